@@ -1,0 +1,112 @@
+/* The runner of every test binary. Criterion starts each test in a process of its own. */
+#include <criterion/criterion.h>
+#include <criterion/hooks.h>
+#include <criterion/internal/ordered-set.h>
+#include <criterion/options.h>
+#include <criterion/stats.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DEFAULT_TIMEOUT_S 180
+
+static const char *outcome_of(const struct criterion_test_stats *test)
+{
+    if (test->test_status == CR_STATUS_SKIPPED)
+        return "skipped";
+    return test->test_status == CR_STATUS_PASSED ? "passed" : "failed";
+}
+
+static void write_result(FILE *out, const struct criterion_test_stats *test)
+{
+    const char *why = test->message ? test->message : "";
+
+    /* Criterion calls a test that the filter left out skipped too. */
+    if (test->test_status == CR_STATUS_SKIPPED && !*why && criterion_options.pattern)
+        return;
+    if (test->timed_out)
+        why = "timed out";
+    else if (test->crashed)
+        why = "crashed";
+    fprintf(out, "%s %s/%s%s%.*s\n", outcome_of(test), test->test->category, test->test->name,
+            *why ? ": " : "", (int)strcspn(why, "\n"), why);
+}
+
+/* A line for each test, which run-all.sh adds up. */
+ReportHook(POST_ALL)(struct criterion_global_stats *stats)
+{
+    const char *path = getenv("CT_TEST_RESULTS");
+    FILE *out = path ? fopen(path, "ae") : NULL;
+
+    if (!out)
+        return;
+    for (struct criterion_suite_stats *suite = stats->suites; suite; suite = suite->next)
+        for (struct criterion_test_stats *test = suite->tests; test; test = test->next)
+            write_result(out, test);
+    fclose(out);
+}
+
+/* Criterion's own --timeout only shortens the limits that tests already have. */
+static void set_default_timeouts(struct criterion_test_set *tests)
+{
+    FOREACH_SET(struct criterion_suite_set * set, tests->suites)
+    {
+        if (!set->tests || (set->suite.data && set->suite.data->timeout > 0))
+            continue;
+        FOREACH_SET(struct criterion_test * test, set->tests)
+        {
+            if (test->data->timeout <= 0)
+                test->data->timeout = DEFAULT_TIMEOUT_S;
+        }
+    }
+}
+
+static void forget_settings(void)
+{
+    for (size_t i = 0; environ[i];) {
+        char name[256];
+
+        if (strncmp(environ[i], "CACTUS_TRACE_", strlen("CACTUS_TRACE_")) == 0 &&
+            sscanf(environ[i], "%255[^=]", name) == 1 && getenv(name))
+            unsetenv(name);
+        else
+            i++;
+    }
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    /* Not under TMPDIR, which may be too long for the sockets that tests put here. */
+    char root[] = "/tmp/ct-test.XXXXXX";
+    struct criterion_test_set *tests = criterion_initialize();
+    bool passed = true;
+
+    if (!mkdtemp(root)) {
+        perror(root);
+        return 1;
+    }
+    setenv("CT_TEST_ROOT", root, 1);
+    setenv("XDG_RUNTIME_DIR", root, 1);
+    forget_settings();
+    set_default_timeouts(tests);
+
+    if (criterion_handle_args(argc, argv, true))
+        passed = criterion_run_all_tests(tests);
+    criterion_finalize(tests);
+
+    /* Removed here and not by each test, since a test may crash. */
+    if (getenv("KEEP_TEST_FILES"))
+        fprintf(stderr, "the tests' files are in %s\n", root);
+    else
+        nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    return passed ? 0 : 1;
+}

@@ -1,0 +1,74 @@
+/*
+ * Running other programs:
+ *
+ *     struct ct_process *p = ct_run(.argv = CT_LIST(ct_test_built("examples/minimal")),
+ *                                   .env = CT_LIST("CACTUS_TRACE_OUTPUT=trace.json"));
+ *     ct_assert_status(p, 0);
+ *
+ * Output goes to files, so a program never blocks on it. A program is killed when the thread that
+ * started it ends, and so never outlives its test.
+ */
+#ifndef CT_TESTS_SUPPORT_PROCESS_H
+#define CT_TESTS_SUPPORT_PROCESS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "support/text.h"
+
+struct ct_command {
+    const char *const *argv;   /* argv[0] is a path, or is looked up on PATH */
+    const char *const *env;    /* changes to the environment: "NAME=value", or "NAME" to unset */
+    const char *cwd;           /* by default ct_test_dir() */
+    unsigned timeout_s;        /* for each wait; by default CT_TEST_PATIENCE_S */
+    void (*before_exec)(void); /* runs in the child, to set a limit or a signal mask */
+};
+
+struct ct_process {
+    pid_t pid;
+    bool ended;
+    int status;            /* once ended: the exit code, or 128 + the signal */
+    const char *out, *err; /* stdout and stderr, as of the last wait of either kind */
+    size_t out_size;       /* for output that holds NULs */
+
+    /* Private. */
+    const char *name, *out_path, *err_path;
+    size_t out_seen, err_seen;
+    unsigned timeout_s;
+    int input;
+};
+
+/* Both take the fields of struct ct_command. ct_run also waits for the end. */
+#define ct_spawn(...) ct_process_start(&(struct ct_command){__VA_ARGS__})
+#define ct_run(...) ct_process_wait(ct_spawn(__VA_ARGS__))
+
+struct ct_process *ct_process_start(const struct ct_command *command);
+
+/* Closes the program's stdin and waits for its end. Returns `process`. */
+struct ct_process *ct_process_wait(struct ct_process *process);
+
+/*
+ * Waits for a line of stdout (or stderr) that contains `part`, and returns it without its newline.
+ * Each call goes on after the line that the previous one returned.
+ */
+const char *ct_process_wait_line(struct ct_process *process, const char *part);
+const char *ct_process_wait_error_line(struct ct_process *process, const char *part);
+
+bool ct_process_running(struct ct_process *process);
+void ct_process_signal(struct ct_process *process, int signal_number);
+
+/* Writes to the program's stdin, a pipe. */
+void ct_process_send(struct ct_process *process, const char *text);
+
+/* Runs a line of sh in ct_test_dir(), fails the test unless it succeeds, and returns its stdout. */
+const char *ct_shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#define ct_assert_status(process, expected)                                                        \
+    do {                                                                                           \
+        const struct ct_process *process_ = (process);                                             \
+        cr_assert(process_->ended && process_->status == (expected),                               \
+                  "%s: status %d, not %d\nstdout: %.4000s\nstderr: %.4000s", process_->name,       \
+                  process_->status, (expected), process_->out, process_->err);                     \
+    } while (0)
+
+#endif

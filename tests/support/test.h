@@ -1,0 +1,19 @@
+/*
+ * Everything a test needs. Two rules hold for all of tests/support: a helper that cannot do its
+ * job fails the test, and whatever it returns stays valid until the test ends and is never freed
+ * by the caller.
+ */
+#ifndef CT_TESTS_SUPPORT_TEST_H
+#define CT_TESTS_SUPPORT_TEST_H
+
+#include <criterion/criterion.h>
+
+#include "support/files.h"
+#include "support/json.h"
+#include "support/perfetto.h"
+#include "support/process.h"
+#include "support/random.h"
+#include "support/text.h"
+#include "support/wait.h"
+
+#endif
