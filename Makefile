@@ -21,7 +21,7 @@ else
 
 include mk/config.mk mk/compile.mk
 include $(sort $(wildcard mk/features/*.mk))
-include mk/lib.mk mk/test.mk mk/bench.mk
+include mk/lib.mk mk/test.mk mk/bench.mk mk/install.mk mk/deps.mk mk/lint.mk
 
 .PHONY: all clean help
 all: lib command examples $(ALL_EXTRA)
@@ -41,6 +41,6 @@ help:
 	@echo 'make lint       or format, or tidy     [FILES=...]'
 	@echo 'make clean      remove $(BUILD)/'
 
--include $(call find,$(BUILD)/obj,*.d)
+-include $(call find,$(BUILD)/obj $(CACHE)/tidy,*.d)
 
 endif

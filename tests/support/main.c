@@ -48,17 +48,26 @@ ReportHook(POST_ALL)(struct criterion_global_stats *stats)
     fclose(out);
 }
 
-/* Criterion's own --timeout only shortens the limits that tests already have. */
-static void set_default_timeouts(struct criterion_test_set *tests)
+static double timeout_of(const struct criterion_test_extra_data *data, double at_least)
 {
-    FOREACH_SET(struct criterion_suite_set * set, tests->suites)
-    {
-        if (!set->tests || (set->suite.data && set->suite.data->timeout > 0))
-            continue;
-        FOREACH_SET(struct criterion_test * test, set->tests)
-        {
-            if (test->data->timeout <= 0)
-                test->data->timeout = DEFAULT_TIMEOUT_S;
+    return data && data->timeout > at_least ? data->timeout : at_least;
+}
+
+/*
+ * Gives every test the longest limit that any asks for. Criterion 2.4 has no default limit, and
+ * forgets a running test's when another with a shorter one starts.
+ */
+static void set_timeouts(struct criterion_test_set *tests)
+{
+    double longest = DEFAULT_TIMEOUT_S;
+
+    for (int pass = 0; pass < 2; pass++) {
+        FOREACH_SET (struct criterion_suite_set *set, tests->suites) {
+            if (!set->tests)
+                continue;
+            longest = timeout_of(set->suite.data, longest);
+            FOREACH_SET (struct criterion_test *test, set->tests)
+                longest = test->data->timeout = timeout_of(test->data, longest);
         }
     }
 }
@@ -97,7 +106,7 @@ int main(int argc, char **argv)
     setenv("CT_TEST_ROOT", root, 1);
     setenv("XDG_RUNTIME_DIR", root, 1);
     forget_settings();
-    set_default_timeouts(tests);
+    set_timeouts(tests);
 
     if (criterion_handle_args(argc, argv, true))
         passed = criterion_run_all_tests(tests);

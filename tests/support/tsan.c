@@ -1,0 +1,25 @@
+/*
+ * Lets Criterion run under ThreadSanitizer. It maps the memory that it shares with its workers at
+ * 0x200000000000 + (rand_r() % 2^22) * 16 MiB, and TSan has reserved nearly all of that range. The
+ * start of TSan's range for programs is free, below where the kernel loads them, so this rand_r()
+ * leads there. Tests take their random numbers from support/random.h.
+ */
+#include <stdlib.h>
+
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define CT_UNDER_TSAN
+#endif
+#endif
+
+#if (defined(__SANITIZE_THREAD__) || defined(CT_UNDER_TSAN)) && defined(__x86_64__)
+
+#define FIRST_FREE_SLOT ((0x550000000000 - 0x200000000000) >> 24)
+#define FREE_SLOTS 0x4000
+
+int rand_r(unsigned *seed)
+{
+    return (int)(FIRST_FREE_SLOT + ++*seed % FREE_SLOTS);
+}
+
+#endif
