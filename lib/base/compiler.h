@@ -1,0 +1,25 @@
+/* Small macros that every part of the library uses. */
+#ifndef CT_BASE_COMPILER_H
+#define CT_BASE_COMPILER_H
+
+#include <stddef.h>
+
+#define CT_LIKELY(x) __builtin_expect(!!(x), 1)
+#define CT_UNLIKELY(x) __builtin_expect(!!(x), 0)
+#define CT_INLINE static inline __attribute__((always_inline))
+#define CT_NOINLINE __attribute__((noinline))
+#define CT_PRINTF(string, first) __attribute__((format(printf, string, first)))
+
+#define CT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define CT_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define CT_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CT_ROUND_UP(n, unit) (((n) + (unit)-1) / (unit) * (unit))
+#define CT_CONTAINER(pointer, type, member)                                                        \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+#define CT_KIB ((size_t)1024)
+#define CT_MIB (1024 * CT_KIB)
+
+__extension__ typedef unsigned __int128 ct_u128;
+
+#endif

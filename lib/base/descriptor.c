@@ -1,0 +1,92 @@
+#include "base/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/heap.h"
+#include "base/lock.h"
+
+static int *kept;
+static size_t kept_count;
+static size_t kept_capacity;
+
+static int give_up(int fd, int code)
+{
+    close(fd);
+    errno = code;
+    return -1;
+}
+
+int ct_fd_keep(int fd)
+{
+    if (fd < 0)
+        return -1;
+    if (fd <= STDERR_FILENO) {
+        int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+
+        if (moved < 0)
+            return give_up(fd, errno);
+        close(fd);
+        fd = moved;
+    }
+    ct_lock(CT_LOCK_DESCRIPTORS);
+    bool listed = CT_RESERVE(kept, kept_capacity, kept_count + 1);
+    if (listed)
+        kept[kept_count++] = fd;
+    ct_unlock(CT_LOCK_DESCRIPTORS);
+    return listed ? fd : give_up(fd, ENOMEM);
+}
+
+void ct_fd_close(int *fd)
+{
+    int saved = errno;
+
+    if (*fd < 0)
+        return;
+    ct_lock(CT_LOCK_DESCRIPTORS);
+    for (size_t i = 0; i < kept_count; i++)
+        if (kept[i] == *fd)
+            kept[i] = kept[--kept_count];
+    ct_unlock(CT_LOCK_DESCRIPTORS);
+    close(*fd);
+    *fd = -1;
+    errno = saved;
+}
+
+void ct_fd_close_all(void)
+{
+    while (kept_count)
+        close(kept[--kept_count]);
+}
+
+int ct_bell_open(void)
+{
+    return ct_fd_keep(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+}
+
+void ct_bell_ring(int bell)
+{
+    eventfd_write(bell, 1);
+}
+
+void ct_bell_clear(int bell)
+{
+    eventfd_t rings;
+
+    eventfd_read(bell, &rings);
+}
+
+char *ct_read_text(const char *path, char *text, size_t size)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
+
+    if (fd >= 0)
+        close(fd);
+    if (length > 0 && text[length - 1] == '\n')
+        length--;
+    text[length > 0 ? length : 0] = '\0';
+    return text;
+}

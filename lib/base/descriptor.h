@@ -1,0 +1,28 @@
+/*
+ * Descriptors that the library keeps. They are listed so that the child of a fork can close them
+ * all, and they stay clear of 0 to 2, where a host that closed its stdio would write into them.
+ */
+#ifndef CT_BASE_DESCRIPTOR_H
+#define CT_BASE_DESCRIPTOR_H
+
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Wraps the call that opens one with close-on-exec. Returns the number to use, or -1 with errno. */
+int ct_fd_keep(int fd);
+
+/* Closes it if it is open, and sets it to -1. */
+void ct_fd_close(int *fd);
+
+/* In the child of a fork. */
+void ct_fd_close_all(void);
+
+/* A wake-up that poll can wait for. Ringing it is safe in a signal handler. */
+int ct_bell_open(void);
+void ct_bell_ring(int bell);
+void ct_bell_clear(int bell);
+
+/* The start of a small file such as those in /proc, without its last newline; "" if unreadable. */
+char *ct_read_text(const char *path, char *text, size_t size);
+
+#endif

@@ -1,0 +1,226 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/descriptor.h"
+#include "base/heap.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "base/thread.h"
+#include "base/time.h"
+
+#define READER_POLL (50 * CT_MS)
+
+static int expand(char *path, const char *pattern, struct ct_error *error)
+{
+    const char *limit = path + PATH_MAX - (size_t)2 * CT_NUMBER_MAX;
+    char *out = path;
+
+    if (pattern[0] != '/') {
+        if (!getcwd(path, PATH_MAX - 1))
+            return CT_FAIL_ERRNO(error, "cannot write %s: no working directory", pattern);
+        out += strlen(path);
+        if (out[-1] != '/')
+            *out++ = '/';
+    }
+    for (const char *at = pattern; *at; at++) {
+        if (out >= limit)
+            return CT_FAIL(error, ENAMETOOLONG, "the file name %.64s... is too long", pattern);
+        if (at[0] == '%' && at[1] == 'p') {
+            out = ct_put_i64(out, getpid());
+            at++;
+        } else {
+            *out++ = *at;
+        }
+    }
+    *out = '\0';
+    return 0;
+}
+
+int ct_file_new(struct ct_file **file, const char *pattern, struct ct_error *error)
+{
+    struct ct_file *made = ct_alloc(sizeof *made);
+
+    if (!made)
+        return CT_FAIL_MEMORY(error);
+    made->fd = -1;
+
+    int code = expand(made->path, pattern, error);
+
+    if (code == 0 && !(made->name = ct_copy(made->path, strlen(made->path))))
+        code = CT_FAIL_MEMORY(error);
+    if (code == 0)
+        *file = made;
+    else
+        ct_free(made);
+    return code;
+}
+
+int ct_file_borrow(struct ct_file **file, int fd, const char *name, struct ct_error *error)
+{
+    struct stat status;
+
+    if (fstat(fd, &status) != 0)
+        return CT_FAIL_ERRNO(error, "cannot write %s", name);
+    if (!(*file = ct_alloc(sizeof **file)))
+        return CT_FAIL_MEMORY(error);
+    ct_text_set((*file)->path, sizeof(*file)->path, name);
+    (*file)->fd = fd;
+    (*file)->special = !S_ISREG(status.st_mode);
+    (*file)->socket = S_ISSOCK(status.st_mode);
+    return 0;
+}
+
+void ct_file_free(struct ct_file *file)
+{
+    if (!file)
+        return;
+    ct_file_close(file);
+    ct_free(file->name);
+    ct_free(file);
+}
+
+static void set_numbered_path(struct ct_file *file, unsigned number)
+{
+    const char *base = strrchr(file->name, '/') + 1;
+    const char *dot = strrchr(base, '.');
+
+    if (!dot || dot == base)
+        dot = base + strlen(base);
+    if (number == 0)
+        snprintf(file->path, sizeof file->path, "%s", file->name);
+    else
+        snprintf(file->path, sizeof file->path, "%.*s.%u%s", (int)(dot - file->name), file->name,
+                 number, dot);
+}
+
+/* Opens the first free name from `*number` on. */
+static int create(struct ct_file *file, unsigned *number, struct ct_error *error)
+{
+    for (;; ++*number) {
+        set_numbered_path(file, *number);
+        file->fd = ct_fd_keep(open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+        if (file->fd >= 0)
+            return 0;
+        if (errno != EEXIST || *number == UINT_MAX)
+            return CT_FAIL_ERRNO(error, "cannot create %s", file->path);
+    }
+}
+
+/* Finds out whether the name is a device or a pipe. */
+static int classify(struct ct_file *file, struct stat *status, struct ct_error *error)
+{
+    file->special = stat(file->name, status) == 0 && !S_ISREG(status->st_mode);
+    if (file->special && S_ISDIR(status->st_mode))
+        return CT_FAIL(error, EISDIR, "cannot write %s: it is a directory", file->name);
+    return 0;
+}
+
+int ct_file_check(struct ct_file *file, struct ct_error *error)
+{
+    struct stat status;
+    unsigned number = file->next_number;
+
+    if (!file->name)
+        return 0;
+
+    int code = classify(file, &status, error);
+
+    if (code == 0 && file->special && faccessat(AT_FDCWD, file->name, W_OK, AT_EACCESS) != 0)
+        code = CT_FAIL_ERRNO(error, "cannot write %s", file->name);
+    if (code == 0 && !file->special && (code = create(file, &number, error)) == 0) {
+        unlink(file->path);
+        ct_fd_close(&file->fd);
+    }
+    return code;
+}
+
+static int open_special(struct ct_file *file, bool pipe, struct ct_error *error)
+{
+    set_numbered_path(file, 0);
+    for (;;) {
+        file->fd = ct_fd_keep(open(file->path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+        if (file->fd >= 0)
+            return 0;
+        if (errno != ENXIO || !pipe)
+            return CT_FAIL_ERRNO(error, "cannot open %s", file->path);
+        if (ct_wait(NULL, 0, ct_now() + READER_POLL) < 0)
+            return CT_FAIL(error, ETIMEDOUT, "nobody reads %s", file->path);
+    }
+}
+
+int ct_file_open(struct ct_file *file, struct ct_error *error)
+{
+    struct stat status;
+
+    if (!file->name)
+        return 0;
+    file->size = 0;
+    file->failed = false;
+
+    int code = classify(file, &status, error);
+
+    if (code == 0 && file->special)
+        return open_special(file, S_ISFIFO(status.st_mode), error);
+    if (code == 0 && (code = create(file, &file->next_number, error)) == 0)
+        file->next_number++;
+    return code;
+}
+
+static int write_all(struct ct_file *file, const void *data, size_t length, struct ct_error *error)
+{
+    struct pollfd room = {.fd = file->fd, .events = POLLOUT};
+
+    for (const char *at = data; length;) {
+        ssize_t written = file->socket ? send(file->fd, at, length, MSG_NOSIGNAL | MSG_DONTWAIT)
+                                       : write(file->fd, at, length);
+
+        if (written >= 0) {
+            at += written;
+            length -= (size_t)written;
+            file->size += (size_t)written;
+        } else if (errno != EAGAIN && errno != EINTR) {
+            return CT_FAIL_ERRNO(error, "cannot write %s", file->path);
+        } else if (ct_wait(&room, 1, CT_NEVER) == -ECANCELED) {
+            return CT_FAIL(error, ETIMEDOUT, "the reader of %s does not keep up", file->path);
+        }
+    }
+    return 0;
+}
+
+int ct_file_write(struct ct_file *file, const void *data, size_t length, struct ct_error *error)
+{
+    int code = write_all(file, data, length, error);
+
+    file->failed |= code != 0;
+    return code;
+}
+
+bool ct_file_truncate(struct ct_file *file, uint64_t size)
+{
+    if (file->special || size > file->size)
+        return false;
+
+    off_t end = lseek(file->fd, -(off_t)(file->size - size), SEEK_CUR);
+
+    if (end < 0 || ftruncate(file->fd, end) != 0)
+        return false;
+    file->size = size;
+    return true;
+}
+
+void ct_file_close(struct ct_file *file)
+{
+    if (!file->name || file->fd < 0)
+        return;
+    ct_fd_close(&file->fd);
+    if (!file->failed)
+        ct_message("wrote %s", file->path);
+    if (file->closed && !file->special)
+        file->closed(file, file->context);
+}

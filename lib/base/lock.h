@@ -1,0 +1,23 @@
+/* The locks of process-wide tables, kept together so that fork can hold them all. */
+#ifndef CT_BASE_LOCK_H
+#define CT_BASE_LOCK_H
+
+/* A thread that holds one may take only those below it in this list. */
+enum ct_lock {
+    CT_LOCK_UNITS,
+    CT_LOCK_RINGS,
+    CT_LOCK_PASS,
+    CT_LOCK_SITES,
+    CT_LOCK_MESSAGES,
+    CT_LOCK_DESCRIPTORS,
+    CT_LOCK_HEAP,
+    CT_LOCK_COUNT
+};
+
+void ct_lock(enum ct_lock lock);
+void ct_unlock(enum ct_lock lock);
+
+void ct_lock_all(void);
+void ct_unlock_all(void);
+
+#endif

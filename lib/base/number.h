@@ -1,0 +1,24 @@
+/*
+ * Numbers as text, whatever the locale. Each function writes at `out`, adds no NUL and returns the
+ * new end. It may use all of CT_NUMBER_MAX bytes as scratch space.
+ */
+#ifndef CT_BASE_NUMBER_H
+#define CT_BASE_NUMBER_H
+
+#include <stdint.h>
+
+#define CT_NUMBER_MAX 32
+
+char *ct_put_u64(char *out, uint64_t value);
+char *ct_put_i64(char *out, int64_t value);
+
+/* "0x" and the digits needed. */
+char *ct_put_hex(char *out, uint64_t value);
+
+/* Nanoseconds as microseconds with three decimals. */
+char *ct_put_micros(char *out, uint64_t ns);
+
+/* Digits that read back as exactly `value`, with a point or an exponent; or NaN or [-]Infinity. */
+char *ct_put_double(char *out, double value);
+
+#endif

@@ -1,0 +1,158 @@
+#include "base/parse.h"
+
+#include <string.h>
+
+#include "base/compiler.h"
+#include "base/time.h"
+
+struct unit {
+    const char *names; /* separated by commas */
+    uint64_t factor;
+};
+
+static bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static int lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+struct ct_word ct_word_trim(const char *text, size_t length)
+{
+    for (; length && is_space(*text); length--)
+        text++;
+    while (length && is_space(text[length - 1]))
+        length--;
+    return (struct ct_word){text, length};
+}
+
+struct ct_word ct_word(const char *text)
+{
+    return text ? ct_word_trim(text, strlen(text)) : (struct ct_word){"", 0};
+}
+
+static bool same(struct ct_word a, struct ct_word b)
+{
+    if (a.length != b.length)
+        return false;
+    for (size_t i = 0; i < a.length; i++)
+        if (lower(a.text[i]) != lower(b.text[i]))
+            return false;
+    return true;
+}
+
+bool ct_word_is(struct ct_word word, const char *text)
+{
+    return same(word, (struct ct_word){text, strlen(text)});
+}
+
+struct ct_word ct_word_split(struct ct_word *rest, char separator)
+{
+    const char *found = memchr(rest->text, separator, rest->length);
+    size_t length = found ? (size_t)(found - rest->text) : rest->length;
+    size_t used = found ? length + 1 : length;
+    struct ct_word first = ct_word_trim(rest->text, length);
+
+    *rest = ct_word_trim(rest->text + used, rest->length - used);
+    return first;
+}
+
+static bool is_one_of(struct ct_word word, const char *names)
+{
+    for (struct ct_word rest = ct_word(names); rest.length;)
+        if (same(word, ct_word_split(&rest, ',')))
+            return true;
+    return false;
+}
+
+bool ct_parse_count(struct ct_word word, uint64_t *value)
+{
+    uint64_t result = 0;
+
+    for (size_t i = 0; i < word.length; i++) {
+        unsigned digit = (unsigned)(word.text[i] - '0');
+
+        if (digit > 9 || __builtin_mul_overflow(result, 10, &result) ||
+            __builtin_add_overflow(result, digit, &result))
+            return false;
+    }
+    if (word.length)
+        *value = result;
+    return word.length > 0;
+}
+
+bool ct_parse_switch(struct ct_word word, bool *value)
+{
+    bool on = is_one_of(word, "on,yes,true,1");
+
+    if (!on && !is_one_of(word, "off,no,false,0"))
+        return false;
+    *value = on;
+    return true;
+}
+
+static bool parse_quantity(struct ct_word word, const struct unit *units, uint64_t *value)
+{
+    size_t length = 0;
+
+    while (length < word.length && word.text[length] && strchr("0123456789.", word.text[length]))
+        length++;
+
+    struct ct_word name = ct_word_trim(word.text + length, word.length - length);
+    struct ct_word decimals = {word.text, length};
+    struct ct_word digits = ct_word_split(&decimals, '.');
+    uint64_t whole = 0;
+    uint64_t fraction = 0;
+
+    while (units->names && !is_one_of(name, units->names))
+        units++;
+    if (!units->names || digits.length + decimals.length == 0 || decimals.length > 18 ||
+        (digits.length && !ct_parse_count(digits, &whole)) ||
+        (decimals.length && !ct_parse_count(decimals, &fraction)))
+        return false;
+
+    ct_u128 total = (ct_u128)fraction * units->factor;
+
+    for (size_t i = 0; i < decimals.length; i++)
+        total /= 10;
+    total += (ct_u128)whole * units->factor;
+    if (total > INT64_MAX)
+        return false;
+    *value = (uint64_t)total;
+    return true;
+}
+
+bool ct_parse_size(struct ct_word word, uint64_t *bytes)
+{
+    static const struct unit units[] = {
+        {",b", 1},
+        {"k,kb,ki,kib", CT_KIB},
+        {"m,mb,mi,mib", CT_MIB},
+        {"g,gb,gi,gib", CT_KIB * CT_MIB},
+        {"t,tb,ti,tib", CT_MIB * CT_MIB},
+        {NULL, 0},
+    };
+
+    return parse_quantity(word, units, bytes);
+}
+
+bool ct_parse_duration(struct ct_word word, uint64_t *ns)
+{
+    static const struct unit units[] = {
+        {"ns", 1},
+        {"us,\xC2\xB5s,\xCE\xBCs", CT_US},
+        {"ms", CT_MS},
+        {"s,sec", CT_SECOND},
+        {"min", 60 * CT_SECOND},
+        {"h", 3600 * CT_SECOND},
+        {NULL, 0},
+    };
+
+    if (!ct_word_is(word, "0"))
+        return parse_quantity(word, units, ns);
+    *ns = 0;
+    return true;
+}

@@ -1,0 +1,21 @@
+/* Numbers that no other call, here or in another process, is likely to give. Not for secrets. */
+#ifndef CT_BASE_RANDOM_H
+#define CT_BASE_RANDOM_H
+
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "base/table.h"
+#include "base/time.h"
+
+static inline uint64_t ct_random(void)
+{
+    uint64_t value;
+
+    /* Early in boot the kernel has nothing to give yet. */
+    if (getrandom(&value, sizeof value, GRND_NONBLOCK) != sizeof value)
+        value = ct_hash(ct_hash(ct_now()) + ct_time_of(CLOCK_REALTIME)) + (uint64_t)getpid();
+    return value;
+}
+
+#endif

@@ -1,0 +1,124 @@
+#include "base/text.h"
+
+#include <stdbool.h>
+
+#define REPLACEMENT "\xEF\xBF\xBD"
+
+static bool continues(unsigned char byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
+/* The length of the valid character at `text`, or 0. */
+static size_t character_length(const char *text, size_t left)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    unsigned char first = bytes[0];
+
+    if (first < 0x80)
+        return 1;
+    if (first < 0xC2 || first > 0xF4)
+        return 0;
+
+    size_t length = first < 0xE0 ? 2 : first < 0xF0 ? 3 : 4;
+
+    if (length > left)
+        return 0;
+    for (size_t i = 1; i < length; i++)
+        if (!continues(bytes[i]))
+            return 0;
+
+    bool overlong = (first == 0xE0 && bytes[1] < 0xA0) || (first == 0xF0 && bytes[1] < 0x90);
+    bool surrogate = first == 0xED && bytes[1] > 0x9F;
+    bool too_high = first == 0xF4 && bytes[1] > 0x8F;
+
+    return overlong || surrogate || too_high ? 0 : length;
+}
+
+static char *put_hex_byte(char *out, unsigned char byte)
+{
+    static const char digits[] = "0123456789abcdef";
+
+    *out++ = digits[byte >> 4];
+    *out++ = digits[byte & 15];
+    return out;
+}
+
+/* Copies one character or replaces one bad byte, and moves `at` past it. */
+static char *put_character(char *out, const char *text, size_t length, size_t *at)
+{
+    size_t size = character_length(text + *at, length - *at);
+
+    out = size ? ct_put(out, text + *at, size) : CT_PUT_LITERAL(out, REPLACEMENT);
+    *at += size ? size : 1;
+    return out;
+}
+
+char *ct_put_utf8(char *out, const char *text, size_t length)
+{
+    for (size_t at = 0; at < length;) {
+        if ((unsigned char)text[at] < 0x80)
+            *out++ = text[at++];
+        else
+            out = put_character(out, text, length, &at);
+    }
+    return out;
+}
+
+char *ct_put_printable(char *out, const char *text, size_t length)
+{
+    for (size_t at = 0; at < length;) {
+        unsigned char byte = (unsigned char)text[at];
+        size_t size = character_length(text + at, length - at);
+        bool c1_control = size == 2 && byte == 0xC2 && (unsigned char)text[at + 1] < 0xA0;
+
+        if (size == 0 || byte < 0x20 || byte == 0x7F || c1_control) {
+            out = put_hex_byte(CT_PUT_LITERAL(out, "\\x"), byte);
+            at++;
+        } else {
+            out = ct_put(out, text + at, size);
+            at += size;
+        }
+    }
+    return out;
+}
+
+char *ct_put_json(char *out, const char *text, size_t length)
+{
+    for (size_t at = 0; at < length;) {
+        unsigned char byte = (unsigned char)text[at];
+
+        if (byte >= 0x80) {
+            out = put_character(out, text, length, &at);
+            continue;
+        }
+        at++;
+        if (byte < 0x20) {
+            out = put_hex_byte(CT_PUT_LITERAL(out, "\\u00"), byte);
+            continue;
+        }
+        if (byte == '"' || byte == '\\')
+            *out++ = '\\';
+        *out++ = (char)byte;
+    }
+    return out;
+}
+
+size_t ct_text_fit(const char *text, size_t length, size_t limit)
+{
+    if (length <= limit)
+        return length;
+
+    size_t end = limit;
+
+    while (end > 0 && limit - end < 3 && continues((unsigned char)text[end]))
+        end--;
+    return end;
+}
+
+void ct_text_set(char *field, size_t size, const char *text)
+{
+    size_t length = ct_text_fit(text, strnlen(text, size), size - 1);
+
+    memset(ct_put(field, text, length), 0, size - length);
+}

@@ -1,0 +1,202 @@
+#include "base/thread.h"
+
+#include <link.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/cores.h"
+#include "base/descriptor.h"
+#include "base/text.h"
+#include "base/time.h"
+
+/* Small, since mlockall makes all of it resident. */
+#define STACK_BYTES (256 * CT_KIB)
+
+static __thread struct ct_thread *self __attribute__((tls_model("initial-exec")));
+
+static void *enter(void *argument)
+{
+    self = argument;
+    pthread_setname_np(pthread_self(), self->name);
+    if (getpriority(PRIO_PROCESS, 0) < 0)
+        setpriority(PRIO_PROCESS, 0, 0);
+    self->run(self->argument);
+    return NULL;
+}
+
+/* glibc takes the host's thread-local variables out of each stack. */
+static int add_tls_size(struct dl_phdr_info *module, size_t size, void *total)
+{
+    (void)size;
+    for (int i = 0; i < module->dlpi_phnum; i++)
+        if (module->dlpi_phdr[i].p_type == PT_TLS)
+            *(size_t *)total += module->dlpi_phdr[i].p_memsz;
+    return 0;
+}
+
+static int create(struct ct_thread *thread, bool ordinary_priority, const cpu_set_t *cores)
+{
+    size_t stack = STACK_BYTES;
+    pthread_attr_t attributes;
+
+    dl_iterate_phdr(add_tls_size, &stack);
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, CT_ROUND_UP(stack, 64 * CT_KIB));
+    if (ordinary_priority) {
+        pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
+        pthread_attr_setschedpolicy(&attributes, SCHED_OTHER);
+        pthread_attr_setschedparam(&attributes, &(struct sched_param){0});
+    }
+    if (cores)
+        pthread_attr_setaffinity_np(&attributes, sizeof *cores, cores);
+
+    int code = pthread_create(&thread->handle, &attributes, enter, thread);
+
+    pthread_attr_destroy(&attributes);
+    return code;
+}
+
+static int create_in_best_place(struct ct_thread *thread)
+{
+    cpu_set_t cores;
+
+    /* A library thread already sits in the right place. */
+    if (self)
+        return create(thread, false, NULL);
+    ct_cores_for_helpers(&cores);
+
+    /* A cpuset may refuse the cores, and a sandbox or SCHED_IDLE the priority. */
+    int code = create(thread, true, &cores);
+
+    if (code == EINVAL || code == EPERM)
+        code = create(thread, true, NULL);
+    return code == EPERM ? create(thread, false, NULL) : code;
+}
+
+int ct_thread_start(struct ct_thread *thread, const char *name, void (*run)(void *), void *argument,
+                    struct ct_error *error)
+{
+    sigset_t all;
+    sigset_t before;
+
+    *thread = (struct ct_thread){.give_up_at = CT_NEVER, .run = run, .argument = argument};
+    ct_text_set(thread->name, sizeof thread->name, name);
+    thread->hurry_bell = ct_bell_open();
+    if (thread->hurry_bell < 0)
+        return CT_FAIL_ERRNO(error, "cannot start the thread %s", name);
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+
+    int code = create_in_best_place(thread);
+
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (code == 0)
+        return 0;
+    ct_fd_close(&thread->hurry_bell);
+    errno = code;
+    return CT_FAIL_ERRNO(error, "cannot start the thread %s", name);
+}
+
+bool ct_thread_join(struct ct_thread *thread, uint64_t deadline)
+{
+    uint64_t now = ct_now();
+    int code;
+
+    if (deadline == CT_NEVER) {
+        code = pthread_join(thread->handle, NULL);
+    } else {
+        uint64_t left = deadline > now ? deadline - now : 0;
+        struct timespec until = ct_timespec(ct_time_of(CLOCK_REALTIME) + left);
+
+        code = pthread_timedjoin_np(thread->handle, NULL, &until);
+    }
+    if (code == 0)
+        ct_fd_close(&thread->hurry_bell);
+    return code == 0;
+}
+
+void ct_thread_hurry(struct ct_thread *thread, uint64_t deadline)
+{
+    /* Relaxed, like its load in ct_wait(): the bell orders the two. */
+    __atomic_store_n(&thread->give_up_at, deadline, __ATOMIC_RELAXED);
+    ct_bell_ring(thread->hurry_bell);
+}
+
+uint64_t ct_thread_waited(const struct ct_thread *thread)
+{
+    uint64_t since = __atomic_load_n(&thread->waiting_since, __ATOMIC_RELAXED); /* only a hint */
+
+    return since ? ct_now() - since : 0;
+}
+
+struct ct_thread *ct_thread_self(void)
+{
+    return self;
+}
+
+int ct_idle(struct pollfd *fds, size_t count, uint64_t deadline, const sigset_t *signals)
+{
+    uint64_t now = ct_now();
+    struct timespec timeout = ct_timespec(deadline > now ? deadline - now : 0);
+    int ready = ppoll(fds, count, deadline == CT_NEVER ? NULL : &timeout, signals);
+
+    return ready < 0 ? -errno : ready;
+}
+
+static int wait_unless_hurried(struct pollfd *all, size_t count, uint64_t deadline)
+{
+    for (;;) {
+        uint64_t give_up_at = __atomic_load_n(&self->give_up_at, __ATOMIC_RELAXED);
+
+        if (ct_now() >= give_up_at)
+            return -ECANCELED;
+
+        int ready = ct_idle(all, count + 1, CT_MIN(deadline, give_up_at), NULL);
+
+        if (ready > 0 && all[count].revents) {
+            ct_bell_clear(self->hurry_bell);
+            ready--;
+        }
+        if (ready != 0 || ct_now() >= deadline)
+            return ready;
+    }
+}
+
+int ct_wait(struct pollfd *fds, size_t count, uint64_t deadline)
+{
+    struct pollfd all[CT_WAIT_MAX + 1];
+
+    if (!self)
+        return ct_idle(fds, count, deadline, NULL);
+    if (count > CT_WAIT_MAX)
+        return -EINVAL;
+    for (size_t i = 0; i < count; i++)
+        all[i] = (struct pollfd){.fd = fds[i].fd, .events = fds[i].events};
+    all[count] = (struct pollfd){.fd = self->hurry_bell, .events = POLLIN};
+    __atomic_store_n(&self->waiting_since, ct_now(), __ATOMIC_RELAXED);
+
+    int ready = wait_unless_hurried(all, count, deadline);
+
+    __atomic_store_n(&self->waiting_since, 0, __ATOMIC_RELAXED);
+    for (size_t i = 0; i < count; i++)
+        fds[i].revents = all[i].revents;
+    return ready;
+}
+
+void ct_condition_init(pthread_cond_t *condition)
+{
+    pthread_condattr_t attributes;
+
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+bool ct_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline)
+{
+    struct timespec until = ct_timespec(deadline);
+
+    return pthread_cond_timedwait(condition, mutex, &until) == 0;
+}

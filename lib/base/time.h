@@ -1,0 +1,31 @@
+/* Nanosecond clocks. */
+#ifndef CT_BASE_TIME_H
+#define CT_BASE_TIME_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define CT_US UINT64_C(1000)
+#define CT_MS (1000 * CT_US)
+#define CT_SECOND (1000 * CT_MS)
+#define CT_NEVER UINT64_MAX
+
+static inline uint64_t ct_time_of(clockid_t clock)
+{
+    struct timespec now = {0};
+
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * CT_SECOND + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t ct_now(void)
+{
+    return ct_time_of(CLOCK_MONOTONIC);
+}
+
+static inline struct timespec ct_timespec(uint64_t ns)
+{
+    return (struct timespec){.tv_sec = (time_t)(ns / CT_SECOND), .tv_nsec = (long)(ns % CT_SECOND)};
+}
+
+#endif
