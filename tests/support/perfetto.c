@@ -21,7 +21,7 @@ static const char **run_queries(const char *trace, const char *const *checks,
 
     append_all(request, checks);
     append_all(request, queries);
-    struct ct_process *node =
+    struct ct_child *node =
         ct_run(.argv = CT_LIST(ct_test_require("node"),
                                ct_test_source("tests/support/perfetto/query.js"), engine,
                                ct_test_path(trace), ct_test_keep(json_dumps(request, 0))),

@@ -82,9 +82,9 @@ static _Noreturn void become(const struct ct_command *command, const char *cwd, 
     _exit(127);
 }
 
-struct ct_process *ct_process_start(const struct ct_command *command)
+struct ct_child *ct_child_start(const struct ct_command *command)
 {
-    struct ct_process *process = ct_test_keep(calloc(1, sizeof *process));
+    struct ct_child *process = ct_test_keep(calloc(1, sizeof *process));
     const char *cwd = command->cwd ? ct_test_path(command->cwd) : ct_test_dir();
     const char **env = environment_with(command->env);
     int input[2];
@@ -109,7 +109,7 @@ struct ct_process *ct_process_start(const struct ct_command *command)
     return process;
 }
 
-bool ct_process_running(struct ct_process *process)
+bool ct_child_running(struct ct_child *process)
 {
     int status;
 
@@ -127,7 +127,7 @@ static bool has_grown(const char *path, size_t known)
     return stat(path, &status) != 0 || (size_t)status.st_size != known;
 }
 
-static void read_output(struct ct_process *process)
+static void read_output(struct ct_child *process)
 {
     if (has_grown(process->out_path, process->out_size))
         process->out = ct_test_read(process->out_path, &process->out_size);
@@ -135,7 +135,7 @@ static void read_output(struct ct_process *process)
         process->err = ct_test_read(process->err_path, NULL);
 }
 
-static _Noreturn void give_up(struct ct_process *process, const char *problem)
+static _Noreturn void give_up(struct ct_child *process, const char *problem)
 {
     if (!process->ended)
         kill(-process->pid, SIGKILL);
@@ -145,14 +145,14 @@ static _Noreturn void give_up(struct ct_process *process, const char *problem)
     abort();
 }
 
-struct ct_process *ct_process_wait(struct ct_process *process)
+struct ct_child *ct_child_wait(struct ct_child *process)
 {
     uint64_t deadline = ct_test_deadline(process->timeout_s);
 
     if (process->input >= 0)
         close(process->input);
     process->input = -1;
-    while (ct_process_running(process))
+    while (ct_child_running(process))
         if (!ct_test_pause(deadline))
             give_up(process, ct_test_format("still running after %u s", process->timeout_s));
     read_output(process);
@@ -172,14 +172,14 @@ static const char *next_line_with(const char *text, size_t *seen, const char *pa
     return NULL;
 }
 
-static const char *wait_line(struct ct_process *process, const char *const *text, size_t *seen,
+static const char *wait_line(struct ct_child *process, const char *const *text, size_t *seen,
                              const char *part)
 {
     uint64_t deadline = ct_test_deadline(process->timeout_s);
 
     for (;;) {
         /* Asked first, so that the last words of a program that has ended are still read. */
-        bool running = ct_process_running(process);
+        bool running = ct_child_running(process);
 
         read_output(process);
         const char *line = next_line_with(*text, seen, part);
@@ -193,26 +193,26 @@ static const char *wait_line(struct ct_process *process, const char *const *text
     }
 }
 
-const char *ct_process_wait_line(struct ct_process *process, const char *part)
+const char *ct_child_wait_line(struct ct_child *process, const char *part)
 {
     return wait_line(process, &process->out, &process->out_seen, part);
 }
 
-const char *ct_process_wait_error_line(struct ct_process *process, const char *part)
+const char *ct_child_wait_error_line(struct ct_child *process, const char *part)
 {
     return wait_line(process, &process->err, &process->err_seen, part);
 }
 
-void ct_process_signal(struct ct_process *process, int signal_number)
+void ct_child_signal(struct ct_child *process, int signal_number)
 {
-    if (!ct_process_running(process) || kill(process->pid, signal_number) != 0)
+    if (!ct_child_running(process) || kill(process->pid, signal_number) != 0)
         give_up(process, ct_test_format("ended with status %d before signal %d", process->status,
                                         signal_number));
 }
 
-void ct_process_send(struct ct_process *process, const char *text)
+void ct_child_send(struct ct_child *process, const char *text)
 {
-    if (!ct_process_running(process) || dprintf(process->input, "%s", text) < 0)
+    if (!ct_child_running(process) || dprintf(process->input, "%s", text) < 0)
         give_up(process, "does not read its input");
 }
 
@@ -226,7 +226,7 @@ const char *ct_shell(const char *format, ...)
         line = NULL;
     va_end(arguments);
 
-    struct ct_process *shell = ct_run(.argv = CT_LIST("sh", "-ec", ct_test_keep(line)));
+    struct ct_child *shell = ct_run(.argv = CT_LIST("sh", "-ec", ct_test_keep(line)));
     ct_assert_status(shell, 0);
     return shell->out;
 }

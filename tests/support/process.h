@@ -1,7 +1,7 @@
 /*
  * Running other programs:
  *
- *     struct ct_process *p = ct_run(.argv = CT_LIST(ct_test_built("examples/minimal")),
+ *     struct ct_child *p = ct_run(.argv = CT_LIST(ct_test_built("examples/minimal")),
  *                                   .env = CT_LIST("CACTUS_TRACE_OUTPUT=trace.json"));
  *     ct_assert_status(p, 0);
  *
@@ -24,7 +24,7 @@ struct ct_command {
     void (*before_exec)(void); /* runs in the child, to set a limit or a signal mask */
 };
 
-struct ct_process {
+struct ct_child {
     pid_t pid;
     bool ended;
     int status;            /* once ended: the exit code, or 128 + the signal */
@@ -39,33 +39,33 @@ struct ct_process {
 };
 
 /* Both take the fields of struct ct_command. ct_run also waits for the end. */
-#define ct_spawn(...) ct_process_start(&(struct ct_command){__VA_ARGS__})
-#define ct_run(...) ct_process_wait(ct_spawn(__VA_ARGS__))
+#define ct_spawn(...) ct_child_start(&(struct ct_command){__VA_ARGS__})
+#define ct_run(...) ct_child_wait(ct_spawn(__VA_ARGS__))
 
-struct ct_process *ct_process_start(const struct ct_command *command);
+struct ct_child *ct_child_start(const struct ct_command *command);
 
 /* Closes the program's stdin and waits for its end. Returns `process`. */
-struct ct_process *ct_process_wait(struct ct_process *process);
+struct ct_child *ct_child_wait(struct ct_child *process);
 
 /*
  * Waits for a line of stdout (or stderr) that contains `part`, and returns it without its newline.
  * Each call goes on after the line that the previous one returned.
  */
-const char *ct_process_wait_line(struct ct_process *process, const char *part);
-const char *ct_process_wait_error_line(struct ct_process *process, const char *part);
+const char *ct_child_wait_line(struct ct_child *process, const char *part);
+const char *ct_child_wait_error_line(struct ct_child *process, const char *part);
 
-bool ct_process_running(struct ct_process *process);
-void ct_process_signal(struct ct_process *process, int signal_number);
+bool ct_child_running(struct ct_child *process);
+void ct_child_signal(struct ct_child *process, int signal_number);
 
 /* Writes to the program's stdin, a pipe. */
-void ct_process_send(struct ct_process *process, const char *text);
+void ct_child_send(struct ct_child *process, const char *text);
 
 /* Runs a line of sh in ct_test_dir(), fails the test unless it succeeds, and returns its stdout. */
 const char *ct_shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #define ct_assert_status(process, expected)                                                        \
     do {                                                                                           \
-        const struct ct_process *process_ = (process);                                             \
+        const struct ct_child *process_ = (process);                                               \
         cr_assert(process_->ended && process_->status == (expected),                               \
                   "%s: status %d, not %d\nstdout: %.4000s\nstderr: %.4000s", process_->name,       \
                   process_->status, (expected), process_->out, process_->err);                     \

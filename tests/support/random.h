@@ -4,12 +4,12 @@
 
 #include <stdint.h>
 
-/* Any seed will do: struct ct_random random = {.state = 1}; */
-struct ct_random {
+/* Any seed will do: struct ct_prng random = {.state = 1}; */
+struct ct_prng {
     uint64_t state;
 };
 
-static inline uint64_t ct_random_next(struct ct_random *random)
+static inline uint64_t ct_prng_next(struct ct_prng *random)
 {
     uint64_t bits = random->state += 0x9e3779b97f4a7c15;
 
@@ -19,9 +19,9 @@ static inline uint64_t ct_random_next(struct ct_random *random)
 }
 
 /* From 0 to limit - 1. */
-static inline uint64_t ct_random_below(struct ct_random *random, uint64_t limit)
+static inline uint64_t ct_prng_below(struct ct_prng *random, uint64_t limit)
 {
-    return ct_random_next(random) % limit;
+    return ct_prng_next(random) % limit;
 }
 
 #endif
