@@ -16,5 +16,7 @@ bench: $(foreach b,$(CHOSEN_BENCHES),$(BUILD)/bench/$b $(NEEDS_bench/$b)) \
 	  $(BUILD)/bench/$$name $(ARGS) || { echo "bench/$$name failed" >&2; status=1; }; \
 	done; exit $$status
 
-$(BENCHES): $(BUILD)/%: $(BUILD)/obj/%.o $(BENCH_SUPPORT) $$(OBJECTS_$$*) $(INTERNAL_LIB) FORCE
-	$(call build,link_internal)
+link_bench = $(link) $(LIBS_$*) $(COMMAND_LIBS) $(LIB_LIBS) $(LDLIBS)
+$(BENCHES): $(BUILD)/%: $(BUILD)/obj/%.o $(BENCH_SUPPORT) $$(OBJECTS_$$*) $(TOOLS_LIB) \
+            $(INTERNAL_LIB) FORCE
+	$(call build,link_bench)

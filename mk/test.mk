@@ -24,9 +24,10 @@ test: $(foreach d,$(CHOSEN_TESTS),$(BUILD)/$d/run $(call needs,$d)) $(if $(ONLY)
 	@FILTER=$(call quote,$(FILTER)) CC=$(call quote,$(CC)) CXX=$(call quote,$(CXX)) \
 	  tests/support/run-all.sh $(CHOSEN_TESTS:%=$(BUILD)/%/run)
 
+tools_for = $(if $(filter tests/tools%,$1),$(TOOLS_LIB))
 link_test = $(link) $(LIBS_$*) $(TEST_LIBS) $(COMMAND_LIBS) $(LIB_LIBS) $(LDLIBS)
 $(TEST_BINARIES): $(BUILD)/%/run: $$(call objects,$$(call sources,$$(sort $$(wildcard $$*/*.c)))) \
-                  $(TEST_SUPPORT) $$(OBJECTS_$$*) $(INTERNAL_LIB) FORCE
+                  $(TEST_SUPPORT) $$(OBJECTS_$$*) $$(call tools_for,$$*) $(INTERNAL_LIB) FORCE
 	$(call build,link_test)
 
 $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $$(OBJECTS_$$*) $(SHARED_LIB) FORCE

@@ -1,0 +1,3 @@
+# These build a copy of their own, from the tarball.
+NEEDS_tests/install :=
+NEEDS_tests/harness := $(call conda,viztracer)
