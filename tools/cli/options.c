@@ -1,0 +1,237 @@
+/* Not getopt_long: it takes abbreviations, which every new option could then break. */
+#include "cli/options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parse.h"
+#include "cli/nearest.h"
+#include "cli/status.h"
+
+static const struct ct_option *by_name(const struct ct_option *option, const char *name,
+                                       size_t length)
+{
+    for (; option->name; option++)
+        if (strlen(option->name) == length && memcmp(option->name, name, length) == 0)
+            return option;
+    return NULL;
+}
+
+static const struct ct_option *by_letter(const struct ct_option *option, char letter)
+{
+    for (; option->name; option++)
+        if (letter && option->letter == letter)
+            return option;
+    return NULL;
+}
+
+/* Past the letters of options that take no value. */
+static const char *skip_flags(const struct ct_option *options, const char *letters)
+{
+    const struct ct_option *option;
+
+    while ((option = by_letter(options, *letters)) && option->kind == CT_OPTION_FLAG)
+        letters++;
+    return letters;
+}
+
+const struct ct_option *ct_option_awaiting_value(const struct ct_option *options, const char *word)
+{
+    if (word[0] != '-')
+        return NULL;
+    if (word[1] != '-') {
+        const char *rest = skip_flags(options, word + 1);
+
+        return strlen(rest) == 1 ? by_letter(options, *rest) : NULL;
+    }
+
+    const struct ct_option *option = by_name(options, word + 2, strlen(word + 2));
+
+    return option && option->kind != CT_OPTION_FLAG ? option : NULL;
+}
+
+bool ct_parse_moment(const char *text, struct ct_moment *moment)
+{
+    struct ct_moment parsed = {.given = true, .absolute = *text == '@'};
+    struct ct_word word = ct_word(text + parsed.absolute);
+
+    if (!ct_parse_duration(word, &parsed.ns) &&
+        !(parsed.absolute && ct_parse_count(word, &parsed.ns)))
+        return false;
+    *moment = parsed;
+    return true;
+}
+
+static bool parse_seconds(const char *text, uint64_t *ns)
+{
+    char with_unit[64];
+
+    return ct_parse_duration(ct_word(text), ns) ||
+           (strspn(text, "0123456789.") == strlen(text) &&
+            snprintf(with_unit, sizeof with_unit, "%ss", text) < (int)sizeof with_unit &&
+            ct_parse_duration(ct_word(with_unit), ns));
+}
+
+static bool is_a_choice(const char *choices, const char *value)
+{
+    for (struct ct_word rest = ct_word(choices); rest.length;) {
+        struct ct_word choice = ct_word_split(&rest, ' ');
+
+        if (choice.length == strlen(value) && memcmp(choice.text, value, choice.length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* NULL if the value is good, and else what would have been. */
+static const char *store(const struct ct_option *option, const char *value)
+{
+    void *target = option->target;
+
+    switch (option->kind) {
+    case CT_OPTION_COUNT:
+        return ct_parse_count(ct_word(value), target) ? NULL : "a whole number";
+    case CT_OPTION_SIZE:
+        return ct_parse_size(ct_word(value), target) ? NULL : "a size such as 64M";
+    case CT_OPTION_DURATION:
+        return ct_parse_duration(ct_word(value), target) ? NULL : "a time such as 500ms or 2s";
+    case CT_OPTION_SECONDS:
+        return parse_seconds(value, target) ? NULL : "seconds, or a time such as 500ms";
+    case CT_OPTION_TIME:
+        return ct_parse_moment(value, target)
+                   ? NULL
+                   : "a time from the trace's start such as 1.5s, or on its clock such as @8641.5s";
+    default:
+        *(const char **)target = value;
+        return *value || option->kind == CT_OPTION_TEXT ? NULL : "a file name";
+    }
+}
+
+static int append(struct ct_words *list, char *value, struct ct_error *error)
+{
+    char **items = reallocarray(list->items, list->count + 2, sizeof *items);
+
+    if (!items)
+        return CT_FAIL_MEMORY(error);
+    items[list->count++] = value;
+    items[list->count] = NULL;
+    list->items = items;
+    return 0;
+}
+
+static int set(const struct ct_option *option, char *value, struct ct_error *error)
+{
+    if (option->kind == CT_OPTION_FLAG) {
+        *(bool *)option->target = true;
+        return value ? CT_FAIL_USAGE(error, "--%s takes no value", option->name) : 0;
+    }
+    if (!value)
+        return CT_FAIL_USAGE(error, "--%s needs a value: %s", option->name, option->value);
+    if (option->choices && !is_a_choice(option->choices, value))
+        return CT_FAIL_USAGE(error, "--%s cannot be '%s'; it takes one of: %s", option->name, value,
+                             option->choices);
+    if (option->kind == CT_OPTION_LIST)
+        return append(option->target, value, error);
+
+    const char *wanted = store(option, value);
+
+    if (wanted)
+        return CT_FAIL_USAGE(error, "--%s cannot be '%s'; it takes %s", option->name, value,
+                             wanted);
+    return 0;
+}
+
+static int unknown(const struct ct_option *options, const char *word, struct ct_error *error)
+{
+    char name[64];
+    const char *bare = word + strspn(word, "-");
+    struct ct_nearest nearest = {.wanted = name};
+
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(bare, "="), bare);
+    for (; options->name; options++)
+        ct_nearest_offer(&nearest, options->name);
+    if (ct_nearest_is_close(&nearest))
+        return CT_FAIL_USAGE(error, "unknown option '%s'; did you mean --%s?", word, nearest.best);
+    return CT_FAIL_USAGE(error, "unknown option '%s'", word);
+}
+
+static int parse_long(const struct ct_option *options, char *word, char *next,
+                      struct ct_error *error)
+{
+    char *name = word + 2;
+    size_t length = strcspn(name, "=");
+    const struct ct_option *option = by_name(options, name, length);
+
+    if (!option)
+        return unknown(options, word, error);
+    return set(option, name[length] ? name + length + 1 : next, error);
+}
+
+static int parse_letters(const struct ct_option *options, char *word, char *next,
+                         struct ct_error *error)
+{
+    /* "-from" is a slip, not -f -r -o m. */
+    if (word[2] && by_name(options, word + 1, strcspn(word + 1, "=")))
+        return unknown(options, word, error);
+    for (char *at = word + 1; *at; at++) {
+        const struct ct_option *option = by_letter(options, *at);
+
+        if (!option)
+            return unknown(options, word, error);
+        if (option->kind != CT_OPTION_FLAG)
+            return set(option, at[1] ? at + 1 : next, error);
+        set(option, NULL, error);
+    }
+    return 0;
+}
+
+static bool is_operand(const struct ct_subcommand *subcommand, const char *word)
+{
+    if (word[0] != '-' || !word[1])
+        return true;
+    return subcommand->dashed_operands && word[1] != '-' &&
+           *skip_flags(subcommand->options, word + 1) &&
+           !ct_option_awaiting_value(subcommand->options, word);
+}
+
+int ct_options_parse(const struct ct_subcommand *subcommand, char **words,
+                     struct ct_words *operands, size_t *after_dashes, struct ct_error *error)
+{
+    const struct ct_option *options = subcommand->options;
+    bool dashes = false;
+
+    *operands = (struct ct_words){.items = words};
+    *after_dashes = 0;
+    for (char **at = words; *at;) {
+        char *word = *at++;
+        int code = 0;
+
+        if (dashes || is_operand(subcommand, word)) {
+            words[operands->count++] = word;
+            *after_dashes += dashes;
+        } else if (strcmp(word, "--") == 0) {
+            dashes = true;
+        } else {
+            char *next = *at && ct_option_awaiting_value(options, word) ? *at++ : NULL;
+
+            code = (word[1] == '-' ? parse_long : parse_letters)(options, word, next, error);
+        }
+        if (code)
+            return code;
+    }
+    words[operands->count] = NULL;
+    return 0;
+}
+
+void ct_options_free(const struct ct_option *options)
+{
+    for (; options->name; options++) {
+        if (options->kind == CT_OPTION_LIST) {
+            struct ct_words *list = options->target;
+
+            free(list->items);
+            *list = (struct ct_words){0};
+        }
+    }
+}

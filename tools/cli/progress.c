@@ -1,0 +1,61 @@
+#include "cli/progress.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/time.h"
+#include "cli/status.h"
+
+#define QUIET_START (500 * CT_MS)
+#define REFRESH (100 * CT_MS)
+#define WIPE "\r\033[K"
+
+static uint64_t expected, done;
+static uint64_t next_draw;
+static bool visible;
+
+static bool is_watched(void)
+{
+    const char *terminal = getenv("TERM");
+
+    if (!isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
+        return false;
+
+    pid_t foreground = tcgetpgrp(STDERR_FILENO);
+
+    return foreground <= 0 || foreground == getpgrp();
+}
+
+void ct_progress_expect(uint64_t work)
+{
+    expected += work;
+}
+
+void ct_progress_advance(uint64_t work)
+{
+    uint64_t now = ct_now();
+
+    done += work;
+    if (next_draw == 0)
+        next_draw = now + QUIET_START;
+    if (now < next_draw)
+        return;
+    next_draw = now + REFRESH;
+    if (!is_watched())
+        return;
+    if (expected && done <= expected)
+        fprintf(stderr, WIPE CT_PROGRAM ": %d%%", (int)(100.0 * (double)done / (double)expected));
+    else
+        fprintf(stderr, WIPE CT_PROGRAM ": %.1f MiB", (double)done / CT_MIB);
+    visible = true;
+}
+
+void ct_progress_hide(void)
+{
+    if (visible)
+        fputs(WIPE, stderr);
+    visible = false;
+}

@@ -1,0 +1,64 @@
+#include "cli/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "cli/progress.h"
+
+static const char *subcommand;
+
+void ct_cli_set_subcommand(const char *name)
+{
+    subcommand = name;
+}
+
+CT_PRINTF(2, 0) static void say(const char *prefix, const char *format, va_list arguments)
+{
+    char text[2048];
+    char safe[CT_PRINTABLE_GROWTH * sizeof text];
+
+    vsnprintf(text, sizeof text, format, arguments);
+    *ct_put_printable(safe, text, strlen(text)) = '\0';
+    ct_progress_hide();
+    fprintf(stderr, CT_PROGRAM ": %s%s\n", prefix, safe);
+}
+
+#define SAY(prefix, format)                                                                        \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        say(prefix, format, arguments);                                                            \
+        va_end(arguments);                                                                         \
+    } while (0)
+
+int ct_cli_fail(const char *format, ...)
+{
+    SAY("", format);
+    return CT_EXIT_FAILED;
+}
+
+int ct_cli_usage(const char *format, ...)
+{
+    SAY("", format);
+    fprintf(stderr, "Try '" CT_PROGRAM " %s%s--help'.\n", subcommand ? subcommand : "",
+            subcommand ? " " : "");
+    return CT_EXIT_USAGE;
+}
+
+void ct_cli_warn(const char *format, ...)
+{
+    SAY("warning: ", format);
+}
+
+void ct_cli_note(const char *format, ...)
+{
+    SAY("", format);
+}
+
+int ct_cli_status(int code, const struct ct_error *error)
+{
+    if (code >= 0)
+        return CT_EXIT_OK;
+    return code == -CT_EUSAGE ? ct_cli_usage("%s", error->text) : ct_cli_fail("%s", error->text);
+}

@@ -1,0 +1,31 @@
+#include "cli/status.h"
+#include "input/input.h"
+#include "output/output.h"
+
+static struct ct_output_options destination;
+static struct ct_interval interval;
+
+static int convert(const struct ct_words *operands)
+{
+    struct ct_output *output = NULL;
+    struct ct_error error;
+    int code = ct_output_open(&output, &destination, operands, &error);
+
+    if (code == 0)
+        code = ct_input_pump_file(operands->items[0], &interval, ct_output_sink(output), &error);
+    if (code == 0)
+        code = ct_output_commit(output, &error);
+    ct_output_close(output);
+    return ct_cli_status(code, &error);
+}
+
+CT_SUBCOMMAND(.name = "convert", .summary = "write a trace, or a part of it, in another format",
+              .usage = "[OPTION]... FILE -o OUTPUT",
+              .description =
+                  "Writes a trace in another format, as the traced program would have written "
+                  "it. FILE is .ctrace or Chrome JSON, gzipped or not; - is standard input.\n\n"
+                  "Spans that reach over --from or --to are cut there, and marked as cut.",
+              .examples = "cactus-trace convert run.ctrace -o run.pftrace\n"
+                          "cactus-trace convert run.ctrace --from 90s --to 92s -o late.json",
+              .options = CT_OPTIONS(CT_OUTPUT_OPTIONS(destination), CT_INTERVAL_OPTIONS(interval)),
+              .min_operands = 1, .max_operands = 1, .run = convert);

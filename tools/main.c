@@ -1,0 +1,84 @@
+/* The cactus-trace command: finds the subcommand, and runs it. */
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/help.h"
+#include "cli/nearest.h"
+#include "cli/progress.h"
+#include "cli/status.h"
+
+static int unknown(const char *word)
+{
+    struct ct_nearest nearest = {.wanted = word};
+
+    if (*word == '-')
+        return ct_cli_usage("unknown option '%s'; a command comes first", word);
+    for (const struct ct_subcommand *each = ct_subcommands(); each; each = each->next)
+        ct_nearest_offer(&nearest, each->name);
+    if (ct_nearest_is_close(&nearest))
+        return ct_cli_usage("unknown command '%s'; did you mean %s?", word, nearest.best);
+    return ct_cli_usage("unknown command '%s'", word);
+}
+
+static int help(const char *name)
+{
+    const struct ct_subcommand *subcommand = name ? ct_subcommand_find(name) : NULL;
+
+    if (subcommand)
+        ct_help_subcommand(subcommand);
+    else if (name && *name != '-' && strcmp(name, "help") != 0)
+        return unknown(name);
+    else
+        ct_help_overview();
+    return CT_EXIT_OK;
+}
+
+static int dispatch(char **words)
+{
+    const char *first = *words++;
+
+    if (!first)
+        return ct_cli_usage("no command given");
+
+    const struct ct_subcommand *subcommand = ct_subcommand_find(first);
+
+    if (subcommand)
+        return ct_subcommand_run(subcommand, words);
+    if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help"))
+        return help(*words);
+    if (!strcmp(first, "--version") || !strcmp(first, "-V"))
+        puts(CT_PROGRAM " " CT_VERSION);
+    else if (!strcmp(first, "--internal-manual"))
+        ct_help_manual();
+    else if (!strcmp(first, "--internal-complete") && *words)
+        ct_help_complete(words + 1, **words == '-');
+    else
+        return unknown(first);
+    return CT_EXIT_OK;
+}
+
+static void relay_message(const char *message, void *context)
+{
+    (void)context;
+    ct_cli_note("%s", message);
+}
+
+/* Unlike SIG_IGN, a handler is not passed on to the programs that the command starts. */
+static void let_the_write_fail(int number)
+{
+    (void)number;
+}
+
+int main(int count, char **arguments)
+{
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = let_the_write_fail}, NULL);
+    ct_message_redirect(relay_message, NULL);
+
+    int status = dispatch(arguments + (count > 0));
+
+    ct_progress_hide();
+    if (fflush(stdout) != 0)
+        return ct_cli_fail("cannot write standard output: %s", strerror(errno));
+    return ferror(stdout) ? ct_cli_fail("cannot write standard output") : status;
+}

@@ -1,0 +1,135 @@
+#include "output/output.h"
+
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/heap.h"
+#include "cli/status.h"
+#include "output/draft.h"
+#include "sinks/chrome/chrome.h"
+
+/* Fills the empty file at `path`. NULL if memory is short. */
+__attribute__((weak)) struct ct_sink *ct_sqlite_sink(const char *path);
+
+struct format {
+    const char *name;
+    const char *extensions[3];
+    bool binary;
+    struct ct_sink *(*into_stream)(struct ct_file *file);
+    struct ct_sink *(*into_path)(const char *path);
+};
+
+static const struct format formats[] = {
+    {"chrome", {".json"}, false, ct_chrome_sink, NULL},
+    {"perfetto", {".pftrace", ".perfetto-trace"}, true, NULL, NULL},
+    {"ctrace", {".ctrace"}, true, NULL, NULL},
+    {"sqlite", {".sqlite", ".sqlite3", ".db"}, true, NULL, ct_sqlite_sink},
+};
+
+struct ct_output {
+    struct ct_draft draft;
+    struct ct_file *file;
+    struct ct_sink *sink;
+};
+
+static bool is_chosen(const struct format *format, const struct ct_output_options *options)
+{
+    const char *extension = strrchr(options->path, '.');
+
+    if (options->format)
+        return strcmp(options->format, format->name) == 0;
+    for (size_t i = 0; extension && i < CT_COUNT(format->extensions); i++)
+        if (format->extensions[i] && strcasecmp(extension, format->extensions[i]) == 0)
+            return true;
+    return false;
+}
+
+static int make_sink(struct ct_output *output, const struct format *format, struct ct_error *error)
+{
+    const struct ct_draft *draft = &output->draft;
+
+    if (format->binary && isatty(draft->fd))
+        return CT_FAIL_USAGE(error, "%s is a terminal, and the %s format is binary", draft->name,
+                             format->name);
+    if (format->into_stream) {
+        int code = ct_file_borrow(&output->file, draft->fd, draft->name, error);
+
+        if (code)
+            return code;
+        output->sink = format->into_stream(output->file);
+    } else if (!format->into_path) {
+        return CT_FAIL(error, ENOTSUP, "this build cannot write the %s format", format->name);
+    } else if (*draft->temporary) {
+        output->sink = format->into_path(draft->temporary);
+    } else {
+        return CT_FAIL_USAGE(error, "the %s format needs a regular file, which %s is not",
+                             format->name, draft->name);
+    }
+    return output->sink ? 0 : CT_FAIL_MEMORY(error);
+}
+
+int ct_output_open(struct ct_output **output, const struct ct_output_options *options,
+                   const struct ct_words *inputs, struct ct_error *error)
+{
+    const struct format *format = NULL;
+
+    if (!options->path)
+        return CT_FAIL_USAGE(error, "no output given; name one with -o FILE");
+    for (size_t i = 0; i < CT_COUNT(formats); i++)
+        if (is_chosen(&formats[i], options))
+            format = &formats[i];
+    if (!format)
+        return CT_FAIL_USAGE(error,
+                             "cannot tell which format '%s' is to have: end its name with .json, "
+                             ".pftrace, .ctrace or .sqlite, or give --format",
+                             options->path);
+
+    struct ct_output *made = ct_alloc(sizeof *made);
+
+    if (!made)
+        return CT_FAIL_MEMORY(error);
+
+    int code = ct_draft_open(&made->draft, options->path, options->force, inputs, error);
+
+    if (code == 0)
+        code = make_sink(made, format, error);
+    if (code == 0)
+        *output = made;
+    else
+        ct_output_close(made);
+    return code;
+}
+
+struct ct_sink *ct_output_sink(const struct ct_output *output)
+{
+    return output->sink;
+}
+
+uint64_t ct_output_size(const struct ct_output *output)
+{
+    struct stat status;
+
+    if (output->file)
+        return output->file->size;
+    return fstat(output->draft.fd, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+int ct_output_commit(struct ct_output *output, struct ct_error *error)
+{
+    ct_sink_close(output->sink);
+    output->sink = NULL;
+    return ct_draft_commit(&output->draft, error);
+}
+
+void ct_output_close(struct ct_output *output)
+{
+    if (!output)
+        return;
+    ct_sink_close(output->sink);
+    ct_file_free(output->file);
+    ct_draft_close(&output->draft);
+    ct_free(output);
+}
