@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -216,17 +215,10 @@ void ct_child_send(struct ct_child *process, const char *text)
         give_up(process, "does not read its input");
 }
 
-const char *ct_shell(const char *format, ...)
+const char *ct_child_shell(const char *line)
 {
-    va_list arguments;
-    char *line;
+    struct ct_child *shell = ct_run(.argv = CT_LIST("sh", "-ec", line));
 
-    va_start(arguments, format);
-    if (vasprintf(&line, format, arguments) < 0)
-        line = NULL;
-    va_end(arguments);
-
-    struct ct_child *shell = ct_run(.argv = CT_LIST("sh", "-ec", ct_test_keep(line)));
     ct_assert_status(shell, 0);
     return shell->out;
 }

@@ -61,7 +61,8 @@ void ct_child_signal(struct ct_child *process, int signal_number);
 void ct_child_send(struct ct_child *process, const char *text);
 
 /* Runs a line of sh in ct_test_dir(), fails the test unless it succeeds, and returns its stdout. */
-const char *ct_shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define ct_shell(...) ct_child_shell(ct_test_format(__VA_ARGS__))
+const char *ct_child_shell(const char *line);
 
 #define ct_assert_status(process, expected)                                                        \
     do {                                                                                           \
