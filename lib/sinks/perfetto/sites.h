@@ -1,0 +1,69 @@
+/*
+ * A site's name, category and source location are interned under one id, given in order of first
+ * use in the file. Each sequence is sent the strings once, before it first needs them.
+ */
+#ifndef CT_SINKS_PERFETTO_SITES_H
+#define CT_SINKS_PERFETTO_SITES_H
+
+#include "model/site.h"
+#include "sinks/perfetto/sequence.h"
+
+#define CT_PF_IID_MAX 65535 /* further sites are spelled out in each event */
+
+enum ct_pf_use {
+    CT_PF_AS_EVENT = 1 << 0,
+    CT_PF_AS_KEY = 1 << 1,
+    CT_PF_AS_COUNTER = 1 << 2,
+};
+
+struct ct_pf_site {
+    uint64_t name_hash;
+    uint16_t iid; /* 0 if it has none */
+    bool prepared;
+    uint8_t begin_length;
+    char begin[20]; /* the event of a plain begin, encoded */
+};
+
+struct ct_pf_sites {
+    struct ct_pf_site *by_number;
+    size_t count;
+    uint16_t last_iid;
+};
+
+void ct_pf_sites_clear(struct ct_pf_sites *sites); /* keeps the memory */
+
+const struct ct_pf_site *ct_pf_site_prepare(struct ct_pf_sites *sites, uint32_t number);
+
+/* NULL if memory is short. */
+CT_INLINE const struct ct_pf_site *ct_pf_site(struct ct_pf_sites *sites, uint32_t number)
+{
+    if (CT_LIKELY(number < sites->count && sites->by_number[number].prepared))
+        return &sites->by_number[number];
+    return ct_pf_site_prepare(sites, number);
+}
+
+CT_INLINE bool ct_pf_knows(const struct ct_pf_sequence *sequence, const struct ct_pf_site *site,
+                           enum ct_pf_use use)
+{
+    return site->iid < sequence->known_count && (sequence->known[site->iid] & use);
+}
+
+/* Writes the packet that the sequence needs before it can use the site in that way. */
+char *ct_pf_introduce(char *out, struct ct_pf_sequence *sequence, const struct ct_pf_site *site,
+                      uint32_t number, enum ct_pf_use use);
+
+/* Counters belong to the process, and are told apart by name. */
+CT_INLINE uint64_t ct_pf_counter_uuid(const struct ct_pf_sequence *sequence,
+                                      const struct ct_pf_site *site)
+{
+    return sequence->process_uuid ^ site->name_hash;
+}
+
+uint64_t ct_pf_name_hash(const char *name);
+
+/* Fields of an event. */
+char *ct_pf_put_name(char *out, const struct ct_pf_site *site, uint32_t number);
+char *ct_pf_put_category(char *out, const struct ct_pf_site *site, uint32_t number);
+char *ct_pf_put_location(char *out, const struct ct_pf_site *site, uint32_t number);
+
+#endif
