@@ -91,7 +91,7 @@ static bool push(struct ct_pf_arguments *arguments, uint32_t depth, uint64_t key
 
 void ct_pf_arguments_reserve(struct ct_pf_arguments *arguments, uint32_t depth, const char *key)
 {
-    push(arguments, depth, ct_pf_name_hash(key));
+    push(arguments, depth, ct_pf_key_hash(key));
 }
 
 /* Perfetto keeps one value for each key, so a key's second use is "key#2". */
@@ -118,12 +118,12 @@ bool ct_pf_arguments_keep(struct ct_pf_arguments *arguments, uint32_t depth,
         (count && arguments->text.length - arguments->kept[first].start >= CT_PF_SPAN_TEXT_MAX))
         return false;
     for (size_t i = first; i < arguments->count; i++)
-        earlier += arguments->kept[i].key_hash == site->name_hash;
+        earlier += arguments->kept[i].key_hash == site->key_hash;
 
     char *room = ct_buffer_room(&arguments->text,
                                 CT_UTF8_GROWTH * (strlen(name) + event->length) + FRAMING_MAX);
 
-    if (!room || !push(arguments, depth, site->name_hash))
+    if (!room || !push(arguments, depth, site->key_hash))
         return false;
 
     char *note = ct_pb_open(room, CT_PF_EVENT_ANNOTATION);

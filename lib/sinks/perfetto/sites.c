@@ -46,9 +46,16 @@ char *ct_pf_put_location(char *out, const struct ct_pf_site *site, uint32_t numb
     return ct_pb_close(location, put_location_fields(location, ct_site(number)));
 }
 
-uint64_t ct_pf_name_hash(const char *name)
+uint64_t ct_pf_key_hash(const char *name)
 {
-    return ct_hash_bytes(1, name, strlen(name));
+    uint64_t hash = 0xCBF29CE484222325; /* FNV-1a */
+
+    for (; *name; name++) {
+        bool replaced = *name == '.' || *name == '[' || *name == ']';
+
+        hash = (hash ^ (unsigned char)(replaced ? '_' : *name)) * 0x100000001B3;
+    }
+    return hash;
 }
 
 const struct ct_pf_site *ct_pf_site_prepare(struct ct_pf_sites *sites, uint32_t number)
@@ -57,9 +64,11 @@ const struct ct_pf_site *ct_pf_site_prepare(struct ct_pf_sites *sites, uint32_t 
         return NULL;
 
     struct ct_pf_site *site = &sites->by_number[number];
+    const char *name = ct_site(number)->name;
 
     site->prepared = true;
-    site->name_hash = ct_pf_name_hash(ct_site(number)->name);
+    site->name_hash = ct_hash_bytes(1, name, strlen(name));
+    site->key_hash = ct_pf_key_hash(name);
     if (sites->last_iid == CT_PF_IID_MAX)
         return site;
     site->iid = ++sites->last_iid;

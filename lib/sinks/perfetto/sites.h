@@ -18,6 +18,7 @@ enum ct_pf_use {
 
 struct ct_pf_site {
     uint64_t name_hash;
+    uint64_t key_hash;
     uint16_t iid; /* 0 if it has none */
     bool prepared;
     uint8_t begin_length;
@@ -59,7 +60,8 @@ CT_INLINE uint64_t ct_pf_counter_uuid(const struct ct_pf_sequence *sequence,
     return sequence->process_uuid ^ site->name_hash;
 }
 
-uint64_t ct_pf_name_hash(const char *name);
+/* Equal for names that Perfetto would show as one argument's key. */
+uint64_t ct_pf_key_hash(const char *name);
 
 /* Fields of an event. */
 char *ct_pf_put_name(char *out, const struct ct_pf_site *site, uint32_t number);
