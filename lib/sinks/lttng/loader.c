@@ -118,7 +118,8 @@ static uint64_t deadline(void)
 int ct_lttng_load(const struct ct_lttng_plugin **plugin, struct ct_error *error)
 {
     if (!loader.running && !loader.plugin) {
-        int code = ct_thread_start(&loader.thread, "cactus-lttng", run, NULL, error);
+        /* LTTng lists the process under the name of the thread that loaded it. */
+        int code = ct_thread_start(&loader.thread, program_invocation_short_name, run, NULL, error);
 
         if (code)
             return code;

@@ -12,6 +12,8 @@
 /* A session enables its tracepoints a moment before it takes events from them. */
 #define NAMES_AGAIN (100 * CT_MS)
 
+#define RUN_MAX 64
+
 struct lttng {
     struct ct_sink sink;
     const struct ct_lttng_plugin *plugin;
@@ -49,7 +51,7 @@ static const char *cleaned(char *string, const char *text)
     return as_string(string, text, strlen(text));
 }
 
-static CT_NOINLINE const char *check_site_name(struct lttng *lttng, uint32_t site)
+static const char *check_site_name(struct lttng *lttng, uint32_t site)
 {
     const char *name = ct_site(site)->name;
 
@@ -59,15 +61,18 @@ static CT_NOINLINE const char *check_site_name(struct lttng *lttng, uint32_t sit
     return lttng->name;
 }
 
-CT_INLINE const char *site_name(struct lttng *lttng, uint32_t site)
+CT_INLINE bool has_plain_name(const struct lttng *lttng, uint32_t site)
 {
-    if (CT_LIKELY(site < lttng->site_count && lttng->plain_sites[site]))
-        return ct_site(site)->name;
-    return check_site_name(lttng, site);
+    return site < lttng->site_count && lttng->plain_sites[site];
+}
+
+static const char *site_name(struct lttng *lttng, uint32_t site)
+{
+    return has_plain_name(lttng, site) ? ct_site(site)->name : check_site_name(lttng, site);
 }
 
 /* Of a begin or an instant. */
-CT_INLINE const char *name_of(struct lttng *lttng, const struct ct_event *event)
+static const char *name_of(struct lttng *lttng, const struct ct_event *event)
 {
     if (event->flags & CT_TEXT)
         return as_string(lttng->name, event->value.text, event->length);
@@ -125,7 +130,7 @@ static void describe(struct lttng *lttng, struct ct_lttng_event *out)
 }
 
 /* Before the scene takes the event, so that an end still finds its begin there. */
-CT_INLINE void fire(struct lttng *lttng, const struct ct_event *event)
+static void fire(struct lttng *lttng, const struct ct_event *event)
 {
     const struct ct_scene_track *track = ct_scene_track(&lttng->scene, event->track);
     const struct ct_scene_track *thread = ct_scene_track(&lttng->scene, event->thread);
@@ -153,16 +158,56 @@ CT_INLINE void fire(struct lttng *lttng, const struct ct_event *event)
     lttng->plugin->fire(&out);
 }
 
+/* Whether it begins or ends a plain span, which the track has then followed. */
+CT_INLINE bool follow_plain(struct ct_scene_track *track, const struct ct_event *event)
+{
+    if (event->flags)
+        return false;
+    if (event->kind == CT_BEGIN && track->depth < track->capacity)
+        track->open[track->depth++] = *event;
+    else if (event->kind == CT_END && track->depth && !track->open[track->depth - 1].flags)
+        track->depth--;
+    else
+        return false;
+    track->time = event->time;
+    return true;
+}
+
+/* Fires the plain spans of one thread that `events` starts with, and says how many there were. */
+static size_t fire_run(struct lttng *lttng, const struct ct_event *events, size_t count)
+{
+    struct ct_scene_track *track = ct_scene_track(&lttng->scene, events->track);
+    struct ct_lttng_span spans[RUN_MAX];
+    size_t taken = 0;
+
+    if (!track || track->info.kind != CT_THREAD_TRACK)
+        return 0;
+    for (; taken < CT_MIN(count, RUN_MAX); taken++) {
+        const struct ct_event *event = &events[taken];
+
+        if (event->track != events->track || !has_plain_name(lttng, event->site) ||
+            !follow_plain(track, event))
+            break;
+        spans[taken] = (struct ct_lttng_span){event->time, ct_site(event->site)->name,
+                                              track->info.tid, event->kind == CT_END};
+    }
+    if (taken)
+        lttng->plugin->fire_plain_spans(spans, taken);
+    return taken;
+}
+
 static int lttng_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
                        struct ct_error *error)
 {
     struct lttng *lttng = lttng_of(sink);
 
     repeat_names(lttng);
-    for (size_t i = 0; i < count; i++) {
-        const struct ct_event *event = &events[i];
+    for (size_t done = 0; done < count;) {
+        const struct ct_event *event = &events[done];
+        size_t run = fire_run(lttng, event, count - done);
 
-        if (event->kind == CT_PROGRESS)
+        done += run ? run : 1;
+        if (run || event->kind == CT_PROGRESS)
             continue;
         if (event->kind == CT_TRACK)
             fire_name(lttng, event->value.payload, event->time);

@@ -2,10 +2,12 @@
 #ifndef CT_SINKS_LTTNG_PLUGIN_H
 #define CT_SINKS_LTTNG_PLUGIN_H
 
+#include <stddef.h>
+
 #include "model/event.h"
 
 /* Raise it with any change to this file, or to what it uses of event.h. */
-#define CT_LTTNG_INTERFACE 1
+#define CT_LTTNG_INTERFACE 2
 
 #define CT_LTTNG_SYMBOL "cactus_trace_lttng_plugin"
 
@@ -24,10 +26,19 @@ struct ct_lttng_event {
     uint32_t line;
 };
 
+/* The begin or end of a span on a thread, with nothing special about it. */
+struct ct_lttng_span {
+    uint64_t time;
+    const char *name;
+    int32_t tid;
+    bool is_end;
+};
+
 struct ct_lttng_plugin {
     uint32_t interface;        /* stays first in every version */
     bool (*wants_names)(void); /* whether a session records thread_name */
     void (*fire)(const struct ct_lttng_event *event);
+    void (*fire_plain_spans)(const struct ct_lttng_span *spans, size_t count);
 };
 
 #endif

@@ -1,4 +1,4 @@
-/* The fields that tracepoints share. Each tracepoint's one argument is called `it`. */
+/* The fields that tracepoints share. The one argument of a CT_EVENT is called `it`. */
 #ifndef CT_SINKS_LTTNG_FIELDS_H
 #define CT_SINKS_LTTNG_FIELDS_H
 
@@ -10,6 +10,13 @@
                                LTTNG_UST_TP_ARGS(const struct ct_lttng_event *, it),               \
                                LTTNG_UST_TP_FIELDS(__VA_ARGS__))
 
+#define CT_SPAN_EVENT(event_name)                                                                  \
+    LTTNG_UST_TRACEPOINT_EVENT(cactus_trace, event_name,                                           \
+        LTTNG_UST_TP_ARGS(uint64_t, when, int32_t, thread, const char *, span),                    \
+        LTTNG_UST_TP_FIELDS(lttng_ust_field_integer(uint64_t, time, when)                          \
+                            lttng_ust_field_integer(int32_t, tid, thread)                          \
+                            lttng_ust_field_string(name, span)))
+
 #define CT_COUNT_FIELD(field, value) lttng_ust_field_integer(uint64_t, field, value)
 #define CT_FLAG_FIELD(field, value) lttng_ust_field_integer(uint8_t, field, (value) != 0)
 #define CT_ID_FIELD(value) lttng_ust_field_integer_hex(uint64_t, id, value)
@@ -20,7 +27,6 @@
 #define CT_PLACE CT_ORIGIN lttng_ust_field_integer(int32_t, lane, it->lane)
 #define CT_NAME lttng_ust_field_string(name, it->name)
 #define CT_COMMON CT_PLACE CT_NAME
-#define CT_CUT_MARK CT_FLAG_FIELD(cut, it->event->flags & CT_CUT)
 
 #define CT_NUMBER                                                                                  \
     lttng_ust_field_enum(cactus_trace, type, uint8_t, type, ct_type_of(it))                        \

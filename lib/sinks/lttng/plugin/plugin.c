@@ -13,8 +13,12 @@ static void fire_begin(const struct ct_lttng_event *it)
         FIRE(off_cpu_begin);
     else if (it->span_flags & CT_ID)
         FIRE(fiber_enter);
+    else if (it->track_kind == CT_FIBER_LANE)
+        FIRE(fiber_span_begin);
     else
-        FIRE(span_begin);
+        lttng_ust_tracepoint(cactus_trace, span_begin, it->event->time, it->tid, it->name);
+    if (it->event->flags & CT_CUT)
+        FIRE(cut);
     if (it->span_flags & CT_BUDGET)
         FIRE(budget);
 }
@@ -27,8 +31,12 @@ static void fire_end(const struct ct_lttng_event *it)
         FIRE(off_cpu_end);
     else if (it->span_flags & CT_ID)
         FIRE(fiber_leave);
+    else if (it->track_kind == CT_FIBER_LANE)
+        FIRE(fiber_span_end);
     else
-        FIRE(span_end);
+        lttng_ust_tracepoint(cactus_trace, span_end, it->event->time, it->tid, it->name);
+    if (it->event->flags & CT_CUT)
+        FIRE(cut);
 }
 
 static void fire(const struct ct_lttng_event *it)
@@ -83,6 +91,16 @@ static void fire(const struct ct_lttng_event *it)
     }
 }
 
+static void fire_plain_spans(const struct ct_lttng_span *spans, size_t count)
+{
+    for (const struct ct_lttng_span *span = spans; span < spans + count; span++) {
+        if (span->is_end)
+            lttng_ust_tracepoint(cactus_trace, span_end, span->time, span->tid, span->name);
+        else
+            lttng_ust_tracepoint(cactus_trace, span_begin, span->time, span->tid, span->name);
+    }
+}
+
 static bool wants_names(void)
 {
     return lttng_ust_tracepoint_enabled(cactus_trace, thread_name);
@@ -92,4 +110,5 @@ __attribute__((visibility("default"))) const struct ct_lttng_plugin cactus_trace
     .interface = CT_LTTNG_INTERFACE,
     .wants_names = wants_names,
     .fire = fire,
+    .fire_plain_spans = fire_plain_spans,
 };

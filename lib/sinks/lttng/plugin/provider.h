@@ -29,17 +29,21 @@ LTTNG_UST_TRACEPOINT_ENUM(cactus_trace, level, LTTNG_UST_TP_ENUM_VALUES(
 
 CT_EVENT(thread_name, CT_ORIGIN CT_NAME)
 
-CT_EVENT(span_begin, CT_COMMON CT_CUT_MARK)
-CT_EVENT(span_end, CT_COMMON CT_CUT_MARK)
+/* Every field makes a tracepoint dearer, so what only few spans have follows separately. */
+CT_SPAN_EVENT(span_begin)
+CT_SPAN_EVENT(span_end)
+CT_EVENT(cut, CT_COMMON)
 CT_EVENT(budget, CT_COMMON CT_COUNT_FIELD(budget_ns, it->span_value))
 CT_EVENT(arg, CT_COMMON CT_NUMBER lttng_ust_field_string(text, it->text))
 
-CT_EVENT(async_begin, CT_COMMON CT_ID_FIELD(it->span_value) CT_CUT_MARK)
-CT_EVENT(async_end, CT_COMMON CT_ID_FIELD(it->span_value) CT_CUT_MARK)
-CT_EVENT(fiber_enter, CT_COMMON CT_ID_FIELD(it->span_value) CT_CUT_MARK)
-CT_EVENT(fiber_leave, CT_COMMON CT_ID_FIELD(it->span_value) CT_CUT_MARK)
-CT_EVENT(off_cpu_begin, CT_COMMON CT_CUT_MARK)
-CT_EVENT(off_cpu_end, CT_COMMON CT_CUT_MARK)
+CT_EVENT(async_begin, CT_COMMON CT_ID_FIELD(it->span_value))
+CT_EVENT(async_end, CT_COMMON CT_ID_FIELD(it->span_value))
+CT_EVENT(fiber_enter, CT_COMMON CT_ID_FIELD(it->span_value))
+CT_EVENT(fiber_leave, CT_COMMON CT_ID_FIELD(it->span_value))
+CT_EVENT(fiber_span_begin, CT_COMMON)
+CT_EVENT(fiber_span_end, CT_COMMON)
+CT_EVENT(off_cpu_begin, CT_COMMON)
+CT_EVENT(off_cpu_end, CT_COMMON)
 
 CT_EVENT(counter, CT_COMMON CT_NUMBER)
 CT_EVENT(instant, CT_COMMON)
