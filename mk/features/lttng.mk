@@ -16,3 +16,20 @@ $(LTTNG_PLUGIN): $(call objects,lib/sinks/lttng/plugin/plugin.c) FORCE
 
 ALL_EXTRA += $(LTTNG_PLUGIN)
 INSTALL_FILES += 755:$(LTTNG_PLUGIN):LIBDIR/$(LTTNG_FILE)
+
+LTTNG_TOOLS := lttng-tools babeltrace2 iproute2
+PACKAGES_TEST += $(LTTNG_TOOLS)
+PACKAGES_BENCH += $(LTTNG_TOOLS)
+
+OBJECTS_tests/programs/lttng_feed := $(call objects,tests/support/every_kind.c) $(INTERNAL_LIB)
+LIBS_tests/programs/lttng_feed = -Wl,--disable-new-dtags $(LIB_LIBS)
+NEEDS_tests/sinks/lttng := $(LTTNG_PLUGIN) $(BUILD)/tests/programs/lttng_feed
+
+# A program of its own, so that no benchmark loads LTTng-UST outside the private session.
+LTTNG_BENCH := $(BUILD)/bench/lttng-session $(LTTNG_PLUGIN)
+LIBS_bench/lttng-session = $(LTTNG_RPATH) $(LTTNG_LIBS)
+$(BUILD)/bench/lttng-session: $(call objects,$(wildcard bench/lttng/*.c bench/support/*.c)) \
+                              $(INTERNAL_LIB) FORCE
+	$(call build,link_internal)
+bench-programs: $(LTTNG_BENCH)
+NEEDS_bench/lttng := $(LTTNG_BENCH)

@@ -1,0 +1,163 @@
+/* usage: lttng-session hot|cold|cost RESULT_FILE. Runs inside a session; see support/lttng.h. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/time.h"
+#include "lttng/direct.h"
+#include "model/batch.h"
+#include "model/site.h"
+#include "sinks/lttng/lttng.h"
+#include "support/lttng.h"
+
+#define HOT_PAIRS 200000
+#define TICKS 1000
+#define PAIRS_PER_TICK 20
+#define TOUCHED (4 * CT_MIB)
+
+#define ROUNDS 15
+#define BATCHES 80
+#define SPANS (BATCHES * CT_BATCH_EVENTS / 2)
+
+CT_INLINE void fire_pair(void)
+{
+    lttng_ust_tracepoint(cactus_trace_peer, begin, "tick");
+    lttng_ust_tracepoint(cactus_trace_peer, end, "tick");
+}
+
+CT_INLINE void time_pairs(double *samples, size_t count, bool fire)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t before = ct_now();
+
+        if (fire)
+            fire_pair();
+        samples[i] = (double)(ct_now() - before);
+    }
+}
+
+static void time_ticks(double *samples, char *memory)
+{
+    uint64_t next = ct_now();
+
+    for (size_t tick = 0; tick < TICKS; tick++) {
+        struct timespec wake = ct_timespec(next += CT_MS);
+
+        for (size_t at = 0; at < TOUCHED; at += 64)
+            memory[at]++;
+        CT_BENCH_USE(memory);
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &wake, NULL);
+        time_pairs(samples + tick * PAIRS_PER_TICK, PAIRS_PER_TICK, true);
+    }
+}
+
+static struct ct_bench_lttng_pair measure_pairs(bool cold)
+{
+    size_t count = cold ? TICKS * PAIRS_PER_TICK : HOT_PAIRS;
+    double *samples = ct_bench_allocate(count, sizeof *samples);
+    char *memory = ct_bench_allocate(TOUCHED, 1);
+
+    ct_bench_pin(0);
+    time_pairs(samples, count, false);
+
+    double clock_ns = ct_bench_summarize(samples, count).median;
+    uint64_t faults = ct_bench_page_faults();
+
+    if (cold)
+        time_ticks(samples, memory);
+    else
+        time_pairs(samples, count, true);
+    faults = ct_bench_page_faults() - faults;
+    for (size_t i = 0; i < count; i++)
+        samples[i] -= clock_ns;
+
+    struct ct_bench_lttng_pair pair = {ct_bench_summarize(samples, count), faults};
+
+    free(samples);
+    free(memory);
+    return pair;
+}
+
+static double cpu_per_span(uint64_t since)
+{
+    return (double)(ct_bench_thread_cpu_ns() - since) / SPANS;
+}
+
+static double cost_of_direct(void)
+{
+    uint64_t before = ct_bench_thread_cpu_ns();
+
+    for (size_t i = 0; i < SPANS; i++)
+        fire_pair();
+    return cpu_per_span(before);
+}
+
+static double cost_of_sink(void)
+{
+    static struct ct_event events[CT_BATCH_EVENTS];
+    struct ct_track track = {.tid = 1, .name = "loop"};
+    struct ct_event declaration = ct_event_with(CT_TRACK, 0, 0, &track, sizeof track);
+    struct ct_sink *sink = NULL;
+    struct ct_error error;
+
+    for (size_t i = 0; i < CT_BATCH_EVENTS; i++) {
+        events[i] = ct_event_at(i % 2 ? CT_END : CT_BEGIN, 0, 1);
+        events[i].site = ct_site_named("tick");
+    }
+    if (ct_lttng_sink(&sink, &error) || ct_sink_start(sink, &(struct ct_window){0}, &error) ||
+        ct_sink_write(sink, &declaration, 1, &error))
+        ct_bench_fail("%s", error.text);
+
+    uint64_t before = ct_bench_thread_cpu_ns();
+
+    for (size_t i = 0; i < BATCHES; i++)
+        if (ct_sink_write(sink, events, CT_BATCH_EVENTS, &error))
+            ct_bench_fail("%s", error.text);
+
+    double cost = cpu_per_span(before);
+
+    ct_sink_stop(sink, 1, &error);
+    ct_sink_close(sink);
+    return cost;
+}
+
+/* In turns, so that all meet the same state of the machine and of LTTng's buffers. */
+static struct ct_bench_lttng_cost measure_costs(void)
+{
+    double direct[ROUNDS], sink[ROUNDS];
+
+    for (size_t round = 0; round < ROUNDS; round++) {
+        direct[round] = cost_of_direct();
+        sink[round] = cost_of_sink();
+    }
+    return (struct ct_bench_lttng_cost){
+        .direct = ct_bench_summarize(direct, ROUNDS).median,
+        .sink = ct_bench_summarize(sink, ROUNDS).median,
+    };
+}
+
+static void save(const char *path, const void *result, size_t size)
+{
+    FILE *file = fopen(path, "wbe");
+
+    if (!file || fwrite(result, size, 1, file) != 1 || fclose(file) != 0)
+        ct_bench_fail("cannot write %s", path);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 3)
+        ct_bench_fail("usage: lttng-session hot|cold|cost RESULT_FILE");
+    if (!lttng_ust_tracepoint_enabled(cactus_trace_peer, begin))
+        ct_bench_fail("no LTTng session is recording");
+    if (strcmp(argv[1], "cost") == 0) {
+        struct ct_bench_lttng_cost cost = measure_costs();
+
+        save(argv[2], &cost, sizeof cost);
+    } else {
+        struct ct_bench_lttng_pair pair = measure_pairs(strcmp(argv[1], "cold") == 0);
+
+        save(argv[2], &pair, sizeof pair);
+    }
+    return 0;
+}

@@ -1,0 +1,20 @@
+/* Recording with a private session daemon, and reading back with Babeltrace. */
+#ifndef CT_TESTS_SINKS_LTTNG_FIXTURE_H
+#define CT_TESTS_SINKS_LTTNG_FIXTURE_H
+
+#include "support/test.h"
+
+/*
+ * Runs lines of sh in the test's directory, behind a script of tests/support/lttng and its
+ * arguments. $PROGRAMS is the directory of the test programs, and their output is LTTng.
+ * Skips the test where there can be no private daemon, and fails it unless the lines succeed.
+ */
+struct ct_child *run_privately(const char *script, const char *lines);
+
+/* The events below `directory`, a line for each: `span_end time = 1, tid = 2, name = "tick"`. */
+const char *read_events(const char *directory);
+
+/* Those that `lines` make in a session of their own. */
+const char *record(const char *lines);
+
+#endif

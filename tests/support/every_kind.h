@@ -1,0 +1,16 @@
+/* One window with every kind of event at fixed times, for a sink to write and a test to read. */
+#ifndef CT_TESTS_SUPPORT_EVERY_KIND_H
+#define CT_TESTS_SUPPORT_EVERY_KIND_H
+
+#include "model/sink.h"
+
+/* The window's time. Those of events are given from here on. */
+#define CT_EVERY_KIND_START UINT64_C(5000000000)
+
+/* Process 100, "robot". */
+extern const struct ct_window ct_every_kind_window;
+
+/* Starts, writes and stops. Returns the sink's first failure. */
+int ct_every_kind_play(struct ct_sink *sink, struct ct_error *error);
+
+#endif
