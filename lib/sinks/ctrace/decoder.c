@@ -1,0 +1,211 @@
+#include "sinks/ctrace/decoder.h"
+
+#include "base/heap.h"
+#include "sinks/ctrace/block.h"
+
+#define WORDS_MAX 512
+
+struct ct_decoder *ct_decoder_new(size_t block_max)
+{
+    struct ct_decoder *decoder = ct_alloc(sizeof *decoder + block_max);
+
+    if (decoder)
+        decoder->room_size = block_max;
+    return decoder;
+}
+
+void ct_decoder_free(struct ct_decoder *decoder)
+{
+    if (!decoder)
+        return;
+    ct_keeper_free(&decoder->keeper);
+    ct_definitions_free(&decoder->definitions);
+    ct_free(decoder);
+}
+
+bool ct_decoder_load(struct ct_decoder *decoder, struct ct_bytes payload)
+{
+    decoder->broken =
+        !ct_block_unpack(payload, decoder->room, decoder->room_size, decoder->columns) ||
+        !ct_definitions_read(&decoder->definitions, decoder->columns[CT_COLUMN_DEFINITIONS]);
+    decoder->decoded = decoder->next_state = 0;
+    decoder->clock = decoder->definitions.place.window.time;
+    decoder->track = decoder->thread = CT_TRACK_MAX;
+    return !decoder->broken;
+}
+
+/* Words that are missing read as 0, and those that a later release added are skipped. */
+static void take_words(struct ct_decoder *decoder, struct ct_bytes *in, struct ct_event *event)
+{
+    struct ct_overrun *payload = &decoder->words[decoder->keeper.count];
+    uint64_t words[sizeof *payload / sizeof(uint64_t)] = {0};
+    size_t count = ct_take_below(in, WORDS_MAX + 1);
+
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word = ct_take_uint(in);
+
+        if (i < CT_COUNT(words))
+            words[i] = word;
+    }
+    event->value.payload = memcpy(payload, words, sizeof words);
+    event->length = event->kind == CT_DROPPED ? sizeof(struct ct_loss) : sizeof *payload;
+}
+
+static bool take_value(struct ct_decoder *decoder, struct ct_shape *shape, struct ct_event *event)
+{
+    struct ct_bytes *in = &decoder->columns[CT_COLUMN_NUMBERS];
+    uint32_t index;
+
+    switch (shape->form) {
+    case CT_FORM_INTEGER:
+        event->value.id = shape->previous += (uint64_t)ct_take_int(in);
+        break;
+    case CT_FORM_REAL:
+        event->value.id = ct_take_u64(in = &decoder->columns[CT_COLUMN_REALS]);
+        break;
+    case CT_FORM_TEXT:
+        ct_take_text(in = &decoder->columns[CT_COLUMN_TEXT], event);
+        break;
+    case CT_FORM_WORDS:
+        take_words(decoder, in, event);
+        break;
+    case CT_FORM_TRACK:
+        index = ct_take_below(in, decoder->definitions.tracks.count);
+        event->value.payload = in->bad ? NULL : &decoder->definitions.tracks.items[index];
+        event->length = sizeof(struct ct_track);
+        break;
+    default:
+        break;
+    }
+    if (!shape->has_value)
+        event->value.id = event->length = 0;
+    return !in->bad;
+}
+
+static bool take_event(struct ct_decoder *decoder, struct ct_shape *shape)
+{
+    struct ct_bytes *times = &decoder->columns[CT_COLUMN_TIMES];
+    struct ct_event event = {
+        .time = decoder->clock += ct_take_uint(times),
+        .site = shape->site,
+        .track = decoder->track,
+        .thread = decoder->thread,
+        .kind = shape->kind,
+        .flags = shape->flags,
+    };
+
+    if (times->bad || !take_value(decoder, shape, &event))
+        return false;
+    if (event.kind == CT_KIND_COUNT)
+        decoder->unknown++;
+    else if (!ct_keeper_add(&decoder->keeper, &event))
+        return false;
+    decoder->decoded += event.kind != CT_PROGRESS;
+    return true;
+}
+
+/* Any step. False if the block is malformed. */
+static bool take_step(struct ct_decoder *decoder)
+{
+    struct ct_bytes *steps = &decoder->columns[CT_COLUMN_STEPS];
+    uint32_t step = ct_take_below(steps, CT_STEP_FIRST_SHAPE + decoder->definitions.shapes.count);
+
+    switch (step) {
+    case CT_STEP_TRACK:
+        decoder->track = decoder->thread = ct_take_below(steps, CT_TRACK_MAX);
+        return !steps->bad;
+    case CT_STEP_THREAD:
+        decoder->thread = ct_take_below(steps, CT_TRACK_MAX);
+        return !steps->bad;
+    case CT_STEP_BACK:
+        decoder->clock -= ct_take_uint(&decoder->columns[CT_COLUMN_TIMES]);
+        return true;
+    case CT_STEP_END:
+        return take_event(decoder, &(struct ct_shape){.kind = CT_END});
+    default:
+        return take_event(decoder, &decoder->definitions.shapes.items[step - CT_STEP_FIRST_SHAPE]);
+    }
+}
+
+/* The common case: begins and ends that need nothing from the keeper but a place. */
+static void take_plain_spans(struct ct_decoder *decoder)
+{
+    struct ct_keeper *keeper = &decoder->keeper;
+    struct ct_scene_track *track = ct_scene_track(&keeper->scene, decoder->track);
+
+    if (!track || track->info.kind == CT_RANGE_LANE || decoder->thread != decoder->track)
+        return;
+
+    struct ct_bytes steps = decoder->columns[CT_COLUMN_STEPS];
+    struct ct_bytes times = decoder->columns[CT_COLUMN_TIMES];
+    const struct ct_shape *shapes = decoder->definitions.shapes.items;
+    const size_t shape_count =
+        CT_MIN(decoder->definitions.shapes.count, 0x80 - CT_STEP_FIRST_SHAPE);
+    const size_t capacity = CT_MIN(track->capacity, CT_DEPTH_MAX);
+    const size_t limit = CT_MIN(ct_bytes_left(&steps), ct_keeper_room(keeper));
+    const uint32_t number = decoder->track;
+    struct ct_event *out = &keeper->events[keeper->count], *open = track->open;
+    size_t depth = track->depth, count = 0;
+    uint64_t clock = decoder->clock, last = track->time;
+
+    for (; count < limit; count++) {
+        size_t index = (size_t)steps.at[count] - CT_STEP_FIRST_SHAPE;
+        struct ct_bytes rest = times;
+        uint64_t time = clock + ct_take_uint(&rest);
+        struct ct_event event = {.time = time, .track = number, .thread = number};
+
+        if (rest.bad || time < last || time > CT_TIME_MAX)
+            break;
+        if (steps.at[count] == CT_STEP_END && depth && !open[depth - 1].length) {
+            event.kind = CT_END;
+            event.site = open[--depth].site;
+        } else if (index < shape_count && shapes[index].kind == CT_BEGIN && depth < capacity &&
+                   !shapes[index].flags && shapes[index].form == CT_FORM_NONE) {
+            event.kind = CT_BEGIN;
+            event.site = shapes[index].site;
+            open[depth++] = event;
+        } else {
+            break;
+        }
+        out[count] = event;
+        last = clock = time;
+        times = rest;
+    }
+    decoder->columns[CT_COLUMN_STEPS].at += count;
+    decoder->columns[CT_COLUMN_TIMES].at = times.at;
+    decoder->clock = clock;
+    decoder->decoded += count;
+    keeper->count += count;
+    track->time = last;
+    track->depth = depth;
+}
+
+/* After blocks that were whole, this finds nothing to do. */
+static void restore_tracks(struct ct_decoder *decoder)
+{
+    const struct ct_definitions *all = &decoder->definitions;
+
+    while (!decoder->broken && decoder->next_state < all->states.count &&
+           ct_keeper_room(&decoder->keeper)) {
+        int added =
+            ct_keeper_restore(&decoder->keeper, all, &all->states.items[decoder->next_state]);
+
+        decoder->next_state += added == 0;
+        decoder->broken = added < 0;
+    }
+}
+
+size_t ct_decoder_next(struct ct_decoder *decoder)
+{
+    struct ct_keeper *keeper = &decoder->keeper;
+    const struct ct_bytes *steps = &decoder->columns[CT_COLUMN_STEPS];
+
+    keeper->count = 0;
+    restore_tracks(decoder);
+    while (!decoder->broken && ct_bytes_left(steps) && ct_keeper_room(keeper)) {
+        take_plain_spans(decoder);
+        if (ct_bytes_left(steps) && ct_keeper_room(keeper))
+            decoder->broken = !take_step(decoder);
+    }
+    return keeper->count;
+}

@@ -1,0 +1,151 @@
+#include "sinks/ctrace/keeper.h"
+
+/* The most memory that a file can make a reader spend on open spans. */
+#define HELD_MAX (64 * CT_MIB)
+
+/* The heap rounds up, and has a header. */
+#define TEXT_COST(length) ((length) ? 2 * (size_t)(length) + 32 : 0)
+
+void ct_keeper_start(struct ct_keeper *keeper, uint64_t window_time)
+{
+    ct_scene_free(&keeper->scene);
+    keeper->window_time = keeper->progress = window_time;
+    keeper->flow_time = keeper->range_time = window_time;
+    keeper->held = keeper->count = keeper->next_to_cut = 0;
+}
+
+void ct_keeper_free(struct ct_keeper *keeper)
+{
+    ct_scene_free(&keeper->scene);
+}
+
+static bool is_same_track(const struct ct_track *a, const struct ct_track *b)
+{
+    return a->process.key == b->process.key && a->process.pid == b->process.pid &&
+           a->kind == b->kind && a->tid == b->tid;
+}
+
+/* Puts an event that is in order across tracks no earlier than the last such. */
+static void keep_order(uint64_t *latest, struct ct_event *event)
+{
+    event->time = *latest = CT_MAX(*latest, event->time);
+}
+
+static bool fit_span(struct ct_keeper *keeper, struct ct_scene_track *track, struct ct_event *event)
+{
+    size_t capacity = track->capacity;
+
+    if (track->info.kind == CT_RANGE_LANE && !(event->flags & CT_CUT))
+        keep_order(&keeper->range_time, event);
+    if (event->kind == CT_END) {
+        if (track->depth == 0)
+            return false;
+        event->site = track->open[track->depth - 1].site;
+        keeper->held -= TEXT_COST(track->open[track->depth - 1].length);
+        return ct_scene_apply(&keeper->scene, event);
+    }
+    if (keeper->held > HELD_MAX || !ct_scene_apply(&keeper->scene, event))
+        return false;
+    keeper->held += (track->capacity - capacity) * sizeof *event + TEXT_COST(event->length);
+    return true;
+}
+
+/* Corrects the event and applies it to the scene. */
+static bool fit(struct ct_keeper *keeper, struct ct_event *event)
+{
+    struct ct_scene_track *track = ct_scene_track(&keeper->scene, event->track);
+
+    event->time = CT_MIN(event->time, CT_TIME_MAX);
+    if (event->kind == CT_PROGRESS) {
+        event->track = event->thread = 0;
+        keep_order(&keeper->progress, event);
+        return true;
+    }
+    event->time = CT_MAX(event->time, track ? track->time : keeper->window_time);
+    if (event->thread != event->track && !ct_scene_track(&keeper->scene, event->thread))
+        event->thread = event->track;
+    if (!track)
+        return event->kind == CT_TRACK && ct_scene_apply(&keeper->scene, event);
+    if (event->kind == CT_BEGIN || event->kind == CT_END)
+        return fit_span(keeper, track, event);
+    if (event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END)
+        keep_order(&keeper->flow_time, event);
+    if (event->kind == CT_TRACK_END && track->depth)
+        return false;
+    return ct_scene_apply(&keeper->scene, event);
+}
+
+static bool append(struct ct_keeper *keeper, const struct ct_event *event)
+{
+    keeper->events[keeper->count] = *event;
+    if (!fit(keeper, &keeper->events[keeper->count]))
+        return false;
+    keeper->count++;
+    return true;
+}
+
+bool ct_keeper_add(struct ct_keeper *keeper, const struct ct_event *event)
+{
+    if (CT_UNLIKELY(event->kind == CT_TRACK)) {
+        const struct ct_scene_track *track = ct_scene_track(&keeper->scene, event->track);
+        struct ct_event end = ct_event_at(CT_TRACK_END, event->track, 0);
+
+        /* The number has a new owner, and the end of the old one was lost. */
+        if (track && !is_same_track(&track->info, event->value.payload) && !append(keeper, &end))
+            return false;
+    }
+    return append(keeper, event);
+}
+
+static bool cut_innermost(struct ct_keeper *keeper, uint32_t number, uint64_t time)
+{
+    struct ct_event end = ct_event_at(CT_END, number, time);
+
+    end.flags = CT_CUT;
+    return append(keeper, &end);
+}
+
+int ct_keeper_restore(struct ct_keeper *keeper, const struct ct_definitions *definitions,
+                      const struct ct_track_state *state)
+{
+    const struct ct_scene_track *track = ct_scene_track(&keeper->scene, state->number);
+    const struct ct_track *info = &definitions->tracks.items[state->info];
+    bool same = track && is_same_track(&track->info, info);
+    struct ct_event event = {.kind = CT_BEGIN};
+
+    if (track && track->depth > (same ? state->depth : 0))
+        return cut_innermost(keeper, state->number, 0) ? 1 : -1;
+    if (!same || strcmp(track->info.name, info->name) != 0) {
+        event = ct_event_with(CT_TRACK, state->number, state->time, info, sizeof *info);
+        return ct_keeper_add(keeper, &event) ? 1 : -1;
+    }
+    if (track->depth == state->depth)
+        return 0;
+    if (track->depth < state->span_count)
+        event = definitions->spans.items[state->first_span + track->depth];
+    event.time = state->time;
+    event.track = event.thread = state->number;
+    event.flags |= CT_CUT;
+    return append(keeper, &event) ? 1 : -1;
+}
+
+void ct_keeper_cut(struct ct_keeper *keeper, uint64_t time)
+{
+    for (; keeper->next_to_cut < keeper->scene.count; keeper->next_to_cut++) {
+        while (keeper->scene.tracks[keeper->next_to_cut].depth) {
+            if (!ct_keeper_room(keeper))
+                return;
+            cut_innermost(keeper, keeper->next_to_cut, time);
+        }
+    }
+    keeper->next_to_cut = 0;
+}
+
+uint64_t ct_keeper_latest(const struct ct_keeper *keeper)
+{
+    uint64_t latest = keeper->progress;
+
+    for (size_t i = 0; i < keeper->scene.count; i++)
+        latest = CT_MAX(latest, keeper->scene.tracks[i].time);
+    return latest;
+}

@@ -1,0 +1,43 @@
+/*
+ * Gathers decoded events, and keeps the model's rules whatever it is given: it moves an event that
+ * is too early, and refuses one that has no place. A zeroed struct is ready for ct_keeper_start().
+ */
+#ifndef CT_SINKS_CTRACE_KEEPER_H
+#define CT_SINKS_CTRACE_KEEPER_H
+
+#include "model/scene.h"
+#include "sinks/ctrace/definitions.h"
+
+struct ct_keeper {
+    struct ct_scene scene;
+    uint64_t window_time, progress;
+    uint64_t flow_time, range_time; /* of the latest flow marker, and of the latest range event */
+    size_t held;                    /* bytes that open spans take */
+    uint32_t next_to_cut;
+    size_t count;
+    struct ct_event events[CT_BATCH_EVENTS];
+};
+
+void ct_keeper_start(struct ct_keeper *keeper, uint64_t window_time);
+void ct_keeper_free(struct ct_keeper *keeper);
+
+/* An event can bring another in front of it, so the last place is kept spare. */
+static inline size_t ct_keeper_room(const struct ct_keeper *keeper)
+{
+    return keeper->count < CT_BATCH_EVENTS ? CT_BATCH_EVENTS - 1 - keeper->count : 0;
+}
+
+/* There must be room. Text is not copied. False if the event was refused. */
+bool ct_keeper_add(struct ct_keeper *keeper, const struct ct_event *event);
+
+/* Adds one event that brings a track nearer to `state`: 1; or 0 if it is there; or -1. */
+int ct_keeper_restore(struct ct_keeper *keeper, const struct ct_definitions *definitions,
+                      const struct ct_track_state *state);
+
+/* Cuts open spans at `time`, or at their track's if that is later, while there is room. */
+void ct_keeper_cut(struct ct_keeper *keeper, uint64_t time);
+
+/* The latest time that the window is known to have reached. */
+uint64_t ct_keeper_latest(const struct ct_keeper *keeper);
+
+#endif
