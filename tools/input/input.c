@@ -1,13 +1,103 @@
 #include "input/input.h"
 
+#include <string.h>
+
 #include "cli/progress.h"
+#include "cli/status.h"
+#include "input/formats.h"
+
+#define SIGNATURE(bytes, what)                                                                     \
+    {                                                                                              \
+        bytes, sizeof(bytes) - 1, what                                                             \
+    }
+
+/* What people are likely to give by mistake. */
+static const struct {
+    const char *bytes;
+    size_t length;
+    const char *what;
+} strangers[] = {
+    SIGNATURE("\xff\xfe", "UTF-16 text: convert it with 'iconv -f utf-16 -t utf-8'"),
+    SIGNATURE("\xfe\xff", "UTF-16 text: convert it with 'iconv -f utf-16 -t utf-8'"),
+    SIGNATURE("SQLite format 3", "an SQLite database, and only .ctrace and Chrome JSON are read"),
+    SIGNATURE("PK\3\4", "a zip archive: unpack it first"),
+    SIGNATURE("\x28\xb5\x2f\xfd", "packed with zstd: unpack it first"),
+    SIGNATURE("\xfd\x37zXZ", "packed with xz: unpack it first"),
+    SIGNATURE("BZh", "packed with bzip2: unpack it first"),
+    SIGNATURE("\x1f\x8b", "gzipped twice: unpack it first"),
+};
+
+static bool starts_with(const struct ct_bytes *bytes, const char *text, size_t length)
+{
+    return bytes->head_length >= length && memcmp(bytes->head, text, length) == 0;
+}
+
+static bool is_text(const struct ct_bytes *bytes)
+{
+    for (size_t i = 0; i < bytes->head_length; i++)
+        if ((unsigned char)bytes->head[i] < ' ' && !memchr("\t\n\r", bytes->head[i], 3))
+            return false;
+    return true;
+}
+
+/* Other text goes to the JSON reader too, which says where it stops being JSON. */
+static bool is_for_json_reader(const struct ct_bytes *bytes)
+{
+    return is_text(bytes) || bytes->head[0] == '[' || bytes->head[0] == '{';
+}
+
+static int refuse_strangers(const struct ct_bytes *bytes, struct ct_error *error)
+{
+    if (bytes->head_length == 0)
+        return CT_FAIL(error, EBADMSG, "%s is empty", bytes->name);
+    for (size_t i = 0; i < CT_COUNT(strangers); i++)
+        if (starts_with(bytes, strangers[i].bytes, strangers[i].length))
+            return CT_FAIL(error, EBADMSG, "%s is %s", bytes->name, strangers[i].what);
+    if (bytes->head[0] == '\n' && !is_text(bytes))
+        return CT_FAIL(error, EBADMSG,
+                       "%s looks like a Perfetto trace, and only .ctrace and Chrome JSON are read",
+                       bytes->name);
+    return 0;
+}
+
+static int open_any(struct ct_input **input, const char *path, bool rewindable,
+                    struct ct_error *error)
+{
+    struct ct_bytes bytes;
+    int code = ct_bytes_open(&bytes, path, rewindable, error);
+
+    if (code == 0)
+        code = refuse_strangers(&bytes, error);
+    if (code) {
+        ct_bytes_close(&bytes);
+        return code;
+    }
+    /* Whatever its start looks like, a .ctrace file may have whole blocks further on. */
+    return (is_for_json_reader(&bytes) ? ct_json_input : ct_ctrace_input)(input, &bytes, error);
+}
 
 int ct_input_open(struct ct_input **input, const char *path, const struct ct_interval *interval,
                   struct ct_error *error)
 {
-    (void)input;
-    (void)interval;
-    return CT_FAIL(error, ENOTSUP, "%s: this build reads no format", path);
+    struct ct_input *opened = NULL;
+    int code = open_any(&opened, path, false, error);
+
+    if (code == 0 && interval && (code = ct_input_clip(&opened, interval, error)))
+        ct_input_close(opened);
+    if (code == 0)
+        *input = opened;
+    return code;
+}
+
+int ct_input_open_rewindable(struct ct_input **input, const char *path, struct ct_error *error)
+{
+    int code = open_any(input, path, true, error);
+
+    if (code == 0 && (code = (*input)->calls->rewind(*input, error))) {
+        ct_input_close(*input);
+        *input = NULL;
+    }
+    return code;
 }
 
 int ct_input_pump(struct ct_input *input, struct ct_sink *sink, struct ct_error *error)

@@ -27,6 +27,9 @@ struct ct_input;
 
 struct ct_input_calls {
     int (*read)(struct ct_input *, const struct ct_event **events, struct ct_error *error);
+    /* Only for what ct_input_open_rewindable() gave. Frees most of its memory until the next read.
+     */
+    int (*rewind)(struct ct_input *, struct ct_error *error);
     void (*close)(struct ct_input *);
 };
 
@@ -34,6 +37,7 @@ struct ct_input_calls {
 struct ct_input {
     const struct ct_input_calls *calls;
     const char *name; /* for messages */
+    uint64_t size;    /* what one reading of it adds to the progress line */
     uint64_t origin;  /* the whole trace's start, from which --from and --to count */
     struct ct_window window;
     uint64_t end; /* the window's, once all has been read */
@@ -46,9 +50,20 @@ struct ct_input {
 int ct_input_open(struct ct_input **input, const char *path, const struct ct_interval *interval,
                   struct ct_error *error);
 
+/* The whole of a trace, for reading more than once. A pipe is copied to a temporary file. */
+int ct_input_open_rewindable(struct ct_input **input, const char *path, struct ct_error *error);
+
 /* Narrows an input that has not been read yet. On failure `*input` stays as it is. */
 int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
                   struct ct_error *error);
+
+/* The same between two times on its clock. `to` may be CT_NEVER. */
+int ct_input_clip_between(struct ct_input **input, uint64_t from, uint64_t to,
+                          struct ct_error *error);
+
+/* An interval's edges for a trace that starts at `origin`. The wrong order is a usage error. */
+int ct_interval_resolve(const struct ct_interval *interval, uint64_t origin, uint64_t *from,
+                        uint64_t *to, struct ct_error *error);
 
 /* The next events, valid until the next call: their count, 0 at the end, or a negative errno. */
 static inline int ct_input_read(struct ct_input *input, const struct ct_event **events,

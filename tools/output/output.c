@@ -10,6 +10,8 @@
 #include "cli/status.h"
 #include "output/draft.h"
 #include "sinks/chrome/chrome.h"
+#include "sinks/ctrace/ctrace.h"
+#include "sinks/perfetto/perfetto.h"
 
 /* Fills the empty file at `path`. NULL if memory is short. */
 __attribute__((weak)) struct ct_sink *ct_sqlite_sink(const char *path);
@@ -24,8 +26,8 @@ struct format {
 
 static const struct format formats[] = {
     {"chrome", {".json"}, false, ct_chrome_sink, NULL},
-    {"perfetto", {".pftrace", ".perfetto-trace"}, true, NULL, NULL},
-    {"ctrace", {".ctrace"}, true, NULL, NULL},
+    {"perfetto", {".pftrace", ".perfetto-trace"}, true, ct_perfetto_sink, NULL},
+    {"ctrace", {".ctrace"}, true, ct_ctrace_sink, NULL},
     {"sqlite", {".sqlite", ".sqlite3", ".db"}, true, NULL, ct_sqlite_sink},
 };
 

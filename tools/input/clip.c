@@ -1,0 +1,264 @@
+/* --from and --to. Tracks are not in step with one another, so each crosses the edges by itself. */
+#include <inttypes.h>
+
+#include "base/heap.h"
+#include "base/time.h"
+#include "cli/status.h"
+#include "input/input.h"
+#include "input/spool.h"
+#include "model/scene.h"
+
+/* How long after its PROGRESS an event is still looked for. */
+#define STRAGGLER_TIME CT_SECOND
+
+struct clip_track {
+    bool declared;
+    bool inside; /* the spans that were open at `from` have been begun */
+    bool past;
+};
+
+struct clip {
+    struct ct_input input;
+    struct ct_input *whole;
+    uint64_t from, to;
+    struct ct_scene scene; /* of the whole, up to `to` */
+    struct clip_track *tracks;
+    size_t track_count;
+    bool lanes_inside, all_inside, ended;
+    bool warn_if_empty;
+    struct ct_spool spool;
+    struct ct_batch batch;
+};
+
+static uint64_t clamp(const struct clip *clip, uint64_t time)
+{
+    return CT_MIN(CT_MAX(time, clip->from), clip->to);
+}
+
+static void declare(struct clip *clip, uint32_t number)
+{
+    const struct ct_scene_track *track = ct_scene_track(&clip->scene, number);
+
+    if (!track || clip->tracks[number].declared)
+        return;
+
+    struct ct_event event =
+        ct_event_with(CT_TRACK, number, clamp(clip, track->time), &track->info, sizeof track->info);
+
+    clip->tracks[number].declared = true;
+    clip->warn_if_empty = false;
+    ct_batch_add(&clip->batch, &event);
+}
+
+static void enter(struct clip *clip, uint32_t number)
+{
+    const struct ct_scene_track *track = &clip->scene.tracks[number];
+
+    if (clip->tracks[number].inside)
+        return;
+    clip->tracks[number].inside = true;
+    declare(clip, number);
+    for (size_t depth = 0; depth < track->depth; depth++) {
+        struct ct_event begin = track->open[depth];
+
+        begin.time = clip->from;
+        begin.thread = number;
+        begin.flags |= CT_CUT;
+        ct_batch_add(&clip->batch, &begin);
+    }
+}
+
+static void enter_all(struct clip *clip, bool only_range_lanes)
+{
+    for (uint32_t number = 0; number < clip->scene.count; number++) {
+        const struct ct_scene_track *track = &clip->scene.tracks[number];
+
+        if (track->depth && (!only_range_lanes || track->info.kind == CT_RANGE_LANE))
+            enter(clip, number);
+    }
+    clip->lanes_inside = true;
+    clip->all_inside = !only_range_lanes;
+}
+
+static void cut_open_spans(struct clip *clip, uint32_t number)
+{
+    const struct ct_scene_track *track = &clip->scene.tracks[number];
+    struct ct_event end = ct_event_at(CT_END, number, clip->to);
+
+    end.flags = CT_CUT;
+    if (track->depth)
+        enter(clip, number);
+    for (size_t depth = track->depth; depth-- > 0;) {
+        end.site = track->open[depth].site;
+        ct_batch_add(&clip->batch, &end);
+    }
+}
+
+static void pass(struct clip *clip, const struct ct_event *event)
+{
+    struct ct_event copy = *event;
+
+    copy.time = clamp(clip, event->time);
+    if (event->time < clip->from && (event->kind == CT_BEGIN || event->kind == CT_END))
+        copy.flags |= CT_CUT;
+    ct_batch_add(&clip->batch, &copy);
+}
+
+static bool take_track(struct clip *clip, const struct ct_event *event)
+{
+    if (!CT_RESERVE(clip->tracks, clip->track_count, event->track + 1))
+        return false;
+
+    struct clip_track *track = &clip->tracks[event->track];
+
+    if (event->kind == CT_TRACK_END) {
+        cut_open_spans(clip, event->track);
+        if (track->declared)
+            pass(clip, event);
+        *track = (struct clip_track){0};
+    } else if (track->declared && event->time < clip->to) {
+        pass(clip, event);
+    }
+    return ct_scene_apply(&clip->scene, event);
+}
+
+static void take_progress(struct clip *clip, const struct ct_event *event)
+{
+    if (event->time <= clip->from)
+        return;
+    if (!clip->all_inside)
+        enter_all(clip, false);
+    if (event->time <= clip->to)
+        pass(clip, event);
+    else if (event->time - clip->to > STRAGGLER_TIME)
+        clip->ended = true;
+}
+
+static bool is_in_time_order(const struct clip *clip, const struct ct_event *event)
+{
+    return (event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END) ||
+           clip->scene.tracks[event->track].info.kind == CT_RANGE_LANE;
+}
+
+static bool take(struct clip *clip, const struct ct_event *event)
+{
+    if (event->kind == CT_TRACK || event->kind == CT_TRACK_END)
+        return take_track(clip, event);
+    if (event->kind == CT_PROGRESS) {
+        take_progress(clip, event);
+        return true;
+    }
+
+    struct clip_track *track = &clip->tracks[event->track];
+    /* What ends just at an edge belongs to the time before it. */
+    bool closes = event->kind == CT_END || event->kind == CT_ARG;
+
+    if (track->past || event->time > clip->to || (event->time == clip->to && !closes)) {
+        track->past = true;
+        return true;
+    }
+    if (event->time > clip->from || (event->time == clip->from && event->kind != CT_END) ||
+        (track->inside && (closes || event->kind == CT_BEGIN))) {
+        if (!clip->lanes_inside && event->time > clip->from && is_in_time_order(clip, event))
+            enter_all(clip, true);
+        enter(clip, event->track);
+        declare(clip, event->thread);
+        pass(clip, event);
+    }
+    return ct_scene_apply(&clip->scene, event);
+}
+
+static void finish(struct clip *clip)
+{
+    enter_all(clip, false);
+    for (uint32_t number = 0; number < clip->scene.count; number++)
+        cut_open_spans(clip, number);
+    clip->input.end = clip->ended ? clip->to : clamp(clip, clip->whole->end);
+    clip->ended = true;
+    if (clip->warn_if_empty)
+        ct_cli_warn(
+            "%s has nothing between --from and --to; it starts at @%" PRIu64 ".%09" PRIu64 "s",
+            clip->input.name, clip->input.origin / CT_SECOND, clip->input.origin % CT_SECOND);
+}
+
+static int clip_read(struct ct_input *input, const struct ct_event **events, struct ct_error *error)
+{
+    struct clip *clip = CT_CONTAINER(input, struct clip, input);
+    int count = 0;
+
+    while (count == 0 && !clip->ended) {
+        if ((count = ct_input_read(clip->whole, events, error)) < 0)
+            return count;
+        for (int i = 0; i < count; i++)
+            if (!take(clip, &(*events)[i]))
+                return CT_FAIL_MEMORY(error);
+        if (count == 0 || clip->ended)
+            finish(clip);
+        count = ct_spool_take_batch(&clip->spool, &clip->batch, events, error);
+    }
+    return count;
+}
+
+static void clip_close(struct ct_input *input)
+{
+    struct clip *clip = CT_CONTAINER(input, struct clip, input);
+
+    ct_input_close(clip->whole);
+    ct_scene_free(&clip->scene);
+    ct_spool_free(&clip->spool);
+    ct_free(clip->tracks);
+    ct_free(clip);
+}
+
+int ct_input_clip_between(struct ct_input **input, uint64_t from, uint64_t to,
+                          struct ct_error *error)
+{
+    static const struct ct_input_calls calls = {.read = clip_read, .close = clip_close};
+    struct clip *clip = ct_alloc(sizeof *clip);
+
+    if (!clip)
+        return CT_FAIL_MEMORY(error);
+    clip->whole = *input;
+    clip->from = from;
+    clip->to = to;
+    clip->input = **input;
+    clip->input.calls = &calls;
+    clip->input.end = clip->input.window.time = clamp(clip, (*input)->window.time);
+    ct_spool_init(&clip->spool);
+    ct_batch_init(&clip->batch, &clip->spool.sink);
+    *input = &clip->input;
+    return 0;
+}
+
+static uint64_t resolve(const struct ct_moment *moment, uint64_t origin, uint64_t otherwise)
+{
+    if (!moment->given)
+        return otherwise;
+    return moment->absolute ? moment->ns : origin + CT_MIN(moment->ns, CT_NEVER - origin);
+}
+
+int ct_interval_resolve(const struct ct_interval *interval, uint64_t origin, uint64_t *from,
+                        uint64_t *to, struct ct_error *error)
+{
+    *from = resolve(&interval->from, origin, 0);
+    *to = resolve(&interval->to, origin, CT_NEVER);
+    if (*to <= *from)
+        return CT_FAIL_USAGE(error, "--to must be later than --from");
+    return 0;
+}
+
+int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
+                  struct ct_error *error)
+{
+    uint64_t from;
+    uint64_t to;
+
+    if (!interval->from.given && !interval->to.given)
+        return 0;
+
+    int code = ct_interval_resolve(interval, (*input)->origin, &from, &to, error);
+
+    if (code == 0 && (code = ct_input_clip_between(input, from, to, error)) == 0)
+        CT_CONTAINER(*input, struct clip, input)->warn_if_empty = true;
+    return code;
+}

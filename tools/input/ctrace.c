@@ -1,0 +1,199 @@
+/* A .ctrace file as an input. Windows that follow one another in it become one. */
+#include "base/heap.h"
+#include "cli/progress.h"
+#include "cli/status.h"
+#include "input/formats.h"
+#include "input/spool.h"
+#include "sinks/ctrace/reader.h"
+
+#define CHUNK (30 * CT_KIB)
+#define WARNINGS_MAX 10
+
+struct ctrace_input {
+    struct ct_input input;
+    struct ct_bytes bytes;
+    struct ct_ctrace_reader *reader; /* NULL until the first read after a rewind */
+    char *chunk;
+    size_t chunk_used, chunk_length;
+    uint64_t damage_met, damage_told;
+    bool started;
+    uint64_t latest; /* of all events so far; a cut end may be later than its window's */
+    bool *live;      /* by track */
+    size_t track_count;
+    struct ct_spool track_ends;
+};
+
+static struct ctrace_input *ctrace_of(struct ct_input *input)
+{
+    return CT_CONTAINER(input, struct ctrace_input, input);
+}
+
+static int feed(struct ctrace_input *self, struct ct_error *error)
+{
+    if (self->chunk_used == self->chunk_length) {
+        ssize_t got = ct_bytes_read(&self->bytes, self->chunk, CHUNK, error);
+
+        if (got == 0)
+            ct_ctrace_feed_end(self->reader);
+        if (got <= 0)
+            return (int)got;
+        self->chunk_used = 0;
+        self->chunk_length = (size_t)got;
+    }
+    self->chunk_used += ct_ctrace_feed(self->reader, self->chunk + self->chunk_used,
+                                       self->chunk_length - self->chunk_used);
+    return 0;
+}
+
+/* Each is told once, however often the file is read. */
+static void tell_damage(struct ctrace_input *self, const char *text)
+{
+    if (++self->damage_met <= self->damage_told)
+        return;
+    if (++self->damage_told <= WARNINGS_MAX)
+        ct_cli_warn("%s: %s", self->input.name, text);
+    else if (self->damage_told == WARNINGS_MAX + 1)
+        ct_cli_warn("%s: there is more damage, which is not listed", self->input.name);
+}
+
+static int next_item(struct ctrace_input *self, struct ct_ctrace_item *item, struct ct_error *error)
+{
+    if (!self->chunk && !(self->chunk = ct_alloc(CHUNK)))
+        return CT_FAIL_MEMORY(error);
+    if (!self->reader && !(self->reader = ct_ctrace_reader_new()))
+        return CT_FAIL_MEMORY(error);
+    for (;;) {
+        int code = ct_ctrace_next(self->reader, item, error);
+
+        if (code)
+            return CT_FAIL(error, -code, "%s: %s", self->input.name, error->text);
+        if (item->kind == CT_CTRACE_DAMAGE)
+            tell_damage(self, item->text);
+        else if (item->kind != CT_CTRACE_HUNGRY)
+            return 0;
+        else if ((code = feed(self, error)))
+            return code;
+    }
+}
+
+static int note_tracks(struct ctrace_input *self, const struct ct_ctrace_item *item,
+                       struct ct_error *error)
+{
+    uint64_t latest = self->latest;
+
+    for (const struct ct_event *event = item->events; event < item->events + item->count; event++) {
+        latest = CT_MAX(latest, event->time);
+        if (CT_LIKELY(event->kind > CT_TRACK_END))
+            continue;
+        if (!CT_RESERVE(self->live, self->track_count, event->track + 1))
+            return CT_FAIL_MEMORY(error);
+        self->live[event->track] = event->kind == CT_TRACK;
+    }
+    self->latest = latest;
+    return (int)item->count;
+}
+
+/* The next window numbers its tracks anew, so those of the last must end. */
+static int begin_window(struct ctrace_input *self, const struct ct_window *window,
+                        struct ct_error *error)
+{
+    int code = 0;
+
+    if (self->started && window->time < self->input.end)
+        return CT_FAIL(error, EBADMSG,
+                       "%s holds several traces that are not in time order: keep them in files "
+                       "of their own, and use '" CT_PROGRAM " merge'",
+                       self->input.name);
+    self->started = true;
+    for (uint32_t track = 0; track < self->track_count && code == 0; track++) {
+        struct ct_event end =
+            ct_event_at(CT_TRACK_END, track, CT_MAX(self->input.end, self->latest));
+
+        if (self->live[track])
+            code = ct_sink_write(&self->track_ends.sink, &end, 1, error);
+        self->live[track] = false;
+    }
+    return code;
+}
+
+static int ctrace_read(struct ct_input *input, const struct ct_event **events,
+                       struct ct_error *error)
+{
+    struct ctrace_input *self = ctrace_of(input);
+    struct ct_ctrace_item item;
+    int code;
+
+    while ((code = next_item(self, &item, error)) == 0 && item.kind != CT_CTRACE_END) {
+        if (item.kind == CT_CTRACE_EVENTS) {
+            *events = item.events;
+            return note_tracks(self, &item, error);
+        }
+        if (item.kind == CT_CTRACE_STOP)
+            input->end = item.time;
+        else if ((code = begin_window(self, item.window, error)))
+            break;
+        if (self->track_ends.count)
+            return ct_spool_take(&self->track_ends, events);
+    }
+    return code;
+}
+
+static void release(struct ctrace_input *self)
+{
+    if (self->reader)
+        ct_ctrace_reader_free(self->reader);
+    ct_free(self->chunk);
+    ct_free(self->live);
+    ct_spool_free(&self->track_ends);
+    self->reader = NULL;
+    self->chunk = NULL;
+    self->live = NULL;
+    self->chunk_used = self->chunk_length = self->track_count = 0;
+    self->damage_met = self->latest = 0;
+    self->started = false;
+}
+
+static int ctrace_rewind(struct ct_input *input, struct ct_error *error)
+{
+    release(ctrace_of(input));
+    return ct_bytes_rewind(&ctrace_of(input)->bytes, error);
+}
+
+static void ctrace_close(struct ct_input *input)
+{
+    struct ctrace_input *self = ctrace_of(input);
+
+    release(self);
+    ct_bytes_close(&self->bytes);
+    ct_free(self);
+}
+
+int ct_ctrace_input(struct ct_input **input, struct ct_bytes *bytes, struct ct_error *error)
+{
+    static const struct ct_input_calls calls = {ctrace_read, ctrace_rewind, ctrace_close};
+    struct ctrace_input *self = ct_alloc(sizeof *self);
+    struct ct_ctrace_item item;
+
+    if (!self) {
+        ct_bytes_close(bytes);
+        return CT_FAIL_MEMORY(error);
+    }
+    self->input = (struct ct_input){.calls = &calls, .name = bytes->name, .size = bytes->size};
+    self->bytes = *bytes;
+    ct_spool_init(&self->track_ends);
+    ct_progress_expect(bytes->size);
+
+    int code = next_item(self, &item, error);
+
+    if (code == 0 && item.kind != CT_CTRACE_START)
+        code = CT_FAIL(error, EBADMSG, "%s: no part of the trace is whole", bytes->name);
+    if (code) {
+        ctrace_close(&self->input);
+        return code;
+    }
+    self->started = true;
+    self->input.window = *item.window;
+    self->input.origin = self->input.end = item.window->time;
+    *input = &self->input;
+    return 0;
+}

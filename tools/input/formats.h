@@ -1,0 +1,13 @@
+/* The readers behind ct_input_open(). Each takes over `bytes`, whether or not it succeeds. */
+#ifndef CT_INPUT_FORMATS_H
+#define CT_INPUT_FORMATS_H
+
+#include "input/bytes.h"
+#include "input/input.h"
+
+int ct_ctrace_input(struct ct_input **input, struct ct_bytes *bytes, struct ct_error *error);
+
+/* Reads the whole file before it returns, since its events may come in any order. */
+int ct_json_input(struct ct_input **input, struct ct_bytes *bytes, struct ct_error *error);
+
+#endif

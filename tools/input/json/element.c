@@ -1,0 +1,289 @@
+#include "input/json/element.h"
+
+#include <inttypes.h>
+
+#include "base/heap.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/status.h"
+#include "input/json/syntax.h"
+#include "model/site.h"
+
+/* What a member of an event is, beside the fields. */
+enum {
+    ARGS = CT_FIELD_COUNT,
+    ID2,
+    IGNORED,
+};
+
+#define MEMBER(name)                                                                               \
+    {                                                                                              \
+        name, sizeof(name) - 1, CT_JSON_STRING                                                     \
+    }
+
+static const struct ct_json_value members[IGNORED] = {
+    [CT_FIELD_PHASE] = MEMBER("ph"),
+    [CT_FIELD_NAME] = MEMBER("name"),
+    [CT_FIELD_CATEGORY] = MEMBER("cat"),
+    [CT_FIELD_PID] = MEMBER("pid"),
+    [CT_FIELD_TID] = MEMBER("tid"),
+    [CT_FIELD_TIME] = MEMBER("ts"),
+    [CT_FIELD_DURATION] = MEMBER("dur"),
+    [CT_FIELD_ID] = MEMBER("id"),
+    [CT_FIELD_LOCAL_ID] = MEMBER("id2.local"),
+    [CT_FIELD_SCOPE] = MEMBER("scope"),
+    [CT_FIELD_BIND_ID] = MEMBER("bind_id"),
+    [CT_FIELD_FLOW_IN] = MEMBER("flow_in"),
+    [CT_FIELD_FLOW_OUT] = MEMBER("flow_out"),
+    [ARGS] = MEMBER("args"),
+    [ID2] = MEMBER("id2"),
+};
+
+static const struct ct_json_value absent = {.text = ""};
+
+/* An array or object among the arguments. */
+struct level {
+    size_t path_length;
+    uint64_t index;
+    bool is_array;
+};
+
+struct gatherer {
+    struct ct_json_listener listener;
+    ct_json_visitor *visit;
+    void *context;
+    size_t event_depth; /* of the elements; 0 outside their array */
+    bool at_events_key, found_events;
+    int member;
+    int id2_field;
+    uint64_t count;
+    uint64_t shortened, left_out;
+    struct level levels[CT_JSON_NESTING_MAX + 1];
+    size_t path_length;
+    char path[CT_SITE_TEXT_MAX];
+    size_t text_used;
+    struct ct_json_element element;
+    char field_text[CT_FIELD_COUNT][CT_TEXT_MAX + 1];
+    char text[CT_JSON_ARGS_TEXT_MAX];
+};
+
+static struct gatherer *gatherer_of(struct ct_json_listener *listener)
+{
+    return CT_CONTAINER(listener, struct gatherer, listener);
+}
+
+static struct ct_json_value keep(struct gatherer *self, char *room,
+                                 const struct ct_json_value *value)
+{
+    size_t length = value->length;
+
+    if (length > CT_TEXT_MAX) {
+        length = ct_text_fit(value->text, length, CT_TEXT_MAX);
+        self->shortened++;
+    }
+    *ct_put(room, value->text, length) = '\0';
+    return (struct ct_json_value){room, length, value->type};
+}
+
+static void extend_path(struct gatherer *self, const char *text, size_t length)
+{
+    length = ct_text_fit(text, length, sizeof self->path - self->path_length);
+    memcpy(self->path + self->path_length, text, length);
+    self->path_length += length;
+}
+
+static void add_arg(struct gatherer *self, const struct ct_json_value *value)
+{
+    struct ct_json_value key = {self->path, self->path_length, CT_JSON_STRING};
+
+    if (self->element.arg_count == CT_JSON_ARGS_MAX ||
+        self->text_used + key.length + CT_MIN(value->length, CT_TEXT_MAX) + 2 > sizeof self->text) {
+        self->left_out++;
+        return;
+    }
+
+    struct ct_json_arg *arg = &self->element.args[self->element.arg_count++];
+
+    arg->key = keep(self, self->text + self->text_used, &key);
+    self->text_used += arg->key.length + 1;
+    arg->value = keep(self, self->text + self->text_used, value);
+    self->text_used += arg->value.length + 1;
+}
+
+static void take_arg(struct gatherer *self, const struct ct_json_value *value, size_t depth)
+{
+    struct level *level = &self->levels[depth];
+
+    if (depth == self->event_depth + 1) {
+        self->path_length = 0;
+        if (value->type == CT_JSON_NULL)
+            return;
+        if (value->type != CT_JSON_OBJECT)
+            extend_path(self, "args", 4);
+    } else if (level->is_array) {
+        char index[CT_NUMBER_MAX + 2] = "[";
+        char *end = CT_PUT_LITERAL(ct_put_u64(index + 1, level->index++), "]");
+
+        self->path_length = level->path_length;
+        extend_path(self, index, (size_t)(end - index));
+    }
+    if (value->type >= CT_JSON_OBJECT)
+        level[1] = (struct level){self->path_length, 0, value->type == CT_JSON_ARRAY};
+    else
+        add_arg(self, value);
+}
+
+static int take_field(struct gatherer *self, int field, const struct ct_json_value *value,
+                      struct ct_error *error)
+{
+    if (value->type >= CT_JSON_OBJECT)
+        return CT_FAIL(error, EBADMSG, "event %" PRIu64 ": \"%s\" must be a string or a number",
+                       self->count + 1, members[field].text);
+    if (value->type != CT_JSON_NULL)
+        self->element.fields[field] = keep(self, self->field_text[field], value);
+    return 0;
+}
+
+static int begin_element(struct gatherer *self, const struct ct_json_value *value,
+                         struct ct_error *error)
+{
+    if (value->type != CT_JSON_OBJECT)
+        return CT_FAIL(error, EBADMSG, "not a Chrome trace: event %" PRIu64 " is not an object",
+                       self->count + 1);
+    for (size_t i = 0; i < CT_FIELD_COUNT; i++)
+        self->element.fields[i] = absent;
+    self->element.arg_count = 0;
+    self->text_used = 0;
+    self->member = -1;
+    return 0;
+}
+
+static int look_for_events(struct gatherer *self, const struct ct_json_value *value, size_t depth,
+                           struct ct_error *error)
+{
+    if (depth > 1 || (depth == 1 && !self->at_events_key))
+        return 0;
+    self->found_events = value->type == CT_JSON_ARRAY;
+    if (self->found_events)
+        self->event_depth = depth + 1;
+    else if (depth == 1)
+        return CT_FAIL(error, EBADMSG, "not a Chrome trace: \"traceEvents\" is not an array");
+    else if (value->type != CT_JSON_OBJECT)
+        return CT_FAIL(error, EBADMSG, "not a Chrome trace, which is an array or an object");
+    return 0;
+}
+
+static int on_value(struct ct_json_listener *listener, const struct ct_json_value *value,
+                    size_t depth, struct ct_error *error)
+{
+    struct gatherer *self = gatherer_of(listener);
+
+    if (self->event_depth == 0)
+        return look_for_events(self, value, depth, error);
+    if (depth == self->event_depth)
+        return begin_element(self, value, error);
+    if (self->member < CT_FIELD_COUNT)
+        return take_field(self, self->member, value, error);
+    if (self->member == ARGS)
+        take_arg(self, value, depth);
+    else if (self->member == ID2 && depth == self->event_depth + 2)
+        return take_field(self, self->id2_field, value, error);
+    return 0;
+}
+
+static bool same(const struct ct_json_value *a, const struct ct_json_value *b)
+{
+    return a->length == b->length && a->text[0] == b->text[0] &&
+           memcmp(a->text, b->text, a->length) == 0;
+}
+
+static void on_key(struct ct_json_listener *listener, const struct ct_json_value *key, size_t depth)
+{
+    struct gatherer *self = gatherer_of(listener);
+
+    if (self->event_depth == 0) {
+        self->at_events_key = CT_JSON_IS(key, "traceEvents");
+    } else if (depth == self->event_depth + 1) {
+        int member = 0;
+
+        while (member < IGNORED && !same(key, &members[member]))
+            member++;
+        self->member = member;
+    } else if (self->member == ARGS) {
+        self->path_length = self->levels[depth].path_length;
+        if (depth > self->event_depth + 2)
+            extend_path(self, ".", 1);
+        extend_path(self, key->text, key->length);
+    } else {
+        self->id2_field = CT_JSON_IS(key, "local") ? CT_FIELD_LOCAL_ID : CT_FIELD_ID;
+    }
+}
+
+static int on_end(struct ct_json_listener *listener, size_t depth, struct ct_error *error)
+{
+    struct gatherer *self = gatherer_of(listener);
+
+    if (depth == 0 && !self->found_events)
+        return CT_FAIL(error, EBADMSG, "not a Chrome trace: the object has no \"traceEvents\"");
+    if (depth + 1 == self->event_depth)
+        self->event_depth = 0;
+    if (self->event_depth == 0 || depth != self->event_depth)
+        return 0;
+    self->count++;
+
+    /* Some writers end the array with {}, to be rid of the last comma. */
+    int code = self->member < 0 ? 0 : self->visit(&self->element, self->context, error);
+
+    return code ? CT_FAIL(error, -code, "event %" PRIu64 ": %s", self->count, error->text) : 0;
+}
+
+static void warn(const struct gatherer *self, const char *name, bool cut)
+{
+    if (cut)
+        ct_cli_warn("%s ends early; whole events read: %" PRIu64, name, self->count);
+    if (self->shortened)
+        ct_cli_warn("%s: strings cut to %d bytes: %" PRIu64, name, CT_TEXT_MAX, self->shortened);
+    if (self->left_out)
+        ct_cli_warn("%s: arguments left out, past %d or %zu KiB on one event: %" PRIu64, name,
+                    CT_JSON_ARGS_MAX, CT_JSON_ARGS_TEXT_MAX / CT_KIB, self->left_out);
+}
+
+int ct_json_read_elements(struct ct_bytes *bytes, ct_json_visitor *visit, void *context,
+                          struct ct_error *error)
+{
+    struct gatherer *self = ct_alloc(sizeof *self);
+    bool cut;
+
+    if (!self)
+        return CT_FAIL_MEMORY(error);
+    self->listener = (struct ct_json_listener){on_value, on_key, on_end};
+    self->visit = visit;
+    self->context = context;
+    self->id2_field = CT_FIELD_ID;
+
+    int code = ct_json_scan(bytes, &self->listener, &cut, error);
+
+    if (code == 0 && !self->found_events)
+        code = CT_FAIL(error, EBADMSG, "%s ends before any \"traceEvents\"", bytes->name);
+    if (code == 0)
+        warn(self, bytes->name, cut);
+    ct_free(self);
+    return code;
+}
+
+struct ct_json_arg *ct_json_find_arg(struct ct_json_element *element, const char *key)
+{
+    struct ct_json_value wanted = {key, strlen(key), CT_JSON_STRING};
+
+    for (size_t i = 0; i < element->arg_count; i++)
+        if (same(&element->args[i].key, &wanted))
+            return &element->args[i];
+    return NULL;
+}
+
+const struct ct_json_value *ct_json_arg_value(struct ct_json_element *element, const char *key)
+{
+    const struct ct_json_arg *arg = ct_json_find_arg(element, key);
+
+    return arg ? &arg->value : &absent;
+}

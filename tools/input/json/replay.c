@@ -1,0 +1,344 @@
+#include "input/json/replay.h"
+
+#include <stdio.h>
+
+#include "base/time.h"
+#include "model/site.h"
+
+#define ROUNDING 2            /* ns by which a start plus a duration may miss the true end */
+#define PROGRESS_EVERY 256    /* records */
+#define RESIDENT_THREADS 4096 /* in a file with more, each track ends after its last event */
+
+int ct_replay_out_of_tracks(const struct ct_replay *replay, struct ct_error *error)
+{
+    return CT_FAIL(error, E2BIG,
+                   "%s: more threads and overlapping spans at once than the limit of %d",
+                   replay->trace->name, CT_TRACK_MAX);
+}
+
+static int declare(struct ct_replay *replay, uint32_t number, uint64_t time, struct ct_error *error)
+{
+    const struct ct_cast *cast = &replay->trace->cast;
+    const struct ct_cast_thread *member = &cast->threads[number];
+    struct ct_replay_thread *thread = &replay->threads[number];
+    struct ct_track info = {cast->processes[member->process].info, member->kind, member->tid, ""};
+
+    memcpy(info.name, member->name, sizeof info.name);
+    thread->track = ct_timeline_add_track(&replay->timeline, &info, time);
+    thread->declared = thread->track != CT_NO_TRACK;
+    return thread->declared ? 0 : ct_replay_out_of_tracks(replay, error);
+}
+
+static void retire_if_done(struct ct_replay *replay, uint32_t number, uint64_t time)
+{
+    struct ct_replay_thread *thread = &replay->threads[number];
+
+    if (replay->trace->cast.thread_count > RESIDENT_THREADS && thread->declared && !thread->depth &&
+        thread->records_done == replay->trace->cast.threads[number].records) {
+        ct_timeline_end_track(&replay->timeline, thread->track, time);
+        thread->declared = false;
+    }
+}
+
+static struct ct_event event_of(const struct ct_replay *replay, const struct ct_record *record)
+{
+    struct ct_event event = ct_event_with(record->kind, replay->threads[record->thread].track,
+                                          ct_json_trace_time(replay->trace, record->time),
+                                          ct_record_text(record), record->length);
+
+    if (!record->length && record->kind != CT_LOG && record->kind != CT_SNAPSHOT &&
+        !(record->flags & CT_TEXT))
+        event.value.id = record->value;
+    event.site = record->site;
+    event.flags = record->flags;
+    return event;
+}
+
+void ct_replay_put_args(struct ct_replay *replay, const struct ct_record *record,
+                        const struct ct_event *event)
+{
+    for (const char *at = ct_record_args(record); at < ct_record_limit(record);) {
+        const struct ct_record_arg *arg = (const void *)at;
+        /* Time 0 becomes that of the event before it. */
+        struct ct_event put = ct_event_with(CT_ARG, event->track, 0, arg + 1, arg->length);
+
+        if (!(arg->flags & CT_TEXT))
+            put.value.id = arg->value;
+        put.site = arg->site;
+        put.flags = arg->flags;
+        ct_timeline_put(&replay->timeline, &put);
+        at += sizeof *arg + CT_RECORD_PADDED(arg->length);
+    }
+}
+
+static void put_end(struct ct_replay *replay, uint32_t track, uint64_t time, bool cut)
+{
+    struct ct_event end = ct_event_at(CT_END, track, time);
+
+    end.flags = cut ? CT_CUT : 0;
+    ct_timeline_put(&replay->timeline, &end);
+}
+
+/* A span can be cut at its begin only if it leads its thread; any other was cut at its end. */
+static void pop(struct ct_replay *replay, uint32_t number, uint64_t time)
+{
+    struct ct_replay_thread *thread = &replay->threads[number];
+    const struct ct_replay_span *span = &thread->open[--thread->depth];
+    uint64_t last =
+        ct_json_trace_time(replay->trace, replay->trace->cast.threads[number].last_time);
+
+    thread->has_history = true;
+    replay->unended += span->unending;
+    put_end(replay, thread->track, time,
+            span->unending || (span->cut && (!span->leading || time >= last)));
+}
+
+static void end_spans_before(struct ct_replay *replay, uint64_t limit)
+{
+    while (replay->ends.count && replay->ends.entries[0].time < limit) {
+        struct ct_queued due = replay->ends.entries[0];
+        uint32_t number = (uint32_t)(due.tie >> 32);
+        uint32_t lane = (uint32_t)due.tie;
+        struct ct_replay_thread *thread = &replay->threads[number];
+
+        ct_queue_pop(&replay->ends);
+        if (lane != CT_NO_LANE) {
+            put_end(replay, thread->overlaps.tracks[lane], due.time, false);
+            ct_lanes_release(&thread->overlaps.lanes, lane);
+            continue;
+        }
+        while (thread->depth && thread->open[thread->depth - 1].end <= due.time)
+            pop(replay, number, due.time);
+        retire_if_done(replay, number, due.time);
+    }
+}
+
+static int put_begin(struct ct_replay *replay, const struct ct_record *record,
+                     struct ct_event *event, struct ct_error *error)
+{
+    event->kind = CT_BEGIN;
+    if (!ct_timeline_put(&replay->timeline, event))
+        return CT_FAIL(error, E2BIG, "%s: spans nest deeper than the limit of %d",
+                       replay->trace->name, CT_DEPTH_MAX);
+    ct_replay_put_args(replay, record, event);
+    return 0;
+}
+
+static int schedule_end(struct ct_replay *replay, uint64_t end, uint32_t thread, uint32_t lane,
+                        struct ct_error *error)
+{
+    struct ct_queued entry = {end, (uint64_t)thread << 32 | lane};
+
+    return ct_queue_push(&replay->ends, entry) ? 0 : CT_FAIL_MEMORY(error);
+}
+
+static int begin_aside(struct ct_replay *replay, const struct ct_record *record,
+                       struct ct_event *event, uint64_t end, struct ct_error *error)
+{
+    const struct ct_cast_thread *member = &replay->trace->cast.threads[record->thread];
+    struct ct_replay_thread *thread = &replay->threads[record->thread];
+    char name[sizeof member->name];
+
+    if (*member->name)
+        snprintf(name, sizeof name, "%.48s overlap", member->name);
+    else
+        snprintf(name, sizeof name, "thread %d overlap", member->tid);
+
+    uint32_t lane = ct_lane_set_take(&thread->overlaps, &replay->timeline, thread->track,
+                                     CT_FIBER_LANE, name, event->time);
+
+    if (lane == CT_NO_LANE)
+        return ct_replay_out_of_tracks(replay, error);
+    replay->overlapping++;
+    event->track = thread->overlaps.tracks[lane];
+
+    int code = put_begin(replay, record, event, error);
+
+    return code ? code : schedule_end(replay, end, record->thread, lane, error);
+}
+
+/* Whether a span fits in the thread's innermost one, once errors of rounding are mended. */
+static bool make_room(struct ct_replay *replay, uint32_t number, uint64_t start, uint64_t *end)
+{
+    struct ct_replay_thread *thread = &replay->threads[number];
+
+    while (thread->depth && thread->open[thread->depth - 1].end < *end) {
+        uint64_t outer_end = thread->open[thread->depth - 1].end;
+
+        if (outer_end - start <= ROUNDING)
+            pop(replay, number, start);
+        else if (*end - outer_end <= ROUNDING)
+            *end = outer_end;
+        else
+            return false;
+    }
+    return true;
+}
+
+static int begin_span(struct ct_replay *replay, const struct ct_record *record,
+                      struct ct_event *event, struct ct_error *error)
+{
+    struct ct_replay_thread *thread = &replay->threads[record->thread];
+    struct ct_replay_span span = {CT_NEVER, record->flags & CT_CUT, !thread->has_history,
+                                  record->type == CT_RECORD_UNFINISHED};
+
+    if (span.unending) {
+        span.end = thread->depth ? thread->open[thread->depth - 1].end
+                                 : ct_json_trace_time(replay->trace, replay->trace->last_time);
+    } else if (record->type == CT_RECORD_SPAN) {
+        span.end = event->time + record->extent - 1;
+        if (!make_room(replay, record->thread, event->time, &span.end))
+            return begin_aside(replay, record, event, span.end, error);
+    }
+    if (!CT_RESERVE(thread->open, thread->capacity, thread->depth + 1))
+        return CT_FAIL_MEMORY(error);
+    if (!span.leading)
+        event->flags &= (uint8_t)~CT_CUT;
+    thread->has_history |= !span.cut;
+    thread->open[thread->depth++] = span;
+
+    int code = put_begin(replay, record, event, error);
+
+    if (code || span.end == CT_NEVER)
+        return code;
+    return schedule_end(replay, span.end, record->thread, CT_NO_LANE, error);
+}
+
+static void end_span(struct ct_replay *replay, const struct ct_record *record,
+                     const struct ct_event *event)
+{
+    const struct ct_replay_thread *thread = &replay->threads[record->thread];
+
+    if (thread->depth == 0 || thread->open[thread->depth - 1].end != CT_NEVER) {
+        replay->stray_ends++;
+        return;
+    }
+    ct_replay_put_args(replay, record, event);
+    pop(replay, record->thread, event->time);
+}
+
+/* The file has only the name of the span that ran over. */
+static uint32_t site_of_open_span(const struct ct_scene_track *track, uint32_t name_site)
+{
+    for (size_t depth = track->depth; depth-- > 0;)
+        if (ct_site(track->open[depth].site)->name_site == name_site)
+            return track->open[depth].site;
+    return name_site;
+}
+
+/* Only a span can have arguments, so an instant that has some becomes one of no length. */
+static int put_point(struct ct_replay *replay, const struct ct_record *record,
+                     struct ct_event *event, struct ct_error *error)
+{
+    const struct ct_scene_track *track = &replay->timeline.scene.tracks[event->track];
+    bool stray_argument = event->kind == CT_ARG && track->depth == 0;
+    int code = 0;
+
+    replay->threads[record->thread].has_history = true;
+    if (event->kind == CT_OVERRUN)
+        event->site = site_of_open_span(track, event->site);
+    if (stray_argument || ct_record_args(record) < ct_record_limit(record)) {
+        struct ct_event begin =
+            stray_argument ? ct_event_at(CT_BEGIN, event->track, event->time) : *event;
+
+        begin.site = event->site;
+        code = put_begin(replay, record, &begin, error);
+        if (stray_argument)
+            ct_timeline_put(&replay->timeline, event);
+        put_end(replay, event->track, event->time, false);
+    } else {
+        event->time = event->kind == CT_ARG ? 0 : event->time;
+        ct_timeline_put(&replay->timeline, event);
+    }
+    return code;
+}
+
+static int put(struct ct_replay *replay, const struct ct_record *record, struct ct_error *error)
+{
+    struct ct_event event = event_of(replay, record);
+
+    switch (record->type) {
+    case CT_RECORD_END:
+        end_span(replay, record, &event);
+        return 0;
+    case CT_RECORD_POINT:
+        return put_point(replay, record, &event, error);
+    case CT_RECORD_RANGE_BEGIN:
+    case CT_RECORD_RANGE_END:
+        return ct_replay_range(replay, record, &event, error);
+    case CT_RECORD_ARROW:
+        return ct_replay_arrow(replay, record, &event, error);
+    default:
+        return begin_span(replay, record, &event, error);
+    }
+}
+
+int ct_replay_take(struct ct_replay *replay, const struct ct_record *record, struct ct_error *error)
+{
+    struct ct_replay_thread *thread = &replay->threads[record->thread];
+    uint64_t time = ct_json_trace_time(replay->trace, record->time);
+
+    /* An overrun stays inside a span that ends at the same time. */
+    end_spans_before(replay, time + (record->kind != CT_OVERRUN));
+    if (++replay->records_done % PROGRESS_EVERY == 0)
+        *ct_batch_next(&replay->timeline.batch) = ct_event_at(CT_PROGRESS, 0, time);
+
+    int code = thread->declared ? 0 : declare(replay, record->thread, time, error);
+
+    if (code == 0)
+        code = put(replay, record, error);
+    thread->records_done++;
+    retire_if_done(replay, record->thread, time);
+    return code;
+}
+
+int ct_replay_begin(struct ct_replay *replay, const struct ct_json_trace *trace,
+                    struct ct_sink *sink, struct ct_error *error)
+{
+    const struct ct_cast *cast = &trace->cast;
+    uint64_t start = ct_json_trace_time(trace, trace->first_time);
+    int code = 0;
+
+    replay->trace = trace;
+    replay->threads = ct_alloc(cast->thread_count * sizeof *replay->threads);
+    replay->range_lanes = ct_alloc(cast->process_count * sizeof *replay->range_lanes);
+    replay->innermost_ranges = CT_TABLE_OF(uint32_t);
+    replay->arrows = CT_TABLE_OF(uint64_t);
+    ct_timeline_reset(&replay->timeline, sink);
+    replay->timeline.lane_count = cast->lanes_used;
+    if (!replay->threads || !replay->range_lanes)
+        return CT_FAIL_MEMORY(error);
+    for (uint32_t i = 0; cast->thread_count <= RESIDENT_THREADS && i < cast->thread_count; i++)
+        code = code ? code : declare(replay, i, start, error);
+    return code;
+}
+
+void ct_replay_end(struct ct_replay *replay)
+{
+    const struct ct_scene *scene = &replay->timeline.scene;
+    uint64_t end = ct_json_trace_time(replay->trace, replay->trace->last_time);
+
+    end_spans_before(replay, CT_NEVER);
+    for (uint32_t track = 0; track < scene->count; track++) {
+        replay->unended += scene->tracks[track].depth;
+        while (scene->tracks[track].depth)
+            put_end(replay, track, end, true);
+    }
+}
+
+void ct_replay_free(struct ct_replay *replay)
+{
+    for (size_t i = 0; replay->threads && i < replay->trace->cast.thread_count; i++) {
+        ct_free(replay->threads[i].open);
+        ct_lane_set_free(&replay->threads[i].overlaps);
+    }
+    for (size_t i = 0; replay->range_lanes && i < replay->trace->cast.process_count; i++)
+        ct_lane_set_free(&replay->range_lanes[i]);
+    ct_free(replay->threads);
+    ct_free(replay->range_lanes);
+    ct_free(replay->ranges);
+    ct_queue_free(&replay->ends);
+    ct_table_free(&replay->innermost_ranges);
+    ct_table_free(&replay->arrows);
+    ct_timeline_free(&replay->timeline);
+}

@@ -1,0 +1,61 @@
+/* Turns a trace's sorted records into a stream that keeps the model's rules. */
+#ifndef CT_INPUT_JSON_REPLAY_H
+#define CT_INPUT_JSON_REPLAY_H
+
+#include "input/json/trace.h"
+#include "input/queue.h"
+#include "model/lane_set.h"
+
+struct ct_replay_span {
+    uint64_t end;  /* CT_NEVER until a record ends it */
+    bool cut;      /* on one side or both: the file does not say */
+    bool leading;  /* nothing but begins came before it on its thread */
+    bool unending; /* the file has no end for it */
+};
+
+struct ct_replay_thread {
+    bool declared, has_history;
+    uint32_t track;
+    uint64_t records_done;
+    struct ct_replay_span *open;
+    size_t depth, capacity;
+    struct ct_lane_set overlaps; /* for spans that do not nest */
+};
+
+struct ct_replay_range {
+    uint32_t process, lane, name_site;
+    uint32_t outer; /* the track of the open range with the same id before it, or CT_NO_TRACK */
+};
+
+struct ct_replay {
+    const struct ct_json_trace *trace;
+    struct ct_replay_thread *threads;
+    struct ct_queue ends;            /* of whole spans; the tie holds the thread and the lane */
+    struct ct_lane_set *range_lanes; /* by process */
+    struct ct_replay_range *ranges;  /* by track */
+    size_t range_capacity;
+    struct ct_table innermost_ranges; /* by id and scope, to the track */
+    struct ct_table arrows;           /* by id in the model, to the scope that is using it */
+    uint64_t records_done;
+    uint64_t stray_ends, unended, overlapping;
+    struct ct_timeline timeline;
+};
+
+/* `replay` is zeroed, and needs freeing even after a failure. `sink` only gets writes. */
+int ct_replay_begin(struct ct_replay *replay, const struct ct_json_trace *trace,
+                    struct ct_sink *sink, struct ct_error *error);
+int ct_replay_take(struct ct_replay *replay, const struct ct_record *record,
+                   struct ct_error *error);
+void ct_replay_end(struct ct_replay *replay);
+void ct_replay_free(struct ct_replay *replay);
+
+/* Between replay.c and links.c. `event` has the record's time, track, site and value. */
+void ct_replay_put_args(struct ct_replay *replay, const struct ct_record *record,
+                        const struct ct_event *event);
+int ct_replay_out_of_tracks(const struct ct_replay *replay, struct ct_error *error);
+int ct_replay_range(struct ct_replay *replay, const struct ct_record *record,
+                    struct ct_event *event, struct ct_error *error);
+int ct_replay_arrow(struct ct_replay *replay, const struct ct_record *record,
+                    struct ct_event *event, struct ct_error *error);
+
+#endif

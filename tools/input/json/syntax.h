@@ -1,0 +1,26 @@
+/*
+ * JSON text as a series of tokens, through YAJL. It forgives what trace writers get wrong: a byte
+ * order mark, trailing commas, a bare NaN or Infinity, several documents in a row, and a cut end.
+ */
+#ifndef CT_INPUT_JSON_SYNTAX_H
+#define CT_INPUT_JSON_SYNTAX_H
+
+#include "input/bytes.h"
+#include "input/json/value.h"
+
+#define CT_JSON_NESTING_MAX 128
+#define CT_JSON_TOKEN_MAX (64 * CT_MIB)
+
+/* `depth` counts the arrays and objects around a token. A failure's text gets its place added. */
+struct ct_json_listener {
+    int (*value)(struct ct_json_listener *, const struct ct_json_value *value, size_t depth,
+                 struct ct_error *error); /* also the start of an array or object */
+    void (*key)(struct ct_json_listener *, const struct ct_json_value *key, size_t depth);
+    int (*end)(struct ct_json_listener *, size_t depth, struct ct_error *error);
+};
+
+/* Reads to the end. `cut` says whether that came inside an array or object. */
+int ct_json_scan(struct ct_bytes *bytes, struct ct_json_listener *listener, bool *cut,
+                 struct ct_error *error);
+
+#endif
