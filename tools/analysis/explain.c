@@ -1,0 +1,167 @@
+#include "analysis/explain.h"
+
+#include <stdlib.h>
+
+#define PARTS_TOLD 3
+#define NEGLIGIBLE 20 /* less than this fraction of a span is no reason */
+
+void ct_say_process(struct ct_sentence *out, const struct ct_place *place)
+{
+    ct_say(out, "%s %d", *place->process ? place->process : "process", place->pid);
+}
+
+void ct_say_place(struct ct_sentence *out, const struct ct_analysis *analysis,
+                  const struct ct_place *place)
+{
+    if (*place->thread)
+        ct_say(out, "%s", place->thread);
+    else
+        ct_say(out, "thread %d", place->tid);
+    if (analysis->several_processes) {
+        ct_say(out, " (");
+        ct_say_process(out, place);
+        ct_say(out, ")");
+    }
+}
+
+void ct_say_case(struct ct_sentence *out, const struct ct_analysis *analysis,
+                 const struct ct_case *it)
+{
+    ct_say(out, "took %s%s at %s on ", it->cut ? "at least " : "",
+           ct_say_duration(it->duration).text, ct_say_time(it->start, analysis->origin).text);
+    ct_say_place(out, analysis, it->place);
+}
+
+void ct_say_excess(struct ct_sentence *out, const struct ct_series *span, const struct ct_case *it)
+{
+    uint64_t median = ct_histogram_percentile(&span->values, 50);
+    double ratio = median ? (double)it->duration / (double)median : 0;
+    bool unusual = ratio >= 1.1;
+
+    if (unusual)
+        ct_say(out, "%.*f times its median", ratio < 100, ratio);
+    if (it->budget && it->duration > it->budget)
+        ct_say(out, "%s%s over its budget", unusual ? " and " : "",
+               ct_say_duration(it->duration - it->budget).text);
+}
+
+struct suspect {
+    struct ct_part part;
+    uint64_t usual; /* what as many spans of that name take elsewhere; 0 if there are none */
+    bool itself;
+};
+
+static uint64_t excess_of(const struct suspect *suspect)
+{
+    return suspect->part.time - CT_MIN(suspect->usual, suspect->part.time);
+}
+
+static int by_excess(const void *left, const void *right)
+{
+    uint64_t a = excess_of(left), b = excess_of(right);
+
+    return (a < b) - (a > b);
+}
+
+/* `counted` says that the series includes this very time, as it does unless that was cut. */
+static struct suspect suspect_of(const struct ct_series *series, uint64_t time, uint64_t count,
+                                 bool counted)
+{
+    struct suspect suspect = {.part = {(struct ct_series *)series, time, count}};
+    uint64_t others = series->values.count - (counted ? CT_MIN(count, series->values.count) : 0);
+    uint64_t self = series->span.self - (counted ? CT_MIN(time, series->span.self) : 0);
+
+    if (others)
+        suspect.usual = (uint64_t)((ct_u128)self * count / others);
+    return suspect;
+}
+
+static void say_suspect(struct ct_sentence *out, const struct suspect *suspect)
+{
+    const struct ct_part *part = &suspect->part;
+
+    ct_say(out, "%s in ", ct_say_duration(part->time).text);
+    if (part->count > 1)
+        ct_say(out, "%s x ", ct_say_count(part->count).text);
+    ct_say(out, "%.*s%s", CT_SHORT_NAME(part->series->name), suspect->itself ? " itself" : "");
+    if (suspect->usual && excess_of(suspect) > suspect->usual / 4)
+        ct_say(out, " (usually %s)", ct_say_duration(suspect->usual).text);
+}
+
+/* Those that took the most beyond their usual time come first: a large part may be no news. */
+static void say_parts(struct ct_sentence *out, const struct ct_series *span,
+                      const struct ct_case *it)
+{
+    struct suspect suspects[CT_CASE_PARTS + 1] = {suspect_of(span, it->self, 1, !it->cut)};
+    size_t told = 0;
+
+    suspects[0].itself = true;
+    for (size_t i = 0; i < it->part_count; i++)
+        suspects[i + 1] =
+            suspect_of(it->parts[i].series, it->parts[i].time, it->parts[i].count, !it->cut);
+    qsort(suspects, it->part_count + 1, sizeof *suspects, by_excess);
+    for (size_t i = 0; i <= it->part_count && told < PARTS_TOLD; i++) {
+        if (told && suspects[i].part.time < it->duration / NEGLIGIBLE)
+            continue;
+        ct_say(out, "%s", told++ ? ", " : "");
+        say_suspect(out, &suspects[i]);
+    }
+}
+
+void ct_say_reason(struct ct_sentence *out, const struct ct_series *span, const struct ct_case *it)
+{
+    const struct ct_cause *cause = &it->cause;
+    uint64_t excess = it->budget && it->duration > it->budget ? it->duration - it->budget : 0;
+    uint64_t least = CT_MIN(it->duration / NEGLIGIBLE, excess ? excess / 2 : UINT64_MAX);
+    size_t start = out->length;
+
+    if (cause->preempted > least)
+        ct_say(out, "preempted for %s", ct_say_duration(cause->preempted).text);
+    if (cause->blocked > least)
+        ct_say(out, "%sblocked for %s", out->length > start ? ", " : "",
+               ct_say_duration(cause->blocked).text);
+    if (cause->page_faults)
+        ct_say(out, "%s%s page fault%s", out->length > start ? ", " : "",
+               ct_say_count(cause->page_faults).text, ct_plural(cause->page_faults));
+    ct_say(out, "%s", out->length > start ? "; " : "");
+    say_parts(out, span, it);
+}
+
+void ct_say_whole_case(struct ct_sentence *out, const struct ct_analysis *analysis,
+                       const struct ct_series *span, const struct ct_case *it, const char *between)
+{
+    struct ct_sentence excess = {0};
+
+    ct_say_case(out, analysis, it);
+    ct_say_excess(&excess, span, it);
+    ct_say(out, "%s%s", excess.length ? ", " : "", excess.text);
+    if (between) {
+        ct_say(out, "%s", between);
+        ct_say_reason(out, span, it);
+    }
+}
+
+void ct_say_loss(struct ct_sentence *out, const struct ct_loss *loss)
+{
+    ct_say(out, "%s span%s and %s other event%s were dropped", ct_say_count(loss->spans).text,
+           ct_plural(loss->spans), ct_say_count(loss->events).text, ct_plural(loss->events));
+}
+
+void ct_say_extent(struct ct_sentence *out, const struct ct_analysis *analysis)
+{
+    uint64_t threads = 0;
+
+    for (size_t i = 0; i < analysis->place_count; i++)
+        threads += analysis->places[i]->kind == CT_THREAD_TRACK;
+    ct_say(out, "%s event%s in %s", ct_say_count(analysis->events).text,
+           ct_plural(analysis->events), ct_say_duration(analysis->end - analysis->start).text);
+    if (analysis->start > analysis->origin)
+        ct_say(out, " from %s", ct_say_time(analysis->start, analysis->origin).text);
+    ct_say(out, ", on %s thread%s", ct_say_count(threads).text, ct_plural(threads));
+    if (analysis->several_processes) {
+        ct_say(out, " of several processes");
+    } else if (threads) {
+        ct_say(out, " of ");
+        ct_say_process(out, analysis->places[0]);
+    }
+}

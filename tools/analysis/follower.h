@@ -1,0 +1,65 @@
+/* Private to the analysis: what it knows of each live track, and how its files call each other. */
+#ifndef CT_ANALYSIS_FOLLOWER_H
+#define CT_ANALYSIS_FOLLOWER_H
+
+#include "analysis/analysis.h"
+
+#define CT_KNOWN_CAUSE (1U << 8) /* beside the flags of an open span's begin */
+
+struct ct_open_span {
+    struct ct_series *series;
+    uint64_t start;
+    uint64_t inner;  /* the time of its children so far */
+    uint64_t budget; /* with CT_BUDGET */
+    uint32_t flags;
+    uint32_t first_part;   /* the parts from here on are inside it */
+    struct ct_cause cause; /* with CT_KNOWN_CAUSE */
+};
+
+struct ct_follower {
+    struct ct_open_span *open;
+    size_t depth, capacity;
+    struct ct_part *parts; /* a log of the spans that ended inside those still open */
+    size_t part_count, part_capacity;
+    struct ct_place *place; /* NULL unless the track is live */
+    uint64_t scope;         /* of its spans' series */
+    uint64_t epoch;         /* changes wherever the track's events have a hole */
+    bool off_cpu;           /* it is a scheduler lane */
+    struct ct_place *owner; /* of that lane, once known */
+};
+
+/* places.c */
+void ct_track_declare(struct ct_analysis *analysis, const struct ct_event *event);
+void ct_track_retire(struct ct_follower *track);
+struct ct_place *ct_lane_owner(struct ct_analysis *analysis, struct ct_follower *lane,
+                               const struct ct_event *event);
+
+/* blame.c. Each is false if memory is short. */
+bool ct_parts_make_room(struct ct_follower *track);
+bool ct_gap_add(struct ct_place *place, struct ct_gap gap);
+
+/* Puts the span that just left the track's stack in a list of the `limit` longest. */
+bool ct_case_keep(struct ct_case **list, size_t limit, struct ct_follower *track, uint64_t end,
+                  bool cut);
+
+/* loops.c */
+void ct_loop_frame(struct ct_analysis *analysis, struct ct_follower *track,
+                   const struct ct_event *event, struct ct_sighting *sighting);
+void ct_loop_span(struct ct_analysis *analysis, struct ct_follower *track,
+                  const struct ct_event *begin, struct ct_series *span);
+void ct_loops_judge(struct ct_analysis *analysis);
+
+/* moments.c: every event on a live track that is not a span's begin or end. */
+void ct_note_moment(struct ct_analysis *analysis, struct ct_follower *track,
+                    const struct ct_event *event);
+void ct_note_unfinished(const struct ct_flow *flow, void *analysis);
+
+/* Passes on whether something could be stored, and remembers if not. */
+CT_INLINE bool ct_stored(struct ct_analysis *analysis, bool stored)
+{
+    if (CT_UNLIKELY(!stored))
+        analysis->short_of_memory = true;
+    return stored;
+}
+
+#endif

@@ -1,0 +1,136 @@
+/* Periods: from one frame to the next, and from one outermost span to the next of its name. */
+#include <math.h>
+
+#include "analysis/follower.h"
+
+#define RUN_TIME_LOOPS_MAX 1024 /* such names are mostly used once */
+#define PERIODS_LEAST 8
+#define TOLERANCE 0.2 /* of the median, for the middle half of a regular loop's periods */
+
+/* A thread may have a loop of frames and a loop of spans under one name. */
+static uint64_t scope_of(const struct ct_follower *track, bool frames)
+{
+    return 2 * (uint64_t)track->place->number + frames;
+}
+
+/* Returns when the period that ends here began, or `time` if that is unknown. */
+CT_INLINE uint64_t next_period(struct ct_analysis *analysis, struct ct_series *series,
+                               const struct ct_follower *track, uint64_t time)
+{
+    struct ct_loop_figures *loop = &series->loop;
+    uint64_t start = loop->epoch == track->epoch ? loop->last : time;
+
+    if (loop->epoch == track->epoch) {
+        if (series->values.count == 0)
+            loop->first_period = time - start;
+
+        double deviation = (double)(int64_t)(time - start - loop->first_period);
+
+        loop->squares += deviation * deviation;
+        ct_stored(analysis, ct_histogram_add(&series->values, time - start, start));
+    }
+    loop->epoch = track->epoch;
+    loop->last = time;
+    return start;
+}
+
+void ct_loop_frame(struct ct_analysis *analysis, struct ct_follower *track,
+                   const struct ct_event *event, struct ct_sighting *sighting)
+{
+    struct ct_catalog *loops = &analysis->of[CT_OF_LOOP];
+    struct ct_series *series = ct_catalog_of(loops, event, scope_of(track, true), track->place);
+
+    if (!ct_stored(analysis, series) || series == loops->other)
+        return;
+    track->place->has_frames = true;
+    sighting->series = series;
+    sighting->start = next_period(analysis, series, track, event->time);
+}
+
+static struct ct_series *find_loop(struct ct_analysis *analysis, struct ct_follower *track,
+                                   struct ct_series *span, bool run_time)
+{
+    struct ct_catalog *loops = &analysis->of[CT_OF_LOOP];
+    struct ct_word name = ct_series_name(span);
+
+    if (span == analysis->of[CT_OF_SPAN].other || track->place->kind == CT_RANGE_LANE)
+        return NULL;
+    if (run_time && loops->count >= RUN_TIME_LOOPS_MAX)
+        return ct_catalog_find(loops, name, scope_of(track, false));
+
+    /* Counted with the run-time names, so that they leave room for frames. */
+    struct ct_series *series =
+        ct_catalog_named(loops, name, true, scope_of(track, false), track->place);
+
+    if (!ct_stored(analysis, series) || series == loops->other)
+        return NULL;
+    series->loop.span = span;
+    return series;
+}
+
+void ct_loop_span(struct ct_analysis *analysis, struct ct_follower *track,
+                  const struct ct_event *begin, struct ct_series *span)
+{
+    struct ct_series *series = span->span.loop;
+
+    if (CT_UNLIKELY(!series || series->scope != scope_of(track, false)))
+        series = span->span.loop = find_loop(analysis, track, span, begin->flags & CT_TEXT);
+    if (!series || (begin->flags & CT_CUT))
+        return;
+    /* The latest counts: at a trace's start, inner spans come without their parents. */
+    series->loop.parent = track->depth ? track->open[track->depth - 1].series : NULL;
+    next_period(analysis, series, track, begin->time);
+}
+
+static bool is_regular(const struct ct_histogram *periods)
+{
+    double median = (double)ct_histogram_percentile(periods, 50);
+
+    return periods->count >= PERIODS_LEAST && median > 0 &&
+           (double)ct_histogram_percentile(periods, 25) >= median * (1 - TOLERANCE) &&
+           (double)ct_histogram_percentile(periods, 75) <= median * (1 + TOLERANCE);
+}
+
+/* A span inside one that hardly repeats, such as a thread's main function, is as good as outermost.
+ */
+static bool is_at_the_top(const struct ct_series *series)
+{
+    const struct ct_series *parent = series->loop.parent, *span = series->loop.span;
+
+    return !parent || parent->values.count == 0 ||
+           (parent->values.count < PERIODS_LEAST &&
+            span->values.count > PERIODS_LEAST * parent->values.count);
+}
+
+void ct_loops_judge(struct ct_analysis *analysis)
+{
+    const struct ct_catalog *loops = &analysis->of[CT_OF_LOOP];
+
+    for (size_t i = 0; i < loops->count; i++) {
+        struct ct_series *series = loops->all[i];
+        struct ct_loop_figures *loop = &series->loop;
+        struct ct_place *place = analysis->places[series->place->number - 1];
+
+        loop->valid = series->values.count > 0 && is_at_the_top(series);
+        loop->regular =
+            loop->valid && (!loop->span || (!place->has_frames && is_regular(&series->values)));
+        if (loop->valid && loop->span) {
+            loop->span->span.outermost = true;
+            loop->span->span.in_loop |= loop->regular || place->has_frames;
+        }
+    }
+}
+
+uint64_t ct_loop_jitter(const struct ct_series *loop)
+{
+    const struct ct_histogram *periods = &loop->values;
+
+    if (periods->count == 0)
+        return 0;
+
+    double count = (double)periods->count;
+    double drift = (double)(int64_t)(periods->total - periods->count * loop->loop.first_period);
+    double variance = loop->loop.squares / count - (drift / count) * (drift / count);
+
+    return variance > 0 ? (uint64_t)(sqrt(variance) + 0.5) : 0;
+}

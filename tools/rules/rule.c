@@ -1,0 +1,159 @@
+#include "rules/rule.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/status.h"
+
+#define BAD_RULE(error, rule, format, ...)                                                         \
+    CT_FAIL_USAGE(error, "rule '%.*s': " format, CT_WORD_FORMAT((rule)->text), __VA_ARGS__)
+
+const char *ct_subject_name(enum ct_subject subject)
+{
+    static const char *const names[CT_SUBJECT_COUNT] = {
+        [CT_OF_SPAN] = "span",       [CT_OF_LOOP] = "loop",       [CT_OF_FLOW] = "flow",
+        [CT_OF_COUNTER] = "counter", [CT_OF_INSTANT] = "instant",
+    };
+
+    return names[subject];
+}
+
+/* A name may hold any character, so a rule is taken apart from its end. */
+static struct ct_word take_last(struct ct_word *rest, const char *set, bool inside)
+{
+    size_t start = rest->length;
+
+    while (start > 0 && (strchr(set, rest->text[start - 1]) != NULL) == inside)
+        start--;
+
+    struct ct_word last = ct_word_trim(rest->text + start, rest->length - start);
+
+    *rest = ct_word_trim(rest->text, start);
+    return last;
+}
+
+static unsigned allowed_by(struct ct_word comparison)
+{
+    static const char *const signs[] = {"<", "==", "<=", ">", "!=", ">="}; /* by their bits */
+
+    for (unsigned i = 0; i < CT_COUNT(signs); i++)
+        if (ct_word_is(comparison, signs[i]))
+            return i + 1;
+    return ct_word_is(comparison, "=") ? CT_EQUAL : 0;
+}
+
+/* Returns whether the name says which kind it is of. */
+static bool take_name(struct ct_rule *rule, struct ct_word name)
+{
+    struct ct_word rest = name;
+    struct ct_word prefix = ct_word_split(&rest, ':');
+    bool prefixed = false;
+
+    for (enum ct_subject subject = 0; ct_subject_name(subject) && rest.length; subject++) {
+        /* "flow::step" is a C++ name. */
+        if (ct_word_is(prefix, ct_subject_name(subject)) && *rest.text != ':') {
+            rule->subject = subject;
+            name = ct_word_trim(rest.text, rest.length);
+            prefixed = true;
+        }
+    }
+    if (name.length >= 2 && strchr("\"'", *name.text) && name.text[name.length - 1] == *name.text)
+        name = (struct ct_word){name.text + 1, name.length - 2};
+    rule->name = name;
+    return prefixed;
+}
+
+static int take_measure(struct ct_rule *rule, struct ct_word rest, bool needs_name,
+                        struct ct_error *error)
+{
+    struct ct_word figure = take_last(&rest, " \t", false);
+
+    if (rest.length == 0 && needs_name) {
+        if (ct_measure_parse(figure, true, &rule->measure))
+            return 0;
+        return BAD_RULE(error, rule, "%s",
+                        "a name and a figure come first, as in 'tick p99 < 200us'; only drops, "
+                        "misses, errors and warnings stand alone");
+    }
+
+    bool prefixed = take_name(rule, rest);
+    bool known = ct_measure_parse(figure, false, &rule->measure);
+
+    if (known && !prefixed)
+        rule->subject = (enum ct_subject)__builtin_ctz(rule->measure.subjects);
+    if (known && (rule->measure.subjects & CT_ABOUT(rule->subject)))
+        return 0;
+    return BAD_RULE(error, rule, "'%.*s' is not among the figures of %ss, which are %s",
+                    CT_WORD_FORMAT(figure), ct_subject_name(rule->subject),
+                    ct_measure_names(rule->subject));
+}
+
+/* A fraction is read as the double that a program would have recorded for the same digits. */
+static bool parse_number(struct ct_word word, long double *value)
+{
+    char text[64] = "", *end;
+
+    if (word.length == 0 || word.length >= sizeof text)
+        return false;
+    memcpy(text, word.text, word.length);
+    *value = strpbrk(text, ".eE") ? strtod(text, &end) : strtold(text, &end);
+    return !*end && !isnan(*value);
+}
+
+static int take_limit(struct ct_rule *rule, struct ct_word limit, struct ct_error *error)
+{
+    const char *wanted = "a time with a unit, such as 200us or 1.5ms";
+    uint64_t whole = 0;
+    bool valid;
+
+    if (rule->measure.is_count) {
+        wanted = "a whole number";
+        valid = ct_parse_count(limit, &whole);
+        rule->limit = whole;
+    } else if (rule->subject == CT_OF_COUNTER) {
+        wanted = "a number";
+        valid = parse_number(limit, &rule->limit);
+    } else {
+        valid = ct_parse_duration(limit, &whole);
+        rule->limit = whole;
+        if (!valid && (rule->measure.subjects & CT_ABOUT(CT_OF_COUNTER)))
+            wanted = "a time with a unit, such as 200us; for a counter, write counter:NAME";
+    }
+    return valid ? 0 : BAD_RULE(error, rule, "'%.*s' is not %s", CT_WORD_FORMAT(limit), wanted);
+}
+
+int ct_rule_parse(struct ct_rule *rule, struct ct_word text, struct ct_error *error)
+{
+    struct ct_word rest = text;
+    struct ct_word limit = take_last(&rest, "<>=!", false);
+
+    *rule = (struct ct_rule){.text = text, .allowed = allowed_by(take_last(&rest, "<>=!", true))};
+    if (!rule->allowed)
+        return BAD_RULE(
+            error, rule, "%s",
+            "it needs one of < <= == != >= >; quote it whole, as in 'tick p99 < 200us'");
+
+    int code = take_measure(rule, rest, true, error);
+
+    return code ? code : take_limit(rule, limit, error);
+}
+
+int ct_growth_parse(struct ct_rule *rule, double *percent, struct ct_word text,
+                    struct ct_error *error)
+{
+    struct ct_word rest = text;
+    struct ct_word growth = take_last(&rest, " \t", false);
+    long double value;
+
+    *rule = (struct ct_rule){.text = text};
+    if (rest.length == 0 || growth.text[growth.length - 1] != '%' ||
+        !parse_number((struct ct_word){growth.text, growth.length - 1}, &value))
+        return BAD_RULE(error, rule, "%s", "a limit is like 'tick p99 +10%' or 'p50 +5%'");
+    *percent = (double)value;
+
+    int code = take_measure(rule, rest, false, error);
+
+    if (code == 0 && rule->subject > CT_OF_FLOW)
+        return BAD_RULE(error, rule, "%s", "only spans, loops and flows are compared");
+    return code;
+}

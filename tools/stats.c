@@ -1,0 +1,289 @@
+#include <inttypes.h>
+
+#include "analysis/explain.h"
+#include "analysis/sections.h"
+#include "cli/nearest.h"
+#include "cli/status.h"
+#include "input/input.h"
+
+#define HEADLINES 3
+#define NAMES_MAX 64 /* of --span, and of the rows that they match */
+#define CASES_MAX 100
+
+static struct ct_interval interval;
+static struct ct_style_options styles;
+static struct ct_words asked_spans;
+static const char *only_table, *grouping = "name";
+static uint64_t case_count = 1, top = CT_TOP_DEFAULT;
+
+struct stats {
+    const struct ct_analysis *analysis;
+    enum ct_style style;
+    const struct ct_series *headlines[NAMES_MAX];
+    size_t headline_count;
+    struct ct_error error;
+};
+
+static int add_asked_span(struct stats *stats, const char *name)
+{
+    const struct ct_catalog *spans = &stats->analysis->of[CT_OF_SPAN];
+    struct ct_nearest nearest = {.wanted = name};
+    bool found = false;
+
+    for (size_t i = 0; i < spans->count; i++) {
+        bool match = strcmp(spans->all[i]->name, name) == 0;
+
+        if (match && stats->headline_count < NAMES_MAX)
+            stats->headlines[stats->headline_count++] = spans->all[i];
+        found |= match;
+    }
+    for (size_t i = 0; !found && i < spans->count; i++)
+        ct_nearest_offer(&nearest, spans->all[i]->name);
+    if (nearest.best)
+        return CT_FAIL(&stats->error, ENOENT, "no span is called '%s'; did you mean '%s'?", name,
+                       nearest.best);
+    return found ? 0 : CT_FAIL(&stats->error, ENOENT, "the trace has no spans");
+}
+
+static int choose_headlines(struct stats *stats)
+{
+    int code = 0;
+
+    if (asked_spans.count == 0)
+        stats->headline_count = ct_analysis_headlines(stats->analysis, stats->headlines, HEADLINES);
+    for (size_t i = 0; i < asked_spans.count && code == 0; i++)
+        code = add_asked_span(stats, asked_spans.items[i]);
+    return code;
+}
+
+static void tell_case(const struct stats *stats, const struct ct_series *span,
+                      const struct ct_case *it)
+{
+    struct ct_sentence what = {0}, why = {0};
+
+    ct_say(&what, "%.*s ", CT_SHORT_NAME(span->name));
+    ct_say_whole_case(&what, stats->analysis, span, it, NULL);
+    ct_say_reason(&why, span, it);
+    ct_print_line(stdout, "  ", &what);
+    ct_print_line(stdout, "    ", &why);
+}
+
+static int print_worst(struct stats *stats, const char *indent)
+{
+    struct ct_grid grid = {.out = stdout,
+                           .style = stats->style,
+                           .indent = indent,
+                           .origin = stats->analysis->origin,
+                           .hide_empty = true};
+
+    if (stats->style == CT_STYLE_CSV) {
+        ct_put_case(&grid, stats->analysis, NULL, NULL);
+        ct_grid_drop_row(&grid);
+    }
+    for (size_t i = 0; i < stats->headline_count; i++) {
+        const struct ct_case *cases[CASES_MAX];
+        size_t count = ct_span_cases(stats->headlines[i], cases, case_count);
+
+        for (size_t k = 0; k < count; k++) {
+            ct_put_case(&grid, stats->analysis, stats->headlines[i], cases[k]);
+            ct_grid_end_row(&grid);
+        }
+    }
+    return ct_grid_finish(&grid, &stats->error);
+}
+
+static void tell_worst(const struct stats *stats)
+{
+    if (stats->headline_count)
+        puts("\nWorst");
+    for (size_t i = 0; i < stats->headline_count; i++) {
+        const struct ct_case *cases[CASES_MAX];
+        size_t count = ct_span_cases(stats->headlines[i], cases, case_count);
+
+        for (size_t k = 0; k < count; k++)
+            tell_case(stats, stats->headlines[i], cases[k]);
+    }
+}
+
+/* In text, a section with a `title` is left out if it is empty. */
+static int print_section(struct stats *stats, const struct ct_section *section, const char *title,
+                         const char *indent)
+{
+    struct ct_grid grid = {.out = stdout, .style = stats->style, .indent = indent};
+    bool text = stats->style == CT_STYLE_TEXT;
+    struct ct_rows rows;
+    int code = ct_section_rows(section, stats->analysis, &rows, &stats->error);
+    size_t more = rows.count - ct_grid_top(&grid, top, rows.count);
+
+    rows.count -= more;
+    if (title && rows.count)
+        printf("\n%s\n", title);
+    if (code == 0 && (rows.count || !text))
+        code = ct_section_print(section, stats->analysis, rows, &grid, &stats->error);
+    ct_grid_tell_rest(&grid, more);
+    ct_free(rows.series);
+    return code;
+}
+
+static void tell_logs(const struct ct_analysis *analysis)
+{
+    bool any = false;
+
+    for (unsigned level = CT_LEVEL_COUNT; level-- > 0;) {
+        if (analysis->logs[level] == 0)
+            continue;
+        printf("%s%s %s", any ? ", " : "\nLog messages\n  ",
+               ct_say_count(analysis->logs[level]).text, ct_level_name(level));
+        if (level >= CT_WARN)
+            printf(" (first at %s)",
+                   ct_say_time(analysis->first_log_at[level], analysis->origin).text);
+        any = true;
+    }
+    fputs(any ? "\n" : "", stdout);
+}
+
+static int print_text(struct stats *stats)
+{
+    const struct ct_analysis *analysis = stats->analysis;
+    struct ct_sentence loss = {0}, extent = {0};
+    int code = 0;
+
+    if (analysis->lost.spans || analysis->lost.events) {
+        ct_say_loss(&loss, &analysis->lost);
+        printf("Drops: %s, and are in none of the figures\n", loss.text);
+        code = print_section(stats, &ct_sections[CT_DROPS], NULL, "  ");
+        putchar('\n');
+    }
+    ct_say_extent(&extent, analysis);
+    ct_print_line(stdout, "", &extent);
+    tell_worst(stats);
+    for (size_t i = CT_SPANS; i < CT_SECTION_COUNT && code == 0; i++)
+        code = print_section(stats, &ct_sections[i], ct_sections[i].title, "  ");
+    tell_logs(analysis);
+    return code;
+}
+
+static int print_json(struct stats *stats)
+{
+    const struct ct_analysis *analysis = stats->analysis;
+    int code = 0;
+
+    printf("{\n  \"dropped\": {\"spans\": %" PRIu64 ", \"events\": %" PRIu64 "},\n",
+           analysis->lost.spans, analysis->lost.events);
+    printf("  \"origin_ns\": %" PRIu64 ", \"start_ns\": %" PRIu64 ", \"end_ns\": %" PRIu64
+           ", \"events\": %" PRIu64 ",\n  \"logs\": {",
+           analysis->origin, analysis->start, analysis->end, analysis->events);
+    for (unsigned level = 0; level < CT_LEVEL_COUNT; level++)
+        printf("%s\"%s\": %" PRIu64, level ? ", " : "", ct_level_name(level),
+               analysis->logs[level]);
+    fputs("},\n  \"worst\": ", stdout);
+    code = print_worst(stats, "  ");
+    for (size_t i = 0; i < CT_SECTION_COUNT && code == 0; i++) {
+        printf(",\n  \"%s\": ", ct_sections[i].key);
+        code = print_section(stats, &ct_sections[i], NULL, "  ");
+    }
+    puts("\n}");
+    return code;
+}
+
+static int print_table(struct stats *stats, const char *key)
+{
+    const struct ct_section *section = ct_section_called(key);
+    const struct ct_loss *lost = &stats->analysis->lost;
+    struct ct_sentence loss = {0};
+
+    ct_say_loss(&loss, lost);
+    if ((lost->spans || lost->events) && section != &ct_sections[CT_DROPS])
+        ct_cli_warn("%s, and are in none of the figures", loss.text);
+
+    int code = section ? print_section(stats, section, NULL, "") : print_worst(stats, "");
+
+    fputs(stats->style == CT_STYLE_JSON ? "\n" : "", stdout);
+    return code;
+}
+
+static int print(struct stats *stats)
+{
+    if (stats->analysis->of[CT_OF_SPAN].other)
+        ct_cli_warn("spans have more than %s names; the later ones are counted together as '%s'",
+                    ct_say_count(CT_NAMES_MAX).text, CT_OTHER_NAMES);
+    if (only_table || stats->style == CT_STYLE_CSV)
+        return print_table(stats, only_table ? only_table : "spans");
+    return stats->style == CT_STYLE_JSON ? print_json(stats) : print_text(stats);
+}
+
+static int run(const struct ct_words *operands)
+{
+    struct ct_word pinned[NAMES_MAX];
+    struct ct_analysis_options options = {
+        .grouping = !strcmp(grouping, "thread")    ? CT_BY_THREAD
+                    : !strcmp(grouping, "process") ? CT_BY_PROCESS
+                                                   : CT_BY_NAME,
+        .extra_cases = (unsigned)case_count - 1,
+        .pinned = pinned,
+        .pinned_count = asked_spans.count,
+    };
+    struct ct_analysis *analysis = NULL;
+    struct stats stats = {0};
+
+    if (case_count < 1 || case_count > CASES_MAX)
+        return ct_cli_usage("--worst takes a number from 1 to %d", CASES_MAX);
+    if (asked_spans.count > NAMES_MAX)
+        return ct_cli_usage("--span may be given at most %d times", NAMES_MAX);
+    for (size_t i = 0; i < asked_spans.count; i++)
+        pinned[i] = (struct ct_word){asked_spans.items[i], strlen(asked_spans.items[i])};
+
+    int code = ct_style_choose(&styles, &stats.style, &stats.error);
+
+    if (code == 0)
+        code = ct_analyse_file(&analysis, operands->items[0], &interval, &options, &stats.error);
+    stats.analysis = analysis;
+    if (code == 0)
+        code = choose_headlines(&stats);
+    if (code == 0)
+        code = print(&stats);
+    ct_analysis_free(analysis);
+    return ct_cli_status(code, &stats.error);
+}
+
+CT_SUBCOMMAND(
+        .name = "stats", .summary = "say how long things took, and when and why they took longest",
+        .usage = "[OPTION]... FILE",
+        .description =
+            "Prints a trace's drops, if it has any; its worst spans, each with a time and a "
+            "reason; and tables of spans, loops, budgets, time off the CPU, flows, counters and "
+            "instants. FILE is .ctrace or Chrome JSON; - is standard input.\n\n"
+            "Percentiles are within 0.1%, and all other figures are exact. A span that was cut is "
+            "counted apart. Jitter is the standard deviation of a loop's period. Times count from "
+            "the trace's start, as --from does; in CSV and JSON they are on its own clock.",
+        .examples = "cactus-trace stats run.ctrace\n"
+                    "cactus-trace stats run.ctrace --from 2s --span solve --worst 5\n"
+                    "cactus-trace stats run.ctrace --csv --table loops",
+        .options = CT_OPTIONS(
+            CT_STYLE_OPTIONS(styles),
+            {.name = "table",
+             .kind = CT_OPTION_TEXT,
+             .target = &only_table,
+             .value = "NAME",
+             .help = "print only this table: spans (the default for CSV), worst, drops, loops, "
+                     "budgets, off_cpu, flows, counters or instants",
+             .choices = "worst " CT_SECTION_KEYS},
+            {.name = "by",
+             .kind = CT_OPTION_TEXT,
+             .target = &grouping,
+             .value = "WHAT",
+             .help = "a row of spans for each name (the default), process or thread",
+             .choices = "name process thread"},
+            CT_TOP_OPTION(top),
+            {.name = "span",
+             .kind = CT_OPTION_LIST,
+             .target = &asked_spans,
+             .value = "NAME",
+             .help = "explain the worst of this span, rather than of the loops' ticks"},
+            {.name = "worst",
+             .kind = CT_OPTION_COUNT,
+             .target = &case_count,
+             .value = "N",
+             .help = "explain the N worst of each, rather than one"},
+            CT_INTERVAL_OPTIONS(interval)),
+        .min_operands = 1, .max_operands = 1, .run = run);
