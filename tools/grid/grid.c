@@ -157,10 +157,16 @@ int ct_grid_finish(struct ct_grid *grid, struct ct_error *error)
         fprintf(grid->out, "\n%s]", grid->indent ? grid->indent : "");
     else if (grid->style == CT_STYLE_JSON)
         fputc(']', grid->out);
+    ct_grid_free(grid);
+    return grid->failed ? CT_FAIL_MEMORY(error) : 0;
+}
+
+void ct_grid_free(struct ct_grid *grid)
+{
     ct_free(grid->columns);
+    grid->columns = NULL;
     ct_buffer_free(&grid->held);
     ct_buffer_free(&grid->titles);
-    return grid->failed ? CT_FAIL_MEMORY(error) : 0;
 }
 
 size_t ct_grid_top(const struct ct_grid *grid, uint64_t top, size_t count)

@@ -32,6 +32,9 @@ void ct_grid_drop_row(struct ct_grid *grid);
 /* Prints what is left, and frees the grid. JSON ends at its bracket, all else with a newline. */
 int ct_grid_finish(struct ct_grid *grid, struct ct_error *error);
 
+/* Frees it without printing more. Harmless after a finish. */
+void ct_grid_free(struct ct_grid *grid);
+
 struct ct_style_options {
     bool csv, json;
 };
