@@ -23,9 +23,13 @@ const char *const *ct_perfetto_query(const char *trace, const char *const *queri
 /* The same for a trace that is meant to be imperfect: it only has to load. */
 const char *const *ct_perfetto_query_unchecked(const char *trace, const char *const *queries);
 
-/* The checks of ct_perfetto_query(), which give no rows for a sound trace. */
+/*
+ * The checks of ct_perfetto_query(), which give no rows for a sound trace. The stats left out
+ * measure the reader itself.
+ */
 #define CT_PERFETTO_COMPLAINTS                                                                     \
-    "select name, value from stats where value > 0 and name not like '%duration%'"
+    "select name, value from stats where value > 0 and name not like '%duration%' "                \
+    "and name != 'clock_sync_cache_miss'"
 #define CT_PERFETTO_OPEN_SLICES "select name, ts from slice where dur < 0"
 
 #endif
