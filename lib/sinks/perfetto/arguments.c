@@ -97,7 +97,7 @@ void ct_pf_arguments_reserve(struct ct_pf_arguments *arguments, uint32_t depth, 
 /* Perfetto keeps one value for each key, so a key's second use is "key#2". */
 static char *put_key(char *out, const struct ct_pf_site *site, const char *name, unsigned earlier)
 {
-    if (site->iid && !earlier)
+    if (!earlier)
         return ct_pb_number(out, CT_PF_ANNOTATION_KEY_IID, site->iid);
 
     char *key = ct_pb_open(out, CT_PF_ANNOTATION_KEY);

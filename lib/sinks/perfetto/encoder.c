@@ -14,25 +14,15 @@ static char *put_text_as_name(char *out, const struct ct_event *event)
     return ct_pb_text(out, CT_PF_EVENT_NAME, event->value.text, event->length);
 }
 
-/* `category` is NULL for the site's own. */
-static char *put_origin(char *out, const struct subject *it, const char *category)
-{
-    if (category)
-        out = ct_pb_word(out, CT_PF_EVENT_CATEGORY, category);
-    else
-        out = ct_pf_put_category(out, it->site, it->event->site);
-    return ct_pf_put_location(out, it->site, it->event->site);
-}
-
 static char *put_site(char *out, const struct subject *it, const char *category)
 {
-    return put_origin(ct_pf_put_name(out, it->site, it->event->site), it, category);
+    return ct_pf_put_origin(ct_pf_put_name(out, it->site), it->site, category);
 }
 
 static char *put_site_or_text(char *out, const struct subject *it)
 {
     if (it->event->flags & CT_TEXT)
-        return put_origin(put_text_as_name(out, it->event), it, NULL);
+        return ct_pf_put_origin(put_text_as_name(out, it->event), it->site, NULL);
     return put_site(out, it, NULL);
 }
 
@@ -124,7 +114,7 @@ static char *put_instant(char *out, const struct subject *it)
     case CT_FLOW_END:
         return put_flow(out, it);
     case CT_LOG:
-        out = put_origin(put_text_as_name(out, event), it, "log");
+        out = ct_pf_put_origin(put_text_as_name(out, event), it->site, "log");
         return ct_pf_note_string(out, "level", ct_level_name(event->flags));
     case CT_DROPPED:
         out = ct_pf_note_count(put_own_name(out, CT_DROPPED_NAME), "spans", loss->spans);

@@ -66,9 +66,9 @@ static char *start_sequence(char *out, struct ct_pf_file *file, struct ct_pf_seq
     char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
 
     /* A thread id comes back only after a track has ended, and then gets another uuid. */
-    sequence->process_uuid = ct_hash(~sequence->info.process.key);
-    sequence->uuid = ct_hash(ct_hash(sequence->process_uuid + file->ended_tracks) +
-                             (uint32_t)sequence->info.tid);
+    sequence->process_uuid = ct_pf_uuid(ct_hash(sequence->info.process.key));
+    sequence->uuid = ct_pf_uuid(ct_hash(ct_hash(sequence->process_uuid + file->ended_tracks) +
+                                        (uint32_t)sequence->info.tid));
     sequence->time = file->start_time;
     sequence->depth = 0;
     sequence->further_tracks = 0;

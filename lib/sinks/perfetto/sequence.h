@@ -37,6 +37,12 @@ struct ct_pf_sequence {
     struct ct_track info;
 };
 
+/* Never 0, which means no track, and short enough for nine bytes. */
+CT_INLINE uint64_t ct_pf_uuid(uint64_t hash)
+{
+    return hash >> 2 | UINT64_C(1) << 62;
+}
+
 /* Each writes whole packets. */
 char *ct_pf_file_start(char *out, struct ct_pf_file *file, const struct ct_window *window);
 

@@ -8,8 +8,6 @@
 #include "model/site.h"
 #include "sinks/perfetto/sequence.h"
 
-#define CT_PF_IID_MAX 65535 /* further sites are spelled out in each event */
-
 enum ct_pf_use {
     CT_PF_AS_EVENT = 1 << 0,
     CT_PF_AS_KEY = 1 << 1,
@@ -19,16 +17,16 @@ enum ct_pf_use {
 struct ct_pf_site {
     uint64_t name_hash;
     uint64_t key_hash;
-    uint16_t iid; /* 0 if it has none */
-    bool prepared;
+    uint32_t iid; /* 0 until it is prepared */
+    bool has_location;
     uint8_t begin_length;
-    char begin[20]; /* the event of a plain begin, encoded */
+    char begin[18]; /* the event of a plain begin, encoded */
 };
 
 struct ct_pf_sites {
     struct ct_pf_site *by_number;
     size_t count;
-    uint16_t last_iid;
+    uint32_t last_iid;
 };
 
 void ct_pf_sites_clear(struct ct_pf_sites *sites); /* keeps the memory */
@@ -38,7 +36,7 @@ const struct ct_pf_site *ct_pf_site_prepare(struct ct_pf_sites *sites, uint32_t 
 /* NULL if memory is short. */
 CT_INLINE const struct ct_pf_site *ct_pf_site(struct ct_pf_sites *sites, uint32_t number)
 {
-    if (CT_LIKELY(number < sites->count && sites->by_number[number].prepared))
+    if (CT_LIKELY(number < sites->count && sites->by_number[number].iid))
         return &sites->by_number[number];
     return ct_pf_site_prepare(sites, number);
 }
@@ -57,15 +55,26 @@ char *ct_pf_introduce(char *out, struct ct_pf_sequence *sequence, const struct c
 CT_INLINE uint64_t ct_pf_counter_uuid(const struct ct_pf_sequence *sequence,
                                       const struct ct_pf_site *site)
 {
-    return sequence->process_uuid ^ site->name_hash;
+    return ct_pf_uuid(sequence->process_uuid ^ site->name_hash);
 }
 
 /* Equal for names that Perfetto would show as one argument's key. */
 uint64_t ct_pf_key_hash(const char *name);
 
-/* Fields of an event. */
-char *ct_pf_put_name(char *out, const struct ct_pf_site *site, uint32_t number);
-char *ct_pf_put_category(char *out, const struct ct_pf_site *site, uint32_t number);
-char *ct_pf_put_location(char *out, const struct ct_pf_site *site, uint32_t number);
+/* The fields of an event that refer to the site. */
+CT_INLINE char *ct_pf_put_name(char *out, const struct ct_pf_site *site)
+{
+    return ct_pb_number(out, CT_PF_EVENT_NAME_IID, site->iid);
+}
+
+/* `category` is NULL for the site's own. */
+CT_INLINE char *ct_pf_put_origin(char *out, const struct ct_pf_site *site, const char *category)
+{
+    if (category)
+        out = ct_pb_word(out, CT_PF_EVENT_CATEGORY, category);
+    else
+        out = ct_pb_number(out, CT_PF_EVENT_CATEGORY_IID, site->iid);
+    return site->has_location ? ct_pb_number(out, CT_PF_EVENT_LOCATION_IID, site->iid) : out;
+}
 
 #endif
