@@ -17,7 +17,7 @@
 
 #define ROUNDS 15
 #define BATCHES 80
-#define SPANS (BATCHES * CT_BATCH_EVENTS / 2)
+static const size_t spans = BATCHES * CT_BATCH_EVENTS / 2; /* in a round */
 
 CT_INLINE void fire_pair(void)
 {
@@ -80,14 +80,14 @@ static struct ct_bench_lttng_pair measure_pairs(bool cold)
 
 static double cpu_per_span(uint64_t since)
 {
-    return (double)(ct_bench_thread_cpu_ns() - since) / SPANS;
+    return (double)(ct_bench_thread_cpu_ns() - since) / (double)spans;
 }
 
 static double cost_of_direct(void)
 {
     uint64_t before = ct_bench_thread_cpu_ns();
 
-    for (size_t i = 0; i < SPANS; i++)
+    for (size_t i = 0; i < spans; i++)
         fire_pair();
     return cpu_per_span(before);
 }
