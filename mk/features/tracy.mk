@@ -1,0 +1,1 @@
+NEEDS_tests/sinks/tracy :=

@@ -1,0 +1,301 @@
+/* How each kind of event shows. */
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "sinks/tracy/capture.h"
+#include "sinks/tracy/rig.h"
+
+static const uint32_t versions[] = {CT_SERVER_VERSIONS};
+
+Test(events, every_kind_shows_alike_in_every_version)
+{
+    rig_open();
+    for (size_t i = 0; i < CT_COUNT(versions); i++) {
+        struct ct_server *server = rig_connect(versions[i]);
+
+        rig_start(1000);
+        put_every_kind(1000);
+        rig_stop(1400);
+        rig_serve_until(server->pauses == 1);
+        server->leaving = true;
+        rig_serve_until(server->left);
+        ct_assert_text(ct_server_listing(ct_server_finish(server)),
+                       "frame loop|1010\n"
+                       "frame (main)|1010\n"
+                       "zone main|tick|1020-1110|budget_ns=50;count=-7;gain=0.5;flow=0x2a\n"
+                       "zone main|motor 3|1030-1040|mode=fast\n"
+                       "point depth|-3|1050\n"
+                       "message main|error=NaN|1055\n"
+                       "point error|0.25|1060\n"
+                       "point bits|9.2233720368547758e+18|1065\n"
+                       "message main|plan: begin flow=0x2a|1070\n"
+                       "zone flows 1|plan|1070-1200|flow=0x2a\n"
+                       "message main|cactus_trace.overrun: span=tick budget_ns=50 elapsed_ns=90 "
+                       "preempted_ns=30 blocked_ns=5 page_faults=1|1109\n"
+                       "frame loop|1120\n"
+                       "frame (main)|1120\n"
+                       "message main|ready|1130\n"
+                       "message main|at run time|1140\n"
+                       "message main|warn: 2 left (loop.c:12)|1150\n"
+                       "message main|cactus_trace.dropped: spans=3 events=4|1160\n"
+                       "message main|cactus_trace.snapshot: late|1170\n"
+                       "message worker|queued: step flow=0x2a|1080\n"
+                       "zone worker|solve|1090-1210|flow=0x2a\n"
+                       "message worker|planned: end flow=0x2a|1200\n"
+                       "zone ranges 1|transfer|1300-1390|id=0x9;cut=end\n");
+    }
+    rig_close();
+}
+
+Test(events, zones_carry_their_place_and_messages_their_level)
+{
+    struct ct_server *server = rig_begin(82);
+
+    put_every_kind(0);
+    rig_end(server);
+    for (const char *const *name = CT_LIST("tick", "motor 3"); *name; name++) {
+        const struct ct_seen *zone = ct_server_find(server, CT_SEEN_ZONE, *name);
+
+        ct_assert_text(ct_test_format("%s:%u %s", zone->file, zone->line, zone->function),
+                       "src/loop.c:12 run");
+        cr_assert_eq(zone->thread, 71);
+        cr_assert_eq(zone->color, **name == 't' ? 0xff4040 : 0);
+    }
+    cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, "ready")->severity, 2);
+    cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, "warn")->severity, 3);
+    cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, "warn")->color, 0xffb000);
+    cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, CT_OVERRUN_NAME)->severity, 4);
+    cr_assert_eq(server->pid, (uint64_t)getpid());
+    ct_assert_text(server->program, program_invocation_short_name);
+}
+
+Test(events, times_are_exact_at_each_boundary_of_the_short_forms)
+{
+    const uint64_t gaps[] = {0, 1, 65535, 65536, 4295032831, 4295032832, 4295032833};
+
+    for (size_t v = 0; v < CT_COUNT(versions); v++) {
+        struct ct_server *server = rig_begin(versions[v]);
+        const char *expected = "";
+        uint64_t time = 0;
+
+        put_track(1, RIG_PID, 72, "other", 0);
+        for (size_t i = 0; i < 2 * CT_COUNT(gaps); i++) {
+            uint64_t gap = gaps[i / 2];
+
+            /* Another thread's point takes the shared time ahead, so the next delta is negative. */
+            if (i % 2) {
+                put_value(CT_COUNTER, 1, "ahead", time + 3 * gap + 9, 0, 1);
+                expected =
+                    ct_test_format("%spoint ahead|1|%" PRIu64 "\n", expected, time + 3 * gap + 9);
+            }
+            put_span(0, "span", time + gap, time + 2 * gap);
+            expected = ct_test_format("%szone main|span|%" PRIu64 "-%" PRIu64 "\n", expected,
+                                      time + gap, time + 2 * gap);
+            time += 2 * gap;
+        }
+        ct_assert_text(ct_server_listing(rig_end(server)), expected);
+    }
+}
+
+Test(events, text_of_any_length_and_any_bytes_arrives_as_utf8)
+{
+    const size_t lengths[] = {0, 255, 256, CT_TEXT_MAX};
+    char text[CT_TEXT_MAX];
+
+    for (size_t v = 0; v < CT_COUNT(versions); v++) {
+        struct ct_server *server = rig_begin(versions[v]);
+        struct ct_event instant = ct_event_with(CT_INSTANT, 0, 1, text, sizeof text);
+
+        instant.flags = CT_TEXT;
+        memset(text, 'x', sizeof text);
+        for (size_t i = 0; i < CT_COUNT(lengths); i++) {
+            instant.length = (uint16_t)lengths[i];
+            put(instant);
+        }
+        memset(text, 0xff, sizeof text);
+        text[0] = '\0';
+        for (int i = 0; i < 50; i++)
+            put(instant);
+        rig_end(server);
+        for (size_t i = 0; i < CT_COUNT(lengths); i++)
+            cr_assert_eq(strlen(server->seen[i].name), lengths[i]);
+        cr_assert_eq(ct_server_count(server, CT_SEEN_MESSAGE, " \xef\xbf\xbd"), 50);
+        cr_assert_eq(strlen(server->seen[53].name), 1 + 3 * (CT_TEXT_MAX - 1));
+    }
+}
+
+Test(events, arguments_beyond_a_zones_limit_become_messages)
+{
+    struct ct_server *server = rig_begin(76);
+
+    put_named(CT_BEGIN, 0, "outer", 1);
+    for (unsigned i = 0; i < CT_TRACY_NOTES_MAX + 10; i++) {
+        put_value(CT_ARG, 0, "i", 2 * i + 1, 0, i);
+        put_span(0, "inner", 2 * i + 2, 2 * i + 3);
+    }
+    put_end(0, 1000);
+    put_named(CT_BEGIN, 0, "next", 1001);
+    put_value(CT_ARG, 0, "j", 1001, 0, 1);
+    rig_end(server);
+    cr_assert_eq(ct_test_count(server->seen[0].text, "i="), CT_TRACY_NOTES_MAX);
+    cr_assert_eq(ct_server_count(server, CT_SEEN_MESSAGE, "i="), 10);
+    ct_assert_text(ct_server_find(server, CT_SEEN_ZONE, "next")->text, "j=1;cut=end");
+}
+
+Test(events, flows_are_packed_into_as_many_lanes_as_are_in_flight)
+{
+    struct ct_server *server = rig_begin(82);
+
+    for (uint64_t i = 0; i < 10007; i++) {
+        if (i < 10000)
+            put_value(CT_FLOW_BEGIN, 0, "job", 10 * i + 1, 0, i % 8);
+        if (i >= 7)
+            put_value(CT_FLOW_END, 0, "done", 10 * i + 2, 0, (i - 7) % 8);
+    }
+    put_value(CT_FLOW_END, 0, "stray", 200000, 0, 99);
+    rig_end(server);
+    cr_assert_eq(ct_server_count(server, CT_SEEN_ZONE, ""), 10000);
+    for (size_t i = 0; i < server->count; i++)
+        if (server->seen[i].kind == CT_SEEN_ZONE)
+            cr_assert_eq(server->seen[i].end - server->seen[i].time, 71);
+    cr_assert_eq(server->threads.count, 8 + 2); /* with "main" and the library's own */
+    cr_assert_eq(ct_server_count(server, CT_SEEN_MESSAGE, "stray: end flow=0x63"), 1);
+}
+
+Test(events, flows_that_never_end_are_cut_and_take_bounded_lanes)
+{
+    struct ct_server *server = rig_begin(74);
+
+    for (uint64_t i = 0; i < CT_TRACY_FLOWS_MAX + 100; i++)
+        put_value(CT_FLOW_BEGIN, 0, "job", i + 1, 0, i);
+    rig_end(server);
+    cr_assert_eq(ct_test_count(ct_server_listing(server), ";cut=end"), CT_TRACY_FLOWS_MAX + 100);
+    cr_assert_eq(ct_server_find(server, CT_SEEN_ZONE, "job")->end, CT_TRACY_FLOWS_MAX + 1);
+    cr_assert_eq(server->threads.count, CT_TRACY_FLOWS_MAX + 2);
+}
+
+Test(events, two_threads_that_mark_one_name_have_a_set_of_frames_each)
+{
+    struct ct_server *server = rig_begin(69);
+
+    put_track(1, RIG_PID, 72, "other", 0);
+    put_named(CT_FRAME, 0, "loop", 100);
+    put_named(CT_FRAME, 1, "loop", 50);
+    put(ct_event_at(CT_TRACK_END, 0, 110));
+    put_named(CT_FRAME, 1, "loop", 150);
+    put_track(0, RIG_PID, 73, "heir", 190);
+    put_named(CT_FRAME, 0, "loop", 200);
+    ct_assert_text(ct_server_listing(rig_end(server)),
+                   "frame loop|100\nframe (main)|100\n"
+                   "frame loop (thread 72)|50\nframe loop (thread 72)|150\n"
+                   "frame loop|200\nframe (main)|200\n");
+}
+
+Test(events, a_renamed_thread_moves_to_a_new_row_between_spans)
+{
+    struct ct_server *server = rig_begin(82);
+
+    put_named(CT_BEGIN, 0, "a", 1);
+    put_track(0, RIG_PID, 71, "early", 2);
+    rig_flush();
+    rig_serve_until(server->named == 1);
+    put_track(0, RIG_PID, 71, "late", 3);
+    put_span(0, "b", 4, 5);
+    put_end(0, 6);
+    put_span(0, "a", 7, 8);
+    ct_assert_text(ct_server_listing(rig_end(server)),
+                   "zone early|a|1-6\n"
+                   "message early|cactus_trace: this is now late (thread 71)|3\n"
+                   "zone early|b|4-5\n"
+                   "zone late|a|7-8\n");
+}
+
+Test(events, many_processes_are_told_apart_and_grouped)
+{
+    rig_open(.many_processes = true);
+
+    struct ct_server *server = rig_connect(76);
+
+    rig_start(0);
+    for (uint32_t i = 0; i < 2; i++) {
+        put_track(i, 10 + (int32_t)i, 7, i ? "" : "main", 0);
+        put_span(i, "tick", 1, 2);
+        put_value(CT_COUNTER, i, "depth", 3, 0, i);
+        put_named(CT_FRAME, i, "loop", 9 - i);
+    }
+    put_value(CT_FLOW_BEGIN, 0, "sent", 20, 0, 1);
+    put_value(CT_FLOW_END, 1, "got", 30, 0, 1);
+    ct_assert_text(ct_server_listing(rig_end(server)),
+                   "zone robot[10]/main|tick|1-2\n"
+                   "point robot[10]/depth|0|3\n"
+                   "frame robot[10]/loop|9\n"
+                   "frame (main)|9\n"
+                   "zone robot[11]/thread 7|tick|1-2\n"
+                   "point robot[11]/depth|1|3\n"
+                   "frame robot[11]/loop|8\n"
+                   "message robot[10]/main|sent: begin flow=0x1|20\n"
+                   "zone flows 1|sent|20-30|flow=0x1\n"
+                   "message robot[11]/thread 7|got: end flow=0x1|30\n");
+    for (size_t i = 0; i < 2; i++) {
+        const struct ct_server_thread *thread =
+            ct_table_find(&server->threads, server->seen[4 * i].thread, 0);
+
+        cr_assert_eq(thread->group, 10 + (int32_t)i);
+    }
+}
+
+Test(events, random_nesting_on_several_threads_comes_back_exact)
+{
+    enum {
+        TRACKS = 5,
+        STEPS = 100000
+    };
+    static const char *const names[] = {"a", "b", "c", "d"};
+    static struct {
+        uint64_t begin, end;
+        size_t parent;
+        const char *name;
+    } spans[STEPS + 1];
+
+    for (size_t v = 0; v < CT_COUNT(versions); v++) {
+        struct ct_server *server = rig_begin(versions[v]);
+        struct ct_prng random = {.state = versions[v]};
+        uint64_t times[TRACKS] = {0};
+        size_t open[TRACKS] = {0};
+        size_t count = 0;
+        uint32_t track = 0;
+
+        for (uint32_t i = 1; i < TRACKS; i++)
+            put_track(i, RIG_PID, 71 + (int32_t)i, "pool", 0);
+        for (size_t step = 0; step < STEPS; step++) {
+            uint64_t choice = ct_prng_below(&random, 20);
+
+            track = choice == 0 ? (uint32_t)ct_prng_below(&random, TRACKS) : track;
+            times[track] += ct_prng_below(&random, UINT64_C(1) << ct_prng_below(&random, 20));
+            if (choice == 1) {
+                put_value(CT_COUNTER, track, "plot", times[track], 0, step);
+            } else if (open[track] && choice == 2) {
+                put_value(CT_ARG, track, "step", times[track], 0, step);
+            } else if (open[track] && choice < 13) {
+                put_end(track, spans[open[track]].end = times[track]);
+                open[track] = spans[open[track]].parent;
+            } else {
+                spans[++count] =
+                    (__typeof__(*spans)){times[track], 0, open[track], names[step % 4]};
+                open[track] = count;
+                put_named(CT_BEGIN, track, spans[count].name, times[track]);
+            }
+        }
+        cr_assert_eq(ct_server_count(rig_end(server), CT_SEEN_ZONE, ""), count);
+        for (size_t i = 0, n = 1; i < server->count; i++) {
+            const struct ct_seen *zone = &server->seen[i];
+
+            if (zone->kind != CT_SEEN_ZONE)
+                continue;
+            if (zone->time != spans[n].begin || strcmp(zone->name, spans[n].name) != 0 ||
+                (spans[n].end && zone->end != spans[n].end))
+                cr_assert_fail("protocol %u: span %zu differs", versions[v], n);
+            n++;
+        }
+    }
+}
