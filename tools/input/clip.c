@@ -25,7 +25,7 @@ struct clip {
     struct clip_track *tracks;
     size_t track_count;
     bool lanes_inside, all_inside, ended;
-    bool warn_if_empty;
+    bool has_events;
     struct ct_spool spool;
     struct ct_batch batch;
 };
@@ -46,7 +46,7 @@ static void declare(struct clip *clip, uint32_t number)
         ct_event_with(CT_TRACK, number, clamp(clip, track->time), &track->info, sizeof track->info);
 
     clip->tracks[number].declared = true;
-    clip->warn_if_empty = false;
+    clip->has_events = true;
     ct_batch_add(&clip->batch, &event);
 }
 
@@ -175,7 +175,7 @@ static void finish(struct clip *clip)
         cut_open_spans(clip, number);
     clip->input.end = clip->ended ? clip->to : clamp(clip, clip->whole->end);
     clip->ended = true;
-    if (clip->warn_if_empty)
+    if (!clip->has_events)
         ct_cli_warn(
             "%s has nothing between --from and --to; it starts at @%" PRIu64 ".%09" PRIu64 "s",
             clip->input.name, clip->input.origin / CT_SECOND, clip->input.origin % CT_SECOND);
@@ -210,10 +210,25 @@ static void clip_close(struct ct_input *input)
     ct_free(clip);
 }
 
-int ct_input_clip_between(struct ct_input **input, uint64_t from, uint64_t to,
-                          struct ct_error *error)
+static uint64_t resolve(const struct ct_moment *moment, uint64_t origin, uint64_t otherwise)
+{
+    if (!moment->given)
+        return otherwise;
+    return moment->absolute ? moment->ns : origin + CT_MIN(moment->ns, CT_NEVER - origin);
+}
+
+int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
+                  struct ct_error *error)
 {
     static const struct ct_input_calls calls = {.read = clip_read, .close = clip_close};
+    uint64_t from = resolve(&interval->from, (*input)->origin, 0);
+    uint64_t to = resolve(&interval->to, (*input)->origin, CT_NEVER);
+
+    if (!interval->from.given && !interval->to.given)
+        return 0;
+    if (to <= from)
+        return CT_FAIL_USAGE(error, "--to must be later than --from");
+
     struct clip *clip = ct_alloc(sizeof *clip);
 
     if (!clip)
@@ -228,37 +243,4 @@ int ct_input_clip_between(struct ct_input **input, uint64_t from, uint64_t to,
     ct_batch_init(&clip->batch, &clip->spool.sink);
     *input = &clip->input;
     return 0;
-}
-
-static uint64_t resolve(const struct ct_moment *moment, uint64_t origin, uint64_t otherwise)
-{
-    if (!moment->given)
-        return otherwise;
-    return moment->absolute ? moment->ns : origin + CT_MIN(moment->ns, CT_NEVER - origin);
-}
-
-int ct_interval_resolve(const struct ct_interval *interval, uint64_t origin, uint64_t *from,
-                        uint64_t *to, struct ct_error *error)
-{
-    *from = resolve(&interval->from, origin, 0);
-    *to = resolve(&interval->to, origin, CT_NEVER);
-    if (*to <= *from)
-        return CT_FAIL_USAGE(error, "--to must be later than --from");
-    return 0;
-}
-
-int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
-                  struct ct_error *error)
-{
-    uint64_t from;
-    uint64_t to;
-
-    if (!interval->from.given && !interval->to.given)
-        return 0;
-
-    int code = ct_interval_resolve(interval, (*input)->origin, &from, &to, error);
-
-    if (code == 0 && (code = ct_input_clip_between(input, from, to, error)) == 0)
-        CT_CONTAINER(*input, struct clip, input)->warn_if_empty = true;
-    return code;
 }

@@ -93,7 +93,7 @@ int ct_input_open_rewindable(struct ct_input **input, const char *path, struct c
 {
     int code = open_any(input, path, true, error);
 
-    if (code == 0 && (code = (*input)->calls->rewind(*input, error))) {
+    if (code == 0 && (code = ct_input_rewind(*input, error))) {
         ct_input_close(*input);
         *input = NULL;
     }

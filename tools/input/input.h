@@ -27,8 +27,6 @@ struct ct_input;
 
 struct ct_input_calls {
     int (*read)(struct ct_input *, const struct ct_event **events, struct ct_error *error);
-    /* Only for what ct_input_open_rewindable() gave. Frees most of its memory until the next read.
-     */
     int (*rewind)(struct ct_input *, struct ct_error *error);
     void (*close)(struct ct_input *);
 };
@@ -57,19 +55,17 @@ int ct_input_open_rewindable(struct ct_input **input, const char *path, struct c
 int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
                   struct ct_error *error);
 
-/* The same between two times on its clock. `to` may be CT_NEVER. */
-int ct_input_clip_between(struct ct_input **input, uint64_t from, uint64_t to,
-                          struct ct_error *error);
-
-/* An interval's edges for a trace that starts at `origin`. The wrong order is a usage error. */
-int ct_interval_resolve(const struct ct_interval *interval, uint64_t origin, uint64_t *from,
-                        uint64_t *to, struct ct_error *error);
-
 /* The next events, valid until the next call: their count, 0 at the end, or a negative errno. */
 static inline int ct_input_read(struct ct_input *input, const struct ct_event **events,
                                 struct ct_error *error)
 {
     return input->calls->read(input, events, error);
+}
+
+/* Only after ct_input_open_rewindable(). Frees most of its memory until the next read. */
+static inline int ct_input_rewind(struct ct_input *input, struct ct_error *error)
+{
+    return input->calls->rewind(input, error);
 }
 
 /* Starts the sink, writes all events to it, and stops it. */

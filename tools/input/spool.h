@@ -9,8 +9,8 @@
 struct ct_spool {
     struct ct_sink sink; /* takes only writes */
     size_t count;
+    struct ct_event *events; /* usable only once they have been taken */
     /* The rest is private. */
-    struct ct_event *events;
     size_t capacity;
     struct ct_buffer text;
 };

@@ -168,7 +168,16 @@ static bool is_word_byte(char c)
     return isalpha((unsigned char)c) || c == '-';
 }
 
-/* If the error was at a member's value such as NaN, passes that on and moves past it. */
+static bool is_place_for_value(const struct scanner *scanner, size_t offset)
+{
+    char before = last_before(scanner, offset);
+
+    if (scanner->depth && scanner->closers[scanner->depth - 1] == ']')
+        return before == '[' || before == ',';
+    return before == ':';
+}
+
+/* If the error was at a value such as NaN, passes that on and moves past it. */
 static bool take_bare_word(struct scanner *scanner, size_t *offset)
 {
     static const char *const words[] = {"nan", "-nan", "inf", "-inf", "infinity", "-infinity"};
@@ -180,7 +189,7 @@ static bool take_bare_word(struct scanner *scanner, size_t *offset)
         start--;
     while (end < scanner->chunk.length && is_word_byte(text[end]))
         end++;
-    for (size_t i = 0; i < CT_COUNT(words) && last_before(scanner, start) == ':'; i++) {
+    for (size_t i = 0; i < CT_COUNT(words) && is_place_for_value(scanner, start); i++) {
         if (strlen(words[i]) == end - start && !strncasecmp(text + start, words[i], end - start)) {
             *offset = end;
             give(scanner, CT_JSON_NUMBER, text + start, end - start);

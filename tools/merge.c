@@ -1,0 +1,43 @@
+#include "cli/status.h"
+#include "merge/files.h"
+#include "output/output.h"
+
+static struct ct_output_options destination;
+static struct ct_interval interval;
+static struct ct_words offsets;
+
+static int merge(const struct ct_words *operands)
+{
+    struct ct_output *output = NULL;
+    struct ct_input *input = NULL;
+    struct ct_error error;
+    int code = ct_output_open(&output, &destination, operands, &error);
+
+    if (code == 0)
+        code = ct_merge_files(&input, operands, &offsets, &interval, &error);
+    if (code == 0)
+        code = ct_input_pump(input, ct_output_sink(output), &error);
+    if (code == 0)
+        code = ct_output_commit(output, &error);
+    ct_input_close(input);
+    ct_output_close(output);
+    return ct_cli_status(code, &error);
+}
+
+CT_SUBCOMMAND(.name = "merge", .summary = "put several traces on one timeline",
+              .usage = "[OPTION]... FILE... -o OUTPUT",
+              .description =
+                  "Puts traces on one timeline, with each event under its own process. Each FILE "
+                  "is .ctrace or Chrome JSON, gzipped or not.\n\n"
+                  "Flows join across processes, but an id that begins and ends in one process is "
+                  "matched there first. The rotated pieces of one run join up, in whatever order "
+                  "they are given. Of different processes with the same id, the later ones get "
+                  "a multiple of 10000000 added to it.\n\n"
+                  "Times are those of the first input. Traces from other hosts, or other boots, "
+                  "are lined up with it by the wall clock, which --offset corrects.",
+              .examples = "cactus-trace merge sensor.ctrace controller*.ctrace -o all.pftrace\n"
+                          "cactus-trace merge base.ctrace arm.ctrace --offset arm.ctrace=-2.5ms "
+                          "-o all.json",
+              .options = CT_OPTIONS(CT_OUTPUT_OPTIONS(destination), CT_OFFSET_OPTION(offsets),
+                                    CT_INTERVAL_OPTIONS(interval)),
+              .min_operands = 1, .max_operands = CT_ANY_NUMBER, .run = merge);

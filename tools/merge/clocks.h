@@ -1,0 +1,20 @@
+/* Puts stored traces on one time axis: that of the first whose boot is known. */
+#ifndef CT_MERGE_CLOCKS_H
+#define CT_MERGE_CLOCKS_H
+
+#include "merge/merger.h"
+
+struct ct_placed {
+    const char *path;
+    struct ct_input *input;
+    struct ct_shift shift;
+};
+
+/* Fails with a usage error unless each is "[NAME=][+-]TIME". `offsets` may be NULL. */
+int ct_clocks_check(const struct ct_words *offsets, struct ct_error *error);
+
+/* Sets each file's shift, and describes the merged window. */
+int ct_clocks_align(struct ct_placed *files, size_t count, const struct ct_words *offsets,
+                    struct ct_window *window, struct ct_error *error);
+
+#endif

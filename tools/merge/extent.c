@@ -1,0 +1,100 @@
+#include "base/heap.h"
+#include "base/time.h"
+#include "merge/pieces.h"
+
+/* Threads are not in step, so some have passed the time at which a piece is cut. */
+#define LEAD_MAX CT_SECOND
+
+struct activity {
+    uint64_t first, last;
+};
+
+struct track {
+    uint64_t process, tid;
+    struct activity activity; /* `first` is CT_NEVER until there is some */
+    bool live;
+};
+
+struct measuring {
+    struct ct_extent *extent;
+    struct track *tracks;
+    size_t count;
+};
+
+static bool book(struct ct_extent *extent, struct track *track)
+{
+    uint64_t id = track->process ^ track->tid;
+    bool active = track->live && track->activity.first != CT_NEVER;
+    struct activity *known = ct_table_find(&extent->threads, id, track->tid);
+
+    track->live = false;
+    if (active && known)
+        known->last = track->activity.last;
+    else if (active && (known = ct_table_add(&extent->threads, id, track->tid)))
+        *known = track->activity;
+    return known || !active;
+}
+
+static bool measure(struct measuring *self, const struct ct_event *event)
+{
+    if (event->kind == CT_PROGRESS)
+        return true;
+    if (!CT_RESERVE(self->tracks, self->count, event->track + 1))
+        return false;
+
+    struct track *track = &self->tracks[event->track];
+    const struct ct_track *info = event->value.payload;
+
+    if (event->kind == CT_TRACK_END)
+        return book(self->extent, track);
+    if (event->kind == CT_TRACK && !track->live) {
+        *track = (struct track){info->process.key, (uint64_t)info->tid, {CT_NEVER, 0}, true};
+    } else if (event->kind != CT_TRACK && event->kind != CT_ARG &&
+               (event->kind > CT_END || !(event->flags & CT_CUT))) {
+        track->activity.first = CT_MIN(track->activity.first, event->time);
+        track->activity.last = event->time;
+    }
+    return true;
+}
+
+int ct_extent_measure(struct ct_extent *extent, struct ct_input *piece, struct ct_error *error)
+{
+    struct measuring self = {extent, NULL, 0};
+    const struct ct_event *events;
+    bool enough_memory = true;
+    int count = 0;
+
+    extent->threads = CT_TABLE_OF(struct activity);
+    while (enough_memory && (count = ct_input_read(piece, &events, error)) > 0)
+        for (int i = 0; i < count && enough_memory; i++)
+            enough_memory = measure(&self, &events[i]);
+    for (size_t i = 0; i < self.count; i++)
+        enough_memory &= book(extent, &self.tracks[i]);
+    ct_free(self.tracks);
+    extent->start = piece->window.time;
+    extent->end = piece->end;
+    if (count < 0)
+        return count;
+    return enough_memory ? ct_input_rewind(piece, error) : CT_FAIL_MEMORY(error);
+}
+
+void ct_extent_free(struct ct_extent *extent)
+{
+    ct_table_free(&extent->threads);
+}
+
+bool ct_extent_follows(const struct ct_extent *later, const struct ct_extent *earlier)
+{
+    if (later->start + LEAD_MAX < earlier->end)
+        return false;
+    for (const struct activity *each = ct_table_oldest(&later->threads); each;
+         each = ct_table_newer(&later->threads, each)) {
+        const struct activity *before =
+            ct_table_find(&earlier->threads, ct_table_id(each), ct_table_scope(each));
+
+        if (before && (each->first < before->last ||
+                       (each->first == before->first && each->last == before->last)))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,367 @@
+/*
+ * Only flow markers and ranges have to be in order across inputs, so nothing is sorted: each input
+ * runs on until it comes to one of those, or to a PROGRESS, that is later than another input's.
+ */
+#include "merge/merger.h"
+
+#include "base/time.h"
+#include "input/queue.h"
+#include "merge/roster.h"
+#include "merge/source.h"
+#include "model/timeline.h"
+
+/* A marker may straggle behind a PROGRESS by this much and still find its place. */
+#define STRAGGLE (50 * CT_MS)
+
+struct ct_merger {
+    struct ct_window window;
+    struct ct_source **sources; /* NULL where one has gone */
+    size_t source_count, source_capacity;
+    struct ct_queue waiting; /* the floor of each source that is in play; the tie is its place */
+    bool queued;             /* whether that is up to date */
+    struct ct_roster roster;
+    uint64_t windows;
+    uint64_t overdue;
+    uint64_t progress, flow_time, range_time, end;
+    size_t progress_met; /* since the last was written */
+    uint64_t late_markers;
+    struct ct_timeline timeline;
+};
+
+enum outcome {
+    YIELDED = 1, /* to an earlier source, or at the end of a batch */
+    DRY,
+};
+
+static uint64_t merged_time(const struct ct_merger *merger, const struct ct_source *source,
+                            uint64_t time)
+{
+    return CT_MAX(time + source->shift, merger->window.time);
+}
+
+static int declare(struct ct_merger *merger, struct ct_source *source, const struct ct_event *event,
+                   uint64_t time, struct ct_error *error)
+{
+    struct ct_track info = *(const struct ct_track *)event->value.payload;
+
+    if (!CT_RESERVE(source->tracks, source->track_count, event->track + 1))
+        return CT_FAIL_MEMORY(error);
+    if (source->tracks[event->track]) {
+        ct_timeline_rename(&merger->timeline, source->tracks[event->track] - 1, info.name);
+        return 0;
+    }
+    if (source->serial == 0)
+        source->serial = ++merger->windows;
+    if (!ct_roster_enter(&merger->roster, &info.process, source->serial, time))
+        return CT_FAIL_MEMORY(error);
+    if (source->alignment) {
+        info.process.wall_offset =
+            (int64_t)((uint64_t)info.process.wall_offset - (uint64_t)source->alignment);
+        memcpy(info.process.boot_id, merger->window.process.boot_id, sizeof info.process.boot_id);
+    }
+    source->tracks[event->track] = ct_timeline_add_track(&merger->timeline, &info, time) + 1;
+    if (!source->tracks[event->track])
+        return CT_FAIL(error, E2BIG, "more threads and lanes at once than the limit of %d",
+                       CT_TRACK_MAX);
+    return 0;
+}
+
+static void end_track(struct ct_merger *merger, struct ct_source *source, size_t track,
+                      uint64_t time)
+{
+    if (source->tracks[track])
+        ct_timeline_end_track(&merger->timeline, source->tracks[track] - 1, time);
+    source->tracks[track] = 0;
+}
+
+static void end_window(struct ct_merger *merger, struct ct_source *source, uint64_t time)
+{
+    for (size_t track = 0; track < source->track_count; track++)
+        end_track(merger, source, track, time);
+    ct_roster_leave(&merger->roster, source->serial, time);
+    source->serial = 0;
+    merger->end = CT_MAX(merger->end, time);
+}
+
+static bool is_silent(const struct ct_source *source)
+{
+    return !source->stored && source->next == source->end && source->incoming.count == 0;
+}
+
+static void put_progress(struct ct_merger *merger)
+{
+    uint64_t least = merger->waiting.count || merger->overdue == CT_NEVER ? CT_NEVER : merger->overdue;
+
+    for (size_t i = 0; i < merger->waiting.count; i++) {
+        const struct ct_source *source = merger->sources[merger->waiting.entries[i].tie];
+        bool excused = is_silent(source) && merger->overdue != CT_NEVER;
+
+        least = CT_MIN(least, CT_MAX(source->progress, excused ? merger->overdue : 0));
+    }
+    merger->progress_met = 0;
+    if (least != CT_NEVER && least > merger->progress) {
+        merger->progress = least;
+        *ct_batch_next(&merger->timeline.batch) = ct_event_at(CT_PROGRESS, 0, least);
+    }
+}
+
+/* A marker that is moved drags the rest of its thread along, which a whole stall is too much for. */
+static void order_marker(struct ct_merger *merger, const struct ct_source *source,
+                         struct ct_event *marker)
+{
+    uint64_t track_time = merger->timeline.scene.tracks[marker->track].time;
+
+    if (marker->time < merger->flow_time && !source->stored) {
+        marker->kind = CT_INSTANT;
+        marker->value.id = 0;
+        merger->late_markers++;
+    } else {
+        marker->time = CT_MAX(CT_MAX(marker->time, track_time), merger->flow_time);
+        merger->flow_time = marker->time;
+    }
+}
+
+static bool may_pass(struct ct_source *source, uint64_t time, struct ct_queued rival, size_t place)
+{
+    source->floor = CT_MAX(source->floor, time);
+    return ct_queued_precedes((struct ct_queued){source->floor, place}, rival);
+}
+
+/* 0 once the event is out, YIELDED, or a negative errno. */
+static CT_NOINLINE int put_trackless(struct ct_merger *merger, size_t place, struct ct_queued rival,
+                                     struct ct_error *error)
+{
+    struct ct_source *source = merger->sources[place];
+    const struct ct_event *event = source->next;
+    uint64_t time = merged_time(merger, source, event->time);
+
+    if (event->kind == CT_TRACK)
+        return declare(merger, source, event, time, error);
+    if (event->kind == CT_TRACK_END) {
+        end_track(merger, source, event->track, time);
+    } else if (event->kind == CT_SOURCE_STOP) {
+        end_window(merger, source, time);
+    } else {
+        source->progress = CT_MAX(source->progress, time);
+        if (!may_pass(source, time - CT_MIN(time, STRAGGLE), rival, place))
+            return YIELDED;
+        if (++merger->progress_met >= merger->waiting.count)
+            put_progress(merger);
+    }
+    return 0;
+}
+
+CT_INLINE int put_event(struct ct_merger *merger, struct ct_source *source, size_t place,
+                        struct ct_queued rival)
+{
+    struct ct_event event = *source->next;
+
+    event.time = merged_time(merger, source, event.time);
+    event.track = source->tracks[event.track] - 1;
+    event.thread = source->tracks[event.thread] - 1;
+
+    const struct ct_scene_track *track = &merger->timeline.scene.tracks[event.track];
+
+    if (event.kind >= CT_FLOW_BEGIN && event.kind <= CT_FLOW_END) {
+        if (!may_pass(source, event.time, rival, place))
+            return YIELDED;
+        order_marker(merger, source, &event);
+    } else if (CT_UNLIKELY(track->info.kind == CT_RANGE_LANE) && event.kind <= CT_END &&
+               !(event.flags & CT_CUT)) {
+        if (!may_pass(source, event.time, rival, place))
+            return YIELDED;
+        event.time = merger->range_time = CT_MAX(CT_MAX(event.time, track->time), merger->range_time);
+    }
+    ct_timeline_put(&merger->timeline, &event);
+    return 0;
+}
+
+static struct ct_queued runner_up(const struct ct_queue *waiting)
+{
+    struct ct_queued best = {CT_NEVER, UINT64_MAX};
+
+    for (size_t i = 1; i < 3 && i < waiting->count; i++)
+        if (ct_queued_precedes(waiting->entries[i], best))
+            best = waiting->entries[i];
+    return best;
+}
+
+static int run(struct ct_merger *merger, size_t place, struct ct_error *error)
+{
+    struct ct_source *source = merger->sources[place];
+    struct ct_queued rival = runner_up(&merger->waiting);
+    int code;
+
+    if (source->next == source->end && (code = ct_source_refill(source, error)) <= 0)
+        return code ? code : DRY;
+    for (; source->next != source->end; source->next++) {
+        uint8_t kind = source->next->kind;
+
+        code = kind > CT_TRACK_END && kind < CT_PROGRESS
+                   ? put_event(merger, source, place, rival)
+                   : put_trackless(merger, place, rival, error);
+        if (code)
+            return code;
+    }
+    return YIELDED;
+}
+
+static int queue_sources(struct ct_merger *merger, struct ct_error *error)
+{
+    merger->waiting.count = 0;
+    for (size_t place = 0; place < merger->source_count; place++) {
+        const struct ct_source *source = merger->sources[place];
+
+        if (source && !ct_queue_push(&merger->waiting, (struct ct_queued){source->floor, place}))
+            return CT_FAIL_MEMORY(error);
+    }
+    merger->queued = true;
+    return 0;
+}
+
+/* Gives the earliest source a turn. 1 if another may follow, 0 if not, or a negative errno. */
+static int take_turn(struct ct_merger *merger, struct ct_error *error)
+{
+    if (merger->waiting.count == 0)
+        return 0;
+
+    struct ct_queued first = merger->waiting.entries[0];
+    struct ct_source *source = merger->sources[first.tie];
+    int outcome = run(merger, first.tie, error);
+
+    if (outcome < 0)
+        return outcome;
+    if (outcome == YIELDED) {
+        ct_queue_replace_first(&merger->waiting, (struct ct_queued){source->floor, first.tie});
+    } else if (!source->in_window || merger->overdue == CT_NEVER) {
+        ct_queue_pop(&merger->waiting);
+    } else if (first.time < merger->overdue) {
+        ct_queue_replace_first(&merger->waiting, (struct ct_queued){merger->overdue, first.tie});
+    } else {
+        return 0;
+    }
+    if (outcome == DRY && source->closed) {
+        ct_source_free(source);
+        merger->sources[first.tie] = NULL;
+    }
+    return merger->timeline.batch.failure ? ct_batch_send(&merger->timeline.batch, error) : 1;
+}
+
+int ct_merger_step(struct ct_merger *merger, struct ct_error *error)
+{
+    int code = merger->queued ? 0 : queue_sources(merger, error);
+
+    if (code == 0 && (code = take_turn(merger, error)) == 0)
+        code = ct_batch_send(&merger->timeline.batch, error);
+    return code;
+}
+
+static size_t backlog(const struct ct_merger *merger)
+{
+    size_t bytes = 0;
+
+    for (size_t place = 0; place < merger->source_count; place++)
+        if (merger->sources[place])
+            bytes += ct_spool_bytes(&merger->sources[place]->incoming);
+    return bytes;
+}
+
+int ct_merger_advance(struct ct_merger *merger, uint64_t overdue, struct ct_error *error)
+{
+    int code = queue_sources(merger, error);
+
+    merger->overdue = backlog(merger) > CT_MERGER_BACKLOG_MAX ? CT_NEVER : overdue;
+    while (code >= 0 && (code = take_turn(merger, error)) > 0)
+        continue;
+    if (code)
+        return code;
+    put_progress(merger);
+    return ct_batch_send(&merger->timeline.batch, error);
+}
+
+int ct_merger_finish(struct ct_merger *merger, struct ct_error *error)
+{
+    for (size_t place = 0; place < merger->source_count; place++)
+        if (merger->sources[place] && !merger->sources[place]->stored)
+            merger->sources[place]->closed = true;
+    return ct_merger_advance(merger, CT_NEVER, error);
+}
+
+static struct ct_source *add(struct ct_merger *merger, struct ct_input *stored)
+{
+    size_t place = 0;
+
+    while (place < merger->source_count && merger->sources[place])
+        place++;
+    if (!CT_RESERVE(merger->sources, merger->source_capacity, place + 1))
+        return NULL;
+    merger->source_count = CT_MAX(merger->source_count, place + 1);
+    merger->queued = false;
+    return merger->sources[place] = ct_source_new(stored);
+}
+
+int ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input, struct ct_shift shift,
+                         struct ct_error *error)
+{
+    struct ct_source *source = add(merger, input);
+
+    if (!source)
+        return CT_FAIL_MEMORY(error);
+    source->shift = (uint64_t)shift.alignment + (uint64_t)shift.correction;
+    source->alignment = shift.alignment;
+    source->progress = merged_time(merger, source, input->window.time);
+    source->floor = source->progress - CT_MIN(source->progress, STRAGGLE);
+    return 0;
+}
+
+struct ct_sink *ct_merger_add_live(struct ct_merger *merger)
+{
+    struct ct_source *source = add(merger, NULL);
+
+    return source ? &source->sink : NULL;
+}
+
+struct ct_merger *ct_merger_new(struct ct_sink *out, const struct ct_window *window)
+{
+    struct ct_merger *merger = ct_alloc(sizeof *merger);
+
+    if (!merger)
+        return NULL;
+    merger->window = *window;
+    merger->progress = merger->end = window->time;
+    ct_roster_init(&merger->roster);
+    ct_timeline_reset(&merger->timeline, out);
+    if (ct_roster_reserve(&merger->roster, &window->process))
+        return merger;
+    ct_merger_free(merger);
+    return NULL;
+}
+
+void ct_merger_free(struct ct_merger *merger)
+{
+    if (!merger)
+        return;
+    for (size_t place = 0; place < merger->source_count; place++)
+        ct_source_free(merger->sources[place]);
+    ct_free(merger->sources);
+    ct_queue_free(&merger->waiting);
+    ct_roster_free(&merger->roster);
+    ct_timeline_free(&merger->timeline);
+    ct_free(merger);
+}
+
+uint64_t ct_merger_end(const struct ct_merger *merger)
+{
+    return merger->end;
+}
+
+uint64_t ct_merger_late_markers(const struct ct_merger *merger)
+{
+    return merger->late_markers;
+}
+
+void ct_merger_on_new_pid(struct ct_merger *merger,
+                          void (*tell)(const struct ct_process *process, int32_t new_pid))
+{
+    merger->roster.tell = tell;
+}

@@ -1,0 +1,245 @@
+#include "merge/pieces.h"
+
+#include "base/time.h"
+#include "input/spool.h"
+#include "model/site.h"
+#include "model/timeline.h"
+
+/* The two sides of a cut differ by a nanosecond, and in JSON by one more for each level. */
+#define SEAM (2 * (uint64_t)CT_DEPTH_MAX)
+
+/* What a track is known by from piece to piece. */
+struct identity {
+    uint32_t track; /* plus 1; 0 while it has none */
+    int32_t tid;
+};
+
+struct joined_track {
+    uint64_t identity;
+    size_t piece; /* the last that declared it */
+    size_t held;  /* cut ends that wait to see whether the next piece resumes their spans */
+    size_t held_piece;
+    uint64_t held_time;
+};
+
+struct joined {
+    struct ct_input input;
+    struct ct_input *const *pieces;
+    size_t count, present;
+    uint32_t *numbers; /* by the present piece's track: the joined one plus 1, or 0 */
+    size_t number_count;
+    struct joined_track *tracks;
+    size_t track_count;
+    struct ct_table identities, lane_tids;
+    int32_t spare_tid;
+    size_t holding; /* how many tracks */
+    struct ct_spool spool;
+    struct ct_timeline timeline;
+};
+
+static void release(struct joined *self, uint32_t number)
+{
+    struct joined_track *track = &self->tracks[number];
+    struct ct_event end = ct_event_at(CT_END, number, track->held_time);
+
+    end.flags = CT_CUT;
+    self->holding -= track->held > 0;
+    for (; track->held; track->held--)
+        ct_timeline_put(&self->timeline, &end);
+}
+
+static void end_track(struct joined *self, uint32_t number, uint64_t time)
+{
+    struct identity *identity = ct_table_find(&self->identities, self->tracks[number].identity, 0);
+
+    release(self, number);
+    ct_timeline_end_track(&self->timeline, number, time);
+    if (identity && identity->tid < CT_LANE_TID)
+        ct_table_remove(&self->identities, identity);
+    else if (identity)
+        identity->track = 0;
+}
+
+/* Each on-to-off window counts its lanes anew, so one tid may stand for different lanes. */
+static struct identity *identify(struct joined *self, const struct ct_track *info, uint64_t *key)
+{
+    bool is_named_lane = info->kind == CT_FIBER_LANE || info->kind == CT_SCHED_LANE;
+    uint64_t place = ct_hash(info->process.key) + (uint64_t)info->tid;
+
+    *key = ct_hash_bytes(ct_hash(place) + info->kind, info->name,
+                         is_named_lane ? strlen(info->name) : 0);
+
+    struct identity *identity = ct_table_find(&self->identities, *key, 0);
+
+    if (identity || !(identity = ct_table_add(&self->identities, *key, 0)))
+        return identity;
+    identity->tid = info->tid;
+    if (info->kind != CT_THREAD_TRACK && ct_table_find(&self->lane_tids, place, 0))
+        identity->tid = self->spare_tid--;
+    else if (info->kind != CT_THREAD_TRACK && !ct_table_add(&self->lane_tids, place, 0))
+        return NULL;
+    return identity;
+}
+
+static bool declare(struct joined *self, const struct ct_event *event)
+{
+    struct ct_track info = *(const struct ct_track *)event->value.payload;
+    uint64_t key;
+
+    if (!CT_RESERVE(self->numbers, self->number_count, event->track + 1))
+        return false;
+
+    uint32_t *number = &self->numbers[event->track];
+
+    if (!*number) {
+        struct identity *identity = identify(self, &info, &key);
+
+        if (!identity)
+            return false;
+        info.tid = identity->tid;
+        if (!identity->track || self->tracks[identity->track - 1].piece == self->present)
+            identity->track = ct_timeline_add_track(&self->timeline, &info, event->time) + 1;
+        if (!identity->track || !CT_RESERVE(self->tracks, self->track_count, identity->track))
+            return false;
+        *number = identity->track;
+        self->tracks[*number - 1].identity = key;
+        self->tracks[*number - 1].piece = self->present;
+    }
+    ct_timeline_rename(&self->timeline, *number - 1, info.name);
+    return true;
+}
+
+static bool resumes(const struct joined *self, const struct ct_event *event)
+{
+    const struct joined_track *track = &self->tracks[event->track];
+    const struct ct_scene_track *state = &self->timeline.scene.tracks[event->track];
+    uint32_t site = state->open[state->depth - track->held].site;
+
+    return event->kind == CT_BEGIN && (event->flags & CT_CUT) &&
+           track->held_piece + 1 == self->present && event->time + SEAM >= track->held_time &&
+           event->time <= track->held_time + SEAM &&
+           ct_site(site)->name_site == ct_site(event->site)->name_site;
+}
+
+static bool may_be_resumed(const struct joined *self, const struct ct_event *event)
+{
+    return event->kind == CT_END && (event->flags & CT_CUT) && self->present + 1 < self->count &&
+           event->time + SEAM >= self->pieces[self->present + 1]->window.time;
+}
+
+static void put(struct joined *self, struct ct_event event)
+{
+    event.track = self->numbers[event.track] - 1;
+    event.thread = self->numbers[event.thread] - 1;
+
+    struct joined_track *track = &self->tracks[event.track];
+    bool hold = may_be_resumed(self, &event);
+
+    if (track->held && resumes(self, &event)) {
+        self->holding -= --track->held == 0;
+        return;
+    }
+    if (track->held && !(hold && track->held_piece == self->present && track->held_time == event.time))
+        release(self, event.track);
+    if (!hold) {
+        ct_timeline_put(&self->timeline, &event);
+        return;
+    }
+    self->holding += track->held++ == 0;
+    track->held_piece = self->present;
+    track->held_time = event.time;
+}
+
+static void put_progress(struct joined *self, const struct ct_event *event)
+{
+    for (uint32_t number = 0; self->holding && number < self->track_count; number++)
+        if (self->tracks[number].held_piece < self->present &&
+            self->tracks[number].held_time + SEAM < event->time)
+            release(self, number);
+    ct_batch_add(&self->timeline.batch, event);
+}
+
+static bool take(struct joined *self, const struct ct_event *event)
+{
+    if (event->kind == CT_TRACK)
+        return declare(self, event);
+    if (event->kind == CT_PROGRESS) {
+        put_progress(self, event);
+    } else if (event->kind == CT_TRACK_END) {
+        end_track(self, self->numbers[event->track] - 1, event->time);
+        self->numbers[event->track] = 0;
+    } else {
+        put(self, *event);
+    }
+    return true;
+}
+
+/* Tracks that this piece did not take over have ended before it. */
+static int end_piece(struct joined *self, struct ct_error *error)
+{
+    struct ct_input *piece = self->pieces[self->present];
+
+    for (uint32_t number = 0; number < self->timeline.scene.count; number++) {
+        if (!ct_scene_track(&self->timeline.scene, number))
+            continue;
+        if (self->tracks[number].piece < self->present)
+            end_track(self, number, piece->window.time);
+        else if (self->tracks[number].held_piece < self->present)
+            release(self, number);
+    }
+    for (size_t track = 0; track < self->number_count; track++)
+        self->numbers[track] = 0;
+    self->input.end = CT_MAX(self->input.end, piece->end);
+    self->present++;
+    return ct_input_rewind(piece, error);
+}
+
+static int joined_read(struct ct_input *input, const struct ct_event **events,
+                       struct ct_error *error)
+{
+    struct joined *self = CT_CONTAINER(input, struct joined, input);
+    int count = 0;
+
+    while (count == 0 && self->present < self->count) {
+        count = ct_input_read(self->pieces[self->present], events, error);
+        for (int i = 0; i < count; i++)
+            if (!take(self, &(*events)[i]))
+                return CT_FAIL(error, ENOMEM, "%s: out of memory, or of tracks", input->name);
+        if (count == 0)
+            count = end_piece(self, error);
+        if (count >= 0)
+            count = ct_spool_take_batch(&self->spool, &self->timeline.batch, events, error);
+    }
+    return count;
+}
+
+static void joined_close(struct ct_input *input)
+{
+    struct joined *self = CT_CONTAINER(input, struct joined, input);
+
+    ct_free(self->numbers);
+    ct_free(self->tracks);
+    ct_table_free(&self->identities);
+    ct_table_free(&self->lane_tids);
+    ct_spool_free(&self->spool);
+    ct_timeline_free(&self->timeline);
+    ct_free(self);
+}
+
+struct ct_input *ct_pieces_join(struct ct_input *const *pieces, size_t count)
+{
+    static const struct ct_input_calls calls = {.read = joined_read, .close = joined_close};
+    struct joined *self = ct_alloc(sizeof *self);
+
+    if (!self)
+        return NULL;
+    self->input = *pieces[0];
+    self->input.calls = &calls;
+    self->pieces = pieces;
+    self->count = count;
+    self->identities = CT_TABLE_OF(struct identity);
+    self->spare_tid = 2 * CT_LANE_TID - 1;
+    ct_spool_init(&self->spool);
+    ct_timeline_reset(&self->timeline, &self->spool.sink);
+    return &self->input;
+}

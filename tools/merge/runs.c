@@ -1,0 +1,154 @@
+#include "merge/runs.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "base/heap.h"
+#include "cli/progress.h"
+#include "cli/status.h"
+#include "merge/pieces.h"
+
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static int open_files(struct ct_runs *runs, const struct ct_words *paths, struct ct_error *error)
+{
+    size_t from_stdin = 0;
+    int code = 0;
+
+    for (size_t i = 0; i < paths->count; i++)
+        from_stdin += strcmp(paths->items[i], "-") == 0;
+    if (from_stdin > 1)
+        return CT_FAIL_USAGE(error, "standard input can be read only once");
+    allow_many_files();
+    while (runs->file_count < paths->count && code == 0) {
+        struct ct_placed *file = &runs->files[runs->file_count++];
+
+        file->path = paths->items[runs->file_count - 1];
+        code = ct_input_open_rewindable(&file->input, file->path, error);
+    }
+    return code;
+}
+
+static bool are_of_one_run(const struct ct_placed *a, const struct ct_placed *b)
+{
+    return a->input->window.process.key == b->input->window.process.key &&
+           a->shift.alignment == b->shift.alignment && a->shift.correction == b->shift.correction;
+}
+
+static int by_start(const void *a, const void *b)
+{
+    const struct ct_input *one = ((const struct ct_placed *)a)->input;
+    const struct ct_input *other = ((const struct ct_placed *)b)->input;
+
+    if (one->window.time != other->window.time)
+        return one->window.time < other->window.time ? -1 : 1;
+    return strverscmp(one->name, other->name);
+}
+
+/* Moves the other files of the first one's run next to it, in time order; says how many all are. */
+static size_t gather(struct ct_placed *files, size_t count)
+{
+    size_t gathered = 1;
+
+    for (size_t i = 1; i < count; i++) {
+        if (are_of_one_run(files, &files[i])) {
+            struct ct_placed found = files[i];
+
+            memmove(files + gathered + 1, files + gathered, (i - gathered) * sizeof *files);
+            files[gathered++] = found;
+        }
+    }
+    qsort(files, gathered, sizeof *files, by_start);
+    return gathered;
+}
+
+static int append(struct ct_run *run, const struct ct_placed *file, struct ct_error *error)
+{
+    if (!CT_RESERVE(run->pieces, run->capacity, run->count + 1))
+        return CT_FAIL_MEMORY(error);
+    run->pieces[run->count++] = file->input;
+    run->shift = file->shift;
+    return 0;
+}
+
+/* Files of one process that overlap in time make runs of their own, so that nothing is lost. */
+static int chain(struct ct_runs *runs, const struct ct_placed *files, size_t count,
+                 struct ct_error *error)
+{
+    struct ct_run *chains = runs->items + runs->count;
+    struct ct_extent *lasts = ct_alloc(count * sizeof *lasts);
+    size_t used = 0;
+    int code = lasts ? 0 : CT_FAIL_MEMORY(error);
+
+    for (size_t i = 0; i < count && code == 0; i++) {
+        struct ct_extent extent = {0};
+        size_t place = 0;
+
+        if (count > 1)
+            code = ct_extent_measure(&extent, files[i].input, error);
+        while (place < used && !ct_extent_follows(&extent, &lasts[place]))
+            place++;
+        if (code == 0 && place == 1 && used == 1)
+            ct_cli_warn("%s and %s overlap and are of one process, which is shown once for each",
+                        chains->pieces[chains->count - 1]->name, files[i].input->name);
+        used += place == used;
+        ct_extent_free(&lasts[place]);
+        lasts[place] = extent;
+        code = code ? code : append(&chains[place], &files[i], error);
+    }
+    runs->count += used;
+    while (used)
+        ct_extent_free(&lasts[--used]);
+    ct_free(lasts);
+    return code;
+}
+
+/* Opening a file has announced one reading of it. */
+static void announce_work(const struct ct_runs *runs)
+{
+    for (const struct ct_placed *file = runs->files; file < runs->files + runs->file_count; file++) {
+        size_t kin = 0;
+
+        for (size_t i = 0; i < runs->file_count; i++)
+            kin += are_of_one_run(file, &runs->files[i]);
+        ct_progress_expect(file->input->size * ((kin > 1) + (kin < runs->file_count)));
+    }
+}
+
+int ct_runs_open(struct ct_runs *runs, const struct ct_words *paths, const struct ct_words *offsets,
+                 struct ct_error *error)
+{
+    runs->files = ct_alloc(paths->count * sizeof *runs->files);
+    runs->items = ct_alloc(paths->count * sizeof *runs->items);
+
+    int code = runs->files && runs->items ? ct_clocks_check(offsets, error) : CT_FAIL_MEMORY(error);
+
+    if (code || (code = open_files(runs, paths, error)) ||
+        (code = ct_clocks_align(runs->files, runs->file_count, offsets, &runs->window, error)))
+        return code;
+    announce_work(runs);
+    for (size_t done = 0, count; done < runs->file_count && code == 0; done += count) {
+        count = gather(runs->files + done, runs->file_count - done);
+        code = chain(runs, runs->files + done, count, error);
+    }
+    return code;
+}
+
+void ct_runs_free(struct ct_runs *runs)
+{
+    for (size_t i = 0; i < runs->count; i++)
+        ct_free(runs->items[i].pieces);
+    for (size_t i = 0; i < runs->file_count; i++)
+        ct_input_close(runs->files[i].input);
+    ct_free(runs->items);
+    ct_free(runs->files);
+}

@@ -1,0 +1,105 @@
+#include "merge/source.h"
+
+static struct ct_source *source_of(struct ct_sink *sink)
+{
+    return CT_CONTAINER(sink, struct ct_source, sink);
+}
+
+static int live_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                      struct ct_error *error)
+{
+    struct ct_source *source = source_of(sink);
+
+    for (size_t i = 0; i < count; i++)
+        source->latest = CT_MAX(source->latest, events[i].time);
+    return ct_sink_write(&source->incoming.sink, events, count, error);
+}
+
+static int live_start(struct ct_sink *sink, const struct ct_window *window, struct ct_error *error)
+{
+    struct ct_event progress = ct_event_at(CT_PROGRESS, 0, window->time);
+
+    source_of(sink)->in_window = true;
+    return live_write(sink, &progress, 1, error);
+}
+
+static int live_flush(struct ct_sink *sink, struct ct_error *error)
+{
+    (void)sink;
+    (void)error;
+    return 0;
+}
+
+static int live_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
+{
+    struct ct_event stop = ct_event_at(CT_SOURCE_STOP, 0, time);
+
+    source_of(sink)->in_window = false;
+    return live_write(sink, &stop, 1, error);
+}
+
+/* The merger frees it, once it has run dry. */
+static void live_close(struct ct_sink *sink)
+{
+    source_of(sink)->closed = true;
+}
+
+struct ct_source *ct_source_new(struct ct_input *stored)
+{
+    static const struct ct_sink_calls calls = {.start = live_start,
+                                               .write = live_write,
+                                               .flush = live_flush,
+                                               .stop = live_stop,
+                                               .close = live_close};
+    struct ct_source *source = ct_alloc(sizeof *source);
+
+    if (!source)
+        return NULL;
+    source->sink.calls = &calls;
+    source->stored = stored;
+    source->in_window = stored != NULL;
+    ct_spool_init(&source->incoming);
+    ct_spool_init(&source->current);
+    return source;
+}
+
+void ct_source_free(struct ct_source *source)
+{
+    if (!source)
+        return;
+    ct_spool_free(&source->incoming);
+    ct_spool_free(&source->current);
+    ct_free(source->tracks);
+    ct_free(source);
+}
+
+static int take_incoming(struct ct_source *source)
+{
+    struct ct_spool emptied = source->current;
+
+    source->current = source->incoming;
+    source->incoming = emptied;
+    return ct_spool_take(&source->current, &source->next);
+}
+
+int ct_source_refill(struct ct_source *source, struct ct_error *error)
+{
+    int count = 0;
+
+    if (!source->stored) {
+        count = take_incoming(source);
+    } else if (!source->closed && !(count = ct_input_read(source->stored, &source->next, error))) {
+        source->closed = true;
+        source->latest = source->stored->end;
+    }
+    if (count == 0 && source->closed && source->in_window) {
+        source->in_window = false;
+        source->stop = ct_event_at(CT_SOURCE_STOP, 0, source->latest);
+        source->next = &source->stop;
+        count = 1;
+    }
+    if (count <= 0)
+        source->next = NULL;
+    source->end = count > 0 ? source->next + count : NULL;
+    return CT_MIN(count, 1);
+}
