@@ -1,3 +1,21 @@
 # The cactus-trace command: its version, its manual page, and the tests of its frame.
 
 FLAGS_tools/main.c += -DCT_VERSION=$(call quote,"$(VERSION)")
+
+COMMAND_MANUAL := $(BUILD)/man/cactus-trace.1
+write_manual = man/generate.sh $< $(COMMAND) $(VERSION) >$@.part && mv -f $@.part $@
+$(COMMAND_MANUAL): man/cactus-trace.1.in man/generate.sh $(COMMAND) FORCE
+	$(call build,write_manual)
+ALL_EXTRA += $(COMMAND_MANUAL)
+INSTALL_FILES += 644:$(COMMAND_MANUAL):MANDIR/man1/cactus-trace.1
+PACKAGES_TEST += groff-base
+
+OWN_RULES += tests/tools/common/%
+COMMAND_HELPERS = $(call objects,$(wildcard tests/tools/common/*.c tests/streams/*.c)) $(TOOLS_LIB)
+$(foreach d,cli input convert merge,$(eval OBJECTS_tests/tools/$d += $(COMMAND_HELPERS)))
+NEEDS_tests/tools/cli := $(COMMAND) $(COMMAND_MANUAL)
+NEEDS_tests/tools/input := $(COMMAND)
+NEEDS_tests/tools/convert := $(COMMAND) $(call conda,viztracer)
+NEEDS_tests/tools/merge := $(COMMAND) $(call conda,viztracer)
+
+NEEDS_bench/merge := $(COMMAND)

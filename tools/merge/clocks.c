@@ -97,9 +97,11 @@ static int apply_offset(struct ct_placed *files, size_t count, const char *text,
     if (code || moved)
         return code;
     if (*offset.name)
-        return CT_FAIL_USAGE(error, "--offset names '%s', which is neither an input nor the host of one",
+        return CT_FAIL_USAGE(error,
+                             "--offset names '%s', which is neither an input nor the host of one",
                              offset.name);
-    return CT_FAIL_USAGE(error, "all inputs share one clock, so --offset needs a name: FILE=%s", text);
+    return CT_FAIL_USAGE(error, "all inputs share one clock, so --offset needs a name: FILE=%s",
+                         text);
 }
 
 /* All files of one boot move together, even if the wall clock was set between them. */
@@ -158,7 +160,8 @@ int ct_clocks_align(struct ct_placed *files, size_t count, const struct ct_words
     /* The axis has become one that no boot had. */
     for (size_t i = 0; i < count; i++)
         files[i].shift.alignment -= start;
-    window->process.wall_offset = (int64_t)((uint64_t)window->process.wall_offset + (uint64_t)start);
+    window->process.wall_offset =
+        (int64_t)((uint64_t)window->process.wall_offset + (uint64_t)start);
     for (size_t i = 0; has_boot(reference) && i < sizeof start; i++)
         window->process.boot_id[i] ^= (uint8_t)((uint64_t)start >> 8 * i);
     ct_cli_note("all times are moved %.9f s later, so that none is negative",

@@ -90,7 +90,8 @@ static bool is_silent(const struct ct_source *source)
 
 static void put_progress(struct ct_merger *merger)
 {
-    uint64_t least = merger->waiting.count || merger->overdue == CT_NEVER ? CT_NEVER : merger->overdue;
+    uint64_t least =
+        merger->waiting.count || merger->overdue == CT_NEVER ? CT_NEVER : merger->overdue;
 
     for (size_t i = 0; i < merger->waiting.count; i++) {
         const struct ct_source *source = merger->sources[merger->waiting.entries[i].tie];
@@ -105,7 +106,8 @@ static void put_progress(struct ct_merger *merger)
     }
 }
 
-/* A marker that is moved drags the rest of its thread along, which a whole stall is too much for. */
+/* A marker that is moved drags the rest of its thread along, which a whole stall is too much for.
+ */
 static void order_marker(struct ct_merger *merger, const struct ct_source *source,
                          struct ct_event *marker)
 {
@@ -170,7 +172,8 @@ CT_INLINE int put_event(struct ct_merger *merger, struct ct_source *source, size
                !(event.flags & CT_CUT)) {
         if (!may_pass(source, event.time, rival, place))
             return YIELDED;
-        event.time = merger->range_time = CT_MAX(CT_MAX(event.time, track->time), merger->range_time);
+        event.time = merger->range_time =
+            CT_MAX(CT_MAX(event.time, track->time), merger->range_time);
     }
     ct_timeline_put(&merger->timeline, &event);
     return 0;

@@ -41,7 +41,7 @@ int ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input, struc
 
 /*
  * A sink that takes any number of windows on the merger's own clock, and holds the others back
- * only while it is inside one. Close it when the peer has gone: what it was given still comes out,
+ * except between them. Close it when the peer has gone: what it was given still comes out,
  * with open spans cut. NULL if memory is short.
  */
 struct ct_sink *ct_merger_add_live(struct ct_merger *merger);

@@ -139,7 +139,8 @@ static void put(struct joined *self, struct ct_event event)
         self->holding -= --track->held == 0;
         return;
     }
-    if (track->held && !(hold && track->held_piece == self->present && track->held_time == event.time))
+    if (track->held &&
+        !(hold && track->held_piece == self->present && track->held_time == event.time))
         release(self, event.track);
     if (!hold) {
         ct_timeline_put(&self->timeline, &event);

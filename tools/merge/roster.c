@@ -10,8 +10,9 @@ struct seat {
 
 void ct_roster_init(struct ct_roster *roster)
 {
-    *roster = (struct ct_roster){
-        .members = CT_TABLE_OF(uint64_t), .seats = CT_TABLE_OF(struct seat), .spare_pid = INT32_MAX};
+    *roster = (struct ct_roster){.members = CT_TABLE_OF(uint64_t),
+                                 .seats = CT_TABLE_OF(struct seat),
+                                 .spare_pid = INT32_MAX};
 }
 
 void ct_roster_free(struct ct_roster *roster)

@@ -115,7 +115,8 @@ static int chain(struct ct_runs *runs, const struct ct_placed *files, size_t cou
 /* Opening a file has announced one reading of it. */
 static void announce_work(const struct ct_runs *runs)
 {
-    for (const struct ct_placed *file = runs->files; file < runs->files + runs->file_count; file++) {
+    for (const struct ct_placed *file = runs->files; file < runs->files + runs->file_count;
+         file++) {
         size_t kin = 0;
 
         for (size_t i = 0; i < runs->file_count; i++)

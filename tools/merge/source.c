@@ -57,7 +57,7 @@ struct ct_source *ct_source_new(struct ct_input *stored)
         return NULL;
     source->sink.calls = &calls;
     source->stored = stored;
-    source->in_window = stored != NULL;
+    source->in_window = true;
     ct_spool_init(&source->incoming);
     ct_spool_init(&source->current);
     return source;

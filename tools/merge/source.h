@@ -19,7 +19,7 @@ struct ct_source {
     uint64_t floor;    /* it has no flow marker or range before this still to come */
     uint32_t *tracks;  /* by its own number: the merged one plus 1, or 0 */
     size_t track_count;
-    bool in_window; /* of a live one, as far as it has been written */
+    bool in_window; /* as far as it has been written; also before its first */
     bool closed;    /* nothing will be added to what it has */
     uint64_t latest;
     struct ct_spool incoming, current;

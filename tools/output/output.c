@@ -12,9 +12,7 @@
 #include "sinks/chrome/chrome.h"
 #include "sinks/ctrace/ctrace.h"
 #include "sinks/perfetto/perfetto.h"
-
-/* Fills the empty file at `path`. NULL if memory is short. */
-__attribute__((weak)) struct ct_sink *ct_sqlite_sink(const char *path);
+#include "sqlite/sink.h"
 
 struct format {
     const char *name;
@@ -62,8 +60,6 @@ static int make_sink(struct ct_output *output, const struct format *format, stru
         if (code)
             return code;
         output->sink = format->into_stream(output->file);
-    } else if (!format->into_path) {
-        return CT_FAIL(error, ENOTSUP, "this build cannot write the %s format", format->name);
     } else if (*draft->temporary) {
         output->sink = format->into_path(draft->temporary);
     } else {

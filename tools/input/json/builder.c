@@ -153,7 +153,8 @@ static void take_note(struct ct_json_trace *trace, const struct ct_record *recor
     trace->record_count++;
     trace->first_time = CT_MIN(trace->first_time, record->time);
     trace->last_time = CT_MAX(trace->last_time, end);
-    trace->digest += ct_hash((uint64_t)record->time * 31 + record->extent);
+    trace->digest += ct_hash(ct_hash((uint64_t)record->time + record->site) + record->extent +
+                             (uint64_t)thread->tid);
 }
 
 int ct_builder_add(struct ct_builder *builder, bool with_args, struct ct_error *error)

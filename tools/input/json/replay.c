@@ -5,8 +5,9 @@
 #include "base/time.h"
 #include "model/site.h"
 
-#define ROUNDING 2            /* ns by which a start plus a duration may miss the true end */
-#define PROGRESS_EVERY 256    /* records */
+#define ROUNDING 2         /* ns by which a start plus a duration may miss the true end */
+#define PROGRESS_EVERY 256 /* records */
+#define PROGRESS_TIME (10 * CT_MS)
 #define RESIDENT_THREADS 4096 /* in a file with more, each track ends after its last event */
 
 int ct_replay_out_of_tracks(const struct ct_replay *replay, struct ct_error *error)
@@ -280,8 +281,10 @@ int ct_replay_take(struct ct_replay *replay, const struct ct_record *record, str
 
     /* An overrun stays inside a span that ends at the same time. */
     end_spans_before(replay, time + (record->kind != CT_OVERRUN));
-    if (++replay->records_done % PROGRESS_EVERY == 0)
+    if (++replay->records_done % PROGRESS_EVERY == 0 || time - replay->progress > PROGRESS_TIME) {
+        replay->progress = time;
         *ct_batch_next(&replay->timeline.batch) = ct_event_at(CT_PROGRESS, 0, time);
+    }
 
     int code = thread->declared ? 0 : declare(replay, record->thread, time, error);
 

@@ -36,7 +36,7 @@ struct ct_replay {
     size_t range_capacity;
     struct ct_table innermost_ranges; /* by id and scope, to the track */
     struct ct_table arrows;           /* by id in the model, to the scope that is using it */
-    uint64_t records_done;
+    uint64_t records_done, progress;
     uint64_t stray_ends, unended, overlapping;
     struct ct_timeline timeline;
 };
