@@ -218,9 +218,13 @@ void ct_file_close(struct ct_file *file)
 {
     if (!file->name || file->fd < 0)
         return;
+
+    struct stat status;
+    bool known = fstat(file->fd, &status) == 0;
+
     ct_fd_close(&file->fd);
     if (!file->failed)
         ct_message("wrote %s", file->path);
-    if (file->closed && !file->special)
-        file->closed(file, file->context);
+    if (file->closed && known && !file->special)
+        file->closed(file, &status, file->context);
 }

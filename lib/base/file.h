@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 
@@ -13,7 +14,7 @@ struct ct_file {
     uint64_t size;       /* bytes written to it */
     int fd;              /* -1 while closed */
     /* If set, called after each file is closed, unless it was a device or a pipe. */
-    void (*closed)(const struct ct_file *file, void *context);
+    void (*closed)(const struct ct_file *file, const struct stat *status, void *context);
     void *context;
     /* The rest is private. */
     char *name;

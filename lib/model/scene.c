@@ -120,6 +120,23 @@ void ct_scene_resume(const struct ct_scene *scene, uint64_t time, struct ct_batc
     }
 }
 
+bool ct_scene_copy(struct ct_scene *copy, const struct ct_scene *scene)
+{
+    ct_scene_clear(copy);
+    for (uint32_t number = 0; number < scene->count; number++) {
+        const struct ct_scene_track *track = &scene->tracks[number];
+        struct ct_event event =
+            ct_event_with(CT_TRACK, number, track->time, &track->info, sizeof track->info);
+
+        if (track->live && !declare(copy, &event))
+            return false;
+        for (size_t depth = 0; depth < track->depth; depth++)
+            if (!push(&copy->tracks[number], &track->open[depth]))
+                return false;
+    }
+    return true;
+}
+
 void ct_scene_clear(struct ct_scene *scene)
 {
     for (size_t i = 0; i < scene->count; i++)

@@ -34,6 +34,9 @@ void ct_scene_cut(const struct ct_scene *scene, uint64_t time, struct ct_batch *
  */
 void ct_scene_resume(const struct ct_scene *scene, uint64_t time, struct ct_batch *out);
 
+/* Makes `copy` like `scene`. False if memory is short. */
+bool ct_scene_copy(struct ct_scene *copy, const struct ct_scene *scene);
+
 void ct_scene_clear(struct ct_scene *scene); /* keeps the memory */
 void ct_scene_free(struct ct_scene *scene);
 
