@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/table.h"
 #include "model/site.h"
+#include "sinks/ctrace/checksum.h"
 #include "sinks/ctrace/reader.h"
 #include "support/test.h"
 
@@ -157,12 +157,36 @@ const char *ct_event_line(const struct ct_event *event)
     uint64_t value = event->value.id;
 
     if (is_text || event->length)
-        value = ct_hash_bytes(0, event->value.payload, event->length);
+        value = ct_checksum(event->value.payload, event->length);
     snprintf(line, sizeof lines[0],
              "%" PRIu64 " kind %u flags %u track %u thread %u value %" PRIx64 "/%u %s|%s|%s:%u|%s",
              event->time, event->kind, event->flags, event->track, event->thread, value,
              event->length, site->name, site->category, site->file, site->line, site->function);
     return line;
+}
+
+bool ct_is_bookkeeping(const struct ct_event *event)
+{
+    return event->kind == CT_TRACK || event->kind == CT_TRACK_END || event->kind == CT_PROGRESS ||
+           ((event->kind == CT_BEGIN || event->kind == CT_END) && (event->flags & CT_CUT));
+}
+
+size_t ct_assert_part_of(const struct ct_take *part, const struct ct_take *whole, size_t at)
+{
+    for (const struct ct_event *got = part->events; got < part->events + part->count; got++) {
+        if (ct_is_bookkeeping(got))
+            continue;
+        while (at < whole->count && ct_is_bookkeeping(&whole->events[at]))
+            at++;
+        if (at == whole->count ||
+            strcmp(ct_event_line(got), ct_event_line(&whole->events[at])) != 0)
+            cr_assert_fail("event %zu is\n%s\nand not\n%s", at, ct_event_line(got),
+                           ct_event_line(&whole->events[at - (at == whole->count)]));
+        at++;
+    }
+    while (at < whole->count && ct_is_bookkeeping(&whole->events[at]))
+        at++;
+    return at;
 }
 
 void ct_assert_same_take(const struct ct_take *actual, const struct ct_take *expected)

@@ -34,6 +34,12 @@ void ct_take_play(const struct ct_take *take, struct ct_sink *sink, size_t step)
 /* All that a sink can see of an event, as a line. It is valid until the next call but one. */
 const char *ct_event_line(const struct ct_event *event);
 
+/* Whether it is of the sort that cutting a stream adds or takes away. */
+bool ct_is_bookkeeping(const struct ct_event *event);
+
+/* Bookkeeping aside, `part` is the events of `whole` from index `at` on. Gives where it ends. */
+size_t ct_assert_part_of(const struct ct_take *part, const struct ct_take *whole, size_t at);
+
 void ct_assert_same_take(const struct ct_take *actual, const struct ct_take *expected);
 
 /* How many events there are of that kind, and with that site's name unless `name` is NULL. */

@@ -27,8 +27,7 @@ bool ct_block_header_read(const uint8_t *block, struct ct_block_header *header)
            ct_load_fixed(block + CHECKED_SIZE, 4) == ct_checksum(block, CHECKED_SIZE);
 }
 
-static uint8_t *pack_column(uint8_t *out, const struct ct_bytes *column, bool compress,
-                            LZ4_stream_t *scratch)
+static uint8_t *pack_column(uint8_t *out, const struct ct_bytes *column, LZ4_stream_t *scratch)
 {
     int size = (int)ct_bytes_left(column);
     int stored = 0;
@@ -39,7 +38,7 @@ static uint8_t *pack_column(uint8_t *out, const struct ct_bytes *column, bool co
 
     uint8_t *data = out + STORED_SIZE_WIDTH;
 
-    if (compress)
+    if (scratch)
         stored = LZ4_compress_fast_extState(scratch, (const char *)column->at, (char *)data, size,
                                             size - 1, 1);
     if (stored <= 0)
@@ -56,7 +55,7 @@ size_t ct_block_pack(uint8_t *block, const struct ct_bytes columns[CT_COLUMN_COU
 
     /* Times are noise, in which LZ4 would spend longer than everything else takes. */
     for (int i = 0; i < CT_COLUMN_COUNT; i++)
-        out = pack_column(out, &columns[i], i != CT_COLUMN_TIMES, scratch);
+        out = pack_column(out, &columns[i], i == CT_COLUMN_TIMES ? NULL : scratch);
     ct_block_stamp(block, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS, (size_t)(out - payload));
     return (size_t)(out - block);
 }

@@ -23,7 +23,7 @@ void ct_block_stamp(uint8_t *block, unsigned version, unsigned type, size_t payl
 /* False unless the CT_BLOCK_HEADER_SIZE bytes are a sound header. */
 bool ct_block_header_read(const uint8_t *block, struct ct_block_header *header);
 
-/* Writes a whole block of events, and gives its size. */
+/* Writes a whole block of events, and gives its size. With no `scratch` nothing is compressed. */
 size_t ct_block_pack(uint8_t *block, const struct ct_bytes columns[CT_COLUMN_COUNT],
                      LZ4_stream_t *scratch);
 

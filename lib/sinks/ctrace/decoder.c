@@ -82,25 +82,35 @@ static bool take_value(struct ct_decoder *decoder, struct ct_shape *shape, struc
     return !in->bad;
 }
 
+/* Events are made in place: a copy would have to wait for all these small stores. */
+CT_INLINE void set_event(struct ct_event *event, uint64_t time, uint32_t site, uint32_t track,
+                         enum ct_kind kind)
+{
+    event->time = time;
+    event->value.id = 0;
+    event->site = site;
+    event->track = event->thread = track;
+    event->length = 0;
+    event->kind = (uint8_t)kind;
+    event->flags = 0;
+}
+
 static bool take_event(struct ct_decoder *decoder, struct ct_shape *shape)
 {
     struct ct_bytes *times = &decoder->columns[CT_COLUMN_TIMES];
-    struct ct_event event = {
-        .time = decoder->clock += ct_take_uint(times),
-        .site = shape->site,
-        .track = decoder->track,
-        .thread = decoder->thread,
-        .kind = shape->kind,
-        .flags = shape->flags,
-    };
+    struct ct_event *event = ct_keeper_next(&decoder->keeper);
 
-    if (times->bad || !take_value(decoder, shape, &event))
+    decoder->clock += ct_take_uint(times);
+    set_event(event, decoder->clock, shape->site, decoder->track, shape->kind);
+    event->thread = decoder->thread;
+    event->flags = shape->flags;
+    if (times->bad || !take_value(decoder, shape, event))
         return false;
-    if (event.kind == CT_KIND_COUNT)
+    if (shape->kind == CT_KIND_COUNT)
         decoder->unknown++;
-    else if (!ct_keeper_add(&decoder->keeper, &event))
+    else if (!ct_keeper_accept(&decoder->keeper))
         return false;
-    decoder->decoded += event.kind != CT_PROGRESS;
+    decoder->decoded += shape->kind != CT_PROGRESS;
     return true;
 }
 
@@ -125,6 +135,14 @@ static bool take_step(struct ct_decoder *decoder)
     default:
         return take_event(decoder, &decoder->definitions.shapes.items[step - CT_STEP_FIRST_SHAPE]);
     }
+}
+
+CT_INLINE bool is_plain_span(const struct ct_decoder *decoder, uint8_t step)
+{
+    size_t index = (size_t)step - CT_STEP_FIRST_SHAPE;
+
+    return step == CT_STEP_END || (index < decoder->definitions.shapes.count &&
+                                   decoder->definitions.shapes.items[index].kind == CT_BEGIN);
 }
 
 /* The common case: begins and ends that need nothing from the keeper but a place. */
@@ -152,22 +170,18 @@ static void take_plain_spans(struct ct_decoder *decoder)
         size_t index = (size_t)steps.at[count] - CT_STEP_FIRST_SHAPE;
         struct ct_bytes rest = times;
         uint64_t time = clock + ct_take_uint(&rest);
-        struct ct_event event = {.time = time, .track = number, .thread = number};
 
         if (rest.bad || time < last || time > CT_TIME_MAX)
             break;
         if (steps.at[count] == CT_STEP_END && depth && !open[depth - 1].length) {
-            event.kind = CT_END;
-            event.site = open[--depth].site;
+            set_event(&out[count], time, open[--depth].site, number, CT_END);
         } else if (index < shape_count && shapes[index].kind == CT_BEGIN && depth < capacity &&
                    !shapes[index].flags && shapes[index].form == CT_FORM_NONE) {
-            event.kind = CT_BEGIN;
-            event.site = shapes[index].site;
-            open[depth++] = event;
+            set_event(&out[count], time, shapes[index].site, number, CT_BEGIN);
+            set_event(&open[depth++], time, shapes[index].site, number, CT_BEGIN);
         } else {
             break;
         }
-        out[count] = event;
         last = clock = time;
         times = rest;
     }
@@ -203,7 +217,8 @@ size_t ct_decoder_next(struct ct_decoder *decoder)
     keeper->count = 0;
     restore_tracks(decoder);
     while (!decoder->broken && ct_bytes_left(steps) && ct_keeper_room(keeper)) {
-        take_plain_spans(decoder);
+        if (is_plain_span(decoder, *steps->at))
+            take_plain_spans(decoder);
         if (ct_bytes_left(steps) && ct_keeper_room(keeper))
             decoder->broken = !take_step(decoder);
     }

@@ -2,9 +2,9 @@
 
 #include "base/heap.h"
 
-/* Plain spans go in runs of at most this many events between checks for room. */
-#define RUN_MAX 512
-#define COLUMN_SLACK (12 * CT_KIB)
+/* Room is checked after this many small events, of at most 42 bytes each, or one large one. */
+#define RUN_MAX 256
+#define COLUMN_SLACK (16 * CT_KIB)
 #define RECORDS_TARGET 4096
 #define NO_TRACK UINT32_MAX
 
@@ -13,7 +13,7 @@ _Static_assert(CT_BLOCK_TARGET_MAX + CT_BLOCK_EXCESS <= CT_PAYLOAD_MAX, "any rea
 struct ct_encoder {
     uint8_t *end[CT_COLUMN_COUNT]; /* that of the definitions is in the glossary */
     uint8_t *start[CT_COLUMN_COUNT];
-    uint64_t clock;
+    uint64_t clock, progress;
     uint32_t track, thread;
     size_t count, progress_count;
     size_t target;
@@ -67,6 +67,7 @@ static void begin_block(struct ct_encoder *encoder)
 void ct_encoder_start(struct ct_encoder *encoder, const struct ct_window *window)
 {
     encoder->place = (struct ct_block_place){.window = *window};
+    encoder->progress = 0;
     ct_scene_clear(&encoder->scene);
     begin_block(encoder);
 }
@@ -167,13 +168,16 @@ static bool put_event(struct ct_encoder *encoder, const struct ct_event *event)
     put(encoder, CT_COLUMN_STEPS, step);
     if (!plain_end)
         put_value(encoder, &encoder->glossary.shapes[step - CT_STEP_FIRST_SHAPE], event);
-    encoder->progress_count += event->kind == CT_PROGRESS;
+    if (event->kind == CT_PROGRESS) {
+        encoder->progress = event->time;
+        encoder->progress_count++;
+    }
     return true;
 }
 
 /* The common case: begins and ends with nothing new about them. Gives how many there were. */
-static size_t put_plain_spans(struct ct_encoder *encoder, const struct ct_event *events,
-                              size_t count)
+static CT_NOINLINE size_t put_plain_spans(struct ct_encoder *encoder, const struct ct_event *events,
+                                          size_t count)
 {
     const uint32_t number = encoder->track, block = encoder->glossary.block;
     struct ct_scene_track *track = ct_scene_track(&encoder->scene, number);
@@ -226,20 +230,35 @@ static bool is_full(const struct ct_encoder *encoder)
     return size >= encoder->target || encoder->glossary.records >= RECORDS_TARGET;
 }
 
+/* Ends after any event that may have been large. Gives how many it took, or -ENOMEM. */
+static ptrdiff_t put_run(struct ct_encoder *encoder, const struct ct_event *events, size_t count)
+{
+    const uint32_t records = encoder->glossary.records;
+    const struct ct_event *event = events, *end = events + count;
+
+    while (event < end) {
+        if ((event->kind == CT_BEGIN || event->kind == CT_END) &&
+            (event += put_plain_spans(encoder, event, (size_t)(end - event))) == end)
+            break;
+        if (!put_event(encoder, event))
+            return -ENOMEM;
+        if (event++->length || encoder->glossary.records != records)
+            break;
+    }
+    return event - events;
+}
+
 ptrdiff_t ct_encoder_add(struct ct_encoder *encoder, const struct ct_event *events, size_t count)
 {
     size_t done = 0;
 
     while (done < count && !is_full(encoder)) {
-        const struct ct_event *event = &events[done];
-        size_t taken = 0;
+        ptrdiff_t taken = put_run(encoder, events + done, CT_MIN(count - done, RUN_MAX));
 
-        if (event->kind == CT_BEGIN || event->kind == CT_END)
-            taken = put_plain_spans(encoder, event, CT_MIN(count - done, RUN_MAX));
-        if (taken == 0 && !(taken = put_event(encoder, event)))
-            return -ENOMEM;
-        done += taken;
-        encoder->count += taken;
+        if (taken < 0)
+            return taken;
+        done += (size_t)taken;
+        encoder->count += (size_t)taken;
     }
     return (ptrdiff_t)done;
 }
@@ -252,6 +271,11 @@ size_t ct_encoder_count(const struct ct_encoder *encoder)
 size_t ct_encoder_progress_count(const struct ct_encoder *encoder)
 {
     return encoder->progress_count;
+}
+
+uint64_t ct_encoder_progress(const struct ct_encoder *encoder)
+{
+    return encoder->progress;
 }
 
 struct ct_bytes ct_encoder_seal(struct ct_encoder *encoder)

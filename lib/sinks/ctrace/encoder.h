@@ -8,7 +8,7 @@
 #define CT_BLOCK_TARGET_MAX (128 * CT_KIB)
 
 /* No block, packed or not, is larger than its target by more than this. */
-#define CT_BLOCK_EXCESS (CT_GLOSSARY_SLACK + 16 * CT_KIB)
+#define CT_BLOCK_EXCESS (CT_GLOSSARY_SLACK + 20 * CT_KIB)
 
 struct ct_encoder;
 
@@ -24,6 +24,9 @@ ptrdiff_t ct_encoder_add(struct ct_encoder *encoder, const struct ct_event *even
 /* How many events the block has so far, and how many of them are CT_PROGRESS. */
 size_t ct_encoder_count(const struct ct_encoder *encoder);
 size_t ct_encoder_progress_count(const struct ct_encoder *encoder);
+
+/* The time of the latest CT_PROGRESS in the window, or 0. */
+uint64_t ct_encoder_progress(const struct ct_encoder *encoder);
 
 /* Each completes the block, which stays valid until the next is. */
 struct ct_bytes ct_encoder_seal(struct ct_encoder *encoder);

@@ -126,7 +126,7 @@ static uint32_t add_shape(struct ct_glossary *glossary, struct ct_glossary_site 
     return site->last_step;
 }
 
-uint32_t ct_glossary_step(struct ct_glossary *glossary, const struct ct_event *event)
+uint32_t ct_glossary_find_step(struct ct_glossary *glossary, const struct ct_event *event)
 {
     uint8_t flags = ct_flags_for(event->kind, event->flags);
     struct ct_glossary_site *site =

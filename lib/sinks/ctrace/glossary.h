@@ -39,8 +39,24 @@ void ct_glossary_free(struct ct_glossary *glossary);
 /* Forgets everything, for the next block. */
 void ct_glossary_clear(struct ct_glossary *glossary);
 
+uint32_t ct_glossary_find_step(struct ct_glossary *glossary, const struct ct_event *event);
+
 /* The step that stands for such an event, or 0 if memory is short. */
-uint32_t ct_glossary_step(struct ct_glossary *glossary, const struct ct_event *event);
+CT_INLINE uint32_t ct_glossary_step(struct ct_glossary *glossary, const struct ct_event *event)
+{
+    if (event->site < glossary->site_capacity) {
+        const struct ct_glossary_site *site = &glossary->sites[event->site];
+
+        if (site->block == glossary->block && site->last_step) {
+            const struct ct_glossary_shape *shape =
+                &glossary->shapes[site->last_step - CT_STEP_FIRST_SHAPE];
+
+            if (shape->kind == event->kind && shape->flags == event->flags)
+                return site->last_step;
+        }
+    }
+    return ct_glossary_find_step(glossary, event);
+}
 
 /* Defines it, and gives its index. */
 uint32_t ct_glossary_track(struct ct_glossary *glossary, const struct ct_track *info);

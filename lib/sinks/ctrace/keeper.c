@@ -14,6 +14,13 @@ void ct_keeper_start(struct ct_keeper *keeper, uint64_t window_time)
     keeper->held = keeper->count = keeper->next_to_cut = 0;
 }
 
+bool ct_keeper_resume(struct ct_keeper *keeper, const struct ct_keeper *other)
+{
+    ct_keeper_start(keeper, other->progress);
+    keeper->held = other->held;
+    return ct_scene_copy(&keeper->scene, &other->scene);
+}
+
 void ct_keeper_free(struct ct_keeper *keeper)
 {
     ct_scene_free(&keeper->scene);
@@ -51,10 +58,8 @@ static bool fit_span(struct ct_keeper *keeper, struct ct_scene_track *track, str
 }
 
 /* Corrects the event and applies it to the scene. */
-static bool fit(struct ct_keeper *keeper, struct ct_event *event)
+static bool fit(struct ct_keeper *keeper, struct ct_scene_track *track, struct ct_event *event)
 {
-    struct ct_scene_track *track = ct_scene_track(&keeper->scene, event->track);
-
     event->time = CT_MIN(event->time, CT_TIME_MAX);
     if (event->kind == CT_PROGRESS) {
         event->track = event->thread = 0;
@@ -77,24 +82,30 @@ static bool fit(struct ct_keeper *keeper, struct ct_event *event)
 
 static bool append(struct ct_keeper *keeper, const struct ct_event *event)
 {
-    keeper->events[keeper->count] = *event;
-    if (!fit(keeper, &keeper->events[keeper->count]))
+    *ct_keeper_next(keeper) = *event;
+    return ct_keeper_accept(keeper);
+}
+
+/* The number has a new owner, and the end of the old one was lost. */
+static bool replace_track(struct ct_keeper *keeper)
+{
+    struct ct_event declaration = *ct_keeper_next(keeper);
+    struct ct_event end = ct_event_at(CT_TRACK_END, declaration.track, 0);
+
+    return append(keeper, &end) && append(keeper, &declaration);
+}
+
+bool ct_keeper_accept(struct ct_keeper *keeper)
+{
+    struct ct_event *event = ct_keeper_next(keeper);
+    struct ct_scene_track *track = ct_scene_track(&keeper->scene, event->track);
+
+    if (event->kind == CT_TRACK && track && !is_same_track(&track->info, event->value.payload))
+        return replace_track(keeper);
+    if (!fit(keeper, track, event))
         return false;
     keeper->count++;
     return true;
-}
-
-bool ct_keeper_add(struct ct_keeper *keeper, const struct ct_event *event)
-{
-    if (CT_UNLIKELY(event->kind == CT_TRACK)) {
-        const struct ct_scene_track *track = ct_scene_track(&keeper->scene, event->track);
-        struct ct_event end = ct_event_at(CT_TRACK_END, event->track, 0);
-
-        /* The number has a new owner, and the end of the old one was lost. */
-        if (track && !is_same_track(&track->info, event->value.payload) && !append(keeper, &end))
-            return false;
-    }
-    return append(keeper, event);
 }
 
 static bool cut_innermost(struct ct_keeper *keeper, uint32_t number, uint64_t time)
@@ -117,7 +128,7 @@ int ct_keeper_restore(struct ct_keeper *keeper, const struct ct_definitions *def
         return cut_innermost(keeper, state->number, 0) ? 1 : -1;
     if (!same || strcmp(track->info.name, info->name) != 0) {
         event = ct_event_with(CT_TRACK, state->number, state->time, info, sizeof *info);
-        return ct_keeper_add(keeper, &event) ? 1 : -1;
+        return append(keeper, &event) ? 1 : -1;
     }
     if (track->depth == state->depth)
         return 0;

@@ -21,14 +21,23 @@ struct ct_keeper {
 void ct_keeper_start(struct ct_keeper *keeper, uint64_t window_time);
 void ct_keeper_free(struct ct_keeper *keeper);
 
+/* Starts where `other` stands. False if memory is short. */
+bool ct_keeper_resume(struct ct_keeper *keeper, const struct ct_keeper *other);
+
 /* An event can bring another in front of it, so the last place is kept spare. */
 static inline size_t ct_keeper_room(const struct ct_keeper *keeper)
 {
     return keeper->count < CT_BATCH_EVENTS ? CT_BATCH_EVENTS - 1 - keeper->count : 0;
 }
 
-/* There must be room. Text is not copied. False if the event was refused. */
-bool ct_keeper_add(struct ct_keeper *keeper, const struct ct_event *event);
+/* Where to make the next event. There must be room. */
+static inline struct ct_event *ct_keeper_next(struct ct_keeper *keeper)
+{
+    return &keeper->events[keeper->count];
+}
+
+/* Adds the event that was made there, whose text is not copied. False if it is refused. */
+bool ct_keeper_accept(struct ct_keeper *keeper);
 
 /* Adds one event that brings a track nearer to `state`: 1; or 0 if it is there; or -1. */
 int ct_keeper_restore(struct ct_keeper *keeper, const struct ct_definitions *definitions,
