@@ -5,3 +5,31 @@ STREAM_HELPERS := $(call objects,$(wildcard tests/streams/*.c))
 
 OBJECTS_tests/sinks/ctrace += $(STREAM_HELPERS)
 NEEDS_tests/sinks/ctrace :=
+OBJECTS_tests/model/rotation += $(STREAM_HELPERS)
+NEEDS_tests/model/rotation := $(call conda,viztracer)
+OBJECTS_tests/control/flight += $(STREAM_HELPERS)
+NEEDS_tests/control/flight :=
+
+# make fuzz [FUZZ_RUNS=-1] [FUZZ_SEED=0]. It builds with clang, in a directory of its own.
+FUZZ_RUNS ?= 10000
+FUZZ_SEED ?= 1
+FUZZ_BUILD := $(BUILD)/fuzz
+FUZZED := $(call objects,$(wildcard lib/base/*.c lib/model/*.c lib/sinks/ctrace/*.c))
+CI_EXTRA += fuzz
+packages_fuzz = $(PACKAGES_LIB) $(PACKAGES_CI)
+
+.PHONY: fuzz
+fuzz:
+	@$(MAKE) CC=clang BUILD=$(FUZZ_BUILD) SANITIZE=fuzzer-no-link,address,undefined \
+	  $(FUZZ_BUILD)/fuzz-ctrace $(FUZZ_BUILD)/fuzz-seeds
+	@rm -rf $(FUZZ_BUILD)/corpus && mkdir $(FUZZ_BUILD)/corpus
+	@$(FUZZ_BUILD)/fuzz-seeds tests/sinks/ctrace/version-1.ctrace $(FUZZ_BUILD)/corpus
+	$(FUZZ_BUILD)/fuzz-ctrace -seed=$(FUZZ_SEED) -runs=$(FUZZ_RUNS) -max_len=8192 -timeout=30 \
+	  -malloc_limit_mb=64 -verbosity=0 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/ \
+	  $(ARGS) $(FUZZ_BUILD)/corpus
+
+LIBS_fuzz-ctrace := -fsanitize=fuzzer
+OBJECTS_fuzz-ctrace := $(call objects,tests/streams/rules.c)
+$(BUILD)/fuzz-ctrace $(BUILD)/fuzz-seeds: $(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.o \
+                                          $$(OBJECTS_fuzz-$$*) $(FUZZED) FORCE
+	$(call build,link_internal)

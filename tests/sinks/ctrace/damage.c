@@ -35,12 +35,6 @@ static struct trace make_trace(uint64_t seed, size_t events)
     return trace;
 }
 
-static bool is_bookkeeping(const struct ct_event *event)
-{
-    return event->kind == CT_TRACK || event->kind == CT_TRACK_END || event->kind == CT_PROGRESS ||
-           ((event->kind == CT_BEGIN || event->kind == CT_END) && (event->flags & CT_CUT));
-}
-
 /* Exactly the trace's events outside [from, to), each unchanged. */
 static void assert_all_but(const struct ct_recording *read, const struct trace *trace, size_t from,
                            size_t to)
@@ -50,16 +44,16 @@ static void assert_all_but(const struct ct_recording *read, const struct trace *
     const struct ct_event *got = read->takes[0].events, *end = got + read->takes[0].count;
 
     for (size_t i = 0; i < trace->take->count; i++) {
-        if ((i >= from && i < to) || is_bookkeeping(&trace->take->events[i]))
+        if ((i >= from && i < to) || ct_is_bookkeeping(&trace->take->events[i]))
             continue;
-        while (got < end && is_bookkeeping(got))
+        while (got < end && ct_is_bookkeeping(got))
             got++;
         if (got == end || strcmp(ct_event_line(got), ct_event_line(&trace->take->events[i])) != 0)
             cr_assert_fail("no %s", ct_event_line(&trace->take->events[i]));
         got++;
     }
     while (got < end)
-        cr_assert(is_bookkeeping(got++));
+        cr_assert(ct_is_bookkeeping(got++));
 }
 
 Test(ctrace_damage, a_cut_file_gives_every_whole_block)

@@ -1,0 +1,83 @@
+/*
+ * libFuzzer's target for the .ctrace reader: whatever the input, it must keep the model's rules.
+ * Each input is read as it is, and again with its checksums mended, or few would get past them.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/heap.h"
+#include "model/site.h"
+#include "sinks/ctrace/block.h"
+#include "sinks/ctrace/reader.h"
+#include "streams/rules.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void require(const char *broken)
+{
+    if (broken) {
+        fprintf(stderr, "%s\n", broken);
+        abort();
+    }
+}
+
+static void check(struct ct_rules *rules, const struct ct_ctrace_item *item)
+{
+    static char text[CT_TEXT_MAX];
+
+    if (item->kind == CT_CTRACE_START)
+        require(ct_rules_start(rules, item->window));
+    if (item->kind == CT_CTRACE_STOP)
+        require(ct_rules_stop(rules, item->time));
+    for (size_t i = 0; item->kind == CT_CTRACE_EVENTS && i < item->count; i++) {
+        require(ct_rules_event(rules, &item->events[i]));
+        ct_store_bytes((uint8_t *)text, item->events[i].value.text, item->events[i].length);
+    }
+}
+
+static void read_all(const uint8_t *data, size_t size, size_t step)
+{
+    struct ct_ctrace_reader *reader = ct_ctrace_reader_new();
+    struct ct_rules rules = {0};
+    struct ct_ctrace_item item;
+    struct ct_error error;
+    size_t fed = 0;
+
+    while (ct_ctrace_next(reader, &item, &error) == 0 && item.kind != CT_CTRACE_END) {
+        if (item.kind != CT_CTRACE_HUNGRY)
+            check(&rules, &item);
+        else if (fed < size)
+            fed += ct_ctrace_feed(reader, data + fed, CT_MIN(step, size - fed));
+        else
+            ct_ctrace_feed_end(reader);
+    }
+    require(rules.in_window ? "a window has no stop" : NULL);
+    ct_ctrace_reader_free(reader);
+    ct_sites_reset();
+    require(ct_heap_in_use() ? "memory is left over" : NULL);
+}
+
+/* Each block is taken to reach to the next magic number. */
+static void mend(uint8_t *at, const uint8_t *end)
+{
+    while (end - at >= CT_BLOCK_HEADER_SIZE) {
+        uint8_t *payload = at + CT_BLOCK_HEADER_SIZE;
+        uint8_t *next = memmem(payload, end - payload, CT_CTRACE_MAGIC, CT_CTRACE_MAGIC_SIZE);
+        size_t size = (size_t)((next ? next : end) - payload);
+
+        ct_block_stamp(at, at[8], at[10], size);
+        at = payload + size;
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    uint8_t *mended = malloc(size + 1);
+
+    read_all(data, size, size % 2 ? 61 : SIZE_MAX);
+    ct_store_bytes(mended, data, size);
+    mend(mended, mended + size);
+    read_all(mended, size, SIZE_MAX);
+    free(mended);
+    return 0;
+}
