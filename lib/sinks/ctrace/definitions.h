@@ -54,8 +54,8 @@ struct ct_definitions {
 };
 
 /* False if the column is malformed, or memory is short. */
-bool ct_definitions_read(struct ct_definitions *definitions, struct ct_bytes column);
-void ct_definitions_free(struct ct_definitions *definitions);
+bool ct_definitions_read(struct ct_definitions *all, struct ct_bytes column);
+void ct_definitions_free(struct ct_definitions *all);
 
 /* Makes the next string the event's text. */
 static inline void ct_take_text(struct ct_bytes *in, struct ct_event *event)
