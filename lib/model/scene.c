@@ -76,12 +76,43 @@ bool ct_scene_apply(struct ct_scene *scene, const struct ct_event *event)
     return apply(scene, event);
 }
 
+/* Most events are begins and ends with no text, in runs on one track. Returns the next. */
+static const struct ct_event *follow_run(struct ct_scene_track *track, uint32_t number,
+                                         const struct ct_event *event, const struct ct_event *last)
+{
+    const size_t room = CT_MIN(track->capacity, CT_DEPTH_MAX);
+    const struct ct_event *first = event;
+    struct ct_event *open = track->open;
+    size_t depth = track->depth;
+
+    for (; event < last && event->track == number; event++) {
+        if (event->kind == CT_BEGIN && !event->length && depth < room)
+            open[depth++] = *event;
+        else if (event->kind == CT_END && depth && !open[depth - 1].length)
+            depth--;
+        else
+            break;
+    }
+    track->depth = depth;
+    if (event > first)
+        track->time = event[-1].time;
+    return event;
+}
+
 bool ct_scene_follow(struct ct_scene *scene, const struct ct_event *events, size_t count)
 {
     bool all = true;
 
-    for (size_t i = 0; i < count; i++)
-        all &= apply(scene, &events[i]);
+    for (size_t i = 0; i < count;) {
+        const struct ct_event *event = &events[i++];
+
+        if (!apply(scene, event))
+            all = false;
+        else if (event->kind == CT_BEGIN)
+            i = (size_t)(follow_run(&scene->tracks[event->track], event->track, event + 1,
+                                    events + count) -
+                         events);
+    }
     return all;
 }
 
