@@ -5,9 +5,6 @@
 #define DEFAULT_PATIENCE (60 * CT_SECOND)
 #define PARTING_PATIENCE (5 * CT_SECOND)
 
-/* Times hardly compress, and a harder search for matches in them costs more than it saves. */
-#define LZ4_ACCELERATION 8
-
 static struct ct_tracy_wire *wire_of(struct ct_tracy_viewer *viewer)
 {
     return &viewer->capture.canvas.wire;
@@ -48,9 +45,9 @@ static void pack(struct ct_tracy_viewer *viewer)
 {
     struct ct_tracy_wire *wire = wire_of(viewer);
     char *block = viewer->packed + sizeof(uint32_t);
-    int size = LZ4_compress_fast_extState(
-        &viewer->lz4, wire->plain, block, (int)(wire->end - wire->plain),
-        (int)(sizeof viewer->packed - sizeof(uint32_t)), LZ4_ACCELERATION);
+    int size =
+        LZ4_compress_fast_extState(&viewer->lz4, wire->plain, block, (int)(wire->end - wire->plain),
+                                   (int)(sizeof viewer->packed - sizeof(uint32_t)), 1);
 
     CT_TRACY_PUT(viewer->packed, uint32_t, size);
     viewer->length = sizeof(uint32_t) + (size_t)size;
