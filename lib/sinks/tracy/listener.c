@@ -33,7 +33,7 @@ static int resolve(const char *name, union ct_tracy_address *address, struct ct_
 
     int code = getaddrinfo(name, NULL, &hints, &all);
 
-    if (code)
+    if (code || !all)
         return CT_FAIL(error, EADDRNOTAVAIL, "cannot listen for Tracy on %s: %s", name,
                        gai_strerror(code));
 

@@ -1,5 +1,6 @@
 /* How each kind of event shows. */
 #include <inttypes.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "sinks/tracy/capture.h"
@@ -7,66 +8,98 @@
 
 static const uint32_t versions[] = {CT_SERVER_VERSIONS};
 
-Test(events, every_kind_shows_alike_in_every_version)
+static struct ct_server *capture_every_kind(uint32_t version)
 {
     rig_open();
-    for (size_t i = 0; i < CT_COUNT(versions); i++) {
-        struct ct_server *server = rig_connect(versions[i]);
 
-        rig_start(1000);
-        put_every_kind(1000);
-        rig_stop(1400);
-        rig_serve_until(server->pauses == 1);
-        server->leaving = true;
-        rig_serve_until(server->left);
-        ct_assert_text(ct_server_listing(ct_server_finish(server)),
-                       "frame loop|1010\n"
-                       "frame (main)|1010\n"
-                       "zone main|tick|1020-1110|budget_ns=50;count=-7;gain=0.5;flow=0x2a\n"
-                       "zone main|motor 3|1030-1040|mode=fast\n"
-                       "point depth|-3|1050\n"
-                       "message main|error=NaN|1055\n"
-                       "point error|0.25|1060\n"
-                       "point bits|9.2233720368547758e+18|1065\n"
-                       "message main|plan: begin flow=0x2a|1070\n"
-                       "zone flows 1|plan|1070-1200|flow=0x2a\n"
-                       "message main|cactus_trace.overrun: span=tick budget_ns=50 elapsed_ns=90 "
-                       "preempted_ns=30 blocked_ns=5 page_faults=1|1109\n"
-                       "frame loop|1120\n"
-                       "frame (main)|1120\n"
-                       "message main|ready|1130\n"
-                       "message main|at run time|1140\n"
-                       "message main|warn: 2 left (loop.c:12)|1150\n"
-                       "message main|cactus_trace.dropped: spans=3 events=4|1160\n"
-                       "message main|cactus_trace.snapshot: late|1170\n"
-                       "message worker|queued: step flow=0x2a|1080\n"
-                       "zone worker|solve|1090-1210|flow=0x2a\n"
-                       "message worker|planned: end flow=0x2a|1200\n"
-                       "zone ranges 1|transfer|1300-1390|id=0x9;cut=end\n");
-    }
-    rig_close();
+    struct ct_server *server = rig_connect(version);
+
+    rig_play_every_kind();
+    return rig_end(server);
+}
+
+Test(events, every_kind_shows_alike_in_every_version)
+{
+    for (size_t i = 0; i < CT_COUNT(versions); i++)
+        ct_assert_text(
+            ct_server_listing(capture_every_kind(versions[i])),
+            "zone control|tick|5000000100-5000000900|budget_ns=500;count=-9223372036854775808;"
+            "mask=18446744073709551615;mode=fast;flow=0x8000000000000000\n"
+            "zone control|sense|5000000110-5000000120|gain=0.25\n"
+            "zone control|joint 3|5000000120-5000000130\n"
+            "point queue|-7|5000000140\n"
+            "point error|-1.5|5000000150\n"
+            "point bytes|1.8446744073709552e+19|5000000160\n"
+            "point ticks|9007199254740992|5000000170\n"
+            "message control|contact|5000000180\n"
+            "message control|limit 2|5000000190\n"
+            "frame loop|5000000200\n"
+            "frame (main)|5000000200\n"
+            "message control|warn: late by 5 (robot.c:42)|5000000210\n"
+            "message control|submit: begin flow=0x8000000000000000|5000000220\n"
+            "zone flows 1|submit|5000000220-5000000320|flow=0x8000000000000000\n"
+            "zone ranges 1|transfer|5000000230-5000000330|id=0x9\n"
+            "zone control|planner|5000000240-5000000260|id=0xb\n"
+            "zone fibers 1|search|5000000250-5000000350\n"
+            "message control|cactus_trace.overrun: span=tick budget_ns=500 elapsed_ns=700 "
+            "still_open=true preempted_ns=100 blocked_ns=50 page_faults=2|5000000800\n"
+            "message control|cactus_trace.snapshot: too slow|5000000810\n"
+            "zone worker|work|5000000050-5000001000|cut=begin;flow=0x8000000000000000;"
+            "flow=0x8000000000000000;cut=end\n"
+            "point queue|0|5000000145\n"
+            "message worker|take: step flow=0x8000000000000000|5000000300\n"
+            "message worker|cactus_trace.dropped: spans=3 events=4|5000000310\n"
+            "message worker|done: end flow=0x8000000000000000|5000000320\n"
+            "zone worker|planner|5000000340-5000000360|id=0xb\n"
+            "message fibers 1|debug: found (robot.c:42)|5000000345\n"
+            "zone control off CPU|preempted|5000000400-5000000500\n");
 }
 
 Test(events, zones_carry_their_place_and_messages_their_level)
 {
-    struct ct_server *server = rig_begin(82);
+    const struct ct_server *server = capture_every_kind(82);
 
-    put_every_kind(0);
-    rig_end(server);
-    for (const char *const *name = CT_LIST("tick", "motor 3"); *name; name++) {
+    for (const char *const *name = CT_LIST("tick", "joint 3"); *name; name++) {
         const struct ct_seen *zone = ct_server_find(server, CT_SEEN_ZONE, *name);
 
         ct_assert_text(ct_test_format("%s:%u %s", zone->file, zone->line, zone->function),
-                       "src/loop.c:12 run");
-        cr_assert_eq(zone->thread, 71);
-        cr_assert_eq(zone->color, **name == 't' ? 0xff4040 : 0);
+                       "robot.c:42 run");
+        cr_assert_eq(zone->thread, 101);
     }
-    cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, "ready")->severity, 2);
+    cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, "debug")->severity, 1);
+    cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, "contact")->severity, 2);
     cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, "warn")->severity, 3);
     cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, "warn")->color, 0xffb000);
     cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, CT_OVERRUN_NAME)->severity, 4);
     cr_assert_eq(server->pid, (uint64_t)getpid());
     ct_assert_text(server->program, program_invocation_short_name);
+}
+
+Test(events, a_span_that_ran_over_is_red_and_the_spans_inside_it_are_not)
+{
+    struct ct_server *server = rig_begin(69);
+    struct ct_overrun overrun = {.flags = CT_STILL_OPEN};
+
+    put_named(CT_BEGIN, 0, "tick", 1);
+    put_named(CT_BEGIN, 0, "inner", 2);
+    put(ct_event_with(CT_OVERRUN, 0, 3, &overrun, sizeof overrun));
+    put_end(0, 4);
+    overrun.flags = 0;
+    put(ct_event_with(CT_OVERRUN, 0, 5, &overrun, sizeof overrun));
+    put_end(0, 6);
+    cr_assert_eq(ct_server_find(rig_end(server), CT_SEEN_ZONE, "tick")->color, 0xff4040);
+    cr_assert_eq(ct_server_find(server, CT_SEEN_ZONE, "inner")->color, 0);
+}
+
+Test(events, a_value_that_cannot_be_plotted_is_a_message)
+{
+    struct ct_server *server = rig_begin(76);
+
+    put_real(CT_COUNTER, 0, "error", 1, NAN);
+    put_real(CT_COUNTER, 0, "error", 2, -INFINITY);
+    put_real(CT_COUNTER, 0, "error", 3, 0.5);
+    ct_assert_text(ct_server_listing(rig_end(server)),
+                   "message main|error=NaN|1\nmessage main|error=-Infinity|2\npoint error|0.5|3\n");
 }
 
 Test(events, times_are_exact_at_each_boundary_of_the_short_forms)

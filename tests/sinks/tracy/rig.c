@@ -1,6 +1,5 @@
 #include "sinks/tracy/rig.h"
 
-#include <math.h>
 #include <net/if.h>
 #include <netinet/in.h>
 #include <sched.h>
@@ -9,6 +8,7 @@
 
 #include "base/text.h"
 #include "model/batch.h"
+#include "support/every_kind.h"
 
 struct ct_sink *rig_sink;
 
@@ -102,6 +102,11 @@ void rig_stop(uint64_t time)
     cr_assert_eq(ct_sink_stop(rig_sink, time, &error), 0);
 }
 
+void rig_play_every_kind(void)
+{
+    cr_assert_eq(ct_every_kind_play(rig_sink, &error), 0);
+}
+
 void put(struct ct_event event)
 {
     ct_batch_add(&batch, &event);
@@ -111,7 +116,6 @@ void put_track(uint32_t track, int32_t pid, int32_t tid, const char *name, uint6
 {
     struct ct_track info = {
         .process = {.key = (uint64_t)pid, .pid = pid, .name = "robot"},
-        .kind = tid >= CT_LANE_TID ? CT_RANGE_LANE : CT_THREAD_TRACK,
         .tid = tid,
     };
 
@@ -164,44 +168,6 @@ void put_span(uint32_t track, const char *name, uint64_t begin, uint64_t end)
 {
     put_named(CT_BEGIN, track, name, begin);
     put_end(track, end);
-}
-
-void put_every_kind(uint64_t time)
-{
-    const struct ct_overrun overrun = {CT_HAS_CAUSE, 50, 90, 30, 5, 1};
-    const struct ct_loss loss = {3, 4};
-
-    put_track(0, RIG_PID, 71, "main", time);
-    put_track(1, RIG_PID, 72, "worker", time);
-    put_track(2, RIG_PID, CT_LANE_TID, "ranges 1", time);
-    put_named(CT_FRAME, 0, "loop", time + 10);
-    put_value(CT_BEGIN, 0, "tick", time + 20, CT_BUDGET, 50);
-    put_value(CT_ARG, 0, "count", time + 20, 0, (uint64_t)-7);
-    put_text(CT_BEGIN, 0, "", time + 30, "motor 3");
-    put_text(CT_ARG, 0, "mode", time + 30, "fast");
-    put_end(0, time + 40);
-    put_real(CT_ARG, 0, "gain", time + 40, 0.5);
-    put_value(CT_COUNTER, 0, "depth", time + 50, 0, (uint64_t)-3);
-    put_real(CT_COUNTER, 0, "error", time + 55, NAN);
-    put_real(CT_COUNTER, 0, "error", time + 60, 0.25);
-    put_value(CT_COUNTER, 0, "bits", time + 65, CT_UNSIGNED, UINT64_C(1) << 63);
-    put_value(CT_FLOW_BEGIN, 0, "plan", time + 70, 0, 42);
-    put_at_site(ct_event_with(CT_OVERRUN, 0, time + 109, &overrun, sizeof overrun), "tick", 0);
-    put_end(0, time + 110);
-    put_named(CT_FRAME, 0, "loop", time + 120);
-    put_named(CT_INSTANT, 0, "ready", time + 130);
-    put_text(CT_INSTANT, 0, "", time + 140, "at run time");
-    put_text(CT_LOG, 0, "%d left", time + 150, "2 left");
-    put(ct_event_with(CT_DROPPED, 0, time + 160, &loss, sizeof loss));
-    put(ct_event_with(CT_SNAPSHOT, 0, time + 170, "late", 4));
-    put_value(CT_FLOW_STEP, 1, "queued", time + 80, 0, 42);
-    put_named(CT_BEGIN, 1, "solve", time + 90);
-    put_value(CT_FLOW_END, 1, "planned", time + 200, 0, 42);
-    put_end(1, time + 210);
-    put(ct_event_at(CT_TRACK_END, 1, time + 220));
-    put_value(CT_BEGIN, 2, "transfer", time + 300, CT_ID, 9);
-    put_value(CT_END, 2, "transfer", time + 390, CT_CUT, 0);
-    put(ct_event_at(CT_PROGRESS, 0, time + 400));
 }
 
 int rig_reserve_port(void)

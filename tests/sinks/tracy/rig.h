@@ -37,6 +37,9 @@ void rig_start(uint64_t time);
 void rig_flush(void);
 void rig_stop(uint64_t time);
 
+/* Plays the window of support/every_kind.h. */
+void rig_play_every_kind(void);
+
 /* Events gather until one of the calls above. */
 void put(struct ct_event event);
 void put_track(uint32_t track, int32_t pid, int32_t tid, const char *name, uint64_t time);
@@ -47,9 +50,6 @@ void put_real(enum ct_kind kind, uint32_t track, const char *name, uint64_t time
 void put_text(enum ct_kind kind, uint32_t track, const char *name, uint64_t time, const char *text);
 void put_end(uint32_t track, uint64_t time);
 void put_span(uint32_t track, const char *name, uint64_t begin, uint64_t end);
-
-/* Events of every kind on two threads and a lane, from `time` + 10 to `time` + 400. */
-void put_every_kind(uint64_t time);
 
 /* A port on loopback that nothing else will take, but that the sink can. */
 int rig_reserve_port(void);

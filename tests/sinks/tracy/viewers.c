@@ -145,9 +145,7 @@ Test(viewers, an_idle_sink_asks_for_no_wake_up)
 
     struct ct_server *server = rig_connect(82);
 
-    rig_start(0);
-    put_every_kind(0);
-    rig_stop(400);
+    rig_play_every_kind();
     rig_serve_until(server->pauses == 1);
 
     struct ct_interest interest = rig_serve();
