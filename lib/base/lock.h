@@ -4,9 +4,10 @@
 
 /* A thread that holds one may take only those below it in this list. */
 enum ct_lock {
+    CT_LOCK_LABELS,
     CT_LOCK_UNITS,
     CT_LOCK_RINGS,
-    CT_LOCK_PASS,
+    CT_LOCK_WALK,
     CT_LOCK_SITES,
     CT_LOCK_MESSAGES,
     CT_LOCK_DESCRIPTORS,

@@ -34,7 +34,7 @@ struct ct_word ct_word(const char *text)
     return text ? ct_word_trim(text, strlen(text)) : (struct ct_word){"", 0};
 }
 
-static bool same(struct ct_word a, struct ct_word b)
+bool ct_words_match(struct ct_word a, struct ct_word b)
 {
     if (a.length != b.length)
         return false;
@@ -46,7 +46,7 @@ static bool same(struct ct_word a, struct ct_word b)
 
 bool ct_word_is(struct ct_word word, const char *text)
 {
-    return same(word, (struct ct_word){text, strlen(text)});
+    return ct_words_match(word, (struct ct_word){text, strlen(text)});
 }
 
 struct ct_word ct_word_split(struct ct_word *rest, char separator)
@@ -63,7 +63,7 @@ struct ct_word ct_word_split(struct ct_word *rest, char separator)
 static bool is_one_of(struct ct_word word, const char *names)
 {
     for (struct ct_word rest = ct_word(names); rest.length;)
-        if (same(word, ct_word_split(&rest, ',')))
+        if (ct_words_match(word, ct_word_split(&rest, ',')))
             return true;
     return false;
 }

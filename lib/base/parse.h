@@ -20,6 +20,7 @@ struct ct_word ct_word_trim(const char *text, size_t length);
 
 /* Equal but for ASCII letter case. */
 bool ct_word_is(struct ct_word word, const char *text);
+bool ct_words_match(struct ct_word a, struct ct_word b);
 
 /* Takes what precedes the first `separator`, or everything, off `rest`. */
 struct ct_word ct_word_split(struct ct_word *rest, char separator);

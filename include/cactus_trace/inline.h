@@ -1,0 +1,243 @@
+/* Private: the record path. The common case of each function has no call, lock or loop. */
+#ifndef CACTUS_TRACE_INLINE_H
+#define CACTUS_TRACE_INLINE_H
+
+#include <stdbool.h>
+
+#include "abi.h"
+
+#ifdef __cplusplus
+#define CACTUS_TRACE_CAST_(type, value) reinterpret_cast<type>(value)
+#define CACTUS_TRACE_CONVERT_(type, value) static_cast<type>(value)
+#define CACTUS_TRACE_NULL_ nullptr
+#else
+#define CACTUS_TRACE_CAST_(type, value) ((type)(value))
+#define CACTUS_TRACE_CONVERT_(type, value) ((type)(value))
+#define CACTUS_TRACE_NULL_ NULL
+#endif
+
+#define CACTUS_TRACE_RARE_(condition) __builtin_expect(!!(condition), 0)
+
+/* Orders this thread's accesses against its own signal handlers. It costs no instruction. */
+#define CACTUS_TRACE_BARRIER_() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+/* Relaxed: a gate that is seen a moment late only moves the edge of a window. */
+#define CACTUS_TRACE_PEEK_(gate) __atomic_load_n(&(gate), __ATOMIC_RELAXED)
+
+CACTUS_TRACE_INLINE_ bool cactus_trace_gate_is_set_(const uintptr_t *gate)
+{
+#if defined(__x86_64__) && defined(__GCC_ASM_FLAG_OUTPUTS__)
+    bool set;
+
+    /* Compilers do not fold an atomic load into the compare. */
+    __asm__ volatile("cmp{q $0, %1| %1, 0}" : "=@ccne"(set) : "m"(*gate));
+    return set;
+#else
+    return CACTUS_TRACE_PEEK_(*gate) != 0;
+#endif
+}
+
+/*
+ * The thread's ring, marked busy and with room at `next`; or 0. A signal handler that comes before
+ * the mark finishes its own records first, and one that comes after finds the ring busy.
+ */
+CACTUS_TRACE_INLINE_ uintptr_t cactus_trace_take_ring_(const uintptr_t *gate)
+{
+    uintptr_t ring = cactus_trace_thread_.ring & CACTUS_TRACE_PEEK_(*gate);
+
+    if (CACTUS_TRACE_RARE_(!ring))
+        return 0;
+    cactus_trace_thread_.ring = CACTUS_TRACE_BUSY_;
+    CACTUS_TRACE_BARRIER_();
+    if (CACTUS_TRACE_RARE_(CACTUS_TRACE_CAST_(uintptr_t, cactus_trace_thread_.next) >=
+                           CACTUS_TRACE_CAST_(uintptr_t, cactus_trace_thread_.limit))) {
+        cactus_trace_thread_.ring = ring;
+        return 0;
+    }
+    return ring;
+}
+
+CACTUS_TRACE_INLINE_ void cactus_trace_publish_(uintptr_t ring, uint64_t *next)
+{
+    cactus_trace_thread_.next = next;
+    /* Pairs with the acquire in ct_ring_head(): whoever sees the new head sees the record. */
+    __atomic_store_n(CACTUS_TRACE_CAST_(uint64_t **, ring), next, __ATOMIC_RELEASE);
+    CACTUS_TRACE_BARRIER_();
+    cactus_trace_thread_.ring = ring;
+    CACTUS_TRACE_BARRIER_();
+}
+
+CACTUS_TRACE_INLINE_ void cactus_trace_slow_(const struct cactus_trace_unit_ *unit,
+                                             uintptr_t site_and_kind, uint64_t value)
+{
+    /* Pairs with the release in set_gates(): an open gate shows `calls` and the pool. */
+    uintptr_t gate = __atomic_load_n(&unit->gate, __ATOMIC_ACQUIRE);
+
+    if (gate)
+        unit->calls->record(gate, site_and_kind, value);
+}
+
+CACTUS_TRACE_INLINE_ void cactus_trace_end_(const struct cactus_trace_unit_ *unit, unsigned kind)
+{
+    if (!cactus_trace_gate_is_set_(&unit->gate))
+        return;
+
+    uintptr_t ring = cactus_trace_take_ring_(&unit->gate);
+
+    if (CACTUS_TRACE_RARE_(!ring)) {
+        cactus_trace_slow_(unit, kind, 0);
+        return;
+    }
+
+    uint64_t *next = cactus_trace_thread_.next;
+
+    *next = cactus_trace_tick_() * 4 + kind;
+    cactus_trace_publish_(ring, next + 1);
+}
+
+/* Which words follow the first. */
+CACTUS_TRACE_INLINE_ bool cactus_trace_has_tick_(unsigned kind)
+{
+    return kind < CACTUS_TRACE_IS_ARG_ || kind >= CACTUS_TRACE_IS_LOG_;
+}
+
+CACTUS_TRACE_INLINE_ bool cactus_trace_has_value_(unsigned kind)
+{
+    return kind >= CACTUS_TRACE_IS_COUNTER_ ||
+           (kind > CACTUS_TRACE_IS_BEGIN_ && kind < CACTUS_TRACE_IS_NEXT_);
+}
+
+/* Any record of fixed size. `kind` is a constant, so only its own stores remain. */
+CACTUS_TRACE_INLINE_ void cactus_trace_record_(const struct cactus_trace_unit_ *unit,
+                                               const struct cactus_trace_site_ *site, unsigned kind,
+                                               uint64_t value)
+{
+    if (!cactus_trace_gate_is_set_(&unit->gate))
+        return;
+
+    uintptr_t first = CACTUS_TRACE_CAST_(uintptr_t, site) + kind;
+    uintptr_t ring = cactus_trace_take_ring_(&unit->gate);
+
+    if (CACTUS_TRACE_RARE_(!ring)) {
+        cactus_trace_slow_(unit, first, value);
+        return;
+    }
+
+    uint64_t *next = cactus_trace_thread_.next;
+
+    *next++ = first;
+    if (kind >= CACTUS_TRACE_IS_FLOW_STEP_)
+        cactus_trace_fence_();
+    if (cactus_trace_has_tick_(kind))
+        *next++ = cactus_trace_tick_();
+    if (cactus_trace_has_value_(kind))
+        *next++ = value;
+    cactus_trace_publish_(ring, next);
+}
+
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_bits_(double value)
+{
+    uint64_t bits;
+
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+CACTUS_TRACE_INLINE_ void cactus_trace_signed_(const struct cactus_trace_unit_ *unit,
+                                               const struct cactus_trace_site_ *site, unsigned kind,
+                                               int64_t value)
+{
+    cactus_trace_record_(unit, site, kind, CACTUS_TRACE_CONVERT_(uint64_t, value));
+}
+
+CACTUS_TRACE_INLINE_ void cactus_trace_unsigned_(const struct cactus_trace_unit_ *unit,
+                                                 const struct cactus_trace_site_ *site,
+                                                 unsigned kind, uint64_t value)
+{
+    cactus_trace_record_(unit, site, kind + CACTUS_TRACE_UNSIGNED_, value);
+}
+
+CACTUS_TRACE_INLINE_ void cactus_trace_real_(const struct cactus_trace_unit_ *unit,
+                                             const struct cactus_trace_site_ *site, unsigned kind,
+                                             double value)
+{
+    cactus_trace_record_(unit, site, kind + CACTUS_TRACE_REAL_, cactus_trace_bits_(value));
+}
+
+CACTUS_TRACE_INLINE_ void cactus_trace_text_(const struct cactus_trace_unit_ *unit,
+                                             const struct cactus_trace_site_ *site, unsigned kind,
+                                             const char *text)
+{
+    if (cactus_trace_gate_is_set_(&unit->gate))
+        cactus_trace_slow_(unit, CACTUS_TRACE_CAST_(uintptr_t, site) + kind,
+                           CACTUS_TRACE_CAST_(uintptr_t, text));
+}
+
+CACTUS_TRACE_INLINE_ void cactus_trace_fiber_(const struct cactus_trace_unit_ *unit,
+                                              const struct cactus_trace_site_ *site, uint64_t id)
+{
+    if (__atomic_load_n(&unit->gate, __ATOMIC_ACQUIRE)) /* as in cactus_trace_slow_() */
+        unit->calls->fiber(site, id);
+}
+
+CACTUS_TRACE_INLINE_ bool cactus_trace_is_on_(const struct cactus_trace_unit_ *unit)
+{
+    return (CACTUS_TRACE_PEEK_(unit->gate) & ~CACTUS_TRACE_GATE_MUTED_) != 0;
+}
+
+CACTUS_TRACE_INLINE_ bool cactus_trace_logs_(const struct cactus_trace_unit_ *unit, int level)
+{
+    return cactus_trace_gate_is_set_(&unit->log_gate) &&
+           level >= CACTUS_TRACE_PEEK_(unit->log_level);
+}
+
+/* `words` holds the level and the count, then that many numbers. */
+CACTUS_TRACE_INLINE_ void cactus_trace_log_numbers_(const struct cactus_trace_unit_ *unit,
+                                                    const struct cactus_trace_site_ *site,
+                                                    const uint64_t *words, size_t size)
+{
+    uintptr_t ring = cactus_trace_take_ring_(&unit->log_gate);
+
+    if (CACTUS_TRACE_RARE_(!ring)) {
+        uint64_t copy[CACTUS_TRACE_INLINE_WORDS_]; /* so that `words` can stay in registers */
+
+        __builtin_memcpy(copy, words, size);
+        unit->calls->log_numbers(site, copy);
+        return;
+    }
+
+    uint64_t *next = cactus_trace_thread_.next;
+
+    next[0] = CACTUS_TRACE_CAST_(uintptr_t, site) + CACTUS_TRACE_IS_LOG_;
+    next[1] = cactus_trace_tick_();
+#pragma GCC unroll 17
+    for (size_t i = 0; i < size / sizeof *words; i++)
+        next[2 + i] = words[i];
+    cactus_trace_publish_(ring, next + 2 + size / sizeof *words);
+}
+
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_log_header_(int level, uint64_t words)
+{
+    return words << 32 | CACTUS_TRACE_CONVERT_(uint8_t, level);
+}
+
+/* The next id of the thread's own block, or 0. The busy mark keeps a signal handler from it. */
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_own_id_(void)
+{
+    uintptr_t ring = cactus_trace_thread_.ring;
+
+    cactus_trace_thread_.ring = CACTUS_TRACE_BUSY_;
+    CACTUS_TRACE_BARRIER_();
+
+    uint64_t id = cactus_trace_thread_.flow_id;
+
+    if (CACTUS_TRACE_RARE_(ring == CACTUS_TRACE_BUSY_ || id % CACTUS_TRACE_ID_BLOCK_ == 0))
+        id = 0;
+    else
+        cactus_trace_thread_.flow_id = id + 1;
+    CACTUS_TRACE_BARRIER_();
+    cactus_trace_thread_.ring = ring;
+    return id;
+}
+
+#endif

@@ -1,0 +1,84 @@
+/* Entering and leaving fibers, so that a full ring never gives one fiber's span to another. */
+#include "base/table.h"
+#include "record/calls.h"
+#include "record/clock.h"
+#include "record/producer.h"
+
+static uint32_t *damage_count(uint64_t id)
+{
+    return &ct_producers.fiber_damage[ct_hash(id) % CT_FIBER_BUCKETS];
+}
+
+/* The next entry shows the new count, on any thread: handing the fiber over orders the two. */
+static void give_up_nesting(struct ct_producer *self)
+{
+    if (!ct_gap_is_balanced(&self->gap))
+        __atomic_fetch_add(damage_count(self->entry.id), 1, __ATOMIC_RELAXED);
+    self->gap = (struct ct_gap){0};
+}
+
+static bool put_leave(struct ct_producer *self)
+{
+    uint64_t *out = ct_producer_room(self, 2, self->entry_is_pending ? CT_NEW : CT_CLOSING);
+
+    if (!out)
+        return false;
+    out[0] = CT_IS_FIBER_LEAVE;
+    out[1] = ct_tick();
+    ct_producer_publish(self, out + 2);
+    return true;
+}
+
+static void leave(struct ct_producer *self)
+{
+    bool was_in_fiber = self->in_fiber;
+
+    self->in_fiber = false;
+    if (put_leave(self) || !was_in_fiber)
+        return;
+    give_up_nesting(self);
+    if (self->entry_is_pending) {
+        self->entry_is_pending = false;
+        self->gap = self->before_entry;
+        ct_producer_lose(self, true);
+    } else if (!put_leave(self)) {
+        self->gap.left_fiber = true;
+    }
+}
+
+static void enter(struct ct_producer *self, const struct cactus_trace_site_ *site, uint64_t id)
+{
+    uint64_t *out = ct_producer_room(self, CT_FIBER_ENTRY_WORDS, CT_NEW);
+
+    self->in_fiber = true;
+    self->entry = (struct ct_fiber_entry){
+        .site = site,
+        .tick = ct_fenced_tick(),
+        .id = id,
+        .damage = __atomic_load_n(damage_count(id), __ATOMIC_RELAXED),
+    };
+    if (out) {
+        ct_producer_publish(self, ct_fiber_entry_put(out, &self->entry));
+        return;
+    }
+    self->entry_is_pending = true;
+    self->entry_unloads = __atomic_load_n(&ct_producers.unloads, __ATOMIC_RELAXED);
+    self->before_entry = self->gap;
+    self->gap = (struct ct_gap){0};
+}
+
+void ct_record_fiber(const struct cactus_trace_site_ *site, uint64_t id)
+{
+    struct ct_producer *self = ct_producer_enter();
+
+    if (!self) {
+        if (site)
+            ct_producer_lose_nested(true);
+        return;
+    }
+    if (!site || self->in_fiber)
+        leave(self);
+    if (site)
+        enter(self, site, id);
+    ct_producer_leave(self);
+}

@@ -1,0 +1,31 @@
+/*
+ * An id is the process id over 42 bits that count up from a random start. The first part keeps the
+ * live processes of a host apart; the second, those with one id in different containers or runs.
+ */
+#include <cactus_trace/inline.h>
+
+#include "base/random.h"
+#include "record/calls.h"
+
+#define COUNT_BITS 42
+
+static uint64_t process_bits;
+static uint64_t next_block; /* relaxed, like `process_bits`: only their values matter */
+
+void ct_flow_ids_seed(void)
+{
+    __atomic_store_n(&process_bits, (uint64_t)getpid() << COUNT_BITS, __ATOMIC_RELAXED);
+    __atomic_store_n(&next_block, ct_random() * CACTUS_TRACE_ID_BLOCK_, __ATOMIC_RELAXED);
+}
+
+uint64_t cactus_trace_fresh_id_(void)
+{
+    uint64_t block = __atomic_fetch_add(&next_block, CACTUS_TRACE_ID_BLOCK_, __ATOMIC_RELAXED);
+    uint64_t id =
+        __atomic_load_n(&process_bits, __ATOMIC_RELAXED) + block % (UINT64_C(1) << COUNT_BITS) + 1;
+
+    /* A signal handler leaves the block of the code that it interrupted alone. */
+    if (cactus_trace_thread_.ring != CACTUS_TRACE_BUSY_)
+        cactus_trace_thread_.flow_id = id + 1;
+    return id;
+}

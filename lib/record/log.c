@@ -1,0 +1,172 @@
+/* Copies a log message's arguments into the ring, in the order in which they were passed. */
+#include <cactus_trace/inline.h>
+#include <stdarg.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "record/calls.h"
+#include "record/clock.h"
+#include "record/format.h"
+#include "record/producer.h"
+
+union argument {
+    uint64_t words[2];
+    double real;
+    long double long_real;
+    struct {
+        const void *start;
+        uint64_t measure; /* at first, the most that the format reads of it */
+    } text;
+};
+
+/* Room for the words after the header, or NULL with the loss counted. */
+static uint64_t *open_record(struct ct_producer **self, const struct cactus_trace_site_ *site,
+                             uint64_t header)
+{
+    if (!(*self = ct_producer_enter())) {
+        ct_producer_lose_nested(false);
+        return NULL;
+    }
+
+    uint64_t *out = ct_producer_room(*self, 3 + (header >> 32), CT_NEW);
+
+    if (!out) {
+        ct_producer_lose(*self, false);
+        ct_producer_leave(*self);
+        return NULL;
+    }
+    out[0] = (uintptr_t)site + CACTUS_TRACE_IS_LOG_;
+    out[1] = ct_tick();
+    out[2] = header;
+    return out + 3;
+}
+
+static void close_record(struct ct_producer *self, uint64_t *end)
+{
+    ct_producer_publish(self, end);
+    ct_producer_leave(self);
+}
+
+void ct_record_log_numbers(const struct cactus_trace_site_ *site, const uint64_t *words)
+{
+    struct ct_producer *self;
+    uint64_t *out = open_record(&self, site, words[0]);
+
+    if (!out)
+        return;
+    for (uint64_t i = 0; i < words[0] >> 32; i++)
+        *out++ = words[1 + i];
+    close_record(self, out);
+}
+
+void ct_record_plain_log(const struct cactus_trace_site_ *site, int level, const char *text)
+{
+    struct ct_producer *self;
+    uint64_t measure = ct_measure_text(text, SIZE_MAX);
+    uint64_t words = 1 + ct_words_for(measure & CT_TEXT_LENGTH_MASK);
+    uint64_t *out =
+        open_record(&self, site, cactus_trace_log_header_(level, words) | CT_LOG_IS_PLAIN);
+
+    if (out)
+        close_record(self, ct_store_text(out, text, measure));
+}
+
+static bool is_text(unsigned type)
+{
+    return type >= CT_ARGUMENT_STRING;
+}
+
+static void fetch(union argument *argument, unsigned type, va_list *list)
+{
+    argument->words[1] = 0;
+    if (type == CT_ARGUMENT_INT)
+        argument->words[0] = (uint64_t)va_arg(*list, int);
+    else if (type == CT_ARGUMENT_LONG)
+        argument->words[0] = va_arg(*list, unsigned long);
+    else if (type == CT_ARGUMENT_DOUBLE)
+        argument->real = va_arg(*list, double);
+    else if (type == CT_ARGUMENT_LONG_DOUBLE)
+        argument->long_real = va_arg(*list, long double);
+    else
+        argument->text.start = va_arg(*list, const void *);
+}
+
+/* A string with a precision need not end in a NUL, so nothing past that may be read. */
+static void find_precisions(const char *format, const uint8_t *types, union argument *arguments)
+{
+    struct ct_format reader = {.at = format};
+    struct ct_conversion it;
+
+    while (ct_format_next(&reader, &it)) {
+        if (it.argument == CT_NO_ARGUMENT || !is_text(types[it.argument]))
+            continue;
+
+        uint64_t *most = &arguments[it.argument].text.measure;
+        int precision = it.precision_argument == CT_NO_ARGUMENT
+                            ? it.precision
+                            : (int)arguments[it.precision_argument].words[0];
+
+        *most = precision < 0 ? SIZE_MAX : CT_MAX(*most, (uint64_t)precision);
+    }
+}
+
+static uint64_t measure_wide_text(const wchar_t *text, size_t precision)
+{
+    const size_t most = CT_RECORD_TEXT_MAX / sizeof *text;
+    size_t count = 0;
+
+    if (!text)
+        return CT_TEXT_IS_NULL;
+    /* Volatile, so that the compiler does not turn this into a call of code that is not resident.
+     */
+    while (count < precision && count <= most && ((const volatile wchar_t *)text)[count])
+        count++;
+    return count <= most ? count * sizeof *text : CT_RECORD_TEXT_MAX | CT_TEXT_WAS_CUT;
+}
+
+static size_t measure(union argument *argument, unsigned type)
+{
+    if (!is_text(type))
+        return type == CT_ARGUMENT_LONG_DOUBLE ? 2 : 1;
+    argument->text.measure = type == CT_ARGUMENT_STRING
+                                 ? ct_measure_text(argument->text.start, argument->text.measure)
+                                 : measure_wide_text(argument->text.start, argument->text.measure);
+    return 1 + ct_words_for(argument->text.measure & CT_TEXT_LENGTH_MASK);
+}
+
+static uint64_t *store(uint64_t *out, const union argument *argument, unsigned type)
+{
+    if (is_text(type))
+        return ct_store_text(out, argument->text.start, argument->text.measure);
+    *out++ = argument->words[0];
+    if (type == CT_ARGUMENT_LONG_DOUBLE)
+        *out++ = argument->words[1];
+    return out;
+}
+
+void ct_record_log(const struct cactus_trace_site_ *site, int level, const char *format, ...)
+{
+    uint64_t saved_errno = (uint64_t)(uint16_t)errno << CT_LOG_ERRNO_SHIFT | CT_LOG_HAS_ERRNO;
+    union argument arguments[CT_LOG_ARGUMENTS];
+    uint8_t types[CT_LOG_ARGUMENTS];
+    unsigned count = ct_format_types(format, types);
+    struct ct_producer *self;
+    size_t words = 0;
+    va_list list;
+
+    va_start(list, format);
+    for (unsigned i = 0; i < count; i++)
+        fetch(&arguments[i], types[i], &list);
+    va_end(list);
+    find_precisions(format, types, arguments);
+    for (unsigned i = 0; i < count; i++)
+        words += measure(&arguments[i], types[i]);
+
+    uint64_t *out = open_record(&self, site, cactus_trace_log_header_(level, words) | saved_errno);
+
+    if (!out)
+        return;
+    for (unsigned i = 0; i < count; i++)
+        out = store(out, &arguments[i], types[i]);
+    close_record(self, out);
+}

@@ -1,0 +1,213 @@
+#include "record/producer.h"
+
+#include <cactus_trace/inline.h>
+#include <string.h>
+
+#include "record/clock.h"
+#include "record/registry.h"
+
+__thread struct cactus_trace_cursor_ cactus_trace_thread_
+    __attribute__((tls_model("initial-exec")));
+static __thread struct ct_producer producer __attribute__((tls_model("initial-exec")));
+
+struct ct_producers ct_producers;
+
+static void adopt(struct ct_ring *ring)
+{
+    producer.ring = ring;
+    producer.hidden_phase = NULL;
+    cactus_trace_thread_.next = ring ? __atomic_load_n(&ring->head, __ATOMIC_RELAXED) : NULL;
+    cactus_trace_thread_.limit = NULL;
+}
+
+static void mark(uintptr_t state)
+{
+    CACTUS_TRACE_BARRIER_();
+    cactus_trace_thread_.ring = state;
+    CACTUS_TRACE_BARRIER_();
+}
+
+struct ct_producer *ct_producer_enter(void)
+{
+    if (cactus_trace_thread_.ring == CACTUS_TRACE_BUSY_)
+        return NULL;
+    mark(CACTUS_TRACE_BUSY_);
+
+    uint32_t window = __atomic_load_n(&ct_producers.window, __ATOMIC_RELAXED);
+
+    if (CT_UNLIKELY(producer.window != window)) {
+        producer.window = window;
+        producer.gap = (struct ct_gap){0};
+        producer.hidden_phase = NULL;
+        producer.losing = producer.in_fiber = producer.entry_is_pending = false;
+    }
+    if (CT_UNLIKELY(!producer.ring))
+        adopt(ct_pool_claim());
+    return &producer;
+}
+
+static size_t free_words(const struct ct_ring *ring)
+{
+    /* Pairs with the release in ct_ring_consume(). */
+    const uint64_t *tail = __atomic_load_n(&ring->tail, __ATOMIC_ACQUIRE);
+
+    /* One word stays empty, so that a full ring does not look like an empty one. */
+    return ct_ring_words(ring) - 1 - ct_ring_distance(ring, tail, cactus_trace_thread_.next);
+}
+
+static bool has_gap(const struct ct_producer *self)
+{
+    return self->losing || self->entry_is_pending || !ct_gap_is_balanced(&self->gap);
+}
+
+/* How far the inline code may go without meeting the ring's end or its reserve. */
+static uint64_t *inline_limit(const struct ct_ring *ring)
+{
+    uint64_t *next = cactus_trace_thread_.next;
+    size_t room = free_words(ring);
+
+    room = room > ring->reserve ? room - ring->reserve : 0;
+    room = CT_MIN(room, (size_t)(ring->end - next) - 1);
+    return room > CACTUS_TRACE_INLINE_WORDS_ ? next + room - CACTUS_TRACE_INLINE_WORDS_ : NULL;
+}
+
+void ct_producer_leave(struct ct_producer *self)
+{
+    if (!self->ring || has_gap(self))
+        cactus_trace_thread_.limit = NULL;
+    else if ((uintptr_t)cactus_trace_thread_.next >= (uintptr_t)cactus_trace_thread_.limit)
+        cactus_trace_thread_.limit = inline_limit(self->ring);
+    mark((uintptr_t)self->ring);
+}
+
+/* Room in one piece that leaves `spare` words free. The ring's last word is kept for a wrap. */
+static uint64_t *find_room(const struct ct_ring *ring, size_t words, size_t spare)
+{
+    uint64_t *next = cactus_trace_thread_.next;
+    size_t to_end = (size_t)(ring->end - next);
+    size_t skipped = words < to_end ? 0 : to_end;
+
+    if (free_words(ring) < skipped + words + spare)
+        return NULL;
+    if (!skipped)
+        return next;
+    *next = CT_IS_WRAP;
+    producer.hidden_phase = NULL;
+    cactus_trace_thread_.limit = NULL;
+    return ring->data;
+}
+
+static uint64_t *put_gap(uint64_t *out, const struct ct_ring *ring, struct ct_gap *gap)
+{
+    gap->lost = ct_tally_read(&ring->full);
+    *out = CT_IS_GAP;
+    memcpy(out + 1, gap, sizeof *gap);
+    *gap = (struct ct_gap){0};
+    return out + CT_GAP_WORDS;
+}
+
+static uint64_t *room_after_gap(struct ct_producer *self, size_t words, enum ct_urgency urgency)
+{
+    const struct ct_ring *ring = self->ring;
+    size_t pending =
+        CT_GAP_WORDS + (self->entry_is_pending ? CT_GAP_WORDS + CT_FIBER_ENTRY_WORDS : 0);
+
+    /* Half of the reserve is for ends alone, which need no gap unless it changes the nesting. */
+    uint64_t *out = find_room(ring, pending + words, ring->reserve / (urgency == CT_NEW ? 1 : 2));
+
+    if (!out) {
+        bool alone = urgency == CT_CLOSING && !self->entry_is_pending;
+
+        return alone && ct_gap_is_balanced(&self->gap) ? find_room(ring, words, 0) : NULL;
+    }
+    if (self->entry_is_pending) {
+        if (self->entry_unloads != __atomic_load_n(&ct_producers.unloads, __ATOMIC_RELAXED))
+            self->entry.site = NULL;
+        out = ct_fiber_entry_put(put_gap(out, ring, &self->before_entry), &self->entry);
+    }
+    self->losing = self->entry_is_pending = false;
+    return put_gap(out, ring, &self->gap);
+}
+
+uint64_t *ct_producer_room(struct ct_producer *self, size_t words, enum ct_urgency urgency)
+{
+    uint64_t *next = cactus_trace_thread_.next;
+
+    /* The limit is set only with no gap pending, and saves a look at the drain's cache line. */
+    if (CT_LIKELY((uintptr_t)next + words * sizeof *next < (uintptr_t)cactus_trace_thread_.limit &&
+                  !has_gap(self)))
+        return next;
+    if (!self->ring)
+        return NULL;
+    if (has_gap(self))
+        return room_after_gap(self, words, urgency);
+    return find_room(self->ring, words, urgency == CT_NEW ? self->ring->reserve : 0);
+}
+
+void ct_producer_publish(struct ct_producer *self, uint64_t *end)
+{
+    cactus_trace_thread_.next = end;
+    /* Pairs with the acquire in ct_ring_head(). */
+    __atomic_store_n(&self->ring->head, end, __ATOMIC_RELEASE);
+}
+
+static void count_loss(struct ct_tally *tally, bool span, bool note_tick)
+{
+    if (note_tick)
+        __atomic_store_n(&tally->tick, ct_tick(), __ATOMIC_RELAXED);
+    /* Pairs with the acquires in ct_tally_read(). Atomic, since signal handlers count here too. */
+    __atomic_fetch_add(span ? &tally->spans : &tally->events, 1, __ATOMIC_RELEASE);
+}
+
+static void lose_without_ring(bool span)
+{
+    struct ct_orphan *orphan = producer.orphan;
+
+    if (!orphan) {
+        uint32_t ticket = __atomic_fetch_add(&ct_producers.orphan_count, 1, __ATOMIC_RELAXED);
+
+        orphan = producer.orphan = &ct_producers.orphans[ticket % CT_ORPHANS];
+    }
+    __atomic_store_n(&orphan->tid, ct_own_tid(), __ATOMIC_RELAXED);
+    count_loss(&orphan->lost, span, true);
+}
+
+void ct_producer_lose(struct ct_producer *self, bool span)
+{
+    if (!self->ring) {
+        lose_without_ring(span);
+        return;
+    }
+    count_loss(&self->ring->full, span, !self->losing);
+    self->losing = true;
+}
+
+void ct_producer_lose_nested(bool span)
+{
+    if (producer.ring)
+        count_loss(&producer.ring->nested, span, true);
+    else
+        lose_without_ring(span);
+}
+
+struct ct_ring *ct_producer_ring(void)
+{
+    return producer.ring;
+}
+
+struct ct_ring *ct_producer_set_ring(struct ct_ring *ring)
+{
+    mark(CACTUS_TRACE_BUSY_);
+
+    struct ct_ring *old = producer.ring;
+
+    adopt(ring);
+    ct_producer_leave(&producer);
+    return old;
+}
+
+void ct_producer_forget(void)
+{
+    producer = (struct ct_producer){0};
+    cactus_trace_thread_ = (struct cactus_trace_cursor_){0};
+}

@@ -1,0 +1,99 @@
+/*
+ * A thread's side of its ring, for the record path's slow cases. All of it is real-time safe.
+ *
+ * What cannot be written is summed up in a gap, which goes into the ring ahead of the next record
+ * that can. While a gap is pending the inline code is shut out, so that the end of a span that was
+ * left out is left out too.
+ */
+#ifndef CT_RECORD_PRODUCER_H
+#define CT_RECORD_PRODUCER_H
+
+#include "record/ring.h"
+
+#define CT_ORPHANS 256
+#define CT_FIBER_BUCKETS 1024
+
+/* The losses of a thread with no ring. Entries are used again, and their counts run on. */
+struct ct_orphan {
+    struct ct_tally lost;
+    int32_t tid;
+};
+
+struct ct_producers {
+    uint32_t window;  /* counts windows: a gap from an earlier one is void */
+    uint32_t unloads; /* counts dlclose: a site from before one may be gone */
+    uint32_t orphan_count;
+    struct ct_orphan orphans[CT_ORPHANS];
+    /* Counts the times that a fiber's begins or ends were lost where no gap can say so. */
+    uint32_t fiber_damage[CT_FIBER_BUCKETS];
+};
+
+/* Every access is atomic, and relaxed except as ct_tally_read() says: nothing else hangs on them.
+ */
+extern struct ct_producers ct_producers;
+
+struct ct_fiber_entry {
+    const struct cactus_trace_site_ *site;
+    uint64_t tick;
+    uint64_t id;
+    uint64_t damage;
+};
+
+#define CT_FIBER_ENTRY_WORDS 4
+
+static inline uint64_t *ct_fiber_entry_put(uint64_t *out, const struct ct_fiber_entry *entry)
+{
+    out[0] = (uintptr_t)entry->site + CT_IS_FIBER_ENTER;
+    out[1] = entry->tick;
+    out[2] = entry->id;
+    out[3] = entry->damage;
+    return out + CT_FIBER_ENTRY_WORDS;
+}
+
+struct ct_producer {
+    struct ct_ring *ring;
+    struct ct_orphan *orphan;
+    uint32_t window;
+    bool losing; /* in a run of losses whose first tick has been noted */
+    struct ct_gap gap;
+    const uint64_t *hidden_phase; /* the end of the last record, if that left out a phase */
+
+    bool in_fiber;
+    bool entry_is_pending; /* then `before_entry` is the thread's gap, and `gap` the fiber's */
+    uint32_t entry_unloads;
+    struct ct_fiber_entry entry;
+    struct ct_gap before_entry;
+};
+
+/*
+ * Marks the thread busy, and gets it a ring if it has none and the pool has. NULL in a signal
+ * handler that interrupted a record, which can only call ct_producer_lose_nested().
+ */
+struct ct_producer *ct_producer_enter(void);
+void ct_producer_leave(struct ct_producer *self);
+
+enum ct_urgency {
+    CT_NEW,     /* must leave the ring's reserve alone */
+    CT_CLOSING, /* ends something that was recorded, and may use it */
+};
+
+/* Room for a record, after any pending gap; or NULL. Follow it with ct_producer_publish(). */
+uint64_t *ct_producer_room(struct ct_producer *self, size_t words, enum ct_urgency urgency);
+void ct_producer_publish(struct ct_producer *self, uint64_t *end);
+
+void ct_producer_lose(struct ct_producer *self, bool span);
+void ct_producer_lose_nested(bool span);
+
+static inline bool ct_gap_is_balanced(const struct ct_gap *gap)
+{
+    return !gap->begins && !gap->ends && !gap->left_fiber;
+}
+
+/* Not real-time safe. The calling thread's ring; and giving it another or none in exchange. */
+struct ct_ring *ct_producer_ring(void);
+struct ct_ring *ct_producer_set_ring(struct ct_ring *ring);
+
+/* In the child of a fork. */
+void ct_producer_forget(void);
+
+#endif

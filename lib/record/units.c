@@ -1,0 +1,173 @@
+#include "record/units.h"
+
+#include <string.h>
+
+#include "base/heap.h"
+#include "base/lock.h"
+#include "base/text.h"
+#include "record/calls.h"
+#include "record/clock.h"
+
+#define MISMATCH                                                                                   \
+    "part of this program was compiled against a cactus_trace header with ABI %u, but the "        \
+    "library has ABI %u: rebuild it with the header that belongs to this library"
+
+/* All under CT_LOCK_UNITS. */
+static struct cactus_trace_unit_ *units;
+static char *categories;
+static bool tracing;
+static bool ever_opened;
+static int32_t print_level = CT_PRINT_NOTHING;
+static uint32_t refused_abi;
+static bool refused;
+
+struct ct_word ct_category_name(const char *category)
+{
+    struct ct_word name = ct_word(category);
+
+    if (name.length >= 2 && name.text[0] == '"' && name.text[name.length - 1] == '"')
+        name = ct_word_trim(name.text + 1, name.length - 2);
+    return name.length ? name : ct_word("default");
+}
+
+/* Takes the next item off the list, and its sign off the item. */
+static struct ct_word next_item(struct ct_word *list, bool *excluded)
+{
+    struct ct_word item = ct_word_split(list, ',');
+
+    *excluded = item.length && item.text[0] == '-';
+    return *excluded ? ct_word_trim(item.text + 1, item.length - 1) : item;
+}
+
+bool ct_categories_are_valid(struct ct_word list)
+{
+    bool excluded = false;
+
+    while (list.length) {
+        struct ct_word item = next_item(&list, &excluded);
+
+        if ((excluded && !item.length) || memchr(item.text, ';', item.length))
+            return false;
+    }
+    return true;
+}
+
+bool ct_categories_include(struct ct_word list, struct ct_word category)
+{
+    bool others = true; /* what holds for a category that the list does not name */
+    bool all = false;
+    bool named = false;
+
+    while (list.length) {
+        bool excluded;
+        struct ct_word item = next_item(&list, &excluded);
+
+        if (ct_words_match(item, category)) {
+            if (excluded)
+                return false;
+            named = true;
+        } else if (ct_word_is(item, "all") || ct_word_is(item, "*")) {
+            others = all = !excluded;
+        } else if (item.length && !excluded) {
+            others = all;
+        }
+    }
+    return named || others;
+}
+
+static void set_gates(struct cactus_trace_unit_ *unit)
+{
+    uintptr_t open = ct_ticks_use_counter() ? CACTUS_TRACE_GATE_OPEN_ : CACTUS_TRACE_GATE_SLOW_;
+    bool chosen = ct_categories_include(ct_word(categories), ct_category_name(unit->category));
+    uintptr_t gate = chosen ? open : CACTUS_TRACE_GATE_MUTED_;
+    int64_t level = tracing && chosen ? INT32_MIN : print_level;
+
+    __atomic_store_n(&unit->log_level, level, __ATOMIC_RELAXED);
+    /* These pair with the acquire in cactus_trace_slow_(). */
+    __atomic_store_n(&unit->log_gate, level == CT_PRINT_NOTHING ? 0 : open, __ATOMIC_RELEASE);
+    __atomic_store_n(&unit->gate, tracing ? gate : CACTUS_TRACE_GATE_OFF_, __ATOMIC_RELEASE);
+}
+
+static void set_all_gates(void)
+{
+    for (struct cactus_trace_unit_ *unit = units; unit; unit = unit->next)
+        set_gates(unit);
+}
+
+void ct_unit_attach(struct cactus_trace_unit_ *unit, uint32_t abi)
+{
+    ct_lock(CT_LOCK_UNITS);
+    bool first_refusal = abi != CACTUS_TRACE_ABI_ && !refused;
+    if (abi == CACTUS_TRACE_ABI_) {
+        unit->calls = &ct_calls;
+        unit->next = units;
+        units = unit;
+        set_gates(unit);
+    } else {
+        refused = true;
+        refused_abi = abi;
+    }
+    ct_unlock(CT_LOCK_UNITS);
+    if (first_refusal)
+        ct_message(MISMATCH, abi, CACTUS_TRACE_ABI_);
+}
+
+bool ct_unit_detach(struct cactus_trace_unit_ *unit)
+{
+    struct cactus_trace_unit_ **link = &units;
+
+    ct_lock(CT_LOCK_UNITS);
+    while (*link && *link != unit)
+        link = &(*link)->next;
+    bool was_open = *link && ever_opened;
+    if (*link) {
+        *link = unit->next;
+        __atomic_store_n(&unit->gate, CACTUS_TRACE_GATE_OFF_, __ATOMIC_RELAXED);
+        __atomic_store_n(&unit->log_gate, CACTUS_TRACE_GATE_OFF_, __ATOMIC_RELAXED);
+    }
+    ct_unlock(CT_LOCK_UNITS);
+    return was_open;
+}
+
+int ct_units_check(struct ct_error *error)
+{
+    ct_lock(CT_LOCK_UNITS);
+    int code = refused ? CT_FAIL(error, ELIBBAD, MISMATCH, refused_abi, CACTUS_TRACE_ABI_) : 0;
+    ct_unlock(CT_LOCK_UNITS);
+    return code;
+}
+
+void ct_units_switch(bool on, int32_t new_print_level)
+{
+    ct_lock(CT_LOCK_UNITS);
+    tracing = on;
+    print_level = new_print_level;
+    ever_opened |= on || print_level != CT_PRINT_NOTHING;
+    set_all_gates();
+    ct_unlock(CT_LOCK_UNITS);
+}
+
+int ct_units_choose_categories(struct ct_word list, struct ct_error *error)
+{
+    char *copy = NULL;
+
+    if (!ct_categories_are_valid(list))
+        return CT_FAIL(error, EINVAL,
+                       "\"%.*s\" is no list of categories, such as \"control,io\" or \"-noisy\"",
+                       CT_WORD_FORMAT(list));
+    if (list.length && !(copy = ct_copy(list.text, list.length)))
+        return CT_FAIL_MEMORY(error);
+    ct_lock(CT_LOCK_UNITS);
+    ct_free(categories);
+    categories = copy;
+    set_all_gates();
+    ct_unlock(CT_LOCK_UNITS);
+    return 0;
+}
+
+void ct_units_get_categories(char *list, size_t size)
+{
+    ct_lock(CT_LOCK_UNITS);
+    ct_text_set(list, size, categories ? categories : "all");
+    ct_unlock(CT_LOCK_UNITS);
+}
