@@ -6,8 +6,8 @@
  *  - Spans on a track nest, and all have ended by the track's or the window's end.
  *  - Time never falls on a track. From the drain it strictly rises, except that an ARG has the
  *    time of the event before it, and a begin may have the time of the end just before it.
- *  - Flow markers, and begins and ends on range lanes, are in time order across all tracks. Other
- *    events come in runs from one thread, and are in order only as far as PROGRESS says.
+ *  - The markers of one flow id are in order, and all markers are in time order to within some
+ *    microseconds. Other events come in runs from one thread, in order as far as PROGRESS says.
  *
  * Async ranges and fibers are already resolved: they are plain spans on tracks of their own.
  * Text is raw bytes with no NUL after it, and need not be valid UTF-8.
@@ -39,7 +39,7 @@ enum ct_kind {
     CT_DROPPED,  /* payload ct_loss */
     CT_OVERRUN,  /* payload ct_overrun. Inside the span that ran over, and with its site */
     CT_SNAPSHOT, /* the reason, as text: the flight recorder was triggered here */
-    CT_PROGRESS, /* no track. All threads' events before this time have come, stragglers aside */
+    CT_PROGRESS, /* no track. All threads' events before this time have come */
     CT_KIND_COUNT
 };
 

@@ -4,6 +4,8 @@
  */
 #include "sinks/chrome/chrome.h"
 
+#include <stdio.h>
+
 #include "model/flows.h"
 #include "model/site.h"
 #include "sinks/chrome/array.h"
@@ -213,16 +215,30 @@ static char *put_metadata(char *out, const char *what, int32_t pid, int32_t tid,
     out = ct_json_put_word(CT_PUT_LITERAL(out, "{\"ph\":\"M\""), "name", what);
     out = ct_put_i64(ct_json_put_key(out, "pid"), pid);
     out = ct_put_i64(ct_json_put_key(out, "tid"), tid);
-    out = ct_json_put_word(CT_PUT_LITERAL(out, ",\"args\":{"), "name", name);
-    return CT_PUT_LITERAL(out, "}}");
+    return ct_json_put_word(CT_PUT_LITERAL(out, ",\"args\":{"), "name", name);
 }
 
+/* A string, since readers that hold numbers as doubles would round it. */
+static char *put_big_number(char *out, const char *key, int64_t value)
+{
+    out = CT_PUT_LITERAL(ct_json_put_key(out, key), "\"");
+    return CT_PUT_LITERAL(ct_put_i64(out, value), "\"");
+}
+
+/* Viewers use only the name. The rest lets files be merged. The two objects are left open. */
 static char *put_process(char *out, struct chrome *chrome, const struct ct_process *process)
 {
+    char boot_id[2 * sizeof process->boot_id + 1];
+
+    for (size_t i = 0; i < sizeof process->boot_id; i++)
+        snprintf(boot_id + 2 * i, 3, "%02x", process->boot_id[i]);
     if (chrome->named_processes.count == PROCESSES_MAX)
         ct_table_clear(&chrome->named_processes);
     ct_table_add(&chrome->named_processes, process->key, 0);
-    return put_metadata(out, "process_name", process->pid, process->pid, process->name);
+    out = put_metadata(out, "process_name", process->pid, process->pid, process->name);
+    out = ct_json_put_word(ct_json_put_id(out, "key", process->key), "host", process->host);
+    out = ct_json_put_word(out, "boot_id", boot_id);
+    return put_big_number(out, "wall_offset_ns", process->wall_offset);
 }
 
 static char *put_track(char *out, struct chrome *chrome, const struct ct_event *event)
@@ -232,12 +248,17 @@ static char *put_track(char *out, struct chrome *chrome, const struct ct_event *
     if (!CT_RESERVE(chrome->tracks, chrome->track_count, event->track + 1))
         return NULL;
     ct_json_track_declare(&chrome->tracks[event->track], info);
-    if (!ct_table_find(&chrome->named_processes, info->process.key, 0))
+    if (!ct_table_find(&chrome->named_processes, info->process.key, 0)) {
         out = put_process(CT_PUT_LITERAL(out, CT_JSON_NEXT), chrome, &info->process);
+        out = CT_PUT_LITERAL(out, "}}");
+    }
     if (info->kind == CT_RANGE_LANE || !*info->name)
         return out;
     out = CT_PUT_LITERAL(out, CT_JSON_NEXT);
-    return put_metadata(out, "thread_name", info->process.pid, info->tid, info->name);
+    out = put_metadata(out, "thread_name", info->process.pid, info->tid, info->name);
+    if (info->kind != CT_THREAD_TRACK)
+        out = ct_json_put_word(out, "lane", info->kind == CT_FIBER_LANE ? "fiber" : "sched");
+    return CT_PUT_LITERAL(out, "}}");
 }
 
 static CT_NOINLINE char *put_other(char *out, struct chrome *chrome, const struct ct_event *event)
@@ -315,7 +336,10 @@ static int chrome_start(struct ct_sink *sink, const struct ct_window *window,
     chrome->first_arrow = ct_hash(window->process.key + window->time) >> 16;
 
     /* Perfetto does not recognise an array with nothing in it. */
-    chrome->array.end = put_process(chrome->array.end, chrome, &window->process);
+    char *out = put_process(chrome->array.end, chrome, &window->process);
+
+    out = put_big_number(out, "start_ns", (int64_t)window->time);
+    chrome->array.end = CT_PUT_LITERAL(out, "}}");
     return ct_json_array_flush(&chrome->array, error);
 }
 

@@ -1,0 +1,133 @@
+#include "model/worker.h"
+
+#include "base/descriptor.h"
+#include "base/time.h"
+
+/* With the drain's own delay, a killed program loses less than 100 ms. */
+#define FLUSH_PERIOD (60 * CT_MS)
+#define SERVE_PERIOD (10 * CT_MS)
+
+/* The thread's own state. */
+struct run {
+    struct ct_worker *worker;
+    bool open; /* the sink is inside a window */
+    uint64_t flush_at;
+    uint64_t serve_at;
+    struct ct_error error;
+};
+
+void ct_worker_wake(struct ct_worker *worker)
+{
+    if (worker->asleep)
+        ct_bell_ring(worker->bell);
+    worker->asleep = false;
+}
+
+static void set_failure(struct run *run, int code)
+{
+    pthread_mutex_lock(&run->worker->mutex);
+    run->worker->failure = code;
+    run->worker->error = run->error;
+    pthread_mutex_unlock(&run->worker->mutex);
+}
+
+/* A sink that fails is stopped, with one message, and gets nothing until the next window. */
+static void check(struct run *run, int code)
+{
+    struct ct_error ignored;
+
+    if (code == 0)
+        return;
+    if (run->open)
+        ct_sink_stop(run->worker->sink, ct_now(), &ignored);
+    run->open = false;
+    if (!run->worker->quiet)
+        ct_message("%s; this output has stopped", run->error.text);
+    set_failure(run, code);
+}
+
+static void deliver(struct run *run, const struct ct_block *block)
+{
+    struct ct_sink *sink = run->worker->sink;
+
+    if (block->starts) {
+        set_failure(run, 0);
+        run->open = true;
+        check(run, ct_sink_start(sink, &block->window, &run->error));
+    }
+    if (run->open && block->count) {
+        if (run->flush_at == CT_NEVER)
+            run->flush_at = ct_now() + FLUSH_PERIOD;
+        check(run, ct_sink_write(sink, block->events, block->count, &run->error));
+    }
+    if (run->open && block->stops) {
+        run->open = false;
+        run->flush_at = CT_NEVER;
+        check(run, ct_sink_stop(sink, block->stop_time, &run->error));
+    }
+}
+
+static void flush(struct run *run)
+{
+    run->flush_at = CT_NEVER;
+    if (run->open)
+        check(run, ct_sink_flush(run->worker->sink, &run->error));
+}
+
+static void serve(struct run *run, bool then_sleep)
+{
+    struct ct_interest interest = {.deadline = CT_NEVER};
+    struct pollfd fds[CT_WAIT_MAX + 1] = {{.fd = run->worker->bell, .events = POLLIN}};
+
+    ct_sink_serve(run->worker->sink, &interest);
+    run->serve_at = ct_now() + SERVE_PERIOD;
+    if (!then_sleep)
+        return;
+    for (size_t i = 0; i < interest.count; i++)
+        fds[1 + i] = interest.fds[i];
+    ct_idle(fds, 1 + interest.count, CT_MIN(interest.deadline, run->flush_at), NULL);
+    if (fds[0].revents)
+        ct_bell_clear(run->worker->bell);
+}
+
+/* Entered and left with the mutex held. Does one block, one flush or one sleep. */
+static void step(struct run *run)
+{
+    struct ct_worker *worker = run->worker;
+    uint64_t wanted = worker->flushes_wanted;
+    bool asked = wanted > worker->flushes_done && worker->queue.finished >= worker->flush_after;
+    struct ct_block *block = asked ? NULL : ct_queue_take(&worker->queue);
+
+    worker->asleep = !asked && !block;
+    pthread_mutex_unlock(&worker->mutex);
+    if (block)
+        deliver(run, block);
+
+    uint64_t now = ct_now();
+
+    if (asked || now >= run->flush_at)
+        flush(run);
+    if (!block || now >= run->serve_at)
+        serve(run, !asked && !block);
+    pthread_mutex_lock(&worker->mutex);
+    worker->asleep = false;
+    if (block)
+        ct_queue_finish(&worker->queue, block);
+    if (asked)
+        worker->flushes_done = wanted;
+    pthread_cond_broadcast(&worker->changed);
+}
+
+void ct_worker_run(void *argument)
+{
+    struct ct_worker *worker = argument;
+    struct run run = {.worker = worker, .flush_at = CT_NEVER};
+
+    pthread_mutex_lock(&worker->mutex);
+    while (!worker->closing || worker->queue.first)
+        step(&run);
+    pthread_mutex_unlock(&worker->mutex);
+    if (run.open)
+        ct_sink_stop(worker->sink, ct_now(), &run.error);
+    ct_sink_close(worker->sink);
+}
