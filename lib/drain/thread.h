@@ -1,0 +1,30 @@
+/* The drain thread: makes passes on a timer while a window is open, and runs others' errands. */
+#ifndef CT_DRAIN_THREAD_H
+#define CT_DRAIN_THREAD_H
+
+#include "drain/drain.h"
+
+/* `drain` is NULL when there is no thread. */
+typedef void ct_errand(struct ct_drain *drain, void *argument);
+
+/* `on_wake` runs each time that the thread wakes. */
+int ct_drain_thread_start(struct ct_drain *drain, ct_errand *on_wake, void *argument,
+                          struct ct_error *error);
+void ct_drain_thread_stop(void);
+
+/*
+ * Runs the errand on the drain thread, between passes, and waits for it. With no such thread it
+ * runs here, and none can start meanwhile. Not for the drain thread itself.
+ */
+void ct_drain_thread_run(ct_errand *errand, void *argument);
+
+/* Safe in a signal handler, at any time. */
+void ct_drain_thread_wake(void);
+
+/* On the drain thread: the one signal that it takes while it sleeps, or 0. */
+void ct_drain_thread_listen(int signal_number);
+
+/* In the child of a fork. */
+void ct_drain_thread_forget(void);
+
+#endif
