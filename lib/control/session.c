@@ -1,0 +1,203 @@
+#include "control/session.h"
+
+#include "base/heap.h"
+#include "control/toggle.h"
+#include "drain/thread.h"
+#include "record/calls.h"
+#include "record/registry.h"
+#include "record/units.h"
+#include "sinks/print/print.h"
+
+#define PRINT_BUFFER CT_MIB
+#define INIT_PATIENCE (10 * CT_MS)
+
+/* Threads, tables and buffers besides the rings and the queues, generously. */
+#define OVERHEAD (2 * CT_MIB)
+
+struct switching {
+    struct ct_session *session;
+    bool on;
+};
+
+static void on_wake(struct ct_drain *drain, void *argument)
+{
+    struct ct_session *session = argument;
+    struct ct_switchboard *board = &session->board;
+
+    /* No line is left once the session is shut, and there is then nothing to switch. */
+    if (!board->settled || board->line_count == 0)
+        return;
+    for (unsigned toggles = ct_toggle_take(); toggles; toggles--) {
+        if (board->on && ct_settings_fly(&session->settings))
+            ct_drain_snapshot(drain, "signal");
+        else
+            ct_switchboard_set(board, !board->on);
+    }
+    ct_switchboard_watch_clock(board);
+}
+
+static void begin(struct ct_drain *drain, void *argument)
+{
+    struct ct_session *session = argument;
+
+    (void)drain;
+    ct_drain_thread_listen(session->signal);
+    ct_switchboard_set(&session->board, session->settings.start);
+}
+
+static void shut(struct ct_drain *drain, void *argument)
+{
+    struct ct_session *session = argument;
+
+    (void)drain;
+    ct_drain_thread_listen(0);
+    ct_switchboard_shut(&session->board);
+}
+
+static void set(struct ct_drain *drain, void *argument)
+{
+    const struct switching *switching = argument;
+
+    (void)drain;
+    ct_switchboard_set(&switching->session->board, switching->on);
+}
+
+static void sweep(struct ct_drain *drain, void *unused)
+{
+    (void)unused;
+    ct_drain_sweep(drain);
+}
+
+struct ct_relay_options ct_session_relay_options(struct ct_session *session, const char *name)
+{
+    return (struct ct_relay_options){
+        .name = name,
+        .bytes = session->settings.buffer,
+        .may_wait = ct_switchboard_may_wait,
+        .context = &session->board,
+    };
+}
+
+static int open_printer(struct ct_session *session, struct ct_error *error)
+{
+    struct ct_relay_options options = ct_session_relay_options(session, "log printing");
+    struct ct_sink *sink = ct_print_sink();
+
+    options.bytes = CT_MIN(options.bytes, PRINT_BUFFER);
+
+    int code =
+        sink ? ct_relay_new(&session->printer, sink, &options, error) : CT_FAIL_MEMORY(error);
+
+    if (code)
+        return code;
+    session->print_filter =
+        ct_print_filter(ct_relay_sink(session->printer), (enum ct_level)session->settings.print);
+    if (!session->print_filter ||
+        !ct_switchboard_add(&session->board, session->print_filter, CT_PRINTER))
+        return CT_FAIL_MEMORY(error);
+    return 0;
+}
+
+static int assemble(struct ct_session *session, struct ct_error *error)
+{
+    const struct ct_settings *settings = &session->settings;
+    struct ct_outputs *outputs = &session->outputs;
+
+    if (!ct_switchboard_init(&session->board, settings))
+        return CT_FAIL_MEMORY(error);
+
+    /* Outputs before rings: loading LTTng may fork, which is dearer the more is mapped. */
+    int code = ct_outputs_open(outputs, settings, ct_session_relay_options(session, NULL), error);
+
+    for (size_t i = 0; i < outputs->count && code == 0; i++)
+        if (!ct_switchboard_add(&session->board, ct_relay_sink(outputs->items[i].relay),
+                                CT_OWN_OUTPUT))
+            code = CT_FAIL_MEMORY(error);
+    if (code == 0 && settings->print != CT_PRINT_NOTHING)
+        code = open_printer(session, error);
+    if (code == 0)
+        code = ct_pool_fill(settings->pool, settings->ring, error);
+    if (code == 0)
+        code = ct_units_choose_categories(settings->categories, error);
+    if (code == 0)
+        code = ct_drain_thread_start(session->board.drain, on_wake, session, error);
+    session->drain_runs = code == 0;
+    return code;
+}
+
+static int explain(int code, const struct ct_settings *settings, struct ct_error *error)
+{
+    size_t outputs = 1;
+
+    for (size_t i = 0; i < settings->output.length; i++)
+        outputs += settings->output.text[i] == ',';
+
+    size_t needed = settings->pool * settings->ring + outputs * settings->buffer + OVERHEAD;
+    bool memory = code == -ENOMEM || code == -EAGAIN;
+
+    return memory && ct_explain_locked_memory(needed, error) ? -ENOMEM : code;
+}
+
+int ct_session_open(struct ct_session **session, const struct ct_settings *settings,
+                    struct ct_error *error)
+{
+    struct ct_session *made = ct_alloc(sizeof *made);
+    struct ct_error reported;
+
+    if (!made)
+        return explain(CT_FAIL_MEMORY(error), settings, error);
+    made->settings = *settings;
+
+    int code = assemble(made, error);
+
+    if (code) {
+        ct_session_close(made, false);
+        return explain(code, settings, error);
+    }
+    ct_record_warm_up();
+    made->signal = ct_toggle_install(settings);
+    ct_drain_thread_run(begin, made);
+
+    /* So that the files exist on return. A failure from here on is one output's, and is printed. */
+    ct_outputs_wait(&made->outputs, INIT_PATIENCE, &reported);
+    *session = made;
+    return 0;
+}
+
+void ct_session_close(struct ct_session *session, bool at_exit)
+{
+    if (session->drain_runs) {
+        ct_drain_thread_run(shut, session);
+        ct_drain_thread_stop();
+    }
+    if (session->printer)
+        ct_relay_begin_closing(session->printer);
+    ct_outputs_close(&session->outputs);
+    if (session->printer)
+        ct_relay_close(session->printer);
+    ct_sink_close(session->print_filter);
+    ct_switchboard_free(&session->board);
+    ct_registry_trim();
+    if (session->drain_runs && !at_exit)
+        ct_toggle_remove();
+    ct_free(session);
+}
+
+static int wait_for_outputs(struct ct_session *session, struct ct_error *error)
+{
+    if (session->printer)
+        ct_relay_wait(session->printer, CT_PATIENCE, error);
+    return ct_outputs_wait(&session->outputs, CT_PATIENCE, error);
+}
+
+int ct_session_switch(struct ct_session *session, bool on, struct ct_error *error)
+{
+    ct_drain_thread_run(set, &(struct switching){session, on});
+    return wait_for_outputs(session, error);
+}
+
+int ct_session_flush(struct ct_session *session, struct ct_error *error)
+{
+    ct_drain_thread_run(sweep, NULL);
+    return wait_for_outputs(session, error);
+}

@@ -1,0 +1,31 @@
+/* Everything that lives from init to shutdown. */
+#ifndef CT_CONTROL_SESSION_H
+#define CT_CONTROL_SESSION_H
+
+#include "control/outputs.h"
+#include "control/switchboard.h"
+
+struct ct_session {
+    struct ct_settings settings; /* its words are void after init */
+    struct ct_outputs outputs;
+    struct ct_relay *printer;
+    struct ct_sink *print_filter;
+    bool drain_runs;
+    int signal;
+    struct ct_switchboard board;
+};
+
+int ct_session_open(struct ct_session **session, const struct ct_settings *settings,
+                    struct ct_error *error);
+
+/* At exit the toggle's handler stays, so that a late signal cannot kill the program. */
+void ct_session_close(struct ct_session *session, bool at_exit);
+
+/* Each waits for the drain and then for the outputs, and gives the first one's failure. */
+int ct_session_switch(struct ct_session *session, bool on, struct ct_error *error);
+int ct_session_flush(struct ct_session *session, struct ct_error *error);
+
+/* For a new relay of this session's. */
+struct ct_relay_options ct_session_relay_options(struct ct_session *session, const char *name);
+
+#endif

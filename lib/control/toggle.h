@@ -1,0 +1,20 @@
+/* The toggle signal. Its handler only counts; the drain thread does the rest. */
+#ifndef CT_CONTROL_TOGGLE_H
+#define CT_CONTROL_TOGGLE_H
+
+#include "control/settings.h"
+
+/* Takes the signal, and returns it; or 0 if there is none, or the program uses the default one. */
+int ct_toggle_install(const struct ct_settings *settings);
+void ct_toggle_remove(void);
+
+/* On the drain thread: how many have come. Gives the signal up if the program now uses it. */
+unsigned ct_toggle_take(void);
+
+/* Keeps the signal from the calling thread. Before init, `settings` say which it will be. */
+void ct_toggle_block(const struct ct_settings *settings);
+
+/* In the child of a fork. The handler stays and does nothing, so that `pkill -USR1` spares it. */
+void ct_toggle_forget(void);
+
+#endif
