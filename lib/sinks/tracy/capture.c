@@ -7,6 +7,7 @@
 #include "base/heap.h"
 
 #define MAIN_FRAMES_KEY 0
+#define LANES_TRIED 64
 
 static void cut_flow(const struct ct_flow *flow, void *context);
 
@@ -170,9 +171,28 @@ static struct ct_tracy_track *lane_track(struct ct_tracy_capture *capture, uint3
     return track->row ? track : NULL;
 }
 
+/* Markers of different flows may come slightly out of order, so a free lane may have been busy. */
+static uint32_t take_lane(struct ct_tracy_capture *capture, uint64_t tick)
+{
+    uint32_t passed[LANES_TRIED];
+    size_t count = 0;
+    uint32_t lane = ct_lanes_take(&capture->lanes, CT_TRACY_FLOWS_MAX);
+
+    while (count < LANES_TRIED && lane < capture->lane_count &&
+           capture->lane_tracks[lane].tick > tick) {
+        passed[count++] = lane;
+        lane = ct_lanes_take(&capture->lanes, CT_TRACY_FLOWS_MAX);
+    }
+    if (lane == CT_NO_LANE && count)
+        lane = passed[--count];
+    while (count)
+        ct_lanes_release(&capture->lanes, passed[--count]);
+    return lane;
+}
+
 static void begin_flow(struct ct_tracy_capture *capture, struct ct_flow *flow, uint64_t tick)
 {
-    uint32_t lane = ct_lanes_take(&capture->lanes, CT_TRACY_FLOWS_MAX);
+    uint32_t lane = take_lane(capture, tick);
     struct ct_tracy_track *track = lane == CT_NO_LANE ? NULL : lane_track(capture, lane);
 
     if (!track) {

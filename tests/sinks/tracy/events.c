@@ -195,6 +195,24 @@ Test(events, flows_are_packed_into_as_many_lanes_as_are_in_flight)
     cr_assert_eq(ct_server_count(server, CT_SEEN_MESSAGE, "stray: end flow=0x63"), 1);
 }
 
+Test(events, a_flow_that_comes_late_keeps_its_true_begin)
+{
+    struct ct_server *server = rig_begin(82);
+
+    put_track(1, RIG_PID, 72, "other", 0);
+    put_value(CT_FLOW_BEGIN, 0, "a", 10, 0, 1);
+    put_value(CT_FLOW_END, 0, "a", 30, 0, 1);
+    put_value(CT_FLOW_BEGIN, 1, "b", 20, 0, 2);
+    put_value(CT_FLOW_BEGIN, 1, "c", 40, 0, 3);
+    put_value(CT_FLOW_END, 1, "b", 50, 0, 2);
+    put_value(CT_FLOW_END, 1, "c", 60, 0, 3);
+
+    const char *listing = ct_server_listing(rig_end(server));
+
+    ct_assert_contains(listing, "zone flows 2|b|20-50|");
+    ct_assert_contains(listing, "zone flows 1|c|40-60|");
+}
+
 Test(events, flows_that_never_end_are_cut_and_take_bounded_lanes)
 {
     struct ct_server *server = rig_begin(74);
