@@ -1,0 +1,23 @@
+#include <cactus_trace/cactus_trace.h>
+
+#include "support/bench.h"
+#include "tracy/loop.h"
+
+static void ignore(const char *message, void *context)
+{
+    (void)message, (void)context;
+}
+
+void ct_loop_prepare(void)
+{
+    cactus_trace_set_message_handler(ignore, NULL);
+    if (cactus_trace_init(NULL) != 0 || cactus_trace_thread_register("loop", 0) != 0)
+        ct_bench_fail("%s", cactus_trace_error());
+}
+
+void ct_loop_record(unsigned count)
+{
+    for (unsigned i = 0; i < count; i++) {
+        CACTUS_TRACE_SCOPE("zone");
+    }
+}
