@@ -39,7 +39,7 @@ static void put(struct ct_timeline *timeline, enum ct_kind kind, uint32_t site, 
     ct_timeline_put(timeline, &event);
 }
 
-/* Each tick ends the flow that the process before began, and begins one for the next. */
+/* Each tick ends a flow from the process before, and begins one; the chain's ends are loose. */
 static void put_tick(struct ct_timeline *timeline, const uint32_t *sites, uint64_t process,
                      uint64_t tick, uint64_t time)
 {

@@ -9,20 +9,22 @@ static int spool_write(struct ct_sink *sink, const struct ct_event *events, size
     if (!CT_RESERVE(spool->events, spool->capacity, spool->count + count))
         return CT_FAIL_MEMORY(error);
     for (size_t i = 0; i < count; i++) {
-        struct ct_event event = events[i];
+        struct ct_event *copy = &spool->events[spool->count + i];
+        size_t length = events[i].length;
 
-        if (CT_UNLIKELY(event.length)) {
-            size_t padded = CT_ROUND_UP((size_t)event.length, 8);
-            char *room = ct_buffer_room(&spool->text, padded);
+        *copy = events[i];
+        if (CT_LIKELY(length == 0))
+            continue;
 
-            if (!room)
-                return CT_FAIL_MEMORY(error);
-            memcpy(room, event.value.payload, event.length);
-            event.value.id = spool->text.length;
-            spool->text.length += padded;
-        }
-        spool->events[spool->count++] = event;
+        char *room = ct_buffer_room(&spool->text, CT_ROUND_UP(length, 8));
+
+        if (!room)
+            return CT_FAIL_MEMORY(error);
+        memcpy(room, events[i].value.payload, length);
+        copy->value.id = spool->text.length;
+        spool->text.length += CT_ROUND_UP(length, 8);
     }
+    spool->count += count;
     return 0;
 }
 

@@ -1,5 +1,6 @@
 #include "merge/files.h"
 
+#include "cli/progress.h"
 #include "cli/status.h"
 #include "input/spool.h"
 #include "merge/pieces.h"
@@ -22,6 +23,7 @@ struct merged {
     struct feed *feeds;
     struct ct_merger *merger;
     struct ct_referee referee;
+    bool hasty; /* the referee has not seen the flows beforehand */
     struct ct_spool spool;
 };
 
@@ -89,31 +91,77 @@ static int next_events(struct merged *self, const struct ct_event **events, stru
     return code < 0 ? code : ct_spool_take(&self->spool, events);
 }
 
+static int rewind_files(struct merged *self, struct ct_error *error)
+{
+    int code = 0;
+
+    end_reading(self);
+    ct_spool_free(&self->spool);
+    for (size_t i = 0; i < self->runs.file_count && code == 0; i++)
+        code = ct_input_rewind(self->runs.files[i].input, error);
+    return code;
+}
+
 static int watch_flows(struct merged *self, struct ct_error *error)
 {
     const struct ct_event *events;
-    int code = begin_reading(self, true, error);
+    int code = rewind_files(self, error);
 
+    ct_referee_free(&self->referee);
+    ct_referee_init(&self->referee);
+    for (size_t i = 0; i < self->runs.file_count; i++)
+        ct_progress_expect(self->runs.files[i].input->size);
+    if (code == 0)
+        code = begin_reading(self, true, error);
     while (code == 0 && (code = next_events(self, &events, error)) > 0)
         code = ct_referee_watch(&self->referee, events, (size_t)code) ? 0 : CT_FAIL_MEMORY(error);
     ct_referee_stop_watching(&self->referee);
-    end_reading(self);
-    for (size_t i = 0; i < self->runs.file_count && code == 0; i++)
-        code = ct_input_rewind(self->runs.files[i].input, error);
     if (code == 0 && self->referee.contested.count)
         ct_cli_note("flows given a new id, since another process also ends theirs: %zu",
                     self->referee.contested.count);
-    return code;
+    return code ? code : rewind_files(self, error);
+}
+
+static int merged_rewind(struct ct_input *input, struct ct_error *error)
+{
+    struct merged *self = CT_CONTAINER(input, struct merged, input);
+
+    self->hasty = false;
+    return self->runs.count > 1 ? watch_flows(self, error) : rewind_files(self, error);
+}
+
+/* A second reading meets the same processes again. */
+static void tell_new_pid(const struct ct_process *process, int32_t new_pid)
+{
+    static int32_t told[NOTES_MAX];
+    size_t place = 0;
+
+    while (place < NOTES_MAX && told[place] && told[place] != new_pid)
+        place++;
+    if (place == NOTES_MAX || told[place])
+        return;
+    told[place] = new_pid;
+    ct_cli_note("process id %d is taken, so %s%s%s is shown as %d%s", process->pid,
+                *process->name ? process->name : "another process", *process->host ? " on " : "",
+                process->host, new_pid,
+                place + 1 == NOTES_MAX ? "; no more of these are listed" : "");
 }
 
 static int merged_read(struct ct_input *input, const struct ct_event **events,
                        struct ct_error *error)
 {
     struct merged *self = CT_CONTAINER(input, struct merged, input);
-    int count = next_events(self, events, error);
+    int count = 0;
 
-    if (count > 0 && !ct_referee_settle(&self->referee, self->spool.events, (size_t)count))
+    if (!self->merger && (count = begin_reading(self, false, error)) == 0)
+        ct_merger_on_new_pid(self->merger, tell_new_pid);
+    if (count || (count = next_events(self, events, error)) <= 0)
+        return count;
+    if (!(self->hasty ? ct_referee_watch(&self->referee, *events, (size_t)count)
+                      : ct_referee_settle(&self->referee, self->spool.events, (size_t)count)))
         return CT_FAIL_MEMORY(error);
+    if (self->hasty && self->referee.contested.count)
+        return CT_FAIL(error, CT_ECONTESTED, "two processes end the same flow");
     return count;
 }
 
@@ -129,55 +177,42 @@ static void merged_close(struct ct_input *input)
     ct_free(self);
 }
 
-static void tell_new_pid(const struct ct_process *process, int32_t new_pid)
+int ct_merge_files_hastily(struct ct_input **input, const struct ct_words *paths,
+                           const struct ct_words *offsets, struct ct_error *error)
 {
-    static unsigned told;
+    static const struct ct_input_calls calls = {merged_read, merged_rewind, merged_close};
+    struct merged *self = ct_alloc(sizeof *self);
 
-    if (++told <= NOTES_MAX)
-        ct_cli_note("process id %d is taken, so %s%s%s is shown as %d%s", process->pid,
-                    *process->name ? process->name : "the next with it",
-                    *process->host ? " on " : "", process->host, new_pid,
-                    told == NOTES_MAX ? "; no more of these are listed" : "");
-}
+    if (!self)
+        return CT_FAIL_MEMORY(error);
+    ct_referee_init(&self->referee);
+    ct_spool_init(&self->spool);
 
-static int prepare(struct merged *self, const struct ct_words *paths,
-                   const struct ct_words *offsets, struct ct_error *error)
-{
     int code = ct_runs_open(&self->runs, paths, offsets, error);
 
-    if (code)
+    if (code == 0 && !(self->feeds = ct_alloc(self->runs.count * sizeof *self->feeds)))
+        code = CT_FAIL_MEMORY(error);
+    if (code) {
+        merged_close(&self->input);
         return code;
+    }
+    self->hasty = self->runs.count > 1;
+    self->input.calls = &calls;
     self->input.name = paths->count > 1 ? "the merged trace" : self->runs.files->input->name;
     self->input.window = self->runs.window;
     self->input.origin = self->runs.window.time;
-    if (!(self->feeds = ct_alloc(self->runs.count * sizeof *self->feeds)))
-        return CT_FAIL_MEMORY(error);
-    if (self->runs.count > 1 && (code = watch_flows(self, error)))
-        return code;
-    if ((code = begin_reading(self, false, error)) == 0)
-        ct_merger_on_new_pid(self->merger, tell_new_pid);
-    return code;
+    *input = &self->input;
+    return 0;
 }
 
 int ct_merge_files(struct ct_input **input, const struct ct_words *paths,
                    const struct ct_words *offsets, const struct ct_interval *interval,
                    struct ct_error *error)
 {
-    static const struct ct_input_calls calls = {.read = merged_read, .close = merged_close};
-    struct merged *self = ct_alloc(sizeof *self);
+    struct ct_input *opened = NULL;
+    int code = ct_merge_files_hastily(&opened, paths, offsets, error);
 
-    if (!self)
-        return CT_FAIL_MEMORY(error);
-
-    struct ct_input *opened = &self->input;
-
-    opened->calls = &calls;
-    ct_referee_init(&self->referee);
-    ct_spool_init(&self->spool);
-
-    int code = prepare(self, paths, offsets, error);
-
-    if (code == 0 && interval)
+    if (code == 0 && (code = ct_input_rewind(opened, error)) == 0 && interval)
         code = ct_input_clip(&opened, interval, error);
     if (code == 0)
         *input = opened;

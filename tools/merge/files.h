@@ -17,4 +17,14 @@ int ct_merge_files(struct ct_input **input, const struct ct_words *paths,
                    const struct ct_words *offsets, const struct ct_interval *interval,
                    struct ct_error *error);
 
+/* A read of a hasty merge that has met a flow for the referee. The number is no errno. */
+#define CT_ECONTESTED 10001
+
+/*
+ * The same without first reading all flows, for a caller that can start over: should a read fail
+ * with -CT_ECONTESTED, then after ct_input_rewind() all is as above.
+ */
+int ct_merge_files_hastily(struct ct_input **input, const struct ct_words *paths,
+                           const struct ct_words *offsets, struct ct_error *error);
+
 #endif

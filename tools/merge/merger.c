@@ -33,6 +33,17 @@ enum outcome {
     DRY,
 };
 
+static bool is_marker(const struct ct_event *event)
+{
+    return event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END;
+}
+
+/* As against those that make and end tracks, or have none. */
+static bool is_on_a_track(const struct ct_event *event)
+{
+    return event->kind > CT_TRACK_END && event->kind < CT_PROGRESS;
+}
+
 static uint64_t merged_time(const struct ct_merger *merger, const struct ct_source *source,
                             uint64_t time)
 {
@@ -130,8 +141,8 @@ static bool may_pass(struct ct_source *source, uint64_t time, struct ct_queued r
 }
 
 /* 0 once the event is out, YIELDED, or a negative errno. */
-static CT_NOINLINE int put_trackless(struct ct_merger *merger, size_t place, struct ct_queued rival,
-                                     struct ct_error *error)
+static CT_NOINLINE int put_other(struct ct_merger *merger, size_t place, struct ct_queued rival,
+                                 struct ct_error *error)
 {
     struct ct_source *source = merger->sources[place];
     const struct ct_event *event = source->next;
@@ -153,9 +164,9 @@ static CT_NOINLINE int put_trackless(struct ct_merger *merger, size_t place, str
     return 0;
 }
 
-CT_INLINE int put_event(struct ct_merger *merger, struct ct_source *source, size_t place,
-                        struct ct_queued rival)
+static CT_NOINLINE int put_with_care(struct ct_merger *merger, size_t place, struct ct_queued rival)
 {
+    struct ct_source *source = merger->sources[place];
     struct ct_event event = *source->next;
 
     event.time = merged_time(merger, source, event.time);
@@ -164,19 +175,50 @@ CT_INLINE int put_event(struct ct_merger *merger, struct ct_source *source, size
 
     const struct ct_scene_track *track = &merger->timeline.scene.tracks[event.track];
 
-    if (event.kind >= CT_FLOW_BEGIN && event.kind <= CT_FLOW_END) {
+    if (is_marker(&event)) {
         if (!may_pass(source, event.time, rival, place))
             return YIELDED;
         order_marker(merger, source, &event);
-    } else if (CT_UNLIKELY(track->info.kind == CT_RANGE_LANE) && event.kind <= CT_END &&
+    } else if (track->info.kind == CT_RANGE_LANE && event.kind <= CT_END &&
                !(event.flags & CT_CUT)) {
         if (!may_pass(source, event.time, rival, place))
             return YIELDED;
-        event.time = merger->range_time =
-            CT_MAX(CT_MAX(event.time, track->time), merger->range_time);
+        event.time = CT_MAX(CT_MAX(event.time, track->time), merger->range_time);
+        merger->range_time = event.time;
     }
-    ct_timeline_put(&merger->timeline, &event);
+    if (!source->stored || track->info.kind == CT_RANGE_LANE || event.kind > CT_ARG) {
+        ct_timeline_put(&merger->timeline, &event);
+    } else {
+        event.time = CT_MAX(event.time, track->time);
+        merger->timeline.scene.tracks[event.track].time = event.time;
+        ct_batch_add(&merger->timeline.batch, &event);
+    }
     return 0;
+}
+
+/* A stored input ends all its spans itself, so the timeline need not know what is open there. */
+static void copy_plain_events(struct ct_merger *merger, struct ct_source *source)
+{
+    struct ct_scene_track *tracks = merger->timeline.scene.tracks;
+    const uint32_t *numbers = source->tracks;
+    const struct ct_event *event = source->next;
+
+    for (; event != source->end && is_on_a_track(event) && !is_marker(event) && !event->length;
+         event++) {
+        uint32_t number = numbers[event->track] - 1;
+        uint64_t time = CT_MAX(event->time + source->shift, tracks[number].time);
+
+        if (CT_UNLIKELY(tracks[number].info.kind == CT_RANGE_LANE))
+            break;
+
+        struct ct_event *copy = ct_batch_next(&merger->timeline.batch);
+
+        *copy = *event;
+        copy->time = tracks[number].time = time;
+        copy->track = number;
+        copy->thread = numbers[event->thread] - 1;
+    }
+    source->next = event;
 }
 
 static struct ct_queued runner_up(const struct ct_queue *waiting)
@@ -197,16 +239,16 @@ static int run(struct ct_merger *merger, size_t place, struct ct_error *error)
 
     if (source->next == source->end && (code = ct_source_refill(source, error)) <= 0)
         return code ? code : DRY;
-    for (; source->next != source->end; source->next++) {
-        uint8_t kind = source->next->kind;
-
-        code = kind > CT_TRACK_END && kind < CT_PROGRESS
-                   ? put_event(merger, source, place, rival)
-                   : put_trackless(merger, place, rival, error);
+    for (;; source->next++) {
+        if (source->stored)
+            copy_plain_events(merger, source);
+        if (source->next == source->end)
+            return YIELDED;
+        code = is_on_a_track(source->next) ? put_with_care(merger, place, rival)
+                                           : put_other(merger, place, rival, error);
         if (code)
             return code;
     }
-    return YIELDED;
 }
 
 static int queue_sources(struct ct_merger *merger, struct ct_error *error)

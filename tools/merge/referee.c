@@ -2,10 +2,18 @@
 
 #include "base/heap.h"
 
+#define NOTES_MAX (2 * (uint64_t)CT_FLOWS_MAX)
+
 struct claim {
     uint64_t begin; /* see begin_key() */
     uint64_t time;  /* of the begin; once taken, of the end that took it */
     uint64_t rival; /* once taken: the begin that this end would otherwise have been for, or 0 */
+    bool crowded;   /* another process had a flow with the id when it began */
+};
+
+/* `process` has begun the id again; or, if `begin` is set, has taken that flow from `owner`. */
+struct ct_referee_note {
+    uint64_t id, process, owner, begin, time;
 };
 
 void ct_referee_init(struct ct_referee *referee)
@@ -20,6 +28,8 @@ void ct_referee_stop_watching(struct ct_referee *referee)
 {
     ct_table_free(&referee->open);
     ct_table_free(&referee->taken);
+    ct_free(referee->notes);
+    referee->notes = NULL;
 }
 
 void ct_referee_free(struct ct_referee *referee)
@@ -52,16 +62,42 @@ static void forget(struct ct_table *table, uint64_t id, uint64_t process)
         ct_table_remove(table, value);
 }
 
-static bool remember(struct ct_table *table, uint64_t id, uint64_t process, struct claim claim)
+static struct claim *remember(struct ct_table *table, uint64_t id, uint64_t process)
 {
     if (table->count == CT_FLOWS_MAX)
         ct_table_remove(table, ct_table_oldest(table));
+    return ct_table_add(table, id, process);
+}
 
-    struct claim *value = ct_table_add(table, id, process);
+/* Most flows that are taken are never asked for, so the table of them is made only on demand. */
+static bool jot(struct ct_referee *referee, struct ct_referee_note note)
+{
+    if (!referee->notes && !(referee->notes = ct_alloc(NOTES_MAX * sizeof note)))
+        return false;
+    referee->notes[referee->noted++ % NOTES_MAX] = note;
+    return true;
+}
 
-    if (value)
-        *value = claim;
-    return value != NULL;
+static bool catch_up(struct ct_referee *referee)
+{
+    if (referee->noted - referee->applied > NOTES_MAX) {
+        referee->applied = referee->noted - NOTES_MAX;
+        ct_table_clear(&referee->taken);
+    }
+    for (; referee->applied < referee->noted; referee->applied++) {
+        const struct ct_referee_note *note = &referee->notes[referee->applied % NOTES_MAX];
+        struct claim *claim = ct_table_find(&referee->taken, note->id, note->process);
+        uint64_t rival = claim ? claim->begin : 0;
+
+        if (claim)
+            ct_table_remove(&referee->taken, claim);
+        if (note->begin == 0)
+            continue;
+        if (!(claim = remember(&referee->taken, note->id, note->owner)))
+            return false;
+        *claim = (struct claim){.begin = note->begin, .time = note->time, .rival = rival};
+    }
+    return true;
 }
 
 static bool contest(struct ct_referee *referee, uint64_t begin)
@@ -75,38 +111,48 @@ static bool contest(struct ct_referee *referee, uint64_t begin)
  */
 static bool watch_stranger(struct ct_referee *referee, const struct ct_event *end, uint64_t process)
 {
-    struct claim *taken = ct_table_find(&referee->taken, end->value.id, process);
     struct claim *other = ct_table_find_any(&referee->open, end->value.id);
-    struct claim taking = {other ? other->begin : 0, end->time, taken ? taken->begin : 0};
+    struct ct_referee_note note = {.id = end->value.id, .process = process, .time = end->time};
 
-    if (taken && (!other || other->time < taken->time)) {
-        taking = (struct claim){taking.begin, taken->time, 0};
-        if (!contest(referee, taken->begin) || !contest(referee, taken->rival))
+    if (!other || other->crowded) {
+        if (!catch_up(referee))
             return false;
+
+        struct claim *taken = ct_table_find(&referee->taken, note.id, process);
+
+        if (taken && (!other || other->time < taken->time)) {
+            if (!contest(referee, taken->begin) || !contest(referee, taken->rival))
+                return false;
+            note.time = taken->time;
+            ct_table_remove(&referee->taken, taken);
+        }
     }
-    if (taken)
-        ct_table_remove(&referee->taken, taken);
     if (!other)
         return true;
-
-    uint64_t owner = ct_table_scope(other);
-
+    note.owner = ct_table_scope(other);
+    note.begin = other->begin;
     ct_table_remove(&referee->open, other);
-    return remember(&referee->taken, end->value.id, owner, taking);
+    return jot(referee, note);
 }
 
 static bool watch(struct ct_referee *referee, const struct ct_event *marker)
 {
     uint64_t process = referee->processes[marker->track];
-    struct claim *own = ct_table_find(&referee->open, marker->value.id, process);
+    uint64_t id = marker->value.id;
+    struct claim *own = ct_table_find(&referee->open, id, process);
 
     if (own)
         ct_table_remove(&referee->open, own);
     if (marker->kind == CT_FLOW_END)
         return own || watch_stranger(referee, marker, process);
-    forget(&referee->taken, marker->value.id, process);
-    return remember(&referee->open, marker->value.id, process,
-                    (struct claim){begin_key(marker, process), marker->time, 0});
+
+    struct claim claim = {.begin = begin_key(marker, process), .time = marker->time};
+
+    claim.crowded = ct_table_find_any(&referee->open, id) != NULL;
+    if (!(own = remember(&referee->open, id, process)))
+        return false;
+    *own = claim;
+    return jot(referee, (struct ct_referee_note){.id = id, .process = process});
 }
 
 bool ct_referee_watch(struct ct_referee *referee, const struct ct_event *events, size_t count)

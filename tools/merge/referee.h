@@ -11,9 +11,11 @@
 struct ct_referee {
     uint64_t *processes; /* by track */
     size_t track_count;
-    struct ct_table open, taken; /* by id and process */
-    struct ct_table contested;   /* by what tells one begin from another */
-    struct ct_table renamed;     /* by id and process, to the new id */
+    struct ct_table open, taken;   /* by id and process */
+    struct ct_referee_note *notes; /* a ring of changes to `taken` */
+    uint64_t noted, applied;
+    struct ct_table contested; /* by what tells one begin from another */
+    struct ct_table renamed;   /* by id and process, to the new id */
     struct ct_flows flows;
 };
 

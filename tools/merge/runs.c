@@ -112,7 +112,7 @@ static int chain(struct ct_runs *runs, const struct ct_placed *files, size_t cou
     return code;
 }
 
-/* Opening a file has announced one reading of it. */
+/* Opening a file has announced one reading of it, and pieces get another. */
 static void announce_work(const struct ct_runs *runs)
 {
     for (const struct ct_placed *file = runs->files; file < runs->files + runs->file_count;
@@ -121,7 +121,7 @@ static void announce_work(const struct ct_runs *runs)
 
         for (size_t i = 0; i < runs->file_count; i++)
             kin += are_of_one_run(file, &runs->files[i]);
-        ct_progress_expect(file->input->size * ((kin > 1) + (kin < runs->file_count)));
+        ct_progress_expect(file->input->size * (kin > 1));
     }
 }
 

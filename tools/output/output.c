@@ -115,6 +115,11 @@ uint64_t ct_output_size(const struct ct_output *output)
     return fstat(output->draft.fd, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
+bool ct_output_is_hidden(const struct ct_output *output)
+{
+    return *output->draft.temporary;
+}
+
 int ct_output_commit(struct ct_output *output, struct ct_error *error)
 {
     ct_sink_close(output->sink);

@@ -36,6 +36,9 @@ struct ct_sink *ct_output_sink(const struct ct_output *output);
 /* The bytes written so far; the sink holds back some more until it is flushed. */
 uint64_t ct_output_size(const struct ct_output *output);
 
+/* Whether nobody sees any of it until it is committed: it is no pipe or device. */
+bool ct_output_is_hidden(const struct ct_output *output);
+
 /* After the sink's stop: gives the file its name. */
 int ct_output_commit(struct ct_output *output, struct ct_error *error);
 
