@@ -1,0 +1,217 @@
+#include "support/loop.h"
+
+#include <cactus_trace/abi.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/compiler.h"
+#include "base/time.h"
+
+#define BATCH 250
+#define SINGLES 1000000
+#define PER_TICK 20
+#define FIRST_TICKS 3000
+#define WARM_TICKS 4000
+#define ALL_TICKS 12000
+#define FLOOR_EVERY 4
+
+static uint64_t fenced_tick(void)
+{
+    cactus_trace_fence_();
+
+    uint64_t tick = cactus_trace_tick_();
+
+    cactus_trace_fence_();
+    return tick;
+}
+
+void ct_bench_one_read(size_t count)
+{
+    while (count--)
+        __asm__ volatile("" : : "r"(cactus_trace_tick_()));
+}
+
+void ct_bench_two_reads(size_t count)
+{
+    while (count--) {
+        __asm__ volatile("" : : "r"(cactus_trace_tick_()));
+        __asm__ volatile("" : : "r"(cactus_trace_tick_()));
+    }
+}
+
+void ct_bench_one_fenced_read(size_t count)
+{
+    while (count--) {
+        cactus_trace_fence_();
+        __asm__ volatile("" : : "r"(cactus_trace_tick_()));
+    }
+}
+
+static void spin_until(uint64_t time)
+{
+    while (ct_now() < time)
+        continue;
+}
+
+static struct {
+    double ns_per_tick;
+    double own_ticks; /* what it reads with nothing in between */
+} timer;
+
+static CT_NOINLINE double time_ns(ct_bench_work *work, size_t count)
+{
+    uint64_t before = fenced_tick();
+
+    work(count);
+    return ((double)(fenced_tick() - before) - timer.own_ticks) * timer.ns_per_tick / (double)count;
+}
+
+static void nothing(size_t count)
+{
+    CT_BENCH_USE(count);
+}
+
+static void calibrate(void)
+{
+    static double samples[10000];
+
+    if (timer.ns_per_tick > 0)
+        return;
+    timer.ns_per_tick = 1;
+    for (size_t i = 0; i < CT_COUNT(samples); i++)
+        samples[i] = time_ns(nothing, 1);
+    timer.own_ticks = ct_bench_summarize(samples, CT_COUNT(samples)).median;
+
+    uint64_t ns = ct_now();
+    uint64_t tick = fenced_tick();
+
+    spin_until(ns + 50 * CT_MS);
+    timer.ns_per_tick = (double)(ct_now() - ns) / (double)(fenced_tick() - tick);
+}
+
+double ct_bench_curve_percent(size_t point)
+{
+    return 100 - 100 * pow(10, -4.0 * (double)point / (CT_BENCH_CURVE_POINTS - 1));
+}
+
+static struct ct_bench_spread spread_of(double *samples, size_t count, uint64_t page_faults)
+{
+    struct ct_bench_spread spread = {ct_bench_summarize(samples, count), page_faults, {0}};
+
+    for (size_t i = 0; i < CT_BENCH_CURVE_POINTS; i++)
+        spread.curve[i] = ct_bench_percentile(samples, count, ct_bench_curve_percent(i));
+    return spread;
+}
+
+struct ct_bench_cost ct_bench_cost(ct_bench_work *work, ct_bench_work *floor, double seconds)
+{
+    size_t count = (size_t)(seconds * 1e6 / BATCH);
+    double *samples = ct_bench_allocate(2 * count, sizeof *samples);
+
+    calibrate();
+    for (size_t i = 0; i < count; i++) {
+        uint64_t next = ct_now() + BATCH * CT_US;
+
+        samples[i] = time_ns(work, BATCH);
+        samples[count + i] = time_ns(floor, BATCH);
+        spin_until(next);
+    }
+
+    struct ct_bench_cost cost = {ct_bench_summarize(samples, count).median,
+                                 ct_bench_summarize(samples + count, count).median};
+
+    free(samples);
+    return cost;
+}
+
+struct ct_bench_hot ct_bench_hot(ct_bench_work *work)
+{
+    double *samples = ct_bench_allocate(SINGLES, sizeof *samples);
+
+    calibrate();
+
+    uint64_t faults = ct_bench_page_faults();
+
+    for (size_t i = 0; i < SINGLES;) {
+        uint64_t next = ct_now() + BATCH * CT_US;
+
+        for (size_t end = i + BATCH; i < end; i++)
+            samples[i] = time_ns(work, 1);
+        spin_until(next);
+    }
+    faults = ct_bench_page_faults() - faults;
+
+    struct ct_bench_hot hot = {.cost = ct_bench_cost(work, ct_bench_two_reads, 1)};
+
+    hot.single = spread_of(samples, SINGLES, faults);
+    free(samples);
+    return hot;
+}
+
+void ct_bench_chill(uint64_t wake)
+{
+    static char memory[4 * CT_MIB];
+    struct timespec until = ct_timespec(wake);
+
+    for (size_t at = 0; at < sizeof memory; at += 64)
+        memory[at]++;
+    CT_BENCH_USE(&memory[0]);
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+}
+
+/* With `floors`, some ticks time the floor instead. */
+static struct ct_bench_spread run_ticks(ct_bench_work *work, size_t ticks,
+                                        struct ct_bench_spread *floors)
+{
+    double *samples = ct_bench_allocate(2 * ticks, sizeof *samples);
+    uint64_t faults = ct_bench_page_faults();
+    uint64_t wake = ct_now();
+    size_t counts[2] = {0, 0};
+
+    for (size_t tick = 0; tick < ticks; tick++) {
+        size_t is_floor = floors && tick % FLOOR_EVERY == 0;
+
+        wake = CT_MAX(wake + CT_MS, ct_now());
+        ct_bench_chill(wake);
+        samples[is_floor * ticks + counts[is_floor]++] =
+            time_ns(is_floor ? ct_bench_two_reads : work, PER_TICK);
+    }
+    faults = ct_bench_page_faults() - faults;
+
+    struct ct_bench_spread spread = spread_of(samples, counts[0], faults);
+
+    if (floors)
+        *floors = spread_of(samples + ticks, counts[1], 0);
+    free(samples);
+    return spread;
+}
+
+struct ct_bench_cold ct_bench_cold(ct_bench_work *work)
+{
+    struct ct_bench_cold cold;
+
+    calibrate();
+    ct_bench_chill(0);
+    cold.first = run_ticks(work, FIRST_TICKS, NULL);
+    run_ticks(work, ALL_TICKS - FIRST_TICKS - WARM_TICKS, NULL);
+    cold.warm = run_ticks(work, WARM_TICKS, &cold.floor);
+    return cold;
+}
+
+void ct_bench_save_curve(const char *directory, const char *name,
+                         const struct ct_bench_spread *spread)
+{
+    char path[4096];
+
+    if (!directory)
+        return;
+    snprintf(path, sizeof path, "%s/%s.dat", directory, name);
+
+    FILE *file = fopen(path, "we");
+
+    for (size_t i = 0; file && i < CT_BENCH_CURVE_POINTS; i++)
+        fprintf(file, "%.4f %.1f\n", ct_bench_curve_percent(i), spread->curve[i]);
+    if (!file || fclose(file) != 0)
+        ct_bench_fail("cannot write %s", path);
+}
