@@ -10,10 +10,10 @@ find = $(sort $(foreach d,$1,$(wildcard $d/$2) \
 # $(call quote,TEXT): TEXT as one shell word.
 quote = '$(subst ','\'',$1)'
 
-version_part = $(or $(shell sed -n 's/^.define CACTUS_TRACE_VERSION_$1  *\([0-9]*\).*/\1/p' \
-                 include/cactus_trace/cactus_trace.h 2>/dev/null),$2)
-VERSION_MAJOR := $(call version_part,MAJOR,0)
-VERSION := $(VERSION_MAJOR).$(call version_part,MINOR,1).$(call version_part,PATCH,0)
+version_part = $(shell sed -n 's/^.define CACTUS_TRACE_VERSION_$1  *\([0-9]*\).*/\1/p' \
+                 include/cactus_trace/cactus_trace.h)
+VERSION_MAJOR := $(call version_part,MAJOR)
+VERSION := $(VERSION_MAJOR).$(call version_part,MINOR).$(call version_part,PATCH)
 
 # "aarch64-linux-gnu-" when CC is a cross compiler.
 CROSS := $(patsubst %gcc,%,$(filter %-gcc,$(notdir $(CC))))

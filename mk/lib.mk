@@ -25,10 +25,12 @@ $(SHARED_LIB): $(BUILD)/lib/$(SONAME)
 
 # The static library is one object, so that its internal names can be made local and never clash
 # with the program's. objcopy needs machine code for that, so link-time optimisation ends here.
+# A name with a dot is a static one that the optimiser made global.
 lto_flags = $(if $(filter -flto%,$(CFLAGS)),$(CFLAGS) $(FLAGS_lib) \
               $(if $(CC_IS_CLANG),,-flinker-output=nolto-rel),$(filter -m% --target=%,$(CFLAGS)))
 link_partial = $(CC) $(lto_flags) -r -nostdlib -Wl,--build-id=none -o $@ $(inputs) && \
-  $(OBJCOPY) --wildcard --keep-global-symbol='cactus_trace_*' --remove-section=.group $@
+  $(OBJCOPY) --wildcard --keep-global-symbol='cactus_trace_*' --keep-global-symbol='!*.*' \
+  --remove-section=.group $@
 
 $(BUILD)/obj/cactus_trace.o: $(LIB_OBJECTS) FORCE
 	$(call build,link_partial)
