@@ -16,6 +16,20 @@ enum outcome {
     AT_MARKER
 };
 
+/* Field by field: to copy a struct whose fields were just stored stalls the CPU. */
+CT_INLINE void set_plain(struct ct_event *event, enum ct_kind kind, uint64_t time, uint32_t site,
+                         uint32_t track, uint32_t thread)
+{
+    event->time = time;
+    event->value.id = 0;
+    event->site = site;
+    event->track = track;
+    event->thread = thread;
+    event->length = 0;
+    event->kind = (uint8_t)kind;
+    event->flags = 0;
+}
+
 /*
  * Most of the drain's work: plain spans that nest as they should. This does what spans.c and the
  * timeline would, with everything in registers, and stops at the first record that is not so plain.
@@ -33,45 +47,43 @@ static const uint64_t *read_plain_spans(struct ct_drain *drain, const struct ct_
     const size_t hidden = stack->depth - track->depth;
     const size_t limit = CT_MIN(CT_MIN(stack->capacity, track->capacity + hidden), PLAIN_DEPTH);
     struct ct_event *out = batch->events + batch->count;
-    struct ct_event event = ct_event_at(CT_BEGIN, reader->track, track->time);
+    const uint32_t number = reader->track;
+    const uint32_t thread = reader->thread;
+    uint64_t last = track->time;
     size_t depth = stack->depth;
     uint64_t begins = 0;
 
-    event.thread = reader->thread;
-    for (; at != head && out != batch->events + CT_BATCH_EVENTS; *out++ = event) {
+    for (; at != head && out != batch->events + CT_BATCH_EVENTS; out++) {
         uint64_t word = *at;
         bool is_end = word & 1;
         uint64_t ticks = is_end ? ((word >> 2) - clock.from.tick) & END_TICK_MASK
                                 : at[word % CACTUS_TRACE_KINDS_ <= 2] - clock.from.tick;
-        uint64_t time = clock.from.ns + ct_scale(ticks, clock.scale);
+        uint64_t time = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + 1);
 
         if (ticks >= clock.span)
             break;
         if (is_end) {
             if (depth == 0 || marks[depth - 1] != (word & 2 ? CT_BY_SCOPE : CT_BY_HAND))
                 break;
-            event.time = CT_MAX(time, event.time + 1);
-            event.kind = CT_END;
-            event.site = open[--depth - hidden].site;
+            set_plain(out, CT_END, last = time, open[--depth - hidden].site, number, thread);
             at++;
             continue;
         }
 
         const struct ct_recent_site *site = ct_site_cache_slot(&drain->sites, word);
+        const uint32_t site_number = site->number;
 
         /* That leaves a scope or a begin, of a site that is at hand. */
         if ((word & ~(uint64_t)CACTUS_TRACE_IS_BEGIN_) != site->address || depth >= limit)
             break;
-        event.time = CT_MAX(time, event.time + 1);
-        event.kind = CT_BEGIN;
-        event.site = site->number;
-        open[depth - hidden] = event;
+        set_plain(out, CT_BEGIN, last = time, site_number, number, thread);
+        set_plain(&open[depth - hidden], CT_BEGIN, time, site_number, number, thread);
         marks[depth++] = word & CACTUS_TRACE_IS_BEGIN_ ? CT_BY_HAND : CT_BY_SCOPE;
         begins++;
         at += 2;
     }
     batch->count = (size_t)(out - batch->events);
-    track->time = event.time;
+    track->time = last;
     track->depth = depth - hidden;
     stack->depth = depth;
     drain->totals.events += begins;
