@@ -32,6 +32,7 @@ const char *ct_rules_start(struct ct_rules *rules, const struct ct_window *windo
     if (rules->in_window)
         return "a start inside a window";
     *rules = (struct ct_rules){.window_time = window->time, .in_window = true};
+    rules->flow_times = CT_TABLE_OF(uint64_t);
     return is_sound_process(&window->process) ? NULL : "a process's name has no end";
 }
 
@@ -47,6 +48,7 @@ const char *ct_rules_stop(struct ct_rules *rules, uint64_t time)
         ct_free(rules->tracks[i].sites);
     }
     ct_free(rules->tracks);
+    ct_table_free(&rules->flow_times);
     *rules = (struct ct_rules){0};
     return broken;
 }
@@ -123,6 +125,13 @@ static bool advance(uint64_t *latest, uint64_t time)
     return in_order;
 }
 
+static uint64_t *flow_time(struct ct_rules *rules, uint64_t id)
+{
+    uint64_t *time = ct_table_find(&rules->flow_times, id, 0);
+
+    return time ? time : ct_table_add(&rules->flow_times, id, 0);
+}
+
 static bool is_live(const struct ct_rules *rules, uint32_t track)
 {
     return track < rules->track_count && rules->tracks[track].live;
@@ -144,13 +153,10 @@ const char *ct_rules_event(struct ct_rules *rules, const struct ct_event *event)
 
     struct ct_rules_track *track = &rules->tracks[event->track];
     bool is_flow = event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END;
-    bool is_range = track->kind == CT_RANGE_LANE && !(event->flags & CT_CUT) &&
-                    (event->kind == CT_BEGIN || event->kind == CT_END);
 
     if (!advance(&track->time, event->time))
         return "time falls on a track";
-    if ((is_flow && !advance(&rules->flow_time, event->time)) ||
-        (is_range && !advance(&rules->range_time, event->time)))
-        return "flow markers or ranges are out of order";
+    if (is_flow && !advance(flow_time(rules, event->value.id), event->time))
+        return "the markers of a flow id are out of order";
     return check_nesting(track, event);
 }

@@ -2,12 +2,14 @@
 #ifndef CT_TESTS_STREAMS_RULES_H
 #define CT_TESTS_STREAMS_RULES_H
 
+#include "base/table.h"
 #include "model/sink.h"
 
 struct ct_rules {
     struct ct_rules_track *tracks;
     size_t track_count;
-    uint64_t window_time, flow_time, range_time;
+    struct ct_table flow_times;
+    uint64_t window_time;
     bool in_window;
 };
 

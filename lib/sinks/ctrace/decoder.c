@@ -151,7 +151,7 @@ static void take_plain_spans(struct ct_decoder *decoder)
     struct ct_keeper *keeper = &decoder->keeper;
     struct ct_scene_track *track = ct_scene_track(&keeper->scene, decoder->track);
 
-    if (!track || track->info.kind == CT_RANGE_LANE || decoder->thread != decoder->track)
+    if (!track || decoder->thread != decoder->track)
         return;
 
     struct ct_bytes steps = decoder->columns[CT_COLUMN_STEPS];

@@ -10,7 +10,7 @@ void ct_keeper_start(struct ct_keeper *keeper, uint64_t window_time)
 {
     ct_scene_free(&keeper->scene);
     keeper->window_time = keeper->progress = window_time;
-    keeper->flow_time = keeper->range_time = window_time;
+    keeper->marker_count = 0;
     keeper->held = keeper->count = keeper->next_to_cut = 0;
 }
 
@@ -32,18 +32,35 @@ static bool is_same_track(const struct ct_track *a, const struct ct_track *b)
            a->kind == b->kind && a->tid == b->tid;
 }
 
-/* Puts an event that is in order across tracks no earlier than the last such. */
-static void keep_order(uint64_t *latest, struct ct_event *event)
+static struct ct_recent_marker *marker_before(struct ct_keeper *keeper, uint64_t back)
 {
-    event->time = *latest = CT_MAX(*latest, event->time);
+    return &keeper->markers[(keeper->marker_count - back) % CT_RECENT_MARKERS];
+}
+
+/* No earlier than a marker with its id, nor than any marker that is too old to be known. */
+static void fit_marker(struct ct_keeper *keeper, struct ct_event *event)
+{
+    uint64_t latest = keeper->marker_count ? marker_before(keeper, 1)->latest : 0;
+
+    for (uint64_t back = 1; back <= keeper->marker_count; back++) {
+        const struct ct_recent_marker *earlier = marker_before(keeper, back);
+
+        if (back == CT_RECENT_MARKERS)
+            event->time = CT_MAX(event->time, earlier->latest);
+        else if (earlier->id == event->value.id)
+            event->time = CT_MAX(event->time, earlier->time);
+        if (event->time >= earlier->latest)
+            break;
+    }
+    *marker_before(keeper, 0) =
+        (struct ct_recent_marker){event->value.id, event->time, CT_MAX(latest, event->time)};
+    keeper->marker_count++;
 }
 
 static bool fit_span(struct ct_keeper *keeper, struct ct_scene_track *track, struct ct_event *event)
 {
     size_t capacity = track->capacity;
 
-    if (track->info.kind == CT_RANGE_LANE && !(event->flags & CT_CUT))
-        keep_order(&keeper->range_time, event);
     if (event->kind == CT_END) {
         if (track->depth == 0)
             return false;
@@ -63,7 +80,7 @@ static bool fit(struct ct_keeper *keeper, struct ct_scene_track *track, struct c
     event->time = CT_MIN(event->time, CT_TIME_MAX);
     if (event->kind == CT_PROGRESS) {
         event->track = event->thread = 0;
-        keep_order(&keeper->progress, event);
+        event->time = keeper->progress = CT_MAX(keeper->progress, event->time);
         return true;
     }
     event->time = CT_MAX(event->time, track ? track->time : keeper->window_time);
@@ -74,7 +91,7 @@ static bool fit(struct ct_keeper *keeper, struct ct_scene_track *track, struct c
     if (event->kind == CT_BEGIN || event->kind == CT_END)
         return fit_span(keeper, track, event);
     if (event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END)
-        keep_order(&keeper->flow_time, event);
+        fit_marker(keeper, event);
     if (event->kind == CT_TRACK_END && track->depth)
         return false;
     return ct_scene_apply(&keeper->scene, event);

@@ -8,14 +8,23 @@
 #include "model/scene.h"
 #include "sinks/ctrace/definitions.h"
 
+/* A flow marker may come this many markers late without being moved. */
+#define CT_RECENT_MARKERS 4096
+
+struct ct_recent_marker {
+    uint64_t id, time;
+    uint64_t latest; /* of all markers up to this one */
+};
+
 struct ct_keeper {
     struct ct_scene scene;
     uint64_t window_time, progress;
-    uint64_t flow_time, range_time; /* of the latest flow marker, and of the latest range event */
-    size_t held;                    /* bytes that open spans take */
+    size_t held; /* bytes that open spans take */
     uint32_t next_to_cut;
     size_t count;
     struct ct_event events[CT_BATCH_EVENTS];
+    uint64_t marker_count;
+    struct ct_recent_marker markers[CT_RECENT_MARKERS];
 };
 
 void ct_keeper_start(struct ct_keeper *keeper, uint64_t window_time);

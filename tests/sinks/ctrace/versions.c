@@ -108,6 +108,22 @@ Test(ctrace_versions, a_sound_block_of_nonsense_keeps_the_rules_and_is_reported)
     }
 }
 
+Test(ctrace_versions, a_flow_marker_is_moved_only_for_one_with_its_own_id)
+{
+    /* On three tracks: flow 1 at 150, then flow 2 at 110, then flow 1 at 120. */
+    const struct text columns[CT_COLUMN_COUNT] = {
+        TEXT(USUAL "\4\4\x09\0\1\0"),
+        TEXT("\0\0\4\0\1\4\0\2\4\0\0\6\0\1\2\6\0\2\6"),
+        TEXT("\0\0\0\x32\x28\0\x0a"),
+        TEXT("\0\0\0\2\2\1"),
+    };
+    uint8_t bytes[512];
+    const struct ct_take *take = ct_recording_of_bytes(bytes, put_block(bytes, columns), 1)->takes;
+
+    cr_assert(take->count == 6 && take->events[3].time == 150);
+    cr_assert(take->events[4].time == 110 && take->events[5].time == 150);
+}
+
 Test(ctrace_versions, a_small_file_cannot_ask_for_much_memory)
 {
     static uint8_t bytes[CT_PAYLOAD_MAX], definitions[CT_PAYLOAD_MAX / 2];
