@@ -30,6 +30,7 @@ struct ct_interest {
     struct pollfd fds[CT_WAIT_MAX];
     size_t count;
     uint64_t deadline;
+    bool behind; /* it has put off work: serve it again at once, and let a flush wait for that */
 };
 
 struct ct_sink;

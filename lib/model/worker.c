@@ -10,7 +10,8 @@
 /* The thread's own state. */
 struct run {
     struct ct_worker *worker;
-    bool open; /* the sink is inside a window */
+    bool open;   /* the sink is inside a window */
+    bool behind; /* as it last said */
     uint64_t flush_at;
     uint64_t serve_at;
     struct ct_error error;
@@ -81,7 +82,8 @@ static void serve(struct run *run, bool then_sleep)
 
     ct_sink_serve(run->worker->sink, &interest);
     run->serve_at = ct_now() + SERVE_PERIOD;
-    if (!then_sleep)
+    run->behind = interest.behind;
+    if (!then_sleep || run->behind)
         return;
     for (size_t i = 0; i < interest.count; i++)
         fds[1 + i] = interest.fds[i];
@@ -95,7 +97,8 @@ static void step(struct run *run)
 {
     struct ct_worker *worker = run->worker;
     uint64_t wanted = worker->flushes_wanted;
-    bool asked = wanted > worker->flushes_done && worker->queue.finished >= worker->flush_after;
+    bool asked = wanted > worker->flushes_done && worker->queue.finished >= worker->flush_after &&
+                 !run->behind;
     struct ct_block *block = asked ? NULL : ct_queue_take(&worker->queue);
 
     worker->asleep = !asked && !block;
@@ -113,7 +116,7 @@ static void step(struct run *run)
     worker->asleep = false;
     if (block)
         ct_queue_finish(&worker->queue, block);
-    if (asked)
+    if (asked && !run->behind)
         worker->flushes_done = wanted;
     pthread_cond_broadcast(&worker->changed);
 }
