@@ -1,8 +1,11 @@
 #include "control/outputs.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "control/flight/flight.h"
+#include "model/rotation.h"
 #include "sinks/chrome/chrome.h"
 #include "sinks/ctrace/ctrace.h"
 #include "sinks/lttng/lttng.h"
@@ -11,6 +14,10 @@
 #define ACCEPTS                                                                                    \
     "chrome:FILE, perfetto:FILE, ctrace:FILE, tracy[:[ADDRESS:]PORT], lttng, or a file name that " \
     "ends in .json, .pftrace or .ctrace"
+
+#define FLIGHT_AFTER (500 * CT_MS)
+#define FLIGHT_HOLD_OFF (10 * CT_SECOND)
+#define FLIGHT_KEEP 10
 
 static const struct file_format {
     const char *name;
@@ -27,8 +34,51 @@ struct making {
     struct ct_outputs *outputs;
     const struct ct_settings *settings;
     struct ct_file *file;
+    struct ct_retention *retention;
     struct ct_sink *sink;
 };
+
+static uint64_t or_default(uint64_t setting, uint64_t otherwise)
+{
+    return setting == CT_UNSET ? otherwise : setting;
+}
+
+static int add_flight(struct making *making, uint64_t (*viewer)(const struct ct_sink *),
+                      struct ct_error *error)
+{
+    const struct ct_settings *settings = making->settings;
+    struct ct_flight_options options = {
+        .span = settings->flight_ns,
+        .size = settings->flight_bytes,
+        .after = or_default(settings->flight_after, FLIGHT_AFTER),
+        .hold_off = or_default(settings->flight_hold_off, FLIGHT_HOLD_OFF),
+        .viewer = viewer,
+    };
+
+    if ((making->sink = ct_flight(making->sink, &options)))
+        return 0;
+    return CT_FAIL(error, ENOMEM,
+                   "cannot allocate the %" PRIu64 " KiB that CACTUS_TRACE_FLIGHT needs",
+                   ct_flight_size(&options) / CT_KIB);
+}
+
+/* A flight recorder's file is not rotated: it is bounded, and KEEP would delete its first part. */
+static int add_file_stages(struct making *making, struct ct_error *error)
+{
+    const struct ct_settings *settings = making->settings;
+    bool flying = ct_settings_fly(settings);
+    uint64_t keep = flying && !settings->keep ? FLIGHT_KEEP : settings->keep;
+
+    if (keep && !(making->retention = ct_retention_new(making->file, keep))) {
+        ct_sink_close(making->sink);
+        return CT_FAIL_MEMORY(error);
+    }
+    if (flying)
+        return add_flight(making, NULL, error);
+    if (settings->rotate)
+        making->sink = ct_rotation(making->sink, making->file, settings->rotate);
+    return making->sink ? 0 : CT_FAIL_MEMORY(error);
+}
 
 static int make_file(struct making *making, const struct file_format *format, struct ct_word name,
                      struct ct_error *error)
@@ -47,7 +97,12 @@ static int make_file(struct making *making, const struct file_format *format, st
         code = ct_file_check(making->file, error);
     if (code == 0 && !(making->sink = format->make(making->file)))
         code = CT_FAIL_MEMORY(error);
-    return code;
+    return code ? code : add_file_stages(making, error);
+}
+
+static uint64_t tracy_viewer(const struct ct_sink *sink)
+{
+    return ct_tracy_has_viewer(sink) ? ct_tracy_connections(sink) : 0;
 }
 
 static int make_tracy(struct making *making, struct ct_word where, struct ct_error *error)
@@ -60,6 +115,8 @@ static int make_tracy(struct making *making, struct ct_word where, struct ct_err
         code = ct_tracy_sink(&making->sink, &options, error);
     if (code == 0 && wait && ct_tracy_await_viewer(making->sink, ct_now() + wait, error) != 0)
         ct_message("no Tracy viewer came within CACTUS_TRACE_TRACY_WAIT; going on without one");
+    if (code == 0 && ct_settings_fly(making->settings))
+        code = add_flight(making, tracy_viewer, error);
     return code;
 }
 
@@ -124,9 +181,11 @@ static int add(struct ct_outputs *outputs, const struct ct_settings *settings, s
         code = ct_relay_new(&output->relay, making.sink, &relay, error);
     if (code) {
         ct_file_free(making.file);
+        ct_retention_free(making.retention);
         return code;
     }
     output->file = making.file;
+    output->retention = making.retention;
     outputs->count++;
     return 0;
 }
@@ -178,8 +237,11 @@ void ct_outputs_close(struct ct_outputs *outputs)
 {
     for (size_t i = 0; i < outputs->count; i++)
         ct_relay_begin_closing(outputs->items[i].relay);
-    for (size_t i = 0; i < outputs->count; i++)
-        if (ct_relay_close(outputs->items[i].relay))
+    for (size_t i = 0; i < outputs->count; i++) {
+        if (ct_relay_close(outputs->items[i].relay)) {
             ct_file_free(outputs->items[i].file);
+            ct_retention_free(outputs->items[i].retention);
+        }
+    }
     outputs->count = 0;
 }

@@ -5,12 +5,14 @@
 #include "base/file.h"
 #include "control/settings.h"
 #include "model/relay.h"
+#include "model/retention.h"
 
 #define CT_OUTPUTS_MAX 16
 
 struct ct_output {
     struct ct_relay *relay;
-    struct ct_file *file; /* NULL for a live output */
+    struct ct_file *file;           /* NULL for a live output */
+    struct ct_retention *retention; /* NULL if all files are kept */
 };
 
 struct ct_outputs {

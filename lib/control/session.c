@@ -1,6 +1,7 @@
 #include "control/session.h"
 
 #include "base/heap.h"
+#include "control/fatal.h"
 #include "control/toggle.h"
 #include "drain/thread.h"
 #include "record/calls.h"
@@ -19,6 +20,25 @@ struct switching {
     bool on;
 };
 
+/* Completes the files. A program that may live on is traced on, in the same file if it has one. */
+static void answer_fatal_signal(struct ct_drain *drain, struct ct_session *session)
+{
+    struct ct_switchboard *board = &session->board;
+    bool was_on = board->on;
+    struct ct_error reported;
+    struct ct_fatal fatal;
+
+    if (!ct_fatal_take(&fatal))
+        return;
+    ct_drain_snapshot(drain, fatal.name);
+    if (!fatal.may_survive || ct_settings_fly(&session->settings))
+        ct_switchboard_set(board, false);
+    ct_outputs_wait(&session->outputs, CT_PATIENCE, &reported);
+    if (fatal.may_survive)
+        ct_switchboard_set(board, was_on);
+    ct_fatal_release(&fatal);
+}
+
 static void on_wake(struct ct_drain *drain, void *argument)
 {
     struct ct_session *session = argument;
@@ -27,6 +47,7 @@ static void on_wake(struct ct_drain *drain, void *argument)
     /* No line is left once the session is shut, and there is then nothing to switch. */
     if (!board->settled || board->line_count == 0)
         return;
+    answer_fatal_signal(drain, session);
     for (unsigned toggles = ct_toggle_take(); toggles; toggles--) {
         if (board->on && ct_settings_fly(&session->settings))
             ct_drain_snapshot(drain, "signal");
@@ -157,6 +178,8 @@ int ct_session_open(struct ct_session **session, const struct ct_settings *setti
     ct_record_warm_up();
     made->signal = ct_toggle_install(settings);
     ct_drain_thread_run(begin, made);
+    if (settings->flight_fatal)
+        ct_fatal_install();
 
     /* So that the files exist on return. A failure from here on is one output's, and is printed. */
     ct_outputs_wait(&made->outputs, INIT_PATIENCE, &reported);
@@ -175,6 +198,7 @@ void ct_session_close(struct ct_session *session, bool at_exit)
     ct_outputs_close(&session->outputs);
     if (session->printer)
         ct_relay_close(session->printer);
+    ct_fatal_remove();
     ct_sink_close(session->print_filter);
     ct_switchboard_free(&session->board);
     ct_registry_trim();

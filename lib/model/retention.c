@@ -4,6 +4,13 @@
 #include <unistd.h>
 
 #include "base/heap.h"
+#include "base/table.h"
+
+struct ct_retention {
+    struct ct_table files; /* oldest first */
+    uint64_t limit;
+    uint64_t serials;
+};
 
 struct written {
     char *path;
@@ -46,17 +53,25 @@ static void note_file(const struct ct_file *file, const struct stat *status, voi
         delete_oldest(retention);
 }
 
-void ct_retention_watch(struct ct_retention *retention, struct ct_file *file, uint64_t limit)
+struct ct_retention *ct_retention_new(struct ct_file *file, uint64_t limit)
 {
+    struct ct_retention *retention = ct_alloc(sizeof *retention);
+
+    if (!retention)
+        return NULL;
     *retention = (struct ct_retention){.files = CT_TABLE_OF(struct written), .limit = limit};
     file->closed = note_file;
     file->context = retention;
+    return retention;
 }
 
 void ct_retention_free(struct ct_retention *retention)
 {
+    if (!retention)
+        return;
     for (struct written *file = ct_table_oldest(&retention->files); file;
          file = ct_table_newer(&retention->files, file))
         ct_free(file->path);
     ct_table_free(&retention->files);
+    ct_free(retention);
 }

@@ -3,17 +3,11 @@
 #define CT_MODEL_RETENTION_H
 
 #include "base/file.h"
-#include "base/table.h"
 
-/* A zeroed struct can be freed. */
-struct ct_retention {
-    struct ct_table files; /* oldest first */
-    uint64_t limit;
-    uint64_t serials;
-};
+struct ct_retention;
 
-/* Takes the file's `closed` hook, so it must outlive the file. `limit` is at least 1. */
-void ct_retention_watch(struct ct_retention *retention, struct ct_file *file, uint64_t limit);
+/* Takes the file's `closed` hook, so free the file first. NULL if memory is short. */
+struct ct_retention *ct_retention_new(struct ct_file *file, uint64_t limit);
 
 /* Deletes nothing. */
 void ct_retention_free(struct ct_retention *retention);

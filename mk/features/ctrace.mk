@@ -8,7 +8,7 @@ NEEDS_tests/sinks/ctrace :=
 OBJECTS_tests/model/rotation += $(STREAM_HELPERS)
 NEEDS_tests/model/rotation := $(call conda,viztracer)
 OBJECTS_tests/control/flight += $(STREAM_HELPERS)
-NEEDS_tests/control/flight :=
+NEEDS_tests/control/flight := $(BUILD)/tests/programs/flight $(call conda,viztracer)
 
 # make fuzz [FUZZ_RUNS=-1] [FUZZ_SEED=0]. It builds with clang, in a directory of its own.
 FUZZ_RUNS ?= 10000
@@ -33,3 +33,11 @@ OBJECTS_fuzz-ctrace := $(call objects,tests/streams/rules.c)
 $(BUILD)/fuzz-ctrace $(BUILD)/fuzz-seeds: $(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.o \
                                           $$(OBJECTS_fuzz-$$*) $(FUZZED) FORCE
 	$(call build,link_internal)
+
+packages_demo-flight = $(packages_all)
+
+.PHONY: demo-flight
+demo-flight: $(BUILD)/examples/flight $(COMMAND)
+	@mkdir -p $(BUILD)/demo && rm -f $(BUILD)/demo/flight*.ctrace
+	CACTUS_TRACE_FLIGHT=1s CACTUS_TRACE_SCHED=on CACTUS_TRACE_OUTPUT=$(BUILD)/demo/flight.ctrace $<
+	$(COMMAND) stats $(BUILD)/demo/flight.ctrace

@@ -174,7 +174,7 @@ static int flight_write(struct ct_sink *sink, const struct ct_event *events, siz
     }
     if (!flight->told_of_size && (flight->told_of_size = ct_past_fell_short(flight->past)))
         ct_message("the flight recorder's %.1f MiB hold less of the past than CACTUS_TRACE_FLIGHT "
-                   "asks for: give it a larger size",
+                   "asks for: set that to a larger size",
                    (double)flight->options.size / CT_MIB);
     flight->just_fed = true;
     return 0;
@@ -202,8 +202,7 @@ static void flight_serve(struct ct_sink *sink, struct ct_interest *interest)
     ct_sink_serve(flight->shown.sink, interest);
     if (flight->options.viewer)
         follow_viewer(flight);
-    if (flight->behind)
-        interest->deadline = 0;
+    interest->behind = flight->behind;
 }
 
 static int flight_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
@@ -229,9 +228,11 @@ static void flight_close(struct ct_sink *sink)
     ct_free(flight);
 }
 
-static uint64_t size_for(uint64_t span)
+uint64_t ct_flight_size(const struct ct_flight_options *options)
 {
-    return CT_MIN(CT_MAX(span / CT_MS * BYTES_PER_MS, SIZE_MIN), SIZE_LIMIT);
+    uint64_t for_span = options->span / CT_MS * BYTES_PER_MS;
+
+    return options->size ? options->size : CT_MIN(CT_MAX(for_span, SIZE_MIN), SIZE_LIMIT);
 }
 
 struct ct_sink *ct_flight(struct ct_sink *sink, const struct ct_flight_options *options)
@@ -244,7 +245,7 @@ struct ct_sink *ct_flight(struct ct_sink *sink, const struct ct_flight_options *
         .serve = flight_serve,
         .close = flight_close,
     };
-    uint64_t size = options->size ? options->size : size_for(options->span);
+    uint64_t size = ct_flight_size(options);
     struct flight *flight = sink ? ct_alloc(sizeof *flight) : NULL;
 
     if (!flight || !(flight->past = ct_past_new(options->span, size))) {

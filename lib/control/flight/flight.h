@@ -19,6 +19,9 @@ struct ct_flight_options {
     uint64_t (*viewer)(const struct ct_sink *sink);
 };
 
+/* The bytes that it keeps the past in. */
+uint64_t ct_flight_size(const struct ct_flight_options *options);
+
 /*
  * A failure of `sink` is told in a message, and costs that one file.
  * NULL, with `sink` closed, if it is NULL or memory is short.

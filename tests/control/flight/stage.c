@@ -50,7 +50,7 @@ static void serve(void)
     do {
         interest = (struct ct_interest){.deadline = CT_NEVER};
         ct_sink_serve(rig.flight, &interest);
-    } while (interest.deadline != CT_NEVER);
+    } while (interest.behind);
 }
 
 static void start(struct ct_sink *sink, struct ct_flight_options options)
@@ -147,32 +147,42 @@ Test(flight, a_burst_gives_one_file_and_a_sick_loop_one_for_each_hold_off)
     cr_assert_geq(assert_whole(&rig.out->takes[2]), 1100);
 }
 
-Test(flight, a_snapshot_in_the_hold_off_is_written_later_with_its_own_past)
+/* Four files, the last of which ends 710 ms after the start. */
+static void use_up_haste(void)
+{
+    for (size_t files = 1; files <= 4; files++) {
+        put(CT_SNAPSHOT, 0, NULL);
+        run(200, false);
+        cr_assert(rig.out->count == files && rig.out->takes[files - 1].stop_time);
+    }
+}
+
+Test(flight, a_few_snapshots_pass_the_hold_off_and_the_next_waits_with_its_own_past)
 {
     start(NULL, usual);
-    run(1, true);
-    run(1999, false);
+    use_up_haste();
+    run(1200, false);
     put(CT_SNAPSHOT, 0, NULL);
     run(3000, false);
-    cr_assert_eq(rig.out->count, 1);
-    ct_assert_contains(messages, "the snapshot's file follows within 3.1 s");
-    run(200, false);
-    cr_assert(rig.out->count == 2 && rig.out->takes[1].stop_time);
-    cr_assert_leq(rig.out->takes[1].window.time, START + CT_SECOND);
-    cr_assert_eq(ct_take_count(&rig.out->takes[1], CT_SNAPSHOT, NULL), 1);
-    assert_whole(&rig.out->takes[1]);
+    cr_assert_eq(rig.out->count, 4);
+    ct_assert_contains(messages, "the snapshot's file follows within 3.7 s");
+    run(800, false);
+    cr_assert(rig.out->count == 5 && rig.out->takes[4].stop_time);
+    cr_assert_leq(rig.out->takes[4].window.time, START + CT_SECOND);
+    cr_assert_eq(ct_take_count(&rig.out->takes[4], CT_SNAPSHOT, NULL), 1);
+    assert_whole(&rig.out->takes[4]);
     stop();
 }
 
 Test(flight, a_waiting_snapshot_is_written_before_it_would_be_forgotten)
 {
     start(NULL, (struct ct_flight_options){.size = 32 * CT_KIB, .hold_off = CT_NEVER});
-    run(1, true);
-    run(999, false);
+    use_up_haste();
+    run(20000, false);
     put(CT_SNAPSHOT, 0, NULL);
     run(30000, false);
-    cr_assert_eq(rig.out->count, 2);
-    cr_assert_eq(ct_take_count(&rig.out->takes[1], CT_SNAPSHOT, NULL), 1);
+    cr_assert_eq(rig.out->count, 5);
+    cr_assert_eq(ct_take_count(&rig.out->takes[4], CT_SNAPSHOT, NULL), 1);
     stop();
 }
 

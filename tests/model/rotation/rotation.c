@@ -192,10 +192,9 @@ static void write_one(struct ct_file *file)
 Test(retention, keeps_the_newest_and_deletes_only_what_this_run_wrote)
 {
     struct ct_file *file = new_file("t.json");
-    struct ct_retention retention;
+    struct ct_retention *retention = ct_retention_new(file, 4);
 
     ct_shell("echo old >t.json; echo old >t.3.json");
-    ct_retention_watch(&retention, file, 4);
     for (int i = 0; i < 4; i++)
         write_one(file);
     ct_shell("rm t.1.json; echo new >t.1.json; touch -d '1 hour' t.1.json");
@@ -206,5 +205,5 @@ Test(retention, keeps_the_newest_and_deletes_only_what_this_run_wrote)
                    "saved t.1.json t.10.json t.2.json t.3.json t.4.json t.7.json t.8.json "
                    "t.9.json t.json\n");
     ct_file_free(file);
-    ct_retention_free(&retention);
+    ct_retention_free(retention);
 }

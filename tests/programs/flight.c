@@ -1,0 +1,203 @@
+/* Does what its arguments say, in order, for the tests of rotation and the flight recorder. */
+#include <cactus_trace/cactus_trace.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static uint64_t unshared_time, *last_time = &unshared_time;
+static long ticks_done;
+static char *guarded;
+static struct sigaction older;
+
+static uint64_t now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+static void say(const char *line)
+{
+    if (write(STDOUT_FILENO, line, strlen(line)) < 0)
+        _exit(3);
+}
+
+static void tick(void)
+{
+    *last_time = now();
+    CACTUS_TRACE_SCOPE("tick");
+    CACTUS_TRACE_COUNTER("number", ticks_done++);
+}
+
+static void ticks(long count)
+{
+    for (long i = 0; i < count; i++) {
+        tick();
+        if (i % 10000 == 9999)
+            cactus_trace_flush(); /* no ring can fill up */
+    }
+}
+
+/* Ticks every millisecond until a byte or the end comes on stdin. */
+static void await(long unused)
+{
+    char byte;
+
+    (void)unused;
+    tick();
+    say("ready\n");
+    while (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 1) <= 0)
+        tick();
+    if (read(STDIN_FILENO, &byte, 1) < 0)
+        exit(3);
+}
+
+static void miss(long count)
+{
+    for (long i = 0; i < count; i++) {
+        CACTUS_TRACE_SCOPE_BUDGET("late", 1000);
+        usleep(100);
+    }
+}
+
+static void hang(long unused)
+{
+    CACTUS_TRACE_SCOPE_BUDGET("hung", 1000000);
+    (void)unused;
+    for (;;)
+        pause();
+}
+
+static void *snapshot_here(void *unused)
+{
+    cactus_trace_snapshot("from a thread");
+    return unused;
+}
+
+static void snapshot(long unused)
+{
+    pthread_t thread;
+
+    (void)unused;
+    if (pthread_create(&thread, NULL, snapshot_here, NULL) || pthread_join(thread, NULL))
+        exit(3);
+}
+
+static void fault(long count)
+{
+    CACTUS_TRACE_SCOPE("doomed");
+    for (long i = 0; i < count; i++) {
+        mprotect(guarded, 1, PROT_NONE);
+        *(volatile char *)guarded = 1;
+    }
+}
+
+static void fork_and_fault(long unused)
+{
+    int status = 0;
+
+    (void)unused;
+    if (fork() == 0)
+        fault(1);
+    wait(&status);
+    say(WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV ? "the child crashed\n" : "");
+}
+
+static void recover(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    if (number == SIGSEGV && info->si_addr == guarded)
+        say("recovered\n");
+    mprotect(guarded, 1, PROT_WRITE);
+}
+
+static void last_words(int number)
+{
+    say("last words\n");
+    raise(number);
+}
+
+static void pass_on(int number, siginfo_t *info, void *context)
+{
+    if (older.sa_flags & SA_SIGINFO)
+        older.sa_sigaction(number, info, context);
+    say("passed on\n");
+}
+
+static void share_time(void)
+{
+    int fd = open("time", O_RDWR | O_CREAT, 0600);
+
+    if (ftruncate(fd, sizeof *last_time) != 0)
+        exit(3);
+    last_time = mmap(NULL, sizeof *last_time, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+}
+
+static void handle(int number, struct sigaction action)
+{
+    sigaction(number, &action, &older);
+}
+
+static void act(const char *word, int number)
+{
+    if (strcmp(word, "init") == 0 && cactus_trace_init(NULL) == 0)
+        cactus_trace_thread_register("loop", 0);
+    else if (strcmp(word, "shutdown") == 0)
+        cactus_trace_shutdown();
+    else if (strcmp(word, "start") == 0)
+        cactus_trace_start();
+    else if (strcmp(word, "stop") == 0)
+        cactus_trace_stop();
+    else if (strcmp(word, "flush") == 0)
+        cactus_trace_flush();
+    else if (strcmp(word, "share-time") == 0)
+        share_time();
+    else if (strcmp(word, "raise") == 0)
+        raise(number);
+    else if (strcmp(word, "recover") == 0)
+        handle(number, (struct sigaction){.sa_sigaction = recover, .sa_flags = SA_SIGINFO});
+    else if (strcmp(word, "last-words") == 0)
+        handle(number, (struct sigaction){.sa_handler = last_words, .sa_flags = (int)SA_RESETHAND});
+    else if (strcmp(word, "pass-on") == 0)
+        handle(number, (struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO});
+    else if (strcmp(word, "abort") == 0)
+        abort();
+    else
+        exit(2);
+}
+
+/* Each argument is WORD or WORD=NUMBER. */
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *word;
+        void (*run)(long);
+    } steps[] = {{"ticks", ticks}, {"await", await},       {"miss", miss},           {"hang", hang},
+                 {"fault", fault}, {"snapshot", snapshot}, {"fork", fork_and_fault}, {NULL, NULL}};
+
+    guarded = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    signal(SIGSEGV, SIG_DFL); /* not a sanitizer's */
+    for (int i = 1; i < argc; i++) {
+        char *rest = argv[i];
+        const char *word = strsep(&rest, "=");
+        long number = rest ? strtol(rest, NULL, 10) : 1;
+        size_t at = 0;
+
+        while (steps[at].word && strcmp(steps[at].word, word) != 0)
+            at++;
+        if (steps[at].word)
+            steps[at].run(number);
+        else
+            act(word, (int)number);
+    }
+    return 0;
+}
