@@ -6,12 +6,9 @@
 #include <netinet/in.h>
 #include <sched.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include "tracy/loop.h"
 
 #define ATTEMPTS 3
 #define INCOMPLETE 76 /* exit codes */
@@ -85,15 +82,34 @@ static int status_of(pid_t pid)
                                                                            : 1;
 }
 
-/* In a child, which becomes the viewer. The loop starts when its standard input ends. */
-static int supervise(struct ct_bench_tracy_run run, const char *program, const char *result_path)
+struct run {
+    const char *program;
+    const char *mode;
+    bool viewer;
+    const char *report_path;
+};
+
+static bool read_report(const struct run *run, struct ct_bench_tracy_report *report)
 {
+    FILE *file = fopen(run->report_path, "rbe");
+    bool whole = file && fread(report, sizeof *report, 1, file) == 1;
+
+    if (file)
+        fclose(file);
+    return whole;
+}
+
+/* In a child, which becomes the viewer. The program starts when its standard input ends. */
+static int supervise(const struct run *run)
+{
+    struct ct_bench_tracy_report report;
     int go[2];
 
     if (!enter_private_network())
         return NO_NAMESPACE;
-    if (pipe2(go, O_CLOEXEC) != 0 || !freopen(result_path, "w", stdout))
+    if (pipe2(go, O_CLOEXEC) != 0 || !freopen(run->report_path, "w", stdout))
         return 1;
+    ct_bench_unpin();
 
     pid_t pid = fork();
 
@@ -103,64 +119,72 @@ static int supervise(struct ct_bench_tracy_run run, const char *program, const c
                                   "CACTUS_TRACE_OUTPUT=tracy", "CACTUS_TRACE_CONTROL=off", NULL};
 
         dup2(go[0], STDIN_FILENO);
-        execle(program, program, run.cold ? "cold" : "hot", NULL, settings);
+        execle(run->program, run->program, run->mode, NULL, settings);
         _exit(1);
     }
+    ct_bench_pin(1);
 
-    int fd = run.viewer ? connect_as_viewer() : -1;
-    uint64_t zones = run.cold ? CT_LOOP_COLD_ZONES : CT_LOOP_HOT_ZONES;
+    int fd = run->viewer ? connect_as_viewer() : -1;
 
     close(go[1]);
 
-    bool complete = !run.viewer || read_frames(fd) >= ZONE_BYTES * zones * CT_LOOP_TICKS;
-    int status = status_of(pid);
+    uint64_t bytes = run->viewer ? read_frames(fd) : UINT64_MAX;
 
-    return status == 0 && !complete ? INCOMPLETE : status;
+    if (status_of(pid) != 0 || !read_report(run, &report))
+        return 1;
+    return bytes < ZONE_BYTES * report.zones ? INCOMPLETE : 0;
 }
 
-static void read_result(const char *path, struct ct_bench_tracy_result *result)
+static const char *measure(bool stock, const char *mode, bool viewer,
+                           struct ct_bench_tracy_report *report)
 {
-    double *numbers = ct_bench_allocate(CT_LOOP_SAMPLES_MAX + 3, sizeof *numbers);
-    FILE *file = fopen(path, "re");
-    size_t count = 0;
-    char line[64];
-
-    while (file && count < CT_LOOP_SAMPLES_MAX + 3 && fgets(line, sizeof line, file))
-        numbers[count++] = strtod(line, NULL);
-    if (count <= 3)
-        ct_bench_fail("the Tracy loop printed no samples");
-    fclose(file);
-    *result = (struct ct_bench_tracy_result){
-        .background_ns = numbers[0],
-        .page_faults = (uint64_t)numbers[1],
-        .growth_mib = numbers[2],
-        .ns = ct_bench_summarize(numbers + 3, count - 3),
-    };
-    free(numbers);
-}
-
-const char *ct_bench_tracy(struct ct_bench_tracy_run run, struct ct_bench_tracy_result *result)
-{
-    const char *program = ct_bench_built(run.stock ? "bench/tracy-stock" : "bench/tracy-ours");
-    const char *path = ct_bench_scratch("tracy-result");
+    const struct run run = {ct_bench_built(stock ? "bench/tracy-stock" : "bench/tracy-ours"), mode,
+                            viewer, ct_bench_scratch("tracy-report")};
     int status = INCOMPLETE;
 
-    if (run.stock && access(program, X_OK) != 0)
+    *report = (struct ct_bench_tracy_report){0};
+    if (stock && access(run.program, X_OK) != 0)
         return "conda-forge's tracy-profiler-client could not be installed";
     fflush(stdout);
     for (int attempt = 0; attempt < ATTEMPTS && status == INCOMPLETE; attempt++) {
         pid_t pid = fork();
 
         if (pid == 0)
-            _exit(supervise(run, program, path));
+            _exit(supervise(&run));
         status = status_of(pid);
     }
     if (status == NO_NAMESPACE)
         return "this machine gives no private network namespace";
     if (status == INCOMPLETE)
         return "zones failed to reach the viewer in every attempt";
-    if (status != 0)
-        ct_bench_fail("%s failed with status %d", program, status);
-    read_result(path, result);
+    if (status != 0 || !read_report(&run, report))
+        ct_bench_fail("%s %s failed", run.program, mode);
     return NULL;
+}
+
+const char *ct_bench_tracy_hot(bool viewer, struct ct_bench_hot *hot)
+{
+    struct ct_bench_tracy_report report;
+    const char *reason = measure(true, "hot", viewer, &report);
+
+    *hot = report.hot;
+    return reason;
+}
+
+const char *ct_bench_tracy_cold(struct ct_bench_cold *cold)
+{
+    struct ct_bench_tracy_report report;
+    const char *reason = measure(true, "cold", true, &report);
+
+    *cold = report.cold;
+    return reason;
+}
+
+const char *ct_bench_tracy_load(bool stock, bool viewer, struct ct_bench_tracy_load *load)
+{
+    struct ct_bench_tracy_report report;
+    const char *reason = measure(stock, "load", viewer, &report);
+
+    *load = report.load;
+    return reason;
 }

@@ -1,27 +1,33 @@
 /*
- * The stock Tracy client, or our own Tracy output, under one loop (bench/tracy/loop.c). Each run is
- * in a network namespace of its own, since the stock client listens and broadcasts everywhere.
- * A benchmark that uses this needs $(TRACY_BENCH).
+ * Measurements of the stock Tracy client, made by a separate program in a network namespace of its
+ * own, since that client listens and broadcasts everywhere. The viewer decompresses all that it
+ * gets, and keeps none of it. A benchmark that uses them has $(TRACY_BENCH) among its NEEDS.
  */
 #ifndef CT_BENCH_SUPPORT_TRACY_H
 #define CT_BENCH_SUPPORT_TRACY_H
 
-#include "support/bench.h"
+#include "support/loop.h"
 
-struct ct_bench_tracy_run {
-    bool stock;
-    bool viewer; /* one that decompresses all it gets, and keeps none of it */
-    bool cold;   /* 20 zones a tick at 1 kHz, with 4 MiB touched between; else 1,000 a tick */
+/* At a million zones a second. */
+struct ct_bench_tracy_load {
+    double zone_ns;    /* the recording thread's median */
+    double worker_ns;  /* CPU time per zone of the stock client's worker, or of all our threads */
+    double growth_mib; /* of resident memory */
 };
 
-struct ct_bench_tracy_result {
-    struct ct_bench_summary ns; /* hot: per zone, in groups of 100; cold: per tick */
-    uint64_t page_faults;       /* of the recording thread */
-    double background_ns;       /* CPU time per zone of all other threads */
-    double growth_mib;          /* of resident memory */
-};
+/* Each returns NULL, or the reason to skip the measurement. The cold one has a viewer. */
+const char *ct_bench_tracy_hot(bool viewer, struct ct_bench_hot *hot);
+const char *ct_bench_tracy_cold(struct ct_bench_cold *cold);
 
-/* NULL, or the reason why it cannot be measured here. */
-const char *ct_bench_tracy(struct ct_bench_tracy_run run, struct ct_bench_tracy_result *result);
+/* Unless `stock`, it measures our own Tracy output in the same way. */
+const char *ct_bench_tracy_load(bool stock, bool viewer, struct ct_bench_tracy_load *load);
+
+/* What the program writes to its standard output. */
+struct ct_bench_tracy_report {
+    uint64_t zones;
+    struct ct_bench_hot hot;
+    struct ct_bench_cold cold;
+    struct ct_bench_tracy_load load;
+};
 
 #endif

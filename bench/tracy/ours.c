@@ -1,23 +1,26 @@
 #include <cactus_trace/cactus_trace.h>
 
 #include "support/bench.h"
-#include "tracy/loop.h"
+#include "tracy/tracer.h"
+
+const char ct_tracer_worker_name[] = "cactus-";
 
 static void ignore(const char *message, void *context)
 {
     (void)message, (void)context;
 }
 
-void ct_loop_prepare(void)
+void ct_tracer_prepare(void)
 {
     cactus_trace_set_message_handler(ignore, NULL);
     if (cactus_trace_init(NULL) != 0 || cactus_trace_thread_register("loop", 0) != 0)
         ct_bench_fail("%s", cactus_trace_error());
 }
 
-void ct_loop_record(unsigned count)
+void ct_tracer_record(size_t count)
 {
-    for (unsigned i = 0; i < count; i++) {
+    ct_tracer_zones += count;
+    while (count--) {
         CACTUS_TRACE_SCOPE("zone");
     }
 }

@@ -1,16 +1,19 @@
 // The stock Tracy client. Start it only through support/tracy.h, which keeps it off the network.
 #include <tracy/Tracy.hpp>
 
-#include "tracy/loop.h"
+#include "tracy/tracer.h"
 
-void ct_loop_prepare()
+const char ct_tracer_worker_name[] = "Tracy Profiler";
+
+void ct_tracer_prepare()
 {
     tracy::SetThreadName("loop");
 }
 
-void ct_loop_record(unsigned count)
+void ct_tracer_record(size_t count)
 {
-    for (unsigned i = 0; i < count; i++) {
+    ct_tracer_zones += count;
+    while (count--) {
         ZoneScopedN("zone");
     }
 }

@@ -4,7 +4,7 @@ NEEDS_tests/sinks/tracy :=
 
 CONDA_tracy := tracy-profiler-client=0.13.1
 STOCK_TRACY := $(abspath $(CONDA_DIR))/tracy
-TRACY_LOOP := $(call objects,bench/tracy/loop.c bench/support/measure.c bench/support/report.c)
+TRACY_MAIN := $(call objects,bench/tracy/main.c $(addprefix bench/support/,loop.c measure.c report.c))
 TRACY_BENCH := $(BUILD)/bench/tracy-stock $(BUILD)/bench/tracy-ours
 NEEDS_bench/tracy := $(TRACY_BENCH)
 PACKAGES_BENCH += g++
@@ -14,9 +14,9 @@ FLAGS_bench/tracy/stock.cpp := -DTRACY_ENABLE -isystem $(STOCK_TRACY)/include/tr
 NO_TIDY += $(if $(wildcard $(STOCK_TRACY)/include),,bench/tracy/stock.cpp)
 build_stock_tracy = [ ! -d $(STOCK_TRACY) ] || $(CXX) $(call cxx_flags,$<) $(LDFLAGS) -o $@ $< \
   $(inputs) $(STOCK_TRACY)/lib/libTracyClient.so -Wl,-rpath,$(STOCK_TRACY)/lib -lm
-$(BUILD)/bench/tracy-stock: bench/tracy/stock.cpp $(TRACY_LOOP) FORCE | $(call conda,tracy)
+$(BUILD)/bench/tracy-stock: bench/tracy/stock.cpp $(TRACY_MAIN) FORCE | $(call conda,tracy)
 	$(call build,build_stock_tracy)
 
-$(BUILD)/bench/tracy-ours: $(call objects,bench/tracy/ours.c) $(TRACY_LOOP) $(SHARED_LIB) FORCE
+$(BUILD)/bench/tracy-ours: $(call objects,bench/tracy/ours.c) $(TRACY_MAIN) $(SHARED_LIB) FORCE
 	$(call build,link_host)
 bench-programs: $(BUILD)/bench/tracy-ours

@@ -1,0 +1,26 @@
+/* What a tracer supplies to the program that measures it. */
+#ifndef CT_BENCH_TRACY_TRACER_H
+#define CT_BENCH_TRACY_TRACER_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What the names of the threads that take the zones away have in common. */
+extern const char ct_tracer_worker_name[];
+
+/* How many zones have been recorded. */
+extern size_t ct_tracer_zones;
+
+void ct_tracer_prepare(void);
+
+/* Records that many empty zones, one after another. */
+void ct_tracer_record(size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
