@@ -335,6 +335,8 @@ CT_INLINE const struct ct_event *show_run(struct ct_tracy_capture *capture, uint
         const uint64_t next = event->time;
         const uint32_t site = event->site;
 
+        /* Another core wrote the events, and the CPU does not fetch them early enough. */
+        __builtin_prefetch((const void *)((uintptr_t)event + 1024));
         if (event->track != number || event->flags || next < time || next >= horizon)
             break;
         if (event->kind == CT_END && depth > kept) {

@@ -13,6 +13,9 @@
 /* If no event comes for this long, a new viewer is shown the open spans all the same. */
 #define IDLE_TIME (100 * CT_MS)
 
+/* Events are read twice, so many at a time that they are still in the nearest cache. */
+#define STRIDE 256
+
 #define OUT_OF_TIME "cactus_trace: Tracy's timeline ends after 39 hours; connect again to go on"
 
 struct tracy {
@@ -105,8 +108,10 @@ static int tracy_write(struct ct_sink *sink, const struct ct_event *events, size
         return 0;
     if (is_due_to_join(tracy))
         join(tracy, events[0].time);
-    show(tracy, events, count);
-    ct_scene_follow(&tracy->scene, events, count);
+    for (size_t at = 0; at < count; at += STRIDE) {
+        show(tracy, events + at, CT_MIN(STRIDE, count - at));
+        ct_scene_follow(&tracy->scene, events + at, CT_MIN(STRIDE, count - at));
+    }
     tracy->stream_time = CT_MAX(tracy->stream_time, events[count - 1].time);
     tracy->written_at = ct_now();
     return 0;
