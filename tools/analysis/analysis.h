@@ -3,6 +3,7 @@
 #define CT_ANALYSIS_ANALYSIS_H
 
 #include "analysis/catalog.h"
+#include "input/input.h"
 #include "model/flows.h"
 #include "model/sink.h"
 
@@ -12,7 +13,7 @@ enum ct_grouping {
     CT_BY_THREAD,
 };
 
-/* A span, a gap or a moment, once the analysis has made sense of it. */
+/* A span, a gap or a moment, once understood. A span's begin is shown only as a loop's period. */
 struct ct_sighting {
     const struct ct_event *event;   /* for a span or a gap, its end */
     const struct ct_series *series; /* if it is counted in one */
@@ -59,8 +60,9 @@ struct ct_analysis {
 struct ct_analysis *ct_analysis_new(const struct ct_analysis_options *options);
 void ct_analysis_free(struct ct_analysis *analysis);
 
-/* Analyses a stored trace. On failure `*analysis` is NULL. */
-struct ct_interval;
+/* Both analyse a stored trace. On failure they leave `*analysis` alone. */
+int ct_analyse(struct ct_analysis **analysis, struct ct_input *input,
+               const struct ct_analysis_options *options, struct ct_error *error);
 int ct_analyse_file(struct ct_analysis **analysis, const char *path,
                     const struct ct_interval *interval, const struct ct_analysis_options *options,
                     struct ct_error *error);

@@ -47,33 +47,38 @@ void ct_say_excess(struct ct_sentence *out, const struct ct_series *span, const 
 
 struct suspect {
     struct ct_part part;
-    uint64_t usual; /* what as many spans of that name take elsewhere; 0 if there are none */
+    uint64_t usual;  /* what as many spans of that name take elsewhere; 0 if there are none */
+    uint64_t excess; /* over that, unless it is negligible */
     bool itself;
 };
 
-static uint64_t excess_of(const struct suspect *suspect)
-{
-    return suspect->part.time - CT_MIN(suspect->usual, suspect->part.time);
-}
-
 static int by_excess(const void *left, const void *right)
 {
-    uint64_t a = excess_of(left), b = excess_of(right);
+    const struct suspect *a = left, *b = right;
 
-    return (a < b) - (a > b);
+    if (a->excess != b->excess)
+        return a->excess < b->excess ? 1 : -1;
+    return (a->part.time < b->part.time) - (a->part.time > b->part.time);
 }
 
-/* `counted` says that the series includes this very time, as it does unless that was cut. */
-static struct suspect suspect_of(const struct ct_series *series, uint64_t time, uint64_t count,
-                                 bool counted)
+/* A median is not swayed by other bad cases, but there is one of self time only for a leaf. */
+static uint64_t usual_time(const struct ct_part *part, bool cut)
 {
-    struct suspect suspect = {.part = {(struct ct_series *)series, time, count}};
-    uint64_t others = series->values.count - (counted ? CT_MIN(count, series->values.count) : 0);
-    uint64_t self = series->span.self - (counted ? CT_MIN(time, series->span.self) : 0);
+    const struct ct_series *series = part->series;
+    uint64_t others = series->values.count - (cut ? 0 : CT_MIN(part->count, series->values.count));
+    uint64_t self = series->span.self - (cut ? 0 : CT_MIN(part->time, series->span.self));
 
-    if (others)
-        suspect.usual = (uint64_t)((ct_u128)self * count / others);
-    return suspect;
+    if (series->span.self == series->values.total && others > part->count)
+        return ct_histogram_percentile(&series->values, 50) * part->count;
+    return others ? (uint64_t)((ct_u128)self * part->count / others) : 0;
+}
+
+static struct suspect suspect_of(struct ct_part part, const struct ct_case *it)
+{
+    uint64_t usual = usual_time(&part, it->cut);
+    uint64_t excess = part.time - CT_MIN(usual, part.time);
+
+    return (struct suspect){part, usual, excess > it->duration / NEGLIGIBLE ? excess : 0, false};
 }
 
 static void say_suspect(struct ct_sentence *out, const struct suspect *suspect)
@@ -84,7 +89,7 @@ static void say_suspect(struct ct_sentence *out, const struct suspect *suspect)
     if (part->count > 1)
         ct_say(out, "%s x ", ct_say_count(part->count).text);
     ct_say(out, "%.*s%s", CT_SHORT_NAME(part->series->name), suspect->itself ? " itself" : "");
-    if (suspect->usual && excess_of(suspect) > suspect->usual / 4)
+    if (suspect->usual && suspect->excess > suspect->usual / 4)
         ct_say(out, " (usually %s)", ct_say_duration(suspect->usual).text);
 }
 
@@ -92,13 +97,13 @@ static void say_suspect(struct ct_sentence *out, const struct suspect *suspect)
 static void say_parts(struct ct_sentence *out, const struct ct_series *span,
                       const struct ct_case *it)
 {
-    struct suspect suspects[CT_CASE_PARTS + 1] = {suspect_of(span, it->self, 1, !it->cut)};
+    struct suspect suspects[CT_CASE_PARTS + 1] = {
+        suspect_of((struct ct_part){(struct ct_series *)span, it->self, 1}, it)};
     size_t told = 0;
 
     suspects[0].itself = true;
     for (size_t i = 0; i < it->part_count; i++)
-        suspects[i + 1] =
-            suspect_of(it->parts[i].series, it->parts[i].time, it->parts[i].count, !it->cut);
+        suspects[i + 1] = suspect_of(it->parts[i], it);
     qsort(suspects, it->part_count + 1, sizeof *suspects, by_excess);
     for (size_t i = 0; i <= it->part_count && told < PARTS_TOLD; i++) {
         if (told && suspects[i].part.time < it->duration / NEGLIGIBLE)

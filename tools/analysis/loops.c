@@ -79,7 +79,14 @@ void ct_loop_span(struct ct_analysis *analysis, struct ct_follower *track,
         return;
     /* The latest counts: at a trace's start, inner spans come without their parents. */
     series->loop.parent = track->depth ? track->open[track->depth - 1].series : NULL;
-    next_period(analysis, series, track, begin->time);
+
+    uint64_t start = next_period(analysis, series, track, begin->time);
+
+    if (CT_UNLIKELY(analysis->options.watch))
+        analysis->options.watch(
+            &(struct ct_sighting){
+                .event = begin, .series = series, .place = track->place, .start = start},
+            analysis->options.context);
 }
 
 static bool is_regular(const struct ct_histogram *periods)

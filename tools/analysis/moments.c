@@ -5,19 +5,6 @@
 #include "analysis/follower.h"
 #include "model/site.h"
 
-static struct ct_reading reading_of(const struct ct_event *event)
-{
-    struct ct_reading reading = {.time = event->time, .real = event->flags & CT_REAL};
-
-    if (reading.real)
-        reading.value = event->value.real;
-    else if (event->flags & CT_UNSIGNED)
-        reading.value = event->value.id;
-    else
-        reading.value = event->value.integer;
-    return reading;
-}
-
 static void add_reading(struct ct_series *series, const struct ct_event *event)
 {
     struct ct_counter_figures *counter = &series->counter;
@@ -28,7 +15,7 @@ static void add_reading(struct ct_series *series, const struct ct_event *event)
         return;
     }
 
-    struct ct_reading reading = reading_of(event);
+    struct ct_reading reading = ct_reading_of(event);
     bool first = series->values.count++ == 0;
 
     if (first || reading.value < counter->min.value)

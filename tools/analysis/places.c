@@ -1,12 +1,10 @@
 /* Ties tracks, whose numbers come and go, to the threads and lanes that figures refer to. */
-#include <string.h>
-
 #include "analysis/follower.h"
+#include "analysis/lane_name.h"
 #include "base/heap.h"
 #include "base/text.h"
 
 #define PLACES_MAX 32768
-#define LANE_SUFFIX " (off CPU)"
 
 static struct ct_place *add_place(struct ct_analysis *analysis)
 {
@@ -54,14 +52,6 @@ static struct ct_place *place_of(struct ct_analysis *analysis, const struct ct_t
     return *entry = place;
 }
 
-/* The length of the thread's name, if this is what its scheduler lane would be called; or -1. */
-static ptrdiff_t owner_length(const char *name)
-{
-    ptrdiff_t length = (ptrdiff_t)strlen(name) - (ptrdiff_t)strlen(LANE_SUFFIX);
-
-    return length >= 0 && strcmp(name + length, LANE_SUFFIX) == 0 ? length : -1;
-}
-
 void ct_track_declare(struct ct_analysis *analysis, const struct ct_event *event)
 {
     const struct ct_track *info = event->value.payload;
@@ -96,18 +86,16 @@ void ct_track_retire(struct ct_follower *track)
     track->depth = track->part_count = 0;
 }
 
-/* For events that no longer say which thread they came from, as after a cut. */
 static struct ct_place *owner_by_name(const struct ct_analysis *analysis,
                                       const struct ct_place *lane)
 {
-    ptrdiff_t length = owner_length(lane->thread);
     struct ct_place *owner = NULL;
 
-    for (size_t i = 0; length >= 0 && i < analysis->track_capacity; i++) {
+    for (size_t i = 0; i < analysis->track_capacity; i++) {
         struct ct_place *place = analysis->tracks[i].place;
 
         if (!place || place->pid != lane->pid || place->kind != CT_THREAD_TRACK ||
-            strncmp(place->thread, lane->thread, (size_t)length) != 0 || place->thread[length])
+            !ct_lane_is_named_after(lane->thread, place->thread))
             continue;
         if (owner)
             return NULL; /* better no reason than another thread's */

@@ -102,6 +102,19 @@ struct ct_reading {
     bool real;
 };
 
+static inline struct ct_reading ct_reading_of(const struct ct_event *event)
+{
+    struct ct_reading reading = {.time = event->time, .real = event->flags & CT_REAL};
+
+    if (reading.real)
+        reading.value = event->value.real;
+    else if (event->flags & CT_UNSIGNED)
+        reading.value = event->value.id;
+    else
+        reading.value = event->value.integer;
+    return reading;
+}
+
 struct ct_counter_figures {
     struct ct_reading min, max, last;
     long double sum;

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 
-#define HTML_TEXT_MAX 600 /* bytes of one text, which bounds a page's size */
+#define HTML_TEXT_MAX 400 /* bytes of one text, which bounds a page's size */
 #define GROWTH 6          /* the most that any style makes of one byte */
 
 /* Replaces each byte that is in `special` with its entry in `escapes`. */

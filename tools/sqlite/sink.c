@@ -1,5 +1,6 @@
 #include "sqlite/sink.h"
 
+#include "analysis/lane_name.h"
 #include "model/flows.h"
 #include "model/scene.h"
 #include "model/site.h"
@@ -131,6 +132,22 @@ static void put_span(struct store *store, const struct ct_scene_track *track,
         NUMBER_IF(begin->flags & CT_ID, begin->value.id), site_id(store, begin->site));
 }
 
+/* The lane's own id, unless just one thread has its name. */
+static int32_t owner_by_name(const struct ct_scene *scene, const struct ct_track *lane)
+{
+    int32_t owner = lane->tid;
+    size_t found = 0;
+
+    for (size_t i = 0; i < scene->count; i++) {
+        const struct ct_track *info = &scene->tracks[i].info;
+
+        if (scene->tracks[i].live && info->process.key == lane->process.key &&
+            ct_lane_is_named_after(lane->name, info->name))
+            owner = found++ ? lane->tid : info->tid;
+    }
+    return owner;
+}
+
 static void put_gap(struct store *store, const struct ct_scene_track *lane,
                     const struct ct_event *event)
 {
@@ -139,6 +156,8 @@ static void put_gap(struct store *store, const struct ct_scene_track *lane,
 
     if (thread && thread != lane)
         stack->owner = thread->info.tid;
+    else if (stack->owner == lane->info.tid)
+        stack->owner = owner_by_name(&store->scene, &lane->info);
     if (event->kind != CT_END || lane->depth == 0)
         return;
 
