@@ -1,19 +1,12 @@
 /* usage: lttng-session hot|cold|cost RESULT_FILE. Runs inside a session; see support/lttng.h. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/time.h"
 #include "lttng/direct.h"
 #include "model/batch.h"
 #include "model/site.h"
 #include "sinks/lttng/lttng.h"
 #include "support/lttng.h"
-
-#define HOT_PAIRS 200000
-#define TICKS 1000
-#define PAIRS_PER_TICK 20
-#define TOUCHED (4 * CT_MIB)
 
 #define ROUNDS 15
 #define BATCHES 80
@@ -25,57 +18,10 @@ CT_INLINE void fire_pair(void)
     lttng_ust_tracepoint(cactus_trace_peer, end, "tick");
 }
 
-CT_INLINE void time_pairs(double *samples, size_t count, bool fire)
+static void fire_pairs(size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        uint64_t before = ct_now();
-
-        if (fire)
-            fire_pair();
-        samples[i] = (double)(ct_now() - before);
-    }
-}
-
-static void time_ticks(double *samples, char *memory)
-{
-    uint64_t next = ct_now();
-
-    for (size_t tick = 0; tick < TICKS; tick++) {
-        struct timespec wake = ct_timespec(next += CT_MS);
-
-        for (size_t at = 0; at < TOUCHED; at += 64)
-            memory[at]++;
-        CT_BENCH_USE(memory);
-        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &wake, NULL);
-        time_pairs(samples + tick * PAIRS_PER_TICK, PAIRS_PER_TICK, true);
-    }
-}
-
-static struct ct_bench_lttng_pair measure_pairs(bool cold)
-{
-    size_t count = cold ? TICKS * PAIRS_PER_TICK : HOT_PAIRS;
-    double *samples = ct_bench_allocate(count, sizeof *samples);
-    char *memory = ct_bench_allocate(TOUCHED, 1);
-
-    ct_bench_pin(0);
-    time_pairs(samples, count, false);
-
-    double clock_ns = ct_bench_summarize(samples, count).median;
-    uint64_t faults = ct_bench_page_faults();
-
-    if (cold)
-        time_ticks(samples, memory);
-    else
-        time_pairs(samples, count, true);
-    faults = ct_bench_page_faults() - faults;
-    for (size_t i = 0; i < count; i++)
-        samples[i] -= clock_ns;
-
-    struct ct_bench_lttng_pair pair = {ct_bench_summarize(samples, count), faults};
-
-    free(samples);
-    free(memory);
-    return pair;
+    while (count--)
+        fire_pair();
 }
 
 static double cpu_per_span(uint64_t since)
@@ -87,8 +33,7 @@ static double cost_of_direct(void)
 {
     uint64_t before = ct_bench_thread_cpu_ns();
 
-    for (size_t i = 0; i < spans; i++)
-        fire_pair();
+    fire_pairs(spans);
     return cpu_per_span(before);
 }
 
@@ -154,10 +99,17 @@ int main(int argc, char **argv)
         struct ct_bench_lttng_cost cost = measure_costs();
 
         save(argv[2], &cost, sizeof cost);
-    } else {
-        struct ct_bench_lttng_pair pair = measure_pairs(strcmp(argv[1], "cold") == 0);
+        return 0;
+    }
+    ct_bench_pin(0);
+    if (strcmp(argv[1], "cold") == 0) {
+        struct ct_bench_cold cold = ct_bench_cold(fire_pairs);
 
-        save(argv[2], &pair, sizeof pair);
+        save(argv[2], &cold, sizeof cold);
+    } else {
+        struct ct_bench_hot hot = ct_bench_hot(fire_pairs);
+
+        save(argv[2], &hot, sizeof hot);
     }
     return 0;
 }

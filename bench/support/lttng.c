@@ -47,12 +47,12 @@ static const char *measure(const char *mode, void *result, size_t size)
     return NULL;
 }
 
-const char *ct_bench_lttng_hot(struct ct_bench_lttng_pair *pair)
+const char *ct_bench_lttng_hot(struct ct_bench_hot *pair)
 {
     return measure("hot", pair, sizeof *pair);
 }
 
-const char *ct_bench_lttng_cold(struct ct_bench_lttng_pair *pair)
+const char *ct_bench_lttng_cold(struct ct_bench_cold *pair)
 {
     return measure("cold", pair, sizeof *pair);
 }

@@ -5,13 +5,7 @@
 #ifndef CT_BENCH_SUPPORT_LTTNG_H
 #define CT_BENCH_SUPPORT_LTTNG_H
 
-#include "support/bench.h"
-
-/* One pair of direct tracepoints, each with a name, less the time of the two clock reads. */
-struct ct_bench_lttng_pair {
-    struct ct_bench_summary ns;
-    uint64_t page_faults;
-};
+#include "support/loop.h"
 
 /* CPU time for each span, in ns. */
 struct ct_bench_lttng_cost {
@@ -21,11 +15,10 @@ struct ct_bench_lttng_cost {
 
 /*
  * Each returns NULL, or the reason to skip the measurement: LTTng cannot run here, or it discarded
- * events in every attempt. Hot is back to back; cold is 20 pairs in each tick of a 1 kHz loop that
- * touches 4 MiB between ticks.
+ * events in every attempt. The first two time a pair of direct tracepoints, each with a name.
  */
-const char *ct_bench_lttng_hot(struct ct_bench_lttng_pair *pair);
-const char *ct_bench_lttng_cold(struct ct_bench_lttng_pair *pair);
+const char *ct_bench_lttng_hot(struct ct_bench_hot *pair);
+const char *ct_bench_lttng_cold(struct ct_bench_cold *pair);
 const char *ct_bench_lttng_cost(struct ct_bench_lttng_cost *cost);
 
 #endif

@@ -1,0 +1,65 @@
+#include "ours/session.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/time.h"
+
+static const char *path;
+static atomic_bool troubled;
+
+static void on_message(const char *message, void *unused)
+{
+    (void)unused;
+    if (strncmp(message, "wrote ", strlen("wrote ")) != 0) {
+        fprintf(stderr, "%s\n", message);
+        atomic_store(&troubled, true);
+    }
+}
+
+void ct_bench_begin(const char *output, struct cactus_trace_options options)
+{
+    options.size = sizeof options;
+    options.output = path = ct_bench_scratch(output);
+    cactus_trace_set_message_handler(on_message, NULL);
+    ct_bench_pin(0);
+    if (cactus_trace_init(&options) != 0 || cactus_trace_thread_register("loop", 0) != 0)
+        ct_bench_fail("%s", cactus_trace_error());
+}
+
+void ct_bench_end(void)
+{
+    cactus_trace_shutdown();
+    ct_bench_unpin();
+    unlink(path);
+    if (atomic_load(&troubled))
+        ct_bench_fail("this run lost events or went wrong, so it does not count");
+}
+
+uint64_t ct_bench_others_cpu_ns(void)
+{
+    uint64_t own = ct_bench_thread_cpu_ns();
+
+    return ct_bench_process_cpu_ns() - own;
+}
+
+void ct_bench_spans(size_t count)
+{
+    while (count--) {
+        CACTUS_TRACE_SCOPE("tick");
+    }
+}
+
+void ct_bench_paced(ct_bench_work *work, size_t count, size_t per_second)
+{
+    uint64_t wake = ct_now();
+
+    for (size_t done = 0; done < count; done += per_second / 1000) {
+        struct timespec until = ct_timespec(wake += CT_MS);
+
+        work(per_second / 1000);
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+    }
+}

@@ -1,0 +1,7 @@
+#define CACTUS_TRACE_DISABLE
+#include "ours/tick.h"
+
+void ct_bench_untraced_tick(void)
+{
+    ct_bench_tick();
+}
