@@ -7,7 +7,7 @@
 #include "record/clock.h"
 #include "record/registry.h"
 
-#define PERIOD_MAX (10 * CT_MS)
+#define PERIOD_MAX (20 * CT_MS)
 #define PERIOD_MIN (250 * CT_US)
 #define IDLE_PROGRESS (100 * CT_MS)
 #define HUNG_AFTER (100 * CT_MS) /* past its budget; sooner, and a late span is marked twice */

@@ -174,7 +174,7 @@ static int relay_flush(struct ct_sink *sink, struct ct_error *error)
     pthread_mutex_lock(&relay->worker.mutex);
     if (relay->open && relay->shed.full)
         check_room(relay);
-    if (relay->worker.queue.first)
+    if (relay->worker.queue.first && !relay->worker.has_alarm)
         ct_worker_wake(&relay->worker);
     pthread_mutex_unlock(&relay->worker.mutex);
     return 0;

@@ -39,7 +39,7 @@ struct ct_sink_calls {
     int (*start)(struct ct_sink *, const struct ct_window *window, struct ct_error *error);
     int (*write)(struct ct_sink *, const struct ct_event *events, size_t count,
                  struct ct_error *error);
-    /* Pass on everything so far. While events come, this is called every 70 ms or so. */
+    /* Pass on everything so far. While events come, this is called every 60 ms or so. */
     int (*flush)(struct ct_sink *, struct ct_error *error);
     int (*stop)(struct ct_sink *, uint64_t time, struct ct_error *error);
     /*

@@ -12,6 +12,7 @@ struct run {
     struct ct_worker *worker;
     bool open;   /* the sink is inside a window */
     bool behind; /* as it last said */
+    bool dirty;  /* it has had events since the last flush */
     uint64_t flush_at;
     uint64_t serve_at;
     struct ct_error error;
@@ -59,18 +60,22 @@ static void deliver(struct run *run, const struct ct_block *block)
     if (run->open && block->count) {
         if (run->flush_at == CT_NEVER)
             run->flush_at = ct_now() + FLUSH_PERIOD;
+        run->dirty = true;
         check(run, ct_sink_write(sink, block->events, block->count, &run->error));
     }
     if (run->open && block->stops) {
-        run->open = false;
+        run->open = run->dirty = false;
         run->flush_at = CT_NEVER;
         check(run, ct_sink_stop(sink, block->stop_time, &run->error));
     }
 }
 
-static void flush(struct run *run)
+/* While events keep coming, one timer serves to fetch and flush them, and the drain need not ring.
+ */
+static void flush(struct run *run, uint64_t now)
 {
-    run->flush_at = CT_NEVER;
+    run->flush_at = run->dirty ? now + FLUSH_PERIOD : CT_NEVER;
+    run->dirty = false;
     if (run->open)
         check(run, ct_sink_flush(run->worker->sink, &run->error));
 }
@@ -100,18 +105,21 @@ static void step(struct run *run)
     bool asked = wanted > worker->flushes_done && worker->queue.finished >= worker->flush_after &&
                  !run->behind;
     struct ct_block *block = asked ? NULL : ct_queue_take(&worker->queue);
+    bool last = !worker->queue.first;
+    bool sleep = !asked && !block && ct_now() < run->flush_at;
 
-    worker->asleep = !asked && !block;
+    worker->asleep = sleep;
+    worker->has_alarm = run->flush_at != CT_NEVER;
     pthread_mutex_unlock(&worker->mutex);
     if (block)
         deliver(run, block);
 
     uint64_t now = ct_now();
 
-    if (asked || now >= run->flush_at)
-        flush(run);
-    if (!block || now >= run->serve_at)
-        serve(run, !asked && !block);
+    if (asked || (!sleep && now - (last ? 0 : SERVE_PERIOD) >= run->flush_at))
+        flush(run, now);
+    if (sleep || now >= run->serve_at)
+        serve(run, sleep);
     pthread_mutex_lock(&worker->mutex);
     worker->asleep = false;
     if (block)

@@ -14,6 +14,7 @@ struct ct_worker {
     pthread_cond_t changed; /* after each block and each flush */
     struct ct_queue queue;
     bool asleep;
+    bool has_alarm; /* it will wake within a flush period by itself */
     bool closing;
     uint64_t flushes_wanted;
     uint64_t flushes_done;
