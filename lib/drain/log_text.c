@@ -16,7 +16,7 @@
 
 struct arguments {
     uint64_t header;
-    uint8_t types[CT_LOG_ARGUMENTS];
+    struct ct_signature signature;
     const uint64_t *words[CT_LOG_ARGUMENTS]; /* NULL where the record does not fit the format */
 };
 
@@ -34,10 +34,10 @@ static void locate(struct arguments *arguments, const char *format, const uint64
     const uint64_t *at = header + 1;
     const uint64_t *end = at + (*header >> 32);
     bool only_numbers = !(*header & (CT_LOG_HAS_ERRNO | CT_LOG_IS_PLAIN));
-    unsigned count = ct_format_types(format, arguments->types);
 
-    for (unsigned i = 0; i < count && at < end; i++) {
-        unsigned type = arguments->types[i];
+    ct_format_signature(format, &arguments->signature);
+    for (unsigned i = 0; i < arguments->signature.count && at < end; i++) {
+        unsigned type = arguments->signature.types[i];
 
         if (!only_numbers || type < CT_ARGUMENT_LONG_DOUBLE)
             arguments->words[i] = at;
@@ -126,7 +126,7 @@ static void convert(struct ct_log_text *message, const struct arguments *argumen
 
     if (it->letter == 'n')
         return;
-    if (!has_errno && (!words || arguments->types[it->argument] != it->type)) {
+    if (!has_errno && (!words || arguments->signature.types[it->argument] != it->type)) {
         append(message, it->start, it->letter == '%' ? 1 : (size_t)(end - it->start));
         return;
     }

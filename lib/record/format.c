@@ -5,11 +5,36 @@
 /* Beyond any message's length, and far from overflow. */
 #define NUMBER_MAX 100000
 
-static bool is_one_of(char c, const char *set)
+/* What a character means inside a conversion. */
+enum role {
+    NOTHING,
+    FLAG,
+    MODIFIER,
+    NO_ARGUMENT,
+    INTEGER,
+    CHARACTER,
+    REAL,
+    POINTER,
+    STRING
+};
+
+/* clang-format off */
+static const uint8_t roles[256] = {
+    ['-'] = FLAG, ['+'] = FLAG, [' '] = FLAG, ['#'] = FLAG, ['0'] = FLAG, ['\''] = FLAG, ['I'] = FLAG,
+    ['l'] = MODIFIER, ['h'] = MODIFIER, ['z'] = MODIFIER, ['j'] = MODIFIER, ['t'] = MODIFIER,
+    ['L'] = MODIFIER, ['q'] = MODIFIER, ['Z'] = MODIFIER,
+    ['%'] = NO_ARGUMENT, ['m'] = NO_ARGUMENT,
+    ['d'] = INTEGER, ['i'] = INTEGER, ['u'] = INTEGER, ['x'] = INTEGER, ['X'] = INTEGER,
+    ['o'] = INTEGER, ['b'] = INTEGER, ['B'] = INTEGER, ['c'] = CHARACTER, ['C'] = CHARACTER,
+    ['f'] = REAL, ['g'] = REAL, ['e'] = REAL, ['a'] = REAL,
+    ['F'] = REAL, ['G'] = REAL, ['E'] = REAL, ['A'] = REAL,
+    ['p'] = POINTER, ['n'] = POINTER, ['s'] = STRING, ['S'] = STRING,
+};
+/* clang-format on */
+
+static enum role role_of(char c)
 {
-    while (*set && *set != c)
-        set++;
-    return *set;
+    return (enum role)roles[(unsigned char)c];
 }
 
 static int read_number(const char **at)
@@ -22,7 +47,7 @@ static int read_number(const char **at)
 }
 
 /* Reads "2$" if that is what follows, and gives 2; otherwise 0. */
-static unsigned read_position(const char **at)
+CT_INLINE unsigned read_position(const char **at)
 {
     const char *after = *at;
     int position = read_number(&after);
@@ -40,7 +65,7 @@ static uint8_t argument_at(struct ct_format *format, unsigned position)
     return index < CT_LOG_ARGUMENTS ? (uint8_t)index : CT_NO_ARGUMENT;
 }
 
-static int read_amount(struct ct_format *format, uint8_t *argument)
+CT_INLINE int read_amount(struct ct_format *format, uint8_t *argument)
 {
     if (*format->at != '*')
         return read_number(&format->at);
@@ -49,26 +74,27 @@ static int read_amount(struct ct_format *format, uint8_t *argument)
     return 0;
 }
 
-/* The type of the conversion's argument; -1 if it takes none, and -2 if the letter is unknown. */
-static int type_of(char letter, const char *length, size_t length_size)
+/* `letter` takes an argument, and follows the modifier at `length`. */
+static enum ct_argument_type type_of(const char *length, const char *letter)
 {
-    bool wide = length_size > 0 && *length != 'h';
+    bool wide = length < letter && *length != 'h';
 
-    if (is_one_of(letter, "diuxXobB"))
+    switch (role_of(*letter)) {
+    case INTEGER:
         return wide ? CT_ARGUMENT_LONG : CT_ARGUMENT_INT;
-    if (is_one_of(letter, "fgeaFGEA"))
-        return wide && (*length != 'l' || length_size > 1) ? CT_ARGUMENT_LONG_DOUBLE
-                                                           : CT_ARGUMENT_DOUBLE;
-    if (letter == 's' || letter == 'S')
-        return wide || letter == 'S' ? CT_ARGUMENT_WIDE_STRING : CT_ARGUMENT_STRING;
-    if (letter == 'c' || letter == 'C')
-        return CT_ARGUMENT_INT;
-    if (letter == 'p' || letter == 'n')
+    case REAL:
+        return wide && (*length != 'l' || letter - length > 1) ? CT_ARGUMENT_LONG_DOUBLE
+                                                               : CT_ARGUMENT_DOUBLE;
+    case STRING:
+        return wide || *letter == 'S' ? CT_ARGUMENT_WIDE_STRING : CT_ARGUMENT_STRING;
+    case POINTER:
         return CT_ARGUMENT_POINTER;
-    return letter == '%' || letter == 'm' ? -1 : -2;
+    default:
+        return CT_ARGUMENT_INT;
+    }
 }
 
-bool ct_format_next(struct ct_format *format, struct ct_conversion *conversion)
+CT_INLINE bool next(struct ct_format *format, struct ct_conversion *conversion)
 {
     while (*format->at && *format->at != '%')
         format->at++;
@@ -84,7 +110,7 @@ bool ct_format_next(struct ct_format *format, struct ct_conversion *conversion)
 
     unsigned position = read_position(&format->at);
 
-    for (conversion->flags = format->at; is_one_of(*format->at, "-+ #0'I"); format->at++)
+    for (conversion->flags = format->at; role_of(*format->at) == FLAG; format->at++)
         conversion->flag_count = (uint8_t)CT_MIN(conversion->flag_count + 1, CT_FLAGS_MAX);
     conversion->width = read_amount(format, &conversion->width_argument);
     if (*format->at == '.') {
@@ -92,37 +118,40 @@ bool ct_format_next(struct ct_format *format, struct ct_conversion *conversion)
         conversion->precision = read_amount(format, &conversion->precision_argument);
     }
     conversion->length = format->at;
-    while (format->at < conversion->length + 2 && is_one_of(*format->at, "lhzjtLqZ"))
+    while (format->at < conversion->length + 2 && role_of(*format->at) == MODIFIER)
         format->at++;
-
-    int type = type_of(*format->at, conversion->length, (size_t)(format->at - conversion->length));
-
-    if (type >= -1)
-        conversion->letter = *format->at++;
-    if (type >= 0) {
-        conversion->type = (uint8_t)type;
+    if (role_of(*format->at) > NO_ARGUMENT) {
+        conversion->type = (uint8_t)type_of(conversion->length, format->at);
         conversion->argument = argument_at(format, position);
     }
+    if (role_of(*format->at) >= NO_ARGUMENT)
+        conversion->letter = *format->at++;
     return true;
 }
 
-unsigned ct_format_types(const char *format, uint8_t types[CT_LOG_ARGUMENTS])
+bool ct_format_next(struct ct_format *format, struct ct_conversion *conversion)
+{
+    return next(format, conversion);
+}
+
+static void note(struct ct_signature *signature, unsigned argument)
+{
+    if (argument != CT_NO_ARGUMENT)
+        signature->count = CT_MAX(signature->count, argument + 1);
+}
+
+void ct_format_signature(const char *format, struct ct_signature *signature)
 {
     struct ct_format reader = {.at = format};
-    struct ct_conversion conversion;
-    unsigned count = 0;
+    struct ct_conversion it;
 
-    for (int i = 0; i < CT_LOG_ARGUMENTS; i++)
-        types[i] = CT_ARGUMENT_INT;
-    while (ct_format_next(&reader, &conversion)) {
-        const uint8_t used[] = {conversion.width_argument, conversion.precision_argument,
-                                conversion.argument};
-
-        for (size_t i = 0; i < CT_COUNT(used); i++)
-            if (used[i] != CT_NO_ARGUMENT)
-                count = CT_MAX(count, used[i] + 1U);
-        if (conversion.argument != CT_NO_ARGUMENT)
-            types[conversion.argument] = conversion.type;
+    *signature = (struct ct_signature){0};
+    while (next(&reader, &it)) {
+        note(signature, it.width_argument);
+        note(signature, it.precision_argument);
+        note(signature, it.argument);
+        if (it.argument != CT_NO_ARGUMENT)
+            signature->types[it.argument] = it.type;
+        signature->limits_text |= it.type >= CT_ARGUMENT_STRING && it.precision >= 0;
     }
-    return count;
 }

@@ -35,7 +35,7 @@ struct ct_conversion {
     uint8_t width_argument;
     uint8_t precision_argument;
     int width;
-    int precision; /* -1 if there is none */
+    int precision; /* -1 if there is none, and 0 if an argument gives it */
 };
 
 struct ct_format {
@@ -46,7 +46,12 @@ struct ct_format {
 /* Finds the next conversion and moves past it. False at the end of the format. */
 bool ct_format_next(struct ct_format *format, struct ct_conversion *conversion);
 
-/* Gives each argument's type, and returns how many there are. */
-unsigned ct_format_types(const char *format, uint8_t types[CT_LOG_ARGUMENTS]);
+struct ct_signature {
+    uint8_t types[CT_LOG_ARGUMENTS];
+    unsigned count;
+    bool limits_text; /* a string has a precision */
+};
+
+void ct_format_signature(const char *format, struct ct_signature *signature);
 
 #endif

@@ -78,7 +78,6 @@ static bool is_text(unsigned type)
 
 static void fetch(union argument *argument, unsigned type, va_list *list)
 {
-    argument->words[1] = 0;
     if (type == CT_ARGUMENT_INT)
         argument->words[0] = (uint64_t)va_arg(*list, int);
     else if (type == CT_ARGUMENT_LONG)
@@ -148,25 +147,30 @@ void ct_record_log(const struct cactus_trace_site_ *site, int level, const char 
 {
     uint64_t saved_errno = (uint64_t)(uint16_t)errno << CT_LOG_ERRNO_SHIFT | CT_LOG_HAS_ERRNO;
     union argument arguments[CT_LOG_ARGUMENTS];
-    uint8_t types[CT_LOG_ARGUMENTS];
-    unsigned count = ct_format_types(format, types);
+    struct ct_signature signature;
+    const uint8_t *types = signature.types;
     struct ct_producer *self;
     size_t words = 0;
     va_list list;
 
+    ct_format_signature(format, &signature);
     va_start(list, format);
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < signature.count; i++) {
         fetch(&arguments[i], types[i], &list);
+        if (is_text(types[i]))
+            arguments[i].text.measure = signature.limits_text ? 0 : SIZE_MAX;
+    }
     va_end(list);
-    find_precisions(format, types, arguments);
-    for (unsigned i = 0; i < count; i++)
+    if (signature.limits_text)
+        find_precisions(format, types, arguments);
+    for (unsigned i = 0; i < signature.count; i++)
         words += measure(&arguments[i], types[i]);
 
     uint64_t *out = open_record(&self, site, cactus_trace_log_header_(level, words) | saved_errno);
 
     if (!out)
         return;
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < signature.count; i++)
         out = store(out, &arguments[i], types[i]);
     close_record(self, out);
 }
