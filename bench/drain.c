@@ -71,6 +71,8 @@ static uint64_t wake_ups_of_others(void)
 
 int main(void)
 {
+    /* The first writer to take fresh pages for the file cache pays more, above all in a VM. */
+    fprintf_ns_per_span();
     ct_bench_begin("drain.json", (struct cactus_trace_options){0});
 
     double ours = library_ns(SPANS, 1000000) / SPANS;

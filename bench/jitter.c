@@ -11,7 +11,13 @@
 #define TICKS 500
 
 /* The untraced loop runs twice, and the difference between the two is the run's noise. */
-enum variant { UNTRACED, TRACED, UNTRACED_AGAIN, WATCHED, VARIANTS };
+enum variant {
+    UNTRACED,
+    TRACED,
+    UNTRACED_AGAIN,
+    WATCHED,
+    VARIANTS
+};
 
 static const char *const labels[VARIANTS] = {
     "compiled out",

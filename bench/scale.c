@@ -87,9 +87,13 @@ int main(void)
     struct cost events = measure(2, 10000000);
     struct cost threads = measure(THREADS_MAX, 1000000);
 
-    ct_bench_ratio("ten times the events: record", events.record, base.record, CT_BENCH_AT_MOST, SAME);
-    ct_bench_ratio("ten times the events: drain", events.library, base.library, CT_BENCH_AT_MOST, SAME);
-    ct_bench_ratio("ten times the threads: record", threads.record, base.record, CT_BENCH_AT_MOST, SAME);
-    ct_bench_ratio("ten times the threads: drain", threads.library, base.library, CT_BENCH_AT_MOST, SAME);
+    ct_bench_ratio("ten times the events: record", events.record, base.record, CT_BENCH_AT_MOST,
+                   SAME);
+    ct_bench_ratio("ten times the events: drain", events.library, base.library, CT_BENCH_AT_MOST,
+                   SAME);
+    ct_bench_ratio("ten times the threads: record", threads.record, base.record, CT_BENCH_AT_MOST,
+                   SAME);
+    ct_bench_ratio("ten times the threads: drain", threads.library, base.library, CT_BENCH_AT_MOST,
+                   SAME);
     return 0;
 }

@@ -9,7 +9,8 @@
 /* `output` is a file name in the scratch directory; other settings come from `options`. */
 void ct_bench_begin(const char *output, struct cactus_trace_options options);
 
-/* Shuts down and removes the file. A run that dropped events doesn't count, and ends the program. */
+/* Shuts down and removes the file. A run that dropped events doesn't count, and ends the program.
+ */
 void ct_bench_end(void);
 
 /* CPU time of every thread but the caller. */

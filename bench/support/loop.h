@@ -50,7 +50,8 @@ struct ct_bench_cold {
 
 struct ct_bench_cold ct_bench_cold(ct_bench_work *work);
 
-/* Writes a line of each point's percentage and value into DIRECTORY/NAME.dat, unless that is NULL. */
+/* Writes a line of each point's percentage and value into DIRECTORY/NAME.dat, unless that is NULL.
+ */
 void ct_bench_save_curve(const char *directory, const char *name,
                          const struct ct_bench_spread *spread);
 
