@@ -154,6 +154,9 @@ static int register_thread(const char *name, size_t ring_bytes, struct ct_error 
 
     if (code == 0)
         ct_toggle_block(session ? NULL : &early);
+    /* The thread's context switches are watched from the pass in which the drain finds it. */
+    if (code == 0 && session && session->settings.sched)
+        ct_drain_thread_sweep();
     return code;
 }
 

@@ -83,12 +83,6 @@ static void set(struct ct_drain *drain, void *argument)
     ct_switchboard_set(&switching->session->board, switching->on);
 }
 
-static void sweep(struct ct_drain *drain, void *unused)
-{
-    (void)unused;
-    ct_drain_sweep(drain);
-}
-
 struct ct_relay_options ct_session_relay_options(struct ct_session *session, const char *name)
 {
     return (struct ct_relay_options){
@@ -222,6 +216,6 @@ int ct_session_switch(struct ct_session *session, bool on, struct ct_error *erro
 
 int ct_session_flush(struct ct_session *session, struct ct_error *error)
 {
-    ct_drain_thread_run(sweep, NULL);
+    ct_drain_thread_sweep();
     return wait_for_outputs(session, error);
 }

@@ -39,7 +39,7 @@ bool ct_switchboard_init(struct ct_switchboard *board, const struct ct_settings 
     board->sink.calls = &calls;
     board->clock = settings->clock;
     board->print_level = settings->print;
-    board->drain = ct_drain_new(&board->sink);
+    board->drain = ct_drain_new(&board->sink, settings->sched);
     return board->drain != NULL;
 }
 

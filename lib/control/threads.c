@@ -45,18 +45,11 @@ __attribute__((destructor(101))) static void delete_key(void)
         pthread_key_delete(exit_key);
 }
 
-static void sweep(struct ct_drain *drain, void *unused)
-{
-    (void)unused;
-    if (drain)
-        ct_drain_sweep(drain);
-}
-
 /* A ring that a thread has just left is far cheaper than a new one, and keeps memory flat. */
 static int obtain(struct ct_ring **ring, size_t bytes, struct ct_error *error)
 {
     if (!(*ring = ct_registry_take_spare(bytes)) && ct_registry_has_left(bytes)) {
-        ct_drain_thread_run(sweep, NULL);
+        ct_drain_thread_sweep();
         *ring = ct_registry_take_spare(bytes);
     }
     return *ring ? 0 : ct_registry_take_new(ring, bytes, error);

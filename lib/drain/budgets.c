@@ -1,8 +1,8 @@
 /* Marks the spans that run over their budgets. */
 #include "drain/state.h"
 
-static void put_overrun(struct ct_drain *drain, const struct ct_event *begin, uint32_t thread,
-                        uint64_t now, uint64_t flags)
+static void put_overrun(struct ct_drain *drain, const struct ct_event *begin,
+                        struct ct_reader *reader, uint64_t now, uint64_t flags)
 {
     struct ct_overrun overrun = {flags, begin->value.id, now - begin->time, 0, 0, 0};
     struct ct_event event = ct_event_with(CT_OVERRUN, begin->track, now, &overrun, sizeof overrun);
@@ -11,17 +11,31 @@ static void put_overrun(struct ct_drain *drain, const struct ct_event *begin, ui
     if (!(flags & CT_STILL_OPEN))
         event.time--;
     event.site = begin->site;
-    event.thread = thread;
+    event.thread = reader ? reader->thread : begin->track;
+    ct_sched_explain(drain, reader, begin, &overrun);
     ct_timeline_put(&drain->timeline, &event);
 }
 
-void ct_budget_check_end(struct ct_drain *drain, const struct ct_event *end)
+void ct_budget_check_end(struct ct_drain *drain, struct ct_reader *reader,
+                         const struct ct_event *end)
 {
     const struct ct_scene_track *track = ct_track_of(drain, end->track);
     const struct ct_event *begin = &track->open[track->depth - 1];
 
-    if ((begin->flags & CT_BUDGET) && end->time - begin->time > begin->value.id)
-        put_overrun(drain, begin, end->thread, end->time, 0);
+    if (!(begin->flags & CT_BUDGET))
+        return;
+    if (end->time - begin->time > begin->value.id)
+        put_overrun(drain, begin, reader, end->time, 0);
+    ct_sched_note_end(reader, begin);
+}
+
+/* The thread that the track is, or that is running its fiber; or NULL. */
+static struct ct_reader *reader_of(const struct ct_drain *drain, uint32_t track)
+{
+    for (size_t i = 0; i < drain->reader_count; i++)
+        if (drain->readers[i]->thread == track || drain->readers[i]->track == track)
+            return drain->readers[i];
+    return NULL;
 }
 
 /* Marks, once each, the spans that have now been past their budgets for `grace`. */
@@ -44,8 +58,8 @@ void ct_budgets_check_open(struct ct_drain *drain, uint64_t grace)
             if ((begin->flags & CT_BUDGET) &&
                 !__builtin_add_overflow(begin->time, begin->value.id, &deadline) &&
                 deadline > from && deadline <= until)
-                put_overrun(drain, begin, number, CT_MAX(drain->floor, track->time + 1),
-                            CT_STILL_OPEN);
+                put_overrun(drain, begin, reader_of(drain, number),
+                            CT_MAX(drain->floor, track->time + 1), CT_STILL_OPEN);
         }
     }
 }

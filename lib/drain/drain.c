@@ -13,13 +13,14 @@
 #define HUNG_AFTER (100 * CT_MS) /* past its budget; sooner, and a late span is marked twice */
 #define FUTURE_SLACK 65536       /* ticks */
 
-struct ct_drain *ct_drain_new(struct ct_sink *sink)
+struct ct_drain *ct_drain_new(struct ct_sink *sink, bool sched)
 {
     struct ct_drain *drain = ct_alloc(sizeof *drain);
 
     if (!drain)
         return NULL;
     drain->sink = sink;
+    drain->sched = sched;
     ct_process_describe(&drain->process);
     ct_flows_init(&drain->flows);
     ct_ranges_init(&drain->ranges, &drain->timeline);

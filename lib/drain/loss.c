@@ -124,6 +124,8 @@ void ct_loss_summarize(const struct ct_drain *drain)
         [CT_LEAVE_WITHOUT_ENTER] = {"fibers left twice or never entered", false},
         [CT_FIBER_ALREADY_RUNNING] = {"fibers entered while running on another thread", false},
         [CT_TEXT_TOO_LONG] = {"strings longer than CACTUS_TRACE_TEXT_MAX, cut short", false},
+        [CT_SWITCHES_LOST] = {"bursts of context switches or page faults too dense to follow",
+                              false},
     };
     bool lost = drain->lost.spans || drain->lost.events;
 

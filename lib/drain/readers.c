@@ -61,8 +61,9 @@ static void forget(struct ct_drain *drain, size_t index)
 static bool introduce(struct ct_drain *drain, struct ct_reader *reader)
 {
     char name[CT_THREAD_NAME_MAX] = "";
+    bool registered = ct_registry_get_name(reader->ring, &reader->name_serial, name);
 
-    if (ct_registry_get_name(reader->ring, &reader->name_serial, name))
+    if (registered)
         reader->named = *name != '\0';
     if (reader->thread == CT_NO_TRACK) {
         uint32_t track = ct_orphans_take_track(drain, reader->ring->tid);
@@ -75,6 +76,8 @@ static bool introduce(struct ct_drain *drain, struct ct_reader *reader)
     }
     if (*name)
         ct_timeline_rename(&drain->timeline, reader->thread, name);
+    if (registered)
+        ct_sched_watch(drain, reader);
     return true;
 }
 
@@ -115,6 +118,7 @@ static void report_loss(struct ct_drain *drain, struct ct_reader *reader, bool l
 
 static void cut(struct ct_drain *drain, struct ct_reader *reader, uint64_t time)
 {
+    ct_sched_unwatch(drain, reader);
     if (reader->track != reader->thread)
         ct_fiber_leave(drain, reader, time, CT_CUT);
     ct_spans_cut(drain, reader->thread, 0, time);
@@ -127,6 +131,7 @@ void ct_readers_finish_pass(struct ct_drain *drain)
         struct ct_ring *ring = reader->ring;
 
         report_loss(drain, reader, false);
+        ct_sched_advance(drain, reader, drain->timebase.to.ns - 2 * CT_SKEW);
         if (!reader->gone || reader->at != reader->head)
             continue;
         drain->misuse[CT_SPAN_NEVER_ENDED] += drain->stacks[reader->thread].depth;

@@ -17,7 +17,7 @@ static uint64_t pop(struct ct_drain *drain, struct ct_reader *reader, uint64_t t
     if (mark & CT_HIDDEN)
         return end.time;
     if (mark & CT_FANCY)
-        ct_budget_check_end(drain, &end);
+        ct_budget_check_end(drain, reader, &end);
     end = ct_reader_event(drain, reader, CT_END, time);
     ct_timeline_put(&drain->timeline, &end);
     return end.time;
@@ -82,6 +82,8 @@ void ct_span_begin(struct ct_drain *drain, struct ct_reader *reader, struct ct_e
     drain->has_budgets |= (begin->flags & CT_BUDGET) != 0;
     if (ct_timeline_put(&drain->timeline, begin)) {
         drain->totals.events++;
+        if (begin->flags & CT_BUDGET)
+            ct_sched_note_begin(drain, reader, begin);
     } else {
         stack->marks[stack->depth - 1] |= CT_HIDDEN | CT_LOST;
         reader->unreported.spans++;

@@ -22,6 +22,7 @@ enum ct_misuse {
     CT_LEAVE_WITHOUT_ENTER,
     CT_FIBER_ALREADY_RUNNING,
     CT_TEXT_TOO_LONG,
+    CT_SWITCHES_LOST,
     CT_MISUSE_COUNT
 };
 
@@ -53,8 +54,9 @@ struct ct_reader {
     bool named;
     bool deferred; /* the record at `at` has been put off once */
     uint32_t name_serial;
-    uint64_t due;         /* when that record's turn is, if it is a marker */
-    struct ct_tally full; /* as of this pass */
+    uint64_t due;           /* when that record's turn is, if it is a marker */
+    struct ct_tally full;   /* as of this pass */
+    struct ct_watch *watch; /* of its context switches, or NULL */
     struct ct_loss full_reported;
     struct ct_loss nested_reported;
     struct ct_loss unreported; /* what the drain itself had to leave out */
@@ -103,6 +105,8 @@ struct ct_drain {
     struct ct_flows flows;
     struct ct_ranges ranges;
     struct ct_fibers fibers;
+    bool sched;
+    bool sched_refused;
     bool has_budgets;
     uint64_t budgets_checked_until;
 
@@ -169,8 +173,19 @@ void ct_spans_apply_gap(struct ct_drain *drain, struct ct_reader *reader, const 
 void ct_spans_cut(struct ct_drain *drain, uint32_t track, size_t down_to, uint64_t time);
 
 /* budgets.c. */
-void ct_budget_check_end(struct ct_drain *drain, const struct ct_event *end);
+void ct_budget_check_end(struct ct_drain *drain, struct ct_reader *reader,
+                         const struct ct_event *end);
 void ct_budgets_check_open(struct ct_drain *drain, uint64_t grace);
+
+/* sched.c. Each does nothing for a thread that is not watched; the first also renames its lane. */
+void ct_sched_watch(struct ct_drain *drain, struct ct_reader *reader);
+void ct_sched_unwatch(struct ct_drain *drain, struct ct_reader *reader);
+void ct_sched_advance(struct ct_drain *drain, struct ct_reader *reader, uint64_t until);
+void ct_sched_note_begin(struct ct_drain *drain, struct ct_reader *reader,
+                         const struct ct_event *begin);
+void ct_sched_note_end(struct ct_reader *reader, const struct ct_event *begin);
+void ct_sched_explain(struct ct_drain *drain, struct ct_reader *reader,
+                      const struct ct_event *begin, struct ct_overrun *overrun);
 
 /* fibers.c. */
 bool ct_fiber_is_running(const struct ct_drain *drain, const struct ct_reader *asker, uint64_t id);

@@ -159,6 +159,18 @@ void ct_drain_thread_run(ct_errand *errand, void *argument)
     pthread_mutex_unlock(&mailbox.mutex);
 }
 
+static void sweep(struct ct_drain *drain, void *unused)
+{
+    (void)unused;
+    if (drain)
+        ct_drain_sweep(drain);
+}
+
+void ct_drain_thread_sweep(void)
+{
+    ct_drain_thread_run(sweep, NULL);
+}
+
 void ct_drain_thread_forget(void)
 {
     mailbox = (struct mailbox)MAILBOX_INIT;

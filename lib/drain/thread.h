@@ -18,6 +18,9 @@ void ct_drain_thread_stop(void);
  */
 void ct_drain_thread_run(ct_errand *errand, void *argument);
 
+/* The errand ct_drain_sweep(), if there is a drain. */
+void ct_drain_thread_sweep(void);
+
 /* Safe in a signal handler, at any time. */
 void ct_drain_thread_wake(void);
 

@@ -119,6 +119,7 @@ static void retire(struct ct_ring *ring)
     clear(&ring->nested);
     ring->reader = NULL;
     ring->name[0] = '\0';
+    __atomic_store_n(&ring->name_serial, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&ring->registered, false, __ATOMIC_RELAXED);
     if (offer(ring))
         return;
