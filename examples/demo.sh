@@ -1,0 +1,44 @@
+#!/bin/sh
+# usage: demo.sh BUILD. Runs the controller with no settings, and traces it as an operator would.
+set -eu
+
+build=$(cd "$1" && pwd)
+mkdir -p "$build/demo"
+cd "$build/demo"
+rm -f controller-*.json log
+
+# Waits for a line from the controller, which could also die first.
+await() {
+    until grep -q "$1" log; do
+        kill -0 "$pid" 2>/dev/null || { cat log >&2; exit 1; }
+        sleep 0.05
+    done
+}
+
+for variable in $(env | sed -n 's/^\(CACTUS_TRACE_[A-Z_]*\)=.*/\1/p'); do
+    [ "$variable" = CACTUS_TRACE_SCHED ] || unset "$variable"
+done
+: >log
+"$build/examples/controller" 60 >log 2>&1 &
+pid=$!
+trap 'kill "$pid" 2>/dev/null || :' EXIT
+await 'running as process'
+cat log
+
+echo "kill -USR1 $pid    # tracing on"
+kill -USR1 "$pid"
+sleep 2
+echo "kill -USR1 $pid    # tracing off; the controller runs on"
+kill -USR1 "$pid"
+await 'cactus_trace: wrote'
+kill "$pid"
+wait "$pid"
+
+trace=$(sed -n 's/^cactus_trace: wrote //p' log)
+cat <<END
+
+The trace is $trace
+It has $(grep -c '"name":"tick"' "$trace") ticks, of which $(grep -c cactus_trace.overrun "$trace") ran late.
+Open it at https://ui.perfetto.dev ("Open trace file"). Search for "retry encoder" to find a
+slow tick, and click "request plan" to see the arrows to the planner and back.
+END
