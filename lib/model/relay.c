@@ -14,6 +14,9 @@
 #define PEER_HOLDS_CLOSE (5 * CT_SECOND)
 #define HUNG (10 * CT_SECOND)
 
+/* Fewer wait for the next flush: a wake-up for each block costs more than most outputs' work. */
+#define WAKE_BLOCKS 16
+
 struct ct_relay {
     struct ct_sink sink;
     struct ct_worker worker;
@@ -138,7 +141,7 @@ static int relay_write(struct ct_sink *sink, const struct ct_event *events, size
         if (i < count && !ct_shed_put(&relay->shed, &events[i]))
             break_off(relay);
     }
-    if (queue->first != queue->last)
+    if (ct_queue_length(queue) > CT_MIN(WAKE_BLOCKS, queue->limit / 4))
         ct_worker_wake(&relay->worker);
     pthread_mutex_unlock(&relay->worker.mutex);
     return 0;
