@@ -1,6 +1,10 @@
 # The Tracy output's tests, demo and benchmark.
 
-NEEDS_tests/sinks/tracy :=
+NEEDS_tests/sinks/tracy := $(addprefix $(BUILD)/tests/programs/,scenario tracy_loop)
+
+.PHONY: demo-tracy
+demo-tracy: $(BUILD)/examples/controller
+	@examples/demo-tracy.sh $(BUILD)
 
 CONDA_tracy := tracy-profiler-client=0.13.1
 STOCK_TRACY := $(abspath $(CONDA_DIR))/tracy

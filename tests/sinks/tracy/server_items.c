@@ -212,6 +212,8 @@ static void on_end(struct ct_server *server, int size)
     thread->open = zone->parent;
     server->open_zones--;
     server->ends++;
+    if (server->forgetful && zone == &server->seen[server->count - 1])
+        server->count--;
 }
 
 static void on_zone_string(struct ct_server *server, int is_label)

@@ -1,0 +1,40 @@
+/*
+ * Records inside one long span until there is standard input, and exits when that ends.
+ * usage: tracy_loop SPANS     Each millisecond has that many. It prints how many it recorded.
+ */
+#include <cactus_trace/cactus_trace.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void ticks(long count)
+{
+    while (count--) {
+        CACTUS_TRACE_SCOPE("tick");
+    }
+}
+
+int main(int argc, char **argv)
+{
+    long burst = argc > 1 ? strtol(argv[1], NULL, 10) : 1;
+    long total = 0;
+
+    if (cactus_trace_init(NULL) != 0 || cactus_trace_thread_register("loop", 0) != 0)
+        return 1;
+
+    CACTUS_TRACE_SCOPE("mission");
+    cactus_trace_flush();
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    puts("ready");
+    while (poll(&(struct pollfd){.events = POLLIN}, 1, 1) <= 0) {
+        ticks(burst);
+        total += burst;
+        if (total % (1000 * burst) == 0)
+            puts("a thousand bursts");
+    }
+    printf("recorded %ld\n", total);
+    cactus_trace_stop();
+    while (getchar() != EOF)
+        continue;
+    return 0;
+}
