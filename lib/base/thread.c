@@ -130,6 +130,17 @@ uint64_t ct_thread_waited(const struct ct_thread *thread)
     return since ? ct_now() - since : 0;
 }
 
+void ct_thread_note_work(void)
+{
+    if (self)
+        __atomic_fetch_add(&self->work_done, 1, __ATOMIC_RELAXED); /* only a hint */
+}
+
+uint64_t ct_thread_work_done(const struct ct_thread *thread)
+{
+    return __atomic_load_n(&thread->work_done, __ATOMIC_RELAXED);
+}
+
 struct ct_thread *ct_thread_self(void)
 {
     return self;

@@ -15,6 +15,7 @@ struct ct_thread {
     int hurry_bell;
     uint64_t give_up_at;    /* atomic; see ct_thread_hurry() */
     uint64_t waiting_since; /* atomic; when the present ct_wait() began, or 0 */
+    uint64_t work_done;     /* atomic; see ct_thread_note_work() */
     void (*run)(void *);
     void *argument;
     char name[16];
@@ -31,6 +32,10 @@ void ct_thread_hurry(struct ct_thread *thread, uint64_t deadline);
 
 /* How long the thread has been in its present ct_wait(), or 0. */
 uint64_t ct_thread_waited(const struct ct_thread *thread);
+
+/* A sign of life during a long call, so that shutdown does not take the caller for hung. */
+void ct_thread_note_work(void);
+uint64_t ct_thread_work_done(const struct ct_thread *thread);
 
 /* The library thread that is calling, or NULL on any other. */
 struct ct_thread *ct_thread_self(void);

@@ -325,10 +325,12 @@ bool ct_relay_close(struct ct_relay *relay)
     ct_relay_begin_closing(relay);
     while (!ct_thread_join(&worker->thread, ct_now() + 10 * LOOK_PERIOD)) {
         pthread_mutex_lock(&worker->mutex);
-        bool got_on = idle && finished != worker->queue.finished;
-        finished = worker->queue.finished;
+        uint64_t steps = worker->queue.finished + ct_thread_work_done(&worker->thread);
         pthread_mutex_unlock(&worker->mutex);
 
+        bool got_on = idle && finished != steps;
+
+        finished = steps;
         if (got_on)
             ct_thread_hurry(&worker->thread, CT_MIN(ct_now() + CT_PATIENCE,
                                                     relay->closing_since + PEER_HOLDS_CLOSE));
