@@ -8,7 +8,10 @@ NEEDS_tests/sinks/ctrace :=
 OBJECTS_tests/model/rotation += $(STREAM_HELPERS)
 NEEDS_tests/model/rotation := $(call conda,viztracer)
 OBJECTS_tests/control/flight += $(STREAM_HELPERS)
-NEEDS_tests/control/flight := $(BUILD)/tests/programs/flight $(call conda,viztracer)
+OBJECTS_tests/control/flight += $(call objects,$(wildcard tests/sinks/tracy/server*.c) \
+                                  tests/sinks/tracy/rig.c)
+NEEDS_tests/control/flight := $(BUILD)/tests/programs/flight $(BUILD)/tests/programs/scenario \
+                              $(COMMAND) $(call conda,viztracer)
 
 # make fuzz [FUZZ_RUNS=-1] [FUZZ_SEED=0]. It builds with clang, in a directory of its own.
 FUZZ_RUNS ?= 10000

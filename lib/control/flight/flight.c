@@ -82,6 +82,7 @@ static void catch_up(struct flight *flight, size_t limit)
     for (size_t done = 0, count; flight->behind && done < limit; done += count) {
         const struct ct_event *events;
 
+        ct_thread_note_work();
         if ((count = ct_past_next(flight->past, &events)))
             show(flight, events, count);
         else

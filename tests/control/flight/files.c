@@ -77,3 +77,14 @@ Test(ctrace_program, sigkill_loses_at_most_100_ms)
             cr_assert_lt(tries++, 20, "too much is lost after %u ms", after_ms);
     }
 }
+
+Test(ctrace_program, converts_to_the_very_files_that_were_written_live)
+{
+    const char *command = ct_test_built("bin/cactus-trace");
+
+    ct_assert_status(ct_run(.argv = CT_LIST(ct_test_built("tests/programs/scenario")),
+                            .env = CT_LIST("CACTUS_TRACE_OUTPUT=t.ctrace,t.json,t.pftrace")),
+                     0);
+    ct_shell("%s convert t.ctrace -o c.json && cmp t.json c.json", command);
+    ct_shell("%s convert t.ctrace -o c.pftrace && cmp t.pftrace c.pftrace", command);
+}
