@@ -65,10 +65,12 @@ static void put_change(struct ct_grid *grid, const struct ct_pair *pair, const c
     snprintf(keys[1], sizeof keys[1], "b_%s%s", key, measure.is_count ? "" : "_ns");
     snprintf(keys[2], sizeof keys[2], "%s_change_percent", key);
     snprintf(heading_a, sizeof heading_a, "%s A", heading ? heading : "");
-    ct_grid_put(grid, keys[0], heading ? heading_a : NULL,
-                ct_cell_if(change.has_a, (struct ct_cell){kind, .whole = (uint64_t)change.a}));
-    ct_grid_put(grid, keys[1], heading ? "B" : NULL,
-                ct_cell_if(change.has_b, (struct ct_cell){kind, .whole = (uint64_t)change.b}));
+    ct_grid_put(
+        grid, keys[0], heading ? heading_a : NULL,
+        ct_cell_if(change.has_a, (struct ct_cell){.kind = kind, .whole = (uint64_t)change.a}));
+    ct_grid_put(
+        grid, keys[1], heading ? "B" : NULL,
+        ct_cell_if(change.has_b, (struct ct_cell){.kind = kind, .whole = (uint64_t)change.b}));
     if (!measure.is_count)
         ct_grid_put(grid, keys[2], heading ? "change" : NULL,
                     ct_cell_if(isfinite(change.percent),

@@ -61,14 +61,15 @@ static int by_excess(const void *left, const void *right)
     return (a->part.time < b->part.time) - (a->part.time > b->part.time);
 }
 
-/* A median is not swayed by other bad cases, but there is one of self time only for a leaf. */
+/* A median is not swayed by other bad cases. It serves if the span is nearly all self time. */
 static uint64_t usual_time(const struct ct_part *part, bool cut)
 {
     const struct ct_series *series = part->series;
     uint64_t others = series->values.count - (cut ? 0 : CT_MIN(part->count, series->values.count));
     uint64_t self = series->span.self - (cut ? 0 : CT_MIN(part->time, series->span.self));
 
-    if (series->span.self == series->values.total && others > part->count)
+    if (series->values.total - series->span.self <= series->values.total / NEGLIGIBLE &&
+        others > part->count)
         return ct_histogram_percentile(&series->values, 50) * part->count;
     return others ? (uint64_t)((ct_u128)self * part->count / others) : 0;
 }

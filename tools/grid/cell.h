@@ -47,7 +47,7 @@ struct ct_cell {
     size_t length;
 };
 
-#define CT_NONE ((struct ct_cell){CT_CELL_NONE})
+#define CT_NONE ((struct ct_cell){.kind = CT_CELL_NONE})
 #define CT_WHOLE(of, value) ((struct ct_cell){.kind = CT_CELL_##of, .whole = (value)})
 #define CT_FRACTIONAL(of, value) ((struct ct_cell){.kind = CT_CELL_##of, .real = (value)})
 #define CT_SIGNED(value) ((struct ct_cell){.kind = CT_CELL_INTEGER, .integer = (value)})

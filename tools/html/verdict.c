@@ -10,16 +10,19 @@ static void put_html(FILE *out, const char *text)
     ct_cell_print(out, ct_text_cell(text), CT_STYLE_HTML, 0);
 }
 
-static void put_finding(FILE *out, const char *level, const char *what, const char *why)
+/* `name` stands out between `before` and `after`. */
+static void put_finding(FILE *out, const char *level, const char *before, const char *name,
+                        const char *after, const char *why)
 {
     fprintf(out, "<li class=%s>", level);
-    put_html(out, what);
-    if (*why) {
-        fputs("<span class=why>", out);
-        put_html(out, why);
-        fputs("</span>", out);
-    }
-    fputs("</li>\n", out);
+    put_html(out, before);
+    fputs(" <b>", out);
+    put_html(out, name);
+    fputs("</b> ", out);
+    put_html(out, after);
+    fputs("<span class=why>", out);
+    put_html(out, why);
+    fputs("</span></li>\n", out);
 }
 
 static bool has_drops(const struct ct_analysis *analysis)
@@ -88,14 +91,13 @@ static void put_worst(FILE *out, const struct ct_report *report)
 
         if (i && excerpt->span == excerpt[-1].span)
             continue;
-        ct_say(&what, "The worst %.*s ", CT_SHORT_NAME(excerpt->span->name));
         ct_say_whole_case(&what, report->analysis, excerpt->span, excerpt->focus, NULL);
         ct_say_reason(&why, excerpt->span, excerpt->focus);
         put_finding(out,
                     span->misses     ? "bad"
                     : span->budgeted ? "good"
                                      : "plain",
-                    what.text, why.text);
+                    "The worst", excerpt->span->name, what.text, why.text);
     }
 }
 
@@ -107,13 +109,11 @@ static void put_loops(FILE *out, const struct ct_report *report)
 
         if (loop->subject != CT_OF_LOOP)
             continue;
-        ct_say(&what,
-               "The loop %.*s ran every %s with %s of jitter; its longest period was %s, at %s",
-               CT_SHORT_NAME(loop->name),
+        ct_say(&what, "ran every %s with %s of jitter; its longest period was %s, at %s",
                ct_say_duration(ct_histogram_percentile(&loop->values, 50)).text,
                ct_say_duration(ct_loop_jitter(loop)).text, ct_say_duration(loop->values.max).text,
                ct_say_time(loop->values.max_at, report->analysis->origin).text);
-        put_finding(out, was_late(loop) ? "warn" : "plain", what.text, "");
+        put_finding(out, was_late(loop) ? "warn" : "plain", "The loop", loop->name, what.text, "");
     }
 }
 
@@ -129,7 +129,7 @@ void ct_report_write_verdict(FILE *out, const struct ct_report *report)
     if (has_drops(analysis)) {
         ct_say_loss(&loss, &analysis->lost);
         ct_say(&loss, ", and are in none of the figures");
-        put_finding(out, "warn", loss.text, "");
+        put_finding(out, "warn", loss.text, "", "", "");
     }
     put_worst(out, report);
     put_loops(out, report);
@@ -137,7 +137,7 @@ void ct_report_write_verdict(FILE *out, const struct ct_report *report)
         ct_say(&errors, "The program logged %s error%s, the first at %s",
                ct_say_count(analysis->logs[CT_ERROR]).text, ct_plural(analysis->logs[CT_ERROR]),
                ct_say_time(analysis->first_log_at[CT_ERROR], analysis->origin).text);
-        put_finding(out, "warn", errors.text, "");
+        put_finding(out, "warn", errors.text, "", "", "");
     }
     fputs("</ul></section>\n", out);
 }

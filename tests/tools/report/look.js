@@ -25,9 +25,11 @@ function survey() {
   const texts = selector => all(selector).map(each => each.textContent).join('|');
   const bar = document.querySelector('.gantt .span')?.getBoundingClientRect();
   const drawn = all('svg *').flatMap(each => [...each.attributes].map(attribute => attribute.value));
+  const isClipped = text => text.getBBox().x < 0;
   return {
     trouble: [...window.trouble, ...performance.getEntriesByType('resource').map(each => each.name),
               ...drawn.filter(value => /NaN|Infinity/.test(value)),
+              ...all('.plot text').filter(isClipped).map(each => `${each.textContent} is clipped`),
               ...window.owned || all('img, script').length !== 2 ? ['a name became markup'] : [],
               ...document.documentElement.scrollWidth > innerWidth ? ['too wide'] : []].join('|'),
     verdict: texts('#verdict h2'), level: document.getElementById('verdict').className,

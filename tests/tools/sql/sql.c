@@ -61,10 +61,13 @@ Test(sql, no_event_of_a_random_stream_is_lost)
 #define COUNT(kind) ct_take_count(take, CT_##kind, NULL)
 #define OF(table) "(select count(*) from " table ")"
     ct_assert_text(
-        rows(path,
-             "select " OF("span") "+" OF("off_cpu") "," OF("arg") "," OF("counter") "," OF("instan"
-                                                                                           "t") "," OF("frame") "," OF(
-                 "flow") "," OF("flow_marker") "," OF("log") "," OF("dropped") "," OF("overrun") "," OF("snapshot")),
+        rows(
+            path,
+            "select " OF("span") "+" OF("off_cpu") "," OF("arg") "," OF("counter") "," OF(
+                "instan"
+                "t") "," OF("frame") "," OF("flow") "," OF("flow_marker") "," OF("log") "," OF("dro"
+                                                                                               "ppe"
+                                                                                               "d") "," OF("overrun") "," OF("snapshot")),
         ct_test_format("%zu,%zu,%zu,%zu,%zu,%zu,%zu,%zu,%zu,%zu,%zu\n", COUNT(END), COUNT(ARG),
                        COUNT(COUNTER), COUNT(INSTANT), COUNT(FRAME), COUNT(FLOW_BEGIN),
                        COUNT(FLOW_BEGIN) + COUNT(FLOW_STEP) + COUNT(FLOW_END), COUNT(LOG),

@@ -2,13 +2,23 @@
 
 const PLOT = {height: 168, top: 18, bottom: 144, left: 62, right: 16};
 
-/** @param {SVGElement} svg @param {number} width @param {Tick[]} across @param {Scale} x @param {Tick[]} up @param {Scale} y */
+/**
+ * Where a plot begins, to leave room for these labels.
+ * @param {Tick[]} ticks
+ */
+const leftOf = ticks => Math.max(PLOT.left, ...ticks.map(tick => 7 * tick.label.length + 8));
+
+/**
+ * @param {SVGElement} svg @param {number} width
+ * @param {Tick[]} across @param {Scale} x @param {Tick[]} up @param {Scale} y
+ */
 function drawAxes(svg, width, across, x, up, y) {
+  const rule = {x1: leftOf(up), x2: width - PLOT.right};
   for (const {value, label} of up) {
-    shape(svg, 'line', {class: 'grid', x1: PLOT.left, x2: width - PLOT.right, y1: y(value), y2: y(value)});
-    shape(svg, 'text', {class: 'tick end', x: PLOT.left - 6, y: y(value) + 4}, label);
+    shape(svg, 'line', {class: 'grid', ...rule, y1: y(value), y2: y(value)});
+    shape(svg, 'text', {class: 'tick end', x: rule.x1 - 6, y: y(value) + 4}, label);
   }
-  shape(svg, 'line', {class: 'axis', x1: PLOT.left, x2: width - PLOT.right, y1: PLOT.bottom, y2: PLOT.bottom});
+  shape(svg, 'line', {class: 'axis', ...rule, y1: PLOT.bottom, y2: PLOT.bottom});
   for (const {value, label} of across) {
     shape(svg, 'line', {class: 'axis', x1: x(value), x2: x(value), y1: PLOT.bottom, y2: PLOT.bottom + 4});
     const middle = Math.min(x(value), width - 3.3 * label.length);
@@ -42,17 +52,18 @@ function drawHistogram(box, series) {
   const isLog = series.histogram.logarithmic;
   const {svg, width} = canvasIn(box, PLOT.height, `Histogram of ${series.name}`);
   const right = width - PLOT.right;
-  const x = (isLog ? logarithmic : linear)(low, high, PLOT.left, right);
   const most = Math.max(...bins, 10);
+  const counts = logTicks(1, most, 4, sayCount);
+  const left = leftOf(counts);
+  const x = (isLog ? logarithmic : linear)(low, high, left, right);
   const y = logarithmic(0.5, most, PLOT.bottom, PLOT.top);
   /** @param {number} index */
   const edge = index =>
     isLog ? low * (high / low) ** (index / bins.length) : low + (high - low) * index / bins.length;
-  const room = (right - PLOT.left) / 62;
-  const step = (right - PLOT.left) / bins.length;
+  const room = (right - left) / 70;
+  const step = (right - left) / bins.length;
 
-  drawAxes(svg, width, (isLog ? logTicks : linearTicks)(low, high, room, sayDuration), x,
-           logTicks(1, most, 4, sayCount), y);
+  drawAxes(svg, width, (isLog ? logTicks : linearTicks)(low, high, room, sayDuration), x, counts, y);
   bins.forEach((count, index) => {
     const over = series.budget && edge(index + 0.5) > series.budget;
     if (count)
@@ -64,7 +75,7 @@ function drawHistogram(box, series) {
   drawMarks(svg, marks.filter(([, value]) => value >= low && value <= high)
                       .map(([name, value]) => [name, x(value)]));
   explain(svg, event => {
-    const index = Math.floor((pointerX(event, svg) - PLOT.left) / step);
+    const index = Math.floor((pointerX(event, svg) - left) / step);
     return bins[index] ? [`${sayCount(bins[index])} of ${sayCount(series.count)}`,
                           `${sayDuration(edge(index))} to ${sayDuration(edge(index + 1))}`] : [];
   });
@@ -81,7 +92,8 @@ function verticalAxis(series) {
     return {y: logarithmic(low, high * 1.2, PLOT.bottom, PLOT.top - 8), high,
             ticks: logTicks(low, high * 1.2, 5, sayDuration)};
   }
-  const margin = Math.max((high / 2 - least / 2) / 8, Math.abs(high) * 1e-9) || 1;
+  const thinnest = Math.abs(high) * (high === least ? 0.1 : timed ? 1e-3 : 1e-9);
+  const margin = Math.max((high / 2 - least / 2) / 8, thinnest) || 1;
   const low = least < 0 ? least - margin : Math.max(least - margin, 0);
   return {y: linear(low, high + margin, PLOT.bottom, PLOT.top - 8), high,
           ticks: linearTicks(low, high + margin, 5, timed ? sayDuration : sayNumber)};
@@ -96,11 +108,12 @@ function drawTrend(box, trace, series, open) {
   const {svg, width} = canvasIn(box, PLOT.height, `${series.name} over time`);
   const end = Math.max(trace.end, trace.start + 1);
   const right = width - PLOT.right;
-  const x = linear(trace.start, end, PLOT.left, right);
-  const timeOf = linear(0, trace.bins, trace.start, end);
   const {y, ticks, high} = verticalAxis(series);
+  const left = leftOf(ticks);
+  const x = linear(trace.start, end, left, right);
+  const timeOf = linear(0, trace.bins, trace.start, end);
   const say = series.kind === 'counter' ? sayNumber : sayDuration;
-  const step = (right - PLOT.left) / trace.bins;
+  const step = (right - left) / trace.bins;
 
   drawAxes(svg, width, linearTicks(trace.start, end, width / 90, sayDuration), x, ticks, y);
   const bands = series.trend.map(([bin, min, , max]) =>
@@ -116,13 +129,13 @@ function drawTrend(box, trace, series, open) {
   });
   shape(svg, 'path', {class: 'mean', d: line.join('')});
   if (series.budget && series.budget <= high)
-    shape(svg, 'line', {class: 'budget', x1: PLOT.left, x2: right, y1: y(series.budget), y2: y(series.budget)});
+    shape(svg, 'line', {class: 'budget', x1: left, x2: right, y1: y(series.budget), y2: y(series.budget)});
   for (const excerpt of series.kind === 'span' ? trace.excerpts : [])
     if (excerpt.name === series.name && excerpt.duration <= high)
       shape(svg, 'circle', {class: 'case', cx: x(excerpt.start), cy: y(excerpt.duration), r: 4})
         .addEventListener('click', () => open(excerpt));
   explain(svg, event => {
-    const wanted = (pointerX(event, svg) - PLOT.left) / step - 0.5;
+    const wanted = (pointerX(event, svg) - left) / step - 0.5;
     const [bin, min, mean, max] = series.trend.reduce(
       (best, point) => Math.abs(point[0] - wanted) < Math.abs(best[0] - wanted) ? point : best);
     return [`${sayTime(timeOf(bin))} to ${sayTime(timeOf(bin + 1))}`,

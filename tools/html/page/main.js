@@ -34,7 +34,7 @@ function worstSection(excerpts) {
   const choices = excerpts.map(excerpt => button(
     excerpt.budget && excerpt.duration > excerpt.budget ? 'choice over' : 'choice', () => choose(excerpt),
     element('span', 'which', excerpt.name), element('b', '', sayDuration(excerpt.duration)),
-    element('span', 'when', sayTime(excerpt.start))));
+    element('span', 'when', `${(excerpt.start / 1e9).toFixed(3)} s`)));
 
   /** @param {Excerpt} excerpt */
   function choose(excerpt) {
@@ -45,13 +45,12 @@ function worstSection(excerpts) {
     gantt.show(excerpt);
   }
 
-  const tools = element('div', 'tools',
+  const tools = element('div', 'tools', element('span', '', 'Drag to move; click, then scroll to zoom'),
     button('zoom-in', () => gantt.zoom(2), 'Zoom in'), button('zoom-out', () => gantt.zoom(0.5), 'Zoom out'),
     button('fit', () => gantt.fit(), 'Fit'), button('all', () => gantt.showAll(), 'Surroundings'));
   const made = section('worst', 'The worst, one by one', element('div', 'card worst',
     element('div', 'choices', element('div', '', ...choices)),
-    element('div', 'chosen', element('div', 'head', story, tools), gantt.box,
-            element('p', 'note', legend, element('span', '', 'Drag to move. Click, then scroll to zoom.')))));
+    element('div', 'chosen', story, gantt.box, element('div', 'note', legend, tools))));
 
   choose(excerpts[0]);
   return {made, choose};
