@@ -117,7 +117,11 @@ cactus_trace_label_get(const char *name, const char *category, const char *file,
     (void)file;
     (void)function;
     (void)line;
+#ifdef __cplusplus
+    return nullptr;
+#else
     return NULL;
+#endif
 }
 
 #define cactus_trace_begin(label) CACTUS_TRACE_USE_(label, 0)

@@ -151,7 +151,8 @@ static const uint64_t *read_begin(struct ct_drain *drain, struct ct_reader *read
         at = take_text(drain, event, at);
     } else if (kind >= CACTUS_TRACE_IS_SCOPE_BUDGET_) {
         event->flags = CT_BUDGET;
-        event->value.id = *at++;
+        event->value.id = CT_MIN(*at, (uint64_t)INT64_MAX); /* readers have signed integers */
+        at++;
     }
     ct_span_begin(drain, reader, event, mark | (event->flags ? CT_FANCY : 0));
     return at;

@@ -1,7 +1,15 @@
-# The benchmarks of the record path and the drain.
+# The benchmarks and the tests of the record path, the drain and Chrome JSON.
 
 $(foreach b,span cold markers drain scale jitter, \
   $(eval OBJECTS_bench/$b += $(call objects,bench/ours/session.c)))
 OBJECTS_bench/jitter += $(call objects,bench/ours/untraced.c)
 NEEDS_bench/span = $(LTTNG_BENCH) $(TRACY_BENCH)
 NEEDS_bench/cold = $(LTTNG_BENCH) $(TRACY_BENCH)
+
+PERFETTO_READER = $(call conda,viztracer)
+NEEDS_tests/base :=
+NEEDS_tests/api = $(addprefix $(BUILD)/tests/programs/,every_macro every_macro_cxx) $(PERFETTO_READER)
+NEEDS_tests/examples = $(addprefix $(BUILD)/examples/,controller fibers) $(PERFETTO_READER)
+NEEDS_tests/sinks/chrome = $(BUILD)/tests/programs/scenario $(PERFETTO_READER)
+OBJECTS_tests/sinks/chrome += $(STREAM_HELPERS)
+PACKAGES_TEST += clang

@@ -1,0 +1,172 @@
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/time.h"
+#include "drain/switches.h"
+#include "trace.h"
+
+#define PAGES 50
+
+static int64_t field(json_t *overrun, const char *key)
+{
+    cr_assert(ct_trace_arg(overrun, key), "the overrun has no %s", key);
+    return json_integer_value(ct_trace_arg(overrun, key));
+}
+
+static void nap(uint64_t ns)
+{
+    struct timespec time = ct_timespec(ns);
+
+    nanosleep(&time, NULL);
+}
+
+static json_t *last_overrun(json_t *trace)
+{
+    json_t *overruns = ct_trace_select(trace, "i", "cactus_trace.overrun");
+
+    cr_assert_gt(json_array_size(overruns), 0);
+    return json_array_get(overruns, json_array_size(overruns) - 1);
+}
+
+Test(budgets, only_a_span_that_ran_over_is_marked)
+{
+    ct_trace_begin();
+    {
+        CACTUS_TRACE_SCOPE_BUDGET("in time", UINT64_MAX);
+        CACTUS_TRACE_SCOPE_BUDGET("late", CT_US);
+        nap(CT_MS);
+    }
+
+    json_t *trace = ct_trace_end();
+    json_t *overrun = last_overrun(trace);
+
+    ct_assert_contains(ct_trace_outline(trace, "main"), "in time(late(cactus_trace.overrun");
+    ct_assert_text(json_string_value(ct_trace_arg(overrun, "span")), "late");
+    cr_assert_eq(field(overrun, "budget_ns"), CT_US);
+    cr_assert_eq(field(overrun, "elapsed_ns"), ct_trace_ns(ct_trace_only(trace, "late"), "dur"));
+    cr_assert_not(ct_trace_arg(overrun, "blocked_ns"));
+}
+
+Test(budgets, a_hung_span_is_marked_once_while_it_is_open)
+{
+    ct_trace_begin();
+    {
+        CACTUS_TRACE_SCOPE_BUDGET("hung", CT_MS);
+        ct_wait_until(strstr(ct_test_read("trace.json", NULL), "\"still_open\":true"));
+        cr_assert_eq(cactus_trace_flush(), 0);
+    }
+
+    json_t *trace = ct_trace_end();
+
+    ct_assert_text(ct_trace_outline(trace, "main"),
+                   "hung(cactus_trace.overrun cactus_trace.overrun)");
+    cr_assert_not(ct_trace_arg(last_overrun(trace), "still_open"));
+}
+
+static void begin_watched(void)
+{
+    struct ct_switches probe;
+
+    if (ct_switches_open(&probe, gettid()) != 0)
+        cr_skip_test("this kernel or sandbox refuses perf_event_open");
+    ct_switches_close(&probe);
+    ct_trace_begin(.sched = "on");
+}
+
+Test(sched, an_overrun_says_how_long_it_blocked_and_how_often_it_faulted)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *memory =
+        mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    begin_watched();
+    nap(20 * CT_MS); /* outside the span, and so not its fault */
+    {
+        CACTUS_TRACE_SCOPE_BUDGET("tick", CT_MS);
+        nap(10 * CT_MS);
+        for (size_t i = 0; i < PAGES; i++)
+            memory[i * page] = 1;
+    }
+
+    json_t *trace = ct_trace_end();
+    json_t *overrun = last_overrun(trace);
+
+    cr_assert_gt(field(overrun, "blocked_ns") + field(overrun, "preempted_ns"), 9 * CT_MS);
+    cr_assert_gt(field(overrun, "blocked_ns"), 0);
+    cr_assert_leq(field(overrun, "blocked_ns") + field(overrun, "preempted_ns"),
+                  field(overrun, "elapsed_ns"));
+    cr_assert_geq(field(overrun, "page_faults"), PAGES);
+    cr_assert_geq(ct_test_count(ct_trace_outline(trace, "main (off CPU)"), "blocked"), 2);
+    ct_perfetto_query("trace.json", NULL);
+}
+
+static atomic_bool hog_may_start, hog_is_done;
+
+static void *hog(void *unused)
+{
+    (void)unused;
+    while (!atomic_load_explicit(&hog_may_start, memory_order_relaxed))
+        continue;
+
+    uint64_t until = ct_time_of(CLOCK_THREAD_CPUTIME_ID) + 5 * CT_MS;
+
+    while (ct_time_of(CLOCK_THREAD_CPUTIME_ID) < until)
+        continue;
+    atomic_store(&hog_is_done, true);
+    return NULL;
+}
+
+Test(sched, an_overrun_says_how_long_it_was_preempted)
+{
+    cpu_set_t one = {0};
+    pthread_t thread;
+
+    begin_watched();
+    CPU_SET(sched_getcpu(), &one);
+    cr_assert_eq(sched_setaffinity(0, sizeof one, &one), 0);
+    cr_assert_eq(pthread_create(&thread, NULL, hog, NULL), 0);
+    {
+        /* On one CPU, the hog's 5 ms can only come out of this span. */
+        CACTUS_TRACE_SCOPE_BUDGET("tick", CT_MS);
+        atomic_store(&hog_may_start, true);
+        while (!atomic_load_explicit(&hog_is_done, memory_order_relaxed))
+            continue;
+    }
+    pthread_join(thread, NULL);
+
+    json_t *trace = ct_trace_end();
+
+    cr_assert_gt(field(last_overrun(trace), "preempted_ns"), 4 * CT_MS);
+    ct_assert_contains(ct_trace_outline(trace, "main (off CPU)"), "preempted");
+}
+
+static void other_thread(void)
+{
+    CACTUS_TRACE_SCOPE("other");
+}
+
+Test(sched, a_refusal_is_said_once_with_its_remedy)
+{
+    struct sock_filter filter[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, filter}) != 0)
+        cr_skip_test("there is no seccomp here to play a refusing kernel");
+    ct_trace_begin(.sched = "on");
+    ct_on_thread("other", other_thread);
+    ct_assert_text(ct_trace_outline(ct_trace_end(), "other"), "other");
+    cr_assert_eq(ct_test_count(ct_trace_messages(), "perf_event_paranoid"), 1, "%s",
+                 ct_trace_messages());
+}

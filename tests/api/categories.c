@@ -1,0 +1,76 @@
+#include <errno.h>
+
+#include "noisy.h"
+#include "trace.h"
+
+static void quiet(void)
+{
+    CACTUS_TRACE_SCOPE("quiet");
+}
+
+static void mute(void)
+{
+    cr_assert_eq(cactus_trace_set_categories("-noisy"), 0);
+}
+
+static void unmute(void)
+{
+    cr_assert_eq(cactus_trace_set_categories(NULL), 0);
+}
+
+Test(categories, a_muted_one_leaves_no_trace_but_what_is_inside_stays)
+{
+    ct_trace_begin(.categories = " -NOISY ");
+    cr_assert(cactus_trace_is_on() && !ct_noisy_is_on());
+    {
+        CACTUS_TRACE_SCOPE("outer");
+        ct_noisy_around(quiet);
+        quiet();
+    }
+
+    json_t *trace = ct_trace_end();
+
+    ct_assert_text(ct_trace_outline(trace, "main"), "outer(quiet quiet)");
+    cr_assert_not(ct_trace_arg(ct_trace_only(trace, "outer"), "level"));
+    cr_assert_eq(json_array_size(ct_trace_select(trace, "C", NULL)), 0);
+    cr_assert_eq(ct_test_count(ct_trace_messages(), "\n"), 1, "%s", ct_trace_messages());
+}
+
+Test(categories, a_list_leaves_out_all_others)
+{
+    ct_trace_begin(.categories = "io, noisy");
+    ct_noisy_around(quiet);
+    ct_assert_text(ct_trace_outline(ct_trace_end(), "main"), "noise echo(bang)");
+}
+
+Test(categories, a_change_inside_a_span_unbalances_nothing)
+{
+    ct_trace_begin();
+    CACTUS_TRACE_BEGIN("outer");
+    ct_noisy_around(mute);
+    ct_noisy_around(unmute);
+    ct_noisy_begin();
+    ct_noisy_range(true);
+    mute();
+    ct_noisy_range(false);
+    ct_noisy_begin();
+    unmute();
+    ct_noisy_end();
+    quiet();
+    mute();
+    ct_noisy_end();
+    quiet();
+    CACTUS_TRACE_END();
+
+    json_t *trace = ct_trace_end();
+
+    ct_assert_text(ct_trace_outline(trace, "main"), "outer(noise echo(bang) by hand(quiet) quiet)");
+    cr_assert_eq(json_array_size(ct_trace_select(trace, "e", "range")), 1);
+    cr_assert_eq(ct_test_count(ct_trace_messages(), "\n"), 1, "%s", ct_trace_messages());
+}
+
+Test(categories, a_bad_list_is_refused)
+{
+    cr_assert_eq(cactus_trace_set_categories("io,-"), -EINVAL);
+    ct_assert_contains(cactus_trace_error(), "\"io,-\" is no list of categories");
+}

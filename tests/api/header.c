@@ -1,0 +1,82 @@
+/* The header under each compiler and language. */
+#include "trace.h"
+
+#define STRICT                                                                                     \
+    "-Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef "                   \
+    "-Wdouble-promotion -Wcast-qual"
+#define STRICT_CXX "-x c++ -std=c++17 -Wold-style-cast -Wzero-as-null-pointer-constant"
+
+static const char *const compilers[] = {"gcc -std=c11", "clang -std=c11", "g++ " STRICT_CXX,
+                                        "clang++ " STRICT_CXX};
+
+static struct ct_child *compile(const char *compiler, const char *flags, const char *source)
+{
+    ct_test_require(ct_test_format("%.*s", (int)strcspn(compiler, " "), compiler));
+    return ct_run(.argv = CT_LIST("sh", "-c",
+                                  ct_test_format("%s " STRICT " -I'%s' %s '%s'", compiler,
+                                                 ct_test_source("include"), flags, source)));
+}
+
+Test(header, compiles_cleanly_and_vanishes_when_disabled)
+{
+    const char *source = ct_test_source("tests/programs/every_macro.c");
+
+    for (size_t i = 0; i < sizeof compilers / sizeof *compilers; i++) {
+        for (const char *const *level = CT_LIST("-O0", "-O2"); *level; level++) {
+            ct_assert_status(compile(compilers[i], ct_test_format("%s -c -o on.o", *level), source),
+                             0);
+            ct_assert_contains(ct_shell("nm on.o"), "cactus_trace_init");
+            ct_assert_status(compile(compilers[i],
+                                     ct_test_format("%s -DCACTUS_TRACE_DISABLE -o off", *level),
+                                     source),
+                             0);
+            cr_assert_not(strstr(ct_shell("./off && nm off"), "cactus_trace"));
+        }
+    }
+    cr_assert_not(ct_test_exists("trace.json"));
+}
+
+Test(header, the_compiler_checks_a_log_format)
+{
+    static const char wrong[] =
+        "#include <cactus_trace/cactus_trace.h>\n"
+        "void f(void) { CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, \"%s\", 1); }\n";
+
+    ct_test_write("wrong.c", wrong, sizeof wrong - 1);
+    for (size_t i = 0; i < sizeof compilers / sizeof *compilers; i++) {
+        ct_assert_contains(compile(compilers[i], "-fsyntax-only", "wrong.c")->err, "format");
+        ct_assert_contains(
+            compile(compilers[i], "-fsyntax-only -DCACTUS_TRACE_DISABLE", "wrong.c")->err,
+            "format");
+    }
+}
+
+static void check_every_macro(const char *program)
+{
+    ct_assert_status(ct_run(.argv = CT_LIST(ct_test_built(program))), 0);
+
+    json_t *trace = ct_test_json_file("trace.json");
+    json_t *values = json_object_get(ct_trace_only(trace, "dynamic"), "args");
+
+    ct_assert_text(
+        ct_trace_outline(trace, "main"),
+        "record(scope(budget(dynamic(begin next instant flow begin flow step flow end fiber plain "
+        "21 0.5 3 c 8 -1 1 1 dynamic 0.5 end cactus_trace.snapshot label))))");
+    for (const char *const *key = CT_LIST("file", "line", "function"); *key; key++)
+        json_object_del(values, *key);
+    cr_assert(json_equal(
+        values,
+        ct_test_json("{\"number\":42,\"ratio\":0.5,\"text\":\"dynamic\",\"literal\":\"yes\","
+                     "\"colour\":1,\"most\":\"18446744073709551615\"}")));
+    cr_assert_eq(json_real_value(ct_trace_arg(ct_trace_only(trace, "precise"), "value")), 0.5);
+}
+
+Test(header, works_from_c)
+{
+    check_every_macro("tests/programs/every_macro");
+}
+
+Test(header, works_from_cxx)
+{
+    check_every_macro("tests/programs/every_macro_cxx");
+}

@@ -1,0 +1,125 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <wchar.h>
+
+#include "trace.h"
+
+/* Positions and %m are beyond ISO C, but not beyond printf. */
+#pragma GCC diagnostic ignored "-Wformat"
+#pragma GCC diagnostic ignored "-Wpedantic"
+
+static const char *expected[64];
+static size_t expected_count;
+
+#define BOTH(...)                                                                                  \
+    do {                                                                                           \
+        errno = ENOSPC;                                                                            \
+        expected[expected_count++] = ct_test_format(__VA_ARGS__);                                  \
+        errno = ENOSPC;                                                                            \
+        CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, __VA_ARGS__);                                          \
+    } while (0)
+
+static void assert_all_as_printf(void)
+{
+    json_t *logs = ct_trace_select(ct_trace_end(), "i", NULL);
+
+    cr_assert_eq(json_array_size(logs), expected_count);
+    for (size_t i = 0; i < expected_count; i++)
+        ct_assert_text(ct_test_json_text(json_array_get(logs, i), "name"), expected[i]);
+}
+
+Test(log, numbers_come_out_as_printf_has_them)
+{
+    ct_trace_begin();
+    BOTH("nothing, 100%%");
+    BOTH("%d %i %u %x %#o %c", -1, INT32_MIN, UINT32_MAX, 255U, 8U, 'x');
+    BOTH("%hhd %hu %ld %llu %zu %td %jd", (signed char)-5, (unsigned short)65535, -7L, ~0ULL,
+         sizeof(long), (ptrdiff_t)-1, INTMAX_MIN);
+    BOTH("%" PRIu64 " %" PRIx32, UINT64_MAX, UINT32_C(0xbeef));
+    BOTH("[%+08.3f] [%-10.2e] [%g] [%a] [%f] [%lf]", 3.14159, 1e-10, 0.1F, 0.5, (double)NAN, -0.0);
+    BOTH("[%*d] [%-*.*f] [%*d] [%.*f]", 6, 42, 9, 2, 1.005, -4, 7, -1, 2.5);
+    BOTH("%d %d %d %d %d %d %d %d %d %d %d %d %d %d %d %.1f", 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
+         13, 14, 15, 16.0);
+    BOTH("%2$d %1$d %2$x", 1, 26);
+    BOTH("%.20Lf %d", 1.0L / 3, 7);
+    BOTH("failed: %m (%d)", 3);
+    assert_all_as_printf();
+}
+
+Test(log, strings_are_copied_and_read_no_further_than_printf_would)
+{
+    char *unterminated =
+        memcpy(ct_test_keep(malloc(4)), "abcd", 4); /* NOLINT(bugprone-not-null*) */
+    char changing[] = "before";
+    const char *volatile null = NULL;
+
+    ct_trace_begin();
+    BOTH("[%s] [%10s] [%-6.2s] [%s]", changing, "right", "left", "");
+    changing[0] = 'X';
+    BOTH("%.4s %.*s", unterminated, 3, unterminated);
+    BOTH("%s", null);
+    BOTH("%p %p", (void *)changing, (void *)NULL);
+    BOTH("%ls %lc", L"wide", (wint_t)L'w');
+    BOTH("%s %d %s %f %s %ld %s %c", "a", 1, "bc", 2.5, "defghijkl", 3L, "m", 'n');
+    BOTH("%2$s %1$.1s %1$s", "one", "two");
+    assert_all_as_printf();
+}
+
+Test(log, percent_n_never_writes)
+{
+    int count = -1;
+
+    ct_trace_begin();
+    CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "abc%n %d", &count, 5);
+    ct_assert_text(ct_trace_outline(ct_trace_end(), "main"), "abc 5");
+    cr_assert_eq(count, -1);
+}
+
+Test(log, a_wrong_format_or_a_vast_width_harms_nothing)
+{
+    ct_trace_begin();
+    CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%s %y %d %d%", 1, 2);
+    CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%*d", INT32_MIN, 1);
+
+    json_t *logs = ct_trace_select(ct_trace_end(), "i", NULL);
+
+    ct_assert_text(ct_test_json_text(json_array_get(logs, 0), "name"), "%s %y 2 %d%");
+    cr_assert_eq(strlen(ct_test_json_text(json_array_get(logs, 1), "name")), 4096);
+    ct_assert_contains(ct_trace_messages(), "cut short: 1\n");
+}
+
+Test(log, has_its_level_and_place)
+{
+    volatile int level = CACTUS_TRACE_WARN;
+
+    ct_trace_begin();
+    CACTUS_TRACE_LOG(level, "hot");
+
+    json_t *log = ct_trace_only(ct_trace_end(), "hot");
+
+    cr_assert_eq(json_integer_value(ct_trace_arg(log, "line")), __LINE__ - 4);
+    ct_assert_text(json_string_value(ct_trace_arg(log, "level")), "warn");
+}
+
+Test(log, is_printed_from_a_level_up_while_tracing_is_off_and_across_toggles)
+{
+    cr_assert(freopen(ct_test_path("stderr"), "w", stderr));
+    ct_trace_begin(.start = "off", .print = "Warn");
+    for (int i = 0; i < 4; i++) {
+        CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "quiet %d", i);
+        CACTUS_TRACE_LOG(CACTUS_TRACE_ERROR, "loud %d \x1B[2J\n", i);
+        cr_assert_eq(i == 1 ? cactus_trace_start() : i == 2 ? cactus_trace_stop() : 0, 0);
+    }
+    cr_assert_eq(cactus_trace_flush(), 0);
+
+    const char *printed = ct_test_read("stderr", NULL);
+
+    cr_assert_eq(ct_test_count(printed, "\n"), 4, "%s", printed);
+    cr_assert_eq(ct_test_count(printed, " error [main] " __FILE__ ":"), 4);
+    for (int i = 0; i < 4; i++)
+        ct_assert_contains(printed, ct_test_format(": loud %d \\x1b[2J\n", i));
+    ct_assert_text(ct_trace_outline(ct_trace_end(), "main"), "quiet 2 loud 2 \x1B[2J\n");
+}

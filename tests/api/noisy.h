@@ -1,0 +1,15 @@
+/* Records from a source file of the category "noisy". */
+#ifndef CT_TESTS_API_NOISY_H
+#define CT_TESTS_API_NOISY_H
+
+#include <stdbool.h>
+
+/* Calls `inside` in a scope with two phases, and records one of each other kind. */
+void ct_noisy_around(void (*inside)(void));
+
+void ct_noisy_begin(void);
+void ct_noisy_end(void);
+void ct_noisy_range(bool begin);
+bool ct_noisy_is_on(void);
+
+#endif

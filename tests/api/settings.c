@@ -1,0 +1,131 @@
+#include "control/settings.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "trace.h"
+
+static void assert_refused(const char *variable, const char *value, int code, const char *words)
+{
+    setenv(variable, value, 1);
+    cr_assert_eq(cactus_trace_init(NULL), code, "%s=%s: %s", variable, value, cactus_trace_error());
+    ct_assert_contains(cactus_trace_error(), variable);
+    ct_assert_contains(cactus_trace_error(), words);
+    unsetenv(variable);
+    CACTUS_TRACE_SCOPE("untraced");
+    cr_assert_not(cactus_trace_is_on());
+}
+
+Test(settings, a_bad_value_fails_init_and_says_what_is_accepted)
+{
+    static const char *const cases[][3] = {
+        {"START", "maybe", "on or off"},
+        {"SIGNAL", "KILL", "USR2"},
+        {"SIGNAL", "11", "fault"},
+        {"SIGNAL", "RTMIN+99", "RTMIN+1"},
+        {"RING", "big", "such as 4M"},
+        {"RING", "0", "from 1K"},
+        {"RING", "1T", "to 4G"},
+        {"POOL", "-1", "0 to 256"},
+        {"BUFFER", "1", "256K"},
+        {"CLOCK", "tsc", "monotonic"},
+        {"CATEGORIES", "a;b", "commas"},
+        {"PRINT", "loud", "debug, info, warn, error"},
+        {"ROTATE", "10s", "a size"},
+        {"KEEP", "0", "from 1"},
+        {"FLIGHT", "10", "such as 10s"},
+        {"SCHED", "2", "on or off"},
+        {"TRACY_WAIT", "5", "with its unit"},
+        {"OUTPUT", "trace.txt", "ends in .json"},
+        {"OUTPUT", "chorme:trace.json", "chrome:FILE"},
+        {"OUTPUT", "chrome:", "needs a file name"},
+        {"OUTPUT", " , ", "empty"},
+        {"OUTPUT", "tracy:99999", "99999"},
+    };
+
+    cr_assert_eq(chdir(ct_test_dir()), 0);
+    ct_trace_keep_messages();
+    for (size_t i = 0; i < CT_COUNT(cases); i++)
+        assert_refused(ct_test_format("CACTUS_TRACE_%s", cases[i][0]), cases[i][1], -EINVAL,
+                       cases[i][2]);
+    cr_assert_eq(ct_test_count(ct_trace_messages(), "; not tracing\n"), CT_COUNT(cases));
+}
+
+Test(settings, an_unwritable_path_is_named_and_leaves_nothing_behind)
+{
+    cr_assert(chdir(ct_test_dir()) == 0 && mkdir("folder.json", 0700) == 0);
+    ct_trace_keep_messages();
+    assert_refused("CACTUS_TRACE_OUTPUT", "good.json, missing/trace.json", -ENOENT,
+                   "missing/trace.json: No such file");
+    assert_refused("CACTUS_TRACE_OUTPUT", "folder.json", -EISDIR, "folder.json: it is a directory");
+    cr_assert_not(ct_test_exists("good.json"));
+    ct_trace_begin();
+    ct_assert_text(cactus_trace_error(), "");
+    cr_assert_eq(cactus_trace_init(NULL), -EALREADY);
+    ct_trace_end();
+}
+
+Test(settings, the_environment_wins_unless_it_is_empty)
+{
+    struct cactus_trace_options options = CACTUS_TRACE_OPTIONS_INIT;
+    struct ct_settings settings;
+    struct ct_error error;
+
+    options.ring = "1M";
+    options.signal = "sigusr2";
+    options.output = "trace.json";
+    setenv("CACTUS_TRACE_RING", " 64 kib\r", 1);
+    setenv("CACTUS_TRACE_SIGNAL", " ", 1);
+    cr_assert_eq(ct_settings_read(&settings, &options, &error), 0);
+    cr_assert(settings.ring == 65536 && settings.signal == SIGUSR2 && settings.start);
+    setenv("CACTUS_TRACE_START", "OFF", 1);
+    setenv("CACTUS_TRACE_SIGNAL", "rtmax-1", 1);
+    cr_assert_eq(ct_settings_read(&settings, &options, &error), 0);
+    cr_assert(settings.signal == SIGRTMAX - 1 && !settings.start);
+}
+
+Test(settings, the_options_may_be_older_or_newer_than_the_library)
+{
+    struct {
+        struct cactus_trace_options known;
+        const char *later;
+    } options = {{.size = offsetof(struct cactus_trace_options, ring), .ring = "junk"}, NULL};
+    struct ct_settings settings;
+    struct ct_error error;
+
+    cr_assert_eq(ct_settings_read(&settings, &options.known, &error), 0);
+    options.known = (struct cactus_trace_options){.size = sizeof options};
+    cr_assert_eq(ct_settings_read(&settings, &options.known, &error), 0);
+    options.later = "on";
+    cr_assert_eq(ct_settings_read(&settings, &options.known, &error), -E2BIG);
+    options.known.size = 0;
+    cr_assert_eq(ct_settings_read(&settings, &options.known, &error), -EINVAL);
+    ct_assert_contains(error.text, "CACTUS_TRACE_OPTIONS_INIT");
+}
+
+Test(settings, several_outputs_get_the_same_events_and_overwrite_nothing)
+{
+    cr_assert_eq(chdir(ct_test_dir()), 0);
+    ct_test_write("trace.json", "mine", 4);
+    ct_trace_begin(.output = " trace.json , CHROME: run-%p.out ,");
+    cr_assert_eq(chdir("/"), 0);
+    CACTUS_TRACE_INSTANT("both");
+    cactus_trace_shutdown();
+    ct_assert_text(ct_test_read("trace.json", NULL), "mine");
+    ct_assert_text(ct_trace_outline(ct_test_json_file("trace.1.json"), "main"), "both");
+    ct_assert_text(ct_test_read(ct_test_format("run-%d.out", getpid()), NULL),
+                   ct_test_read("trace.1.json", NULL));
+}
+
+Test(settings, a_header_with_another_abi_fails_init_clearly)
+{
+    static struct cactus_trace_unit_ foreign;
+
+    ct_trace_keep_messages();
+    cactus_trace_attach_(&foreign, CACTUS_TRACE_ABI_ + 1);
+    cr_assert_eq(cactus_trace_init(NULL), -ELIBBAD);
+    ct_assert_contains(cactus_trace_error(), "rebuild it");
+    cr_assert_eq(foreign.calls, NULL);
+}

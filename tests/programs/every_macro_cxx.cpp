@@ -1,0 +1,1 @@
+#include "every_macro.c" /* NOLINT(bugprone-suspicious-include) */
