@@ -14,8 +14,8 @@ OWN_RULES += tests/tools/common/%
 COMMAND_HELPERS = $(call objects,$(wildcard tests/tools/common/*.c tests/streams/*.c)) $(TOOLS_LIB)
 $(foreach d,cli input convert merge,$(eval OBJECTS_tests/tools/$d += $(COMMAND_HELPERS)))
 NEEDS_tests/tools/cli := $(COMMAND) $(COMMAND_MANUAL)
-NEEDS_tests/tools/input := $(COMMAND)
-NEEDS_tests/tools/convert := $(COMMAND) $(call conda,viztracer)
-NEEDS_tests/tools/merge := $(COMMAND) $(call conda,viztracer)
+NEEDS_tests/tools/input := $(COMMAND) $(BUILD)/tests/programs/scenario
+NEEDS_tests/tools/convert := $(COMMAND) $(BUILD)/tests/programs/scenario $(call conda,viztracer)
+NEEDS_tests/tools/merge := $(COMMAND) $(BUILD)/tests/programs/long_spans $(call conda,viztracer)
 
 NEEDS_bench/merge := $(COMMAND)

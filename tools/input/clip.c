@@ -8,9 +8,6 @@
 #include "input/spool.h"
 #include "model/scene.h"
 
-/* How long after its PROGRESS an event is still looked for. */
-#define STRAGGLER_TIME CT_SECOND
-
 struct clip_track {
     bool declared;
     bool inside; /* the spans that were open at `from` have been begun */
@@ -24,7 +21,7 @@ struct clip {
     struct ct_scene scene; /* of the whole, up to `to` */
     struct clip_track *tracks;
     size_t track_count;
-    bool lanes_inside, all_inside, ended;
+    bool all_inside, ended;
     bool has_events;
     struct ct_spool spool;
     struct ct_batch batch;
@@ -68,16 +65,12 @@ static void enter(struct clip *clip, uint32_t number)
     }
 }
 
-static void enter_all(struct clip *clip, bool only_range_lanes)
+static void enter_all(struct clip *clip)
 {
-    for (uint32_t number = 0; number < clip->scene.count; number++) {
-        const struct ct_scene_track *track = &clip->scene.tracks[number];
-
-        if (track->depth && (!only_range_lanes || track->info.kind == CT_RANGE_LANE))
+    for (uint32_t number = 0; number < clip->scene.count; number++)
+        if (clip->scene.tracks[number].depth)
             enter(clip, number);
-    }
-    clip->lanes_inside = true;
-    clip->all_inside = !only_range_lanes;
+    clip->all_inside = true;
 }
 
 static void cut_open_spans(struct clip *clip, uint32_t number)
@@ -127,17 +120,11 @@ static void take_progress(struct clip *clip, const struct ct_event *event)
     if (event->time <= clip->from)
         return;
     if (!clip->all_inside)
-        enter_all(clip, false);
+        enter_all(clip);
     if (event->time <= clip->to)
         pass(clip, event);
-    else if (event->time - clip->to > STRAGGLER_TIME)
+    else
         clip->ended = true;
-}
-
-static bool is_in_time_order(const struct clip *clip, const struct ct_event *event)
-{
-    return (event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END) ||
-           clip->scene.tracks[event->track].info.kind == CT_RANGE_LANE;
 }
 
 static bool take(struct clip *clip, const struct ct_event *event)
@@ -159,8 +146,6 @@ static bool take(struct clip *clip, const struct ct_event *event)
     }
     if (event->time > clip->from || (event->time == clip->from && event->kind != CT_END) ||
         (track->inside && (closes || event->kind == CT_BEGIN))) {
-        if (!clip->lanes_inside && event->time > clip->from && is_in_time_order(clip, event))
-            enter_all(clip, true);
         enter(clip, event->track);
         declare(clip, event->thread);
         pass(clip, event);
@@ -170,7 +155,6 @@ static bool take(struct clip *clip, const struct ct_event *event)
 
 static void finish(struct clip *clip)
 {
-    enter_all(clip, false);
     for (uint32_t number = 0; number < clip->scene.count; number++)
         cut_open_spans(clip, number);
     clip->input.end = clip->ended ? clip->to : clamp(clip, clip->whole->end);

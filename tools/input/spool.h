@@ -9,7 +9,7 @@
 struct ct_spool {
     struct ct_sink sink; /* takes only writes */
     size_t count;
-    struct ct_event *events; /* usable only once they have been taken */
+    struct ct_event *events; /* their text is usable only once they have been taken */
     /* The rest is private. */
     size_t capacity;
     struct ct_buffer text;

@@ -1,28 +1,25 @@
 /*
- * Only flow markers and ranges have to be in order across inputs, so nothing is sorted: each input
+ * Only flow markers have to be in order across inputs, so nothing is sorted: each input
  * runs on until it comes to one of those, or to a PROGRESS, that is later than another input's.
  */
 #include "merge/merger.h"
 
 #include "base/time.h"
-#include "input/queue.h"
+#include "input/agenda.h"
 #include "merge/roster.h"
 #include "merge/source.h"
 #include "model/timeline.h"
-
-/* A marker may straggle behind a PROGRESS by this much and still find its place. */
-#define STRAGGLE (50 * CT_MS)
 
 struct ct_merger {
     struct ct_window window;
     struct ct_source **sources; /* NULL where one has gone */
     size_t source_count, source_capacity;
-    struct ct_queue waiting; /* the floor of each source that is in play; the tie is its place */
-    bool queued;             /* whether that is up to date */
+    struct ct_agenda waiting; /* the floor of each source that is in play; the tie is its place */
+    bool queued;              /* whether that is up to date */
     struct ct_roster roster;
     uint64_t windows;
     uint64_t overdue;
-    uint64_t progress, flow_time, range_time, end;
+    uint64_t progress, flow_time, end;
     size_t progress_met; /* since the last was written */
     uint64_t late_markers;
     struct ct_timeline timeline;
@@ -32,11 +29,6 @@ enum outcome {
     YIELDED = 1, /* to an earlier source, or at the end of a batch */
     DRY,
 };
-
-static bool is_marker(const struct ct_event *event)
-{
-    return event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END;
-}
 
 /* As against those that make and end tracks, or have none. */
 static bool is_on_a_track(const struct ct_event *event)
@@ -96,7 +88,8 @@ static void end_window(struct ct_merger *merger, struct ct_source *source, uint6
 
 static bool is_silent(const struct ct_source *source)
 {
-    return !source->stored && source->next == source->end && source->incoming.count == 0;
+    return !source->stored && source->next == source->end &&
+           source->incoming.count == source->order.seen;
 }
 
 static void put_progress(struct ct_merger *merger)
@@ -117,31 +110,14 @@ static void put_progress(struct ct_merger *merger)
     }
 }
 
-/* A marker that is moved drags the rest of its thread along, which a whole stall is too much for.
- */
-static void order_marker(struct ct_merger *merger, const struct ct_source *source,
-                         struct ct_event *marker)
-{
-    uint64_t track_time = merger->timeline.scene.tracks[marker->track].time;
-
-    if (marker->time < merger->flow_time && !source->stored) {
-        marker->kind = CT_INSTANT;
-        marker->value.id = 0;
-        merger->late_markers++;
-    } else {
-        marker->time = CT_MAX(CT_MAX(marker->time, track_time), merger->flow_time);
-        merger->flow_time = marker->time;
-    }
-}
-
-static bool may_pass(struct ct_source *source, uint64_t time, struct ct_queued rival, size_t place)
+static bool may_pass(struct ct_source *source, uint64_t time, struct ct_due rival, size_t place)
 {
     source->floor = CT_MAX(source->floor, time);
-    return ct_queued_precedes((struct ct_queued){source->floor, place}, rival);
+    return ct_due_precedes((struct ct_due){source->floor, place}, rival);
 }
 
 /* 0 once the event is out, YIELDED, or a negative errno. */
-static CT_NOINLINE int put_other(struct ct_merger *merger, size_t place, struct ct_queued rival,
+static CT_NOINLINE int put_other(struct ct_merger *merger, size_t place, struct ct_due rival,
                                  struct ct_error *error)
 {
     struct ct_source *source = merger->sources[place];
@@ -156,7 +132,7 @@ static CT_NOINLINE int put_other(struct ct_merger *merger, size_t place, struct 
         end_window(merger, source, time);
     } else {
         source->progress = CT_MAX(source->progress, time);
-        if (!may_pass(source, time - CT_MIN(time, STRAGGLE), rival, place))
+        if (!may_pass(source, time, rival, place))
             return YIELDED;
         if (++merger->progress_met >= merger->waiting.count)
             put_progress(merger);
@@ -164,7 +140,7 @@ static CT_NOINLINE int put_other(struct ct_merger *merger, size_t place, struct 
     return 0;
 }
 
-static CT_NOINLINE int put_with_care(struct ct_merger *merger, size_t place, struct ct_queued rival)
+static CT_NOINLINE int put_with_care(struct ct_merger *merger, size_t place, struct ct_due rival)
 {
     struct ct_source *source = merger->sources[place];
     struct ct_event event = *source->next;
@@ -172,26 +148,23 @@ static CT_NOINLINE int put_with_care(struct ct_merger *merger, size_t place, str
     event.time = merged_time(merger, source, event.time);
     event.track = source->tracks[event.track] - 1;
     event.thread = source->tracks[event.thread] - 1;
-
-    const struct ct_scene_track *track = &merger->timeline.scene.tracks[event.track];
-
-    if (is_marker(&event)) {
+    if (ct_is_marker(&event)) {
         if (!may_pass(source, event.time, rival, place))
             return YIELDED;
-        order_marker(merger, source, &event);
-    } else if (track->info.kind == CT_RANGE_LANE && event.kind <= CT_END &&
-               !(event.flags & CT_CUT)) {
-        if (!may_pass(source, event.time, rival, place))
-            return YIELDED;
-        event.time = CT_MAX(CT_MAX(event.time, track->time), merger->range_time);
-        merger->range_time = event.time;
+        if (!source->stored && event.time + CT_DISORDER_MAX < merger->flow_time) {
+            event.kind = CT_INSTANT;
+            event.value.id = 0;
+            merger->late_markers++;
+        }
+        merger->flow_time = CT_MAX(merger->flow_time, event.time);
     }
-    if (!source->stored || track->info.kind == CT_RANGE_LANE || event.kind > CT_ARG) {
-        ct_timeline_put(&merger->timeline, &event);
-    } else {
-        event.time = CT_MAX(event.time, track->time);
-        merger->timeline.scene.tracks[event.track].time = event.time;
+    if (source->stored && event.kind <= CT_ARG) {
+        struct ct_scene_track *track = &merger->timeline.scene.tracks[event.track];
+
+        event.time = track->time = CT_MAX(event.time, track->time);
         ct_batch_add(&merger->timeline.batch, &event);
+    } else {
+        ct_timeline_put(&merger->timeline, &event);
     }
     return 0;
 }
@@ -203,14 +176,10 @@ static void copy_plain_events(struct ct_merger *merger, struct ct_source *source
     const uint32_t *numbers = source->tracks;
     const struct ct_event *event = source->next;
 
-    for (; event != source->end && is_on_a_track(event) && !is_marker(event) && !event->length;
+    for (; event != source->end && is_on_a_track(event) && !ct_is_marker(event) && !event->length;
          event++) {
         uint32_t number = numbers[event->track] - 1;
         uint64_t time = CT_MAX(event->time + source->shift, tracks[number].time);
-
-        if (CT_UNLIKELY(tracks[number].info.kind == CT_RANGE_LANE))
-            break;
-
         struct ct_event *copy = ct_batch_next(&merger->timeline.batch);
 
         *copy = *event;
@@ -221,12 +190,12 @@ static void copy_plain_events(struct ct_merger *merger, struct ct_source *source
     source->next = event;
 }
 
-static struct ct_queued runner_up(const struct ct_queue *waiting)
+static struct ct_due runner_up(const struct ct_agenda *waiting)
 {
-    struct ct_queued best = {CT_NEVER, UINT64_MAX};
+    struct ct_due best = {CT_NEVER, UINT64_MAX};
 
     for (size_t i = 1; i < 3 && i < waiting->count; i++)
-        if (ct_queued_precedes(waiting->entries[i], best))
+        if (ct_due_precedes(waiting->entries[i], best))
             best = waiting->entries[i];
     return best;
 }
@@ -234,10 +203,11 @@ static struct ct_queued runner_up(const struct ct_queue *waiting)
 static int run(struct ct_merger *merger, size_t place, struct ct_error *error)
 {
     struct ct_source *source = merger->sources[place];
-    struct ct_queued rival = runner_up(&merger->waiting);
+    struct ct_due rival = runner_up(&merger->waiting);
     int code;
 
-    if (source->next == source->end && (code = ct_source_refill(source, error)) <= 0)
+    if (source->next == source->end &&
+        (code = ct_source_refill(source, merger->overdue, error)) <= 0)
         return code ? code : DRY;
     for (;; source->next++) {
         if (source->stored)
@@ -257,7 +227,7 @@ static int queue_sources(struct ct_merger *merger, struct ct_error *error)
     for (size_t place = 0; place < merger->source_count; place++) {
         const struct ct_source *source = merger->sources[place];
 
-        if (source && !ct_queue_push(&merger->waiting, (struct ct_queued){source->floor, place}))
+        if (source && !ct_agenda_push(&merger->waiting, (struct ct_due){source->floor, place}))
             return CT_FAIL_MEMORY(error);
     }
     merger->queued = true;
@@ -270,18 +240,18 @@ static int take_turn(struct ct_merger *merger, struct ct_error *error)
     if (merger->waiting.count == 0)
         return 0;
 
-    struct ct_queued first = merger->waiting.entries[0];
+    struct ct_due first = merger->waiting.entries[0];
     struct ct_source *source = merger->sources[first.tie];
     int outcome = run(merger, first.tie, error);
 
     if (outcome < 0)
         return outcome;
     if (outcome == YIELDED) {
-        ct_queue_replace_first(&merger->waiting, (struct ct_queued){source->floor, first.tie});
+        ct_agenda_replace_first(&merger->waiting, (struct ct_due){source->floor, first.tie});
     } else if (!source->in_window || merger->overdue == CT_NEVER) {
-        ct_queue_pop(&merger->waiting);
+        ct_agenda_pop(&merger->waiting);
     } else if (first.time < merger->overdue) {
-        ct_queue_replace_first(&merger->waiting, (struct ct_queued){merger->overdue, first.tie});
+        ct_agenda_replace_first(&merger->waiting, (struct ct_due){merger->overdue, first.tie});
     } else {
         return 0;
     }
@@ -354,8 +324,7 @@ int ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input, struc
         return CT_FAIL_MEMORY(error);
     source->shift = (uint64_t)shift.alignment + (uint64_t)shift.correction;
     source->alignment = shift.alignment;
-    source->progress = merged_time(merger, source, input->window.time);
-    source->floor = source->progress - CT_MIN(source->progress, STRAGGLE);
+    source->floor = source->progress = merged_time(merger, source, input->window.time);
     return 0;
 }
 
@@ -389,7 +358,7 @@ void ct_merger_free(struct ct_merger *merger)
     for (size_t place = 0; place < merger->source_count; place++)
         ct_source_free(merger->sources[place]);
     ct_free(merger->sources);
-    ct_queue_free(&merger->waiting);
+    ct_agenda_free(&merger->waiting);
     ct_roster_free(&merger->roster);
     ct_timeline_free(&merger->timeline);
     ct_free(merger);

@@ -2,7 +2,7 @@
  * Makes one stream of many: stored inputs, which it reads, and live ones, which are written to it.
  *
  * Tracks are numbered anew. Processes keep their ids, except that of two different ones with the
- * same id, the later gets a multiple of CT_PID_STEP added. Flow markers and ranges come out in time
+ * same id, the later gets a multiple of CT_PID_STEP added. Flow markers come out in time
  * order, so that sinks match flows across processes. One thread at a time calls all of this.
  *
  * For live use: start the sink; add an input for each peer; write to those as data comes; call

@@ -69,37 +69,56 @@ void ct_source_free(struct ct_source *source)
         return;
     ct_spool_free(&source->incoming);
     ct_spool_free(&source->current);
+    ct_order_free(&source->order);
     ct_free(source->tracks);
     ct_free(source);
 }
 
-static int take_incoming(struct ct_source *source)
+/* Gives the cursor the first events that have come in, and keeps the others. */
+static int release(struct ct_source *source, size_t count, struct ct_error *error)
 {
     struct ct_spool emptied = source->current;
 
     source->current = source->incoming;
     source->incoming = emptied;
-    return ct_spool_take(&source->current, &source->next);
+    source->order.seen = (size_t)ct_spool_take(&source->current, &source->next) - count;
+    source->end = source->next + count;
+
+    int code = ct_sink_write(&source->incoming.sink, source->end, source->order.seen, error);
+
+    return code ? code : 1;
 }
 
-int ct_source_refill(struct ct_source *source, struct ct_error *error)
+static int read_stored(struct ct_source *source, struct ct_error *error)
 {
-    int count = 0;
+    const struct ct_event *events;
+    int count = ct_input_read(source->stored, &events, error);
 
-    if (!source->stored) {
-        count = take_incoming(source);
-    } else if (!source->closed && !(count = ct_input_read(source->stored, &source->next, error))) {
-        source->closed = true;
-        source->latest = source->stored->end;
+    if (count > 0)
+        return ct_sink_write(&source->incoming.sink, events, (size_t)count, error);
+    source->closed = count == 0;
+    source->latest = source->stored->end;
+    return count;
+}
+
+int ct_source_refill(struct ct_source *source, uint64_t overdue, struct ct_error *error)
+{
+    for (;;) {
+        int code = source->stored && !source->closed ? read_stored(source, error) : 0;
+
+        if (code == 0 && source->closed && source->in_window)
+            code = live_stop(&source->sink, source->latest, error);
+        if (code)
+            return code;
+
+        size_t count = ct_order_settle(&source->order, &source->incoming,
+                                       !source->in_window ? CT_NEVER
+                                       : source->stored   ? 0
+                                                          : overdue);
+
+        if (count)
+            return release(source, count, error);
+        if (!source->stored || source->closed)
+            return 0;
     }
-    if (count == 0 && source->closed && source->in_window) {
-        source->in_window = false;
-        source->stop = ct_event_at(CT_SOURCE_STOP, 0, source->latest);
-        source->next = &source->stop;
-        count = 1;
-    }
-    if (count <= 0)
-        source->next = NULL;
-    source->end = count > 0 ? source->next + count : NULL;
-    return CT_MIN(count, 1);
 }

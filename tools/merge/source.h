@@ -2,8 +2,8 @@
 #ifndef CT_MERGE_SOURCE_H
 #define CT_MERGE_SOURCE_H
 
-#include "input/spool.h"
 #include "merge/merger.h"
+#include "merge/order.h"
 
 /* Stands in a source's stream where a window stops. */
 #define CT_SOURCE_STOP CT_KIND_COUNT
@@ -16,14 +16,14 @@ struct ct_source {
     int64_t alignment;
     uint64_t serial; /* of its present window, among all of the merger's; 0 until its first event */
     uint64_t progress; /* on the merged clock, like the next */
-    uint64_t floor;    /* it has no flow marker or range before this still to come */
+    uint64_t floor;    /* it has no flow marker before this still to come */
     uint32_t *tracks;  /* by its own number: the merged one plus 1, or 0 */
     size_t track_count;
     bool in_window; /* as far as it has been written; also before its first */
     bool closed;    /* nothing will be added to what it has */
     uint64_t latest;
     struct ct_spool incoming, current;
-    struct ct_event stop;
+    struct ct_order order; /* of what is incoming */
 };
 
 /* `stored` is NULL for a live one. NULL if memory is short. */
@@ -31,6 +31,6 @@ struct ct_source *ct_source_new(struct ct_input *stored);
 void ct_source_free(struct ct_source *source);
 
 /* For a cursor that has run out. 1 if it has events again, 0 if not, or a negative errno. */
-int ct_source_refill(struct ct_source *source, struct ct_error *error);
+int ct_source_refill(struct ct_source *source, uint64_t overdue, struct ct_error *error);
 
 #endif

@@ -97,12 +97,12 @@ static void pop(struct ct_replay *replay, uint32_t number, uint64_t time)
 static void end_spans_before(struct ct_replay *replay, uint64_t limit)
 {
     while (replay->ends.count && replay->ends.entries[0].time < limit) {
-        struct ct_queued due = replay->ends.entries[0];
+        struct ct_due due = replay->ends.entries[0];
         uint32_t number = (uint32_t)(due.tie >> 32);
         uint32_t lane = (uint32_t)due.tie;
         struct ct_replay_thread *thread = &replay->threads[number];
 
-        ct_queue_pop(&replay->ends);
+        ct_agenda_pop(&replay->ends);
         if (lane != CT_NO_LANE) {
             put_end(replay, thread->overlaps.tracks[lane], due.time, false);
             ct_lanes_release(&thread->overlaps.lanes, lane);
@@ -128,9 +128,9 @@ static int put_begin(struct ct_replay *replay, const struct ct_record *record,
 static int schedule_end(struct ct_replay *replay, uint64_t end, uint32_t thread, uint32_t lane,
                         struct ct_error *error)
 {
-    struct ct_queued entry = {end, (uint64_t)thread << 32 | lane};
+    struct ct_due entry = {end, (uint64_t)thread << 32 | lane};
 
-    return ct_queue_push(&replay->ends, entry) ? 0 : CT_FAIL_MEMORY(error);
+    return ct_agenda_push(&replay->ends, entry) ? 0 : CT_FAIL_MEMORY(error);
 }
 
 static int begin_aside(struct ct_replay *replay, const struct ct_record *record,
@@ -340,7 +340,7 @@ void ct_replay_free(struct ct_replay *replay)
     ct_free(replay->threads);
     ct_free(replay->range_lanes);
     ct_free(replay->ranges);
-    ct_queue_free(&replay->ends);
+    ct_agenda_free(&replay->ends);
     ct_table_free(&replay->innermost_ranges);
     ct_table_free(&replay->arrows);
     ct_timeline_free(&replay->timeline);

@@ -2,8 +2,8 @@
 #ifndef CT_INPUT_JSON_REPLAY_H
 #define CT_INPUT_JSON_REPLAY_H
 
+#include "input/agenda.h"
 #include "input/json/trace.h"
-#include "input/queue.h"
 #include "model/lane_set.h"
 
 struct ct_replay_span {
@@ -30,7 +30,7 @@ struct ct_replay_range {
 struct ct_replay {
     const struct ct_json_trace *trace;
     struct ct_replay_thread *threads;
-    struct ct_queue ends;            /* of whole spans; the tie holds the thread and the lane */
+    struct ct_agenda ends;           /* of whole spans; the tie holds the thread and the lane */
     struct ct_lane_set *range_lanes; /* by process */
     struct ct_replay_range *ranges;  /* by track */
     size_t range_capacity;

@@ -1,0 +1,65 @@
+#include "tools/common/traces.h"
+
+static const struct ct_take *clipped(const char *name, uint64_t from, uint64_t to, bool absolute)
+{
+    return ct_take_of_file(name,
+                           &(struct ct_interval){{true, absolute, from}, {true, absolute, to}});
+}
+
+Test(clip, cuts_spans_at_the_edges)
+{
+    struct ct_author *author = ct_author_new(1000, (struct ct_process){.key = 1, .pid = 1});
+    const char *expected = "1100 1/1 begin all cut\n1100 1/1 instant first\n1150 1/1 begin in\n"
+                           "1200 1/1 end in\n1200 1/1 end all cut\n";
+
+    ct_author_put(author, 0, CT_BEGIN, 1010, "all", 0);
+    ct_author_put(author, 0, CT_BEGIN, 1020, "before", 0);
+    ct_author_put(author, 0, CT_END, 1100, "", 0);
+    ct_author_put(author, 0, CT_INSTANT, 1100, "first", 0);
+    ct_author_put(author, 0, CT_BEGIN, 1150, "in", 0);
+    ct_author_put(author, 0, CT_END, 1200, "", 0);
+    ct_author_put(author, 0, CT_BEGIN, 1200, "after", 0);
+    ct_author_put(author, 0, CT_END, 1200, "", 0);
+    ct_author_finish(author, 2000, "a.ctrace");
+    ct_assert_text(ct_story(clipped("a.ctrace", 100, 200, false)), expected);
+    ct_assert_text(ct_story(clipped("a.ctrace", 1100, 1200, true)), expected);
+    ct_assert_text(ct_story(clipped("a.ctrace", 300, 400, false)),
+                   "1300 1/1 begin all cut\n1400 1/1 end all cut\n");
+    ct_assert_command(0, "has nothing between --from and --to; it starts at @0.000001000s",
+                      "convert", "a.ctrace", "--from", "1s", "-o", "none.json");
+    ct_assert_command(2, "--to must be later", "convert", "a.ctrace", "--from=2s", "--to=1s", "-o",
+                      "x.json");
+}
+
+static uint64_t time_in_spans(const struct ct_take *take)
+{
+    uint64_t sum = 0;
+
+    for (const struct ct_event *event = take->events; event < take->events + take->count; event++)
+        sum += event->kind == CT_END ? event->time : event->kind == CT_BEGIN ? -event->time : 0;
+    return sum;
+}
+
+Test(clip, parts_add_up_to_the_whole)
+{
+    for (uint64_t seed = 1; seed <= 10; seed++) {
+        const struct ct_take *whole = ct_invent(seed, 3000);
+        const char *name = ct_test_format("%d.ctrace", (int)seed);
+        uint64_t edges[] = {0, whole->events[1000].time, whole->events[2000].time, UINT64_MAX};
+        size_t counts[CT_KIND_COUNT] = {0};
+        uint64_t time = 0;
+
+        ct_take_save(whole, name, 300, NULL);
+        for (size_t i = 0; i < 3; i++) {
+            const struct ct_take *part = clipped(name, edges[i], edges[i + 1], true);
+
+            time += time_in_spans(part);
+            for (int kind = 0; kind < CT_KIND_COUNT; kind++)
+                counts[kind] += ct_take_count(part, kind, NULL);
+        }
+        cr_assert_eq(time, time_in_spans(whole));
+        for (int kind = CT_ARG; kind < CT_PROGRESS; kind++)
+            cr_assert_eq(counts[kind], ct_take_count(whole, kind, NULL), "seed %d, kind %d",
+                         (int)seed, kind);
+    }
+}

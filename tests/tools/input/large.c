@@ -1,0 +1,110 @@
+/* Limits, and inputs that are large in one way or another. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "input/json/sorter.h"
+#include "model/site.h"
+#include "tools/common/traces.h"
+
+/* The arguments may use `i`, the number of the element. */
+#define WRITE_ARRAY(count, format, ...)                                                            \
+    do {                                                                                           \
+        FILE *out = fopen(ct_test_path("in.json"), "w");                                           \
+        for (int i = 0; i < (count); i++)                                                          \
+            fprintf(out, "%c" format, i ? ',' : '[', __VA_ARGS__);                                 \
+        fputs("]", out);                                                                           \
+        fclose(out);                                                                               \
+    } while (0)
+
+static void assert_refused(const char *cause)
+{
+    ct_assert_command(1, cause, "convert", "in.json", "-o", "out.ctrace");
+}
+
+Test(large, deep_and_long_things_are_refused)
+{
+    ct_shell("(printf '[{\"args\":'; head -c 100000 /dev/zero | tr '\\0' '[') >in.json");
+    assert_refused("line 1, column 136: nested deeper than the limit of 128");
+    ct_shell("(printf '[\"'; head -c 90000000 /dev/zero | tr '\\0' a) | gzip -1 >in.json");
+    assert_refused("longer than the limit of 64 MiB");
+    WRITE_ARRAY(CT_DEPTH_MAX + 1, "{\"ph\":\"B\",\"ts\":%d}", i);
+    assert_refused("spans nest deeper than the limit of 4096");
+    WRITE_ARRAY(CT_TRACK_MAX, "{\"ph\":\"b\",\"ts\":0,\"id\":%d}", i);
+    assert_refused("at once than the limit of 65536");
+}
+
+Test(large, threads_that_come_and_go_have_no_limit)
+{
+    WRITE_ARRAY(70000, "{\"ph\":\"X\",\"ts\":%d,\"dur\":3,\"tid\":%d}", i, i);
+    cr_assert_eq(ct_take_count(ct_take_of_file("in.json", NULL), CT_END, NULL), 70000);
+}
+
+Test(large, many_names_become_text)
+{
+    WRITE_ARRAY(60000, "{\"ph\":\"X\",\"ts\":%d,\"dur\":1,\"name\":\"job %d\"}", i, i);
+
+    const char *story = ct_story_of_file("in.json");
+
+    ct_assert_contains(story, "7000 0/0 begin job 7\n");
+    ct_assert_contains(story, "59999000 0/0 begin 'job 59999'\n");
+    cr_assert_lt(ct_site_named("one more"), 55000);
+}
+
+Test(large, what_is_forgiven_may_fall_on_any_chunk_boundary)
+{
+    WRITE_ARRAY(200000, "{\"ph\":\"C\",\"ts\":%d,\"args\":{\"value\":-Infinity,%*s}}", i, i % 7,
+                "");
+    cr_assert_eq(ct_take_count(ct_take_of_file("in.json", NULL), CT_COUNTER, NULL), 200000);
+}
+
+Test(large, sorting_on_disk_gives_the_same)
+{
+    WRITE_ARRAY(20000, "{\"ph\":\"%c\",\"ts\":%d,\"dur\":%d,\"tid\":%d,\"args\":{\"n\":\"%*d\"}}",
+                "XBEi"[i % 4], i * 7919 % 5000, i % 11, i % 3, i % 997 ? 1 : 4000, i);
+
+    const char *in_memory = ct_story_of_file("in.json");
+
+    ct_sorter_memory = 100000;
+    ct_assert_story(ct_story_of_file("in.json"), in_memory);
+
+    struct ct_input *input;
+    struct ct_error error;
+
+    setenv("TMPDIR", ct_test_path("missing"), 1);
+    cr_assert_eq(ct_input_open(&input, ct_test_path("in.json"), NULL, &error), -ENOENT);
+    ct_assert_contains(error.text, "TMPDIR");
+}
+
+/* Whatever is made of a mangled file keeps the rules, which the recording sink checks. */
+Test(large, mangled_files_are_refused_or_sound)
+{
+    static const char alphabet[] = "0123456789XBEbeCisft\"{}[],:-";
+    struct ct_prng random = {1};
+    size_t size;
+    size_t accepted = 0;
+
+    ct_take_save(ct_invent(1, 150), "in.ctrace", 100, NULL);
+    ct_assert_status(ct_run_command("convert", "in.ctrace", "-o", "in.json"), 0);
+    cr_assert(freopen(ct_test_path("stderr"), "w", stderr));
+
+    const char *sound = ct_test_read("in.json", &size);
+
+    for (int round = 0; round < 300; round++) {
+        char *text = ct_test_format("%s", sound);
+        struct ct_input *input;
+        struct ct_error error;
+
+        for (int edits = 0; edits < 20;) {
+            char *at = text + ct_prng_below(&random, size);
+
+            if (*at >= '0' && *at <= '9' && at[-1] != ':')
+                *at = alphabet[ct_prng_below(&random, round % 4 ? 10 : sizeof alphabet)], edits++;
+            else if (at - text > 6 && !strncmp(at - 6, "\"ph\":\"", 6))
+                *at = alphabet[10 + ct_prng_below(&random, 5)];
+        }
+        ct_test_write("mangled.json", text, size);
+        if (ct_input_open(&input, ct_test_path("mangled.json"), NULL, &error) == 0)
+            accepted += ct_take_of_input(input)->count > 0;
+    }
+    cr_assert(accepted > 50 && accepted < 300, "%zu", accepted);
+}

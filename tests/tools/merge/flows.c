@@ -1,0 +1,95 @@
+#include "model/flows.h"
+#include "model/site.h"
+#include "tools/common/traces.h"
+
+/* Markers such as "a< b= a>": the processes a, b and c begin, step and end the id 1 in turn. */
+static void save(const char *script)
+{
+    struct ct_author *authors[3];
+
+    ct_shell("rm -f a b c");
+    for (int i = 0; i < 3; i++)
+        authors[i] = ct_author_new(0, (struct ct_process){.key = 1 + (uint64_t)i, .pid = 1 + i});
+    for (size_t at = 0; at < strlen(script); at += 3)
+        ct_author_put(authors[script[at] - 'a'], 0, CT_FLOW_BEGIN + (script[at + 1] - '<'),
+                      1000 * (at + 1), ct_test_format("%c%zu", script[at], at / 3), 1);
+    for (int i = 0; i < 3; i++)
+        ct_author_finish(authors[i], 100000, ct_test_format("%c", 'a' + i));
+}
+
+/* The arrows that a sink would draw. */
+static const char *arrows(const char *name)
+{
+    const struct ct_take *take = ct_take_of_file(name, NULL);
+    uint64_t processes[16] = {0};
+    struct ct_flows flows;
+    const char *text = "";
+
+    ct_flows_init(&flows);
+    for (const struct ct_event *event = take->events; event < take->events + take->count; event++) {
+        if (event->kind == CT_TRACK)
+            processes[event->track] = ((const struct ct_track *)event->value.payload)->process.key;
+        if (event->kind < CT_FLOW_BEGIN || event->kind > CT_FLOW_END)
+            continue;
+
+        struct ct_flow *flow = ct_flows_match(&flows, event, processes[event->track]);
+
+        if (flow && flow->note)
+            text = ct_test_format("%s%s-%s ", text, ct_site(flow->note)->name,
+                                  ct_site(event->site)->name);
+        if (flow)
+            flow->note = event->site;
+    }
+    ct_flows_free(&flows);
+    return text;
+}
+
+Test(flows, match_in_their_own_process_first)
+{
+    static const char *const cases[][2] = {
+        {"a< b= c>", "a0-b1 b1-c2 "},       {"b< a> b< a>", "b0-a1 b2-a3 "},
+        {"a< b< b> a>", "b1-b2 a0-a3 "},    {"a< b> a>", "a0-a2 "},
+        {"a< c= b> b> a>", "a0-c1 c1-a4 "}, {"a< c< b> a>", "c1-b2 a0-a3 "},
+        {"a< b> c< a> c>", "a0-a3 c2-c4 "}, {"a< b> b< a>", "a0-b1 b2-a3 "},
+        {"a< b> a< a> a>", "a0-b1 a2-a3 "},
+    };
+
+    for (size_t i = 0; i < CT_COUNT(cases); i++) {
+        save(cases[i][0]);
+        ct_assert_status(ct_run_command("merge", "c", "b", "a", "-fo", "all.ctrace"), 0);
+        ct_assert_text(arrows("all.ctrace"), cases[i][1]);
+        ct_assert_status(ct_run_command("merge", "a", "b", "c", "--to=1s", "-fo", "all.ctrace"), 0);
+        ct_assert_text(arrows("all.ctrace"), cases[i][1]);
+    }
+}
+
+Test(flows, perfetto_draws_them)
+{
+    save("a< b> a> b< c= a>");
+    for (const char *const *name = CT_LIST("all.json", "all.pftrace"); *name; name++) {
+        ct_assert_command(0, "flows given a new id", "merge", "a", "b", "c", "-o", *name);
+        ct_assert_text(ct_perfetto_query(*name, CT_LIST("select a.name, b.name from flow "
+                                                        "join slice a on a.id = slice_out "
+                                                        "join slice b on b.id = slice_in "
+                                                        "order by a.ts"))[0],
+                       "a0|a2\nb3|c4\nc4|a5\n");
+    }
+}
+
+/* In each process, the marker that the other waits for comes after a later one. */
+Test(flows, cross_although_a_process_has_its_markers_slightly_out_of_order)
+{
+    for (uint64_t i = 0; i < 2; i++) {
+        struct ct_process process = {.key = 1 + i, .pid = 1 + (int32_t)i};
+        struct ct_author *author = ct_author_new(0, process);
+        uint32_t second = ct_timeline_add_track(&author->timeline,
+                                                &(struct ct_track){process, 0, 10, "second"}, 0);
+
+        ct_author_put(author, 0, CT_FLOW_END, 105 + i, "got", 2 - i);
+        ct_author_put(author, second, CT_BEGIN, 99, "work", 0);
+        ct_author_put(author, second, CT_FLOW_BEGIN, 100, i ? "b" : "a", 1 + i);
+        ct_author_finish(author, 200, i ? "b" : "a");
+    }
+    ct_assert_status(ct_run_command("merge", "a", "b", "-o", "all.ctrace"), 0);
+    ct_assert_text(arrows("all.ctrace"), "b-got a-got ");
+}
