@@ -144,7 +144,7 @@ static bool take(struct clip *clip, const struct ct_event *event)
         track->past = true;
         return true;
     }
-    if (event->time > clip->from || (event->time == clip->from && event->kind != CT_END) ||
+    if (event->time > clip->from || (event->time == clip->from && !closes) ||
         (track->inside && (closes || event->kind == CT_BEGIN))) {
         enter(clip, event->track);
         declare(clip, event->thread);

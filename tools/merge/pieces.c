@@ -12,6 +12,7 @@
 struct identity {
     uint32_t track; /* plus 1; 0 while it has none */
     int32_t tid;
+    uint64_t name; /* a hash */
 };
 
 struct joined_track {
@@ -54,29 +55,37 @@ static void end_track(struct joined *self, uint32_t number, uint64_t time)
 
     release(self, number);
     ct_timeline_end_track(&self->timeline, number, time);
-    if (identity && identity->tid < CT_LANE_TID)
+    if (!identity || identity->track != number + 1)
+        return;
+    identity->track = 0;
+    if (self->timeline.scene.tracks[number].info.kind == CT_THREAD_TRACK)
         ct_table_remove(&self->identities, identity);
-    else if (identity)
-        identity->track = 0;
 }
 
-/* Each on-to-off window counts its lanes anew, so one tid may stand for different lanes. */
+static uint64_t hash_name(const struct ct_track *info)
+{
+    return ct_hash_bytes(0, info->name, strlen(info->name));
+}
+
+/* Each on-to-off window counts its lanes anew, so after a gap one tid may be another lane's. */
 static struct identity *identify(struct joined *self, const struct ct_track *info, uint64_t *key)
 {
-    bool is_named_lane = info->kind == CT_FIBER_LANE || info->kind == CT_SCHED_LANE;
     uint64_t place = ct_hash(info->process.key) + (uint64_t)info->tid;
+    bool is_lane = info->kind != CT_THREAD_TRACK;
 
-    *key = ct_hash_bytes(ct_hash(place) + info->kind, info->name,
-                         is_named_lane ? strlen(info->name) : 0);
+    *key = ct_hash(place) + info->kind;
 
     struct identity *identity = ct_table_find(&self->identities, *key, 0);
 
-    if (identity || !(identity = ct_table_add(&self->identities, *key, 0)))
+    if (identity && (!is_lane || info->kind == CT_RANGE_LANE || identity->name == hash_name(info) ||
+                     self->pieces[self->present]->window.time <= self->input.end + SEAM))
         return identity;
-    identity->tid = info->tid;
-    if (info->kind != CT_THREAD_TRACK && ct_table_find(&self->lane_tids, place, 0))
+    if (!identity && !(identity = ct_table_add(&self->identities, *key, 0)))
+        return NULL;
+    *identity = (struct identity){.tid = info->tid};
+    if (is_lane && ct_table_find(&self->lane_tids, place, 0))
         identity->tid = self->spare_tid--;
-    else if (info->kind != CT_THREAD_TRACK && !ct_table_add(&self->lane_tids, place, 0))
+    else if (is_lane && !ct_table_add(&self->lane_tids, place, 0))
         return NULL;
     return identity;
 }
@@ -97,6 +106,7 @@ static bool declare(struct joined *self, const struct ct_event *event)
         if (!identity)
             return false;
         info.tid = identity->tid;
+        identity->name = hash_name(&info);
         if (!identity->track || self->tracks[identity->track - 1].piece == self->present)
             identity->track = ct_timeline_add_track(&self->timeline, &info, event->time) + 1;
         if (!identity->track || !CT_RESERVE(self->tracks, self->track_count, identity->track))

@@ -96,8 +96,9 @@ Test(manners, the_version_goes_to_stdout_and_a_failure_to_write_it_is_noticed)
     const char *version = ct_run_command("--version")->out;
 
     cr_assert(strncmp(version, "cactus-trace ", 13) == 0 && isdigit(version[13]), "%s", version);
-    ct_assert_text(ct_shell("'%s' -V 2>&1 >/dev/full; echo $?", ct_test_built("bin/cactus-trace")),
-                   "cactus-trace: cannot write standard output: No space left on device\n1\n");
+    ct_assert_text(
+        ct_shell("'%s' -V 2>&1 >/dev/full || echo $?", ct_test_built("bin/cactus-trace")),
+        "cactus-trace: cannot write standard output: No space left on device\n1\n");
 }
 
 static const char *terminal;

@@ -8,6 +8,18 @@
 #include "base/text.h"
 #include "model/site.h"
 
+static void ignore(const char *message, void *context)
+{
+    (void)message;
+    (void)context;
+}
+
+/* Else the library would announce each of the many files that these tests save. */
+__attribute__((constructor)) static void hush(void)
+{
+    ct_message_redirect(ignore, NULL);
+}
+
 void ct_write_json(const char *name, const char *text)
 {
     char *copy = ct_test_format("%s", text);

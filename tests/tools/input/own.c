@@ -15,8 +15,9 @@ static const char *comparable(const char *name)
     const char *story = ct_story_of_file(name);
 
     ct_test_write("story", story, strlen(story));
-    return ct_shell("sed -E \"s/ log .* (info|error) '/ log \\1 '/; "
-                    "s/(begin|end) .*(joint 7|dynamic).*|(end)$/\\1\\3/\" story");
+    return ct_shell(
+        "sed -E \"s/ log .* (info|error) '/ log \\1 '/; "
+        "s/ begin .*joint 7.*/ begin joint 7/; s/ end (details|joint 7)$/ end/\" story");
 }
 
 Test(own, json_gives_the_events_that_ctrace_does)
@@ -76,7 +77,7 @@ Test(own, ctrace_is_read_gzipped_and_past_damage)
     struct ct_child *merge = ct_run_command("merge", "bad.ctrace", "packed", "-o", "out.json");
 
     ct_assert_status(merge, 0);
-    cr_assert_eq(ct_test_count(merge->err, "warning: bad.ctrace: "), 1, "%s", merge->err);
+    cr_assert_eq(ct_test_count(merge->err, "fails its checksum"), 1, "%s", merge->err);
 }
 
 Test(own, windows_in_one_file_become_one)

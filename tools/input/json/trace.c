@@ -40,7 +40,7 @@ static void take_span_details(struct ct_builder *builder)
     struct ct_json_arg *arg = ct_json_find_arg(builder->element, "cut");
     bool ours = *builder->source.file || builder->trace->cast.threads[record->thread].kind ||
                 builder->trace->cast.has_start;
-    int64_t budget;
+    struct ct_event budget;
 
     if (arg && arg->value.type == CT_JSON_BOOLEAN && CT_JSON_IS(&arg->value, "true")) {
         record->flags |= CT_CUT;
@@ -54,10 +54,10 @@ static void take_span_details(struct ct_builder *builder)
         record->flags |= CT_ID;
         ct_builder_drop_arg(builder, arg);
     } else if ((arg = ct_json_find_arg(builder->element, "budget_ns")) &&
-               arg->value.type == CT_JSON_NUMBER && ct_json_integer(&arg->value, &budget) &&
-               budget >= 0) {
+               arg->value.type == CT_JSON_NUMBER && *arg->value.text != '-' &&
+               ct_json_number(&arg->value, &budget) && budget.flags != CT_REAL) {
         record->flags |= CT_BUDGET;
-        record->value = (uint64_t)budget;
+        record->value = budget.value.id;
         ct_builder_drop_arg(builder, arg);
     }
 }
