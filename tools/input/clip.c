@@ -12,6 +12,7 @@ struct clip_track {
     bool declared;
     bool inside; /* the spans that were open at `from` have been begun */
     bool past;
+    bool gone; /* it ended after `to` */
 };
 
 struct clip {
@@ -97,6 +98,18 @@ static void pass(struct clip *clip, const struct ct_event *event)
     ct_batch_add(&clip->batch, &copy);
 }
 
+static void end_track(struct clip *clip, uint32_t number, uint64_t time)
+{
+    struct ct_event end = ct_event_at(CT_TRACK_END, number, time);
+
+    cut_open_spans(clip, number);
+    if (clip->tracks[number].declared)
+        pass(clip, &end);
+    clip->tracks[number] = (struct clip_track){0};
+    ct_scene_apply(&clip->scene, &end);
+}
+
+/* A track that ends after `to` has not ended in the part, unless its number is needed again. */
 static bool take_track(struct clip *clip, const struct ct_event *event)
 {
     if (!CT_RESERVE(clip->tracks, clip->track_count, event->track + 1))
@@ -104,15 +117,16 @@ static bool take_track(struct clip *clip, const struct ct_event *event)
 
     struct clip_track *track = &clip->tracks[event->track];
 
-    if (event->kind == CT_TRACK_END) {
-        cut_open_spans(clip, event->track);
-        if (track->declared)
-            pass(clip, event);
-        *track = (struct clip_track){0};
-    } else if (track->declared && event->time < clip->to) {
-        pass(clip, event);
+    if (event->time >= clip->to && ct_scene_track(&clip->scene, event->track)) {
+        track->gone |= event->kind == CT_TRACK_END;
+        track->past |= track->gone;
+        return true;
     }
-    return ct_scene_apply(&clip->scene, event);
+    if (event->kind == CT_TRACK_END || track->gone)
+        end_track(clip, event->track, track->gone ? clip->to : event->time);
+    else if (track->declared)
+        pass(clip, event);
+    return event->kind == CT_TRACK_END || ct_scene_apply(&clip->scene, event);
 }
 
 static void take_progress(struct clip *clip, const struct ct_event *event)

@@ -147,7 +147,6 @@ static void take_note(struct ct_json_trace *trace, const struct ct_record *recor
     int64_t end = record->time + (record->type == CT_RECORD_SPAN ? (int64_t)record->extent - 1 : 0);
 
     thread->records++;
-    thread->last_time = CT_MAX(thread->last_time, end);
     thread->has_whole_spans |= record->extent != 0;
     thread->has_begins |= record->type == CT_RECORD_BEGIN;
     trace->record_count++;

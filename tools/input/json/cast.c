@@ -93,8 +93,7 @@ int ct_cast_thread(struct ct_cast *cast, const struct ct_json_element *element,
 
     struct ct_cast_thread *thread = &cast->threads[cast->thread_count];
 
-    *thread = (struct ct_cast_thread){
-        .process = (uint32_t)process, .needs_tid = !label.is_number, .last_time = INT64_MIN};
+    *thread = (struct ct_cast_thread){.process = (uint32_t)process, .needs_tid = !label.is_number};
     if (label.is_number)
         thread->tid = (int32_t)label.key;
     else

@@ -21,7 +21,6 @@ struct ct_cast_thread {
     bool needs_tid;
     bool has_whole_spans, has_begins;
     uint64_t records;
-    int64_t last_time; /* of its events and its spans' ends */
     char name[sizeof((struct ct_track){0}.name)];
 };
 

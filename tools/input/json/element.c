@@ -35,6 +35,7 @@ static const struct ct_json_value members[IGNORED] = {
     [CT_FIELD_BIND_ID] = MEMBER("bind_id"),
     [CT_FIELD_FLOW_IN] = MEMBER("flow_in"),
     [CT_FIELD_FLOW_OUT] = MEMBER("flow_out"),
+    [CT_FIELD_CUT] = MEMBER("cut"),
     [ARGS] = MEMBER("args"),
     [ID2] = MEMBER("id2"),
 };

@@ -22,6 +22,7 @@ enum ct_json_field {
     CT_FIELD_BIND_ID,
     CT_FIELD_FLOW_IN,
     CT_FIELD_FLOW_OUT,
+    CT_FIELD_CUT,
     CT_FIELD_COUNT
 };
 

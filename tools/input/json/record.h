@@ -17,6 +17,12 @@ enum ct_record_type {
     CT_RECORD_ARROW, /* "s", "t" or "f". The text is as above */
 };
 
+enum ct_record_cut {
+    CT_CUT_AT_BEGIN = 1 << 0,
+    CT_CUT_AT_END = 1 << 1,
+    CT_CUT_SOMEWHERE = 1 << 2, /* the file does not say on which side */
+};
+
 struct ct_record {
     int64_t time;
     uint64_t extent; /* a span's duration plus 1, else 0: of equal times the largest comes first */
@@ -29,6 +35,7 @@ struct ct_record {
     uint8_t type;
     uint8_t kind;
     uint8_t flags;
+    uint8_t cut; /* enum ct_record_cut */
 };
 
 struct ct_record_arg {

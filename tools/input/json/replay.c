@@ -80,18 +80,16 @@ static void put_end(struct ct_replay *replay, uint32_t track, uint64_t time, boo
     ct_timeline_put(&replay->timeline, &end);
 }
 
-/* A span can be cut at its begin only if it leads its thread; any other was cut at its end. */
 static void pop(struct ct_replay *replay, uint32_t number, uint64_t time)
 {
     struct ct_replay_thread *thread = &replay->threads[number];
     const struct ct_replay_span *span = &thread->open[--thread->depth];
-    uint64_t last =
-        ct_json_trace_time(replay->trace, replay->trace->cast.threads[number].last_time);
+    uint64_t last = ct_json_trace_time(replay->trace, replay->trace->last_time);
 
-    thread->has_history = true;
     replay->unended += span->unending;
     put_end(replay, thread->track, time,
-            span->unending || (span->cut && (!span->leading || time >= last)));
+            span->unending || (span->cut & CT_CUT_AT_END) ||
+                ((span->cut & CT_CUT_SOMEWHERE) && last - time <= CT_DEPTH_MAX));
 }
 
 static void end_spans_before(struct ct_replay *replay, uint64_t limit)
@@ -152,6 +150,7 @@ static int begin_aside(struct ct_replay *replay, const struct ct_record *record,
         return ct_replay_out_of_tracks(replay, error);
     replay->overlapping++;
     event->track = thread->overlaps.tracks[lane];
+    event->flags |= record->cut ? CT_CUT : 0;
 
     int code = put_begin(replay, record, event, error);
 
@@ -176,11 +175,22 @@ static bool make_room(struct ct_replay *replay, uint32_t number, uint64_t start,
     return true;
 }
 
+/* A resumed span begins with its file, or a nanosecond later for each span around it. */
+static unsigned sides_cut(const struct ct_replay *replay, const struct ct_record *record)
+{
+    if (record->cut != CT_CUT_SOMEWHERE)
+        return record->cut;
+    if ((uint64_t)(record->time - replay->trace->first_time) <=
+        replay->threads[record->thread].depth + 1)
+        return CT_CUT_AT_BEGIN | CT_CUT_SOMEWHERE;
+    return CT_CUT_AT_END;
+}
+
 static int begin_span(struct ct_replay *replay, const struct ct_record *record,
                       struct ct_event *event, struct ct_error *error)
 {
     struct ct_replay_thread *thread = &replay->threads[record->thread];
-    struct ct_replay_span span = {CT_NEVER, record->flags & CT_CUT, !thread->has_history,
+    struct ct_replay_span span = {CT_NEVER, sides_cut(replay, record),
                                   record->type == CT_RECORD_UNFINISHED};
 
     if (span.unending) {
@@ -193,9 +203,8 @@ static int begin_span(struct ct_replay *replay, const struct ct_record *record,
     }
     if (!CT_RESERVE(thread->open, thread->capacity, thread->depth + 1))
         return CT_FAIL_MEMORY(error);
-    if (!span.leading)
-        event->flags &= (uint8_t)~CT_CUT;
-    thread->has_history |= !span.cut;
+    if (span.cut & CT_CUT_AT_BEGIN)
+        event->flags |= CT_CUT;
     thread->open[thread->depth++] = span;
 
     int code = put_begin(replay, record, event, error);
@@ -235,7 +244,6 @@ static int put_point(struct ct_replay *replay, const struct ct_record *record,
     bool stray_argument = event->kind == CT_ARG && track->depth == 0;
     int code = 0;
 
-    replay->threads[record->thread].has_history = true;
     if (event->kind == CT_OVERRUN)
         event->site = site_of_open_span(track, event->site);
     if (stray_argument || ct_record_args(record) < ct_record_limit(record)) {

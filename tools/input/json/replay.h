@@ -8,13 +8,12 @@
 
 struct ct_replay_span {
     uint64_t end;  /* CT_NEVER until a record ends it */
-    bool cut;      /* on one side or both: the file does not say */
-    bool leading;  /* nothing but begins came before it on its thread */
+    unsigned cut;  /* enum ct_record_cut; SOMEWHERE means at the end if nothing follows that */
     bool unending; /* the file has no end for it */
 };
 
 struct ct_replay_thread {
-    bool declared, has_history;
+    bool declared;
     uint32_t track;
     uint64_t records_done;
     struct ct_replay_span *open;

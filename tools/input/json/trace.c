@@ -43,7 +43,11 @@ static void take_span_details(struct ct_builder *builder)
     struct ct_event budget;
 
     if (arg && arg->value.type == CT_JSON_BOOLEAN && CT_JSON_IS(&arg->value, "true")) {
-        record->flags |= CT_CUT;
+        const struct ct_json_value *side = field(builder, CT_FIELD_CUT);
+
+        record->cut = CT_JSON_IS(side, "begin")  ? CT_CUT_AT_BEGIN
+                      : CT_JSON_IS(side, "both") ? CT_CUT_AT_BEGIN | CT_CUT_AT_END
+                                                 : CT_CUT_SOMEWHERE;
         ct_builder_drop_arg(builder, arg);
     }
     if (!ours)
@@ -186,7 +190,8 @@ static int add_range(struct ct_builder *builder, bool begins, struct ct_error *e
     if (code)
         return code;
     /* Ours are packed into lanes already, and have the lane as their id. */
-    if (thread->tid >= CT_LANE_TID && id == (uint64_t)thread->tid && !thread->has_whole_spans &&
+    if ((thread->tid >= CT_LANE_TID || builder->trace->cast.has_start) &&
+        id == (uint64_t)thread->tid && !thread->has_whole_spans &&
         field(builder, CT_FIELD_LOCAL_ID)->type) {
         thread->kind = CT_RANGE_LANE;
         return add_span(builder, begins ? CT_RECORD_BEGIN : CT_RECORD_END, error);
