@@ -13,6 +13,9 @@ OBJECTS_tests/control/flight += $(call objects,$(wildcard tests/sinks/tracy/serv
 NEEDS_tests/control/flight := $(BUILD)/tests/programs/flight $(BUILD)/tests/programs/scenario \
                               $(COMMAND) $(call conda,viztracer)
 
+OBJECTS_bench/ctrace_live += $(call objects,bench/ours/session.c)
+NEEDS_bench/ctrace_live := $(BUILD)/examples/controller
+
 # make fuzz [FUZZ_RUNS=-1] [FUZZ_SEED=0]. It builds with clang, in a directory of its own.
 FUZZ_RUNS ?= 10000
 FUZZ_SEED ?= 1

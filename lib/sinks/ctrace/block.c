@@ -5,6 +5,7 @@
 
 #define CHECKED_SIZE (CT_BLOCK_HEADER_SIZE - 4)
 #define STORED_SIZE_WIDTH 4
+#define FEW_TIMES (16 * CT_KIB)
 
 void ct_block_stamp(uint8_t *block, unsigned version, unsigned type, size_t payload_size)
 {
@@ -53,9 +54,13 @@ size_t ct_block_pack(uint8_t *block, const struct ct_bytes columns[CT_COLUMN_COU
     uint8_t *payload = block + CT_BLOCK_HEADER_SIZE;
     uint8_t *out = payload;
 
-    /* Times are noise, in which LZ4 would spend longer than everything else takes. */
-    for (int i = 0; i < CT_COLUMN_COUNT; i++)
-        out = pack_column(out, &columns[i], i == CT_COLUMN_TIMES ? NULL : scratch);
+    for (int i = 0; i < CT_COLUMN_COUNT; i++) {
+        /* On times LZ4 gains little, and takes longer than all the rest: not when events flood in.
+         */
+        bool as_it_is = i == CT_COLUMN_TIMES && ct_bytes_left(&columns[i]) > FEW_TIMES;
+
+        out = pack_column(out, &columns[i], as_it_is ? NULL : scratch);
+    }
     ct_block_stamp(block, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS, (size_t)(out - payload));
     return (size_t)(out - block);
 }

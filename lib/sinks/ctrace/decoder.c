@@ -28,7 +28,8 @@ bool ct_decoder_load(struct ct_decoder *decoder, struct ct_bytes payload)
     decoder->broken =
         !ct_block_unpack(payload, decoder->room, decoder->room_size, decoder->columns) ||
         !ct_definitions_read(&decoder->definitions, decoder->columns[CT_COLUMN_DEFINITIONS]);
-    decoder->decoded = decoder->next_state = 0;
+    decoder->decoded = decoder->next_state = decoder->next_real = 0;
+    decoder->pace = (struct ct_pace){0};
     decoder->clock = decoder->definitions.place.window.time;
     decoder->track = decoder->thread = CT_TRACK_MAX;
     return !decoder->broken;
@@ -51,6 +52,17 @@ static void take_words(struct ct_decoder *decoder, struct ct_bytes *in, struct c
     event->length = event->kind == CT_DROPPED ? sizeof(struct ct_loss) : sizeof *payload;
 }
 
+static uint64_t take_real(struct ct_bytes *planes, size_t index)
+{
+    size_t count = ct_bytes_left(planes) / 8;
+    uint64_t bits = 0;
+
+    planes->bad = index >= count;
+    for (size_t byte = 0; byte < 8 && index < count; byte++)
+        bits |= (uint64_t)planes->at[byte * count + index] << 8 * byte;
+    return bits;
+}
+
 static bool take_value(struct ct_decoder *decoder, struct ct_shape *shape, struct ct_event *event)
 {
     struct ct_bytes *in = &decoder->columns[CT_COLUMN_NUMBERS];
@@ -61,7 +73,8 @@ static bool take_value(struct ct_decoder *decoder, struct ct_shape *shape, struc
         event->value.id = shape->previous += (uint64_t)ct_take_int(in);
         break;
     case CT_FORM_REAL:
-        event->value.id = ct_take_u64(in = &decoder->columns[CT_COLUMN_REALS]);
+        in = &decoder->columns[CT_COLUMN_REALS];
+        event->value.id = shape->previous ^= take_real(in, decoder->next_real++);
         break;
     case CT_FORM_TEXT:
         ct_take_text(in = &decoder->columns[CT_COLUMN_TEXT], event);
@@ -95,12 +108,14 @@ CT_INLINE void set_event(struct ct_event *event, uint64_t time, uint32_t site, u
     event->flags = 0;
 }
 
-static bool take_event(struct ct_decoder *decoder, struct ct_shape *shape)
+static bool take_event(struct ct_decoder *decoder, uint32_t step, struct ct_shape *shape)
 {
     struct ct_bytes *times = &decoder->columns[CT_COLUMN_TIMES];
     struct ct_event *event = ct_keeper_next(&decoder->keeper);
+    uint64_t *guess = ct_pace_guess(&decoder->pace, decoder->pace.step, step);
 
-    decoder->clock += ct_take_uint(times);
+    decoder->clock += *guess = ct_take_gap(times, *guess);
+    decoder->pace.step = step;
     set_event(event, decoder->clock, shape->site, decoder->track, shape->kind);
     event->thread = decoder->thread;
     event->flags = shape->flags;
@@ -131,9 +146,10 @@ static bool take_step(struct ct_decoder *decoder)
         decoder->clock -= ct_take_uint(&decoder->columns[CT_COLUMN_TIMES]);
         return true;
     case CT_STEP_END:
-        return take_event(decoder, &(struct ct_shape){.kind = CT_END});
+        return take_event(decoder, step, &(struct ct_shape){.kind = CT_END});
     default:
-        return take_event(decoder, &decoder->definitions.shapes.items[step - CT_STEP_FIRST_SHAPE]);
+        return take_event(decoder, step,
+                          &decoder->definitions.shapes.items[step - CT_STEP_FIRST_SHAPE]);
     }
 }
 
@@ -165,15 +181,18 @@ static void take_plain_spans(struct ct_decoder *decoder)
     struct ct_event *out = &keeper->events[keeper->count], *open = track->open;
     size_t depth = track->depth, count = 0;
     uint64_t clock = decoder->clock, last = track->time;
+    uint32_t last_step = decoder->pace.step;
 
     for (; count < limit; count++) {
-        size_t index = (size_t)steps.at[count] - CT_STEP_FIRST_SHAPE;
+        uint32_t step = steps.at[count];
+        size_t index = (size_t)step - CT_STEP_FIRST_SHAPE;
         struct ct_bytes rest = times;
-        uint64_t time = clock + ct_take_uint(&rest);
+        uint64_t *guess = ct_pace_guess(&decoder->pace, last_step, step);
+        uint64_t time = clock + ct_take_gap(&rest, *guess);
 
         if (rest.bad || time < last || time > CT_TIME_MAX)
             break;
-        if (steps.at[count] == CT_STEP_END && depth && !open[depth - 1].length) {
+        if (step == CT_STEP_END && depth && !open[depth - 1].length) {
             set_event(&out[count], time, open[--depth].site, number, CT_END);
         } else if (index < shape_count && shapes[index].kind == CT_BEGIN && depth < capacity &&
                    !shapes[index].flags && shapes[index].form == CT_FORM_NONE) {
@@ -182,12 +201,15 @@ static void take_plain_spans(struct ct_decoder *decoder)
         } else {
             break;
         }
+        *guess = time - clock;
         last = clock = time;
+        last_step = step;
         times = rest;
     }
     decoder->columns[CT_COLUMN_STEPS].at += count;
     decoder->columns[CT_COLUMN_TIMES].at = times.at;
     decoder->clock = clock;
+    decoder->pace.step = last_step;
     decoder->decoded += count;
     keeper->count += count;
     track->time = last;

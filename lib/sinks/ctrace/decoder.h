@@ -3,6 +3,7 @@
 #define CT_SINKS_CTRACE_DECODER_H
 
 #include "sinks/ctrace/keeper.h"
+#include "sinks/ctrace/pace.h"
 
 struct ct_decoder {
     struct ct_keeper keeper; /* start it for each window */
@@ -12,7 +13,8 @@ struct ct_decoder {
     bool broken;      /* the block turned out to be malformed; the rest of it is left out */
     /* The rest is private. */
     struct ct_bytes columns[CT_COLUMN_COUNT];
-    size_t next_state;
+    size_t next_state, next_real;
+    struct ct_pace pace;
     uint64_t clock;
     uint32_t track, thread;
     struct ct_overrun words[CT_BATCH_EVENTS]; /* the payloads of the batch */

@@ -19,7 +19,7 @@ struct ct_block_place {
 };
 
 struct ct_shape {
-    uint64_t previous; /* its last integer */
+    uint64_t previous; /* its last number */
     uint32_t site;
     uint8_t kind; /* CT_KIND_COUNT for one that a later release added */
     uint8_t flags;

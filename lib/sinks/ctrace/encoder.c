@@ -1,6 +1,7 @@
 #include "sinks/ctrace/encoder.h"
 
 #include "base/heap.h"
+#include "sinks/ctrace/pace.h"
 
 /* Room is checked after this many small events, of at most 42 bytes each, or one large one. */
 #define RUN_MAX 256
@@ -22,7 +23,8 @@ struct ct_encoder {
     size_t introduced_capacity;
     struct ct_glossary glossary;
     struct ct_block_place place;
-    uint8_t *block;
+    struct ct_pace pace;
+    uint8_t *planes, *block;
     LZ4_stream_t lz4;
     uint8_t memory[];
 };
@@ -30,7 +32,7 @@ struct ct_encoder {
 struct ct_encoder *ct_encoder_new(size_t target)
 {
     size_t column_size = target + COLUMN_SLACK;
-    size_t columns_size = CT_COLUMN_COUNT * column_size + CT_GLOSSARY_SLACK;
+    size_t columns_size = (CT_COLUMN_COUNT + 1) * column_size + CT_GLOSSARY_SLACK;
     struct ct_encoder *encoder =
         ct_alloc(sizeof *encoder + columns_size + target + CT_BLOCK_EXCESS);
 
@@ -41,6 +43,7 @@ struct ct_encoder *ct_encoder_new(size_t target)
     for (size_t i = 1; i < CT_COLUMN_COUNT; i++)
         encoder->start[i] = encoder->memory + CT_GLOSSARY_SLACK + i * column_size;
     encoder->block = encoder->memory + columns_size;
+    encoder->planes = encoder->block - column_size;
     ct_glossary_init(&encoder->glossary, encoder->memory);
     return encoder;
 }
@@ -61,6 +64,7 @@ static void begin_block(struct ct_encoder *encoder)
     encoder->clock = encoder->place.window.time;
     encoder->track = encoder->thread = NO_TRACK;
     encoder->count = encoder->progress_count = 0;
+    encoder->pace = (struct ct_pace){0};
     ct_glossary_clear(&encoder->glossary);
 }
 
@@ -111,14 +115,18 @@ static bool put_place(struct ct_encoder *encoder, const struct ct_event *event)
     return true;
 }
 
-static void put_time(struct ct_encoder *encoder, uint64_t time)
+static void put_time(struct ct_encoder *encoder, uint32_t step, uint64_t time)
 {
+    uint64_t *guess = ct_pace_guess(&encoder->pace, encoder->pace.step, step);
+    uint8_t **times = &encoder->end[CT_COLUMN_TIMES];
+
     if (time < encoder->clock) {
         put(encoder, CT_COLUMN_STEPS, CT_STEP_BACK);
         put(encoder, CT_COLUMN_TIMES, encoder->clock - time);
         encoder->clock = time;
     }
-    put(encoder, CT_COLUMN_TIMES, time - encoder->clock);
+    *times = ct_store_gap(*times, guess, time - encoder->clock);
+    encoder->pace.step = step;
     encoder->clock = time;
 }
 
@@ -136,7 +144,9 @@ static void put_value(struct ct_encoder *encoder, struct ct_glossary_shape *shap
         shape->previous = event->value.id;
         break;
     case CT_FORM_REAL:
-        end[CT_COLUMN_REALS] = ct_store_fixed(end[CT_COLUMN_REALS], event->value.id, 8);
+        end[CT_COLUMN_REALS] =
+            ct_store_fixed(end[CT_COLUMN_REALS], event->value.id ^ shape->previous, 8);
+        shape->previous = event->value.id;
         break;
     case CT_FORM_TEXT:
         end[CT_COLUMN_TEXT] = ct_store_string(end[CT_COLUMN_TEXT], event->value.text, length);
@@ -164,7 +174,7 @@ static bool put_event(struct ct_encoder *encoder, const struct ct_event *event)
     if (!step || (event->kind != CT_PROGRESS && !put_place(encoder, event)) ||
         !ct_scene_apply(&encoder->scene, event))
         return false;
-    put_time(encoder, event->time);
+    put_time(encoder, step, event->time);
     put(encoder, CT_COLUMN_STEPS, step);
     if (!plain_end)
         put_value(encoder, &encoder->glossary.shapes[step - CT_STEP_FIRST_SHAPE], event);
@@ -194,28 +204,32 @@ static CT_NOINLINE size_t put_plain_spans(struct ct_encoder *encoder, const stru
     struct ct_event *open = track->open;
     size_t depth = track->depth;
     uint64_t clock = encoder->clock;
+    uint32_t last_step = encoder->pace.step;
 
     for (; event < end; event++) {
         uint64_t time = event->time;
+        uint32_t step = CT_STEP_END;
 
         if (event->track != number || event->thread != number || event->flags || time < clock)
             break;
         if (event->kind == CT_END && depth && !open[depth - 1].length) {
             depth--;
-            *steps++ = CT_STEP_END;
         } else if (event->kind == CT_BEGIN && depth < capacity && event->site < site_capacity &&
                    sites[event->site].block == block && sites[event->site].begin_step) {
             open[depth++] = *event;
-            steps = ct_store_uint(steps, sites[event->site].begin_step);
+            step = sites[event->site].begin_step;
         } else {
             break;
         }
-        times = ct_store_uint(times, time - clock);
+        steps = ct_store_uint(steps, step);
+        times = ct_store_gap(times, ct_pace_guess(&encoder->pace, last_step, step), time - clock);
+        last_step = step;
         clock = time;
     }
     if (event > events)
         track->time = encoder->clock = clock;
     track->depth = depth;
+    encoder->pace.step = last_step;
     encoder->end[CT_COLUMN_STEPS] = steps;
     encoder->end[CT_COLUMN_TIMES] = times;
     return (size_t)(event - events);
@@ -278,6 +292,17 @@ uint64_t ct_encoder_progress(const struct ct_encoder *encoder)
     return encoder->progress;
 }
 
+/* All first bytes, then all second ones and so on: those that rarely change then compress. */
+static struct ct_bytes split_reals(struct ct_bytes reals, uint8_t *planes)
+{
+    size_t count = ct_bytes_left(&reals) / 8;
+
+    for (size_t byte = 0; byte < 8; byte++)
+        for (size_t i = 0; i < count; i++)
+            planes[byte * count + i] = reals.at[8 * i + byte];
+    return (struct ct_bytes){planes, planes + 8 * count, false};
+}
+
 struct ct_bytes ct_encoder_seal(struct ct_encoder *encoder)
 {
     struct ct_bytes columns[CT_COLUMN_COUNT];
@@ -286,6 +311,7 @@ struct ct_bytes ct_encoder_seal(struct ct_encoder *encoder)
     encoder->end[CT_COLUMN_DEFINITIONS] = encoder->glossary.end;
     for (int i = 0; i < CT_COLUMN_COUNT; i++)
         columns[i] = (struct ct_bytes){encoder->start[i], encoder->end[i], false};
+    columns[CT_COLUMN_REALS] = split_reals(columns[CT_COLUMN_REALS], encoder->planes);
 
     size_t size = ct_block_pack(encoder->block, columns, &encoder->lz4);
 

@@ -17,7 +17,7 @@ struct ct_glossary_site {
 };
 
 struct ct_glossary_shape {
-    uint64_t previous;     /* its last integer */
+    uint64_t previous;     /* its last number */
     uint32_t sibling_step; /* the site's shape before this one, or 0 */
     uint8_t kind, flags, form;
 };
