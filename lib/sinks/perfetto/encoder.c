@@ -133,12 +133,16 @@ static char *put_instant(char *out, const struct subject *it)
     }
 }
 
-CT_INLINE char *put_packet(char *out, const struct subject *it,
+CT_INLINE char *put_packet(char *out, const struct subject *it, bool shows_site,
                            char *(*put_fields)(char *, const struct subject *))
 {
     char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
-    char *fields =
-        ct_pb_open(ct_pf_stamp_time(packet, it->sequence, it->event->time), CT_PF_PACKET_EVENT);
+
+    out = ct_pf_stamp_time(packet, it->sequence, it->event->time);
+    if (shows_site && !ct_pf_knows(it->sequence, it->site, CT_PF_AS_EVENT))
+        out = ct_pf_intern(out, it->sequence, it->site, it->event->site);
+
+    char *fields = ct_pb_open(out, CT_PF_PACKET_EVENT);
 
     return ct_pb_close(packet, ct_pb_close(fields, put_fields(fields, it)));
 }
@@ -155,9 +159,9 @@ static char *put_on_track(char *out, const struct subject *it)
     const struct ct_event *event = it->event;
 
     if (event->kind == CT_COUNTER)
-        return put_packet(introduce(out, it, CT_PF_AS_COUNTER), it, put_counter);
+        return put_packet(introduce(out, it, CT_PF_AS_COUNTER), it, false, put_counter);
     if (event->kind == CT_END)
-        return it->sequence->depth ? put_packet(out, it, put_end) : out;
+        return it->sequence->depth ? put_packet(out, it, false, put_end) : out;
     if (event->kind == CT_ARG) {
         out = introduce(out, it, CT_PF_AS_KEY);
         if (ct_pf_arguments_keep(it->arguments, it->sequence->depth, it->site, event))
@@ -165,8 +169,11 @@ static char *put_on_track(char *out, const struct subject *it)
     }
     if (it->sequence->depth >= CT_PF_TRACK_DEPTH)
         out = ct_pf_declare_further(out, it->sequence);
-    out = introduce(out, it, CT_PF_AS_EVENT);
-    return put_packet(out, it, event->kind == CT_BEGIN ? put_begin : put_instant);
+
+    bool has_own_name =
+        event->kind == CT_DROPPED || event->kind == CT_OVERRUN || event->kind == CT_SNAPSHOT;
+
+    return put_packet(out, it, !has_own_name, event->kind == CT_BEGIN ? put_begin : put_instant);
 }
 
 static void end_track(struct ct_pf_track *track)
@@ -262,7 +269,7 @@ char *ct_pf_encode_start(char *out, struct ct_pf_encoder *encoder, const struct 
 
 void ct_pf_encoder_init(struct ct_pf_encoder *encoder)
 {
-    *encoder = (struct ct_pf_encoder){0};
+    *encoder = (struct ct_pf_encoder){.sites.categories = CT_TABLE_OF(uint32_t)};
     ct_flows_init(&encoder->flows);
 }
 
@@ -274,5 +281,6 @@ void ct_pf_encoder_free(struct ct_pf_encoder *encoder)
     }
     ct_free(encoder->tracks);
     ct_free(encoder->sites.by_number);
+    ct_table_free(&encoder->sites.categories);
     ct_flows_free(&encoder->flows);
 }

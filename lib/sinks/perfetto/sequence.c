@@ -128,7 +128,9 @@ char *ct_pf_declare(char *out, struct ct_pf_file *file, struct ct_pf_sequence *s
     sequence->info = *(const struct ct_track *)event->value.payload;
     if (!sequence->live)
         out = start_sequence(out, file, sequence);
-    out = put_process(out, sequence, event->time);
+    if (file->last_process != sequence->process_uuid)
+        out = put_process(out, sequence, event->time);
+    file->last_process = sequence->process_uuid;
     if (sequence->info.kind == CT_THREAD_TRACK)
         return put_thread(out, sequence, event->time);
     return put_child(out, sequence, sequence->uuid, sequence->info.name, false);

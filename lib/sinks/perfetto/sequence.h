@@ -22,6 +22,7 @@ struct ct_pf_file {
     uint64_t seed;
     uint32_t sequences;
     uint64_t ended_tracks;
+    uint64_t last_process; /* the uuid of the one declared last, which need not be repeated */
 };
 
 struct ct_pf_sequence {

@@ -1,10 +1,12 @@
 /*
- * A site's name, category and source location are interned under one id, given in order of first
- * use in the file. Each sequence is sent the strings once, before it first needs them.
+ * A site's name and source location are interned under one id, given in order of first use in the
+ * file, and a category under that of its first site. Each sequence is sent the strings once, before
+ * it first needs them.
  */
 #ifndef CT_SINKS_PERFETTO_SITES_H
 #define CT_SINKS_PERFETTO_SITES_H
 
+#include "base/table.h"
 #include "model/site.h"
 #include "sinks/perfetto/sequence.h"
 
@@ -12,12 +14,14 @@ enum ct_pf_use {
     CT_PF_AS_EVENT = 1 << 0,
     CT_PF_AS_KEY = 1 << 1,
     CT_PF_AS_COUNTER = 1 << 2,
+    CT_PF_AS_CATEGORY = 1 << 3,
 };
 
 struct ct_pf_site {
     uint64_t name_hash;
     uint64_t key_hash;
     uint32_t iid; /* 0 until it is prepared */
+    uint32_t category_iid;
     bool has_location;
     uint8_t begin_length;
     char begin[18]; /* the event of a plain begin, encoded */
@@ -27,6 +31,7 @@ struct ct_pf_sites {
     struct ct_pf_site *by_number;
     size_t count;
     uint32_t last_iid;
+    struct ct_table categories; /* by the hash of the text, to the id */
 };
 
 void ct_pf_sites_clear(struct ct_pf_sites *sites); /* keeps the memory */
@@ -47,9 +52,13 @@ CT_INLINE bool ct_pf_knows(const struct ct_pf_sequence *sequence, const struct c
     return site->iid < sequence->known_count && (sequence->known[site->iid] & use);
 }
 
-/* Writes the packet that the sequence needs before it can use the site in that way. */
+/* Writes the packet that the sequence needs before it can use the site as a key or a counter. */
 char *ct_pf_introduce(char *out, struct ct_pf_sequence *sequence, const struct ct_pf_site *site,
                       uint32_t number, enum ct_pf_use use);
+
+/* The same for an event, as a field of the event's own packet. */
+char *ct_pf_intern(char *out, struct ct_pf_sequence *sequence, const struct ct_pf_site *site,
+                   uint32_t number);
 
 /* Counters belong to the process, and are told apart by name. */
 CT_INLINE uint64_t ct_pf_counter_uuid(const struct ct_pf_sequence *sequence,
@@ -73,7 +82,7 @@ CT_INLINE char *ct_pf_put_origin(char *out, const struct ct_pf_site *site, const
     if (category)
         out = ct_pb_word(out, CT_PF_EVENT_CATEGORY, category);
     else
-        out = ct_pb_number(out, CT_PF_EVENT_CATEGORY_IID, site->iid);
+        out = ct_pb_number(out, CT_PF_EVENT_CATEGORY_IID, site->category_iid);
     return site->has_location ? ct_pb_number(out, CT_PF_EVENT_LOCATION_IID, site->iid) : out;
 }
 
