@@ -15,5 +15,8 @@ int main(void)
     }
     ct_bench_row("direct pair, a name only", cost.direct, "ns");
     ct_bench_row("the sink alone", cost.sink, "ns");
+    ct_bench_row("the drain and the sink", cost.library, "ns");
+    ct_bench_ratio("drain and sink / direct pair", cost.library, cost.direct, CT_BENCH_AT_MOST,
+                   1.3);
     return 0;
 }

@@ -1,6 +1,8 @@
 /* usage: lttng-session hot|cold|cost RESULT_FILE. Runs inside a session; see support/lttng.h. */
+#include <cactus_trace/cactus_trace.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lttng/direct.h"
 #include "model/batch.h"
@@ -8,6 +10,7 @@
 #include "sinks/lttng/lttng.h"
 #include "support/lttng.h"
 
+#define RING (16 * CT_MIB) /* holds a whole round */
 #define ROUNDS 15
 #define BATCHES 80
 static const size_t spans = BATCHES * CT_BATCH_EVENTS / 2; /* in a round */
@@ -66,18 +69,45 @@ static double cost_of_sink(void)
     return cost;
 }
 
+/* The CPU time of every thread but the recording one, from the ring to the tracepoint. */
+static double cost_of_library(void)
+{
+    uint64_t before = ct_bench_process_cpu_ns() - ct_bench_thread_cpu_ns();
+
+    for (size_t i = 0; i < spans; i++) {
+        CACTUS_TRACE_SCOPE("tick");
+    }
+    cactus_trace_flush();
+    return (double)(ct_bench_process_cpu_ns() - ct_bench_thread_cpu_ns() - before) / (double)spans;
+}
+
+/* A loss would make the output look cheaper than it is. */
+static void fail_on_message(const char *message, void *context)
+{
+    (void)context;
+    fprintf(stderr, "%s\n", message);
+    _exit(1);
+}
+
 /* In turns, so that all meet the same state of the machine and of LTTng's buffers. */
 static struct ct_bench_lttng_cost measure_costs(void)
 {
-    double direct[ROUNDS], sink[ROUNDS];
+    double direct[ROUNDS], sink[ROUNDS], library[ROUNDS];
 
+    setenv("CACTUS_TRACE_OUTPUT", "lttng", 1);
+    ct_message_redirect(fail_on_message, NULL);
+    if (cactus_trace_init(NULL) != 0 || cactus_trace_thread_register("loop", RING) != 0)
+        ct_bench_fail("%s", cactus_trace_error());
     for (size_t round = 0; round < ROUNDS; round++) {
         direct[round] = cost_of_direct();
         sink[round] = cost_of_sink();
+        library[round] = cost_of_library();
     }
+    cactus_trace_shutdown();
     return (struct ct_bench_lttng_cost){
         .direct = ct_bench_summarize(direct, ROUNDS).median,
         .sink = ct_bench_summarize(sink, ROUNDS).median,
+        .library = ct_bench_summarize(library, ROUNDS).median,
     };
 }
 

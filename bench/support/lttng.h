@@ -9,8 +9,9 @@
 
 /* CPU time for each span, in ns. */
 struct ct_bench_lttng_cost {
-    double direct; /* two tracepoints with just a name */
-    double sink;   /* the LTTng sink alone */
+    double direct;  /* two tracepoints with just a name */
+    double sink;    /* the LTTng sink alone */
+    double library; /* all of the library's threads, from the ring to the tracepoints */
 };
 
 /*

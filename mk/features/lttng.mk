@@ -23,7 +23,8 @@ PACKAGES_BENCH += $(LTTNG_TOOLS)
 
 OBJECTS_tests/programs/lttng_feed := $(call objects,tests/support/every_kind.c) $(INTERNAL_LIB)
 LIBS_tests/programs/lttng_feed = -Wl,--disable-new-dtags $(LIB_LIBS)
-NEEDS_tests/sinks/lttng := $(LTTNG_PLUGIN) $(BUILD)/tests/programs/lttng_feed
+NEEDS_tests/sinks/lttng := $(LTTNG_PLUGIN) $(addprefix $(BUILD)/tests/, programs/scenario \
+  programs/lttng_feed programs/lttng_host plugins/lttng_constructor.so plugins/lttng_foreign.so)
 
 # A program of its own, so that no benchmark loads LTTng-UST outside the private session.
 LTTNG_BENCH := $(BUILD)/bench/lttng-session $(LTTNG_PLUGIN)
@@ -33,3 +34,9 @@ $(BUILD)/bench/lttng-session: $(call objects,$(wildcard bench/lttng/*.c bench/su
 	$(call build,link_internal)
 bench-programs: $(LTTNG_BENCH)
 NEEDS_bench/lttng := $(LTTNG_BENCH)
+
+packages_demo-lttng = $(packages_all) $(LTTNG_TOOLS)
+
+.PHONY: demo-lttng
+demo-lttng: $(BUILD)/examples/controller $(LTTNG_PLUGIN)
+	@tests/support/lttng/sandbox.sh examples/demo-lttng.sh $(BUILD)

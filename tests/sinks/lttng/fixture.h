@@ -11,6 +11,11 @@
  */
 struct ct_child *run_privately(const char *script, const char *lines);
 
+/* Lines that run lttng_host in the background from one to the other; its id is in the file pid. */
+#define LOOP_STARTS(mode)                                                                          \
+    "mkfifo in out; \"$PROGRAMS\"/lttng_host " mode " <in >out & exec 3>in; head -n 1 out >pid\n"
+#define LOOP_ENDS "exec 3>&-; wait $!\n"
+
 /* The events below `directory`, a line for each: `span_end time = 1, tid = 2, name = "tick"`. */
 const char *read_events(const char *directory);
 
