@@ -201,7 +201,7 @@ static void take_plain_spans(struct ct_decoder *decoder)
         } else {
             break;
         }
-        *guess = time - clock;
+        ct_pace_learn(guess, time - clock);
         last = clock = time;
         last_step = step;
         times = rest;

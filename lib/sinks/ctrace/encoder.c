@@ -185,50 +185,61 @@ static bool put_event(struct ct_encoder *encoder, const struct ct_event *event)
     return true;
 }
 
+/* Its thread, length, kind and flags, to be compared at once. */
+CT_INLINE uint64_t tail_of(const struct ct_event *event)
+{
+    uint64_t tail;
+
+    _Static_assert(offsetof(struct ct_event, thread) + sizeof tail == sizeof *event, "those four");
+    memcpy(&tail, (const char *)event + offsetof(struct ct_event, thread), sizeof tail);
+    return tail;
+}
+
 /* The common case: begins and ends with nothing new about them. Gives how many there were. */
 static CT_NOINLINE size_t put_plain_spans(struct ct_encoder *encoder, const struct ct_event *events,
                                           size_t count)
 {
-    const uint32_t number = encoder->track, block = encoder->glossary.block;
+    const uint32_t number = encoder->track;
     struct ct_scene_track *track = ct_scene_track(&encoder->scene, number);
 
-    if (!track || encoder->thread != number)
+    if (!track || !track->open || encoder->thread != number)
         return 0;
 
     /* All is in locals, since a store of a byte could change anything else. */
-    const struct ct_glossary_site *sites = encoder->glossary.sites;
-    const size_t site_capacity = encoder->glossary.site_capacity;
-    const size_t capacity = CT_MIN(track->capacity, CT_DEPTH_MAX);
+    const struct ct_glossary *glossary = &encoder->glossary;
+    const uint64_t plain_begin = tail_of(&(struct ct_event){.thread = number, .kind = CT_BEGIN});
+    const uint64_t plain_end = tail_of(&(struct ct_event){.thread = number, .kind = CT_END});
     const struct ct_event *event = events, *end = events + count;
     uint8_t *steps = encoder->end[CT_COLUMN_STEPS], *times = encoder->end[CT_COLUMN_TIMES];
-    struct ct_event *open = track->open;
-    size_t depth = track->depth;
+    struct ct_event *top = track->open + track->depth;
+    const struct ct_event *bottom = track->open;
+    const struct ct_event *ceiling = bottom + CT_MIN(track->capacity, CT_DEPTH_MAX);
     uint64_t clock = encoder->clock;
     uint32_t last_step = encoder->pace.step;
 
-    for (; event < end; event++) {
-        uint64_t time = event->time;
+    for (; event < end && event->track == number && event->time >= clock; event++) {
+        uint64_t gap = event->time - clock;
         uint32_t step = CT_STEP_END;
 
-        if (event->track != number || event->thread != number || event->flags || time < clock)
-            break;
-        if (event->kind == CT_END && depth && !open[depth - 1].length) {
-            depth--;
-        } else if (event->kind == CT_BEGIN && depth < capacity && event->site < site_capacity &&
-                   sites[event->site].block == block && sites[event->site].begin_step) {
-            open[depth++] = *event;
-            step = sites[event->site].begin_step;
+        __builtin_prefetch(
+            (const void *)((uintptr_t)event + 1024)); /* another core has just written them */
+        if (tail_of(event) == plain_end && top > bottom && !top[-1].length) {
+            top--;
+            *steps++ = CT_STEP_END;
+        } else if (tail_of(event) == plain_begin && top < ceiling &&
+                   (step = ct_glossary_begin_step(glossary, event->site))) {
+            *top++ = *event;
+            steps = ct_store_uint(steps, step);
         } else {
             break;
         }
-        steps = ct_store_uint(steps, step);
-        times = ct_store_gap(times, ct_pace_guess(&encoder->pace, last_step, step), time - clock);
+        times = ct_store_gap(times, ct_pace_guess(&encoder->pace, last_step, step), gap);
         last_step = step;
-        clock = time;
+        clock += gap;
     }
     if (event > events)
         track->time = encoder->clock = clock;
-    track->depth = depth;
+    track->depth = (size_t)(top - bottom);
     encoder->pace.step = last_step;
     encoder->end[CT_COLUMN_STEPS] = steps;
     encoder->end[CT_COLUMN_TIMES] = times;

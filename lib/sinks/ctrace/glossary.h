@@ -39,6 +39,14 @@ void ct_glossary_free(struct ct_glossary *glossary);
 /* Forgets everything, for the next block. */
 void ct_glossary_clear(struct ct_glossary *glossary);
 
+/* The step for a begin with no flags, or 0 if it has none yet. */
+CT_INLINE uint32_t ct_glossary_begin_step(const struct ct_glossary *glossary, uint32_t site)
+{
+    bool known = site < glossary->site_capacity && glossary->sites[site].block == glossary->block;
+
+    return known ? glossary->sites[site].begin_step : 0;
+}
+
 uint32_t ct_glossary_find_step(struct ct_glossary *glossary, const struct ct_event *event);
 
 /* The step that stands for such an event, or 0 if memory is short. */

@@ -18,13 +18,21 @@ CT_INLINE uint64_t *ct_pace_guess(struct ct_pace *pace, uint32_t last_step, uint
     return &pace->gaps[(16 * last_step + step) % CT_PACE_GUESSES];
 }
 
+/* All short guesses act alike, and the store would hold up the loads of the next event. */
+CT_INLINE void ct_pace_learn(uint64_t *guess, uint64_t gap)
+{
+    if (CT_UNLIKELY((*guess | gap) >= CT_PACE_GUESS_MIN))
+        *guess = gap;
+}
+
 CT_INLINE uint8_t *ct_store_gap(uint8_t *out, uint64_t *guess, uint64_t gap)
 {
     uint64_t last = *guess;
 
-    *guess = gap;
-    return last < CT_PACE_GUESS_MIN ? ct_store_uint(out, gap)
-                                    : ct_store_int(out, (int64_t)(gap - last));
+    ct_pace_learn(guess, gap);
+    if (CT_UNLIKELY(last >= CT_PACE_GUESS_MIN))
+        return ct_store_int(out, (int64_t)(gap - last));
+    return ct_store_uint(out, gap);
 }
 
 /* The caller then makes it the guess. */
