@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "abi.h"
+#include "cursor.h"
 
 #ifdef __cplusplus
 #define CACTUS_TRACE_CAST_(type, value) reinterpret_cast<type>(value)
@@ -24,46 +24,69 @@
 /* Relaxed: a gate that is seen a moment late only moves the edge of a window. */
 #define CACTUS_TRACE_PEEK_(gate) __atomic_load_n(&(gate), __ATOMIC_RELAXED)
 
+/* Under -masm=intel, gcc gives a memory operand its size and clang does not. */
+#ifdef __clang__
+#define CACTUS_TRACE_INTEL_SIZE_ "QWORD PTR "
+#else
+#define CACTUS_TRACE_INTEL_SIZE_ ""
+#endif
+
 CACTUS_TRACE_INLINE_ bool cactus_trace_gate_is_set_(const uintptr_t *gate)
 {
 #if defined(__x86_64__) && defined(__GCC_ASM_FLAG_OUTPUTS__)
     bool set;
 
     /* Compilers do not fold an atomic load into the compare. */
-    __asm__ volatile("cmp{q $0, %1| %1, 0}" : "=@ccne"(set) : "m"(*gate));
+    __asm__ volatile("cmp{q $0, %1| " CACTUS_TRACE_INTEL_SIZE_ "%1, 0}"
+                     : "=@ccne"(set)
+                     : "m"(*gate));
     return set;
 #else
     return CACTUS_TRACE_PEEK_(*gate) != 0;
 #endif
 }
 
-/*
- * The thread's ring, marked busy and with room at `next`; or 0. A signal handler that comes before
- * the mark finishes its own records first, and one that comes after finds the ring busy.
- */
-CACTUS_TRACE_INLINE_ uintptr_t cactus_trace_take_ring_(const uintptr_t *gate)
-{
-    uintptr_t ring = cactus_trace_thread_.ring & CACTUS_TRACE_PEEK_(*gate);
+/* A record in the making. */
+struct cactus_trace_pen_ {
+    cactus_trace_self_ self;
+    uintptr_t ring;
+    uint64_t *next;
+};
 
-    if (CACTUS_TRACE_RARE_(!ring))
-        return 0;
-    cactus_trace_thread_.ring = CACTUS_TRACE_BUSY_;
+/*
+ * Marks the thread's ring busy, if it has one with room at `next`. A signal handler that comes
+ * before the mark finishes its own records first, and one that comes after finds the ring busy.
+ */
+CACTUS_TRACE_INLINE_ bool cactus_trace_take_ring_(struct cactus_trace_pen_ *pen,
+                                                  const uintptr_t *gate)
+{
+    const uintptr_t busy = CACTUS_TRACE_BUSY_;
+    uint64_t *limit;
+
+    pen->self = cactus_trace_find_self_();
+    CACTUS_TRACE_GET_(pen->ring, pen->self, ring);
+    pen->ring &= CACTUS_TRACE_PEEK_(*gate);
+    if (CACTUS_TRACE_RARE_(!pen->ring))
+        return false;
+    CACTUS_TRACE_SET_(pen->self, ring, busy);
     CACTUS_TRACE_BARRIER_();
-    if (CACTUS_TRACE_RARE_(CACTUS_TRACE_CAST_(uintptr_t, cactus_trace_thread_.next) >=
-                           CACTUS_TRACE_CAST_(uintptr_t, cactus_trace_thread_.limit))) {
-        cactus_trace_thread_.ring = ring;
-        return 0;
+    CACTUS_TRACE_GET_(pen->next, pen->self, next);
+    CACTUS_TRACE_GET_(limit, pen->self, limit);
+    if (CACTUS_TRACE_RARE_(CACTUS_TRACE_CAST_(uintptr_t, pen->next) >=
+                           CACTUS_TRACE_CAST_(uintptr_t, limit))) {
+        CACTUS_TRACE_SET_(pen->self, ring, pen->ring);
+        return false;
     }
-    return ring;
+    return true;
 }
 
-CACTUS_TRACE_INLINE_ void cactus_trace_publish_(uintptr_t ring, uint64_t *next)
+CACTUS_TRACE_INLINE_ void cactus_trace_publish_(const struct cactus_trace_pen_ *pen)
 {
-    cactus_trace_thread_.next = next;
+    CACTUS_TRACE_SET_(pen->self, next, pen->next);
     /* Pairs with the acquire in ct_ring_head(): whoever sees the new head sees the record. */
-    __atomic_store_n(CACTUS_TRACE_CAST_(uint64_t **, ring), next, __ATOMIC_RELEASE);
+    __atomic_store_n(CACTUS_TRACE_CAST_(uint64_t **, pen->ring), pen->next, __ATOMIC_RELEASE);
     CACTUS_TRACE_BARRIER_();
-    cactus_trace_thread_.ring = ring;
+    CACTUS_TRACE_SET_(pen->self, ring, pen->ring);
     CACTUS_TRACE_BARRIER_();
 }
 
@@ -82,17 +105,14 @@ CACTUS_TRACE_INLINE_ void cactus_trace_end_(const struct cactus_trace_unit_ *uni
     if (!cactus_trace_gate_is_set_(&unit->gate))
         return;
 
-    uintptr_t ring = cactus_trace_take_ring_(&unit->gate);
+    struct cactus_trace_pen_ pen;
 
-    if (CACTUS_TRACE_RARE_(!ring)) {
+    if (CACTUS_TRACE_RARE_(!cactus_trace_take_ring_(&pen, &unit->gate))) {
         cactus_trace_slow_(unit, kind, 0);
         return;
     }
-
-    uint64_t *next = cactus_trace_thread_.next;
-
-    *next = cactus_trace_tick_() * 4 + kind;
-    cactus_trace_publish_(ring, next + 1);
+    *pen.next++ = cactus_trace_tick_() * 4 + kind;
+    cactus_trace_publish_(&pen);
 }
 
 /* Which words follow the first. */
@@ -116,23 +136,20 @@ CACTUS_TRACE_INLINE_ void cactus_trace_record_(const struct cactus_trace_unit_ *
         return;
 
     uintptr_t first = CACTUS_TRACE_CAST_(uintptr_t, site) + kind;
-    uintptr_t ring = cactus_trace_take_ring_(&unit->gate);
+    struct cactus_trace_pen_ pen;
 
-    if (CACTUS_TRACE_RARE_(!ring)) {
+    if (CACTUS_TRACE_RARE_(!cactus_trace_take_ring_(&pen, &unit->gate))) {
         cactus_trace_slow_(unit, first, value);
         return;
     }
-
-    uint64_t *next = cactus_trace_thread_.next;
-
-    *next++ = first;
+    *pen.next++ = first;
     if (kind >= CACTUS_TRACE_IS_FLOW_STEP_)
         cactus_trace_fence_();
     if (cactus_trace_has_tick_(kind))
-        *next++ = cactus_trace_tick_();
+        *pen.next++ = cactus_trace_tick_();
     if (cactus_trace_has_value_(kind))
-        *next++ = value;
-    cactus_trace_publish_(ring, next);
+        *pen.next++ = value;
+    cactus_trace_publish_(&pen);
 }
 
 CACTUS_TRACE_INLINE_ uint64_t cactus_trace_bits_(double value)
@@ -196,24 +213,21 @@ CACTUS_TRACE_INLINE_ void cactus_trace_log_numbers_(const struct cactus_trace_un
                                                     const struct cactus_trace_site_ *site,
                                                     const uint64_t *words, size_t size)
 {
-    uintptr_t ring = cactus_trace_take_ring_(&unit->log_gate);
+    struct cactus_trace_pen_ pen;
 
-    if (CACTUS_TRACE_RARE_(!ring)) {
+    if (CACTUS_TRACE_RARE_(!cactus_trace_take_ring_(&pen, &unit->log_gate))) {
         uint64_t copy[CACTUS_TRACE_INLINE_WORDS_]; /* so that `words` can stay in registers */
 
         __builtin_memcpy(copy, words, size);
         unit->calls->log_numbers(site, copy);
         return;
     }
-
-    uint64_t *next = cactus_trace_thread_.next;
-
-    next[0] = CACTUS_TRACE_CAST_(uintptr_t, site) + CACTUS_TRACE_IS_LOG_;
-    next[1] = cactus_trace_tick_();
+    *pen.next++ = CACTUS_TRACE_CAST_(uintptr_t, site) + CACTUS_TRACE_IS_LOG_;
+    *pen.next++ = cactus_trace_tick_();
 #pragma GCC unroll 17
     for (size_t i = 0; i < size / sizeof *words; i++)
-        next[2 + i] = words[i];
-    cactus_trace_publish_(ring, next + 2 + size / sizeof *words);
+        *pen.next++ = words[i];
+    cactus_trace_publish_(&pen);
 }
 
 CACTUS_TRACE_INLINE_ uint64_t cactus_trace_log_header_(int level, uint64_t words)
@@ -224,19 +238,19 @@ CACTUS_TRACE_INLINE_ uint64_t cactus_trace_log_header_(int level, uint64_t words
 /* The next id of the thread's own block, or 0. The busy mark keeps a signal handler from it. */
 CACTUS_TRACE_INLINE_ uint64_t cactus_trace_own_id_(void)
 {
-    uintptr_t ring = cactus_trace_thread_.ring;
+    const uintptr_t busy = CACTUS_TRACE_BUSY_;
+    cactus_trace_self_ self = cactus_trace_find_self_();
+    uintptr_t ring;
+    uint64_t id;
 
-    cactus_trace_thread_.ring = CACTUS_TRACE_BUSY_;
-    CACTUS_TRACE_BARRIER_();
-
-    uint64_t id = cactus_trace_thread_.flow_id;
-
-    if (CACTUS_TRACE_RARE_(ring == CACTUS_TRACE_BUSY_ || id % CACTUS_TRACE_ID_BLOCK_ == 0))
+    CACTUS_TRACE_GET_(ring, self, ring);
+    CACTUS_TRACE_SET_(self, ring, busy);
+    CACTUS_TRACE_GET_(id, self, flow_id);
+    if (CACTUS_TRACE_RARE_(ring == busy || id % CACTUS_TRACE_ID_BLOCK_ == 0))
         id = 0;
     else
-        cactus_trace_thread_.flow_id = id + 1;
-    CACTUS_TRACE_BARRIER_();
-    cactus_trace_thread_.ring = ring;
+        CACTUS_TRACE_SET_(self, flow_id, id + 1);
+    CACTUS_TRACE_SET_(self, ring, ring);
     return id;
 }
 

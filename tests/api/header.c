@@ -80,3 +80,17 @@ Test(header, works_from_cxx)
 {
     check_every_macro("tests/programs/every_macro_cxx");
 }
+
+/* On AArch64, compilers really do keep the thread pointer in a register across a call. */
+Test(header, a_fiber_that_changes_threads_finds_its_new_ring)
+{
+    static const char source[] = "#include <cactus_trace/cactus_trace.h>\n"
+                                 "void yield(void);\n"
+                                 "void f(void) { CACTUS_TRACE_INSTANT(\"a\"); yield(); "
+                                 "CACTUS_TRACE_INSTANT(\"b\"); yield(); }\n";
+
+    ct_test_write("fiber.c", source, sizeof source - 1);
+    ct_assert_status(
+        compile("clang", "--target=aarch64-linux-gnu -ffreestanding -O2 -S", "fiber.c"), 0);
+    cr_assert_eq(ct_test_count(ct_test_read("fiber.s", NULL), "TPIDR_EL0"), 2);
+}
