@@ -110,7 +110,11 @@ CT_INLINE char *put_span(char *out, const struct subject *it)
     else
         out = ct_json_copy(out, it->site->text, it->site->length);
     out = CT_PUT_LITERAL(put_place(out, it, span->start), ",\"dur\":");
-    return CT_PUT_LITERAL(ct_json_put_duration(out, &it->chrome->clock, end - span->start), "}");
+    out = ct_json_put_duration(out, &it->chrome->clock, end - span->start);
+    /* Viewers show only that it was cut. Joining rotated files takes knowing where. */
+    if (CT_UNLIKELY(span->flags & CT_CUT))
+        out = ct_json_put_word(out, "cut", it->event->flags & CT_CUT ? "both" : "begin");
+    return CT_PUT_LITERAL(out, "}");
 }
 
 static char *put_counter(char *out, const struct subject *it)
