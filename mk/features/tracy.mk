@@ -2,6 +2,7 @@
 
 NEEDS_tests/sinks/tracy := $(addprefix $(BUILD)/tests/programs/,scenario tracy_loop)
 
+packages_demo-tracy = $(packages_demo)
 .PHONY: demo-tracy
 demo-tracy: $(BUILD)/examples/controller
 	@examples/demo-tracy.sh $(BUILD)

@@ -435,6 +435,6 @@ void ct_tracy_capture_finish(struct ct_tracy_capture *capture, const char *why)
     /* The viewer does not wait for the names of frames, but it waits for this, which comes later.
      */
     if (ct_tracy_enter_own(canvas, capture->tick))
-        ct_tracy_send_literal(&canvas->wire, capture->tick, CT_INFO, CT_TRACY_GOODBYE_KEY);
+        ct_tracy_send_literal(&canvas->wire, capture->tick + 1, CT_INFO, CT_TRACY_GOODBYE_KEY);
     ct_tracy_send_terminate(&canvas->wire);
 }

@@ -157,6 +157,26 @@ Test(programs, viewers_come_and_go_and_the_signal_pauses)
     ct_assert_text(ct_server_find(second, CT_SEEN_ZONE, "mission")->text, "cut=begin;cut=end");
 }
 
+Test(programs, with_the_flight_recorder_a_viewer_gets_the_past_first)
+{
+    int port = rig_reserve_port();
+    struct ct_child *program =
+        ct_spawn(.argv = CT_LIST(ct_test_built("tests/programs/tracy_loop")),
+                 .env = CT_LIST(ct_test_format("CACTUS_TRACE_OUTPUT=tracy:%d", port),
+                                "CACTUS_TRACE_FLIGHT=10min"));
+
+    ct_child_wait_line(program, "a thousand bursts");
+
+    struct ct_server *server = ct_server_start(port, 74);
+
+    ct_wait_until(server->ends > 1000);
+    ct_assert_status(ct_child_wait(program), 0);
+    ct_assert_contains(program->out,
+                       ct_test_format("recorded %zu\n", ct_server_count(ct_server_finish(server),
+                                                                        CT_SEEN_ZONE, "tick")));
+    ct_assert_text(ct_server_find(server, CT_SEEN_ZONE, "mission")->text, "cut=end");
+}
+
 static uint64_t number_after(const char *text, const char *key)
 {
     ct_assert_contains(text, key);

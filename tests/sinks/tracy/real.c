@@ -81,9 +81,5 @@ Test(real, reads_more_sites_names_and_threads_than_it_could_hold)
     rig_close();
     ct_tracy_tools_finish(capture);
     ct_assert_contains(capture->out, "Zones: 140,000\n");
-
-    const char *zones = ct_tracy_tools_export("-u");
-
-    cr_assert_eq(ct_test_count(zones, "\n"), 1 + 140000);
-    cr_assert_eq(ct_test_count(zones, "???"), 0);
+    ct_assert_text(ct_shell("tracy-csvexport -u live.tracy | grep -cv '[?]'"), "140001\n");
 }
