@@ -205,8 +205,9 @@ static int print_table(struct stats *stats, const char *key)
 static int print(struct stats *stats)
 {
     if (stats->analysis->of[CT_OF_SPAN].other)
-        ct_cli_warn("spans have more than %s names; the later ones are counted together as '%s'",
-                    ct_say_count(CT_NAMES_MAX).text, CT_OTHER_NAMES);
+        ct_cli_warn("spans have too many names, and the later ones are counted together as '%s'; "
+                    "--span keeps one apart",
+                    CT_OTHER_NAMES);
     if (only_table || stats->style == CT_STYLE_CSV)
         return print_table(stats, only_table ? only_table : "spans");
     return stats->style == CT_STYLE_JSON ? print_json(stats) : print_text(stats);

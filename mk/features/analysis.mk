@@ -27,7 +27,7 @@ ANALYSIS_TESTS := $(addprefix tests/tools/,stats sql check diff report)
 $(foreach dir,$(ANALYSIS_TESTS), \
   $(eval OBJECTS_$(dir) += $(TRACE_HELPERS) $$(STREAM_HELPERS) $(TOOLS_LIB)) \
   $(eval NEEDS_$(dir) := $(COMMAND)))
-NEEDS_tests/tools/stats += $(call conda,viztracer)
+NEEDS_tests/tools/stats += $(call conda,viztracer) $(BUILD)/examples/controller
 PACKAGES_TEST += sqlite3
 
 NEEDS_bench/stats := $(COMMAND) $(call conda,viztracer)

@@ -35,8 +35,8 @@ CT_INLINE void begin_span(struct ct_analysis *analysis, struct ct_follower *trac
     struct ct_series *series =
         ct_catalog_of(&analysis->of[CT_OF_SPAN], event, track->scope, track->place);
 
-    /* As long as no span like its parent has ever ended, this one may be the loop's own. */
-    if (series && (track->depth == 0 || track->open[track->depth - 1].series->values.count == 0))
+    if (series &&
+        (track->depth == 0 || track->open[track->depth - 1].series->values.count < CT_SELDOM))
         ct_loop_span(analysis, track, event, series);
     push(analysis, track, event, series);
 }

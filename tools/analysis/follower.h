@@ -6,6 +6,9 @@
 
 #define CT_KNOWN_CAUSE (1U << 8) /* beside the flags of an open span's begin */
 
+/* What is inside a span that ends fewer times than this may be a loop's outermost. */
+#define CT_SELDOM 8
+
 struct ct_open_span {
     struct ct_series *series;
     uint64_t start;

@@ -3,7 +3,7 @@
 
 #include "analysis/follower.h"
 
-#define RUN_TIME_LOOPS_MAX 1024 /* such names are mostly used once */
+#define HOPEFUL_MAX 1024 /* past this many loops, a name must repeat before it gets one */
 #define PERIODS_LEAST 8
 #define TOLERANCE 0.2 /* of the median, for the middle half of a regular loop's periods */
 
@@ -48,14 +48,14 @@ void ct_loop_frame(struct ct_analysis *analysis, struct ct_follower *track,
 }
 
 static struct ct_series *find_loop(struct ct_analysis *analysis, struct ct_follower *track,
-                                   struct ct_series *span, bool run_time)
+                                   struct ct_series *span)
 {
     struct ct_catalog *loops = &analysis->of[CT_OF_LOOP];
     struct ct_word name = ct_series_name(span);
 
     if (span == analysis->of[CT_OF_SPAN].other || track->place->kind == CT_RANGE_LANE)
         return NULL;
-    if (run_time && loops->count >= RUN_TIME_LOOPS_MAX)
+    if (span->values.count == 0 && loops->count >= HOPEFUL_MAX)
         return ct_catalog_find(loops, name, scope_of(track, false));
 
     /* Counted with the run-time names, so that they leave room for frames. */
@@ -74,7 +74,7 @@ void ct_loop_span(struct ct_analysis *analysis, struct ct_follower *track,
     struct ct_series *series = span->span.loop;
 
     if (CT_UNLIKELY(!series || series->scope != scope_of(track, false)))
-        series = span->span.loop = find_loop(analysis, track, span, begin->flags & CT_TEXT);
+        series = span->span.loop = find_loop(analysis, track, span);
     if (!series || (begin->flags & CT_CUT))
         return;
     /* The latest counts: at a trace's start, inner spans come without their parents. */
@@ -105,8 +105,8 @@ static bool is_at_the_top(const struct ct_series *series)
     const struct ct_series *parent = series->loop.parent, *span = series->loop.span;
 
     return !parent || parent->values.count == 0 ||
-           (parent->values.count < PERIODS_LEAST &&
-            span->values.count > PERIODS_LEAST * parent->values.count);
+           (parent->values.count < CT_SELDOM &&
+            span->values.count > CT_SELDOM * parent->values.count);
 }
 
 void ct_loops_judge(struct ct_analysis *analysis)

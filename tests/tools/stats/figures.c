@@ -144,6 +144,27 @@ Test(stats, only_spans_that_repeat_regularly_at_the_top_are_loops)
     ct_assert_text(ct_test_json_text(json_array_get(loops, 1), "thread"), "second");
 }
 
+Test(stats, a_loop_is_followed_after_a_like_thread_has_ended_and_a_flood_of_names)
+{
+    ct_script_open("t.ctrace");
+
+    uint32_t early = ct_script_thread(100, "early"), late = ct_script_thread(100, "late");
+
+    for (uint64_t i = 0; i < 2000; i++)
+        ct_script_dynamic(early, i, 1, ct_test_format("job %d", (int)i));
+    ct_script_begin(early, 3000, "run");
+    ct_script_begin(late, 3000, "run");
+    for (uint64_t i = 1; i <= 50; i++) {
+        ct_script_dynamic(late, (i == 50 ? 60 : i) * CT_MS, 10, "tick");
+        if (i == 20)
+            ct_script_end(early, i * CT_MS);
+    }
+    ct_script_end(late, 61 * CT_MS);
+    ct_script_close(62 * CT_MS);
+    ct_assert_figure(ct_row(ct_json_output("stats", "t.ctrace"), "loops", "tick"), "max_ns",
+                     11 * CT_MS);
+}
+
 Test(stats, drops_come_first_and_make_no_false_period)
 {
     ct_script_open("t.ctrace");

@@ -148,3 +148,21 @@ Test(reasons, other_spans_and_more_cases_can_be_asked_for)
     ct_assert_status(slip, 1);
     ct_assert_contains(slip->err, "did you mean 'solve'?");
 }
+
+Test(reasons, the_example_controllers_slow_read_is_found)
+{
+    ct_assert_status(ct_run(.argv = CT_LIST(ct_test_built("examples/controller"), "1"),
+                            .env = CT_LIST("CACTUS_TRACE_OUTPUT=run.ctrace")),
+                     0);
+
+    const json_t *stats = ct_json_output("stats", "run.ctrace");
+    int64_t slow_read = ct_integer(ct_row(stats, "spans", "retry encoder"), "max_at_ns");
+    const json_t *around = ct_json_output("stats", "run.ctrace", "--span=retry encoder", "--from",
+                                          ct_test_format("@%lld", (long long)slow_read));
+
+    cr_assert_geq(ct_integer(ct_row(stats, "budgets", "tick"), "misses"), 1);
+    ct_assert_figure(ct_row(stats, "loops", "control"), "count",
+                     ct_integer(ct_row(stats, "spans", "tick"), "count") - 1);
+    ct_row(stats, "worst", "tick");
+    ct_assert_figure(ct_row(around, "worst", "retry encoder"), "at_ns", slow_read);
+}
