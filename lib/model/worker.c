@@ -113,12 +113,14 @@ static void step(struct run *run)
     pthread_mutex_unlock(&worker->mutex);
     if (block)
         deliver(run, block);
+    if (asked)
+        serve(run, false); /* to learn whether it is behind, and to flush what this writes */
 
     uint64_t now = ct_now();
 
     if (asked || (!sleep && now - (last ? 0 : SERVE_PERIOD) >= run->flush_at))
         flush(run, now);
-    if (sleep || now >= run->serve_at)
+    if (sleep || (!asked && now >= run->serve_at))
         serve(run, sleep);
     pthread_mutex_lock(&worker->mutex);
     worker->asleep = false;

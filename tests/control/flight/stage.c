@@ -1,4 +1,5 @@
 #include "base/heap.h"
+#include "base/table.h"
 #include "base/time.h"
 #include "control/flight/flight.h"
 #include "model/site.h"
@@ -69,7 +70,9 @@ static void start(struct ct_sink *sink, struct ct_flight_options options)
 static void run(unsigned ms, bool missing)
 {
     for (unsigned i = 0; i < ms; i++) {
+        rig.now += ct_hash(rig.now) % 100000; /* or it would compress to nothing */
         put(CT_BEGIN, 0, "tick");
+        rig.now += ct_hash(rig.now) % 100000;
         if (missing)
             put(CT_OVERRUN, 0, "tick");
         put(CT_END, 0, "tick");
@@ -223,7 +226,7 @@ Test(flight, a_size_bounds_the_past_and_a_late_replay_loses_none_of_it)
 
     uint64_t past = assert_whole(rig.out->takes) - 20010;
 
-    cr_assert(past > 32 * CT_KIB / 10 && past < 32 * CT_KIB / 4, "%lu ms", (unsigned long)past);
+    cr_assert(past > 32 * CT_KIB / 10 && past < 32 * CT_KIB / 3, "%lu ms", (unsigned long)past);
     cr_assert_eq(ct_test_count(messages, "hold less of the past than"), 1);
 }
 
