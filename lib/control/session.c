@@ -34,6 +34,7 @@ static void answer_fatal_signal(struct ct_drain *drain, struct ct_session *sessi
     if (!fatal.may_survive || ct_settings_fly(&session->settings))
         ct_switchboard_set(board, false);
     ct_outputs_wait(&session->outputs, CT_PATIENCE, &reported);
+    ct_subscribers_flush(&session->subscribers);
     if (fatal.may_survive)
         ct_switchboard_set(board, was_on);
     ct_fatal_release(&fatal);
@@ -162,6 +163,7 @@ int ct_session_open(struct ct_session **session, const struct ct_settings *setti
     if (!made)
         return explain(CT_FAIL_MEMORY(error), settings, error);
     made->settings = *settings;
+    pthread_mutex_init(&made->subscribers.mutex, NULL);
 
     int code = assemble(made, error);
 
@@ -177,19 +179,24 @@ int ct_session_open(struct ct_session **session, const struct ct_settings *setti
 
     /* So that the files exist on return. A failure from here on is one output's, and is printed. */
     ct_outputs_wait(&made->outputs, INIT_PATIENCE, &reported);
+    made->socket = ct_socket_open(made);
     *session = made;
     return 0;
 }
 
 void ct_session_close(struct ct_session *session, bool at_exit)
 {
+    ct_socket_stop(session->socket);
     if (session->drain_runs) {
         ct_drain_thread_run(shut, session);
         ct_drain_thread_stop();
     }
     if (session->printer)
         ct_relay_begin_closing(session->printer);
+    ct_subscribers_begin_closing(&session->subscribers);
     ct_outputs_close(&session->outputs);
+    ct_subscribers_close(&session->subscribers);
+    ct_socket_free(session->socket);
     if (session->printer)
         ct_relay_close(session->printer);
     ct_fatal_remove();
@@ -217,5 +224,6 @@ int ct_session_switch(struct ct_session *session, bool on, struct ct_error *erro
 int ct_session_flush(struct ct_session *session, struct ct_error *error)
 {
     ct_drain_thread_sweep();
+    ct_subscribers_flush(&session->subscribers);
     return wait_for_outputs(session, error);
 }

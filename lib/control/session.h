@@ -3,6 +3,8 @@
 #define CT_CONTROL_SESSION_H
 
 #include "control/outputs.h"
+#include "control/socket/socket.h"
+#include "control/socket/subscribers.h"
 #include "control/switchboard.h"
 
 struct ct_session {
@@ -10,6 +12,8 @@ struct ct_session {
     struct ct_outputs outputs;
     struct ct_relay *printer;
     struct ct_sink *print_filter;
+    struct ct_socket *socket;
+    struct ct_subscribers subscribers;
     bool drain_runs;
     int signal;
     struct ct_switchboard board;
