@@ -17,7 +17,7 @@ static uint64_t expected, done;
 static uint64_t next_draw;
 static bool visible;
 
-static bool is_watched(void)
+bool ct_progress_is_watched(void)
 {
     const char *terminal = getenv("TERM");
 
@@ -44,7 +44,7 @@ void ct_progress_advance(uint64_t work)
     if (now < next_draw)
         return;
     next_draw = now + REFRESH;
-    if (!is_watched())
+    if (!ct_progress_is_watched())
         return;
     if (expected && done <= expected)
         fprintf(stderr, WIPE CT_PROGRAM ": %d%%", (int)(100.0 * (double)done / (double)expected));

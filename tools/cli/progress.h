@@ -5,6 +5,7 @@
 #ifndef CT_CLI_PROGRESS_H
 #define CT_CLI_PROGRESS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Work is counted in bytes of input. While none is expected, the line shows how much was done. */
@@ -13,5 +14,8 @@ void ct_progress_advance(uint64_t work);
 
 /* Wipes the line, so that something else can be printed. It comes back if work goes on. */
 void ct_progress_hide(void);
+
+/* Whether stderr is a terminal that can redraw a line, with the command in its foreground. */
+bool ct_progress_is_watched(void);
 
 #endif
