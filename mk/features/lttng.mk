@@ -9,6 +9,9 @@ LTTNG_RPATH = -Wl,--disable-new-dtags -Wl,-rpath,'$$ORIGIN/$(to_lib)'
 FLAGS_lib/sinks/lttng/loader.c = -DCT_LTTNG_FILE=$(call quote,"$(LTTNG_FILE)") \
                                  -DCT_LIBDIR=$(call quote,"$(LIBDIR)")
 
+# ThreadSanitizer cannot see LTTng-UST's RCU, and would take each tracepoint for a race with it.
+FLAGS_lib/sinks/lttng/plugin := $(if $(findstring thread,$(SANITIZE)),-fno-sanitize=thread)
+
 link_lttng = $(link) -shared -Wl,-soname,$(LTTNG_FILE) -Wl,-z,now -Wl,-z,relro -Wl,-z,nodelete \
   $(LTTNG_LIBS) $(LDLIBS)
 $(LTTNG_PLUGIN): $(call objects,lib/sinks/lttng/plugin/plugin.c) FORCE
