@@ -1,5 +1,7 @@
 /* usage: lttng-session hot|cold|cost RESULT_FILE. Runs inside a session; see support/lttng.h. */
 #include <cactus_trace/cactus_trace.h>
+#include <glob.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -89,6 +91,19 @@ static void fail_on_message(const char *message, void *context)
     _exit(1);
 }
 
+/* Cores can differ in speed, so all that fires tracepoints shares the calling thread's. */
+static void gather_threads(void)
+{
+    cpu_set_t core;
+    glob_t tasks;
+
+    if (sched_getaffinity(0, sizeof core, &core) != 0 || glob("/proc/self/task/*", 0, NULL, &tasks))
+        ct_bench_fail("cannot list the threads");
+    for (size_t i = 0; i < tasks.gl_pathc; i++)
+        sched_setaffinity((pid_t)strtol(basename(tasks.gl_pathv[i]), NULL, 10), sizeof core, &core);
+    globfree(&tasks);
+}
+
 /* In turns, so that all meet the same state of the machine and of LTTng's buffers. */
 static struct ct_bench_lttng_cost measure_costs(void)
 {
@@ -99,8 +114,11 @@ static struct ct_bench_lttng_cost measure_costs(void)
     if (cactus_trace_init(NULL) != 0 || cactus_trace_thread_register("loop", RING) != 0)
         ct_bench_fail("%s", cactus_trace_error());
     for (size_t round = 0; round < ROUNDS; round++) {
+        ct_bench_pin(1);
+        gather_threads();
         direct[round] = cost_of_direct();
         sink[round] = cost_of_sink();
+        ct_bench_pin(0); /* the rings still cross from one core to another */
         library[round] = cost_of_library();
     }
     cactus_trace_shutdown();
