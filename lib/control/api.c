@@ -31,6 +31,8 @@ static void shut_down(bool at_exit)
     if (session)
         ct_session_close(session, at_exit);
     session = NULL;
+    if (at_exit)
+        ct_toggle_disarm();
     pthread_rwlock_unlock(&session_lock);
     ct_setup_leave(&setup, CT_KEEP_CAUSE);
 }

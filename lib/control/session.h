@@ -22,7 +22,7 @@ struct ct_session {
 int ct_session_open(struct ct_session **session, const struct ct_settings *settings,
                     struct ct_error *error);
 
-/* At exit the toggle's handler stays, so that a late signal cannot kill the program. */
+/* At exit it leaves the toggle's handler to ct_toggle_disarm(). */
 void ct_session_close(struct ct_session *session, bool at_exit);
 
 /* Each waits for the drain and then for the outputs, and gives the first one's failure. */

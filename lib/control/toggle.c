@@ -113,6 +113,13 @@ void ct_toggle_remove(void)
         sigaction(number, &previous, NULL);
 }
 
+void ct_toggle_disarm(void)
+{
+    if (!is_handler(&previous))
+        previous = (struct sigaction){.sa_handler = SIG_IGN};
+    ct_toggle_remove();
+}
+
 unsigned ct_toggle_take(void)
 {
     int number = __atomic_load_n(&installed, __ATOMIC_RELAXED);

@@ -8,6 +8,9 @@
 int ct_toggle_install(const struct ct_settings *settings);
 void ct_toggle_remove(void);
 
+/* At exit or dlclose: a late signal must neither kill the program nor run code that is gone. */
+void ct_toggle_disarm(void);
+
 /* On the drain thread: how many have come. Gives the signal up if the program now uses it. */
 unsigned ct_toggle_take(void);
 
