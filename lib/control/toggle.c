@@ -125,8 +125,9 @@ unsigned ct_toggle_take(void)
     int number = __atomic_load_n(&installed, __ATOMIC_RELAXED);
     unsigned count = __atomic_exchange_n(&pending, 0, __ATOMIC_RELAXED);
 
+    /* The windows in between would be empty, and making their files would hold up all else. */
     if (!count || !number || !has_signalfd(number))
-        return count;
+        return CT_MIN(count, 2 + count % 2);
 
     /* The signals that were taken from it go back. */
     ct_drain_thread_listen(0);

@@ -11,7 +11,7 @@ void ct_toggle_remove(void);
 /* At exit or dlclose: a late signal must neither kill the program nor run code that is gone. */
 void ct_toggle_disarm(void);
 
-/* On the drain thread: how many have come. Gives the signal up if the program now uses it. */
+/* On the drain thread: how often to toggle. Gives the signal up if the program now uses it. */
 unsigned ct_toggle_take(void);
 
 /* Keeps the signal from the calling thread. Before init, `settings` say which it will be. */
