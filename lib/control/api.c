@@ -33,6 +33,8 @@ static void shut_down(bool at_exit)
     session = NULL;
     if (at_exit)
         ct_toggle_disarm();
+    else
+        ct_toggle_give_back();
     pthread_rwlock_unlock(&session_lock);
     ct_setup_leave(&setup, CT_KEEP_CAUSE);
 }
@@ -110,6 +112,7 @@ static int init(const struct cactus_trace_options *options, struct ct_error *err
         code = ct_session_open(&session, &settings, error);
     if (code)
         return code;
+    ct_toggle_give_back();
     if (ct_producer_ring() && ct_producer_ring()->registered)
         ct_toggle_block(NULL);
     if (session->outputs.needs_early_exit && !exits_early)

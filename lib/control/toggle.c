@@ -154,6 +154,15 @@ void ct_toggle_block(const struct ct_settings *settings)
         blocked_here = number;
 }
 
+void ct_toggle_give_back(void)
+{
+    struct sigaction present;
+
+    if (blocked_here && sigaction(blocked_here, NULL, &present) == 0 && is_handler(&present) &&
+        present.sa_sigaction != handle)
+        ct_toggle_forget();
+}
+
 void ct_toggle_forget(void)
 {
     sigset_t only;

@@ -17,6 +17,10 @@ unsigned ct_toggle_take(void);
 /* Keeps the signal from the calling thread. Before init, `settings` say which it will be. */
 void ct_toggle_block(const struct ct_settings *settings);
 
+/* Undoes that if the program has since installed a handler, which no thread might be left to run.
+ */
+void ct_toggle_give_back(void);
+
 /* In the child of a fork. The handler stays and does nothing, so that `pkill -USR1` spares it. */
 void ct_toggle_forget(void);
 
