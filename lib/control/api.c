@@ -1,6 +1,7 @@
 /* The set-up calls, and the hooks for load, unload, fork and exit. */
 #include <cactus_trace/cactus_trace.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/descriptor.h"
 #include "base/lock.h"
@@ -20,12 +21,20 @@
 /* Init and shutdown write; the other calls only use the session, and may overlap. */
 static pthread_rwlock_t session_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static struct ct_session *session;
+static pid_t process;
+
+/* Made by vfork or a bare clone: no fork handler ran, and its exit must not wait for our threads.
+ */
+static bool is_stray_child(void)
+{
+    return process && process != getpid();
+}
 
 static void shut_down(bool at_exit)
 {
     struct ct_setup setup;
 
-    if (!ct_setup_enter(&setup))
+    if (is_stray_child() || !ct_setup_enter(&setup))
         return;
     pthread_rwlock_wrlock(&session_lock);
     if (session)
@@ -45,6 +54,12 @@ __attribute__((destructor(101))) static void shut_down_at_exit(void)
     shut_down(true);
 }
 
+static void adopt_process(void)
+{
+    process = getpid();
+    ct_flow_ids_seed();
+}
+
 /* The child has none of our threads. What they owned is left as it is, and never used again. */
 static void after_fork_in_child(void)
 {
@@ -57,12 +72,12 @@ static void after_fork_in_child(void)
     ct_drain_thread_forget();
     ct_fd_close_all();
     ct_toggle_forget();
-    ct_flow_ids_seed();
+    adopt_process();
 }
 
 static void prepare_process(void)
 {
-    ct_flow_ids_seed();
+    adopt_process();
     pthread_atfork(ct_lock_all, ct_unlock_all, after_fork_in_child);
 }
 
@@ -89,7 +104,7 @@ void cactus_trace_detach_(struct cactus_trace_unit_ *unit)
     struct ct_setup setup;
 
     /* Only exit gets here from inside a set-up call, and it unmaps nothing. */
-    if (!ct_setup_enter(&setup))
+    if (is_stray_child() || !ct_setup_enter(&setup))
         return;
     if (ct_unit_detach(unit))
         ct_drain_thread_run(forget_sites, NULL);
