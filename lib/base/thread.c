@@ -15,14 +15,28 @@
 
 static __thread struct ct_thread *self __attribute__((tls_model("initial-exec")));
 
+static unsigned running; /* atomic and relaxed: only a count */
+
 static void *enter(void *argument)
 {
     self = argument;
     pthread_setname_np(pthread_self(), self->name);
     if (getpriority(PRIO_PROCESS, 0) < 0)
         setpriority(PRIO_PROCESS, 0, 0);
+    __atomic_fetch_add(&running, 1, __ATOMIC_RELAXED);
     self->run(self->argument);
+    __atomic_fetch_sub(&running, 1, __ATOMIC_RELAXED);
     return NULL;
+}
+
+unsigned ct_thread_count(void)
+{
+    return __atomic_load_n(&running, __ATOMIC_RELAXED);
+}
+
+void ct_threads_forget(void)
+{
+    __atomic_store_n(&running, 0, __ATOMIC_RELAXED);
 }
 
 /* glibc takes the host's thread-local variables out of each stack. */

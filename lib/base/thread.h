@@ -40,6 +40,10 @@ uint64_t ct_thread_work_done(const struct ct_thread *thread);
 /* The library thread that is calling, or NULL on any other. */
 struct ct_thread *ct_thread_self(void);
 
+/* How many are running. The second is for the child of a fork, which has none. */
+unsigned ct_thread_count(void);
+void ct_threads_forget(void);
+
 #define CT_WAIT_MAX 16
 
 /*

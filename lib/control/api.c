@@ -5,6 +5,7 @@
 
 #include "base/descriptor.h"
 #include "base/lock.h"
+#include "control/last_thread.h"
 #include "control/session.h"
 #include "control/setup.h"
 #include "control/threads.h"
@@ -57,6 +58,7 @@ __attribute__((destructor(101))) static void shut_down_at_exit(void)
 static void adopt_process(void)
 {
     process = getpid();
+    ct_last_thread_watch();
     ct_flow_ids_seed();
 }
 
@@ -69,6 +71,7 @@ static void after_fork_in_child(void)
     ct_units_switch(false, CT_PRINT_NOTHING);
     ct_producer_forget();
     ct_registry_forget();
+    ct_threads_forget();
     ct_drain_thread_forget();
     ct_fd_close_all();
     ct_toggle_forget();

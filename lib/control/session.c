@@ -2,6 +2,7 @@
 
 #include "base/heap.h"
 #include "control/fatal.h"
+#include "control/last_thread.h"
 #include "control/toggle.h"
 #include "drain/thread.h"
 #include "record/calls.h"
@@ -56,6 +57,7 @@ static void on_wake(struct ct_drain *drain, void *argument)
             ct_switchboard_set(board, !board->on);
     }
     ct_switchboard_watch_clock(board);
+    ct_last_thread_check();
 }
 
 static void begin(struct ct_drain *drain, void *argument)

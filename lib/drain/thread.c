@@ -29,6 +29,7 @@ static struct {
     ct_errand *on_wake;
     void *argument;
     sigset_t blocked;
+    uint64_t wake_by;
 } self;
 
 /* Both sequentially consistent: either a ringer sees -1, or the closer sees the ringer. */
@@ -62,6 +63,11 @@ void ct_drain_thread_listen(int signal_number)
         sigdelset(&self.blocked, signal_number);
 }
 
+void ct_drain_thread_wake_by(uint64_t deadline)
+{
+    self.wake_by = CT_MIN(self.wake_by, deadline);
+}
+
 /* Runs one, if there is one, so that errands cannot starve the rings. False once it is to stop. */
 static bool run_errand(bool *more)
 {
@@ -93,6 +99,7 @@ static void loop(void *unused)
 
     (void)unused;
     while (run_errand(&more)) {
+        self.wake_by = CT_NEVER;
         self.on_wake(self.drain, self.argument);
 
         uint64_t now = ct_now();
@@ -101,7 +108,7 @@ static void loop(void *unused)
             next_pass = CT_NEVER;
         else if (next_pass == CT_NEVER || now >= next_pass)
             next_pass = now + ct_drain_pass(self.drain);
-        if (ct_idle(&wake, 1, more ? 0 : next_pass, &self.blocked) > 0)
+        if (ct_idle(&wake, 1, more ? 0 : CT_MIN(next_pass, self.wake_by), &self.blocked) > 0)
             ct_bell_clear(wake.fd);
     }
 }

@@ -27,6 +27,9 @@ void ct_drain_thread_wake(void);
 /* On the drain thread: the one signal that it takes while it sleeps, or 0. */
 void ct_drain_thread_listen(int signal_number);
 
+/* In `on_wake`: the latest time at which to call it again. */
+void ct_drain_thread_wake_by(uint64_t deadline);
+
 /* In the child of a fork. */
 void ct_drain_thread_forget(void);
 
