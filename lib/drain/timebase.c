@@ -5,6 +5,7 @@
 #define TRIES 3
 #define NOISE (5 * CT_US)
 #define SOUND_STRETCH (100 * CT_US)
+#define LONG_STRETCH (20 * CT_MS)
 #define JUMPS_MAX 3 /* any more in a row, and it is the rate that was wrong */
 
 struct ct_anchor ct_anchor_now(void)
@@ -41,6 +42,24 @@ static bool is_plausible(uint64_t ticks, uint64_t ns, uint64_t rate)
     return expected <= ns + tolerance && expected + tolerance >= ns;
 }
 
+static uint64_t slope(struct ct_anchor from, struct ct_anchor to)
+{
+    return (uint64_t)(((ct_u128)(to.ns - from.ns) << CT_SCALE_BITS) / (to.tick - from.tick));
+}
+
+/* Over several passes if they are short, or the noise of two readings would show after a jump. */
+static void measure_rate(struct ct_timebase *timebase)
+{
+    uint64_t ns = timebase->to.ns - timebase->rate_from.ns;
+
+    if (ns < CT_MAX(timebase->rate_stretch, SOUND_STRETCH))
+        return;
+    timebase->rate = slope(timebase->rate_from, timebase->to);
+    timebase->rate_stretch = CT_MIN(ns, LONG_STRETCH);
+    if (ns >= LONG_STRETCH)
+        timebase->rate_from = timebase->to;
+}
+
 void ct_timebase_advance(struct ct_timebase *timebase, struct ct_anchor now)
 {
     uint64_t ticks = now.tick - timebase->to.tick;
@@ -52,14 +71,18 @@ void ct_timebase_advance(struct ct_timebase *timebase, struct ct_anchor now)
     timebase->span = 0;
     if ((int64_t)ticks <= 0 || (trust_rate && !is_plausible(ticks, ns, timebase->rate))) {
         timebase->jumps++;
+        timebase->rate_from = now;
         return;
     }
     timebase->span = ticks;
-    timebase->scale = (uint64_t)(((ct_u128)ns << CT_SCALE_BITS) / ticks);
-    if (ns >= SOUND_STRETCH) {
-        timebase->rate = timebase->scale;
-        timebase->jumps = 0;
+    timebase->scale = slope(timebase->from, now);
+    if (!trust_rate) {
+        timebase->rate_from = timebase->from;
+        timebase->rate_stretch = 0;
     }
+    measure_rate(timebase);
+    if (ns >= SOUND_STRETCH)
+        timebase->jumps = 0;
 }
 
 static uint64_t distance(uint64_t a, uint64_t b)

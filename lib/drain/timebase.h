@@ -22,8 +22,10 @@ struct ct_timebase {
     struct ct_anchor to;
     uint64_t span;  /* ticks on the line; 0 if the counter jumped, as it does across a suspend */
     uint64_t scale; /* ns per tick on the line */
-    uint64_t rate;  /* ns per tick over the last sound stretch, or 0 */
+    uint64_t rate;  /* ns per tick lately, or 0 */
     unsigned jumps; /* in a row */
+    struct ct_anchor rate_from; /* where the next measurement of the rate begins */
+    uint64_t rate_stretch;      /* how long it must be, in ns, to be no worse than the last */
 };
 
 /* Both clocks at one moment. */
