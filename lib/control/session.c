@@ -3,18 +3,16 @@
 #include "base/heap.h"
 #include "control/fatal.h"
 #include "control/last_thread.h"
+#include "control/sizes.h"
 #include "control/toggle.h"
 #include "drain/thread.h"
 #include "record/calls.h"
+#include "record/locked.h"
 #include "record/registry.h"
 #include "record/units.h"
 #include "sinks/print/print.h"
 
-#define PRINT_BUFFER CT_MIB
 #define INIT_PATIENCE (10 * CT_MS)
-
-/* Threads, tables and buffers besides the rings and the queues, generously. */
-#define OVERHEAD (2 * CT_MIB)
 
 struct switching {
     struct ct_session *session;
@@ -101,7 +99,7 @@ static int open_printer(struct ct_session *session, struct ct_error *error)
     struct ct_relay_options options = ct_session_relay_options(session, "log printing");
     struct ct_sink *sink = ct_print_sink();
 
-    options.bytes = CT_MIN(options.bytes, PRINT_BUFFER);
+    options.bytes = CT_MIN(options.bytes, CT_PRINT_BUFFER);
 
     int code =
         sink ? ct_relay_new(&session->printer, sink, &options, error) : CT_FAIL_MEMORY(error);
@@ -145,15 +143,9 @@ static int assemble(struct ct_session *session, struct ct_error *error)
 
 static int explain(int code, const struct ct_settings *settings, struct ct_error *error)
 {
-    size_t outputs = 1;
-
-    for (size_t i = 0; i < settings->output.length; i++)
-        outputs += settings->output.text[i] == ',';
-
-    size_t needed = settings->pool * settings->ring + outputs * settings->buffer + OVERHEAD;
     bool memory = code == -ENOMEM || code == -EAGAIN;
 
-    return memory && ct_explain_locked_memory(needed, error) ? -ENOMEM : code;
+    return memory && ct_explain_locked_memory(ct_sizes_total(settings), error) ? -ENOMEM : code;
 }
 
 int ct_session_open(struct ct_session **session, const struct ct_settings *settings,
@@ -173,6 +165,7 @@ int ct_session_open(struct ct_session **session, const struct ct_settings *setti
         ct_session_close(made, false);
         return explain(code, settings, error);
     }
+    ct_sizes_announce(settings);
     ct_record_warm_up();
     made->signal = ct_toggle_install(settings);
     ct_drain_thread_run(begin, made);

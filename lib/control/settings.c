@@ -6,11 +6,10 @@
 
 #include "base/time.h"
 #include "control/signal_names.h"
+#include "control/sizes.h"
 #include "record/registry.h"
 #include "record/units.h"
 
-#define DEFAULT_BUFFER (16 * CT_MIB)
-#define DEFAULT_POOL_BYTES (32 * CT_MIB)
 #define SWITCH "on or off"
 
 static bool size_between(struct ct_word word, uint64_t least, uint64_t most, uint64_t *bytes)
@@ -244,9 +243,9 @@ int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_opt
     *settings = (struct ct_settings){
         .output = ct_word(NULL),
         .signal = SIGUSR1,
-        .ring = CT_DEFAULT_RING,
+        .ring = CT_UNSET,
         .pool = CT_UNSET,
-        .buffer = DEFAULT_BUFFER,
+        .buffer = CT_UNSET,
         .categories = ct_word(NULL),
         .print = CT_PRINT_NOTHING,
         .flight_after = CT_UNSET,
@@ -256,8 +255,6 @@ int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_opt
     };
     for (size_t i = 0; i < CT_COUNT(table) && code == 0; i++)
         code = read_one(settings, &table[i], options, error);
-    settings->ring = ct_ring_size(settings->ring);
-    if (settings->pool == CT_UNSET)
-        settings->pool = CT_MAX(1, CT_MIN(DEFAULT_POOL_BYTES / settings->ring, 16));
+    ct_sizes_choose(settings);
     return code;
 }

@@ -7,7 +7,7 @@
 
 struct cactus_trace_options;
 
-#define CT_DEFAULT_RING (4 * CT_MIB)
+#define CT_PRINT_BUFFER CT_MIB /* at most */
 #define CT_UNSET UINT64_MAX
 
 enum ct_clock_choice {
@@ -25,6 +25,7 @@ struct ct_settings {
     uint64_t ring;
     uint64_t pool;
     uint64_t buffer;
+    bool shrunk; /* the defaults of those three, to fit into locked memory */
     enum ct_clock_choice clock;
     struct ct_word categories;
     int32_t print;   /* a level, or CT_PRINT_NOTHING */

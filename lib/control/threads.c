@@ -2,6 +2,7 @@
 
 #include "drain/thread.h"
 #include "record/calls.h"
+#include "record/locked.h"
 #include "record/producer.h"
 #include "record/registry.h"
 
@@ -94,8 +95,10 @@ int ct_thread_register(const char *name, size_t bytes, struct ct_error *error)
 
     int code = obtain(&ring, bytes, error);
 
-    if (code)
+    if (code) {
+        ct_explain_locked_memory(bytes, error);
         return code;
+    }
     ct_registry_set_name(ring, name);
 
     /* Looked up only now: a signal handler may have claimed one from the pool meanwhile. */

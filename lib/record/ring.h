@@ -94,9 +94,6 @@ size_t ct_ring_size(size_t bytes);
 int ct_ring_create(struct ct_ring **ring, size_t bytes, struct ct_error *error);
 void ct_ring_destroy(struct ct_ring *ring);
 
-/* Whether mlockall is what made an allocation fail; if so, says what it would take. */
-bool ct_explain_locked_memory(size_t needed, struct ct_error *error);
-
 static inline const uint64_t *ct_ring_head(const struct ct_ring *ring)
 {
     /* Pairs with the release in cactus_trace_publish_() and in ct_producer_publish(). */
