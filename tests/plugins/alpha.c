@@ -1,0 +1,2 @@
+#define OWNER "alpha"
+#include "plugins/named.h"

@@ -1,0 +1,2 @@
+/* Linked with the static library. */
+#include "plugins/starter.h"

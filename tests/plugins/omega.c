@@ -1,0 +1,2 @@
+#define OWNER "omega"
+#include "plugins/named.h"

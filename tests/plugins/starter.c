@@ -1,0 +1,2 @@
+/* Linked with the shared library. */
+#include "plugins/starter.h"

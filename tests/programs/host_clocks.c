@@ -1,0 +1,112 @@
+/* Records what CLOCK_MONOTONIC says, so that a test can hold the trace's times against it. */
+#include <cactus_trace/cactus_trace.h>
+
+#include "programs/host.h"
+
+#define HANDOVERS 200
+
+static bool uses_counter(void)
+{
+    return GET(cactus_trace_here_.gate) == CACTUS_TRACE_GATE_OPEN_;
+}
+
+/* Each event lies between its own value and the next one's. */
+static void record_times(void)
+{
+    report("counter", uses_counter());
+    for (int i = 0; i < 1000; i++) {
+        CACTUS_TRACE_COUNTER("clock", now());
+        if (i % 20 == 0)
+            nap(1);
+    }
+}
+
+static void tell_time(const char *unused)
+{
+    (void)unused;
+    REQUIRE(cactus_trace_init(NULL) == 0 && cactus_trace_thread_register("main", 0) == 0);
+    record_times();
+}
+
+/* The test has mounted the file `source` over the kernel's. */
+static void lose_trust(const char *source)
+{
+    REQUIRE(cactus_trace_init(NULL) == 0);
+    skip_unless(uses_counter(), "this kernel does not keep time by the counter");
+    record_times();
+    REQUIRE(truncate(source, 0) == 0);
+    write_file(source, "hpet\n");
+    AWAIT(GET(cactus_trace_here_.gate) == CACTUS_TRACE_GATE_SLOW_);
+    record_times();
+}
+
+static uint64_t lag; /* in ticks */
+static int turn;
+
+/* What the inline code would write on the lagging core. */
+static void record_late(const struct cactus_trace_site_ *site, unsigned kind, uint64_t value)
+{
+    struct cactus_trace_pen_ pen;
+
+    if (!cactus_trace_take_ring_(&pen, &cactus_trace_here_.gate))
+        abort();
+    cactus_trace_fence_();
+    *pen.next++ = (uintptr_t)site + kind;
+    *pen.next++ = cactus_trace_tick_() - lag;
+    *pen.next++ = value;
+    cactus_trace_publish_(&pen);
+}
+
+static void await_turn(int wanted)
+{
+    /* Pairs with the release in pass_turn(). It spins, so that the hand-over takes less than the
+     * lag. */
+    for (int spins = 0; __atomic_load_n(&turn, __ATOMIC_ACQUIRE) != wanted; spins++)
+        if (spins > 20000)
+            nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
+}
+
+static void pass_turn(void)
+{
+    __atomic_fetch_add(&turn, 1, __ATOMIC_RELEASE);
+}
+
+/* It moves between a true core and the lagging one at each event. */
+static void *receive(void *unused)
+{
+    CACTUS_TRACE_SITE_(taken, "taken");
+    CACTUS_TRACE_SITE_(clock, "clock");
+
+    REQUIRE(cactus_trace_thread_register("lagging", 0) == 0);
+    for (int i = 0; i < HANDOVERS; i++) {
+        CACTUS_TRACE_COUNTER("clock", now());
+        record_late(&clock, CACTUS_TRACE_IS_COUNTER_, now());
+        pass_turn();
+        await_turn(2 * i + 2);
+        record_late(&taken, CACTUS_TRACE_IS_FLOW_END_, i);
+    }
+    return unused;
+}
+
+static void lag_by(const char *ns)
+{
+    uint64_t began = now();
+    uint64_t tick = cactus_trace_tick_();
+
+    REQUIRE(cactus_trace_init(NULL) == 0 && cactus_trace_thread_register("true", 0) == 0);
+    skip_unless(uses_counter(), "this kernel does not keep time by the counter");
+    nap(10);
+    tick = cactus_trace_tick_() - tick;
+    lag = strtoull(ns, NULL, 10) * tick / (now() - began);
+
+    pthread_t receiver = start(receive, NULL);
+
+    for (int i = 0; i < HANDOVERS; i++) {
+        await_turn(2 * i + 1);
+        CACTUS_TRACE_FLOW_BEGIN("given", i);
+        pass_turn();
+    }
+    join(receiver);
+}
+
+SCENARIOS({"tell", tell_time}, {"distrust", lose_trust}, {"lag", lag_by})

@@ -1,0 +1,56 @@
+/* Locks its memory as an ordinary user would: with no capability, and a limit of 8 MiB. */
+#include <cactus_trace/cactus_trace.h>
+#include <linux/capability.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "programs/host.h"
+
+#define LIMIT (8 << 20)
+
+static void become_ordinary(void)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[2] = {0};
+
+    skip_unless(!CT_WITH_SANITIZER, "a sanitizer's memory cannot be locked");
+    skip_unless(sysconf(_SC_PAGESIZE) == 4096, "the sizes are those for pages of 4 KiB");
+    skip_unless(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){LIMIT, LIMIT}) == 0,
+                "RLIMIT_MEMLOCK is below 8 MiB");
+    REQUIRE(syscall(SYS_capset, &header, none) == 0);
+}
+
+static void record(void)
+{
+    for (int tick = 0; tick < 2000; tick++) {
+        CACTUS_TRACE_SCOPE("tick");
+        CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "error %f", tick / 3.0);
+        if (tick % 200 == 0)
+            REQUIRE(cactus_trace_flush() == 0);
+    }
+}
+
+/* Each letter is a step: l locks, i is init, r registers, w works. It ends at a failure. */
+static void run(const char *steps)
+{
+    int code = 0;
+
+    become_ordinary();
+    for (; *steps && code == 0; steps++) {
+        if (*steps == 'l')
+            REQUIRE(mlockall(MCL_CURRENT | MCL_FUTURE) == 0);
+        else if (*steps == 'i')
+            code = cactus_trace_init(NULL);
+        else if (*steps == 'r')
+            code = cactus_trace_thread_register("loop", 0);
+        else
+            record();
+    }
+    dprintf(STDOUT_FILENO, "%s\n", cactus_trace_error());
+    report("code", code);
+    report("locked_kib", status_number(getpid(), "VmLck:"));
+    CACTUS_TRACE_INSTANT("goes on");
+}
+
+SCENARIOS({"run", run})

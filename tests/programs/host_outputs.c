@@ -1,0 +1,72 @@
+/* Records into outputs that the test has broken. SIGPIPE and SIGXFSZ would kill it. */
+#include <cactus_trace/cactus_trace.h>
+
+#include "programs/host.h"
+
+#define SPANS 30000
+
+static int held;
+
+static void record(void)
+{
+    for (int i = 0; i < SPANS; i++) {
+        CACTUS_TRACE_SCOPE("span");
+    }
+}
+
+/* Records at a word on its input, and shuts down at the end of it. */
+static void burst(const char *then)
+{
+    REQUIRE(cactus_trace_init(NULL) == 0 && cactus_trace_thread_register("main", 0) == 0);
+    report("spans", SPANS);
+    getchar();
+    record();
+    CACTUS_TRACE_INSTANT("last");
+    if (is(then, "flush"))
+        report("flush", cactus_trace_flush());
+    while (getchar() != EOF)
+        continue;
+
+    uint64_t began = now();
+
+    cactus_trace_shutdown();
+    report("shutdown_ms", (long long)((now() - began) / MS));
+}
+
+static void hold(int number)
+{
+    (void)number;
+    ADD(held, 1);
+    while (GET(held))
+        nap(1);
+}
+
+/* Only the drain thread takes SIGUSR1 here, so the handler keeps it from running. */
+static void starve(const char *unused)
+{
+    (void)unused;
+    REQUIRE(cactus_trace_init(NULL) == 0 && cactus_trace_thread_register("main", 0) == 0);
+    handle(SIGUSR1, hold);
+    kill(getpid(), SIGUSR1);
+    AWAIT(GET(held));
+    record();
+    ADD(held, -1);
+    REQUIRE(cactus_trace_flush() == 0);
+    CACTUS_TRACE_INSTANT("last");
+    report("spans", SPANS);
+}
+
+/* Each of these prints a message, some on this thread. */
+static void lose_stderr(const char *unused)
+{
+    int ends[2];
+
+    (void)unused;
+    REQUIRE(pipe2(ends, O_CLOEXEC) == 0 && dup2(ends[1], STDERR_FILENO) >= 0);
+    close(ends[0]);
+    REQUIRE(cactus_trace_init(&(struct cactus_trace_options){0}) == -EINVAL);
+    REQUIRE(cactus_trace_init(NULL) == 0);
+    CACTUS_TRACE_LOG(CACTUS_TRACE_ERROR, "last");
+}
+
+SCENARIOS({"burst", burst}, {"starve", starve}, {"stderr", lose_stderr})
