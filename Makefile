@@ -33,7 +33,7 @@ help:
 	@echo 'make [all]      the libraries, the cactus-trace command and the examples'
 	@echo 'make lib        the libraries alone'
 	@echo 'make deps GOAL  install the Debian packages that GOAL lacks, then make it'
-	@echo 'make demo       trace the example controller'
+	@echo 'make demo       trace the example controller; also demo-tracy, -lttng, -flight and -multi'
 	@echo 'make test       run the tests          [ONLY=DIR] [FILTER=suite/name*] [SANITIZE=thread]'
 	@echo 'make bench      run the benchmarks     [ONLY=NAME]'
 	@echo 'make install    or uninstall           [PREFIX=/usr/local] [LIBDIR=...] [DESTDIR=...]'

@@ -75,6 +75,7 @@ static void *worker(void *name)
         CACTUS_TRACE_FIBER_ENTER("downloader", (uint64_t)number);
         swapcontext(&scheduler, &fibers[number].context);
         CACTUS_TRACE_FIBER_LEAVE();
+        fibers[number].scheduler = NULL;
         if (!fibers[number].done)
             put_in_queue(number);
     }

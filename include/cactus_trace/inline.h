@@ -90,6 +90,15 @@ CACTUS_TRACE_INLINE_ void cactus_trace_publish_(const struct cactus_trace_pen_ *
     CACTUS_TRACE_BARRIER_();
 }
 
+/* For a unit with a gate that is open, and so has been attached. */
+CACTUS_TRACE_INLINE_ const struct cactus_trace_calls_ *
+cactus_trace_library_(const struct cactus_trace_unit_ *unit)
+{
+    if (!unit->calls)
+        __builtin_unreachable();
+    return unit->calls;
+}
+
 CACTUS_TRACE_INLINE_ void cactus_trace_slow_(const struct cactus_trace_unit_ *unit,
                                              uintptr_t site_and_kind, uint64_t value)
 {
@@ -97,7 +106,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_slow_(const struct cactus_trace_unit_ *un
     uintptr_t gate = __atomic_load_n(&unit->gate, __ATOMIC_ACQUIRE);
 
     if (gate)
-        unit->calls->record(gate, site_and_kind, value);
+        cactus_trace_library_(unit)->record(gate, site_and_kind, value);
 }
 
 CACTUS_TRACE_INLINE_ void cactus_trace_end_(const struct cactus_trace_unit_ *unit, unsigned kind)
@@ -194,7 +203,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_fiber_(const struct cactus_trace_unit_ *u
                                               const struct cactus_trace_site_ *site, uint64_t id)
 {
     if (__atomic_load_n(&unit->gate, __ATOMIC_ACQUIRE)) /* as in cactus_trace_slow_() */
-        unit->calls->fiber(site, id);
+        cactus_trace_library_(unit)->fiber(site, id);
 }
 
 CACTUS_TRACE_INLINE_ bool cactus_trace_is_on_(const struct cactus_trace_unit_ *unit)
@@ -219,7 +228,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_log_numbers_(const struct cactus_trace_un
         uint64_t copy[CACTUS_TRACE_INLINE_WORDS_]; /* so that `words` can stay in registers */
 
         __builtin_memcpy(copy, words, size);
-        unit->calls->log_numbers(site, copy);
+        cactus_trace_library_(unit)->log_numbers(site, copy);
         return;
     }
     *pen.next++ = CACTUS_TRACE_CAST_(uintptr_t, site) + CACTUS_TRACE_IS_LOG_;

@@ -24,7 +24,7 @@
     } while (0)
 
 __attribute__((format(printf, 1, 2), unused)) static inline void
-cactus_trace_check_format_(const char *format, ...)
+cactus_trace_check_format_(const char *format, ...) /* NOLINT(cert-dcl50-cpp) */
 {
     (void)format;
 }
@@ -86,7 +86,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_send_log_(const cactus_trace_unit_ *unit,
     if ((no_errno && ... && cactus_trace_word_(++word, values)))
         cactus_trace_log_numbers_(unit, site, words, sizeof words);
     else
-        unit->calls->log(site, level, format, cactus_trace_promote_(values)...);
+        cactus_trace_library_(unit)->log(site, level, format, cactus_trace_promote_(values)...);
 }
 }
 
@@ -145,7 +145,8 @@ CACTUS_TRACE_INLINE_ void cactus_trace_send_log_(const cactus_trace_unit_ *unit,
         cactus_trace_log_numbers_(&cactus_trace_here_, &cactus_trace_at_, cactus_trace_words_,     \
                                   sizeof cactus_trace_words_);                                     \
     } else                                                                                         \
-        cactus_trace_here_.calls->log(&cactus_trace_at_, cactus_trace_level_, __VA_ARGS__)
+        cactus_trace_library_(&cactus_trace_here_)                                                 \
+            ->log(&cactus_trace_at_, cactus_trace_level_, __VA_ARGS__)
 
 #endif
 

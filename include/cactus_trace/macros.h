@@ -80,7 +80,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_string_(const struct cactus_trace_unit_ *
 #ifdef __cplusplus
 
 extern "C++" {
-namespace
+namespace /* NOLINT(cert-dcl59-cpp): each source file has its own unit */
 {
 
 struct cactus_trace_scope_ {

@@ -23,8 +23,9 @@ struct ct_worker {
     struct ct_error error;
 };
 
-/* The thread's body. It closes the sink once `closing` is set and the queue is empty. */
-void ct_worker_run(void *worker);
+/* The thread's body, given the worker. It closes the sink once `closing` is set and the queue is
+ * empty. */
+void ct_worker_run(void *argument);
 
 /* With the mutex held. */
 void ct_worker_wake(struct ct_worker *worker);

@@ -91,7 +91,7 @@ static uint64_t *find_room(const struct ct_ring *ring, size_t words, size_t spar
         return NULL;
     if (!skipped)
         return next;
-    *next = CT_IS_WRAP;
+    *next = CT_IS_WRAP; /* NOLINT(clang-analyzer-core.NullDereference): there is a ring */
     producer.hidden_phase = NULL;
     cactus_trace_thread_.limit = NULL;
     return ring->data;

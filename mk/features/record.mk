@@ -13,3 +13,11 @@ NEEDS_tests/examples = $(addprefix $(BUILD)/examples/,controller fibers) $(PERFE
 NEEDS_tests/sinks/chrome = $(BUILD)/tests/programs/scenario $(PERFETTO_READER)
 OBJECTS_tests/sinks/chrome += $(STREAM_HELPERS)
 PACKAGES_TEST += clang
+
+# Runs the two latency benchmarks, and redraws the picture in the docs from them.
+packages_bench-plot = $(packages_bench) gnuplot-nox
+.PHONY: bench-plot
+bench-plot:
+	@mkdir -p $(BUILD)/curves
+	@$(MAKE) bench ONLY='span cold' ARGS=$(BUILD)/curves
+	gnuplot -c bench/plot.gnuplot $(BUILD)/curves docs/images/latency.png
