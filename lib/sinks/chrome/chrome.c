@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "model/flows.h"
+#include "model/overrun.h"
 #include "model/site.h"
 #include "sinks/chrome/array.h"
 #include "sinks/chrome/track.h"
@@ -167,18 +168,15 @@ static char *put_flow(char *out, const struct subject *it)
 static char *put_overrun(char *out, const struct ct_event *event)
 {
     const struct ct_overrun *overrun = event->value.payload;
+    struct ct_figure figures[CT_OVERRUN_FIGURES_MAX];
+    size_t count = ct_overrun_figures(overrun, figures);
 
     out = open_own_instant(out, CT_OVERRUN_NAME);
     out = ct_json_put_word(out, "span", ct_site(event->site)->name);
-    out = ct_json_put_count(out, "budget_ns", overrun->budget);
-    out = ct_json_put_count(out, "elapsed_ns", overrun->elapsed);
+    for (size_t i = 0; i < count; i++)
+        out = ct_json_put_count(out, figures[i].name, figures[i].value);
     if (overrun->flags & CT_STILL_OPEN)
         out = CT_PUT_LITERAL(ct_json_put_key(out, "still_open"), "true");
-    if (overrun->flags & CT_HAS_CAUSE) {
-        out = ct_json_put_count(out, "preempted_ns", overrun->preempted);
-        out = ct_json_put_count(out, "blocked_ns", overrun->blocked);
-        out = ct_json_put_count(out, "page_faults", overrun->page_faults);
-    }
     return out;
 }
 

@@ -1,5 +1,7 @@
 #include "sinks/perfetto/encoder.h"
 
+#include "model/overrun.h"
+
 /* What each writer of an event's fields needs. */
 struct subject {
     struct ct_pf_encoder *encoder;
@@ -87,18 +89,15 @@ static char *put_flow(char *out, const struct subject *it)
 static char *put_overrun(char *out, const struct ct_event *event)
 {
     const struct ct_overrun *overrun = event->value.payload;
+    struct ct_figure figures[CT_OVERRUN_FIGURES_MAX];
+    size_t count = ct_overrun_figures(overrun, figures);
 
     out = put_own_name(out, CT_OVERRUN_NAME);
     out = ct_pf_note_string(out, "span", ct_site(event->site)->name);
-    out = ct_pf_note_count(out, "budget_ns", overrun->budget);
-    out = ct_pf_note_count(out, "elapsed_ns", overrun->elapsed);
+    for (size_t i = 0; i < count; i++)
+        out = ct_pf_note_count(out, figures[i].name, figures[i].value);
     if (overrun->flags & CT_STILL_OPEN)
         out = ct_pf_note_true(out, "still_open");
-    if (overrun->flags & CT_HAS_CAUSE) {
-        out = ct_pf_note_count(out, "preempted_ns", overrun->preempted);
-        out = ct_pf_note_count(out, "blocked_ns", overrun->blocked);
-        out = ct_pf_note_count(out, "page_faults", overrun->page_faults);
-    }
     return out;
 }
 

@@ -1,6 +1,7 @@
 #include "sinks/tracy/words.h"
 
 #include "base/number.h"
+#include "model/overrun.h"
 
 static char *put_word(char *out, const char *word)
 {
@@ -47,16 +48,14 @@ static char *put_log(char *out, const struct ct_event *event, const struct ct_si
 
 static char *put_overrun(char *out, const struct ct_overrun *overrun, const char *span)
 {
+    struct ct_figure figures[CT_OVERRUN_FIGURES_MAX];
+    size_t count = ct_overrun_figures(overrun, figures);
+
     out = put_word(CT_PUT_LITERAL(out, CT_OVERRUN_NAME ": span="), span);
-    out = put_count(out, "budget_ns", overrun->budget);
-    out = put_count(out, "elapsed_ns", overrun->elapsed);
+    for (size_t i = 0; i < count; i++)
+        out = put_count(out, figures[i].name, figures[i].value);
     if (overrun->flags & CT_STILL_OPEN)
         out = CT_PUT_LITERAL(out, " still_open=true");
-    if (overrun->flags & CT_HAS_CAUSE) {
-        out = put_count(out, "preempted_ns", overrun->preempted);
-        out = put_count(out, "blocked_ns", overrun->blocked);
-        out = put_count(out, "page_faults", overrun->page_faults);
-    }
     return out;
 }
 

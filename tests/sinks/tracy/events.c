@@ -42,7 +42,7 @@ Test(events, every_kind_shows_alike_in_every_version)
             "zone control|planner|5000000240-5000000260|id=0xb\n"
             "zone fibers 1|search|5000000250-5000000350\n"
             "message control|cactus_trace.overrun: span=tick budget_ns=500 elapsed_ns=700 "
-            "still_open=true preempted_ns=100 blocked_ns=50 page_faults=2|5000000800\n"
+            "preempted_ns=100 blocked_ns=50 page_faults=2 still_open=true|5000000800\n"
             "message control|cactus_trace.snapshot: too slow|5000000810\n"
             "zone worker|work|5000000050-5000001000|cut=begin;flow=0x8000000000000000;"
             "flow=0x8000000000000000;cut=end\n"
