@@ -98,7 +98,9 @@ uint64_t ct_timebase_ns(const struct ct_timebase *timebase, uint64_t tick)
     /* Off the line: count from the reading on the same side of any jump, which is the nearer. */
     bool early = distance(tick, timebase->from.tick) < distance(tick, timebase->to.tick);
     struct ct_anchor anchor = early ? timebase->from : timebase->to;
-    ct_u128 ns = (ct_u128)distance(tick, anchor.tick) * timebase->rate >> CT_SCALE_BITS;
+    uint64_t rate =
+        timebase->rate ? timebase->rate : timebase->scale; /* a window's first moments */
+    ct_u128 ns = (ct_u128)distance(tick, anchor.tick) * rate >> CT_SCALE_BITS;
 
     if ((int64_t)(tick - anchor.tick) < 0)
         return ns < anchor.ns ? anchor.ns - (uint64_t)ns : 0;
