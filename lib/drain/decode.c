@@ -240,7 +240,8 @@ static enum outcome read_one(struct ct_drain *drain, struct ct_reader *reader)
         ct_span_end(drain, reader, word & 2 ? CT_BY_SCOPE : CT_BY_HAND, time);
         reader->at++;
     } else if (kind >= CACTUS_TRACE_IS_FLOW_BEGIN_ && kind <= CT_IS_FIBER_LEAVE) {
-        reader->due = time + (reader->deferred ? CT_SKEW : 0);
+        reader->due = time;
+        reader->deferrals = 0;
         return AT_MARKER;
     } else {
         reader->at = read_timed(drain, reader, time);

@@ -52,7 +52,7 @@ struct ct_reader {
     bool knows_fibers;    /* it has entered or left one in this window */
     bool gone;
     bool named;
-    bool deferred; /* the record at `at` has been put off once */
+    uint8_t deferrals; /* how often the record at `at` has been put off */
     uint32_t name_serial;
     uint64_t due;           /* when that record's turn is, if it is a marker */
     struct ct_tally full;   /* as of this pass */
