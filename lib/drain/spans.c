@@ -138,6 +138,18 @@ void ct_span_argument(struct ct_drain *drain, struct ct_reader *reader, struct c
         drain->totals.events += ct_timeline_put(&drain->timeline, argument);
 }
 
+static void cut_for_phase(struct ct_drain *drain, uint32_t track, bool lost, uint64_t time)
+{
+    const struct ct_stack *stack = &drain->stacks[track];
+    unsigned by = ENDED_BY;
+
+    if (stack->depth) {
+        by &= stack->marks[stack->depth - 1];
+        ct_spans_cut(drain, track, stack->depth - 1, time);
+    }
+    push(drain, track, by | CT_HIDDEN | (lost ? CT_LOST : 0), time);
+}
+
 void ct_spans_apply_gap(struct ct_drain *drain, struct ct_reader *reader, const struct ct_gap *gap)
 {
     uint64_t time = ct_drain_ns(drain, gap->lost.tick);
@@ -151,6 +163,8 @@ void ct_spans_apply_gap(struct ct_drain *drain, struct ct_reader *reader, const 
     size_t depth = drain->stacks[reader->track].depth;
 
     ct_spans_cut(drain, reader->track, depth - CT_MIN(gap->ends, depth), time);
+    if (gap->phase)
+        cut_for_phase(drain, reader->track, gap->phase == CT_IS_LOST_NEXT, time);
     for (uint32_t i = 0; i < CT_MIN(gap->begins, CT_TRACK_MAX); i++) {
         unsigned by = ENDED_BY;
 

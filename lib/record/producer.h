@@ -57,6 +57,7 @@ struct ct_producer {
     bool losing; /* in a run of losses whose first tick has been noted */
     struct ct_gap gap;
     const uint64_t *hidden_phase; /* the end of the last record, if that left out a phase */
+    unsigned hidden_kind;         /* of that record */
 
     bool in_fiber;
     bool entry_is_pending; /* then `before_entry` is the thread's gap, and `gap` the fiber's */
@@ -86,7 +87,7 @@ void ct_producer_lose_nested(bool span);
 
 static inline bool ct_gap_is_balanced(const struct ct_gap *gap)
 {
-    return !gap->begins && !gap->ends && !gap->left_fiber;
+    return !gap->begins && !gap->ends && !gap->phase && !gap->left_fiber;
 }
 
 /* Not real-time safe. The calling thread's ring; and giving it another or none in exchange. */

@@ -112,24 +112,39 @@ static void end(struct ct_producer *self, unsigned kind)
     if (out) {
         *out = ct_tick() * 4 + kind;
         ct_producer_publish(self, out + 1);
-    } else if (self->ring) {
-        self->gap.ends++;
+        return;
     }
+    self->hidden_phase = NULL;
+    self->gap.phase = 0;
+    self->gap.ends += self->ring != NULL;
+}
+
+/* Another phase that is left out needs no record, unless it is lost and the last was only muted. */
+static void hide_phase(struct ct_producer *self, unsigned kind)
+{
+    if (self->hidden_phase && self->hidden_phase == cactus_trace_thread_.next &&
+        self->hidden_kind >= kind)
+        return;
+
+    uint64_t *out = self->gap.phase ? NULL : ct_producer_room(self, 2, CT_CLOSING);
+
+    if (!out) {
+        self->gap.phase = (uint16_t)CT_MAX(self->gap.phase, kind);
+        return;
+    }
+    out[0] = self->hidden_kind = kind;
+    out[1] = ct_tick();
+    self->hidden_phase = out + 2;
+    ct_producer_publish(self, out + 2);
 }
 
 /* A phase that is left out ends the one before it, and then takes its place in the drain. */
 static void leave_out_next(struct ct_producer *self, bool muted)
 {
-    bool replaces_a_kept_span =
-        !self->gap.begins && self->hidden_phase != cactus_trace_thread_.next;
-    uint64_t *out = replaces_a_kept_span ? ct_producer_room(self, 2, CT_CLOSING) : NULL;
-
-    if (out) {
-        out[0] = muted ? CT_IS_MUTED_NEXT : CT_IS_LOST_NEXT;
-        out[1] = ct_tick();
-        ct_producer_publish(self, out + 2);
-    }
-    self->hidden_phase = out ? out + 2 : self->hidden_phase;
+    if (self->gap.begins)
+        self->gap.begins_were_lost |= !muted;
+    else
+        hide_phase(self, muted ? CT_IS_MUTED_NEXT : CT_IS_LOST_NEXT);
     if (!muted)
         ct_producer_lose(self, true);
 }

@@ -48,7 +48,8 @@ struct ct_gap {
     uint64_t scopes; /* a bit for each of the first begins, the last lowest: set for a scope */
     uint32_t ends;   /* of spans that began before the gap */
     uint32_t begins; /* of spans that are still open */
-    uint32_t left_fiber;
+    uint16_t left_fiber;
+    uint16_t phase; /* CT_IS_MUTED_NEXT or CT_IS_LOST_NEXT: it comes between the ends and begins */
     uint32_t begins_were_lost;
 };
 
