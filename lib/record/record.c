@@ -116,7 +116,8 @@ static void end(struct ct_producer *self, unsigned kind)
     }
     self->hidden_phase = NULL;
     self->gap.phase = 0;
-    self->gap.ends += self->ring != NULL;
+    /* With no ring, only a fiber can have a span that was kept: on another thread. */
+    self->gap.ends += self->ring || self->in_fiber;
 }
 
 /* Another phase that is left out needs no record, unless it is lost and the last was only muted. */
