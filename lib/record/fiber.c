@@ -34,8 +34,14 @@ static void leave(struct ct_producer *self)
     bool was_in_fiber = self->in_fiber;
 
     self->in_fiber = false;
-    if (put_leave(self) || !was_in_fiber)
+    if (put_leave(self))
         return;
+    if (!was_in_fiber) {
+        /* If it was entered before the window, every span since is its own. */
+        if (!self->knows_fibers)
+            self->gap = (struct ct_gap){.left_fiber = true};
+        return;
+    }
     give_up_nesting(self);
     if (self->entry_is_pending) {
         self->entry_is_pending = false;
@@ -81,5 +87,6 @@ void ct_record_fiber(const struct cactus_trace_site_ *site, uint64_t id)
         leave(self);
     if (site)
         enter(self, site, id);
+    self->knows_fibers = true;
     ct_producer_leave(self);
 }

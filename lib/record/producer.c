@@ -39,7 +39,8 @@ struct ct_producer *ct_producer_enter(void)
         producer.window = window;
         producer.gap = (struct ct_gap){0};
         producer.hidden_phase = NULL;
-        producer.losing = producer.in_fiber = producer.entry_is_pending = false;
+        producer.losing = producer.entry_is_pending = false;
+        producer.knows_fibers = producer.in_fiber = false;
     }
     if (CT_UNLIKELY(!producer.ring))
         adopt(ct_pool_claim());

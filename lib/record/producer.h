@@ -59,6 +59,7 @@ struct ct_producer {
     const uint64_t *hidden_phase; /* the end of the last record, if that left out a phase */
     unsigned hidden_kind;         /* of that record */
 
+    bool knows_fibers; /* it has entered or left one in this window */
     bool in_fiber;
     bool entry_is_pending; /* then `before_entry` is the thread's gap, and `gap` the fiber's */
     uint32_t entry_unloads;
