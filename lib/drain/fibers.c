@@ -122,6 +122,7 @@ void ct_fiber_enter(struct ct_drain *drain, struct ct_reader *reader, uint32_t s
     fiber->damage = damage;
     fiber->runner = reader;
     reader->fiber = id;
+    reader->damaged = damage != 0;
     reader->track = fiber->track;
 }
 

@@ -122,7 +122,7 @@ void ct_loss_summarize(const struct ct_drain *drain)
         [CT_RANGE_END_WITHOUT_BEGIN] = {"async ends with no begin, left out", true},
         [CT_RANGE_NEVER_ENDED] = {"async ranges never ended, closed as cut", false},
         [CT_LEAVE_WITHOUT_ENTER] = {"fibers left twice or never entered", false},
-        [CT_FIBER_ALREADY_RUNNING] = {"fibers entered while running on another thread", false},
+        [CT_FIBER_ALREADY_RUNNING] = {"fibers entered while running on another thread", true},
         [CT_TEXT_TOO_LONG] = {"strings longer than CACTUS_TRACE_TEXT_MAX, cut short", false},
         [CT_SWITCHES_LOST] = {"bursts of context switches or page faults too dense to follow",
                               false},

@@ -129,6 +129,8 @@ void ct_span_argument(struct ct_drain *drain, struct ct_reader *reader, struct c
     const struct ct_stack *stack = &drain->stacks[reader->track];
     unsigned mark = stack->depth ? stack->marks[stack->depth - 1] : 0;
 
+    if (!mark && reader->damaged && reader->track != reader->thread)
+        mark = CT_LOST;
     argument->time = ct_track_of(drain, reader->track)->time;
     if (!mark)
         drain->misuse[CT_ARG_WITHOUT_SPAN]++;

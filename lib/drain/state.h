@@ -50,6 +50,7 @@ struct ct_reader {
     uint32_t track;       /* where its spans go: that one, or a fiber's */
     uint64_t fiber;       /* the id, while `track` is a fiber's */
     bool knows_fibers;    /* it has entered or left one in this window */
+    bool damaged;         /* that fiber's spans may have been cut for a loss */
     bool gone;
     bool named;
     uint8_t deferrals; /* how often the record at `at` has been put off */
