@@ -76,7 +76,8 @@ void ct_producer_leave(struct ct_producer *self);
 
 enum ct_urgency {
     CT_NEW,     /* must leave the ring's reserve alone */
-    CT_CLOSING, /* ends something that was recorded, and may use it */
+    CT_URGENT,  /* may use half of it */
+    CT_CLOSING, /* ends something that was recorded, and may use it all */
 };
 
 /* Room for a record, after any pending gap; or NULL. Follow it with ct_producer_publish(). */

@@ -53,7 +53,7 @@ static bool put(struct ct_producer *self, uintptr_t site_and_kind, uint64_t valu
 
     /* A snapshot is most wanted just when the ring is full. */
     bool urgent = kind == CACTUS_TRACE_IS_SNAPSHOT_ && self->losing;
-    uint64_t *out = ct_producer_room(self, words, urgent ? CT_CLOSING : CT_NEW);
+    uint64_t *out = ct_producer_room(self, words, urgent ? CT_URGENT : CT_NEW);
 
     if (!out)
         return false;
