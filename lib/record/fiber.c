@@ -75,6 +75,9 @@ static void enter(struct ct_producer *self, const struct cactus_trace_site_ *sit
 
 void ct_record_fiber(const struct cactus_trace_site_ *site, uint64_t id)
 {
+    if (ct_producers_are_paused())
+        return;
+
     struct ct_producer *self = ct_producer_enter();
 
     if (!self) {

@@ -22,6 +22,7 @@ struct ct_orphan {
 struct ct_producers {
     uint32_t window;  /* counts windows: a gap from an earlier one is void */
     uint32_t unloads; /* counts dlclose: a site from before one may be gone */
+    bool paused;      /* some gates are set, but the window has yet to open, or has closed */
     uint32_t orphan_count;
     struct ct_orphan orphans[CT_ORPHANS];
     /* Counts the times that a fiber's begins or ends were lost where no gap can say so. */
@@ -31,6 +32,12 @@ struct ct_producers {
 /* Every access is atomic, and relaxed except as ct_tally_read() says: nothing else hangs on them.
  */
 extern struct ct_producers ct_producers;
+
+static inline bool ct_producers_are_paused(void)
+{
+    /* Pairs with the release in switch_at_once(): whoever sees it open sees every gate set. */
+    return __atomic_load_n(&ct_producers.paused, __ATOMIC_ACQUIRE);
+}
 
 struct ct_fiber_entry {
     const struct cactus_trace_site_ *site;

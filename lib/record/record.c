@@ -157,6 +157,9 @@ void ct_record(uintptr_t gate, uintptr_t site_and_kind, uint64_t value)
     bool is_span = !is_end && kind <= CACTUS_TRACE_IS_NEXT_;
     bool muted = gate == CACTUS_TRACE_GATE_MUTED_ && kind != CACTUS_TRACE_IS_SNAPSHOT_;
 
+    if (ct_producers_are_paused())
+        return;
+
     /* A range that began before its category was muted still needs its end. */
     if (muted && !is_end && !is_span && kind != CACTUS_TRACE_IS_ASYNC_END_)
         return;

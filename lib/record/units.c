@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "record/calls.h"
 #include "record/clock.h"
+#include "record/producer.h"
 
 #define MISMATCH                                                                                   \
     "part of this program was compiled against a cactus_trace header with ABI %u, but the "        \
@@ -16,6 +17,7 @@
 static struct cactus_trace_unit_ *units;
 static char *categories;
 static bool tracing;
+static bool switching;
 static bool ever_opened;
 static int32_t print_level = CT_PRINT_NOTHING;
 static uint32_t refused_abi;
@@ -77,7 +79,8 @@ bool ct_categories_include(struct ct_word list, struct ct_word category)
 
 static void set_gates(struct cactus_trace_unit_ *unit)
 {
-    uintptr_t open = ct_ticks_use_counter() ? CACTUS_TRACE_GATE_OPEN_ : CACTUS_TRACE_GATE_SLOW_;
+    bool fast = ct_ticks_use_counter() && !switching;
+    uintptr_t open = fast ? CACTUS_TRACE_GATE_OPEN_ : CACTUS_TRACE_GATE_SLOW_;
     bool chosen = ct_categories_include(ct_word(categories), ct_category_name(unit->category));
     uintptr_t gate = chosen ? open : CACTUS_TRACE_GATE_MUTED_;
     int64_t level = tracing && chosen ? INT32_MIN : print_level;
@@ -137,10 +140,25 @@ int ct_units_check(struct ct_error *error)
     return code;
 }
 
+/*
+ * If one file's gate were open and another's closed, an end could meet the wrong begin. So all lead
+ * to the slow cases first, where one flag decides for every file.
+ */
+static void switch_at_once(bool on)
+{
+    __atomic_store_n(&ct_producers.paused, on, __ATOMIC_RELEASE);
+    tracing = switching = true;
+    set_all_gates();
+    __atomic_store_n(&ct_producers.paused, !on, __ATOMIC_RELEASE);
+    tracing = on;
+    switching = false;
+}
+
 void ct_units_switch(bool on, int32_t new_print_level)
 {
     ct_lock(CT_LOCK_UNITS);
-    tracing = on;
+    if (on != tracing)
+        switch_at_once(on);
     print_level = new_print_level;
     ever_opened |= on || print_level != CT_PRINT_NOTHING;
     set_all_gates();
