@@ -11,8 +11,18 @@
 #define CACTUS_TRACE_FIRST_(first, ...) first
 
 /* "%m" needs errno, which takes a call. Where the compiler cannot tell, the library looks. */
+#if defined(__clang__) && defined(__OPTIMIZE__)
+/* Clang gives up on a call at once, but waits for the optimiser to settle a parameter. */
+CACTUS_TRACE_INLINE_ bool cactus_trace_is_surely_(bool condition)
+{
+    return __builtin_constant_p(condition) && condition;
+}
+
+#define CACTUS_TRACE_NO_ERRNO_(format) cactus_trace_is_surely_(!__builtin_strstr(format, "%m"))
+#else
 #define CACTUS_TRACE_NO_ERRNO_(format)                                                             \
     (__builtin_constant_p(!__builtin_strstr(format, "%m")) && !__builtin_strstr(format, "%m"))
+#endif
 
 #define CACTUS_TRACE_LOG_(level, ...)                                                              \
     do {                                                                                           \
