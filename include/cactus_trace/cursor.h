@@ -44,9 +44,10 @@ CACTUS_TRACE_INLINE_ cactus_trace_self_ cactus_trace_find_self_(void)
     cactus_trace_self_ self;
     uintptr_t offset;
 
-    __asm__("adrp %0, :gottprel:cactus_trace_thread_\n\t"
-            "ldr %0, [%0, #:gottprel_lo12:cactus_trace_thread_]"
-            : "=r"(offset));
+    /* Volatile too, or it would be moved ahead of a closed gate. */
+    __asm__ volatile("adrp %0, :gottprel:cactus_trace_thread_\n\t"
+                     "ldr %0, [%0, #:gottprel_lo12:cactus_trace_thread_]"
+                     : "=r"(offset));
     __asm__ volatile("mrs %0, tpidr_el0\n\tadd %0, %0, %1" : "=&r"(self) : "r"(offset) : "memory");
     return self;
 }

@@ -41,6 +41,12 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_gate_is_set_(const uintptr_t *gate)
                      : "=@ccne"(set)
                      : "m"(*gate));
     return set;
+#elif defined(__aarch64__) && !defined(__clang__)
+    uintptr_t value;
+
+    /* gcc does not fold the low bits of the address into an atomic load. */
+    __asm__ volatile("ldr %0, %1" : "=r"(value) : "m"(*gate));
+    return value != 0;
 #else
     return CACTUS_TRACE_PEEK_(*gate) != 0;
 #endif
@@ -202,7 +208,8 @@ CACTUS_TRACE_INLINE_ void cactus_trace_text_(const struct cactus_trace_unit_ *un
 CACTUS_TRACE_INLINE_ void cactus_trace_fiber_(const struct cactus_trace_unit_ *unit,
                                               const struct cactus_trace_site_ *site, uint64_t id)
 {
-    if (__atomic_load_n(&unit->gate, __ATOMIC_ACQUIRE)) /* as in cactus_trace_slow_() */
+    /* The acquire is as in cactus_trace_slow_(). */
+    if (cactus_trace_gate_is_set_(&unit->gate) && __atomic_load_n(&unit->gate, __ATOMIC_ACQUIRE))
         cactus_trace_library_(unit)->fiber(site, id);
 }
 
