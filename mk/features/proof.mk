@@ -1,0 +1,47 @@
+# The proofs behind docs/guarantees.md.
+
+PROOF := $(BUILD)/tests/proof
+OWN_RULES += $(addprefix tests/proof/,mix/% probe/% code/%)
+ON_X86 := $(filter x86_64,$(shell uname -m))
+PACKAGES_TEST += spin
+PACKAGES_CI += $(if $(ON_X86),g++-aarch64-linux-gnu,gcc-x86-64-linux-gnu libc6-dev-amd64-cross)
+
+MIX_OBJECTS := $(call objects,$(wildcard tests/proof/mix/*.c) tests/streams/rules.c)
+link_mix = $(link) -Wl,--wrap=ct_anchor_now $(LIB_LIBS) $(LDLIBS)
+$(PROOF)/mix: $(MIX_OBJECTS) $(INTERNAL_LIB) FORCE
+	$(call build,link_mix)
+
+# Bound at load, so that the probe's own first calls count for nothing. The plugin is not.
+PROBE_OBJECTS := $(call objects,$(addprefix tests/proof/probe/,main.c meter.c freeze.c))
+SUBJECT := $(call objects,tests/proof/probe/subject.c)
+FLAGS_tests/proof/probe/subject.c := -fPIC
+LIBS_tests/proof/probe := -rdynamic -Wl,-z,now
+link_probe = $(link) $(LIBS_tests/proof/probe) -ldl $(LDLIBS)
+$(PROOF)/probe: $(PROBE_OBJECTS) $(SUBJECT) $(SHARED_LIB) FORCE
+	$(call build,link_host)
+$(PROOF)/probe-dlopen: $(PROBE_OBJECTS) FORCE
+	$(call build,link_probe)
+$(PROOF)/subject.so: $(SUBJECT) $(SHARED_LIB) FORCE
+	$(call build,link_host_plugin)
+
+# The controls. Each script in faults/ names a source of the library and puts one fault into it.
+MIX_FAULTS := uncounted-loss stray-end forgotten-damage shed-end no-busy-mark relaxed-head
+PROBE_FAULTS := system-call allocation lock cold-ring
+faulty_source = $(word 2,$(file <tests/proof/faults/$1.sed))
+compile_fault = sed -f $< $(word 2,$^) >$(@:.o=.c) && \
+  { ! cmp -s $(word 2,$^) $(@:.o=.c) || { echo '$< no longer fits its source' >&2; false; }; } && \
+  $(CC) $(call c_flags,$(word 2,$^)) -w -c $(@:.o=.c) -o $@
+
+# The sound object stands for the headers that both depend on.
+$(patsubst %,$(PROOF)/faults/%/fault.o,$(MIX_FAULTS) $(PROBE_FAULTS)): $(PROOF)/faults/%/fault.o: \
+  tests/proof/faults/%.sed $$(call faulty_source,$$*) $$(call objects,$$(call faulty_source,$$*)) FORCE
+	$(call build,compile_fault)
+$(MIX_FAULTS:%=$(PROOF)/faults/%/mix): %/mix: $(MIX_OBJECTS) %/fault.o $(INTERNAL_LIB) FORCE
+	$(call build,link_mix)
+$(PROBE_FAULTS:%=$(PROOF)/faults/%/$(SONAME)): $(PROOF)/faults/%/$(SONAME): \
+  $(PROOF)/faults/%/fault.o $$(filter-out $$(call objects,$$(call faulty_source,$$*)),$$(LIB_OBJECTS)) FORCE
+	$(call build,link_shared)
+
+NEEDS_tests/proof := $(PROOF)/mix $(MIX_FAULTS:%=$(PROOF)/faults/%/mix) \
+  $(if $(SANITIZE),,$(addprefix $(PROOF)/,probe probe-dlopen subject.so $(PROBE_FAULTS:%=faults/%/$(SONAME))))
+test-programs: $(NEEDS_tests/proof)

@@ -1,0 +1,64 @@
+/* One marker to a function, between two calls that show where it starts and stops. */
+#include <cactus_trace/cactus_trace.h>
+
+uint64_t start(void);
+void stop(void);
+
+#if defined(FAULT_CALL)
+void helper(void);
+#define FAULT() helper()
+#elif defined(FAULT_LOCK)
+static int shared;
+#define FAULT() __atomic_fetch_add(&shared, 1, __ATOMIC_SEQ_CST)
+#elif defined(FAULT_LOOP)
+static volatile int waiting;
+#define FAULT() while (waiting)
+#elif defined(FAULT_WORK)
+static volatile int count;
+#define FAULT() count++
+#else
+#define FAULT()
+#endif
+
+/* The name says how many markers there are, and how often the common path reads the counter. */
+#define MARKER(name, markers, reads, ...)                                                          \
+    void marker_##markers##_##reads##_##name(void);                                                \
+    void marker_##markers##_##reads##_##name(void)                                                 \
+    {                                                                                              \
+        __attribute__((unused)) uint64_t value = start();                                          \
+        {                                                                                          \
+            FAULT();                                                                               \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+        stop();                                                                                    \
+        __asm__ volatile("");                                                                      \
+    }
+
+MARKER(scope, 2, 2, CACTUS_TRACE_SCOPE("name"))
+MARKER(function, 2, 2, CACTUS_TRACE_FUNCTION())
+MARKER(budget, 2, 2, CACTUS_TRACE_SCOPE_BUDGET("name", value))
+MARKER(begin, 1, 1, CACTUS_TRACE_BEGIN("name"))
+MARKER(next, 1, 1, CACTUS_TRACE_NEXT("name"))
+MARKER(end, 1, 1, CACTUS_TRACE_END())
+MARKER(arg, 1, 0, CACTUS_TRACE_ARG("name", value))
+MARKER(counter, 1, 1, CACTUS_TRACE_COUNTER("name", value))
+MARKER(real_counter, 1, 1, CACTUS_TRACE_COUNTER("name", 0.5))
+MARKER(instant, 1, 1, CACTUS_TRACE_INSTANT("name"))
+MARKER(frame, 1, 1, CACTUS_TRACE_FRAME("name"))
+MARKER(flow_begin, 1, 1, CACTUS_TRACE_FLOW_BEGIN("name", value))
+MARKER(flow_step, 1, 1, CACTUS_TRACE_FLOW_STEP("name", value))
+MARKER(flow_end, 1, 1, CACTUS_TRACE_FLOW_END("name", value))
+MARKER(async_begin, 1, 1, CACTUS_TRACE_ASYNC_BEGIN("name", value))
+MARKER(async_end, 1, 1, CACTUS_TRACE_ASYNC_END("name", value))
+MARKER(log, 1, 1, CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%d %f %d", (int)value, 0.5, 3))
+
+/* It does the same whether tracing is on or off. */
+MARKER(flow_id, 0, 0, __asm__ volatile("" : : "r"(cactus_trace_flow_id())))
+
+/* With tracing on, these call the library. */
+MARKER(dynamic, 2, x, CACTUS_TRACE_SCOPE_DYNAMIC("name"))
+MARKER(text_arg, 1, x, CACTUS_TRACE_ARG("name", "text"))
+MARKER(text_log, 1, x, CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%s", "text"))
+MARKER(fiber_enter, 1, x, CACTUS_TRACE_FIBER_ENTER("name", value))
+MARKER(fiber_leave, 1, x, CACTUS_TRACE_FIBER_LEAVE())
+MARKER(snapshot, 1, x, cactus_trace_snapshot("reason"))

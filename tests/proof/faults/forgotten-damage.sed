@@ -1,0 +1,3 @@
+# lib/drain/fibers.c
+# A fiber's spans stay open though their ends were lost.
+s/fiber->damage != damage/false/

@@ -1,0 +1,3 @@
+# lib/record/record.c
+# The end of a span that was left out is written while its gap is forgotten.
+s/self->gap.begins += .*/(void)self;/

@@ -1,0 +1,3 @@
+# lib/record/record.c
+# A lost event is not counted.
+s/ct_producer_lose(self, false);/(void)self;/

@@ -1,0 +1,134 @@
+/* Makes a call: through what the macros expand to, since a fiber's scopes outlive a C block. */
+#include <cactus_trace/cactus_trace.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "proof/mix/mix.h"
+
+#define SITE(name, category)                                                                       \
+    {                                                                                              \
+        name, category, __FILE__, "", 0                                                            \
+    }
+
+/* The odd ones are noisy. */
+static const struct cactus_trace_site_ sites[] = {
+    SITE("a", "quiet"),
+    SITE("b", "noisy"),
+    SITE("c", "quiet"),
+    SITE("d", "noisy"),
+};
+static struct cactus_trace_unit_ units[] = {{.category = "quiet"}, {.category = "noisy"}};
+static const struct cactus_trace_label *labels[CT_COUNT(sites)];
+
+#define AT(call) &units[(call)->site % 2], &sites[(call)->site]
+
+void mix_calls_prepare(void)
+{
+    /* As in a large program, switching takes a while to get from one to the other. */
+    static struct cactus_trace_unit_ others[500];
+
+    cactus_trace_attach_(&units[0], CACTUS_TRACE_ABI_);
+    for (size_t i = 0; i < CT_COUNT(others); i++)
+        cactus_trace_attach_(&others[i], CACTUS_TRACE_ABI_);
+    cactus_trace_attach_(&units[1], CACTUS_TRACE_ABI_);
+    for (size_t i = 0; i < CT_COUNT(sites); i++)
+        labels[i] = cactus_trace_label_get(sites[i].name, sites[i].category, NULL, NULL, 0);
+}
+
+const char *mix_site_name(unsigned site)
+{
+    return sites[site].name;
+}
+
+static void begin(const struct call *call, const char *text)
+{
+    const struct cactus_trace_label *label = labels[call->site];
+
+    if (call->verb == SCOPE && call->form == 0)
+        cactus_trace_text_(AT(call), CACTUS_TRACE_IS_SCOPE_DYNAMIC_, text);
+    else if (call->verb == SCOPE && call->form == 1)
+        cactus_trace_record_(AT(call), CACTUS_TRACE_IS_SCOPE_BUDGET_, call->value);
+    else if (call->verb == SCOPE)
+        cactus_trace_record_(AT(call), CACTUS_TRACE_IS_SCOPE_, 0);
+    else if (call->form == 0)
+        cactus_trace_begin_dynamic(label, text);
+    else if (call->form == 1)
+        cactus_trace_begin_budget(label, call->value);
+    else
+        cactus_trace_begin(label);
+}
+
+static void put_value(const struct call *call, const char *text)
+{
+    unsigned kind = call->verb == ARG ? CACTUS_TRACE_IS_ARG_ : CACTUS_TRACE_IS_COUNTER_;
+
+    if (call->verb == ARG && call->form == 0)
+        cactus_trace_arg_string(labels[call->site], text);
+    else if (call->form == 1)
+        cactus_trace_real_(AT(call), kind, (double)call->value);
+    else if (call->form == 2)
+        cactus_trace_unsigned_(AT(call), kind, call->value);
+    else
+        cactus_trace_signed_(AT(call), kind, (int64_t)call->value);
+}
+
+static void put_log(const struct call *call, const char *text)
+{
+    if (call->form == 0)
+        CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%s", text);
+    else if (call->form == 1)
+        cactus_trace_log(NULL, CACTUS_TRACE_WARN, text);
+    else if (call->form == 2)
+        CACTUS_TRACE_LOG(CACTUS_TRACE_DEBUG, "%" PRIu64 " %d%d%d%d%d%d%d%d%d%d%d%d%d%d%d",
+                         call->value, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1, 2, 3, 4, 5);
+    else
+        CACTUS_TRACE_LOG(CACTUS_TRACE_ERROR, "%" PRIu64, call->value);
+}
+
+/* The value, then up to 300 spaces. Not snprintf: a call may be run one instruction at a time. */
+static const char *text_of(uint64_t value, char text[320])
+{
+    size_t length = 20 + (value % 8 ? value % 11 : value % 300);
+
+    __builtin_memset(text, ' ', length);
+    text[length] = '\0';
+    for (char *digit = text + 20; value; value /= 10)
+        *--digit = (char)('0' + value % 10);
+    return text;
+}
+
+void mix_call(const struct call *call)
+{
+    static const uint8_t kinds[VERB_COUNT] = {
+        [NEXT] = CACTUS_TRACE_IS_NEXT_,
+        [INSTANT] = CACTUS_TRACE_IS_INSTANT_,
+        [FRAME] = CACTUS_TRACE_IS_FRAME_,
+        [FLOW_BEGIN] = CACTUS_TRACE_IS_FLOW_BEGIN_,
+        [FLOW_STEP] = CACTUS_TRACE_IS_FLOW_STEP_,
+        [FLOW_END] = CACTUS_TRACE_IS_FLOW_END_,
+        [RANGE_BEGIN] = CACTUS_TRACE_IS_ASYNC_BEGIN_,
+        [RANGE_END] = CACTUS_TRACE_IS_ASYNC_END_,
+    };
+    char buffer[320];
+    bool has_text = call->form == 0 || call->verb == LOG || call->verb == SNAPSHOT;
+    const char *text = has_text ? text_of(call->value, buffer) : NULL;
+
+    if (kinds[call->verb])
+        cactus_trace_record_(AT(call), kinds[call->verb], call->value);
+    else if (call->verb == SCOPE || call->verb == BEGIN)
+        begin(call, text);
+    else if (call->verb == END && call->parent->by_scope)
+        cactus_trace_end_(&units[call->parent->site % 2], CACTUS_TRACE_IS_SCOPE_END_);
+    else if (call->verb == END)
+        cactus_trace_end();
+    else if (call->verb == ARG || call->verb == COUNTER)
+        put_value(call, text);
+    else if (call->verb == LOG)
+        put_log(call, text);
+    else if (call->verb == SNAPSHOT)
+        cactus_trace_snapshot(text);
+    else if (call->verb == ENTER)
+        CACTUS_TRACE_FIBER_ENTER("fiber", call->value);
+    else
+        CACTUS_TRACE_FIBER_LEAVE();
+}

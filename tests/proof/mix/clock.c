@@ -1,0 +1,51 @@
+/* Takes the place of the drain's reading of both clocks (the linker's --wrap). */
+#include "record/clock.h"
+#include "drain/timebase.h"
+#include "proof/mix/mix.h"
+
+static uint64_t origin;
+static uint64_t ns_per_tick;
+
+/*
+ * The drain moves an event by a nanosecond to keep it apart from the last, and after a loss in a
+ * signal handler by up to CT_SKEW. The scale keeps both well within the event's own call.
+ */
+void mix_clock_reset(void)
+{
+#ifdef __x86_64__
+    ns_per_tick = mix.features & FINE_CLOCK ? 1024 : 1;
+#else
+    ns_per_tick = 16384;
+#endif
+    ct_ticks_choose(!(mix.features & VDSO_CLOCK));
+    origin = ct_tick() - CT_SECOND;
+}
+
+static struct ct_anchor read_both(void)
+{
+    uint64_t tick = ct_fenced_tick();
+
+    cactus_trace_fence_();
+    return (struct ct_anchor){tick, (tick - origin) * ns_per_tick};
+}
+
+struct ct_anchor __wrap_ct_anchor_now(void);
+struct ct_anchor __wrap_ct_anchor_now(void)
+{
+    return read_both();
+}
+
+uint64_t mix_now(void)
+{
+    static __thread unsigned barrier;
+
+    /* The thread's last record must be visible by the time that this returns. */
+    __atomic_fetch_add(&barrier, 1, __ATOMIC_SEQ_CST);
+
+    uint64_t first = read_both().ns;
+    uint64_t now;
+
+    while ((now = read_both().ns) == first)
+        continue;
+    return now;
+}

@@ -1,0 +1,109 @@
+#include <cactus_trace/cactus_trace.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "proof/probe/probe.h"
+
+static const struct cactus_trace_label *label;
+static char long_text[2 * CACTUS_TRACE_TEXT_MAX];
+static bool dropped;
+
+static void use_macros(void)
+{
+    uint64_t id = cactus_trace_flow_id();
+
+    CACTUS_TRACE_FUNCTION();
+    CACTUS_TRACE_SCOPE("scope");
+    CACTUS_TRACE_SCOPE_BUDGET("budget", 1);
+    CACTUS_TRACE_SCOPE_DYNAMIC(long_text);
+    CACTUS_TRACE_BEGIN("begin");
+    CACTUS_TRACE_NEXT("next");
+    CACTUS_TRACE_ARG("integer", -1);
+    CACTUS_TRACE_ARG("unsigned", id);
+    CACTUS_TRACE_ARG("real", 0.5);
+    CACTUS_TRACE_ARG("text", long_text + id % sizeof long_text);
+    CACTUS_TRACE_END();
+    CACTUS_TRACE_COUNTER("integer", cactus_trace_is_on());
+    CACTUS_TRACE_COUNTER("real", 0.5F);
+    CACTUS_TRACE_INSTANT("instant");
+    CACTUS_TRACE_FRAME("frame");
+    CACTUS_TRACE_FLOW_BEGIN("flow", id);
+    CACTUS_TRACE_FLOW_STEP("flow", id);
+    CACTUS_TRACE_FLOW_END("flow", id);
+    CACTUS_TRACE_ASYNC_BEGIN("range", id);
+    CACTUS_TRACE_ASYNC_END("range", id);
+    CACTUS_TRACE_FIBER_ENTER("fiber", 1);
+    CACTUS_TRACE_FIBER_LEAVE();
+    CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%d %f", 1, 2.0);
+    CACTUS_TRACE_LOG(CACTUS_TRACE_ERROR, "%s %.*s %ls %Lf %p", "text", 3, long_text, L"wide", 1.0L,
+                     (void *)&id);
+    cactus_trace_snapshot("macro");
+}
+
+static void use_functions(void)
+{
+    uint64_t id = (cactus_trace_flow_id)();
+
+    cactus_trace_begin(label);
+    cactus_trace_begin_dynamic(NULL, "dynamic");
+    cactus_trace_begin_budget(label, 1);
+    cactus_trace_next(label);
+    cactus_trace_arg_int(label, -1);
+    cactus_trace_arg_uint(label, id);
+    cactus_trace_arg_double(label, 0.5);
+    cactus_trace_arg_string(label, NULL);
+    for (int i = 0; i < 3; i++)
+        cactus_trace_end();
+    cactus_trace_counter_int(label, (cactus_trace_is_on)());
+    cactus_trace_counter_uint(label, id);
+    cactus_trace_counter_double(label, 0.5);
+    cactus_trace_instant(label);
+    cactus_trace_frame(label);
+    cactus_trace_flow_begin(label, id);
+    cactus_trace_flow_step(label, id);
+    cactus_trace_flow_end(label, id);
+    cactus_trace_async_begin(label, id);
+    cactus_trace_async_end(label, id);
+    cactus_trace_fiber_enter(label, 2);
+    cactus_trace_fiber_leave();
+    cactus_trace_log(label, CACTUS_TRACE_ERROR, "text");
+    (cactus_trace_snapshot)("function");
+}
+
+static void record_everything(void)
+{
+    use_macros();
+    use_functions();
+}
+
+static void note(const char *message, void *context)
+{
+    (void)context;
+    if (strstr(message, "dropped "))
+        __atomic_store_n(&dropped, true, __ATOMIC_RELAXED);
+}
+
+static bool has_dropped(void)
+{
+    return __atomic_exchange_n(&dropped, false, __ATOMIC_RELAXED);
+}
+
+static int init(void)
+{
+    memset(long_text, 'x', sizeof long_text - 1);
+    cactus_trace_set_message_handler(note, NULL);
+    label = cactus_trace_label_get("label", NULL, NULL, NULL, 0);
+    return cactus_trace_init(NULL);
+}
+
+const struct subject probe_subject = {
+    init,
+    cactus_trace_shutdown,
+    cactus_trace_thread_register,
+    cactus_trace_flush,
+    cactus_trace_start,
+    cactus_trace_stop,
+    cactus_trace_set_categories,
+    record_everything,
+    has_dropped,
+};

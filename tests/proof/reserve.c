@@ -1,0 +1,41 @@
+/* The room that a ring holds for the ends of its spans, with no drain to make more. */
+#include <cactus_trace/cactus_trace.h>
+
+#include "record/producer.h"
+#include "record/units.h"
+#include "support/test.h"
+
+/* As docs/guarantees.md says, for the smallest ring. */
+#define DEEPEST 40
+
+static uint32_t lost_ends(int depth)
+{
+    cr_assert_eq(cactus_trace_thread_register("test", CT_RING_MIN), 0);
+    ct_units_switch(true, CT_PRINT_NOTHING);
+    for (int i = 0; i < depth; i++)
+        CACTUS_TRACE_BEGIN("kept");
+    for (int i = 0; i < depth; i++) {
+        for (int j = 0; j < 1000; j++) {
+            CACTUS_TRACE_INSTANT("filler");
+            cactus_trace_snapshot("may use part of the reserve");
+        }
+        CACTUS_TRACE_NEXT("lost");
+        CACTUS_TRACE_END();
+    }
+
+    struct ct_producer *self = ct_producer_enter();
+    uint32_t ends = self->gap.ends;
+
+    ct_producer_leave(self);
+    return ends;
+}
+
+Test(reserve, holds_the_end_of_every_open_span_whatever_floods_the_ring)
+{
+    cr_assert_eq(lost_ends(DEEPEST), 0);
+}
+
+Test(reserve_controls, runs_out_for_spans_that_nest_deeper)
+{
+    cr_assert_gt(lost_ends(10 * DEEPEST), 0);
+}

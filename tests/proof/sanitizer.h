@@ -1,0 +1,23 @@
+/* Which sanitizer this is built with. Each makes system calls and maps shadow pages of its own. */
+#ifndef CT_TESTS_PROOF_SANITIZER_H
+#define CT_TESTS_PROOF_SANITIZER_H
+
+#ifdef __has_feature
+#define CT_HAS_FEATURE(name) __has_feature(name)
+#else
+#define CT_HAS_FEATURE(name) 0
+#endif
+
+#if defined(__SANITIZE_THREAD__) || CT_HAS_FEATURE(thread_sanitizer)
+#define CT_THREAD_SANITIZED 1
+#else
+#define CT_THREAD_SANITIZED 0
+#endif
+
+#if CT_THREAD_SANITIZED || defined(__SANITIZE_ADDRESS__) || CT_HAS_FEATURE(address_sanitizer)
+#define CT_SANITIZED 1
+#else
+#define CT_SANITIZED 0
+#endif
+
+#endif
