@@ -16,7 +16,5 @@ int main(void)
     }
     CACTUS_TRACE_ASYNC_END("upload", 1);
     CACTUS_TRACE_END();
-    cactus_trace_flush();
-    CACTUS_TRACE_INSTANT("done");
     return 0;
 }

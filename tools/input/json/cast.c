@@ -136,7 +136,8 @@ int ct_cast_take_metadata(struct ct_cast *cast, struct ct_json_element *element,
                           struct ct_error *error)
 {
     const struct ct_json_value *what = &element->fields[CT_FIELD_NAME];
-    const char *name = ct_json_arg_value(element, "name")->text;
+    const struct ct_json_value *given = ct_json_arg_value(element, "name");
+    const char *name = given->type == CT_JSON_NULL ? "" : given->text;
     int number = 0;
 
     if (CT_JSON_IS(what, "process_name") &&

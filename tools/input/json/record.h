@@ -20,7 +20,6 @@ enum ct_record_type {
 enum ct_record_cut {
     CT_CUT_AT_BEGIN = 1 << 0,
     CT_CUT_AT_END = 1 << 1,
-    CT_CUT_SOMEWHERE = 1 << 2, /* the file does not say on which side */
 };
 
 struct ct_record {

@@ -84,12 +84,9 @@ static void pop(struct ct_replay *replay, uint32_t number, uint64_t time)
 {
     struct ct_replay_thread *thread = &replay->threads[number];
     const struct ct_replay_span *span = &thread->open[--thread->depth];
-    uint64_t last = ct_json_trace_time(replay->trace, replay->trace->last_time);
 
     replay->unended += span->unending;
-    put_end(replay, thread->track, time,
-            span->unending || (span->cut & CT_CUT_AT_END) ||
-                ((span->cut & CT_CUT_SOMEWHERE) && last - time <= CT_DEPTH_MAX));
+    put_end(replay, thread->track, time, span->unending || (span->cut & CT_CUT_AT_END));
 }
 
 static void end_spans_before(struct ct_replay *replay, uint64_t limit)
@@ -175,23 +172,11 @@ static bool make_room(struct ct_replay *replay, uint32_t number, uint64_t start,
     return true;
 }
 
-/* A resumed span begins with its file, or a nanosecond later for each span around it. */
-static unsigned sides_cut(const struct ct_replay *replay, const struct ct_record *record)
-{
-    if (record->cut != CT_CUT_SOMEWHERE)
-        return record->cut;
-    if ((uint64_t)(record->time - replay->trace->first_time) <=
-        replay->threads[record->thread].depth + 1)
-        return CT_CUT_AT_BEGIN | CT_CUT_SOMEWHERE;
-    return CT_CUT_AT_END;
-}
-
 static int begin_span(struct ct_replay *replay, const struct ct_record *record,
                       struct ct_event *event, struct ct_error *error)
 {
     struct ct_replay_thread *thread = &replay->threads[record->thread];
-    struct ct_replay_span span = {CT_NEVER, sides_cut(replay, record),
-                                  record->type == CT_RECORD_UNFINISHED};
+    struct ct_replay_span span = {CT_NEVER, record->cut, record->type == CT_RECORD_UNFINISHED};
 
     if (span.unending) {
         span.end = thread->depth ? thread->open[thread->depth - 1].end

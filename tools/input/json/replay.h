@@ -8,7 +8,7 @@
 
 struct ct_replay_span {
     uint64_t end;  /* CT_NEVER until a record ends it */
-    unsigned cut;  /* enum ct_record_cut; SOMEWHERE means at the end if nothing follows that */
+    unsigned cut;  /* enum ct_record_cut */
     bool unending; /* the file has no end for it */
 };
 

@@ -47,7 +47,7 @@ static void take_span_details(struct ct_builder *builder)
 
         record->cut = CT_JSON_IS(side, "begin")  ? CT_CUT_AT_BEGIN
                       : CT_JSON_IS(side, "both") ? CT_CUT_AT_BEGIN | CT_CUT_AT_END
-                                                 : CT_CUT_SOMEWHERE;
+                                                 : CT_CUT_AT_END;
         ct_builder_drop_arg(builder, arg);
     }
     if (!ours)
