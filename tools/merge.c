@@ -32,7 +32,7 @@ static int merge(const struct ct_words *operands)
         code = ct_merge_files(&input, operands, &offsets, &interval, &error);
     if (code == 0)
         code = ct_input_pump(input, ct_output_sink(output), &error);
-    if (code == -CT_ECONTESTED)
+    if (input && code == -CT_ECONTESTED)
         code = start_over(input, &output, operands, &error);
     if (code == 0)
         code = ct_output_commit(output, &error);
