@@ -164,7 +164,11 @@ Test(merge, a_rotated_run_joins_up_to_what_one_file_holds)
 
         const struct ct_take *take = ct_take_of_file("all.ctrace", NULL);
 
-        cr_assert_null(strstr(ct_story(take), " cut\n"), "%s", *type);
+        const char *story = ct_story(take);
+
+        /* JSON does not say whether a resumed range was cut at its end too. */
+        cr_assert_eq(ct_test_count(story, " cut\n"),
+                     strcmp(*type, "json") ? 0 : ct_test_count(story, "end upload cut\n"));
         cr_assert_eq(ct_take_count(take, CT_BEGIN, "run"), 1);
         cr_assert_eq(ct_take_count(take, CT_BEGIN, "upload"), 1);
         cr_assert_eq(ct_take_count(take, CT_BEGIN, "step"), 30000);

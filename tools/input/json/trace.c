@@ -48,6 +48,10 @@ static void take_span_details(struct ct_builder *builder)
         record->cut = CT_JSON_IS(side, "begin")  ? CT_CUT_AT_BEGIN
                       : CT_JSON_IS(side, "both") ? CT_CUT_AT_BEGIN | CT_CUT_AT_END
                                                  : CT_CUT_AT_END;
+        /* A range may not say; one that begins with its file was resumed there. */
+        if (!side->type && builder->trace->cast.has_start &&
+            record->time == builder->trace->cast.start)
+            record->cut |= CT_CUT_AT_BEGIN;
         ct_builder_drop_arg(builder, arg);
     }
     if (!ours)
