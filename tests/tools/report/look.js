@@ -80,7 +80,9 @@ async function main(browser, page, picture, width = '1280', height = '0', scheme
   await resize(900);
   await browser.send('Emulation.setEmulatedMedia', {features: [{name: 'prefers-color-scheme', value: scheme}]});
   await browser.send('Page.addScriptToEvaluateOnNewDocument', {source: `(${recordTrouble})()`});
-  await browser.send('Page.navigate', {url: pathToFileURL(page).href});
+  const {errorText} = await browser.send('Page.navigate', {url: pathToFileURL(page).href});
+  if (errorText)
+    throw new Error(`${page}: ${errorText}`);
   await browser.call(untilDrawn);
   if (!picture)
     return console.log(JSON.stringify(await use(browser)));
