@@ -5,7 +5,8 @@
 #include "html/report.h"
 #include "model/site.h"
 
-#define MARGIN_MAX 100 /* on each side of an excerpt, in durations of its case */
+#define DRAWN_MAX 1e290 /* leaves room for sums and for an axis */
+#define MARGIN_MAX 100  /* on each side of an excerpt, in durations of its case */
 
 static void add_trend(struct ct_report *report, const struct ct_series *series)
 {
@@ -115,6 +116,7 @@ static void add_to_trend(struct ct_report *report, const struct ct_sighting *sig
 
     if (!isfinite(value))
         return;
+    value = fmin(fmax(value, -DRAWN_MAX), DRAWN_MAX);
 
     double share = (double)(sighting->start - CT_MIN(analysis->start, sighting->start)) /
                    ((double)(analysis->end - analysis->start) + 1);

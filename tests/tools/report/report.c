@@ -1,3 +1,4 @@
+#include <float.h>
 #include <math.h>
 
 #include "streams/invent.h"
@@ -81,15 +82,20 @@ Test(report, names_stay_text)
     }
 }
 
-Test(report, draws_a_random_stream_and_an_empty_trace)
+Test(report, draws_a_random_stream_and_a_trace_with_only_extreme_values)
 {
     ct_take_save(ct_invent(11, 20000), "random.ctrace", 500, &(size_t){0});
     report("random.ctrace");
     cr_assert_gt(ct_integer(json_object_get(look(), "first"), "bins"), 0);
 
-    ct_script_open("empty.ctrace");
+    ct_script_open("bare.ctrace");
+
+    uint32_t thread = ct_script_thread(100, "main");
+
+    ct_script_real(thread, 0, "extreme", DBL_MAX);
+    ct_script_real(thread, 0, "extreme", -DBL_MAX);
     ct_script_close(0);
-    report("empty.ctrace");
+    report("bare.ctrace");
     ct_assert_text(seen(look(), "first", "verdict"), "The trace has no whole span");
 }
 
