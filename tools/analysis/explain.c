@@ -74,9 +74,12 @@ static uint64_t usual_time(const struct ct_part *part, bool cut)
     return others ? (uint64_t)((ct_u128)self * part->count / others) : 0;
 }
 
-static struct suspect suspect_of(struct ct_part part, const struct ct_case *it)
+static struct suspect suspect_of(struct ct_part part, const struct ct_series *span,
+                                 const struct ct_case *it)
 {
-    uint64_t usual = usual_time(&part, it->cut);
+    /* An inner span that is mostly absent has no usual time: all of it is news. */
+    bool rare = part.series->values.count < span->values.count / 2;
+    uint64_t usual = rare ? 0 : usual_time(&part, it->cut);
     uint64_t excess = part.time - CT_MIN(usual, part.time);
 
     return (struct suspect){part, usual, excess > it->duration / NEGLIGIBLE ? excess : 0, false};
@@ -99,12 +102,12 @@ static void say_parts(struct ct_sentence *out, const struct ct_series *span,
                       const struct ct_case *it)
 {
     struct suspect suspects[CT_CASE_PARTS + 1] = {
-        suspect_of((struct ct_part){(struct ct_series *)span, it->self, 1}, it)};
+        suspect_of((struct ct_part){(struct ct_series *)span, it->self, 1}, span, it)};
     size_t told = 0;
 
     suspects[0].itself = true;
     for (size_t i = 0; i < it->part_count; i++)
-        suspects[i + 1] = suspect_of(it->parts[i], it);
+        suspects[i + 1] = suspect_of(it->parts[i], span, it);
     qsort(suspects, it->part_count + 1, sizeof *suspects, by_excess);
     for (size_t i = 0; i <= it->part_count && told < PARTS_TOLD; i++) {
         if (told && suspects[i].part.time < it->duration / NEGLIGIBLE)

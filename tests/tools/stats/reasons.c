@@ -99,6 +99,23 @@ Test(reasons, the_unusual_part_comes_before_the_large_one)
                    "210.0 us in culprit (usually 10.00 us), 500.0 us in always slow");
 }
 
+Test(reasons, a_part_that_is_seldom_there_comes_first)
+{
+    ct_script_open("t.ctrace");
+
+    uint32_t thread = ct_script_thread(100, "main");
+
+    for (uint64_t i = 0, at = 0; i < 20; i++, at += CT_MS) {
+        ct_script_begin(thread, at, "tick");
+        ct_script_span(thread, at, 500, "work");
+        if (i % 7 == 0)
+            ct_script_span(thread, at + 500, 200, "retry");
+        ct_script_end(thread, at + (i % 7 ? 500 : 700));
+    }
+    ct_script_close(20 * CT_MS);
+    ct_assert_text(reason_of("t.ctrace", "tick"), "200 ns in retry, 500 ns in work");
+}
+
 Test(reasons, any_number_of_inner_spans_add_up)
 {
     ct_script_open("t.ctrace");
