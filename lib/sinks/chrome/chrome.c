@@ -93,7 +93,15 @@ static char *put_span_details(char *out, const struct subject *it, const struct 
 static char *put_lane(char *out, const struct subject *it, uint64_t time)
 {
     out = CT_PUT_LITERAL(put_place(out, it, time), ",\"id2\":{");
-    return CT_PUT_LITERAL(ct_json_put_id(out, "local", (uint64_t)it->track->tid), "}}");
+    return CT_PUT_LITERAL(ct_json_put_id(out, "local", (uint64_t)it->track->tid), "}");
+}
+
+/* Viewers show only that a span was cut. Joining rotated files takes knowing where. */
+CT_INLINE char *close_span(char *out, const struct subject *it, const struct ct_json_span *span)
+{
+    if (CT_UNLIKELY(span->flags & CT_CUT))
+        out = ct_json_put_word(out, "cut", it->event->flags & CT_CUT ? "both" : "begin");
+    return CT_PUT_LITERAL(out, "}");
 }
 
 CT_INLINE char *put_span(char *out, const struct subject *it)
@@ -103,7 +111,8 @@ CT_INLINE char *put_span(char *out, const struct subject *it)
 
     if (CT_UNLIKELY(it->track->is_range_lane)) {
         out = put_lane(put_span_details(OPEN(out, "b"), it, span), it, span->start);
-        return put_lane(put_span_head(OPEN(out, "e"), it, span), it, end);
+        out = close_span(out, it, span);
+        return CT_PUT_LITERAL(put_lane(put_span_head(OPEN(out, "e"), it, span), it, end), "}");
     }
     out = OPEN(out, "X");
     if (CT_UNLIKELY(span->flags | span->key_count | it->event->flags))
@@ -111,11 +120,7 @@ CT_INLINE char *put_span(char *out, const struct subject *it)
     else
         out = ct_json_copy(out, it->site->text, it->site->length);
     out = CT_PUT_LITERAL(put_place(out, it, span->start), ",\"dur\":");
-    out = ct_json_put_duration(out, &it->chrome->clock, end - span->start);
-    /* Viewers show only that it was cut. Joining rotated files takes knowing where. */
-    if (CT_UNLIKELY(span->flags & CT_CUT))
-        out = ct_json_put_word(out, "cut", it->event->flags & CT_CUT ? "both" : "begin");
-    return CT_PUT_LITERAL(out, "}");
+    return close_span(ct_json_put_duration(out, &it->chrome->clock, end - span->start), it, span);
 }
 
 static char *put_counter(char *out, const struct subject *it)
