@@ -45,3 +45,27 @@ $(PROBE_FAULTS:%=$(PROOF)/faults/%/$(SONAME)): $(PROOF)/faults/%/$(SONAME): \
 NEEDS_tests/proof := $(PROOF)/mix $(MIX_FAULTS:%=$(PROOF)/faults/%/mix) \
   $(if $(SANITIZE),,$(addprefix $(PROOF)/,probe probe-dlopen subject.so $(PROBE_FAULTS:%=faults/%/$(SONAME))))
 test-programs: $(NEEDS_tests/proof)
+
+# make test-aarch64 [ONLY=...] [FILTER=...]: the tests, cross-built and run under qemu-user.
+SYSROOT := $(abspath $(CACHE))/sysroot-arm64
+SYSROOT_PACKAGES = $(filter lib%-dev zlib%-dev,$(PACKAGES_LIB) $(PACKAGES_BUILD) $(PACKAGES_TEST)) \
+                   libstdc++6
+CROSS_TESTS := api base proof
+CROSS_BUILD := $(BUILD)/aarch64
+cross_make = $(MAKE) BUILD=$(CROSS_BUILD) CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
+  CPPFLAGS=--sysroot=$(SYSROOT) LDFLAGS=--sysroot=$(SYSROOT)
+PACKAGES_CI += $(if $(ON_X86),qemu-user)
+packages_test-aarch64 = $(packages_test) $(PACKAGES_CI)
+CI_EXTRA += $(if $(ON_X86),test-aarch64)
+
+.PHONY: test-aarch64
+test-aarch64:
+	@mk/sysroot.sh $(SYSROOT) arm64 $(sort $(SYSROOT_PACKAGES))
+	+@if tests/proof/qemu.sh $(SYSROOT) true; then \
+	  CT_TEST_SKIPS=$(CURDIR)/tests/proof/qemu-skips.txt \
+	    tests/proof/qemu.sh $(SYSROOT) $(cross_make) test ONLY='$(or $(ONLY),$(CROSS_TESTS))'; \
+	else \
+	  $(cross_make) $(CROSS_BUILD)/tests/proof/mix && \
+	  qemu-aarch64 -L $(SYSROOT) $(CROSS_BUILD)/tests/proof/mix 1 40 && \
+	  echo 'skipped all but the mixes: the runner needs user namespaces and Linux 6.7'; \
+	fi

@@ -4,14 +4,14 @@
 
 static const char *search(const char *fault)
 {
+    static const char script[] = "cp \"$1\" . && \"$2\" $3 -a ring.pml && "
+                                 "cc -w -O$4 -DSAFETY pan.c -o pan && ./pan -m1000000 -w22";
+
     if (CT_SANITIZED)
         cr_skip_test("the model does not depend on how the library is built");
 
     const struct ct_child *child =
-        ct_run(.argv = CT_LIST("sh", "-c",
-                               "cp \"$1\" . && \"$2\" $3 -a ring.pml && "
-                               "cc -w -O$4 -DSAFETY pan.c -o pan && ./pan -m1000000 -w22",
-                               "sh", ct_test_source("tests/proof/ring.pml"),
+        ct_run(.argv = CT_LIST("sh", "-c", script, "sh", ct_test_source("tests/proof/ring.pml"),
                                ct_test_require("spin"), fault, *fault ? "0" : "1"),
                .timeout_s = 170);
 

@@ -37,8 +37,9 @@ static void parse(const char *listing)
         [CALLS] = "^(call|blr?)[ \t]",
         [JUMPS] = "^(jmp|br?)[ \t]",
         [BRANCHES] = "^(j[a-z]+|b\\.[a-z]+|[ct]bn?z)[ \t]",
-        [LOCKS] = "^(lock|xchg.*\\(|mfence|syscall|svc|dmb|lda?x|stl?x|cas|swp|ld(add|set|clr|eor))"
-                  "|<__aarch64_",
+        [LOCKS] =
+            ("^(lock|xchg.*\\(|mfence|syscall|svc|dmb|lda?x|stl?x|cas|swp|ld(add|set|clr|eor))"
+             "|<__aarch64_"),
         [READS_COUNTER] = "^rdtsc|cntvct_el0",
     };
     char *rest = ct_test_format("%s", parsed = listing);

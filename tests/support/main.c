@@ -4,6 +4,7 @@
 #include <criterion/internal/ordered-set.h>
 #include <criterion/options.h>
 #include <criterion/stats.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +20,41 @@ static const char *outcome_of(const struct criterion_test_stats *test)
     return test->test_status == CR_STATUS_PASSED ? "passed" : "failed";
 }
 
+/*
+ * Why the test cannot run here, or NULL. Each line of the file CT_TEST_SKIPS that starts with a tab
+ * is a pattern of suite/name, and the last other line is the reason.
+ */
+static const char *reason_to_skip(const struct criterion_test *test)
+{
+    static char reason[256];
+    const char *path = getenv("CT_TEST_SKIPS");
+    FILE *list = path ? fopen(path, "re") : NULL;
+    char name[256], line[sizeof reason];
+    bool found = false;
+
+    if (!list)
+        return NULL;
+    snprintf(name, sizeof name, "%s/%s\n", test->category, test->name);
+    while (!found && fgets(line, sizeof line, list)) {
+        if (*line == '\t')
+            found = fnmatch(line + 1, name, 0) == 0;
+        else
+            memcpy(reason, line, sizeof reason);
+    }
+    fclose(list);
+    return found ? reason : NULL;
+}
+
+static void apply_skips(struct criterion_test_set *tests)
+{
+    FOREACH_SET (struct criterion_suite_set *set, tests->suites) {
+        if (!set->tests)
+            continue;
+        FOREACH_SET (struct criterion_test *test, set->tests)
+            test->data->disabled |= reason_to_skip(test) != NULL;
+    }
+}
+
 static void write_result(FILE *out, const struct criterion_test_stats *test)
 {
     const char *why = test->message ? test->message : "";
@@ -26,7 +62,9 @@ static void write_result(FILE *out, const struct criterion_test_stats *test)
     /* Criterion calls a test that the filter left out skipped too. */
     if (test->test_status == CR_STATUS_SKIPPED && !*why && criterion_options.pattern)
         return;
-    if (test->timed_out)
+    if (test->test->data->disabled && reason_to_skip(test->test))
+        why = reason_to_skip(test->test);
+    else if (test->timed_out)
         why = "timed out";
     else if (test->crashed)
         why = "crashed";
@@ -107,6 +145,7 @@ int main(int argc, char **argv)
     setenv("XDG_RUNTIME_DIR", root, 1);
     forget_settings();
     set_timeouts(tests);
+    apply_skips(tests);
 
     if (criterion_handle_args(argc, argv, true))
         passed = criterion_run_all_tests(tests);
