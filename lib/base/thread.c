@@ -137,6 +137,14 @@ void ct_thread_hurry(struct ct_thread *thread, uint64_t deadline)
     ct_bell_ring(thread->hurry_bell);
 }
 
+void ct_thread_hurry_if_stuck(struct ct_thread *thread, uint64_t patience, uint64_t latest)
+{
+    ct_thread_hurry(thread, CT_MIN(ct_now() + patience, latest));
+    __atomic_store_n(&thread->patience, patience, __ATOMIC_RELAXED);
+    /* Pairs with the acquire in ct_thread_note_work(), which must come after both stores. */
+    __atomic_store_n(&thread->latest, latest, __ATOMIC_RELEASE);
+}
+
 uint64_t ct_thread_waited(const struct ct_thread *thread)
 {
     uint64_t since = __atomic_load_n(&thread->waiting_since, __ATOMIC_RELAXED); /* only a hint */
@@ -146,8 +154,15 @@ uint64_t ct_thread_waited(const struct ct_thread *thread)
 
 void ct_thread_note_work(void)
 {
-    if (self)
-        __atomic_fetch_add(&self->work_done, 1, __ATOMIC_RELAXED); /* only a hint */
+    if (!self)
+        return;
+    __atomic_fetch_add(&self->work_done, 1, __ATOMIC_RELAXED); /* only a hint */
+
+    uint64_t latest = __atomic_load_n(&self->latest, __ATOMIC_ACQUIRE);
+    uint64_t patience = __atomic_load_n(&self->patience, __ATOMIC_RELAXED);
+
+    if (latest && !self->gave_up)
+        __atomic_store_n(&self->give_up_at, CT_MIN(ct_now() + patience, latest), __ATOMIC_RELAXED);
 }
 
 uint64_t ct_thread_work_done(const struct ct_thread *thread)
@@ -174,8 +189,10 @@ static int wait_unless_hurried(struct pollfd *all, size_t count, uint64_t deadli
     for (;;) {
         uint64_t give_up_at = __atomic_load_n(&self->give_up_at, __ATOMIC_RELAXED);
 
-        if (ct_now() >= give_up_at)
+        if (ct_now() >= give_up_at) {
+            self->gave_up = true;
             return -ECANCELED;
+        }
 
         int ready = ct_idle(all, count + 1, CT_MIN(deadline, give_up_at), NULL);
 

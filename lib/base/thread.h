@@ -16,6 +16,9 @@ struct ct_thread {
     uint64_t give_up_at;    /* atomic; see ct_thread_hurry() */
     uint64_t waiting_since; /* atomic; when the present ct_wait() began, or 0 */
     uint64_t work_done;     /* atomic; see ct_thread_note_work() */
+    uint64_t patience;      /* atomic, like the next; see ct_thread_hurry_if_stuck() */
+    uint64_t latest;
+    bool gave_up;
     void (*run)(void *);
     void *argument;
     char name[16];
@@ -29,6 +32,9 @@ bool ct_thread_join(struct ct_thread *thread, uint64_t deadline);
 
 /* From `deadline` on, every ct_wait() of that thread fails. */
 void ct_thread_hurry(struct ct_thread *thread, uint64_t deadline);
+
+/* The same from `patience` after now or its last sign of life, but from `latest` in any case. */
+void ct_thread_hurry_if_stuck(struct ct_thread *thread, uint64_t patience, uint64_t latest);
 
 /* How long the thread has been in its present ct_wait(), or 0. */
 uint64_t ct_thread_waited(const struct ct_thread *thread);

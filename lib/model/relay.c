@@ -22,7 +22,7 @@ struct ct_relay {
     struct ct_worker worker;
     struct ct_relay_options options;
     char name[256];
-    uint64_t closing_since;
+    bool closing;
     /* These belong to the thread that writes. */
     struct ct_shed shed;
     bool open;
@@ -306,10 +306,10 @@ bool ct_relay_has_failed(struct ct_relay *relay)
 
 void ct_relay_begin_closing(struct ct_relay *relay)
 {
-    if (relay->closing_since)
+    if (relay->closing)
         return;
-    relay->closing_since = ct_now();
-    ct_thread_hurry(&relay->worker.thread, relay->closing_since + CT_PATIENCE);
+    relay->closing = true;
+    ct_thread_hurry_if_stuck(&relay->worker.thread, CT_PATIENCE, ct_now() + PEER_HOLDS_CLOSE);
     pthread_mutex_lock(&relay->worker.mutex);
     relay->worker.closing = true;
     ct_worker_wake(&relay->worker);
@@ -324,17 +324,10 @@ bool ct_relay_close(struct ct_relay *relay)
 
     ct_relay_begin_closing(relay);
     while (!ct_thread_join(&worker->thread, ct_now() + 10 * LOOK_PERIOD)) {
-        pthread_mutex_lock(&worker->mutex);
-        uint64_t steps = worker->queue.finished + ct_thread_work_done(&worker->thread);
-        pthread_mutex_unlock(&worker->mutex);
+        uint64_t steps = ct_thread_work_done(&worker->thread);
 
-        bool got_on = idle && finished != steps;
-
+        idle = (finished != steps ? 0 : idle) + 10 * LOOK_PERIOD;
         finished = steps;
-        if (got_on)
-            ct_thread_hurry(&worker->thread, CT_MIN(ct_now() + CT_PATIENCE,
-                                                    relay->closing_since + PEER_HOLDS_CLOSE));
-        idle = (got_on ? 0 : idle) + 10 * LOOK_PERIOD;
         if (idle > HUNG) {
             ct_message("%s hangs, and is left unfinished", relay->name);
             pthread_detach(worker->thread.handle);

@@ -111,8 +111,10 @@ static void step(struct run *run)
     worker->asleep = sleep;
     worker->has_alarm = run->flush_at != CT_NEVER;
     pthread_mutex_unlock(&worker->mutex);
-    if (block)
+    if (block) {
         deliver(run, block);
+        ct_thread_note_work();
+    }
     if (asked)
         serve(run, false); /* to learn whether it is behind, and to flush what this writes */
 

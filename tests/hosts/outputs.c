@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -141,6 +142,40 @@ Test(outputs, a_slow_reader_is_told_exactly_what_it_missed)
     cr_assert_gt(dropped_spans(trace), 0);
     assert_count(trace, "span", reported(child, "spans") - dropped_spans(trace));
     ct_assert_contains(child->err, ct_test_format("lost %lld spans", dropped_spans(trace)));
+}
+
+/* It takes longer over its backlog than the library waits for the stalled one before it. */
+Test(outputs, a_stalled_reader_costs_a_steady_one_nothing_at_shutdown)
+{
+    static char text[8 << 20];
+    size_t length = 0;
+
+    make_fifo(true);
+    cr_assert(mkfifo(ct_test_path("steady"), 0600) == 0);
+
+    int reader = open(ct_test_path("steady"), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    struct ct_child *child =
+        ct_spawn(.argv = CT_LIST("sh", "-c", "exec \"$0\" burst </dev/null", host("outputs")),
+                 .env = CT_LIST("CACTUS_TRACE_OUTPUT=chrome:fifo,chrome:steady"));
+
+    ct_child_wait_line(child, "spans=");
+    for (uint64_t began = ct_test_now_ns(), ms = 0; ms < 1000 * CT_TEST_PATIENCE_S;) {
+        bool running = ct_child_running(child);
+        ssize_t got = read(reader, text + length, sizeof text - 1 - length);
+
+        if (got <= 0 && !running)
+            break;
+        length += got > 0 ? (size_t)got : 0;
+
+        /* A megabyte a second for the first two, and then at full speed. */
+        while (ms = (ct_test_now_ns() - began) / 1000000, ms < 2000 && length > ms * 1000)
+            ct_test_pause(0);
+        if (got <= 0)
+            poll(&(struct pollfd){.fd = reader, .events = POLLIN}, 1, 10);
+    }
+    ct_test_write("steady.json", text, length);
+    ct_assert_contains(succeed(child)->err, "fifo does not keep up");
+    assert_whole("steady.json", child);
 }
 
 Test(outputs, a_starved_drain_costs_events_and_counts_them)
