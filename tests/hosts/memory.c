@@ -60,3 +60,16 @@ Test(memory, a_ring_that_does_not_fit_says_so)
     cr_assert_eq(reported(child, "code"), -ENOMEM);
     ct_assert_contains(child->out, "this needs 8192 KiB");
 }
+
+Test(memory, tracing_goes_on_when_the_program_has_used_up_the_limit)
+{
+    assert_traces("lirwuw", 4000, CT_LIST(TO_FILE));
+}
+
+Test(memory, init_fails_in_words_when_nothing_is_left)
+{
+    struct ct_child *child = run_steps("lui", CT_LIST(TO_FILE));
+
+    cr_assert_eq(reported(child, "code"), -ENOMEM);
+    ct_assert_contains(child->out, "RLIMIT_MEMLOCK");
+}

@@ -9,7 +9,7 @@
 #define DAYS_400 (CT_SECOND * 86400 * 400)
 #define EVENTS 16
 
-static const double rates[] = {0.024, 1.0, 3.1, 5.8}; /* ticks per ns */
+static const double rates[] = {0.024, 1.0, 3.1, 5.8, 0}; /* ticks per ns */
 
 struct machine {
     struct ct_timebase timebase;
@@ -80,12 +80,9 @@ static void mixed_passes(struct machine *machine, int count)
         pass(machine, lengths[i % CT_COUNT(lengths)], 0);
 }
 
-#define FOR_EACH_RATE(rate) for (const double *rate = rates; rate < rates + CT_COUNT(rates); rate++)
-
 Test(timebase, follows_a_drift_of_100_ppm_for_an_hour)
 {
-    FOR_EACH_RATE(rate)
-    {
+    for (const double *rate = rates; *rate > 0; rate++) {
         struct machine machine = boot(*rate, 0);
 
         for (int minute = 0; minute < 60; minute++) {
@@ -98,8 +95,7 @@ Test(timebase, follows_a_drift_of_100_ppm_for_an_hour)
 
 Test(timebase, holds_after_400_days_and_across_any_wrap)
 {
-    FOR_EACH_RATE(rate)
-    {
+    for (const double *rate = rates; *rate > 0; rate++) {
         struct machine machine = boot(*rate, DAYS_400);
 
         mixed_passes(&machine, 100);
@@ -111,8 +107,7 @@ Test(timebase, holds_after_400_days_and_across_any_wrap)
 
 Test(timebase, holds_when_the_drain_is_starved_for_an_hour)
 {
-    FOR_EACH_RATE(rate)
-    {
+    for (const double *rate = rates; *rate > 0; rate++) {
         struct machine machine = boot(*rate, DAYS_400);
 
         mixed_passes(&machine, 5);
@@ -124,8 +119,7 @@ Test(timebase, holds_when_the_drain_is_starved_for_an_hour)
 /* CLOCK_MONOTONIC stands still in a suspend. The counter runs on, or starts again from zero. */
 Test(timebase, holds_across_a_suspend)
 {
-    FOR_EACH_RATE(rate)
-    {
+    for (const double *rate = rates; *rate > 0; rate++) {
         struct machine machine = boot(*rate, DAYS_400);
 
         for (int before = 1; before < 40; before++) {
@@ -139,8 +133,7 @@ Test(timebase, holds_across_a_suspend)
 
 Test(timebase, holds_when_the_drain_moves_to_a_core_that_lags)
 {
-    FOR_EACH_RATE(rate)
-    {
+    for (const double *rate = rates; *rate > 0; rate++) {
         struct machine machine = boot(*rate, 0);
 
         machine.reading_lag = 800;

@@ -21,17 +21,26 @@ static void become_ordinary(void)
     REQUIRE(syscall(SYS_capset, &header, none) == 0);
 }
 
-static void record(void)
+static int record(void)
 {
-    for (int tick = 0; tick < 2000; tick++) {
+    int code = 0;
+
+    for (int tick = 0; tick < 2000 && code == 0; tick++) {
         CACTUS_TRACE_SCOPE("tick");
         CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "error %f", tick / 3.0);
         if (tick % 200 == 0)
-            REQUIRE(cactus_trace_flush() == 0);
+            code = cactus_trace_flush();
     }
+    return code;
 }
 
-/* Each letter is a step: l locks, i is init, r registers, w works. It ends at a failure. */
+static void use_up_the_limit(void)
+{
+    while (mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
+        continue;
+}
+
+/* Each letter is a step: l locks, i is init, r registers, u uses up, w works. A failure ends it. */
 static void run(const char *steps)
 {
     int code = 0;
@@ -44,8 +53,10 @@ static void run(const char *steps)
             code = cactus_trace_init(NULL);
         else if (*steps == 'r')
             code = cactus_trace_thread_register("loop", 0);
+        else if (*steps == 'u')
+            use_up_the_limit();
         else
-            record();
+            code = record();
     }
     dprintf(STDOUT_FILENO, "%s\n", cactus_trace_error());
     report("code", code);
