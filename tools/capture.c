@@ -139,6 +139,8 @@ static int gather(struct capture *capture, struct ct_error *error)
 
     int closed = ct_fleet_close(&capture->fleet, code ? &later : error);
 
+    if (code && capture->whole && capture->fleet.served)
+        ct_recording_finish(capture->whole, &later);
     if (code || closed)
         return code ? code : closed;
     if (!ct_choice_tell_unmet(&capture->choice, true) && !capture->fleet.served)

@@ -1,5 +1,7 @@
 #include "fleet/recording.h"
 
+#include <unistd.h>
+
 #include "base/heap.h"
 #include "base/time.h"
 #include "cli/status.h"
@@ -139,15 +141,26 @@ static uint64_t end_of(const struct ct_recording *recording)
     return end;
 }
 
+/* A capture cannot be done over, so a part is worth keeping, though not in place of a whole. */
+static void salvage(struct ct_recording *recording)
+{
+    struct ct_error ignored;
+
+    ct_sequel_stop(&recording->window, end_of(recording), &ignored);
+    if (ct_output_is_hidden(recording->output) && ct_output_size(recording->output) &&
+        access(recording->path, F_OK) != 0 && ct_output_commit(recording->output, &ignored) == 0)
+        ct_cli_warn("%s holds only what was written before the failure", recording->path);
+}
+
 int ct_recording_finish(struct ct_recording *recording, struct ct_error *error)
 {
     int code = ct_merger_finish(recording->merger, error);
 
     if (code == 0)
         code = ct_sequel_stop(&recording->window, end_of(recording), error);
-    if (code == 0)
-        code = ct_output_commit(recording->output, error);
     if (code)
+        salvage(recording);
+    if (code || (code = ct_output_commit(recording->output, error)))
         return code;
     ct_tell_late_markers(recording->merger);
     if (strcmp(recording->path, "-") != 0)

@@ -18,7 +18,7 @@ int ct_recording_advance(struct ct_recording *recording, uint64_t overdue, struc
 /* It then takes events, but keeps no more. */
 bool ct_recording_is_full(const struct ct_recording *recording);
 
-/* Completes the file, gives it its name, and says so. */
+/* Completes the file, gives it its name, and says so. A broken one never replaces another. */
 int ct_recording_finish(struct ct_recording *recording, struct ct_error *error);
 
 /* Leaves no file unless it was finished. NULL is harmless. */

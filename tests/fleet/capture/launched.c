@@ -1,5 +1,6 @@
 /* capture -- PROGRAM. */
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "fleet/common/fixture.h"
 
@@ -109,10 +110,23 @@ Test(launched, a_program_that_cannot_run_leaves_the_old_file)
     cr_assert_null(*ct_test_glob(".old*", NULL));
 }
 
-Test(launched, a_full_disk_is_an_error_that_the_program_survives)
+static void limit_files(void)
 {
-    struct ct_child *capture = command_run("capture", "-o", "/dev/full", "--format", "chrome", "--",
-                                           member_called("arm"), "spans 10");
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){300000, 300000});
+}
 
-    assert_fails(capture, 1, "No space left");
+Test(launched, a_full_disk_keeps_the_part_written_but_replaces_no_file_with_it)
+{
+    ct_test_write("old.ctrace", "old", 3);
+    for (const char *const *file = CT_LIST("new.ctrace", "old.ctrace"); *file; file++) {
+        struct ct_child *capture =
+            ct_run(.argv = CT_LIST(COMMAND, "capture", "-fo", *file, "--", member_called("arm"),
+                                   "spans 10", "flush", "noise 100000"),
+                   .before_exec = limit_files);
+
+        assert_fails(capture, 1, "File too large");
+        ct_assert_contains(capture->out, "done noise");
+    }
+    ct_assert_text(ask_trace("new.ctrace", COUNT_SPANS), "10,1\n");
+    ct_assert_text(ct_test_read("old.ctrace", NULL), "old");
 }

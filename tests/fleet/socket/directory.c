@@ -55,26 +55,66 @@ Test(directory, is_in_the_runtime_directory_by_default)
     cr_assert_eq(listed(member, "pid"), member->pid);
 }
 
-/* Only the names are worked out: the real default directories are not this test's. */
-Test(directory, of_a_daemon_is_one_that_a_login_shell_looks_in)
+/* Only the name is worked out: the real default directory is not this test's. */
+Test(directory, is_in_tmp_without_a_usable_runtime_directory)
 {
-    const char *login = ct_test_format("/run/user/%u", geteuid());
-    const char *fallback = ct_test_format("/tmp/cactus_trace-%u", geteuid());
-    bool has_login = ct_test_exists(login);
     char path[PATH_MAX];
 
     for (const char *const *bad = CT_LIST("", "relative", ct_test_path("missing")); *bad; bad++) {
         setenv("XDG_RUNTIME_DIR", *bad, 1);
         ct_venue_default(path);
-        ct_assert_text(path, fallback);
-        cr_assert_eq(ct_venue_other_default(path), has_login);
+        ct_assert_text(path, ct_test_format("/tmp/cactus_trace-%u", geteuid()));
     }
-    setenv("XDG_RUNTIME_DIR", ct_test_dir(), 1);
-    cr_assert_not(ct_venue_other_default(path));
-    setenv("XDG_RUNTIME_DIR", login, 1);
-    if (!ct_venue_other_default(path))
-        ct_venue_default(path);
-    ct_assert_text(path, fallback);
+}
+
+static void need_namespaces(void)
+{
+    if (ct_run(.argv = CT_LIST("sh", "-c", "unshare -mpf --mount-proc true"))->status != 0)
+        cr_skip_test("this user cannot make mount and process namespaces");
+}
+
+/* With a /tmp and a /run of its own. They may hide the build, so its paths are relative. */
+Test(directory, lets_a_daemon_and_a_login_find_each_other)
+{
+    static const char script[] =
+        "mount -t tmpfs none /tmp; mount -t tmpfs none /run\n"
+        "login=/run/user/$(id -u); mkdir -p $login /run/private; mkfifo /run/in /run/out\n"
+        "exec 3<>/run/in 4<>/run/out\n"
+        "for runtime in '' $login; do\n"
+        "  XDG_RUNTIME_DIR=$runtime tests/programs/member </run/in >&4 3>&- &\n"
+        "  read -r ready <&4\n"
+        "done\n"
+        "for runtime in '' $login /run/private; do\n"
+        "  XDG_RUNTIME_DIR=$runtime bin/cactus-trace list | wc -l\n"
+        "done\n"
+        "ls /tmp/cactus_trace-* | wc -l; exec 3>&-; wait\n";
+
+    need_namespaces();
+    ct_assert_text(output_of(ct_run(.argv = CT_LIST("unshare", "-m", "sh", "-ec", script),
+                                    .env = CT_LIST("CACTUS_TRACE_CONTROL", "LD_LIBRARY_PATH=lib"),
+                                    .cwd = ct_test_built("."))),
+                   "3\n3\n1\n1\n");
+}
+
+Test(directory, is_shared_by_containers_whose_processes_have_one_id)
+{
+    struct ct_child *boxes[2];
+
+    need_namespaces();
+    for (size_t i = 0; i < 2; i++) {
+        boxes[i] = ct_spawn(.argv = CT_LIST("unshare", "-pf", "--mount-proc", "--kill-child",
+                                            member_called("arm")));
+        ct_child_wait_line(boxes[i], "ready");
+    }
+
+    struct ct_child *capture = capture_start("-o", "all.ctrace");
+
+    ct_wait_until(ct_test_count(command_ok("list"), "captured") == 2);
+    cr_assert_not(strstr(command_ok("list", "--csv"), "\n1,"));
+    member_do(boxes[0], "spans 1");
+    member_do(boxes[1], "spans 1");
+    interrupt(capture);
+    ct_assert_text(ask_trace("all.ctrace", "select pid from span order by 1"), "1\n10000001\n");
 }
 
 Test(directory, may_be_longer_than_a_socket_address)
