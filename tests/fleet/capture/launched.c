@@ -33,13 +33,12 @@ Test(launched, the_robot_has_a_flow_through_all_three_processes_for_every_readin
 
 Test(launched, gets_children_from_their_first_event_and_no_stranger)
 {
+    const char *script = "./arm 'spans 1' && CACTUS_TRACE_CONTROL=off ./arm 'spans 10' && "
+                         "CACTUS_TRACE_CONTROL=elsewhere ./arm 'spans 100' 'exit 3'";
     struct ct_child *stranger = member_start("stranger", NULL);
 
     member_called("arm");
-    ct_assert_status(command_run("capture", "-o", "all.ctrace", "--", "sh", "-c",
-                                 "./arm 'spans 1' && CACTUS_TRACE_CONTROL=off ./arm 'spans 10' && "
-                                 "CACTUS_TRACE_CONTROL=elsewhere ./arm 'spans 100' 'exit 3'"),
-                     3);
+    ct_assert_status(command_run("capture", "-o", "all.ctrace", "--", "sh", "-c", script), 3);
     ct_assert_text(ask_trace("all.ctrace", COUNT_SPANS), "111,3\n");
     cr_assert_not(strstr(ask_trace("all.ctrace", "select name from process"), "stranger"));
     cr_assert(ct_child_running(stranger));
@@ -56,9 +55,9 @@ Test(launched, waits_for_a_process_that_outlives_the_program)
 {
     member_called("arm");
 
-    struct ct_child *capture = command_start("capture", "-o", "all.ctrace", "--", "sh", "-c",
-                                             "exec 3<&0; mkfifo said; ./arm <&3 >said & "
-                                             "exec 4<said; read -r ready <&4; cat <&4 & exit 0");
+    const char *script = "exec 3<&0; mkfifo said; ./arm <&3 >said & "
+                         "exec 4<said; read -r ready <&4; cat <&4 & exit 0";
+    struct ct_child *capture = command_start("capture", "-o", "all.ctrace", "--", "sh", "-c", script);
 
     ct_child_wait_error_line(capture, "has ended, but not all");
     ct_child_send(capture, "spans 5\n");
