@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "fleet/common/fixture.h"
+#include "hosts/sanitizer.h"
 
 #define COUNT_SPANS "select count(*), count(distinct pid) from span"
 
@@ -46,6 +47,8 @@ Test(launched, gets_children_from_their_first_event_and_no_stranger)
 
 Test(launched, gets_the_child_of_a_fork_that_calls_init)
 {
+    if (CT_WITH_TSAN)
+        cr_skip_test("the thread sanitizer cannot start threads in the child of a fork");
     command_ok("capture", "-o", "all.ctrace", "--", member_called("arm"), "spans 1", "fork 1",
                "fork 0", "spans 1");
     ct_assert_text(ask_trace("all.ctrace", COUNT_SPANS), "9,2\n");
@@ -57,7 +60,8 @@ Test(launched, waits_for_a_process_that_outlives_the_program)
 
     const char *script = "exec 3<&0; mkfifo said; ./arm <&3 >said & "
                          "exec 4<said; read -r ready <&4; cat <&4 & exit 0";
-    struct ct_child *capture = command_start("capture", "-o", "all.ctrace", "--", "sh", "-c", script);
+    struct ct_child *capture =
+        command_start("capture", "-o", "all.ctrace", "--", "sh", "-c", script);
 
     ct_child_wait_error_line(capture, "has ended, but not all");
     ct_child_send(capture, "spans 5\n");
