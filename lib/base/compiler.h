@@ -3,12 +3,18 @@
 #define CT_BASE_COMPILER_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define CT_LIKELY(x) __builtin_expect(!!(x), 1)
 #define CT_UNLIKELY(x) __builtin_expect(!!(x), 0)
 #define CT_INLINE static inline __attribute__((always_inline))
 #define CT_NOINLINE __attribute__((noinline))
 #define CT_PRINTF(string, first) __attribute__((format(printf, string, first)))
+
+/* Asks for the memory a little way past `pointer`, which need not exist. */
+#define CT_PREFETCH(pointer, to_write)                                                             \
+    __builtin_prefetch((const void *)((uintptr_t)(pointer) + 1024),                                \
+                       to_write) /* NOLINT(*-int-to-ptr) */
 
 #define CT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define CT_MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -34,8 +34,8 @@ CT_INLINE void set_plain(struct ct_event *event, enum ct_kind kind, uint64_t tim
  * Most of the drain's work: plain spans that nest as they should. This does what spans.c and the
  * timeline would, with everything in registers, and stops at the first record that is not so plain.
  */
-static const uint64_t *read_plain_spans(struct ct_drain *drain, const struct ct_reader *reader,
-                                        const uint64_t *at)
+static CT_NOINLINE const uint64_t *
+read_plain_spans(struct ct_drain *drain, const struct ct_reader *reader, const uint64_t *at)
 {
     struct ct_scene_track *track = ct_track_of(drain, reader->track);
     struct ct_stack *stack = &drain->stacks[reader->track];
@@ -51,42 +51,48 @@ static const uint64_t *read_plain_spans(struct ct_drain *drain, const struct ct_
     const uint32_t thread = reader->thread;
     uint64_t last = track->time;
     size_t depth = stack->depth;
-    uint64_t begins = 0;
 
-    for (; at != head && out != batch->events + CT_BATCH_EVENTS; out++) {
+    for (const struct ct_event *full = batch->events + CT_BATCH_EVENTS; at != head && out != full;
+         out++) {
         uint64_t word = *at;
-        bool is_end = word & 1;
-        uint64_t ticks = is_end ? ((word >> 2) - clock.from.tick) & END_TICK_MASK
-                                : at[word % CACTUS_TRACE_KINDS_ <= 2] - clock.from.tick;
-        uint64_t time = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + 1);
 
-        if (ticks >= clock.span)
-            break;
-        if (is_end) {
-            if (depth == 0 || marks[depth - 1] != (word & 2 ? CT_BY_SCOPE : CT_BY_HAND))
+        if (word & 1) {
+            uint64_t ticks = ((word >> 2) - clock.from.tick) & END_TICK_MASK;
+
+            if (ticks >= clock.span || depth == 0 ||
+                marks[depth - 1] != (word & 2 ? CT_BY_SCOPE : CT_BY_HAND))
                 break;
-            set_plain(out, CT_END, last = time, open[--depth - hidden].site, number, thread);
+            last = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + 1);
+            set_plain(out, CT_END, last, open[--depth - hidden].site, number, thread);
             at++;
             continue;
         }
 
         const struct ct_recent_site *site = ct_site_cache_slot(&drain->sites, word);
-        const uint32_t site_number = site->number;
 
         /* That leaves a scope or a begin, of a site that is at hand. */
         if ((word & ~(uint64_t)CACTUS_TRACE_IS_BEGIN_) != site->address || depth >= limit)
             break;
-        set_plain(out, CT_BEGIN, last = time, site_number, number, thread);
-        set_plain(&open[depth - hidden], CT_BEGIN, time, site_number, number, thread);
+
+        const uint32_t site_number = site->number;
+        uint64_t ticks = at[1] - clock.from.tick;
+
+        if (ticks >= clock.span)
+            break;
+        CT_PREFETCH(at, 0); /* another core wrote the ring */
+        last = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + 1);
+        set_plain(out, CT_BEGIN, last, site_number, number, thread);
+        set_plain(&open[depth - hidden], CT_BEGIN, last, site_number, number, thread);
         marks[depth++] = word & CACTUS_TRACE_IS_BEGIN_ ? CT_BY_HAND : CT_BY_SCOPE;
-        begins++;
         at += 2;
     }
+    /* Of the events, the begins outnumber the ends by what the depth has gained. */
+    drain->totals.events +=
+        ((size_t)(out - batch->events) - batch->count + depth - stack->depth) / 2;
     batch->count = (size_t)(out - batch->events);
     track->time = last;
     track->depth = depth - hidden;
     stack->depth = depth;
-    drain->totals.events += begins;
     return at;
 }
 

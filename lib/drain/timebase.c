@@ -74,7 +74,7 @@ void ct_timebase_advance(struct ct_timebase *timebase, struct ct_anchor now)
         timebase->rate_from = now;
         return;
     }
-    timebase->span = ticks;
+    timebase->span = ticks >> CT_SCALE_BITS ? 0 : ticks; /* a day or more since the last pass */
     timebase->scale = slope(timebase->from, now);
     if (!trust_rate) {
         timebase->rate_from = timebase->from;

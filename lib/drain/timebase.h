@@ -34,9 +34,10 @@ struct ct_anchor ct_anchor_now(void);
 void ct_timebase_reset(struct ct_timebase *timebase, struct ct_anchor now);
 void ct_timebase_advance(struct ct_timebase *timebase, struct ct_anchor now);
 
+/* `ticks` is within a span. Taking just the product's high half spares a slow shift. */
 CT_INLINE uint64_t ct_scale(uint64_t ticks, uint64_t scale)
 {
-    return (uint64_t)((ct_u128)ticks * scale >> CT_SCALE_BITS);
+    return (uint64_t)((ct_u128)(ticks << (64 - CT_SCALE_BITS)) * scale >> 64);
 }
 
 /* Any tick. The result is never after the last reading. */

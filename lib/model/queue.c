@@ -75,10 +75,11 @@ size_t ct_queue_put_plain(struct ct_queue *queue, const struct ct_event *events,
 
     if (most == 0)
         return 0;
-    while (done < most && !events[done].length && events[done].kind > CT_TRACK_END)
-        done++;
-    /* One large copy spares the fetch of lines that the other thread read last. */
-    memcpy(&block->events[block->count], events, done * sizeof *events);
+    for (struct ct_event *out = &block->events[block->count];
+         done < most && !events[done].length && events[done].kind > CT_TRACK_END; done++) {
+        CT_PREFETCH(out, 1);
+        *out++ = events[done];
+    }
     block->count += done;
     return done;
 }

@@ -221,8 +221,7 @@ static CT_NOINLINE size_t put_plain_spans(struct ct_encoder *encoder, const stru
         uint64_t gap = event->time - clock;
         uint32_t step = CT_STEP_END;
 
-        __builtin_prefetch(
-            (const void *)((uintptr_t)event + 1024)); /* another core has just written them */
+        CT_PREFETCH(event, 0); /* another core has just written them */
         if (tail_of(event) == plain_end && top > bottom && !top[-1].length) {
             top--;
             *steps++ = CT_STEP_END;
