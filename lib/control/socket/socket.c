@@ -36,6 +36,7 @@ struct ct_socket {
     uint64_t rest_until;
     bool has_thread;
     struct ct_thread thread;
+    pthread_mutex_t opening; /* init holds it while it serves in the thread's place */
     struct connection connections[CONNECTIONS_MAX];
 };
 
@@ -151,6 +152,8 @@ static void serve(void *argument)
     struct ct_socket *socket = argument;
     bool resting;
 
+    pthread_mutex_lock(&socket->opening);
+    pthread_mutex_unlock(&socket->opening);
     do
         resting = ct_now() < socket->rest_until;
     while (step(socket, socket->thread.hurry_bell, resting ? -1 : socket->listener,
@@ -229,6 +232,29 @@ static int open_door(struct ct_socket *socket, struct ct_word directory, struct 
     return 0;
 }
 
+/* The thread comes first: a subscriber may take the memory that it needs, and could never leave. */
+static int set_up(struct ct_socket *socket, const char *launcher, struct ct_error *error)
+{
+    const struct ct_settings *settings = &socket->session->settings;
+
+    pthread_mutex_lock(&socket->opening);
+
+    int code = ct_thread_start(&socket->thread, "cactus-control", serve, socket, error);
+
+    socket->has_thread = code == 0;
+    if (code == 0 && launcher)
+        call_on_launcher(socket, launcher);
+    if (code == 0 && settings->control)
+        code = open_door(socket, settings->control_directory, error);
+
+    bool has_work = socket->listener >= 0 || count_connections(socket, false);
+
+    pthread_mutex_unlock(&socket->opening);
+    if (!has_work)
+        ct_socket_stop(socket);
+    return code;
+}
+
 struct ct_socket *ct_socket_open(struct ct_session *session)
 {
     const struct ct_settings *settings = &session->settings;
@@ -242,20 +268,9 @@ struct ct_socket *ct_socket_open(struct ct_session *session)
     socket->listener = socket->venue.fd = -1;
     for (size_t i = 0; i < CONNECTIONS_MAX; i++)
         socket->connections[i].fd = -1;
-    if (launcher)
-        call_on_launcher(socket, launcher);
-
-    int code = settings->control ? open_door(socket, settings->control_directory, &error) : 0;
-
-    if (socket->listener >= 0 || count_connections(socket, false)) {
-        socket->has_thread =
-            ct_thread_start(&socket->thread, "cactus-control", serve, socket, &error) == 0;
-        code = socket->has_thread ? code : -EAGAIN;
-    }
-    if (code && settings->control_directory.length)
+    pthread_mutex_init(&socket->opening, NULL);
+    if (set_up(socket, launcher, &error) && settings->control_directory.length)
         ct_message("CACTUS_TRACE_CONTROL: %s; going on without a control socket", error.text);
-    if (!socket->has_thread)
-        ct_socket_stop(socket);
     return socket;
 }
 

@@ -26,11 +26,11 @@ static int make_relay(struct ct_session *session, struct ct_file *file, struct c
 {
     struct ct_relay_options options = ct_session_relay_options(session, "a subscriber");
 
-    for (options.quiet = true;; options.bytes /= 4) {
+    for (options.quiet = true;; options.bytes /= 2) {
         struct ct_sink *sink = ct_ctrace_sink(file);
         int code = sink ? ct_relay_new(relay, sink, &options, error) : CT_FAIL_MEMORY(error);
 
-        if ((code != -ENOMEM && code != -EAGAIN) || options.bytes / 4 < BUFFER_MIN)
+        if ((code != -ENOMEM && code != -EAGAIN) || options.bytes / 2 < BUFFER_MIN)
             return code;
     }
 }
