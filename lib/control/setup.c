@@ -21,13 +21,14 @@ static void free_text(void *text)
 
 static void create_key(void)
 {
-    has_key = pthread_key_create(&text_key, free_text) == 0;
+    /* Pairs with the acquire in delete_key(), which any thread may reach. */
+    __atomic_store_n(&has_key, pthread_key_create(&text_key, free_text) == 0, __ATOMIC_RELEASE);
 }
 
 /* A module that holds the static library may be unloaded while threads live on. */
 __attribute__((destructor(101))) static void delete_key(void)
 {
-    if (has_key)
+    if (__atomic_load_n(&has_key, __ATOMIC_ACQUIRE))
         pthread_key_delete(text_key);
 }
 

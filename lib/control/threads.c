@@ -36,13 +36,14 @@ static void on_thread_exit(void *round)
 
 static void create_key(void)
 {
-    key_error = pthread_key_create(&exit_key, on_thread_exit);
+    /* Pairs with the acquire in delete_key(), which any thread may reach. */
+    __atomic_store_n(&key_error, pthread_key_create(&exit_key, on_thread_exit), __ATOMIC_RELEASE);
 }
 
 /* A module that holds the static library may be unloaded while threads live on. */
 __attribute__((destructor(101))) static void delete_key(void)
 {
-    if (key_error == 0)
+    if (__atomic_load_n(&key_error, __ATOMIC_ACQUIRE) == 0)
         pthread_key_delete(exit_key);
 }
 
