@@ -2,12 +2,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "base/heap.h"
 #include "base/lock.h"
 
+/* As the signal for O_ASYNC, which is never set, it tells our descriptors from the host's. */
+#define MARK SIGSTKFLT
+
+static bool cannot_mark; /* atomic and relaxed: it guards no other data */
 static int *kept;
 static size_t kept_count;
 static size_t kept_capacity;
@@ -17,6 +22,16 @@ static int give_up(int fd, int code)
     close(fd);
     errno = code;
     return -1;
+}
+
+bool ct_fd_is_ours(int fd)
+{
+    int saved = errno;
+    int mark = fcntl(fd, F_GETSIG);
+    bool refused = mark < 0 && errno != EBADF; /* by a sandbox */
+
+    errno = saved;
+    return mark == MARK || refused || __atomic_load_n(&cannot_mark, __ATOMIC_RELAXED);
 }
 
 int ct_fd_keep(int fd)
@@ -31,6 +46,8 @@ int ct_fd_keep(int fd)
         close(fd);
         fd = moved;
     }
+    if (fcntl(fd, F_SETSIG, MARK) != 0 || fcntl(fd, F_GETSIG) != MARK)
+        __atomic_store_n(&cannot_mark, true, __ATOMIC_RELAXED);
     ct_lock(CT_LOCK_DESCRIPTORS);
     bool listed = CT_RESERVE(kept, kept_capacity, kept_count + 1);
     if (listed)
@@ -58,7 +75,8 @@ void ct_fd_close(int *fd)
 void ct_fd_close_all(void)
 {
     while (kept_count)
-        close(kept[--kept_count]);
+        if (ct_fd_is_ours(kept[--kept_count]))
+            close(kept[kept_count]);
 }
 
 int ct_bell_open(void)
@@ -68,7 +86,8 @@ int ct_bell_open(void)
 
 void ct_bell_ring(int bell)
 {
-    eventfd_write(bell, 1);
+    if (ct_fd_is_ours(bell))
+        eventfd_write(bell, 1);
 }
 
 void ct_bell_clear(int bell)

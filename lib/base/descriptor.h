@@ -5,11 +5,15 @@
 #ifndef CT_BASE_DESCRIPTOR_H
 #define CT_BASE_DESCRIPTOR_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
 /* Wraps the call that opens one with close-on-exec. Returns the number to use, or -1 with errno. */
 int ct_fd_keep(int fd);
+
+/* False if the host has closed it, and perhaps used its number again. Safe in a signal handler. */
+bool ct_fd_is_ours(int fd);
 
 /* Closes it if it is open, and sets it to -1. */
 void ct_fd_close(int *fd);

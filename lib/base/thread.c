@@ -15,7 +15,8 @@
 
 static __thread struct ct_thread *self __attribute__((tls_model("initial-exec")));
 
-static unsigned running; /* atomic and relaxed: only a count */
+static unsigned running;  /* atomic and relaxed: only a count */
+static bool said_cut_off; /* likewise */
 
 static void *enter(void *argument)
 {
@@ -37,6 +38,7 @@ unsigned ct_thread_count(void)
 void ct_threads_forget(void)
 {
     __atomic_store_n(&running, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&said_cut_off, false, __ATOMIC_RELAXED);
 }
 
 /* glibc takes the host's thread-local variables out of each stack. */
@@ -175,12 +177,50 @@ struct ct_thread *ct_thread_self(void)
     return self;
 }
 
+bool ct_thread_is_cut_off(const struct ct_thread *thread)
+{
+    if (ct_fd_is_ours(thread->hurry_bell))
+        return false;
+    if (!__atomic_exchange_n(&said_cut_off, true, __ATOMIC_RELAXED))
+        ct_message(CT_CUT_OFF);
+    return true;
+}
+
+static void set_idle(bool idle)
+{
+    /* Pairs with the load in ct_thread_await_rest(), which then sees all its work. */
+    __atomic_store_n(&self->idle, idle, __ATOMIC_SEQ_CST);
+}
+
+void ct_thread_await_rest(const struct ct_thread *thread)
+{
+    while (!__atomic_load_n(&thread->idle, __ATOMIC_SEQ_CST))
+        poll(NULL, 0, 1);
+}
+
+/* For good: any number that it holds may now be a file of the host's. */
+static void rest_if_cut_off(void)
+{
+    set_idle(false);
+    if (!ct_thread_is_cut_off(self))
+        return;
+    set_idle(true);
+    for (;;)
+        pause();
+}
+
 int ct_idle(struct pollfd *fds, size_t count, uint64_t deadline, const sigset_t *signals)
 {
     uint64_t now = ct_now();
     struct timespec timeout = ct_timespec(deadline > now ? deadline - now : 0);
+
+    if (self)
+        set_idle(true);
+
     int ready = ppoll(fds, count, deadline == CT_NEVER ? NULL : &timeout, signals);
 
+    if (self)
+        rest_if_cut_off();
     return ready < 0 ? -errno : ready;
 }
 

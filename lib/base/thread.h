@@ -19,6 +19,7 @@ struct ct_thread {
     uint64_t patience;      /* atomic, like the next; see ct_thread_hurry_if_stuck() */
     uint64_t latest;
     bool gave_up;
+    bool idle; /* atomic; in ct_idle() */
     void (*run)(void *);
     void *argument;
     char name[16];
@@ -49,6 +50,12 @@ struct ct_thread *ct_thread_self(void);
 /* How many are running. The second is for the child of a fork, which has none. */
 unsigned ct_thread_count(void);
 void ct_threads_forget(void);
+
+#define CT_CUT_OFF "the program has closed the library's descriptors, so tracing has ended for good"
+
+/* Whether that is so, which it says once. Such a thread never returns from ct_idle(). */
+bool ct_thread_is_cut_off(const struct ct_thread *thread);
+void ct_thread_await_rest(const struct ct_thread *thread);
 
 #define CT_WAIT_MAX 16
 

@@ -31,6 +31,15 @@ static bool is_stray_child(void)
     return process && process != getpid();
 }
 
+/* Its threads can then be neither woken nor trusted, so it is left as it is. */
+static bool session_is_cut_off(void)
+{
+    if (!session || !ct_drain_thread_is_cut_off())
+        return false;
+    ct_units_switch(false, CT_PRINT_NOTHING);
+    return true;
+}
+
 static void shut_down(bool at_exit)
 {
     struct ct_setup setup;
@@ -38,9 +47,10 @@ static void shut_down(bool at_exit)
     if (is_stray_child() || !ct_setup_enter(&setup))
         return;
     pthread_rwlock_wrlock(&session_lock);
-    if (session)
+    if (session && !session_is_cut_off()) {
         ct_session_close(session, at_exit);
-    session = NULL;
+        session = NULL;
+    }
     if (at_exit)
         ct_toggle_disarm();
     else
@@ -119,6 +129,8 @@ static int init(const struct cactus_trace_options *options, struct ct_error *err
     static bool exits_early;
     struct ct_settings settings;
 
+    if (session_is_cut_off())
+        return CT_FAIL(error, EBADF, CT_CUT_OFF);
     if (session)
         return CT_FAIL(error, EALREADY, "cactus_trace_init has been called already");
 
@@ -211,7 +223,9 @@ static int act(enum action action)
     if (!ct_setup_enter(&setup))
         return -EDEADLK;
     pthread_rwlock_rdlock(&session_lock);
-    if (session && action == FLUSH)
+    if (session_is_cut_off())
+        code = CT_FAIL(&setup.error, EBADF, CT_CUT_OFF);
+    else if (session && action == FLUSH)
         code = ct_session_flush(session, &setup.error);
     else if (session)
         code = ct_session_switch(session, action == START, &setup.error);

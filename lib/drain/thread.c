@@ -147,12 +147,23 @@ void ct_drain_thread_stop(void)
     close_bell();
 }
 
+bool ct_drain_thread_is_cut_off(void)
+{
+    return __atomic_load_n(&bell, __ATOMIC_SEQ_CST) >= 0 && ct_thread_is_cut_off(&self.thread);
+}
+
 void ct_drain_thread_run(ct_errand *errand, void *argument)
 {
     struct request request = {.errand = errand, .argument = argument};
     struct request **link = &mailbox.first;
 
     pthread_mutex_lock(&mailbox.mutex);
+    if (mailbox.running && !ct_fd_is_ours(self.thread.hurry_bell)) {
+        pthread_mutex_unlock(&mailbox.mutex);
+        ct_thread_await_rest(&self.thread);
+        pthread_mutex_lock(&mailbox.mutex);
+        mailbox.running = false;
+    }
     if (mailbox.running) {
         while (*link)
             link = &(*link)->next;

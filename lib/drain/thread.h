@@ -21,6 +21,9 @@ void ct_drain_thread_run(ct_errand *errand, void *argument);
 /* The errand ct_drain_sweep(), if there is a drain. */
 void ct_drain_thread_sweep(void);
 
+/* See ct_thread_is_cut_off(). Errands then run as if there were no thread. */
+bool ct_drain_thread_is_cut_off(void);
+
 /* Safe in a signal handler, at any time. */
 void ct_drain_thread_wake(void);
 

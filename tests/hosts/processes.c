@@ -81,3 +81,20 @@ Test(processes, fork_and_exec_inherit_no_blocked_signal)
     cr_assert_eq(reported(exec("fork"), "blocked"), 0);
     assert_count(load_trace("trace.json"), "parent", 1);
 }
+
+Test(processes, closing_every_descriptor_ends_tracing_and_harms_nothing)
+{
+    for (const char *const *start = CT_LIST("CACTUS_TRACE_START=on", "CACTUS_TRACE_START=off");
+         *start; start++) {
+        for (const char *const *then = CT_LIST("leave", "reuse"); *then; then++) {
+            struct ct_child *child = run_host(.argv = CT_LIST(host("processes"), "close", *then),
+                                              .env = CT_LIST(TO_FILE, SMALL, *start));
+
+            cr_assert_eq(ct_test_count(child->err, "has closed the library's"), 1, "%s",
+                         child->err);
+            cr_assert_lt(reported(child, "cpu_ms"), 30);
+        }
+    }
+    ct_shell("test -e own && test ! -s own");
+    assert_count(load_open_trace("trace.json"), "parent", 1);
+}

@@ -124,6 +124,37 @@ static void daemonise(const char *unused)
     _exit(0);
 }
 
+static bool library_sleeps(void)
+{
+    int tids[LIST_MAX];
+
+    for (int i = threads_named("cactus-", tids); i-- > 0;)
+        if (*status_text(tids[i], "State:") != 'S')
+            return false;
+    return true;
+}
+
+/* Its own file then gets every number that the library had. */
+static void close_everything(const char *then)
+{
+    skip_unless(!CT_WITH_SANITIZER, "to close descriptors in use is a race, and loses its log");
+    begin();
+    REQUIRE(cactus_trace_flush() == 0);
+    AWAIT(library_sleeps());
+    close_range(3, ~0U, 0);
+    for (int i = 0; i < 40 && is(then, "reuse"); i++)
+        REQUIRE(open("own", O_WRONLY | O_CREAT | O_CLOEXEC, 0600) >= 0);
+    CACTUS_TRACE_INSTANT("lost");
+    kill(getpid(), SIGUSR1);
+
+    clock_t before = clock();
+
+    nap(300);
+    report("cpu_ms", (clock() - before) * 1000 / CLOCKS_PER_SEC);
+    REQUIRE(cactus_trace_flush() == -EBADF && !cactus_trace_is_on());
+    REQUIRE(cactus_trace_thread_register("main", 65536) == 0);
+}
+
 static void after_exec(const char *unused)
 {
     (void)unused;
@@ -151,4 +182,4 @@ static void exec(const char *how)
 }
 
 SCENARIOS({"fork", fork_many}, {"clone", clone_and_exit}, {"daemon", daemonise}, {"exec", exec},
-          {"after-exec", after_exec})
+          {"close", close_everything}, {"after-exec", after_exec})
