@@ -104,7 +104,9 @@ struct ct_sink *ct_ctrace_sink(struct ct_file *file)
     };
     struct ctrace *ctrace = ct_alloc(sizeof *ctrace);
 
-    if (!ctrace || !(ctrace->encoder = ct_encoder_new(CT_BLOCK_TARGET_MAX))) {
+    /* A subscriber comes unasked, and must fit even where the program has locked its memory. */
+    if (!ctrace ||
+        !(ctrace->encoder = ct_encoder_new(file->socket ? 16 * CT_KIB : CT_BLOCK_TARGET_MAX))) {
         ct_free(ctrace);
         return NULL;
     }
