@@ -50,7 +50,10 @@ test-programs: $(NEEDS_tests/proof)
 SYSROOT := $(abspath $(CACHE))/sysroot-arm64
 SYSROOT_PACKAGES = $(filter lib%-dev zlib%-dev,$(PACKAGES_LIB) $(PACKAGES_BUILD) $(PACKAGES_TEST)) \
                    libstdc++6
-CROSS_TESTS := api base proof
+# Not install, sinks/lttng and tools/report, which are about this machine's tools.
+CROSS_TESTS := api base control examples fleet harness hosts model proof \
+  $(addprefix sinks/,chrome ctrace perfetto tracy) \
+  $(addprefix tools/,check cli convert diff input merge sql stats)
 CROSS_BUILD := $(BUILD)/aarch64
 cross_make = $(MAKE) BUILD=$(CROSS_BUILD) CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
   CPPFLAGS=--sysroot=$(SYSROOT) LDFLAGS=--sysroot=$(SYSROOT)
