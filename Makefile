@@ -35,6 +35,7 @@ help:
 	@echo 'make deps GOAL  install the Debian packages that GOAL lacks, then make it'
 	@echo 'make demo       trace the example controller; also demo-tracy, -lttng, -flight and -multi'
 	@echo 'make test       run the tests          [ONLY=DIR] [FILTER=suite/name*] [SANITIZE=thread]'
+	@echo 'make test-aarch64  the same, cross-built and under qemu-user'
 	@echo 'make bench      run the benchmarks     [ONLY=NAME]'
 	@echo 'make install    or uninstall           [PREFIX=/usr/local] [LIBDIR=...] [DESTDIR=...]'
 	@echo 'make dist       a source tarball'
