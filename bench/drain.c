@@ -12,10 +12,9 @@
 #define SPANS 2000000
 #define QUIET_SECONDS 4
 
-/* The same lines as ours, one call each, into the same file system. */
-static double fprintf_ns_per_span(void)
+/* The same lines as ours, one call each. */
+static double fprintf_ns_per_span(const char *path)
 {
-    const char *path = ct_bench_scratch("fprintf.json");
     FILE *file = fopen(path, "we");
     uint64_t time = ct_now();
     uint64_t before = ct_bench_thread_cpu_ns();
@@ -30,10 +29,7 @@ static double fprintf_ns_per_span(void)
     if (!file || fclose(file) != 0)
         ct_bench_fail("cannot write %s", path);
 
-    uint64_t spent = ct_bench_thread_cpu_ns() - before;
-
-    unlink(path);
-    return (double)spent / SPANS;
+    return (double)(ct_bench_thread_cpu_ns() - before) / SPANS;
 }
 
 /* CPU time of the library's threads while `spans` are recorded at that rate. */
@@ -71,8 +67,16 @@ static uint64_t wake_ups_of_others(void)
 
 int main(void)
 {
-    /* The first writer to take fresh pages for the file cache pays more, above all in a VM. */
-    fprintf_ns_per_span();
+    ct_bench_begin(NULL, (struct cactus_trace_options){0});
+
+    double ours_alone = library_ns(SPANS, 1000000) / SPANS;
+
+    ct_bench_end();
+
+    /* Neither file is removed before both are written, so both take fresh pages for their cache. */
+    double plain_alone = fprintf_ns_per_span("/dev/null");
+    double plain = fprintf_ns_per_span(ct_bench_scratch("fprintf.json"));
+
     ct_bench_begin("drain.json", (struct cactus_trace_options){0});
 
     double ours = library_ns(SPANS, 1000000) / SPANS;
@@ -87,12 +91,14 @@ int main(void)
     wake_ups = wake_ups_of_others() - wake_ups;
     ct_bench_end();
 
-    double plain = fprintf_ns_per_span();
-
     ct_bench_title("The drain and its output thread, into JSON with the default settings");
     ct_bench_row("CPU a span at a million a second, none dropped", ours, "ns");
     ct_bench_row("a plain fprintf writer", plain, "ns");
+    ct_bench_row("ours into /dev/null", ours_alone, "ns");
+    ct_bench_row("fprintf into /dev/null", plain_alone, "ns");
     ct_bench_ratio("ours / fprintf", ours, plain, CT_BENCH_AT_MOST, 0.2);
+    ct_bench_ratio("the same without the file system", ours_alone, plain_alone, CT_BENCH_AT_MOST,
+                   0.2);
     ct_bench_target("share of a core at 20,000 spans a second", percent, "%", CT_BENCH_AT_MOST, 1);
     ct_bench_target("wake-ups in 2 s with tracing off", (double)wake_ups, "", CT_BENCH_AT_MOST, 0);
     return 0;

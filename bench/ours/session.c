@@ -1,5 +1,6 @@
 #include "ours/session.h"
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,7 +23,8 @@ static void on_message(const char *message, void *unused)
 void ct_bench_begin(const char *output, struct cactus_trace_options options)
 {
     options.size = sizeof options;
-    options.output = path = ct_bench_scratch(output);
+    path = output ? ct_bench_scratch(output) : NULL;
+    options.output = path ? path : "chrome:/dev/null";
     cactus_trace_set_message_handler(on_message, NULL);
     ct_bench_pin(0);
     if (cactus_trace_init(&options) != 0 || cactus_trace_thread_register("loop", 0) != 0)
@@ -31,9 +33,16 @@ void ct_bench_begin(const char *output, struct cactus_trace_options options)
 
 void ct_bench_end(void)
 {
+    sigset_t toggle;
+
     cactus_trace_shutdown();
     ct_bench_unpin();
-    unlink(path);
+    /* Registering blocked it, and LTTng's daemon would inherit that and never report ready. */
+    sigemptyset(&toggle);
+    sigaddset(&toggle, SIGUSR1);
+    pthread_sigmask(SIG_UNBLOCK, &toggle, NULL);
+    if (path)
+        unlink(path);
     if (atomic_load(&troubled))
         ct_bench_fail("this run lost events or went wrong, so it does not count");
 }

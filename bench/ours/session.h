@@ -6,7 +6,7 @@
 
 #include "support/loop.h"
 
-/* `output` is a file name in the scratch directory; other settings come from `options`. */
+/* `output` is a file name in the scratch directory, or NULL for JSON into /dev/null. */
 void ct_bench_begin(const char *output, struct cactus_trace_options options);
 
 /* Shuts down and removes the file. A run that dropped events doesn't count, and ends the program.

@@ -35,7 +35,8 @@ static bool starts_with(const struct ct_bytes *bytes, const char *text, size_t l
 static bool is_text(const struct ct_bytes *bytes)
 {
     for (size_t i = 0; i < bytes->head_length; i++)
-        if ((unsigned char)bytes->head[i] < ' ' && !memchr("\t\n\r", bytes->head[i], 3))
+        if ((unsigned char)bytes->head[i] < ' ' &&
+            (!bytes->head[i] || !strchr("\t\n\r", bytes->head[i])))
             return false;
     return true;
 }

@@ -39,7 +39,7 @@ static bool measure(struct measuring *self, const struct ct_event *event)
 {
     if (event->kind == CT_PROGRESS)
         return true;
-    if (!CT_RESERVE(self->tracks, self->count, event->track + 1))
+    if (!CT_RESERVE(self->tracks, self->count, (size_t)event->track + 1) || !self->tracks)
         return false;
 
     struct track *track = &self->tracks[event->track];

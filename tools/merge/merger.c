@@ -206,6 +206,7 @@ static int run(struct ct_merger *merger, size_t place, struct ct_error *error)
     struct ct_due rival = runner_up(&merger->waiting);
     int code;
 
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a place that waits has a source */
     if (source->next == source->end &&
         (code = ct_source_refill(source, merger->overdue, error)) <= 0)
         return code ? code : DRY;

@@ -76,10 +76,10 @@ static bool as_marker(struct ct_builder *builder, const char *name)
 
 static bool as_log(struct ct_builder *builder, const struct ct_json_value *message)
 {
-    for (uint8_t level = 0; level < CT_LEVEL_COUNT; level++) {
+    for (unsigned level = 0; level < CT_LEVEL_COUNT; level++) {
         if (strcmp(arg(builder, "level")->text, ct_level_name(level)) == 0) {
             builder->record.kind = CT_LOG;
-            builder->record.flags = level;
+            builder->record.flags = (uint8_t)level;
             builder->source.category = "";
             ct_builder_name(builder, "%s");
             ct_builder_set_text(builder, message->text, message->length);
