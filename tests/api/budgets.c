@@ -98,7 +98,7 @@ Test(sched, an_overrun_says_how_long_it_blocked_and_how_often_it_faulted)
     json_t *trace = ct_trace_end();
     json_t *overrun = last_overrun(trace);
 
-    cr_assert_gt(field(overrun, "blocked_ns") + field(overrun, "preempted_ns"), 9 * CT_MS);
+    cr_assert_gt(field(overrun, "blocked_ns") + field(overrun, "preempted_ns"), 9000000);
     cr_assert_gt(field(overrun, "blocked_ns"), 0);
     cr_assert_leq(field(overrun, "blocked_ns") + field(overrun, "preempted_ns"),
                   field(overrun, "elapsed_ns"));
@@ -143,7 +143,7 @@ Test(sched, an_overrun_says_how_long_it_was_preempted)
 
     json_t *trace = ct_trace_end();
 
-    cr_assert_gt(field(last_overrun(trace), "preempted_ns"), 4 * CT_MS);
+    cr_assert_gt(field(last_overrun(trace), "preempted_ns"), 4000000);
     ct_assert_contains(ct_trace_outline(trace, "main (off CPU)"), "preempted");
 }
 

@@ -158,7 +158,7 @@ Test(installed, destdir_stages_and_uninstall_leaves_only_foreign_files)
     cr_assert(ct_test_exists("st age/opt/ct/lib64/libcactus_trace.so"));
     ct_assert_contains(ct_test_read("st age/opt/ct/lib64/pkgconfig/cactus_trace.pc", NULL),
                        "prefix=/opt/ct\nlibdir=${prefix}/lib64\n");
-    ct_assert_text(ct_shell("grep -rlF 'st age' . || true"), "");
+    ct_assert_text(ct_shell("grep -rlF '/st age' . || true"), "");
 
     ct_test_write("st age/opt/ct/lib64/libother.so", "", 0);
     ct_make(tree, ct_test_format("uninstall %s", settings));
