@@ -9,7 +9,7 @@ static void put_overrun(struct ct_drain *drain, const struct ct_event *begin,
 
     /* Just before the end, which keeps its own time. */
     if (!(flags & CT_STILL_OPEN))
-        event.time--;
+        event.time -= CT_END_GAP;
     event.site = begin->site;
     event.thread = reader ? reader->thread : begin->track;
     ct_sched_explain(drain, reader, begin, &overrun);

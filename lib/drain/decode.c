@@ -62,7 +62,7 @@ read_plain_spans(struct ct_drain *drain, const struct ct_reader *reader, const u
             if (ticks >= clock.span || depth == 0 ||
                 marks[depth - 1] != (word & 2 ? CT_BY_SCOPE : CT_BY_HAND))
                 break;
-            last = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + 1);
+            last = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + CT_END_GAP);
             set_plain(out, CT_END, last, open[--depth - hidden].site, number, thread);
             at++;
             continue;

@@ -13,6 +13,9 @@
 /* How far one core's counter may lag another's. A marker waits this long for its cause. */
 #define CT_SKEW (10 * CT_US)
 
+/* Perfetto may read a duration in JSON 1 ns short, which must not push the last child out. */
+#define CT_END_GAP 2
+
 enum ct_misuse {
     CT_END_WITHOUT_BEGIN,
     CT_SPAN_NEVER_ENDED,
@@ -135,7 +138,7 @@ static inline struct ct_event ct_reader_event(const struct ct_drain *drain,
                                               const struct ct_reader *reader, enum ct_kind kind,
                                               uint64_t time)
 {
-    uint64_t earliest = ct_track_of(drain, reader->track)->time + 1;
+    uint64_t earliest = ct_track_of(drain, reader->track)->time + (kind == CT_END ? CT_END_GAP : 1);
     struct ct_event event = ct_event_at(kind, reader->track, CT_MAX(time, earliest));
 
     event.thread = reader->thread;

@@ -1,9 +1,11 @@
 /* A real program's trace, written as Perfetto and as Chrome JSON at once. */
+#include <stdlib.h>
+
 #include "sinks/perfetto/fixture.h"
 
 /* On a busy machine the drain may also see the late span before its end. */
 #define SLICES "(select * from slice where " ARG("still_open") " is null order by ts, depth) slice "
-#define TIMES "select ts, dur, depth, name from slice order by ts, depth, name"
+#define TIMES "select dur, ts, depth, name from slice order by ts, depth, name"
 #define COUNTERS "select ts, value from counter order by ts"
 
 static void run_scenario(void)
@@ -11,6 +13,22 @@ static void run_scenario(void)
     ct_assert_status(ct_run(.argv = CT_LIST(ct_test_built("tests/programs/scenario")),
                             .env = CT_LIST("CACTUS_TRACE_OUTPUT=perfetto:" TRACE ",trace.json")),
                      0);
+}
+
+/* Perfetto reads a duration in JSON through a double, and may come out a nanosecond short. */
+static void assert_same_slices(const char *exact, const char *json)
+{
+    cr_assert_eq(ct_test_count(exact, "\n"), ct_test_count(json, "\n"));
+    while (*exact) {
+        char *rest, *json_rest;
+        long long short_by = strtoll(exact, &rest, 10) - strtoll(json, &json_rest, 10);
+        size_t length = strcspn(rest, "\n") + 1;
+
+        cr_assert((short_by == 0 || short_by == 1) && strncmp(rest, json_rest, length) == 0,
+                  "%.80s\nis not\n%.80s", exact, json);
+        exact = rest + length;
+        json = json_rest + length;
+    }
 }
 
 Test(perfetto, shows_the_scenario)
@@ -66,7 +84,7 @@ Test(perfetto, shows_the_scenario)
     ct_assert_text(rows[2], "big|9007199254740992\ncount|-1,0,1\nlevel|0.1,1.1,2.1\n");
     ct_assert_text(rows[3], "send|receive\nreceive|done\n");
     ct_assert_text(rows[4], "scenario|tests/programs/scenario.c|worker\n");
-    ct_assert_text(rows[5], json[0]);
+    assert_same_slices(rows[5], json[0]);
     ct_assert_text(rows[6], json[1]);
     assert_well_framed(TRACE);
 }
