@@ -1,6 +1,7 @@
 /*
  * Private: all that the inline code and the library share. Any change to it needs a new
- * CACTUS_TRACE_ABI_, which the library checks as each source file attaches.
+ * CACTUS_TRACE_ABI_, which each source file passes as it attaches. The library goes on accepting
+ * every released ABI, side by side in one process; tests/compat holds it to that.
  */
 #ifndef CACTUS_TRACE_ABI_H
 #define CACTUS_TRACE_ABI_H

@@ -134,10 +134,8 @@ static int init(const struct cactus_trace_options *options, struct ct_error *err
     if (session)
         return CT_FAIL(error, EALREADY, "cactus_trace_init has been called already");
 
-    int code = ct_units_check(error);
+    int code = ct_settings_read(&settings, options, error);
 
-    if (code == 0)
-        code = ct_settings_read(&settings, options, error);
     if (code == 0)
         code = ct_session_open(&session, &settings, error);
     if (code)

@@ -9,10 +9,6 @@
 #include "record/clock.h"
 #include "record/producer.h"
 
-#define MISMATCH                                                                                   \
-    "part of this program was compiled against a cactus_trace header with ABI %u, but the "        \
-    "library has ABI %u: rebuild it with the header that belongs to this library"
-
 /* All under CT_LOCK_UNITS. */
 static struct cactus_trace_unit_ *units;
 static char *categories;
@@ -20,8 +16,7 @@ static bool tracing;
 static bool switching;
 static bool ever_opened;
 static int32_t print_level = CT_PRINT_NOTHING;
-static uint32_t refused_abi;
-static bool refused;
+static bool reported_unknown_abi;
 
 struct ct_word ct_category_name(const char *category)
 {
@@ -97,22 +92,31 @@ static void set_all_gates(void)
         set_gates(unit);
 }
 
+/* Every ABI that was ever released stays accepted, whichever one today's header has. */
+static bool is_known_abi(uint32_t abi)
+{
+    return abi >= 1 && abi <= CACTUS_TRACE_ABI_;
+}
+
 void ct_unit_attach(struct cactus_trace_unit_ *unit, uint32_t abi)
 {
+    bool report = false;
+
     ct_lock(CT_LOCK_UNITS);
-    bool first_refusal = abi != CACTUS_TRACE_ABI_ && !refused;
-    if (abi == CACTUS_TRACE_ABI_) {
+    if (is_known_abi(abi)) {
         unit->calls = &ct_calls;
         unit->next = units;
         units = unit;
         set_gates(unit);
     } else {
-        refused = true;
-        refused_abi = abi;
+        report = !reported_unknown_abi;
+        reported_unknown_abi = true;
     }
     ct_unlock(CT_LOCK_UNITS);
-    if (first_refusal)
-        ct_message(MISMATCH, abi, CACTUS_TRACE_ABI_);
+    if (report)
+        ct_message("part of this program is not traced: its cactus_trace header has ABI %u, and "
+                   "the newest that this library knows is %u; upgrade the library",
+                   abi, CACTUS_TRACE_ABI_);
 }
 
 bool ct_unit_detach(struct cactus_trace_unit_ *unit)
@@ -130,14 +134,6 @@ bool ct_unit_detach(struct cactus_trace_unit_ *unit)
     }
     ct_unlock(CT_LOCK_UNITS);
     return was_open;
-}
-
-int ct_units_check(struct ct_error *error)
-{
-    ct_lock(CT_LOCK_UNITS);
-    int code = refused ? CT_FAIL(error, ELIBBAD, MISMATCH, refused_abi, CACTUS_TRACE_ABI_) : 0;
-    ct_unlock(CT_LOCK_UNITS);
-    return code;
 }
 
 /*

@@ -9,14 +9,11 @@
 
 #define CT_PRINT_NOTHING INT32_MAX
 
-/* Refuses, with a message, a unit that was built against another ABI. */
+/* A unit of an unknown ABI is not touched, so its gates stay closed. The first draws a message. */
 void ct_unit_attach(struct cactus_trace_unit_ *unit, uint32_t abi);
 
 /* Closes its gates for good. Returns whether they were ever open. */
 bool ct_unit_detach(struct cactus_trace_unit_ *unit);
-
-/* Fails if a unit has been refused. */
-int ct_units_check(struct ct_error *error);
 
 /* Opens or closes every gate. Log messages from `print_level` up are recorded in any case. */
 void ct_units_switch(bool on, int32_t print_level);

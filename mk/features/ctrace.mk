@@ -29,7 +29,7 @@ fuzz:
 	@$(MAKE) CC=clang BUILD=$(FUZZ_BUILD) SANITIZE=fuzzer-no-link,address,undefined \
 	  $(FUZZ_BUILD)/fuzz-ctrace $(FUZZ_BUILD)/fuzz-seeds
 	@rm -rf $(FUZZ_BUILD)/corpus && mkdir $(FUZZ_BUILD)/corpus
-	@$(FUZZ_BUILD)/fuzz-seeds tests/sinks/ctrace/version-1.ctrace $(FUZZ_BUILD)/corpus
+	@$(FUZZ_BUILD)/fuzz-seeds tests/compat/release_1/generated.ctrace $(FUZZ_BUILD)/corpus
 	$(FUZZ_BUILD)/fuzz-ctrace -seed=$(FUZZ_SEED) -runs=$(FUZZ_RUNS) -max_len=8192 -timeout=30 \
 	  -malloc_limit_mb=64 -verbosity=0 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/ \
 	  $(ARGS) $(FUZZ_BUILD)/corpus

@@ -51,7 +51,7 @@ SYSROOT := $(abspath $(CACHE))/sysroot-arm64
 SYSROOT_PACKAGES = $(filter lib%-dev zlib%-dev,$(PACKAGES_LIB) $(PACKAGES_BUILD) $(PACKAGES_TEST)) \
                    libstdc++6
 # Not install, sinks/lttng and tools/report, which are about this machine's tools.
-CROSS_TESTS := api base control examples fleet harness hosts model proof \
+CROSS_TESTS := api base compat control examples fleet harness hosts model proof \
   $(addprefix sinks/,chrome ctrace perfetto tracy) \
   $(addprefix tools/,check cli convert diff input merge sql stats)
 CROSS_BUILD := $(BUILD)/aarch64

@@ -118,14 +118,3 @@ Test(settings, several_outputs_get_the_same_events_and_overwrite_nothing)
     ct_assert_text(ct_test_read(ct_test_format("run-%d.out", getpid()), NULL),
                    ct_test_read("trace.1.json", NULL));
 }
-
-Test(settings, a_header_with_another_abi_fails_init_clearly)
-{
-    static struct cactus_trace_unit_ foreign;
-
-    ct_trace_keep_messages();
-    cactus_trace_attach_(&foreign, CACTUS_TRACE_ABI_ + 1);
-    cr_assert_eq(cactus_trace_init(NULL), -ELIBBAD);
-    ct_assert_contains(cactus_trace_error(), "rebuild it");
-    cr_assert_eq(foreign.calls, NULL);
-}

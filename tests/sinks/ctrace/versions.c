@@ -1,32 +1,9 @@
-/* Files of the past must open for ever, and those of the future as far as they can. */
+/* Blocks that today's writer does not make: a later release's, and malformed ones. */
 #include "base/heap.h"
 #include "sinks/ctrace/block.h"
-#include "sinks/ctrace/checksum.h"
 #include "sinks/ctrace/reader.h"
 #include "streams/recording.h"
 #include "support/test.h"
-
-/* Neither the file nor these figures may ever change. */
-Test(ctrace_versions, the_sample_of_version_1_still_opens)
-{
-    static const size_t counts[] = {14, 5,  319, 319, 17, 29, 28, 30,
-                                    17, 19, 27,  24,  21, 20, 33, 13};
-    const struct ct_recording *read =
-        ct_recording_of_file(ct_test_source("tests/sinks/ctrace/version-1.ctrace"));
-    uint32_t digest = 0;
-
-    cr_assert(read->failure == 0 && read->count == 1);
-    ct_assert_text(read->damage, "");
-    ct_assert_text(read->takes->window.process.name, "first");
-    for (unsigned kind = 0; kind < CT_COUNT(counts); kind++)
-        cr_assert_eq(ct_take_count(read->takes, kind, NULL), counts[kind], "kind %u", kind);
-    for (size_t i = 0; i < read->takes->count; i++) {
-        const char *line = ct_event_line(&read->takes->events[i]);
-
-        digest = digest * 31 + ct_checksum((const uint8_t *)line, strlen(line));
-    }
-    cr_assert_eq(digest, 0xaf552906, "%#x", digest);
-}
 
 struct text {
     const char *bytes;

@@ -1,0 +1,18 @@
+/* Events as lines of text, in the form of the listings beside the released traces. */
+#ifndef CT_TESTS_COMPAT_LISTING_H
+#define CT_TESTS_COMPAT_LISTING_H
+
+#include <stdio.h>
+
+#include "model/event.h"
+
+/* Every field of every event. */
+void ct_list_exactly(FILE *out, const struct ct_event *events, size_t count);
+
+/*
+ * What is the same in every run of a program: no times, track numbers, thread ids or progress.
+ * Each line starts with the name of its track.
+ */
+void ct_list_repeatable(FILE *out, const struct ct_event *events, size_t count);
+
+#endif

@@ -1,0 +1,154 @@
+/*
+ * Private: all that the inline code and the library share. Any change to it needs a new
+ * CACTUS_TRACE_ABI_, which the library checks as each source file attaches.
+ */
+#ifndef CACTUS_TRACE_ABI_H
+#define CACTUS_TRACE_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if !defined(__linux__) || !defined(__LP64__) || !(defined(__x86_64__) || defined(__aarch64__))
+#error "cactus_trace needs Linux on x86-64 or AArch64; elsewhere, define CACTUS_TRACE_DISABLE"
+#endif
+
+#define CACTUS_TRACE_ABI_ 1
+#define CACTUS_TRACE_API_ __attribute__((visibility("default")))
+#define CACTUS_TRACE_INLINE_ static inline __attribute__((always_inline, unused))
+
+#ifdef __cplusplus
+#define CACTUS_TRACE_ASSERT_(condition) static_assert(condition, "the ABI has changed")
+extern "C" {
+#else
+#define CACTUS_TRACE_ASSERT_(condition) _Static_assert(condition, "the ABI has changed")
+#endif
+
+/*
+ * A ring holds 64-bit words. An end is one word: the tick times four, plus its odd kind. Any other
+ * record starts with the address of its site plus its even kind, followed by the words shown here.
+ * Text is a word of length, then the bytes.
+ */
+enum cactus_trace_kind_ {
+    CACTUS_TRACE_IS_END_ = 1,
+    CACTUS_TRACE_IS_SCOPE_END_ = 3,
+
+    CACTUS_TRACE_IS_SCOPE_ = 0,          /* tick */
+    CACTUS_TRACE_IS_BEGIN_ = 2,          /* tick */
+    CACTUS_TRACE_IS_SCOPE_BUDGET_ = 4,   /* tick, ns */
+    CACTUS_TRACE_IS_BEGIN_BUDGET_ = 6,   /* tick, ns */
+    CACTUS_TRACE_IS_SCOPE_DYNAMIC_ = 8,  /* tick, text */
+    CACTUS_TRACE_IS_BEGIN_DYNAMIC_ = 10, /* tick, text */
+    CACTUS_TRACE_IS_NEXT_ = 12,          /* tick */
+    CACTUS_TRACE_IS_INSTANT_ = 14,       /* tick */
+    CACTUS_TRACE_IS_FRAME_ = 16,         /* tick */
+    CACTUS_TRACE_IS_COUNTER_ = 18,       /* plus a type: tick, value */
+    CACTUS_TRACE_IS_ARG_ = 24,           /* plus a type: value or text */
+    CACTUS_TRACE_IS_LOG_ = 32,           /* tick, level and count, a word for each number */
+    CACTUS_TRACE_IS_SNAPSHOT_ = 34,      /* tick, text */
+    CACTUS_TRACE_IS_FLOW_BEGIN_ = 36,    /* here and in the next four: tick, id */
+    CACTUS_TRACE_IS_ASYNC_BEGIN_ = 38,
+    CACTUS_TRACE_IS_FLOW_STEP_ = 40,
+    CACTUS_TRACE_IS_FLOW_END_ = 42,
+    CACTUS_TRACE_IS_ASYNC_END_ = 44,
+    CACTUS_TRACE_IS_PRIVATE_ = 46, /* from here on, only the library writes them */
+    CACTUS_TRACE_KINDS_ = 64
+};
+
+enum cactus_trace_type_ {
+    CACTUS_TRACE_SIGNED_ = 0,
+    CACTUS_TRACE_UNSIGNED_ = 2,
+    CACTUS_TRACE_REAL_ = 4,
+    CACTUS_TRACE_TEXT_ = 6
+};
+
+/* The longest record that the inline code writes: a log message with 16 numbers. */
+#define CACTUS_TRACE_INLINE_WORDS_ 19
+
+/* Aligned so that its address leaves room for the kind. Only the drain reads it. */
+struct __attribute__((aligned(CACTUS_TRACE_KINDS_))) cactus_trace_site_ {
+    const char *name;
+    const char *category; /* perhaps in quotes */
+    const char *file;
+    const char *function;
+    uint64_t line;
+};
+
+/* The ring's address is also that of its head, the only part of it known here. */
+struct cactus_trace_cursor_ {
+    uintptr_t ring;  /* 0 if there is none; CACTUS_TRACE_BUSY_ during a record */
+    uint64_t *next;  /* where the next record goes */
+    uint64_t *limit; /* from here on, the library has to look */
+    uint64_t flow_id;
+};
+
+#define CACTUS_TRACE_BUSY_ 1U
+#define CACTUS_TRACE_ID_BLOCK_ 4096U
+
+/* A gate ANDed with the thread's `ring` gives the ring only if the inline code may write to it. */
+#define CACTUS_TRACE_GATE_OFF_ 0UL
+#define CACTUS_TRACE_GATE_SLOW_ 2UL  /* on, but the CPU's counter is not the clock */
+#define CACTUS_TRACE_GATE_MUTED_ 4UL /* on, but not this category */
+#define CACTUS_TRACE_GATE_OPEN_ (~63UL)
+
+/* The slow cases. They are reached through a table so that no first call waits for the linker. */
+struct cactus_trace_calls_ {
+    /* `value` is the word after the tick, or the address of the text. */
+    void (*record)(uintptr_t gate, uintptr_t site_and_kind, uint64_t value);
+    void (*fiber)(const struct cactus_trace_site_ *site, uint64_t id); /* NULL leaves */
+    void (*log_numbers)(const struct cactus_trace_site_ *site, const uint64_t *words);
+    void (*log)(const struct cactus_trace_site_ *site, int level, const char *format, ...);
+    uint64_t (*flow_id)(void);
+};
+
+/* One for each source file. The library sets its gates, so a closed one costs a single compare. */
+struct cactus_trace_unit_ {
+    uintptr_t gate;
+    uintptr_t log_gate; /* open also while tracing is off and messages are printed */
+    int64_t log_level;  /* the lowest that records */
+    const char *category;
+    const struct cactus_trace_calls_ *calls;
+    struct cactus_trace_unit_ *next;
+};
+
+CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_site_) == 64);
+CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_cursor_) == 32);
+CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_cursor_, limit) == 16);
+CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_calls_) == 40);
+CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_unit_) == 48);
+CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_unit_, calls) == 32);
+
+/* Initial-exec, so that a shared object reaches it without a call or an allocation. */
+extern CACTUS_TRACE_API_ __thread struct cactus_trace_cursor_ cactus_trace_thread_
+    __attribute__((tls_model("initial-exec")));
+
+CACTUS_TRACE_API_ void cactus_trace_attach_(struct cactus_trace_unit_ *unit, uint32_t abi);
+CACTUS_TRACE_API_ void cactus_trace_detach_(struct cactus_trace_unit_ *unit);
+CACTUS_TRACE_API_ uint64_t cactus_trace_fresh_id_(void);
+
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_tick_(void)
+{
+#ifdef __x86_64__
+    return __builtin_ia32_rdtsc();
+#else
+    uint64_t tick;
+
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(tick));
+    return tick;
+#endif
+}
+
+/* Keeps the next counter read from running ahead of the load that received a task. */
+CACTUS_TRACE_INLINE_ void cactus_trace_fence_(void)
+{
+#ifdef __x86_64__
+    __asm__ volatile("lfence" ::: "memory");
+#else
+    __asm__ volatile("dsb ld\n\tisb" ::: "memory");
+#endif
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

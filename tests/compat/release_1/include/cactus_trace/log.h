@@ -1,0 +1,163 @@
+/*
+ * Private: CACTUS_TRACE_LOG. A message with only numbers is stored inline, a word for each. One
+ * with a pointer goes to the library, since only the format says whether it is a string, and how
+ * long.
+ */
+#ifndef CACTUS_TRACE_LOG_H
+#define CACTUS_TRACE_LOG_H
+
+#include "inline.h"
+
+#define CACTUS_TRACE_FIRST_(first, ...) first
+
+/* "%m" needs errno, which takes a call. Where the compiler cannot tell, the library looks. */
+#if defined(__clang__) && defined(__OPTIMIZE__)
+/* Clang gives up on a call at once, but waits for the optimiser to settle a parameter. */
+CACTUS_TRACE_INLINE_ bool cactus_trace_is_surely_(bool condition)
+{
+    return __builtin_constant_p(condition) && condition;
+}
+
+#define CACTUS_TRACE_NO_ERRNO_(format) cactus_trace_is_surely_(!__builtin_strstr(format, "%m"))
+#else
+#define CACTUS_TRACE_NO_ERRNO_(format)                                                             \
+    (__builtin_constant_p(!__builtin_strstr(format, "%m")) && !__builtin_strstr(format, "%m"))
+#endif
+
+#define CACTUS_TRACE_LOG_(level, ...)                                                              \
+    do {                                                                                           \
+        CACTUS_TRACE_SITE_(cactus_trace_at_, "" CACTUS_TRACE_FIRST_(__VA_ARGS__, 0));              \
+        if (0)                                                                                     \
+            cactus_trace_check_format_(__VA_ARGS__);                                               \
+        CACTUS_TRACE_SEND_LOG_(level, CACTUS_TRACE_NO_ERRNO_(CACTUS_TRACE_FIRST_(__VA_ARGS__, 0)), \
+                               __VA_ARGS__);                                                       \
+    } while (0)
+
+__attribute__((format(printf, 1, 2), unused)) static inline void
+cactus_trace_check_format_(const char *format, ...) /* NOLINT(cert-dcl50-cpp) */
+{
+    (void)format;
+}
+
+#ifdef __cplusplus
+
+extern "C++" {
+
+template <typename Type, bool = __is_enum(Type)> struct cactus_trace_class_ {
+    static constexpr bool real = __builtin_classify_type(Type()) == 8;
+    static constexpr bool is_unsigned = !real && Type(-1) > Type(0);
+};
+
+template <typename Type>
+struct cactus_trace_class_<Type, true> : cactus_trace_class_<__underlying_type(Type)> {
+};
+
+/* Each stores the argument's word, and says whether that is all there is to it. */
+template <typename Type> CACTUS_TRACE_INLINE_ bool cactus_trace_word_(uint64_t *word, Type value)
+{
+    *word = cactus_trace_class_<Type>::real ? cactus_trace_bits_(static_cast<double>(value))
+                                            : static_cast<uint64_t>(value);
+    return sizeof value <= sizeof *word;
+}
+
+template <typename Type> CACTUS_TRACE_INLINE_ bool cactus_trace_word_(uint64_t *, Type *)
+{
+    return false;
+}
+
+CACTUS_TRACE_INLINE_ bool cactus_trace_word_(uint64_t *, decltype(nullptr))
+{
+    return false;
+}
+
+/* The promotion that passing through "..." would make, without the warning. */
+template <typename Type> CACTUS_TRACE_INLINE_ Type cactus_trace_promote_(Type value)
+{
+    return value;
+}
+
+CACTUS_TRACE_INLINE_ double cactus_trace_promote_(float value)
+{
+    return static_cast<double>(value);
+}
+
+template <typename... Types>
+CACTUS_TRACE_INLINE_ void cactus_trace_send_log_(const cactus_trace_unit_ *unit,
+                                                 const cactus_trace_site_ *site, int level,
+                                                 bool no_errno, const char *format, Types... values)
+{
+    static_assert(sizeof...(values) <= 16, "CACTUS_TRACE_LOG takes up to 16 arguments");
+    if (!cactus_trace_logs_(unit, level))
+        return;
+
+    uint64_t words[1 + sizeof...(values)] = {cactus_trace_log_header_(level, sizeof...(values))};
+    __attribute__((unused)) uint64_t *word = words;
+
+    if ((no_errno && ... && cactus_trace_word_(++word, values)))
+        cactus_trace_log_numbers_(unit, site, words, sizeof words);
+    else
+        cactus_trace_library_(unit)->log(site, level, format, cactus_trace_promote_(values)...);
+}
+}
+
+#define CACTUS_TRACE_SEND_LOG_(level, no_errno, ...)                                               \
+    cactus_trace_send_log_(&cactus_trace_here_, &cactus_trace_at_, level, no_errno, __VA_ARGS__)
+
+#else
+
+/* Applies `f` to each argument after the format. */
+#define CACTUS_TRACE_EACH_(f, ...)                                                                 \
+    CACTUS_TRACE_EACH_OF_(CACTUS_TRACE_COUNT_(__VA_ARGS__), f, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_OF_(count, ...) CACTUS_TRACE_EACH_N_(count, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_N_(count, ...) CACTUS_TRACE_EACH_##count##_(__VA_ARGS__)
+#define CACTUS_TRACE_COUNT_(...)                                                                   \
+    CACTUS_TRACE_PICK_(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0)
+#define CACTUS_TRACE_PICK_(format, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, count, ...) count
+#define CACTUS_TRACE_EACH_0_(f, format)
+#define CACTUS_TRACE_EACH_1_(f, format, x) f(x)
+#define CACTUS_TRACE_EACH_2_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_1_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_3_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_2_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_4_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_3_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_5_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_4_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_6_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_5_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_7_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_6_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_8_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_7_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_9_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_8_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_10_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_9_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_11_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_10_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_12_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_11_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_13_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_12_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_14_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_13_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_15_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_14_(f, format, __VA_ARGS__)
+#define CACTUS_TRACE_EACH_16_(f, format, x, ...) f(x) CACTUS_TRACE_EACH_15_(f, format, __VA_ARGS__)
+
+/* clang-format off */
+#define CACTUS_TRACE_IS_REAL_(x) _Generic((x), float: 1, double: 1, default: 0)
+#define CACTUS_TRACE_AS_REAL_(x) _Generic((x), float: (x), double: (x), default: 0.0)
+#define CACTUS_TRACE_IS_WIDE_(x) _Generic((x), long double: 1, default: 0)
+/* clang-format on */
+
+/* Class 5 is a pointer. */
+#define CACTUS_TRACE_AND_FITS_(x) &&__builtin_classify_type(x) != 5 && !CACTUS_TRACE_IS_WIDE_(x)
+#define CACTUS_TRACE_AND_WORD_(x)                                                                  \
+    , __builtin_choose_expr(CACTUS_TRACE_IS_REAL_(x),                                              \
+                            cactus_trace_bits_((double)CACTUS_TRACE_AS_REAL_(x)), (uint64_t)(x))
+#define CACTUS_TRACE_EVALUATE_(x) (void)(x);
+
+#define CACTUS_TRACE_SEND_LOG_(level, no_errno, ...)                                               \
+    const int cactus_trace_level_ = (int)(level);                                                  \
+    if (!cactus_trace_logs_(&cactus_trace_here_, cactus_trace_level_)) {                           \
+        CACTUS_TRACE_EACH_(CACTUS_TRACE_EVALUATE_, __VA_ARGS__)                                    \
+    } else if ((no_errno)CACTUS_TRACE_EACH_(CACTUS_TRACE_AND_FITS_, __VA_ARGS__)) {                \
+        const uint64_t cactus_trace_words_[] = {                                                   \
+            cactus_trace_log_header_(cactus_trace_level_, CACTUS_TRACE_COUNT_(__VA_ARGS__))        \
+                CACTUS_TRACE_EACH_(CACTUS_TRACE_AND_WORD_, __VA_ARGS__)};                          \
+        cactus_trace_log_numbers_(&cactus_trace_here_, &cactus_trace_at_, cactus_trace_words_,     \
+                                  sizeof cactus_trace_words_);                                     \
+    } else                                                                                         \
+        cactus_trace_library_(&cactus_trace_here_)                                                 \
+            ->log(&cactus_trace_at_, cactus_trace_level_, __VA_ARGS__)
+
+#endif
+
+#endif
