@@ -2,13 +2,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/table.h"
-#include "control/flight/flight.h"
-#include "model/batch.h"
-#include "model/rotation.h"
-#include "model/site.h"
-#include "sinks/ctrace/ctrace.h"
-#include "sinks/ctrace/reader.h"
+#include "base/hash_table.h"
+#include "flight_recorder/flight_recorder.h"
+#include "formats/ctrace/ctrace.h"
+#include "formats/ctrace/reader.h"
+#include "stream/batch.h"
+#include "stream/rotation.h"
+#include "stream/site.h"
 #include "support/bench.h"
 
 #define BATCH CT_BATCH_EVENTS

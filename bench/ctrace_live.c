@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "formats/ctrace/reader.h"
 #include "ours/session.h"
-#include "sinks/ctrace/reader.h"
 
 #define SPANS 4000000
 

@@ -8,11 +8,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/table.h"
-#include "model/site.h"
-#include "model/timeline.h"
-#include "sinks/ctrace/ctrace.h"
-#include "sinks/ctrace/reader.h"
+#include "base/hash_table.h"
+#include "formats/ctrace/ctrace.h"
+#include "formats/ctrace/reader.h"
+#include "stream/site.h"
+#include "stream/stream_builder.h"
 #include "support/bench.h"
 
 #define TICK_EVENTS 20

@@ -5,12 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/table.h"
+#include "base/hash_table.h"
 #include "base/time.h"
-#include "model/batch.h"
-#include "model/site.h"
-#include "sinks/chrome/chrome.h"
-#include "sinks/perfetto/perfetto.h"
+#include "formats/chrome/chrome.h"
+#include "formats/perfetto/perfetto.h"
+#include "stream/batch.h"
+#include "stream/site.h"
 #include "support/bench.h"
 
 #define EVENTS 400000

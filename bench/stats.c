@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 #include "base/time.h"
-#include "model/batch.h"
-#include "model/site.h"
-#include "sinks/ctrace/ctrace.h"
-#include "sinks/perfetto/perfetto.h"
+#include "formats/ctrace/ctrace.h"
+#include "formats/perfetto/perfetto.h"
+#include "stream/batch.h"
+#include "stream/site.h"
 #include "support/bench.h"
 
 #define LONG_TICKS 1000000

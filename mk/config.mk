@@ -73,7 +73,7 @@ TOOLS_LIB := $(BUILD)/obj/libtools.a
 COMMAND := $(if $(call find,tools,*.c),$(BUILD)/bin/cactus-trace)
 
 # Patterns of the sources that the wildcards leave alone, because a fragment builds them.
-OWN_RULES := lib/sinks/lttng/plugin/%
+OWN_RULES := lib/formats/lttng/plugin/%
 
 # $(call conda,NAME): a prerequisite that installs CONDA_<NAME> into $(CONDA_DIR)/NAME.
 CONDA_DIR := $(CACHE)/conda

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "formats/lttng/lttng.h"
 #include "lttng/direct.h"
-#include "model/batch.h"
-#include "model/site.h"
-#include "sinks/lttng/lttng.h"
+#include "stream/batch.h"
+#include "stream/site.h"
 #include "support/lttng.h"
 
 #define RING (16 * CT_MIB) /* holds a whole round */

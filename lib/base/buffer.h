@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "base/heap.h"
+#include "base/alloc.h"
 
 struct ct_buffer {
     char *data;

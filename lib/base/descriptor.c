@@ -6,7 +6,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "base/heap.h"
+#include "base/alloc.h"
 #include "base/lock.h"
 
 /* As the signal for O_ASYNC, which is never set, it tells our descriptors from the host's. */

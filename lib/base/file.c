@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/descriptor.h"
-#include "base/heap.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/thread.h"

@@ -5,7 +5,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "base/table.h"
+#include "base/hash_table.h"
 #include "base/time.h"
 
 static inline uint64_t ct_random(void)

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/cores.h"
+#include "base/affinity.h"
 #include "base/descriptor.h"
 #include "base/text.h"
 #include "base/time.h"

@@ -1,8 +1,8 @@
 /* Entering and leaving fibers, so that a full ring never gives one fiber's span to another. */
-#include "base/table.h"
-#include "record/calls.h"
+#include "base/hash_table.h"
 #include "record/clock.h"
 #include "record/producer.h"
+#include "record/slow_path.h"
 
 static uint32_t *damage_count(uint64_t id)
 {

@@ -5,7 +5,7 @@
 #include <cactus_trace/inline.h>
 
 #include "base/random.h"
-#include "record/calls.h"
+#include "record/slow_path.h"
 
 #define COUNT_BITS 42
 

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <wchar.h>
 
-#include "record/calls.h"
 #include "record/clock.h"
-#include "record/format.h"
+#include "record/printf_format.h"
 #include "record/producer.h"
+#include "record/slow_path.h"
 
 union argument {
     uint64_t words[2];

@@ -1,33 +1,32 @@
 # stats, sql, check, diff and report: the report's page, and their tests and benchmark.
 
-PAGE_SCRIPTS := $(patsubst %,tools/html/page/%.js,data draw charts gantt main)
+PAGE_SCRIPTS := $(patsubst %,tools/report/page/%.js,data draw charts gantt main)
 PAGE_PARTS := $(BUILD)/page/script.inc $(BUILD)/page/style.inc
 
 list_bytes = cat $(filter-out FORCE,$^) | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' >$@
 $(BUILD)/page/script.inc: $(PAGE_SCRIPTS) FORCE
 	$(call build,list_bytes)
-$(BUILD)/page/style.inc: tools/html/page/style.css FORCE
+$(BUILD)/page/style.inc: tools/report/page/style.css FORCE
 	$(call build,list_bytes)
 
-FLAGS_tools/html/page.c += -I$(BUILD)/page
-$(call objects,tools/html/page.c): $(PAGE_PARTS)
+FLAGS_tools/report/page.c += -I$(BUILD)/page
+$(call objects,tools/report/page.c): $(PAGE_PARTS)
 TIDY_NEEDS += $(PAGE_PARTS)
 
 .PHONY: lint-page
 lint-page:
 	@tsc --noEmit --allowJs --checkJs --strict --noUnusedLocals --noImplicitReturns \
-	  --target es2021 --lib es2021,dom,dom.iterable --typeRoots tools/html/page $(PAGE_SCRIPTS)
+	  --target es2021 --lib es2021,dom,dom.iterable --typeRoots tools/report/page $(PAGE_SCRIPTS)
 LINT_EXTRA += lint-page
 PACKAGES_LINT += node-typescript
 PACKAGES_CI += chromium
 
-OWN_RULES += tests/tools/traces/%
-TRACE_HELPERS := $(call objects,$(wildcard tests/tools/traces/*.c))
-ANALYSIS_TESTS := $(addprefix tests/tools/,stats sql check diff report)
+TRACE_HELPERS := $(call objects,$(wildcard tests/support/scripted/*.c))
+ANALYSIS_TESTS := $(addprefix tests/tools/commands/,stats sql check diff report)
 $(foreach dir,$(ANALYSIS_TESTS), \
   $(eval OBJECTS_$(dir) += $(TRACE_HELPERS) $$(STREAM_HELPERS) $(TOOLS_LIB)) \
   $(eval NEEDS_$(dir) := $(COMMAND)))
-NEEDS_tests/tools/stats += $(call conda,viztracer) $(BUILD)/examples/controller
+NEEDS_tests/tools/commands/stats += $(call conda,viztracer) $(BUILD)/examples/controller
 PACKAGES_TEST += sqlite3
 
 NEEDS_bench/stats := $(COMMAND) $(call conda,viztracer)

@@ -20,6 +20,6 @@ $(COMPAT_PROGRAMS): $(SHARED_LIB) FORCE
 $(COMPAT)/program-static: $(COMPAT)/program-c.o $(STATIC_LIB) FORCE
 	$(call build,link_internal)
 
-OBJECTS_tests/compat += $(call objects,$(wildcard tests/streams/*.c))
+OBJECTS_tests/compat += $(call objects,$(wildcard tests/support/streams/*.c))
 NEEDS_tests/compat := lib $(COMPAT_PROGRAMS) $(COMPAT)/program-static
 test-programs: $(NEEDS_tests/compat)

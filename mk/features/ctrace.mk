@@ -1,16 +1,16 @@
 # Tests of the .ctrace format, of rotation and of the flight recorder; and the reader's fuzzer.
 
-OWN_RULES += tests/streams/% tests/fuzz/%
-STREAM_HELPERS := $(call objects,$(wildcard tests/streams/*.c))
+OWN_RULES += tests/fuzz/%
+STREAM_HELPERS := $(call objects,$(wildcard tests/support/streams/*.c))
 
-OBJECTS_tests/sinks/ctrace += $(STREAM_HELPERS)
-NEEDS_tests/sinks/ctrace :=
-OBJECTS_tests/model/rotation += $(STREAM_HELPERS)
-NEEDS_tests/model/rotation := $(call conda,viztracer)
-OBJECTS_tests/control/flight += $(STREAM_HELPERS)
-OBJECTS_tests/control/flight += $(call objects,$(wildcard tests/sinks/tracy/server*.c) \
-                                  tests/sinks/tracy/rig.c)
-NEEDS_tests/control/flight := $(BUILD)/tests/programs/flight $(BUILD)/tests/programs/scenario \
+OBJECTS_tests/formats/ctrace += $(STREAM_HELPERS)
+NEEDS_tests/formats/ctrace :=
+OBJECTS_tests/stream += $(STREAM_HELPERS)
+NEEDS_tests/stream := $(call conda,viztracer)
+OBJECTS_tests/flight_recorder += $(STREAM_HELPERS)
+OBJECTS_tests/flight_recorder += $(call objects,$(wildcard tests/formats/tracy/server*.c) \
+                                  tests/formats/tracy/rig.c)
+NEEDS_tests/flight_recorder := $(BUILD)/tests/programs/flight $(BUILD)/tests/programs/scenario \
                               $(COMMAND) $(call conda,viztracer)
 
 OBJECTS_bench/ctrace_live += $(call objects,bench/ours/session.c)
@@ -20,7 +20,7 @@ NEEDS_bench/ctrace_live := $(BUILD)/examples/controller
 FUZZ_RUNS ?= 10000
 FUZZ_SEED ?= 1
 FUZZ_BUILD := $(BUILD)/fuzz
-FUZZED := $(call objects,$(wildcard lib/base/*.c lib/model/*.c lib/sinks/ctrace/*.c))
+FUZZED := $(call objects,$(wildcard lib/base/*.c lib/stream/*.c lib/formats/ctrace/*.c))
 CI_EXTRA += fuzz
 packages_fuzz = $(PACKAGES_LIB) $(PACKAGES_CI)
 
@@ -35,7 +35,7 @@ fuzz:
 	  $(ARGS) $(FUZZ_BUILD)/corpus
 
 LIBS_fuzz-ctrace := -fsanitize=fuzzer
-OBJECTS_fuzz-ctrace := $(call objects,tests/streams/rules.c)
+OBJECTS_fuzz-ctrace := $(call objects,tests/support/streams/rules.c)
 $(BUILD)/fuzz-ctrace $(BUILD)/fuzz-seeds: $(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.o \
                                           $$(OBJECTS_fuzz-$$*) $(FUZZED) FORCE
 	$(call build,link_internal)

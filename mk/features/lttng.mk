@@ -6,15 +6,15 @@ LTTNG_LIBS := -llttng-ust -llttng-ust-common -ldl
 # Lets a program in BUILD that is linked with the library's internals find the plugin.
 LTTNG_RPATH = -Wl,--disable-new-dtags -Wl,-rpath,'$$ORIGIN/$(to_lib)'
 
-FLAGS_lib/sinks/lttng/loader.c = -DCT_LTTNG_FILE=$(call quote,"$(LTTNG_FILE)") \
+FLAGS_lib/formats/lttng/loader.c = -DCT_LTTNG_FILE=$(call quote,"$(LTTNG_FILE)") \
                                  -DCT_LIBDIR=$(call quote,"$(LIBDIR)")
 
 # ThreadSanitizer cannot see LTTng-UST's RCU, and would take each tracepoint for a race with it.
-FLAGS_lib/sinks/lttng/plugin := $(if $(findstring thread,$(SANITIZE)),-fno-sanitize=thread)
+FLAGS_lib/formats/lttng/plugin := $(if $(findstring thread,$(SANITIZE)),-fno-sanitize=thread)
 
 link_lttng = $(link) -shared -Wl,-soname,$(LTTNG_FILE) -Wl,-z,now -Wl,-z,relro -Wl,-z,nodelete \
   $(LTTNG_LIBS) $(LDLIBS)
-$(LTTNG_PLUGIN): $(call objects,lib/sinks/lttng/plugin/plugin.c) FORCE
+$(LTTNG_PLUGIN): $(call objects,lib/formats/lttng/plugin/plugin.c) FORCE
 	$(call build,link_lttng)
 
 ALL_EXTRA += $(LTTNG_PLUGIN)
@@ -26,7 +26,7 @@ PACKAGES_BENCH += $(LTTNG_TOOLS)
 
 OBJECTS_tests/programs/lttng_feed := $(call objects,tests/support/every_kind.c) $(INTERNAL_LIB)
 LIBS_tests/programs/lttng_feed = -Wl,--disable-new-dtags $(LIB_LIBS)
-NEEDS_tests/sinks/lttng := $(LTTNG_PLUGIN) $(addprefix $(BUILD)/tests/, programs/scenario \
+NEEDS_tests/formats/lttng := $(LTTNG_PLUGIN) $(addprefix $(BUILD)/tests/, programs/scenario \
   programs/lttng_feed programs/lttng_host plugins/lttng_constructor.so plugins/lttng_foreign.so)
 
 # A program of its own, so that no benchmark loads LTTng-UST outside the private session.

@@ -6,7 +6,7 @@ ON_X86 := $(filter x86_64,$(shell uname -m))
 PACKAGES_TEST += spin
 PACKAGES_CI += $(if $(ON_X86),g++-aarch64-linux-gnu,gcc-x86-64-linux-gnu libc6-dev-amd64-cross)
 
-MIX_OBJECTS := $(call objects,$(wildcard tests/proof/mix/*.c) tests/streams/rules.c)
+MIX_OBJECTS := $(call objects,$(wildcard tests/proof/mix/*.c) tests/support/streams/rules.c)
 link_mix = $(link) -Wl,--wrap=ct_anchor_now $(LIB_LIBS) $(LDLIBS)
 $(PROOF)/mix: $(MIX_OBJECTS) $(INTERNAL_LIB) FORCE
 	$(call build,link_mix)
@@ -50,10 +50,8 @@ test-programs: $(NEEDS_tests/proof)
 SYSROOT := $(abspath $(CACHE))/sysroot-arm64
 SYSROOT_PACKAGES = $(filter lib%-dev zlib%-dev,$(PACKAGES_LIB) $(PACKAGES_BUILD) $(PACKAGES_TEST)) \
                    libstdc++6
-# Not install, sinks/lttng and tools/report, which are about this machine's tools.
-CROSS_TESTS := api base compat control examples fleet harness hosts model proof \
-  $(addprefix sinks/,chrome ctrace perfetto tracy) \
-  $(addprefix tools/,check cli convert diff input merge sql stats)
+# All but those that are about this machine's own tools.
+CROSS_TESTS = $(filter-out install formats/lttng tools/commands/report,$(TEST_DIRS:tests/%=%))
 CROSS_BUILD := $(BUILD)/aarch64
 cross_make = $(MAKE) BUILD=$(CROSS_BUILD) CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
   CPPFLAGS=--sysroot=$(SYSROOT) LDFLAGS=--sysroot=$(SYSROOT)

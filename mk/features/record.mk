@@ -8,10 +8,11 @@ NEEDS_bench/cold = $(LTTNG_BENCH) $(TRACY_BENCH)
 
 PERFETTO_READER = $(call conda,viztracer)
 NEEDS_tests/base :=
+NEEDS_tests/collect :=
 NEEDS_tests/api = $(addprefix $(BUILD)/tests/programs/,every_macro every_macro_cxx) $(PERFETTO_READER)
 NEEDS_tests/examples = $(addprefix $(BUILD)/examples/,controller fibers) $(PERFETTO_READER)
-NEEDS_tests/sinks/chrome = $(BUILD)/tests/programs/scenario $(PERFETTO_READER)
-OBJECTS_tests/sinks/chrome += $(STREAM_HELPERS)
+NEEDS_tests/formats/chrome = $(BUILD)/tests/programs/scenario $(PERFETTO_READER)
+OBJECTS_tests/formats/chrome += $(STREAM_HELPERS)
 PACKAGES_TEST += clang
 
 # Runs the two latency benchmarks, and redraws the picture in the docs from them.

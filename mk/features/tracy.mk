@@ -1,6 +1,6 @@
 # The Tracy output's tests, demo and benchmark.
 
-NEEDS_tests/sinks/tracy := $(addprefix $(BUILD)/tests/programs/,scenario tracy_loop)
+NEEDS_tests/formats/tracy := $(addprefix $(BUILD)/tests/programs/,scenario tracy_loop)
 
 packages_demo-tracy = $(packages_demo)
 .PHONY: demo-tracy

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/time.h"
-#include "drain/switches.h"
+#include "collect/context_switches.h"
 #include "trace.h"
 
 #define PAGES 50

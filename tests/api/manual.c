@@ -19,6 +19,6 @@ Test(manual, names_every_call_macro_and_setting)
     const char *settings = "SETTING\\(\\K(?!NAME)[A-Z_]+";
 
     ct_assert_text(missing(api, "include/cactus_trace/cactus_trace.h", "man/cactus_trace.3"), "");
-    ct_assert_text(missing(settings, "lib/control/settings.c", "man/cactus_trace.3"), "");
-    ct_assert_text(missing(settings, "lib/control/settings.c", "docs/settings.md"), "");
+    ct_assert_text(missing(settings, "lib/runtime/settings.c", "man/cactus_trace.3"), "");
+    ct_assert_text(missing(settings, "lib/runtime/settings.c", "docs/settings.md"), "");
 }

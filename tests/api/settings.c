@@ -1,4 +1,4 @@
-#include "control/settings.h"
+#include "runtime/settings.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/heap.h"
+#include "base/alloc.h"
 #include "trace.h"
 
 static void phases(void)

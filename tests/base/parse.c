@@ -1,6 +1,6 @@
 #include "base/parse.h"
 
-#include "base/cores.h"
+#include "base/affinity.h"
 #include "support/test.h"
 
 #define REFUSED UINT64_MAX

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "model/site.h"
+#include "stream/site.h"
 
 static void list_text(FILE *out, const char *text, size_t length)
 {

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "model/event.h"
+#include "stream/event.h"
 
 /* Every field of every event. */
 void ct_list_exactly(FILE *out, const struct ct_event *events, size_t count);

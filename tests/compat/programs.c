@@ -1,6 +1,6 @@
 /* Programs built with a released header, run against today's library. */
 #include "compat/listing.h"
-#include "streams/recording.h"
+#include "support/streams/recording.h"
 #include "support/test.h"
 
 /* program.txt is what the program recorded with the library of its own release. */

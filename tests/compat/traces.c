@@ -1,7 +1,7 @@
 /* Stored .ctrace files of each release must open whole. Neither they nor their listings may change.
  */
 #include "compat/listing.h"
-#include "streams/recording.h"
+#include "support/streams/recording.h"
 #include "support/test.h"
 
 static void assert_contents(const char *name)

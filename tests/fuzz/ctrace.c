@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/heap.h"
-#include "model/site.h"
-#include "sinks/ctrace/block.h"
-#include "sinks/ctrace/reader.h"
-#include "streams/rules.h"
+#include "base/alloc.h"
+#include "formats/ctrace/block.h"
+#include "formats/ctrace/reader.h"
+#include "stream/site.h"
+#include "support/streams/rules.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

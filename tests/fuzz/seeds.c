@@ -4,7 +4,7 @@
  */
 #include <stdio.h>
 
-#include "sinks/ctrace/block.h"
+#include "formats/ctrace/block.h"
 
 #define BLOCKS_PER_SEED 3
 

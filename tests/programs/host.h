@@ -15,7 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "hosts/sanitizer.h"
+#include "runtime/sanitizer.h"
 
 #define MS UINT64_C(1000000)
 #define PATIENCE (50000 * MS)

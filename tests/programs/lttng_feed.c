@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "model/site.h"
-#include "sinks/lttng/lttng.h"
+#include "formats/lttng/lttng.h"
+#include "stream/site.h"
 #include "support/every_kind.h"
 
 static int play_bad_text(struct ct_sink *sink, struct ct_error *error)

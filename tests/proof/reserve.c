@@ -1,8 +1,8 @@
 /* The room that a ring holds for the ends of its spans, with no drain to make more. */
 #include <cactus_trace/cactus_trace.h>
 
+#include "record/gates.h"
 #include "record/producer.h"
-#include "record/units.h"
 #include "support/test.h"
 
 /* As docs/guarantees.md says, for the smallest ring. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/site.h"
+#include "stream/site.h"
 
 enum track {
     CONTROL,

@@ -2,7 +2,7 @@
 #ifndef CT_TESTS_SUPPORT_EVERY_KIND_H
 #define CT_TESTS_SUPPORT_EVERY_KIND_H
 
-#include "model/sink.h"
+#include "stream/sink.h"
 
 /* The window's time. Those of events are given from here on. */
 #define CT_EVERY_KIND_START UINT64_C(5000000000)

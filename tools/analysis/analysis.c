@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "analysis/follower.h"
-#include "base/heap.h"
-#include "model/site.h"
+#include "base/alloc.h"
+#include "stream/site.h"
 
 static struct ct_analysis *analysis_of(struct ct_sink *sink)
 {

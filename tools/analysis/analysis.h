@@ -4,8 +4,8 @@
 
 #include "analysis/catalog.h"
 #include "input/input.h"
-#include "model/flows.h"
-#include "model/sink.h"
+#include "stream/flow_matcher.h"
+#include "stream/sink.h"
 
 enum ct_grouping {
     CT_BY_NAME,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/follower.h"
-#include "base/heap.h"
+#include "base/alloc.h"
 
 #define PARTS_LEAST 240 /* in a track's log, so that it is seldom condensed */
 #define PARTS_KEPT 32   /* for each open span, when it is */

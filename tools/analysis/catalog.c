@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/heap.h"
-#include "model/site.h"
+#include "base/alloc.h"
+#include "stream/site.h"
 
 void ct_catalog_init(struct ct_catalog *catalog, enum ct_subject subject,
                      const struct ct_word *pinned, size_t pinned_count)

@@ -3,8 +3,8 @@
 #define CT_ANALYSIS_CATALOG_H
 
 #include "analysis/series.h"
+#include "base/hash_table.h"
 #include "base/parse.h"
-#include "base/table.h"
 
 /* Of names fixed in the source, and as many again of run-time names, so neither crowds out the
  * other. */

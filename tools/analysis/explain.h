@@ -3,7 +3,7 @@
 #define CT_ANALYSIS_EXPLAIN_H
 
 #include "analysis/analysis.h"
-#include "grid/words.h"
+#include "table/human_text.h"
 
 /* "control", or among several processes "control (robot 4211)". */
 void ct_say_place(struct ct_sentence *out, const struct ct_analysis *analysis,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/heap.h"
+#include "base/alloc.h"
 
 #define SAMPLES_MAX 500
 #define BUCKETS ((65 - CT_OCTAVE_BITS) << CT_OCTAVE_BITS)

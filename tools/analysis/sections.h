@@ -3,7 +3,7 @@
 #define CT_ANALYSIS_SECTIONS_H
 
 #include "analysis/analysis.h"
-#include "grid/grid.h"
+#include "table/table.h"
 
 enum ct_section_id {
     CT_DROPS,

@@ -4,7 +4,7 @@
 #define CT_ANALYSIS_SERIES_H
 
 #include "analysis/histogram.h"
-#include "model/event.h"
+#include "stream/event.h"
 
 #define CT_CASE_PARTS 6
 #define CT_OTHER_NAMES "(other names)"

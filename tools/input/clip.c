@@ -1,12 +1,12 @@
 /* --from and --to. Tracks are not in step with one another, so each crosses the edges by itself. */
 #include <inttypes.h>
 
-#include "base/heap.h"
+#include "base/alloc.h"
 #include "base/time.h"
 #include "cli/status.h"
 #include "input/input.h"
 #include "input/spool.h"
-#include "model/scene.h"
+#include "stream/stream_state.h"
 
 struct clip_track {
     bool declared;

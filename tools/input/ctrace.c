@@ -1,10 +1,10 @@
 /* A .ctrace file as an input. Windows that follow one another in it become one. */
-#include "base/heap.h"
+#include "base/alloc.h"
 #include "cli/progress.h"
 #include "cli/status.h"
+#include "formats/ctrace/reader.h"
 #include "input/formats.h"
 #include "input/spool.h"
-#include "sinks/ctrace/reader.h"
 
 #define CHUNK (30 * CT_KIB)
 #define WARNINGS_MAX 10

@@ -2,8 +2,8 @@
 #ifndef CT_INPUT_FORMATS_H
 #define CT_INPUT_FORMATS_H
 
-#include "input/bytes.h"
 #include "input/input.h"
+#include "input/input_file.h"
 
 int ct_ctrace_input(struct ct_input **input, struct ct_bytes *bytes, struct ct_error *error);
 

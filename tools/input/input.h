@@ -6,7 +6,7 @@
 #define CT_INPUT_INPUT_H
 
 #include "cli/subcommand.h"
-#include "model/sink.h"
+#include "stream/sink.h"
 
 /* A part of a trace. Spans that reach over its edges are cut there. A zeroed struct is all. */
 struct ct_interval {

@@ -4,7 +4,7 @@
 #define CT_INPUT_SPOOL_H
 
 #include "base/buffer.h"
-#include "model/batch.h"
+#include "stream/batch.h"
 
 struct ct_spool {
     struct ct_sink sink; /* takes only writes */

@@ -1,4 +1,4 @@
-#include "base/heap.h"
+#include "base/alloc.h"
 #include "base/time.h"
 #include "merge/pieces.h"
 

@@ -3,8 +3,8 @@
 #include "cli/progress.h"
 #include "cli/status.h"
 #include "input/spool.h"
+#include "merge/flow_id_conflicts.h"
 #include "merge/pieces.h"
-#include "merge/referee.h"
 #include "merge/runs.h"
 
 #define NOTES_MAX 10

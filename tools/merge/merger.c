@@ -4,11 +4,11 @@
  */
 #include "merge/merger.h"
 
+#include "base/min_heap.h"
 #include "base/time.h"
-#include "input/agenda.h"
-#include "merge/roster.h"
+#include "merge/pid_map.h"
 #include "merge/source.h"
-#include "model/timeline.h"
+#include "stream/stream_builder.h"
 
 struct ct_merger {
     struct ct_window window;

@@ -2,8 +2,8 @@
 
 #include "base/time.h"
 #include "input/spool.h"
-#include "model/site.h"
-#include "model/timeline.h"
+#include "stream/site.h"
+#include "stream/stream_builder.h"
 
 /* The two sides of a cut differ by a nanosecond, and in JSON by one more for each level. */
 #define SEAM (2 * (uint64_t)CT_DEPTH_MAX)

@@ -2,7 +2,7 @@
 #ifndef CT_MERGE_PIECES_H
 #define CT_MERGE_PIECES_H
 
-#include "base/table.h"
+#include "base/hash_table.h"
 #include "input/input.h"
 
 /*

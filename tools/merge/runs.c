@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "base/heap.h"
+#include "base/alloc.h"
 #include "cli/progress.h"
 #include "cli/status.h"
 #include "merge/pieces.h"

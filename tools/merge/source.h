@@ -2,8 +2,8 @@
 #ifndef CT_MERGE_SOURCE_H
 #define CT_MERGE_SOURCE_H
 
+#include "merge/marker_sorter.h"
 #include "merge/merger.h"
-#include "merge/order.h"
 
 /* Stands in a source's stream where a window stops. */
 #define CT_SOURCE_STOP CT_KIND_COUNT

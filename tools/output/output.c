@@ -5,14 +5,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/file.h"
-#include "base/heap.h"
 #include "cli/status.h"
-#include "output/draft.h"
-#include "sinks/chrome/chrome.h"
-#include "sinks/ctrace/ctrace.h"
-#include "sinks/perfetto/perfetto.h"
-#include "sqlite/sink.h"
+#include "formats/chrome/chrome.h"
+#include "formats/ctrace/ctrace.h"
+#include "formats/perfetto/perfetto.h"
+#include "output/atomic_file.h"
+#include "sql/sink.h"
 
 struct format {
     const char *name;

@@ -3,7 +3,7 @@
 #define CT_OUTPUT_OUTPUT_H
 
 #include "cli/subcommand.h"
-#include "model/sink.h"
+#include "stream/sink.h"
 
 struct ct_output_options {
     const char *path;

@@ -2,8 +2,8 @@
 #ifndef CT_RULES_RULE_H
 #define CT_RULES_RULE_H
 
-#include "grid/words.h"
 #include "rules/measure.h"
+#include "table/human_text.h"
 
 /* The outcomes of a comparison that satisfy a rule. */
 enum ct_order {

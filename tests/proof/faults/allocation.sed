@@ -1,3 +1,3 @@
-# lib/record/record.c
+# lib/record/slow_path.c
 # Storing a text allocates.
 s/^    \*out++ = measure;/& { void *volatile copy = __builtin_malloc(length); __builtin_free(copy); }/

@@ -1,6 +1,6 @@
 /* Takes the place of the drain's reading of both clocks (the linker's --wrap). */
 #include "record/clock.h"
-#include "drain/timebase.h"
+#include "collect/timebase.h"
 #include "proof/mix/mix.h"
 
 static uint64_t origin;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/site.h"
 #include "proof/mix/mix.h"
+#include "stream/site.h"
 
 #define TRACKS 4096
 #define BUMPS 8 /* ns that the drain may add to keep equal times apart */

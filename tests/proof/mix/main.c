@@ -12,11 +12,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "control/switchboard.h"
-#include "model/relay.h"
+#include "async_sink/async_sink.h"
 #include "proof/mix/mix.h"
+#include "record/gates.h"
 #include "record/registry.h"
-#include "record/units.h"
+#include "runtime/dispatcher.h"
 
 struct mix mix;
 

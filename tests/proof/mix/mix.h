@@ -8,7 +8,7 @@
 
 #include <pthread.h>
 
-#include "model/sink.h"
+#include "stream/sink.h"
 #include "support/random.h"
 
 #define ACTORS 3

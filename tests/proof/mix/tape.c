@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/heap.h"
+#include "base/alloc.h"
 #include "proof/mix/mix.h"
-#include "streams/rules.h"
+#include "support/streams/rules.h"
 
 static struct ct_rules rules;
 static struct ct_event *tape;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tools/common/traces.h"
+#include "support/command/traces.h"
 
 static const char *complete(const char *words)
 {

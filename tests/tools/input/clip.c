@@ -1,4 +1,4 @@
-#include "tools/common/traces.h"
+#include "support/command/traces.h"
 
 static const struct ct_take *clipped(const char *name, uint64_t from, uint64_t to, bool absolute)
 {

@@ -1,5 +1,5 @@
 /* Chrome JSON as other tools write it. */
-#include "tools/common/traces.h"
+#include "support/command/traces.h"
 
 #define SPAN "{'ph':'X','name':'a','ts':1,'dur':2,'pid':7,'tid':8}"
 #define SPAN_STORY "1000 7/8 begin a\n3000 7/8 end a\n"

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "input/json/sorter.h"
-#include "model/site.h"
-#include "tools/common/traces.h"
+#include "stream/site.h"
+#include "support/command/traces.h"
 
 /* The arguments may use `i`, the number of the element. */
 #define WRITE_ARRAY(count, format, ...)                                                            \

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "base/time.h"
-#include "tools/common/traces.h"
+#include "support/command/traces.h"
 
 #define MERGE(...) ct_assert_status(ct_run_command("merge", "-f", __VA_ARGS__), 0)
 

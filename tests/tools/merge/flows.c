@@ -1,6 +1,6 @@
-#include "model/flows.h"
-#include "model/site.h"
-#include "tools/common/traces.h"
+#include "stream/flow_matcher.h"
+#include "stream/site.h"
+#include "support/command/traces.h"
 
 /* Markers such as "a< b= a>": the processes a, b and c begin, step and end the id 1 in turn. */
 static void save(const char *script)

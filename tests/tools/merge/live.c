@@ -1,7 +1,7 @@
 #include "base/time.h"
 #include "merge/merger.h"
-#include "model/site.h"
-#include "tools/common/traces.h"
+#include "stream/site.h"
+#include "support/command/traces.h"
 
 static struct ct_recording *out;
 static struct ct_merger *merger;

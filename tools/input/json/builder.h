@@ -3,7 +3,7 @@
 #define CT_INPUT_JSON_BUILDER_H
 
 #include "input/json/trace.h"
-#include "model/site.h"
+#include "stream/site.h"
 
 #define CT_BUILDER_CACHE 1024
 

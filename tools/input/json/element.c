@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-#include "base/heap.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/status.h"
 #include "input/json/syntax.h"
-#include "model/site.h"
+#include "stream/site.h"
 
 /* What a member of an event is, beside the fields. */
 enum {

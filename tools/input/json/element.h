@@ -2,7 +2,7 @@
 #ifndef CT_INPUT_JSON_ELEMENT_H
 #define CT_INPUT_JSON_ELEMENT_H
 
-#include "input/bytes.h"
+#include "input/input_file.h"
 #include "input/json/value.h"
 
 #define CT_JSON_ARGS_MAX 1024                /* on one event */

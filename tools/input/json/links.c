@@ -3,8 +3,8 @@
  * one id nest and may end in another process.
  */
 #include "input/json/replay.h"
-#include "model/flows.h"
-#include "model/site.h"
+#include "stream/flow_matcher.h"
+#include "stream/site.h"
 
 #define NAME_SEARCH_MAX 256
 

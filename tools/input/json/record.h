@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/compiler.h"
-#include "model/event.h"
+#include "stream/event.h"
 
 enum ct_record_type {
     CT_RECORD_SPAN,       /* "X" */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/time.h"
-#include "model/site.h"
+#include "stream/site.h"
 
 #define ROUNDING 2         /* ns by which a start plus a duration may miss the true end */
 #define PROGRESS_EVERY 256 /* records */

@@ -2,9 +2,9 @@
 #ifndef CT_INPUT_JSON_REPLAY_H
 #define CT_INPUT_JSON_REPLAY_H
 
-#include "input/agenda.h"
+#include "base/min_heap.h"
 #include "input/json/trace.h"
-#include "model/lane_set.h"
+#include "stream/lane_set.h"
 
 struct ct_replay_span {
     uint64_t end;  /* CT_NEVER until a record ends it */

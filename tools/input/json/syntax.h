@@ -5,7 +5,7 @@
 #ifndef CT_INPUT_JSON_SYNTAX_H
 #define CT_INPUT_JSON_SYNTAX_H
 
-#include "input/bytes.h"
+#include "input/input_file.h"
 #include "input/json/value.h"
 
 #define CT_JSON_NESTING_MAX 128

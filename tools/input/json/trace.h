@@ -2,8 +2,8 @@
 #ifndef CT_INPUT_JSON_TRACE_H
 #define CT_INPUT_JSON_TRACE_H
 
-#include "input/json/cast.h"
 #include "input/json/sorter.h"
+#include "input/json/thread_table.h"
 
 struct ct_json_trace {
     const char *name;

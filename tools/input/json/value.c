@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/compiler.h"
-#include "base/table.h"
+#include "base/hash_table.h"
 
 static bool is_digit(char c)
 {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "model/event.h"
+#include "stream/event.h"
 
 enum ct_json_type {
     CT_JSON_ABSENT,

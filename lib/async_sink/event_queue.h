@@ -1,0 +1,55 @@
+/* Blocks of events on their way from one thread to another. The caller does the locking. */
+#ifndef CT_ASYNC_SINK_EVENT_QUEUE_H
+#define CT_ASYNC_SINK_EVENT_QUEUE_H
+
+#include "base/compiler.h"
+#include "stream/sink.h"
+
+#define CT_BLOCK_EVENTS 2032
+
+/* Events fill it from the front, and their text from the back. */
+struct ct_block {
+    struct ct_block *next;
+    size_t count;
+    char *text;
+    bool starts; /* a window, before these events */
+    bool stops;  /* it, after them */
+    uint64_t stop_time;
+    struct ct_window window;
+    struct ct_event events[CT_BLOCK_EVENTS];
+};
+
+struct ct_queue {
+    struct ct_block *first;
+    struct ct_block *last;
+    size_t limit; /* the caller should add no more than it must beyond this many */
+    uint64_t added;
+    uint64_t finished;
+    /* The most recently used block is used again first, so that few are ever touched. */
+    struct ct_block *blocks;
+    struct ct_block *free;
+    size_t touched;
+};
+
+bool ct_queue_init(struct ct_queue *queue, size_t bytes);
+void ct_queue_free(struct ct_queue *queue);
+
+static inline size_t ct_queue_length(const struct ct_queue *queue)
+{
+    return (size_t)(queue->added - queue->finished);
+}
+
+/* An empty block at the end; NULL if memory is short. */
+struct ct_block *ct_queue_extend(struct ct_queue *queue);
+
+/* Copies the event and its text. False if memory is short. */
+bool ct_queue_put(struct ct_queue *queue, const struct ct_event *event);
+
+/* Copies events up to the first with text, or about a track itself. Returns how many. */
+size_t ct_queue_put_plain(struct ct_queue *queue, const struct ct_event *events, size_t count);
+
+/* Takes the first block out, or NULL; and gives it back when it has been used. */
+struct ct_block *ct_queue_take(struct ct_queue *queue);
+void ct_queue_finish(struct ct_queue *queue, struct ct_block *block);
+
+#endif

@@ -1,0 +1,170 @@
+#include "base/alloc.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/compiler.h"
+#include "base/lock.h"
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SANITIZED 1
+#endif
+#endif
+
+struct header {
+    size_t size; /* with this header */
+    struct header *next_free;
+};
+
+static size_t in_use;
+
+#ifdef SANITIZED
+
+/* The sanitizers can only check blocks that come from their own allocator. */
+static struct header *take(size_t size)
+{
+    return calloc(1, size);
+}
+
+static void give_back(struct header *block)
+{
+    free(block);
+}
+
+#else
+
+#define SMALLEST_SHIFT 5
+#define LARGEST_SHIFT 16
+#define LARGEST ((size_t)1 << LARGEST_SHIFT)
+#define CHUNK (4 * LARGEST)
+
+static struct header *free_lists[LARGEST_SHIFT + 1];
+static char *chunk;
+static size_t chunk_left;
+
+static void *map(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+static unsigned class_of(size_t size)
+{
+    unsigned shift = 64 - (unsigned)__builtin_clzl(size - 1);
+
+    return CT_MAX(shift, SMALLEST_SHIFT);
+}
+
+static struct header *carve(size_t size)
+{
+    if (chunk_left < size) {
+        char *fresh = map(CHUNK);
+
+        if (!fresh)
+            return NULL;
+        chunk = fresh;
+        chunk_left = CHUNK;
+    }
+    chunk_left -= size;
+    return (void *)(chunk + chunk_left);
+}
+
+static struct header *take(size_t size)
+{
+    if (size > LARGEST)
+        return map(size);
+
+    unsigned shift = class_of(size);
+
+    ct_lock(CT_LOCK_HEAP);
+    struct header *block = free_lists[shift];
+    if (block)
+        free_lists[shift] = block->next_free;
+    else
+        block = carve((size_t)1 << shift);
+    ct_unlock(CT_LOCK_HEAP);
+    return block ? memset(block, 0, size) : NULL;
+}
+
+static void give_back(struct header *block)
+{
+    if (block->size > LARGEST) {
+        munmap(block, block->size);
+        return;
+    }
+
+    unsigned shift = class_of(block->size);
+
+    ct_lock(CT_LOCK_HEAP);
+    block->next_free = free_lists[shift];
+    free_lists[shift] = block;
+    ct_unlock(CT_LOCK_HEAP);
+}
+
+#endif
+
+void *ct_alloc(size_t size)
+{
+    if (size > PTRDIFF_MAX - sizeof(struct header))
+        return NULL;
+    size += sizeof(struct header);
+
+    struct header *block = take(size);
+
+    if (!block)
+        return NULL;
+    block->size = size;
+    __atomic_fetch_add(&in_use, size, __ATOMIC_RELAXED); /* a statistic: orders nothing */
+    return block + 1;
+}
+
+void ct_free(void *block)
+{
+    if (!block)
+        return;
+
+    struct header *header = (struct header *)block - 1;
+
+    __atomic_fetch_sub(&in_use, header->size, __ATOMIC_RELAXED);
+    give_back(header);
+}
+
+char *ct_copy(const void *data, size_t length)
+{
+    char *copy = ct_alloc(length + 1);
+
+    return copy && length ? memcpy(copy, data, length) : copy;
+}
+
+size_t ct_heap_in_use(void)
+{
+    return __atomic_load_n(&in_use, __ATOMIC_RELAXED);
+}
+
+bool ct_grow_array(void *array_pointer, size_t *capacity, size_t count, size_t item_size)
+{
+    size_t wanted = CT_MAX(count, 2 * *capacity + 4);
+    size_t bytes;
+    void *old;
+
+    if (__builtin_mul_overflow(wanted, item_size, &bytes))
+        return false;
+
+    void *grown = ct_alloc(bytes);
+
+    if (!grown)
+        return false;
+    memcpy(&old, array_pointer, sizeof old);
+    if (old)
+        memcpy(grown, old, *capacity * item_size);
+    ct_free(old);
+    memcpy(array_pointer, &grown, sizeof grown);
+    *capacity = wanted;
+    return true;
+}

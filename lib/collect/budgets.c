@@ -1,0 +1,65 @@
+/* Marks the spans that run over their budgets. */
+#include "collect/state.h"
+
+static void put_overrun(struct ct_drain *drain, const struct ct_event *begin,
+                        struct ct_reader *reader, uint64_t now, uint64_t flags)
+{
+    struct ct_overrun overrun = {flags, begin->value.id, now - begin->time, 0, 0, 0};
+    struct ct_event event = ct_event_with(CT_OVERRUN, begin->track, now, &overrun, sizeof overrun);
+
+    /* Just before the end, which keeps its own time. */
+    if (!(flags & CT_STILL_OPEN))
+        event.time -= CT_END_GAP;
+    event.site = begin->site;
+    event.thread = reader ? reader->thread : begin->track;
+    ct_sched_explain(drain, reader, begin, &overrun);
+    ct_timeline_put(&drain->timeline, &event);
+}
+
+void ct_budget_check_end(struct ct_drain *drain, struct ct_reader *reader,
+                         const struct ct_event *end)
+{
+    const struct ct_scene_track *track = ct_track_of(drain, end->track);
+    const struct ct_event *begin = &track->open[track->depth - 1];
+
+    if (!(begin->flags & CT_BUDGET))
+        return;
+    if (end->time - begin->time > begin->value.id)
+        put_overrun(drain, begin, reader, end->time, 0);
+    ct_sched_note_end(reader, begin);
+}
+
+/* The thread that the track is, or that is running its fiber; or NULL. */
+static struct ct_reader *reader_of(const struct ct_drain *drain, uint32_t track)
+{
+    for (size_t i = 0; i < drain->reader_count; i++)
+        if (drain->readers[i]->thread == track || drain->readers[i]->track == track)
+            return drain->readers[i];
+    return NULL;
+}
+
+/* Marks, once each, the spans that have now been past their budgets for `grace`. */
+void ct_budgets_check_open(struct ct_drain *drain, uint64_t grace)
+{
+    uint64_t from = drain->budgets_checked_until;
+    uint64_t until = drain->floor - CT_MIN(grace, drain->floor);
+
+    if (until <= from)
+        return;
+    drain->budgets_checked_until = until;
+    for (uint32_t number = 0; drain->has_budgets && number < drain->timeline.scene.count;
+         number++) {
+        const struct ct_scene_track *track = ct_track_of(drain, number);
+
+        for (size_t depth = 0; depth < track->depth; depth++) {
+            const struct ct_event *begin = &track->open[depth];
+            uint64_t deadline;
+
+            if ((begin->flags & CT_BUDGET) &&
+                !__builtin_add_overflow(begin->time, begin->value.id, &deadline) &&
+                deadline > from && deadline <= until)
+                put_overrun(drain, begin, reader_of(drain, number),
+                            CT_MAX(drain->floor, track->time + 1), CT_STILL_OPEN);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+/* The kernel's account of when one thread left and regained its CPU, and of its page faults. */
+#ifndef CT_COLLECT_CONTEXT_SWITCHES_H
+#define CT_COLLECT_CONTEXT_SWITCHES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum ct_switch_kind {
+    CT_SWITCH_PREEMPTED,
+    CT_SWITCH_BLOCKED,
+    CT_SWITCH_RESUMED,
+    CT_SWITCH_PAGE_FAULT,
+    CT_SWITCH_LOST, /* the kernel had no room for some */
+};
+
+struct ct_switch {
+    enum ct_switch_kind kind;
+    uint64_t time;
+};
+
+struct ct_switches {
+    int fd;
+    struct perf_event_mmap_page *header;
+    size_t mapped;
+    uint64_t full_at; /* where the records stopped when the buffer was last seen full, or 0 */
+};
+
+/* 0 or a negative errno. */
+int ct_switches_open(struct ct_switches *switches, int32_t tid);
+void ct_switches_close(struct ct_switches *switches);
+
+/* Takes the next, unless there is none or it is after `until`. */
+bool ct_switches_next(struct ct_switches *switches, uint64_t until, struct ct_switch *next);
+
+#endif

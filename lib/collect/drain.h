@@ -1,0 +1,65 @@
+/* Rings in, events out. Only the drain thread (thread.h) calls these, but for new and free. */
+#ifndef CT_COLLECT_DRAIN_H
+#define CT_COLLECT_DRAIN_H
+
+#include "stream/stream_state.h"
+
+struct ct_drain;
+struct ct_ring;
+
+/* Since init. */
+struct ct_drain_totals {
+    uint64_t events; /* a span counts once */
+    uint64_t dropped;
+    uint64_t threads; /* that have a ring now, or had when tracing was last on */
+};
+
+/* Events go to `sink`, which gets only writes and flushes, and stays the caller's. */
+struct ct_drain *ct_drain_new(struct ct_sink *sink, bool sched);
+void ct_drain_free(struct ct_drain *drain);
+
+enum ct_opening {
+    CT_OPEN_AT_INIT,
+    CT_OPEN_AFTER_PAUSE,
+    CT_OPEN_AT_ONCE, /* right after the last window, so what the rings hold is not stale */
+};
+
+/* Begins a window, before the gates open. */
+void ct_drain_open(struct ct_drain *drain, enum ct_opening opening);
+
+/* Ends it, after they have closed: reads the rest, cuts what is open, reports loss and misuse. */
+void ct_drain_close(struct ct_drain *drain);
+
+/* After that, unless another opens at once: threads that exit now free their own rings. */
+void ct_drain_rest(struct ct_drain *drain);
+
+bool ct_drain_is_open(const struct ct_drain *drain);
+
+/* Reads what the rings hold. Returns how long to wait before the next pass. */
+uint64_t ct_drain_pass(struct ct_drain *drain);
+
+/* A pass that is sure to read all that was recorded before the call. Does nothing if closed. */
+void ct_drain_sweep(struct ct_drain *drain);
+
+/* For an output that joins or leaves between passes: what is open, and a window from now on. */
+const struct ct_scene *ct_drain_scene(const struct ct_drain *drain);
+struct ct_window ct_drain_window(const struct ct_drain *drain);
+
+/* No event so far is later. */
+uint64_t ct_drain_last_time(const struct ct_drain *drain);
+
+/* Marks a trigger that comes from outside the program's threads. */
+void ct_drain_snapshot(struct ct_drain *drain, const char *reason);
+
+/* After a sweep: a module is about to be unloaded. */
+void ct_drain_forget_sites(struct ct_drain *drain);
+
+/* After a sweep: a thread moves to another ring, with its spans still open. */
+void ct_drain_replace_ring(struct ct_drain *drain, struct ct_ring *old, struct ct_ring *fresh);
+
+/* Whether waiting for an output now might cost a thread its events. */
+bool ct_drain_is_pressed(const struct ct_drain *drain);
+
+struct ct_drain_totals ct_drain_totals(const struct ct_drain *drain);
+
+#endif

@@ -1,0 +1,39 @@
+/* The drain thread: makes passes on a timer while a window is open, and runs others' errands. */
+#ifndef CT_COLLECT_DRAIN_THREAD_H
+#define CT_COLLECT_DRAIN_THREAD_H
+
+#include "collect/drain.h"
+
+/* `drain` is NULL when there is no thread. */
+typedef void ct_errand(struct ct_drain *drain, void *argument);
+
+/* `on_wake` runs each time that the thread wakes. */
+int ct_drain_thread_start(struct ct_drain *drain, ct_errand *on_wake, void *argument,
+                          struct ct_error *error);
+void ct_drain_thread_stop(void);
+
+/*
+ * Runs the errand on the drain thread, between passes, and waits for it. With no such thread it
+ * runs here, and none can start meanwhile. Not for the drain thread itself.
+ */
+void ct_drain_thread_run(ct_errand *errand, void *argument);
+
+/* The errand ct_drain_sweep(), if there is a drain. */
+void ct_drain_thread_sweep(void);
+
+/* See ct_thread_is_cut_off(). Errands then run as if there were no thread. */
+bool ct_drain_thread_is_cut_off(void);
+
+/* Safe in a signal handler, at any time. */
+void ct_drain_thread_wake(void);
+
+/* On the drain thread: the one signal that it takes while it sleeps, or 0. */
+void ct_drain_thread_listen(int signal_number);
+
+/* In `on_wake`: the latest time at which to call it again. */
+void ct_drain_thread_wake_by(uint64_t deadline);
+
+/* In the child of a fork. */
+void ct_drain_thread_forget(void);
+
+#endif

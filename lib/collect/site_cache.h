@@ -1,0 +1,51 @@
+/* From the address of a site in the host to its interned number. */
+#ifndef CT_COLLECT_SITE_CACHE_H
+#define CT_COLLECT_SITE_CACHE_H
+
+#include <cactus_trace/abi.h>
+
+#include "base/compiler.h"
+#include "base/hash_table.h"
+
+#define CT_RECENT_SITES 1024
+
+struct ct_recent_site {
+    uintptr_t address;
+    uint32_t number;
+};
+
+struct ct_site_cache {
+    struct ct_table known;
+    struct ct_recent_site recent[CT_RECENT_SITES];
+};
+
+/* Also prepares a zeroed one. Needed whenever a module may have been unloaded. */
+void ct_site_cache_clear(struct ct_site_cache *cache);
+void ct_site_cache_free(struct ct_site_cache *cache);
+
+/* `word` is a record's first. */
+CT_INLINE uintptr_t ct_site_address(uint64_t word)
+{
+    return word - word % CACTUS_TRACE_KINDS_;
+}
+
+static inline const struct cactus_trace_site_ *ct_host_site(uint64_t word)
+{
+    return (const void *)ct_site_address(word); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+CT_INLINE struct ct_recent_site *ct_site_cache_slot(struct ct_site_cache *cache, uint64_t word)
+{
+    return &cache->recent[word / CACTUS_TRACE_KINDS_ % CT_RECENT_SITES];
+}
+
+uint32_t ct_site_cache_miss(struct ct_site_cache *cache, uint64_t word);
+
+CT_INLINE uint32_t ct_site_cache_find(struct ct_site_cache *cache, uint64_t word)
+{
+    const struct ct_recent_site *slot = ct_site_cache_slot(cache, word);
+
+    return slot->address == ct_site_address(word) ? slot->number : ct_site_cache_miss(cache, word);
+}
+
+#endif

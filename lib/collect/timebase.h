@@ -1,0 +1,46 @@
+/*
+ * Ticks to CLOCK_MONOTONIC. The drain reads both clocks at each pass and places the records in
+ * between on the line through the two readings, so there is no calibration to go stale.
+ */
+#ifndef CT_COLLECT_TIMEBASE_H
+#define CT_COLLECT_TIMEBASE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/compiler.h"
+
+#define CT_SCALE_BITS 48
+
+struct ct_anchor {
+    uint64_t tick;
+    uint64_t ns;
+};
+
+struct ct_timebase {
+    struct ct_anchor from;
+    struct ct_anchor to;
+    uint64_t span;  /* ticks on the line; 0 if the counter jumped, as it does across a suspend */
+    uint64_t scale; /* ns per tick on the line */
+    uint64_t rate;  /* ns per tick lately, or 0 */
+    unsigned jumps; /* in a row */
+    struct ct_anchor rate_from; /* where the next measurement of the rate begins */
+    uint64_t rate_stretch;      /* how long it must be, in ns, to be no worse than the last */
+};
+
+/* Both clocks at one moment. */
+struct ct_anchor ct_anchor_now(void);
+
+void ct_timebase_reset(struct ct_timebase *timebase, struct ct_anchor now);
+void ct_timebase_advance(struct ct_timebase *timebase, struct ct_anchor now);
+
+/* `ticks` is within a span. Taking just the product's high half spares a slow shift. */
+CT_INLINE uint64_t ct_scale(uint64_t ticks, uint64_t scale)
+{
+    return (uint64_t)((ct_u128)(ticks << (64 - CT_SCALE_BITS)) * scale >> 64);
+}
+
+/* Any tick. The result is never after the last reading. */
+uint64_t ct_timebase_ns(const struct ct_timebase *timebase, uint64_t tick);
+
+#endif

@@ -1,0 +1,40 @@
+/*
+ * A queue of blocks of bytes in a fixed amount of memory. Freed pages are used again first, so
+ * only as much of it is ever touched as the queue has held at once.
+ */
+#ifndef CT_FLIGHT_RECORDER_BLOCK_QUEUE_H
+#define CT_FLIGHT_RECORDER_BLOCK_QUEUE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define CT_STORE_PAGE ((size_t)512)
+#define CT_NO_BLOCK 0
+
+/* Blocks are known by a number, which is that of their first page. */
+struct ct_store {
+    uint32_t oldest, newest;
+    size_t used; /* bytes, in whole pages */
+    /* The rest is private. */
+    struct ct_store_page *pages;
+    uint32_t fresh, free;
+};
+
+/* False if memory is short. */
+bool ct_store_init(struct ct_store *store, size_t size);
+void ct_store_free(struct ct_store *store);
+
+/* The bytes that a block of that size takes. The caller sees to it that there is room. */
+size_t ct_store_cost(size_t size);
+uint32_t ct_store_push(struct ct_store *store, const uint8_t *data, size_t size, uint64_t note);
+
+void ct_store_pop(struct ct_store *store);
+
+uint32_t ct_store_next(const struct ct_store *store, uint32_t block);
+uint64_t ct_store_note(const struct ct_store *store, uint32_t block);
+
+/* Gives its size. */
+size_t ct_store_copy(const struct ct_store *store, uint32_t block, uint8_t *out);
+
+#endif

@@ -1,0 +1,395 @@
+/*
+ * Spans are written as "X" events, which take half the bytes of "B" and "E" and are the only form
+ * that Chrome's DevTools nests rightly across threads.
+ */
+#include "formats/chrome/chrome.h"
+
+#include <stdio.h>
+
+#include "formats/chrome/array.h"
+#include "formats/chrome/track.h"
+#include "stream/flow_matcher.h"
+#include "stream/overrun.h"
+#include "stream/site.h"
+
+#define OPEN(out, phase) CT_PUT_LITERAL(out, CT_JSON_NEXT "{\"ph\":\"" phase "\",")
+#define PROCESSES_MAX 4096
+
+struct chrome {
+    struct ct_sink sink;
+    struct ct_json_track *tracks;
+    size_t track_count;
+    struct ct_json_sites sites;
+    struct ct_flows flows;
+    struct ct_table named_processes;
+    uint64_t first_arrow;
+    struct ct_json_clock clock;
+    struct ct_json_array array;
+};
+
+/* What each writer of an event needs. */
+struct subject {
+    struct chrome *chrome;
+    struct ct_json_track *track;
+    const struct ct_json_site *site;
+    const struct ct_event *event;
+};
+
+static struct chrome *chrome_of(struct ct_sink *sink)
+{
+    return CT_CONTAINER(sink, struct chrome, sink);
+}
+
+/* Closes "args", and says where and when. */
+CT_INLINE char *put_place(char *out, const struct subject *it, uint64_t time)
+{
+    out = ct_json_copy(out, it->track->place, it->track->place_length);
+    return ct_json_put_time(out, &it->chrome->clock, time);
+}
+
+static char *put_last_fields(char *out, const struct subject *it)
+{
+    return CT_PUT_LITERAL(put_place(out, it, it->event->time), "}");
+}
+
+static char *put_name(char *out, const char *json_name, size_t length)
+{
+    return ct_put(CT_PUT_LITERAL(out, "\"name\":"), json_name, length);
+}
+
+static char *put_site_from(char *out, const struct ct_json_site *site, uint32_t offset)
+{
+    return ct_json_copy(out, site->text + offset, site->length - offset);
+}
+
+static char *put_span_head(char *out, const struct subject *it, const struct ct_json_span *span)
+{
+    if (!(span->flags & CT_TEXT))
+        return put_site_from(out, it->site, 0);
+    out = put_name(out, it->track->text.data + span->text_start, span->name_length);
+    return put_site_from(out, it->site, it->site->name_end);
+}
+
+static char *put_span_details(char *out, const struct subject *it, const struct ct_json_span *span)
+{
+    const struct ct_buffer *text = &it->track->text;
+
+    out = put_span_head(out, it, span);
+    if (span->flags & CT_ID)
+        out = ct_json_put_id(out, "id", span->value);
+    if (span->flags & CT_BUDGET)
+        out = ct_json_put_count(out, "budget_ns", span->value);
+    if ((span->flags | it->event->flags) & CT_CUT)
+        out = CT_PUT_LITERAL(ct_json_put_key(out, "cut"), "true");
+    if (span->key_count) {
+        size_t from = span->text_start + span->name_length + (out[-1] == '{');
+
+        out = ct_put(out, text->data + from, text->length - from);
+    }
+    return out;
+}
+
+/* The lane is the id, so that viewers need no more rows than there are lanes. */
+static char *put_lane(char *out, const struct subject *it, uint64_t time)
+{
+    out = CT_PUT_LITERAL(put_place(out, it, time), ",\"id2\":{");
+    return CT_PUT_LITERAL(ct_json_put_id(out, "local", (uint64_t)it->track->tid), "}");
+}
+
+/* Viewers show only that a span was cut. Joining rotated files takes knowing where. */
+CT_INLINE char *close_span(char *out, const struct subject *it, const struct ct_json_span *span)
+{
+    if (CT_UNLIKELY(span->flags & CT_CUT))
+        out = ct_json_put_word(out, "cut", it->event->flags & CT_CUT ? "both" : "begin");
+    return CT_PUT_LITERAL(out, "}");
+}
+
+CT_INLINE char *put_span(char *out, const struct subject *it)
+{
+    const struct ct_json_span *span = &it->track->open[it->track->depth - 1];
+    uint64_t end = CT_MAX(it->event->time, span->start);
+
+    if (CT_UNLIKELY(it->track->is_range_lane)) {
+        out = put_lane(put_span_details(OPEN(out, "b"), it, span), it, span->start);
+        out = close_span(out, it, span);
+        return CT_PUT_LITERAL(put_lane(put_span_head(OPEN(out, "e"), it, span), it, end), "}");
+    }
+    out = OPEN(out, "X");
+    if (CT_UNLIKELY(span->flags | span->key_count | it->event->flags))
+        out = put_span_details(out, it, span);
+    else
+        out = ct_json_copy(out, it->site->text, it->site->length);
+    out = CT_PUT_LITERAL(put_place(out, it, span->start), ",\"dur\":");
+    return close_span(ct_json_put_duration(out, &it->chrome->clock, end - span->start), it, span);
+}
+
+static char *put_counter(char *out, const struct subject *it)
+{
+    out = ct_json_copy(OPEN(out, "C"), it->site->text, it->site->category_end);
+    out = ct_json_put_value(CT_PUT_LITERAL(out, ",\"args\":{\"value\":"), it->event);
+    return put_last_fields(out, it);
+}
+
+static char *open_instant(char *out)
+{
+    return CT_PUT_LITERAL(OPEN(out, "i"), "\"s\":\"t\",");
+}
+
+/* An instant named by the event's text. */
+static char *open_text_instant(char *out, const struct ct_event *event)
+{
+    out = CT_PUT_LITERAL(open_instant(out), "\"name\":");
+    return ct_json_put_string(out, event->value.text, event->length);
+}
+
+static char *open_own_instant(char *out, const char *name)
+{
+    out = ct_json_put_string(CT_PUT_LITERAL(open_instant(out), "\"name\":"), name, strlen(name));
+    return CT_PUT_LITERAL(out, ",\"cat\":\"cactus_trace\",\"args\":{");
+}
+
+/* An arrow's ends must agree in name and category, and in category with the instants they join. */
+static char *put_flow(char *out, const struct subject *it)
+{
+    static const char *const roles[] = {"begin", "step", "end"};
+    const struct ct_event *event = it->event;
+    const struct ct_flow *flow = ct_flows_match(&it->chrome->flows, event, it->track->process);
+
+    out = ct_json_copy(open_instant(out), it->site->text, it->site->name_end);
+    out = put_site_from(CT_PUT_LITERAL(out, ",\"cat\":\"flow\""), it->site, it->site->category_end);
+    out = ct_json_put_word(out, "flow", roles[event->kind - CT_FLOW_BEGIN]);
+    out = put_last_fields(ct_json_put_id(out, "id", event->value.id), it);
+    if (!flow)
+        return out;
+    if (event->kind == CT_FLOW_END)
+        out = CT_PUT_LITERAL(OPEN(out, "f"), "\"bp\":\"e\",");
+    else
+        out = event->kind == CT_FLOW_BEGIN ? OPEN(out, "s") : OPEN(out, "t");
+    out = CT_PUT_LITERAL(out, "\"name\":\"flow\",\"cat\":\"flow\"");
+    out = ct_json_put_id(out, "id", it->chrome->first_arrow + flow->serial);
+    return put_last_fields(CT_PUT_LITERAL(out, ",\"args\":{"), it);
+}
+
+static char *put_overrun(char *out, const struct ct_event *event)
+{
+    const struct ct_overrun *overrun = event->value.payload;
+    struct ct_figure figures[CT_OVERRUN_FIGURES_MAX];
+    size_t count = ct_overrun_figures(overrun, figures);
+
+    out = open_own_instant(out, CT_OVERRUN_NAME);
+    out = ct_json_put_word(out, "span", ct_site(event->site)->name);
+    for (size_t i = 0; i < count; i++)
+        out = ct_json_put_count(out, figures[i].name, figures[i].value);
+    if (overrun->flags & CT_STILL_OPEN)
+        out = CT_PUT_LITERAL(ct_json_put_key(out, "still_open"), "true");
+    return out;
+}
+
+/* Every kind that is shown as an instant and nothing else, up to the end of its arguments. */
+static char *put_instant(char *out, const struct subject *it)
+{
+    const struct ct_event *event = it->event;
+    const struct ct_loss *loss = event->value.payload;
+
+    switch (event->kind) {
+    case CT_LOG:
+        out = CT_PUT_LITERAL(open_text_instant(out, event), ",\"cat\":\"log\"");
+        out = put_site_from(out, it->site, it->site->category_end);
+        return ct_json_put_word(out, "level", ct_level_name(event->flags));
+    case CT_DROPPED:
+        out = ct_json_put_count(open_own_instant(out, CT_DROPPED_NAME), "spans", loss->spans);
+        return ct_json_put_count(out, "events", loss->events);
+    case CT_OVERRUN:
+        return put_overrun(out, event);
+    case CT_SNAPSHOT:
+        out = ct_json_put_key(open_own_instant(out, CT_SNAPSHOT_NAME), "reason");
+        return ct_json_put_string(out, event->value.text, event->length);
+    case CT_FRAME:
+        out = put_site_from(open_instant(out), it->site, 0);
+        return CT_PUT_LITERAL(ct_json_put_key(out, "frame"), "true");
+    case CT_ARG: /* one too many for its span */
+        out = ct_json_put_key(put_site_from(open_instant(out), it->site, 0), "value");
+        return ct_json_put_value(out, event);
+    default:
+        if (event->flags & CT_TEXT)
+            return put_site_from(open_text_instant(out, event), it->site, it->site->name_end);
+        return put_site_from(open_instant(out), it->site, 0);
+    }
+}
+
+static char *put_metadata(char *out, const char *what, int32_t pid, int32_t tid, const char *name)
+{
+    out = ct_json_put_word(CT_PUT_LITERAL(out, "{\"ph\":\"M\""), "name", what);
+    out = ct_put_i64(ct_json_put_key(out, "pid"), pid);
+    out = ct_put_i64(ct_json_put_key(out, "tid"), tid);
+    return ct_json_put_word(CT_PUT_LITERAL(out, ",\"args\":{"), "name", name);
+}
+
+/* A string, since readers that hold numbers as doubles would round it. */
+static char *put_big_number(char *out, const char *key, int64_t value)
+{
+    out = CT_PUT_LITERAL(ct_json_put_key(out, key), "\"");
+    return CT_PUT_LITERAL(ct_put_i64(out, value), "\"");
+}
+
+/* Viewers use only the name. The rest lets files be merged. The two objects are left open. */
+static char *put_process(char *out, struct chrome *chrome, const struct ct_process *process)
+{
+    char boot_id[2 * sizeof process->boot_id + 1];
+
+    for (size_t i = 0; i < sizeof process->boot_id; i++)
+        snprintf(boot_id + 2 * i, 3, "%02x", process->boot_id[i]);
+    if (chrome->named_processes.count == PROCESSES_MAX)
+        ct_table_clear(&chrome->named_processes);
+    ct_table_add(&chrome->named_processes, process->key, 0);
+    out = put_metadata(out, "process_name", process->pid, process->pid, process->name);
+    out = ct_json_put_word(ct_json_put_id(out, "key", process->key), "host", process->host);
+    out = ct_json_put_word(out, "boot_id", boot_id);
+    return put_big_number(out, "wall_offset_ns", process->wall_offset);
+}
+
+static char *put_track(char *out, struct chrome *chrome, const struct ct_event *event)
+{
+    const struct ct_track *info = event->value.payload;
+
+    if (!CT_RESERVE(chrome->tracks, chrome->track_count, event->track + 1))
+        return NULL;
+    ct_json_track_declare(&chrome->tracks[event->track], info);
+    if (!ct_table_find(&chrome->named_processes, info->process.key, 0)) {
+        out = put_process(CT_PUT_LITERAL(out, CT_JSON_NEXT), chrome, &info->process);
+        out = CT_PUT_LITERAL(out, "}}");
+    }
+    if (info->kind == CT_RANGE_LANE || !*info->name)
+        return out;
+    out = CT_PUT_LITERAL(out, CT_JSON_NEXT);
+    out = put_metadata(out, "thread_name", info->process.pid, info->tid, info->name);
+    if (info->kind != CT_THREAD_TRACK)
+        out = ct_json_put_word(out, "lane", info->kind == CT_FIBER_LANE ? "fiber" : "sched");
+    return CT_PUT_LITERAL(out, "}}");
+}
+
+static CT_NOINLINE char *put_other(char *out, struct chrome *chrome, const struct ct_event *event)
+{
+    if (event->kind == CT_TRACK)
+        return put_track(out, chrome, event);
+    if (event->kind == CT_PROGRESS)
+        return out;
+
+    struct subject it = {chrome, &chrome->tracks[event->track],
+                         ct_json_site(&chrome->sites, event->site), event};
+
+    if (!it.site)
+        return NULL;
+    if (event->kind == CT_COUNTER)
+        return put_counter(out, &it);
+    if (event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END)
+        return put_flow(out, &it);
+    if (event->kind == CT_ARG && ct_json_track_keep_argument(it.track, event))
+        return out;
+    if (event->kind != CT_TRACK_END)
+        return put_last_fields(put_instant(out, &it), &it);
+    ct_json_track_empty(it.track);
+    return out;
+}
+
+/* The new end of the text, or NULL if memory is short. */
+CT_INLINE char *put_event(char *out, struct chrome *chrome, const struct ct_event *event)
+{
+    if (event->kind == CT_BEGIN)
+        return ct_json_track_push(&chrome->tracks[event->track], event) ? out : NULL;
+    if (event->kind != CT_END)
+        return put_other(out, chrome, event);
+
+    struct subject it = {chrome, &chrome->tracks[event->track],
+                         ct_json_site(&chrome->sites, event->site), event};
+
+    if (!it.site)
+        return NULL;
+    if (it.track->depth) {
+        out = put_span(out, &it);
+        ct_json_track_pop(it.track);
+    }
+    return out;
+}
+
+static int chrome_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                        struct ct_error *error)
+{
+    struct chrome *chrome = chrome_of(sink);
+    int code = 0;
+
+    for (size_t i = 0; i < count && code == 0; i++) {
+        char *end = put_event(chrome->array.end, chrome, &events[i]);
+
+        code = end ? ct_json_array_advance(&chrome->array, end, error) : CT_FAIL_MEMORY(error);
+    }
+    return code;
+}
+
+static int chrome_start(struct ct_sink *sink, const struct ct_window *window,
+                        struct ct_error *error)
+{
+    struct chrome *chrome = chrome_of(sink);
+    int code = ct_json_array_open(&chrome->array, error);
+
+    if (code)
+        return code;
+    for (size_t i = 0; i < chrome->track_count; i++)
+        ct_json_track_empty(&chrome->tracks[i]);
+    ct_flows_clear(&chrome->flows);
+    ct_table_clear(&chrome->named_processes);
+
+    /* Arrows keep apart even if someone joins the arrays of several files. */
+    chrome->first_arrow = ct_hash(window->process.key + window->time) >> 16;
+
+    /* Perfetto does not recognise an array with nothing in it. */
+    char *out = put_process(chrome->array.end, chrome, &window->process);
+
+    out = put_big_number(out, "start_ns", (int64_t)window->time);
+    chrome->array.end = CT_PUT_LITERAL(out, "}}");
+    return ct_json_array_flush(&chrome->array, error);
+}
+
+static int chrome_flush(struct ct_sink *sink, struct ct_error *error)
+{
+    return ct_json_array_flush(&chrome_of(sink)->array, error);
+}
+
+static int chrome_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
+{
+    (void)time;
+    return ct_json_array_close(&chrome_of(sink)->array, error);
+}
+
+static void chrome_close(struct ct_sink *sink)
+{
+    struct chrome *chrome = chrome_of(sink);
+
+    for (size_t i = 0; i < chrome->track_count; i++)
+        ct_json_track_free(&chrome->tracks[i]);
+    ct_free(chrome->tracks);
+    ct_json_sites_free(&chrome->sites);
+    ct_flows_free(&chrome->flows);
+    ct_table_free(&chrome->named_processes);
+    ct_free(chrome);
+}
+
+struct ct_sink *ct_chrome_sink(struct ct_file *file)
+{
+    static const struct ct_sink_calls calls = {
+        .start = chrome_start,
+        .write = chrome_write,
+        .flush = chrome_flush,
+        .stop = chrome_stop,
+        .close = chrome_close,
+    };
+    struct chrome *chrome = ct_alloc(sizeof *chrome);
+
+    if (!chrome)
+        return NULL;
+    chrome->sink.calls = &calls;
+    chrome->array.file = file;
+    ct_flows_init(&chrome->flows);
+    ct_json_clock_init(&chrome->clock);
+    return &chrome->sink;
+}

@@ -1,0 +1,11 @@
+/* Chrome JSON, streamed in the array form so that a file cut short still loads. */
+#ifndef CT_FORMATS_CHROME_CHROME_H
+#define CT_FORMATS_CHROME_CHROME_H
+
+#include "base/file.h"
+#include "stream/sink.h"
+
+/* The file stays the caller's. NULL if memory is short. */
+struct ct_sink *ct_chrome_sink(struct ct_file *file);
+
+#endif

@@ -1,0 +1,113 @@
+#include "formats/chrome/fields.h"
+
+#include <math.h>
+
+#include "base/alloc.h"
+#include "stream/site.h"
+
+const struct ct_json_site *ct_json_site_prepare(struct ct_json_sites *sites, uint32_t number)
+{
+    const struct ct_site *site = ct_site(number);
+    char text[4 * CT_JSON_GROWTH * CT_SITE_TEXT_MAX + 128];
+    struct ct_json_site prepared;
+    char *out = CT_PUT_LITERAL(text, "\"name\":");
+
+    out = ct_json_put_string(out, site->name, strlen(site->name));
+    prepared.name_end = (uint32_t)(out - text);
+    out = ct_json_put_word(out, "cat", *site->category ? site->category : "default");
+    prepared.category_end = (uint32_t)(out - text);
+    out = CT_PUT_LITERAL(out, ",\"args\":{");
+    if (*site->file)
+        out = ct_json_put_count(ct_json_put_word(out, "file", site->file), "line", site->line);
+    if (*site->function)
+        out = ct_json_put_word(out, "function", site->function);
+    prepared.length = (uint32_t)(out - text);
+    if (!CT_RESERVE(sites->prepared, sites->count, number + 1) ||
+        !(prepared.text = ct_alloc(prepared.length + CT_JSON_BLOCK)))
+        return NULL;
+    memcpy(prepared.text, text, prepared.length);
+    sites->prepared[number] = prepared;
+    return &sites->prepared[number];
+}
+
+void ct_json_sites_free(struct ct_json_sites *sites)
+{
+    for (size_t i = 0; i < sites->count; i++)
+        ct_free(sites->prepared[i].text);
+    ct_free(sites->prepared);
+}
+
+void ct_json_clock_init(struct ct_json_clock *clock)
+{
+    for (int i = 0; i < 1000; i++) {
+        char *triple = clock->triples[i];
+
+        triple[0] = (char)('0' + i / 100);
+        triple[1] = (char)('0' + i / 10 % 10);
+        triple[2] = (char)('0' + i % 10);
+        triple[3] = '.';
+    }
+}
+
+char *ct_json_put_new_millisecond(char *out, struct ct_json_clock *clock, uint64_t ns)
+{
+    uint64_t ms = ns / 1000000;
+
+    clock->start = ms * 1000000;
+    clock->length = ms ? (size_t)(ct_put_u64(clock->digits, ms) - clock->digits) : 0;
+    return ct_put_micros(out, ns);
+}
+
+char *ct_json_put_string(char *out, const char *text, size_t length)
+{
+    *out = '"';
+    out = ct_put_json(out + 1, text, length);
+    *out = '"';
+    return out + 1;
+}
+
+char *ct_json_put_key(char *out, const char *key)
+{
+    if (out[-1] != '{')
+        *out++ = ',';
+    *out++ = '"';
+    return CT_PUT_LITERAL(ct_put(out, key, strlen(key)), "\":");
+}
+
+char *ct_json_put_count(char *out, const char *key, uint64_t value)
+{
+    return ct_put_u64(ct_json_put_key(out, key), value);
+}
+
+char *ct_json_put_id(char *out, const char *key, uint64_t id)
+{
+    out = CT_PUT_LITERAL(ct_json_put_key(out, key), "\"");
+    return CT_PUT_LITERAL(ct_put_hex(out, id), "\"");
+}
+
+char *ct_json_put_word(char *out, const char *key, const char *word)
+{
+    return ct_json_put_string(ct_json_put_key(out, key), word, strlen(word));
+}
+
+char *ct_json_put_value(char *out, const struct ct_event *event)
+{
+    if (event->flags & CT_TEXT)
+        return ct_json_put_string(out, event->value.text, event->length);
+
+    /* JSON has no NaN or infinity, and Perfetto shows a bare argument from 2^63 up as negative. */
+    bool quoted = event->flags & CT_REAL ? !isfinite(event->value.real)
+                                         : (event->flags & CT_UNSIGNED) && event->kind == CT_ARG;
+
+    if (quoted)
+        *out++ = '"';
+    if (event->flags & CT_REAL)
+        out = ct_put_double(out, event->value.real);
+    else if (event->flags & CT_UNSIGNED)
+        out = ct_put_u64(out, event->value.id);
+    else
+        out = ct_put_i64(out, event->value.integer);
+    if (quoted)
+        *out++ = '"';
+    return out;
+}

@@ -1,0 +1,91 @@
+/* The parts of an event's JSON. What repeats is prepared once and then copied. */
+#ifndef CT_FORMATS_CHROME_FIELDS_H
+#define CT_FORMATS_CHROME_FIELDS_H
+
+#include "base/compiler.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "stream/event.h"
+
+#define CT_JSON_BLOCK 32
+
+/* Copies whole blocks, which beats a call of memcpy; both sides need a block of slack. */
+CT_INLINE char *ct_json_copy(char *out, const char *text, size_t length)
+{
+    size_t at = 0;
+
+    do
+        memcpy(out + at, text + at, CT_JSON_BLOCK);
+    while ((at += CT_JSON_BLOCK) < length);
+    return out + length;
+}
+
+/* The text is "name":"N","cat":"C","args":{"file":"F","line":1,"function":"G" with no brace. */
+struct ct_json_site {
+    char *text;
+    uint32_t name_end;     /* after the name's closing quote */
+    uint32_t category_end; /* likewise */
+    uint32_t length;
+};
+
+struct ct_json_sites {
+    struct ct_json_site *prepared;
+    size_t count;
+};
+
+const struct ct_json_site *ct_json_site_prepare(struct ct_json_sites *sites, uint32_t number);
+void ct_json_sites_free(struct ct_json_sites *sites);
+
+/* NULL if memory is short. */
+CT_INLINE const struct ct_json_site *ct_json_site(struct ct_json_sites *sites, uint32_t number)
+{
+    if (CT_LIKELY(number < sites->count && sites->prepared[number].text))
+        return &sites->prepared[number];
+    return ct_json_site_prepare(sites, number);
+}
+
+/* The digits of the present millisecond, which neighbouring events share. */
+struct ct_json_clock {
+    uint64_t start;
+    size_t length; /* 0 until there are some */
+    char digits[CT_NUMBER_MAX];
+    char triples[1000][4];
+};
+
+void ct_json_clock_init(struct ct_json_clock *clock);
+char *ct_json_put_new_millisecond(char *out, struct ct_json_clock *clock, uint64_t ns);
+
+CT_INLINE char *ct_json_put_time(char *out, struct ct_json_clock *clock, uint64_t ns)
+{
+    uint64_t rest = ns - clock->start;
+
+    if (CT_UNLIKELY(rest >= 1000000 || clock->length == 0))
+        return ct_json_put_new_millisecond(out, clock, ns);
+    out = ct_json_copy(out, clock->digits, clock->length);
+    memcpy(out, clock->triples[(uint32_t)rest / 1000], 4);
+    memcpy(out + 4, clock->triples[(uint32_t)rest % 1000], 4);
+    return out + 7;
+}
+
+CT_INLINE char *ct_json_put_duration(char *out, const struct ct_json_clock *clock, uint64_t ns)
+{
+    if (ns >= 10000)
+        return ct_put_micros(out, ns);
+    out[0] = (char)('0' + (uint32_t)ns / 1000);
+    out[1] = '.';
+    memcpy(out + 2, clock->triples[(uint32_t)ns % 1000], 4);
+    return out + 5;
+}
+
+char *ct_json_put_string(char *out, const char *text, size_t length);
+
+/* Starts a member of the object being written, with a comma unless it is the first. */
+char *ct_json_put_key(char *out, const char *key);
+char *ct_json_put_count(char *out, const char *key, uint64_t value);
+char *ct_json_put_id(char *out, const char *key, uint64_t id);
+char *ct_json_put_word(char *out, const char *key, const char *word);
+
+/* The value of a counter or an argument. */
+char *ct_json_put_value(char *out, const struct ct_event *event);
+
+#endif

@@ -1,0 +1,96 @@
+#include "formats/ctrace/block.h"
+
+#include "formats/ctrace/checksum.h"
+#include "formats/ctrace/reader.h"
+
+#define CHECKED_SIZE (CT_BLOCK_HEADER_SIZE - 4)
+#define STORED_SIZE_WIDTH 4
+#define FEW_TIMES (16 * CT_KIB)
+
+void ct_block_stamp(uint8_t *block, unsigned version, unsigned type, size_t payload_size)
+{
+    uint8_t *out = ct_store_bytes(block, CT_CTRACE_MAGIC, CT_CTRACE_MAGIC_SIZE);
+
+    out = ct_store_fixed(out, version, 2);
+    out = ct_store_fixed(out, type, 2);
+    out = ct_store_fixed(out, payload_size, 4);
+    out = ct_store_fixed(out, ct_checksum(block + CT_BLOCK_HEADER_SIZE, payload_size), 4);
+    ct_store_fixed(out, ct_checksum(block, CHECKED_SIZE), 4);
+}
+
+bool ct_block_header_read(const uint8_t *block, struct ct_block_header *header)
+{
+    header->version = (unsigned)ct_load_fixed(block + 8, 2);
+    header->type = (unsigned)ct_load_fixed(block + 10, 2);
+    header->size = (uint32_t)ct_load_fixed(block + 12, 4);
+    header->checksum = (uint32_t)ct_load_fixed(block + 16, 4);
+    return memcmp(block, CT_CTRACE_MAGIC, CT_CTRACE_MAGIC_SIZE) == 0 &&
+           ct_load_fixed(block + CHECKED_SIZE, 4) == ct_checksum(block, CHECKED_SIZE);
+}
+
+static uint8_t *pack_column(uint8_t *out, const struct ct_bytes *column, LZ4_stream_t *scratch)
+{
+    int size = (int)ct_bytes_left(column);
+    int stored = 0;
+
+    out = ct_store_uint(out, (uint64_t)size);
+    if (size == 0)
+        return out;
+
+    uint8_t *data = out + STORED_SIZE_WIDTH;
+
+    if (scratch)
+        stored = LZ4_compress_fast_extState(scratch, (const char *)column->at, (char *)data, size,
+                                            size - 1, 1);
+    if (stored <= 0)
+        memcpy(data, column->at, (size_t)(stored = size));
+    ct_store_fixed(out, (uint64_t)stored, STORED_SIZE_WIDTH);
+    return data + stored;
+}
+
+size_t ct_block_pack(uint8_t *block, const struct ct_bytes columns[CT_COLUMN_COUNT],
+                     LZ4_stream_t *scratch)
+{
+    uint8_t *payload = block + CT_BLOCK_HEADER_SIZE;
+    uint8_t *out = payload;
+
+    for (int i = 0; i < CT_COLUMN_COUNT; i++) {
+        /* On times LZ4 gains little, and takes longer than all the rest: not when events flood in.
+         */
+        bool as_it_is = i == CT_COLUMN_TIMES && ct_bytes_left(&columns[i]) > FEW_TIMES;
+
+        out = pack_column(out, &columns[i], as_it_is ? NULL : scratch);
+    }
+    ct_block_stamp(block, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS, (size_t)(out - payload));
+    return (size_t)(out - block);
+}
+
+static bool unpack_column(struct ct_bytes *payload, uint8_t *out, size_t size)
+{
+    struct ct_bytes field = ct_take_bytes(payload, STORED_SIZE_WIDTH);
+
+    if (field.bad)
+        return false;
+
+    struct ct_bytes stored = ct_take_bytes(payload, ct_load_fixed(field.at, STORED_SIZE_WIDTH));
+
+    if (ct_bytes_left(&stored) == size)
+        return memcpy(out, stored.at, size);
+    return !stored.bad && LZ4_decompress_safe((const char *)stored.at, (char *)out,
+                                              (int)ct_bytes_left(&stored), (int)size) == (int)size;
+}
+
+bool ct_block_unpack(struct ct_bytes payload, uint8_t *room, size_t room_size,
+                     struct ct_bytes columns[CT_COLUMN_COUNT])
+{
+    for (int i = 0; i < CT_COLUMN_COUNT; i++) {
+        size_t size = ct_take_below(&payload, room_size + 1);
+
+        if (payload.bad || (size && !unpack_column(&payload, room, size)))
+            return false;
+        columns[i] = (struct ct_bytes){room, room + size, false};
+        room += size;
+        room_size -= size;
+    }
+    return true;
+}

@@ -1,0 +1,34 @@
+/* A block's outside: the header, and the packing of its columns. */
+#ifndef CT_FORMATS_CTRACE_BLOCK_H
+#define CT_FORMATS_CTRACE_BLOCK_H
+
+#include <lz4.h>
+
+#include "formats/ctrace/format.h"
+#include "formats/ctrace/varint.h"
+
+/* The most that a block adds to the bytes of its columns. */
+#define CT_BLOCK_OVERHEAD (CT_BLOCK_HEADER_SIZE + (size_t)8 * CT_COLUMN_COUNT)
+
+struct ct_block_header {
+    unsigned version;
+    unsigned type;
+    uint32_t size; /* of the payload, like the checksum */
+    uint32_t checksum;
+};
+
+/* Fills in the header, in front of a payload that is already in its place. */
+void ct_block_stamp(uint8_t *block, unsigned version, unsigned type, size_t payload_size);
+
+/* False unless the CT_BLOCK_HEADER_SIZE bytes are a sound header. */
+bool ct_block_header_read(const uint8_t *block, struct ct_block_header *header);
+
+/* Writes a whole block of events, and gives its size. With no `scratch` nothing is compressed. */
+size_t ct_block_pack(uint8_t *block, const struct ct_bytes columns[CT_COLUMN_COUNT],
+                     LZ4_stream_t *scratch);
+
+/* The columns are put into `room`. False if the payload is malformed, or they do not fit. */
+bool ct_block_unpack(struct ct_bytes payload, uint8_t *room, size_t room_size,
+                     struct ct_bytes columns[CT_COLUMN_COUNT]);
+
+#endif

@@ -1,0 +1,116 @@
+#include "formats/ctrace/ctrace.h"
+
+#include "base/alloc.h"
+#include "formats/ctrace/encoder.h"
+
+struct ctrace {
+    struct ct_sink sink;
+    struct ct_file *file;
+    struct ct_encoder *encoder;
+    bool in_window;
+};
+
+static struct ctrace *ctrace_of(struct ct_sink *sink)
+{
+    return CT_CONTAINER(sink, struct ctrace, sink);
+}
+
+static int put_block(struct ctrace *ctrace, struct ct_bytes block, struct ct_error *error)
+{
+    uint64_t whole = ctrace->file->size;
+    int code = ct_file_write(ctrace->file, block.at, ct_bytes_left(&block), error);
+
+    if (code)
+        ct_file_truncate(ctrace->file, whole);
+    return code;
+}
+
+static int ctrace_start(struct ct_sink *sink, const struct ct_window *window,
+                        struct ct_error *error)
+{
+    struct ctrace *ctrace = ctrace_of(sink);
+    int code = ct_file_open(ctrace->file, error);
+
+    if (code)
+        return code;
+    ctrace->in_window = true;
+    ct_encoder_start(ctrace->encoder, window);
+
+    /* With no events yet: the file is valid at once, and a subscriber learns who is there. */
+    return put_block(ctrace, ct_encoder_seal(ctrace->encoder), error);
+}
+
+static int ctrace_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                        struct ct_error *error)
+{
+    struct ctrace *ctrace = ctrace_of(sink);
+
+    for (;;) {
+        ptrdiff_t taken = ct_encoder_add(ctrace->encoder, events, count);
+
+        if (taken < 0)
+            return CT_FAIL_MEMORY(error);
+        events += taken;
+        count -= (size_t)taken;
+        if (count == 0)
+            return 0;
+
+        int code = put_block(ctrace, ct_encoder_seal(ctrace->encoder), error);
+
+        if (code)
+            return code;
+    }
+}
+
+static int ctrace_flush(struct ct_sink *sink, struct ct_error *error)
+{
+    struct ctrace *ctrace = ctrace_of(sink);
+    size_t count = ct_encoder_count(ctrace->encoder);
+
+    /* A live reader waits for progress, but an idle program's file should not grow for it. */
+    if (!ctrace->file->special)
+        count -= ct_encoder_progress_count(ctrace->encoder);
+    return count ? put_block(ctrace, ct_encoder_seal(ctrace->encoder), error) : 0;
+}
+
+static int ctrace_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
+{
+    struct ctrace *ctrace = ctrace_of(sink);
+
+    if (!ctrace->in_window)
+        return 0;
+
+    int code = put_block(ctrace, ct_encoder_stop(ctrace->encoder, time), error);
+
+    ctrace->in_window = false;
+    ct_file_close(ctrace->file);
+    return code;
+}
+
+static void ctrace_close(struct ct_sink *sink)
+{
+    ct_encoder_free(ctrace_of(sink)->encoder);
+    ct_free(ctrace_of(sink));
+}
+
+struct ct_sink *ct_ctrace_sink(struct ct_file *file)
+{
+    static const struct ct_sink_calls calls = {
+        .start = ctrace_start,
+        .write = ctrace_write,
+        .flush = ctrace_flush,
+        .stop = ctrace_stop,
+        .close = ctrace_close,
+    };
+    struct ctrace *ctrace = ct_alloc(sizeof *ctrace);
+
+    /* A subscriber comes unasked, and must fit even where the program has locked its memory. */
+    if (!ctrace ||
+        !(ctrace->encoder = ct_encoder_new(file->socket ? 16 * CT_KIB : CT_BLOCK_TARGET_MAX))) {
+        ct_free(ctrace);
+        return NULL;
+    }
+    ctrace->sink.calls = &calls;
+    ctrace->file = file;
+    return &ctrace->sink;
+}

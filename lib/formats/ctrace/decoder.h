@@ -1,0 +1,35 @@
+/* Turns blocks back into events, a batch at a time. */
+#ifndef CT_FORMATS_CTRACE_DECODER_H
+#define CT_FORMATS_CTRACE_DECODER_H
+
+#include "formats/ctrace/delta_predictor.h"
+#include "formats/ctrace/validator.h"
+
+struct ct_decoder {
+    struct ct_keeper keeper; /* start it for each window */
+    struct ct_definitions definitions;
+    uint64_t decoded; /* events that the block has given, without CT_PROGRESS and repairs */
+    uint64_t unknown; /* events of kinds that a later release added, in all blocks */
+    bool broken;      /* the block turned out to be malformed; the rest of it is left out */
+    /* The rest is private. */
+    struct ct_bytes columns[CT_COLUMN_COUNT];
+    size_t next_state, next_real;
+    struct ct_pace pace;
+    uint64_t clock;
+    uint32_t track, thread;
+    struct ct_overrun words[CT_BATCH_EVENTS]; /* the payloads of the batch */
+    size_t room_size;
+    uint8_t room[];
+};
+
+/* For blocks that unpack to at most `block_max` bytes. NULL if memory is short. */
+struct ct_decoder *ct_decoder_new(size_t block_max);
+void ct_decoder_free(struct ct_decoder *decoder);
+
+/* Takes up a block, which it does not need afterwards. False if that is malformed. */
+bool ct_decoder_load(struct ct_decoder *decoder, struct ct_bytes payload);
+
+/* Puts the block's next events into the keeper, and says how many: 0 at the block's end. */
+size_t ct_decoder_next(struct ct_decoder *decoder);
+
+#endif

@@ -1,0 +1,339 @@
+#include "formats/ctrace/encoder.h"
+
+#include "base/alloc.h"
+#include "formats/ctrace/delta_predictor.h"
+
+/* Room is checked after this many small events, of at most 42 bytes each, or one large one. */
+#define RUN_MAX 256
+#define COLUMN_SLACK (16 * CT_KIB)
+#define RECORDS_TARGET 4096
+#define NO_TRACK UINT32_MAX
+
+_Static_assert(CT_BLOCK_TARGET_MAX + CT_BLOCK_EXCESS <= CT_PAYLOAD_MAX, "any reader takes a block");
+
+struct ct_encoder {
+    uint8_t *end[CT_COLUMN_COUNT]; /* that of the definitions is in the glossary */
+    uint8_t *start[CT_COLUMN_COUNT];
+    uint64_t clock, progress;
+    uint32_t track, thread;
+    size_t count, progress_count;
+    size_t target;
+    struct ct_scene scene;
+    uint32_t *introduced; /* by track: the last block that knew it */
+    size_t introduced_capacity;
+    struct ct_glossary glossary;
+    struct ct_block_place place;
+    struct ct_pace pace;
+    uint8_t *planes, *block;
+    LZ4_stream_t lz4;
+    uint8_t memory[];
+};
+
+struct ct_encoder *ct_encoder_new(size_t target)
+{
+    size_t column_size = target + COLUMN_SLACK;
+    size_t columns_size = (CT_COLUMN_COUNT + 1) * column_size + CT_GLOSSARY_SLACK;
+    struct ct_encoder *encoder =
+        ct_alloc(sizeof *encoder + columns_size + target + CT_BLOCK_EXCESS);
+
+    if (!encoder)
+        return NULL;
+    encoder->target = target;
+    encoder->start[CT_COLUMN_DEFINITIONS] = encoder->memory;
+    for (size_t i = 1; i < CT_COLUMN_COUNT; i++)
+        encoder->start[i] = encoder->memory + CT_GLOSSARY_SLACK + i * column_size;
+    encoder->block = encoder->memory + columns_size;
+    encoder->planes = encoder->block - column_size;
+    ct_glossary_init(&encoder->glossary, encoder->memory);
+    return encoder;
+}
+
+void ct_encoder_free(struct ct_encoder *encoder)
+{
+    if (!encoder)
+        return;
+    ct_scene_free(&encoder->scene);
+    ct_glossary_free(&encoder->glossary);
+    ct_free(encoder->introduced);
+    ct_free(encoder);
+}
+
+static void begin_block(struct ct_encoder *encoder)
+{
+    memcpy(encoder->end, encoder->start, sizeof encoder->end);
+    encoder->clock = encoder->place.window.time;
+    encoder->track = encoder->thread = NO_TRACK;
+    encoder->count = encoder->progress_count = 0;
+    encoder->pace = (struct ct_pace){0};
+    ct_glossary_clear(&encoder->glossary);
+}
+
+void ct_encoder_start(struct ct_encoder *encoder, const struct ct_window *window)
+{
+    encoder->place = (struct ct_block_place){.window = *window};
+    encoder->progress = 0;
+    ct_scene_clear(&encoder->scene);
+    begin_block(encoder);
+}
+
+CT_INLINE void put(struct ct_encoder *encoder, enum ct_column column, uint64_t value)
+{
+    encoder->end[column] = ct_store_uint(encoder->end[column], value);
+}
+
+/* Makes sure that the block can be read without those before it. */
+static bool introduce(struct ct_encoder *encoder, uint32_t number)
+{
+    if (!CT_RESERVE(encoder->introduced, encoder->introduced_capacity, number + 1))
+        return false;
+    if (encoder->introduced[number] != encoder->glossary.block) {
+        const struct ct_scene_track *track = ct_scene_track(&encoder->scene, number);
+
+        encoder->introduced[number] = encoder->glossary.block;
+        if (track)
+            ct_glossary_state(&encoder->glossary, number, track);
+    }
+    return true;
+}
+
+static bool put_place(struct ct_encoder *encoder, const struct ct_event *event)
+{
+    if (event->track != encoder->track) {
+        if (!introduce(encoder, event->track))
+            return false;
+        put(encoder, CT_COLUMN_STEPS, CT_STEP_TRACK);
+        put(encoder, CT_COLUMN_STEPS, event->track);
+        encoder->track = encoder->thread = event->track;
+    }
+    if (event->thread != encoder->thread) {
+        if (!introduce(encoder, event->thread))
+            return false;
+        put(encoder, CT_COLUMN_STEPS, CT_STEP_THREAD);
+        put(encoder, CT_COLUMN_STEPS, event->thread);
+        encoder->thread = event->thread;
+    }
+    return true;
+}
+
+static void put_time(struct ct_encoder *encoder, uint32_t step, uint64_t time)
+{
+    uint64_t *guess = ct_pace_guess(&encoder->pace, encoder->pace.step, step);
+    uint8_t **times = &encoder->end[CT_COLUMN_TIMES];
+
+    if (time < encoder->clock) {
+        put(encoder, CT_COLUMN_STEPS, CT_STEP_BACK);
+        put(encoder, CT_COLUMN_TIMES, encoder->clock - time);
+        encoder->clock = time;
+    }
+    *times = ct_store_gap(*times, guess, time - encoder->clock);
+    encoder->pace.step = step;
+    encoder->clock = time;
+}
+
+static void put_value(struct ct_encoder *encoder, struct ct_glossary_shape *shape,
+                      const struct ct_event *event)
+{
+    uint8_t **end = encoder->end;
+    size_t length = CT_MIN(event->length, CT_TEXT_MAX);
+    const uint64_t *words = event->value.payload;
+
+    switch (shape->form) {
+    case CT_FORM_INTEGER:
+        end[CT_COLUMN_NUMBERS] =
+            ct_store_int(end[CT_COLUMN_NUMBERS], (int64_t)(event->value.id - shape->previous));
+        shape->previous = event->value.id;
+        break;
+    case CT_FORM_REAL:
+        end[CT_COLUMN_REALS] =
+            ct_store_fixed(end[CT_COLUMN_REALS], event->value.id ^ shape->previous, 8);
+        shape->previous = event->value.id;
+        break;
+    case CT_FORM_TEXT:
+        end[CT_COLUMN_TEXT] = ct_store_string(end[CT_COLUMN_TEXT], event->value.text, length);
+        break;
+    case CT_FORM_WORDS:
+        put(encoder, CT_COLUMN_NUMBERS, length / sizeof *words);
+        for (size_t i = 0; i < length / sizeof *words; i++)
+            put(encoder, CT_COLUMN_NUMBERS, words[i]);
+        break;
+    case CT_FORM_TRACK:
+        put(encoder, CT_COLUMN_NUMBERS,
+            ct_glossary_track(&encoder->glossary, event->value.payload));
+        break;
+    default:
+        break;
+    }
+}
+
+/* Any event. False if memory is short. */
+static bool put_event(struct ct_encoder *encoder, const struct ct_event *event)
+{
+    bool plain_end = event->kind == CT_END && event->flags == 0;
+    uint32_t step = plain_end ? CT_STEP_END : ct_glossary_step(&encoder->glossary, event);
+
+    if (!step || (event->kind != CT_PROGRESS && !put_place(encoder, event)) ||
+        !ct_scene_apply(&encoder->scene, event))
+        return false;
+    put_time(encoder, step, event->time);
+    put(encoder, CT_COLUMN_STEPS, step);
+    if (!plain_end)
+        put_value(encoder, &encoder->glossary.shapes[step - CT_STEP_FIRST_SHAPE], event);
+    if (event->kind == CT_PROGRESS) {
+        encoder->progress = event->time;
+        encoder->progress_count++;
+    }
+    return true;
+}
+
+/* Its thread, length, kind and flags, to be compared at once. */
+CT_INLINE uint64_t tail_of(const struct ct_event *event)
+{
+    uint64_t tail;
+
+    _Static_assert(offsetof(struct ct_event, thread) + sizeof tail == sizeof *event, "those four");
+    memcpy(&tail, (const char *)event + offsetof(struct ct_event, thread), sizeof tail);
+    return tail;
+}
+
+/* The common case: begins and ends with nothing new about them. Gives how many there were. */
+static CT_NOINLINE size_t put_plain_spans(struct ct_encoder *encoder, const struct ct_event *events,
+                                          size_t count)
+{
+    const uint32_t number = encoder->track;
+    struct ct_scene_track *track = ct_scene_track(&encoder->scene, number);
+
+    if (!track || !track->open || encoder->thread != number)
+        return 0;
+
+    /* All is in locals, since a store of a byte could change anything else. */
+    const struct ct_glossary *glossary = &encoder->glossary;
+    const uint64_t plain_begin = tail_of(&(struct ct_event){.thread = number, .kind = CT_BEGIN});
+    const uint64_t plain_end = tail_of(&(struct ct_event){.thread = number, .kind = CT_END});
+    const struct ct_event *event = events, *end = events + count;
+    uint8_t *steps = encoder->end[CT_COLUMN_STEPS], *times = encoder->end[CT_COLUMN_TIMES];
+    struct ct_event *top = track->open + track->depth;
+    const struct ct_event *bottom = track->open;
+    const struct ct_event *ceiling = bottom + CT_MIN(track->capacity, CT_DEPTH_MAX);
+    uint64_t clock = encoder->clock;
+    uint32_t last_step = encoder->pace.step;
+
+    for (; event < end && event->track == number && event->time >= clock; event++) {
+        uint64_t gap = event->time - clock;
+        uint32_t step = CT_STEP_END;
+
+        CT_PREFETCH(event, 0); /* another core has just written them */
+        if (tail_of(event) == plain_end && top > bottom && !top[-1].length) {
+            top--;
+            *steps++ = CT_STEP_END;
+        } else if (tail_of(event) == plain_begin && top < ceiling &&
+                   (step = ct_glossary_begin_step(glossary, event->site))) {
+            *top++ = *event;
+            steps = ct_store_uint(steps, step);
+        } else {
+            break;
+        }
+        times = ct_store_gap(times, ct_pace_guess(&encoder->pace, last_step, step), gap);
+        last_step = step;
+        clock += gap;
+    }
+    if (event > events)
+        track->time = encoder->clock = clock;
+    track->depth = (size_t)(top - bottom);
+    encoder->pace.step = last_step;
+    encoder->end[CT_COLUMN_STEPS] = steps;
+    encoder->end[CT_COLUMN_TIMES] = times;
+    return (size_t)(event - events);
+}
+
+static bool is_full(const struct ct_encoder *encoder)
+{
+    size_t size = (size_t)(encoder->glossary.end - encoder->glossary.start);
+
+    for (int i = CT_COLUMN_STEPS; i < CT_COLUMN_COUNT; i++)
+        size += (size_t)(encoder->end[i] - encoder->start[i]);
+    return size >= encoder->target || encoder->glossary.records >= RECORDS_TARGET;
+}
+
+/* Ends after any event that may have been large. Gives how many it took, or -ENOMEM. */
+static ptrdiff_t put_run(struct ct_encoder *encoder, const struct ct_event *events, size_t count)
+{
+    const uint32_t records = encoder->glossary.records;
+    const struct ct_event *event = events, *end = events + count;
+
+    while (event < end) {
+        if ((event->kind == CT_BEGIN || event->kind == CT_END) &&
+            (event += put_plain_spans(encoder, event, (size_t)(end - event))) == end)
+            break;
+        if (!put_event(encoder, event))
+            return -ENOMEM;
+        if (event++->length || encoder->glossary.records != records)
+            break;
+    }
+    return event - events;
+}
+
+ptrdiff_t ct_encoder_add(struct ct_encoder *encoder, const struct ct_event *events, size_t count)
+{
+    size_t done = 0;
+
+    while (done < count && !is_full(encoder)) {
+        ptrdiff_t taken = put_run(encoder, events + done, CT_MIN(count - done, RUN_MAX));
+
+        if (taken < 0)
+            return taken;
+        done += (size_t)taken;
+        encoder->count += (size_t)taken;
+    }
+    return (ptrdiff_t)done;
+}
+
+size_t ct_encoder_count(const struct ct_encoder *encoder)
+{
+    return encoder->count;
+}
+
+size_t ct_encoder_progress_count(const struct ct_encoder *encoder)
+{
+    return encoder->progress_count;
+}
+
+uint64_t ct_encoder_progress(const struct ct_encoder *encoder)
+{
+    return encoder->progress;
+}
+
+/* All first bytes, then all second ones and so on: those that rarely change then compress. */
+static struct ct_bytes split_reals(struct ct_bytes reals, uint8_t *planes)
+{
+    size_t count = ct_bytes_left(&reals) / 8;
+
+    for (size_t byte = 0; byte < 8; byte++)
+        for (size_t i = 0; i < count; i++)
+            planes[byte * count + i] = reals.at[8 * i + byte];
+    return (struct ct_bytes){planes, planes + 8 * count, false};
+}
+
+struct ct_bytes ct_encoder_seal(struct ct_encoder *encoder)
+{
+    struct ct_bytes columns[CT_COLUMN_COUNT];
+
+    ct_glossary_window(&encoder->glossary, &encoder->place);
+    encoder->end[CT_COLUMN_DEFINITIONS] = encoder->glossary.end;
+    for (int i = 0; i < CT_COLUMN_COUNT; i++)
+        columns[i] = (struct ct_bytes){encoder->start[i], encoder->end[i], false};
+    columns[CT_COLUMN_REALS] = split_reals(columns[CT_COLUMN_REALS], encoder->planes);
+
+    size_t size = ct_block_pack(encoder->block, columns, &encoder->lz4);
+
+    encoder->place.number++;
+    encoder->place.events_before += encoder->count - encoder->progress_count;
+    begin_block(encoder);
+    return (struct ct_bytes){encoder->block, encoder->block + size, false};
+}
+
+struct ct_bytes ct_encoder_stop(struct ct_encoder *encoder, uint64_t time)
+{
+    encoder->place.last = true;
+    encoder->place.stop_time = time;
+    return ct_encoder_seal(encoder);
+}

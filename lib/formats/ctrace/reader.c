@@ -1,0 +1,312 @@
+#include "formats/ctrace/reader.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "formats/ctrace/decoder.h"
+#include "formats/ctrace/scanner.h"
+
+/* Input with no block that starts within this many bytes is refused. */
+#define SEARCH_MAX (2 * CT_PAYLOAD_MAX)
+
+enum phase {
+    SEEKING,  /* the next block */
+    FOUND,    /* one, to be unpacked */
+    PLACING,  /* it in its window */
+    MENDING,  /* cutting the spans that were open at a gap */
+    DECODING, /* its events */
+    CLOSING,  /* the window */
+    FINISHING
+};
+
+struct ct_ctrace_reader {
+    enum phase phase, after_closing;
+    bool recognised, in_window;
+    struct ct_block_header header;
+    struct ct_bytes payload;
+    uint64_t block_offset;
+    struct ct_window window;
+    uint64_t next_block, next_event; /* the numbers that the window should go on with */
+    bool gap;                        /* part of the last block was left out */
+    uint64_t stop_time;
+    int failure;
+    struct ct_error cause;
+    char text[256];
+    struct ct_decoder *decoder;
+    struct ct_scanner scanner;
+};
+
+struct ct_ctrace_reader *ct_ctrace_reader_new(void)
+{
+    struct ct_ctrace_reader *reader = ct_alloc(sizeof *reader);
+
+    if (reader && !(reader->decoder = ct_decoder_new(CT_PAYLOAD_MAX))) {
+        ct_free(reader);
+        return NULL;
+    }
+    return reader;
+}
+
+void ct_ctrace_reader_free(struct ct_ctrace_reader *reader)
+{
+    if (reader)
+        ct_decoder_free(reader->decoder);
+    ct_free(reader);
+}
+
+/* Here and below, true means that the item is filled in. */
+static CT_PRINTF(3, 4) bool report(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item,
+                                   const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(reader->text, sizeof reader->text, format, arguments);
+    va_end(arguments);
+    *item = (struct ct_ctrace_item){.kind = CT_CTRACE_DAMAGE, .text = reader->text};
+    return true;
+}
+
+static bool give_events(const struct ct_keeper *keeper, struct ct_ctrace_item *item)
+{
+    item->kind = CT_CTRACE_EVENTS;
+    item->events = keeper->events;
+    item->count = keeper->count;
+    return keeper->count > 0;
+}
+
+static bool give_cuts(struct ct_keeper *keeper, uint64_t time, struct ct_ctrace_item *item)
+{
+    keeper->count = 0;
+    ct_keeper_cut(keeper, time);
+    return give_events(keeper, item);
+}
+
+static double seconds_in(const struct ct_ctrace_reader *reader, uint64_t time)
+{
+    return (double)(time - reader->window.time) / 1e9;
+}
+
+static bool close_early(struct ct_ctrace_reader *reader, enum phase then,
+                        struct ct_ctrace_item *item)
+{
+    reader->stop_time = ct_keeper_latest(&reader->decoder->keeper);
+    reader->phase = CLOSING;
+    reader->after_closing = then;
+    return report(reader, item,
+                  "the trace of process %" PRId32 " has no end: whatever followed its first "
+                  "%.3f s (%" PRIu64 " events) is missing",
+                  reader->window.process.pid, seconds_in(reader, reader->stop_time),
+                  reader->next_event);
+}
+
+static int refuse(struct ct_ctrace_reader *reader)
+{
+    const struct ct_scanner *scanner = &reader->scanner;
+
+    if (scanner->offset == 0)
+        return CT_FAIL(&reader->cause, ENODATA, "it is empty");
+    if (!scanner->flaw)
+        return CT_FAIL(&reader->cause, EINVAL, "it is not in the .ctrace format");
+    return CT_FAIL(&reader->cause, EBADMSG, "it is damaged from the start: %s", scanner->flaw);
+}
+
+static bool seek(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+{
+    struct ct_scanner *scanner = &reader->scanner;
+    enum ct_scan found = ct_scanner_next(scanner, &reader->header, &reader->payload);
+    uint64_t skipped = scanner->skipped;
+
+    reader->recognised |= found == CT_SCAN_BLOCK;
+    if (found == CT_SCAN_HUNGRY && (reader->recognised || skipped < SEARCH_MAX)) {
+        item->kind = CT_CTRACE_HUNGRY;
+        return true;
+    }
+    reader->phase = found == CT_SCAN_BLOCK ? FOUND : FINISHING;
+    reader->block_offset = scanner->offset;
+    if (found == CT_SCAN_BLOCK)
+        reader->block_offset -= CT_BLOCK_HEADER_SIZE + reader->header.size;
+    else if (found == CT_SCAN_NEWER)
+        reader->failure = CT_FAIL(&reader->cause, ENOTSUP,
+                                  "it is in version %u of the .ctrace format, and this release "
+                                  "reads up to version %d: use a newer cactus-trace",
+                                  reader->header.version, CT_CTRACE_VERSION);
+    else if (!reader->recognised)
+        reader->failure = refuse(reader);
+    scanner->skipped = 0;
+    return skipped && reader->recognised &&
+           report(reader, item, "%" PRIu64 " bytes from offset %" PRIu64 " are unreadable: %s",
+                  skipped, reader->block_offset - skipped,
+                  scanner->flaw ? scanner->flaw : "no block starts there");
+}
+
+static bool report_malformed(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+{
+    reader->gap = true;
+    return report(reader, item, "the block at offset %" PRIu64 " is malformed",
+                  reader->block_offset);
+}
+
+static bool unpack(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+{
+    reader->phase = SEEKING;
+    if (reader->header.type != CT_BLOCK_OF_EVENTS)
+        return false;
+    if (!ct_decoder_load(reader->decoder, reader->payload))
+        return report_malformed(reader, item);
+    reader->phase = PLACING;
+    return false;
+}
+
+static bool open_window(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+{
+    reader->window = reader->decoder->definitions.place.window;
+    reader->in_window = true;
+    reader->next_block = reader->next_event = 0;
+    ct_keeper_start(&reader->decoder->keeper, reader->window.time);
+    item->kind = CT_CTRACE_START;
+    item->window = &reader->window;
+    return true;
+}
+
+static bool place(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+{
+    const struct ct_block_place *block = &reader->decoder->definitions.place;
+
+    if (!reader->in_window)
+        return open_window(reader, item);
+    if (block->window.time != reader->window.time ||
+        block->window.process.key != reader->window.process.key ||
+        (block->number == 0 && reader->next_block))
+        return close_early(reader, PLACING, item);
+    if (block->number < reader->next_block) {
+        reader->phase = SEEKING;
+        return report(reader, item, "the block at offset %" PRIu64 " is out of order, and left out",
+                      reader->block_offset);
+    }
+    reader->phase = reader->gap || block->number > reader->next_block ? MENDING : DECODING;
+    reader->next_block = block->number + 1;
+    reader->gap = false;
+    return block->events_before > reader->next_event &&
+           report(reader, item, "%" PRIu64 " events are missing, from about %.3f s into the trace",
+                  block->events_before - reader->next_event,
+                  seconds_in(reader, reader->decoder->keeper.progress));
+}
+
+static bool mend(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+{
+    if (give_cuts(&reader->decoder->keeper, reader->decoder->keeper.progress, item))
+        return true;
+    reader->phase = DECODING;
+    return false;
+}
+
+static bool decode(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+{
+    struct ct_decoder *decoder = reader->decoder;
+    const struct ct_block_place *block = &decoder->definitions.place;
+
+    if (ct_decoder_next(decoder))
+        return give_events(&decoder->keeper, item);
+    reader->next_event = block->events_before + decoder->decoded;
+    reader->stop_time = CT_MAX(block->stop_time, reader->window.time);
+    reader->phase = block->last ? CLOSING : SEEKING;
+    reader->after_closing = SEEKING;
+    return decoder->broken && report_malformed(reader, item);
+}
+
+static bool close_window(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+{
+    if (give_cuts(&reader->decoder->keeper, reader->stop_time, item))
+        return true;
+    reader->in_window = false;
+    reader->phase = reader->after_closing;
+    item->kind = CT_CTRACE_STOP;
+    item->time = reader->stop_time;
+    return true;
+}
+
+static bool finish(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+{
+    uint64_t unknown = reader->decoder->unknown;
+
+    if (reader->in_window)
+        return close_early(reader, FINISHING, item);
+    reader->decoder->unknown = 0;
+    item->kind = CT_CTRACE_END;
+    return !unknown ||
+           report(reader, item, "%" PRIu64 " events of a newer release's kinds are left out",
+                  unknown);
+}
+
+int ct_ctrace_next(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item,
+                   struct ct_error *error)
+{
+    static bool (*const steps[])(struct ct_ctrace_reader *, struct ct_ctrace_item *) = {
+        [SEEKING] = seek,    [FOUND] = unpack,         [PLACING] = place,    [MENDING] = mend,
+        [DECODING] = decode, [CLOSING] = close_window, [FINISHING] = finish,
+    };
+
+    *item = (struct ct_ctrace_item){0};
+    while (!steps[reader->phase](reader, item))
+        continue;
+    if (item->kind != CT_CTRACE_END || !reader->failure)
+        return 0;
+    *error = reader->cause;
+    return reader->failure;
+}
+
+size_t ct_ctrace_feed(struct ct_ctrace_reader *reader, const void *data, size_t size)
+{
+    size_t room_size;
+
+    /* Making room would move the block that was found. */
+    if (reader->phase == FOUND || size == 0)
+        return 0;
+
+    uint8_t *room = ct_scanner_room(&reader->scanner, &room_size);
+
+    size = CT_MIN(size, room_size);
+    memcpy(room, data, size);
+    ct_scanner_filled(&reader->scanner, size);
+    return size;
+}
+
+void ct_ctrace_feed_end(struct ct_ctrace_reader *reader)
+{
+    reader->scanner.ended = true;
+}
+
+int ct_ctrace_read(struct ct_ctrace_reader *reader, int fd, struct ct_ctrace_item *item,
+                   struct ct_error *error)
+{
+    for (;;) {
+        int code = ct_ctrace_next(reader, item, error);
+
+        if (code || item->kind != CT_CTRACE_HUNGRY)
+            return code;
+
+        size_t size;
+        uint8_t *room = ct_scanner_room(&reader->scanner, &size);
+        ssize_t got = read(fd, room, size);
+
+        if (got > 0) {
+            ct_scanner_filled(&reader->scanner, (size_t)got);
+        } else if (got == 0 || errno == ECONNRESET) {
+            ct_ctrace_feed_end(reader);
+        } else if (errno == EAGAIN) {
+            return 0;
+        } else if (errno != EINTR) {
+            reader->failure = CT_FAIL_ERRNO(&reader->cause, "cannot read it");
+            reader->phase = FINISHING;
+        }
+    }
+}
+
+uint64_t ct_ctrace_offset(const struct ct_ctrace_reader *reader)
+{
+    return reader->scanner.offset;
+}

@@ -1,0 +1,85 @@
+#include "formats/ctrace/scanner.h"
+
+#include "formats/ctrace/checksum.h"
+#include "formats/ctrace/reader.h"
+
+uint8_t *ct_scanner_room(struct ct_scanner *scanner, size_t *size)
+{
+    size_t kept = scanner->end - scanner->start;
+
+    /* Staying near the front leaves most of the buffer untouched, and the rest in the cache. */
+    if (scanner->start && (scanner->start >= kept || scanner->end == sizeof scanner->data)) {
+        memmove(scanner->data, scanner->data + scanner->start, kept);
+        scanner->start = 0;
+        scanner->end = kept;
+    }
+    *size = CT_MIN(sizeof scanner->data - scanner->end, CT_SCANNER_READ);
+    return scanner->data + scanner->end;
+}
+
+void ct_scanner_filled(struct ct_scanner *scanner, size_t size)
+{
+    scanner->end += size;
+}
+
+static void advance(struct ct_scanner *scanner, size_t size)
+{
+    scanner->start += size;
+    scanner->offset += size;
+}
+
+/* Gives up `size` bytes, and all after them that cannot start a block. */
+static void skip(struct ct_scanner *scanner, size_t size, const char *flaw)
+{
+    const uint8_t *at = scanner->data + scanner->start;
+    size_t left = scanner->end - scanner->start;
+    const uint8_t *next = memchr(at + size, CT_CTRACE_MAGIC[0], left - size);
+
+    size = next ? (size_t)(next - at) : left;
+    if (scanner->skipped == 0)
+        scanner->flaw = flaw;
+    scanner->skipped += size;
+    advance(scanner, size);
+}
+
+/*
+ * A torn block may have whole ones within the length it claims, so that is searched; but not so
+ * often that a stream of false headers could make the work quadratic.
+ */
+static void skip_unsound(struct ct_scanner *scanner, size_t size)
+{
+    bool search = scanner->wasted <= 4 * (scanner->offset + CT_PAYLOAD_MAX);
+
+    scanner->wasted += size;
+    skip(scanner, search ? 1 : size, "a block fails its checksum");
+}
+
+enum ct_scan ct_scanner_next(struct ct_scanner *scanner, struct ct_block_header *header,
+                             struct ct_bytes *payload)
+{
+    for (size_t left; (left = scanner->end - scanner->start);) {
+        const uint8_t *at = scanner->data + scanner->start;
+        bool whole = left >= CT_BLOCK_HEADER_SIZE;
+
+        if (memcmp(at, CT_CTRACE_MAGIC, CT_MIN(left, CT_CTRACE_MAGIC_SIZE)) != 0) {
+            skip(scanner, 1, NULL);
+        } else if (whole && !ct_block_header_read(at, header)) {
+            skip(scanner, 1, "a block's header fails its checksum");
+        } else if (whole && header->version > CT_CTRACE_VERSION) {
+            return CT_SCAN_NEWER;
+        } else if (whole && header->size > CT_PAYLOAD_MAX) {
+            skip(scanner, 1, "a block claims a length above the format's limit of 1 MiB");
+        } else if (!whole || left - CT_BLOCK_HEADER_SIZE < header->size) {
+            if (!scanner->ended)
+                return CT_SCAN_HUNGRY;
+            skip(scanner, 1, "a block is cut short");
+        } else if (ct_checksum(at += CT_BLOCK_HEADER_SIZE, header->size) != header->checksum) {
+            skip_unsound(scanner, CT_BLOCK_HEADER_SIZE + header->size);
+        } else {
+            *payload = (struct ct_bytes){at, at + header->size, false};
+            advance(scanner, CT_BLOCK_HEADER_SIZE + header->size);
+            return CT_SCAN_BLOCK;
+        }
+    }
+    return scanner->ended ? CT_SCAN_END : CT_SCAN_HUNGRY;
+}

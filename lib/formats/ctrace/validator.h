@@ -1,0 +1,61 @@
+/*
+ * Gathers decoded events, and keeps the model's rules whatever it is given: it moves an event that
+ * is too early, and refuses one that has no place. A zeroed struct is ready for ct_keeper_start().
+ */
+#ifndef CT_FORMATS_CTRACE_VALIDATOR_H
+#define CT_FORMATS_CTRACE_VALIDATOR_H
+
+#include "formats/ctrace/dictionary_reader.h"
+#include "stream/stream_state.h"
+
+/* A flow marker may come this many markers late without being moved. */
+#define CT_RECENT_MARKERS 4096
+
+struct ct_recent_marker {
+    uint64_t id, time;
+    uint64_t latest; /* of all markers up to this one */
+};
+
+struct ct_keeper {
+    struct ct_scene scene;
+    uint64_t window_time, progress;
+    size_t held; /* bytes that open spans take */
+    uint32_t next_to_cut;
+    size_t count;
+    struct ct_event events[CT_BATCH_EVENTS];
+    uint64_t marker_count;
+    struct ct_recent_marker markers[CT_RECENT_MARKERS];
+};
+
+void ct_keeper_start(struct ct_keeper *keeper, uint64_t window_time);
+void ct_keeper_free(struct ct_keeper *keeper);
+
+/* Starts where `other` stands. False if memory is short. */
+bool ct_keeper_resume(struct ct_keeper *keeper, const struct ct_keeper *other);
+
+/* An event can bring another in front of it, so the last place is kept spare. */
+static inline size_t ct_keeper_room(const struct ct_keeper *keeper)
+{
+    return keeper->count < CT_BATCH_EVENTS ? CT_BATCH_EVENTS - 1 - keeper->count : 0;
+}
+
+/* Where to make the next event. There must be room. */
+static inline struct ct_event *ct_keeper_next(struct ct_keeper *keeper)
+{
+    return &keeper->events[keeper->count];
+}
+
+/* Adds the event that was made there, whose text is not copied. False if it is refused. */
+bool ct_keeper_accept(struct ct_keeper *keeper);
+
+/* Adds one event that brings a track nearer to `state`: 1; or 0 if it is there; or -1. */
+int ct_keeper_restore(struct ct_keeper *keeper, const struct ct_definitions *definitions,
+                      const struct ct_track_state *state);
+
+/* Cuts open spans at `time`, or at their track's if that is later, while there is room. */
+void ct_keeper_cut(struct ct_keeper *keeper, uint64_t time);
+
+/* The latest time that the window is known to have reached. */
+uint64_t ct_keeper_latest(const struct ct_keeper *keeper);
+
+#endif

@@ -1,0 +1,125 @@
+/* The format's numbers and strings as bytes. A writer has made room; a reader checks every bound.
+ */
+#ifndef CT_FORMATS_CTRACE_VARINT_H
+#define CT_FORMATS_CTRACE_VARINT_H
+
+#include <endian.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/compiler.h"
+
+#define CT_UINT_MAX_SIZE ((size_t)10)
+
+CT_INLINE uint8_t *ct_store_uint(uint8_t *out, uint64_t value)
+{
+    for (; CT_UNLIKELY(value >= 0x80); value >>= 7)
+        *out++ = (uint8_t)(value | 0x80);
+    *out = (uint8_t)value;
+    return out + 1;
+}
+
+CT_INLINE uint8_t *ct_store_int(uint8_t *out, int64_t value)
+{
+    return ct_store_uint(out, (uint64_t)value << 1 ^ -((uint64_t)value >> 63));
+}
+
+/* The low `size` bytes, lowest first. */
+CT_INLINE uint8_t *ct_store_fixed(uint8_t *out, uint64_t value, size_t size)
+{
+    value = htole64(value);
+    memcpy(out, &value, size);
+    return out + size;
+}
+
+static inline uint8_t *ct_store_bytes(uint8_t *out, const void *data, size_t size)
+{
+    if (size)
+        memcpy(out, data, size);
+    return out + size;
+}
+
+static inline uint8_t *ct_store_string(uint8_t *out, const char *text, size_t length)
+{
+    return ct_store_bytes(ct_store_uint(out, length), text, length);
+}
+
+CT_INLINE uint64_t ct_load_fixed(const uint8_t *at, size_t size)
+{
+    uint64_t value = 0;
+
+    memcpy(&value, at, size);
+    return le64toh(value);
+}
+
+/* Reading past the end gives zeros and sets `bad`, so that one check serves many reads. */
+struct ct_bytes {
+    const uint8_t *at;
+    const uint8_t *end;
+    bool bad;
+};
+
+static inline size_t ct_bytes_left(const struct ct_bytes *in)
+{
+    return (size_t)(in->end - in->at);
+}
+
+CT_INLINE uint64_t ct_take_uint(struct ct_bytes *in)
+{
+    uint64_t value = 0;
+
+    if (CT_LIKELY(in->at < in->end && *in->at < 0x80))
+        return *in->at++;
+    for (unsigned shift = 0; shift < 64 && in->at < in->end; shift += 7) {
+        uint8_t byte = *in->at++;
+
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    in->bad = true;
+    return 0;
+}
+
+CT_INLINE int64_t ct_take_int(struct ct_bytes *in)
+{
+    uint64_t value = ct_take_uint(in);
+
+    return (int64_t)(value >> 1 ^ -(value & 1));
+}
+
+/* A number that must be below `limit`. */
+CT_INLINE uint32_t ct_take_below(struct ct_bytes *in, size_t limit)
+{
+    uint64_t value = ct_take_uint(in);
+
+    in->bad |= value >= limit;
+    return value < limit ? (uint32_t)value : 0;
+}
+
+/* The next `size` bytes, or none. */
+CT_INLINE struct ct_bytes ct_take_bytes(struct ct_bytes *in, uint64_t size)
+{
+    struct ct_bytes part = {in->at, in->at, size > ct_bytes_left(in)};
+
+    if (part.bad)
+        in->bad = true;
+    else
+        part.end = in->at += size;
+    return part;
+}
+
+CT_INLINE uint64_t ct_take_u64(struct ct_bytes *in)
+{
+    struct ct_bytes part = ct_take_bytes(in, sizeof(uint64_t));
+
+    return part.bad ? 0 : ct_load_fixed(part.at, sizeof(uint64_t));
+}
+
+static inline struct ct_bytes ct_take_string(struct ct_bytes *in)
+{
+    return ct_take_bytes(in, ct_take_uint(in));
+}
+
+#endif

@@ -1,0 +1,278 @@
+#include "formats/lttng/lttng.h"
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "base/time.h"
+#include "formats/lttng/loader.h"
+#include "stream/site.h"
+#include "stream/stream_state.h"
+
+/* Nothing tells of a second session, or of one that has overwritten the names it was given. */
+#define NAMES_PERIOD CT_SECOND
+/* A session enables its tracepoints a moment before it takes events from them. */
+#define NAMES_AGAIN (100 * CT_MS)
+
+#define RUN_MAX 64
+
+struct lttng {
+    struct ct_sink sink;
+    const struct ct_lttng_plugin *plugin;
+    struct ct_scene scene;
+    bool *plain_sites; /* by site: its name is known to be valid UTF-8 */
+    size_t site_count;
+    bool names_wanted;
+    uint64_t names_due;
+    char name[CT_UTF8_GROWTH * CT_TEXT_MAX + 1];
+    char text[CT_UTF8_GROWTH * CT_TEXT_MAX + 1];
+    char file[CT_UTF8_GROWTH * CT_SITE_TEXT_MAX + 1];
+    char function[CT_UTF8_GROWTH * CT_SITE_TEXT_MAX + 1];
+};
+
+static struct lttng *lttng_of(struct ct_sink *sink)
+{
+    return CT_CONTAINER(sink, struct lttng, sink);
+}
+
+/* Valid UTF-8, in which a NUL of the text becomes U+FFFD too. */
+static const char *as_string(char *string, const char *text, size_t length)
+{
+    char *out = string;
+
+    for (const char *nul; length && (nul = memchr(text, '\0', length)); text = nul + 1) {
+        out = CT_PUT_LITERAL(ct_put_utf8(out, text, (size_t)(nul - text)), "\xEF\xBF\xBD");
+        length -= (size_t)(nul + 1 - text);
+    }
+    *ct_put_utf8(out, text, length) = '\0';
+    return string;
+}
+
+static const char *cleaned(char *string, const char *text)
+{
+    return as_string(string, text, strlen(text));
+}
+
+static const char *check_site_name(struct lttng *lttng, uint32_t site)
+{
+    const char *name = ct_site(site)->name;
+
+    if (strcmp(cleaned(lttng->name, name), name) == 0 &&
+        CT_RESERVE(lttng->plain_sites, lttng->site_count, site + 1))
+        lttng->plain_sites[site] = true;
+    return lttng->name;
+}
+
+CT_INLINE bool has_plain_name(const struct lttng *lttng, uint32_t site)
+{
+    return site < lttng->site_count && lttng->plain_sites[site];
+}
+
+static const char *site_name(struct lttng *lttng, uint32_t site)
+{
+    return has_plain_name(lttng, site) ? ct_site(site)->name : check_site_name(lttng, site);
+}
+
+/* Of a begin or an instant. */
+static const char *name_of(struct lttng *lttng, const struct ct_event *event)
+{
+    if (event->flags & CT_TEXT)
+        return as_string(lttng->name, event->value.text, event->length);
+    return site_name(lttng, event->site);
+}
+
+static void fire_name(struct lttng *lttng, const struct ct_track *info, uint64_t time)
+{
+    struct ct_event event = ct_event_at(CT_TRACK, 0, time);
+
+    lttng->plugin->fire(&(struct ct_lttng_event){
+        .event = &event,
+        .track_kind = info->kind,
+        .tid = info->tid,
+        .name = cleaned(lttng->name, info->name),
+    });
+}
+
+/* So that a session learns the names of threads that are older than it. */
+static void repeat_names(struct lttng *lttng)
+{
+    bool wanted_before = lttng->names_wanted;
+
+    lttng->names_wanted = lttng->plugin->wants_names();
+    if (!lttng->names_wanted)
+        return;
+
+    uint64_t now = ct_now();
+
+    if (wanted_before && now < lttng->names_due)
+        return;
+    lttng->names_due = now + (wanted_before ? NAMES_PERIOD : NAMES_AGAIN);
+    for (uint32_t number = 0; number < lttng->scene.count; number++) {
+        const struct ct_scene_track *track = ct_scene_track(&lttng->scene, number);
+
+        if (track)
+            fire_name(lttng, &track->info, track->time);
+    }
+}
+
+/* Everything but begins and ends. */
+static void describe(struct lttng *lttng, struct ct_lttng_event *out)
+{
+    const struct ct_event *event = out->event;
+    const struct ct_site *site = ct_site(event->site);
+
+    out->name = event->kind == CT_INSTANT ? name_of(lttng, event) : site_name(lttng, event->site);
+    if (event->kind == CT_LOG || event->kind == CT_SNAPSHOT || event->kind == CT_ARG)
+        out->text = as_string(lttng->text, event->value.text, event->length);
+    if (event->kind == CT_LOG) {
+        out->file = cleaned(lttng->file, site->file);
+        out->function = cleaned(lttng->function, site->function);
+        out->line = site->line;
+    }
+}
+
+/* Before the scene takes the event, so that an end still finds its begin there. */
+static void fire(struct lttng *lttng, const struct ct_event *event)
+{
+    const struct ct_scene_track *track = ct_scene_track(&lttng->scene, event->track);
+    const struct ct_scene_track *thread = ct_scene_track(&lttng->scene, event->thread);
+
+    if (!track || (event->kind == CT_END && track->depth == 0))
+        return;
+
+    struct ct_lttng_event out = {
+        .event = event,
+        .track_kind = track->info.kind,
+        .tid = (thread ? thread : track)->info.tid,
+        .lane = track->info.kind == CT_THREAD_TRACK ? 0 : track->info.tid,
+    };
+
+    if (event->kind == CT_BEGIN || event->kind == CT_END) {
+        const struct ct_event *begin =
+            event->kind == CT_END ? &track->open[track->depth - 1] : event;
+
+        out.name = name_of(lttng, begin);
+        out.span_flags = begin->flags;
+        out.span_value = begin->value.id;
+    } else {
+        describe(lttng, &out);
+    }
+    lttng->plugin->fire(&out);
+}
+
+/* Whether it begins or ends a plain span, which the track has then followed. */
+CT_INLINE bool follow_plain(struct ct_scene_track *track, const struct ct_event *event)
+{
+    if (event->flags)
+        return false;
+    if (event->kind == CT_BEGIN && track->depth < track->capacity)
+        track->open[track->depth++] = *event;
+    else if (event->kind == CT_END && track->depth && !track->open[track->depth - 1].flags)
+        track->depth--;
+    else
+        return false;
+    track->time = event->time;
+    return true;
+}
+
+/* Fires the plain spans of one thread that `events` starts with, and says how many there were. */
+static size_t fire_run(struct lttng *lttng, const struct ct_event *events, size_t count)
+{
+    struct ct_scene_track *track = ct_scene_track(&lttng->scene, events->track);
+    struct ct_lttng_span spans[RUN_MAX];
+    size_t taken = 0;
+
+    if (!track || track->info.kind != CT_THREAD_TRACK)
+        return 0;
+    for (; taken < CT_MIN(count, RUN_MAX); taken++) {
+        const struct ct_event *event = &events[taken];
+
+        if (event->track != events->track || !has_plain_name(lttng, event->site) ||
+            !follow_plain(track, event))
+            break;
+        spans[taken] = (struct ct_lttng_span){event->time, ct_site(event->site)->name,
+                                              track->info.tid, event->kind == CT_END};
+    }
+    if (taken)
+        lttng->plugin->fire_plain_spans(spans, taken);
+    return taken;
+}
+
+static int lttng_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                       struct ct_error *error)
+{
+    struct lttng *lttng = lttng_of(sink);
+
+    repeat_names(lttng);
+    for (size_t done = 0; done < count;) {
+        const struct ct_event *event = &events[done];
+        size_t run = fire_run(lttng, event, count - done);
+
+        done += run ? run : 1;
+        if (run || event->kind == CT_PROGRESS)
+            continue;
+        if (event->kind == CT_TRACK)
+            fire_name(lttng, event->value.payload, event->time);
+        else if (event->kind != CT_TRACK_END)
+            fire(lttng, event);
+        if (!ct_scene_apply(&lttng->scene, event))
+            return CT_FAIL_MEMORY(error);
+    }
+    return 0;
+}
+
+static int lttng_start(struct ct_sink *sink, const struct ct_window *window, struct ct_error *error)
+{
+    struct lttng *lttng = lttng_of(sink);
+
+    (void)window, (void)error;
+    ct_scene_clear(&lttng->scene);
+    lttng->names_wanted = lttng->plugin->wants_names();
+    lttng->names_due = ct_now() + NAMES_PERIOD;
+    return 0;
+}
+
+static int lttng_flush(struct ct_sink *sink, struct ct_error *error)
+{
+    (void)error;
+    repeat_names(lttng_of(sink));
+    return 0;
+}
+
+static int lttng_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
+{
+    (void)time;
+    return lttng_flush(sink, error);
+}
+
+static void lttng_close(struct ct_sink *sink)
+{
+    struct lttng *lttng = lttng_of(sink);
+
+    ct_scene_free(&lttng->scene);
+    ct_free(lttng->plain_sites);
+    ct_free(lttng);
+}
+
+int ct_lttng_sink(struct ct_sink **sink, struct ct_error *error)
+{
+    static const struct ct_sink_calls calls = {
+        .start = lttng_start,
+        .write = lttng_write,
+        .flush = lttng_flush,
+        .stop = lttng_stop,
+        .close = lttng_close,
+    };
+    const struct ct_lttng_plugin *plugin = NULL;
+    int code = ct_lttng_load(&plugin, error);
+
+    if (code)
+        return code;
+
+    struct lttng *lttng = ct_alloc(sizeof *lttng);
+
+    if (!lttng)
+        return CT_FAIL_MEMORY(error);
+    lttng->sink.calls = &calls;
+    lttng->plugin = plugin;
+    *sink = &lttng->sink;
+    return 0;
+}

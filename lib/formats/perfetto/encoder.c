@@ -1,0 +1,285 @@
+#include "formats/perfetto/encoder.h"
+
+#include "stream/overrun.h"
+
+/* What each writer of an event's fields needs. */
+struct subject {
+    struct ct_pf_encoder *encoder;
+    struct ct_pf_sequence *sequence;
+    struct ct_pf_arguments *arguments;
+    const struct ct_pf_site *site;
+    const struct ct_event *event;
+};
+
+static char *put_text_as_name(char *out, const struct ct_event *event)
+{
+    return ct_pb_text(out, CT_PF_EVENT_NAME, event->value.text, event->length);
+}
+
+static char *put_site(char *out, const struct subject *it, const char *category)
+{
+    return ct_pf_put_origin(ct_pf_put_name(out, it->site), it->site, category);
+}
+
+static char *put_site_or_text(char *out, const struct subject *it)
+{
+    if (it->event->flags & CT_TEXT)
+        return ct_pf_put_origin(put_text_as_name(out, it->event), it->site, NULL);
+    return put_site(out, it, NULL);
+}
+
+static char *put_own_name(char *out, const char *name)
+{
+    out = ct_pb_word(out, CT_PF_EVENT_NAME, name);
+    return ct_pb_word(out, CT_PF_EVENT_CATEGORY, "cactus_trace");
+}
+
+static char *put_begin(char *out, const struct subject *it)
+{
+    const struct ct_event *event = it->event;
+
+    out = put_site_or_text(ct_pf_put_type(out, it->sequence, CT_PF_BEGIN), it);
+    it->sequence->depth++;
+    if (event->flags & CT_ID) {
+        out = ct_pf_note_id(out, "id", event->value.id);
+        ct_pf_arguments_reserve(it->arguments, it->sequence->depth, "id");
+    }
+    if (event->flags & CT_BUDGET) {
+        out = ct_pf_note_count(out, "budget_ns", event->value.id);
+        ct_pf_arguments_reserve(it->arguments, it->sequence->depth, "budget_ns");
+    }
+    return event->flags & CT_CUT ? ct_pf_note_true(out, "cut") : out;
+}
+
+static char *put_end(char *out, const struct subject *it)
+{
+    out = ct_pf_arguments_take(out, it->arguments, it->sequence->depth--);
+    out = ct_pf_put_type(out, it->sequence, CT_PF_END);
+    return it->event->flags & CT_CUT ? ct_pf_note_true(out, "cut") : out;
+}
+
+static char *put_counter(char *out, const struct subject *it)
+{
+    const struct ct_event *event = it->event;
+
+    out = ct_pb_number(out, CT_PF_EVENT_TYPE, CT_PF_COUNTER);
+    out = ct_pb_number(out, CT_PF_EVENT_TRACK, ct_pf_counter_uuid(it->sequence, it->site));
+    if (event->flags & CT_REAL)
+        return ct_pb_real(out, CT_PF_EVENT_REAL, event->value.real);
+    if (event->flags & CT_UNSIGNED)
+        return ct_pb_real(out, CT_PF_EVENT_REAL, (double)event->value.id);
+    return ct_pb_number(out, CT_PF_EVENT_INTEGER, (uint64_t)event->value.integer);
+}
+
+static char *put_flow(char *out, const struct subject *it)
+{
+    static const char *const roles[] = {"begin", "step", "end"};
+    const struct ct_event *event = it->event;
+    const struct ct_flow *flow =
+        ct_flows_match(&it->encoder->flows, event, it->sequence->info.process.key);
+
+    out = ct_pf_note_string(put_site(out, it, "flow"), "flow", roles[event->kind - CT_FLOW_BEGIN]);
+    out = ct_pf_note_id(out, "id", event->value.id);
+    if (!flow)
+        return out;
+    return ct_pb_fixed(out, event->kind == CT_FLOW_END ? CT_PF_EVENT_FLOW_END : CT_PF_EVENT_FLOW,
+                       it->encoder->file.seed + flow->serial);
+}
+
+static char *put_overrun(char *out, const struct ct_event *event)
+{
+    const struct ct_overrun *overrun = event->value.payload;
+    struct ct_figure figures[CT_OVERRUN_FIGURES_MAX];
+    size_t count = ct_overrun_figures(overrun, figures);
+
+    out = put_own_name(out, CT_OVERRUN_NAME);
+    out = ct_pf_note_string(out, "span", ct_site(event->site)->name);
+    for (size_t i = 0; i < count; i++)
+        out = ct_pf_note_count(out, figures[i].name, figures[i].value);
+    if (overrun->flags & CT_STILL_OPEN)
+        out = ct_pf_note_true(out, "still_open");
+    return out;
+}
+
+static char *put_instant(char *out, const struct subject *it)
+{
+    const struct ct_event *event = it->event;
+    const struct ct_loss *loss = event->value.payload;
+
+    out = ct_pf_put_type(out, it->sequence, CT_PF_INSTANT);
+    switch (event->kind) {
+    case CT_FLOW_BEGIN:
+    case CT_FLOW_STEP:
+    case CT_FLOW_END:
+        return put_flow(out, it);
+    case CT_LOG:
+        out = ct_pf_put_origin(put_text_as_name(out, event), it->site, "log");
+        return ct_pf_note_string(out, "level", ct_level_name(event->flags));
+    case CT_DROPPED:
+        out = ct_pf_note_count(put_own_name(out, CT_DROPPED_NAME), "spans", loss->spans);
+        return ct_pf_note_count(out, "events", loss->events);
+    case CT_OVERRUN:
+        return put_overrun(out, event);
+    case CT_SNAPSHOT:
+        out = put_own_name(out, CT_SNAPSHOT_NAME);
+        return ct_pf_note_text(out, "reason", event->value.text, event->length);
+    case CT_FRAME:
+        return ct_pf_note_true(put_site(out, it, NULL), "frame");
+    case CT_ARG: /* one too many for its span */
+        return ct_pf_note_value(put_site(out, it, NULL), "value", event);
+    default:
+        return put_site_or_text(out, it);
+    }
+}
+
+CT_INLINE char *put_packet(char *out, const struct subject *it, bool shows_site,
+                           char *(*put_fields)(char *, const struct subject *))
+{
+    char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
+
+    out = ct_pf_stamp_time(packet, it->sequence, it->event->time);
+    if (shows_site && !ct_pf_knows(it->sequence, it->site, CT_PF_AS_EVENT))
+        out = ct_pf_intern(out, it->sequence, it->site, it->event->site);
+
+    char *fields = ct_pb_open(out, CT_PF_PACKET_EVENT);
+
+    return ct_pb_close(packet, ct_pb_close(fields, put_fields(fields, it)));
+}
+
+CT_INLINE char *introduce(char *out, const struct subject *it, enum ct_pf_use use)
+{
+    if (CT_LIKELY(ct_pf_knows(it->sequence, it->site, use)))
+        return out;
+    return ct_pf_introduce(out, it->sequence, it->site, it->event->site, use);
+}
+
+static char *put_on_track(char *out, const struct subject *it)
+{
+    const struct ct_event *event = it->event;
+
+    if (event->kind == CT_COUNTER)
+        return put_packet(introduce(out, it, CT_PF_AS_COUNTER), it, false, put_counter);
+    if (event->kind == CT_END)
+        return it->sequence->depth ? put_packet(out, it, false, put_end) : out;
+    if (event->kind == CT_ARG) {
+        out = introduce(out, it, CT_PF_AS_KEY);
+        if (ct_pf_arguments_keep(it->arguments, it->sequence->depth, it->site, event))
+            return out;
+    }
+    if (it->sequence->depth >= CT_PF_TRACK_DEPTH)
+        out = ct_pf_declare_further(out, it->sequence);
+
+    bool has_own_name =
+        event->kind == CT_DROPPED || event->kind == CT_OVERRUN || event->kind == CT_SNAPSHOT;
+
+    return put_packet(out, it, !has_own_name, event->kind == CT_BEGIN ? put_begin : put_instant);
+}
+
+static void end_track(struct ct_pf_track *track)
+{
+    track->sequence.live = false;
+    ct_pf_arguments_clear(&track->arguments);
+}
+
+static CT_NOINLINE char *put_any(char *out, struct ct_pf_encoder *encoder,
+                                 const struct ct_event *event)
+{
+    if (event->kind == CT_PROGRESS)
+        return out;
+    if (!CT_RESERVE(encoder->tracks, encoder->track_count, event->track + 1))
+        return NULL;
+
+    struct ct_pf_track *track = &encoder->tracks[event->track];
+
+    if (event->kind == CT_TRACK)
+        return ct_pf_declare(out, &encoder->file, &track->sequence, event);
+    if (event->kind == CT_TRACK_END) {
+        end_track(track);
+        encoder->file.ended_tracks++;
+        return out;
+    }
+
+    struct subject it = {encoder, &track->sequence, &track->arguments,
+                         ct_pf_site(&encoder->sites, event->site), event};
+
+    return it.site ? put_on_track(out, &it) : NULL;
+}
+
+/* The packets of plain spans are short, and copied from what was prepared. */
+CT_INLINE char *put_plain(char *out, struct ct_pf_sequence *sequence, uint64_t time,
+                          const char *event, size_t size, size_t length)
+{
+    char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
+
+    out = ct_pf_stamp_time(packet, sequence, time);
+    memcpy(out, event, size);
+    packet[-1] = (char)(out + length - packet);
+    return out + length;
+}
+
+CT_INLINE char *put_event(char *out, struct ct_pf_encoder *encoder, const struct ct_event *event)
+{
+    static const char end[] = {CT_PF_PACKET_EVENT << 3 | CT_PB_SIZED, 2,
+                               CT_PF_EVENT_TYPE << 3 | CT_PB_VARINT, CT_PF_END};
+
+    if ((event->kind != CT_BEGIN && event->kind != CT_END) || event->flags)
+        return put_any(out, encoder, event);
+
+    struct ct_pf_track *track = &encoder->tracks[event->track];
+    struct ct_pf_sequence *sequence = &track->sequence;
+    uint32_t depth = sequence->depth;
+
+    if (event->kind == CT_END) {
+        if (depth == 0 || depth > CT_PF_TRACK_DEPTH ||
+            ct_pf_arguments_wait(&track->arguments, depth))
+            return put_any(out, encoder, event);
+        sequence->depth--;
+        return put_plain(out, sequence, event->time, end, sizeof end, sizeof end);
+    }
+
+    const struct ct_pf_site *site = ct_pf_site(&encoder->sites, event->site);
+
+    if (!site || depth >= CT_PF_TRACK_DEPTH || !ct_pf_knows(sequence, site, CT_PF_AS_EVENT))
+        return put_any(out, encoder, event);
+    sequence->depth++;
+    return put_plain(out, sequence, event->time, site->begin, sizeof site->begin,
+                     site->begin_length);
+}
+
+char *ct_pf_encode(char *out, const char *limit, struct ct_pf_encoder *encoder,
+                   const struct ct_event **next, const struct ct_event *end)
+{
+    const struct ct_event *event = *next;
+
+    while (event < end && out && out < limit)
+        out = put_event(out, encoder, event++);
+    *next = event;
+    return out;
+}
+
+char *ct_pf_encode_start(char *out, struct ct_pf_encoder *encoder, const struct ct_window *window)
+{
+    for (size_t i = 0; i < encoder->track_count; i++)
+        end_track(&encoder->tracks[i]);
+    ct_pf_sites_clear(&encoder->sites);
+    ct_flows_clear(&encoder->flows);
+    return ct_pf_file_start(out, &encoder->file, window);
+}
+
+void ct_pf_encoder_init(struct ct_pf_encoder *encoder)
+{
+    *encoder = (struct ct_pf_encoder){.sites.categories = CT_TABLE_OF(uint32_t)};
+    ct_flows_init(&encoder->flows);
+}
+
+void ct_pf_encoder_free(struct ct_pf_encoder *encoder)
+{
+    for (size_t i = 0; i < encoder->track_count; i++) {
+        ct_pf_arguments_free(&encoder->tracks[i].arguments);
+        ct_free(encoder->tracks[i].sequence.known);
+    }
+    ct_free(encoder->tracks);
+    ct_free(encoder->sites.by_number);
+    ct_table_free(&encoder->sites.categories);
+    ct_flows_free(&encoder->flows);
+}

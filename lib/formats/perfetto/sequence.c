@@ -1,0 +1,158 @@
+#include "formats/perfetto/sequence.h"
+
+#include "base/hash_table.h"
+#include "base/number.h"
+
+/* Sequence ids whose varint has four bytes. */
+#define FIRST_ID (UINT32_C(1) << 21)
+#define ID_COUNT ((UINT32_C(1) << 28) - FIRST_ID)
+
+/* Far from those of other files, so that `cat` can join them. */
+static uint32_t next_id(struct ct_pf_file *file)
+{
+    return FIRST_ID + (uint32_t)((file->seed % ID_COUNT + file->sequences++) % ID_COUNT);
+}
+
+static char *put_id(char *out, uint32_t id, enum ct_pf_packet_flag flag)
+{
+    return ct_pb_number(ct_pb_number(out, CT_PF_PACKET_SEQUENCE, id), CT_PF_PACKET_FLAGS, flag);
+}
+
+static char *put_clock(char *out, enum ct_pf_clock id, uint64_t time)
+{
+    char *clock = ct_pb_open(out, CT_PF_SNAPSHOT_CLOCK);
+
+    out = ct_pb_number(ct_pb_number(clock, CT_PF_CLOCK_ID, id), CT_PF_CLOCK_TIME, time);
+    if (id == CT_PF_SEQUENCE_CLOCK)
+        out = ct_pb_number(out, CT_PF_CLOCK_INCREMENTAL, true);
+    return ct_pb_close(clock, out);
+}
+
+/* The sequence's own clock also keeps Perfetto from comparing this snapshot with others. */
+static char *put_clocks(char *out, uint64_t time, int64_t wall_offset)
+{
+    char *snapshot = ct_pb_open(out, CT_PF_PACKET_CLOCK_SNAPSHOT);
+
+    out = put_clock(put_clock(snapshot, CT_PF_MONOTONIC, time), CT_PF_SEQUENCE_CLOCK, time);
+    if (wall_offset > 0)
+        out = put_clock(out, CT_PF_REALTIME, time + (uint64_t)wall_offset);
+    return ct_pb_close(snapshot, ct_pb_number(out, CT_PF_SNAPSHOT_PRIMARY, CT_PF_MONOTONIC));
+}
+
+char *ct_pf_file_start(char *out, struct ct_pf_file *file, const struct ct_window *window)
+{
+    char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
+
+    *file = (struct ct_pf_file){
+        .start_time = window->time,
+        .seed = ct_hash(ct_hash(window->process.key) + window->time),
+    };
+    out = put_id(packet, next_id(file), CT_PF_STARTS_STATE);
+    return ct_pb_close(packet, put_clocks(out, window->time, window->process.wall_offset));
+}
+
+static char *put_defaults(char *out, uint64_t uuid)
+{
+    char *defaults = ct_pb_open(out, CT_PF_PACKET_DEFAULTS);
+    char *event = ct_pb_open(defaults, CT_PF_DEFAULTS_EVENT);
+
+    out = ct_pb_close(event, ct_pb_number(event, CT_PF_EVENT_DEFAULTS_TRACK, uuid));
+    return ct_pb_close(defaults, ct_pb_number(out, CT_PF_DEFAULTS_CLOCK, CT_PF_SEQUENCE_CLOCK));
+}
+
+static char *start_sequence(char *out, struct ct_pf_file *file, struct ct_pf_sequence *sequence)
+{
+    uint32_t id = next_id(file);
+    char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
+
+    /* A thread id comes back only after a track has ended, and then gets another uuid. */
+    sequence->process_uuid = ct_pf_uuid(ct_hash(sequence->info.process.key));
+    sequence->uuid = ct_pf_uuid(ct_hash(ct_hash(sequence->process_uuid + file->ended_tracks) +
+                                        (uint32_t)sequence->info.tid));
+    sequence->time = file->start_time;
+    sequence->depth = 0;
+    sequence->further_tracks = 0;
+    sequence->live = true;
+    if (sequence->known)
+        memset(sequence->known, 0, sequence->known_count);
+    put_id(sequence->stamp, id, CT_PF_NEEDS_STATE);
+    out = put_defaults(put_id(packet, id, CT_PF_STARTS_STATE), sequence->uuid);
+    return ct_pb_close(packet, put_clocks(out, sequence->time, 0));
+}
+
+/* The time puts declarations in order, which matters when an id is used again. */
+static char *put_process(char *out, struct ct_pf_sequence *sequence, uint64_t time)
+{
+    char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
+    char *track = ct_pb_open(ct_pf_stamp_time(packet, sequence, time), CT_PF_PACKET_TRACK);
+    char *process = ct_pb_open(ct_pb_number(track, CT_PF_TRACK_UUID, sequence->process_uuid),
+                               CT_PF_TRACK_PROCESS);
+
+    out = ct_pb_number(process, CT_PF_PROCESS_PID, (uint64_t)sequence->info.process.pid);
+    out = ct_pb_string(out, CT_PF_PROCESS_NAME, sequence->info.process.name);
+    return ct_pb_close(packet, ct_pb_close(track, ct_pb_close(process, out)));
+}
+
+static char *put_thread(char *out, struct ct_pf_sequence *sequence, uint64_t time)
+{
+    const struct ct_track *info = &sequence->info;
+    char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
+    char *track = ct_pb_open(ct_pf_stamp_time(packet, sequence, time), CT_PF_PACKET_TRACK);
+    char *thread =
+        ct_pb_open(ct_pb_number(track, CT_PF_TRACK_UUID, sequence->uuid), CT_PF_TRACK_THREAD);
+
+    out = ct_pb_number(thread, CT_PF_THREAD_PID, (uint64_t)info->process.pid);
+    out = ct_pb_number(out, CT_PF_THREAD_TID, (uint64_t)info->tid);
+    if (*info->name)
+        out = ct_pb_string(out, CT_PF_THREAD_NAME, info->name);
+    return ct_pb_close(packet, ct_pb_close(track, ct_pb_close(thread, out)));
+}
+
+static char *put_child(char *out, const struct ct_pf_sequence *sequence, uint64_t uuid,
+                       const char *name, bool is_counter)
+{
+    char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
+    char *track = ct_pb_open(ct_pf_stamp(packet, sequence), CT_PF_PACKET_TRACK);
+
+    out = ct_pb_number(track, CT_PF_TRACK_UUID, uuid);
+    out = ct_pb_number(out, CT_PF_TRACK_PARENT, sequence->process_uuid);
+    out = ct_pb_string(out, CT_PF_TRACK_NAME, name);
+    if (is_counter)
+        out = ct_pb_word(out, CT_PF_TRACK_COUNTER, "");
+    return ct_pb_close(packet, ct_pb_close(track, out));
+}
+
+char *ct_pf_declare(char *out, struct ct_pf_file *file, struct ct_pf_sequence *sequence,
+                    const struct ct_event *event)
+{
+    sequence->info = *(const struct ct_track *)event->value.payload;
+    if (!sequence->live)
+        out = start_sequence(out, file, sequence);
+    if (file->last_process != sequence->process_uuid)
+        out = put_process(out, sequence, event->time);
+    file->last_process = sequence->process_uuid;
+    if (sequence->info.kind == CT_THREAD_TRACK)
+        return put_thread(out, sequence, event->time);
+    return put_child(out, sequence, sequence->uuid, sequence->info.name, false);
+}
+
+char *ct_pf_declare_further(char *out, struct ct_pf_sequence *sequence)
+{
+    uint32_t further = sequence->depth / CT_PF_TRACK_DEPTH;
+    char name[sizeof sequence->info.name + (size_t)2 * CT_NUMBER_MAX];
+
+    if (further <= sequence->further_tracks)
+        return out;
+    sequence->further_tracks = further;
+
+    char *end = ct_put(name, sequence->info.name, strlen(sequence->info.name));
+
+    *ct_put_u64(CT_PUT_LITERAL(end, " from depth "), sequence->depth) = '\0';
+    return put_child(out, sequence, sequence->uuid + further, name, false);
+}
+
+char *ct_pf_declare_counter(char *out, const struct ct_pf_sequence *sequence, uint64_t uuid,
+                            const char *name)
+{
+    return put_child(out, sequence, uuid, name, true);
+}

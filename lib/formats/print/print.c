@@ -1,0 +1,134 @@
+#include "formats/print/print.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "base/time.h"
+#include "stream/site.h"
+#include "stream/stream_state.h"
+
+#define LINE_MAX_BYTES (CT_TEXT_MAX + 2 * CT_SITE_TEXT_MAX)
+
+struct print {
+    struct ct_sink sink;
+    struct ct_scene scene;
+    char line[LINE_MAX_BYTES];
+    char printable[CT_PRINTABLE_GROWTH * LINE_MAX_BYTES + 1];
+};
+
+static struct print *print_of(struct ct_sink *sink)
+{
+    return CT_CONTAINER(sink, struct print, sink);
+}
+
+/* stderr is the host's and may be a blocking pipe, so this writes only what is sure to fit. */
+static int write_line(const char *text, size_t length, struct ct_error *error)
+{
+    struct pollfd room = {.fd = STDERR_FILENO, .events = POLLOUT};
+
+    while (length) {
+        if (ct_idle(&room, 1, 0, NULL) == 0 && ct_wait(&room, 1, CT_NEVER) == -ECANCELED)
+            return CT_FAIL(error, ETIMEDOUT, "nobody reads stderr");
+
+        ssize_t written = write(STDERR_FILENO, text, CT_MIN(length, PIPE_BUF));
+
+        if (written < 0 && errno != EAGAIN && errno != EINTR)
+            return CT_FAIL_ERRNO(error, "cannot print log messages");
+        text += CT_MAX(written, 0);
+        length -= (size_t)CT_MAX(written, 0);
+    }
+    return 0;
+}
+
+static char *put_message(char *out, const struct ct_event *event)
+{
+    const struct ct_site *site = ct_site(event->site);
+    size_t length = event->length;
+
+    if (*site->file)
+        out += snprintf(out, CT_SITE_TEXT_MAX + 16, "%s:%u: ", site->file, site->line);
+    return ct_put(out, event->value.text,
+                  length - (length && event->value.text[length - 1] == '\n'));
+}
+
+static int print_event(struct print *print, const struct ct_event *event, struct ct_error *error)
+{
+    const struct ct_scene_track *thread = ct_scene_track(&print->scene, event->thread);
+    const struct ct_loss *loss = event->value.payload;
+    char *out = print->line;
+
+    out += snprintf(out, CT_SITE_TEXT_MAX / 2, "%" PRIu64 ".%06" PRIu64 " %s [%s] ",
+                    event->time / CT_SECOND, event->time % CT_SECOND / CT_US,
+                    ct_level_name(event->kind == CT_LOG ? event->flags : CT_WARN),
+                    thread ? thread->info.name : "");
+    if (event->kind == CT_LOG)
+        out = put_message(out, event);
+    else
+        out += snprintf(out, CT_SITE_TEXT_MAX,
+                        "%" PRIu64 " events were dropped here, perhaps messages", loss->events);
+    out = ct_put_printable(print->printable, print->line, (size_t)(out - print->line));
+    *out++ = '\n';
+    return write_line(print->printable, (size_t)(out - print->printable), error);
+}
+
+static int print_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                       struct ct_error *error)
+{
+    int code = 0;
+
+    for (size_t i = 0; i < count && code == 0; i++) {
+        if (events[i].kind == CT_LOG || events[i].kind == CT_DROPPED)
+            code = print_event(print_of(sink), &events[i], error);
+        else
+            ct_scene_apply(&print_of(sink)->scene, &events[i]);
+    }
+    return code;
+}
+
+static int print_start(struct ct_sink *sink, const struct ct_window *window, struct ct_error *error)
+{
+    (void)window;
+    (void)error;
+    ct_scene_clear(&print_of(sink)->scene);
+    return 0;
+}
+
+static int print_flush(struct ct_sink *sink, struct ct_error *error)
+{
+    (void)sink;
+    (void)error;
+    return 0;
+}
+
+static int print_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
+{
+    (void)time;
+    return print_flush(sink, error);
+}
+
+static void print_close(struct ct_sink *sink)
+{
+    ct_scene_free(&print_of(sink)->scene);
+    ct_free(print_of(sink));
+}
+
+struct ct_sink *ct_print_sink(void)
+{
+    static const struct ct_sink_calls calls = {
+        .start = print_start,
+        .write = print_write,
+        .flush = print_flush,
+        .stop = print_stop,
+        .close = print_close,
+    };
+    struct print *print = ct_alloc(sizeof *print);
+
+    if (!print)
+        return NULL;
+    print->sink.calls = &calls;
+    return &print->sink;
+}

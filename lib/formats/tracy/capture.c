@@ -1,0 +1,440 @@
+#include "formats/tracy/capture.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/alloc.h"
+
+#define MAIN_FRAMES_KEY 0
+#define LANES_TRIED 64
+
+static void cut_flow(const struct ct_flow *flow, void *context);
+
+void ct_tracy_capture_init(struct ct_tracy_capture *capture, const struct ct_tracy_options *options)
+{
+    memset(capture, 0, sizeof *capture);
+    ct_tracy_rows_init(&capture->canvas.rows, options->many_processes);
+    ct_tracy_keys_init(&capture->canvas.keys, options->text_limit);
+    ct_flows_init(&capture->flows);
+    capture->flows.limit = CT_TRACY_FLOWS_MAX;
+    capture->flows.abandoned = cut_flow;
+    capture->flows.context = capture;
+}
+
+static void free_tracks(struct ct_tracy_track *tracks, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ct_free(tracks[i].notes);
+    ct_free(tracks);
+}
+
+void ct_tracy_capture_free(struct ct_tracy_capture *capture)
+{
+    free_tracks(capture->tracks, capture->track_count);
+    free_tracks(capture->lane_tracks, capture->lane_count);
+    ct_lanes_free(&capture->lanes);
+    ct_flows_free(&capture->flows);
+    ct_tracy_keys_free(&capture->canvas.keys);
+    ct_tracy_rows_free(&capture->canvas.rows);
+}
+
+void ct_tracy_capture_begin(struct ct_tracy_capture *capture, uint64_t zero)
+{
+    char text[80];
+
+    capture->begun = true;
+    capture->zero = zero;
+    snprintf(text, sizeof text, "Time zero is %" PRIu64 " ns of CLOCK_MONOTONIC", zero);
+    ct_tracy_send_app_info(&capture->canvas.wire, ct_word(text));
+}
+
+static uint64_t tick_of(const struct ct_tracy_capture *capture, uint64_t time)
+{
+    return time > capture->zero ? time - capture->zero : 0;
+}
+
+static void say(struct ct_tracy_capture *capture, struct ct_tracy_track *track,
+                const struct ct_event *event)
+{
+    uint32_t instead = event->site;
+
+    if (CT_UNLIKELY(capture->canvas.keys.texts_left == 0) && event->kind == CT_DROPPED)
+        instead = ct_site_named(CT_DROPPED_NAME);
+    ct_tracy_say(&capture->canvas, track, ct_tracy_level_of(event),
+                 ct_tracy_describe(&capture->words, event), instead);
+}
+
+static void show_begin(struct ct_tracy_capture *capture, struct ct_tracy_track *track,
+                       const struct ct_event *event)
+{
+    struct ct_tracy_canvas *canvas = &capture->canvas;
+    struct ct_word name = {event->length ? event->value.text : "", event->length};
+    uint64_t value = event->value.id;
+
+    ct_tracy_begin(canvas, track, event->site, event->flags & CT_TEXT ? &name : NULL);
+    if (event->flags & CT_ID)
+        ct_tracy_note(canvas, track, ct_tracy_word_id(&capture->words, "id", value));
+    if (event->flags & CT_BUDGET)
+        ct_tracy_note(canvas, track, ct_tracy_word_count(&capture->words, "budget_ns", value));
+    if (event->flags & CT_CUT)
+        ct_tracy_note(canvas, track, ct_word("cut=begin"));
+}
+
+static uint64_t series_id(const struct ct_event *event)
+{
+    return (uint64_t)ct_site(event->site)->name_site << 8 | event->kind;
+}
+
+static struct ct_tracy_series *find_series(const struct ct_tracy_capture *capture,
+                                           const struct ct_tracy_track *track,
+                                           const struct ct_event *event, uint32_t thread)
+{
+    return ct_table_find(&capture->canvas.keys.series, series_id(event), track->scope + thread);
+}
+
+static struct ct_tracy_series *add_series(struct ct_tracy_capture *capture,
+                                          const struct ct_tracy_track *track,
+                                          const struct ct_event *event, uint32_t thread)
+{
+    struct ct_word name = ct_tracy_word_series(&capture->words, track->prefix, event->site, thread);
+
+    return ct_tracy_keys_add_series(&capture->canvas.keys, series_id(event), track->scope + thread,
+                                    name);
+}
+
+static bool show_point(struct ct_tracy_capture *capture, const struct ct_tracy_track *track,
+                       const struct ct_event *event, uint64_t tick)
+{
+    /* The viewer would drop the point and its time delta, and so shift all that follows. */
+    if ((event->flags & CT_REAL) && !isfinite(event->value.real))
+        return false;
+
+    const struct ct_tracy_series *plot = find_series(capture, track, event, 0);
+
+    if (!plot) {
+        if (!(plot = add_series(capture, track, event, 0)))
+            return false;
+        ct_tracy_send_plot_config(&capture->canvas.wire, plot->key);
+    }
+    ct_tracy_send_point(&capture->canvas.wire, tick, plot->key, event);
+    return true;
+}
+
+/* Two threads that loop under one name have a set each, since a set is one run of periods. */
+static struct ct_tracy_series *frames_of(struct ct_tracy_capture *capture,
+                                         const struct ct_tracy_track *track,
+                                         const struct ct_event *event)
+{
+    struct ct_tracy_series *frames = find_series(capture, track, event, track->row->id);
+
+    if (frames)
+        return frames;
+    if (!(frames = find_series(capture, track, event, 0)))
+        return add_series(capture, track, event, 0);
+    if (frames->owner == track->row || (!frames->owner->busy && frames->tick <= track->tick))
+        return frames;
+    return add_series(capture, track, event, track->row->id);
+}
+
+static bool show_frame(struct ct_tracy_capture *capture, const struct ct_tracy_track *track,
+                       const struct ct_event *event)
+{
+    struct ct_tracy_series *frames = frames_of(capture, track, event);
+
+    if (!frames)
+        return false;
+    frames->owner = track->row;
+    frames->tick = track->tick;
+    ct_tracy_send_frame_mark(&capture->canvas.wire, track->tick, frames->key);
+
+    /* The first loop also fills the viewer's overview, which starts out on the unnamed set. */
+    frames->is_main |= !capture->has_main_frames;
+    capture->has_main_frames = true;
+    if (frames->is_main)
+        ct_tracy_send_frame_mark(&capture->canvas.wire, track->tick, MAIN_FRAMES_KEY);
+    return true;
+}
+
+static struct ct_tracy_track *lane_track(struct ct_tracy_capture *capture, uint32_t lane)
+{
+    if (!CT_RESERVE(capture->lane_tracks, capture->lane_count, lane + 1))
+        return NULL;
+
+    struct ct_tracy_track *track = &capture->lane_tracks[lane];
+    char name[32];
+
+    if (!track->row) {
+        snprintf(name, sizeof name, "flows %u", lane + 1);
+        track->row = ct_tracy_rows_add(&capture->canvas.rows, name);
+    }
+    return track->row ? track : NULL;
+}
+
+/* Markers of different flows may come slightly out of order, so a free lane may have been busy. */
+static uint32_t take_lane(struct ct_tracy_capture *capture, uint64_t tick)
+{
+    uint32_t passed[LANES_TRIED];
+    size_t count = 0;
+    uint32_t lane = ct_lanes_take(&capture->lanes, CT_TRACY_FLOWS_MAX);
+
+    while (count < LANES_TRIED && lane < capture->lane_count &&
+           capture->lane_tracks[lane].tick > tick) {
+        passed[count++] = lane;
+        lane = ct_lanes_take(&capture->lanes, CT_TRACY_FLOWS_MAX);
+    }
+    if (lane == CT_NO_LANE && count)
+        lane = passed[--count];
+    while (count)
+        ct_lanes_release(&capture->lanes, passed[--count]);
+    return lane;
+}
+
+static void begin_flow(struct ct_tracy_capture *capture, struct ct_flow *flow, uint64_t tick)
+{
+    uint32_t lane = take_lane(capture, tick);
+    struct ct_tracy_track *track = lane == CT_NO_LANE ? NULL : lane_track(capture, lane);
+
+    if (!track) {
+        ct_lanes_release(&capture->lanes, lane);
+        return;
+    }
+    flow->note = lane + 1;
+    ct_tracy_enter(&capture->canvas, track, tick);
+    ct_tracy_begin(&capture->canvas, track, flow->site, NULL);
+    ct_tracy_note(&capture->canvas, track, ct_tracy_word_id(&capture->words, "flow", flow->id));
+}
+
+static void end_flow(struct ct_tracy_capture *capture, const struct ct_flow *flow, uint64_t tick,
+                     bool cut)
+{
+    if (!flow->note)
+        return;
+
+    struct ct_tracy_track *track = &capture->lane_tracks[flow->note - 1];
+
+    ct_tracy_enter(&capture->canvas, track, CT_MAX(tick, track->tick + 1));
+    ct_tracy_end(&capture->canvas, track, cut);
+    ct_lanes_release(&capture->lanes, flow->note - 1);
+}
+
+static void cut_flow(const struct ct_flow *flow, void *context)
+{
+    struct ct_tracy_capture *capture = context;
+
+    end_flow(capture, flow, capture->cut_tick, true);
+}
+
+static void show_flow(struct ct_tracy_capture *capture, struct ct_tracy_track *track,
+                      const struct ct_event *marker, uint64_t tick)
+{
+    ct_tracy_note(&capture->canvas, track,
+                  ct_tracy_word_id(&capture->words, "flow", marker->value.id));
+    say(capture, track, marker);
+    capture->cut_tick = tick;
+
+    struct ct_flow *flow = ct_flows_match(&capture->flows, marker, track->info.process.key);
+
+    if (flow && marker->kind == CT_FLOW_BEGIN)
+        begin_flow(capture, flow, tick);
+    else if (flow && marker->kind == CT_FLOW_END)
+        end_flow(capture, flow, tick, false);
+}
+
+/* False if the event is still to be shown as a message. */
+static bool show_on_row(struct ct_tracy_capture *capture, struct ct_tracy_track *track,
+                        const struct ct_event *event, uint64_t tick)
+{
+    const struct ct_overrun *overrun = event->value.payload;
+
+    switch (event->kind) {
+    case CT_BEGIN:
+        show_begin(capture, track, event);
+        return true;
+    case CT_END:
+        ct_tracy_end(&capture->canvas, track, event->flags & CT_CUT);
+        return true;
+    case CT_ARG:
+        return ct_tracy_note(&capture->canvas, track, ct_tracy_describe(&capture->words, event));
+    case CT_INSTANT:
+        if (event->flags & CT_TEXT)
+            return false;
+        ct_tracy_say_name(&capture->canvas, track, CT_INFO, event->site);
+        return true;
+    case CT_FRAME:
+        return show_frame(capture, track, event);
+    case CT_FLOW_BEGIN:
+    case CT_FLOW_STEP:
+    case CT_FLOW_END:
+        show_flow(capture, track, event, tick);
+        return true;
+    case CT_OVERRUN:
+        /* One that is still open need not be the innermost. */
+        if (track->depth && !(overrun->flags & CT_STILL_OPEN))
+            ct_tracy_send_zone_color(&capture->canvas.wire, CT_ERROR);
+        return false;
+    default:
+        return false;
+    }
+}
+
+static void lose(struct ct_tracy_capture *capture, const struct ct_event *event)
+{
+    if (event->kind == CT_DROPPED) {
+        const struct ct_loss *loss = event->value.payload;
+
+        capture->loss.spans += loss->spans;
+        capture->loss.events += loss->events;
+    } else if (event->kind == CT_BEGIN) {
+        capture->loss.spans++;
+    } else if (event->kind != CT_END && event->kind != CT_TRACK && event->kind != CT_TRACK_END) {
+        capture->loss.events++;
+    }
+}
+
+static void show(struct ct_tracy_capture *capture, const struct ct_event *event, uint64_t tick)
+{
+    if (!CT_RESERVE(capture->tracks, capture->track_count, event->track + 1)) {
+        lose(capture, event);
+        return;
+    }
+
+    struct ct_tracy_track *track = &capture->tracks[event->track];
+
+    if ((event->kind == CT_END && track->depth == 0) ||
+        (event->kind == CT_COUNTER && show_point(capture, track, event, tick)))
+        return;
+    if (event->kind == CT_TRACK)
+        ct_tracy_declare(&capture->canvas, track, event->value.payload, tick);
+    else if (event->kind == CT_TRACK_END)
+        ct_tracy_retire(&capture->canvas, track, tick);
+    else if (!ct_tracy_enter(&capture->canvas, track, tick))
+        lose(capture, event);
+    else if (!show_on_row(capture, track, event, tick))
+        say(capture, track, event);
+}
+
+/* Most events are plain begins and ends that follow one on the same track. Returns the next. */
+CT_INLINE const struct ct_event *show_run(struct ct_tracy_capture *capture, uint32_t number,
+                                          const struct ct_event *event, const struct ct_event *last,
+                                          bool short_edges)
+{
+    struct ct_tracy_track *track = &capture->tracks[number];
+    struct ct_tracy_wire *wire = &capture->canvas.wire;
+    const struct ct_tracy_protocol protocol = wire->protocol;
+    const uint8_t *uses = capture->canvas.keys.uses;
+    const size_t sites = capture->canvas.keys.use_capacity;
+    const uint32_t kept = track->noted ? track->notes[track->noted - 1].depth : track->renamed;
+    const uint64_t horizon = capture->zero + CT_TRACY_HORIZON;
+    const char *full = ct_tracy_full_mark(wire);
+    uint64_t time = capture->zero + track->tick;
+    uint32_t depth = track->depth;
+    char *out = wire->end;
+
+    for (; event < last && out < full; event++) {
+        const uint64_t next = event->time;
+        const uint32_t site = event->site;
+
+        /* Another core wrote the events, and the CPU does not fetch them early enough. */
+        __builtin_prefetch((const void *)((uintptr_t)event + 1024));
+        if (event->track != number || event->flags || next < time || next >= horizon)
+            break;
+        if (event->kind == CT_END && depth > kept) {
+            out = ct_tracy_put_edge(out, &protocol.trait[CT_TRACY_ZONE_END], next - time,
+                                    short_edges);
+            depth--;
+        } else if (event->kind == CT_BEGIN && site < sites && (uses[site] & CT_TRACY_LOCATED)) {
+            out = ct_tracy_put_edge(out, &protocol.trait[CT_TRACY_ZONE_BEGIN], next - time,
+                                    short_edges);
+            out = CT_TRACY_PUT(out, uint64_t, ct_tracy_location_key(site));
+            depth++;
+        } else {
+            break;
+        }
+        time = next;
+    }
+    wire->end = out;
+    wire->tick = track->tick = time - capture->zero;
+    capture->tick = CT_MAX(capture->tick, track->tick);
+    track->depth = depth;
+    return event;
+}
+
+/* Whether the viewer's thread and time are this track's, so that a run can go on from there. */
+static bool can_run(const struct ct_tracy_capture *capture, uint32_t number)
+{
+    const struct ct_tracy_wire *wire = &capture->canvas.wire;
+
+    if (number >= capture->track_count)
+        return false;
+
+    const struct ct_tracy_track *track = &capture->tracks[number];
+
+    return track->depth && track->row->id == wire->thread && track->tick == wire->tick;
+}
+
+bool ct_tracy_capture_write(struct ct_tracy_capture *capture, const struct ct_event *events,
+                            size_t count)
+{
+    const bool short_edges = ct_tracy_has_short_edges(&capture->canvas.wire);
+    const struct ct_event *last = events + count;
+
+    for (const struct ct_event *next = events; next < last;) {
+        const struct ct_event *event = next++;
+        uint64_t tick = tick_of(capture, event->time);
+
+        if (event->kind == CT_PROGRESS)
+            continue;
+        if (tick >= CT_TRACY_HORIZON)
+            return false;
+        capture->tick = CT_MAX(capture->tick, tick);
+        show(capture, event, tick);
+        if (!can_run(capture, event->track))
+            continue;
+        next = short_edges ? show_run(capture, event->track, next, last, true)
+                           : show_run(capture, event->track, next, last, false);
+    }
+    return true;
+}
+
+void ct_tracy_capture_report_loss(struct ct_tracy_capture *capture)
+{
+    struct ct_event event = ct_event_with(CT_DROPPED, 0, 0, &capture->loss, sizeof capture->loss);
+
+    if (!capture->loss.spans && !capture->loss.events)
+        return;
+    if (ct_tracy_enter_own(&capture->canvas, capture->tick))
+        say(capture, &capture->canvas.own, &event);
+    capture->loss = (struct ct_loss){0};
+}
+
+static void cut_all(struct ct_tracy_capture *capture)
+{
+    for (size_t i = 0; i < capture->track_count; i++)
+        ct_tracy_retire(&capture->canvas, &capture->tracks[i], capture->tick);
+    capture->cut_tick = capture->tick;
+    ct_flows_clear(&capture->flows);
+    ct_tracy_capture_report_loss(capture);
+}
+
+void ct_tracy_capture_pause(struct ct_tracy_capture *capture, uint64_t time)
+{
+    capture->tick = CT_MAX(capture->tick, CT_MIN(tick_of(capture, time), CT_TRACY_HORIZON));
+    cut_all(capture);
+    ct_tracy_notice(&capture->canvas, capture->tick, CT_INFO, "cactus_trace: tracing is off");
+}
+
+void ct_tracy_capture_finish(struct ct_tracy_capture *capture, const char *why)
+{
+    struct ct_tracy_canvas *canvas = &capture->canvas;
+
+    cut_all(capture);
+    if (why)
+        ct_tracy_notice(canvas, capture->tick, CT_WARN, why);
+
+    /* The viewer does not wait for the names of frames, but it waits for this, which comes later.
+     */
+    if (ct_tracy_enter_own(canvas, capture->tick))
+        ct_tracy_send_literal(&canvas->wire, capture->tick + 1, CT_INFO, CT_TRACY_GOODBYE_KEY);
+    ct_tracy_send_terminate(&canvas->wire);
+}

@@ -1,0 +1,52 @@
+/* What one viewer is shown: turns events into Tracy's zones, plots, frames and messages. */
+#ifndef CT_FORMATS_TRACY_CAPTURE_H
+#define CT_FORMATS_TRACY_CAPTURE_H
+
+#include "base/time.h"
+#include "formats/tracy/event_text.h"
+#include "formats/tracy/tracy.h"
+#include "formats/tracy/zones.h"
+#include "stream/flow_matcher.h"
+#include "stream/lane_allocator.h"
+
+#define CT_TRACY_HORIZON (39 * 3600 * CT_SECOND) /* Tracy's times have 47 bits */
+#define CT_TRACY_FLOWS_MAX 4096                  /* in flight; one more, and the oldest is cut */
+
+struct ct_tracy_capture {
+    bool begun;
+    bool has_main_frames;
+    uint64_t zero;                 /* the time of tick 0 */
+    uint64_t tick;                 /* the latest so far */
+    struct ct_tracy_track *tracks; /* by number */
+    size_t track_count;
+    struct ct_flows flows; /* each one's note is its lane plus 1 */
+    uint64_t cut_tick;     /* where a flow that is given up ends */
+    struct ct_lanes lanes;
+    struct ct_tracy_track *lane_tracks;
+    size_t lane_count;
+    struct ct_loss loss; /* what found no row, and has not been reported yet */
+    struct ct_tracy_words words;
+    struct ct_tracy_canvas canvas;
+};
+
+/* The wire is the caller's to set up. */
+void ct_tracy_capture_init(struct ct_tracy_capture *capture,
+                           const struct ct_tracy_options *options);
+void ct_tracy_capture_free(struct ct_tracy_capture *capture);
+
+/* Fixes time zero, before the first write. Earlier events are shown at it. */
+void ct_tracy_capture_begin(struct ct_tracy_capture *capture, uint64_t zero);
+
+/* False, with the rest left out, at an event beyond the horizon. */
+bool ct_tracy_capture_write(struct ct_tracy_capture *capture, const struct ct_event *events,
+                            size_t count);
+
+void ct_tracy_capture_report_loss(struct ct_tracy_capture *capture);
+
+/* Ends a window: cuts all that is open, and forgets the tracks. */
+void ct_tracy_capture_pause(struct ct_tracy_capture *capture, uint64_t time);
+
+/* Tells the viewer that nothing more will come. `why` may be NULL. */
+void ct_tracy_capture_finish(struct ct_tracy_capture *capture, const char *why);
+
+#endif

@@ -1,0 +1,24 @@
+/* Events as lines of text, for messages and for the notes on zones. */
+#ifndef CT_FORMATS_TRACY_EVENT_TEXT_H
+#define CT_FORMATS_TRACY_EVENT_TEXT_H
+
+#include "formats/tracy/wire.h"
+
+/* Each result lies in here, until the next call. */
+struct ct_tracy_words {
+    char text[CT_TRACY_TEXT_MAX];
+};
+
+/* The message for any event that is shown as one. An argument or a counter reads NAME=VALUE. */
+struct ct_word ct_tracy_describe(struct ct_tracy_words *words, const struct ct_event *event);
+enum ct_level ct_tracy_level_of(const struct ct_event *event);
+
+/* KEY=VALUE. */
+struct ct_word ct_tracy_word_id(struct ct_tracy_words *words, const char *key, uint64_t id);
+struct ct_word ct_tracy_word_count(struct ct_tracy_words *words, const char *key, uint64_t count);
+
+/* The name of a plot or of a set of frames; `thread` is added unless it is 0. */
+struct ct_word ct_tracy_word_series(struct ct_tracy_words *words, const char *prefix, uint32_t site,
+                                    uint32_t thread);
+
+#endif

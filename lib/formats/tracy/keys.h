@@ -1,0 +1,70 @@
+/*
+ * The keys that one capture has handed out, kept within the viewer's limits, and the answers to
+ * its queries about them. A key is a small number that is checked before use, never an address.
+ */
+#ifndef CT_FORMATS_TRACY_KEYS_H
+#define CT_FORMATS_TRACY_KEYS_H
+
+#include "formats/tracy/rows.h"
+#include "formats/tracy/wire.h"
+
+#define CT_TRACY_LOCATIONS_MAX 32000 /* of each sort, keyed and inline; Tracy fails at 32,766 */
+#define CT_TRACY_SERIES_MAX 16384
+#define CT_TRACY_TEXTS_MAX 14000000 /* Tracy holds 2^24 strings, our names among them */
+
+#define CT_TRACY_GOODBYE_KEY 1
+#define CT_TRACY_GOODBYE "cactus_trace: end of the capture"
+
+enum ct_tracy_site_use {
+    CT_TRACY_LOCATED = 1 << 0,
+    CT_TRACY_QUOTED = 1 << 1,
+};
+
+/* A plot, or a set of frames. */
+struct ct_tracy_series {
+    uint64_t key;
+    uint64_t tick;                    /* frames only, like the next two: of the last mark */
+    const struct ct_tracy_row *owner; /* whose marks these are */
+    bool is_main;
+};
+
+struct ct_tracy_keys {
+    uint8_t *uses; /* by site */
+    size_t use_capacity;
+    size_t sites_used;
+    size_t locations;
+    struct ct_table inline_locations; /* by hash */
+    struct ct_table series;
+    char **series_names;
+    size_t series_capacity;
+    uint64_t answered;
+    uint32_t texts_left;
+    uint64_t recent_texts[8192]; /* their hashes */
+};
+
+/* `keys` is zeroed. */
+void ct_tracy_keys_init(struct ct_tracy_keys *keys, uint32_t text_limit);
+void ct_tracy_keys_free(struct ct_tracy_keys *keys);
+
+static inline uint64_t ct_tracy_location_key(uint32_t site)
+{
+    return (uint64_t)site + 1;
+}
+
+/* Each is false if the viewer has no room for it. CT_OVERFLOW_SITE can always be located. */
+bool ct_tracy_keys_locate(struct ct_tracy_keys *keys, uint32_t site);
+bool ct_tracy_keys_admit_inline(struct ct_tracy_keys *keys, uint32_t site, struct ct_word name);
+bool ct_tracy_keys_admit_text(struct ct_tracy_keys *keys, uint64_t hash);
+
+/* The key of the site's name as a string, or 0 if memory is short. */
+uint64_t ct_tracy_keys_quote(struct ct_tracy_keys *keys, uint32_t site);
+
+/* NULL at the limit. Series move when one is added; they are found in `series` by id and scope. */
+struct ct_tracy_series *ct_tracy_keys_add_series(struct ct_tracy_keys *keys, uint64_t id,
+                                                 uint64_t scope, struct ct_word name);
+
+/* False, with no reply, for what no viewer would ask: an unknown key, or far too many. */
+bool ct_tracy_keys_answer(struct ct_tracy_keys *keys, const struct ct_tracy_rows *rows,
+                          struct ct_tracy_wire *wire, struct ct_tracy_query query);
+
+#endif

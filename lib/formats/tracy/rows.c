@@ -1,0 +1,163 @@
+#include "formats/tracy/rows.h"
+
+#include <stdio.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+#define SHARED_FAMILY 0
+#define FIRST_MADE_UP_ID 1000000000
+
+void ct_tracy_rows_init(struct ct_tracy_rows *rows, bool many_processes)
+{
+    *rows = (struct ct_tracy_rows){
+        .by_id = CT_TABLE_OF(void *),
+        .idle = CT_TABLE_OF(void *),
+        .many_processes = many_processes,
+    };
+}
+
+void ct_tracy_rows_free(struct ct_tracy_rows *rows)
+{
+    for (void **row = ct_table_oldest(&rows->by_id); row; row = ct_table_newer(&rows->by_id, row))
+        ct_free(*row);
+    ct_table_free(&rows->by_id);
+    ct_table_free(&rows->idle);
+}
+
+void ct_tracy_prefix(const struct ct_tracy_rows *rows, const struct ct_process *process,
+                     char prefix[CT_TRACY_PREFIX_MAX])
+{
+    *prefix = '\0';
+    if (rows->many_processes)
+        snprintf(prefix, CT_TRACY_PREFIX_MAX, "%s[%d]/", process->name, process->pid);
+}
+
+struct ct_tracy_row *ct_tracy_rows_find(const struct ct_tracy_rows *rows, uint64_t id)
+{
+    void **row = ct_table_find(&rows->by_id, id, 0);
+
+    return row ? *row : NULL;
+}
+
+/* The viewer shows a row's id, so it is the thread's own where that is free. */
+static struct ct_tracy_row *add(struct ct_tracy_rows *rows, int32_t tid)
+{
+    uint32_t id = tid > 0 ? (uint32_t)tid : 0;
+
+    while (id == 0 || ct_tracy_rows_find(rows, id))
+        id = FIRST_MADE_UP_ID + rows->made_up_ids++;
+
+    struct ct_tracy_row *row = ct_alloc(sizeof *row);
+    void **entry = row ? ct_table_add(&rows->by_id, id, 0) : NULL;
+
+    if (!entry) {
+        ct_free(row);
+        return NULL;
+    }
+    *row = (struct ct_tracy_row){.id = id, .busy = true};
+    return *entry = row;
+}
+
+struct ct_tracy_row *ct_tracy_rows_add(struct ct_tracy_rows *rows, const char *name)
+{
+    struct ct_tracy_row *row = add(rows, 0);
+
+    if (row) {
+        ct_text_set(row->name, sizeof row->name, name);
+        row->group = rows->many_processes ? INT32_MAX : 0;
+        row->settled = true;
+    }
+    return row;
+}
+
+static uint64_t family_of(const struct ct_track *track)
+{
+    return ct_hash_bytes(track->process.key + track->kind, track->name, strlen(track->name)) | 1;
+}
+
+/* A lane's made-up id differs from window to window, and its name says enough. */
+static int32_t tid_of(const struct ct_track *track)
+{
+    return track->kind == CT_THREAD_TRACK ? track->tid : 0;
+}
+
+bool ct_tracy_row_is_own(const struct ct_tracy_row *row, const struct ct_track *track)
+{
+    return row->family == family_of(track) && row->tid == tid_of(track);
+}
+
+bool ct_tracy_rows_rename(const struct ct_tracy_rows *rows, struct ct_tracy_row *row,
+                          const struct ct_track *track)
+{
+    char prefix[CT_TRACY_PREFIX_MAX];
+
+    if (row->settled)
+        return false;
+    ct_tracy_prefix(rows, &track->process, prefix);
+    if (*track->name)
+        snprintf(row->name, sizeof row->name, "%s%s", prefix, track->name);
+    else
+        snprintf(row->name, sizeof row->name, "%sthread %d", prefix, track->tid);
+    row->family = family_of(track);
+    row->tid = tid_of(track);
+    row->group = rows->many_processes ? track->process.pid : 0;
+    return true;
+}
+
+static struct ct_tracy_row *wake(struct ct_tracy_rows *rows, void **entry)
+{
+    struct ct_tracy_row *row = *entry;
+
+    ct_table_remove(&rows->idle, entry);
+    row->busy = true;
+    return row;
+}
+
+/* The family's row that has been idle longest, if it was so by `tick`: threads lag each other. */
+static struct ct_tracy_row *take_over(struct ct_tracy_rows *rows, uint64_t family, uint64_t tick)
+{
+    void **entry = ct_table_find_any(&rows->idle, family);
+
+    return entry && ((struct ct_tracy_row *)*entry)->tick <= tick ? wake(rows, entry) : NULL;
+}
+
+static struct ct_tracy_row *take_shared(struct ct_tracy_rows *rows, uint64_t tick)
+{
+    struct ct_tracy_row *row = take_over(rows, SHARED_FAMILY, tick);
+    char name[32];
+
+    if (row || rows->by_id.count >= CT_TRACY_ROWS_MAX)
+        return row;
+    snprintf(name, sizeof name, "other threads %u", ++rows->shared);
+    return ct_tracy_rows_add(rows, name);
+}
+
+struct ct_tracy_row *ct_tracy_rows_take(struct ct_tracy_rows *rows, const struct ct_track *track,
+                                        uint64_t tick)
+{
+    uint64_t family = family_of(track);
+    void **own = ct_table_find(&rows->idle, family, (uint64_t)tid_of(track));
+    struct ct_tracy_row *row = NULL;
+
+    if (own)
+        return wake(rows, own);
+    if (rows->by_id.count >= CT_TRACY_OWN_ROWS && (row = take_over(rows, family, tick)))
+        return row;
+    if (rows->by_id.count >= CT_TRACY_NAMED_ROWS)
+        return take_shared(rows, tick);
+    if ((row = add(rows, track->tid)))
+        ct_tracy_rows_rename(rows, row, track);
+    return row;
+}
+
+void ct_tracy_rows_release(struct ct_tracy_rows *rows, struct ct_tracy_row *row, uint64_t tick)
+{
+    void **entry = ct_table_add(&rows->idle, row->family, (uint64_t)row->tid);
+
+    if (entry)
+        *entry = row;
+    row->tick = tick;
+    row->busy = false;
+    row->settled = true;
+}

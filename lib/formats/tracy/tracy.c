@@ -1,0 +1,270 @@
+/* Follows the stream whether or not anyone watches, and lets each viewer join it where it is. */
+#include "formats/tracy/tracy.h"
+
+#include "base/alloc.h"
+#include "formats/tracy/announcer.h"
+#include "formats/tracy/viewer.h"
+#include "stream/process.h"
+#include "stream/stream_state.h"
+
+/* Threads lag each other, so time zero lies this far before the event at which a viewer joins. */
+#define LEAD CT_SECOND
+
+/* If no event comes for this long, a new viewer is shown the open spans all the same. */
+#define IDLE_TIME (100 * CT_MS)
+
+/* Events are read twice, so many at a time that they are still in the nearest cache. */
+#define STRIDE 256
+
+#define OUT_OF_TIME "cactus_trace: Tracy's timeline ends after 39 hours; connect again to go on"
+
+struct tracy {
+    struct ct_sink sink;
+    struct ct_sink joiner; /* takes the scene to a new viewer */
+    struct ct_tracy_options options;
+    struct ct_process process;
+    struct ct_tracy_listener listener;
+    struct ct_tracy_announcer announcer;
+    struct ct_scene scene;
+    bool in_window;
+    uint64_t window_time;
+    uint64_t stream_time; /* of the last event, which need not be near the present */
+    uint64_t written_at;  /* when that came */
+    uint64_t connections;
+    uint64_t admitted_at;
+    bool connected;
+    struct ct_tracy_viewer viewer;
+    struct ct_batch batch;
+};
+
+static struct tracy *tracy_of(const struct ct_sink *sink)
+{
+    return CT_CONTAINER(sink, struct tracy, sink);
+}
+
+static bool is_watched(const struct tracy *tracy)
+{
+    return tracy->connected && tracy->viewer.fd >= 0 && !ct_tracy_viewer_is_parting(&tracy->viewer);
+}
+
+static bool is_showing(const struct tracy *tracy)
+{
+    return is_watched(tracy) && tracy->viewer.capture.begun;
+}
+
+static bool is_due_to_join(const struct tracy *tracy)
+{
+    return is_watched(tracy) && !tracy->viewer.capture.begun && tracy->in_window;
+}
+
+static void show(struct tracy *tracy, const struct ct_event *events, size_t count)
+{
+    if (!is_showing(tracy) || ct_tracy_capture_write(&tracy->viewer.capture, events, count))
+        return;
+    ct_message("ended a Tracy capture, whose timeline holds 39 hours; connect again to go on");
+    ct_tracy_viewer_dismiss(&tracy->viewer, OUT_OF_TIME);
+}
+
+static int joiner_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                        struct ct_error *error)
+{
+    (void)error;
+    show(CT_CONTAINER(sink, struct tracy, joiner), events, count);
+    return 0;
+}
+
+static void join(struct tracy *tracy, uint64_t time)
+{
+    uint64_t zero = CT_MAX(tracy->window_time, time > LEAD ? time - LEAD : 0);
+
+    ct_tracy_capture_begin(&tracy->viewer.capture, zero);
+    ct_batch_init(&tracy->batch, &tracy->joiner);
+    ct_scene_resume(&tracy->scene, zero, &tracy->batch);
+    ct_batch_send(&tracy->batch, NULL);
+    tracy->viewer.urgent = true;
+}
+
+static int tracy_start(struct ct_sink *sink, const struct ct_window *window, struct ct_error *error)
+{
+    struct tracy *tracy = tracy_of(sink);
+
+    (void)error;
+    ct_scene_clear(&tracy->scene);
+    tracy->in_window = true;
+    tracy->window_time = tracy->stream_time = window->time;
+    tracy->written_at = ct_now();
+    if (is_due_to_join(tracy))
+        join(tracy, window->time);
+    return 0;
+}
+
+static int tracy_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                       struct ct_error *error)
+{
+    struct tracy *tracy = tracy_of(sink);
+
+    (void)error;
+    if (count == 0)
+        return 0;
+    if (is_due_to_join(tracy))
+        join(tracy, events[0].time);
+    for (size_t at = 0; at < count; at += STRIDE) {
+        show(tracy, events + at, CT_MIN(STRIDE, count - at));
+        ct_scene_follow(&tracy->scene, events + at, CT_MIN(STRIDE, count - at));
+    }
+    tracy->stream_time = CT_MAX(tracy->stream_time, events[count - 1].time);
+    tracy->written_at = ct_now();
+    return 0;
+}
+
+static int tracy_flush(struct ct_sink *sink, struct ct_error *error)
+{
+    struct tracy *tracy = tracy_of(sink);
+
+    (void)error;
+    if (is_showing(tracy)) {
+        ct_tracy_capture_report_loss(&tracy->viewer.capture);
+        ct_tracy_viewer_flush(&tracy->viewer);
+    }
+    return 0;
+}
+
+static int tracy_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
+{
+    struct tracy *tracy = tracy_of(sink);
+
+    (void)error;
+    tracy->in_window = false;
+    if (is_showing(tracy)) {
+        ct_tracy_capture_pause(&tracy->viewer.capture, time);
+        tracy->viewer.urgent = true;
+        ct_tracy_viewer_serve(&tracy->viewer);
+    }
+    return 0;
+}
+
+static void forget_if_lost(struct tracy *tracy)
+{
+    if (tracy->connected && tracy->viewer.fd < 0) {
+        ct_tracy_viewer_close(&tracy->viewer);
+        tracy->connected = false;
+    }
+}
+
+static void admit(struct tracy *tracy)
+{
+    ct_tracy_listener_poll(&tracy->listener);
+    if (!ct_tracy_viewer_admit(&tracy->viewer, &tracy->listener, &tracy->options, &tracy->process))
+        return;
+    tracy->connected = true;
+    tracy->connections++;
+    tracy->admitted_at = ct_now();
+    forget_if_lost(tracy);
+}
+
+static void tracy_serve(struct ct_sink *sink, struct ct_interest *interest)
+{
+    struct tracy *tracy = tracy_of(sink);
+
+    if (is_due_to_join(tracy) && ct_now() >= tracy->admitted_at + IDLE_TIME)
+        join(tracy, tracy->stream_time + (ct_now() - tracy->written_at));
+    if (tracy->connected)
+        ct_tracy_viewer_serve(&tracy->viewer);
+    forget_if_lost(tracy);
+    if (!tracy->connected)
+        admit(tracy);
+    if (tracy->connected)
+        ct_tracy_viewer_watch(&tracy->viewer, interest);
+    if (is_due_to_join(tracy))
+        interest->deadline = CT_MIN(interest->deadline, tracy->admitted_at + IDLE_TIME);
+    ct_tracy_listener_watch(&tracy->listener, interest);
+    ct_tracy_announce(&tracy->announcer, !tracy->connected, interest);
+}
+
+static void tracy_close(struct ct_sink *sink)
+{
+    struct tracy *tracy = tracy_of(sink);
+
+    ct_tracy_announcer_close(&tracy->announcer);
+    if (tracy->connected) {
+        ct_tracy_viewer_dismiss(&tracy->viewer, NULL);
+        ct_tracy_viewer_see_off(&tracy->viewer);
+        ct_tracy_viewer_close(&tracy->viewer);
+    }
+    ct_tracy_listener_close(&tracy->listener);
+    ct_scene_free(&tracy->scene);
+    ct_free(tracy);
+}
+
+int ct_tracy_sink(struct ct_sink **sink, const struct ct_tracy_options *options,
+                  struct ct_error *error)
+{
+    static const struct ct_sink_calls calls = {
+        .start = tracy_start,
+        .write = tracy_write,
+        .flush = tracy_flush,
+        .stop = tracy_stop,
+        .serve = tracy_serve,
+        .close = tracy_close,
+    };
+    static const struct ct_sink_calls joiner_calls = {.write = joiner_write};
+    struct tracy *tracy = ct_alloc(sizeof *tracy);
+
+    if (!tracy)
+        return CT_FAIL_MEMORY(error);
+    tracy->sink.calls = &calls;
+    tracy->joiner.calls = &joiner_calls;
+    tracy->options = *options;
+    ct_process_describe(&tracy->process);
+
+    int code = ct_tracy_listen(&tracy->listener, options, error);
+
+    if (code == 0)
+        code = ct_tracy_announcer_open(&tracy->announcer, options->announce, &tracy->listener,
+                                       &tracy->process, error);
+    if (code) {
+        ct_tracy_listener_close(&tracy->listener);
+        ct_free(tracy);
+        return code;
+    }
+    *sink = &tracy->sink;
+    return 0;
+}
+
+int ct_tracy_await_viewer(struct ct_sink *sink, uint64_t deadline, struct ct_error *error)
+{
+    struct tracy *tracy = tracy_of(sink);
+
+    for (;;) {
+        struct ct_interest interest = {.deadline = deadline};
+
+        tracy_serve(sink, &interest);
+        if (is_watched(tracy))
+            return 0;
+        if (ct_now() >= deadline)
+            return CT_FAIL(error, ETIMEDOUT, "no Tracy viewer connected to port %d in time",
+                           tracy->listener.port);
+
+        int code = ct_wait(interest.fds, interest.count, interest.deadline);
+
+        if (code < 0) {
+            errno = -code;
+            return CT_FAIL_ERRNO(error, "stopped waiting for a Tracy viewer");
+        }
+    }
+}
+
+bool ct_tracy_has_viewer(const struct ct_sink *sink)
+{
+    return is_watched(tracy_of(sink));
+}
+
+uint64_t ct_tracy_connections(const struct ct_sink *sink)
+{
+    return tracy_of(sink)->connections;
+}
+
+int ct_tracy_port(const struct ct_sink *sink)
+{
+    return tracy_of(sink)->listener.port;
+}

@@ -1,0 +1,233 @@
+#include "formats/tracy/viewer.h"
+
+#include "base/descriptor.h"
+
+#define DEFAULT_PATIENCE (60 * CT_SECOND)
+#define PARTING_PATIENCE (5 * CT_SECOND)
+
+static struct ct_tracy_wire *wire_of(struct ct_tracy_viewer *viewer)
+{
+    return &viewer->capture.canvas.wire;
+}
+
+static void drop(struct ct_tracy_viewer *viewer, const char *complaint)
+{
+    if (complaint && viewer->fd >= 0)
+        ct_tracy_complain(viewer->listener, complaint);
+    ct_fd_close(&viewer->fd);
+}
+
+static bool is_sending(const struct ct_tracy_viewer *viewer)
+{
+    return viewer->sent < viewer->length;
+}
+
+/* False if some is left. */
+static bool send_packed(struct ct_tracy_viewer *viewer)
+{
+    while (viewer->fd >= 0 && is_sending(viewer)) {
+        ssize_t sent = send(viewer->fd, viewer->packed + viewer->sent,
+                            viewer->length - viewer->sent, MSG_NOSIGNAL);
+
+        if (sent < 0 && errno == EAGAIN)
+            return false;
+        if (sent < 0)
+            drop(viewer, NULL);
+        else
+            viewer->sent += (size_t)sent;
+        viewer->moved_at = ct_now();
+    }
+    return viewer->fd >= 0;
+}
+
+/* Each frame is a block of its own, so no earlier one has to be kept. */
+static void pack(struct ct_tracy_viewer *viewer)
+{
+    struct ct_tracy_wire *wire = wire_of(viewer);
+    char *block = viewer->packed + sizeof(uint32_t);
+    int size =
+        LZ4_compress_fast_extState(&viewer->lz4, wire->plain, block, (int)(wire->end - wire->plain),
+                                   (int)(sizeof viewer->packed - sizeof(uint32_t)), 1);
+
+    CT_TRACY_PUT(viewer->packed, uint32_t, size);
+    viewer->length = sizeof(uint32_t) + (size_t)size;
+    viewer->sent = 0;
+    viewer->moved_at = ct_now();
+    wire->end = wire->plain;
+}
+
+static void push(struct ct_tracy_viewer *viewer)
+{
+    struct ct_tracy_wire *wire = wire_of(viewer);
+
+    if (!send_packed(viewer) || !(viewer->urgent || ct_tracy_is_full(wire)))
+        return;
+    viewer->urgent = false;
+    if (wire->end > wire->plain) {
+        pack(viewer);
+        send_packed(viewer);
+    }
+}
+
+static bool next_query(struct ct_tracy_viewer *viewer, struct ct_tracy_query *query)
+{
+    while (viewer->asked - viewer->answered < CT_TRACY_QUERY_BYTES) {
+        viewer->asked -= viewer->answered;
+        memmove(viewer->queries, viewer->queries + viewer->answered, viewer->asked);
+        viewer->answered = 0;
+
+        ssize_t got = recv(viewer->fd, viewer->queries + viewer->asked,
+                           sizeof viewer->queries - viewer->asked, 0);
+
+        if (got == 0 || (got < 0 && errno != EAGAIN))
+            drop(viewer, NULL);
+        if (got <= 0)
+            return false;
+        viewer->asked += (size_t)got;
+    }
+    query->kind = (uint8_t)viewer->queries[viewer->answered];
+    memcpy(&query->key, viewer->queries + viewer->answered + 1, sizeof query->key);
+    viewer->answered += CT_TRACY_QUERY_BYTES;
+    return true;
+}
+
+static void answer(struct ct_tracy_viewer *viewer, struct ct_tracy_query query)
+{
+    struct ct_tracy_canvas *canvas = &viewer->capture.canvas;
+
+    viewer->urgent = true;
+    if (query.kind == CT_TRACY_ASK_TERMINATE || query.kind == CT_TRACY_ASK_DISCONNECT)
+        drop(viewer, NULL);
+    else if (!ct_tracy_keys_answer(&canvas->keys, &canvas->rows, &canvas->wire, query))
+        drop(viewer, "dropped a peer on the Tracy port that asked what no viewer asks");
+}
+
+static uint64_t deadline_of(const struct ct_tracy_viewer *viewer)
+{
+    if (!is_sending(viewer) && !ct_tracy_viewer_is_parting(viewer))
+        return CT_NEVER;
+    return CT_MIN(viewer->moved_at + viewer->patience, viewer->leave_by);
+}
+
+static void exchange(struct ct_tracy_viewer *viewer)
+{
+    struct ct_tracy_wire *wire = wire_of(viewer);
+    struct ct_tracy_query query;
+
+    while (viewer->fd >= 0) {
+        if (ct_tracy_is_full(wire))
+            push(viewer);
+        if (ct_tracy_is_full(wire) || viewer->fd < 0 || !next_query(viewer, &query))
+            break;
+        answer(viewer, query);
+    }
+    if (!ct_tracy_is_full(wire))
+        push(viewer);
+    if (ct_now() >= deadline_of(viewer))
+        drop(viewer, "dropped a Tracy viewer that had stopped reading");
+}
+
+void ct_tracy_viewer_serve(struct ct_tracy_viewer *viewer)
+{
+    /* In this order, a viewer that has left and come back is never taken for a second one. */
+    ct_tracy_listener_poll(viewer->listener);
+    exchange(viewer);
+    if (viewer->fd >= 0)
+        ct_tracy_listener_refuse(viewer->listener);
+}
+
+void ct_tracy_viewer_watch(const struct ct_tracy_viewer *viewer, struct ct_interest *interest)
+{
+    bool can_answer = !ct_tracy_is_full(&viewer->capture.canvas.wire);
+
+    interest->fds[interest->count++] = (struct pollfd){
+        .fd = viewer->fd,
+        .events = (short)((can_answer ? POLLIN : 0) | (is_sending(viewer) ? POLLOUT : 0)),
+    };
+    interest->deadline = CT_MIN(interest->deadline, deadline_of(viewer));
+}
+
+static void wait_and_serve(struct ct_tracy_viewer *viewer)
+{
+    struct ct_interest interest = {.deadline = CT_NEVER};
+
+    ct_tracy_viewer_watch(viewer, &interest);
+    ct_tracy_listener_watch(viewer->listener, &interest);
+
+    int code = ct_wait(interest.fds, interest.count, interest.deadline);
+
+    /* Only the command's threads take signals, and there a signal asks it to stop. */
+    if (code == -EINTR)
+        viewer->patience = CT_MIN(viewer->patience, PARTING_PATIENCE);
+    ct_tracy_viewer_serve(viewer);
+    if (code < 0 && code != -EINTR)
+        drop(viewer, "gave up waiting for the Tracy viewer; it may lack the end of the trace");
+}
+
+static void make_room(struct ct_tracy_wire *wire)
+{
+    struct ct_tracy_viewer *viewer =
+        CT_CONTAINER(wire, struct ct_tracy_viewer, capture.canvas.wire);
+
+    exchange(viewer);
+    while (viewer->fd >= 0 && ct_tracy_is_full(wire))
+        wait_and_serve(viewer);
+    if (viewer->fd < 0)
+        wire->end = wire->plain;
+}
+
+bool ct_tracy_viewer_admit(struct ct_tracy_viewer *viewer, struct ct_tracy_listener *listener,
+                           const struct ct_tracy_options *options, const struct ct_process *process)
+{
+    struct ct_tracy_wire *wire = wire_of(viewer);
+    struct ct_tracy_protocol protocol;
+    int fd = ct_tracy_listener_admit(listener, &protocol);
+
+    if (fd < 0)
+        return false;
+    memset(viewer, 0, offsetof(struct ct_tracy_viewer, queries));
+    viewer->fd = fd;
+    viewer->listener = listener;
+    viewer->leave_by = CT_NEVER;
+    viewer->patience = options->patience ? options->patience : DEFAULT_PATIENCE;
+    viewer->moved_at = ct_now();
+    ct_tracy_capture_init(&viewer->capture, options);
+    wire->end = wire->plain;
+    wire->protocol = protocol;
+    wire->make_room = make_room;
+    viewer->length =
+        (size_t)(ct_tracy_put_welcome(viewer->packed, &protocol, process) - viewer->packed);
+    send_packed(viewer);
+    return true;
+}
+
+void ct_tracy_viewer_close(struct ct_tracy_viewer *viewer)
+{
+    drop(viewer, NULL);
+    ct_tracy_capture_free(&viewer->capture);
+}
+
+void ct_tracy_viewer_flush(struct ct_tracy_viewer *viewer)
+{
+    viewer->urgent = true;
+    exchange(viewer);
+    while (viewer->fd >= 0 && is_sending(viewer))
+        wait_and_serve(viewer);
+}
+
+void ct_tracy_viewer_dismiss(struct ct_tracy_viewer *viewer, const char *why)
+{
+    if (ct_tracy_viewer_is_parting(viewer))
+        return;
+    viewer->patience = CT_MIN(viewer->patience, PARTING_PATIENCE);
+    ct_tracy_capture_finish(&viewer->capture, why);
+    viewer->leave_by = ct_now() + DEFAULT_PATIENCE;
+    viewer->urgent = true;
+    exchange(viewer);
+}
+
+void ct_tracy_viewer_see_off(struct ct_tracy_viewer *viewer)
+{
+    while (viewer->fd >= 0)
+        wait_and_serve(viewer);
+}

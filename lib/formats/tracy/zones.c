@@ -1,0 +1,201 @@
+#include "formats/tracy/zones.h"
+
+#include <stdio.h>
+
+#include "base/alloc.h"
+
+static struct ct_word whole(const char *text)
+{
+    return (struct ct_word){text, strlen(text)};
+}
+
+/* For a row whose name does not tell. */
+static void introduce(struct ct_tracy_canvas *canvas, const struct ct_tracy_track *track)
+{
+    char text[CT_TRACY_PREFIX_MAX + sizeof track->info.name + 48];
+
+    snprintf(text, sizeof text, "cactus_trace: this is now %s%s (thread %d)", track->prefix,
+             track->info.name, track->info.tid);
+    ct_tracy_say(canvas, track, CT_DEBUG, whole(text), CT_NO_SITE);
+}
+
+void ct_tracy_declare(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track,
+                      const struct ct_track *info, uint64_t tick)
+{
+    bool same = !strcmp(track->info.name, info->name);
+
+    track->info = *info;
+    ct_tracy_prefix(&canvas->rows, &info->process, track->prefix);
+    track->scope = ct_hash_bytes(0, track->prefix, strlen(track->prefix));
+    if (!track->row || same || ct_tracy_rows_rename(&canvas->rows, track->row, info))
+        return;
+    track->renamed = true;
+    if (track->depth && ct_tracy_enter(canvas, track, tick))
+        introduce(canvas, track);
+}
+
+static void leave_row(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track)
+{
+    if (track->row)
+        ct_tracy_rows_release(&canvas->rows, track->row, track->tick);
+    track->row = NULL;
+    track->renamed = false;
+}
+
+void ct_tracy_retire(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track, uint64_t tick)
+{
+    /* The viewer's statistics leave out a zone of no length. */
+    if (track->depth && ct_tracy_enter(canvas, track, CT_MAX(tick, track->tick + 1)))
+        while (track->depth)
+            ct_tracy_end(canvas, track, true);
+    leave_row(canvas, track);
+    track->tick = 0;
+}
+
+bool ct_tracy_enter(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track, uint64_t tick)
+{
+    if (track->renamed && track->depth == 0)
+        leave_row(canvas, track);
+    track->tick = CT_MAX(track->tick, tick);
+    if (track->row) {
+        ct_tracy_send_thread(&canvas->wire, track->row->id);
+        return true;
+    }
+    if (!(track->row = ct_tracy_rows_take(&canvas->rows, &track->info, track->tick)))
+        return false;
+    track->tick = CT_MAX(track->tick, track->row->tick);
+    ct_tracy_send_thread(&canvas->wire, track->row->id);
+    if (!ct_tracy_row_is_own(track->row, &track->info))
+        introduce(canvas, track);
+    return true;
+}
+
+bool ct_tracy_enter_own(struct ct_tracy_canvas *canvas, uint64_t tick)
+{
+    if (!canvas->own.row)
+        canvas->own.row = ct_tracy_rows_add(&canvas->rows, "cactus_trace");
+    return canvas->own.row && ct_tracy_enter(canvas, &canvas->own, tick);
+}
+
+void ct_tracy_notice(struct ct_tracy_canvas *canvas, uint64_t tick, enum ct_level level,
+                     const char *text)
+{
+    if (ct_tracy_enter_own(canvas, tick))
+        ct_tracy_send_message(&canvas->wire, canvas->own.tick, level, whole(text));
+}
+
+static bool admit(struct ct_tracy_canvas *canvas, const struct ct_tracy_track *track, uint64_t hash)
+{
+    if (ct_tracy_keys_admit_text(&canvas->keys, hash))
+        return true;
+    if (!canvas->out_of_texts) {
+        canvas->out_of_texts = true;
+        ct_tracy_notice(canvas, track->tick, CT_WARN,
+                        "cactus_trace: Tracy can hold no more texts, so new ones are left out; "
+                        "connect again to see them");
+        ct_tracy_send_thread(&canvas->wire, track->row->id);
+    }
+    return false;
+}
+
+static uint64_t hash_of(struct ct_word text)
+{
+    return ct_hash_bytes(1, text.text, text.length);
+}
+
+/*
+ * The viewer's statistics go by location, so each name gets one while there are any. After that a
+ * zone still bears its own name, but is counted under its site, or else under the overflow site.
+ */
+void ct_tracy_begin(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track, uint32_t site,
+                    const struct ct_word *name)
+{
+    struct ct_tracy_keys *keys = &canvas->keys;
+
+    track->depth++;
+    if (!name && ct_tracy_keys_locate(keys, site)) {
+        ct_tracy_send_begin(&canvas->wire, track->tick, ct_tracy_location_key(site));
+        return;
+    }
+
+    struct ct_word label = name ? *name : whole(ct_site(site)->name);
+
+    if (ct_tracy_keys_admit_inline(keys, site, label)) {
+        ct_tracy_send_inline_begin(&canvas->wire, track->tick, ct_site(site), label);
+        return;
+    }
+    if (!ct_tracy_keys_locate(keys, site))
+        site = CT_OVERFLOW_SITE;
+    ct_tracy_send_begin(&canvas->wire, track->tick, ct_tracy_location_key(site));
+    if (admit(canvas, track, hash_of(label)))
+        ct_tracy_send_zone_text(&canvas->wire, CT_TRACY_ZONE_NAME, label);
+}
+
+static struct ct_tracy_notes *innermost_notes(const struct ct_tracy_track *track)
+{
+    struct ct_tracy_notes *notes = track->noted ? &track->notes[track->noted - 1] : NULL;
+
+    return notes && notes->depth == track->depth ? notes : NULL;
+}
+
+static void add_line(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track,
+                     struct ct_word text)
+{
+    struct ct_tracy_notes *notes = innermost_notes(track);
+
+    if (!notes) {
+        if (!CT_RESERVE(track->notes, track->note_capacity, track->noted + 1))
+            return;
+        notes = &track->notes[track->noted++];
+        *notes = (struct ct_tracy_notes){.depth = track->depth};
+    }
+
+    /* The viewer stores the line, and also the whole text with it. */
+    uint64_t line = hash_of(text);
+    uint64_t all = notes->count ? ct_hash(ct_hash(notes->hash) + line) : line;
+
+    if (!admit(canvas, track, line) || !admit(canvas, track, all))
+        return;
+    notes->hash = all;
+    notes->count++;
+    ct_tracy_send_zone_text(&canvas->wire, CT_TRACY_ZONE_TEXT, text);
+}
+
+bool ct_tracy_note(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track,
+                   struct ct_word text)
+{
+    const struct ct_tracy_notes *notes = innermost_notes(track);
+
+    if (track->depth == 0 || (notes && notes->count >= CT_TRACY_NOTES_MAX))
+        return false;
+    add_line(canvas, track, text);
+    return true;
+}
+
+void ct_tracy_end(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track, bool cut)
+{
+    if (cut)
+        add_line(canvas, track, whole("cut=end"));
+    if (innermost_notes(track))
+        track->noted--;
+    track->depth--;
+    ct_tracy_send_end(&canvas->wire, track->tick);
+}
+
+void ct_tracy_say_name(struct ct_tracy_canvas *canvas, const struct ct_tracy_track *track,
+                       enum ct_level level, uint32_t site)
+{
+    uint64_t key = ct_tracy_keys_quote(&canvas->keys, site);
+
+    if (key)
+        ct_tracy_send_literal(&canvas->wire, track->tick, level, key);
+}
+
+void ct_tracy_say(struct ct_tracy_canvas *canvas, const struct ct_tracy_track *track,
+                  enum ct_level level, struct ct_word text, uint32_t instead)
+{
+    if (admit(canvas, track, hash_of(text)))
+        ct_tracy_send_message(&canvas->wire, track->tick, level, text);
+    else if (instead != CT_NO_SITE)
+        ct_tracy_say_name(canvas, track, level, instead);
+}

@@ -1,0 +1,36 @@
+#include "ipc/protocol.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "base/compiler.h"
+
+static const char magic[8] = {(char)0x89, 'C', 'T', 'C', 'T', 'R', 'L', '\n'};
+
+struct ct_remote_head ct_remote_head(int32_t code)
+{
+    struct ct_remote_head head = {.version = CT_REMOTE_VERSION, .code = code};
+
+    memcpy(head.magic, magic, sizeof magic);
+    return head;
+}
+
+bool ct_remote_send(int fd, const void *message, size_t size)
+{
+    return send(fd, message, size, MSG_NOSIGNAL | MSG_DONTWAIT) == (ssize_t)size;
+}
+
+int ct_remote_receive(int fd, void *message, size_t size, size_t *got)
+{
+    ssize_t more = recv(fd, (char *)message + *got, size - *got, MSG_DONTWAIT);
+
+    if (more < 0 && (errno == EAGAIN || errno == EINTR))
+        return 0;
+    if (more <= 0)
+        return -ECONNRESET;
+    *got += (size_t)more;
+    if (memcmp(message, magic, CT_MIN(*got, sizeof magic)) != 0)
+        return -EPROTO;
+    return *got == size;
+}

@@ -1,0 +1,187 @@
+#include "record/gates.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/lock.h"
+#include "base/text.h"
+#include "record/clock.h"
+#include "record/producer.h"
+#include "record/slow_path.h"
+
+/* All under CT_LOCK_UNITS. */
+static struct cactus_trace_unit_ *units;
+static char *categories;
+static bool tracing;
+static bool switching;
+static bool ever_opened;
+static int32_t print_level = CT_PRINT_NOTHING;
+static bool reported_unknown_abi;
+
+struct ct_word ct_category_name(const char *category)
+{
+    struct ct_word name = ct_word(category);
+
+    if (name.length >= 2 && name.text[0] == '"' && name.text[name.length - 1] == '"')
+        name = ct_word_trim(name.text + 1, name.length - 2);
+    return name.length ? name : ct_word("default");
+}
+
+/* Takes the next item off the list, and its sign off the item. */
+static struct ct_word next_item(struct ct_word *list, bool *excluded)
+{
+    struct ct_word item = ct_word_split(list, ',');
+
+    *excluded = item.length && item.text[0] == '-';
+    return *excluded ? ct_word_trim(item.text + 1, item.length - 1) : item;
+}
+
+bool ct_categories_are_valid(struct ct_word list)
+{
+    bool excluded = false;
+
+    while (list.length) {
+        struct ct_word item = next_item(&list, &excluded);
+
+        if ((excluded && !item.length) || memchr(item.text, ';', item.length))
+            return false;
+    }
+    return true;
+}
+
+bool ct_categories_include(struct ct_word list, struct ct_word category)
+{
+    bool others = true; /* what holds for a category that the list does not name */
+    bool all = false;
+    bool named = false;
+
+    while (list.length) {
+        bool excluded;
+        struct ct_word item = next_item(&list, &excluded);
+
+        if (ct_words_match(item, category)) {
+            if (excluded)
+                return false;
+            named = true;
+        } else if (ct_word_is(item, "all") || ct_word_is(item, "*")) {
+            others = all = !excluded;
+        } else if (item.length && !excluded) {
+            others = all;
+        }
+    }
+    return named || others;
+}
+
+static void set_gates(struct cactus_trace_unit_ *unit)
+{
+    bool fast = ct_ticks_use_counter() && !switching;
+    uintptr_t open = fast ? CACTUS_TRACE_GATE_OPEN_ : CACTUS_TRACE_GATE_SLOW_;
+    bool chosen = ct_categories_include(ct_word(categories), ct_category_name(unit->category));
+    uintptr_t gate = chosen ? open : CACTUS_TRACE_GATE_MUTED_;
+    int64_t level = tracing && chosen ? INT32_MIN : print_level;
+
+    __atomic_store_n(&unit->log_level, level, __ATOMIC_RELAXED);
+    /* These pair with the acquire in cactus_trace_slow_(). */
+    __atomic_store_n(&unit->log_gate, level == CT_PRINT_NOTHING ? 0 : open, __ATOMIC_RELEASE);
+    __atomic_store_n(&unit->gate, tracing ? gate : CACTUS_TRACE_GATE_OFF_, __ATOMIC_RELEASE);
+}
+
+static void set_all_gates(void)
+{
+    for (struct cactus_trace_unit_ *unit = units; unit; unit = unit->next)
+        set_gates(unit);
+}
+
+/* Every ABI that was ever released stays accepted, whichever one today's header has. */
+static bool is_known_abi(uint32_t abi)
+{
+    return abi >= 1 && abi <= CACTUS_TRACE_ABI_;
+}
+
+void ct_unit_attach(struct cactus_trace_unit_ *unit, uint32_t abi)
+{
+    bool report = false;
+
+    ct_lock(CT_LOCK_UNITS);
+    if (is_known_abi(abi)) {
+        unit->calls = &ct_calls;
+        unit->next = units;
+        units = unit;
+        set_gates(unit);
+    } else {
+        report = !reported_unknown_abi;
+        reported_unknown_abi = true;
+    }
+    ct_unlock(CT_LOCK_UNITS);
+    if (report)
+        ct_message("part of this program is not traced: its cactus_trace header has ABI %u, and "
+                   "the newest that this library knows is %u; upgrade the library",
+                   abi, CACTUS_TRACE_ABI_);
+}
+
+bool ct_unit_detach(struct cactus_trace_unit_ *unit)
+{
+    struct cactus_trace_unit_ **link = &units;
+
+    ct_lock(CT_LOCK_UNITS);
+    while (*link && *link != unit)
+        link = &(*link)->next;
+    bool was_open = *link && ever_opened;
+    if (*link) {
+        *link = unit->next;
+        __atomic_store_n(&unit->gate, CACTUS_TRACE_GATE_OFF_, __ATOMIC_RELAXED);
+        __atomic_store_n(&unit->log_gate, CACTUS_TRACE_GATE_OFF_, __ATOMIC_RELAXED);
+    }
+    ct_unlock(CT_LOCK_UNITS);
+    return was_open;
+}
+
+/*
+ * If one file's gate were open and another's closed, an end could meet the wrong begin. So all lead
+ * to the slow cases first, where one flag decides for every file.
+ */
+static void switch_at_once(bool on)
+{
+    __atomic_store_n(&ct_producers.paused, on, __ATOMIC_RELEASE);
+    tracing = switching = true;
+    set_all_gates();
+    __atomic_store_n(&ct_producers.paused, !on, __ATOMIC_RELEASE);
+    tracing = on;
+    switching = false;
+}
+
+void ct_units_switch(bool on, int32_t new_print_level)
+{
+    ct_lock(CT_LOCK_UNITS);
+    if (on != tracing)
+        switch_at_once(on);
+    print_level = new_print_level;
+    ever_opened |= on || print_level != CT_PRINT_NOTHING;
+    set_all_gates();
+    ct_unlock(CT_LOCK_UNITS);
+}
+
+int ct_units_choose_categories(struct ct_word list, struct ct_error *error)
+{
+    char *copy = NULL;
+
+    if (!ct_categories_are_valid(list))
+        return CT_FAIL(error, EINVAL,
+                       "\"%.*s\" is no list of categories, such as \"control,io\" or \"-noisy\"",
+                       CT_WORD_FORMAT(list));
+    if (list.length && !(copy = ct_copy(list.text, list.length)))
+        return CT_FAIL_MEMORY(error);
+    ct_lock(CT_LOCK_UNITS);
+    ct_free(categories);
+    categories = copy;
+    set_all_gates();
+    ct_unlock(CT_LOCK_UNITS);
+    return 0;
+}
+
+void ct_units_get_categories(char *list, size_t size)
+{
+    ct_lock(CT_LOCK_UNITS);
+    ct_text_set(list, size, categories ? categories : "all");
+    ct_unlock(CT_LOCK_UNITS);
+}

@@ -1,0 +1,34 @@
+/* The source files that include the header, each with gates of its own, and their categories. */
+#ifndef CT_RECORD_GATES_H
+#define CT_RECORD_GATES_H
+
+#include <cactus_trace/abi.h>
+
+#include "base/error.h"
+#include "base/parse.h"
+
+#define CT_PRINT_NOTHING INT32_MAX
+
+/* A unit of an unknown ABI is not touched, so its gates stay closed. The first draws a message. */
+void ct_unit_attach(struct cactus_trace_unit_ *unit, uint32_t abi);
+
+/* Closes its gates for good. Returns whether they were ever open. */
+bool ct_unit_detach(struct cactus_trace_unit_ *unit);
+
+/* Opens or closes every gate. Log messages from `print_level` up are recorded in any case. */
+void ct_units_switch(bool on, int32_t print_level);
+
+/* "control,io" or "-noisy". Takes effect at once. */
+int ct_units_choose_categories(struct ct_word list, struct ct_error *error);
+
+/* The present list. */
+void ct_units_get_categories(char *list, size_t size);
+
+/* Whether the list is well formed. */
+bool ct_categories_are_valid(struct ct_word list);
+bool ct_categories_include(struct ct_word list, struct ct_word category);
+
+/* A category as the header passes it, without its quotes. */
+struct ct_word ct_category_name(const char *category);
+
+#endif

@@ -1,0 +1,44 @@
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "record/clock.h"
+#include "record/producer.h"
+#include "record/registry.h"
+#include "record/slow_path.h"
+
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22
+#define MADV_POPULATE_WRITE 23
+#endif
+
+/* More than the record path's code and constants take, on either side of any part of them. */
+#define REACH (64 * CT_KIB)
+
+/* Page by page, since the range may run into a hole. */
+static void populate(uintptr_t start, uintptr_t end, int advice)
+{
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+
+    for (start -= start % page; start < end; start += page)
+        madvise((void *)start, page, advice); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+void ct_record_warm_up(void)
+{
+    const uintptr_t code = (uintptr_t)ct_record;
+    const uintptr_t constants = (uintptr_t) "";
+    char from[2 * CT_RECORD_TEXT_MAX];
+    uint64_t to[CT_RECORD_TEXT_MAX];
+
+    populate(code - REACH, code + REACH, MADV_POPULATE_READ);
+    populate(constants - REACH, constants + REACH, MADV_POPULATE_READ);
+    populate((uintptr_t)&ct_producers, (uintptr_t)(&ct_producers + 1), MADV_POPULATE_WRITE);
+
+    /* The parts of libc that the record path calls. Each size takes another way through memcpy. */
+    memset(from, 'x', sizeof from);
+    for (size_t length = 1; length <= sizeof from; length *= 2)
+        ct_store_text(to, from, ct_measure_text(from, length));
+    ct_own_tid();
+    ct_now();
+}

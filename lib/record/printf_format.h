@@ -1,0 +1,57 @@
+/* Reads printf formats, for the thread that copies a message and the drain that formats it. */
+#ifndef CT_RECORD_PRINTF_FORMAT_H
+#define CT_RECORD_PRINTF_FORMAT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define CT_LOG_ARGUMENTS 16
+#define CT_NO_ARGUMENT 0xFF
+#define CT_FLAGS_MAX 16
+
+/* In a log record's header, above the level. The count of words that follow is in the top half. */
+#define CT_LOG_ERRNO_SHIFT 8
+#define CT_LOG_IS_PLAIN (1U << 30) /* its format is "%s", whatever the site is called */
+#define CT_LOG_HAS_ERRNO (1U << 31)
+
+enum ct_argument_type {
+    CT_ARGUMENT_INT, /* also one that the format skips */
+    CT_ARGUMENT_LONG,
+    CT_ARGUMENT_POINTER,
+    CT_ARGUMENT_DOUBLE,
+    CT_ARGUMENT_LONG_DOUBLE, /* two words */
+    CT_ARGUMENT_STRING,      /* text */
+    CT_ARGUMENT_WIDE_STRING, /* text */
+};
+
+struct ct_conversion {
+    const char *start; /* at the % */
+    const char *flags;
+    const char *length; /* the modifier, which the letter follows */
+    uint8_t flag_count;
+    char letter; /* 0 if it is no valid conversion */
+    uint8_t type;
+    uint8_t argument; /* here and in the next two: from 0, or CT_NO_ARGUMENT */
+    uint8_t width_argument;
+    uint8_t precision_argument;
+    int width;
+    int precision; /* -1 if there is none, and 0 if an argument gives it */
+};
+
+struct ct_format {
+    const char *at;
+    unsigned next_argument;
+};
+
+/* Finds the next conversion and moves past it. False at the end of the format. */
+bool ct_format_next(struct ct_format *format, struct ct_conversion *conversion);
+
+struct ct_signature {
+    uint8_t types[CT_LOG_ARGUMENTS];
+    unsigned count;
+    bool limits_text; /* a string has a precision */
+};
+
+void ct_format_signature(const char *format, struct ct_signature *signature);
+
+#endif

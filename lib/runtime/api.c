@@ -1,0 +1,270 @@
+/* The set-up calls, and the hooks for load, unload, fork and exit. */
+#include <cactus_trace/cactus_trace.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/descriptor.h"
+#include "base/lock.h"
+#include "collect/drain_thread.h"
+#include "record/gates.h"
+#include "record/producer.h"
+#include "record/registry.h"
+#include "record/slow_path.h"
+#include "runtime/last_thread.h"
+#include "runtime/session.h"
+#include "runtime/setup.h"
+#include "runtime/thread_registration.h"
+#include "runtime/toggle_signal.h"
+
+#define VERSION(major, minor, patch)                                                               \
+    CACTUS_TRACE_STRING_(major) "." CACTUS_TRACE_STRING_(minor) "." CACTUS_TRACE_STRING_(patch)
+
+/* Init and shutdown write; the other calls only use the session, and may overlap. */
+static pthread_rwlock_t session_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+static struct ct_session *session;
+static pid_t process;
+
+/* Made by vfork or a bare clone: no fork handler ran, and its exit must not wait for our threads.
+ */
+static bool is_stray_child(void)
+{
+    return process && process != getpid();
+}
+
+/* Its threads can then be neither woken nor trusted, so it is left as it is. */
+static bool session_is_cut_off(void)
+{
+    if (!session || !ct_drain_thread_is_cut_off())
+        return false;
+    ct_units_switch(false, CT_PRINT_NOTHING);
+    return true;
+}
+
+static void shut_down(bool at_exit)
+{
+    struct ct_setup setup;
+
+    if (is_stray_child() || !ct_setup_enter(&setup))
+        return;
+    pthread_rwlock_wrlock(&session_lock);
+    if (session && !session_is_cut_off()) {
+        ct_session_close(session, at_exit);
+        session = NULL;
+    }
+    if (at_exit)
+        ct_toggle_disarm();
+    else
+        ct_toggle_give_back();
+    pthread_rwlock_unlock(&session_lock);
+    ct_setup_leave(&setup, CT_KEEP_CAUSE);
+}
+
+/* A destructor rather than an atexit handler, so that those can all still record. */
+__attribute__((destructor(101))) static void shut_down_at_exit(void)
+{
+    shut_down(true);
+}
+
+static void adopt_process(void)
+{
+    process = getpid();
+    ct_last_thread_watch();
+    ct_flow_ids_seed();
+}
+
+/* The child has none of our threads. What they owned is left as it is, and never used again. */
+static void after_fork_in_child(void)
+{
+    ct_unlock_all();
+    session_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+    session = NULL;
+    ct_units_switch(false, CT_PRINT_NOTHING);
+    ct_producer_forget();
+    ct_registry_forget();
+    ct_threads_forget();
+    ct_drain_thread_forget();
+    ct_fd_close_all();
+    ct_toggle_forget();
+    adopt_process();
+}
+
+static void prepare_process(void)
+{
+    adopt_process();
+    pthread_atfork(ct_lock_all, ct_unlock_all, after_fork_in_child);
+}
+
+void cactus_trace_attach_(struct cactus_trace_unit_ *unit, uint32_t abi)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, prepare_process);
+    ct_unit_attach(unit, abi);
+}
+
+static void forget_sites(struct ct_drain *drain, void *unused)
+{
+    (void)unused;
+    __atomic_fetch_add(&ct_producers.unloads, 1, __ATOMIC_RELAXED);
+    if (drain) {
+        ct_drain_sweep(drain);
+        ct_drain_forget_sites(drain);
+    }
+}
+
+void cactus_trace_detach_(struct cactus_trace_unit_ *unit)
+{
+    struct ct_setup setup;
+
+    /* Only exit gets here from inside a set-up call, and it unmaps nothing. */
+    if (is_stray_child() || !ct_setup_enter(&setup))
+        return;
+    if (ct_unit_detach(unit))
+        ct_drain_thread_run(forget_sites, NULL);
+    ct_setup_leave(&setup, CT_KEEP_CAUSE);
+}
+
+static int init(const struct cactus_trace_options *options, struct ct_error *error)
+{
+    static bool exits_early;
+    struct ct_settings settings;
+
+    if (session_is_cut_off())
+        return CT_FAIL(error, EBADF, CT_CUT_OFF);
+    if (session)
+        return CT_FAIL(error, EALREADY, "cactus_trace_init has been called already");
+
+    int code = ct_settings_read(&settings, options, error);
+
+    if (code == 0)
+        code = ct_session_open(&session, &settings, error);
+    if (code)
+        return code;
+    ct_toggle_give_back();
+    if (ct_producer_ring() && ct_producer_ring()->registered)
+        ct_toggle_block(NULL);
+    if (session->outputs.needs_early_exit && !exits_early)
+        exits_early = atexit(shut_down_at_exit) == 0;
+    return 0;
+}
+
+int cactus_trace_init(const struct cactus_trace_options *options)
+{
+    struct ct_setup setup;
+
+    if (!ct_setup_enter(&setup))
+        return -EDEADLK;
+    pthread_rwlock_wrlock(&session_lock);
+
+    int code = init(options, &setup.error);
+
+    pthread_rwlock_unlock(&session_lock);
+
+    /* Few programs check, and an operator who mistyped a variable would be left to wonder. */
+    if (code && code != -EALREADY)
+        ct_message("%s; not tracing", setup.error.text);
+    return ct_setup_leave(&setup, code);
+}
+
+void cactus_trace_shutdown(void)
+{
+    shut_down(false);
+}
+
+static int register_thread(const char *name, size_t ring_bytes, struct ct_error *error)
+{
+    struct ct_settings early;
+
+    if (ring_bytes > CT_RING_MAX)
+        return CT_FAIL(error, EINVAL, "a ring of %zu bytes is too large; the most is 4 GiB",
+                       ring_bytes);
+    if (!session)
+        ct_settings_read(&early, NULL, error); /* init will report a bad one */
+    if (ring_bytes == 0)
+        ring_bytes = session ? session->settings.ring : early.ring;
+
+    int code = ct_thread_register(name, ct_ring_size(ring_bytes), error);
+
+    if (code == 0)
+        ct_toggle_block(session ? NULL : &early);
+    /* The thread's context switches are watched from the pass in which the drain finds it. */
+    if (code == 0 && session && session->settings.sched)
+        ct_drain_thread_sweep();
+    return code;
+}
+
+int cactus_trace_thread_register(const char *name, size_t ring_bytes)
+{
+    struct ct_setup setup;
+
+    if (!ct_setup_enter(&setup))
+        return -EDEADLK;
+    pthread_rwlock_rdlock(&session_lock);
+
+    int code = register_thread(name, ring_bytes, &setup.error);
+
+    pthread_rwlock_unlock(&session_lock);
+    return ct_setup_leave(&setup, code);
+}
+
+enum action {
+    FLUSH,
+    START,
+    STOP
+};
+
+static int act(enum action action)
+{
+    struct ct_setup setup;
+    int code = 0;
+
+    if (!ct_setup_enter(&setup))
+        return -EDEADLK;
+    pthread_rwlock_rdlock(&session_lock);
+    if (session_is_cut_off())
+        code = CT_FAIL(&setup.error, EBADF, CT_CUT_OFF);
+    else if (session && action == FLUSH)
+        code = ct_session_flush(session, &setup.error);
+    else if (session)
+        code = ct_session_switch(session, action == START, &setup.error);
+    else if (action == START)
+        code = CT_FAIL(&setup.error, ESRCH, "there is nothing to start before cactus_trace_init");
+    pthread_rwlock_unlock(&session_lock);
+    return ct_setup_leave(&setup, code);
+}
+
+int cactus_trace_flush(void)
+{
+    return act(FLUSH);
+}
+
+int cactus_trace_start(void)
+{
+    return act(START);
+}
+
+int cactus_trace_stop(void)
+{
+    return act(STOP);
+}
+
+int cactus_trace_set_categories(const char *categories)
+{
+    struct ct_setup setup;
+
+    if (!ct_setup_enter(&setup))
+        return -EDEADLK;
+    return ct_setup_leave(&setup, ct_units_choose_categories(ct_word(categories), &setup.error));
+}
+
+void cactus_trace_set_message_handler(void (*handler)(const char *message, void *context),
+                                      void *context)
+{
+    ct_message_redirect(handler, context);
+}
+
+const char *cactus_trace_version(void)
+{
+    return VERSION(CACTUS_TRACE_VERSION_MAJOR, CACTUS_TRACE_VERSION_MINOR,
+                   CACTUS_TRACE_VERSION_PATCH);
+}

@@ -1,0 +1,20 @@
+/* Fatal signals as triggers. The handler waits while the drain thread saves the trace. */
+#ifndef CT_RUNTIME_FATAL_SIGNALS_H
+#define CT_RUNTIME_FATAL_SIGNALS_H
+
+#include <stdbool.h>
+
+void ct_fatal_install(void);
+void ct_fatal_remove(void);
+
+struct ct_fatal {
+    const char *name; /* "SIGSEGV" */
+    bool may_survive; /* the program has a handler of its own */
+    unsigned serial;
+};
+
+/* On the drain thread: whether a handler is waiting. If so, call the second once all is saved. */
+bool ct_fatal_take(struct ct_fatal *fatal);
+void ct_fatal_release(const struct ct_fatal *fatal);
+
+#endif

@@ -1,0 +1,75 @@
+#include "runtime/memory_sizes.h"
+
+#include <inttypes.h>
+
+#include "flight_recorder/flight_recorder.h"
+#include "record/gates.h"
+#include "record/memlock_limit.h"
+#include "record/ring.h"
+
+#define DEFAULT_RING (4 * CT_MIB)
+#define DEFAULT_BUFFER (16 * CT_MIB)
+#define DEFAULT_POOL_BYTES (32 * CT_MIB)
+#define DEFAULT_POOL_MAX 16
+
+/* That leaves rings of 64 KiB, and the smallest buffer. */
+#define HALVINGS_MAX 6
+
+/* Stacks, tables and the formats' own buffers. */
+#define OVERHEAD CT_MIB
+#define OVERHEAD_PER_OUTPUT (768 * CT_KIB)
+
+/* Left room for besides the pool. */
+#define REGISTERED_RINGS 2
+
+uint64_t ct_sizes_total(const struct ct_settings *settings)
+{
+    struct ct_flight_options flight = {.span = settings->flight_ns, .size = settings->flight_bytes};
+    uint64_t each = settings->buffer + OVERHEAD_PER_OUTPUT;
+    uint64_t total = settings->pool * settings->ring + OVERHEAD;
+
+    if (settings->print != CT_PRINT_NOTHING)
+        total += CT_MIN(settings->buffer, CT_PRINT_BUFFER) + OVERHEAD_PER_OUTPUT / 2;
+    if (ct_settings_fly(settings))
+        each += ct_flight_size(&flight);
+    for (size_t i = 0; i < settings->output.length; i++)
+        total += settings->output.text[i] == ',' ? each : 0;
+    return total + each;
+}
+
+static struct ct_settings with_defaults(struct ct_settings settings, unsigned halvings)
+{
+    settings.shrunk = halvings && (settings.ring == CT_UNSET || settings.pool == CT_UNSET ||
+                                   settings.buffer == CT_UNSET);
+    settings.ring =
+        ct_ring_size(settings.ring == CT_UNSET ? DEFAULT_RING >> halvings : settings.ring);
+    if (settings.buffer == CT_UNSET)
+        settings.buffer = DEFAULT_BUFFER >> halvings;
+    if (settings.pool == CT_UNSET) {
+        uint64_t rings = (DEFAULT_POOL_BYTES >> (halvings + CT_MIN(halvings, 2))) / settings.ring;
+
+        settings.pool = CT_MAX(1, CT_MIN(rings, DEFAULT_POOL_MAX));
+    }
+    return settings;
+}
+
+void ct_sizes_choose(struct ct_settings *settings)
+{
+    const struct ct_settings wanted = *settings;
+    uint64_t share = ct_lockable_bytes() / 4 * 3; /* the program has its own needs */
+    unsigned halvings = 0;
+
+    do
+        *settings = with_defaults(wanted, halvings);
+    while (ct_sizes_total(settings) + REGISTERED_RINGS * settings->ring > share &&
+           halvings++ < HALVINGS_MAX);
+}
+
+void ct_sizes_announce(const struct ct_settings *settings)
+{
+    if (settings->shrunk)
+        ct_message("memory is locked under a limit (ulimit -l), so this runs with "
+                   "CACTUS_TRACE_RING=%" PRIu64 "K CACTUS_TRACE_POOL=%" PRIu64
+                   " CACTUS_TRACE_BUFFER=%" PRIu64 "K",
+                   settings->ring / CT_KIB, settings->pool, settings->buffer / CT_KIB);
+}

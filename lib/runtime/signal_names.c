@@ -1,0 +1,44 @@
+#include "runtime/signal_names.h"
+
+#include <signal.h>
+
+#include "base/compiler.h"
+
+static const struct {
+    const char *name;
+    int number;
+} fit[] = {
+    {"USR1", SIGUSR1}, {"USR2", SIGUSR2},     {"HUP", SIGHUP},   {"INT", SIGINT},
+    {"QUIT", SIGQUIT}, {"ALRM", SIGALRM},     {"TERM", SIGTERM}, {"CONT", SIGCONT},
+    {"TSTP", SIGTSTP}, {"VTALRM", SIGVTALRM}, {"URG", SIGURG},   {"PROF", SIGPROF},
+    {"IO", SIGIO},     {"WINCH", SIGWINCH},   {"PWR", SIGPWR},   {"STKFLT", SIGSTKFLT},
+};
+
+static int real_time_signal(struct ct_word word, char sign, const char *name, int base)
+{
+    bool has_offset = word.length && word.text[word.length - 1] != sign;
+    uint64_t offset = 0;
+
+    if (!has_offset || !ct_word_is(ct_word_split(&word, sign), name) ||
+        (word.length && !ct_parse_count(word, &offset)) || offset > (uint64_t)(SIGRTMAX - SIGRTMIN))
+        return 0;
+    return sign == '+' ? base + (int)offset : base - (int)offset;
+}
+
+int ct_toggle_signal_named(struct ct_word word)
+{
+    uint64_t number = 0;
+
+    if (ct_parse_count(word, &number) && number >= (uint64_t)SIGRTMIN &&
+        number <= (uint64_t)SIGRTMAX)
+        return (int)number;
+    if (word.length > 3 && ct_word_is((struct ct_word){word.text, 3}, "SIG"))
+        word = (struct ct_word){word.text + 3, word.length - 3};
+    for (size_t i = 0; i < CT_COUNT(fit); i++)
+        if (ct_word_is(word, fit[i].name) || number == (uint64_t)fit[i].number)
+            return fit[i].number;
+
+    int found = real_time_signal(word, '+', "RTMIN", SIGRTMIN);
+
+    return found ? found : real_time_signal(word, '-', "RTMAX", SIGRTMAX);
+}

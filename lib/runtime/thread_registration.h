@@ -1,0 +1,10 @@
+/* Registered threads: giving each a ring, and taking it back. */
+#ifndef CT_RUNTIME_THREAD_REGISTRATION_H
+#define CT_RUNTIME_THREAD_REGISTRATION_H
+
+#include "base/error.h"
+
+/* For the calling thread. `bytes` has been through ct_ring_size(). */
+int ct_thread_register(const char *name, size_t bytes, struct ct_error *error);
+
+#endif

@@ -1,0 +1,45 @@
+/*
+ * Matches flow markers by id. Each flow gets a serial number of its own, so that two never share an
+ * arrow. A marker is matched in its own process first, and then in any.
+ */
+#ifndef CT_STREAM_FLOW_MATCHER_H
+#define CT_STREAM_FLOW_MATCHER_H
+
+#include "base/hash_table.h"
+#include "stream/event.h"
+
+#define CT_FLOWS_MAX 262144 /* in flight; one more, and the oldest is given up */
+
+struct ct_flow {
+    uint64_t serial; /* from 1 */
+    uint64_t id;
+    uint64_t begin_time;
+    uint64_t last_time; /* of its latest marker */
+    uint32_t site;      /* of its begin */
+    uint32_t note;      /* the caller's own, 0 at first */
+};
+
+struct ct_flows {
+    struct ct_table open; /* of struct ct_flow */
+    size_t limit;
+    uint64_t serials;
+    struct ct_flow ended;
+    /* If set, told of each flow that is given up: too old, its id begun again, or cleared. */
+    void (*abandoned)(const struct ct_flow *flow, void *context);
+    void *context;
+};
+
+void ct_flows_init(struct ct_flows *flows);
+
+/*
+ * The flow that a marker belongs to, until the next call; NULL for a step or end with no begin.
+ * `process` is the key of the marker's process.
+ */
+struct ct_flow *ct_flows_match(struct ct_flows *flows, const struct ct_event *marker,
+                               uint64_t process);
+
+/* Gives up every flow, and counts serials from 1 again. */
+void ct_flows_clear(struct ct_flows *flows);
+void ct_flows_free(struct ct_flows *flows);
+
+#endif

@@ -1,0 +1,40 @@
+#include "stream/lane_set.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+#define NAME_MAX_BYTES 64
+
+uint32_t ct_lane_set_take(struct ct_lane_set *set, struct ct_timeline *timeline, uint32_t thread,
+                          enum ct_track_kind kind, const char *name, uint64_t time)
+{
+    uint32_t lane = ct_lanes_take(&set->lanes, CT_TRACK_MAX);
+
+    if (lane == CT_NO_LANE || lane < set->count)
+        return lane;
+
+    struct ct_process process = timeline->scene.tracks[thread].info.process;
+    uint32_t track = CT_NO_TRACK;
+    char title[NAME_MAX_BYTES + 16];
+
+    snprintf(title, sizeof title, "%.*s %u", (int)ct_text_fit(name, strlen(name), NAME_MAX_BYTES),
+             name, lane + 1);
+    if (CT_RESERVE(set->tracks, set->capacity, lane + 1))
+        track = ct_timeline_add_lane(timeline, &process, kind, title, time);
+    if (track == CT_NO_TRACK) {
+        ct_lanes_release(&set->lanes, lane);
+        return CT_NO_LANE;
+    }
+    set->tracks[set->count++] = track;
+    return lane;
+}
+
+void ct_lane_set_free(struct ct_lane_set *set)
+{
+    ct_lanes_free(&set->lanes);
+    ct_free(set->tracks);
+    *set = (struct ct_lane_set){0};
+}

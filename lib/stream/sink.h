@@ -1,0 +1,94 @@
+/*
+ * The sink interface: an output format, or a stage in front of another sink, which it then owns.
+ *
+ * One thread at a time calls a sink: start, any number of writes and flushes, stop, and so on for
+ * each window; then close. Each window is complete in itself and declares its tracks anew.
+ * Calls return 0, or a negative errno with the cause in `error`. After a failure the sink gets only
+ * stop, in which it saves what it can, and then perhaps another start.
+ *
+ * In the library every output has a thread of its own (relay.h), so a sink may wait for a slow
+ * peer, as long as it does so in ct_wait(). It allocates with ct_alloc(), not in the steady state,
+ * and passes its descriptors through ct_fd_keep().
+ */
+#ifndef CT_STREAM_SINK_H
+#define CT_STREAM_SINK_H
+
+#include <poll.h>
+#include <stddef.h>
+
+#include "base/error.h"
+#include "base/thread.h"
+#include "stream/event.h"
+
+struct ct_window {
+    uint64_t time;             /* no event is earlier */
+    struct ct_process process; /* the traced one; or, for several, whoever gathers them */
+};
+
+/* What a live sink wants to be woken for. */
+struct ct_interest {
+    struct pollfd fds[CT_WAIT_MAX];
+    size_t count;
+    uint64_t deadline;
+    bool behind; /* it has put off work: serve it again at once, and let a flush wait for that */
+};
+
+struct ct_sink;
+
+struct ct_sink_calls {
+    int (*start)(struct ct_sink *, const struct ct_window *window, struct ct_error *error);
+    int (*write)(struct ct_sink *, const struct ct_event *events, size_t count,
+                 struct ct_error *error);
+    /* Pass on everything so far. While events come, this is called every 60 ms or so. */
+    int (*flush)(struct ct_sink *, struct ct_error *error);
+    int (*stop)(struct ct_sink *, uint64_t time, struct ct_error *error);
+    /*
+     * Optional, for a sink with peers or timers. Does what it can without waiting, and adds to
+     * `interest`, which comes empty and with no deadline. Called between other calls, inside and
+     * outside windows, and whenever that interest is met.
+     */
+    void (*serve)(struct ct_sink *, struct ct_interest *interest);
+    /* Says goodbye to peers, and frees the sink. */
+    void (*close)(struct ct_sink *);
+};
+
+/* The first member of each implementation. */
+struct ct_sink {
+    const struct ct_sink_calls *calls;
+};
+
+static inline int ct_sink_start(struct ct_sink *sink, const struct ct_window *window,
+                                struct ct_error *error)
+{
+    return sink->calls->start(sink, window, error);
+}
+
+static inline int ct_sink_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                                struct ct_error *error)
+{
+    return sink->calls->write(sink, events, count, error);
+}
+
+static inline int ct_sink_flush(struct ct_sink *sink, struct ct_error *error)
+{
+    return sink->calls->flush(sink, error);
+}
+
+static inline int ct_sink_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
+{
+    return sink->calls->stop(sink, time, error);
+}
+
+static inline void ct_sink_serve(struct ct_sink *sink, struct ct_interest *interest)
+{
+    if (sink->calls->serve)
+        sink->calls->serve(sink, interest);
+}
+
+static inline void ct_sink_close(struct ct_sink *sink)
+{
+    if (sink)
+        sink->calls->close(sink);
+}
+
+#endif

@@ -1,0 +1,184 @@
+#include "stream/stream_state.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+
+static bool declare(struct ct_scene *scene, const struct ct_event *event)
+{
+    if (event->track >= CT_TRACK_MAX || event->length != sizeof(struct ct_track) ||
+        !CT_RESERVE(scene->tracks, scene->count, event->track + 1))
+        return false;
+
+    struct ct_scene_track *track = &scene->tracks[event->track];
+
+    memcpy(&track->info, event->value.payload, sizeof track->info);
+    track->time = track->live ? CT_MAX(track->time, event->time) : event->time;
+    track->live = true;
+    return true;
+}
+
+static bool push(struct ct_scene_track *track, const struct ct_event *begin)
+{
+    if (track->depth == CT_DEPTH_MAX || !CT_RESERVE(track->open, track->capacity, track->depth + 1))
+        return false;
+
+    struct ct_event *open = &track->open[track->depth];
+
+    *open = *begin;
+    if (begin->length && !(open->value.text = ct_copy(begin->value.text, begin->length)))
+        return false;
+    track->depth++;
+    return true;
+}
+
+static void pop(struct ct_scene_track *track)
+{
+    const struct ct_event *open = &track->open[--track->depth];
+
+    if (open->length)
+        ct_free((char *)open->value.text);
+}
+
+static void retire(struct ct_scene_track *track)
+{
+    while (track->depth)
+        pop(track);
+    track->live = false;
+}
+
+CT_INLINE bool apply(struct ct_scene *scene, const struct ct_event *event)
+{
+    if (CT_UNLIKELY(event->kind == CT_TRACK || event->kind == CT_PROGRESS))
+        return event->kind == CT_PROGRESS || declare(scene, event);
+
+    struct ct_scene_track *track = ct_scene_track(scene, event->track);
+
+    if (!track)
+        return false;
+    if (event->kind == CT_BEGIN) {
+        if (!push(track, event))
+            return false;
+    } else if (event->kind == CT_END || event->kind == CT_ARG) {
+        if (track->depth == 0)
+            return false;
+        if (event->kind == CT_END)
+            pop(track);
+    } else if (event->kind == CT_TRACK_END) {
+        retire(track);
+    }
+    track->time = event->time;
+    return true;
+}
+
+bool ct_scene_apply(struct ct_scene *scene, const struct ct_event *event)
+{
+    return apply(scene, event);
+}
+
+/* Most events are begins and ends with no text, in runs on one track. Returns the next. */
+static const struct ct_event *follow_run(struct ct_scene_track *track, uint32_t number,
+                                         const struct ct_event *event, const struct ct_event *last)
+{
+    const size_t room = CT_MIN(track->capacity, CT_DEPTH_MAX);
+    const struct ct_event *first = event;
+    struct ct_event *open = track->open;
+    size_t depth = track->depth;
+
+    for (; event < last && event->track == number; event++) {
+        if (event->kind == CT_BEGIN && !event->length && depth < room)
+            open[depth++] = *event;
+        else if (event->kind == CT_END && depth && !open[depth - 1].length)
+            depth--;
+        else
+            break;
+    }
+    track->depth = depth;
+    if (event > first)
+        track->time = event[-1].time;
+    return event;
+}
+
+bool ct_scene_follow(struct ct_scene *scene, const struct ct_event *events, size_t count)
+{
+    bool all = true;
+
+    for (size_t i = 0; i < count;) {
+        const struct ct_event *event = &events[i++];
+
+        if (!apply(scene, event))
+            all = false;
+        else if (event->kind == CT_BEGIN)
+            i = (size_t)(follow_run(&scene->tracks[event->track], event->track, event + 1,
+                                    events + count) -
+                         events);
+    }
+    return all;
+}
+
+void ct_scene_cut(const struct ct_scene *scene, uint64_t time, struct ct_batch *out)
+{
+    for (uint32_t number = 0; number < scene->count; number++) {
+        const struct ct_scene_track *track = &scene->tracks[number];
+        struct ct_event end = ct_event_at(CT_END, number, CT_MAX(time, track->time + 1));
+
+        end.flags = CT_CUT;
+        for (size_t depth = track->depth; depth-- > 0;) {
+            end.site = track->open[depth].site;
+            ct_batch_add(out, &end);
+        }
+    }
+}
+
+void ct_scene_resume(const struct ct_scene *scene, uint64_t time, struct ct_batch *out)
+{
+    for (uint32_t number = 0; number < scene->count; number++) {
+        const struct ct_scene_track *track = &scene->tracks[number];
+        struct ct_event event = ct_event_with(CT_TRACK, number, CT_MAX(time, track->time),
+                                              &track->info, sizeof track->info);
+
+        if (!track->live)
+            continue;
+        ct_batch_add(out, &event);
+        for (size_t depth = 0; depth < track->depth; depth++) {
+            struct ct_event begin = track->open[depth];
+
+            begin.time = event.time;
+            begin.thread = number; /* the one that recorded it may be gone */
+            begin.flags |= CT_CUT;
+            ct_batch_add(out, &begin);
+        }
+    }
+}
+
+bool ct_scene_copy(struct ct_scene *copy, const struct ct_scene *scene)
+{
+    ct_scene_clear(copy);
+    for (uint32_t number = 0; number < scene->count; number++) {
+        const struct ct_scene_track *track = &scene->tracks[number];
+        struct ct_event event =
+            ct_event_with(CT_TRACK, number, track->time, &track->info, sizeof track->info);
+
+        if (track->live && !declare(copy, &event))
+            return false;
+        for (size_t depth = 0; depth < track->depth; depth++)
+            if (!push(&copy->tracks[number], &track->open[depth]))
+                return false;
+    }
+    return true;
+}
+
+void ct_scene_clear(struct ct_scene *scene)
+{
+    for (size_t i = 0; i < scene->count; i++)
+        retire(&scene->tracks[i]);
+}
+
+void ct_scene_free(struct ct_scene *scene)
+{
+    ct_scene_clear(scene);
+    for (size_t i = 0; i < scene->count; i++)
+        ct_free(scene->tracks[i].open);
+    ct_free(scene->tracks);
+    *scene = (struct ct_scene){0};
+}

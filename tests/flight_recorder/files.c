@@ -1,0 +1,90 @@
+/* Rotation, KEEP and SIGKILL in a real program. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/time.h"
+#include "flight_recorder/program.h"
+
+Test(rotation_program, no_event_is_lost_between_pieces)
+{
+    struct ct_child *child = ct_flight_program("ROTATE=16K", "init ticks=60000");
+    int64_t next = 0;
+    size_t count;
+
+    ct_assert_status(ct_child_wait(child), 0);
+    ct_test_glob("t*.ctrace", &count);
+    cr_assert_geq(count, 2);
+    for (size_t i = 0; i < count; i++) {
+        const struct ct_take *take =
+            ct_whole_file(i ? ct_test_format("t.%zu.ctrace", i) : "t.ctrace");
+
+        for (size_t at = 0; at < take->count; at++)
+            if (take->events[at].kind == CT_COUNTER && take->events[at].value.integer != next++)
+                cr_assert_fail("tick %ld is missing", (long)next - 1);
+    }
+    cr_assert_eq(next, 60000);
+}
+
+Test(rotation_program, keep_caps_every_file_output_and_spares_older_files)
+{
+    ct_shell("echo old >t.json");
+
+    struct ct_child *child =
+        ct_flight_program("ROTATE=16K KEEP=2 OUTPUT=t.ctrace,t.json,t.pftrace", "init ticks=60000");
+
+    ct_assert_status(ct_child_wait(child), 0);
+    cr_assert_eq(ct_test_count(ct_trace_files(), "ctrace"), 2);
+    cr_assert_eq(ct_test_count(ct_trace_files(), "pftrace"), 2);
+    cr_assert_eq(ct_test_count(ct_trace_files(), "json"), 3);
+    ct_assert_text(ct_test_read("t.json", NULL), "old\n");
+}
+
+Test(rotation_program, keep_counts_windows_too)
+{
+    ct_assert_status(ct_child_wait(ct_flight_program("KEEP=2", "init stop start stop start")), 0);
+    ct_assert_text(ct_trace_files(), "t.1.ctrace t.2.ctrace ");
+}
+
+/* How much of the program's own time is not in the file. */
+static uint64_t loss_at_kill(unsigned after_ms)
+{
+    struct ct_child *child = ct_flight_program("START=on", "share-time init await");
+    uint64_t last_recorded, last_kept = 0;
+
+    ct_child_wait_line(child, "ready");
+    usleep(after_ms * 1000); /* no wait for anything: it picks the moment */
+    ct_child_signal(child, SIGKILL);
+    ct_child_wait(child);
+
+    const struct ct_recording *read = ct_recording_of_file("t.ctrace");
+
+    ct_assert_contains(read->damage, "has no end");
+    memcpy(&last_recorded, ct_test_read("time", NULL), sizeof last_recorded);
+    for (size_t i = 0; i < read->takes->count; i++)
+        if (read->takes->events[i].kind == CT_COUNTER)
+            last_kept = read->takes->events[i].time;
+    unlink(ct_test_path("t.ctrace"));
+    return last_recorded - CT_MIN(last_kept, last_recorded);
+}
+
+/* Each moment gets several tries, since a busy machine can hold up any thread. */
+Test(ctrace_program, sigkill_loses_at_most_100_ms)
+{
+    for (unsigned after_ms = 110; after_ms < 230; after_ms += 20) {
+        unsigned tries = 1;
+
+        while (loss_at_kill(after_ms) > 100 * CT_MS)
+            cr_assert_lt(tries++, 20, "too much is lost after %u ms", after_ms);
+    }
+}
+
+Test(ctrace_program, converts_to_the_very_files_that_were_written_live)
+{
+    const char *command = ct_test_built("bin/cactus-trace");
+
+    ct_assert_status(ct_run(.argv = CT_LIST(ct_test_built("tests/programs/scenario")),
+                            .env = CT_LIST("CACTUS_TRACE_OUTPUT=t.ctrace,t.json,t.pftrace")),
+                     0);
+    ct_shell("%s convert t.ctrace -o c.json && cmp t.json c.json", command);
+    ct_shell("%s convert t.ctrace -o c.pftrace && cmp t.pftrace c.pftrace", command);
+}

@@ -1,0 +1,20 @@
+/* Running tests/programs/flight, and reading the .ctrace files that it leaves. */
+#ifndef CT_TESTS_FLIGHT_RECORDER_PROGRAM_H
+#define CT_TESTS_FLIGHT_RECORDER_PROGRAM_H
+
+#include "support/streams/recording.h"
+#include "support/test.h"
+
+/* Both are words with spaces between. A setting has no CACTUS_TRACE_; the output is t.ctrace. */
+struct ct_child *ct_flight_program(const char *settings, const char *steps);
+
+/* The one window of a file that must be whole. */
+const struct ct_take *ct_whole_file(const char *name);
+
+/* The reason of its last snapshot, or "". */
+const char *ct_snapshot_reason(const struct ct_take *take);
+
+/* The names in the test's directory that start with "t.", with spaces between. */
+const char *ct_trace_files(void);
+
+#endif

@@ -1,0 +1,39 @@
+/* A Tracy viewer that connects to a flight recorder. */
+#include "flight_recorder/program.h"
+#include "formats/tracy/rig.h"
+
+/* Returns once the program has made 100 misses and 5,000 ticks, and ticks on. */
+static struct ct_child *start_program(int port)
+{
+    struct ct_child *child = ct_flight_program(ct_test_format("FLIGHT=1h OUTPUT=tracy:%d", port),
+                                               "init miss=100 ticks=5000 flush await");
+
+    ct_child_wait_line(child, "ready");
+    return child;
+}
+
+Test(flight_tracy, each_viewer_gets_the_past_and_then_what_comes)
+{
+    int port = rig_reserve_port();
+    uint64_t started = ct_test_now_ns();
+    struct ct_child *child = start_program(port);
+
+    for (int round = 0; round < 2; round++) {
+        uint64_t connected = ct_test_now_ns();
+        struct ct_server *server = ct_server_start(port, 76);
+
+        /* More zones than there can have been by then. */
+        ct_wait_until(server->ends > 5150 + (connected - started) / 1000000);
+        ct_server_leave(server);
+        cr_assert_eq(ct_server_count(server, CT_SEEN_ZONE, "late"), 100);
+        cr_assert_lt(ct_server_find(server, CT_SEEN_ZONE, "tick")->time, connected);
+        cr_assert_gt(server->seen[server->count - 1].time, connected);
+
+        double next = 0;
+
+        for (size_t i = 0; i < server->count; i++)
+            if (server->seen[i].kind == CT_SEEN_POINT)
+                cr_assert_eq(server->seen[i].value, next++);
+    }
+    ct_assert_status(ct_child_wait(child), 0);
+}

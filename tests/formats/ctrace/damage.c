@@ -1,0 +1,207 @@
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "formats/ctrace/block.h"
+#include "formats/ctrace/ctrace.h"
+#include "formats/ctrace/reader.h"
+#include "support/streams/invent.h"
+#include "support/test.h"
+
+#define STEP 100
+#define BLOCKS_MAX 64
+
+/* Block 0 is empty, and block n holds the events from (n - 1) * STEP on. */
+struct trace {
+    const struct ct_take *take;
+    uint8_t *bytes;
+    size_t size, blocks;
+    size_t starts[BLOCKS_MAX + 1];
+};
+
+static struct trace make_trace(uint64_t seed, size_t events)
+{
+    struct trace trace = {.take = ct_invent(seed, events)};
+    struct ct_block_header header;
+
+    trace.bytes = (uint8_t *)ct_take_save(trace.take, "t.ctrace", STEP, &trace.size);
+    for (size_t at = 0; at < trace.size; trace.starts[++trace.blocks] = at) {
+        cr_assert(ct_block_header_read(trace.bytes + at, &header) && trace.blocks < BLOCKS_MAX);
+        at += CT_BLOCK_HEADER_SIZE + header.size;
+    }
+    return trace;
+}
+
+/* Exactly the trace's events outside [from, to), each unchanged. */
+static void assert_all_but(const struct ct_recording *read, const struct trace *trace, size_t from,
+                           size_t to)
+{
+    cr_assert(read->failure == 0 && read->count == 1, "%s", read->error.text);
+
+    const struct ct_event *got = read->takes[0].events, *end = got + read->takes[0].count;
+
+    for (size_t i = 0; i < trace->take->count; i++) {
+        if ((i >= from && i < to) || ct_is_bookkeeping(&trace->take->events[i]))
+            continue;
+        while (got < end && ct_is_bookkeeping(got))
+            got++;
+        if (got == end || strcmp(ct_event_line(got), ct_event_line(&trace->take->events[i])) != 0)
+            cr_assert_fail("no %s", ct_event_line(&trace->take->events[i]));
+        got++;
+    }
+    while (got < end)
+        cr_assert(ct_is_bookkeeping(got++));
+}
+
+Test(ctrace_damage, a_cut_file_gives_every_whole_block)
+{
+    struct trace trace = make_trace(1, 1000);
+
+    for (size_t block = 1; block < trace.blocks; block++) {
+        const size_t extras[] = {0, 3, 20, CT_BLOCK_HEADER_SIZE, 60};
+
+        for (size_t i = 0; i < CT_COUNT(extras); i++) {
+            const struct ct_recording *read =
+                ct_recording_of_bytes(trace.bytes, trace.starts[block] + extras[i], SIZE_MAX);
+
+            assert_all_but(read, &trace, (block - 1) * STEP, SIZE_MAX);
+            ct_assert_contains(read->damage, "the trace of process 40 has no end");
+            cr_assert_eq(ct_test_count(read->damage, "a block is cut short"), i > 0);
+        }
+    }
+}
+
+Test(ctrace_damage, a_flipped_bit_costs_one_block_and_the_reader_counts_its_events)
+{
+    struct ct_prng random = {1};
+
+    for (uint64_t seed = 0; seed < 5; seed++) {
+        struct trace trace = make_trace(seed, 2000);
+
+        for (size_t block = 1; block < trace.blocks - 2; block++) {
+            size_t start = trace.starts[block], size = trace.starts[block + 1] - start;
+            size_t at = start + ct_prng_below(&random, seed ? size : CT_BLOCK_HEADER_SIZE);
+            struct ct_take lost = {.events = trace.take->events + (block - 1) * STEP,
+                                   .count = STEP};
+
+            trace.bytes[at] ^= 4;
+
+            const struct ct_recording *read = ct_recording_of_bytes(trace.bytes, trace.size, 999);
+
+            trace.bytes[at] ^= 4;
+            assert_all_but(read, &trace, (block - 1) * STEP, block * STEP);
+            ct_assert_contains(read->damage,
+                               ct_test_format("%zu bytes from offset %zu are", size, start));
+            ct_assert_contains(read->damage,
+                               ct_test_format("\n%zu events are missing",
+                                              STEP - ct_take_count(&lost, CT_PROGRESS, NULL)));
+        }
+    }
+}
+
+Test(ctrace_damage, a_file_that_lost_its_start_gives_the_rest)
+{
+    struct trace trace = make_trace(3, 1000);
+    size_t from = trace.starts[4] + 5;
+    const struct ct_recording *read =
+        ct_recording_of_bytes(trace.bytes + from, trace.size - from, SIZE_MAX);
+
+    assert_all_but(read, &trace, 0, (size_t)4 * STEP);
+    ct_assert_contains(read->damage, "events are missing, from about 0.000 s");
+    cr_assert_eq(read->takes[0].window.process.pid, 40);
+}
+
+Test(ctrace_damage, a_torn_block_hides_none_of_those_behind_it)
+{
+    struct trace trace = make_trace(3, 1000);
+
+    ct_take_save(ct_invent(4, 0), "small.ctrace", 1, NULL);
+    ct_shell("(head -c %zu t.ctrace; cat small.ctrace) >joined", trace.starts[3] + 30);
+
+    const struct ct_recording *read = ct_recording_of_file("joined");
+
+    cr_assert_eq(read->count, 2);
+    ct_assert_same_take(&read->takes[1], ct_invent(4, 0));
+}
+
+Test(ctrace_damage, a_repeated_block_is_left_out)
+{
+    struct trace trace = make_trace(3, 1000);
+
+    ct_shell("(head -c %zu t.ctrace; tail -c +%zu t.ctrace) >twice", trace.starts[4],
+             trace.starts[3] + 1);
+
+    const struct ct_recording *read = ct_recording_of_file("twice");
+
+    ct_assert_same_take(read->takes, trace.take);
+    ct_assert_contains(read->damage, "is out of order");
+}
+
+static void assert_refused(const void *bytes, size_t size, const char *cause)
+{
+    const struct ct_recording *read = ct_recording_of_bytes(bytes, size, SIZE_MAX);
+
+    cr_assert(read->failure < 0 && read->count == 0);
+    ct_assert_contains(read->error.text, cause);
+}
+
+Test(ctrace_damage, other_input_is_refused_with_its_cause)
+{
+    uint8_t *block = ct_test_keep(calloc(2, CT_PAYLOAD_MAX));
+
+    assert_refused("", 0, "it is empty");
+    assert_refused("[{\"ph\":\"X\"}]", 12, "it is not in the .ctrace format");
+    ct_block_stamp(block, CT_CTRACE_VERSION + 1, CT_BLOCK_OF_EVENTS, 0);
+    assert_refused(block, CT_BLOCK_HEADER_SIZE, "it is in version 2 of the .ctrace format");
+    ct_block_stamp(block, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS, CT_PAYLOAD_MAX + 1);
+    assert_refused(block, CT_BLOCK_HEADER_SIZE, "a length above the format's limit");
+}
+
+Test(ctrace_damage, endless_or_unreadable_input_is_refused)
+{
+    const char *const cases[][2] = {{"/dev/zero", "not in the .ctrace"}, {"/", "Is a directory"}};
+
+    for (size_t i = 0; i < CT_COUNT(cases); i++) {
+        struct ct_ctrace_reader *reader = ct_ctrace_reader_new();
+        struct ct_ctrace_item item;
+        struct ct_error error;
+        int fd = open(cases[i][0], O_RDONLY | O_CLOEXEC);
+
+        cr_assert_lt(ct_ctrace_read(reader, fd, &item, &error), 0);
+        ct_assert_contains(error.text, cases[i][1]);
+        cr_assert(ct_ctrace_offset(reader) < 3 * CT_MIB && ct_heap_in_use() < 3 * CT_MIB);
+        ct_ctrace_reader_free(reader);
+        close(fd);
+    }
+}
+
+Test(ctrace_damage, a_full_disk_leaves_whole_blocks)
+{
+    struct trace trace = make_trace(1, 1000);
+    struct rlimit usual, limit;
+    struct ct_error error;
+    struct ct_file *file;
+
+    cr_assert_eq(ct_file_new(&file, ct_test_path("full.ctrace"), &error), 0);
+    signal(SIGXFSZ, SIG_IGN);
+    getrlimit(RLIMIT_FSIZE, &usual);
+    limit = (struct rlimit){trace.starts[3] + 10, usual.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &limit);
+
+    struct ct_sink *sink = ct_ctrace_sink(file);
+    int code = ct_sink_start(sink, &trace.take->window, &error);
+
+    for (size_t at = 0; code == 0; at += STEP) {
+        ct_sink_write(sink, trace.take->events + at, STEP, &error);
+        code = ct_sink_flush(sink, &error);
+    }
+    ct_sink_stop(sink, trace.take->stop_time, &error);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    cr_assert(code == -EFBIG && file->size == trace.starts[3]);
+    assert_all_but(ct_recording_of_file("full.ctrace"), &trace, (size_t)2 * STEP, SIZE_MAX);
+    ct_sink_close(sink);
+    ct_file_free(file);
+}

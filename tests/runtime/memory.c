@@ -1,0 +1,75 @@
+#include <errno.h>
+
+#include "runtime/fixture.h"
+
+static struct ct_child *run_steps(const char *steps, const char *const *env)
+{
+    return run_host(.argv = CT_LIST(host("memory"), "run", steps), .env = env);
+}
+
+static struct ct_child *assert_traces(const char *steps, long long ticks, const char *const *env)
+{
+    struct ct_child *child = run_steps(steps, env);
+
+    cr_assert_eq(reported(child, "code"), 0, "%s: %s", steps, child->out);
+    cr_assert_gt(reported(child, "locked_kib"), 0);
+    assert_count(load_trace("trace.json"), "tick", ticks);
+    ct_shell("rm trace.*");
+    return child;
+}
+
+Test(memory, the_documented_settings_fit_in_any_order)
+{
+    const char *manual = ct_test_read(ct_test_source("docs/hosts.md"), NULL);
+
+    for (const char *const *setting = CT_LIST(SMALL); *setting; setting++)
+        ct_assert_contains(manual, *setting);
+    for (const char *const *steps = CT_LIST("lirw", "ilrw", "irlw", "lriw", "irwl"); *steps;
+         steps++)
+        cr_assert(!strstr(assert_traces(*steps, 2000, CT_LIST(TO_FILE, SMALL))->err, "locked"));
+}
+
+Test(memory, defaults_shrink_to_fit_what_is_locked)
+{
+    for (const char *const *steps = CT_LIST("lirw", "lriw"); *steps; steps++) {
+        struct ct_child *child = assert_traces(*steps, 2000, CT_LIST(TO_FILE));
+
+        ct_assert_contains(child->err, "memory is locked");
+        cr_assert_lt(reported(child, "locked_kib"), 7168, "no room is left: %s", child->out);
+    }
+    assert_traces("lirw", 2000, CT_LIST("CACTUS_TRACE_OUTPUT=trace.json,trace.ctrace"));
+    assert_traces("lirw", 2000, CT_LIST("CACTUS_TRACE_OUTPUT=trace.json,trace.pftrace"));
+}
+
+Test(memory, what_was_set_is_not_shrunk_and_init_says_what_it_needs)
+{
+    for (const char *const *setting = CT_LIST("CACTUS_TRACE_RING=8M", "CACTUS_TRACE_BUFFER=16M",
+                                              "CACTUS_TRACE_POOL=200", "CACTUS_TRACE_FLIGHT=64M");
+         *setting; setting++) {
+        struct ct_child *child = run_steps("li", CT_LIST(TO_FILE, *setting));
+
+        cr_assert_eq(reported(child, "code"), -ENOMEM, "%s: %s", *setting, child->out);
+        ct_assert_contains(child->out, "the limit is 8192 KiB: raise RLIMIT_MEMLOCK");
+    }
+}
+
+Test(memory, a_ring_that_does_not_fit_says_so)
+{
+    struct ct_child *child = run_steps("lr", CT_LIST("CACTUS_TRACE_RING=8M"));
+
+    cr_assert_eq(reported(child, "code"), -ENOMEM);
+    ct_assert_contains(child->out, "this needs 8192 KiB");
+}
+
+Test(memory, tracing_goes_on_when_the_program_has_used_up_the_limit)
+{
+    assert_traces("lirwuw", 4000, CT_LIST(TO_FILE));
+}
+
+Test(memory, init_fails_in_words_when_nothing_is_left)
+{
+    struct ct_child *child = run_steps("lui", CT_LIST(TO_FILE));
+
+    cr_assert_eq(reported(child, "code"), -ENOMEM);
+    ct_assert_contains(child->out, "RLIMIT_MEMLOCK");
+}

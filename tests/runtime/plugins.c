@@ -1,0 +1,75 @@
+#include "runtime/fixture.h"
+
+static const char *const owners[] = {"alpha", "omega"};
+
+static void assert_owners(const json_t *trace)
+{
+    for (size_t owner = 0; owner < 2; owner++) {
+        const json_t *spans = events_named(trace, ct_test_format("%s.span", owners[owner]));
+
+        /* The argument is copied as it is recorded, and so tells whose span it really is. */
+        for (size_t i = 0; i < json_array_size(spans); i++) {
+            const char *text = json_string_value(argument_of(json_array_get(spans, i), "owner"));
+
+            if (text)
+                ct_assert_text(text, owners[owner]);
+        }
+    }
+}
+
+static void swap(const char *program)
+{
+    struct ct_child *child =
+        run_host(.argv = CT_LIST(host(program), "swap", ct_test_built("tests/plugins")),
+                 .env = CT_LIST(TO_FILE, SMALL));
+    const json_t *trace = load_trace("trace.json");
+
+    cr_assert_gt(reported(child, "same_address"), 0);
+    assert_owners(trace);
+    for (const char *const *owner = owners; owner < owners + 2; owner++) {
+        for (const char *const *kind = CT_LIST("span", "open", "count", "flow"); *kind; kind++)
+            assert_count(trace, ct_test_format("%s.%s", *owner, *kind), 50);
+        assert_count(trace, ct_test_format("%s.log 7 %s", *owner, *owner), 50);
+        assert_count(trace, ct_test_format("%s.load", *owner), 25);
+        assert_count(trace, ct_test_format("%s.unload", *owner), 25);
+    }
+}
+
+Test(plugins, names_are_right_when_another_takes_the_address)
+{
+    swap("plugins");
+}
+
+Test(plugins, share_the_static_library_of_their_host)
+{
+    swap("plugins-static");
+}
+
+Test(plugins, come_and_go_while_tracing_is_toggled)
+{
+    run_host(.argv = CT_LIST(host("plugins"), "toggling", ct_test_built("tests/plugins")),
+             .env = CT_LIST(TO_FILE, SMALL));
+
+    const json_t *trace = load_traces("trace*.json");
+
+    cr_assert_geq(count_named(trace, "alpha.span"), 2);
+    assert_owners(trace);
+}
+
+Test(plugins, the_shared_library_outlives_the_plugin_that_brought_it)
+{
+    run_host(.argv = CT_LIST(host("loader"), "reload", ct_test_built("tests/plugins/starter.so")),
+             .env = CT_LIST(TO_FILE, SMALL));
+    assert_count(load_trace("trace.json"), "work", 3);
+}
+
+Test(plugins, a_static_copy_goes_with_its_plugin)
+{
+    if (CT_WITH_SANITIZER)
+        cr_skip_test("what a static copy keeps for the life of the process counts as a leak");
+    run_host(.argv = CT_LIST(host("loader"), "outlive", ct_test_built("tests/plugins/embedded.so")),
+             .env = CT_LIST(TO_FILE, SMALL));
+    for (const char *const *file = CT_LIST("trace.json", "trace.1.json", "trace.2.json"); *file;
+         file++)
+        assert_count(load_trace(*file), "work", 1);
+}

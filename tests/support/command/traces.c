@@ -1,0 +1,191 @@
+#include "support/command/traces.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "stream/site.h"
+
+static void ignore(const char *message, void *context)
+{
+    (void)message;
+    (void)context;
+}
+
+/* Else the library would announce each of the many files that these tests save. */
+__attribute__((constructor)) static void hush(void)
+{
+    ct_message_redirect(ignore, NULL);
+}
+
+void ct_write_json(const char *name, const char *text)
+{
+    char *copy = ct_test_format("%s", text);
+
+    for (char *quote = copy; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    ct_test_write(name, copy, strlen(copy));
+}
+
+const struct ct_take *ct_take_of_input(struct ct_input *input)
+{
+    struct ct_recording *recording = ct_recording_new();
+    struct ct_error error;
+
+    cr_assert_eq(ct_input_pump(input, &recording->sink, &error), 0, "%s", error.text);
+    ct_input_close(input);
+    return recording->takes;
+}
+
+const struct ct_take *ct_take_of_file(const char *name, const struct ct_interval *interval)
+{
+    struct ct_input *input;
+    struct ct_error error;
+
+    cr_assert_eq(ct_input_open(&input, ct_test_path(name), interval, &error), 0, "%s", error.text);
+    return ct_take_of_input(input);
+}
+
+static void tell_value(FILE *out, const struct ct_event *event)
+{
+    char text[CT_PRINTABLE_GROWTH * CT_TEXT_MAX];
+    const uint64_t *words = event->value.payload;
+    bool is_number = event->kind == CT_ARG || event->kind == CT_COUNTER;
+
+    if (event->kind == CT_LOG)
+        fprintf(out, " %s", ct_level_name(event->flags));
+    if (event->kind == CT_LOG || event->kind == CT_SNAPSHOT || (event->flags & CT_TEXT))
+        fprintf(out, " '%.*s'",
+                (int)(ct_put_printable(text, event->value.text, event->length) - text), text);
+    else if (event->length)
+        for (size_t i = 0; i < event->length / sizeof *words; i++)
+            fprintf(out, " %" PRIu64, words[i]);
+    else if (event->flags & CT_REAL)
+        fprintf(out, " %.*s", (int)(ct_put_double(text, event->value.real) - text), text);
+    else if (is_number && !event->flags)
+        fprintf(out, " %" PRId64, event->value.integer);
+    else if (event->value.id || (event->flags & (CT_ID | CT_BUDGET)))
+        fprintf(out, " %s%" PRIu64,
+                event->flags & CT_BUDGET ? "budget "
+                : is_number              ? ""
+                                         : "#",
+                event->value.id);
+    if (event->kind <= CT_END && (event->flags & CT_CUT))
+        fputs(" cut", out);
+}
+
+struct line {
+    int32_t pid, tid;
+    const struct ct_event *event;
+};
+
+static int by_track(const void *a, const void *b)
+{
+    const struct line *one = a;
+    const struct line *other = b;
+
+    if (one->pid != other->pid)
+        return one->pid < other->pid ? -1 : 1;
+    if (one->tid != other->tid)
+        return one->tid < other->tid ? -1 : 1;
+    return one->event < other->event ? -1 : 1;
+}
+
+const char *ct_story(const struct ct_take *take)
+{
+    static const char *const kinds[CT_KIND_COUNT] = {[CT_BEGIN] = "begin",
+                                                     "end",
+                                                     "arg",
+                                                     "counter",
+                                                     "instant",
+                                                     "frame",
+                                                     "flow",
+                                                     "step",
+                                                     "done",
+                                                     "log",
+                                                     "dropped",
+                                                     "overrun",
+                                                     "snapshot"};
+    struct line *lines = ct_test_keep(calloc(take->count + 1, sizeof *lines));
+    struct line *tracks = ct_test_keep(calloc(CT_TRACK_MAX, sizeof *tracks));
+    size_t count = 0;
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+
+    for (const struct ct_event *event = take->events; event < take->events + take->count; event++) {
+        const struct ct_track *info = event->value.payload;
+
+        if (event->kind == CT_TRACK)
+            tracks[event->track] = (struct line){info->process.pid, info->tid, NULL};
+        else if (kinds[event->kind])
+            lines[count++] =
+                (struct line){tracks[event->track].pid, tracks[event->track].tid, event};
+    }
+    qsort(lines, count, sizeof *lines, by_track);
+    for (const struct line *line = lines; line < lines + count; line++) {
+        const char *name = ct_site(line->event->site)->name;
+
+        fprintf(out, "%" PRIu64 " %d/%d %s%s%s", line->event->time, line->pid, line->tid,
+                kinds[line->event->kind], *name ? " " : "", name);
+        tell_value(out, line->event);
+        fputc('\n', out);
+    }
+    fclose(out);
+    return ct_test_keep(text);
+}
+
+const char *ct_story_of_file(const char *name)
+{
+    return ct_story(ct_take_of_file(name, NULL));
+}
+
+void ct_assert_story(const char *actual, const char *expected)
+{
+    size_t line = 0;
+
+    for (size_t at = 0; actual[at] && actual[at] == expected[at]; at++)
+        if (actual[at] == '\n')
+            line = at + 1;
+    cr_assert(strcmp(actual, expected) == 0, "from byte %zu, expected:\n%.600s\nbut got:\n%.600s",
+              line, expected + line, actual + line);
+}
+
+struct ct_author *ct_author_new(uint64_t time, struct ct_process process)
+{
+    struct ct_author *author = ct_test_keep(calloc(1, sizeof *author));
+    struct ct_track track = {process, CT_THREAD_TRACK, process.pid, "main"};
+
+    author->window = (struct ct_window){time, process};
+    author->recording = ct_recording_new();
+    ct_sink_start(&author->recording->sink, &author->window, NULL);
+    ct_timeline_reset(&author->timeline, &author->recording->sink);
+    ct_timeline_add_track(&author->timeline, &track, time);
+    return author;
+}
+
+void ct_author_put(struct ct_author *author, uint32_t track, enum ct_kind kind, uint64_t time,
+                   const char *name, uint64_t id)
+{
+    struct ct_event event = ct_event_at(kind, track, time);
+
+    event.site = ct_site_named(name);
+    event.value.id = id;
+    if (kind == CT_PROGRESS)
+        ct_batch_add(&author->timeline.batch, &event);
+    else
+        cr_assert(ct_timeline_put(&author->timeline, &event));
+}
+
+const struct ct_take *ct_author_finish(struct ct_author *author, uint64_t time, const char *name)
+{
+    ct_scene_cut(&author->timeline.scene, time, &author->timeline.batch);
+    ct_batch_send(&author->timeline.batch, NULL);
+    ct_sink_stop(&author->recording->sink, time, NULL);
+    ct_timeline_free(&author->timeline);
+    if (name)
+        ct_take_save(author->recording->takes, name, 1000, NULL);
+    return author->recording->takes;
+}

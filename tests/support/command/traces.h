@@ -1,0 +1,51 @@
+/* What the tests of the command's frame, inputs, convert and merge share. */
+#ifndef CT_TESTS_SUPPORT_COMMAND_TRACES_H
+#define CT_TESTS_SUPPORT_COMMAND_TRACES_H
+
+#include "input/input.h"
+#include "stream/stream_builder.h"
+#include "support/streams/invent.h"
+#include "support/test.h"
+
+#define ct_run_command(...) ct_run(.argv = CT_LIST(ct_test_built("bin/cactus-trace"), __VA_ARGS__))
+
+/* Runs the command, and checks its exit status and a part of what it says on stderr. */
+#define ct_assert_command(status, message, ...)                                                    \
+    do {                                                                                           \
+        const struct ct_child *child_ = ct_run_command(__VA_ARGS__);                               \
+        ct_assert_status(child_, status);                                                          \
+        ct_assert_contains(child_->err, message);                                                  \
+    } while (0)
+
+/* Writes a file in the test's directory, with " for each '. */
+void ct_write_json(const char *name, const char *text);
+
+/* Each checks the model's rules on the way. `interval` may be NULL. */
+const struct ct_take *ct_take_of_input(struct ct_input *input);
+const struct ct_take *ct_take_of_file(const char *name, const struct ct_interval *interval);
+
+/*
+ * A line for each event, such as "1500 7/8 begin tick cut": time, pid/tid, kind, name and value.
+ * The tracks come one after another, by pid and tid, so their order in the stream does not matter.
+ */
+const char *ct_story(const struct ct_take *take);
+const char *ct_story_of_file(const char *name);
+
+/* Fails at the first line that differs. */
+void ct_assert_story(const char *actual, const char *expected);
+
+/* Writes a one-thread process by hand. The thread is track 0, and its tid is the pid. */
+struct ct_author {
+    struct ct_window window;
+    struct ct_recording *recording;
+    struct ct_timeline timeline;
+};
+
+struct ct_author *ct_author_new(uint64_t time, struct ct_process process);
+void ct_author_put(struct ct_author *author, uint32_t track, enum ct_kind kind, uint64_t time,
+                   const char *name, uint64_t id);
+
+/* Ends the window, and saves it as .ctrace unless `name` is NULL. */
+const struct ct_take *ct_author_finish(struct ct_author *author, uint64_t time, const char *name);
+
+#endif

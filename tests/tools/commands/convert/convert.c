@@ -1,0 +1,149 @@
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "support/command/traces.h"
+
+#define TRACE "[{'ph':'X','name':'a','ts':1,'dur':2,'pid':7,'tid':8}]"
+
+static void record_scenario(void)
+{
+    ct_assert_status(
+        ct_run(.argv = CT_LIST(ct_test_built("tests/programs/scenario")),
+               .env = CT_LIST("CACTUS_TRACE_OUTPUT=live.json,live.pftrace,live.ctrace")),
+        0);
+}
+
+static const char *const *view(const char *name)
+{
+    return ct_perfetto_query(
+        name, CT_LIST("select ts, dur, depth, name from slice order by ts, depth, name",
+                      "select a.name, b.name from flow join slice a on a.id = slice_out "
+                      "join slice b on b.id = slice_in order by a.ts",
+                      "select ts, value from counter order by ts"));
+}
+
+Test(convert, writes_what_the_live_output_did)
+{
+    record_scenario();
+    ct_assert_status(ct_run_command("convert", "live.ctrace", "-o", "made.json"), 0);
+    ct_assert_story(ct_test_read("made.json", NULL), ct_test_read("live.json", NULL));
+    ct_assert_status(ct_run_command("convert", "live.ctrace", "-o", "made.pftrace"), 0);
+    ct_assert_status(ct_run_command("convert", "live.json", "-o", "by-json.pftrace"), 0);
+
+    const char *const *live = view("live.pftrace");
+    const char *const *made = view("made.pftrace");
+    const char *const *by_json = view("by-json.pftrace");
+
+    ct_assert_text(live[1], "send|receive\nreceive|done\n");
+    for (int i = 0; i < 3; i++) {
+        ct_assert_story(made[i], live[i]);
+        ct_assert_story(by_json[i], live[i]);
+    }
+}
+
+Test(convert, perfetto_reads_another_tools_trace_in_both_formats)
+{
+    ct_write_json("in.json",
+                  "[{'ph':'X','name':'a','ts':1,'dur':4},{'ph':'X','name':'b','ts':2,'dur':4},"
+                  "{'ph':'X','name':'c','ts':3,'dur':4,'pid':'GPU','tid':'stream 7'}]");
+    for (const char *const *name = CT_LIST("out.json", "out.pftrace"); *name; name++) {
+        ct_assert_status(ct_run_command("convert", "in.json", "--from", "1.5us", "-o", *name), 0);
+        ct_assert_text(view(*name)[0], "2500|2500|0|a\n2500|3500|0|b\n3000|4000|0|c\n");
+    }
+}
+
+Test(convert, picks_the_format_by_name_or_option)
+{
+    ct_write_json("in.json", TRACE);
+    ct_assert_status(ct_run_command("convert", "in.json", "-o", "A.SQLITE"), 0);
+    ct_assert_text(ct_test_read("A.SQLITE", NULL), "SQLite format 3");
+    ct_shell("cat in.json | '%s' convert - -o - --format ctrace | cat >piped",
+             ct_test_built("bin/cactus-trace"));
+    ct_assert_text(ct_story_of_file("piped"), "1000 7/8 begin a\n3000 7/8 end a\n");
+    ct_assert_command(2, ".json, .pftrace, .ctrace or .sqlite", "convert", "in.json", "-o",
+                      "a.txt");
+    ct_assert_command(2, "needs a regular file", "convert", "in.json", "-o", "/dev/null",
+                      "--format=sqlite");
+    ct_assert_command(1, "cannot create no/a.json: No such file", "convert", "in.json", "-o",
+                      "no/a.json");
+    ct_assert_command(1, "cannot read .: Is a directory", "convert", ".", "-o", "a.json");
+}
+
+Test(convert, overwrites_only_when_forced_and_never_the_input)
+{
+    ct_write_json("in.json", TRACE);
+    ct_shell(
+        "echo old >out.json; chmod 600 out.json; ln -s out.json link.json; ln in.json same.json");
+    ct_assert_command(1, "out.json exists; -f overwrites it", "convert", "in.json", "-o",
+                      "out.json");
+    ct_assert_text(ct_test_read("out.json", NULL), "old\n");
+    ct_assert_command(1, "is also an input", "convert", "in.json", "-fo", "same.json");
+    ct_assert_status(ct_run_command("convert", "in.json", "-fo", "link.json"), 0);
+    cr_assert(json_is_array(ct_test_json_file("out.json")));
+    ct_assert_text(ct_shell("stat -c %%A out.json link.json"), "-rw-------\nlrwxrwxrwx\n");
+}
+
+static size_t drafts(void)
+{
+    size_t count;
+
+    ct_test_glob(".*.part*", &count);
+    return count;
+}
+
+static void limit_file_size(void)
+{
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, 4096});
+}
+
+Test(convert, a_failure_leaves_the_old_output)
+{
+    ct_take_save(ct_invent(1, 5000), "in.ctrace", 500, NULL);
+    for (const char *const *name = CT_LIST("a.json", "a.pftrace", "a.ctrace", "a.sqlite"); *name;
+         name++) {
+        ct_test_write(*name, "old", 3);
+
+        struct ct_child *child = ct_run(.argv = CT_LIST(ct_test_built("bin/cactus-trace"),
+                                                        "convert", "in.ctrace", "-fo", *name),
+                                        .before_exec = limit_file_size);
+
+        ct_assert_status(child, 1);
+        ct_assert_text(ct_test_read(*name, NULL), "old");
+        cr_assert_eq(drafts(), 0);
+    }
+}
+
+static struct ct_child *start_from_stdin(void)
+{
+    struct ct_child *child = ct_spawn(.argv = CT_LIST(ct_test_built("bin/cactus-trace"), "convert",
+                                                      "-", "-o", "a.json"));
+
+    ct_wait_until(drafts() == 1);
+    return child;
+}
+
+Test(convert, an_interrupt_leaves_nothing)
+{
+#ifdef __SANITIZE_THREAD__
+    cr_skip_test("the thread sanitizer holds a signal back until the blocked read returns");
+#endif
+    for (const int *number = (const int[]){SIGINT, SIGTERM, 0}; *number; number++) {
+        struct ct_child *child = start_from_stdin();
+
+        ct_child_signal(child, *number);
+        ct_wait_until(!ct_child_running(child));
+        ct_assert_status(ct_child_wait(child), 128 + *number);
+        cr_assert(drafts() == 0 && !ct_test_exists("a.json"));
+    }
+}
+
+Test(convert, keeps_a_file_that_appears_meanwhile)
+{
+    struct ct_child *child = start_from_stdin();
+
+    ct_test_write("a.json", "new", 3);
+    ct_child_send(child, "[]");
+    ct_assert_status(ct_child_wait(child), 1);
+    ct_assert_text(ct_test_read("a.json", NULL), "new");
+    cr_assert_eq(drafts(), 0);
+}

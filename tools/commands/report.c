@@ -1,0 +1,154 @@
+#include <fcntl.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "cli/progress.h"
+#include "cli/status.h"
+#include "input/input.h"
+#include "output/atomic_file.h"
+#include "report/report.h"
+
+static struct ct_interval interval;
+static const char *output_path;
+static bool force;
+
+/* One reading of an input. Clipping takes over what it is given, and the whole is needed again. */
+struct reading {
+    struct ct_input input;
+    struct ct_input *whole;
+};
+
+static int read_whole(struct ct_input *input, const struct ct_event **events,
+                      struct ct_error *error)
+{
+    struct ct_input *whole = CT_CONTAINER(input, struct reading, input)->whole;
+    int count = ct_input_read(whole, events, error);
+
+    input->end = whole->end;
+    return count;
+}
+
+static void keep_open(struct ct_input *input)
+{
+    (void)input;
+}
+
+static int analyse(struct ct_analysis **analysis, struct ct_input *whole,
+                   const struct ct_analysis_options *options, struct ct_error *error)
+{
+    static const struct ct_input_calls calls = {.read = read_whole, .close = keep_open};
+    struct reading reading = {*whole, whole};
+    struct ct_input *input = &reading.input;
+
+    reading.input.calls = &calls;
+
+    int code = ct_input_clip(&input, &interval, error);
+
+    if (code == 0)
+        code = ct_analyse(analysis, input, options, error);
+    ct_input_close(input);
+    return code;
+}
+
+static int gather(struct ct_report *report, struct ct_input *input, struct ct_error *error)
+{
+    struct ct_analysis_options options = {.watch = ct_report_watch, .context = report};
+    struct ct_analysis *again = NULL;
+
+    if (report->trend_count == 0 && report->excerpt_count == 0)
+        return 0;
+
+    int code = input->calls->rewind(input, error);
+
+    if (code == 0)
+        code = analyse(&again, input, &options, error);
+    ct_analysis_free(again);
+    return code ? code : ct_report_settle(report, error);
+}
+
+static int write_page(const struct ct_draft *draft, const struct ct_report *report,
+                      const char *path, struct ct_error *error)
+{
+    int fd = fcntl(draft->fd, F_DUPFD_CLOEXEC, 0);
+    FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
+    const char *slash = strrchr(path, '/');
+
+    if (!out)
+        return CT_FAIL_ERRNO(error, "cannot write %s", draft->name);
+
+    int code = ct_report_write(out, report, slash ? slash + 1 : path, error);
+    bool failed = ferror(out);
+
+    if ((fclose(out) != 0 || failed) && code == 0)
+        return CT_FAIL_ERRNO(error, "cannot write %s", draft->name);
+    return code;
+}
+
+static int make_report(const struct ct_draft *draft, const char *path, struct ct_error *error)
+{
+    struct ct_analysis_options options = {.extra_cases = CT_REPORT_CASES - 1};
+    struct ct_report *report = ct_alloc(sizeof *report);
+    struct ct_analysis *analysis = NULL;
+    struct ct_input *input = NULL;
+
+    if (!report)
+        return CT_FAIL_MEMORY(error);
+
+    int code = ct_input_open_rewindable(&input, path, error);
+
+    if (code == 0) {
+        ct_progress_expect(input->size);
+        code = analyse(&analysis, input, &options, error);
+    }
+    if (code == 0)
+        code = ct_report_plan(report, analysis, error);
+    if (code == 0)
+        code = gather(report, input, error);
+    if (code == 0)
+        code = write_page(draft, report, input->name, error);
+    ct_input_close(input);
+    ct_report_free(report);
+    ct_free(report);
+    ct_analysis_free(analysis);
+    return code;
+}
+
+static int run(const struct ct_words *operands)
+{
+    struct ct_draft draft;
+    struct ct_error error;
+
+    if (!output_path)
+        return ct_cli_usage("no output given; name one with -o FILE");
+
+    int code = ct_draft_open(&draft, output_path, force, operands, &error);
+
+    if (code == 0)
+        code = make_report(&draft, operands->items[0], &error);
+    if (code == 0)
+        code = ct_draft_commit(&draft, &error);
+    ct_draft_close(&draft);
+    return ct_cli_status(code, &error);
+}
+
+CT_SUBCOMMAND(
+        .name = "report", .summary = "write a web page about a trace",
+        .usage = "[OPTION]... FILE -o OUTPUT",
+        .description =
+            "Writes one HTML page, which needs no network and stays below 5 MB however long the "
+            "trace is. It has a verdict, a gantt chart of each of the worst ticks with its flows "
+            "and preemptions, histograms, durations and counters over time, and the tables of "
+            "stats. FILE is .ctrace or Chrome JSON; - is standard input.",
+        .examples = "cactus-trace report run.ctrace -o report.html",
+        .options = CT_OPTIONS({.name = "output",
+                               .letter = 'o',
+                               .kind = CT_OPTION_PATH,
+                               .target = &output_path,
+                               .value = "FILE",
+                               .help = "write the page to FILE; - is standard output"},
+                              {.name = "force",
+                               .letter = 'f',
+                               .target = &force,
+                               .help = "overwrite the output if it exists"},
+                              CT_INTERVAL_OPTIONS(interval)),
+        .min_operands = 1, .max_operands = 1, .run = run);

@@ -1,0 +1,206 @@
+#include "input/json/thread_table.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+/* A pid or tid as the file has it. One that is no number below 2^31 becomes a name. */
+struct label {
+    uint64_t key;
+    bool is_number;
+};
+
+static struct label label_of(const struct ct_json_value *value)
+{
+    int64_t number = 0;
+
+    if (!value->type || (ct_json_integer(value, &number) && number >= 0 && number <= INT32_MAX))
+        return (struct label){(uint64_t)number, true};
+    return (struct label){ct_hash_bytes(0, value->text, value->length) | UINT64_C(1) << 63, false};
+}
+
+void ct_cast_init(struct ct_cast *cast)
+{
+    *cast = (struct ct_cast){.process_numbers = CT_TABLE_OF(uint32_t),
+                             .thread_numbers = CT_TABLE_OF(uint32_t)};
+}
+
+void ct_cast_free(struct ct_cast *cast)
+{
+    ct_free(cast->processes);
+    ct_free(cast->threads);
+    ct_table_free(&cast->process_numbers);
+    ct_table_free(&cast->thread_numbers);
+}
+
+static int too_many(struct ct_error *error)
+{
+    return CT_FAIL(error, E2BIG, "more processes or threads than the limit of %d", CT_CAST_MAX);
+}
+
+static int find_process(struct ct_cast *cast, const struct ct_json_value *pid,
+                        struct ct_error *error)
+{
+    struct label label = label_of(pid);
+    uint32_t *number = ct_table_find(&cast->process_numbers, label.key, 0);
+
+    if (number)
+        return (int)*number;
+    if (cast->process_count == CT_CAST_MAX)
+        return too_many(error);
+    if (!CT_RESERVE(cast->processes, cast->process_capacity, cast->process_count + 1) ||
+        !(number = ct_table_add(&cast->process_numbers, label.key, 0)))
+        return CT_FAIL_MEMORY(error);
+
+    struct ct_cast_process *process = &cast->processes[cast->process_count];
+
+    process->needs_pid = !label.is_number;
+    if (label.is_number)
+        process->info.pid = (int32_t)label.key;
+    else
+        ct_text_set(process->info.name, sizeof process->info.name, pid->text);
+    return (int)(*number = (uint32_t)cast->process_count++);
+}
+
+static uint64_t thread_key(uint32_t process, uint64_t label)
+{
+    return label ^ (uint64_t)process << 32;
+}
+
+int ct_cast_thread(struct ct_cast *cast, const struct ct_json_element *element,
+                   struct ct_error *error)
+{
+    const struct ct_json_value *pid = &element->fields[CT_FIELD_PID];
+    const struct ct_json_value *tid = &element->fields[CT_FIELD_TID];
+    int process = find_process(cast, pid, error);
+
+    if (process < 0)
+        return process;
+
+    struct label label = label_of(tid->type ? tid : pid);
+    uint64_t key = thread_key((uint32_t)process, label.key);
+    uint32_t *number = ct_table_find(&cast->thread_numbers, key, (uint64_t)process);
+
+    if (number)
+        return (int)*number;
+    if (cast->thread_count == CT_CAST_MAX)
+        return too_many(error);
+    if (!CT_RESERVE(cast->threads, cast->thread_capacity, cast->thread_count + 1) ||
+        !(number = ct_table_add(&cast->thread_numbers, key, (uint64_t)process)))
+        return CT_FAIL_MEMORY(error);
+
+    struct ct_cast_thread *thread = &cast->threads[cast->thread_count];
+
+    *thread = (struct ct_cast_thread){.process = (uint32_t)process, .needs_tid = !label.is_number};
+    if (label.is_number)
+        thread->tid = (int32_t)label.key;
+    else
+        ct_text_set(thread->name, sizeof thread->name, tid->text);
+    if (thread->tid >= CT_LANE_TID && thread->tid < 2 * CT_LANE_TID)
+        thread->kind = CT_FIBER_LANE;
+    return (int)(*number = (uint32_t)cast->thread_count++);
+}
+
+static void take_boot_id(uint8_t id[16], const struct ct_json_value *value)
+{
+    if (value->length != 32 || strspn(value->text, "0123456789abcdef") != 32)
+        return;
+    for (size_t i = 0; i < 16; i++) {
+        char pair[] = {value->text[2 * i], value->text[2 * i + 1], '\0'};
+
+        id[i] = (uint8_t)strtoul(pair, NULL, 16);
+    }
+}
+
+/* What only our own files say. */
+static void take_identity(struct ct_cast *cast, struct ct_process *process,
+                          struct ct_json_element *element)
+{
+    int64_t start;
+
+    if (!ct_json_hex(ct_json_arg_value(element, "key"), &process->key))
+        return;
+    ct_text_set(process->host, sizeof process->host, ct_json_arg_value(element, "host")->text);
+    if (ct_json_integer(ct_json_arg_value(element, "wall_offset_ns"), &process->wall_offset))
+        take_boot_id(process->boot_id, ct_json_arg_value(element, "boot_id"));
+    if (ct_json_integer(ct_json_arg_value(element, "start_ns"), &start) && start >= 0 &&
+        start < CT_JSON_TIME_MAX && (!cast->has_start || start < cast->start)) {
+        cast->has_start = true;
+        cast->start = start;
+    }
+}
+
+int ct_cast_take_metadata(struct ct_cast *cast, struct ct_json_element *element,
+                          struct ct_error *error)
+{
+    const struct ct_json_value *what = &element->fields[CT_FIELD_NAME];
+    const struct ct_json_value *given = ct_json_arg_value(element, "name");
+    const char *name = given->type == CT_JSON_NULL ? "" : given->text;
+    int number = 0;
+
+    if (CT_JSON_IS(what, "process_name") &&
+        (number = find_process(cast, &element->fields[CT_FIELD_PID], error)) >= 0) {
+        struct ct_process *process = &cast->processes[number].info;
+
+        ct_text_set(process->name, sizeof process->name, name);
+        take_identity(cast, process, element);
+    } else if (CT_JSON_IS(what, "thread_name") &&
+               (number = ct_cast_thread(cast, element, error)) >= 0) {
+        struct ct_cast_thread *thread = &cast->threads[number];
+        const struct ct_json_value *lane = ct_json_arg_value(element, "lane");
+
+        ct_text_set(thread->name, sizeof thread->name, name);
+        if (thread->tid >= CT_LANE_TID && lane->type)
+            thread->kind = CT_JSON_IS(lane, "sched") ? CT_SCHED_LANE : CT_FIBER_LANE;
+    }
+    return CT_MIN(number, 0);
+}
+
+/* Counts down from the highest real id, past those that the file uses. */
+static int32_t make_up_id(const struct ct_table *used, int32_t *last)
+{
+    do
+        --*last;
+    while (ct_table_find(used, (uint64_t)*last, 0));
+    return *last;
+}
+
+static void finish_thread(struct ct_cast *cast, struct ct_cast_thread *thread)
+{
+    if (thread->kind == CT_RANGE_LANE && !*thread->name)
+        snprintf(thread->name, sizeof thread->name, "ranges %u",
+                 ++cast->processes[thread->process].range_lanes);
+    if (thread->tid >= CT_LANE_TID && thread->tid < 2 * CT_LANE_TID)
+        cast->lanes_used = CT_MAX(cast->lanes_used, thread->tid - CT_LANE_TID + 1);
+}
+
+int ct_cast_finish(struct ct_cast *cast, uint64_t seed, struct ct_error *error)
+{
+    struct ct_table tids = {0};
+    int32_t last = CT_LANE_TID;
+    int code = 0;
+
+    for (size_t i = 0; i < cast->process_count; i++) {
+        struct ct_process *process = &cast->processes[i].info;
+
+        if (cast->processes[i].needs_pid)
+            process->pid = make_up_id(&cast->process_numbers, &last);
+        if (process->key == 0)
+            process->key = ct_hash(seed + (uint64_t)process->pid);
+    }
+    for (size_t i = 0; i < cast->thread_count && code == 0; i++) {
+        uint64_t tid = (uint64_t)cast->threads[i].tid;
+
+        if (!ct_table_find(&tids, tid, 0) && !ct_table_add(&tids, tid, 0))
+            code = CT_FAIL_MEMORY(error);
+    }
+    for (size_t i = 0; i < cast->thread_count; i++) {
+        if (cast->threads[i].needs_tid)
+            cast->threads[i].tid = make_up_id(&tids, &last);
+        finish_thread(cast, &cast->threads[i]);
+    }
+    ct_table_free(&tids);
+    return code;
+}

@@ -1,0 +1,51 @@
+/* The processes and threads of a JSON file. Their ids may be anything, and their names come
+ * anywhere. */
+#ifndef CT_INPUT_JSON_THREAD_TABLE_H
+#define CT_INPUT_JSON_THREAD_TABLE_H
+
+#include "base/hash_table.h"
+#include "input/json/element.h"
+
+#define CT_CAST_MAX 1000000 /* threads */
+
+struct ct_cast_process {
+    struct ct_process info;
+    bool needs_pid;
+    uint32_t range_lanes;
+};
+
+struct ct_cast_thread {
+    uint32_t process;
+    uint32_t kind;
+    int32_t tid;
+    bool needs_tid;
+    bool has_whole_spans, has_begins;
+    uint64_t records;
+    char name[sizeof((struct ct_track){0}.name)];
+};
+
+struct ct_cast {
+    struct ct_cast_process *processes;
+    size_t process_count, process_capacity;
+    struct ct_cast_thread *threads;
+    size_t thread_count, thread_capacity;
+    struct ct_table process_numbers, thread_numbers;
+    int32_t lanes_used; /* made-up thread ids from CT_LANE_TID plus this on are free */
+    bool has_start;     /* our own files say when their window began */
+    int64_t start;
+};
+
+void ct_cast_init(struct ct_cast *cast);
+void ct_cast_free(struct ct_cast *cast);
+
+/* The number of the element's thread, or a negative errno. */
+int ct_cast_thread(struct ct_cast *cast, const struct ct_json_element *element,
+                   struct ct_error *error);
+
+int ct_cast_take_metadata(struct ct_cast *cast, struct ct_json_element *element,
+                          struct ct_error *error);
+
+/* Makes up the ids, keys and names that are missing. `seed` tells this file from others. */
+int ct_cast_finish(struct ct_cast *cast, uint64_t seed, struct ct_error *error);
+
+#endif

@@ -1,0 +1,31 @@
+/* One file of a capture: live streams are merged into it until it is finished, or full. */
+#ifndef CT_LIVE_CAPTURE_FILE_H
+#define CT_LIVE_CAPTURE_FILE_H
+
+#include "merge/merger.h"
+#include "output/output.h"
+
+struct ct_recording;
+
+/* It begins now. `max_size` is UINT64_MAX for no limit. */
+int ct_recording_open(struct ct_recording **recording, const struct ct_output_options *options,
+                      uint64_t max_size, const struct ct_process *process, struct ct_error *error);
+
+/* As ct_merger_add_live() and ct_merger_advance(). */
+struct ct_sink *ct_recording_add(struct ct_recording *recording);
+int ct_recording_advance(struct ct_recording *recording, uint64_t overdue, struct ct_error *error);
+
+/* It then takes events, but keeps no more. */
+bool ct_recording_is_full(const struct ct_recording *recording);
+
+/* Completes the file, gives it its name, and says so. A broken one never replaces another. */
+int ct_recording_finish(struct ct_recording *recording, struct ct_error *error);
+
+/* Leaves no file unless it was finished. NULL is harmless. */
+void ct_recording_free(struct ct_recording *recording);
+
+/* Says what a live merger had to change. */
+void ct_tell_new_pid(const struct ct_process *process, int32_t new_pid);
+void ct_tell_late_markers(const struct ct_merger *merger);
+
+#endif

@@ -1,0 +1,145 @@
+#include "live/launch.h"
+
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/descriptor.h"
+#include "base/thread.h"
+#include "cli/status.h"
+
+#define NOT_RUNNABLE 126
+#define NOT_FOUND 127
+#define KILLED_BY 128
+
+static bool make_directory(struct ct_launch *launch, const char *parent)
+{
+    if (parent && *parent == '/' &&
+        snprintf(launch->directory, PATH_MAX, "%s/cactus-capture.XXXXXX", parent) < PATH_MAX &&
+        mkdtemp(launch->directory))
+        return true;
+    launch->directory[0] = '\0';
+    return false;
+}
+
+/* A hang-up that is ignored, as under nohup, stays so. */
+static int catch_signals(struct ct_launch *launch, struct ct_error *error)
+{
+    struct sigaction hang_up;
+    sigset_t set;
+
+    sigemptyset(&set);
+    sigaddset(&set, SIGINT);
+    sigaddset(&set, SIGTERM);
+    sigaddset(&set, SIGCHLD);
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
+        sigaddset(&set, SIGHUP);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    pthread_sigmask(SIG_BLOCK, &set, &launch->mask_before);
+    launch->signals = ct_fd_keep(signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK));
+    return launch->signals < 0 ? CT_FAIL_ERRNO(error, "cannot watch for signals") : 0;
+}
+
+int ct_launch_prepare(struct ct_launch *launch, struct ct_venues *venues, struct ct_error *error)
+{
+    *launch = (struct ct_launch){0};
+
+    int code = catch_signals(launch, error);
+
+    if (code)
+        return code;
+    if (!make_directory(launch, getenv("XDG_RUNTIME_DIR")) &&
+        !make_directory(launch, getenv("TMPDIR")) && !make_directory(launch, "/tmp"))
+        return CT_FAIL_ERRNO(error, "cannot make a directory in /tmp");
+    code = ct_venue_open(&venues->items[0], launch->directory, false, error);
+    venues->count = code == 0;
+    return code;
+}
+
+int ct_launch_start(struct ct_launch *launch, char **arguments, bool spare_stdout,
+                    struct ct_error *error)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t defaults;
+    pid_t pid;
+
+    if (setenv(CT_CAPTURE_VARIABLE, launch->directory, 1) != 0)
+        return CT_FAIL_MEMORY(error);
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* to know whether a launcher has left something running */
+
+    /* A script's background job starts with SIGINT ignored, and could not be passed one. */
+    sigemptyset(&defaults);
+    sigaddset(&defaults, SIGINT);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setsigmask(&attributes, &launch->mask_before);
+    posix_spawnattr_setsigdefault(&attributes, &defaults);
+    posix_spawn_file_actions_init(&actions);
+    if (spare_stdout)
+        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+
+    int cause = posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments, environ);
+
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    if (cause) {
+        launch->status = cause == ENOENT ? NOT_FOUND : NOT_RUNNABLE;
+        errno = cause;
+        return CT_FAIL_ERRNO(error, "cannot run %s", arguments[0]);
+    }
+    launch->pid = pid;
+    launch->has_descendants = true;
+    return 0;
+}
+
+static void reap(struct ct_launch *launch)
+{
+    int status;
+    pid_t pid;
+
+    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+        if (pid != launch->pid)
+            continue;
+        launch->status = WIFEXITED(status) ? WEXITSTATUS(status) : KILLED_BY + WTERMSIG(status);
+        launch->ended_at = ct_now();
+        launch->pid = 0;
+    }
+    launch->has_descendants = pid == 0;
+}
+
+void ct_launch_check(struct ct_launch *launch)
+{
+    struct signalfd_siginfo info;
+
+    while (read(launch->signals, &info, sizeof info) == sizeof info) {
+        if (info.ssi_signo == SIGCHLD) {
+            reap(launch);
+            continue;
+        }
+
+        /* The terminal sends Ctrl-C to the program itself, which may take a second as "at once". */
+        if (launch->pid && (info.ssi_signo != SIGINT || info.ssi_code != SI_KERNEL))
+            kill(launch->pid, (int)info.ssi_signo);
+        if (!launch->signalled_at)
+            launch->signalled_at = ct_now();
+    }
+}
+
+void ct_launch_close(struct ct_launch *launch)
+{
+    if (*launch->directory)
+        rmdir(launch->directory);
+    ct_launch_check(launch);
+    if (launch->pid)
+        ct_cli_note("waiting for process %d, which runs on unrecorded", launch->pid);
+    while (launch->pid) {
+        ct_idle(&(struct pollfd){launch->signals, POLLIN, 0}, 1, CT_NEVER, NULL);
+        ct_launch_check(launch);
+    }
+    ct_fd_close(&launch->signals);
+}

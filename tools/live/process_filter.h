@@ -1,0 +1,57 @@
+/* Which processes the command line means. */
+#ifndef CT_LIVE_PROCESS_FILTER_H
+#define CT_LIVE_PROCESS_FILTER_H
+
+#include "base/parse.h"
+#include "cli/subcommand.h"
+#include "live/connection.h"
+
+struct ct_choice_options {
+    struct ct_words names, pids;
+    bool all;
+};
+
+/* The rows of an option table that fill in a struct ct_choice_options. */
+/* clang-format off */
+#define CT_CHOICE_OPTIONS(options)                                                                 \
+    {.name = "name", .letter = 'n', .kind = CT_OPTION_LIST, .target = &(options).names,            \
+     .value = "NAME", .help = "the processes of this name, in which * and ? match any text and "   \
+                              "any character; may be repeated, or be a list with commas"},         \
+    {.name = "pid", .letter = 'p', .kind = CT_OPTION_LIST, .target = &(options).pids,              \
+     .value = "PID", .help = "the process with this id; may be repeated, or be a list with commas"}
+
+#define CT_ALL_OPTION(options)                                                                     \
+    {.name = "all", .letter = 'a', .target = &(options).all,                                       \
+     .help = "all of this user's traced processes"}
+/* clang-format on */
+
+struct ct_wish {
+    char *pattern; /* NULL for an id */
+    pid_t pid;
+    bool met;
+};
+
+/* With no wishes, it is all processes. */
+struct ct_choice {
+    struct ct_wish *wishes;
+    size_t count, capacity;
+};
+
+/* Each of `words` is an id if it is a number, and else a name. Free it after a failure too. */
+int ct_choice_read(struct ct_choice *choice, const struct ct_choice_options *options,
+                   const struct ct_words *words, struct ct_error *error);
+void ct_choice_free(struct ct_choice *choice);
+
+/* Also marks the wishes that it meets. */
+bool ct_choice_takes(struct ct_choice *choice, const struct ct_contact *contact);
+
+/* Prints a line for each wish that was never met, and returns whether there was one. */
+bool ct_choice_tell_unmet(const struct ct_choice *choice, bool as_warning);
+
+/* Fails for an id that no process has. */
+int ct_choice_check_alive(const struct ct_choice *choice, struct ct_error *error);
+
+/* Whether it is ids only, of processes that have all ended. */
+bool ct_choice_has_ended(const struct ct_choice *choice);
+
+#endif

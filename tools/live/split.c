@@ -1,0 +1,77 @@
+#include "live/split.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/status.h"
+
+int ct_split_init(struct ct_split *split, const struct ct_output_options *options,
+                  uint64_t max_size, struct ct_error *error)
+{
+    struct ct_output_options trial = {options->path, options->format, .force = true};
+    struct ct_output *output = NULL;
+    struct stat status;
+
+    *split = (struct ct_split){*options, max_size, CT_TABLE_OF(bool)};
+    if (trial.path && (strcmp(trial.path, "-") == 0 ||
+                       (stat(trial.path, &status) == 0 && !S_ISREG(status.st_mode))))
+        return CT_FAIL_USAGE(error,
+                             "--split makes its files' names from one such as all.pftrace, "
+                             "not from '%s'",
+                             trial.path);
+
+    int code = ct_output_open(&output, &trial, NULL, error);
+
+    ct_output_close(output);
+    return code;
+}
+
+void ct_split_free(struct ct_split *split)
+{
+    ct_table_free(&split->given);
+}
+
+static void name_file(char path[PATH_MAX], const char *model, const struct ct_contact *contact,
+                      unsigned number)
+{
+    const char *slash = strrchr(model, '/');
+    const char *extension = strrchr(slash ? slash : model, '.');
+    struct ct_process process = contact->answer.process;
+    char suffix[16] = "";
+
+    for (char *at = process.name; *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != '-')
+            *at = '_';
+    if (number)
+        snprintf(suffix, sizeof suffix, ".%u", number);
+    if (!extension)
+        extension = model + strlen(model);
+    snprintf(path, PATH_MAX, "%.*s.%s-%d%s%s", (int)(extension - model), model, process.name,
+             contact->pid, suffix, extension);
+}
+
+int ct_split_open(struct ct_split *split, const struct ct_contact *contact,
+                  struct ct_recording **recording, struct ct_error *error)
+{
+    struct ct_output_options options = split->options;
+    char path[PATH_MAX];
+    int code = -EEXIST;
+
+    options.path = path;
+    for (unsigned number = 0; code == -EEXIST && number < UINT16_MAX; number++) {
+        name_file(path, split->options.path, contact, number);
+
+        uint64_t hash = ct_hash_bytes(0, path, strlen(path));
+
+        if (ct_table_find(&split->given, hash, 0))
+            ct_error_set(error, 0, "%s has been written already", path);
+        else if (!ct_table_add(&split->given, hash, 0))
+            code = CT_FAIL_MEMORY(error);
+        else
+            code = ct_recording_open(recording, &options, split->max_size, &contact->answer.process,
+                                     error);
+    }
+    return code;
+}

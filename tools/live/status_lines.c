@@ -1,0 +1,141 @@
+#include "live/status_lines.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "cli/progress.h"
+#include "cli/status.h"
+#include "table/human_text.h"
+
+#define SAVE_CURSOR "\0337"
+#define RESTORE_CURSOR "\0338"
+#define SCROLL_ALL SAVE_CURSOR "\033[r" RESTORE_CURSOR
+#define WIPE_BELOW "\033[J"
+#define DOWN_OR_SCROLL "\033D"
+
+static void describe(struct ct_sentence *line, struct ct_member *member, uint64_t elapsed)
+{
+    double rate = (double)(member->events - member->events_shown) * 1e9 / (double)elapsed;
+
+    member->events_shown = member->events;
+    ct_say(line, "%-22s %10s events/s %12s events %7s dropped",
+           ct_contact_label(&member->contact).text, ct_say_count((uint64_t)(rate + 0.5)).text,
+           ct_say_count(member->events).text, ct_say_count(member->dropped).text);
+}
+
+static void put_line(FILE *out, const struct ct_sentence *line, unsigned row, unsigned columns)
+{
+    char safe[CT_PRINTABLE_GROWTH * sizeof line->text];
+    size_t length = (size_t)(ct_put_printable(safe, line->text, line->length) - safe);
+
+    fprintf(out, "\033[%u;1H\033[K%.*s", row, (int)ct_text_fit(safe, length, columns - 1), safe);
+}
+
+static void draw(FILE *out, struct ct_board *board, const struct ct_fleet *fleet,
+                 struct winsize screen, uint64_t elapsed)
+{
+    unsigned rows = (unsigned)CT_MIN(fleet->admitted, screen.ws_row * 2U / 3);
+    unsigned row = screen.ws_row - rows;
+    size_t others = 0;
+    uint64_t others_dropped = 0;
+
+    /* Each time anew, since the screen may have changed its size. */
+    fputs(SCROLL_ALL WIPE_BELOW, out);
+    if ((board->rows = rows) == 0)
+        return;
+    for (unsigned i = 0; i < rows; i++)
+        fputs(DOWN_OR_SCROLL, out);
+    fprintf(out, "\033[%uA" SAVE_CURSOR "\033[1;%ur", rows, row);
+    for (struct ct_member *member = fleet->members; member; member = member->next) {
+        struct ct_sentence line = {0};
+
+        if (!member->sink)
+            continue;
+        describe(&line, member, elapsed);
+        if (rows == fleet->admitted || row + 1 < screen.ws_row) {
+            put_line(out, &line, ++row, screen.ws_col);
+        } else {
+            others++;
+            others_dropped += member->dropped;
+        }
+    }
+    if (others) {
+        struct ct_sentence line = {0};
+
+        ct_say(&line, "and %zu more, with %s dropped", others, ct_say_count(others_dropped).text);
+        put_line(out, &line, screen.ws_row, screen.ws_col);
+    }
+    fputs(RESTORE_CURSOR, out);
+}
+
+/* Ctrl-Z must not leave the shell with part of the screen. */
+static void on_suspend(int number)
+{
+    static const char reset[] = SCROLL_ALL WIPE_BELOW;
+    int saved = errno;
+
+    (void)number;
+    if (write(STDERR_FILENO, reset, sizeof reset - 1) < 0)
+        errno = saved;
+    raise(SIGSTOP);
+    errno = saved;
+}
+
+static void handle_suspend(void (*from)(int), void (*to)(int))
+{
+    struct sigaction present;
+
+    if (sigaction(SIGTSTP, NULL, &present) == 0 && present.sa_handler == from)
+        sigaction(SIGTSTP, &(struct sigaction){.sa_handler = to, .sa_flags = SA_RESTART}, NULL);
+}
+
+/* In one write, so that nobody else's output lands among the lines. */
+static void draw_at_once(struct ct_board *board, const struct ct_fleet *fleet, uint64_t elapsed)
+{
+    struct winsize screen;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+
+    if (!out)
+        return;
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &screen) != 0 || !screen.ws_row || !screen.ws_col)
+        screen = (struct winsize){.ws_row = 24, .ws_col = 80};
+    handle_suspend(SIG_DFL, on_suspend);
+    draw(out, board, fleet, screen, elapsed);
+    if (fclose(out) == 0)
+        fwrite(text, 1, size, stderr);
+    free(text);
+}
+
+void ct_board_show(struct ct_board *board, const struct ct_fleet *fleet)
+{
+    uint64_t now = ct_now();
+    uint64_t elapsed = board->shown_at ? now - board->shown_at : 0;
+
+    if (board->shown_at && elapsed < CT_SECOND)
+        return;
+    board->shown_at = now;
+    if (elapsed && ct_progress_is_watched()) {
+        if (fleet->admitted || board->rows)
+            draw_at_once(board, fleet, elapsed);
+        return;
+    }
+    for (struct ct_member *member = fleet->members; elapsed && member; member = member->next) {
+        struct ct_sentence line = {0};
+
+        describe(&line, member, elapsed);
+        if (member->sink && board->verbose)
+            ct_cli_note("%s", line.text);
+    }
+}
+
+void ct_board_hide(struct ct_board *board)
+{
+    if (board->rows)
+        fputs(SCROLL_ALL WIPE_BELOW, stderr);
+    board->rows = 0;
+    handle_suspend(on_suspend, SIG_DFL);
+}

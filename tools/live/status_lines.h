@@ -1,0 +1,30 @@
+/*
+ * A live line for each process, on stderr. On a terminal the lines stay at the foot of the screen,
+ * and all else scrolls above them: a program that the command has started writes there too.
+ */
+#ifndef CT_LIVE_STATUS_LINES_H
+#define CT_LIVE_STATUS_LINES_H
+
+#include "live/subscriptions.h"
+
+/* clang-format off */
+#define CT_VERBOSE_OPTION(verbose)                                                                 \
+    {.name = "verbose", .letter = 'v', .target = &(verbose),                                       \
+     .help = "tell of each process that joins, and print the live lines even if standard error "   \
+             "is no terminal"}
+/* clang-format on */
+
+/* Set `verbose`, and zero the rest. */
+struct ct_board {
+    bool verbose; /* print the lines even if stderr is no terminal */
+    uint64_t shown_at;
+    unsigned rows; /* that it has taken */
+};
+
+/* Call it often; it draws once a second. */
+void ct_board_show(struct ct_board *board, const struct ct_fleet *fleet);
+
+/* Gives the screen back. */
+void ct_board_hide(struct ct_board *board);
+
+#endif

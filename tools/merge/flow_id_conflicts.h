@@ -1,0 +1,32 @@
+/*
+ * Sinks match a flow's end in its own process first, but they cannot look ahead: an end in another
+ * process takes a flow that its own process was still going to end. The referee reads the merged
+ * markers once to find such flows, and the second time gives each an id that nobody else has.
+ */
+#ifndef CT_MERGE_FLOW_ID_CONFLICTS_H
+#define CT_MERGE_FLOW_ID_CONFLICTS_H
+
+#include "stream/flow_matcher.h"
+
+struct ct_referee {
+    uint64_t *processes; /* by track */
+    size_t track_count;
+    struct ct_table open, taken;   /* by id and process */
+    struct ct_referee_note *notes; /* a ring of changes to `taken` */
+    uint64_t noted, applied;
+    struct ct_table contested; /* by what tells one begin from another */
+    struct ct_table renamed;   /* by id and process, to the new id */
+    struct ct_flows flows;
+};
+
+void ct_referee_init(struct ct_referee *referee);
+void ct_referee_free(struct ct_referee *referee);
+
+/* Both are false if memory is short. Only tracks and markers matter to them. */
+bool ct_referee_watch(struct ct_referee *referee, const struct ct_event *events, size_t count);
+bool ct_referee_settle(struct ct_referee *referee, struct ct_event *events, size_t count);
+
+/* Between the two readings. */
+void ct_referee_stop_watching(struct ct_referee *referee);
+
+#endif

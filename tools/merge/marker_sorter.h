@@ -1,0 +1,35 @@
+/*
+ * A stream's flow markers may be some microseconds out of order, and a flow can cross between
+ * processes in less. This puts them in exact order, and says how much of the stream is settled.
+ */
+#ifndef CT_MERGE_MARKER_SORTER_H
+#define CT_MERGE_MARKER_SORTER_H
+
+#include "base/time.h"
+#include "input/spool.h"
+
+#define CT_DISORDER_MAX CT_MS
+
+/* A zeroed struct is ready. */
+struct ct_order {
+    size_t seen; /* of the spool's events */
+    uint64_t latest_marker;
+    uint64_t settled; /* no earlier marker will come */
+    struct ct_event *aside;
+    size_t aside_capacity;
+};
+
+static inline bool ct_is_marker(const struct ct_event *event)
+{
+    return event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END;
+}
+
+/*
+ * Looks at what has been written to the spool since the last call. Says how many of its first
+ * events can go out, given that no marker before `overdue` is waited for.
+ */
+size_t ct_order_settle(struct ct_order *order, struct ct_spool *spool, uint64_t overdue);
+
+void ct_order_free(struct ct_order *order);
+
+#endif

@@ -1,0 +1,179 @@
+/* The JSON that the page's script draws; page/data.js has its types. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "analysis/explain.h"
+#include "report/report.h"
+#include "rules/rule.h"
+#include "table/cell.h"
+
+#define HISTOGRAM_BINS 60
+#define LANES_MAX 24
+#define EXCERPT_BYTES (110 * CT_KIB)
+
+static void put_text(FILE *out, const char *before, const char *text)
+{
+    fputs(before, out);
+    ct_cell_print(out, ct_text_cell(text), CT_STYLE_JSON, 0);
+}
+
+static void put_number(FILE *out, const char *key, uint64_t value)
+{
+    fprintf(out, ",\"%s\":%" PRIu64, key, value);
+}
+
+static void put_name(FILE *out, const struct ct_series *series)
+{
+    struct ct_sentence name = {0};
+
+    ct_say(&name, "%.*s", CT_SHORT_NAME(series->name));
+    put_text(out, "{\"name\":", name.text);
+}
+
+/* Its bins are even on a logarithmic scale if the values spread widely, and else on a linear one.
+ */
+static void put_histogram(FILE *out, const struct ct_histogram *values)
+{
+    uint64_t bins[HISTOGRAM_BINS] = {0};
+    double low = (double)CT_MAX(values->min, 1);
+    double high = fmax((double)values->max, low * 1.06 + 1); /* no bin is finer than a bucket */
+    bool logarithmic = high > 4 * low;
+
+    for (struct ct_histogram_cursor at = {0}; ct_histogram_next(values, &at);) {
+        double value = fmax((double)at.value, low);
+        double share =
+            logarithmic ? log(value / low) / log(high / low) : (value - low) / (high - low);
+
+        bins[CT_MIN((size_t)(share * HISTOGRAM_BINS), HISTOGRAM_BINS - 1)] += at.count;
+    }
+    fprintf(out, ",\"histogram\":{\"low\":%.0f,\"high\":%.1f,\"logarithmic\":%s,\"bins\":[", low,
+            high, logarithmic ? "true" : "false");
+    for (size_t i = 0; i < HISTOGRAM_BINS; i++)
+        fprintf(out, "%s%" PRIu64, i ? "," : "", bins[i]);
+    fputs("]}", out);
+    put_number(out, "p50", ct_histogram_percentile(values, 50));
+    put_number(out, "p99", ct_histogram_percentile(values, 99));
+    put_number(out, "p999", ct_histogram_percentile(values, 99.9));
+    put_number(out, "max", values->max);
+}
+
+static void put_trend(FILE *out, const struct ct_analysis *analysis, const struct ct_trend *trend)
+{
+    const struct ct_series *series = trend->series;
+    struct ct_sentence where = {0};
+    const char *comma = "";
+
+    if (series->subject == CT_OF_LOOP)
+        ct_say_place(&where, analysis, series->place);
+    else if (series->subject == CT_OF_COUNTER && analysis->several_processes)
+        ct_say_process(&where, series->place);
+    put_name(out, series);
+    put_text(out, ",\"kind\":", ct_subject_name(series->subject));
+    put_text(out, ",\"where\":", where.text);
+    put_number(out, "count", series->values.count);
+    put_number(out, "budget", series->subject == CT_OF_SPAN ? series->span.budget : 0);
+    if (series->subject != CT_OF_COUNTER)
+        put_histogram(out, &series->values);
+    fputs(",\"trend\":[", out);
+    for (size_t i = 0; i < CT_TREND_BINS; i++) {
+        const struct ct_trend_bin *bin = &trend->bins[i];
+        double mean = fmin(fmax(bin->sum / (double)CT_MAX(bin->count, 1), bin->min), bin->max);
+
+        if (bin->count) {
+            fprintf(out, "%s[%zu,%.12g,%.12g,%.12g]", comma, i, bin->min, mean, bin->max);
+            comma = ",";
+        }
+    }
+    fputs("]}", out);
+}
+
+struct lanes {
+    uint32_t places[LANES_MAX];
+    size_t count;
+};
+
+/* LANES_MAX if there is no room for one more. */
+static size_t lane_of(struct lanes *lanes, uint32_t place)
+{
+    size_t lane = 0;
+
+    while (lane < lanes->count && lanes->places[lane] != place)
+        lane++;
+    if (lane == lanes->count && lane < LANES_MAX)
+        lanes->places[lanes->count++] = place;
+    return lane;
+}
+
+/* Times count from the case's start, which keeps them exact in a script's numbers. */
+static size_t put_items(FILE *out, const struct ct_excerpt *excerpt, struct lanes *lanes)
+{
+    size_t bytes = 0, count = 0;
+
+    for (size_t i = 0; i < excerpt->count && bytes < EXCERPT_BYTES; i++) {
+        const struct ct_item *item = &excerpt->items[i];
+        size_t lane = lane_of(lanes, item->place);
+        struct ct_buffer name = {0};
+
+        if (lane < LANES_MAX && ct_cell_format(&name, ct_text_cell(item->name), CT_STYLE_JSON, 0))
+            bytes += (unsigned)fprintf(
+                out,
+                "%s[\"%s\",%s,%zu,%" PRIu32 ",%" PRId64 ",%" PRIu64 ",%d,%" PRIu64 ",%" PRIu64 "]",
+                count++ ? "," : "", item->kind, name.data, lane, item->depth,
+                (int64_t)(item->start - excerpt->focus->start), item->end - item->start, item->cut,
+                item->flow, item->flow_age);
+        ct_buffer_free(&name);
+    }
+    return count;
+}
+
+static void put_excerpt(FILE *out, const struct ct_analysis *analysis,
+                        const struct ct_excerpt *excerpt)
+{
+    const struct ct_case *focus = excerpt->focus;
+    struct ct_sentence what = {0}, why = {0};
+    struct lanes lanes = {{focus->place->number}, 1};
+
+    ct_say_whole_case(&what, analysis, excerpt->span, focus, NULL);
+    ct_say_reason(&why, excerpt->span, focus);
+    put_name(out, excerpt->span);
+    put_text(out, ",\"what\":", what.text);
+    put_text(out, ",\"why\":", why.text);
+    put_number(out, "start", focus->start - CT_MIN(analysis->origin, focus->start));
+    put_number(out, "duration", focus->duration);
+    put_number(out, "budget", focus->budget);
+    put_number(out, "before", focus->start - excerpt->from);
+    put_number(out, "after", excerpt->to - focus->start - focus->duration);
+    fputs(",\"items\":[", out);
+
+    size_t shown = put_items(out, excerpt, &lanes);
+
+    fputs("]", out);
+    put_number(out, "omitted", excerpt->seen - shown);
+    for (size_t i = 0; i < lanes.count; i++) {
+        struct ct_sentence name = {0};
+
+        ct_say_place(&name, analysis, analysis->places[lanes.places[i] - 1]);
+        put_text(out, i ? "," : ",\"lanes\":[", name.text);
+    }
+    fputs("]}", out);
+}
+
+void ct_report_write_data(FILE *out, const struct ct_report *report)
+{
+    const struct ct_analysis *analysis = report->analysis;
+
+    fprintf(out, "{\"bins\":%d", CT_TREND_BINS);
+    put_number(out, "start", analysis->start - analysis->origin);
+    put_number(out, "end", analysis->end - analysis->origin);
+    fputs(",\n\"series\":[", out);
+    for (size_t i = 0; i < report->trend_count; i++) {
+        fputs(i ? ",\n" : "\n", out);
+        put_trend(out, analysis, &report->trends[i]);
+    }
+    fputs("],\n\"excerpts\":[", out);
+    for (size_t i = 0; i < report->excerpt_count; i++) {
+        fputs(i ? ",\n" : "\n", out);
+        put_excerpt(out, analysis, &report->excerpts[i]);
+    }
+    fputs("]}", out);
+}

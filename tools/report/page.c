@@ -1,0 +1,79 @@
+/* The page itself. Its verdict and tables are plain HTML, and only the charts need the script. */
+#include "analysis/explain.h"
+#include "analysis/sections.h"
+#include "report/report.h"
+
+#define TABLE_ROWS 100
+
+/* The build turns the files of page/ into these lists of bytes. */
+static const unsigned char style[] = {
+#include "style.inc"
+};
+static const unsigned char script[] = {
+#include "script.inc"
+};
+
+static void put_head(FILE *out, const struct ct_analysis *analysis, const char *title)
+{
+    struct ct_sentence extent = {0};
+
+    fputs("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
+          "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
+          "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
+          "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>",
+          out);
+    ct_cell_print(out, ct_text_cell(title), CT_STYLE_HTML, 0);
+    fputs(": cactus-trace report</title>\n<style>\n", out);
+    fwrite(style, 1, sizeof style, out);
+    fputs("</style></head><body>\n<header><h1>", out);
+    ct_cell_print(out, ct_text_cell(title), CT_STYLE_HTML, 0);
+    fputs("</h1><p>", out);
+    ct_say_extent(&extent, analysis);
+    ct_cell_print(out, ct_text_cell(extent.text), CT_STYLE_HTML, 0);
+    fputs("</p></header>\n<main>\n", out);
+}
+
+static int put_table(FILE *out, const struct ct_analysis *analysis,
+                     const struct ct_section *section, struct ct_error *error)
+{
+    struct ct_grid grid = {.out = out, .style = CT_STYLE_HTML};
+    struct ct_rows rows;
+    int code = ct_section_rows(section, analysis, &rows, error);
+    size_t rest = rows.count - CT_MIN(rows.count, TABLE_ROWS);
+
+    rows.count -= rest;
+    if (rows.count) {
+        fprintf(out, "<section id=table-%s><h2>%s</h2><div class='card table'>\n", section->key,
+                section->title);
+        code = ct_section_print(section, analysis, rows, &grid, error);
+        if (rest)
+            fprintf(out, "<p class=note>And %s more, which <code>stats --top 0</code> lists.</p>",
+                    ct_say_count(rest).text);
+        fputs("</div></section>\n", out);
+    }
+    ct_free(rows.series);
+    return code;
+}
+
+int ct_report_write(FILE *out, const struct ct_report *report, const char *title,
+                    struct ct_error *error)
+{
+    int code = 0;
+
+    put_head(out, report->analysis, title);
+    ct_report_write_verdict(out, report);
+    fputs(
+        "<div id=charts><noscript><p class=note>The charts need JavaScript.</p></noscript></div>\n",
+        out);
+    for (size_t i = 0; i < CT_SECTION_COUNT && code == 0; i++)
+        code = put_table(out, report->analysis, &ct_sections[i], error);
+    fputs("</main>\n<footer>Times count from the trace's start. Percentiles are within 0.1%. "
+          "Jitter is the standard deviation of a period.</footer>\n"
+          "<script id=data type=application/json>",
+          out);
+    ct_report_write_data(out, report);
+    fputs("</script>\n<script>\n", out);
+    fwrite(script, 1, sizeof script, out);
+    fputs("</script></body></html>\n", out);
+    return code;
+}

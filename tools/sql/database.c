@@ -1,0 +1,135 @@
+#include "sql/database.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/histogram.h"
+#include "base/alloc.h"
+
+struct sample {
+    long double *values; /* wide enough for integers and reals alike */
+    size_t count, capacity;
+    double percent;
+    bool any_real;
+};
+
+struct moments {
+    double count, mean, squares;
+};
+
+/* Whether the value counts: like SQL's own aggregates, these pass over NULL. */
+static bool is_a_number(sqlite3_context *context, sqlite3_value *value)
+{
+    int type = sqlite3_value_numeric_type(value);
+
+    if (type == SQLITE_TEXT || type == SQLITE_BLOB)
+        sqlite3_result_error(context, "percentile(), median() and stddev() take numbers", -1);
+    return type == SQLITE_INTEGER || type == SQLITE_FLOAT;
+}
+
+static void percentile_step(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    struct sample *sample = sqlite3_aggregate_context(context, sizeof *sample);
+    double percent = count == 1                           ? 50
+                     : is_a_number(context, arguments[1]) ? sqlite3_value_double(arguments[1])
+                                                          : -1;
+
+    if (!sample || !CT_RESERVE(sample->values, sample->capacity, sample->count + 1)) {
+        sqlite3_result_error_nomem(context);
+    } else if (percent < 0 || percent > 100 || (sample->count && percent != sample->percent)) {
+        sqlite3_result_error(context, "percentile(X, P) takes one P, from 0 to 100", -1);
+    } else if (is_a_number(context, arguments[0])) {
+        bool real = sqlite3_value_type(arguments[0]) == SQLITE_FLOAT;
+
+        sample->percent = percent;
+        sample->any_real |= real;
+        sample->values[sample->count++] = real ? (long double)sqlite3_value_double(arguments[0])
+                                               : (long double)sqlite3_value_int64(arguments[0]);
+    }
+}
+
+static int by_value(const void *left, const void *right)
+{
+    long double a = *(const long double *)left, b = *(const long double *)right;
+
+    return (a > b) - (a < b);
+}
+
+static void percentile_final(sqlite3_context *context)
+{
+    struct sample *sample = sqlite3_aggregate_context(context, 0);
+
+    if (sample && sample->count) {
+        qsort(sample->values, sample->count, sizeof *sample->values, by_value);
+
+        long double value = sample->values[ct_nearest_rank(sample->count, sample->percent) - 1];
+
+        if (sample->any_real)
+            sqlite3_result_double(context, (double)value);
+        else
+            sqlite3_result_int64(context, (sqlite3_int64)value);
+    }
+    if (sample)
+        ct_free(sample->values);
+}
+
+/* Welford's method, which stays precise where the values are large and close together. */
+static void stddev_step(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    struct moments *moments = sqlite3_aggregate_context(context, sizeof *moments);
+
+    (void)count;
+    if (!moments) {
+        sqlite3_result_error_nomem(context);
+    } else if (is_a_number(context, arguments[0])) {
+        double value = sqlite3_value_double(arguments[0]);
+        double before = value - moments->mean;
+
+        moments->mean += before / ++moments->count;
+        moments->squares += before * (value - moments->mean);
+    }
+}
+
+static void stddev_final(sqlite3_context *context)
+{
+    const struct moments *moments = sqlite3_aggregate_context(context, 0);
+
+    if (moments && moments->count > 0)
+        sqlite3_result_double(context, sqrt(moments->squares / moments->count));
+}
+
+static int add_functions(sqlite3 *database)
+{
+    static const struct {
+        const char *name;
+        int arguments;
+        void (*step)(sqlite3_context *, int, sqlite3_value **);
+        void (*final)(sqlite3_context *);
+    } functions[] = {
+        {"percentile", 2, percentile_step, percentile_final},
+        {"median", 1, percentile_step, percentile_final},
+        {"stddev", 1, stddev_step, stddev_final},
+    };
+    int result = SQLITE_OK;
+
+    for (size_t i = 0; i < CT_COUNT(functions) && result == SQLITE_OK; i++)
+        result = sqlite3_create_function(database, functions[i].name, functions[i].arguments,
+                                         SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS,
+                                         NULL, NULL, functions[i].step, functions[i].final);
+    return result;
+}
+
+int ct_sqlite_open(sqlite3 **database, const char *path, int flags)
+{
+    /* SQLite would give a meaning to names such as ":memory:" and "file:x?mode=rwc". */
+    char *name = sqlite3_mprintf("%s%s", path && *path != '/' ? "./" : "", path ? path : "");
+    int result =
+        name ? sqlite3_open_v2(name, database, flags | SQLITE_OPEN_NOMUTEX, NULL) : SQLITE_NOMEM;
+
+    sqlite3_free(name);
+    if (result != SQLITE_OK)
+        return result;
+    /* The file may be anyone's: its views and triggers get no function with side effects. */
+    sqlite3_db_config(*database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    return add_functions(*database);
+}

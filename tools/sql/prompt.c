@@ -1,0 +1,116 @@
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/parse.h"
+#include "cli/status.h"
+#include "sql/query.h"
+
+#define HELP                                                                                       \
+    "End each statement with a semicolon. Times are in nanoseconds.\n"                             \
+    "  .tables  the tables\n"                                                                      \
+    "  .schema  their columns\n"                                                                   \
+    "  .quit    leave, as does Ctrl-D\n"
+
+struct prompt {
+    sqlite3 *database;
+    enum ct_style style;
+    bool interactive, failed, done;
+    struct ct_buffer pending; /* the statement so far, with a NUL after it */
+};
+
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int number)
+{
+    (void)number;
+    interrupted = 1;
+}
+
+static int is_interrupted(void *context)
+{
+    (void)context;
+    return interrupted;
+}
+
+static void run(struct prompt *prompt, const char *sql)
+{
+    struct ct_error error;
+
+    if (ct_query_run(prompt->database, sql, prompt->style, &error)) {
+        fflush(stdout);
+        ct_cli_fail("%s", error.text);
+        prompt->failed = true;
+    }
+    fflush(stdout);
+    prompt->pending.length = 0;
+}
+
+static void obey(struct prompt *prompt, const char *line)
+{
+    struct ct_word rest = ct_word(line);
+    struct ct_word word = ct_word_split(&rest, ';');
+
+    if (ct_word_is(word, ".quit") || ct_word_is(word, ".exit") || ct_word_is(word, ".q")) {
+        prompt->done = true;
+    } else if (ct_word_is(word, ".help")) {
+        fputs(HELP, stdout);
+    } else if (ct_word_is(word, ".tables") || ct_word_is(word, ".schema")) {
+        run(prompt, line);
+    } else {
+        ct_cli_fail("unknown command '%.*s'; .help lists them", CT_WORD_FORMAT(word));
+        prompt->failed = true;
+    }
+}
+
+static void take_line(struct prompt *prompt, const char *line)
+{
+    struct ct_word word = ct_word(line);
+
+    if (prompt->pending.length == 0 && (word.length == 0 || strncmp(word.text, "--", 2) == 0))
+        return;
+    if (prompt->pending.length == 0 && *word.text == '.') {
+        obey(prompt, line);
+    } else if (!ct_buffer_add(&prompt->pending, line, strlen(line))) {
+        ct_cli_fail("out of memory");
+        prompt->failed = prompt->done = true;
+    } else {
+        prompt->pending.data[prompt->pending.length] = '\0';
+        if (sqlite3_complete(prompt->pending.data))
+            run(prompt, prompt->pending.data);
+    }
+}
+
+int ct_query_prompt(sqlite3 *database, enum ct_style style)
+{
+    struct prompt prompt = {.database = database, .style = style, .interactive = isatty(0)};
+    char *line = NULL;
+    size_t capacity = 0;
+
+    if (prompt.interactive) {
+        /* Ctrl-C gives up a statement, rather than a trace that took long to load. */
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
+        sqlite3_progress_handler(database, 10000, is_interrupted, NULL);
+        fputs(HELP, stderr);
+    }
+    while (!prompt.done && !ferror(stdout)) {
+        interrupted = 0;
+        if (prompt.interactive)
+            fputs(prompt.pending.length ? "...> " : "sql> ", stderr);
+        if (getline(&line, &capacity, stdin) >= 0) {
+            take_line(&prompt, line);
+        } else {
+            fputs(prompt.interactive ? "\n" : "", stderr);
+            prompt.done = !interrupted;
+            prompt.pending.length *= !interrupted;
+            clearerr(stdin);
+        }
+        if (interrupted)
+            clearerr(stdout);
+    }
+    if (prompt.pending.length)
+        run(&prompt, prompt.pending.data);
+    free(line);
+    ct_buffer_free(&prompt.pending);
+    return prompt.failed && !prompt.interactive ? CT_EXIT_FAILED : CT_EXIT_OK;
+}

@@ -1,0 +1,125 @@
+#include "sql/query.h"
+
+#include "base/parse.h"
+
+static int fail(sqlite3 *database, struct ct_error *error)
+{
+    const char *message = sqlite3_errmsg(database);
+    bool unknown = strstr(message, "no such table") || strstr(message, "no such column");
+
+    return CT_FAIL(error, EINVAL, "%s%s", message,
+                   unknown ? "; the query .schema lists the tables and their columns" : "");
+}
+
+static void free_titles(char **titles, int count)
+{
+    for (int i = 0; titles && i < count; i++)
+        sqlite3_free(titles[i]);
+    ct_free(titles);
+}
+
+/* A join may give two columns one name, and JSON's readers would keep only one. */
+static char **titles_of(sqlite3_stmt *statement, int count)
+{
+    char **titles = ct_alloc((size_t)count * sizeof *titles);
+
+    for (int i = 0; titles && i < count; i++) {
+        const char *name = sqlite3_column_name(statement, i);
+        int nth = 1;
+
+        for (int k = 0; name && k < i; k++)
+            nth += strcmp(sqlite3_column_name(statement, k), name) == 0;
+        titles[i] = nth > 1 ? sqlite3_mprintf("%s:%d", name, nth) : sqlite3_mprintf("%s", name);
+        if (!titles[i]) {
+            free_titles(titles, count);
+            return NULL;
+        }
+    }
+    return titles;
+}
+
+static struct ct_cell cell_of(sqlite3_stmt *statement, int column)
+{
+    int type = sqlite3_column_type(statement, column);
+
+    if (type == SQLITE_INTEGER)
+        return CT_SIGNED(sqlite3_column_int64(statement, column));
+    if (type == SQLITE_FLOAT)
+        return CT_FRACTIONAL(REAL, sqlite3_column_double(statement, column));
+
+    const char *text = (const char *)sqlite3_column_text(statement, column);
+
+    return text ? ct_bytes_cell(text, (size_t)sqlite3_column_bytes(statement, column)) : CT_NONE;
+}
+
+static int print_rows(sqlite3_stmt *statement, enum ct_style style, struct ct_error *error)
+{
+    struct ct_grid grid = {.out = stdout, .style = style};
+    int count = sqlite3_column_count(statement);
+    char **titles = titles_of(statement, count);
+    int result;
+
+    if (!titles)
+        return CT_FAIL_MEMORY(error);
+    for (int i = 0; i < count; i++)
+        ct_grid_put(&grid, titles[i], titles[i], CT_NONE);
+    ct_grid_drop_row(&grid);
+    result = sqlite3_step(statement);
+    if (result != SQLITE_ROW && result != SQLITE_DONE)
+        count = 0; /* not even headings, which would pass for an empty answer */
+    for (; result == SQLITE_ROW && !ferror(stdout); result = sqlite3_step(statement)) {
+        for (int i = 0; i < count; i++)
+            ct_grid_put(&grid, titles[i], titles[i], cell_of(statement, i));
+        ct_grid_end_row(&grid);
+    }
+
+    int code = count ? ct_grid_finish(&grid, error) : 0;
+
+    ct_grid_free(&grid);
+    fputs(count && style == CT_STYLE_JSON ? "\n" : "", stdout);
+    free_titles(titles, sqlite3_column_count(statement));
+    return result == SQLITE_ROW || result == SQLITE_DONE
+               ? code
+               : fail(sqlite3_db_handle(statement), error);
+}
+
+/* The two of the sqlite3 shell's commands that everybody tries. */
+static const char *expand(const char *sql)
+{
+    struct ct_word word = ct_word(sql);
+
+    word.length -= word.length && word.text[word.length - 1] == ';';
+    if (ct_word_is(word, ".tables"))
+        return "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')";
+    if (ct_word_is(word, ".schema"))
+        return "SELECT t.name AS 'table', group_concat(c.name, ', ') AS columns "
+               "FROM sqlite_master t, pragma_table_info(t.name) c "
+               "WHERE t.type IN ('table', 'view') GROUP BY t.rowid";
+    return sql;
+}
+
+int ct_query_check(sqlite3 *database, const char *sql, struct ct_error *error)
+{
+    sqlite3_stmt *statement = NULL;
+    int result = sqlite3_prepare_v2(database, expand(sql), -1, &statement, NULL);
+    int code = result == SQLITE_OK ? 0 : fail(database, error);
+
+    sqlite3_finalize(statement);
+    return code;
+}
+
+int ct_query_run(sqlite3 *database, const char *sql, enum ct_style style, struct ct_error *error)
+{
+    int code = 0;
+
+    for (sql = expand(sql); *sql && code == 0;) {
+        sqlite3_stmt *statement = NULL;
+
+        if (sqlite3_prepare_v2(database, sql, -1, &statement, &sql) != SQLITE_OK)
+            return fail(database, error);
+        if (statement)
+            code = print_rows(statement, style, error);
+        sqlite3_finalize(statement);
+    }
+    return code;
+}

@@ -1,0 +1,383 @@
+#include "sql/sink.h"
+
+#include "analysis/lane_name.h"
+#include "sql/database.h"
+#include "sql/writer.h"
+#include "stream/flow_matcher.h"
+#include "stream/site.h"
+#include "stream/stream_state.h"
+
+#define ROW(store, relation, ...) CT_SQL_ROW(&(store)->writer, CT_SQL_##relation, __VA_ARGS__)
+#define NUMBER(value) CT_WHOLE(INTEGER, (uint64_t)(value))
+#define NUMBER_IF(known, value) ct_cell_if(known, NUMBER(value))
+#define WHERE(info) CT_SIGNED((info)->process.pid), CT_SIGNED((info)->tid)
+#define INSIDE(at) WHERE((at)->info), NUMBER_IF((at)->span_id, (at)->span_id)
+
+/* What the scene does not keep of an open span. */
+struct open_span {
+    uint64_t id, inner;
+};
+
+struct stack {
+    struct open_span *open;
+    size_t capacity;
+    int32_t owner; /* for a scheduler lane: the id of its thread, once known */
+};
+
+struct store {
+    struct ct_sink sink;
+    bool owns_database;
+    uint64_t start, span_count;
+    struct ct_scene scene;
+    struct stack *stacks; /* by track */
+    size_t stack_capacity;
+    bool *sites_written;
+    size_t site_capacity;
+    struct ct_flows flows;
+    struct ct_sql_writer writer;
+};
+
+/* Where an event happened. */
+struct spot {
+    const struct ct_track *info;
+    uint64_t span_id; /* 0 outside any span */
+};
+
+static struct store *store_of(struct ct_sink *sink)
+{
+    return CT_CONTAINER(sink, struct store, sink);
+}
+
+static bool stored(struct store *store, bool enough_memory)
+{
+    if (!enough_memory && !store->writer.failure)
+        store->writer.failure = CT_FAIL_MEMORY(&store->writer.error);
+    return enough_memory;
+}
+
+static struct ct_cell text_or_null(const char *text)
+{
+    return ct_cell_if(*text, ct_text_cell(text));
+}
+
+static struct ct_cell text_of(const struct ct_event *event)
+{
+    return ct_bytes_cell(event->length ? event->value.text : "", event->length);
+}
+
+static struct ct_cell site_name(uint32_t site)
+{
+    return ct_text_cell(ct_site(site)->name);
+}
+
+static struct ct_cell name_of(const struct ct_event *event)
+{
+    return event->flags & CT_TEXT ? text_of(event) : site_name(event->site);
+}
+
+static struct ct_cell value_of(const struct ct_event *event)
+{
+    if (event->flags & CT_TEXT)
+        return text_of(event);
+    if (event->flags & CT_UNSIGNED) /* beyond SQLite's integers */
+        return CT_FRACTIONAL(REAL, (double)event->value.id);
+    return event->flags & CT_REAL ? CT_FRACTIONAL(REAL, event->value.real)
+                                  : CT_SIGNED(event->value.integer);
+}
+
+static struct ct_cell site_id(struct store *store, uint32_t number)
+{
+    const struct ct_site *site = ct_site(number);
+
+    if (!stored(store, CT_RESERVE(store->sites_written, store->site_capacity, number + 1)))
+        return CT_NONE;
+    if (!store->sites_written[number])
+        ROW(store, SITE, NUMBER(number), ct_text_cell(site->name), text_or_null(site->category),
+            text_or_null(site->file), NUMBER_IF(site->line, site->line),
+            text_or_null(site->function));
+    store->sites_written[number] = true;
+    return NUMBER(number);
+}
+
+static void put_track(struct store *store, const struct ct_event *event)
+{
+    static const char *const kinds[CT_TRACK_KIND_COUNT] = {"thread", "fiber", "range", "off_cpu"};
+    const struct ct_track *info = event->value.payload;
+    const struct ct_process *process = &info->process;
+
+    if (!stored(store, CT_RESERVE(store->stacks, store->stack_capacity, event->track + 1)))
+        return;
+    if (!ct_scene_track(&store->scene, event->track))
+        store->stacks[event->track].owner = info->tid;
+    ROW(store, PROCESS, CT_SIGNED(process->pid), text_or_null(process->name),
+        text_or_null(process->host), NUMBER_IF(process->wall_offset, process->wall_offset));
+    ROW(store, THREAD, WHERE(info), text_or_null(info->name),
+        ct_text_cell(kinds[info->kind % CT_TRACK_KIND_COUNT]));
+}
+
+static void put_span(struct store *store, const struct ct_scene_track *track,
+                     const struct ct_event *end)
+{
+    size_t depth = track->depth - 1;
+    const struct ct_event *begin = &track->open[depth];
+    struct open_span *span = &store->stacks[end->track].open[depth];
+    uint64_t duration = end->time - begin->time;
+
+    if (depth)
+        span[-1].inner += duration;
+    ROW(store, SPAN, NUMBER(span->id), depth ? NUMBER(span[-1].id) : CT_NONE, name_of(begin),
+        NUMBER(begin->time), NUMBER(duration), WHERE(&track->info), NUMBER(duration - span->inner),
+        NUMBER(depth), NUMBER(((begin->flags | end->flags) & CT_CUT) != 0),
+        NUMBER_IF(begin->flags & CT_BUDGET, begin->value.id),
+        NUMBER_IF(begin->flags & CT_ID, begin->value.id), site_id(store, begin->site));
+}
+
+/* The lane's own id, unless just one thread has its name. */
+static int32_t owner_by_name(const struct ct_scene *scene, const struct ct_track *lane)
+{
+    int32_t owner = lane->tid;
+    size_t found = 0;
+
+    for (size_t i = 0; i < scene->count; i++) {
+        const struct ct_track *info = &scene->tracks[i].info;
+
+        if (scene->tracks[i].live && info->process.key == lane->process.key &&
+            ct_lane_is_named_after(lane->name, info->name))
+            owner = found++ ? lane->tid : info->tid;
+    }
+    return owner;
+}
+
+static void put_gap(struct store *store, const struct ct_scene_track *lane,
+                    const struct ct_event *event)
+{
+    const struct ct_scene_track *thread = ct_scene_track(&store->scene, event->thread);
+    struct stack *stack = &store->stacks[event->track];
+
+    if (thread && thread != lane)
+        stack->owner = thread->info.tid;
+    else if (stack->owner == lane->info.tid)
+        stack->owner = owner_by_name(&store->scene, &lane->info);
+    if (event->kind != CT_END || lane->depth == 0)
+        return;
+
+    const struct ct_event *begin = &lane->open[lane->depth - 1];
+
+    ROW(store, OFF_CPU, name_of(begin), NUMBER(begin->time), NUMBER(event->time - begin->time),
+        CT_SIGNED(lane->info.process.pid), CT_SIGNED(stack->owner));
+}
+
+static void put_flow(struct store *store, const struct ct_flow *flow, bool finished)
+{
+    ROW(store, FLOW, NUMBER(flow->serial), site_name(flow->site), NUMBER(flow->begin_time),
+        NUMBER_IF(finished, flow->last_time - flow->begin_time), NUMBER(flow->id));
+}
+
+static void put_unfinished_flow(const struct ct_flow *flow, void *store)
+{
+    put_flow(store, flow, false);
+}
+
+static void put_marker(struct store *store, const struct spot *at, const struct ct_event *event)
+{
+    static const char *const roles[] = {"begin", "step", "end"};
+    const struct ct_flow *flow = ct_flows_match(&store->flows, event, at->info->process.key);
+
+    ROW(store, FLOW_MARKER, flow ? NUMBER(flow->serial) : CT_NONE,
+        ct_text_cell(roles[event->kind - CT_FLOW_BEGIN]), site_name(event->site),
+        NUMBER(event->time), NUMBER(event->value.id), INSIDE(at));
+    if (flow && event->kind == CT_FLOW_END)
+        put_flow(store, flow, true);
+}
+
+/* An overrun may be noticed while one of its span's children is open. */
+static void put_overrun(struct store *store, const struct ct_scene_track *track, struct spot at,
+                        const struct ct_event *event)
+{
+    const struct ct_overrun *overrun = event->value.payload;
+    bool cause = overrun->flags & CT_HAS_CAUSE;
+
+    for (size_t depth = 0; depth < track->depth; depth++)
+        if (ct_site(track->open[depth].site)->name_site == ct_site(event->site)->name_site)
+            at.span_id = store->stacks[event->track].open[depth].id;
+    ROW(store, OVERRUN, site_name(event->site), NUMBER(event->time), NUMBER(overrun->budget),
+        NUMBER(overrun->elapsed), NUMBER((overrun->flags & CT_STILL_OPEN) != 0),
+        NUMBER_IF(cause, overrun->preempted), NUMBER_IF(cause, overrun->blocked),
+        NUMBER_IF(cause, overrun->page_faults), INSIDE(&at));
+}
+
+static void put_moment(struct store *store, const struct ct_scene_track *track,
+                       const struct ct_event *event)
+{
+    const struct open_span *open = store->stacks[event->track].open;
+    const struct spot at = {&track->info, track->depth ? open[track->depth - 1].id : 0};
+    const struct ct_loss *loss = event->value.payload;
+    struct ct_cell time = NUMBER(event->time);
+
+    switch (event->kind) {
+    case CT_ARG:
+        ROW(store, ARG, NUMBER(at.span_id), site_name(event->site), value_of(event));
+        break;
+    case CT_COUNTER:
+        ROW(store, COUNTER, site_name(event->site), time, value_of(event), INSIDE(&at));
+        break;
+    case CT_INSTANT:
+        ROW(store, INSTANT, name_of(event), time, site_id(store, event->site), INSIDE(&at));
+        break;
+    case CT_FRAME:
+        ROW(store, FRAME, site_name(event->site), time, INSIDE(&at));
+        break;
+    case CT_FLOW_BEGIN:
+    case CT_FLOW_STEP:
+    case CT_FLOW_END:
+        put_marker(store, &at, event);
+        break;
+    case CT_LOG:
+        ROW(store, LOG, time, ct_text_cell(ct_level_name(event->flags)), text_of(event),
+            site_id(store, event->site), INSIDE(&at));
+        break;
+    case CT_DROPPED:
+        ROW(store, DROPPED, time, NUMBER(loss->spans), NUMBER(loss->events), INSIDE(&at));
+        break;
+    case CT_OVERRUN:
+        put_overrun(store, track, at, event);
+        break;
+    case CT_SNAPSHOT:
+        ROW(store, SNAPSHOT, time, text_of(event), INSIDE(&at));
+        break;
+    default:
+        break;
+    }
+}
+
+static void put_event(struct store *store, const struct ct_event *event)
+{
+    const struct ct_scene_track *track = ct_scene_track(&store->scene, event->track);
+
+    if (event->kind == CT_TRACK) {
+        put_track(store, event);
+    } else if (!track || event->kind == CT_PROGRESS) {
+        return;
+    } else if (event->kind != CT_BEGIN && event->kind != CT_END) {
+        put_moment(store, track, event);
+    } else if (track->info.kind == CT_SCHED_LANE) {
+        put_gap(store, track, event);
+    } else if (event->kind == CT_END && track->depth) {
+        put_span(store, track, event);
+    }
+    if (event->kind == CT_BEGIN) {
+        struct stack *stack = &store->stacks[event->track];
+
+        if (stored(store, CT_RESERVE(stack->open, stack->capacity, track->depth + 1)))
+            stack->open[track->depth] = (struct open_span){.id = ++store->span_count};
+    }
+    if (!ct_scene_apply(&store->scene, event))
+        stored(store, event->kind != CT_BEGIN && event->kind != CT_TRACK);
+}
+
+static int outcome(const struct store *store, struct ct_error *error)
+{
+    if (store->writer.failure)
+        *error = store->writer.error;
+    return store->writer.failure;
+}
+
+static int store_start(struct ct_sink *sink, const struct ct_window *window, struct ct_error *error)
+{
+    struct store *store = store_of(sink);
+
+    store->start = window->time;
+    ct_sql_execute(&store->writer, "BEGIN");
+    return outcome(store, error);
+}
+
+static int store_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                       struct ct_error *error)
+{
+    struct store *store = store_of(sink);
+
+    for (size_t i = 0; i < count && !store->writer.failure; i++)
+        put_event(store, &events[i]);
+    return outcome(store, error);
+}
+
+static int store_flush(struct ct_sink *sink, struct ct_error *error)
+{
+    return outcome(store_of(sink), error);
+}
+
+static int store_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
+{
+    struct store *store = store_of(sink);
+
+    ct_flows_clear(&store->flows);
+    ROW(store, TRACE, NUMBER(store->start), NUMBER(time));
+    ct_sql_flush(&store->writer);
+    ct_sql_execute(&store->writer, ct_schema_indexes);
+    ct_sql_execute(&store->writer, "COMMIT");
+    return outcome(store, error);
+}
+
+static void store_close(struct ct_sink *sink)
+{
+    struct store *store = store_of(sink);
+
+    ct_sql_writer_free(&store->writer);
+    if (store->owns_database)
+        sqlite3_close(store->writer.database);
+    for (size_t i = 0; i < store->stack_capacity; i++)
+        ct_free(store->stacks[i].open);
+    ct_free(store->stacks);
+    ct_free(store->sites_written);
+    ct_scene_free(&store->scene);
+    ct_flows_free(&store->flows);
+    ct_free(store);
+}
+
+struct ct_sink *ct_sqlite_sink_into(sqlite3 *database)
+{
+    static const struct ct_sink_calls calls = {
+        .start = store_start,
+        .write = store_write,
+        .flush = store_flush,
+        .stop = store_stop,
+        .close = store_close,
+    };
+    struct store *store = ct_alloc(sizeof *store);
+
+    if (!store)
+        return NULL;
+    store->sink.calls = &calls;
+    store->writer.database = database;
+    ct_flows_init(&store->flows);
+    store->flows.abandoned = put_unfinished_flow;
+    store->flows.context = store;
+
+    /* A database that fails half way is thrown away, so it needs no journal. */
+    ct_sql_execute(&store->writer, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                                   "PRAGMA cache_size = -65536");
+    for (size_t i = 0; i < CT_SQL_COUNT; i++) {
+        char *sql =
+            sqlite3_mprintf("CREATE TABLE %s (%s)", ct_schema[i].name, ct_schema[i].columns);
+
+        ct_sql_execute(&store->writer, sql);
+        sqlite3_free(sql);
+    }
+    return &store->sink;
+}
+
+struct ct_sink *ct_sqlite_sink(const char *path)
+{
+    sqlite3 *database = NULL;
+
+    /* A failure to open it comes up again at the first statement, and is told at the start. */
+    ct_sqlite_open(&database, path, SQLITE_OPEN_READWRITE);
+
+    struct ct_sink *sink = database ? ct_sqlite_sink_into(database) : NULL;
+
+    if (sink)
+        store_of(sink)->owns_database = true;
+    else
+        sqlite3_close(database);
+    return sink;
+}

@@ -1,0 +1,121 @@
+#include "sql/writer.h"
+
+#define BATCH_ROWS 64
+
+static void check(struct ct_sql_writer *writer, int result)
+{
+    if (result == SQLITE_OK || result == SQLITE_DONE || writer->failure)
+        return;
+
+    int cause = result == SQLITE_IOERR ? sqlite3_system_errno(writer->database) : 0;
+
+    ct_error_set(&writer->error, cause, "cannot write the database: %s",
+                 result == SQLITE_NOMEM ? "out of memory" : sqlite3_errmsg(writer->database));
+    writer->failure = -EIO;
+}
+
+void ct_sql_execute(struct ct_sql_writer *writer, const char *statements)
+{
+    if (!writer->failure)
+        check(writer, statements ? sqlite3_exec(writer->database, statements, NULL, NULL, NULL)
+                                 : SQLITE_NOMEM);
+}
+
+static sqlite3_stmt *prepare(struct ct_sql_writer *writer, enum ct_relation relation)
+{
+    const struct ct_sql_rows *rows = &writer->rows[relation];
+    sqlite3_str *sql = sqlite3_str_new(writer->database);
+    sqlite3_stmt *statement = NULL;
+
+    sqlite3_str_appendf(sql, "INSERT OR REPLACE INTO %s VALUES ", ct_schema[relation].name);
+    for (size_t i = 0; i < rows->count; i++)
+        sqlite3_str_appendall(sql, i == 0 ? "(?" : i % rows->columns ? ",?" : "),(?");
+    sqlite3_str_appendall(sql, ")");
+
+    char *text = sqlite3_str_finish(sql);
+
+    check(writer,
+          text ? sqlite3_prepare_v2(writer->database, text, -1, &statement, NULL) : SQLITE_NOMEM);
+    sqlite3_free(text);
+    return statement;
+}
+
+static void bind(sqlite3_stmt *statement, int index, const struct ct_cell *cell, const char *text)
+{
+    if (cell->kind == CT_CELL_NONE)
+        sqlite3_bind_null(statement, index);
+    else if (cell->kind == CT_CELL_TEXT)
+        sqlite3_bind_text(statement, index, text + cell->whole, (int)cell->length, SQLITE_STATIC);
+    else if (cell->kind == CT_CELL_REAL)
+        sqlite3_bind_double(statement, index, cell->real);
+    else
+        sqlite3_bind_int64(statement, index, cell->integer);
+}
+
+static void insert(struct ct_sql_writer *writer, struct ct_sql_rows *rows, sqlite3_stmt *statement)
+{
+    if (statement) {
+        for (size_t i = 0; i < rows->count; i++)
+            bind(statement, (int)i + 1, &rows->cells[i], rows->text.data);
+        check(writer, sqlite3_step(statement));
+        sqlite3_reset(statement);
+    }
+    rows->count = rows->text.length = 0;
+}
+
+static bool hold_text(struct ct_sql_rows *rows, struct ct_cell *cell)
+{
+    char *room = ct_buffer_room(&rows->text, CT_UTF8_GROWTH * cell->length);
+
+    if (!room)
+        return false;
+
+    char *end = ct_put_utf8(room, cell->text, cell->length);
+
+    cell->whole = rows->text.length;
+    cell->length = (size_t)(end - room);
+    ct_buffer_end_at(&rows->text, end);
+    return true;
+}
+
+void ct_sql_add(struct ct_sql_writer *writer, enum ct_relation relation,
+                const struct ct_cell *cells, size_t count)
+{
+    struct ct_sql_rows *rows = &writer->rows[relation];
+
+    if (!CT_RESERVE(rows->cells, rows->capacity, BATCH_ROWS * count))
+        check(writer, SQLITE_NOMEM);
+    rows->columns = count;
+    for (size_t i = 0; i < count && !writer->failure; i++) {
+        struct ct_cell *cell = &rows->cells[rows->count++];
+
+        *cell = cells[i];
+        if (cell->kind == CT_CELL_TEXT && !hold_text(rows, cell))
+            check(writer, SQLITE_NOMEM);
+    }
+    if (writer->failure || rows->count < BATCH_ROWS * count)
+        return;
+    if (!rows->insert)
+        rows->insert = prepare(writer, relation);
+    insert(writer, rows, rows->insert);
+}
+
+void ct_sql_flush(struct ct_sql_writer *writer)
+{
+    for (enum ct_relation relation = 0; relation < CT_SQL_COUNT && !writer->failure; relation++) {
+        struct ct_sql_rows *rows = &writer->rows[relation];
+        sqlite3_stmt *statement = rows->count ? prepare(writer, relation) : NULL;
+
+        insert(writer, rows, statement);
+        sqlite3_finalize(statement);
+    }
+}
+
+void ct_sql_writer_free(struct ct_sql_writer *writer)
+{
+    for (size_t i = 0; i < CT_SQL_COUNT; i++) {
+        sqlite3_finalize(writer->rows[i].insert);
+        ct_free(writer->rows[i].cells);
+        ct_buffer_free(&writer->rows[i].text);
+    }
+}

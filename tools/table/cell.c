@@ -1,0 +1,157 @@
+#include "table/cell.h"
+
+#include <math.h>
+
+#include "base/number.h"
+
+#define HTML_TEXT_MAX 400 /* bytes of one text, which bounds a page's size */
+#define GROWTH 6          /* the most that any style makes of one byte */
+
+/* Replaces each byte that is in `special` with its entry in `escapes`. */
+static char *put_escaped(char *out, const char *text, size_t length, const char *special,
+                         const char *const *escapes, char *(*put)(char *, const char *, size_t))
+{
+    size_t plain = 0;
+
+    for (size_t i = 0; i < length; i++) {
+        const char *found = text[i] ? strchr(special, text[i]) : NULL;
+
+        if (found) {
+            out = stpcpy(put(out, text + plain, i - plain), escapes[found - special]);
+            plain = i + 1;
+        }
+    }
+    return put(out, text + plain, length - plain);
+}
+
+static char *put_html(char *out, const char *text, size_t length)
+{
+    static const char *const escapes[] = {"&amp;", "&lt;", "&gt;", "&#34;", "&#39;"};
+    size_t shown = ct_text_fit(text, length, HTML_TEXT_MAX);
+
+    out = put_escaped(out, text, shown, "&<>\"'", escapes, ct_put_printable);
+    return shown < length ? CT_PUT_LITERAL(out, "...") : out;
+}
+
+static char *put_json(char *out, const char *text, size_t length)
+{
+    static const char *const escapes[] = {"\\u003c"};
+
+    out = put_escaped(CT_PUT_LITERAL(out, "\""), text, length, "<", escapes, ct_put_json);
+    return CT_PUT_LITERAL(out, "\"");
+}
+
+/* A spreadsheet takes what starts with one of these for a formula, even after spaces. */
+static bool is_a_formula(const char *text, size_t length)
+{
+    size_t at = 0;
+
+    while (at < length && (text[at] == ' ' || text[at] == '\n'))
+        at++;
+    return at < length && text[at] && strchr("=+-@\t", text[at]);
+}
+
+static char *put_csv(char *out, const char *text, size_t length)
+{
+    static const char *const escapes[] = {"\"\"", "\n", "\t"};
+    bool quoted = false;
+
+    for (size_t i = 0; i < length; i++)
+        quoted |= text[i] && strchr(",;\"\n\t", text[i]);
+    if (quoted)
+        *out++ = '"';
+    if (is_a_formula(text, length))
+        *out++ = '\'';
+    out = put_escaped(out, text, length, "\"\n\t", escapes, ct_put_printable);
+    return quoted ? CT_PUT_LITERAL(out, "\"") : out;
+}
+
+static char *put_text(char *out, const char *text, size_t length, enum ct_style style)
+{
+    static char *(*const put[])(char *, const char *, size_t) = {
+        [CT_STYLE_TEXT] = ct_put_printable,
+        [CT_STYLE_HTML] = put_html,
+        [CT_STYLE_CSV] = put_csv,
+        [CT_STYLE_JSON] = put_json,
+    };
+
+    return put[style](out, text, length);
+}
+
+static char *put_exactly(char *out, struct ct_cell cell, bool json)
+{
+    switch (cell.kind) {
+    case CT_CELL_NONE:
+        return json ? CT_PUT_LITERAL(out, "null") : out;
+    case CT_CELL_FLAG:
+        return stpcpy(out, cell.whole ? "true" : "false");
+    case CT_CELL_INTEGER:
+        return ct_put_i64(out, cell.integer);
+    case CT_CELL_REAL:
+    case CT_CELL_ROUNDED:
+    case CT_CELL_CHANGE:
+        if (isfinite(cell.real) || !json)
+            return ct_put_double(out, cell.real);
+        return CT_PUT_LITERAL(ct_put_double(CT_PUT_LITERAL(out, "\""), cell.real), "\"");
+    default:
+        return ct_put_u64(out, cell.whole);
+    }
+}
+
+static char *put_for_people(char *out, struct ct_cell cell, uint64_t origin)
+{
+    switch (cell.kind) {
+    case CT_CELL_FLAG:
+        return stpcpy(out, cell.whole ? "yes" : "");
+    case CT_CELL_ROUNDED:
+        if (!isfinite(cell.real))
+            return ct_put_double(out, cell.real);
+        return out + snprintf(out, CT_NUMBER_MAX, "%.6g", cell.real);
+    case CT_CELL_CHANGE:
+        return stpcpy(out, ct_say_change(cell.real).text);
+    case CT_CELL_RARE:
+        return cell.whole ? stpcpy(out, ct_say_count(cell.whole).text) : out;
+    case CT_CELL_COUNT:
+        return stpcpy(out, ct_say_count(cell.whole).text);
+    case CT_CELL_DURATION:
+        return stpcpy(out, ct_say_duration(cell.whole).text);
+    case CT_CELL_TIME:
+        return stpcpy(out, ct_say_time(cell.whole, origin).text);
+    default:
+        return put_exactly(out, cell, false);
+    }
+}
+
+bool ct_cell_format(struct ct_buffer *out, struct ct_cell cell, enum ct_style style,
+                    uint64_t origin)
+{
+    char *end = ct_buffer_room(out, GROWTH * cell.length + 2 * sizeof(struct ct_phrase));
+
+    if (!end)
+        return false;
+    if (cell.kind == CT_CELL_TEXT)
+        end = put_text(end, cell.text, cell.length, style);
+    else if (ct_for_people(style))
+        end = put_for_people(end, cell, origin);
+    else
+        end = put_exactly(end, cell, style == CT_STYLE_JSON);
+    *end++ = '\0';
+    ct_buffer_end_at(out, end);
+    return true;
+}
+
+void ct_cell_print(FILE *out, struct ct_cell cell, enum ct_style style, uint64_t origin)
+{
+    struct ct_buffer text = {0};
+
+    if (ct_cell_format(&text, cell, style, origin))
+        fputs(text.data, out);
+    ct_buffer_free(&text);
+}
+
+void ct_print_line(FILE *out, const char *indent, const struct ct_sentence *sentence)
+{
+    fputs(indent, out);
+    ct_cell_print(out, ct_text_cell(sentence->text), CT_STYLE_TEXT, 0);
+    fputc('\n', out);
+}

@@ -1,0 +1,80 @@
+/* One value of a table, and how each style writes it. Whatever bytes a text holds, it stays text.
+ */
+#ifndef CT_TABLE_CELL_H
+#define CT_TABLE_CELL_H
+
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "table/human_text.h"
+
+/* People get units and rounding. Programs get whole nanoseconds, and times on the trace's clock. */
+enum ct_style {
+    CT_STYLE_TEXT,
+    CT_STYLE_HTML,
+    CT_STYLE_CSV,
+    CT_STYLE_JSON,
+};
+
+static inline bool ct_for_people(enum ct_style style)
+{
+    return style == CT_STYLE_TEXT || style == CT_STYLE_HTML;
+}
+
+enum ct_cell_kind {
+    CT_CELL_NONE,
+    CT_CELL_TEXT,
+    CT_CELL_FLAG,
+    CT_CELL_INTEGER,
+    CT_CELL_UNSIGNED,
+    CT_CELL_REAL,
+    CT_CELL_ROUNDED, /* a real, of which people need only six digits */
+    CT_CELL_CHANGE,  /* in percent */
+    CT_CELL_COUNT,
+    CT_CELL_RARE, /* a count that people are not shown while it is 0 */
+    CT_CELL_DURATION,
+    CT_CELL_TIME,
+};
+
+struct ct_cell {
+    enum ct_cell_kind kind;
+    union {
+        const char *text;
+        int64_t integer;
+        uint64_t whole;
+        double real;
+    };
+    size_t length;
+};
+
+#define CT_NONE ((struct ct_cell){.kind = CT_CELL_NONE})
+#define CT_WHOLE(of, value) ((struct ct_cell){.kind = CT_CELL_##of, .whole = (value)})
+#define CT_FRACTIONAL(of, value) ((struct ct_cell){.kind = CT_CELL_##of, .real = (value)})
+#define CT_SIGNED(value) ((struct ct_cell){.kind = CT_CELL_INTEGER, .integer = (value)})
+
+static inline struct ct_cell ct_bytes_cell(const char *text, size_t length)
+{
+    return (struct ct_cell){.kind = CT_CELL_TEXT, .text = text, .length = length};
+}
+
+static inline struct ct_cell ct_text_cell(const char *text)
+{
+    return ct_bytes_cell(text, strlen(text));
+}
+
+static inline struct ct_cell ct_cell_if(bool known, struct ct_cell cell)
+{
+    return known ? cell : CT_NONE;
+}
+
+/* Appends it, and then a NUL that `length` counts; it holds no other. False if memory is short. */
+bool ct_cell_format(struct ct_buffer *out, struct ct_cell cell, enum ct_style style,
+                    uint64_t origin);
+
+/* The same to a stream. JSON written this way is also safe inside an HTML script element. */
+void ct_cell_print(FILE *out, struct ct_cell cell, enum ct_style style, uint64_t origin);
+
+/* A sentence on a line of its own, for a terminal. */
+void ct_print_line(FILE *out, const char *indent, const struct ct_sentence *sentence);
+
+#endif

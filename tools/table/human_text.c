@@ -1,0 +1,70 @@
+#include "table/human_text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/number.h"
+#include "base/time.h"
+
+struct ct_phrase ct_say_count(uint64_t count)
+{
+    struct ct_phrase phrase = {0};
+    char digits[CT_NUMBER_MAX];
+    size_t length = (size_t)(ct_put_u64(digits, count) - digits);
+    char *out = phrase.text;
+
+    for (size_t i = 0; i < length; i++) {
+        if (i && (length - i) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[i];
+    }
+    return phrase;
+}
+
+struct ct_phrase ct_say_duration(uint64_t ns)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    struct ct_phrase phrase;
+    double value = (double)ns;
+    size_t unit = 0;
+
+    for (; value >= 999.95 && unit + 1 < CT_COUNT(units); unit++)
+        value /= 1000;
+
+    int decimals = unit == 0 ? 0 : value < 9.9995 ? 3 : value < 99.995 ? 2 : 1;
+
+    snprintf(phrase.text, sizeof phrase.text, "%.*f %s", decimals, value, units[unit]);
+    return phrase;
+}
+
+/* Rounded down, so that --from with this time still holds what happened at it. */
+struct ct_phrase ct_say_time(uint64_t time, uint64_t origin)
+{
+    struct ct_phrase phrase;
+    uint64_t ns = time - CT_MIN(time, origin);
+
+    snprintf(phrase.text, sizeof phrase.text, "%" PRIu64 ".%06" PRIu64 " s", ns / CT_SECOND,
+             ns % CT_SECOND / CT_US);
+    return phrase;
+}
+
+struct ct_phrase ct_say_change(double percent)
+{
+    struct ct_phrase phrase;
+
+    snprintf(phrase.text, sizeof phrase.text, "%+.*f%%", fabs(percent) < 100, percent);
+    return phrase;
+}
+
+void ct_say(struct ct_sentence *sentence, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(sentence->text + sentence->length, sizeof sentence->text - sentence->length, format,
+              arguments);
+    va_end(arguments);
+    sentence->length += strlen(sentence->text + sentence->length);
+}

@@ -1,0 +1,35 @@
+/* Figures as people read them. Each short form is a value, to be used as ct_say_count(n).text. */
+#ifndef CT_TABLE_HUMAN_TEXT_H
+#define CT_TABLE_HUMAN_TEXT_H
+
+#include <stdint.h>
+
+#include "base/compiler.h"
+#include "base/text.h"
+
+struct ct_phrase {
+    char text[40];
+};
+
+struct ct_phrase ct_say_count(uint64_t count);                /* 1,234,567 */
+struct ct_phrase ct_say_duration(uint64_t ns);                /* 1.402 ms: four digits */
+struct ct_phrase ct_say_time(uint64_t time, uint64_t origin); /* 3.214567 s */
+struct ct_phrase ct_say_change(double percent);               /* +12.5% */
+
+static inline const char *ct_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* Raw bytes, since names go into it. What does not fit is left out. A zeroed one is empty. */
+struct ct_sentence {
+    char text[1536];
+    size_t length;
+};
+
+/* How much of a name to put into a sentence, for "%.*s". */
+#define CT_SHORT_NAME(name) (int)ct_text_fit(name, strlen(name), 100), (name)
+
+void ct_say(struct ct_sentence *sentence, const char *format, ...) CT_PRINTF(2, 3);
+
+#endif
