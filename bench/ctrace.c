@@ -96,7 +96,7 @@ static double read_events(const char *path)
 
 static void measure(const char *title, bool mixed, uint64_t gap_max)
 {
-    const struct ct_flight_options flight = {.size = 4 * CT_MIB};
+    const struct ct_flight_recorder_options flight = {.size = 4 * CT_MIB};
     struct ct_error error;
     struct ct_file *file;
 
@@ -111,7 +111,7 @@ static void measure(const char *title, bool mixed, uint64_t gap_max)
                  write_events(ct_rotation(ct_ctrace_sink(file), file, UINT64_MAX), gap_max), "ns");
     unlink(file->path);
     ct_bench_row("a full flight recorder, CPU per event",
-                 write_events(ct_flight(ct_ctrace_sink(file), &flight), gap_max), "ns");
+                 write_events(ct_flight_recorder(ct_ctrace_sink(file), &flight), gap_max), "ns");
     ct_file_free(file);
 }
 

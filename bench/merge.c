@@ -29,18 +29,18 @@ static void check(int code, const struct ct_error *error)
         ct_bench_fail("%s", error->text);
 }
 
-static void put(struct ct_timeline *timeline, enum ct_kind kind, uint32_t site, uint64_t id,
+static void put(struct ct_stream_builder *timeline, enum ct_kind kind, uint32_t site, uint64_t id,
                 uint64_t *time)
 {
     struct ct_event event = ct_event_at(kind, 0, *time += 100 + ct_hash(*time) % 4000);
 
     event.site = site;
     event.value.id = id;
-    ct_timeline_put(timeline, &event);
+    ct_stream_builder_put(timeline, &event);
 }
 
 /* Each tick ends a flow from the process before, and begins one; the chain's ends are loose. */
-static void put_tick(struct ct_timeline *timeline, const uint32_t *sites, uint64_t process,
+static void put_tick(struct ct_stream_builder *timeline, const uint32_t *sites, uint64_t process,
                      uint64_t tick, uint64_t time)
 {
     put(timeline, CT_BEGIN, sites[0], 0, &time);
@@ -61,7 +61,7 @@ static void write_process(const char *path, uint64_t process, uint64_t ticks)
 {
     static const char *const names[] = {"tick",  "job", "read",  "filter", "estimate", "plan",
                                         "limit", "mix", "write", "error",  "count"};
-    static struct ct_timeline timeline;
+    static struct ct_stream_builder timeline;
     int32_t pid = 1000 + (int32_t)process;
     struct ct_window window = {PERIOD_NS + process * 997, {process + 1, 0, {1}, pid, "node", ""}};
     struct ct_track track = {window.process, CT_THREAD_TRACK, pid, "loop"};
@@ -77,8 +77,8 @@ static void write_process(const char *path, uint64_t process, uint64_t ticks)
     struct ct_sink *sink = ct_ctrace_sink(file);
 
     check(ct_sink_start(sink, &window, &error), &error);
-    ct_timeline_reset(&timeline, sink);
-    ct_timeline_add_track(&timeline, &track, window.time);
+    ct_stream_builder_reset(&timeline, sink);
+    ct_stream_builder_add_track(&timeline, &track, window.time);
     for (uint64_t tick = 0; tick < ticks; tick++)
         put_tick(&timeline, sites, process, tick, window.time + tick * PERIOD_NS);
     check(ct_batch_send(&timeline.batch, &error), &error);

@@ -1,4 +1,5 @@
-/* What the Perfetto sink takes, in CPU time and bytes, against the Chrome sink on the same events.
+/* What the Perfetto sink takes, in CPU time and bytes, against the Chrome sink on the same
+ * events.
  */
 #include <stdio.h>
 #include <stdlib.h>

@@ -53,7 +53,7 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_gate_is_set_(const uintptr_t *gate)
 }
 
 /* A record in the making. */
-struct cactus_trace_pen_ {
+struct cactus_trace_writer_ {
     cactus_trace_self_ self;
     uintptr_t ring;
     uint64_t *next;
@@ -63,36 +63,36 @@ struct cactus_trace_pen_ {
  * Marks the thread's ring busy, if it has one with room at `next`. A signal handler that comes
  * before the mark finishes its own records first, and one that comes after finds the ring busy.
  */
-CACTUS_TRACE_INLINE_ bool cactus_trace_take_ring_(struct cactus_trace_pen_ *pen,
+CACTUS_TRACE_INLINE_ bool cactus_trace_take_ring_(struct cactus_trace_writer_ *writer,
                                                   const uintptr_t *gate)
 {
     const uintptr_t busy = CACTUS_TRACE_BUSY_;
     uint64_t *limit;
 
-    pen->self = cactus_trace_find_self_();
-    CACTUS_TRACE_GET_(pen->ring, pen->self, ring);
-    pen->ring &= CACTUS_TRACE_PEEK_(*gate);
-    if (CACTUS_TRACE_RARE_(!pen->ring))
+    writer->self = cactus_trace_find_self_();
+    CACTUS_TRACE_GET_(writer->ring, writer->self, ring);
+    writer->ring &= CACTUS_TRACE_PEEK_(*gate);
+    if (CACTUS_TRACE_RARE_(!writer->ring))
         return false;
-    CACTUS_TRACE_SET_(pen->self, ring, busy);
+    CACTUS_TRACE_SET_(writer->self, ring, busy);
     CACTUS_TRACE_BARRIER_();
-    CACTUS_TRACE_GET_(pen->next, pen->self, next);
-    CACTUS_TRACE_GET_(limit, pen->self, limit);
-    if (CACTUS_TRACE_RARE_(CACTUS_TRACE_CAST_(uintptr_t, pen->next) >=
+    CACTUS_TRACE_GET_(writer->next, writer->self, next);
+    CACTUS_TRACE_GET_(limit, writer->self, limit);
+    if (CACTUS_TRACE_RARE_(CACTUS_TRACE_CAST_(uintptr_t, writer->next) >=
                            CACTUS_TRACE_CAST_(uintptr_t, limit))) {
-        CACTUS_TRACE_SET_(pen->self, ring, pen->ring);
+        CACTUS_TRACE_SET_(writer->self, ring, writer->ring);
         return false;
     }
     return true;
 }
 
-CACTUS_TRACE_INLINE_ void cactus_trace_publish_(const struct cactus_trace_pen_ *pen)
+CACTUS_TRACE_INLINE_ void cactus_trace_publish_(const struct cactus_trace_writer_ *writer)
 {
-    CACTUS_TRACE_SET_(pen->self, next, pen->next);
+    CACTUS_TRACE_SET_(writer->self, next, writer->next);
     /* Pairs with the acquire in ct_ring_head(): whoever sees the new head sees the record. */
-    __atomic_store_n(CACTUS_TRACE_CAST_(uint64_t **, pen->ring), pen->next, __ATOMIC_RELEASE);
+    __atomic_store_n(CACTUS_TRACE_CAST_(uint64_t **, writer->ring), writer->next, __ATOMIC_RELEASE);
     CACTUS_TRACE_BARRIER_();
-    CACTUS_TRACE_SET_(pen->self, ring, pen->ring);
+    CACTUS_TRACE_SET_(writer->self, ring, writer->ring);
     CACTUS_TRACE_BARRIER_();
 }
 
@@ -120,14 +120,14 @@ CACTUS_TRACE_INLINE_ void cactus_trace_end_(const struct cactus_trace_unit_ *uni
     if (!cactus_trace_gate_is_set_(&unit->gate))
         return;
 
-    struct cactus_trace_pen_ pen;
+    struct cactus_trace_writer_ writer;
 
-    if (CACTUS_TRACE_RARE_(!cactus_trace_take_ring_(&pen, &unit->gate))) {
+    if (CACTUS_TRACE_RARE_(!cactus_trace_take_ring_(&writer, &unit->gate))) {
         cactus_trace_slow_(unit, kind, 0);
         return;
     }
-    *pen.next++ = cactus_trace_tick_() * 4 + kind;
-    cactus_trace_publish_(&pen);
+    *writer.next++ = cactus_trace_tick_() * 4 + kind;
+    cactus_trace_publish_(&writer);
 }
 
 /* Which words follow the first. */
@@ -151,20 +151,20 @@ CACTUS_TRACE_INLINE_ void cactus_trace_record_(const struct cactus_trace_unit_ *
         return;
 
     uintptr_t first = CACTUS_TRACE_CAST_(uintptr_t, site) + kind;
-    struct cactus_trace_pen_ pen;
+    struct cactus_trace_writer_ writer;
 
-    if (CACTUS_TRACE_RARE_(!cactus_trace_take_ring_(&pen, &unit->gate))) {
+    if (CACTUS_TRACE_RARE_(!cactus_trace_take_ring_(&writer, &unit->gate))) {
         cactus_trace_slow_(unit, first, value);
         return;
     }
-    *pen.next++ = first;
+    *writer.next++ = first;
     if (kind >= CACTUS_TRACE_IS_FLOW_STEP_)
         cactus_trace_fence_();
     if (cactus_trace_has_tick_(kind))
-        *pen.next++ = cactus_trace_tick_();
+        *writer.next++ = cactus_trace_tick_();
     if (cactus_trace_has_value_(kind))
-        *pen.next++ = value;
-    cactus_trace_publish_(&pen);
+        *writer.next++ = value;
+    cactus_trace_publish_(&writer);
 }
 
 CACTUS_TRACE_INLINE_ uint64_t cactus_trace_bits_(double value)
@@ -229,21 +229,21 @@ CACTUS_TRACE_INLINE_ void cactus_trace_log_numbers_(const struct cactus_trace_un
                                                     const struct cactus_trace_site_ *site,
                                                     const uint64_t *words, size_t size)
 {
-    struct cactus_trace_pen_ pen;
+    struct cactus_trace_writer_ writer;
 
-    if (CACTUS_TRACE_RARE_(!cactus_trace_take_ring_(&pen, &unit->log_gate))) {
+    if (CACTUS_TRACE_RARE_(!cactus_trace_take_ring_(&writer, &unit->log_gate))) {
         uint64_t copy[CACTUS_TRACE_INLINE_WORDS_]; /* so that `words` can stay in registers */
 
         __builtin_memcpy(copy, words, size);
         cactus_trace_library_(unit)->log_numbers(site, copy);
         return;
     }
-    *pen.next++ = CACTUS_TRACE_CAST_(uintptr_t, site) + CACTUS_TRACE_IS_LOG_;
-    *pen.next++ = cactus_trace_tick_();
+    *writer.next++ = CACTUS_TRACE_CAST_(uintptr_t, site) + CACTUS_TRACE_IS_LOG_;
+    *writer.next++ = cactus_trace_tick_();
 #pragma GCC unroll 17
     for (size_t i = 0; i < size / sizeof *words; i++)
-        *pen.next++ = words[i];
-    cactus_trace_publish_(&pen);
+        *writer.next++ = words[i];
+    cactus_trace_publish_(&writer);
 }
 
 CACTUS_TRACE_INLINE_ uint64_t cactus_trace_log_header_(int level, uint64_t words)

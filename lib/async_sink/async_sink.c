@@ -17,14 +17,14 @@
 /* Fewer wait for the next flush: a wake-up for each block costs more than most outputs' work. */
 #define WAKE_BLOCKS 16
 
-struct ct_relay {
+struct ct_async_sink {
     struct ct_sink sink;
     struct ct_worker worker;
-    struct ct_relay_options options;
+    struct ct_async_sink_options options;
     char name[256];
     bool closing;
     /* These belong to the thread that writes. */
-    struct ct_shed shed;
+    struct ct_drop_filter shed;
     bool open;
     uint64_t windows_skipped;
     uint64_t held_by_peer; /* since the queue was last half empty */
@@ -38,9 +38,9 @@ struct watch {
     uint64_t on_peer;
 };
 
-static struct ct_relay *relay_of(struct ct_sink *sink)
+static struct ct_async_sink *relay_of(struct ct_sink *sink)
 {
-    return CT_CONTAINER(sink, struct ct_relay, sink);
+    return CT_CONTAINER(sink, struct ct_async_sink, sink);
 }
 
 static struct watch begin_watch(const struct ct_worker *worker)
@@ -72,15 +72,15 @@ static uint64_t keep_watch(struct ct_worker *worker, struct watch *watch)
     return watch->now - watch->since;
 }
 
-static bool is_full(const struct ct_relay *relay)
+static bool is_full(const struct ct_async_sink *relay)
 {
-    return ct_queue_length(&relay->worker.queue) >= relay->worker.queue.limit;
+    return ct_event_queue_length(&relay->worker.queue) >= relay->worker.queue.limit;
 }
 
 /* The rings are more buffer, so a burst need not cost an output that is only busy anything. */
-static bool wait_for_room(struct ct_relay *relay)
+static bool wait_for_room(struct ct_async_sink *relay)
 {
-    const struct ct_relay_options *options = &relay->options;
+    const struct ct_async_sink_options *options = &relay->options;
     struct watch watch = begin_watch(&relay->worker);
 
     watch.on_peer = relay->held_by_peer;
@@ -93,9 +93,9 @@ static bool wait_for_room(struct ct_relay *relay)
 }
 
 /* With no memory even for an end, the window stops here for this output. */
-static void break_off(struct ct_relay *relay)
+static void break_off(struct ct_async_sink *relay)
 {
-    struct ct_block *last = relay->worker.queue.last;
+    struct ct_event_block *last = relay->worker.queue.last;
 
     if (last) {
         last->stops = true;
@@ -107,18 +107,18 @@ static void break_off(struct ct_relay *relay)
 
 static void pass(const struct ct_event *event, void *context)
 {
-    struct ct_relay *relay = context;
+    struct ct_async_sink *relay = context;
 
-    if (relay->open && !ct_queue_put(&relay->worker.queue, event))
+    if (relay->open && !ct_event_queue_put(&relay->worker.queue, event))
         break_off(relay);
 }
 
-static void check_room(struct ct_relay *relay)
+static void check_room(struct ct_async_sink *relay)
 {
-    if (ct_queue_length(&relay->worker.queue) <= relay->worker.queue.limit / 2) {
+    if (ct_event_queue_length(&relay->worker.queue) <= relay->worker.queue.limit / 2) {
         relay->held_by_peer = 0;
         if (relay->shed.full)
-            ct_shed_resume(&relay->shed);
+            ct_drop_filter_resume(&relay->shed);
     } else if (!relay->shed.full && is_full(relay)) {
         relay->shed.full = !wait_for_room(relay);
     }
@@ -127,8 +127,8 @@ static void check_room(struct ct_relay *relay)
 static int relay_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
                        struct ct_error *error)
 {
-    struct ct_relay *relay = relay_of(sink);
-    struct ct_queue *queue = &relay->worker.queue;
+    struct ct_async_sink *relay = relay_of(sink);
+    struct ct_event_queue *queue = &relay->worker.queue;
 
     (void)error;
     if (!relay->open)
@@ -136,12 +136,12 @@ static int relay_write(struct ct_sink *sink, const struct ct_event *events, size
     pthread_mutex_lock(&relay->worker.mutex);
     check_room(relay);
     for (size_t i = 0; i < count && relay->open; i++) {
-        if (ct_shed_is_idle(&relay->shed))
-            i += ct_queue_put_plain(queue, events + i, count - i);
-        if (i < count && !ct_shed_put(&relay->shed, &events[i]))
+        if (ct_drop_filter_is_idle(&relay->shed))
+            i += ct_event_queue_put_plain(queue, events + i, count - i);
+        if (i < count && !ct_drop_filter_put(&relay->shed, &events[i]))
             break_off(relay);
     }
-    if (ct_queue_length(queue) > CT_MIN(WAKE_BLOCKS, queue->limit / 4))
+    if (ct_event_queue_length(queue) > CT_MIN(WAKE_BLOCKS, queue->limit / 4))
         ct_worker_wake(&relay->worker);
     pthread_mutex_unlock(&relay->worker.mutex);
     return 0;
@@ -149,15 +149,15 @@ static int relay_write(struct ct_sink *sink, const struct ct_event *events, size
 
 static int relay_start(struct ct_sink *sink, const struct ct_window *window, struct ct_error *error)
 {
-    struct ct_relay *relay = relay_of(sink);
-    struct ct_block *block = NULL;
+    struct ct_async_sink *relay = relay_of(sink);
+    struct ct_event_block *block = NULL;
 
     (void)error;
-    ct_shed_clear(&relay->shed);
+    ct_drop_filter_clear(&relay->shed);
     pthread_mutex_lock(&relay->worker.mutex);
     if (wait_for_room(relay) ||
-        ct_queue_length(&relay->worker.queue) < 2 * relay->worker.queue.limit)
-        block = ct_queue_extend(&relay->worker.queue);
+        ct_event_queue_length(&relay->worker.queue) < 2 * relay->worker.queue.limit)
+        block = ct_event_queue_extend(&relay->worker.queue);
     if (block) {
         block->starts = true;
         block->window = *window;
@@ -171,7 +171,7 @@ static int relay_start(struct ct_sink *sink, const struct ct_window *window, str
 
 static int relay_flush(struct ct_sink *sink, struct ct_error *error)
 {
-    struct ct_relay *relay = relay_of(sink);
+    struct ct_async_sink *relay = relay_of(sink);
 
     (void)error;
     pthread_mutex_lock(&relay->worker.mutex);
@@ -183,7 +183,7 @@ static int relay_flush(struct ct_sink *sink, struct ct_error *error)
     return 0;
 }
 
-static void report_loss(struct ct_relay *relay)
+static void report_loss(struct ct_async_sink *relay)
 {
     const struct ct_loss *loss = &relay->shed.total;
 
@@ -198,14 +198,14 @@ static void report_loss(struct ct_relay *relay)
 
 static int relay_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
-    struct ct_relay *relay = relay_of(sink);
-    struct ct_queue *queue = &relay->worker.queue;
+    struct ct_async_sink *relay = relay_of(sink);
+    struct ct_event_queue *queue = &relay->worker.queue;
 
     (void)error;
     pthread_mutex_lock(&relay->worker.mutex);
     if (relay->open)
-        ct_shed_resume(&relay->shed);
-    if (relay->open && (queue->last || ct_queue_extend(queue))) {
+        ct_drop_filter_resume(&relay->shed);
+    if (relay->open && (queue->last || ct_event_queue_extend(queue))) {
         queue->last->stops = true;
         queue->last->stop_time = time;
     }
@@ -217,11 +217,11 @@ static int relay_stop(struct ct_sink *sink, uint64_t time, struct ct_error *erro
     return 0;
 }
 
-static void destroy(struct ct_relay *relay)
+static void destroy(struct ct_async_sink *relay)
 {
     ct_fd_close(&relay->worker.bell);
-    ct_queue_free(&relay->worker.queue);
-    ct_shed_free(&relay->shed);
+    ct_event_queue_free(&relay->worker.queue);
+    ct_drop_filter_free(&relay->shed);
     pthread_cond_destroy(&relay->worker.changed);
     pthread_mutex_destroy(&relay->worker.mutex);
     ct_free(relay);
@@ -231,15 +231,15 @@ static int start_worker(struct ct_worker *worker, size_t bytes, struct ct_error 
 {
     pthread_mutex_init(&worker->mutex, NULL);
     ct_condition_init(&worker->changed);
-    if ((worker->bell = ct_bell_open()) < 0)
+    if ((worker->bell = ct_wake_fd_open()) < 0)
         return CT_FAIL_ERRNO(error, "cannot set up an output");
-    if (!ct_queue_init(&worker->queue, bytes))
+    if (!ct_event_queue_init(&worker->queue, bytes))
         return CT_FAIL(error, ENOMEM, "cannot allocate a buffer of %zu KiB", bytes / CT_KIB);
     return ct_thread_start(&worker->thread, "cactus-output", ct_worker_run, worker, error);
 }
 
-int ct_relay_new(struct ct_relay **relay, struct ct_sink *sink,
-                 const struct ct_relay_options *options, struct ct_error *error)
+int ct_async_sink_new(struct ct_async_sink **relay, struct ct_sink *sink,
+                      const struct ct_async_sink_options *options, struct ct_error *error)
 {
     static const struct ct_sink_calls calls = {
         .start = relay_start,
@@ -247,7 +247,7 @@ int ct_relay_new(struct ct_relay **relay, struct ct_sink *sink,
         .flush = relay_flush,
         .stop = relay_stop,
     };
-    struct ct_relay *made = ct_alloc(sizeof *made);
+    struct ct_async_sink *made = ct_alloc(sizeof *made);
 
     if (!made) {
         ct_sink_close(sink);
@@ -255,7 +255,7 @@ int ct_relay_new(struct ct_relay **relay, struct ct_sink *sink,
     }
     made->sink.calls = &calls;
     made->options = *options;
-    made->shed = (struct ct_shed){.pass = pass, .context = made};
+    made->shed = (struct ct_drop_filter){.pass = pass, .context = made};
     made->worker.sink = sink;
     made->worker.quiet = options->quiet;
     ct_text_set(made->name, sizeof made->name, options->name);
@@ -271,12 +271,12 @@ int ct_relay_new(struct ct_relay **relay, struct ct_sink *sink,
     return 0;
 }
 
-struct ct_sink *ct_relay_sink(struct ct_relay *relay)
+struct ct_sink *ct_async_sink_input(struct ct_async_sink *relay)
 {
     return &relay->sink;
 }
 
-int ct_relay_wait(struct ct_relay *relay, uint64_t patience, struct ct_error *error)
+int ct_async_sink_wait(struct ct_async_sink *relay, uint64_t patience, struct ct_error *error)
 {
     struct ct_worker *worker = &relay->worker;
     int code = 0;
@@ -296,7 +296,7 @@ int ct_relay_wait(struct ct_relay *relay, uint64_t patience, struct ct_error *er
     return code;
 }
 
-bool ct_relay_has_failed(struct ct_relay *relay)
+bool ct_async_sink_has_failed(struct ct_async_sink *relay)
 {
     pthread_mutex_lock(&relay->worker.mutex);
     bool failed = relay->worker.failure != 0;
@@ -304,27 +304,28 @@ bool ct_relay_has_failed(struct ct_relay *relay)
     return failed;
 }
 
-void ct_relay_begin_closing(struct ct_relay *relay)
+void ct_async_sink_begin_closing(struct ct_async_sink *relay)
 {
     if (relay->closing)
         return;
     relay->closing = true;
-    ct_thread_hurry_if_stuck(&relay->worker.thread, CT_PATIENCE, ct_now() + PEER_HOLDS_CLOSE);
+    ct_thread_cancel_waits_if_stalled(&relay->worker.thread, CT_PEER_TIMEOUT,
+                                      ct_now() + PEER_HOLDS_CLOSE);
     pthread_mutex_lock(&relay->worker.mutex);
     relay->worker.closing = true;
     ct_worker_wake(&relay->worker);
     pthread_mutex_unlock(&relay->worker.mutex);
 }
 
-bool ct_relay_close(struct ct_relay *relay)
+bool ct_async_sink_close(struct ct_async_sink *relay)
 {
     struct ct_worker *worker = &relay->worker;
     uint64_t finished = 0;
     uint64_t idle = 0;
 
-    ct_relay_begin_closing(relay);
+    ct_async_sink_begin_closing(relay);
     while (!ct_thread_join(&worker->thread, ct_now() + 10 * LOOK_PERIOD)) {
-        uint64_t steps = ct_thread_work_done(&worker->thread);
+        uint64_t steps = ct_thread_progress(&worker->thread);
 
         idle = (finished != steps ? 0 : idle) + 10 * LOOK_PERIOD;
         finished = steps;

@@ -9,9 +9,9 @@
 #include "stream/sink.h"
 
 /* How long a peer may keep a set-up call waiting. */
-#define CT_PATIENCE (1500 * CT_MS)
+#define CT_PEER_TIMEOUT (1500 * CT_MS)
 
-struct ct_relay_options {
+struct ct_async_sink_options {
     const char *name; /* in messages; copied */
     size_t bytes;
     bool quiet; /* no messages */
@@ -20,31 +20,31 @@ struct ct_relay_options {
     void *context;
 };
 
-struct ct_relay;
+struct ct_async_sink;
 
 /* Owns `sink` from here on, even if it fails. */
-int ct_relay_new(struct ct_relay **relay, struct ct_sink *sink,
-                 const struct ct_relay_options *options, struct ct_error *error);
+int ct_async_sink_new(struct ct_async_sink **relay, struct ct_sink *sink,
+                      const struct ct_async_sink_options *options, struct ct_error *error);
 
-/* Where the events go in. End it with ct_relay_close(), not ct_sink_close(). */
-struct ct_sink *ct_relay_sink(struct ct_relay *relay);
+/* Where the events go in. End it with ct_async_sink_close(), not ct_sink_close(). */
+struct ct_sink *ct_async_sink_input(struct ct_async_sink *relay);
 
 /*
  * From any thread: waits until all that is queued has been written and flushed. Gives the sink's
  * failure in the latest window, or -ETIMEDOUT once it has waited `patience` for its peer.
  */
-int ct_relay_wait(struct ct_relay *relay, uint64_t patience, struct ct_error *error);
+int ct_async_sink_wait(struct ct_async_sink *relay, uint64_t patience, struct ct_error *error);
 
 /* From any thread. */
-bool ct_relay_has_failed(struct ct_relay *relay);
+bool ct_async_sink_has_failed(struct ct_async_sink *relay);
 
 /* Lets it finish in the background, so that several relays can close at once. */
-void ct_relay_begin_closing(struct ct_relay *relay);
+void ct_async_sink_begin_closing(struct ct_async_sink *relay);
 
 /*
  * Waits for as long as the sink gets on, within a bound, and frees both. False if the thread hangs
  * in the kernel; it is then left behind, and whatever the sink uses must not be freed.
  */
-bool ct_relay_close(struct ct_relay *relay);
+bool ct_async_sink_close(struct ct_async_sink *relay);
 
 #endif

@@ -5,12 +5,12 @@
 #include "base/alloc.h"
 #include "base/compiler.h"
 
-static bool has_loss(const struct ct_shed_track *track)
+static bool has_loss(const struct ct_drop_filter_track *track)
 {
     return track->lost.spans || track->lost.events;
 }
 
-static void add_loss(struct ct_shed_track *track, uint64_t time, struct ct_loss loss)
+static void add_loss(struct ct_drop_filter_track *track, uint64_t time, struct ct_loss loss)
 {
     if (!has_loss(track))
         track->lost_at = time;
@@ -18,7 +18,8 @@ static void add_loss(struct ct_shed_track *track, uint64_t time, struct ct_loss 
     track->lost.events += loss.events;
 }
 
-static void lose(struct ct_shed *shed, struct ct_shed_track *track, const struct ct_event *event)
+static void lose(struct ct_drop_filter *shed, struct ct_drop_filter_track *track,
+                 const struct ct_event *event)
 {
     struct ct_loss loss = {.spans = event->kind == CT_BEGIN, .events = event->kind != CT_BEGIN};
 
@@ -31,7 +32,8 @@ static void lose(struct ct_shed *shed, struct ct_shed_track *track, const struct
     add_loss(track, event->time, loss);
 }
 
-static void pass_loss(struct ct_shed *shed, struct ct_shed_track *track, uint32_t number)
+static void pass_loss(struct ct_drop_filter *shed, struct ct_drop_filter_track *track,
+                      uint32_t number)
 {
     struct ct_event event =
         ct_event_with(CT_DROPPED, number, track->lost_at, &track->lost, sizeof track->lost);
@@ -42,7 +44,8 @@ static void pass_loss(struct ct_shed *shed, struct ct_shed_track *track, uint32_
 }
 
 /* A new name for a track that is known already follows its losses, which may be older. */
-static void catch_up(struct ct_shed *shed, struct ct_shed_track *track, uint32_t number)
+static void catch_up(struct ct_drop_filter *shed, struct ct_drop_filter_track *track,
+                     uint32_t number)
 {
     struct ct_event event =
         ct_event_with(CT_TRACK, number, track->declared_at, &track->info, sizeof track->info);
@@ -58,7 +61,8 @@ static void catch_up(struct ct_shed *shed, struct ct_shed_track *track, uint32_t
     pass_loss(shed, track, number);
 }
 
-static void declare(struct ct_shed *shed, struct ct_shed_track *track, const struct ct_event *event)
+static void declare(struct ct_drop_filter *shed, struct ct_drop_filter_track *track,
+                    const struct ct_event *event)
 {
     if (!track->held || track->declared)
         track->declared_at = event->time;
@@ -68,7 +72,7 @@ static void declare(struct ct_shed *shed, struct ct_shed_track *track, const str
         catch_up(shed, track, event->track);
 }
 
-static void end_track(struct ct_shed *shed, struct ct_shed_track *track,
+static void end_track(struct ct_drop_filter *shed, struct ct_drop_filter_track *track,
                       const struct ct_event *event)
 {
     if (track->declared) {
@@ -86,7 +90,8 @@ static void end_track(struct ct_shed *shed, struct ct_shed_track *track,
 }
 
 /* Whether the event belongs to a span that is left out; -1 if memory is short. */
-static int follow_nesting(struct ct_shed *shed, struct ct_shed_track *track, unsigned kind)
+static int follow_nesting(struct ct_drop_filter *shed, struct ct_drop_filter_track *track,
+                          unsigned kind)
 {
     if (kind == CT_BEGIN && (shed->full || track->depth)) {
         if (!CT_RESERVE(track->hidden, track->capacity, track->depth + 1))
@@ -101,7 +106,7 @@ static int follow_nesting(struct ct_shed *shed, struct ct_shed_track *track, uns
     return kind == CT_ARG && track->depth && track->hidden[track->depth - 1];
 }
 
-bool ct_shed_put(struct ct_shed *shed, const struct ct_event *event)
+bool ct_drop_filter_put(struct ct_drop_filter *shed, const struct ct_event *event)
 {
     if (event->kind == CT_PROGRESS) {
         if (!shed->full)
@@ -111,7 +116,7 @@ bool ct_shed_put(struct ct_shed *shed, const struct ct_event *event)
     if (!CT_RESERVE(shed->tracks, shed->count, event->track + 1))
         return false;
 
-    struct ct_shed_track *track = &shed->tracks[event->track];
+    struct ct_drop_filter_track *track = &shed->tracks[event->track];
     int hidden = follow_nesting(shed, track, event->kind);
 
     if (hidden < 0)
@@ -137,7 +142,7 @@ bool ct_shed_put(struct ct_shed *shed, const struct ct_event *event)
     return true;
 }
 
-void ct_shed_resume(struct ct_shed *shed)
+void ct_drop_filter_resume(struct ct_drop_filter *shed)
 {
     if (shed->ghost.held) {
         struct ct_event end = ct_event_at(CT_TRACK_END, shed->ghost_number, shed->ghost.lost_at);
@@ -151,20 +156,21 @@ void ct_shed_resume(struct ct_shed *shed)
     shed->full = false;
 }
 
-void ct_shed_clear(struct ct_shed *shed)
+void ct_drop_filter_clear(struct ct_drop_filter *shed)
 {
     for (size_t i = 0; i < shed->count; i++) {
-        struct ct_shed_track *track = &shed->tracks[i];
+        struct ct_drop_filter_track *track = &shed->tracks[i];
 
-        *track = (struct ct_shed_track){.hidden = track->hidden, .capacity = track->capacity};
+        *track =
+            (struct ct_drop_filter_track){.hidden = track->hidden, .capacity = track->capacity};
     }
-    shed->ghost = (struct ct_shed_track){0};
+    shed->ghost = (struct ct_drop_filter_track){0};
     shed->total = (struct ct_loss){0};
     shed->full = false;
     shed->hiding = 0;
 }
 
-void ct_shed_free(struct ct_shed *shed)
+void ct_drop_filter_free(struct ct_drop_filter *shed)
 {
     for (size_t i = 0; i < shed->count; i++)
         ct_free(shed->tracks[i].hidden);

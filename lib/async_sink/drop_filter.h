@@ -10,7 +10,7 @@
 
 #include "stream/event.h"
 
-struct ct_shed_track {
+struct ct_drop_filter_track {
     bool *hidden; /* for each open span, from the outermost that was left out */
     size_t depth;
     size_t capacity;
@@ -22,32 +22,32 @@ struct ct_shed_track {
     struct ct_track info;
 };
 
-struct ct_shed {
+struct ct_drop_filter {
     void (*pass)(const struct ct_event *event, void *context);
     void *context;
     bool full;
     size_t hiding; /* tracks with a span open that was left out */
     struct ct_loss total;
-    struct ct_shed_track *tracks;
+    struct ct_drop_filter_track *tracks;
     size_t count;
     /* The last track that came and went while the output was full, with the losses of them all. */
-    struct ct_shed_track ghost;
+    struct ct_drop_filter_track ghost;
     uint32_t ghost_number;
 };
 
-/* While it is idle, only CT_TRACK and CT_TRACK_END need to go through ct_shed_put(). */
-static inline bool ct_shed_is_idle(const struct ct_shed *shed)
+/* While it is idle, only CT_TRACK and CT_TRACK_END need to go through ct_drop_filter_put(). */
+static inline bool ct_drop_filter_is_idle(const struct ct_drop_filter *shed)
 {
     return !shed->full && !shed->hiding;
 }
 
 /* Passes the event on, or not. False if memory is short. */
-bool ct_shed_put(struct ct_shed *shed, const struct ct_event *event);
+bool ct_drop_filter_put(struct ct_drop_filter *shed, const struct ct_event *event);
 
 /* There is room again: passes on the tracks that were held back, and the losses. */
-void ct_shed_resume(struct ct_shed *shed);
+void ct_drop_filter_resume(struct ct_drop_filter *shed);
 
-void ct_shed_clear(struct ct_shed *shed); /* for a new window */
-void ct_shed_free(struct ct_shed *shed);
+void ct_drop_filter_clear(struct ct_drop_filter *shed); /* for a new window */
+void ct_drop_filter_free(struct ct_drop_filter *shed);
 
 #endif

@@ -8,25 +8,25 @@
 #define SLACK 2
 #define LIMIT_MIN 2
 
-bool ct_queue_init(struct ct_queue *queue, size_t bytes)
+bool ct_event_queue_init(struct ct_event_queue *queue, size_t bytes)
 {
-    size_t count = CT_MAX(bytes / sizeof(struct ct_block), LIMIT_MIN + SLACK);
+    size_t count = CT_MAX(bytes / sizeof(struct ct_event_block), LIMIT_MIN + SLACK);
 
-    *queue = (struct ct_queue){.limit = count - SLACK};
-    queue->blocks = ct_alloc(count * sizeof(struct ct_block));
+    *queue = (struct ct_event_queue){.limit = count - SLACK};
+    queue->blocks = ct_alloc(count * sizeof(struct ct_event_block));
     return queue->blocks != NULL;
 }
 
-void ct_queue_free(struct ct_queue *queue)
+void ct_event_queue_free(struct ct_event_queue *queue)
 {
-    for (struct ct_block *block; (block = ct_queue_take(queue));)
-        ct_queue_finish(queue, block);
+    for (struct ct_event_block *block; (block = ct_event_queue_take(queue));)
+        ct_event_queue_finish(queue, block);
     ct_free(queue->blocks);
 }
 
-struct ct_block *ct_queue_extend(struct ct_queue *queue)
+struct ct_event_block *ct_event_queue_extend(struct ct_event_queue *queue)
 {
-    struct ct_block *block = queue->free;
+    struct ct_event_block *block = queue->free;
 
     if (block)
         queue->free = block->next;
@@ -44,21 +44,21 @@ struct ct_block *ct_queue_extend(struct ct_queue *queue)
     return block;
 }
 
-static size_t room_in(const struct ct_block *block)
+static size_t room_in(const struct ct_event_block *block)
 {
     return block && !block->stops
                ? (size_t)(block->text - (const char *)&block->events[block->count])
                : 0;
 }
 
-bool ct_queue_put(struct ct_queue *queue, const struct ct_event *event)
+bool ct_event_queue_put(struct ct_event_queue *queue, const struct ct_event *event)
 {
     size_t text_size = CT_ROUND_UP((size_t)event->length, 8);
 
-    if (room_in(queue->last) < sizeof *event + text_size && !ct_queue_extend(queue))
+    if (room_in(queue->last) < sizeof *event + text_size && !ct_event_queue_extend(queue))
         return false;
 
-    struct ct_block *block = queue->last;
+    struct ct_event_block *block = queue->last;
     struct ct_event *copy = &block->events[block->count++];
 
     *copy = *event;
@@ -67,9 +67,10 @@ bool ct_queue_put(struct ct_queue *queue, const struct ct_event *event)
     return true;
 }
 
-size_t ct_queue_put_plain(struct ct_queue *queue, const struct ct_event *events, size_t count)
+size_t ct_event_queue_put_plain(struct ct_event_queue *queue, const struct ct_event *events,
+                                size_t count)
 {
-    struct ct_block *block = queue->last;
+    struct ct_event_block *block = queue->last;
     size_t most = CT_MIN(count, room_in(block) / sizeof *events);
     size_t done = 0;
 
@@ -84,16 +85,16 @@ size_t ct_queue_put_plain(struct ct_queue *queue, const struct ct_event *events,
     return done;
 }
 
-struct ct_block *ct_queue_take(struct ct_queue *queue)
+struct ct_event_block *ct_event_queue_take(struct ct_event_queue *queue)
 {
-    struct ct_block *block = queue->first;
+    struct ct_event_block *block = queue->first;
 
     if (block && !(queue->first = block->next))
         queue->last = NULL;
     return block;
 }
 
-void ct_queue_finish(struct ct_queue *queue, struct ct_block *block)
+void ct_event_queue_finish(struct ct_event_queue *queue, struct ct_event_block *block)
 {
     queue->finished++;
     if ((uintptr_t)block - (uintptr_t)queue->blocks >= (queue->limit + SLACK) * sizeof *block) {

@@ -21,7 +21,7 @@ struct run {
 void ct_worker_wake(struct ct_worker *worker)
 {
     if (worker->asleep)
-        ct_bell_ring(worker->bell);
+        ct_wake(worker->bell);
     worker->asleep = false;
 }
 
@@ -48,7 +48,7 @@ static void check(struct run *run, int code)
     set_failure(run, code);
 }
 
-static void deliver(struct run *run, const struct ct_block *block)
+static void deliver(struct run *run, const struct ct_event_block *block)
 {
     struct ct_sink *sink = run->worker->sink;
 
@@ -82,7 +82,7 @@ static void flush(struct run *run, uint64_t now)
 
 static void serve(struct run *run, bool then_sleep)
 {
-    struct ct_interest interest = {.deadline = CT_NEVER};
+    struct ct_poll_set interest = {.deadline = CT_NEVER};
     struct pollfd fds[CT_WAIT_MAX + 1] = {{.fd = run->worker->bell, .events = POLLIN}};
 
     ct_sink_serve(run->worker->sink, &interest);
@@ -94,7 +94,7 @@ static void serve(struct run *run, bool then_sleep)
         fds[1 + i] = interest.fds[i];
     ct_idle(fds, 1 + interest.count, CT_MIN(interest.deadline, run->flush_at), NULL);
     if (fds[0].revents)
-        ct_bell_clear(run->worker->bell);
+        ct_wake_fd_clear(run->worker->bell);
 }
 
 /* Entered and left with the mutex held. Does one block, one flush or one sleep. */
@@ -104,7 +104,7 @@ static void step(struct run *run)
     uint64_t wanted = worker->flushes_wanted;
     bool asked = wanted > worker->flushes_done && worker->queue.finished >= worker->flush_after &&
                  !run->behind;
-    struct ct_block *block = asked ? NULL : ct_queue_take(&worker->queue);
+    struct ct_event_block *block = asked ? NULL : ct_event_queue_take(&worker->queue);
     bool last = !worker->queue.first;
     bool sleep = !asked && !block && ct_now() < run->flush_at;
 
@@ -113,7 +113,7 @@ static void step(struct run *run)
     pthread_mutex_unlock(&worker->mutex);
     if (block) {
         deliver(run, block);
-        ct_thread_note_work();
+        ct_thread_note_progress();
     }
     if (asked)
         serve(run, false); /* to learn whether it is behind, and to flush what this writes */
@@ -127,7 +127,7 @@ static void step(struct run *run)
     pthread_mutex_lock(&worker->mutex);
     worker->asleep = false;
     if (block)
-        ct_queue_finish(&worker->queue, block);
+        ct_event_queue_finish(&worker->queue, block);
     if (asked && !run->behind)
         worker->flushes_done = wanted;
     pthread_cond_broadcast(&worker->changed);

@@ -12,7 +12,7 @@ struct ct_worker {
 
     pthread_mutex_t mutex;  /* for all below */
     pthread_cond_t changed; /* after each block and each flush */
-    struct ct_queue queue;
+    struct ct_event_queue queue;
     bool asleep;
     bool has_alarm; /* it will wake within a flush period by itself */
     bool closing;

@@ -3,13 +3,13 @@
 #include "base/descriptor.h"
 #include "base/parse.h"
 
-void ct_cores_parse(const char *list, cpu_set_t *cores)
+void ct_affinity_parse(const char *list, cpu_set_t *cores)
 {
-    for (struct ct_word rest = ct_word(list); rest.length;) {
-        struct ct_word range = ct_word_split(&rest, ',');
+    for (struct ct_strview rest = ct_strview(list); rest.length;) {
+        struct ct_strview range = ct_strview_split(&rest, ',');
         uint64_t first;
 
-        if (!ct_parse_count(ct_word_split(&range, '-'), &first))
+        if (!ct_parse_count(ct_strview_split(&range, '-'), &first))
             continue;
 
         uint64_t last = first;
@@ -29,8 +29,8 @@ static int subtract(cpu_set_t *result, const cpu_set_t *from, const cpu_set_t *r
     return CPU_COUNT(result);
 }
 
-void ct_cores_choose(const cpu_set_t *caller, const cpu_set_t *online, const cpu_set_t *isolated,
-                     cpu_set_t *chosen)
+void ct_affinity_choose(const cpu_set_t *caller, const cpu_set_t *online, const cpu_set_t *isolated,
+                        cpu_set_t *chosen)
 {
     cpu_set_t ordinary;
 
@@ -42,7 +42,7 @@ void ct_cores_choose(const cpu_set_t *caller, const cpu_set_t *online, const cpu
         *chosen = ordinary;
 }
 
-void ct_cores_for_helpers(cpu_set_t *chosen)
+void ct_affinity_for_library_threads(cpu_set_t *chosen)
 {
     cpu_set_t caller = {0};
     cpu_set_t online = {0};
@@ -50,8 +50,10 @@ void ct_cores_for_helpers(cpu_set_t *chosen)
     char list[1024];
 
     sched_getaffinity(0, sizeof caller, &caller);
-    ct_cores_parse(ct_read_text("/sys/devices/system/cpu/online", list, sizeof list), &online);
-    ct_cores_parse(ct_read_text("/sys/devices/system/cpu/isolated", list, sizeof list), &isolated);
-    ct_cores_parse(ct_read_text("/sys/devices/system/cpu/nohz_full", list, sizeof list), &isolated);
-    ct_cores_choose(&caller, &online, &isolated, chosen);
+    ct_affinity_parse(ct_read_text("/sys/devices/system/cpu/online", list, sizeof list), &online);
+    ct_affinity_parse(ct_read_text("/sys/devices/system/cpu/isolated", list, sizeof list),
+                      &isolated);
+    ct_affinity_parse(ct_read_text("/sys/devices/system/cpu/nohz_full", list, sizeof list),
+                      &isolated);
+    ct_affinity_choose(&caller, &online, &isolated, chosen);
 }

@@ -5,16 +5,16 @@
 #include <sched.h>
 
 /* Adds the cores of a kernel list such as "0-3,8". */
-void ct_cores_parse(const char *list, cpu_set_t *cores);
+void ct_affinity_parse(const char *list, cpu_set_t *cores);
 
 /*
  * The caller's cores without the isolated ones. A caller that is pinned to one core, or to
  * isolated ones, is taken to be the loop, and the choice is then all other ordinary cores.
  */
-void ct_cores_choose(const cpu_set_t *caller, const cpu_set_t *online, const cpu_set_t *isolated,
-                     cpu_set_t *chosen);
+void ct_affinity_choose(const cpu_set_t *caller, const cpu_set_t *online, const cpu_set_t *isolated,
+                        cpu_set_t *chosen);
 
 /* That choice for the calling thread on this machine. */
-void ct_cores_for_helpers(cpu_set_t *chosen);
+void ct_affinity_for_library_threads(cpu_set_t *chosen);
 
 #endif

@@ -34,7 +34,7 @@ bool ct_fd_is_ours(int fd)
     return mark == MARK || refused || __atomic_load_n(&cannot_mark, __ATOMIC_RELAXED);
 }
 
-int ct_fd_keep(int fd)
+int ct_fd_register(int fd)
 {
     if (fd < 0)
         return -1;
@@ -79,18 +79,18 @@ void ct_fd_close_all(void)
             close(kept[kept_count]);
 }
 
-int ct_bell_open(void)
+int ct_wake_fd_open(void)
 {
-    return ct_fd_keep(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+    return ct_fd_register(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
 }
 
-void ct_bell_ring(int bell)
+void ct_wake(int bell)
 {
     if (ct_fd_is_ours(bell))
         eventfd_write(bell, 1);
 }
 
-void ct_bell_clear(int bell)
+void ct_wake_fd_clear(int bell)
 {
     eventfd_t rings;
 

@@ -10,7 +10,7 @@
 #include <sys/types.h>
 
 /* Wraps the call that opens one with close-on-exec. Returns the number to use, or -1 with errno. */
-int ct_fd_keep(int fd);
+int ct_fd_register(int fd);
 
 /* False if the host has closed it, and perhaps used its number again. Safe in a signal handler. */
 bool ct_fd_is_ours(int fd);
@@ -22,9 +22,9 @@ void ct_fd_close(int *fd);
 void ct_fd_close_all(void);
 
 /* A wake-up that poll can wait for. Ringing it is safe in a signal handler. */
-int ct_bell_open(void);
-void ct_bell_ring(int bell);
-void ct_bell_clear(int bell);
+int ct_wake_fd_open(void);
+void ct_wake(int bell);
+void ct_wake_fd_clear(int bell);
 
 /* The start of a small file such as those in /proc, without its last newline; "" if unreadable. */
 char *ct_read_text(const char *path, char *text, size_t size);

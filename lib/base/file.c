@@ -104,7 +104,7 @@ static int create(struct ct_file *file, unsigned *number, struct ct_error *error
 {
     for (;; ++*number) {
         set_numbered_path(file, *number);
-        file->fd = ct_fd_keep(open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+        file->fd = ct_fd_register(open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
         if (file->fd >= 0)
             return 0;
         if (errno != EEXIST || *number == UINT_MAX)
@@ -144,7 +144,7 @@ static int open_special(struct ct_file *file, bool pipe, struct ct_error *error)
 {
     set_numbered_path(file, 0);
     for (;;) {
-        file->fd = ct_fd_keep(open(file->path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+        file->fd = ct_fd_register(open(file->path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
         if (file->fd >= 0)
             return 0;
         if (errno != ENXIO || !pipe)

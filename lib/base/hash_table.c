@@ -35,17 +35,17 @@ uint64_t ct_hash_bytes(uint64_t seed, const void *data, size_t length)
     return hash;
 }
 
-static size_t stride(const struct ct_table *table)
+static size_t stride(const struct ct_hash_table *table)
 {
     return sizeof(struct entry) + CT_ROUND_UP(table->value_size, 8);
 }
 
-static struct entry *entry_at(const struct ct_table *table, uint32_t number)
+static struct entry *entry_at(const struct ct_hash_table *table, uint32_t number)
 {
     return (void *)(table->entries + (number - 1) * stride(table));
 }
 
-static void *value_at(const struct ct_table *table, uint32_t number)
+static void *value_at(const struct ct_hash_table *table, uint32_t number)
 {
     return number ? entry_at(table, number) + 1 : NULL;
 }
@@ -55,13 +55,13 @@ static const struct entry *entry_of(const void *value)
     return (const struct entry *)value - 1;
 }
 
-static uint32_t *bucket(const struct ct_table *table, uint64_t id)
+static uint32_t *bucket(const struct ct_hash_table *table, uint64_t id)
 {
     return &table->buckets[ct_hash(id) & (table->capacity - 1)];
 }
 
 /* The link in the id's bucket that points at `number`; 0 finds the end. */
-static uint32_t *link_to(const struct ct_table *table, uint64_t id, uint32_t number)
+static uint32_t *link_to(const struct ct_hash_table *table, uint64_t id, uint32_t number)
 {
     uint32_t *link = bucket(table, id);
 
@@ -70,7 +70,7 @@ static uint32_t *link_to(const struct ct_table *table, uint64_t id, uint32_t num
     return link;
 }
 
-static void *find(const struct ct_table *table, uint64_t id, const uint64_t *scope)
+static void *find(const struct ct_hash_table *table, uint64_t id, const uint64_t *scope)
 {
     if (table->count == 0)
         return NULL;
@@ -84,27 +84,27 @@ static void *find(const struct ct_table *table, uint64_t id, const uint64_t *sco
     return NULL;
 }
 
-void *ct_table_find(const struct ct_table *table, uint64_t id, uint64_t scope)
+void *ct_hash_table_find(const struct ct_hash_table *table, uint64_t id, uint64_t scope)
 {
     return find(table, id, &scope);
 }
 
-void *ct_table_find_any(const struct ct_table *table, uint64_t id)
+void *ct_hash_table_find_any(const struct ct_hash_table *table, uint64_t id)
 {
     return find(table, id, NULL);
 }
 
-void *ct_table_oldest(const struct ct_table *table)
+void *ct_hash_table_oldest(const struct ct_hash_table *table)
 {
     return value_at(table, table->oldest);
 }
 
-void *ct_table_newer(const struct ct_table *table, const void *value)
+void *ct_hash_table_newer(const struct ct_hash_table *table, const void *value)
 {
     return value_at(table, entry_of(value)->newer);
 }
 
-static bool grow(struct ct_table *table)
+static bool grow(struct ct_hash_table *table)
 {
     uint32_t capacity = table->capacity ? 2 * table->capacity : 16;
     char *entries = capacity ? ct_alloc(capacity * (stride(table) + sizeof(uint32_t))) : NULL;
@@ -126,7 +126,7 @@ static bool grow(struct ct_table *table)
     return true;
 }
 
-void *ct_table_add(struct ct_table *table, uint64_t id, uint64_t scope)
+void *ct_hash_table_add(struct ct_hash_table *table, uint64_t id, uint64_t scope)
 {
     uint32_t number = table->free;
 
@@ -147,7 +147,7 @@ void *ct_table_add(struct ct_table *table, uint64_t id, uint64_t scope)
     return memset(entry + 1, 0, table->value_size);
 }
 
-void ct_table_remove(struct ct_table *table, void *value)
+void ct_hash_table_remove(struct ct_hash_table *table, void *value)
 {
     struct entry *entry = (struct entry *)value - 1;
 
@@ -159,24 +159,24 @@ void ct_table_remove(struct ct_table *table, void *value)
     table->count--;
 }
 
-uint64_t ct_table_id(const void *value)
+uint64_t ct_hash_table_id(const void *value)
 {
     return entry_of(value)->id;
 }
 
-uint64_t ct_table_scope(const void *value)
+uint64_t ct_hash_table_scope(const void *value)
 {
     return entry_of(value)->scope;
 }
 
-void ct_table_clear(struct ct_table *table)
+void ct_hash_table_clear(struct ct_hash_table *table)
 {
     while (table->oldest)
-        ct_table_remove(table, value_at(table, table->oldest));
+        ct_hash_table_remove(table, value_at(table, table->oldest));
 }
 
-void ct_table_free(struct ct_table *table)
+void ct_hash_table_free(struct ct_hash_table *table)
 {
     ct_free(table->entries);
-    *table = (struct ct_table){.value_size = table->value_size};
+    *table = (struct ct_hash_table){.value_size = table->value_size};
 }

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct ct_table {
+struct ct_hash_table {
     size_t value_size;
     size_t count;
     /* The rest is private. Entries are numbered from 1. */
@@ -17,24 +17,25 @@ struct ct_table {
     uint32_t capacity, used, free, oldest, newest;
 };
 
-#define CT_TABLE_OF(type) ((struct ct_table){.value_size = sizeof(type)})
+#define CT_HASH_TABLE_OF(type) ((struct ct_hash_table){.value_size = sizeof(type)})
 
 /* Each gives a value, or NULL. */
-void *ct_table_find(const struct ct_table *table, uint64_t id, uint64_t scope);
-void *ct_table_find_any(const struct ct_table *table, uint64_t id); /* the oldest in any scope */
-void *ct_table_oldest(const struct ct_table *table);
-void *ct_table_newer(const struct ct_table *table, const void *value);
+void *ct_hash_table_find(const struct ct_hash_table *table, uint64_t id, uint64_t scope);
+void *ct_hash_table_find_any(const struct ct_hash_table *table,
+                             uint64_t id); /* the oldest in any scope */
+void *ct_hash_table_oldest(const struct ct_hash_table *table);
+void *ct_hash_table_newer(const struct ct_hash_table *table, const void *value);
 
 /* A zeroed value, or NULL if memory is short. An equal key may be there: the oldest is found first.
  */
-void *ct_table_add(struct ct_table *table, uint64_t id, uint64_t scope);
-void ct_table_remove(struct ct_table *table, void *value);
+void *ct_hash_table_add(struct ct_hash_table *table, uint64_t id, uint64_t scope);
+void ct_hash_table_remove(struct ct_hash_table *table, void *value);
 
-uint64_t ct_table_id(const void *value);
-uint64_t ct_table_scope(const void *value);
+uint64_t ct_hash_table_id(const void *value);
+uint64_t ct_hash_table_scope(const void *value);
 
-void ct_table_clear(struct ct_table *table); /* keeps the memory */
-void ct_table_free(struct ct_table *table);  /* leaves it empty and usable */
+void ct_hash_table_clear(struct ct_hash_table *table); /* keeps the memory */
+void ct_hash_table_free(struct ct_hash_table *table);  /* leaves it empty and usable */
 
 uint64_t ct_hash(uint64_t value);
 uint64_t ct_hash_bytes(uint64_t seed, const void *data, size_t length);

@@ -20,21 +20,21 @@ static int lower(char c)
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
-struct ct_word ct_word_trim(const char *text, size_t length)
+struct ct_strview ct_strview_trim(const char *text, size_t length)
 {
     for (; length && is_space(*text); length--)
         text++;
     while (length && is_space(text[length - 1]))
         length--;
-    return (struct ct_word){text, length};
+    return (struct ct_strview){text, length};
 }
 
-struct ct_word ct_word(const char *text)
+struct ct_strview ct_strview(const char *text)
 {
-    return text ? ct_word_trim(text, strlen(text)) : (struct ct_word){"", 0};
+    return text ? ct_strview_trim(text, strlen(text)) : (struct ct_strview){"", 0};
 }
 
-bool ct_words_match(struct ct_word a, struct ct_word b)
+bool ct_strviews_match(struct ct_strview a, struct ct_strview b)
 {
     if (a.length != b.length)
         return false;
@@ -44,31 +44,31 @@ bool ct_words_match(struct ct_word a, struct ct_word b)
     return true;
 }
 
-bool ct_word_is(struct ct_word word, const char *text)
+bool ct_strview_is(struct ct_strview word, const char *text)
 {
-    return ct_words_match(word, (struct ct_word){text, strlen(text)});
+    return ct_strviews_match(word, (struct ct_strview){text, strlen(text)});
 }
 
-struct ct_word ct_word_split(struct ct_word *rest, char separator)
+struct ct_strview ct_strview_split(struct ct_strview *rest, char separator)
 {
     const char *found = memchr(rest->text, separator, rest->length);
     size_t length = found ? (size_t)(found - rest->text) : rest->length;
     size_t used = found ? length + 1 : length;
-    struct ct_word first = ct_word_trim(rest->text, length);
+    struct ct_strview first = ct_strview_trim(rest->text, length);
 
-    *rest = ct_word_trim(rest->text + used, rest->length - used);
+    *rest = ct_strview_trim(rest->text + used, rest->length - used);
     return first;
 }
 
-static bool is_one_of(struct ct_word word, const char *names)
+static bool is_one_of(struct ct_strview word, const char *names)
 {
-    for (struct ct_word rest = ct_word(names); rest.length;)
-        if (ct_words_match(word, ct_word_split(&rest, ',')))
+    for (struct ct_strview rest = ct_strview(names); rest.length;)
+        if (ct_strviews_match(word, ct_strview_split(&rest, ',')))
             return true;
     return false;
 }
 
-bool ct_parse_count(struct ct_word word, uint64_t *value)
+bool ct_parse_count(struct ct_strview word, uint64_t *value)
 {
     uint64_t result = 0;
 
@@ -84,7 +84,7 @@ bool ct_parse_count(struct ct_word word, uint64_t *value)
     return word.length > 0;
 }
 
-bool ct_parse_switch(struct ct_word word, bool *value)
+bool ct_parse_switch(struct ct_strview word, bool *value)
 {
     bool on = is_one_of(word, "on,yes,true,1");
 
@@ -94,16 +94,16 @@ bool ct_parse_switch(struct ct_word word, bool *value)
     return true;
 }
 
-static bool parse_quantity(struct ct_word word, const struct unit *units, uint64_t *value)
+static bool parse_quantity(struct ct_strview word, const struct unit *units, uint64_t *value)
 {
     size_t length = 0;
 
     while (length < word.length && word.text[length] && strchr("0123456789.", word.text[length]))
         length++;
 
-    struct ct_word name = ct_word_trim(word.text + length, word.length - length);
-    struct ct_word decimals = {word.text, length};
-    struct ct_word digits = ct_word_split(&decimals, '.');
+    struct ct_strview name = ct_strview_trim(word.text + length, word.length - length);
+    struct ct_strview decimals = {word.text, length};
+    struct ct_strview digits = ct_strview_split(&decimals, '.');
     uint64_t whole = 0;
     uint64_t fraction = 0;
 
@@ -125,7 +125,7 @@ static bool parse_quantity(struct ct_word word, const struct unit *units, uint64
     return true;
 }
 
-bool ct_parse_size(struct ct_word word, uint64_t *bytes)
+bool ct_parse_size(struct ct_strview word, uint64_t *bytes)
 {
     static const struct unit units[] = {
         {",b", 1},
@@ -139,7 +139,7 @@ bool ct_parse_size(struct ct_word word, uint64_t *bytes)
     return parse_quantity(word, units, bytes);
 }
 
-bool ct_parse_duration(struct ct_word word, uint64_t *ns)
+bool ct_parse_duration(struct ct_strview word, uint64_t *ns)
 {
     static const struct unit units[] = {
         {"ns", 1},
@@ -151,7 +151,7 @@ bool ct_parse_duration(struct ct_word word, uint64_t *ns)
         {NULL, 0},
     };
 
-    if (!ct_word_is(word, "0"))
+    if (!ct_strview_is(word, "0"))
         return parse_quantity(word, units, ns);
     *ns = 0;
     return true;

@@ -80,7 +80,7 @@ static int create_in_best_place(struct ct_thread *thread)
     /* A library thread already sits in the right place. */
     if (self)
         return create(thread, false, NULL);
-    ct_cores_for_helpers(&cores);
+    ct_affinity_for_library_threads(&cores);
 
     /* A cpuset may refuse the cores, and a sandbox or SCHED_IDLE the priority. */
     int code = create(thread, true, &cores);
@@ -98,7 +98,7 @@ int ct_thread_start(struct ct_thread *thread, const char *name, void (*run)(void
 
     *thread = (struct ct_thread){.give_up_at = CT_NEVER, .run = run, .argument = argument};
     ct_text_set(thread->name, sizeof thread->name, name);
-    thread->hurry_bell = ct_bell_open();
+    thread->hurry_bell = ct_wake_fd_open();
     if (thread->hurry_bell < 0)
         return CT_FAIL_ERRNO(error, "cannot start the thread %s", name);
     sigfillset(&all);
@@ -132,18 +132,18 @@ bool ct_thread_join(struct ct_thread *thread, uint64_t deadline)
     return code == 0;
 }
 
-void ct_thread_hurry(struct ct_thread *thread, uint64_t deadline)
+void ct_thread_cancel_waits_at(struct ct_thread *thread, uint64_t deadline)
 {
     /* Relaxed, like its load in ct_wait(): the bell orders the two. */
     __atomic_store_n(&thread->give_up_at, deadline, __ATOMIC_RELAXED);
-    ct_bell_ring(thread->hurry_bell);
+    ct_wake(thread->hurry_bell);
 }
 
-void ct_thread_hurry_if_stuck(struct ct_thread *thread, uint64_t patience, uint64_t latest)
+void ct_thread_cancel_waits_if_stalled(struct ct_thread *thread, uint64_t patience, uint64_t latest)
 {
-    ct_thread_hurry(thread, CT_MIN(ct_now() + patience, latest));
+    ct_thread_cancel_waits_at(thread, CT_MIN(ct_now() + patience, latest));
     __atomic_store_n(&thread->patience, patience, __ATOMIC_RELAXED);
-    /* Pairs with the acquire in ct_thread_note_work(), which must come after both stores. */
+    /* Pairs with the acquire in ct_thread_note_progress(), which must come after both stores. */
     __atomic_store_n(&thread->latest, latest, __ATOMIC_RELEASE);
 }
 
@@ -154,7 +154,7 @@ uint64_t ct_thread_waited(const struct ct_thread *thread)
     return since ? ct_now() - since : 0;
 }
 
-void ct_thread_note_work(void)
+void ct_thread_note_progress(void)
 {
     if (!self)
         return;
@@ -167,7 +167,7 @@ void ct_thread_note_work(void)
         __atomic_store_n(&self->give_up_at, CT_MIN(ct_now() + patience, latest), __ATOMIC_RELAXED);
 }
 
-uint64_t ct_thread_work_done(const struct ct_thread *thread)
+uint64_t ct_thread_progress(const struct ct_thread *thread)
 {
     return __atomic_load_n(&thread->work_done, __ATOMIC_RELAXED);
 }
@@ -177,22 +177,22 @@ struct ct_thread *ct_thread_self(void)
     return self;
 }
 
-bool ct_thread_is_cut_off(const struct ct_thread *thread)
+bool ct_thread_lost_descriptors(const struct ct_thread *thread)
 {
     if (ct_fd_is_ours(thread->hurry_bell))
         return false;
     if (!__atomic_exchange_n(&said_cut_off, true, __ATOMIC_RELAXED))
-        ct_message(CT_CUT_OFF);
+        ct_message(CT_LOST_DESCRIPTORS_MESSAGE);
     return true;
 }
 
 static void set_idle(bool idle)
 {
-    /* Pairs with the load in ct_thread_await_rest(), which then sees all its work. */
+    /* Pairs with the load in ct_thread_wait_until_idle(), which then sees all its work. */
     __atomic_store_n(&self->idle, idle, __ATOMIC_SEQ_CST);
 }
 
-void ct_thread_await_rest(const struct ct_thread *thread)
+void ct_thread_wait_until_idle(const struct ct_thread *thread)
 {
     while (!__atomic_load_n(&thread->idle, __ATOMIC_SEQ_CST))
         poll(NULL, 0, 1);
@@ -202,7 +202,7 @@ void ct_thread_await_rest(const struct ct_thread *thread)
 static void rest_if_cut_off(void)
 {
     set_idle(false);
-    if (!ct_thread_is_cut_off(self))
+    if (!ct_thread_lost_descriptors(self))
         return;
     set_idle(true);
     for (;;)
@@ -237,7 +237,7 @@ static int wait_unless_hurried(struct pollfd *all, size_t count, uint64_t deadli
         int ready = ct_idle(all, count + 1, CT_MIN(deadline, give_up_at), NULL);
 
         if (ready > 0 && all[count].revents) {
-            ct_bell_clear(self->hurry_bell);
+            ct_wake_fd_clear(self->hurry_bell);
             ready--;
         }
         if (ready != 0 || ct_now() >= deadline)

@@ -13,10 +13,10 @@
 struct ct_thread {
     pthread_t handle;
     int hurry_bell;
-    uint64_t give_up_at;    /* atomic; see ct_thread_hurry() */
+    uint64_t give_up_at;    /* atomic; see ct_thread_cancel_waits_at() */
     uint64_t waiting_since; /* atomic; when the present ct_wait() began, or 0 */
-    uint64_t work_done;     /* atomic; see ct_thread_note_work() */
-    uint64_t patience;      /* atomic, like the next; see ct_thread_hurry_if_stuck() */
+    uint64_t work_done;     /* atomic; see ct_thread_note_progress() */
+    uint64_t patience;      /* atomic, like the next; see ct_thread_cancel_waits_if_stalled() */
     uint64_t latest;
     bool gave_up;
     bool idle; /* atomic; in ct_idle() */
@@ -32,17 +32,18 @@ int ct_thread_start(struct ct_thread *thread, const char *name, void (*run)(void
 bool ct_thread_join(struct ct_thread *thread, uint64_t deadline);
 
 /* From `deadline` on, every ct_wait() of that thread fails. */
-void ct_thread_hurry(struct ct_thread *thread, uint64_t deadline);
+void ct_thread_cancel_waits_at(struct ct_thread *thread, uint64_t deadline);
 
 /* The same from `patience` after now or its last sign of life, but from `latest` in any case. */
-void ct_thread_hurry_if_stuck(struct ct_thread *thread, uint64_t patience, uint64_t latest);
+void ct_thread_cancel_waits_if_stalled(struct ct_thread *thread, uint64_t patience,
+                                       uint64_t latest);
 
 /* How long the thread has been in its present ct_wait(), or 0. */
 uint64_t ct_thread_waited(const struct ct_thread *thread);
 
 /* A sign of life during a long call, so that shutdown does not take the caller for hung. */
-void ct_thread_note_work(void);
-uint64_t ct_thread_work_done(const struct ct_thread *thread);
+void ct_thread_note_progress(void);
+uint64_t ct_thread_progress(const struct ct_thread *thread);
 
 /* The library thread that is calling, or NULL on any other. */
 struct ct_thread *ct_thread_self(void);
@@ -51,11 +52,12 @@ struct ct_thread *ct_thread_self(void);
 unsigned ct_thread_count(void);
 void ct_threads_forget(void);
 
-#define CT_CUT_OFF "the program has closed the library's descriptors, so tracing has ended for good"
+#define CT_LOST_DESCRIPTORS_MESSAGE                                                                \
+    "the program has closed the library's descriptors, so tracing has ended for good"
 
 /* Whether that is so, which it says once. Such a thread never returns from ct_idle(). */
-bool ct_thread_is_cut_off(const struct ct_thread *thread);
-void ct_thread_await_rest(const struct ct_thread *thread);
+bool ct_thread_lost_descriptors(const struct ct_thread *thread);
+void ct_thread_wait_until_idle(const struct ct_thread *thread);
 
 #define CT_WAIT_MAX 16
 

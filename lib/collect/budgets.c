@@ -2,7 +2,7 @@
 #include "collect/state.h"
 
 static void put_overrun(struct ct_drain *drain, const struct ct_event *begin,
-                        struct ct_reader *reader, uint64_t now, uint64_t flags)
+                        struct ct_ring_reader *reader, uint64_t now, uint64_t flags)
 {
     struct ct_overrun overrun = {flags, begin->value.id, now - begin->time, 0, 0, 0};
     struct ct_event event = ct_event_with(CT_OVERRUN, begin->track, now, &overrun, sizeof overrun);
@@ -13,13 +13,13 @@ static void put_overrun(struct ct_drain *drain, const struct ct_event *begin,
     event.site = begin->site;
     event.thread = reader ? reader->thread : begin->track;
     ct_sched_explain(drain, reader, begin, &overrun);
-    ct_timeline_put(&drain->timeline, &event);
+    ct_stream_builder_put(&drain->timeline, &event);
 }
 
-void ct_budget_check_end(struct ct_drain *drain, struct ct_reader *reader,
+void ct_budget_check_end(struct ct_drain *drain, struct ct_ring_reader *reader,
                          const struct ct_event *end)
 {
-    const struct ct_scene_track *track = ct_track_of(drain, end->track);
+    const struct ct_track_state *track = ct_track_of(drain, end->track);
     const struct ct_event *begin = &track->open[track->depth - 1];
 
     if (!(begin->flags & CT_BUDGET))
@@ -30,7 +30,7 @@ void ct_budget_check_end(struct ct_drain *drain, struct ct_reader *reader,
 }
 
 /* The thread that the track is, or that is running its fiber; or NULL. */
-static struct ct_reader *reader_of(const struct ct_drain *drain, uint32_t track)
+static struct ct_ring_reader *reader_of(const struct ct_drain *drain, uint32_t track)
 {
     for (size_t i = 0; i < drain->reader_count; i++)
         if (drain->readers[i]->thread == track || drain->readers[i]->track == track)
@@ -49,7 +49,7 @@ void ct_budgets_check_open(struct ct_drain *drain, uint64_t grace)
     drain->budgets_checked_until = until;
     for (uint32_t number = 0; drain->has_budgets && number < drain->timeline.scene.count;
          number++) {
-        const struct ct_scene_track *track = ct_track_of(drain, number);
+        const struct ct_track_state *track = ct_track_of(drain, number);
 
         for (size_t depth = 0; depth < track->depth; depth++) {
             const struct ct_event *begin = &track->open[depth];

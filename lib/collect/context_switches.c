@@ -13,7 +13,7 @@
 #define BUFFER_BYTES (128 * CT_KIB) /* 8,192 records */
 #define RECORD_MAX 64
 
-static int map_buffer(struct ct_switches *switches)
+static int map_buffer(struct ct_context_switches *switches)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
 
@@ -32,7 +32,7 @@ static int map_buffer(struct ct_switches *switches)
     return -ENOMEM;
 }
 
-int ct_switches_open(struct ct_switches *switches, int32_t tid)
+int ct_context_switches_open(struct ct_context_switches *switches, int32_t tid)
 {
     /* Leaving out the kernel's own events is what allows this without privilege. */
     struct perf_event_attr attributes = {
@@ -49,12 +49,12 @@ int ct_switches_open(struct ct_switches *switches, int32_t tid)
         .clockid = CLOCK_MONOTONIC,
     };
 
-    switches->fd = ct_fd_keep(
+    switches->fd = ct_fd_register(
         (int)syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC));
     return switches->fd < 0 ? -errno : map_buffer(switches);
 }
 
-void ct_switches_close(struct ct_switches *switches)
+void ct_context_switches_close(struct ct_context_switches *switches)
 {
     munmap(switches->header, switches->mapped);
     ct_fd_close(&switches->fd);
@@ -66,7 +66,7 @@ static const void *word_at(const struct perf_event_mmap_page *header, uint64_t p
     return (const char *)header + header->data_offset + position % header->data_size;
 }
 
-static bool classify(const struct perf_event_header *record, enum ct_switch_kind *kind)
+static bool classify(const struct perf_event_header *record, enum ct_context_switch_kind *kind)
 {
     if (record->type == PERF_RECORD_SAMPLE)
         *kind = CT_SWITCH_PAGE_FAULT;
@@ -83,7 +83,8 @@ static bool classify(const struct perf_event_header *record, enum ct_switch_kind
     return true;
 }
 
-bool ct_switches_next(struct ct_switches *switches, uint64_t until, struct ct_switch *next)
+bool ct_context_switches_next(struct ct_context_switches *switches, uint64_t until,
+                              struct ct_context_switch *next)
 {
     struct perf_event_mmap_page *header = switches->header;
     /* Pairs with the kernel's barrier before it moves the head. */
@@ -108,6 +109,6 @@ bool ct_switches_next(struct ct_switches *switches, uint64_t until, struct ct_sw
     if (!switches->full_at)
         return false;
     switches->full_at = 0;
-    *next = (struct ct_switch){.kind = CT_SWITCH_LOST};
+    *next = (struct ct_context_switch){.kind = CT_SWITCH_LOST};
     return true;
 }

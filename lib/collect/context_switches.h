@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum ct_switch_kind {
+enum ct_context_switch_kind {
     CT_SWITCH_PREEMPTED,
     CT_SWITCH_BLOCKED,
     CT_SWITCH_RESUMED,
@@ -14,12 +14,12 @@ enum ct_switch_kind {
     CT_SWITCH_LOST, /* the kernel had no room for some */
 };
 
-struct ct_switch {
-    enum ct_switch_kind kind;
+struct ct_context_switch {
+    enum ct_context_switch_kind kind;
     uint64_t time;
 };
 
-struct ct_switches {
+struct ct_context_switches {
     int fd;
     struct perf_event_mmap_page *header;
     size_t mapped;
@@ -27,10 +27,11 @@ struct ct_switches {
 };
 
 /* 0 or a negative errno. */
-int ct_switches_open(struct ct_switches *switches, int32_t tid);
-void ct_switches_close(struct ct_switches *switches);
+int ct_context_switches_open(struct ct_context_switches *switches, int32_t tid);
+void ct_context_switches_close(struct ct_context_switches *switches);
 
 /* Takes the next, unless there is none or it is after `until`. */
-bool ct_switches_next(struct ct_switches *switches, uint64_t until, struct ct_switch *next);
+bool ct_context_switches_next(struct ct_context_switches *switches, uint64_t until,
+                              struct ct_context_switch *next);
 
 #endif

@@ -35,9 +35,9 @@ CT_INLINE void set_plain(struct ct_event *event, enum ct_kind kind, uint64_t tim
  * timeline would, with everything in registers, and stops at the first record that is not so plain.
  */
 static CT_NOINLINE const uint64_t *
-read_plain_spans(struct ct_drain *drain, const struct ct_reader *reader, const uint64_t *at)
+read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, const uint64_t *at)
 {
-    struct ct_scene_track *track = ct_track_of(drain, reader->track);
+    struct ct_track_state *track = ct_track_of(drain, reader->track);
     struct ct_stack *stack = &drain->stacks[reader->track];
     struct ct_batch *batch = &drain->timeline.batch;
     const struct ct_timebase clock = drain->timebase;
@@ -130,7 +130,7 @@ static const uint64_t *take_value(struct ct_drain *drain, struct ct_event *event
 static void put(struct ct_drain *drain, struct ct_event *event, enum ct_kind kind)
 {
     event->kind = (uint8_t)kind;
-    drain->totals.events += ct_timeline_put(&drain->timeline, event);
+    drain->totals.events += ct_stream_builder_put(&drain->timeline, event);
 }
 
 static CT_NOINLINE const uint64_t *read_log(struct ct_drain *drain, struct ct_event *event,
@@ -148,7 +148,7 @@ static CT_NOINLINE const uint64_t *read_log(struct ct_drain *drain, struct ct_ev
     return record + 3 + (record[2] >> 32);
 }
 
-static const uint64_t *read_begin(struct ct_drain *drain, struct ct_reader *reader,
+static const uint64_t *read_begin(struct ct_drain *drain, struct ct_ring_reader *reader,
                                   struct ct_event *event, unsigned kind, const uint64_t *at)
 {
     unsigned mark = kind & CACTUS_TRACE_IS_BEGIN_ ? CT_BY_HAND : CT_BY_SCOPE;
@@ -165,11 +165,12 @@ static const uint64_t *read_begin(struct ct_drain *drain, struct ct_reader *read
 }
 
 /* Any record with a tick that concerns its own thread alone. Returns the next. */
-static const uint64_t *read_timed(struct ct_drain *drain, struct ct_reader *reader, uint64_t time)
+static const uint64_t *read_timed(struct ct_drain *drain, struct ct_ring_reader *reader,
+                                  uint64_t time)
 {
     const uint64_t *at = reader->at + 2;
     unsigned kind = *reader->at % CACTUS_TRACE_KINDS_;
-    struct ct_event event = ct_reader_event(drain, reader, CT_BEGIN, time);
+    struct ct_event event = ct_ring_reader_event(drain, reader, CT_BEGIN, time);
 
     event.site = ct_site_cache_find(&drain->sites, *reader->at);
     switch (kind) {
@@ -202,19 +203,20 @@ static const uint64_t *read_timed(struct ct_drain *drain, struct ct_reader *read
     }
 }
 
-static const uint64_t *read_untimed(struct ct_drain *drain, struct ct_reader *reader, unsigned kind)
+static const uint64_t *read_untimed(struct ct_drain *drain, struct ct_ring_reader *reader,
+                                    unsigned kind)
 {
     if (kind == CT_IS_WRAP)
         return reader->ring->data;
     if (kind == CT_IS_GAP) {
-        struct ct_gap gap;
+        struct ct_ring_gap gap;
 
         memcpy(&gap, reader->at + 1, sizeof gap);
         ct_spans_apply_gap(drain, reader, &gap);
         return reader->at + CT_GAP_WORDS;
     }
 
-    struct ct_event event = ct_reader_event(drain, reader, CT_ARG, 0);
+    struct ct_event event = ct_ring_reader_event(drain, reader, CT_ARG, 0);
     const uint64_t *next = take_value(drain, &event, kind - CACTUS_TRACE_IS_ARG_, reader->at + 1);
 
     event.site = ct_site_cache_find(&drain->sites, *reader->at);
@@ -222,7 +224,7 @@ static const uint64_t *read_untimed(struct ct_drain *drain, struct ct_reader *re
     return next;
 }
 
-static enum outcome read_one(struct ct_drain *drain, struct ct_reader *reader)
+static enum outcome read_one(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
     uint64_t word = *reader->at;
     unsigned kind = word % CACTUS_TRACE_KINDS_;
@@ -255,7 +257,7 @@ static enum outcome read_one(struct ct_drain *drain, struct ct_reader *reader)
     return GO_ON;
 }
 
-bool ct_reader_run(struct ct_drain *drain, struct ct_reader *reader)
+bool ct_ring_reader_run(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
     enum outcome outcome = GO_ON;
 

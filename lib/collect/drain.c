@@ -22,8 +22,8 @@ struct ct_drain *ct_drain_new(struct ct_sink *sink, bool sched)
     drain->sink = sink;
     drain->sched = sched;
     ct_process_describe(&drain->process);
-    ct_flows_init(&drain->flows);
-    ct_ranges_init(&drain->ranges, &drain->timeline);
+    ct_flow_matcher_init(&drain->flows);
+    ct_async_ranges_init(&drain->ranges, &drain->timeline);
     ct_fibers_clear(&drain->fibers);
     return drain;
 }
@@ -37,9 +37,9 @@ void ct_drain_free(struct ct_drain *drain)
     ct_free(drain->stacks);
     ct_free(drain->readers);
     ct_free(drain->waiting);
-    ct_flows_free(&drain->flows);
+    ct_flow_matcher_free(&drain->flows);
     ct_site_cache_free(&drain->sites);
-    ct_timeline_free(&drain->timeline);
+    ct_stream_builder_free(&drain->timeline);
     ct_free(drain);
 }
 
@@ -52,9 +52,9 @@ static void send(struct ct_drain *drain)
 }
 
 /* Losses from before the window are not its own. */
-static void start_reader(struct ct_reader *reader, bool skip_unread)
+static void start_reader(struct ct_ring_reader *reader, bool skip_unread)
 {
-    struct ct_tally nested = ct_tally_read(&reader->ring->nested);
+    struct ct_loss_counter nested = ct_loss_counter_read(&reader->ring->nested);
 
     reader->full_reported = (struct ct_loss){reader->full.spans, reader->full.events};
     reader->nested_reported = (struct ct_loss){nested.spans, nested.events};
@@ -66,7 +66,7 @@ void ct_drain_open(struct ct_drain *drain, enum ct_opening opening)
 {
     if (opening != CT_OPEN_AT_ONCE) {
         ct_registry_set_reading(true);
-        ct_timebase_reset(&drain->timebase, ct_anchor_now());
+        ct_timebase_reset(&drain->timebase, ct_clock_sample_now());
     }
     __atomic_fetch_add(&ct_producers.window, 1, __ATOMIC_RELAXED);
     drain->open = true;
@@ -79,9 +79,9 @@ void ct_drain_open(struct ct_drain *drain, enum ct_opening opening)
     drain->process.wall_offset = ct_wall_offset();
     memset(drain->misuse, 0, sizeof drain->misuse);
     ct_site_cache_clear(&drain->sites);
-    ct_timeline_reset(&drain->timeline, drain->sink);
-    ct_orphans_open(drain);
-    ct_readers_find(drain);
+    ct_stream_builder_reset(&drain->timeline, drain->sink);
+    ct_ringless_open(drain);
+    ct_ring_readers_find(drain);
     for (size_t i = 0; i < drain->reader_count; i++)
         start_reader(drain->readers[i], opening != CT_OPEN_AT_ONCE);
     send(drain);
@@ -94,7 +94,7 @@ static uint64_t choose_period(const struct ct_drain *drain)
     uint64_t period = CT_MIN(2 * drain->period, PERIOD_MAX);
 
     for (size_t i = 0; i < drain->reader_count; i++) {
-        const struct ct_reader *reader = drain->readers[i];
+        const struct ct_ring_reader *reader = drain->readers[i];
         uint64_t words = ct_ring_words(reader->ring);
         uint64_t used = ct_ring_distance(reader->ring, reader->at, reader->head);
 
@@ -126,13 +126,13 @@ uint64_t ct_drain_pass(struct ct_drain *drain)
 {
     uint64_t before = drain->totals.events;
 
-    ct_timebase_advance(&drain->timebase, ct_anchor_now());
-    ct_readers_find(drain);
+    ct_timebase_advance(&drain->timebase, ct_clock_sample_now());
+    ct_ring_readers_find(drain);
     drain->future = ct_fenced_tick() - drain->timebase.to.tick + FUTURE_SLACK;
     drain->period = choose_period(drain);
-    ct_orphans_report(drain);
+    ct_ringless_report(drain);
     ct_markers_merge(drain);
-    ct_readers_finish_pass(drain);
+    ct_ring_readers_finish_pass(drain);
     drain->floor = CT_MAX(drain->floor, drain->timebase.to.ns - 2 * CT_SKEW);
     ct_budgets_check_open(drain, HUNG_AFTER);
     mark_progress(drain, drain->timeline.batch.count || drain->totals.events != before);
@@ -142,7 +142,7 @@ uint64_t ct_drain_pass(struct ct_drain *drain)
     return drain->period;
 }
 
-void ct_drain_sweep(struct ct_drain *drain)
+void ct_drain_catch_up(struct ct_drain *drain)
 {
     if (!drain->open)
         return;
@@ -155,24 +155,24 @@ void ct_drain_sweep(struct ct_drain *drain)
 
 void ct_drain_close(struct ct_drain *drain)
 {
-    ct_drain_sweep(drain);
+    ct_drain_catch_up(drain);
     ct_budgets_check_open(drain, 0);
-    ct_readers_close(drain);
+    ct_ring_readers_close(drain);
     for (uint32_t track = 0; track < drain->stack_count; track++)
         ct_spans_cut(drain, track, 0, drain->timebase.to.ns);
-    ct_ranges_cut(&drain->ranges, drain->timebase.to.ns);
+    ct_async_ranges_cut(&drain->ranges, drain->timebase.to.ns);
     drain->misuse[CT_RANGE_NEVER_ENDED] = drain->ranges.cut;
     send(drain);
     ct_loss_summarize(drain);
 
-    ct_ranges_free(&drain->ranges);
-    ct_ranges_init(&drain->ranges, &drain->timeline);
+    ct_async_ranges_free(&drain->ranges);
+    ct_async_ranges_init(&drain->ranges, &drain->timeline);
     ct_fibers_clear(&drain->fibers);
-    ct_flows_clear(&drain->flows);
+    ct_flow_matcher_clear(&drain->flows);
     drain->open = false;
 }
 
-void ct_drain_rest(struct ct_drain *drain)
+void ct_drain_stop_reading(struct ct_drain *drain)
 {
     if (!drain->open)
         ct_registry_set_reading(false);
@@ -183,7 +183,7 @@ bool ct_drain_is_open(const struct ct_drain *drain)
     return drain->open;
 }
 
-const struct ct_scene *ct_drain_scene(const struct ct_drain *drain)
+const struct ct_stream_state *ct_drain_stream_state(const struct ct_drain *drain)
 {
     return &drain->timeline.scene;
 }
@@ -206,14 +206,14 @@ void ct_drain_snapshot(struct ct_drain *drain, const char *reason)
 {
     if (!drain->open)
         return;
-    ct_drain_sweep(drain);
+    ct_drain_catch_up(drain);
     if (drain->own_track == CT_NO_TRACK)
         drain->own_track = ct_thread_track(drain, ct_own_tid());
 
     struct ct_event event = ct_event_with(CT_SNAPSHOT, drain->own_track, drain->timebase.to.ns,
                                           reason, strnlen(reason, CT_TEXT_MAX));
 
-    ct_timeline_put(&drain->timeline, &event);
+    ct_stream_builder_put(&drain->timeline, &event);
     send(drain);
 }
 
@@ -224,7 +224,7 @@ void ct_drain_forget_sites(struct ct_drain *drain)
 
 void ct_drain_replace_ring(struct ct_drain *drain, struct ct_ring *old, struct ct_ring *fresh)
 {
-    struct ct_reader *reader = drain->open ? old->reader : NULL;
+    struct ct_ring_reader *reader = drain->open ? old->reader : NULL;
 
     if (!reader)
         return;
@@ -236,10 +236,10 @@ void ct_drain_replace_ring(struct ct_drain *drain, struct ct_ring *old, struct c
     reader->name_serial = 0;
 }
 
-bool ct_drain_is_pressed(const struct ct_drain *drain)
+bool ct_drain_rings_are_filling(const struct ct_drain *drain)
 {
     for (size_t i = 0; i < drain->reader_count; i++) {
-        const struct ct_reader *reader = drain->readers[i];
+        const struct ct_ring_reader *reader = drain->readers[i];
         const uint64_t *head = ct_ring_head(reader->ring);
 
         if (head != reader->head &&

@@ -31,7 +31,7 @@ void ct_drain_open(struct ct_drain *drain, enum ct_opening opening);
 void ct_drain_close(struct ct_drain *drain);
 
 /* After that, unless another opens at once: threads that exit now free their own rings. */
-void ct_drain_rest(struct ct_drain *drain);
+void ct_drain_stop_reading(struct ct_drain *drain);
 
 bool ct_drain_is_open(const struct ct_drain *drain);
 
@@ -39,10 +39,10 @@ bool ct_drain_is_open(const struct ct_drain *drain);
 uint64_t ct_drain_pass(struct ct_drain *drain);
 
 /* A pass that is sure to read all that was recorded before the call. Does nothing if closed. */
-void ct_drain_sweep(struct ct_drain *drain);
+void ct_drain_catch_up(struct ct_drain *drain);
 
 /* For an output that joins or leaves between passes: what is open, and a window from now on. */
-const struct ct_scene *ct_drain_scene(const struct ct_drain *drain);
+const struct ct_stream_state *ct_drain_stream_state(const struct ct_drain *drain);
 struct ct_window ct_drain_window(const struct ct_drain *drain);
 
 /* No event so far is later. */
@@ -58,7 +58,7 @@ void ct_drain_forget_sites(struct ct_drain *drain);
 void ct_drain_replace_ring(struct ct_drain *drain, struct ct_ring *old, struct ct_ring *fresh);
 
 /* Whether waiting for an output now might cost a thread its events. */
-bool ct_drain_is_pressed(const struct ct_drain *drain);
+bool ct_drain_rings_are_filling(const struct ct_drain *drain);
 
 struct ct_drain_totals ct_drain_totals(const struct ct_drain *drain);
 

@@ -4,7 +4,7 @@
 #include "base/time.h"
 
 struct request {
-    ct_errand *errand;
+    ct_drain_request *errand;
     void *argument;
     bool done;
     struct request *next;
@@ -26,7 +26,7 @@ static struct mailbox {
 static struct {
     struct ct_thread thread;
     struct ct_drain *drain;
-    ct_errand *on_wake;
+    ct_drain_request *on_wake;
     void *argument;
     sigset_t blocked;
     uint64_t wake_by;
@@ -43,7 +43,7 @@ void ct_drain_thread_wake(void)
     int fd = __atomic_load_n(&bell, __ATOMIC_SEQ_CST);
 
     if (fd >= 0)
-        ct_bell_ring(fd);
+        ct_wake(fd);
     __atomic_fetch_sub(&ringers, 1, __ATOMIC_SEQ_CST);
 }
 
@@ -109,14 +109,14 @@ static void loop(void *unused)
         else if (next_pass == CT_NEVER || now >= next_pass)
             next_pass = now + ct_drain_pass(self.drain);
         if (ct_idle(&wake, 1, more ? 0 : CT_MIN(next_pass, self.wake_by), &self.blocked) > 0)
-            ct_bell_clear(wake.fd);
+            ct_wake_fd_clear(wake.fd);
     }
 }
 
-int ct_drain_thread_start(struct ct_drain *drain, ct_errand *on_wake, void *argument,
+int ct_drain_thread_start(struct ct_drain *drain, ct_drain_request *on_wake, void *argument,
                           struct ct_error *error)
 {
-    int fd = ct_bell_open();
+    int fd = ct_wake_fd_open();
 
     if (fd < 0)
         return CT_FAIL_ERRNO(error, "cannot start the drain");
@@ -147,12 +147,13 @@ void ct_drain_thread_stop(void)
     close_bell();
 }
 
-bool ct_drain_thread_is_cut_off(void)
+bool ct_drain_thread_lost_descriptors(void)
 {
-    return __atomic_load_n(&bell, __ATOMIC_SEQ_CST) >= 0 && ct_thread_is_cut_off(&self.thread);
+    return __atomic_load_n(&bell, __ATOMIC_SEQ_CST) >= 0 &&
+           ct_thread_lost_descriptors(&self.thread);
 }
 
-void ct_drain_thread_run(ct_errand *errand, void *argument)
+void ct_drain_thread_run(ct_drain_request *errand, void *argument)
 {
     struct request request = {.errand = errand, .argument = argument};
     struct request **link = &mailbox.first;
@@ -160,7 +161,7 @@ void ct_drain_thread_run(ct_errand *errand, void *argument)
     pthread_mutex_lock(&mailbox.mutex);
     if (mailbox.running && !ct_fd_is_ours(self.thread.hurry_bell)) {
         pthread_mutex_unlock(&mailbox.mutex);
-        ct_thread_await_rest(&self.thread);
+        ct_thread_wait_until_idle(&self.thread);
         pthread_mutex_lock(&mailbox.mutex);
         mailbox.running = false;
     }
@@ -181,10 +182,10 @@ static void sweep(struct ct_drain *drain, void *unused)
 {
     (void)unused;
     if (drain)
-        ct_drain_sweep(drain);
+        ct_drain_catch_up(drain);
 }
 
-void ct_drain_thread_sweep(void)
+void ct_drain_thread_catch_up(void)
 {
     ct_drain_thread_run(sweep, NULL);
 }

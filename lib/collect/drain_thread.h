@@ -5,10 +5,10 @@
 #include "collect/drain.h"
 
 /* `drain` is NULL when there is no thread. */
-typedef void ct_errand(struct ct_drain *drain, void *argument);
+typedef void ct_drain_request(struct ct_drain *drain, void *argument);
 
 /* `on_wake` runs each time that the thread wakes. */
-int ct_drain_thread_start(struct ct_drain *drain, ct_errand *on_wake, void *argument,
+int ct_drain_thread_start(struct ct_drain *drain, ct_drain_request *on_wake, void *argument,
                           struct ct_error *error);
 void ct_drain_thread_stop(void);
 
@@ -16,13 +16,13 @@ void ct_drain_thread_stop(void);
  * Runs the errand on the drain thread, between passes, and waits for it. With no such thread it
  * runs here, and none can start meanwhile. Not for the drain thread itself.
  */
-void ct_drain_thread_run(ct_errand *errand, void *argument);
+void ct_drain_thread_run(ct_drain_request *errand, void *argument);
 
-/* The errand ct_drain_sweep(), if there is a drain. */
-void ct_drain_thread_sweep(void);
+/* The errand ct_drain_catch_up(), if there is a drain. */
+void ct_drain_thread_catch_up(void);
 
-/* See ct_thread_is_cut_off(). Errands then run as if there were no thread. */
-bool ct_drain_thread_is_cut_off(void);
+/* See ct_thread_lost_descriptors(). Errands then run as if there were no thread. */
+bool ct_drain_thread_lost_descriptors(void);
 
 /* Safe in a signal handler, at any time. */
 void ct_drain_thread_wake(void);

@@ -9,7 +9,7 @@
 #define FIBERS_MAX 16384
 
 struct fiber {
-    struct ct_reader *runner;
+    struct ct_ring_reader *runner;
     uint64_t damage;
     uint32_t name;
     uint32_t lane;
@@ -18,10 +18,11 @@ struct fiber {
 
 static struct fiber *find(const struct ct_drain *drain, uint64_t id)
 {
-    return ct_table_find(&drain->fibers.live, id, 0);
+    return ct_hash_table_find(&drain->fibers.live, id, 0);
 }
 
-bool ct_fiber_is_running(const struct ct_drain *drain, const struct ct_reader *asker, uint64_t id)
+bool ct_fiber_is_running(const struct ct_drain *drain, const struct ct_ring_reader *asker,
+                         uint64_t id)
 {
     const struct fiber *fiber = find(drain, id);
 
@@ -35,20 +36,20 @@ static struct ct_last_lane *last_lane(struct ct_fibers *fibers, uint64_t id)
 
 static void release(struct ct_drain *drain, struct fiber *fiber)
 {
-    struct ct_lane_set *set = ct_table_find(&drain->fibers.lane_sets, fiber->name, 0);
-    uint64_t id = ct_table_id(fiber);
+    struct ct_lane_set *set = ct_hash_table_find(&drain->fibers.lane_sets, fiber->name, 0);
+    uint64_t id = ct_hash_table_id(fiber);
 
     *last_lane(&drain->fibers, id) = (struct ct_last_lane){id, fiber->name, fiber->lane};
-    ct_lanes_release(&set->lanes, fiber->lane);
-    ct_table_remove(&drain->fibers.live, fiber);
+    ct_lane_allocator_release(&set->lanes, fiber->lane);
+    ct_hash_table_remove(&drain->fibers.live, fiber);
 }
 
 static void make_room(struct ct_drain *drain, uint64_t time)
 {
-    struct fiber *oldest = ct_table_oldest(&drain->fibers.live);
+    struct fiber *oldest = ct_hash_table_oldest(&drain->fibers.live);
 
     while (oldest && oldest->runner)
-        oldest = ct_table_newer(&drain->fibers.live, oldest);
+        oldest = ct_hash_table_newer(&drain->fibers.live, oldest);
     if (!oldest)
         return;
     drain->misuse[CT_SPAN_NEVER_ENDED] += drain->stacks[oldest->track].depth;
@@ -66,14 +67,14 @@ static struct fiber *admit(struct ct_drain *drain, uint32_t thread, uint32_t nam
     if (fibers->live.count >= FIBERS_MAX)
         make_room(drain, time);
 
-    struct ct_lane_set *set = ct_table_find(&fibers->lane_sets, name, 0);
+    struct ct_lane_set *set = ct_hash_table_find(&fibers->lane_sets, name, 0);
 
-    if (!set && !(set = ct_table_add(&fibers->lane_sets, name, 0)))
+    if (!set && !(set = ct_hash_table_add(&fibers->lane_sets, name, 0)))
         return NULL;
 
     uint32_t lane = last->lane;
 
-    if (last->id != id || last->name != name || !ct_lanes_retake(&set->lanes, lane))
+    if (last->id != id || last->name != name || !ct_lane_allocator_retake(&set->lanes, lane))
         lane = ct_lane_set_take(set, &drain->timeline, thread, CT_FIBER_LANE, ct_site(name)->name,
                                 time);
     if (lane == CT_NO_LANE)
@@ -82,16 +83,16 @@ static struct fiber *admit(struct ct_drain *drain, uint32_t thread, uint32_t nam
     struct fiber *fiber = NULL;
 
     if (CT_RESERVE(drain->stacks, drain->stack_count, set->tracks[lane] + 1))
-        fiber = ct_table_add(&fibers->live, id, 0);
+        fiber = ct_hash_table_add(&fibers->live, id, 0);
     if (fiber)
         *fiber = (struct fiber){.name = name, .lane = lane, .track = set->tracks[lane]};
     else
-        ct_lanes_release(&set->lanes, lane);
+        ct_lane_allocator_release(&set->lanes, lane);
     return fiber;
 }
 
-void ct_fiber_enter(struct ct_drain *drain, struct ct_reader *reader, uint32_t site, uint64_t id,
-                    uint64_t damage, uint64_t time)
+void ct_fiber_enter(struct ct_drain *drain, struct ct_ring_reader *reader, uint32_t site,
+                    uint64_t id, uint64_t damage, uint64_t time)
 {
     if (reader->track != reader->thread)
         ct_fiber_leave(drain, reader, time, 0);
@@ -104,7 +105,7 @@ void ct_fiber_enter(struct ct_drain *drain, struct ct_reader *reader, uint32_t s
     reader->knows_fibers = true;
 
     struct fiber *fiber = find(drain, id);
-    struct ct_event run = ct_reader_event(drain, reader, CT_BEGIN, time);
+    struct ct_event run = ct_ring_reader_event(drain, reader, CT_BEGIN, time);
 
     if (fiber && fiber->damage != damage)
         ct_spans_cut(drain, fiber->track, 0, drain->floor);
@@ -114,7 +115,7 @@ void ct_fiber_enter(struct ct_drain *drain, struct ct_reader *reader, uint32_t s
     run.flags = CT_ID;
     run.value.id = id;
     run.time = fiber ? CT_MAX(run.time, ct_track_of(drain, fiber->track)->time) : run.time;
-    if (!fiber || !ct_timeline_put(&drain->timeline, &run)) {
+    if (!fiber || !ct_stream_builder_put(&drain->timeline, &run)) {
         reader->unreported.spans++;
         return;
     }
@@ -126,7 +127,8 @@ void ct_fiber_enter(struct ct_drain *drain, struct ct_reader *reader, uint32_t s
     reader->track = fiber->track;
 }
 
-void ct_fiber_leave(struct ct_drain *drain, struct ct_reader *reader, uint64_t time, unsigned flags)
+void ct_fiber_leave(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t time,
+                    unsigned flags)
 {
     if (reader->track == reader->thread) {
         /* If it was entered before the window, the spans since are its own and end elsewhere. */
@@ -143,10 +145,10 @@ void ct_fiber_leave(struct ct_drain *drain, struct ct_reader *reader, uint64_t t
     time = CT_MAX(time, ct_track_of(drain, fiber->track)->time);
     reader->track = reader->thread;
 
-    struct ct_event end = ct_reader_event(drain, reader, CT_END, time);
+    struct ct_event end = ct_ring_reader_event(drain, reader, CT_END, time);
 
     end.flags = (uint8_t)flags;
-    ct_timeline_put(&drain->timeline, &end);
+    ct_stream_builder_put(&drain->timeline, &end);
     fiber->runner = NULL;
     if (drain->stacks[fiber->track].depth == 0)
         release(drain, fiber);
@@ -154,13 +156,13 @@ void ct_fiber_leave(struct ct_drain *drain, struct ct_reader *reader, uint64_t t
 
 void ct_fibers_clear(struct ct_fibers *fibers)
 {
-    for (struct ct_lane_set *set = ct_table_oldest(&fibers->lane_sets); set;
-         set = ct_table_newer(&fibers->lane_sets, set))
+    for (struct ct_lane_set *set = ct_hash_table_oldest(&fibers->lane_sets); set;
+         set = ct_hash_table_newer(&fibers->lane_sets, set))
         ct_lane_set_free(set);
-    ct_table_free(&fibers->lane_sets);
-    ct_table_free(&fibers->live);
+    ct_hash_table_free(&fibers->lane_sets);
+    ct_hash_table_free(&fibers->live);
     *fibers = (struct ct_fibers){
-        .live = CT_TABLE_OF(struct fiber),
-        .lane_sets = CT_TABLE_OF(struct ct_lane_set),
+        .live = CT_HASH_TABLE_OF(struct fiber),
+        .lane_sets = CT_HASH_TABLE_OF(struct ct_lane_set),
     };
 }

@@ -11,12 +11,12 @@
 
 #define AMOUNT_MAX 100000
 
-/* The formats here are made from conversions that ct_format_next() has checked. */
+/* The formats here are made from conversions that ct_printf_next() has checked. */
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
 
 struct arguments {
     uint64_t header;
-    struct ct_signature signature;
+    struct ct_printf_signature signature;
     const uint64_t *words[CT_LOG_ARGUMENTS]; /* NULL where the record does not fit the format */
 };
 
@@ -35,7 +35,7 @@ static void locate(struct arguments *arguments, const char *format, const uint64
     const uint64_t *end = at + (*header >> 32);
     bool only_numbers = !(*header & (CT_LOG_HAS_ERRNO | CT_LOG_IS_PLAIN));
 
-    ct_format_signature(format, &arguments->signature);
+    ct_printf_signature_of(format, &arguments->signature);
     for (unsigned i = 0; i < arguments->signature.count && at < end; i++) {
         unsigned type = arguments->signature.types[i];
 
@@ -113,7 +113,7 @@ static void append(struct ct_log_text *message, const char *text, size_t length)
 }
 
 static void convert(struct ct_log_text *message, const struct arguments *arguments,
-                    const struct ct_conversion *it, const char *end)
+                    const struct ct_printf_conversion *it, const char *end)
 {
     const uint64_t *words = it->argument == CT_NO_ARGUMENT ? NULL : arguments->words[it->argument];
     bool has_errno = it->letter == 'm' && (arguments->header & CT_LOG_HAS_ERRNO);
@@ -146,15 +146,15 @@ static void convert(struct ct_log_text *message, const struct arguments *argumen
 
 void ct_log_format(struct ct_log_text *message, const char *format, const uint64_t *header)
 {
-    struct ct_format reader = {.at = *header & CT_LOG_IS_PLAIN ? "%s" : format};
+    struct ct_printf_parser reader = {.at = *header & CT_LOG_IS_PLAIN ? "%s" : format};
     struct arguments arguments = {.header = *header};
-    struct ct_conversion conversion;
+    struct ct_printf_conversion conversion;
     const char *done = reader.at;
 
     message->length = 0;
     message->cut = false;
     locate(&arguments, reader.at, header);
-    for (; ct_format_next(&reader, &conversion); done = reader.at) {
+    for (; ct_printf_next(&reader, &conversion); done = reader.at) {
         append(message, done, (size_t)(conversion.start - done));
         convert(message, &arguments, &conversion, reader.at);
     }

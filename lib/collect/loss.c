@@ -14,18 +14,18 @@ void ct_loss_put(struct ct_drain *drain, uint32_t track, struct ct_loss loss, ui
     if (!loss.spans && !loss.events)
         return;
     event.time = CT_MAX(time, ct_track_of(drain, track)->time + 1);
-    ct_timeline_put(&drain->timeline, &event);
+    ct_stream_builder_put(&drain->timeline, &event);
     drain->lost.spans += loss.spans;
     drain->lost.events += loss.events;
     drain->totals.dropped += loss.spans + loss.events;
 }
 
-static bool is_news(struct ct_tally now, const struct ct_loss *reported)
+static bool is_news(struct ct_loss_counter now, const struct ct_loss *reported)
 {
     return now.spans > reported->spans || now.events > reported->events;
 }
 
-void ct_loss_catch_up(struct ct_drain *drain, uint32_t track, struct ct_tally now,
+void ct_loss_catch_up(struct ct_drain *drain, uint32_t track, struct ct_loss_counter now,
                       struct ct_loss *reported)
 {
     if (!is_news(now, reported))
@@ -39,12 +39,12 @@ void ct_loss_catch_up(struct ct_drain *drain, uint32_t track, struct ct_tally no
     reported->events += news.events;
 }
 
-void ct_orphans_open(struct ct_drain *drain)
+void ct_ringless_open(struct ct_drain *drain)
 {
-    for (size_t i = 0; i < CT_ORPHANS; i++) {
-        struct ct_tally before = ct_tally_read(&ct_producers.orphans[i].lost);
+    for (size_t i = 0; i < CT_RINGLESS_MAX; i++) {
+        struct ct_loss_counter before = ct_loss_counter_read(&ct_producers.orphans[i].lost);
 
-        drain->orphans[i] = (struct ct_orphan_reader){
+        drain->orphans[i] = (struct ct_ringless_reader){
             .reported = {before.spans, before.events},
             .track = CT_NO_TRACK,
         };
@@ -55,13 +55,13 @@ static size_t orphans_in_use(void)
 {
     uint32_t count = __atomic_load_n(&ct_producers.orphan_count, __ATOMIC_RELAXED);
 
-    return CT_MIN(count, CT_ORPHANS);
+    return CT_MIN(count, CT_RINGLESS_MAX);
 }
 
-uint32_t ct_orphans_take_track(struct ct_drain *drain, int32_t tid)
+uint32_t ct_ringless_take_track(struct ct_drain *drain, int32_t tid)
 {
     for (size_t i = 0; i < orphans_in_use(); i++) {
-        struct ct_orphan_reader *orphan = &drain->orphans[i];
+        struct ct_ringless_reader *orphan = &drain->orphans[i];
         uint32_t track = orphan->track;
 
         if (track != CT_NO_TRACK && orphan->tid == tid) {
@@ -72,13 +72,13 @@ uint32_t ct_orphans_take_track(struct ct_drain *drain, int32_t tid)
     return CT_NO_TRACK;
 }
 
-static uint32_t orphan_track(struct ct_drain *drain, struct ct_orphan_reader *orphan, int32_t tid)
+static uint32_t orphan_track(struct ct_drain *drain, struct ct_ringless_reader *orphan, int32_t tid)
 {
     for (size_t i = 0; i < drain->reader_count; i++)
         if (drain->readers[i]->ring->tid == tid)
             return drain->readers[i]->thread;
     if (orphan->track != CT_NO_TRACK && orphan->tid != tid) {
-        ct_timeline_end_track(&drain->timeline, orphan->track, drain->floor);
+        ct_stream_builder_end_track(&drain->timeline, orphan->track, drain->floor);
         orphan->track = CT_NO_TRACK;
     }
     if (orphan->track == CT_NO_TRACK) {
@@ -92,11 +92,11 @@ static uint32_t orphan_track(struct ct_drain *drain, struct ct_orphan_reader *or
     return orphan->track;
 }
 
-void ct_orphans_report(struct ct_drain *drain)
+void ct_ringless_report(struct ct_drain *drain)
 {
     for (size_t i = 0; i < orphans_in_use(); i++) {
-        struct ct_tally now = ct_tally_read(&ct_producers.orphans[i].lost);
-        struct ct_orphan_reader *orphan = &drain->orphans[i];
+        struct ct_loss_counter now = ct_loss_counter_read(&ct_producers.orphans[i].lost);
+        struct ct_ringless_reader *orphan = &drain->orphans[i];
 
         if (!is_news(now, &orphan->reported))
             continue;

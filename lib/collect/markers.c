@@ -7,10 +7,10 @@
 #define LOOK_AHEAD 256 /* words of another ring in which a marker's cause is sought */
 #define DEFERRALS_MAX 4
 
-static void sift_down(struct ct_reader **heap, size_t count, size_t at)
+static void sift_down(struct ct_ring_reader **heap, size_t count, size_t at)
 {
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        struct ct_reader *parent = heap[at];
+        struct ct_ring_reader *parent = heap[at];
 
         child += child + 1 < count && heap[child + 1]->due < heap[child]->due;
         if (parent->due <= heap[child]->due)
@@ -21,19 +21,20 @@ static void sift_down(struct ct_reader **heap, size_t count, size_t at)
 }
 
 /* Whether what must come before this marker has. If not, it may be on a core that runs ahead. */
-static bool is_ready(const struct ct_drain *drain, const struct ct_reader *reader, unsigned kind)
+static bool is_ready(const struct ct_drain *drain, const struct ct_ring_reader *reader,
+                     unsigned kind)
 {
     switch (kind) {
     case CACTUS_TRACE_IS_FLOW_BEGIN_:
-        return !ct_table_find_any(&drain->flows.open, reader->at[2]);
+        return !ct_hash_table_find_any(&drain->flows.open, reader->at[2]);
     case CACTUS_TRACE_IS_FLOW_STEP_:
     case CACTUS_TRACE_IS_FLOW_END_:
-        return ct_table_find_any(&drain->flows.open, reader->at[2]);
+        return ct_hash_table_find_any(&drain->flows.open, reader->at[2]);
     case CACTUS_TRACE_IS_ASYNC_BEGIN_:
-        return !ct_ranges_is_open(&drain->ranges, reader->at[2]);
+        return !ct_async_ranges_is_open(&drain->ranges, reader->at[2]);
     case CACTUS_TRACE_IS_ASYNC_END_:
     case CT_IS_MUTED_ASYNC_END:
-        return ct_ranges_is_open(&drain->ranges, reader->at[2]);
+        return ct_async_ranges_is_open(&drain->ranges, reader->at[2]);
     case CT_IS_FIBER_ENTER:
         return !ct_fiber_is_running(drain, reader, reader->at[2]);
     default:
@@ -42,7 +43,7 @@ static bool is_ready(const struct ct_drain *drain, const struct ct_reader *reade
 }
 
 /* Whether a record of the other reader's, with that kind and id, would make the marker ready. */
-static bool is_cause(const uint64_t *marker, const struct ct_reader *other, unsigned kind,
+static bool is_cause(const uint64_t *marker, const struct ct_ring_reader *other, unsigned kind,
                      uint64_t id)
 {
     switch (*marker % CACTUS_TRACE_KINDS_) {
@@ -67,7 +68,7 @@ static bool is_cause(const uint64_t *marker, const struct ct_reader *other, unsi
  * records' lengths: no other words have the right kind, tick and id in a row.
  */
 static uint64_t find_cause(const struct ct_drain *drain, const uint64_t *marker, uint64_t time,
-                           const struct ct_reader *other)
+                           const struct ct_ring_reader *other)
 {
     const uint64_t *end = other->head < other->at ? other->ring->end : other->head;
     const uint64_t *at = other->at;
@@ -88,19 +89,19 @@ static uint64_t find_cause(const struct ct_drain *drain, const uint64_t *marker,
 
 static void put_flow(struct ct_drain *drain, struct ct_event *event, enum ct_kind kind)
 {
-    const struct ct_flow *flow = ct_table_find_any(&drain->flows.open, event->value.id);
+    const struct ct_flow *flow = ct_hash_table_find_any(&drain->flows.open, event->value.id);
 
     event->kind = (uint8_t)kind;
     if (flow)
         event->time = CT_MAX(event->time, flow->last_time + 1);
-    ct_flows_match(&drain->flows, event, 0);
-    drain->totals.events += ct_timeline_put(&drain->timeline, event);
+    ct_flow_matcher_match(&drain->flows, event, 0);
+    drain->totals.events += ct_stream_builder_put(&drain->timeline, event);
 }
 
-static void take(struct ct_drain *drain, struct ct_reader *reader, unsigned kind)
+static void take(struct ct_drain *drain, struct ct_ring_reader *reader, unsigned kind)
 {
     const uint64_t *record = reader->at;
-    struct ct_event event = ct_reader_event(drain, reader, CT_BEGIN, reader->due);
+    struct ct_event event = ct_ring_reader_event(drain, reader, CT_BEGIN, reader->due);
 
     if (kind == CT_IS_FIBER_LEAVE) {
         ct_fiber_leave(drain, reader, event.time, 0);
@@ -115,14 +116,14 @@ static void take(struct ct_drain *drain, struct ct_reader *reader, unsigned kind
         ct_fiber_enter(drain, reader, event.site, record[2], record[3], event.time);
         break;
     case CACTUS_TRACE_IS_ASYNC_BEGIN_:
-        if (ct_ranges_begin(&drain->ranges, &event))
+        if (ct_async_ranges_begin(&drain->ranges, &event))
             drain->totals.events++;
         else
             reader->unreported.events++;
         break;
     case CACTUS_TRACE_IS_ASYNC_END_:
     case CT_IS_MUTED_ASYNC_END:
-        if (!ct_ranges_end(&drain->ranges, &event) && kind != CT_IS_MUTED_ASYNC_END)
+        if (!ct_async_ranges_end(&drain->ranges, &event) && kind != CT_IS_MUTED_ASYNC_END)
             drain->misuse[CT_RANGE_END_WITHOUT_BEGIN]++;
         break;
     case CACTUS_TRACE_IS_FLOW_BEGIN_:
@@ -137,9 +138,9 @@ static void take(struct ct_drain *drain, struct ct_reader *reader, unsigned kind
  * Puts the first marker off until just after its cause. One with no cause in sight keeps its turn,
  * since other threads' markers would overtake all that its own thread recorded next.
  */
-static bool defer(const struct ct_drain *drain, struct ct_reader **heap, size_t count)
+static bool defer(const struct ct_drain *drain, struct ct_ring_reader **heap, size_t count)
 {
-    struct ct_reader *reader = heap[0];
+    struct ct_ring_reader *reader = heap[0];
     uint64_t time = ct_drain_ns(drain, reader->at[1]);
 
     for (size_t i = 1; i < count && reader->deferrals < DEFERRALS_MAX; i++) {
@@ -156,20 +157,20 @@ static bool defer(const struct ct_drain *drain, struct ct_reader **heap, size_t 
 }
 
 /* Takes the reader's marker, and says whether it has another for this pass. */
-static bool advance(struct ct_drain *drain, struct ct_reader *reader, unsigned kind)
+static bool advance(struct ct_drain *drain, struct ct_ring_reader *reader, unsigned kind)
 {
     take(drain, reader, kind);
     ct_ring_consume(reader->ring, reader->at);
-    return ct_reader_run(drain, reader);
+    return ct_ring_reader_run(drain, reader);
 }
 
 void ct_markers_merge(struct ct_drain *drain)
 {
-    struct ct_reader **heap = drain->waiting;
+    struct ct_ring_reader **heap = drain->waiting;
     size_t count = 0;
 
     for (size_t i = 0; i < drain->reader_count; i++)
-        if (ct_reader_run(drain, drain->readers[i]))
+        if (ct_ring_reader_run(drain, drain->readers[i]))
             heap[count++] = drain->readers[i];
     for (size_t i = count / 2; i-- > 0;)
         sift_down(heap, count, i);

@@ -22,12 +22,12 @@ struct start {
 #define STARTS_MAX 16
 
 struct ct_watch {
-    struct ct_switches switches;
+    struct ct_context_switches switches;
     uint32_t lane;
     uint32_t sites[2];
     struct tally tally;
     bool is_off;
-    enum ct_switch_kind why;
+    enum ct_context_switch_kind why;
     uint64_t off_since;
     struct start starts[STARTS_MAX]; /* the innermost, as a ring */
     unsigned start_count;
@@ -53,13 +53,13 @@ static void refuse(struct ct_drain *drain, int code)
 }
 
 static void name_lane(char title[CT_THREAD_NAME_MAX], const struct ct_drain *drain,
-                      const struct ct_reader *reader)
+                      const struct ct_ring_reader *reader)
 {
     snprintf(title, CT_THREAD_NAME_MAX, "%.64s (off CPU)",
              ct_track_of(drain, reader->thread)->info.name);
 }
 
-void ct_sched_watch(struct ct_drain *drain, struct ct_reader *reader)
+void ct_sched_watch(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
     struct ct_watch *watch = reader->watch;
     char title[CT_THREAD_NAME_MAX];
@@ -68,31 +68,31 @@ void ct_sched_watch(struct ct_drain *drain, struct ct_reader *reader)
         return;
     name_lane(title, drain, reader);
     if (watch) {
-        ct_timeline_rename(&drain->timeline, watch->lane, title);
+        ct_stream_builder_rename(&drain->timeline, watch->lane, title);
         return;
     }
     if (!(watch = ct_alloc(sizeof *watch)))
         return;
 
-    int code = ct_switches_open(&watch->switches, reader->ring->tid);
+    int code = ct_context_switches_open(&watch->switches, reader->ring->tid);
 
     if (code == 0) {
         watch->sites[CT_SWITCH_PREEMPTED] = ct_site_named("preempted");
         watch->sites[CT_SWITCH_BLOCKED] = ct_site_named("blocked");
-        watch->lane = ct_timeline_add_lane(&drain->timeline, &drain->process, CT_SCHED_LANE, title,
-                                           drain->floor);
+        watch->lane = ct_stream_builder_add_lane(&drain->timeline, &drain->process, CT_SCHED_LANE,
+                                                 title, drain->floor);
         if (watch->lane != CT_NO_TRACK) {
             reader->watch = watch;
             return;
         }
-        ct_switches_close(&watch->switches);
+        ct_context_switches_close(&watch->switches);
     } else if (code != -ESRCH) {
         refuse(drain, code);
     }
     ct_free(watch);
 }
 
-static void put(struct ct_drain *drain, const struct ct_reader *reader, enum ct_kind kind,
+static void put(struct ct_drain *drain, const struct ct_ring_reader *reader, enum ct_kind kind,
                 uint64_t time, unsigned flags)
 {
     const struct ct_watch *watch = reader->watch;
@@ -102,10 +102,11 @@ static void put(struct ct_drain *drain, const struct ct_reader *reader, enum ct_
     event.site = watch->sites[watch->why];
     event.thread = reader->thread;
     event.flags = (uint8_t)flags;
-    ct_timeline_put(&drain->timeline, &event);
+    ct_stream_builder_put(&drain->timeline, &event);
 }
 
-static void follow(struct ct_drain *drain, struct ct_reader *reader, struct ct_switch next)
+static void follow(struct ct_drain *drain, struct ct_ring_reader *reader,
+                   struct ct_context_switch next)
 {
     struct ct_watch *watch = reader->watch;
     bool lost = next.kind == CT_SWITCH_LOST;
@@ -128,16 +129,16 @@ static void follow(struct ct_drain *drain, struct ct_reader *reader, struct ct_s
     }
 }
 
-void ct_sched_advance(struct ct_drain *drain, struct ct_reader *reader, uint64_t until)
+void ct_sched_advance(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t until)
 {
     struct ct_watch *watch = reader->watch;
-    struct ct_switch next;
+    struct ct_context_switch next;
 
-    while (watch && ct_switches_next(&watch->switches, until, &next))
+    while (watch && ct_context_switches_next(&watch->switches, until, &next))
         follow(drain, reader, next);
 }
 
-static struct tally tally_at(struct ct_drain *drain, struct ct_reader *reader, uint64_t time)
+static struct tally tally_at(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t time)
 {
     const struct ct_watch *watch = reader->watch;
 
@@ -150,7 +151,7 @@ static struct tally tally_at(struct ct_drain *drain, struct ct_reader *reader, u
     return tally;
 }
 
-void ct_sched_note_begin(struct ct_drain *drain, struct ct_reader *reader,
+void ct_sched_note_begin(struct ct_drain *drain, struct ct_ring_reader *reader,
                          const struct ct_event *begin)
 {
     struct ct_watch *watch = reader->watch;
@@ -172,7 +173,7 @@ static unsigned find_start(const struct ct_watch *watch, const struct ct_event *
     return STARTS_MAX;
 }
 
-void ct_sched_note_end(struct ct_reader *reader, const struct ct_event *begin)
+void ct_sched_note_end(struct ct_ring_reader *reader, const struct ct_event *begin)
 {
     unsigned above = reader->watch ? find_start(reader->watch, begin) : STARTS_MAX;
 
@@ -180,7 +181,7 @@ void ct_sched_note_end(struct ct_reader *reader, const struct ct_event *begin)
         reader->watch->start_count -= above + 1;
 }
 
-void ct_sched_explain(struct ct_drain *drain, struct ct_reader *reader,
+void ct_sched_explain(struct ct_drain *drain, struct ct_ring_reader *reader,
                       const struct ct_event *begin, struct ct_overrun *overrun)
 {
     const struct ct_watch *watch = reader ? reader->watch : NULL;
@@ -200,13 +201,13 @@ void ct_sched_explain(struct ct_drain *drain, struct ct_reader *reader,
     overrun->page_faults = to.page_faults - from.page_faults;
 }
 
-void ct_sched_unwatch(struct ct_drain *drain, struct ct_reader *reader)
+void ct_sched_unwatch(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
     if (!reader->watch)
         return;
     ct_sched_advance(drain, reader, drain->timebase.to.ns);
-    ct_timeline_end_track(&drain->timeline, reader->watch->lane, drain->timebase.to.ns);
-    ct_switches_close(&reader->watch->switches);
+    ct_stream_builder_end_track(&drain->timeline, reader->watch->lane, drain->timebase.to.ns);
+    ct_context_switches_close(&reader->watch->switches);
     ct_free(reader->watch);
     reader->watch = NULL;
 }

@@ -25,7 +25,7 @@ static uint32_t add_track(struct ct_drain *drain, int32_t tid, const char *name)
         snprintf(info.name, sizeof info.name, "%s", name);
     else if (!read_name(tid, info.name))
         snprintf(info.name, sizeof info.name, "thread %d", tid);
-    return ct_timeline_add_track(&drain->timeline, &info, drain->floor);
+    return ct_stream_builder_add_track(&drain->timeline, &info, drain->floor);
 }
 
 uint32_t ct_thread_track(struct ct_drain *drain, int32_t tid)
@@ -37,7 +37,7 @@ uint32_t ct_thread_track(struct ct_drain *drain, int32_t tid)
 static void collect(struct ct_ring *ring, void *context)
 {
     struct ct_drain *drain = context;
-    struct ct_reader *reader;
+    struct ct_ring_reader *reader;
 
     if (ring->reader ||
         !CT_RESERVE(drain->readers, drain->reader_capacity, drain->reader_count + 1) ||
@@ -58,7 +58,7 @@ static void forget(struct ct_drain *drain, size_t index)
 }
 
 /* Gives the reader its track, or the track its new name. False if there is no track to be had. */
-static bool introduce(struct ct_drain *drain, struct ct_reader *reader)
+static bool introduce(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
     char name[CT_THREAD_NAME_MAX] = "";
     bool registered = ct_registry_get_name(reader->ring, &reader->name_serial, name);
@@ -66,7 +66,7 @@ static bool introduce(struct ct_drain *drain, struct ct_reader *reader)
     if (registered)
         reader->named = *name != '\0';
     if (reader->thread == CT_NO_TRACK) {
-        uint32_t track = ct_orphans_take_track(drain, reader->ring->tid);
+        uint32_t track = ct_ringless_take_track(drain, reader->ring->tid);
 
         if (track == CT_NO_TRACK)
             track = add_track(drain, reader->ring->tid, name);
@@ -75,13 +75,13 @@ static bool introduce(struct ct_drain *drain, struct ct_reader *reader)
         reader->thread = reader->track = track;
     }
     if (*name)
-        ct_timeline_rename(&drain->timeline, reader->thread, name);
+        ct_stream_builder_rename(&drain->timeline, reader->thread, name);
     if (registered)
         ct_sched_watch(drain, reader);
     return true;
 }
 
-void ct_readers_find(struct ct_drain *drain)
+void ct_ring_readers_find(struct ct_drain *drain)
 {
     ct_registry_visit(collect, drain);
 
@@ -90,7 +90,7 @@ void ct_readers_find(struct ct_drain *drain)
     bool ask = drain->passes++ % PASSES_PER_LOOK == 0 || ct_pool_is_low();
 
     for (size_t i = drain->reader_count; i-- > 0;) {
-        struct ct_reader *reader = drain->readers[i];
+        struct ct_ring_reader *reader = drain->readers[i];
 
         if (!introduce(drain, reader)) {
             forget(drain, i);
@@ -99,24 +99,24 @@ void ct_readers_find(struct ct_drain *drain)
         /* In this order: the head then shows all that came before a loss, or before the exit. */
         reader->gone = reader->gone || (ask ? ct_registry_thread_is_gone(reader->ring)
                                             : ct_ring_state(reader->ring) == CT_RING_LEFT);
-        reader->full = ct_tally_read(&reader->ring->full);
+        reader->full = ct_loss_counter_read(&reader->ring->full);
         reader->head = ct_ring_head(reader->ring);
     }
     drain->totals.threads = drain->reader_count;
 }
 
-static void report_loss(struct ct_drain *drain, struct ct_reader *reader, bool last_chance)
+static void report_loss(struct ct_drain *drain, struct ct_ring_reader *reader, bool last_chance)
 {
     /* With records still unread, a gap among them will say where the loss belongs. */
     if (reader->at == reader->head || last_chance)
         ct_loss_catch_up(drain, reader->thread, reader->full, &reader->full_reported);
-    ct_loss_catch_up(drain, reader->thread, ct_tally_read(&reader->ring->nested),
+    ct_loss_catch_up(drain, reader->thread, ct_loss_counter_read(&reader->ring->nested),
                      &reader->nested_reported);
     ct_loss_put(drain, reader->thread, reader->unreported, drain->floor);
     reader->unreported = (struct ct_loss){0};
 }
 
-static void cut(struct ct_drain *drain, struct ct_reader *reader, uint64_t time)
+static void cut(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t time)
 {
     ct_sched_unwatch(drain, reader);
     if (reader->track != reader->thread)
@@ -124,10 +124,10 @@ static void cut(struct ct_drain *drain, struct ct_reader *reader, uint64_t time)
     ct_spans_cut(drain, reader->thread, 0, time);
 }
 
-void ct_readers_finish_pass(struct ct_drain *drain)
+void ct_ring_readers_finish_pass(struct ct_drain *drain)
 {
     for (size_t i = drain->reader_count; i-- > 0;) {
-        struct ct_reader *reader = drain->readers[i];
+        struct ct_ring_reader *reader = drain->readers[i];
         struct ct_ring *ring = reader->ring;
 
         report_loss(drain, reader, false);
@@ -136,21 +136,21 @@ void ct_readers_finish_pass(struct ct_drain *drain)
             continue;
         drain->misuse[CT_SPAN_NEVER_ENDED] += drain->stacks[reader->thread].depth;
         cut(drain, reader, drain->floor);
-        ct_timeline_end_track(&drain->timeline, reader->thread, drain->floor);
+        ct_stream_builder_end_track(&drain->timeline, reader->thread, drain->floor);
         forget(drain, i);
         ct_registry_retire(ring);
     }
 }
 
-void ct_readers_close(struct ct_drain *drain)
+void ct_ring_readers_close(struct ct_drain *drain)
 {
     while (drain->reader_count) {
-        struct ct_reader *reader = drain->readers[drain->reader_count - 1];
+        struct ct_ring_reader *reader = drain->readers[drain->reader_count - 1];
         char name[CT_THREAD_NAME_MAX];
 
         /* Threads often name themselves after their first event. */
         if (!reader->named && read_name(reader->ring->tid, name))
-            ct_timeline_rename(&drain->timeline, reader->thread, name);
+            ct_stream_builder_rename(&drain->timeline, reader->thread, name);
         report_loss(drain, reader, true);
         cut(drain, reader, drain->timebase.to.ns);
         forget(drain, drain->reader_count - 1);

@@ -9,13 +9,13 @@
 void ct_site_cache_clear(struct ct_site_cache *cache)
 {
     cache->known.value_size = sizeof(uint32_t);
-    ct_table_clear(&cache->known);
+    ct_hash_table_clear(&cache->known);
     memset(cache->recent, 0, sizeof cache->recent);
 }
 
 void ct_site_cache_free(struct ct_site_cache *cache)
 {
-    ct_table_free(&cache->known);
+    ct_hash_table_free(&cache->known);
 }
 
 static uint32_t intern(const struct cactus_trace_site_ *site)
@@ -24,7 +24,8 @@ static uint32_t intern(const struct cactus_trace_site_ *site)
 
     if (!site)
         return CT_NO_SITE;
-    snprintf(category, sizeof category, "%.*s", CT_WORD_FORMAT(ct_category_name(site->category)));
+    snprintf(category, sizeof category, "%.*s",
+             CT_STRVIEW_FORMAT(ct_category_name(site->category)));
     return ct_site_intern(&(struct ct_site){
         .name = site->name,
         .category = category,
@@ -37,10 +38,10 @@ static uint32_t intern(const struct cactus_trace_site_ *site)
 uint32_t ct_site_cache_miss(struct ct_site_cache *cache, uint64_t word)
 {
     uintptr_t address = ct_site_address(word);
-    uint32_t *known = ct_table_find(&cache->known, address, 0);
+    uint32_t *known = ct_hash_table_find(&cache->known, address, 0);
     uint32_t number = known ? *known : intern(ct_host_site(word));
 
-    if (!known && (known = ct_table_add(&cache->known, address, 0)))
+    if (!known && (known = ct_hash_table_add(&cache->known, address, 0)))
         *known = number;
     *ct_site_cache_slot(cache, word) = (struct ct_recent_site){address, number};
     return number;

@@ -15,7 +15,7 @@ struct ct_recent_site {
 };
 
 struct ct_site_cache {
-    struct ct_table known;
+    struct ct_hash_table known;
     struct ct_recent_site recent[CT_RECENT_SITES];
 };
 

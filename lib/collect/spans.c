@@ -8,18 +8,18 @@
 #define ENDED_BY (CT_BY_SCOPE | CT_BY_HAND)
 
 /* Returns the end's time. */
-static uint64_t pop(struct ct_drain *drain, struct ct_reader *reader, uint64_t time)
+static uint64_t pop(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t time)
 {
     struct ct_stack *stack = &drain->stacks[reader->track];
-    struct ct_event end = ct_reader_event(drain, reader, CT_END, time);
+    struct ct_event end = ct_ring_reader_event(drain, reader, CT_END, time);
     unsigned mark = stack->marks[--stack->depth];
 
     if (mark & CT_HIDDEN)
         return end.time;
     if (mark & CT_FANCY)
         ct_budget_check_end(drain, reader, &end);
-    end = ct_reader_event(drain, reader, CT_END, time);
-    ct_timeline_put(&drain->timeline, &end);
+    end = ct_ring_reader_event(drain, reader, CT_END, time);
+    ct_stream_builder_put(&drain->timeline, &end);
     return end.time;
 }
 
@@ -29,7 +29,7 @@ void ct_spans_cut(struct ct_drain *drain, uint32_t track, size_t down_to, uint64
 
     while (stack->depth > down_to)
         if (!(stack->marks[--stack->depth] & CT_HIDDEN))
-            ct_timeline_cut(&drain->timeline, track, time);
+            ct_stream_builder_cut(&drain->timeline, track, time);
 }
 
 /* The depth of the innermost span that a scope may end, looking no lower than `limit`. */
@@ -65,7 +65,7 @@ static bool push(struct ct_drain *drain, uint32_t track, unsigned mark, uint64_t
     return true;
 }
 
-void ct_span_begin(struct ct_drain *drain, struct ct_reader *reader, struct ct_event *begin,
+void ct_span_begin(struct ct_drain *drain, struct ct_ring_reader *reader, struct ct_event *begin,
                    unsigned mark)
 {
     struct ct_stack *stack = &drain->stacks[reader->track];
@@ -80,7 +80,7 @@ void ct_span_begin(struct ct_drain *drain, struct ct_reader *reader, struct ct_e
     if (last != ct_track_of(drain, reader->track)->time)
         begin->time = ct_track_of(drain, reader->track)->time + 1;
     drain->has_budgets |= (begin->flags & CT_BUDGET) != 0;
-    if (ct_timeline_put(&drain->timeline, begin)) {
+    if (ct_stream_builder_put(&drain->timeline, begin)) {
         drain->totals.events++;
         if (begin->flags & CT_BUDGET)
             ct_sched_note_begin(drain, reader, begin);
@@ -90,7 +90,7 @@ void ct_span_begin(struct ct_drain *drain, struct ct_reader *reader, struct ct_e
     }
 }
 
-void ct_span_end(struct ct_drain *drain, struct ct_reader *reader, unsigned by, uint64_t time)
+void ct_span_end(struct ct_drain *drain, struct ct_ring_reader *reader, unsigned by, uint64_t time)
 {
     const struct ct_stack *stack = &drain->stacks[reader->track];
 
@@ -111,7 +111,7 @@ void ct_span_end(struct ct_drain *drain, struct ct_reader *reader, unsigned by, 
     }
 }
 
-void ct_span_next(struct ct_drain *drain, struct ct_reader *reader, struct ct_event *begin,
+void ct_span_next(struct ct_drain *drain, struct ct_ring_reader *reader, struct ct_event *begin,
                   unsigned hidden)
 {
     const struct ct_stack *stack = &drain->stacks[reader->track];
@@ -124,7 +124,8 @@ void ct_span_next(struct ct_drain *drain, struct ct_reader *reader, struct ct_ev
     ct_span_begin(drain, reader, begin, mark | hidden);
 }
 
-void ct_span_argument(struct ct_drain *drain, struct ct_reader *reader, struct ct_event *argument)
+void ct_span_argument(struct ct_drain *drain, struct ct_ring_reader *reader,
+                      struct ct_event *argument)
 {
     const struct ct_stack *stack = &drain->stacks[reader->track];
     unsigned mark = stack->depth ? stack->marks[stack->depth - 1] : 0;
@@ -137,7 +138,7 @@ void ct_span_argument(struct ct_drain *drain, struct ct_reader *reader, struct c
     else if (mark & CT_LOST)
         reader->unreported.events++;
     else if (!(mark & CT_HIDDEN))
-        drain->totals.events += ct_timeline_put(&drain->timeline, argument);
+        drain->totals.events += ct_stream_builder_put(&drain->timeline, argument);
 }
 
 static void cut_for_phase(struct ct_drain *drain, uint32_t track, bool lost, uint64_t time)
@@ -152,7 +153,8 @@ static void cut_for_phase(struct ct_drain *drain, uint32_t track, bool lost, uin
     push(drain, track, by | CT_HIDDEN | (lost ? CT_LOST : 0), time);
 }
 
-void ct_spans_apply_gap(struct ct_drain *drain, struct ct_reader *reader, const struct ct_gap *gap)
+void ct_spans_apply_gap(struct ct_drain *drain, struct ct_ring_reader *reader,
+                        const struct ct_ring_gap *gap)
 {
     uint64_t time = ct_drain_ns(drain, gap->lost.tick);
     unsigned hidden = CT_HIDDEN | (gap->begins_were_lost ? CT_LOST : 0);

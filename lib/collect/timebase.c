@@ -8,9 +8,9 @@
 #define LONG_STRETCH (20 * CT_MS)
 #define JUMPS_MAX 3 /* any more in a row, and it is the rate that was wrong */
 
-struct ct_anchor ct_anchor_now(void)
+struct ct_clock_sample ct_clock_sample_now(void)
 {
-    struct ct_anchor best = {0};
+    struct ct_clock_sample best = {0};
     uint64_t narrowest = UINT64_MAX;
 
     /* An interrupt between the reads would put them apart, so the narrowest try counts. */
@@ -21,14 +21,14 @@ struct ct_anchor ct_anchor_now(void)
 
         if (width < narrowest) {
             narrowest = width;
-            best = (struct ct_anchor){ct_ticks_use_counter() ? before + width / 2 : ns, ns};
+            best = (struct ct_clock_sample){ct_ticks_use_counter() ? before + width / 2 : ns, ns};
         }
     }
     cactus_trace_fence_();
     return best;
 }
 
-void ct_timebase_reset(struct ct_timebase *timebase, struct ct_anchor now)
+void ct_timebase_reset(struct ct_timebase *timebase, struct ct_clock_sample now)
 {
     *timebase = (struct ct_timebase){.from = now, .to = now};
 }
@@ -42,7 +42,7 @@ static bool is_plausible(uint64_t ticks, uint64_t ns, uint64_t rate)
     return expected <= ns + tolerance && expected + tolerance >= ns;
 }
 
-static uint64_t slope(struct ct_anchor from, struct ct_anchor to)
+static uint64_t slope(struct ct_clock_sample from, struct ct_clock_sample to)
 {
     return (uint64_t)(((ct_u128)(to.ns - from.ns) << CT_SCALE_BITS) / (to.tick - from.tick));
 }
@@ -60,7 +60,7 @@ static void measure_rate(struct ct_timebase *timebase)
         timebase->rate_from = timebase->to;
 }
 
-void ct_timebase_advance(struct ct_timebase *timebase, struct ct_anchor now)
+void ct_timebase_advance(struct ct_timebase *timebase, struct ct_clock_sample now)
 {
     uint64_t ticks = now.tick - timebase->to.tick;
     uint64_t ns = now.ns - timebase->to.ns;
@@ -97,7 +97,7 @@ uint64_t ct_timebase_ns(const struct ct_timebase *timebase, uint64_t tick)
 
     /* Off the line: count from the reading on the same side of any jump, which is the nearer. */
     bool early = distance(tick, timebase->from.tick) < distance(tick, timebase->to.tick);
-    struct ct_anchor anchor = early ? timebase->from : timebase->to;
+    struct ct_clock_sample anchor = early ? timebase->from : timebase->to;
     uint64_t rate =
         timebase->rate ? timebase->rate : timebase->scale; /* a window's first moments */
     ct_u128 ns = (ct_u128)distance(tick, anchor.tick) * rate >> CT_SCALE_BITS;

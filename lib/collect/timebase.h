@@ -12,27 +12,27 @@
 
 #define CT_SCALE_BITS 48
 
-struct ct_anchor {
+struct ct_clock_sample {
     uint64_t tick;
     uint64_t ns;
 };
 
 struct ct_timebase {
-    struct ct_anchor from;
-    struct ct_anchor to;
+    struct ct_clock_sample from;
+    struct ct_clock_sample to;
     uint64_t span;  /* ticks on the line; 0 if the counter jumped, as it does across a suspend */
     uint64_t scale; /* ns per tick on the line */
     uint64_t rate;  /* ns per tick lately, or 0 */
     unsigned jumps; /* in a row */
-    struct ct_anchor rate_from; /* where the next measurement of the rate begins */
-    uint64_t rate_stretch;      /* how long it must be, in ns, to be no worse than the last */
+    struct ct_clock_sample rate_from; /* where the next measurement of the rate begins */
+    uint64_t rate_stretch;            /* how long it must be, in ns, to be no worse than the last */
 };
 
 /* Both clocks at one moment. */
-struct ct_anchor ct_anchor_now(void);
+struct ct_clock_sample ct_clock_sample_now(void);
 
-void ct_timebase_reset(struct ct_timebase *timebase, struct ct_anchor now);
-void ct_timebase_advance(struct ct_timebase *timebase, struct ct_anchor now);
+void ct_timebase_reset(struct ct_timebase *timebase, struct ct_clock_sample now);
+void ct_timebase_advance(struct ct_timebase *timebase, struct ct_clock_sample now);
 
 /* `ticks` is within a span. Taking just the product's high half spares a slow shift. */
 CT_INLINE uint64_t ct_scale(uint64_t ticks, uint64_t scale)

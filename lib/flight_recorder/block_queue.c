@@ -5,10 +5,10 @@
 #include "base/alloc.h"
 #include "base/compiler.h"
 
-#define PAGE_DATA (CT_STORE_PAGE - 24)
+#define PAGE_DATA (CT_BLOCK_QUEUE_PAGE - 24)
 
 /* Page 0 stays unused, so that 0 can mean none. */
-struct ct_store_page {
+struct ct_block_queue_page {
     uint64_t note; /* this and the next two: on a block's first page */
     uint64_t size;
     uint32_t next_block;
@@ -16,40 +16,41 @@ struct ct_store_page {
     uint8_t data[PAGE_DATA];
 };
 
-_Static_assert(sizeof(struct ct_store_page) == CT_STORE_PAGE, "no padding");
+_Static_assert(sizeof(struct ct_block_queue_page) == CT_BLOCK_QUEUE_PAGE, "no padding");
 
-bool ct_store_init(struct ct_store *store, size_t size)
+bool ct_block_queue_init(struct ct_block_queue *store, size_t size)
 {
-    size_t count = size / CT_STORE_PAGE + 2;
+    size_t count = size / CT_BLOCK_QUEUE_PAGE + 2;
 
-    *store = (struct ct_store){.fresh = 1};
-    return count <= UINT32_MAX && (store->pages = ct_alloc(count * CT_STORE_PAGE));
+    *store = (struct ct_block_queue){.fresh = 1};
+    return count <= UINT32_MAX && (store->pages = ct_alloc(count * CT_BLOCK_QUEUE_PAGE));
 }
 
-void ct_store_free(struct ct_store *store)
+void ct_block_queue_free(struct ct_block_queue *store)
 {
     ct_free(store->pages);
 }
 
-size_t ct_store_cost(size_t size)
+size_t ct_block_queue_cost(size_t size)
 {
-    return (size / PAGE_DATA + 1) * CT_STORE_PAGE;
+    return (size / PAGE_DATA + 1) * CT_BLOCK_QUEUE_PAGE;
 }
 
-static uint32_t take_page(struct ct_store *store)
+static uint32_t take_page(struct ct_block_queue *store)
 {
     uint32_t number = store->free ? store->free : store->fresh++;
 
     store->free = store->pages[number].next_page; /* 0 on a fresh one */
     store->pages[number].next_page = 0;
-    store->used += CT_STORE_PAGE;
+    store->used += CT_BLOCK_QUEUE_PAGE;
     return number;
 }
 
-uint32_t ct_store_push(struct ct_store *store, const uint8_t *data, size_t size, uint64_t note)
+uint32_t ct_block_queue_push(struct ct_block_queue *store, const uint8_t *data, size_t size,
+                             uint64_t note)
 {
     uint32_t block = take_page(store);
-    struct ct_store_page *page = &store->pages[block];
+    struct ct_block_queue_page *page = &store->pages[block];
 
     page->note = note;
     page->size = size;
@@ -67,7 +68,7 @@ uint32_t ct_store_push(struct ct_store *store, const uint8_t *data, size_t size,
     return store->newest = block;
 }
 
-void ct_store_pop(struct ct_store *store)
+void ct_block_queue_pop(struct ct_block_queue *store)
 {
     uint32_t number = store->oldest;
 
@@ -78,22 +79,22 @@ void ct_store_pop(struct ct_store *store)
 
         store->pages[number].next_page = store->free;
         store->free = number;
-        store->used -= CT_STORE_PAGE;
+        store->used -= CT_BLOCK_QUEUE_PAGE;
         number = next;
     }
 }
 
-uint32_t ct_store_next(const struct ct_store *store, uint32_t block)
+uint32_t ct_block_queue_next(const struct ct_block_queue *store, uint32_t block)
 {
     return store->pages[block].next_block;
 }
 
-uint64_t ct_store_note(const struct ct_store *store, uint32_t block)
+uint64_t ct_block_queue_tag(const struct ct_block_queue *store, uint32_t block)
 {
     return store->pages[block].note;
 }
 
-size_t ct_store_copy(const struct ct_store *store, uint32_t block, uint8_t *out)
+size_t ct_block_queue_copy(const struct ct_block_queue *store, uint32_t block, uint8_t *out)
 {
     size_t size = store->pages[block].size;
 

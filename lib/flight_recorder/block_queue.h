@@ -9,32 +9,33 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define CT_STORE_PAGE ((size_t)512)
+#define CT_BLOCK_QUEUE_PAGE ((size_t)512)
 #define CT_NO_BLOCK 0
 
 /* Blocks are known by a number, which is that of their first page. */
-struct ct_store {
+struct ct_block_queue {
     uint32_t oldest, newest;
     size_t used; /* bytes, in whole pages */
     /* The rest is private. */
-    struct ct_store_page *pages;
+    struct ct_block_queue_page *pages;
     uint32_t fresh, free;
 };
 
 /* False if memory is short. */
-bool ct_store_init(struct ct_store *store, size_t size);
-void ct_store_free(struct ct_store *store);
+bool ct_block_queue_init(struct ct_block_queue *store, size_t size);
+void ct_block_queue_free(struct ct_block_queue *store);
 
 /* The bytes that a block of that size takes. The caller sees to it that there is room. */
-size_t ct_store_cost(size_t size);
-uint32_t ct_store_push(struct ct_store *store, const uint8_t *data, size_t size, uint64_t note);
+size_t ct_block_queue_cost(size_t size);
+uint32_t ct_block_queue_push(struct ct_block_queue *store, const uint8_t *data, size_t size,
+                             uint64_t note);
 
-void ct_store_pop(struct ct_store *store);
+void ct_block_queue_pop(struct ct_block_queue *store);
 
-uint32_t ct_store_next(const struct ct_store *store, uint32_t block);
-uint64_t ct_store_note(const struct ct_store *store, uint32_t block);
+uint32_t ct_block_queue_next(const struct ct_block_queue *store, uint32_t block);
+uint64_t ct_block_queue_tag(const struct ct_block_queue *store, uint32_t block);
 
 /* Gives its size. */
-size_t ct_store_copy(const struct ct_store *store, uint32_t block, uint8_t *out);
+size_t ct_block_queue_copy(const struct ct_block_queue *store, uint32_t block, uint8_t *out);
 
 #endif

@@ -16,8 +16,8 @@
 
 struct flight {
     struct ct_sink sink;
-    struct ct_flight_options options;
-    struct ct_past *past;
+    struct ct_flight_recorder_options options;
+    struct ct_history *past;
     struct ct_triggers triggers;
     uint64_t viewer;
     uint64_t until; /* the sink's window ends at the first PROGRESS from then on */
@@ -25,7 +25,7 @@ struct flight {
     bool behind;   /* the sink's window has not reached the present yet */
     bool just_fed; /* events came since the last serve */
     bool told_of_size;
-    struct ct_sequel shown;
+    struct ct_segment_writer shown;
 };
 
 static struct flight *flight_of(struct ct_sink *sink)
@@ -38,9 +38,9 @@ static void end_showing(struct flight *flight, uint64_t time)
     bool failed_before = flight->shown.batch.failure != 0;
     struct ct_error error;
 
-    if (ct_sequel_stop(&flight->shown, time, &error) && !failed_before)
+    if (ct_segment_writer_stop(&flight->shown, time, &error) && !failed_before)
         ct_message("%s", error.text);
-    ct_past_end_replay(flight->past);
+    ct_history_end_replay(flight->past);
     flight->behind = false;
 }
 
@@ -57,9 +57,9 @@ static void begin_showing(struct flight *flight, uint64_t until)
 
     flight->until = until;
     flight->behind = true;
-    if (!ct_past_rewind(flight->past, &window, &flight->shown.scene))
+    if (!ct_history_rewind(flight->past, &window, &flight->shown.scene))
         give_up(flight, &(struct ct_error){"the flight recorder is out of memory"});
-    else if (ct_sequel_start(&flight->shown, &window, &error))
+    else if (ct_segment_writer_start(&flight->shown, &window, &error))
         give_up(flight, &error);
 }
 
@@ -71,7 +71,8 @@ static void show(struct flight *flight, const struct ct_event *events, size_t co
     for (size_t i = 0; i < count && !last; i++)
         if (events[i].kind == CT_PROGRESS && events[i].time >= flight->until)
             last = &events[i];
-    if (ct_sequel_write(&flight->shown, events, last ? (size_t)(last - events) + 1 : count, &error))
+    if (ct_segment_writer_write(&flight->shown, events, last ? (size_t)(last - events) + 1 : count,
+                                &error))
         give_up(flight, &error);
     else if (last)
         end_showing(flight, last->time);
@@ -82,8 +83,8 @@ static void catch_up(struct flight *flight, size_t limit)
     for (size_t done = 0, count; flight->behind && done < limit; done += count) {
         const struct ct_event *events;
 
-        ct_thread_note_work();
-        if ((count = ct_past_next(flight->past, &events)))
+        ct_thread_note_progress();
+        if ((count = ct_history_next(flight->past, &events)))
             show(flight, events, count);
         else
             flight->behind = false;
@@ -93,13 +94,13 @@ static void catch_up(struct flight *flight, size_t limit)
 static void begin_file(struct flight *flight)
 {
     begin_showing(flight, ct_triggers_take(&flight->triggers));
-    ct_past_pin(flight->past, false);
+    ct_history_pin(flight->past, false);
 }
 
 /* A trigger that waits for the hold-off must not wait until it is forgotten. */
 static void begin_file_if_due(struct flight *flight)
 {
-    bool crowded = ct_past_is_crowded(flight->past);
+    bool crowded = ct_history_is_half_full(flight->past);
 
     if (crowded)
         catch_up(flight, SIZE_MAX);
@@ -116,7 +117,7 @@ static void follow_viewer(struct flight *flight)
     flight->viewer = viewer;
 
     /* The new viewer has not seen the spans that would be cut. */
-    ct_scene_clear(&flight->shown.scene);
+    ct_stream_state_clear(&flight->shown.scene);
     end_showing(flight, flight->triggers.now);
     if (viewer)
         begin_showing(flight, CT_NEVER);
@@ -135,7 +136,7 @@ static int flight_start(struct ct_sink *sink, const struct ct_window *window,
         .hold_off = flight->options.hold_off,
         .now = window->time,
     };
-    ct_past_start(flight->past, window);
+    ct_history_start(flight->past, window);
     if (flight->options.viewer)
         follow_viewer(flight);
     return 0;
@@ -144,7 +145,7 @@ static int flight_start(struct ct_sink *sink, const struct ct_window *window,
 static bool remember(struct flight *flight, const struct ct_event *events, size_t count)
 {
     while (count) {
-        ptrdiff_t taken = ct_past_add(flight->past, events, count);
+        ptrdiff_t taken = ct_history_add(flight->past, events, count);
 
         if (taken < 0)
             return false;
@@ -167,13 +168,13 @@ static int flight_write(struct ct_sink *sink, const struct ct_event *events, siz
         slice = CT_MIN(count, CT_BATCH_EVENTS);
         if (!flight->options.viewer) {
             ct_triggers_watch(&flight->triggers, events, slice);
-            ct_past_pin(flight->past, flight->triggers.wanted);
+            ct_history_pin(flight->past, flight->triggers.wanted);
         }
         if (!remember(flight, events, slice))
             return CT_FAIL_MEMORY(error);
         begin_file_if_due(flight);
     }
-    if (!flight->told_of_size && (flight->told_of_size = ct_past_fell_short(flight->past)))
+    if (!flight->told_of_size && (flight->told_of_size = ct_history_was_truncated(flight->past)))
         ct_message("the flight recorder's %.1f MiB hold less of the past than CACTUS_TRACE_FLIGHT "
                    "asks for: set that to a larger size",
                    (double)flight->options.size / CT_MIB);
@@ -187,13 +188,13 @@ static int flight_flush(struct ct_sink *sink, struct ct_error *error)
 
     /* So that a file gets done even if the queue never runs empty. */
     catch_up(flight, REPLAY_SLICE);
-    if (flight->shown.open && ct_sequel_flush(&flight->shown, error))
+    if (flight->shown.open && ct_segment_writer_flush(&flight->shown, error))
         give_up(flight, error);
     return 0;
 }
 
 /* The past is shown in the time that is spare: new events would be lost, and it can wait. */
-static void flight_serve(struct ct_sink *sink, struct ct_interest *interest)
+static void flight_serve(struct ct_sink *sink, struct ct_poll_set *interest)
 {
     struct flight *flight = flight_of(sink);
 
@@ -224,19 +225,20 @@ static void flight_close(struct ct_sink *sink)
 {
     struct flight *flight = flight_of(sink);
 
-    ct_sequel_close(&flight->shown);
-    ct_past_free(flight->past);
+    ct_segment_writer_close(&flight->shown);
+    ct_history_free(flight->past);
     ct_free(flight);
 }
 
-uint64_t ct_flight_size(const struct ct_flight_options *options)
+uint64_t ct_flight_recorder_size(const struct ct_flight_recorder_options *options)
 {
     uint64_t for_span = options->span / CT_MS * BYTES_PER_MS;
 
     return options->size ? options->size : CT_MIN(CT_MAX(for_span, SIZE_MIN), SIZE_LIMIT);
 }
 
-struct ct_sink *ct_flight(struct ct_sink *sink, const struct ct_flight_options *options)
+struct ct_sink *ct_flight_recorder(struct ct_sink *sink,
+                                   const struct ct_flight_recorder_options *options)
 {
     static const struct ct_sink_calls calls = {
         .start = flight_start,
@@ -246,10 +248,10 @@ struct ct_sink *ct_flight(struct ct_sink *sink, const struct ct_flight_options *
         .serve = flight_serve,
         .close = flight_close,
     };
-    uint64_t size = ct_flight_size(options);
+    uint64_t size = ct_flight_recorder_size(options);
     struct flight *flight = sink ? ct_alloc(sizeof *flight) : NULL;
 
-    if (!flight || !(flight->past = ct_past_new(options->span, size))) {
+    if (!flight || !(flight->past = ct_history_new(options->span, size))) {
         ct_free(flight);
         ct_sink_close(sink);
         return NULL;

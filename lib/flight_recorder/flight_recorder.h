@@ -7,7 +7,7 @@
 
 #include "stream/sink.h"
 
-struct ct_flight_options {
+struct ct_flight_recorder_options {
     uint64_t span;     /* ns of the past to keep, or 0 for as much as fits */
     uint64_t size;     /* bytes to keep it in, or 0 for an amount that suits the span */
     uint64_t after;    /* ns that a file goes on after its trigger */
@@ -20,12 +20,13 @@ struct ct_flight_options {
 };
 
 /* The bytes that it keeps the past in. */
-uint64_t ct_flight_size(const struct ct_flight_options *options);
+uint64_t ct_flight_recorder_size(const struct ct_flight_recorder_options *options);
 
 /*
  * A failure of `sink` is told in a message, and costs that one file.
  * NULL, with `sink` closed, if it is NULL or memory is short.
  */
-struct ct_sink *ct_flight(struct ct_sink *sink, const struct ct_flight_options *options);
+struct ct_sink *ct_flight_recorder(struct ct_sink *sink,
+                                   const struct ct_flight_recorder_options *options);
 
 #endif

@@ -4,37 +4,38 @@
 
 #include "stream/stream_state.h"
 
-struct ct_past;
+struct ct_history;
 
 /* At most `size` bytes, and unless `span` is 0 little more than that many ns. NULL for no memory.
  */
-struct ct_past *ct_past_new(uint64_t span, size_t size);
-void ct_past_free(struct ct_past *past);
+struct ct_history *ct_history_new(uint64_t span, size_t size);
+void ct_history_free(struct ct_history *past);
 
 /* Forgets everything. */
-void ct_past_start(struct ct_past *past, const struct ct_window *window);
+void ct_history_start(struct ct_history *past, const struct ct_window *window);
 
 /* How many it took, or -ENOMEM. Fewer than `count` means that a replay must move on first. */
-ptrdiff_t ct_past_add(struct ct_past *past, const struct ct_event *events, size_t count);
+ptrdiff_t ct_history_add(struct ct_history *past, const struct ct_event *events, size_t count);
 
 /* While pinned, only want of room makes it forget. */
-void ct_past_pin(struct ct_past *past, bool pinned);
+void ct_history_pin(struct ct_history *past, bool pinned);
 
 /* Whether half of its room has been filled since it was pinned. */
-bool ct_past_is_crowded(const struct ct_past *past);
+bool ct_history_is_half_full(const struct ct_history *past);
 
 /* Whether want of room has made it forget within its span. */
-bool ct_past_fell_short(const struct ct_past *past);
+bool ct_history_was_truncated(const struct ct_history *past);
 
 /*
  * Starts a replay at the oldest event. Gives the window that would begin there, and fills `scene`
  * with how things stood. False if memory is short.
  */
-bool ct_past_rewind(struct ct_past *past, struct ct_window *window, struct ct_scene *scene);
+bool ct_history_rewind(struct ct_history *past, struct ct_window *window,
+                       struct ct_stream_state *scene);
 
 /* The replay's next events, until the next call. At 0 it has reached the present, and is over. */
-size_t ct_past_next(struct ct_past *past, const struct ct_event **events);
+size_t ct_history_next(struct ct_history *past, const struct ct_event **events);
 
-void ct_past_end_replay(struct ct_past *past);
+void ct_history_end_replay(struct ct_history *past);
 
 #endif

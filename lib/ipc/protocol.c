@@ -8,20 +8,20 @@
 
 static const char magic[8] = {(char)0x89, 'C', 'T', 'C', 'T', 'R', 'L', '\n'};
 
-struct ct_remote_head ct_remote_head(int32_t code)
+struct ct_ipc_header ct_ipc_header(int32_t code)
 {
-    struct ct_remote_head head = {.version = CT_REMOTE_VERSION, .code = code};
+    struct ct_ipc_header head = {.version = CT_IPC_VERSION, .code = code};
 
     memcpy(head.magic, magic, sizeof magic);
     return head;
 }
 
-bool ct_remote_send(int fd, const void *message, size_t size)
+bool ct_ipc_send(int fd, const void *message, size_t size)
 {
     return send(fd, message, size, MSG_NOSIGNAL | MSG_DONTWAIT) == (ssize_t)size;
 }
 
-int ct_remote_receive(int fd, void *message, size_t size, size_t *got)
+int ct_ipc_receive(int fd, void *message, size_t size, size_t *got)
 {
     ssize_t more = recv(fd, (char *)message + *got, size - *got, MSG_DONTWAIT);
 

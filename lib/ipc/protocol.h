@@ -16,13 +16,13 @@
 
 #include "stream/event.h"
 
-#define CT_REMOTE_VERSION 1
-#define CT_REMOTE_TEXT 1024
+#define CT_IPC_VERSION 1
+#define CT_IPC_TEXT_MAX 1024
 
 /* `capture -- PROGRAM` sets it to a venue (base/venue.h) that holds only its own door. */
 #define CT_CAPTURE_VARIABLE "CACTUS_TRACE_CAPTURE"
 
-enum ct_verb {
+enum ct_ipc_command {
     CT_SUBSCRIBE = 1,
     CT_START,
     CT_STOP,
@@ -30,45 +30,45 @@ enum ct_verb {
     CT_SET_CATEGORIES,
 };
 
-enum ct_remote_flag {
+enum ct_ipc_flag {
     CT_IS_ON = 1 << 0, /* its own outputs are */
     CT_HAS_FLIGHT_RECORDER = 1 << 1,
 };
 
-struct ct_remote_head {
+struct ct_ipc_header {
     char magic[8];
     uint32_t version; /* the sender's */
     int32_t code;     /* of a request, the verb; of an answer, 0 or a negative errno */
 };
 
-struct ct_request {
-    struct ct_remote_head head;
+struct ct_ipc_request {
+    struct ct_ipc_header head;
     uint64_t spare[4];
-    char text[CT_REMOTE_TEXT];
+    char text[CT_IPC_TEXT_MAX];
 };
 
-struct ct_answer {
-    struct ct_remote_head head;
+struct ct_ipc_reply {
+    struct ct_ipc_header head;
     struct ct_process process;
     uint32_t flags, subscribers;
     uint64_t threads, events, dropped;
     uint64_t spare[4];
-    char categories[CT_REMOTE_TEXT];
-    char text[CT_REMOTE_TEXT]; /* what was done, or why not */
+    char categories[CT_IPC_TEXT_MAX];
+    char text[CT_IPC_TEXT_MAX]; /* what was done, or why not */
 };
 
-_Static_assert(sizeof(struct ct_request) == 1072, "the protocol is fixed");
-_Static_assert(sizeof(struct ct_answer) == 2296, "the protocol is fixed");
+_Static_assert(sizeof(struct ct_ipc_request) == 1072, "the protocol is fixed");
+_Static_assert(sizeof(struct ct_ipc_reply) == 2296, "the protocol is fixed");
 
-struct ct_remote_head ct_remote_head(int32_t code);
+struct ct_ipc_header ct_ipc_header(int32_t code);
 
 /* Never waits: a socket has room for the few messages of a connection. False if the peer left. */
-bool ct_remote_send(int fd, const void *message, size_t size);
+bool ct_ipc_send(int fd, const void *message, size_t size);
 
 /*
  * Reads what has come of a message, of which `*got` bytes are there. Returns 1 once it is whole,
  * 0 before that, -EPROTO as soon as it is none of ours, or -ECONNRESET if the peer has left.
  */
-int ct_remote_receive(int fd, void *message, size_t size, size_t *got);
+int ct_ipc_receive(int fd, void *message, size_t size, size_t *got);
 
 #endif

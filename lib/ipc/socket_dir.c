@@ -20,7 +20,8 @@
 #define LOGIN_DIRECTORY "/run/user/%u"
 #define BACKLOG 256
 
-static const char *const suffixes[] = {[CT_PROCESS_DOOR] = "sock", [CT_CAPTURE_DOOR] = "capture"};
+static const char *const suffixes[] = {
+    [CT_PROCESS_SOCKET] = "sock", [CT_CAPTURE_SOCKET] = "capture"};
 
 /* After su or sudo, XDG_RUNTIME_DIR may still name the last user's. */
 static bool is_own_directory(const char *path, struct stat *status)
@@ -38,7 +39,7 @@ static void place_in(char path[PATH_MAX], const char *runtime)
         snprintf(path, PATH_MAX, "/tmp/cactus_trace-%u", geteuid());
 }
 
-void ct_venue_default(char path[PATH_MAX])
+void ct_socket_dir_default(char path[PATH_MAX])
 {
     const char *runtime = secure_getenv("XDG_RUNTIME_DIR");
     struct stat status;
@@ -46,7 +47,7 @@ void ct_venue_default(char path[PATH_MAX])
     place_in(path, is_own_directory(runtime, &status) ? runtime : NULL);
 }
 
-bool ct_venue_other_default(char path[PATH_MAX])
+bool ct_socket_dir_other_default(char path[PATH_MAX])
 {
     struct stat usual, named;
     char login[32];
@@ -61,7 +62,7 @@ bool ct_venue_other_default(char path[PATH_MAX])
     return !has_runtime || (named.st_dev == usual.st_dev && named.st_ino == usual.st_ino);
 }
 
-static int check(const struct ct_venue *venue, struct ct_error *error)
+static int check(const struct ct_socket_dir *venue, struct ct_error *error)
 {
     struct stat status;
 
@@ -75,7 +76,8 @@ static int check(const struct ct_venue *venue, struct ct_error *error)
     return 0;
 }
 
-int ct_venue_open(struct ct_venue *venue, const char *path, bool create, struct ct_error *error)
+int ct_socket_dir_open(struct ct_socket_dir *venue, const char *path, bool create,
+                       struct ct_error *error)
 {
     struct stat status;
 
@@ -84,46 +86,48 @@ int ct_venue_open(struct ct_venue *venue, const char *path, bool create, struct 
     ct_text_set(venue->path, sizeof venue->path, path);
     if (create && mkdir(path, S_IRWXU) != 0 && errno != EEXIST)
         return CT_FAIL_ERRNO(error, "cannot create %s", path);
-    venue->fd = ct_fd_keep(open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    venue->fd = ct_fd_register(open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 
     int code = venue->fd < 0 ? CT_FAIL_ERRNO(error, "cannot use %s", path) : check(venue, error);
 
     if (venue->fd < 0 && lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
         code = CT_FAIL(error, ELOOP, "%s is a symbolic link; name the directory itself", path);
     if (code)
-        ct_venue_close(venue);
+        ct_socket_dir_close(venue);
     else
         flock(venue->fd, LOCK_SH | LOCK_NB); /* systemd-tmpfiles spares a locked directory */
     return code;
 }
 
-void ct_venue_close(struct ct_venue *venue)
+void ct_socket_dir_close(struct ct_socket_dir *venue)
 {
     ct_fd_close(&venue->fd);
 }
 
 /* "PID-RANDOM.SUFFIX" */
-static bool read_name(const char *name, struct ct_door *door)
+static bool read_name(const char *name, struct ct_socket_entry *door)
 {
-    struct ct_word rest = ct_word(name);
+    struct ct_strview rest = ct_strview(name);
     uint64_t pid;
 
-    if (strlen(name) >= sizeof door->name || !ct_parse_count(ct_word_split(&rest, '-'), &pid) ||
-        pid == 0 || pid > INT32_MAX || ct_word_split(&rest, '.').length != 16)
+    if (strlen(name) >= sizeof door->name || !ct_parse_count(ct_strview_split(&rest, '-'), &pid) ||
+        pid == 0 || pid > INT32_MAX || ct_strview_split(&rest, '.').length != 16)
         return false;
     ct_text_set(door->name, sizeof door->name, name);
     door->pid = (pid_t)pid;
-    door->kind = ct_word_is(rest, suffixes[CT_CAPTURE_DOOR]) ? CT_CAPTURE_DOOR : CT_PROCESS_DOOR;
-    return ct_word_is(rest, suffixes[door->kind]);
+    door->kind =
+        ct_strview_is(rest, suffixes[CT_CAPTURE_SOCKET]) ? CT_CAPTURE_SOCKET : CT_PROCESS_SOCKET;
+    return ct_strview_is(rest, suffixes[door->kind]);
 }
 
 /* Without readdir, which calls malloc. */
-void ct_venue_visit(const struct ct_venue *venue,
-                    void (*visit)(const struct ct_venue *, const struct ct_door *, void *context),
-                    void *context)
+void ct_socket_dir_for_each(const struct ct_socket_dir *venue,
+                            void (*visit)(const struct ct_socket_dir *,
+                                          const struct ct_socket_entry *, void *context),
+                            void *context)
 {
     _Alignas(struct dirent64) char entries[2048];
-    struct ct_door door;
+    struct ct_socket_entry door;
     unsigned short length;
 
     lseek(venue->fd, 0, SEEK_SET);
@@ -137,7 +141,7 @@ void ct_venue_visit(const struct ct_venue *venue,
 }
 
 /* The way through /proc is short however long the path, and leads to the very directory checked. */
-static int use_address(const struct ct_venue *venue, const char *name, int fd, bool to_bind)
+static int use_address(const struct ct_socket_dir *venue, const char *name, int fd, bool to_bind)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     char shortcut[48];
@@ -157,16 +161,16 @@ static int use_address(const struct ct_venue *venue, const char *name, int fd, b
 
 static int new_socket(void)
 {
-    return ct_fd_keep(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    return ct_fd_register(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
 }
 
-int ct_door_open(const struct ct_venue *venue, enum ct_door_kind kind, struct ct_door *door,
-                 struct ct_error *error)
+int ct_socket_entry_listen(const struct ct_socket_dir *venue, enum ct_socket_entry_kind kind,
+                           struct ct_socket_entry *door, struct ct_error *error)
 {
     char hidden[1 + sizeof door->name];
     int fd = new_socket();
 
-    *door = (struct ct_door){.kind = kind, .pid = getpid()};
+    *door = (struct ct_socket_entry){.kind = kind, .pid = getpid()};
     snprintf(door->name, sizeof door->name, "%d-%016" PRIx64 ".%s", door->pid, ct_random(),
              suffixes[kind]);
 
@@ -184,14 +188,15 @@ int ct_door_open(const struct ct_venue *venue, enum ct_door_kind kind, struct ct
     return code;
 }
 
-void ct_door_close(const struct ct_venue *venue, const struct ct_door *door, int *listener)
+void ct_socket_entry_close(const struct ct_socket_dir *venue, const struct ct_socket_entry *door,
+                           int *listener)
 {
     if (*listener >= 0)
         unlinkat(venue->fd, door->name, 0);
     ct_fd_close(listener);
 }
 
-static int admit(const struct ct_venue *venue, int fd, pid_t *pid)
+static int admit(const struct ct_socket_dir *venue, int fd, pid_t *pid)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
@@ -204,7 +209,8 @@ static int admit(const struct ct_venue *venue, int fd, pid_t *pid)
     return fd;
 }
 
-int ct_door_knock(const struct ct_venue *venue, const struct ct_door *door, pid_t *pid)
+int ct_socket_entry_connect(const struct ct_socket_dir *venue, const struct ct_socket_entry *door,
+                            pid_t *pid)
 {
     struct stat status;
 
@@ -226,9 +232,9 @@ int ct_door_knock(const struct ct_venue *venue, const struct ct_door *door, pid_
     return -ENOENT;
 }
 
-int ct_door_answer(const struct ct_venue *venue, int listener, pid_t *pid)
+int ct_socket_entry_accept(const struct ct_socket_dir *venue, int listener, pid_t *pid)
 {
-    int fd = ct_fd_keep(accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC));
+    int fd = ct_fd_register(accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC));
 
     return fd < 0 ? ct_negative_errno() : admit(venue, fd, pid);
 }

@@ -13,54 +13,58 @@
 
 #include "base/error.h"
 
-struct ct_venue {
+struct ct_socket_dir {
     int fd; /* -1 while closed */
     uid_t owner;
     char path[PATH_MAX];
 };
 
-enum ct_door_kind {
-    CT_PROCESS_DOOR,
-    CT_CAPTURE_DOOR
+enum ct_socket_entry_kind {
+    CT_PROCESS_SOCKET,
+    CT_CAPTURE_SOCKET
 };
 
 /* A socket in a venue. */
-struct ct_door {
-    enum ct_door_kind kind;
+struct ct_socket_entry {
+    enum ct_socket_entry_kind kind;
     pid_t pid; /* as its owner knows it */
     char name[48];
 };
 
 /* Where a process with this environment listens unless it is told otherwise. */
-void ct_venue_default(char path[PATH_MAX]);
+void ct_socket_dir_default(char path[PATH_MAX]);
 
 /*
  * Where else this user's processes listen: a daemon has no XDG_RUNTIME_DIR, and a login shell has.
  * False if there is no such place, or if that variable names a directory that is not the login's.
  */
-bool ct_venue_other_default(char path[PATH_MAX]);
+bool ct_socket_dir_other_default(char path[PATH_MAX]);
 
 /* Refuses a symbolic link, and a directory that is another's or that others can write to. */
-int ct_venue_open(struct ct_venue *venue, const char *path, bool create, struct ct_error *error);
-void ct_venue_close(struct ct_venue *venue);
+int ct_socket_dir_open(struct ct_socket_dir *venue, const char *path, bool create,
+                       struct ct_error *error);
+void ct_socket_dir_close(struct ct_socket_dir *venue);
 
-void ct_venue_visit(const struct ct_venue *venue,
-                    void (*visit)(const struct ct_venue *, const struct ct_door *, void *context),
-                    void *context);
+void ct_socket_dir_for_each(const struct ct_socket_dir *venue,
+                            void (*visit)(const struct ct_socket_dir *,
+                                          const struct ct_socket_entry *, void *context),
+                            void *context);
 
 /* Makes a door of that kind. Returns the listening socket, or a negative errno. */
-int ct_door_open(const struct ct_venue *venue, enum ct_door_kind kind, struct ct_door *door,
-                 struct ct_error *error);
+int ct_socket_entry_listen(const struct ct_socket_dir *venue, enum ct_socket_entry_kind kind,
+                           struct ct_socket_entry *door, struct ct_error *error);
 
 /* Harmless if `*listener` is -1. */
-void ct_door_close(const struct ct_venue *venue, const struct ct_door *door, int *listener);
+void ct_socket_entry_close(const struct ct_socket_dir *venue, const struct ct_socket_entry *door,
+                           int *listener);
 
 /*
  * Each returns a connection, or a negative errno: -EPERM if the peer is another user. `pid` gets
  * the peer's id as the caller knows it, which is 0 for one outside the caller's namespace.
  * A door with nobody behind it is removed, and gives -ENOENT.
  */
-int ct_door_knock(const struct ct_venue *venue, const struct ct_door *door, pid_t *pid);
-int ct_door_answer(const struct ct_venue *venue, int listener, pid_t *pid);
+int ct_socket_entry_connect(const struct ct_socket_dir *venue, const struct ct_socket_entry *door,
+                            pid_t *pid);
+int ct_socket_entry_accept(const struct ct_socket_dir *venue, int listener, pid_t *pid);
 
 #endif

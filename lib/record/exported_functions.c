@@ -20,7 +20,7 @@ struct cactus_trace_label {
 static const struct cactus_trace_site_ unnamed = {"(unnamed)", "", "", "", 0};
 
 /* From a hash to a label's block on the heap. Under CT_LOCK_LABELS. */
-static struct ct_table labels = {.value_size = sizeof(char *)};
+static struct ct_hash_table labels = {.value_size = sizeof(char *)};
 
 static struct cactus_trace_label *label_in(char *block)
 {
@@ -48,13 +48,13 @@ static struct cactus_trace_label *find_or_add(const struct cactus_trace_site_ *w
         hash = ct_hash_bytes(hash, *fields[i], strlen(*fields[i]));
         size += strlen(*fields[i]) + 1;
     }
-    for (; (entry = ct_table_find(&labels, hash, collisions)); collisions++)
+    for (; (entry = ct_hash_table_find(&labels, hash, collisions)); collisions++)
         if (same(&label_in(*entry)->site, &site))
             return label_in(*entry);
 
     char *block = ct_alloc(size);
 
-    if (!block || !(entry = ct_table_add(&labels, hash, collisions))) {
+    if (!block || !(entry = ct_hash_table_add(&labels, hash, collisions))) {
         ct_free(block);
         return NULL;
     }

@@ -12,9 +12,9 @@ static uint32_t *damage_count(uint64_t id)
 /* The next entry shows the new count, on any thread: handing the fiber over orders the two. */
 static void give_up_nesting(struct ct_producer *self)
 {
-    if (!ct_gap_is_balanced(&self->gap))
+    if (!ct_ring_gap_is_balanced(&self->gap))
         __atomic_fetch_add(damage_count(self->entry.id), 1, __ATOMIC_RELAXED);
-    self->gap = (struct ct_gap){0};
+    self->gap = (struct ct_ring_gap){0};
 }
 
 static bool put_leave(struct ct_producer *self)
@@ -39,7 +39,7 @@ static void leave(struct ct_producer *self)
     if (!was_in_fiber) {
         /* If it was entered before the window, every span since is its own. */
         if (!self->knows_fibers)
-            self->gap = (struct ct_gap){.left_fiber = true};
+            self->gap = (struct ct_ring_gap){.left_fiber = true};
         return;
     }
     give_up_nesting(self);
@@ -70,7 +70,7 @@ static void enter(struct ct_producer *self, const struct cactus_trace_site_ *sit
     self->entry_is_pending = true;
     self->entry_unloads = __atomic_load_n(&ct_producers.unloads, __ATOMIC_RELAXED);
     self->before_entry = self->gap;
-    self->gap = (struct ct_gap){0};
+    self->gap = (struct ct_ring_gap){0};
 }
 
 void ct_record_fiber(const struct cactus_trace_site_ *site, uint64_t id)

@@ -18,30 +18,30 @@ static bool ever_opened;
 static int32_t print_level = CT_PRINT_NOTHING;
 static bool reported_unknown_abi;
 
-struct ct_word ct_category_name(const char *category)
+struct ct_strview ct_category_name(const char *category)
 {
-    struct ct_word name = ct_word(category);
+    struct ct_strview name = ct_strview(category);
 
     if (name.length >= 2 && name.text[0] == '"' && name.text[name.length - 1] == '"')
-        name = ct_word_trim(name.text + 1, name.length - 2);
-    return name.length ? name : ct_word("default");
+        name = ct_strview_trim(name.text + 1, name.length - 2);
+    return name.length ? name : ct_strview("default");
 }
 
 /* Takes the next item off the list, and its sign off the item. */
-static struct ct_word next_item(struct ct_word *list, bool *excluded)
+static struct ct_strview next_item(struct ct_strview *list, bool *excluded)
 {
-    struct ct_word item = ct_word_split(list, ',');
+    struct ct_strview item = ct_strview_split(list, ',');
 
     *excluded = item.length && item.text[0] == '-';
-    return *excluded ? ct_word_trim(item.text + 1, item.length - 1) : item;
+    return *excluded ? ct_strview_trim(item.text + 1, item.length - 1) : item;
 }
 
-bool ct_categories_are_valid(struct ct_word list)
+bool ct_categories_are_valid(struct ct_strview list)
 {
     bool excluded = false;
 
     while (list.length) {
-        struct ct_word item = next_item(&list, &excluded);
+        struct ct_strview item = next_item(&list, &excluded);
 
         if ((excluded && !item.length) || memchr(item.text, ';', item.length))
             return false;
@@ -49,7 +49,7 @@ bool ct_categories_are_valid(struct ct_word list)
     return true;
 }
 
-bool ct_categories_include(struct ct_word list, struct ct_word category)
+bool ct_categories_include(struct ct_strview list, struct ct_strview category)
 {
     bool others = true; /* what holds for a category that the list does not name */
     bool all = false;
@@ -57,13 +57,13 @@ bool ct_categories_include(struct ct_word list, struct ct_word category)
 
     while (list.length) {
         bool excluded;
-        struct ct_word item = next_item(&list, &excluded);
+        struct ct_strview item = next_item(&list, &excluded);
 
-        if (ct_words_match(item, category)) {
+        if (ct_strviews_match(item, category)) {
             if (excluded)
                 return false;
             named = true;
-        } else if (ct_word_is(item, "all") || ct_word_is(item, "*")) {
+        } else if (ct_strview_is(item, "all") || ct_strview_is(item, "*")) {
             others = all = !excluded;
         } else if (item.length && !excluded) {
             others = all;
@@ -76,7 +76,7 @@ static void set_gates(struct cactus_trace_unit_ *unit)
 {
     bool fast = ct_ticks_use_counter() && !switching;
     uintptr_t open = fast ? CACTUS_TRACE_GATE_OPEN_ : CACTUS_TRACE_GATE_SLOW_;
-    bool chosen = ct_categories_include(ct_word(categories), ct_category_name(unit->category));
+    bool chosen = ct_categories_include(ct_strview(categories), ct_category_name(unit->category));
     uintptr_t gate = chosen ? open : CACTUS_TRACE_GATE_MUTED_;
     int64_t level = tracing && chosen ? INT32_MIN : print_level;
 
@@ -104,7 +104,7 @@ void ct_unit_attach(struct cactus_trace_unit_ *unit, uint32_t abi)
 
     ct_lock(CT_LOCK_UNITS);
     if (is_known_abi(abi)) {
-        unit->calls = &ct_calls;
+        unit->calls = &ct_slow_path_calls;
         unit->next = units;
         units = unit;
         set_gates(unit);
@@ -161,14 +161,14 @@ void ct_units_switch(bool on, int32_t new_print_level)
     ct_unlock(CT_LOCK_UNITS);
 }
 
-int ct_units_choose_categories(struct ct_word list, struct ct_error *error)
+int ct_units_choose_categories(struct ct_strview list, struct ct_error *error)
 {
     char *copy = NULL;
 
     if (!ct_categories_are_valid(list))
         return CT_FAIL(error, EINVAL,
                        "\"%.*s\" is no list of categories, such as \"control,io\" or \"-noisy\"",
-                       CT_WORD_FORMAT(list));
+                       CT_STRVIEW_FORMAT(list));
     if (list.length && !(copy = ct_copy(list.text, list.length)))
         return CT_FAIL_MEMORY(error);
     ct_lock(CT_LOCK_UNITS);

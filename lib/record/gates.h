@@ -19,16 +19,16 @@ bool ct_unit_detach(struct cactus_trace_unit_ *unit);
 void ct_units_switch(bool on, int32_t print_level);
 
 /* "control,io" or "-noisy". Takes effect at once. */
-int ct_units_choose_categories(struct ct_word list, struct ct_error *error);
+int ct_units_choose_categories(struct ct_strview list, struct ct_error *error);
 
 /* The present list. */
 void ct_units_get_categories(char *list, size_t size);
 
 /* Whether the list is well formed. */
-bool ct_categories_are_valid(struct ct_word list);
-bool ct_categories_include(struct ct_word list, struct ct_word category);
+bool ct_categories_are_valid(struct ct_strview list);
+bool ct_categories_include(struct ct_strview list, struct ct_strview category);
 
 /* A category as the header passes it, without its quotes. */
-struct ct_word ct_category_name(const char *category);
+struct ct_strview ct_category_name(const char *category);
 
 #endif

@@ -93,10 +93,10 @@ static void fetch(union argument *argument, unsigned type, va_list *list)
 /* A string with a precision need not end in a NUL, so nothing past that may be read. */
 static void find_precisions(const char *format, const uint8_t *types, union argument *arguments)
 {
-    struct ct_format reader = {.at = format};
-    struct ct_conversion it;
+    struct ct_printf_parser reader = {.at = format};
+    struct ct_printf_conversion it;
 
-    while (ct_format_next(&reader, &it)) {
+    while (ct_printf_next(&reader, &it)) {
         if (it.argument == CT_NO_ARGUMENT || !is_text(types[it.argument]))
             continue;
 
@@ -147,13 +147,13 @@ void ct_record_log(const struct cactus_trace_site_ *site, int level, const char 
 {
     uint64_t saved_errno = (uint64_t)(uint16_t)errno << CT_LOG_ERRNO_SHIFT | CT_LOG_HAS_ERRNO;
     union argument arguments[CT_LOG_ARGUMENTS];
-    struct ct_signature signature;
+    struct ct_printf_signature signature;
     const uint8_t *types = signature.types;
     struct ct_producer *self;
     size_t words = 0;
     va_list list;
 
-    ct_format_signature(format, &signature);
+    ct_printf_signature_of(format, &signature);
     va_start(list, format);
     for (unsigned i = 0; i < signature.count; i++) {
         fetch(&arguments[i], types[i], &list);

@@ -15,9 +15,9 @@ static uint64_t locked_bytes(void)
     uint64_t bytes = 0;
 
     if (line) {
-        struct ct_word rest = ct_word(line + strlen("VmLck:"));
+        struct ct_strview rest = ct_strview(line + strlen("VmLck:"));
 
-        ct_parse_size(ct_word_split(&rest, '\n'), &bytes);
+        ct_parse_size(ct_strview_split(&rest, '\n'), &bytes);
     }
     return bytes;
 }

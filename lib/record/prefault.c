@@ -24,7 +24,7 @@ static void populate(uintptr_t start, uintptr_t end, int advice)
         madvise((void *)start, page, advice); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-void ct_record_warm_up(void)
+void ct_record_prefault(void)
 {
     const uintptr_t code = (uintptr_t)ct_record;
     const uintptr_t constants = (uintptr_t) "";
@@ -35,7 +35,8 @@ void ct_record_warm_up(void)
     populate(constants - REACH, constants + REACH, MADV_POPULATE_READ);
     populate((uintptr_t)&ct_producers, (uintptr_t)(&ct_producers + 1), MADV_POPULATE_WRITE);
 
-    /* The parts of libc that the record path calls. Each size takes another way through memcpy. */
+    /* The parts of libc that the record path calls. Each size takes another way through memcpy.
+     */
     memset(from, 'x', sizeof from);
     for (size_t length = 1; length <= sizeof from; length *= 2)
         ct_store_text(to, from, ct_measure_text(from, length));

@@ -58,14 +58,14 @@ CT_INLINE unsigned read_position(const char **at)
     return (unsigned)position;
 }
 
-static uint8_t argument_at(struct ct_format *format, unsigned position)
+static uint8_t argument_at(struct ct_printf_parser *format, unsigned position)
 {
     unsigned index = position ? position - 1 : format->next_argument++;
 
     return index < CT_LOG_ARGUMENTS ? (uint8_t)index : CT_NO_ARGUMENT;
 }
 
-CT_INLINE int read_amount(struct ct_format *format, uint8_t *argument)
+CT_INLINE int read_amount(struct ct_printf_parser *format, uint8_t *argument)
 {
     if (*format->at != '*')
         return read_number(&format->at);
@@ -94,13 +94,13 @@ static enum ct_argument_type type_of(const char *length, const char *letter)
     }
 }
 
-CT_INLINE bool next(struct ct_format *format, struct ct_conversion *conversion)
+CT_INLINE bool next(struct ct_printf_parser *format, struct ct_printf_conversion *conversion)
 {
     while (*format->at && *format->at != '%')
         format->at++;
     if (!*format->at)
         return false;
-    *conversion = (struct ct_conversion){
+    *conversion = (struct ct_printf_conversion){
         .start = format->at++,
         .argument = CT_NO_ARGUMENT,
         .width_argument = CT_NO_ARGUMENT,
@@ -129,23 +129,23 @@ CT_INLINE bool next(struct ct_format *format, struct ct_conversion *conversion)
     return true;
 }
 
-bool ct_format_next(struct ct_format *format, struct ct_conversion *conversion)
+bool ct_printf_next(struct ct_printf_parser *format, struct ct_printf_conversion *conversion)
 {
     return next(format, conversion);
 }
 
-static void note(struct ct_signature *signature, unsigned argument)
+static void note(struct ct_printf_signature *signature, unsigned argument)
 {
     if (argument != CT_NO_ARGUMENT)
         signature->count = CT_MAX(signature->count, argument + 1);
 }
 
-void ct_format_signature(const char *format, struct ct_signature *signature)
+void ct_printf_signature_of(const char *format, struct ct_printf_signature *signature)
 {
-    struct ct_format reader = {.at = format};
-    struct ct_conversion it;
+    struct ct_printf_parser reader = {.at = format};
+    struct ct_printf_conversion it;
 
-    *signature = (struct ct_signature){0};
+    *signature = (struct ct_printf_signature){0};
     while (next(&reader, &it)) {
         note(signature, it.width_argument);
         note(signature, it.precision_argument);

@@ -24,7 +24,7 @@ enum ct_argument_type {
     CT_ARGUMENT_WIDE_STRING, /* text */
 };
 
-struct ct_conversion {
+struct ct_printf_conversion {
     const char *start; /* at the % */
     const char *flags;
     const char *length; /* the modifier, which the letter follows */
@@ -38,20 +38,20 @@ struct ct_conversion {
     int precision; /* -1 if there is none, and 0 if an argument gives it */
 };
 
-struct ct_format {
+struct ct_printf_parser {
     const char *at;
     unsigned next_argument;
 };
 
 /* Finds the next conversion and moves past it. False at the end of the format. */
-bool ct_format_next(struct ct_format *format, struct ct_conversion *conversion);
+bool ct_printf_next(struct ct_printf_parser *format, struct ct_printf_conversion *conversion);
 
-struct ct_signature {
+struct ct_printf_signature {
     uint8_t types[CT_LOG_ARGUMENTS];
     unsigned count;
     bool limits_text; /* a string has a precision */
 };
 
-void ct_format_signature(const char *format, struct ct_signature *signature);
+void ct_printf_signature_of(const char *format, struct ct_printf_signature *signature);
 
 #endif

@@ -37,7 +37,7 @@ struct ct_producer *ct_producer_enter(void)
 
     if (CT_UNLIKELY(producer.window != window)) {
         producer.window = window;
-        producer.gap = (struct ct_gap){0};
+        producer.gap = (struct ct_ring_gap){0};
         producer.hidden_phase = NULL;
         producer.losing = producer.entry_is_pending = false;
         producer.knows_fibers = producer.in_fiber = false;
@@ -58,7 +58,7 @@ static size_t free_words(const struct ct_ring *ring)
 
 static bool has_gap(const struct ct_producer *self)
 {
-    return self->losing || self->entry_is_pending || !ct_gap_is_balanced(&self->gap);
+    return self->losing || self->entry_is_pending || !ct_ring_gap_is_balanced(&self->gap);
 }
 
 /* How far the inline code may go without meeting the ring's end or its reserve. */
@@ -98,16 +98,16 @@ static uint64_t *find_room(const struct ct_ring *ring, size_t words, size_t spar
     return ring->data;
 }
 
-static uint64_t *put_gap(uint64_t *out, const struct ct_ring *ring, struct ct_gap *gap)
+static uint64_t *put_gap(uint64_t *out, const struct ct_ring *ring, struct ct_ring_gap *gap)
 {
-    gap->lost = ct_tally_read(&ring->full);
+    gap->lost = ct_loss_counter_read(&ring->full);
     *out = CT_IS_GAP;
     memcpy(out + 1, gap, sizeof *gap);
-    *gap = (struct ct_gap){0};
+    *gap = (struct ct_ring_gap){0};
     return out + CT_GAP_WORDS;
 }
 
-static uint64_t *room_after_gap(struct ct_producer *self, size_t words, enum ct_urgency urgency)
+static uint64_t *room_after_gap(struct ct_producer *self, size_t words, enum ct_reserve_use urgency)
 {
     const struct ct_ring *ring = self->ring;
     size_t pending =
@@ -119,7 +119,7 @@ static uint64_t *room_after_gap(struct ct_producer *self, size_t words, enum ct_
     if (!out) {
         bool alone = urgency == CT_CLOSING && !self->entry_is_pending;
 
-        return alone && ct_gap_is_balanced(&self->gap) ? find_room(ring, words, 0) : NULL;
+        return alone && ct_ring_gap_is_balanced(&self->gap) ? find_room(ring, words, 0) : NULL;
     }
     if (self->entry_is_pending) {
         if (self->entry_unloads != __atomic_load_n(&ct_producers.unloads, __ATOMIC_RELAXED))
@@ -130,7 +130,7 @@ static uint64_t *room_after_gap(struct ct_producer *self, size_t words, enum ct_
     return put_gap(out, ring, &self->gap);
 }
 
-uint64_t *ct_producer_room(struct ct_producer *self, size_t words, enum ct_urgency urgency)
+uint64_t *ct_producer_room(struct ct_producer *self, size_t words, enum ct_reserve_use urgency)
 {
     uint64_t *next = cactus_trace_thread_.next;
 
@@ -152,22 +152,23 @@ void ct_producer_publish(struct ct_producer *self, uint64_t *end)
     __atomic_store_n(&self->ring->head, end, __ATOMIC_RELEASE);
 }
 
-static void count_loss(struct ct_tally *tally, bool span, bool note_tick)
+static void count_loss(struct ct_loss_counter *tally, bool span, bool note_tick)
 {
     if (note_tick)
         __atomic_store_n(&tally->tick, ct_tick(), __ATOMIC_RELAXED);
-    /* Pairs with the acquires in ct_tally_read(). Atomic, since signal handlers count here too. */
+    /* Pairs with the acquires in ct_loss_counter_read(). Atomic, since signal handlers count here
+     * too. */
     __atomic_fetch_add(span ? &tally->spans : &tally->events, 1, __ATOMIC_RELEASE);
 }
 
 static void lose_without_ring(bool span)
 {
-    struct ct_orphan *orphan = producer.orphan;
+    struct ct_ringless_thread *orphan = producer.orphan;
 
     if (!orphan) {
         uint32_t ticket = __atomic_fetch_add(&ct_producers.orphan_count, 1, __ATOMIC_RELAXED);
 
-        orphan = producer.orphan = &ct_producers.orphans[ticket % CT_ORPHANS];
+        orphan = producer.orphan = &ct_producers.orphans[ticket % CT_RINGLESS_MAX];
     }
     __atomic_store_n(&orphan->tid, ct_own_tid(), __ATOMIC_RELAXED);
     count_loss(&orphan->lost, span, true);

@@ -10,12 +10,12 @@
 
 #include "record/ring.h"
 
-#define CT_ORPHANS 256
+#define CT_RINGLESS_MAX 256
 #define CT_FIBER_BUCKETS 1024
 
 /* The losses of a thread with no ring. Entries are used again, and their counts run on. */
-struct ct_orphan {
-    struct ct_tally lost;
+struct ct_ringless_thread {
+    struct ct_loss_counter lost;
     int32_t tid;
 };
 
@@ -24,12 +24,13 @@ struct ct_producers {
     uint32_t unloads; /* counts dlclose: a site from before one may be gone */
     bool paused;      /* some gates are set, but the window has yet to open, or has closed */
     uint32_t orphan_count;
-    struct ct_orphan orphans[CT_ORPHANS];
+    struct ct_ringless_thread orphans[CT_RINGLESS_MAX];
     /* Counts the times that a fiber's begins or ends were lost where no gap can say so. */
     uint32_t fiber_damage[CT_FIBER_BUCKETS];
 };
 
-/* Every access is atomic, and relaxed except as ct_tally_read() says: nothing else hangs on them.
+/* Every access is atomic, and relaxed except as ct_loss_counter_read() says: nothing else hangs on
+ * them.
  */
 extern struct ct_producers ct_producers;
 
@@ -59,10 +60,10 @@ static inline uint64_t *ct_fiber_entry_put(uint64_t *out, const struct ct_fiber_
 
 struct ct_producer {
     struct ct_ring *ring;
-    struct ct_orphan *orphan;
+    struct ct_ringless_thread *orphan;
     uint32_t window;
     bool losing; /* in a run of losses whose first tick has been noted */
-    struct ct_gap gap;
+    struct ct_ring_gap gap;
     const uint64_t *hidden_phase; /* the end of the last record, if that left out a phase */
     unsigned hidden_kind;         /* of that record */
 
@@ -71,7 +72,7 @@ struct ct_producer {
     bool entry_is_pending; /* then `before_entry` is the thread's gap, and `gap` the fiber's */
     uint32_t entry_unloads;
     struct ct_fiber_entry entry;
-    struct ct_gap before_entry;
+    struct ct_ring_gap before_entry;
 };
 
 /*
@@ -81,20 +82,20 @@ struct ct_producer {
 struct ct_producer *ct_producer_enter(void);
 void ct_producer_leave(struct ct_producer *self);
 
-enum ct_urgency {
+enum ct_reserve_use {
     CT_NEW,     /* must leave the ring's reserve alone */
     CT_URGENT,  /* may use half of it */
     CT_CLOSING, /* ends something that was recorded, and may use it all */
 };
 
 /* Room for a record, after any pending gap; or NULL. Follow it with ct_producer_publish(). */
-uint64_t *ct_producer_room(struct ct_producer *self, size_t words, enum ct_urgency urgency);
+uint64_t *ct_producer_room(struct ct_producer *self, size_t words, enum ct_reserve_use urgency);
 void ct_producer_publish(struct ct_producer *self, uint64_t *end);
 
 void ct_producer_lose(struct ct_producer *self, bool span);
 void ct_producer_lose_nested(bool span);
 
-static inline bool ct_gap_is_balanced(const struct ct_gap *gap)
+static inline bool ct_ring_gap_is_balanced(const struct ct_ring_gap *gap)
 {
     return !gap->begins && !gap->ends && !gap->phase && !gap->left_fiber;
 }

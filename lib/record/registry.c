@@ -102,7 +102,7 @@ static bool offer(struct ct_ring *ring)
     return false;
 }
 
-static void clear(struct ct_tally *tally)
+static void clear(struct ct_loss_counter *tally)
 {
     /* Relaxed: the next owner gets the ring through the pool's slot or the lock. */
     __atomic_store_n(&tally->spans, 0, __ATOMIC_RELAXED);

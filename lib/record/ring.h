@@ -12,7 +12,7 @@
 #define CT_THREAD_NAME_MAX 80
 
 /* Two cache lines, since the prefetcher works on pairs. */
-#define CT_APART _Alignas(128)
+#define CT_CACHE_ALIGNED _Alignas(128)
 
 /* The records that only the library writes. */
 enum ct_private_kind {
@@ -21,7 +21,7 @@ enum ct_private_kind {
     CT_IS_FIBER_LEAVE = 50,                           /* tick */
     CT_IS_MUTED_NEXT = 52,                            /* tick */
     CT_IS_LOST_NEXT = 54,                             /* tick */
-    CT_IS_GAP = 56,                                   /* struct ct_gap */
+    CT_IS_GAP = 56,                                   /* struct ct_ring_gap */
     CT_IS_WRAP = 58,                                  /* the next record is at the start */
 };
 
@@ -36,15 +36,15 @@ static inline size_t ct_words_for(size_t bytes)
 }
 
 /* Lost events since the ring was handed out, and the tick of the first in the latest run. */
-struct ct_tally {
+struct ct_loss_counter {
     uint64_t tick;
     uint64_t spans;
     uint64_t events;
 };
 
 /* What a thread could not write, or left out for its category, in the order in which it applies. */
-struct ct_gap {
-    struct ct_tally lost;
+struct ct_ring_gap {
+    struct ct_loss_counter lost;
     uint64_t scopes; /* a bit for each of the first begins, the last lowest: set for a scope */
     uint32_t ends;   /* of spans that began before the gap */
     uint32_t begins; /* of spans that are still open */
@@ -54,7 +54,7 @@ struct ct_gap {
 };
 
 #define CT_GAP_KINDS 63 /* how many begins have a bit; any end closes a deeper one */
-#define CT_GAP_WORDS (1 + sizeof(struct ct_gap) / sizeof(uint64_t))
+#define CT_GAP_WORDS (1 + sizeof(struct ct_ring_gap) / sizeof(uint64_t))
 
 enum ct_ring_state {
     CT_RING_POOLED, /* waiting for a thread that never registers */
@@ -66,15 +66,15 @@ enum ct_ring_state {
 
 struct ct_ring {
     /* The owner writes these. */
-    CT_APART uint64_t *head;
-    struct ct_tally full;
-    struct ct_tally nested; /* lost in signal handlers that interrupted a record */
+    CT_CACHE_ALIGNED uint64_t *head;
+    struct ct_loss_counter full;
+    struct ct_loss_counter nested; /* lost in signal handlers that interrupted a record */
 
     /* The drain writes these. */
-    CT_APART uint64_t *tail;
+    CT_CACHE_ALIGNED uint64_t *tail;
     void *reader;
 
-    CT_APART uint64_t *data;
+    CT_CACHE_ALIGNED uint64_t *data;
     uint64_t *end;
     size_t reserve; /* words kept for the ends of spans */
     size_t bytes;
@@ -130,9 +130,9 @@ static inline void ct_ring_set_state(struct ct_ring *ring, enum ct_ring_state st
     __atomic_store_n(&ring->state, (int)state, __ATOMIC_RELEASE);
 }
 
-static inline struct ct_tally ct_tally_read(const struct ct_tally *tally)
+static inline struct ct_loss_counter ct_loss_counter_read(const struct ct_loss_counter *tally)
 {
-    struct ct_tally copy;
+    struct ct_loss_counter copy;
 
     /* These pair with the releases in count_loss(): they show the tick and the records before. */
     copy.spans = __atomic_load_n(&tally->spans, __ATOMIC_ACQUIRE);

@@ -8,7 +8,7 @@
 #include "record/producer.h"
 #include "record/slow_path.h"
 
-const struct cactus_trace_calls_ ct_calls = {
+const struct cactus_trace_calls_ ct_slow_path_calls = {
     .record = ct_record,
     .fiber = ct_record_fiber,
     .log_numbers = ct_record_log_numbers,
@@ -80,7 +80,7 @@ static void leave_out_begin(struct ct_producer *self, bool scope, bool muted)
 }
 
 /* Whether the end belongs to a span that was left out. The rules are those of the drain. */
-static bool end_left_out(struct ct_gap *gap, bool scope)
+static bool end_left_out(struct ct_ring_gap *gap, bool scope)
 {
     if (gap->begins == 0)
         return false;

@@ -7,7 +7,7 @@
 
 #define CT_RECORD_TEXT_MAX 512 /* CACTUS_TRACE_TEXT_MAX */
 
-extern const struct cactus_trace_calls_ ct_calls;
+extern const struct cactus_trace_calls_ ct_slow_path_calls;
 
 void ct_record(uintptr_t gate, uintptr_t site_and_kind, uint64_t value);
 void ct_record_fiber(const struct cactus_trace_site_ *site, uint64_t id);
@@ -25,6 +25,6 @@ uint64_t *ct_store_text(uint64_t *out, const void *text, uint64_t measure);
 void ct_flow_ids_seed(void);
 
 /* Makes the slow cases' code and data resident, so that a first event faults on none of it. */
-void ct_record_warm_up(void);
+void ct_record_prefault(void);
 
 #endif

@@ -34,7 +34,7 @@ static bool is_stray_child(void)
 /* Its threads can then be neither woken nor trusted, so it is left as it is. */
 static bool session_is_cut_off(void)
 {
-    if (!session || !ct_drain_thread_is_cut_off())
+    if (!session || !ct_drain_thread_lost_descriptors())
         return false;
     ct_units_switch(false, CT_PRINT_NOTHING);
     return true;
@@ -54,7 +54,7 @@ static void shut_down(bool at_exit)
     if (at_exit)
         ct_toggle_disarm();
     else
-        ct_toggle_give_back();
+        ct_toggle_unblock_if_taken();
     pthread_rwlock_unlock(&session_lock);
     ct_setup_leave(&setup, CT_KEEP_CAUSE);
 }
@@ -107,7 +107,7 @@ static void forget_sites(struct ct_drain *drain, void *unused)
     (void)unused;
     __atomic_fetch_add(&ct_producers.unloads, 1, __ATOMIC_RELAXED);
     if (drain) {
-        ct_drain_sweep(drain);
+        ct_drain_catch_up(drain);
         ct_drain_forget_sites(drain);
     }
 }
@@ -130,7 +130,7 @@ static int init(const struct cactus_trace_options *options, struct ct_error *err
     struct ct_settings settings;
 
     if (session_is_cut_off())
-        return CT_FAIL(error, EBADF, CT_CUT_OFF);
+        return CT_FAIL(error, EBADF, CT_LOST_DESCRIPTORS_MESSAGE);
     if (session)
         return CT_FAIL(error, EALREADY, "cactus_trace_init has been called already");
 
@@ -140,7 +140,7 @@ static int init(const struct cactus_trace_options *options, struct ct_error *err
         code = ct_session_open(&session, &settings, error);
     if (code)
         return code;
-    ct_toggle_give_back();
+    ct_toggle_unblock_if_taken();
     if (ct_producer_ring() && ct_producer_ring()->registered)
         ct_toggle_block(NULL);
     if (session->outputs.needs_early_exit && !exits_early)
@@ -189,7 +189,7 @@ static int register_thread(const char *name, size_t ring_bytes, struct ct_error 
         ct_toggle_block(session ? NULL : &early);
     /* The thread's context switches are watched from the pass in which the drain finds it. */
     if (code == 0 && session && session->settings.sched)
-        ct_drain_thread_sweep();
+        ct_drain_thread_catch_up();
     return code;
 }
 
@@ -222,7 +222,7 @@ static int act(enum action action)
         return -EDEADLK;
     pthread_rwlock_rdlock(&session_lock);
     if (session_is_cut_off())
-        code = CT_FAIL(&setup.error, EBADF, CT_CUT_OFF);
+        code = CT_FAIL(&setup.error, EBADF, CT_LOST_DESCRIPTORS_MESSAGE);
     else if (session && action == FLUSH)
         code = ct_session_flush(session, &setup.error);
     else if (session)
@@ -254,7 +254,7 @@ int cactus_trace_set_categories(const char *categories)
 
     if (!ct_setup_enter(&setup))
         return -EDEADLK;
-    return ct_setup_leave(&setup, ct_units_choose_categories(ct_word(categories), &setup.error));
+    return ct_setup_leave(&setup, ct_units_choose_categories(ct_strview(categories), &setup.error));
 }
 
 void cactus_trace_set_message_handler(void (*handler)(const char *message, void *context),

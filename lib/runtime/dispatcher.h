@@ -12,21 +12,21 @@
 #include "runtime/settings.h"
 
 enum ct_role {
-    CT_OWN_OUTPUT,
-    CT_GUEST,
-    CT_PRINTER
+    CT_ROLE_OUTPUT,
+    CT_ROLE_SUBSCRIBER,
+    CT_ROLE_PRINTER
 };
 
-struct ct_line {
+struct ct_destination {
     struct ct_sink *sink;
     enum ct_role role;
     bool connected;
 };
 
-struct ct_switchboard {
+struct ct_dispatcher {
     struct ct_sink sink; /* the drain's: hands each batch to the connected lines */
     struct ct_drain *drain;
-    struct ct_line *lines;
+    struct ct_destination *lines;
     size_t line_count;
     size_t line_capacity;
     enum ct_clock_choice clock;
@@ -39,25 +39,26 @@ struct ct_switchboard {
 };
 
 /* False if memory is short. */
-bool ct_switchboard_init(struct ct_switchboard *board, const struct ct_settings *settings);
-void ct_switchboard_free(struct ct_switchboard *board);
+bool ct_dispatcher_init(struct ct_dispatcher *board, const struct ct_settings *settings);
+void ct_dispatcher_free(struct ct_dispatcher *board);
 
 /* `sink` must not fail or wait long, so it is a relay's. It stays the caller's. */
-bool ct_switchboard_add(struct ct_switchboard *board, struct ct_sink *sink, enum ct_role role);
+bool ct_dispatcher_add(struct ct_dispatcher *board, struct ct_sink *sink, enum ct_role role);
 
 /* Completes its window first. */
-void ct_switchboard_remove(struct ct_switchboard *board, struct ct_sink *sink);
+void ct_dispatcher_remove(struct ct_dispatcher *board, struct ct_sink *sink);
 
-/* Also brings lines that were added into effect: ct_switchboard_set(board, board->on). */
-void ct_switchboard_set(struct ct_switchboard *board, bool on);
+/* Also brings lines that were added into effect: ct_dispatcher_set(board, board->on). */
+void ct_dispatcher_set(struct ct_dispatcher *board, bool on);
 
 /* Completes every line's window, and closes every gate. */
-void ct_switchboard_shut(struct ct_switchboard *board);
+void ct_dispatcher_stop(struct ct_dispatcher *board);
 
 /* Call it often: moves to the vDSO clock if the kernel stops trusting the counter. */
-void ct_switchboard_watch_clock(struct ct_switchboard *board);
+void ct_dispatcher_watch_clock(struct ct_dispatcher *board);
 
-/* For ct_relay_options: the drain waits for one output only while that costs no other its data. */
-bool ct_switchboard_may_wait(void *board);
+/* For ct_async_sink_options: the drain waits for one output only while that costs no other its
+ * data. */
+bool ct_dispatcher_may_wait(void *board);
 
 #endif

@@ -24,14 +24,15 @@
 
 uint64_t ct_sizes_total(const struct ct_settings *settings)
 {
-    struct ct_flight_options flight = {.span = settings->flight_ns, .size = settings->flight_bytes};
+    struct ct_flight_recorder_options flight = {.span = settings->flight_ns,
+                                                .size = settings->flight_bytes};
     uint64_t each = settings->buffer + OVERHEAD_PER_OUTPUT;
     uint64_t total = settings->pool * settings->ring + OVERHEAD;
 
     if (settings->print != CT_PRINT_NOTHING)
         total += CT_MIN(settings->buffer, CT_PRINT_BUFFER) + OVERHEAD_PER_OUTPUT / 2;
-    if (ct_settings_fly(settings))
-        each += ct_flight_size(&flight);
+    if (ct_settings_have_flight_recorder(settings))
+        each += ct_flight_recorder_size(&flight);
     for (size_t i = 0; i < settings->output.length; i++)
         total += settings->output.text[i] == ',' ? each : 0;
     return total + each;

@@ -47,7 +47,7 @@ static int add_flight(struct making *making, uint64_t (*viewer)(const struct ct_
                       struct ct_error *error)
 {
     const struct ct_settings *settings = making->settings;
-    struct ct_flight_options options = {
+    struct ct_flight_recorder_options options = {
         .span = settings->flight_ns,
         .size = settings->flight_bytes,
         .after = or_default(settings->flight_after, FLIGHT_AFTER),
@@ -55,18 +55,18 @@ static int add_flight(struct making *making, uint64_t (*viewer)(const struct ct_
         .viewer = viewer,
     };
 
-    if ((making->sink = ct_flight(making->sink, &options)))
+    if ((making->sink = ct_flight_recorder(making->sink, &options)))
         return 0;
     return CT_FAIL(error, ENOMEM,
                    "cannot allocate the %" PRIu64 " KiB that CACTUS_TRACE_FLIGHT needs",
-                   ct_flight_size(&options) / CT_KIB);
+                   ct_flight_recorder_size(&options) / CT_KIB);
 }
 
 /* A flight recorder's file is not rotated: it is bounded, and KEEP would delete its first part. */
 static int add_file_stages(struct making *making, struct ct_error *error)
 {
     const struct ct_settings *settings = making->settings;
-    bool flying = ct_settings_fly(settings);
+    bool flying = ct_settings_have_flight_recorder(settings);
     uint64_t keep = flying && !settings->keep ? FLIGHT_KEEP : settings->keep;
 
     if (keep && !(making->retention = ct_retention_new(making->file, keep))) {
@@ -80,15 +80,15 @@ static int add_file_stages(struct making *making, struct ct_error *error)
     return making->sink ? 0 : CT_FAIL_MEMORY(error);
 }
 
-static int make_file(struct making *making, const struct file_format *format, struct ct_word name,
-                     struct ct_error *error)
+static int make_file(struct making *making, const struct file_format *format,
+                     struct ct_strview name, struct ct_error *error)
 {
     char pattern[PATH_MAX];
 
     if (!name.length)
         return CT_FAIL(error, EINVAL, "%s needs a file name, as in %s:trace%s", format->name,
                        format->name, format->extension);
-    snprintf(pattern, sizeof pattern, "%.*s", CT_WORD_FORMAT(name));
+    snprintf(pattern, sizeof pattern, "%.*s", CT_STRVIEW_FORMAT(name));
 
     int code = ct_file_new(&making->file, pattern, error);
 
@@ -105,7 +105,7 @@ static uint64_t tracy_viewer(const struct ct_sink *sink)
     return ct_tracy_has_viewer(sink) ? ct_tracy_connections(sink) : 0;
 }
 
-static int make_tracy(struct making *making, struct ct_word where, struct ct_error *error)
+static int make_tracy(struct making *making, struct ct_strview where, struct ct_error *error)
 {
     struct ct_tracy_options options = making->settings->tracy;
     uint64_t wait = making->settings->tracy_wait;
@@ -115,7 +115,7 @@ static int make_tracy(struct making *making, struct ct_word where, struct ct_err
         code = ct_tracy_sink(&making->sink, &options, error);
     if (code == 0 && wait && ct_tracy_await_viewer(making->sink, ct_now() + wait, error) != 0)
         ct_message("no Tracy viewer came within CACTUS_TRACE_TRACY_WAIT; going on without one");
-    if (code == 0 && ct_settings_fly(making->settings))
+    if (code == 0 && ct_settings_have_flight_recorder(making->settings))
         code = add_flight(making, tracy_viewer, error);
     return code;
 }
@@ -128,43 +128,44 @@ static int make_lttng(struct making *making, struct ct_error *error)
     return ct_lttng_sink(&making->sink, error);
 }
 
-static bool has_extension(struct ct_word name, const char *extension)
+static bool has_extension(struct ct_strview name, const char *extension)
 {
     size_t length = strlen(extension);
 
     return name.length > length &&
-           ct_word_is((struct ct_word){name.text + name.length - length, length}, extension);
+           ct_strview_is((struct ct_strview){name.text + name.length - length, length}, extension);
 }
 
 /* Whether it reads as "FORMAT:", so that a misspelt format does not become part of a file name. */
-static bool looks_like_format(struct ct_word prefix, struct ct_word item)
+static bool looks_like_format(struct ct_strview prefix, struct ct_strview item)
 {
     return prefix.length < item.length &&
            strspn(prefix.text, "abcdefghijklmnopqrstuvwxyz"
                                "ABCDEFGHIJKLMNOPQRSTUVWXYZ") >= prefix.length;
 }
 
-static int make(struct making *making, struct ct_word item, struct ct_error *error)
+static int make(struct making *making, struct ct_strview item, struct ct_error *error)
 {
-    struct ct_word rest = item;
-    struct ct_word prefix = ct_word_split(&rest, ':');
+    struct ct_strview rest = item;
+    struct ct_strview prefix = ct_strview_split(&rest, ':');
 
-    if (ct_word_is(prefix, "tracy"))
+    if (ct_strview_is(prefix, "tracy"))
         return make_tracy(making, rest, error);
-    if (ct_word_is(item, "lttng"))
+    if (ct_strview_is(item, "lttng"))
         return make_lttng(making, error);
     for (size_t i = 0; i < CT_COUNT(file_formats); i++)
-        if (ct_word_is(prefix, file_formats[i].name))
+        if (ct_strview_is(prefix, file_formats[i].name))
             return make_file(making, &file_formats[i], rest, error);
     for (size_t i = 0; i < CT_COUNT(file_formats) && !looks_like_format(prefix, item); i++)
         if (has_extension(item, file_formats[i].extension))
             return make_file(making, &file_formats[i], item, error);
     item.length = CT_MIN(item.length, 200);
-    return CT_FAIL(error, EINVAL, "\"%.*s\" is no output; each is " ACCEPTS, CT_WORD_FORMAT(item));
+    return CT_FAIL(error, EINVAL, "\"%.*s\" is no output; each is " ACCEPTS,
+                   CT_STRVIEW_FORMAT(item));
 }
 
-static int add(struct ct_outputs *outputs, const struct ct_settings *settings, struct ct_word item,
-               struct ct_relay_options relay, struct ct_error *error)
+static int add(struct ct_outputs *outputs, const struct ct_settings *settings,
+               struct ct_strview item, struct ct_async_sink_options relay, struct ct_error *error)
 {
     struct making making = {.outputs = outputs, .settings = settings};
     struct ct_output *output = &outputs->items[outputs->count];
@@ -172,13 +173,13 @@ static int add(struct ct_outputs *outputs, const struct ct_settings *settings, s
 
     if (outputs->count == CT_OUTPUTS_MAX)
         return CT_FAIL(error, EINVAL, "there can be at most %d outputs", CT_OUTPUTS_MAX);
-    snprintf(name, sizeof name, "the output %.*s", CT_WORD_FORMAT(item));
+    snprintf(name, sizeof name, "the output %.*s", CT_STRVIEW_FORMAT(item));
     relay.name = name;
 
     int code = make(&making, item, error);
 
     if (code == 0)
-        code = ct_relay_new(&output->relay, making.sink, &relay, error);
+        code = ct_async_sink_new(&output->relay, making.sink, &relay, error);
     if (code) {
         ct_file_free(making.file);
         ct_retention_free(making.retention);
@@ -191,24 +192,24 @@ static int add(struct ct_outputs *outputs, const struct ct_settings *settings, s
 }
 
 static int add_default(struct ct_outputs *outputs, const struct ct_settings *settings,
-                       struct ct_relay_options relay, struct ct_error *error)
+                       struct ct_async_sink_options relay, struct ct_error *error)
 {
     const char *program = program_invocation_short_name;
     char item[256];
 
     snprintf(item, sizeof item, "chrome:%.128s-%%p.json", program && *program ? program : "trace");
-    return add(outputs, settings, ct_word(item), relay, error);
+    return add(outputs, settings, ct_strview(item), relay, error);
 }
 
 int ct_outputs_open(struct ct_outputs *outputs, const struct ct_settings *settings,
-                    struct ct_relay_options relay, struct ct_error *error)
+                    struct ct_async_sink_options relay, struct ct_error *error)
 {
     int code = 0;
 
     if (!settings->output.length)
         return add_default(outputs, settings, relay, error);
-    for (struct ct_word rest = settings->output; rest.length && code == 0;) {
-        struct ct_word item = ct_word_split(&rest, ',');
+    for (struct ct_strview rest = settings->output; rest.length && code == 0;) {
+        struct ct_strview item = ct_strview_split(&rest, ',');
 
         if (item.length)
             code = add(outputs, settings, item, relay, error);
@@ -226,7 +227,7 @@ int ct_outputs_wait(struct ct_outputs *outputs, uint64_t patience, struct ct_err
     int first = 0;
 
     for (size_t i = 0; i < outputs->count; i++) {
-        int code = ct_relay_wait(outputs->items[i].relay, patience, first ? &later : error);
+        int code = ct_async_sink_wait(outputs->items[i].relay, patience, first ? &later : error);
 
         first = first ? first : code;
     }
@@ -236,9 +237,9 @@ int ct_outputs_wait(struct ct_outputs *outputs, uint64_t patience, struct ct_err
 void ct_outputs_close(struct ct_outputs *outputs)
 {
     for (size_t i = 0; i < outputs->count; i++)
-        ct_relay_begin_closing(outputs->items[i].relay);
+        ct_async_sink_begin_closing(outputs->items[i].relay);
     for (size_t i = 0; i < outputs->count; i++) {
-        if (ct_relay_close(outputs->items[i].relay)) {
+        if (ct_async_sink_close(outputs->items[i].relay)) {
             ct_file_free(outputs->items[i].file);
             ct_retention_free(outputs->items[i].retention);
         }

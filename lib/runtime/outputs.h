@@ -10,7 +10,7 @@
 #define CT_OUTPUTS_MAX 16
 
 struct ct_output {
-    struct ct_relay *relay;
+    struct ct_async_sink *relay;
     struct ct_file *file;           /* NULL for a live output */
     struct ct_retention *retention; /* NULL if all files are kept */
 };
@@ -23,9 +23,9 @@ struct ct_outputs {
 
 /* `relay` has all but the name. After a failure, close what was opened. */
 int ct_outputs_open(struct ct_outputs *outputs, const struct ct_settings *settings,
-                    struct ct_relay_options relay, struct ct_error *error);
+                    struct ct_async_sink_options relay, struct ct_error *error);
 
-/* ct_relay_wait() on each; gives the first failure. */
+/* ct_async_sink_wait() on each; gives the first failure. */
 int ct_outputs_wait(struct ct_outputs *outputs, uint64_t patience, struct ct_error *error);
 
 void ct_outputs_close(struct ct_outputs *outputs);

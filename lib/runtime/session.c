@@ -22,7 +22,7 @@ struct switching {
 /* Completes the files. A program that may live on is traced on, in the same file if it has one. */
 static void answer_fatal_signal(struct ct_drain *drain, struct ct_session *session)
 {
-    struct ct_switchboard *board = &session->board;
+    struct ct_dispatcher *board = &session->board;
     bool was_on = board->on;
     struct ct_error reported;
     struct ct_fatal fatal;
@@ -30,31 +30,31 @@ static void answer_fatal_signal(struct ct_drain *drain, struct ct_session *sessi
     if (!ct_fatal_take(&fatal))
         return;
     ct_drain_snapshot(drain, fatal.name);
-    if (!fatal.may_survive || ct_settings_fly(&session->settings))
-        ct_switchboard_set(board, false);
-    ct_outputs_wait(&session->outputs, CT_PATIENCE, &reported);
+    if (!fatal.may_survive || ct_settings_have_flight_recorder(&session->settings))
+        ct_dispatcher_set(board, false);
+    ct_outputs_wait(&session->outputs, CT_PEER_TIMEOUT, &reported);
     ct_subscribers_flush(&session->subscribers);
     if (fatal.may_survive)
-        ct_switchboard_set(board, was_on);
+        ct_dispatcher_set(board, was_on);
     ct_fatal_release(&fatal);
 }
 
 static void on_wake(struct ct_drain *drain, void *argument)
 {
     struct ct_session *session = argument;
-    struct ct_switchboard *board = &session->board;
+    struct ct_dispatcher *board = &session->board;
 
     /* No line is left once the session is shut, and there is then nothing to switch. */
     if (!board->settled || board->line_count == 0)
         return;
     answer_fatal_signal(drain, session);
     for (unsigned toggles = ct_toggle_take(); toggles; toggles--) {
-        if (board->on && ct_settings_fly(&session->settings))
+        if (board->on && ct_settings_have_flight_recorder(&session->settings))
             ct_drain_snapshot(drain, "signal");
         else
-            ct_switchboard_set(board, !board->on);
+            ct_dispatcher_set(board, !board->on);
     }
-    ct_switchboard_watch_clock(board);
+    ct_dispatcher_watch_clock(board);
     ct_last_thread_check();
 }
 
@@ -64,7 +64,7 @@ static void begin(struct ct_drain *drain, void *argument)
 
     (void)drain;
     ct_drain_thread_listen(session->signal);
-    ct_switchboard_set(&session->board, session->settings.start);
+    ct_dispatcher_set(&session->board, session->settings.start);
 }
 
 static void shut(struct ct_drain *drain, void *argument)
@@ -73,7 +73,7 @@ static void shut(struct ct_drain *drain, void *argument)
 
     (void)drain;
     ct_drain_thread_listen(0);
-    ct_switchboard_shut(&session->board);
+    ct_dispatcher_stop(&session->board);
 }
 
 static void set(struct ct_drain *drain, void *argument)
@@ -81,35 +81,36 @@ static void set(struct ct_drain *drain, void *argument)
     const struct switching *switching = argument;
 
     (void)drain;
-    ct_switchboard_set(&switching->session->board, switching->on);
+    ct_dispatcher_set(&switching->session->board, switching->on);
 }
 
-struct ct_relay_options ct_session_relay_options(struct ct_session *session, const char *name)
+struct ct_async_sink_options ct_session_async_sink_options(struct ct_session *session,
+                                                           const char *name)
 {
-    return (struct ct_relay_options){
+    return (struct ct_async_sink_options){
         .name = name,
         .bytes = session->settings.buffer,
-        .may_wait = ct_switchboard_may_wait,
+        .may_wait = ct_dispatcher_may_wait,
         .context = &session->board,
     };
 }
 
 static int open_printer(struct ct_session *session, struct ct_error *error)
 {
-    struct ct_relay_options options = ct_session_relay_options(session, "log printing");
+    struct ct_async_sink_options options = ct_session_async_sink_options(session, "log printing");
     struct ct_sink *sink = ct_print_sink();
 
     options.bytes = CT_MIN(options.bytes, CT_PRINT_BUFFER);
 
     int code =
-        sink ? ct_relay_new(&session->printer, sink, &options, error) : CT_FAIL_MEMORY(error);
+        sink ? ct_async_sink_new(&session->printer, sink, &options, error) : CT_FAIL_MEMORY(error);
 
     if (code)
         return code;
-    session->print_filter =
-        ct_print_filter(ct_relay_sink(session->printer), (enum ct_level)session->settings.print);
+    session->print_filter = ct_print_filter(ct_async_sink_input(session->printer),
+                                            (enum ct_level)session->settings.print);
     if (!session->print_filter ||
-        !ct_switchboard_add(&session->board, session->print_filter, CT_PRINTER))
+        !ct_dispatcher_add(&session->board, session->print_filter, CT_ROLE_PRINTER))
         return CT_FAIL_MEMORY(error);
     return 0;
 }
@@ -119,15 +120,16 @@ static int assemble(struct ct_session *session, struct ct_error *error)
     const struct ct_settings *settings = &session->settings;
     struct ct_outputs *outputs = &session->outputs;
 
-    if (!ct_switchboard_init(&session->board, settings))
+    if (!ct_dispatcher_init(&session->board, settings))
         return CT_FAIL_MEMORY(error);
 
     /* Outputs before rings: loading LTTng may fork, which is dearer the more is mapped. */
-    int code = ct_outputs_open(outputs, settings, ct_session_relay_options(session, NULL), error);
+    int code =
+        ct_outputs_open(outputs, settings, ct_session_async_sink_options(session, NULL), error);
 
     for (size_t i = 0; i < outputs->count && code == 0; i++)
-        if (!ct_switchboard_add(&session->board, ct_relay_sink(outputs->items[i].relay),
-                                CT_OWN_OUTPUT))
+        if (!ct_dispatcher_add(&session->board, ct_async_sink_input(outputs->items[i].relay),
+                               CT_ROLE_OUTPUT))
             code = CT_FAIL_MEMORY(error);
     if (code == 0 && settings->print != CT_PRINT_NOTHING)
         code = open_printer(session, error);
@@ -166,7 +168,7 @@ int ct_session_open(struct ct_session **session, const struct ct_settings *setti
         return explain(code, settings, error);
     }
     ct_sizes_announce(settings);
-    ct_record_warm_up();
+    ct_record_prefault();
     made->signal = ct_toggle_install(settings);
     ct_drain_thread_run(begin, made);
     if (settings->flight_fatal)
@@ -174,29 +176,29 @@ int ct_session_open(struct ct_session **session, const struct ct_settings *setti
 
     /* So that the files exist on return. A failure from here on is one output's, and is printed. */
     ct_outputs_wait(&made->outputs, INIT_PATIENCE, &reported);
-    made->socket = ct_socket_open(made);
+    made->socket = ct_control_server_open(made);
     *session = made;
     return 0;
 }
 
 void ct_session_close(struct ct_session *session, bool at_exit)
 {
-    ct_socket_stop(session->socket);
+    ct_control_server_stop(session->socket);
     if (session->drain_runs) {
         ct_drain_thread_run(shut, session);
         ct_drain_thread_stop();
     }
     if (session->printer)
-        ct_relay_begin_closing(session->printer);
+        ct_async_sink_begin_closing(session->printer);
     ct_subscribers_begin_closing(&session->subscribers);
     ct_outputs_close(&session->outputs);
     ct_subscribers_close(&session->subscribers);
-    ct_socket_free(session->socket);
+    ct_control_server_free(session->socket);
     if (session->printer)
-        ct_relay_close(session->printer);
+        ct_async_sink_close(session->printer);
     ct_fatal_remove();
     ct_sink_close(session->print_filter);
-    ct_switchboard_free(&session->board);
+    ct_dispatcher_free(&session->board);
     ct_registry_trim();
     if (session->drain_runs && !at_exit)
         ct_toggle_remove();
@@ -206,8 +208,8 @@ void ct_session_close(struct ct_session *session, bool at_exit)
 static int wait_for_outputs(struct ct_session *session, struct ct_error *error)
 {
     if (session->printer)
-        ct_relay_wait(session->printer, CT_PATIENCE, error);
-    return ct_outputs_wait(&session->outputs, CT_PATIENCE, error);
+        ct_async_sink_wait(session->printer, CT_PEER_TIMEOUT, error);
+    return ct_outputs_wait(&session->outputs, CT_PEER_TIMEOUT, error);
 }
 
 int ct_session_switch(struct ct_session *session, bool on, struct ct_error *error)
@@ -218,7 +220,7 @@ int ct_session_switch(struct ct_session *session, bool on, struct ct_error *erro
 
 int ct_session_flush(struct ct_session *session, struct ct_error *error)
 {
-    ct_drain_thread_sweep();
+    ct_drain_thread_catch_up();
     ct_subscribers_flush(&session->subscribers);
     return wait_for_outputs(session, error);
 }

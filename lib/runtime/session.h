@@ -10,13 +10,13 @@
 struct ct_session {
     struct ct_settings settings; /* its words are void after init */
     struct ct_outputs outputs;
-    struct ct_relay *printer;
+    struct ct_async_sink *printer;
     struct ct_sink *print_filter;
-    struct ct_socket *socket;
+    struct ct_control_server *socket;
     struct ct_subscribers subscribers;
     bool drain_runs;
     int signal;
-    struct ct_switchboard board;
+    struct ct_dispatcher board;
 };
 
 int ct_session_open(struct ct_session **session, const struct ct_settings *settings,
@@ -30,6 +30,7 @@ int ct_session_switch(struct ct_session *session, bool on, struct ct_error *erro
 int ct_session_flush(struct ct_session *session, struct ct_error *error);
 
 /* For a new relay of this session's. */
-struct ct_relay_options ct_session_relay_options(struct ct_session *session, const char *name);
+struct ct_async_sink_options ct_session_async_sink_options(struct ct_session *session,
+                                                           const char *name);
 
 #endif

@@ -12,7 +12,7 @@
 
 #define SWITCH "on or off"
 
-static bool size_between(struct ct_word word, uint64_t least, uint64_t most, uint64_t *bytes)
+static bool size_between(struct ct_strview word, uint64_t least, uint64_t most, uint64_t *bytes)
 {
     uint64_t value;
 
@@ -22,15 +22,15 @@ static bool size_between(struct ct_word word, uint64_t least, uint64_t most, uin
     return true;
 }
 
-static bool is_off(struct ct_word word)
+static bool is_off(struct ct_strview word)
 {
     bool on = true;
 
-    return ct_word_is(word, "none") || (ct_parse_switch(word, &on) && !on);
+    return ct_strview_is(word, "none") || (ct_parse_switch(word, &on) && !on);
 }
 
 /* Each reads one setting that is not empty. */
-#define READER(name) static bool read_##name(struct ct_settings *settings, struct ct_word word)
+#define READER(name) static bool read_##name(struct ct_settings *settings, struct ct_strview word)
 
 READER(output)
 {
@@ -71,7 +71,7 @@ READER(clock)
     static const char *const names[] = {"auto", "counter", "monotonic"};
 
     for (size_t i = 0; i < CT_COUNT(names); i++) {
-        if (ct_word_is(word, names[i])) {
+        if (ct_strview_is(word, names[i])) {
             settings->clock = (enum ct_clock_choice)i;
             return true;
         }
@@ -88,9 +88,9 @@ READER(categories)
 READER(print)
 {
     for (unsigned level = 0; level < CT_LEVEL_COUNT; level++)
-        if (ct_word_is(word, ct_level_name(level)))
+        if (ct_strview_is(word, ct_level_name(level)))
             settings->print = (int32_t)level;
-    if (ct_word_is(word, "warning"))
+    if (ct_strview_is(word, "warning"))
         settings->print = CT_WARN;
     return settings->print != CT_PRINT_NOTHING || is_off(word);
 }
@@ -167,7 +167,7 @@ static const struct setting {
     const char *variable;
     const char *field;
     size_t offset;
-    bool (*read)(struct ct_settings *, struct ct_word);
+    bool (*read)(struct ct_settings *, struct ct_strview);
     const char *accepts;
 } table[] = {
     SETTING(SIGNAL, signal,
@@ -194,13 +194,13 @@ static const struct setting {
 };
 
 /* A program built against an older header passes fewer fields. */
-static struct ct_word option(const struct cactus_trace_options *options, size_t offset)
+static struct ct_strview option(const struct cactus_trace_options *options, size_t offset)
 {
     const char *text = NULL;
 
     if (options && offset + sizeof text <= options->size)
         memcpy(&text, (const char *)options + offset, sizeof text);
-    return ct_word(text);
+    return ct_strview(text);
 }
 
 static int check_size(const struct cactus_trace_options *options, struct ct_error *error)
@@ -222,17 +222,17 @@ static int check_size(const struct cactus_trace_options *options, struct ct_erro
 static int read_one(struct ct_settings *settings, const struct setting *setting,
                     const struct cactus_trace_options *options, struct ct_error *error)
 {
-    struct ct_word variable = ct_word(secure_getenv(setting->variable));
-    struct ct_word word = variable.length ? variable : option(options, setting->offset);
+    struct ct_strview variable = ct_strview(secure_getenv(setting->variable));
+    struct ct_strview word = variable.length ? variable : option(options, setting->offset);
 
     if (!word.length || setting->read(settings, word))
         return 0;
     word.length = CT_MIN(word.length, 100);
     if (variable.length)
         return CT_FAIL(error, EINVAL, "%s is \"%.*s\", but takes %s", setting->variable,
-                       CT_WORD_FORMAT(word), setting->accepts);
+                       CT_STRVIEW_FORMAT(word), setting->accepts);
     return CT_FAIL(error, EINVAL, "the option %s (%s) is \"%.*s\", but takes %s", setting->field,
-                   setting->variable, CT_WORD_FORMAT(word), setting->accepts);
+                   setting->variable, CT_STRVIEW_FORMAT(word), setting->accepts);
 }
 
 int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_options *options,
@@ -241,17 +241,17 @@ int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_opt
     int code = options ? check_size(options, error) : 0;
 
     *settings = (struct ct_settings){
-        .output = ct_word(NULL),
+        .output = ct_strview(NULL),
         .signal = SIGUSR1,
         .ring = CT_UNSET,
         .pool = CT_UNSET,
         .buffer = CT_UNSET,
-        .categories = ct_word(NULL),
+        .categories = ct_strview(NULL),
         .print = CT_PRINT_NOTHING,
         .flight_after = CT_UNSET,
         .flight_hold_off = CT_UNSET,
         .control = true,
-        .control_directory = ct_word(NULL),
+        .control_directory = ct_strview(NULL),
     };
     for (size_t i = 0; i < CT_COUNT(table) && code == 0; i++)
         code = read_one(settings, &table[i], options, error);

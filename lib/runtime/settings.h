@@ -18,7 +18,7 @@ enum ct_clock_choice {
 
 /* The words point into the options or the environment, and so hold only during init. */
 struct ct_settings {
-    struct ct_word output;
+    struct ct_strview output;
     bool start;
     int signal; /* 0 for none */
     bool signal_was_named;
@@ -27,7 +27,7 @@ struct ct_settings {
     uint64_t buffer;
     bool shrunk; /* the defaults of those three, to fit into locked memory */
     enum ct_clock_choice clock;
-    struct ct_word categories;
+    struct ct_strview categories;
     int32_t print;   /* a level, or CT_PRINT_NOTHING */
     uint64_t rotate; /* bytes; here and in the next three, 0 if unset */
     uint64_t keep;
@@ -38,7 +38,7 @@ struct ct_settings {
     bool flight_fatal;
     bool sched;
     bool control;
-    struct ct_word control_directory; /* empty for the default */
+    struct ct_strview control_directory; /* empty for the default */
     uint64_t tracy_wait;
     struct ct_tracy_options tracy; /* all but the address and the port */
 };
@@ -47,7 +47,7 @@ struct ct_settings {
 int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_options *options,
                      struct ct_error *error);
 
-static inline bool ct_settings_fly(const struct ct_settings *settings)
+static inline bool ct_settings_have_flight_recorder(const struct ct_settings *settings)
 {
     return settings->flight_ns || settings->flight_bytes;
 }

@@ -14,28 +14,28 @@ static const struct {
     {"IO", SIGIO},     {"WINCH", SIGWINCH},   {"PWR", SIGPWR},   {"STKFLT", SIGSTKFLT},
 };
 
-static int real_time_signal(struct ct_word word, char sign, const char *name, int base)
+static int real_time_signal(struct ct_strview word, char sign, const char *name, int base)
 {
     bool has_offset = word.length && word.text[word.length - 1] != sign;
     uint64_t offset = 0;
 
-    if (!has_offset || !ct_word_is(ct_word_split(&word, sign), name) ||
+    if (!has_offset || !ct_strview_is(ct_strview_split(&word, sign), name) ||
         (word.length && !ct_parse_count(word, &offset)) || offset > (uint64_t)(SIGRTMAX - SIGRTMIN))
         return 0;
     return sign == '+' ? base + (int)offset : base - (int)offset;
 }
 
-int ct_toggle_signal_named(struct ct_word word)
+int ct_toggle_signal_named(struct ct_strview word)
 {
     uint64_t number = 0;
 
     if (ct_parse_count(word, &number) && number >= (uint64_t)SIGRTMIN &&
         number <= (uint64_t)SIGRTMAX)
         return (int)number;
-    if (word.length > 3 && ct_word_is((struct ct_word){word.text, 3}, "SIG"))
-        word = (struct ct_word){word.text + 3, word.length - 3};
+    if (word.length > 3 && ct_strview_is((struct ct_strview){word.text, 3}, "SIG"))
+        word = (struct ct_strview){word.text + 3, word.length - 3};
     for (size_t i = 0; i < CT_COUNT(fit); i++)
-        if (ct_word_is(word, fit[i].name) || number == (uint64_t)fit[i].number)
+        if (ct_strview_is(word, fit[i].name) || number == (uint64_t)fit[i].number)
             return fit[i].number;
 
     int found = real_time_signal(word, '+', "RTMIN", SIGRTMIN);

@@ -51,7 +51,7 @@ __attribute__((destructor(101))) static void delete_key(void)
 static int obtain(struct ct_ring **ring, size_t bytes, struct ct_error *error)
 {
     if (!(*ring = ct_registry_take_spare(bytes)) && ct_registry_has_left(bytes)) {
-        ct_drain_thread_sweep();
+        ct_drain_thread_catch_up();
         *ring = ct_registry_take_spare(bytes);
     }
     return *ring ? 0 : ct_registry_take_new(ring, bytes, error);
@@ -63,7 +63,7 @@ static void hand_over(struct ct_drain *drain, void *argument)
     const struct move *move = argument;
 
     if (drain) {
-        ct_drain_sweep(drain);
+        ct_drain_catch_up(drain);
         ct_drain_replace_ring(drain, move->from, move->to);
     }
     ct_ring_set_state(move->to, CT_RING_OWNED);
@@ -85,7 +85,7 @@ int ct_thread_register(const char *name, size_t bytes, struct ct_error *error)
     struct ct_ring *ring = ct_producer_ring();
 
     pthread_once(&key_once, create_key);
-    pthread_once(&warm_once, ct_record_warm_up);
+    pthread_once(&warm_once, ct_record_prefault);
     if ((errno = key_error ? key_error : pthread_setspecific(exit_key, rounds)) != 0)
         return CT_FAIL_ERRNO(error, "cannot register the thread");
     touch_stack();

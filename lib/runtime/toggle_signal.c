@@ -154,7 +154,7 @@ void ct_toggle_block(const struct ct_settings *settings)
         blocked_here = number;
 }
 
-void ct_toggle_give_back(void)
+void ct_toggle_unblock_if_taken(void)
 {
     struct sigaction present;
 

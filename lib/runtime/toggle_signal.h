@@ -19,7 +19,7 @@ void ct_toggle_block(const struct ct_settings *settings);
 
 /* Undoes that if the program has since installed a handler, which no thread might be left to run.
  */
-void ct_toggle_give_back(void);
+void ct_toggle_unblock_if_taken(void);
 
 /* In the child of a fork. The handler stays and does nothing, so that `pkill -USR1` spares it. */
 void ct_toggle_forget(void);

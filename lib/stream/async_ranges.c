@@ -2,34 +2,34 @@
 
 #include "stream/site.h"
 
-void ct_ranges_init(struct ct_ranges *ranges, struct ct_timeline *timeline)
+void ct_async_ranges_init(struct ct_async_ranges *ranges, struct ct_stream_builder *timeline)
 {
-    *ranges = (struct ct_ranges){.timeline = timeline, .open = CT_TABLE_OF(uint32_t)};
+    *ranges = (struct ct_async_ranges){.timeline = timeline, .open = CT_HASH_TABLE_OF(uint32_t)};
 }
 
-static void forget(struct ct_ranges *ranges, uint32_t *lane)
+static void forget(struct ct_async_ranges *ranges, uint32_t *lane)
 {
-    ct_lanes_release(&ranges->set.lanes, *lane);
-    ct_table_remove(&ranges->open, lane);
+    ct_lane_allocator_release(&ranges->set.lanes, *lane);
+    ct_hash_table_remove(&ranges->open, lane);
 }
 
-static void cut(struct ct_ranges *ranges, uint32_t *lane, uint64_t time)
+static void cut(struct ct_async_ranges *ranges, uint32_t *lane, uint64_t time)
 {
-    ct_timeline_cut(ranges->timeline, ranges->set.tracks[*lane], time);
+    ct_stream_builder_cut(ranges->timeline, ranges->set.tracks[*lane], time);
     forget(ranges, lane);
     ranges->cut++;
 }
 
-bool ct_ranges_begin(struct ct_ranges *ranges, struct ct_event *event)
+bool ct_async_ranges_begin(struct ct_async_ranges *ranges, struct ct_event *event)
 {
     uint32_t name = ct_site(event->site)->name_site;
-    uint32_t *lane = ct_table_find(&ranges->open, event->value.id, name);
+    uint32_t *lane = ct_hash_table_find(&ranges->open, event->value.id, name);
 
     if (!lane && ranges->open.count == CT_RANGES_MAX)
-        lane = ct_table_oldest(&ranges->open);
+        lane = ct_hash_table_oldest(&ranges->open);
     if (lane)
         cut(ranges, lane, event->time);
-    if (!(lane = ct_table_add(&ranges->open, event->value.id, name)))
+    if (!(lane = ct_hash_table_add(&ranges->open, event->value.id, name)))
         return false;
     *lane = ct_lane_set_take(&ranges->set, ranges->timeline, event->thread, CT_RANGE_LANE, "ranges",
                              event->time);
@@ -37,40 +37,41 @@ bool ct_ranges_begin(struct ct_ranges *ranges, struct ct_event *event)
         event->kind = CT_BEGIN;
         event->flags = (uint8_t)((event->flags & CT_CUT) | CT_ID);
         event->track = ranges->set.tracks[*lane];
-        if (ct_timeline_put(ranges->timeline, event))
+        if (ct_stream_builder_put(ranges->timeline, event))
             return true;
     }
     forget(ranges, lane);
     return false;
 }
 
-bool ct_ranges_end(struct ct_ranges *ranges, struct ct_event *event)
+bool ct_async_ranges_end(struct ct_async_ranges *ranges, struct ct_event *event)
 {
-    uint32_t *lane = ct_table_find(&ranges->open, event->value.id, ct_site(event->site)->name_site);
+    uint32_t *lane =
+        ct_hash_table_find(&ranges->open, event->value.id, ct_site(event->site)->name_site);
 
-    if (!lane && !(lane = ct_table_find_any(&ranges->open, event->value.id)))
+    if (!lane && !(lane = ct_hash_table_find_any(&ranges->open, event->value.id)))
         return false;
     event->kind = CT_END;
     event->flags &= CT_CUT;
     event->value.id = 0;
     event->track = ranges->set.tracks[*lane];
     forget(ranges, lane);
-    return ct_timeline_put(ranges->timeline, event);
+    return ct_stream_builder_put(ranges->timeline, event);
 }
 
-bool ct_ranges_is_open(const struct ct_ranges *ranges, uint64_t id)
+bool ct_async_ranges_is_open(const struct ct_async_ranges *ranges, uint64_t id)
 {
-    return ct_table_find_any(&ranges->open, id) != NULL;
+    return ct_hash_table_find_any(&ranges->open, id) != NULL;
 }
 
-void ct_ranges_cut(struct ct_ranges *ranges, uint64_t time)
+void ct_async_ranges_cut(struct ct_async_ranges *ranges, uint64_t time)
 {
     while (ranges->open.count)
-        cut(ranges, ct_table_oldest(&ranges->open), time);
+        cut(ranges, ct_hash_table_oldest(&ranges->open), time);
 }
 
-void ct_ranges_free(struct ct_ranges *ranges)
+void ct_async_ranges_free(struct ct_async_ranges *ranges)
 {
-    ct_table_free(&ranges->open);
+    ct_hash_table_free(&ranges->open);
     ct_lane_set_free(&ranges->set);
 }

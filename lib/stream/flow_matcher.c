@@ -1,24 +1,25 @@
 #include "stream/flow_matcher.h"
 
-void ct_flows_init(struct ct_flows *flows)
+void ct_flow_matcher_init(struct ct_flow_matcher *flows)
 {
-    *flows = (struct ct_flows){.open = CT_TABLE_OF(struct ct_flow), .limit = CT_FLOWS_MAX};
+    *flows =
+        (struct ct_flow_matcher){.open = CT_HASH_TABLE_OF(struct ct_flow), .limit = CT_FLOWS_MAX};
 }
 
-static void abandon(struct ct_flows *flows, struct ct_flow *flow)
+static void abandon(struct ct_flow_matcher *flows, struct ct_flow *flow)
 {
     if (flows->abandoned)
         flows->abandoned(flow, flows->context);
-    ct_table_remove(&flows->open, flow);
+    ct_hash_table_remove(&flows->open, flow);
 }
 
-static struct ct_flow *begin(struct ct_flows *flows, const struct ct_event *marker,
+static struct ct_flow *begin(struct ct_flow_matcher *flows, const struct ct_event *marker,
                              uint64_t process)
 {
     if (flows->open.count >= flows->limit)
-        abandon(flows, ct_table_oldest(&flows->open));
+        abandon(flows, ct_hash_table_oldest(&flows->open));
 
-    struct ct_flow *flow = ct_table_add(&flows->open, marker->value.id, process);
+    struct ct_flow *flow = ct_hash_table_add(&flows->open, marker->value.id, process);
 
     if (flow)
         *flow = (struct ct_flow){
@@ -31,34 +32,34 @@ static struct ct_flow *begin(struct ct_flows *flows, const struct ct_event *mark
     return flow;
 }
 
-struct ct_flow *ct_flows_match(struct ct_flows *flows, const struct ct_event *marker,
-                               uint64_t process)
+struct ct_flow *ct_flow_matcher_match(struct ct_flow_matcher *flows, const struct ct_event *marker,
+                                      uint64_t process)
 {
-    struct ct_flow *flow = ct_table_find(&flows->open, marker->value.id, process);
+    struct ct_flow *flow = ct_hash_table_find(&flows->open, marker->value.id, process);
 
     if (marker->kind == CT_FLOW_BEGIN) {
         if (flow)
             abandon(flows, flow);
         return begin(flows, marker, process);
     }
-    if (!flow && !(flow = ct_table_find_any(&flows->open, marker->value.id)))
+    if (!flow && !(flow = ct_hash_table_find_any(&flows->open, marker->value.id)))
         return NULL;
     flow->last_time = marker->time;
     if (marker->kind == CT_FLOW_STEP)
         return flow;
     flows->ended = *flow;
-    ct_table_remove(&flows->open, flow);
+    ct_hash_table_remove(&flows->open, flow);
     return &flows->ended;
 }
 
-void ct_flows_clear(struct ct_flows *flows)
+void ct_flow_matcher_clear(struct ct_flow_matcher *flows)
 {
     while (flows->open.count)
-        abandon(flows, ct_table_oldest(&flows->open));
+        abandon(flows, ct_hash_table_oldest(&flows->open));
     flows->serials = 0;
 }
 
-void ct_flows_free(struct ct_flows *flows)
+void ct_flow_matcher_free(struct ct_flow_matcher *flows)
 {
-    ct_table_free(&flows->open);
+    ct_hash_table_free(&flows->open);
 }

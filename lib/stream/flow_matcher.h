@@ -19,8 +19,8 @@ struct ct_flow {
     uint32_t note;      /* the caller's own, 0 at first */
 };
 
-struct ct_flows {
-    struct ct_table open; /* of struct ct_flow */
+struct ct_flow_matcher {
+    struct ct_hash_table open; /* of struct ct_flow */
     size_t limit;
     uint64_t serials;
     struct ct_flow ended;
@@ -29,17 +29,17 @@ struct ct_flows {
     void *context;
 };
 
-void ct_flows_init(struct ct_flows *flows);
+void ct_flow_matcher_init(struct ct_flow_matcher *flows);
 
 /*
  * The flow that a marker belongs to, until the next call; NULL for a step or end with no begin.
  * `process` is the key of the marker's process.
  */
-struct ct_flow *ct_flows_match(struct ct_flows *flows, const struct ct_event *marker,
-                               uint64_t process);
+struct ct_flow *ct_flow_matcher_match(struct ct_flow_matcher *flows, const struct ct_event *marker,
+                                      uint64_t process);
 
 /* Gives up every flow, and counts serials from 1 again. */
-void ct_flows_clear(struct ct_flows *flows);
-void ct_flows_free(struct ct_flows *flows);
+void ct_flow_matcher_clear(struct ct_flow_matcher *flows);
+void ct_flow_matcher_free(struct ct_flow_matcher *flows);
 
 #endif

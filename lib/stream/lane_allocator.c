@@ -7,7 +7,7 @@ static uint64_t bit(uint32_t lane)
     return UINT64_C(1) << (lane % 64);
 }
 
-uint32_t ct_lanes_take(struct ct_lanes *lanes, uint32_t limit)
+uint32_t ct_lane_allocator_take(struct ct_lane_allocator *lanes, uint32_t limit)
 {
     uint32_t word = 0;
 
@@ -24,7 +24,7 @@ uint32_t ct_lanes_take(struct ct_lanes *lanes, uint32_t limit)
     return lane;
 }
 
-bool ct_lanes_retake(struct ct_lanes *lanes, uint32_t lane)
+bool ct_lane_allocator_retake(struct ct_lane_allocator *lanes, uint32_t lane)
 {
     if (lane / 64 >= lanes->words || (lanes->taken[lane / 64] & bit(lane)))
         return false;
@@ -32,14 +32,14 @@ bool ct_lanes_retake(struct ct_lanes *lanes, uint32_t lane)
     return true;
 }
 
-void ct_lanes_release(struct ct_lanes *lanes, uint32_t lane)
+void ct_lane_allocator_release(struct ct_lane_allocator *lanes, uint32_t lane)
 {
     if (lane / 64 < lanes->words)
         lanes->taken[lane / 64] &= ~bit(lane);
 }
 
-void ct_lanes_free(struct ct_lanes *lanes)
+void ct_lane_allocator_free(struct ct_lane_allocator *lanes)
 {
     ct_free(lanes->taken);
-    *lanes = (struct ct_lanes){0};
+    *lanes = (struct ct_lane_allocator){0};
 }

@@ -8,10 +8,10 @@
 
 #define NAME_MAX_BYTES 64
 
-uint32_t ct_lane_set_take(struct ct_lane_set *set, struct ct_timeline *timeline, uint32_t thread,
-                          enum ct_track_kind kind, const char *name, uint64_t time)
+uint32_t ct_lane_set_take(struct ct_lane_set *set, struct ct_stream_builder *timeline,
+                          uint32_t thread, enum ct_track_kind kind, const char *name, uint64_t time)
 {
-    uint32_t lane = ct_lanes_take(&set->lanes, CT_TRACK_MAX);
+    uint32_t lane = ct_lane_allocator_take(&set->lanes, CT_TRACK_MAX);
 
     if (lane == CT_NO_LANE || lane < set->count)
         return lane;
@@ -23,9 +23,9 @@ uint32_t ct_lane_set_take(struct ct_lane_set *set, struct ct_timeline *timeline,
     snprintf(title, sizeof title, "%.*s %u", (int)ct_text_fit(name, strlen(name), NAME_MAX_BYTES),
              name, lane + 1);
     if (CT_RESERVE(set->tracks, set->capacity, lane + 1))
-        track = ct_timeline_add_lane(timeline, &process, kind, title, time);
+        track = ct_stream_builder_add_lane(timeline, &process, kind, title, time);
     if (track == CT_NO_TRACK) {
-        ct_lanes_release(&set->lanes, lane);
+        ct_lane_allocator_release(&set->lanes, lane);
         return CT_NO_LANE;
     }
     set->tracks[set->count++] = track;
@@ -34,7 +34,7 @@ uint32_t ct_lane_set_take(struct ct_lane_set *set, struct ct_timeline *timeline,
 
 void ct_lane_set_free(struct ct_lane_set *set)
 {
-    ct_lanes_free(&set->lanes);
+    ct_lane_allocator_free(&set->lanes);
     ct_free(set->tracks);
     *set = (struct ct_lane_set){0};
 }

@@ -7,7 +7,7 @@
 #include "base/hash_table.h"
 
 struct ct_retention {
-    struct ct_table files; /* oldest first */
+    struct ct_hash_table files; /* oldest first */
     uint64_t limit;
     uint64_t serials;
 };
@@ -31,7 +31,7 @@ static bool is_untouched(const struct written *file)
 
 static void delete_oldest(struct ct_retention *retention)
 {
-    struct written *oldest = ct_table_oldest(&retention->files);
+    struct written *oldest = ct_hash_table_oldest(&retention->files);
     struct ct_error error;
 
     if (oldest->path && is_untouched(oldest) && unlink(oldest->path) != 0) {
@@ -39,13 +39,13 @@ static void delete_oldest(struct ct_retention *retention)
         ct_message("%s", error.text);
     }
     ct_free(oldest->path);
-    ct_table_remove(&retention->files, oldest);
+    ct_hash_table_remove(&retention->files, oldest);
 }
 
 static void note_file(const struct ct_file *file, const struct stat *status, void *context)
 {
     struct ct_retention *retention = context;
-    struct written *newest = ct_table_add(&retention->files, retention->serials++, 0);
+    struct written *newest = ct_hash_table_add(&retention->files, retention->serials++, 0);
 
     if (newest)
         *newest = (struct written){ct_copy(file->path, strlen(file->path)), *status};
@@ -59,7 +59,7 @@ struct ct_retention *ct_retention_new(struct ct_file *file, uint64_t limit)
 
     if (!retention)
         return NULL;
-    *retention = (struct ct_retention){.files = CT_TABLE_OF(struct written), .limit = limit};
+    *retention = (struct ct_retention){.files = CT_HASH_TABLE_OF(struct written), .limit = limit};
     file->closed = note_file;
     file->context = retention;
     return retention;
@@ -69,9 +69,9 @@ void ct_retention_free(struct ct_retention *retention)
 {
     if (!retention)
         return;
-    for (struct written *file = ct_table_oldest(&retention->files); file;
-         file = ct_table_newer(&retention->files, file))
+    for (struct written *file = ct_hash_table_oldest(&retention->files); file;
+         file = ct_hash_table_newer(&retention->files, file))
         ct_free(file->path);
-    ct_table_free(&retention->files);
+    ct_hash_table_free(&retention->files);
     ct_free(retention);
 }

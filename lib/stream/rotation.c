@@ -10,7 +10,7 @@ struct rotation {
     uint64_t progress;
     bool after_progress; /* the last event was one */
     bool has_events;     /* the piece has some of its own */
-    struct ct_sequel piece;
+    struct ct_segment_writer piece;
 };
 
 static struct rotation *rotation_of(struct ct_sink *sink)
@@ -25,8 +25,8 @@ static int rotation_start(struct ct_sink *sink, const struct ct_window *window,
 
     rotation->progress = window->time;
     rotation->after_progress = rotation->has_events = false;
-    ct_scene_clear(&rotation->piece.scene);
-    return ct_sequel_start(&rotation->piece, window, error);
+    ct_stream_state_clear(&rotation->piece.scene);
+    return ct_segment_writer_start(&rotation->piece, window, error);
 }
 
 /* A piece is only begun for an event that is worth a file: an idle program makes none. */
@@ -61,11 +61,11 @@ static size_t count_staying(struct rotation *rotation, const struct ct_event *ev
 static int rotate(struct rotation *rotation, struct ct_error *error)
 {
     struct ct_window window = rotation->piece.window;
-    int code = ct_sequel_stop(&rotation->piece, rotation->progress, error);
+    int code = ct_segment_writer_stop(&rotation->piece, rotation->progress, error);
 
     window.time = rotation->progress;
     rotation->has_events = false;
-    return code ? code : ct_sequel_start(&rotation->piece, &window, error);
+    return code ? code : ct_segment_writer_start(&rotation->piece, &window, error);
 }
 
 static int rotation_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
@@ -78,7 +78,7 @@ static int rotation_write(struct ct_sink *sink, const struct ct_event *events, s
         size_t slice = CT_MIN(count, CT_BATCH_EVENTS);
         size_t staying = count_staying(rotation, events, slice);
 
-        code = ct_sequel_write(&rotation->piece, events, staying, error);
+        code = ct_segment_writer_write(&rotation->piece, events, staying, error);
         if (code == 0 && staying < slice)
             code = rotate(rotation, error);
         events += staying;
@@ -89,17 +89,17 @@ static int rotation_write(struct ct_sink *sink, const struct ct_event *events, s
 
 static int rotation_flush(struct ct_sink *sink, struct ct_error *error)
 {
-    return ct_sequel_flush(&rotation_of(sink)->piece, error);
+    return ct_segment_writer_flush(&rotation_of(sink)->piece, error);
 }
 
 static int rotation_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
-    return ct_sequel_stop(&rotation_of(sink)->piece, time, error);
+    return ct_segment_writer_stop(&rotation_of(sink)->piece, time, error);
 }
 
 static void rotation_close(struct ct_sink *sink)
 {
-    ct_sequel_close(&rotation_of(sink)->piece);
+    ct_segment_writer_close(&rotation_of(sink)->piece);
     ct_free(rotation_of(sink));
 }
 

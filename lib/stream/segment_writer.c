@@ -1,7 +1,7 @@
 #include "stream/segment_writer.h"
 
-int ct_sequel_start(struct ct_sequel *sequel, const struct ct_window *window,
-                    struct ct_error *error)
+int ct_segment_writer_start(struct ct_segment_writer *sequel, const struct ct_window *window,
+                            struct ct_error *error)
 {
     struct ct_batch *batch = &sequel->batch;
 
@@ -11,7 +11,7 @@ int ct_sequel_start(struct ct_sequel *sequel, const struct ct_window *window,
 
     /* A failure is noted in the batch, which then keeps all but the stop from the sink. */
     batch->failure = ct_sink_start(sequel->sink, window, &batch->error);
-    ct_scene_resume(&sequel->scene, window->time, batch);
+    ct_stream_state_resume(&sequel->scene, window->time, batch);
     return ct_batch_send(batch, error);
 }
 
@@ -24,12 +24,12 @@ static bool has_straggler(const struct ct_event *events, size_t count, uint64_t 
     return found;
 }
 
-int ct_sequel_write(struct ct_sequel *sequel, const struct ct_event *events, size_t count,
-                    struct ct_error *error)
+int ct_segment_writer_write(struct ct_segment_writer *sequel, const struct ct_event *events,
+                            size_t count, struct ct_error *error)
 {
     struct ct_batch *batch = &sequel->batch;
 
-    if (!batch->failure && !ct_scene_follow(&sequel->scene, events, count))
+    if (!batch->failure && !ct_stream_state_apply_all(&sequel->scene, events, count))
         batch->failure = CT_FAIL_MEMORY(&batch->error);
     if (has_straggler(events, count, sequel->window.time)) {
         for (size_t i = 0; i < count; i++) {
@@ -44,7 +44,7 @@ int ct_sequel_write(struct ct_sequel *sequel, const struct ct_event *events, siz
     return ct_batch_send(batch, error);
 }
 
-int ct_sequel_flush(struct ct_sequel *sequel, struct ct_error *error)
+int ct_segment_writer_flush(struct ct_segment_writer *sequel, struct ct_error *error)
 {
     struct ct_batch *batch = &sequel->batch;
 
@@ -53,7 +53,7 @@ int ct_sequel_flush(struct ct_sequel *sequel, struct ct_error *error)
     return ct_batch_send(batch, error);
 }
 
-int ct_sequel_stop(struct ct_sequel *sequel, uint64_t time, struct ct_error *error)
+int ct_segment_writer_stop(struct ct_segment_writer *sequel, uint64_t time, struct ct_error *error)
 {
     struct ct_error later;
 
@@ -64,7 +64,7 @@ int ct_sequel_stop(struct ct_sequel *sequel, uint64_t time, struct ct_error *err
 
     bool failed_before = sequel->batch.failure != 0;
 
-    ct_scene_cut(&sequel->scene, time, &sequel->batch);
+    ct_stream_state_cut(&sequel->scene, time, &sequel->batch);
 
     int code = failed_before ? 0 : ct_batch_send(&sequel->batch, error);
     int stopped = ct_sink_stop(sequel->sink, time, code ? &later : error);
@@ -72,8 +72,8 @@ int ct_sequel_stop(struct ct_sequel *sequel, uint64_t time, struct ct_error *err
     return code ? code : stopped;
 }
 
-void ct_sequel_close(struct ct_sequel *sequel)
+void ct_segment_writer_close(struct ct_segment_writer *sequel)
 {
     ct_sink_close(sequel->sink);
-    ct_scene_free(&sequel->scene);
+    ct_stream_state_free(&sequel->scene);
 }

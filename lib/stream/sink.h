@@ -8,7 +8,7 @@
  *
  * In the library every output has a thread of its own (relay.h), so a sink may wait for a slow
  * peer, as long as it does so in ct_wait(). It allocates with ct_alloc(), not in the steady state,
- * and passes its descriptors through ct_fd_keep().
+ * and passes its descriptors through ct_fd_register().
  */
 #ifndef CT_STREAM_SINK_H
 #define CT_STREAM_SINK_H
@@ -26,7 +26,7 @@ struct ct_window {
 };
 
 /* What a live sink wants to be woken for. */
-struct ct_interest {
+struct ct_poll_set {
     struct pollfd fds[CT_WAIT_MAX];
     size_t count;
     uint64_t deadline;
@@ -47,7 +47,7 @@ struct ct_sink_calls {
      * `interest`, which comes empty and with no deadline. Called between other calls, inside and
      * outside windows, and whenever that interest is met.
      */
-    void (*serve)(struct ct_sink *, struct ct_interest *interest);
+    void (*serve)(struct ct_sink *, struct ct_poll_set *interest);
     /* Says goodbye to peers, and frees the sink. */
     void (*close)(struct ct_sink *);
 };
@@ -79,7 +79,7 @@ static inline int ct_sink_stop(struct ct_sink *sink, uint64_t time, struct ct_er
     return sink->calls->stop(sink, time, error);
 }
 
-static inline void ct_sink_serve(struct ct_sink *sink, struct ct_interest *interest)
+static inline void ct_sink_serve(struct ct_sink *sink, struct ct_poll_set *interest)
 {
     if (sink->calls->serve)
         sink->calls->serve(sink, interest);

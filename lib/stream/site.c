@@ -19,7 +19,7 @@ static struct ct_site first_chunk[CT_SITE_CHUNK] = {
 
 struct ct_site *ct_site_chunks[CT_SITE_MAX / CT_SITE_CHUNK] = {first_chunk};
 
-static struct ct_table by_hash = {.value_size = sizeof(uint32_t)};
+static struct ct_hash_table by_hash = {.value_size = sizeof(uint32_t)};
 static uint32_t site_count = FIXED_SITES;
 static size_t text_bytes;
 
@@ -69,7 +69,7 @@ static uint32_t add(const struct key *key, uint64_t hash, uint64_t collisions)
         return CT_OVERFLOW_SITE;
 
     char *text = ct_copy(key->text, key->length);
-    uint32_t *number = text ? ct_table_add(&by_hash, hash, collisions) : NULL;
+    uint32_t *number = text ? ct_hash_table_add(&by_hash, hash, collisions) : NULL;
 
     if (!number) {
         ct_free(text);
@@ -99,7 +99,7 @@ static uint32_t find_or_add(const struct ct_site *site)
     uint64_t hash = ct_hash_bytes(key.line, key.text, key.length);
 
     for (uint64_t collisions = 0;; collisions++) {
-        const uint32_t *number = ct_table_find(&by_hash, hash, collisions);
+        const uint32_t *number = ct_hash_table_find(&by_hash, hash, collisions);
 
         if (!number)
             return add(&key, hash, collisions);
@@ -139,7 +139,7 @@ void ct_sites_reset(void)
             ct_site_chunks[site_count / CT_SITE_CHUNK] = NULL;
         }
     }
-    ct_table_free(&by_hash);
+    ct_hash_table_free(&by_hash);
     text_bytes = 0;
     ct_unlock(CT_LOCK_SITES);
 }

@@ -4,13 +4,13 @@
 
 #include "base/alloc.h"
 
-static bool declare(struct ct_scene *scene, const struct ct_event *event)
+static bool declare(struct ct_stream_state *scene, const struct ct_event *event)
 {
     if (event->track >= CT_TRACK_MAX || event->length != sizeof(struct ct_track) ||
         !CT_RESERVE(scene->tracks, scene->count, event->track + 1))
         return false;
 
-    struct ct_scene_track *track = &scene->tracks[event->track];
+    struct ct_track_state *track = &scene->tracks[event->track];
 
     memcpy(&track->info, event->value.payload, sizeof track->info);
     track->time = track->live ? CT_MAX(track->time, event->time) : event->time;
@@ -18,7 +18,7 @@ static bool declare(struct ct_scene *scene, const struct ct_event *event)
     return true;
 }
 
-static bool push(struct ct_scene_track *track, const struct ct_event *begin)
+static bool push(struct ct_track_state *track, const struct ct_event *begin)
 {
     if (track->depth == CT_DEPTH_MAX || !CT_RESERVE(track->open, track->capacity, track->depth + 1))
         return false;
@@ -32,7 +32,7 @@ static bool push(struct ct_scene_track *track, const struct ct_event *begin)
     return true;
 }
 
-static void pop(struct ct_scene_track *track)
+static void pop(struct ct_track_state *track)
 {
     const struct ct_event *open = &track->open[--track->depth];
 
@@ -40,19 +40,19 @@ static void pop(struct ct_scene_track *track)
         ct_free((char *)open->value.text);
 }
 
-static void retire(struct ct_scene_track *track)
+static void retire(struct ct_track_state *track)
 {
     while (track->depth)
         pop(track);
     track->live = false;
 }
 
-CT_INLINE bool apply(struct ct_scene *scene, const struct ct_event *event)
+CT_INLINE bool apply(struct ct_stream_state *scene, const struct ct_event *event)
 {
     if (CT_UNLIKELY(event->kind == CT_TRACK || event->kind == CT_PROGRESS))
         return event->kind == CT_PROGRESS || declare(scene, event);
 
-    struct ct_scene_track *track = ct_scene_track(scene, event->track);
+    struct ct_track_state *track = ct_track_state(scene, event->track);
 
     if (!track)
         return false;
@@ -71,13 +71,13 @@ CT_INLINE bool apply(struct ct_scene *scene, const struct ct_event *event)
     return true;
 }
 
-bool ct_scene_apply(struct ct_scene *scene, const struct ct_event *event)
+bool ct_stream_state_apply(struct ct_stream_state *scene, const struct ct_event *event)
 {
     return apply(scene, event);
 }
 
 /* Most events are begins and ends with no text, in runs on one track. Returns the next. */
-static const struct ct_event *follow_run(struct ct_scene_track *track, uint32_t number,
+static const struct ct_event *follow_run(struct ct_track_state *track, uint32_t number,
                                          const struct ct_event *event, const struct ct_event *last)
 {
     const size_t room = CT_MIN(track->capacity, CT_DEPTH_MAX);
@@ -99,7 +99,8 @@ static const struct ct_event *follow_run(struct ct_scene_track *track, uint32_t 
     return event;
 }
 
-bool ct_scene_follow(struct ct_scene *scene, const struct ct_event *events, size_t count)
+bool ct_stream_state_apply_all(struct ct_stream_state *scene, const struct ct_event *events,
+                               size_t count)
 {
     bool all = true;
 
@@ -116,10 +117,10 @@ bool ct_scene_follow(struct ct_scene *scene, const struct ct_event *events, size
     return all;
 }
 
-void ct_scene_cut(const struct ct_scene *scene, uint64_t time, struct ct_batch *out)
+void ct_stream_state_cut(const struct ct_stream_state *scene, uint64_t time, struct ct_batch *out)
 {
     for (uint32_t number = 0; number < scene->count; number++) {
-        const struct ct_scene_track *track = &scene->tracks[number];
+        const struct ct_track_state *track = &scene->tracks[number];
         struct ct_event end = ct_event_at(CT_END, number, CT_MAX(time, track->time + 1));
 
         end.flags = CT_CUT;
@@ -130,10 +131,11 @@ void ct_scene_cut(const struct ct_scene *scene, uint64_t time, struct ct_batch *
     }
 }
 
-void ct_scene_resume(const struct ct_scene *scene, uint64_t time, struct ct_batch *out)
+void ct_stream_state_resume(const struct ct_stream_state *scene, uint64_t time,
+                            struct ct_batch *out)
 {
     for (uint32_t number = 0; number < scene->count; number++) {
-        const struct ct_scene_track *track = &scene->tracks[number];
+        const struct ct_track_state *track = &scene->tracks[number];
         struct ct_event event = ct_event_with(CT_TRACK, number, CT_MAX(time, track->time),
                                               &track->info, sizeof track->info);
 
@@ -151,11 +153,11 @@ void ct_scene_resume(const struct ct_scene *scene, uint64_t time, struct ct_batc
     }
 }
 
-bool ct_scene_copy(struct ct_scene *copy, const struct ct_scene *scene)
+bool ct_stream_state_copy(struct ct_stream_state *copy, const struct ct_stream_state *scene)
 {
-    ct_scene_clear(copy);
+    ct_stream_state_clear(copy);
     for (uint32_t number = 0; number < scene->count; number++) {
-        const struct ct_scene_track *track = &scene->tracks[number];
+        const struct ct_track_state *track = &scene->tracks[number];
         struct ct_event event =
             ct_event_with(CT_TRACK, number, track->time, &track->info, sizeof track->info);
 
@@ -168,17 +170,17 @@ bool ct_scene_copy(struct ct_scene *copy, const struct ct_scene *scene)
     return true;
 }
 
-void ct_scene_clear(struct ct_scene *scene)
+void ct_stream_state_clear(struct ct_stream_state *scene)
 {
     for (size_t i = 0; i < scene->count; i++)
         retire(&scene->tracks[i]);
 }
 
-void ct_scene_free(struct ct_scene *scene)
+void ct_stream_state_free(struct ct_stream_state *scene)
 {
-    ct_scene_clear(scene);
+    ct_stream_state_clear(scene);
     for (size_t i = 0; i < scene->count; i++)
         ct_free(scene->tracks[i].open);
     ct_free(scene->tracks);
-    *scene = (struct ct_scene){0};
+    *scene = (struct ct_stream_state){0};
 }

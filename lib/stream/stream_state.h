@@ -7,7 +7,7 @@
 
 #include "stream/batch.h"
 
-struct ct_scene_track {
+struct ct_track_state {
     struct ct_event *open; /* the begins of its open spans, outermost first; their text is owned */
     size_t depth;
     size_t capacity;
@@ -16,32 +16,35 @@ struct ct_scene_track {
     struct ct_track info;
 };
 
-struct ct_scene {
-    struct ct_scene_track *tracks; /* by number; they move when a track is declared */
+struct ct_stream_state {
+    struct ct_track_state *tracks; /* by number; they move when a track is declared */
     size_t count;
 };
 
 /* Each is false if memory is short, or if an event breaks the stream's rules; it is left out. */
-bool ct_scene_apply(struct ct_scene *scene, const struct ct_event *event);
-bool ct_scene_follow(struct ct_scene *scene, const struct ct_event *events, size_t count);
+bool ct_stream_state_apply(struct ct_stream_state *scene, const struct ct_event *event);
+bool ct_stream_state_apply_all(struct ct_stream_state *scene, const struct ct_event *events,
+                               size_t count);
 
 /* Completes a window: a cut end for every open span. The scene itself stays as it is. */
-void ct_scene_cut(const struct ct_scene *scene, uint64_t time, struct ct_batch *out);
+void ct_stream_state_cut(const struct ct_stream_state *scene, uint64_t time, struct ct_batch *out);
 
 /*
  * Opens the next: every live track, and a cut begin for every open span. Each is at `time`, which
  * is the new window's, or at its track's last event if that is later.
  */
-void ct_scene_resume(const struct ct_scene *scene, uint64_t time, struct ct_batch *out);
+void ct_stream_state_resume(const struct ct_stream_state *scene, uint64_t time,
+                            struct ct_batch *out);
 
 /* Makes `copy` like `scene`. False if memory is short. */
-bool ct_scene_copy(struct ct_scene *copy, const struct ct_scene *scene);
+bool ct_stream_state_copy(struct ct_stream_state *copy, const struct ct_stream_state *scene);
 
-void ct_scene_clear(struct ct_scene *scene); /* keeps the memory */
-void ct_scene_free(struct ct_scene *scene);
+void ct_stream_state_clear(struct ct_stream_state *scene); /* keeps the memory */
+void ct_stream_state_free(struct ct_stream_state *scene);
 
 /* The live track of that number, or NULL. */
-static inline struct ct_scene_track *ct_scene_track(const struct ct_scene *scene, uint32_t number)
+static inline struct ct_track_state *ct_track_state(const struct ct_stream_state *scene,
+                                                    uint32_t number)
 {
     return number < scene->count && scene->tracks[number].live ? &scene->tracks[number] : NULL;
 }

@@ -7,7 +7,7 @@ PACKAGES_TEST += spin
 PACKAGES_CI += $(if $(ON_X86),g++-aarch64-linux-gnu,gcc-x86-64-linux-gnu libc6-dev-amd64-cross)
 
 MIX_OBJECTS := $(call objects,$(wildcard tests/proof/mix/*.c) tests/support/streams/rules.c)
-link_mix = $(link) -Wl,--wrap=ct_anchor_now $(LIB_LIBS) $(LDLIBS)
+link_mix = $(link) -Wl,--wrap=ct_clock_sample_now $(LIB_LIBS) $(LDLIBS)
 $(PROOF)/mix: $(MIX_OBJECTS) $(INTERNAL_LIB) FORCE
 	$(call build,link_mix)
 

@@ -72,11 +72,11 @@ Test(budgets, a_hung_span_is_marked_once_while_it_is_open)
 
 static void begin_watched(void)
 {
-    struct ct_switches probe;
+    struct ct_context_switches probe;
 
-    if (ct_switches_open(&probe, gettid()) != 0)
+    if (ct_context_switches_open(&probe, gettid()) != 0)
         cr_skip_test("this kernel or sandbox refuses perf_event_open");
-    ct_switches_close(&probe);
+    ct_context_switches_close(&probe);
     ct_trace_begin(.sched = "on");
 }
 

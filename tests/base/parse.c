@@ -5,11 +5,11 @@
 
 #define REFUSED UINT64_MAX
 
-static uint64_t parsed(bool (*parse)(struct ct_word, uint64_t *), const char *text)
+static uint64_t parsed(bool (*parse)(struct ct_strview, uint64_t *), const char *text)
 {
     uint64_t value = REFUSED;
 
-    cr_assert_eq(parse(ct_word(text), &value), value != REFUSED);
+    cr_assert_eq(parse(ct_strview(text), &value), value != REFUSED);
     return value;
 }
 
@@ -42,8 +42,8 @@ static void assert_cores(const char *caller, const char *isolated, const char *e
     cpu_set_t chosen;
 
     for (int i = 0; i < 4; i++)
-        ct_cores_parse(lists[i], &sets[i]);
-    ct_cores_choose(&sets[0], &sets[1], &sets[2], &chosen);
+        ct_affinity_parse(lists[i], &sets[i]);
+    ct_affinity_choose(&sets[0], &sets[1], &sets[2], &chosen);
     cr_assert(CPU_COUNT(&chosen) && CPU_EQUAL(&chosen, &sets[3]), "for %s and %s", caller,
               isolated);
 }

@@ -30,12 +30,12 @@ static void run_for(struct machine *machine, uint64_t ns)
 }
 
 /* The two clocks cannot be read at the very same moment. */
-static struct ct_anchor reading(struct machine *machine)
+static struct ct_clock_sample reading(struct machine *machine)
 {
     uint64_t lag = machine->passes++ % 2 ? machine->reading_lag : 0;
 
-    return (struct ct_anchor){machine->tick - (uint64_t)((double)lag * machine->rate),
-                              machine->ns + machine->passes * 37 % 61 - 30};
+    return (struct ct_clock_sample){machine->tick - (uint64_t)((double)lag * machine->rate),
+                                    machine->ns + machine->passes * 37 % 61 - 30};
 }
 
 static struct machine boot(double rate, uint64_t uptime)
@@ -50,13 +50,13 @@ static struct machine boot(double rate, uint64_t uptime)
 /* One pass of the drain. Halfway through its events, the counter alone moves by `jump`. */
 static void pass(struct machine *machine, uint64_t ns, uint64_t jump)
 {
-    struct ct_anchor events[EVENTS];
+    struct ct_clock_sample events[EVENTS];
     uint64_t last = 0;
 
     for (int i = 0; i < EVENTS; i++) {
         run_for(machine, ns / (EVENTS + 1));
         machine->tick += i == EVENTS / 2 ? jump : 0;
-        events[i] = (struct ct_anchor){machine->tick, machine->ns};
+        events[i] = (struct ct_clock_sample){machine->tick, machine->ns};
     }
     run_for(machine, ns / (EVENTS + 1));
     ct_timebase_advance(&machine->timebase, reading(machine));

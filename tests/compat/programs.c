@@ -15,7 +15,7 @@ static const struct ct_child *assert_same_events(const char *program, const char
     FILE *listing = fopen(ct_test_path("listing.txt"), "we");
 
     cr_assert(listing && read->failure == 0 && read->count == 1);
-    ct_list_repeatable(listing, read->takes->events, read->takes->count);
+    ct_list_repeatable(listing, read->windows->events, read->windows->count);
     cr_assert_eq(fclose(listing), 0);
     ct_shell("LC_ALL=C sort --stable -t: -k1,1 listing.txt | diff '%s' -",
              ct_test_source("tests/compat/release_1/program.txt"));
@@ -57,6 +57,6 @@ Test(released_programs, one_process_holds_the_released_header_and_todays)
 
     const struct ct_recording *read = ct_recording_of_file("trace.ctrace");
 
-    cr_assert_eq(ct_take_count(read->takes, CT_BEGIN, "work"), 1);
-    cr_assert_eq(ct_take_count(read->takes, CT_BEGIN, "from today's header"), 1);
+    cr_assert_eq(ct_window_count(read->windows, CT_BEGIN, "work"), 1);
+    cr_assert_eq(ct_window_count(read->windows, CT_BEGIN, "from today's header"), 1);
 }

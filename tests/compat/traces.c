@@ -12,7 +12,7 @@ static void assert_contents(const char *name)
 
     cr_assert(listing && read->failure == 0 && read->count == 1);
     ct_assert_text(read->damage, "");
-    ct_list_exactly(listing, read->takes->events, read->takes->count);
+    ct_list_exactly(listing, read->windows->events, read->windows->count);
     cr_assert_eq(fclose(listing), 0);
     ct_shell("diff '%s.txt' listing.txt", stem);
 }

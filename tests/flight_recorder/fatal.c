@@ -14,17 +14,17 @@ static struct ct_child *run(const char *settings, const char *steps, int status)
 
 static void assert_saved(const char *name, const char *reason)
 {
-    const struct ct_take *take = ct_whole_file(name);
+    const struct ct_recorded_window *take = ct_whole_file(name);
 
     ct_assert_text(ct_snapshot_reason(take), reason);
-    cr_assert_eq(ct_take_count(take, CT_BEGIN, "tick"), 100);
+    cr_assert_eq(ct_window_count(take, CT_BEGIN, "tick"), 100);
 }
 
 Test(flight_fatal, the_file_is_complete_and_the_program_dies_of_its_signal)
 {
     run(FATAL, "init ticks=100 fault", 128 + SIGSEGV);
     assert_saved("t.ctrace", "SIGSEGV");
-    cr_assert_eq(ct_take_count(ct_whole_file("t.ctrace"), CT_BEGIN, "doomed"), 1);
+    cr_assert_eq(ct_window_count(ct_whole_file("t.ctrace"), CT_BEGIN, "doomed"), 1);
     run(FATAL, "init ticks=100 abort", 128 + SIGABRT);
     assert_saved("t.1.ctrace", "SIGABRT");
     run(FATAL, "init ticks=100 raise=15 await", 128 + SIGTERM);

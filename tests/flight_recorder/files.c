@@ -15,7 +15,7 @@ Test(rotation_program, no_event_is_lost_between_pieces)
     ct_test_glob("t*.ctrace", &count);
     cr_assert_geq(count, 2);
     for (size_t i = 0; i < count; i++) {
-        const struct ct_take *take =
+        const struct ct_recorded_window *take =
             ct_whole_file(i ? ct_test_format("t.%zu.ctrace", i) : "t.ctrace");
 
         for (size_t at = 0; at < take->count; at++)
@@ -60,9 +60,9 @@ static uint64_t loss_at_kill(unsigned after_ms)
 
     ct_assert_contains(read->damage, "has no end");
     memcpy(&last_recorded, ct_test_read("time", NULL), sizeof last_recorded);
-    for (size_t i = 0; i < read->takes->count; i++)
-        if (read->takes->events[i].kind == CT_COUNTER)
-            last_kept = read->takes->events[i].time;
+    for (size_t i = 0; i < read->windows->count; i++)
+        if (read->windows->events[i].kind == CT_COUNTER)
+            last_kept = read->windows->events[i].time;
     unlink(ct_test_path("t.ctrace"));
     return last_recorded - CT_MIN(last_kept, last_recorded);
 }

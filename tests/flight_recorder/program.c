@@ -27,16 +27,16 @@ struct ct_child *ct_flight_program(const char *settings, const char *steps)
     return ct_spawn(.argv = argv, .env = env, .before_exec = forbid_core_dumps);
 }
 
-const struct ct_take *ct_whole_file(const char *name)
+const struct ct_recorded_window *ct_whole_file(const char *name)
 {
     const struct ct_recording *read = ct_recording_of_file(name);
 
     ct_assert_text(read->damage, "");
     cr_assert_eq(read->count, 1);
-    return read->takes;
+    return read->windows;
 }
 
-const char *ct_snapshot_reason(const struct ct_take *take)
+const char *ct_snapshot_reason(const struct ct_recorded_window *take)
 {
     for (size_t i = take->count; i-- > 0;)
         if (take->events[i].kind == CT_SNAPSHOT)

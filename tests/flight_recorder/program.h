@@ -9,10 +9,10 @@
 struct ct_child *ct_flight_program(const char *settings, const char *steps);
 
 /* The one window of a file that must be whole. */
-const struct ct_take *ct_whole_file(const char *name);
+const struct ct_recorded_window *ct_whole_file(const char *name);
 
 /* The reason of its last snapshot, or "". */
-const char *ct_snapshot_reason(const struct ct_take *take);
+const char *ct_snapshot_reason(const struct ct_recorded_window *take);
 
 /* The names in the test's directory that start with "t.", with spaces between. */
 const char *ct_trace_files(void);

@@ -46,19 +46,19 @@ static void put(enum ct_kind kind, uint32_t track, const char *name)
 /* As the output's thread does when its queue is empty. */
 static void serve(void)
 {
-    struct ct_interest interest;
+    struct ct_poll_set interest;
 
     do {
-        interest = (struct ct_interest){.deadline = CT_NEVER};
+        interest = (struct ct_poll_set){.deadline = CT_NEVER};
         ct_sink_serve(rig.flight, &interest);
     } while (interest.behind);
 }
 
-static void start(struct ct_sink *sink, struct ct_flight_options options)
+static void start(struct ct_sink *sink, struct ct_flight_recorder_options options)
 {
     ct_message_redirect(keep_message, NULL);
     rig.out = ct_recording_new();
-    rig.flight = ct_flight(sink ? sink : &rig.out->sink, &options);
+    rig.flight = ct_flight_recorder(sink ? sink : &rig.out->sink, &options);
     rig.now = START;
     rig.serving = true;
     cr_assert_eq(ct_sink_start(rig.flight, &(struct ct_window){.time = START}, NULL), 0);
@@ -93,16 +93,16 @@ static void stop(void)
 }
 
 /* The window has every tick from some time in its first pass on. Gives its length in ms. */
-static uint64_t assert_whole(const struct ct_take *take)
+static uint64_t assert_whole(const struct ct_recorded_window *take)
 {
     uint64_t ms = (take->stop_time - take->window.time) / CT_MS;
 
-    cr_assert_leq(ms - ct_take_count(take, CT_BEGIN, "tick"), 10);
-    cr_assert_eq(ct_take_count(take, CT_BEGIN, "waiting"), 1);
+    cr_assert_leq(ms - ct_window_count(take, CT_BEGIN, "tick"), 10);
+    cr_assert_eq(ct_window_count(take, CT_BEGIN, "waiting"), 1);
     return ms;
 }
 
-static const struct ct_flight_options usual = {
+static const struct ct_flight_recorder_options usual = {
     .span = CT_SECOND, .after = 100 * CT_MS, .hold_off = 5 * CT_SECOND};
 
 Test(flight, writes_nothing_without_a_trigger_and_its_memory_stays_flat)
@@ -127,15 +127,15 @@ Test(flight, a_snapshot_gives_the_past_and_a_short_time_after)
     run(3000, false);
     put(CT_SNAPSHOT, 0, NULL);
     run(120, false);
-    cr_assert(rig.out->count == 1 && rig.out->takes->stop_time);
+    cr_assert(rig.out->count == 1 && rig.out->windows->stop_time);
     run(3000, false);
     stop();
 
-    uint64_t ms = assert_whole(rig.out->takes);
+    uint64_t ms = assert_whole(rig.out->windows);
 
     cr_assert(rig.out->count == 1 && ms >= 1100 && ms <= 1200, "%lu ms", (unsigned long)ms);
-    cr_assert_eq(rig.out->takes->stop_time, START + 3110 * CT_MS);
-    cr_assert_eq(ct_take_count(rig.out->takes, CT_SNAPSHOT, NULL), 1);
+    cr_assert_eq(rig.out->windows->stop_time, START + 3110 * CT_MS);
+    cr_assert_eq(ct_window_count(rig.out->windows, CT_SNAPSHOT, NULL), 1);
 }
 
 Test(flight, a_burst_gives_one_file_and_a_sick_loop_one_for_each_hold_off)
@@ -147,7 +147,7 @@ Test(flight, a_burst_gives_one_file_and_a_sick_loop_one_for_each_hold_off)
     run(9000, true);
     stop();
     cr_assert_eq(rig.out->count, 3);
-    cr_assert_geq(assert_whole(&rig.out->takes[2]), 1100);
+    cr_assert_geq(assert_whole(&rig.out->windows[2]), 1100);
 }
 
 /* Four files, the last of which ends 710 ms after the start. */
@@ -156,7 +156,7 @@ static void use_up_haste(void)
     for (size_t files = 1; files <= 4; files++) {
         put(CT_SNAPSHOT, 0, NULL);
         run(200, false);
-        cr_assert(rig.out->count == files && rig.out->takes[files - 1].stop_time);
+        cr_assert(rig.out->count == files && rig.out->windows[files - 1].stop_time);
     }
 }
 
@@ -170,22 +170,22 @@ Test(flight, a_few_snapshots_pass_the_hold_off_and_the_next_waits_with_its_own_p
     cr_assert_eq(rig.out->count, 4);
     ct_assert_contains(messages, "the snapshot's file follows within 3.7 s");
     run(800, false);
-    cr_assert(rig.out->count == 5 && rig.out->takes[4].stop_time);
-    cr_assert_leq(rig.out->takes[4].window.time, START + CT_SECOND);
-    cr_assert_eq(ct_take_count(&rig.out->takes[4], CT_SNAPSHOT, NULL), 1);
-    assert_whole(&rig.out->takes[4]);
+    cr_assert(rig.out->count == 5 && rig.out->windows[4].stop_time);
+    cr_assert_leq(rig.out->windows[4].window.time, START + CT_SECOND);
+    cr_assert_eq(ct_window_count(&rig.out->windows[4], CT_SNAPSHOT, NULL), 1);
+    assert_whole(&rig.out->windows[4]);
     stop();
 }
 
 Test(flight, a_waiting_snapshot_is_written_before_it_would_be_forgotten)
 {
-    start(NULL, (struct ct_flight_options){.size = 32 * CT_KIB, .hold_off = CT_NEVER});
+    start(NULL, (struct ct_flight_recorder_options){.size = 32 * CT_KIB, .hold_off = CT_NEVER});
     use_up_haste();
     run(20000, false);
     put(CT_SNAPSHOT, 0, NULL);
     run(30000, false);
     cr_assert_eq(rig.out->count, 5);
-    cr_assert_eq(ct_take_count(&rig.out->takes[4], CT_SNAPSHOT, NULL), 1);
+    cr_assert_eq(ct_window_count(&rig.out->windows[4], CT_SNAPSHOT, NULL), 1);
     stop();
 }
 
@@ -198,33 +198,34 @@ Test(flight, a_stop_completes_the_file_of_a_trigger_that_is_waiting)
     put(CT_SNAPSHOT, 0, NULL);
     stop();
     cr_assert_eq(rig.out->count, 2);
-    cr_assert_eq(assert_whole(&rig.out->takes[0]), 110);
-    cr_assert_eq(assert_whole(&rig.out->takes[1]), 500);
+    cr_assert_eq(assert_whole(&rig.out->windows[0]), 110);
+    cr_assert_eq(assert_whole(&rig.out->windows[1]), 500);
 }
 
 Test(flight, new_events_are_taken_before_the_past_is_written)
 {
-    start(NULL, (struct ct_flight_options){.size = CT_MIB, .after = CT_SECOND});
+    start(NULL, (struct ct_flight_recorder_options){.size = CT_MIB, .after = CT_SECOND});
     run(20000, false);
     rig.serving = false;
     put(CT_SNAPSHOT, 0, NULL);
     run(100, false);
-    cr_assert_eq(ct_take_count(rig.out->takes, CT_BEGIN, "tick"), 0);
+    cr_assert_eq(ct_window_count(rig.out->windows, CT_BEGIN, "tick"), 0);
     serve();
-    cr_assert_eq(ct_take_count(rig.out->takes, CT_BEGIN, "tick"), 20100);
+    cr_assert_eq(ct_window_count(rig.out->windows, CT_BEGIN, "tick"), 20100);
     stop();
 }
 
 Test(flight, a_size_bounds_the_past_and_a_late_replay_loses_none_of_it)
 {
-    start(NULL, (struct ct_flight_options){CT_NEVER, 32 * CT_KIB, .after = 20 * CT_SECOND});
+    start(NULL,
+          (struct ct_flight_recorder_options){CT_NEVER, 32 * CT_KIB, .after = 20 * CT_SECOND});
     rig.serving = false;
     run(50000, false);
     put(CT_SNAPSHOT, 0, NULL);
     run(30000, false);
     stop();
 
-    uint64_t past = assert_whole(rig.out->takes) - 20010;
+    uint64_t past = assert_whole(rig.out->windows) - 20010;
 
     cr_assert(past > 32 * CT_KIB / 10 && past < 32 * CT_KIB / 3, "%lu ms", (unsigned long)past);
     cr_assert_eq(ct_test_count(messages, "hold less of the past than"), 1);
@@ -242,7 +243,7 @@ Test(flight, a_file_that_fails_does_not_cost_the_next)
     ct_shell("mkdir dir");
     run(5000, true);
     stop();
-    cr_assert_geq(assert_whole(ct_recording_of_file("dir/t.ctrace")->takes), 1100);
+    cr_assert_geq(assert_whole(ct_recording_of_file("dir/t.ctrace")->windows), 1100);
     ct_file_free(file);
 }
 
@@ -256,7 +257,7 @@ static uint64_t present_viewer(const struct ct_sink *sink)
 
 Test(flight, each_viewer_gets_the_past_and_then_the_present)
 {
-    start(NULL, (struct ct_flight_options){.span = CT_SECOND, .viewer = present_viewer});
+    start(NULL, (struct ct_flight_recorder_options){.span = CT_SECOND, .viewer = present_viewer});
     run(3000, true);
     cr_assert_eq(rig.out->count, 0);
     viewer = 1;
@@ -264,13 +265,14 @@ Test(flight, each_viewer_gets_the_past_and_then_the_present)
     stop();
     cr_assert_eq(rig.out->count, 1);
 
-    uint64_t ms = assert_whole(rig.out->takes);
+    uint64_t ms = assert_whole(rig.out->windows);
 
     cr_assert(ms >= 3000 && ms <= 3100);
 }
 
 /* Gives where in `whole` the part ends. They are aligned at an event that has no twin. */
-static size_t assert_stretch_of(struct ct_take part, const struct ct_take *whole)
+static size_t assert_stretch_of(struct ct_recorded_window part,
+                                const struct ct_recorded_window *whole)
 {
     size_t at = 0;
 
@@ -285,18 +287,19 @@ Test(flight, every_file_is_a_complete_and_unchanged_stretch_of_any_stream)
 {
     ct_message_redirect(keep_message, NULL);
     for (uint64_t seed = 0; seed < 4; seed++) {
-        const struct ct_take *take = ct_invent(seed, 30000);
+        const struct ct_recorded_window *take = ct_generate_stream(seed, 30000);
         struct ct_recording *out = ct_recording_new();
-        struct ct_flight_options options = {seed % 2 * 20 * CT_MS, seed / 2 * 200 * CT_KIB + 1,
-                                            .after = CT_MS, .hold_off = 30 * CT_MS};
-        struct ct_sink *flight = ct_flight(&out->sink, &options);
+        struct ct_flight_recorder_options options = {seed % 2 * 20 * CT_MS,
+                                                     seed / 2 * 200 * CT_KIB + 1, .after = CT_MS,
+                                                     .hold_off = 30 * CT_MS};
+        struct ct_sink *flight = ct_flight_recorder(&out->sink, &options);
         size_t end = 0;
 
-        ct_take_play(take, flight, 300);
+        ct_window_play(take, flight, 300);
         ct_sink_close(flight);
         cr_assert_gt(out->count, 3);
         for (size_t i = 0; i < out->count; i++)
-            end = assert_stretch_of(out->takes[i], take);
+            end = assert_stretch_of(out->windows[i], take);
         for (; end < take->count; end++)
             cr_assert_neq(take->events[end].kind, CT_SNAPSHOT);
     }

@@ -23,16 +23,16 @@ Test(flight_program, a_snapshot_from_any_thread_gives_each_output_one_file)
     ct_assert_status(ct_child_wait(child), 0);
     ct_assert_text(ct_trace_files(), "t.ctrace t.json t.pftrace ");
 
-    const struct ct_take *take = ct_whole_file("t.ctrace");
+    const struct ct_recorded_window *take = ct_whole_file("t.ctrace");
 
     ct_assert_text(ct_snapshot_reason(take), "from a thread");
-    cr_assert_gt(ct_take_count(take, CT_BEGIN, "tick"), 1000);
+    cr_assert_gt(ct_window_count(take, CT_BEGIN, "tick"), 1000);
     for (const char *const *name = CT_LIST("t.json", "t.pftrace"); *name; name++) {
         const char *const *rows = ct_perfetto_query(
             *name, CT_LIST("select count(*) from slice where name = 'tick'",
                            "select count(*) from slice where name = 'cactus_trace.snapshot'"));
 
-        ct_assert_text(rows[0], ct_test_format("%zu\n", ct_take_count(take, CT_BEGIN, "tick")));
+        ct_assert_text(rows[0], ct_test_format("%zu\n", ct_window_count(take, CT_BEGIN, "tick")));
         ct_assert_text(rows[1], "1\n");
     }
 }
@@ -61,7 +61,7 @@ Test(flight_program, a_burst_of_misses_gives_one_file_and_the_hold_off_no_second
     ct_child_wait_error_line(child, "wrote");
     ct_assert_status(ct_child_wait(child), 0);
     ct_assert_text(ct_trace_files(), "t.ctrace ");
-    cr_assert_geq(ct_take_count(ct_whole_file("t.ctrace"), CT_OVERRUN, "late"), 1);
+    cr_assert_geq(ct_window_count(ct_whole_file("t.ctrace"), CT_OVERRUN, "late"), 1);
     ct_assert_contains(child->err, "overruns get no new file");
 }
 
@@ -73,10 +73,10 @@ Test(flight_program, a_hung_loop_gives_a_file_while_it_hangs)
     ct_child_signal(child, SIGKILL);
     ct_child_wait(child);
 
-    const struct ct_take *take = ct_whole_file("t.ctrace");
+    const struct ct_recorded_window *take = ct_whole_file("t.ctrace");
 
-    cr_assert_eq(ct_take_count(take, CT_BEGIN, "tick"), 100);
-    cr_assert_eq(ct_take_count(take, CT_OVERRUN, "hung"), 1);
+    cr_assert_eq(ct_window_count(take, CT_BEGIN, "tick"), 100);
+    cr_assert_eq(ct_window_count(take, CT_OVERRUN, "hung"), 1);
     cr_assert(take->events[take->count - 1].kind == CT_END &&
               take->events[take->count - 1].flags == CT_CUT);
 }
@@ -87,7 +87,7 @@ Test(flight_program, the_exit_completes_a_file)
         ct_flight_program("FLIGHT=1h FLIGHT_AFTER=1h", "init ticks=100 snapshot ticks=5");
 
     ct_assert_status(ct_child_wait(child), 0);
-    cr_assert_eq(ct_take_count(ct_whole_file("t.ctrace"), CT_BEGIN, "tick"), 105);
+    cr_assert_eq(ct_window_count(ct_whole_file("t.ctrace"), CT_BEGIN, "tick"), 105);
 }
 
 Test(flight_program, a_flush_waits_for_the_past_of_a_snapshot)
@@ -96,5 +96,5 @@ Test(flight_program, a_flush_waits_for_the_past_of_a_snapshot)
         ct_flight_program("FLIGHT=64M FLIGHT_AFTER=1h", "init ticks=100000 snapshot flush raise=9");
 
     ct_assert_status(ct_child_wait(child), 128 + SIGKILL);
-    ct_assert_text(ct_snapshot_reason(ct_recording_of_file("t.ctrace")->takes), "from a thread");
+    ct_assert_text(ct_snapshot_reason(ct_recording_of_file("t.ctrace")->windows), "from a thread");
 }

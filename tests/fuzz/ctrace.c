@@ -44,7 +44,7 @@ static void read_all(const uint8_t *data, size_t size, size_t step)
     size_t fed = 0;
 
     while (ct_ctrace_next(reader, &item, &error) == 0 && item.kind != CT_CTRACE_END) {
-        if (item.kind != CT_CTRACE_HUNGRY)
+        if (item.kind != CT_CTRACE_NEED_INPUT)
             check(&rules, &item);
         else if (fed < size)
             fed += ct_ctrace_feed(reader, data + fed, CT_MIN(step, size - fed));

@@ -8,21 +8,21 @@
 
 #define BLOCKS_PER_SEED 3
 
-static bool read_block(FILE *in, struct ct_bytes columns[CT_COLUMN_COUNT])
+static bool read_block(FILE *in, struct ct_byte_reader columns[CT_COLUMN_COUNT])
 {
     static uint8_t payload[CT_PAYLOAD_MAX], room[CT_PAYLOAD_MAX];
     struct ct_block_header header;
 
     return fread(payload, CT_BLOCK_HEADER_SIZE, 1, in) && ct_block_header_read(payload, &header) &&
            header.size <= sizeof payload && fread(payload, header.size, 1, in) &&
-           ct_block_unpack((struct ct_bytes){payload, payload + header.size, false}, room,
+           ct_block_unpack((struct ct_byte_reader){payload, payload + header.size, false}, room,
                            sizeof room, columns);
 }
 
 int main(int argc, char **argv)
 {
     static uint8_t block[CT_PAYLOAD_MAX + CT_BLOCK_OVERHEAD];
-    struct ct_bytes columns[CT_COLUMN_COUNT];
+    struct ct_byte_reader columns[CT_COLUMN_COUNT];
     FILE *in = argc == 3 ? fopen(argv[1], "rb") : NULL;
     unsigned count = 0;
 

@@ -62,7 +62,7 @@ Test(directory, is_in_tmp_without_a_usable_runtime_directory)
 
     for (const char *const *bad = CT_LIST("", "relative", ct_test_path("missing")); *bad; bad++) {
         setenv("XDG_RUNTIME_DIR", *bad, 1);
-        ct_venue_default(path);
+        ct_socket_dir_default(path);
         ct_assert_text(path, ct_test_format("/tmp/cactus_trace-%u", geteuid()));
     }
 }
@@ -187,21 +187,21 @@ Test(directory, that_is_unusable_by_default_causes_no_message)
 
 Test(directory, both_ends_refuse_a_peer_of_another_user)
 {
-    struct ct_venue venue;
-    struct ct_door door;
+    struct ct_socket_dir venue;
+    struct ct_socket_entry door;
     struct ct_error error;
     pid_t pid = 0;
 
-    cr_assert_eq(ct_venue_open(&venue, ct_test_path("control"), true, &error), 0);
+    cr_assert_eq(ct_socket_dir_open(&venue, ct_test_path("control"), true, &error), 0);
 
-    int listener = ct_door_open(&venue, CT_PROCESS_DOOR, &door, &error);
+    int listener = ct_socket_entry_listen(&venue, CT_PROCESS_SOCKET, &door, &error);
 
-    cr_assert_geq(ct_door_knock(&venue, &door, &pid), 0);
-    cr_assert_geq(ct_door_answer(&venue, listener, &pid), 0);
+    cr_assert_geq(ct_socket_entry_connect(&venue, &door, &pid), 0);
+    cr_assert_geq(ct_socket_entry_accept(&venue, listener, &pid), 0);
     cr_assert_eq(pid, getpid());
     venue.owner++;
-    cr_assert_eq(ct_door_knock(&venue, &door, &pid), -EPERM);
-    cr_assert_eq(ct_door_answer(&venue, listener, &pid), -EPERM);
+    cr_assert_eq(ct_socket_entry_connect(&venue, &door, &pid), -EPERM);
+    cr_assert_eq(ct_socket_entry_accept(&venue, listener, &pid), -EPERM);
 }
 
 static void leave_a_dead_socket(void)

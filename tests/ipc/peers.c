@@ -17,16 +17,16 @@ struct haul {
     unsigned windows, complaints;
 };
 
-static void knock(const struct ct_venue *venue, const struct ct_door *door, void *fd)
+static void knock(const struct ct_socket_dir *venue, const struct ct_socket_entry *door, void *fd)
 {
     pid_t pid;
 
-    *(int *)fd = ct_door_knock(venue, door, &pid);
+    *(int *)fd = ct_socket_entry_connect(venue, door, &pid);
 }
 
-static struct ct_answer hear(int fd)
+static struct ct_ipc_reply hear(int fd)
 {
-    struct ct_answer answer;
+    struct ct_ipc_reply answer;
 
     cr_assert_eq(recv(fd, &answer, sizeof answer, MSG_WAITALL), (ssize_t)sizeof answer);
     return answer;
@@ -35,32 +35,32 @@ static struct ct_answer hear(int fd)
 /* A blocking connection to the one process, after its greeting. */
 static int dial(void)
 {
-    struct ct_venue venue;
+    struct ct_socket_dir venue;
     struct ct_error error;
     int fd = -1;
 
-    cr_assert_eq(ct_venue_open(&venue, ct_test_path("control"), false, &error), 0);
-    ct_venue_visit(&venue, knock, &fd);
-    ct_venue_close(&venue);
+    cr_assert_eq(ct_socket_dir_open(&venue, ct_test_path("control"), false, &error), 0);
+    ct_socket_dir_for_each(&venue, knock, &fd);
+    ct_socket_dir_close(&venue);
     cr_assert_geq(fd, 0);
     fcntl(fd, F_SETFL, 0);
-    cr_assert_eq(hear(fd).head.version, CT_REMOTE_VERSION);
+    cr_assert_eq(hear(fd).head.version, CT_IPC_VERSION);
     return fd;
 }
 
-static struct ct_answer ask(int fd, int verb)
+static struct ct_ipc_reply ask(int fd, int verb)
 {
-    struct ct_request request = {.head = ct_remote_head(verb)};
+    struct ct_ipc_request request = {.head = ct_ipc_header(verb)};
 
     memset(request.text, 'x', sizeof request.text);
-    cr_assert(ct_remote_send(fd, &request, sizeof request));
+    cr_assert(ct_ipc_send(fd, &request, sizeof request));
     return hear(fd);
 }
 
 static int subscribe(const struct ct_child *member)
 {
     int fd = dial();
-    struct ct_answer answer = ask(fd, CT_SUBSCRIBE);
+    struct ct_ipc_reply answer = ask(fd, CT_SUBSCRIBE);
 
     cr_assert_eq(answer.head.code, 0, "%s", answer.text);
     await_subscribers(member, answer.subscribers + 1);
@@ -166,11 +166,11 @@ Test(peers, bad_bytes_cost_only_that_connection)
 {
     struct ct_child *member = member_start("arm", NULL);
     int good = subscribe(member), babbler = subscribe(member), stranger = dial(), quitter = dial();
-    struct ct_remote_head head = ct_remote_head(CT_STOP);
+    struct ct_ipc_header head = ct_ipc_header(CT_STOP);
 
-    cr_assert(ct_remote_send(stranger, "GET /", 5));
-    cr_assert(ct_remote_send(babbler, "?", 1));
-    cr_assert(ct_remote_send(quitter, &head, sizeof head));
+    cr_assert(ct_ipc_send(stranger, "GET /", 5));
+    cr_assert(ct_ipc_send(babbler, "?", 1));
+    cr_assert(ct_ipc_send(quitter, &head, sizeof head));
     shutdown(quitter, SHUT_WR);
     assert_hung_up(stranger);
     assert_hung_up(babbler);
@@ -178,7 +178,7 @@ Test(peers, bad_bytes_cost_only_that_connection)
     cr_assert_eq(ask(dial(), 99).head.code, -ENOTSUP);
     cr_assert_eq(ask(dial(), -1).head.code, -ENOTSUP);
     member_do(member, "spans 10");
-    cr_assert_eq(strlen(ask(dial(), CT_SET_CATEGORIES).categories), CT_REMOTE_TEXT - 1);
+    cr_assert_eq(strlen(ask(dial(), CT_SET_CATEGORIES).categories), CT_IPC_TEXT_MAX - 1);
     ct_assert_status(ct_child_wait(member), 0);
     assert_whole(read_window(good), 10);
 }

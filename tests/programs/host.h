@@ -1,4 +1,5 @@
-/* What the host_* programs share. Each takes the name of a scenario, and perhaps one more word. */
+/* What the host_* programs share. Each takes the name of a scenario, and perhaps one more word.
+ */
 #ifndef CT_TESTS_PROGRAMS_HOST_H
 #define CT_TESTS_PROGRAMS_HOST_H
 

@@ -46,15 +46,15 @@ static int turn;
 /* What the inline code would write on the lagging core. */
 static void record_late(const struct cactus_trace_site_ *site, unsigned kind, uint64_t value)
 {
-    struct cactus_trace_pen_ pen;
+    struct cactus_trace_writer_ writer;
 
-    if (!cactus_trace_take_ring_(&pen, &cactus_trace_here_.gate))
+    if (!cactus_trace_take_ring_(&writer, &cactus_trace_here_.gate))
         abort();
     cactus_trace_fence_();
-    *pen.next++ = (uintptr_t)site + kind;
-    *pen.next++ = cactus_trace_tick_() - lag;
-    *pen.next++ = value;
-    cactus_trace_publish_(&pen);
+    *writer.next++ = (uintptr_t)site + kind;
+    *writer.next++ = cactus_trace_tick_() - lag;
+    *writer.next++ = value;
+    cactus_trace_publish_(&writer);
 }
 
 static void await_turn(int wanted)

@@ -37,7 +37,8 @@ static void leave_on_signal(int number)
 
 static void exit_while_recording(const char *how)
 {
-    skip_unless(!CT_WITH_TSAN || !is(how, "handler"), "ThreadSanitizer forbids exit in a handler");
+    skip_unless(!CT_THREAD_SANITIZER || !is(how, "handler"),
+                "ThreadSanitizer forbids exit in a handler");
     REQUIRE(cactus_trace_init(NULL) == 0);
     pthread_detach(start(record, "registered"));
     pthread_detach(start(record, NULL));
@@ -63,7 +64,7 @@ static void end_main_thread(const char *unused)
     static pthread_t main_thread;
 
     (void)unused;
-    skip_unless(!CT_WITH_SANITIZER, "a sanitizer cannot follow the end of the main thread");
+    skip_unless(!CT_ANY_SANITIZER, "a sanitizer cannot follow the end of the main thread");
     REQUIRE(cactus_trace_init(NULL) == 0);
     main_thread = pthread_self();
     start(outlive_main, &main_thread);
@@ -123,7 +124,7 @@ static void rounds(const char *unused)
 
     long long early = status_number(getpid(), "VmSize:");
 
-    init_and_shut_down(CT_WITH_SANITIZER ? 50 : 1000);
+    init_and_shut_down(CT_ANY_SANITIZER ? 50 : 1000);
     report("growth_kib", status_number(getpid(), "VmSize:") - early);
     ADD(done, 1);
     join(recorder);

@@ -37,7 +37,7 @@ static void footprint(const char *unused)
     CACTUS_TRACE_INSTANT("before init");
     REQUIRE(cactus_trace_thread_register("main", 0) == 0 && cactus_trace_flush() == 0);
     REQUIRE(descriptor_count() == 3 && list("/proc/self/task", tids) == 1);
-    REQUIRE(CT_WITH_SANITIZER || signal_set(getpid(), "SigCgt:") == 0);
+    REQUIRE(CT_ANY_SANITIZER || signal_set(getpid(), "SigCgt:") == 0);
 
     uint64_t caught = signal_set(getpid(), "SigCgt:");
 
@@ -58,7 +58,7 @@ static void masks(const char *unused)
     uint64_t own = signal_set(getpid(), "SigBlk:");
 
     (void)unused;
-    skip_unless(!CT_WITH_TSAN, "ThreadSanitizer changes signal masks");
+    skip_unless(!CT_THREAD_SANITIZER, "ThreadSanitizer changes signal masks");
     REQUIRE(cactus_trace_init(NULL) == 0 && signal_set(getpid(), "SigBlk:") == own);
     for (int i = library_threads(); i-- > 0;) {
         bool drain = strncmp(status_text(tids[i], "Name:"), "cactus-drain", 12) == 0;
@@ -205,7 +205,7 @@ static void work(int ticks)
 
 static void steady(const char *then)
 {
-    skip_unless(!CT_WITH_SANITIZER, "a sanitizer maps memory itself");
+    skip_unless(!CT_ANY_SANITIZER, "a sanitizer maps memory itself");
     REQUIRE(cactus_trace_init(NULL) == 0 && cactus_trace_thread_register("main", 0) == 0);
     work(10000);
     forbid_mapping();

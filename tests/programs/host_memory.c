@@ -14,7 +14,7 @@ static void become_ordinary(void)
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct none[2] = {0};
 
-    skip_unless(!CT_WITH_SANITIZER, "a sanitizer's memory cannot be locked");
+    skip_unless(!CT_ANY_SANITIZER, "a sanitizer's memory cannot be locked");
     skip_unless(sysconf(_SC_PAGESIZE) == 4096, "the sizes are those for pages of 4 KiB");
     skip_unless(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){LIMIT, LIMIT}) == 0,
                 "RLIMIT_MEMLOCK is below 8 MiB");

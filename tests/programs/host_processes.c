@@ -49,7 +49,7 @@ static void be_a_child(bool traced)
     cactus_trace_shutdown();
 
     /* A sanitizer's own exit code looks for the threads that the fork left behind. */
-    if (CT_WITH_SANITIZER)
+    if (CT_ANY_SANITIZER)
         _exit(0);
     exit(0);
 }
@@ -58,19 +58,19 @@ static void fork_many(const char *mode)
 {
     bool traced = is(mode, "traced");
 
-    skip_unless(!traced || !CT_WITH_TSAN, NO_THREADS);
+    skip_unless(!traced || !CT_THREAD_SANITIZER, NO_THREADS);
     begin();
 
     /* A sanitizer's allocator is not safe to fork while it is in use. */
-    ADD(done, CT_WITH_SANITIZER);
+    ADD(done, CT_ANY_SANITIZER);
 
     pthread_t threads[] = {start(contend, NULL), start(contend, NULL)};
 
-    for (int i = 0; i < 2 && CT_WITH_SANITIZER; i++)
+    for (int i = 0; i < 2 && CT_ANY_SANITIZER; i++)
         join(threads[i]);
     for (int i = 0; i < 30; i++) {
         CACTUS_TRACE_SCOPE("fork");
-        if (CT_WITH_SANITIZER)
+        if (CT_ANY_SANITIZER)
             REQUIRE(cactus_trace_flush() == 0);
 
         pid_t child = fork();
@@ -80,7 +80,7 @@ static void fork_many(const char *mode)
         reap(child);
     }
     ADD(done, 1);
-    for (int i = 0; i < 2 && !CT_WITH_SANITIZER; i++)
+    for (int i = 0; i < 2 && !CT_ANY_SANITIZER; i++)
         join(threads[i]);
 }
 
@@ -88,7 +88,7 @@ static void fork_many(const char *mode)
 static void clone_and_exit(const char *unused)
 {
     (void)unused;
-    skip_unless(!CT_WITH_SANITIZER, "a sanitizer cannot follow a bare clone");
+    skip_unless(!CT_ANY_SANITIZER, "a sanitizer cannot follow a bare clone");
     begin();
 
     pid_t child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
@@ -107,7 +107,7 @@ static void daemonise(const char *unused)
     int descriptors = descriptor_count();
 
     (void)unused;
-    skip_unless(!CT_WITH_TSAN, NO_THREADS);
+    skip_unless(!CT_THREAD_SANITIZER, NO_THREADS);
     begin();
     REQUIRE(cactus_trace_flush() == 0 && daemon(1, 1) == 0);
     alarm(60);
@@ -137,7 +137,7 @@ static bool library_sleeps(void)
 /* Its own file then gets every number that the library had. */
 static void close_everything(const char *then)
 {
-    skip_unless(!CT_WITH_SANITIZER, "to close descriptors in use is a race, and loses its log");
+    skip_unless(!CT_ANY_SANITIZER, "to close descriptors in use is a race, and loses its log");
     begin();
     REQUIRE(cactus_trace_flush() == 0);
     AWAIT(library_sleeps());

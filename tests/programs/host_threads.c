@@ -3,7 +3,7 @@
 
 #include "programs/host.h"
 
-#define THREADS (CT_WITH_SANITIZER ? 2000 : 50000)
+#define THREADS (CT_ANY_SANITIZER ? 2000 : 50000)
 #define AT_ONCE 8
 #define IDS 200
 

@@ -8,7 +8,7 @@
 
 static const char *probe(const char *thread, bool plugin, const char *setting)
 {
-    if (CT_SANITIZED)
+    if (CT_ANY_SANITIZER)
         cr_skip_test("a sanitizer has system calls, an allocator and page faults of its own");
 
     const struct ct_child *child =
@@ -52,8 +52,8 @@ static const char *with_fault(const char *fault)
     const char *directory = ct_test_format("tests/proof/faults/%s", fault);
 
     return probe("unregistered", false,
-                 CT_SANITIZED ? NULL
-                              : ct_test_format("LD_LIBRARY_PATH=%s", ct_test_built(directory)));
+                 CT_ANY_SANITIZER ? NULL
+                                  : ct_test_format("LD_LIBRARY_PATH=%s", ct_test_built(directory)));
 }
 
 Test(costs, are_nothing_in_any_situation)

@@ -6,7 +6,7 @@
 #include "support/test.h"
 
 #define ALL_BUT(features) (((1U << FEATURE_COUNT) - 1) & ~(unsigned)(features))
-#define SEEDS (CT_SANITIZED ? 6U : 20U)
+#define SEEDS (CT_ANY_SANITIZER ? 6U : 20U)
 
 static struct ct_child *run(const char *program, unsigned seeds, unsigned always, unsigned never)
 {
@@ -132,12 +132,12 @@ Test(mix_controls, an_unbalanced_output_is_found)
 /* It may as well crash the drain as fail a check. */
 Test(mix_controls, a_handler_that_ignores_the_busy_mark_is_found)
 {
-    if (CT_SANITIZED)
+    if (CT_ANY_SANITIZER)
         cr_skip_test("sanitizers put signals off, or report the damage as a failure of the run");
     fails("no-busy-mark", WITH_SIGNALS);
 }
 
-#if CT_THREAD_SANITIZED
+#if CT_THREAD_SANITIZER
 Test(mix_controls, the_thread_sanitizer_finds_a_missing_release)
 {
     ct_assert_contains(fails("relaxed-head", TOGETHER | VDSO_CLOCK), "data race");

@@ -7,7 +7,7 @@ static const char *search(const char *fault)
     static const char script[] = "cp \"$1\" . && \"$2\" $3 -a ring.pml && "
                                  "cc -w -O$4 -DSAFETY pan.c -o pan && ./pan -m1000000 -w22";
 
-    if (CT_SANITIZED)
+    if (CT_ANY_SANITIZER)
         cr_skip_test("the model does not depend on how the library is built");
 
     const struct ct_child *child =

@@ -79,7 +79,7 @@ Test(life, a_thousand_rounds_leak_nothing)
                  .timeout_s = 170);
 
     /* The heap grows by 256 KiB at a time. AddressSanitizer finds smaller leaks. */
-    if (!CT_WITH_SANITIZER)
+    if (!CT_ANY_SANITIZER)
         cr_assert_leq(reported(child, "growth_kib"), 256, "%s", child->out);
 }
 

@@ -159,7 +159,7 @@ Test(outputs, a_stalled_reader_costs_a_steady_one_nothing_at_shutdown)
                  .env = CT_LIST("CACTUS_TRACE_OUTPUT=chrome:fifo,chrome:steady"));
 
     ct_child_wait_line(child, "spans=");
-    for (uint64_t began = ct_test_now_ns(), ms = 0; ms < 1000 * CT_TEST_PATIENCE_S;) {
+    for (uint64_t began = ct_test_now_ns(), ms = 0; ms < 1000 * CT_TEST_TIMEOUT_S;) {
         bool running = ct_child_running(child);
         ssize_t got = read(reader, text + length, sizeof text - 1 - length);
 

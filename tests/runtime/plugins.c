@@ -65,7 +65,7 @@ Test(plugins, the_shared_library_outlives_the_plugin_that_brought_it)
 
 Test(plugins, a_static_copy_goes_with_its_plugin)
 {
-    if (CT_WITH_SANITIZER)
+    if (CT_ANY_SANITIZER)
         cr_skip_test("what a static copy keeps for the life of the process counts as a leak");
     run_host(.argv = CT_LIST(host("loader"), "outlive", ct_test_built("tests/plugins/embedded.so")),
              .env = CT_LIST(TO_FILE, SMALL));

@@ -9,15 +9,15 @@
 #endif
 
 #if defined(__SANITIZE_THREAD__) || CT_HAS_FEATURE(thread_sanitizer)
-#define CT_WITH_TSAN 1
+#define CT_THREAD_SANITIZER 1
 #else
-#define CT_WITH_TSAN 0
+#define CT_THREAD_SANITIZER 0
 #endif
 
-#if CT_WITH_TSAN || defined(__SANITIZE_ADDRESS__) || CT_HAS_FEATURE(address_sanitizer)
-#define CT_WITH_SANITIZER 1
+#if CT_THREAD_SANITIZER || defined(__SANITIZE_ADDRESS__) || CT_HAS_FEATURE(address_sanitizer)
+#define CT_ANY_SANITIZER 1
 #else
-#define CT_WITH_SANITIZER 0
+#define CT_ANY_SANITIZER 0
 #endif
 
 #endif

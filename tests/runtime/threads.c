@@ -22,7 +22,7 @@ static long long churn(const char *mode)
             cr_assert_fail("thread ids were not used again");
 
     /* That is 50 bytes a thread. A sanitizer keeps some of its own for each. */
-    if (!CT_WITH_SANITIZER)
+    if (!CT_ANY_SANITIZER)
         cr_assert_lt(reported(child, "growth_kib"), 2048, "%s", child->out);
     return dropped;
 }

@@ -20,14 +20,15 @@ static struct ct_file *new_file(const char *name)
 }
 
 /* Gives the number of pieces. */
-static size_t rotate(const struct ct_take *take, struct ct_sink *(*make)(struct ct_file *),
-                     const char *extension, uint64_t size, size_t step)
+static size_t rotate(const struct ct_recorded_window *take,
+                     struct ct_sink *(*make)(struct ct_file *), const char *extension,
+                     uint64_t size, size_t step)
 {
     struct ct_file *file = new_file(ct_test_format("t.%s", extension));
     struct ct_sink *sink = ct_rotation(make(file), file, size);
     size_t count;
 
-    ct_take_play(take, sink, step);
+    ct_window_play(take, sink, step);
     ct_sink_close(sink);
     ct_file_free(file);
     ct_test_glob(ct_test_format("t*.%s", extension), &count);
@@ -40,7 +41,8 @@ static const char *piece(size_t number, const char *extension)
                   : ct_test_format("t.%s", extension);
 }
 
-static void assert_pieces_join_up(const struct ct_take *take, size_t count, size_t size_limit)
+static void assert_pieces_join_up(const struct ct_recorded_window *take, size_t count,
+                                  size_t size_limit)
 {
     uint64_t time = take->window.time;
     size_t at = 0, size;
@@ -49,10 +51,10 @@ static void assert_pieces_join_up(const struct ct_take *take, size_t count, size
         const struct ct_recording *read = ct_recording_of_file(piece(i, "ctrace"));
 
         ct_assert_text(read->damage, "");
-        cr_assert(read->count == 1 && read->takes->window.time == time);
-        cr_assert_eq(read->takes->window.process.key, take->window.process.key);
-        at = ct_assert_part_of(read->takes, take, at);
-        time = read->takes->stop_time;
+        cr_assert(read->count == 1 && read->windows->window.time == time);
+        cr_assert_eq(read->windows->window.process.key, take->window.process.key);
+        at = ct_assert_part_of(read->windows, take, at);
+        time = read->windows->stop_time;
         ct_test_read(piece(i, "ctrace"), &size);
         cr_assert_leq(size, size_limit);
     }
@@ -61,7 +63,7 @@ static void assert_pieces_join_up(const struct ct_take *take, size_t count, size
 
 Test(rotation, every_event_is_in_exactly_one_complete_piece)
 {
-    const struct ct_take *take = ct_invent(1, 30000);
+    const struct ct_recorded_window *take = ct_generate_stream(1, 30000);
     size_t count = rotate(take, ct_ctrace_sink, "ctrace", 32 * CT_KIB, 50);
 
     cr_assert_gt(count, 10);
@@ -70,14 +72,14 @@ Test(rotation, every_event_is_in_exactly_one_complete_piece)
 
 Test(rotation, a_size_of_one_byte_still_ends)
 {
-    const struct ct_take *take = ct_invent(2, 3000);
+    const struct ct_recorded_window *take = ct_generate_stream(2, 3000);
 
     assert_pieces_join_up(take, rotate(take, ct_ctrace_sink, "ctrace", 1, 100), 32 * CT_KIB);
 }
 
 /* A span around `ticks` others, each of which is followed by a PROGRESS if `lag` is not negative.
  */
-static const struct ct_take *make_loop(size_t ticks, int64_t lag)
+static const struct ct_recorded_window *make_loop(size_t ticks, int64_t lag)
 {
     struct ct_recording *made = ct_recording_new();
     struct ct_track info = {.process = {.key = 1, .pid = 5}, .tid = 6};
@@ -102,12 +104,12 @@ static const struct ct_take *make_loop(size_t ticks, int64_t lag)
     outer.time = tick.time + 100;
     ct_sink_write(&made->sink, &outer, 1, NULL);
     ct_sink_stop(&made->sink, outer.time + 1000, NULL);
-    return made->takes;
+    return made->windows;
 }
 
 Test(rotation, a_huge_pass_is_cut_too)
 {
-    const struct ct_take *take = make_loop(300000, -1);
+    const struct ct_recorded_window *take = make_loop(300000, -1);
     size_t count = rotate(take, ct_ctrace_sink, "ctrace", 100 * CT_KIB, SIZE_MAX);
 
     cr_assert_geq(count, 3);
@@ -120,15 +122,15 @@ Test(rotation, a_straggler_moves_to_the_start_of_its_piece)
     struct ct_file full = {.size = 1000};
     struct ct_sink *sink = ct_rotation(&given->sink, &full, full.size);
 
-    ct_take_play(make_loop(3, 150), sink, SIZE_MAX);
+    ct_window_play(make_loop(3, 150), sink, SIZE_MAX);
     ct_sink_close(sink);
     cr_assert_eq(given->count, 4);
 
-    const struct ct_event *events = given->takes[1].events;
+    const struct ct_event *events = given->windows[1].events;
 
     cr_assert(events[1].site == ct_site_named("outer") && events[1].flags == CT_CUT);
     cr_assert(events[2].site == ct_site_named("tick") && events[2].flags == 0);
-    cr_assert(given->takes[1].window.time == 1351 && events[2].time == 1351);
+    cr_assert(given->windows[1].window.time == 1351 && events[2].time == 1351);
     cr_assert_eq(events[3].time, 1401);
 }
 
@@ -163,7 +165,7 @@ Test(rotation, each_perfetto_piece_opens_by_itself)
 
 Test(rotation, a_piece_that_cannot_be_created_is_an_error)
 {
-    const struct ct_take *take = ct_invent(3, 3000);
+    const struct ct_recorded_window *take = ct_generate_stream(3, 3000);
     struct ct_error error;
 
     ct_shell("mkdir dir");

@@ -97,7 +97,7 @@ struct ct_child *ct_child_start(const struct ct_command *command)
         process->name = ct_test_format("%.1000s %.500s", process->name, *word);
     process->out = process->err = "";
     process->status = -1;
-    process->timeout_s = command->timeout_s ? command->timeout_s : CT_TEST_PATIENCE_S;
+    process->timeout_s = command->timeout_s ? command->timeout_s : CT_TEST_TIMEOUT_S;
     process->input = input[1];
     process->pid = fork();
     if (process->pid == 0)

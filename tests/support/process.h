@@ -20,7 +20,7 @@ struct ct_command {
     const char *const *argv;   /* argv[0] is a path, or is looked up on PATH */
     const char *const *env;    /* changes to the environment: "NAME=value", or "NAME" to unset */
     const char *cwd;           /* by default ct_test_dir() */
-    unsigned timeout_s;        /* for each wait; by default CT_TEST_PATIENCE_S */
+    unsigned timeout_s;        /* for each wait; by default CT_TEST_TIMEOUT_S */
     void (*before_exec)(void); /* runs in the child, to set a limit or a signal mask */
 };
 

@@ -7,7 +7,7 @@
 #include <time.h>
 
 /* Long enough for a loaded machine under a sanitizer: only a failing test waits it out. */
-#define CT_TEST_PATIENCE_S 60
+#define CT_TEST_TIMEOUT_S 60
 
 /* CLOCK_MONOTONIC, the clock of every trace. */
 static inline uint64_t ct_test_now_ns(void)
@@ -33,7 +33,7 @@ static inline bool ct_test_pause(uint64_t deadline)
 /* Evaluates the condition until it holds; fails the test if it never does. */
 #define ct_wait_until(condition)                                                                   \
     do {                                                                                           \
-        uint64_t deadline_ = ct_test_deadline(CT_TEST_PATIENCE_S);                                 \
+        uint64_t deadline_ = ct_test_deadline(CT_TEST_TIMEOUT_S);                                  \
         while (!(condition))                                                                       \
             if (!ct_test_pause(deadline_))                                                         \
                 cr_assert_fail("gave up waiting until %s", #condition);                            \

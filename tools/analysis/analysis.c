@@ -12,7 +12,7 @@ static struct ct_analysis *analysis_of(struct ct_sink *sink)
     return CT_CONTAINER(sink, struct ct_analysis, sink);
 }
 
-CT_INLINE struct ct_open_span *push(struct ct_analysis *analysis, struct ct_follower *track,
+CT_INLINE struct ct_open_span *push(struct ct_analysis *analysis, struct ct_analysis_track *track,
                                     const struct ct_event *event, struct ct_series *series)
 {
     if (!ct_stored(analysis, series && CT_RESERVE(track->open, track->capacity, track->depth + 1)))
@@ -29,7 +29,7 @@ CT_INLINE struct ct_open_span *push(struct ct_analysis *analysis, struct ct_foll
     return span;
 }
 
-CT_INLINE void begin_span(struct ct_analysis *analysis, struct ct_follower *track,
+CT_INLINE void begin_span(struct ct_analysis *analysis, struct ct_analysis_track *track,
                           const struct ct_event *event)
 {
     struct ct_series *series =
@@ -50,7 +50,7 @@ static enum ct_miss why_missed(const struct ct_open_span *span, uint64_t excess)
     return span->cause.preempted >= span->cause.blocked ? CT_MISS_PREEMPTED : CT_MISS_BLOCKED;
 }
 
-static CT_NOINLINE void count_miss(struct ct_analysis *analysis, struct ct_follower *track,
+static CT_NOINLINE void count_miss(struct ct_analysis *analysis, struct ct_analysis_track *track,
                                    uint64_t end, bool cut)
 {
     const struct ct_open_span *span = &track->open[track->depth];
@@ -64,7 +64,7 @@ static CT_NOINLINE void count_miss(struct ct_analysis *analysis, struct ct_follo
         ct_stored(analysis, ct_case_keep(&figures->worst_miss, 1, track, end, cut));
 }
 
-static CT_NOINLINE void count_cut(struct ct_analysis *analysis, struct ct_follower *track,
+static CT_NOINLINE void count_cut(struct ct_analysis *analysis, struct ct_analysis_track *track,
                                   uint64_t end)
 {
     const struct ct_open_span *span = &track->open[track->depth];
@@ -75,8 +75,8 @@ static CT_NOINLINE void count_cut(struct ct_analysis *analysis, struct ct_follow
         ct_stored(analysis, ct_case_keep(&figures->longest_cut, 1, track, end, true));
 }
 
-static CT_NOINLINE void keep_among_worst(struct ct_analysis *analysis, struct ct_follower *track,
-                                         uint64_t end)
+static CT_NOINLINE void keep_among_worst(struct ct_analysis *analysis,
+                                         struct ct_analysis_track *track, uint64_t end)
 {
     struct ct_span_figures *figures = &track->open[track->depth].series->span;
     size_t limit = analysis->options.extra_cases + 1;
@@ -87,11 +87,12 @@ static CT_NOINLINE void keep_among_worst(struct ct_analysis *analysis, struct ct
             figures->bar = it->duration + 1;
 }
 
-static CT_NOINLINE void show_span(struct ct_analysis *analysis, const struct ct_follower *track,
-                                  const struct ct_event *end, const struct ct_place *place)
+static CT_NOINLINE void show_span(struct ct_analysis *analysis,
+                                  const struct ct_analysis_track *track, const struct ct_event *end,
+                                  const struct ct_analysed_thread *place)
 {
     const struct ct_open_span *span = &track->open[track->depth];
-    struct ct_sighting sighting = {
+    struct ct_analysed_event sighting = {
         .event = end,
         .series = span->series,
         .place = place,
@@ -104,7 +105,7 @@ static CT_NOINLINE void show_span(struct ct_analysis *analysis, const struct ct_
     analysis->options.watch(&sighting, analysis->options.context);
 }
 
-CT_INLINE void end_span(struct ct_analysis *analysis, struct ct_follower *track,
+CT_INLINE void end_span(struct ct_analysis *analysis, struct ct_analysis_track *track,
                         const struct ct_event *event)
 {
     const struct ct_open_span *span = &track->open[--track->depth];
@@ -138,21 +139,22 @@ CT_INLINE void end_span(struct ct_analysis *analysis, struct ct_follower *track,
         track->parts[track->part_count++] = (struct ct_part){series, self, 1};
 }
 
-static CT_NOINLINE void note_gap(struct ct_analysis *analysis, struct ct_follower *lane,
+static CT_NOINLINE void note_gap(struct ct_analysis *analysis, struct ct_analysis_track *lane,
                                  const struct ct_event *event)
 {
-    struct ct_place *owner = ct_lane_owner(analysis, lane, event);
+    struct ct_analysed_thread *owner = ct_lane_owner(analysis, lane, event);
 
     if (event->kind == CT_BEGIN) {
         push(analysis, lane, event,
              ct_catalog_of(&analysis->of[CT_OF_OFF_CPU], event, owner->number, owner));
     } else if (lane->depth) {
         const struct ct_open_span *span = &lane->open[--lane->depth];
-        struct ct_gap gap = {span->start, event->time, !strcmp(span->series->name, "preempted")};
+        struct ct_off_cpu_interval gap = {span->start, event->time,
+                                          !strcmp(span->series->name, "preempted")};
 
         ct_stored(analysis,
                   ct_histogram_add(&span->series->values, gap.end - gap.start, gap.start) &&
-                      ct_gap_add(owner, gap));
+                      ct_off_cpu_add(owner, gap));
         if (analysis->options.watch)
             show_span(analysis, lane, event, owner);
     }
@@ -167,7 +169,7 @@ CT_INLINE void note(struct ct_analysis *analysis, const struct ct_event *event)
     if (CT_UNLIKELY(event->kind == CT_PROGRESS || event->track >= analysis->track_capacity))
         return;
 
-    struct ct_follower *track = &analysis->tracks[event->track];
+    struct ct_analysis_track *track = &analysis->tracks[event->track];
 
     if (CT_UNLIKELY(!track->place))
         return;
@@ -222,7 +224,7 @@ static int analysis_stop(struct ct_sink *sink, uint64_t time, struct ct_error *e
     analysis->end = CT_MAX(CT_MAX(analysis->end, time), analysis->start);
     for (size_t i = 0; i < analysis->track_capacity; i++)
         ct_track_retire(&analysis->tracks[i]);
-    ct_flows_clear(&analysis->flows);
+    ct_flow_matcher_clear(&analysis->flows);
     ct_loops_judge(analysis);
     return 0;
 }
@@ -243,8 +245,8 @@ static void analysis_close(struct ct_sink *sink)
     }
     ct_free(analysis->tracks);
     ct_free(analysis->places);
-    ct_table_free(&analysis->places_by_id);
-    ct_flows_free(&analysis->flows);
+    ct_hash_table_free(&analysis->places_by_id);
+    ct_flow_matcher_free(&analysis->flows);
     ct_free(analysis);
 }
 
@@ -263,10 +265,10 @@ struct ct_analysis *ct_analysis_new(const struct ct_analysis_options *options)
         return NULL;
     analysis->sink.calls = &calls;
     analysis->options = *options;
-    analysis->places_by_id = CT_TABLE_OF(struct ct_place *);
+    analysis->places_by_id = CT_HASH_TABLE_OF(struct ct_analysed_thread *);
     for (enum ct_subject subject = 0; subject < CT_SUBJECT_COUNT; subject++)
         ct_catalog_init(&analysis->of[subject], subject, options->pinned, options->pinned_count);
-    ct_flows_init(&analysis->flows);
+    ct_flow_matcher_init(&analysis->flows);
     analysis->flows.abandoned = ct_note_unfinished;
     analysis->flows.context = analysis;
     return analysis;

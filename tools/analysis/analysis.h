@@ -14,10 +14,10 @@ enum ct_grouping {
 };
 
 /* A span, a gap or a moment, once understood. A span's begin is shown only as a loop's period. */
-struct ct_sighting {
-    const struct ct_event *event;   /* for a span or a gap, its end */
-    const struct ct_series *series; /* if it is counted in one */
-    const struct ct_place *place;   /* for a gap, the thread that was off the CPU */
+struct ct_analysed_event {
+    const struct ct_event *event;           /* for a span or a gap, its end */
+    const struct ct_series *series;         /* if it is counted in one */
+    const struct ct_analysed_thread *place; /* for a gap, the thread that was off the CPU */
     uint64_t start; /* for a frame, the one before, if known; for a flow, its begin */
     uint64_t flow;  /* the serial of a marker's flow, or 0 */
     uint64_t budget;
@@ -26,11 +26,11 @@ struct ct_sighting {
 };
 
 struct ct_analysis_options {
-    enum ct_grouping grouping;    /* of spans */
-    unsigned extra_cases;         /* how many of each span's worst to keep, after the first */
-    const struct ct_word *pinned; /* names that never go into CT_OTHER_NAMES */
+    enum ct_grouping grouping;       /* of spans */
+    unsigned extra_cases;            /* how many of each span's worst to keep, after the first */
+    const struct ct_strview *pinned; /* names that never go into CT_OTHER_NAMES */
     size_t pinned_count;
-    void (*watch)(const struct ct_sighting *sighting, void *context);
+    void (*watch)(const struct ct_analysed_event *sighting, void *context);
     void *context;
 };
 
@@ -43,16 +43,16 @@ struct ct_analysis {
     uint64_t events;
     struct ct_loss lost;
     uint64_t logs[CT_LEVEL_COUNT], first_log_at[CT_LEVEL_COUNT];
-    struct ct_place **places;
+    struct ct_analysed_thread **places;
     size_t place_count;
     bool several_processes;
     /* The rest is private. */
     bool started, short_of_memory;
     uint64_t epochs;
-    struct ct_follower *tracks;
+    struct ct_analysis_track *tracks;
     size_t track_capacity, place_capacity;
-    struct ct_table places_by_id;
-    struct ct_flows flows;
+    struct ct_hash_table places_by_id;
+    struct ct_flow_matcher flows;
 };
 
 /* NULL if memory is short. The figures are complete after each stop, and cover all windows so far.

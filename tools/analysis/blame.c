@@ -40,7 +40,7 @@ static size_t condense(struct ct_part *parts, size_t out, size_t from, size_t to
     return out + PARTS_KEPT;
 }
 
-bool ct_parts_make_room(struct ct_follower *track)
+bool ct_parts_make_room(struct ct_analysis_track *track)
 {
     size_t end = 0;
 
@@ -56,7 +56,7 @@ bool ct_parts_make_room(struct ct_follower *track)
     return CT_RESERVE(track->parts, track->part_capacity, 2 * end + track->depth + PARTS_LEAST);
 }
 
-static void take_parts(struct ct_case *it, struct ct_follower *track, size_t first)
+static void take_parts(struct ct_case *it, struct ct_analysis_track *track, size_t first)
 {
     track->part_count = condense(track->parts, first, first, track->part_count);
 
@@ -69,7 +69,7 @@ static void take_parts(struct ct_case *it, struct ct_follower *track, size_t fir
     }
 }
 
-static void charge(struct ct_case *it, const struct ct_gap *gap)
+static void charge(struct ct_case *it, const struct ct_off_cpu_interval *gap)
 {
     uint64_t from = CT_MAX(it->start, gap->start);
     uint64_t to = CT_MIN(it->start + it->duration, gap->end);
@@ -86,10 +86,10 @@ static void stop_waiting(struct ct_case *it)
 }
 
 /* A thread's gaps may come before or after the spans that they interrupt. */
-static void take_gaps(struct ct_case *it, struct ct_place *place)
+static void take_gaps(struct ct_case *it, struct ct_analysed_thread *place)
 {
     for (size_t back = 1; back <= CT_MIN(place->gap_count, GAPS_MAX); back++) {
-        const struct ct_gap *gap = &place->gaps[(place->gap_count - back) % GAPS_MAX];
+        const struct ct_off_cpu_interval *gap = &place->gaps[(place->gap_count - back) % GAPS_MAX];
 
         if (gap->end <= it->start)
             break;
@@ -101,7 +101,7 @@ static void take_gaps(struct ct_case *it, struct ct_place *place)
     place->waiting = it;
 }
 
-bool ct_gap_add(struct ct_place *place, struct ct_gap gap)
+bool ct_off_cpu_add(struct ct_analysed_thread *place, struct ct_off_cpu_interval gap)
 {
     for (struct ct_case *it = place->waiting; it; it = it->next_waiting) {
         charge(it, &gap);
@@ -129,8 +129,8 @@ static struct ct_case *spare_case(struct ct_case **list, size_t limit)
     return last;
 }
 
-bool ct_case_keep(struct ct_case **list, size_t limit, struct ct_follower *track, uint64_t end,
-                  bool cut)
+bool ct_case_keep(struct ct_case **list, size_t limit, struct ct_analysis_track *track,
+                  uint64_t end, bool cut)
 {
     const struct ct_open_span *span = &track->open[track->depth];
     struct ct_case *it = spare_case(list, limit);

@@ -16,32 +16,33 @@ struct ct_catalog {
     struct ct_series *other; /* stands for all that came past the limit */
     /* The rest is private. */
     enum ct_subject subject;
-    const struct ct_word *pinned;
+    const struct ct_strview *pinned;
     size_t pinned_count, capacity, used[2], site_capacity;
     struct ct_series **by_site;
-    struct ct_table by_hash;
+    struct ct_hash_table by_hash;
 };
 
 /* The pinned names, which stay the caller's, are admitted even past the limit. */
 void ct_catalog_init(struct ct_catalog *catalog, enum ct_subject subject,
-                     const struct ct_word *pinned, size_t pinned_count);
+                     const struct ct_strview *pinned, size_t pinned_count);
 void ct_catalog_free(struct ct_catalog *catalog);
 
-struct ct_series *ct_catalog_find(const struct ct_catalog *catalog, struct ct_word name,
+struct ct_series *ct_catalog_find(const struct ct_catalog *catalog, struct ct_strview name,
                                   uint64_t scope);
 
 /* These find or add a series. They give NULL if memory is short. */
-struct ct_series *ct_catalog_named(struct ct_catalog *catalog, struct ct_word name, bool run_time,
-                                   uint64_t scope, const struct ct_place *place);
+struct ct_series *ct_catalog_named(struct ct_catalog *catalog, struct ct_strview name,
+                                   bool run_time, uint64_t scope,
+                                   const struct ct_analysed_thread *place);
 struct ct_series *ct_catalog_look_up(struct ct_catalog *catalog, uint32_t site, uint64_t scope,
-                                     const struct ct_place *place);
+                                     const struct ct_analysed_thread *place);
 
 CT_INLINE struct ct_series *ct_catalog_of(struct ct_catalog *catalog, const struct ct_event *event,
-                                          uint64_t scope, const struct ct_place *place)
+                                          uint64_t scope, const struct ct_analysed_thread *place)
 {
     if (CT_UNLIKELY(event->flags & CT_TEXT))
-        return ct_catalog_named(catalog, (struct ct_word){event->value.text, event->length}, true,
-                                scope, place);
+        return ct_catalog_named(catalog, (struct ct_strview){event->value.text, event->length},
+                                true, scope, place);
 
     struct ct_series *series =
         event->site < catalog->site_capacity ? catalog->by_site[event->site] : NULL;
@@ -51,12 +52,12 @@ CT_INLINE struct ct_series *ct_catalog_of(struct ct_catalog *catalog, const stru
     return ct_catalog_look_up(catalog, event->site, scope, place);
 }
 
-static inline struct ct_word ct_series_name(const struct ct_series *series)
+static inline struct ct_strview ct_series_name(const struct ct_series *series)
 {
-    return (struct ct_word){series->name, series->length};
+    return (struct ct_strview){series->name, series->length};
 }
 
-static inline bool ct_same_name(struct ct_word a, struct ct_word b)
+static inline bool ct_same_name(struct ct_strview a, struct ct_strview b)
 {
     return a.length == b.length && __builtin_memcmp(a.text, b.text, a.length) == 0;
 }

@@ -5,44 +5,46 @@
 #define PARTS_TOLD 3
 #define NEGLIGIBLE 20 /* less than this fraction of a span is no reason */
 
-void ct_say_process(struct ct_sentence *out, const struct ct_place *place)
+void ct_explain_process(struct ct_sentence *out, const struct ct_analysed_thread *place)
 {
-    ct_say(out, "%s %d", *place->process ? place->process : "process", place->pid);
+    ct_sentence_add(out, "%s %d", *place->process ? place->process : "process", place->pid);
 }
 
-void ct_say_place(struct ct_sentence *out, const struct ct_analysis *analysis,
-                  const struct ct_place *place)
+void ct_explain_place(struct ct_sentence *out, const struct ct_analysis *analysis,
+                      const struct ct_analysed_thread *place)
 {
     if (*place->thread)
-        ct_say(out, "%s", place->thread);
+        ct_sentence_add(out, "%s", place->thread);
     else
-        ct_say(out, "thread %d", place->tid);
+        ct_sentence_add(out, "thread %d", place->tid);
     if (analysis->several_processes) {
-        ct_say(out, " (");
-        ct_say_process(out, place);
-        ct_say(out, ")");
+        ct_sentence_add(out, " (");
+        ct_explain_process(out, place);
+        ct_sentence_add(out, ")");
     }
 }
 
-void ct_say_case(struct ct_sentence *out, const struct ct_analysis *analysis,
-                 const struct ct_case *it)
+void ct_explain_case(struct ct_sentence *out, const struct ct_analysis *analysis,
+                     const struct ct_case *it)
 {
-    ct_say(out, "took %s%s at %s on ", it->cut ? "at least " : "",
-           ct_say_duration(it->duration).text, ct_say_time(it->start, analysis->origin).text);
-    ct_say_place(out, analysis, it->place);
+    ct_sentence_add(out, "took %s%s at %s on ", it->cut ? "at least " : "",
+                    ct_format_duration(it->duration).text,
+                    ct_format_time(it->start, analysis->origin).text);
+    ct_explain_place(out, analysis, it->place);
 }
 
-void ct_say_excess(struct ct_sentence *out, const struct ct_series *span, const struct ct_case *it)
+void ct_explain_excess(struct ct_sentence *out, const struct ct_series *span,
+                       const struct ct_case *it)
 {
     uint64_t median = ct_histogram_percentile(&span->values, 50);
     double ratio = median ? (double)it->duration / (double)median : 0;
     bool unusual = ratio >= 1.1;
 
     if (unusual)
-        ct_say(out, "%.*f times its median", ratio < 100, ratio);
+        ct_sentence_add(out, "%.*f times its median", ratio < 100, ratio);
     if (it->budget && it->duration > it->budget)
-        ct_say(out, "%s%s over its budget", unusual ? " and " : "",
-               ct_say_duration(it->duration - it->budget).text);
+        ct_sentence_add(out, "%s%s over its budget", unusual ? " and " : "",
+                        ct_format_duration(it->duration - it->budget).text);
 }
 
 struct suspect {
@@ -89,12 +91,13 @@ static void say_suspect(struct ct_sentence *out, const struct suspect *suspect)
 {
     const struct ct_part *part = &suspect->part;
 
-    ct_say(out, "%s in ", ct_say_duration(part->time).text);
+    ct_sentence_add(out, "%s in ", ct_format_duration(part->time).text);
     if (part->count > 1)
-        ct_say(out, "%s x ", ct_say_count(part->count).text);
-    ct_say(out, "%.*s%s", CT_SHORT_NAME(part->series->name), suspect->itself ? " itself" : "");
+        ct_sentence_add(out, "%s x ", ct_format_count(part->count).text);
+    ct_sentence_add(out, "%.*s%s", CT_SHORT_NAME(part->series->name),
+                    suspect->itself ? " itself" : "");
     if (suspect->usual && suspect->excess > suspect->usual / 4)
-        ct_say(out, " (usually %s)", ct_say_duration(suspect->usual).text);
+        ct_sentence_add(out, " (usually %s)", ct_format_duration(suspect->usual).text);
 }
 
 /* Those that took the most beyond their usual time come first: a large part may be no news. */
@@ -112,12 +115,13 @@ static void say_parts(struct ct_sentence *out, const struct ct_series *span,
     for (size_t i = 0; i <= it->part_count && told < PARTS_TOLD; i++) {
         if (told && suspects[i].part.time < it->duration / NEGLIGIBLE)
             continue;
-        ct_say(out, "%s", told++ ? ", " : "");
+        ct_sentence_add(out, "%s", told++ ? ", " : "");
         say_suspect(out, &suspects[i]);
     }
 }
 
-void ct_say_reason(struct ct_sentence *out, const struct ct_series *span, const struct ct_case *it)
+void ct_explain_reason(struct ct_sentence *out, const struct ct_series *span,
+                       const struct ct_case *it)
 {
     const struct ct_cause *cause = &it->cause;
     uint64_t excess = it->budget && it->duration > it->budget ? it->duration - it->budget : 0;
@@ -125,52 +129,55 @@ void ct_say_reason(struct ct_sentence *out, const struct ct_series *span, const 
     size_t start = out->length;
 
     if (cause->preempted > least)
-        ct_say(out, "preempted for %s", ct_say_duration(cause->preempted).text);
+        ct_sentence_add(out, "preempted for %s", ct_format_duration(cause->preempted).text);
     if (cause->blocked > least)
-        ct_say(out, "%sblocked for %s", out->length > start ? ", " : "",
-               ct_say_duration(cause->blocked).text);
+        ct_sentence_add(out, "%sblocked for %s", out->length > start ? ", " : "",
+                        ct_format_duration(cause->blocked).text);
     if (cause->page_faults)
-        ct_say(out, "%s%s page fault%s", out->length > start ? ", " : "",
-               ct_say_count(cause->page_faults).text, ct_plural(cause->page_faults));
-    ct_say(out, "%s", out->length > start ? "; " : "");
+        ct_sentence_add(out, "%s%s page fault%s", out->length > start ? ", " : "",
+                        ct_format_count(cause->page_faults).text, ct_plural(cause->page_faults));
+    ct_sentence_add(out, "%s", out->length > start ? "; " : "");
     say_parts(out, span, it);
 }
 
-void ct_say_whole_case(struct ct_sentence *out, const struct ct_analysis *analysis,
-                       const struct ct_series *span, const struct ct_case *it, const char *between)
+void ct_explain_whole_case(struct ct_sentence *out, const struct ct_analysis *analysis,
+                           const struct ct_series *span, const struct ct_case *it,
+                           const char *between)
 {
     struct ct_sentence excess = {0};
 
-    ct_say_case(out, analysis, it);
-    ct_say_excess(&excess, span, it);
-    ct_say(out, "%s%s", excess.length ? ", " : "", excess.text);
+    ct_explain_case(out, analysis, it);
+    ct_explain_excess(&excess, span, it);
+    ct_sentence_add(out, "%s%s", excess.length ? ", " : "", excess.text);
     if (between) {
-        ct_say(out, "%s", between);
-        ct_say_reason(out, span, it);
+        ct_sentence_add(out, "%s", between);
+        ct_explain_reason(out, span, it);
     }
 }
 
-void ct_say_loss(struct ct_sentence *out, const struct ct_loss *loss)
+void ct_explain_loss(struct ct_sentence *out, const struct ct_loss *loss)
 {
-    ct_say(out, "%s span%s and %s other event%s were dropped", ct_say_count(loss->spans).text,
-           ct_plural(loss->spans), ct_say_count(loss->events).text, ct_plural(loss->events));
+    ct_sentence_add(out, "%s span%s and %s other event%s were dropped",
+                    ct_format_count(loss->spans).text, ct_plural(loss->spans),
+                    ct_format_count(loss->events).text, ct_plural(loss->events));
 }
 
-void ct_say_extent(struct ct_sentence *out, const struct ct_analysis *analysis)
+void ct_explain_extent(struct ct_sentence *out, const struct ct_analysis *analysis)
 {
     uint64_t threads = 0;
 
     for (size_t i = 0; i < analysis->place_count; i++)
         threads += analysis->places[i]->kind == CT_THREAD_TRACK;
-    ct_say(out, "%s event%s in %s", ct_say_count(analysis->events).text,
-           ct_plural(analysis->events), ct_say_duration(analysis->end - analysis->start).text);
+    ct_sentence_add(out, "%s event%s in %s", ct_format_count(analysis->events).text,
+                    ct_plural(analysis->events),
+                    ct_format_duration(analysis->end - analysis->start).text);
     if (analysis->start > analysis->origin)
-        ct_say(out, " from %s", ct_say_time(analysis->start, analysis->origin).text);
-    ct_say(out, ", on %s thread%s", ct_say_count(threads).text, ct_plural(threads));
+        ct_sentence_add(out, " from %s", ct_format_time(analysis->start, analysis->origin).text);
+    ct_sentence_add(out, ", on %s thread%s", ct_format_count(threads).text, ct_plural(threads));
     if (analysis->several_processes) {
-        ct_say(out, " of several processes");
+        ct_sentence_add(out, " of several processes");
     } else if (threads) {
-        ct_say(out, " of ");
-        ct_say_process(out, analysis->places[0]);
+        ct_sentence_add(out, " of ");
+        ct_explain_process(out, analysis->places[0]);
     }
 }

@@ -6,28 +6,31 @@
 #include "table/human_text.h"
 
 /* "control", or among several processes "control (robot 4211)". */
-void ct_say_place(struct ct_sentence *out, const struct ct_analysis *analysis,
-                  const struct ct_place *place);
-void ct_say_process(struct ct_sentence *out, const struct ct_place *place);
+void ct_explain_place(struct ct_sentence *out, const struct ct_analysis *analysis,
+                      const struct ct_analysed_thread *place);
+void ct_explain_process(struct ct_sentence *out, const struct ct_analysed_thread *place);
 
 /* "took 1.402 ms at 3.214567 s on control" */
-void ct_say_case(struct ct_sentence *out, const struct ct_analysis *analysis,
-                 const struct ct_case *it);
+void ct_explain_case(struct ct_sentence *out, const struct ct_analysis *analysis,
+                     const struct ct_case *it);
 
 /* "6.8 times its median and 402.0 us over its budget"; nothing if there is neither to tell. */
-void ct_say_excess(struct ct_sentence *out, const struct ct_series *span, const struct ct_case *it);
+void ct_explain_excess(struct ct_sentence *out, const struct ct_series *span,
+                       const struct ct_case *it);
 
 /* "preempted for 1.100 ms; 1.250 ms in solve (usually 80.00 us)" */
-void ct_say_reason(struct ct_sentence *out, const struct ct_series *span, const struct ct_case *it);
+void ct_explain_reason(struct ct_sentence *out, const struct ct_series *span,
+                       const struct ct_case *it);
 
 /* The last three together, with `between` before the reason; or without it, if that is NULL. */
-void ct_say_whole_case(struct ct_sentence *out, const struct ct_analysis *analysis,
-                       const struct ct_series *span, const struct ct_case *it, const char *between);
+void ct_explain_whole_case(struct ct_sentence *out, const struct ct_analysis *analysis,
+                           const struct ct_series *span, const struct ct_case *it,
+                           const char *between);
 
 /* "12 spans and 3 other events were dropped" */
-void ct_say_loss(struct ct_sentence *out, const struct ct_loss *loss);
+void ct_explain_loss(struct ct_sentence *out, const struct ct_loss *loss);
 
 /* "1,204 events in 5.001 s, on 3 threads" */
-void ct_say_extent(struct ct_sentence *out, const struct ct_analysis *analysis);
+void ct_explain_extent(struct ct_sentence *out, const struct ct_analysis *analysis);
 
 #endif

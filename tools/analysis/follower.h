@@ -19,41 +19,42 @@ struct ct_open_span {
     struct ct_cause cause; /* with CT_KNOWN_CAUSE */
 };
 
-struct ct_follower {
+struct ct_analysis_track {
     struct ct_open_span *open;
     size_t depth, capacity;
     struct ct_part *parts; /* a log of the spans that ended inside those still open */
     size_t part_count, part_capacity;
-    struct ct_place *place; /* NULL unless the track is live */
-    uint64_t scope;         /* of its spans' series */
-    uint64_t epoch;         /* changes wherever the track's events have a hole */
-    bool off_cpu;           /* it is a scheduler lane */
-    struct ct_place *owner; /* of that lane, once known */
+    struct ct_analysed_thread *place; /* NULL unless the track is live */
+    uint64_t scope;                   /* of its spans' series */
+    uint64_t epoch;                   /* changes wherever the track's events have a hole */
+    bool off_cpu;                     /* it is a scheduler lane */
+    struct ct_analysed_thread *owner; /* of that lane, once known */
 };
 
 /* places.c */
 void ct_track_declare(struct ct_analysis *analysis, const struct ct_event *event);
-void ct_track_retire(struct ct_follower *track);
-struct ct_place *ct_lane_owner(struct ct_analysis *analysis, struct ct_follower *lane,
-                               const struct ct_event *event);
+void ct_track_retire(struct ct_analysis_track *track);
+struct ct_analysed_thread *ct_lane_owner(struct ct_analysis *analysis,
+                                         struct ct_analysis_track *lane,
+                                         const struct ct_event *event);
 
 /* blame.c. Each is false if memory is short. */
-bool ct_parts_make_room(struct ct_follower *track);
-bool ct_gap_add(struct ct_place *place, struct ct_gap gap);
+bool ct_parts_make_room(struct ct_analysis_track *track);
+bool ct_off_cpu_add(struct ct_analysed_thread *place, struct ct_off_cpu_interval gap);
 
 /* Puts the span that just left the track's stack in a list of the `limit` longest. */
-bool ct_case_keep(struct ct_case **list, size_t limit, struct ct_follower *track, uint64_t end,
-                  bool cut);
+bool ct_case_keep(struct ct_case **list, size_t limit, struct ct_analysis_track *track,
+                  uint64_t end, bool cut);
 
 /* loops.c */
-void ct_loop_frame(struct ct_analysis *analysis, struct ct_follower *track,
-                   const struct ct_event *event, struct ct_sighting *sighting);
-void ct_loop_span(struct ct_analysis *analysis, struct ct_follower *track,
+void ct_loop_frame(struct ct_analysis *analysis, struct ct_analysis_track *track,
+                   const struct ct_event *event, struct ct_analysed_event *sighting);
+void ct_loop_span(struct ct_analysis *analysis, struct ct_analysis_track *track,
                   const struct ct_event *begin, struct ct_series *span);
 void ct_loops_judge(struct ct_analysis *analysis);
 
 /* moments.c: every event on a live track that is not a span's begin or end. */
-void ct_note_moment(struct ct_analysis *analysis, struct ct_follower *track,
+void ct_note_moment(struct ct_analysis *analysis, struct ct_analysis_track *track,
                     const struct ct_event *event);
 void ct_note_unfinished(const struct ct_flow *flow, void *analysis);
 

@@ -8,14 +8,14 @@
 #define TOLERANCE 0.2 /* of the median, for the middle half of a regular loop's periods */
 
 /* A thread may have a loop of frames and a loop of spans under one name. */
-static uint64_t scope_of(const struct ct_follower *track, bool frames)
+static uint64_t scope_of(const struct ct_analysis_track *track, bool frames)
 {
     return 2 * (uint64_t)track->place->number + frames;
 }
 
 /* Returns when the period that ends here began, or `time` if that is unknown. */
 CT_INLINE uint64_t next_period(struct ct_analysis *analysis, struct ct_series *series,
-                               const struct ct_follower *track, uint64_t time)
+                               const struct ct_analysis_track *track, uint64_t time)
 {
     struct ct_loop_figures *loop = &series->loop;
     uint64_t start = loop->epoch == track->epoch ? loop->last : time;
@@ -34,8 +34,8 @@ CT_INLINE uint64_t next_period(struct ct_analysis *analysis, struct ct_series *s
     return start;
 }
 
-void ct_loop_frame(struct ct_analysis *analysis, struct ct_follower *track,
-                   const struct ct_event *event, struct ct_sighting *sighting)
+void ct_loop_frame(struct ct_analysis *analysis, struct ct_analysis_track *track,
+                   const struct ct_event *event, struct ct_analysed_event *sighting)
 {
     struct ct_catalog *loops = &analysis->of[CT_OF_LOOP];
     struct ct_series *series = ct_catalog_of(loops, event, scope_of(track, true), track->place);
@@ -47,11 +47,11 @@ void ct_loop_frame(struct ct_analysis *analysis, struct ct_follower *track,
     sighting->start = next_period(analysis, series, track, event->time);
 }
 
-static struct ct_series *find_loop(struct ct_analysis *analysis, struct ct_follower *track,
+static struct ct_series *find_loop(struct ct_analysis *analysis, struct ct_analysis_track *track,
                                    struct ct_series *span)
 {
     struct ct_catalog *loops = &analysis->of[CT_OF_LOOP];
-    struct ct_word name = ct_series_name(span);
+    struct ct_strview name = ct_series_name(span);
 
     if (span == analysis->of[CT_OF_SPAN].other || track->place->kind == CT_RANGE_LANE)
         return NULL;
@@ -68,7 +68,7 @@ static struct ct_series *find_loop(struct ct_analysis *analysis, struct ct_follo
     return series;
 }
 
-void ct_loop_span(struct ct_analysis *analysis, struct ct_follower *track,
+void ct_loop_span(struct ct_analysis *analysis, struct ct_analysis_track *track,
                   const struct ct_event *begin, struct ct_series *span)
 {
     struct ct_series *series = span->span.loop;
@@ -84,7 +84,7 @@ void ct_loop_span(struct ct_analysis *analysis, struct ct_follower *track,
 
     if (CT_UNLIKELY(analysis->options.watch))
         analysis->options.watch(
-            &(struct ct_sighting){
+            &(struct ct_analysed_event){
                 .event = begin, .series = series, .place = track->place, .start = start},
             analysis->options.context);
 }
@@ -116,7 +116,7 @@ void ct_loops_judge(struct ct_analysis *analysis)
     for (size_t i = 0; i < loops->count; i++) {
         struct ct_series *series = loops->all[i];
         struct ct_loop_figures *loop = &series->loop;
-        struct ct_place *place = analysis->places[series->place->number - 1];
+        struct ct_analysed_thread *place = analysis->places[series->place->number - 1];
 
         loop->valid = series->values.count > 0 && is_at_the_top(series);
         loop->regular =

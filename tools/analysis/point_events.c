@@ -27,7 +27,8 @@ static void add_reading(struct ct_series *series, const struct ct_event *event)
     counter->sum += reading.value;
 }
 
-static struct ct_series *note_counter(struct ct_analysis *analysis, const struct ct_place *place,
+static struct ct_series *note_counter(struct ct_analysis *analysis,
+                                      const struct ct_analysed_thread *place,
                                       const struct ct_event *event)
 {
     struct ct_series *series =
@@ -38,7 +39,8 @@ static struct ct_series *note_counter(struct ct_analysis *analysis, const struct
     return series;
 }
 
-static struct ct_series *note_instant(struct ct_analysis *analysis, const struct ct_place *place,
+static struct ct_series *note_instant(struct ct_analysis *analysis,
+                                      const struct ct_analysed_thread *place,
                                       const struct ct_event *event)
 {
     struct ct_series *series = ct_catalog_of(&analysis->of[CT_OF_INSTANT], event, 0, place);
@@ -75,9 +77,10 @@ static void finish_flow(struct ct_analysis *analysis, struct ct_series *series,
 }
 
 static void note_flow(struct ct_analysis *analysis, const struct ct_event *event,
-                      struct ct_sighting *sighting)
+                      struct ct_analysed_event *sighting)
 {
-    struct ct_flow *flow = ct_flows_match(&analysis->flows, event, (uint32_t)sighting->place->pid);
+    struct ct_flow *flow =
+        ct_flow_matcher_match(&analysis->flows, event, (uint32_t)sighting->place->pid);
     struct ct_series *series = flow ? series_of(analysis, flow) : NULL;
 
     if (!series && event->kind != CT_FLOW_STEP)
@@ -98,11 +101,11 @@ static void note_flow(struct ct_analysis *analysis, const struct ct_event *event
     sighting->start = flow->begin_time;
 }
 
-static void note_drops(struct ct_analysis *analysis, struct ct_follower *track,
+static void note_drops(struct ct_analysis *analysis, struct ct_analysis_track *track,
                        const struct ct_event *event)
 {
     const struct ct_loss *loss = event->value.payload;
-    struct ct_series *series = ct_catalog_named(&analysis->of[CT_OF_DROPS], ct_word(""), false,
+    struct ct_series *series = ct_catalog_named(&analysis->of[CT_OF_DROPS], ct_strview(""), false,
                                                 track->place->number, track->place);
 
     analysis->lost.spans += loss->spans;
@@ -118,7 +121,7 @@ static void note_drops(struct ct_analysis *analysis, struct ct_follower *track,
 }
 
 /* The miss itself is counted at the span's end. This only adds what the scheduler knew. */
-static void note_overrun(struct ct_follower *track, const struct ct_event *event)
+static void note_overrun(struct ct_analysis_track *track, const struct ct_event *event)
 {
     const struct ct_overrun *overrun = event->value.payload;
     const char *name = ct_site(event->site)->name;
@@ -148,10 +151,11 @@ static void note_log(struct ct_analysis *analysis, const struct ct_event *event)
         analysis->first_log_at[level] = event->time;
 }
 
-void ct_note_moment(struct ct_analysis *analysis, struct ct_follower *track,
+void ct_note_moment(struct ct_analysis *analysis, struct ct_analysis_track *track,
                     const struct ct_event *event)
 {
-    struct ct_sighting sighting = {.event = event, .place = track->place, .start = event->time};
+    struct ct_analysed_event sighting = {
+        .event = event, .place = track->place, .start = event->time};
 
     switch (event->kind) {
     case CT_COUNTER:

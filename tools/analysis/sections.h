@@ -23,7 +23,7 @@ struct ct_section {
     const char *key, *title;
     enum ct_subject subject;
     uint64_t (*weight)(const struct ct_series *); /* the heaviest comes first; 0 is left out */
-    void (*put)(struct ct_grid *, const struct ct_analysis *, const struct ct_series *);
+    void (*put)(struct ct_table *, const struct ct_analysis *, const struct ct_series *);
 };
 
 extern const struct ct_section ct_sections[CT_SECTION_COUNT];
@@ -42,14 +42,14 @@ int ct_section_rows(const struct ct_section *section, const struct ct_analysis *
 
 /* Prints the rows, and finishes the grid. */
 int ct_section_print(const struct ct_section *section, const struct ct_analysis *analysis,
-                     struct ct_rows rows, struct ct_grid *grid, struct ct_error *error);
+                     struct ct_rows rows, struct ct_table *grid, struct ct_error *error);
 
 /* The columns that say which thread: its ids and name for programs, and a phrase for people. */
-void ct_put_place(struct ct_grid *grid, const struct ct_analysis *analysis,
-                  const struct ct_place *place);
+void ct_put_place(struct ct_table *grid, const struct ct_analysis *analysis,
+                  const struct ct_analysed_thread *place);
 
 /* The columns that say when and why a span took so long. With NULLs it only declares them. */
-void ct_put_case(struct ct_grid *grid, const struct ct_analysis *analysis,
+void ct_put_case(struct ct_table *grid, const struct ct_analysis *analysis,
                  const struct ct_series *span, const struct ct_case *it);
 
 struct ct_cell ct_reading_cell(struct ct_reading reading);

@@ -21,20 +21,20 @@ enum ct_subject {
 };
 
 /* A time during which a thread was off the CPU. */
-struct ct_gap {
+struct ct_off_cpu_interval {
     uint64_t start, end;
     bool preempted; /* or else blocked */
 };
 
 /* A thread or a lane. Unlike a track, it lasts as long as the analysis. */
-struct ct_place {
+struct ct_analysed_thread {
     int32_t pid, tid;
     uint32_t number; /* from 1, in order of appearance */
     enum ct_track_kind kind;
     bool has_frames;
     char thread[80], process[64];
     /* For blame.c. */
-    struct ct_gap *gaps; /* a ring of the latest */
+    struct ct_off_cpu_interval *gaps; /* a ring of the latest */
     size_t gap_count, gap_capacity;
     struct ct_case *waiting; /* cases that a gap still to come may overlap */
 };
@@ -53,7 +53,7 @@ struct ct_cause {
 struct ct_case {
     uint64_t start, duration, self, budget;
     struct ct_cause cause;
-    const struct ct_place *place;
+    const struct ct_analysed_thread *place;
     bool cut;
     size_t part_count;
     struct ct_part parts[CT_CASE_PARTS]; /* the largest */
@@ -137,8 +137,8 @@ struct ct_series {
             uint64_t first_at;
         } instant;
     };
-    const struct ct_place *place; /* where it first appeared */
-    uint32_t number;              /* among its subject's, in order of appearance */
+    const struct ct_analysed_thread *place; /* where it first appeared */
+    uint32_t number;                        /* among its subject's, in order of appearance */
     enum ct_subject subject;
     size_t length;
     char name[]; /* with a NUL after it, and perhaps inside */

@@ -6,12 +6,12 @@
 
 #define PLACES_MAX 32768
 
-static struct ct_place *add_place(struct ct_analysis *analysis)
+static struct ct_analysed_thread *add_place(struct ct_analysis *analysis)
 {
     if (!CT_RESERVE(analysis->places, analysis->place_capacity, analysis->place_count + 1))
         return NULL;
 
-    struct ct_place *place = ct_alloc(sizeof *place);
+    struct ct_analysed_thread *place = ct_alloc(sizeof *place);
 
     if (place) {
         analysis->places[analysis->place_count++] = place;
@@ -20,9 +20,9 @@ static struct ct_place *add_place(struct ct_analysis *analysis)
     return place;
 }
 
-static struct ct_place *other_threads(struct ct_analysis *analysis)
+static struct ct_analysed_thread *other_threads(struct ct_analysis *analysis)
 {
-    struct ct_place *place =
+    struct ct_analysed_thread *place =
         analysis->place_count > PLACES_MAX ? analysis->places[PLACES_MAX] : add_place(analysis);
 
     if (place)
@@ -30,18 +30,20 @@ static struct ct_place *other_threads(struct ct_analysis *analysis)
     return place;
 }
 
-static struct ct_place *place_of(struct ct_analysis *analysis, const struct ct_track *info)
+static struct ct_analysed_thread *place_of(struct ct_analysis *analysis,
+                                           const struct ct_track *info)
 {
     uint64_t id = (uint64_t)(uint32_t)info->process.pid << 32 | (uint32_t)info->tid;
-    struct ct_place **entry = ct_table_find(&analysis->places_by_id, id, info->process.key);
+    struct ct_analysed_thread **entry =
+        ct_hash_table_find(&analysis->places_by_id, id, info->process.key);
 
     if (!entry && analysis->place_count >= PLACES_MAX)
         return other_threads(analysis);
 
-    struct ct_place *place = entry ? *entry : add_place(analysis);
+    struct ct_analysed_thread *place = entry ? *entry : add_place(analysis);
 
     if (!place ||
-        (!entry && !(entry = ct_table_add(&analysis->places_by_id, id, info->process.key))))
+        (!entry && !(entry = ct_hash_table_add(&analysis->places_by_id, id, info->process.key))))
         return NULL;
     place->pid = info->process.pid;
     place->tid = info->tid;
@@ -55,13 +57,13 @@ static struct ct_place *place_of(struct ct_analysis *analysis, const struct ct_t
 void ct_track_declare(struct ct_analysis *analysis, const struct ct_event *event)
 {
     const struct ct_track *info = event->value.payload;
-    struct ct_place *place = place_of(analysis, info);
+    struct ct_analysed_thread *place = place_of(analysis, info);
 
     if (!ct_stored(analysis, place && CT_RESERVE(analysis->tracks, analysis->track_capacity,
                                                  event->track + 1)))
         return;
 
-    struct ct_follower *track = &analysis->tracks[event->track];
+    struct ct_analysis_track *track = &analysis->tracks[event->track];
     enum ct_grouping grouping = analysis->options.grouping;
 
     if (track->place)
@@ -75,7 +77,7 @@ void ct_track_declare(struct ct_analysis *analysis, const struct ct_event *event
                                                : 0;
 }
 
-void ct_track_retire(struct ct_follower *track)
+void ct_track_retire(struct ct_analysis_track *track)
 {
     if (track->place) {
         ct_free(track->place->gaps);
@@ -86,13 +88,13 @@ void ct_track_retire(struct ct_follower *track)
     track->depth = track->part_count = 0;
 }
 
-static struct ct_place *owner_by_name(const struct ct_analysis *analysis,
-                                      const struct ct_place *lane)
+static struct ct_analysed_thread *owner_by_name(const struct ct_analysis *analysis,
+                                                const struct ct_analysed_thread *lane)
 {
-    struct ct_place *owner = NULL;
+    struct ct_analysed_thread *owner = NULL;
 
     for (size_t i = 0; i < analysis->track_capacity; i++) {
-        struct ct_place *place = analysis->tracks[i].place;
+        struct ct_analysed_thread *place = analysis->tracks[i].place;
 
         if (!place || place->pid != lane->pid || place->kind != CT_THREAD_TRACK ||
             !ct_lane_is_named_after(lane->thread, place->thread))
@@ -104,8 +106,9 @@ static struct ct_place *owner_by_name(const struct ct_analysis *analysis,
     return owner;
 }
 
-struct ct_place *ct_lane_owner(struct ct_analysis *analysis, struct ct_follower *lane,
-                               const struct ct_event *event)
+struct ct_analysed_thread *ct_lane_owner(struct ct_analysis *analysis,
+                                         struct ct_analysis_track *lane,
+                                         const struct ct_event *event)
 {
     if (event->thread != event->track && event->thread < analysis->track_capacity &&
         analysis->tracks[event->thread].place)

@@ -10,7 +10,7 @@
 static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU};
 
 /* Changed only with those signals blocked. */
-static struct ct_litter *all_litter;
+static struct ct_temporary_file *all_litter;
 static pid_t owner;
 
 static volatile sig_atomic_t bell = -1;
@@ -28,9 +28,10 @@ static void on_signal(int number)
 
     if (ours && is_only_noted(number)) {
         noted = number;
-        ct_bell_ring(bell);
+        ct_wake(bell);
     } else {
-        for (const struct ct_litter *litter = all_litter; ours && litter; litter = litter->next)
+        for (const struct ct_temporary_file *litter = all_litter; ours && litter;
+             litter = litter->next)
             unlink(litter->path);
         sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
         raise(number);
@@ -67,7 +68,7 @@ static void handle_all(void)
         handle(fatal[i], false);
 }
 
-static void set_link(struct ct_litter **link, struct ct_litter *litter)
+static void set_link(struct ct_temporary_file **link, struct ct_temporary_file *litter)
 {
     sigset_t blocked = fatal_set();
     sigset_t before;
@@ -77,7 +78,7 @@ static void set_link(struct ct_litter **link, struct ct_litter *litter)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-void ct_litter_add(struct ct_litter *litter)
+void ct_remove_on_signal(struct ct_temporary_file *litter)
 {
     if (!all_litter)
         handle_all();
@@ -85,9 +86,9 @@ void ct_litter_add(struct ct_litter *litter)
     set_link(&all_litter, litter);
 }
 
-void ct_litter_remove(struct ct_litter *litter)
+void ct_keep_on_signal(struct ct_temporary_file *litter)
 {
-    struct ct_litter **link = &all_litter;
+    struct ct_temporary_file **link = &all_litter;
 
     while (*link && *link != litter)
         link = &(*link)->next;
@@ -98,7 +99,7 @@ void ct_litter_remove(struct ct_litter *litter)
 int ct_interrupt_catch(void)
 {
     if (bell < 0)
-        bell = ct_bell_open();
+        bell = ct_wake_fd_open();
     handle_all();
     handle(SIGINT, true); /* a script's background job starts with it ignored */
     return bell;

@@ -4,14 +4,14 @@
 
 #include <stdbool.h>
 
-struct ct_litter {
+struct ct_temporary_file {
     const char *path;
-    struct ct_litter *next;
+    struct ct_temporary_file *next;
 };
 
 /* From the one call to the other, a fatal signal removes the file. For the main thread. */
-void ct_litter_add(struct ct_litter *litter);
-void ct_litter_remove(struct ct_litter *litter);
+void ct_remove_on_signal(struct ct_temporary_file *litter);
+void ct_keep_on_signal(struct ct_temporary_file *litter);
 
 /*
  * For work that Ctrl-C should complete rather than abandon. From now on the first SIGINT, SIGTERM

@@ -51,10 +51,10 @@ const struct ct_option *ct_option_awaiting_value(const struct ct_option *options
     return option && option->kind != CT_OPTION_FLAG ? option : NULL;
 }
 
-bool ct_parse_moment(const char *text, struct ct_moment *moment)
+bool ct_parse_trace_time(const char *text, struct ct_trace_time *moment)
 {
-    struct ct_moment parsed = {.given = true, .absolute = *text == '@'};
-    struct ct_word word = ct_word(text + parsed.absolute);
+    struct ct_trace_time parsed = {.given = true, .absolute = *text == '@'};
+    struct ct_strview word = ct_strview(text + parsed.absolute);
 
     if (!ct_parse_duration(word, &parsed.ns) &&
         !(parsed.absolute && ct_parse_count(word, &parsed.ns)))
@@ -67,16 +67,16 @@ static bool parse_seconds(const char *text, uint64_t *ns)
 {
     char with_unit[64];
 
-    return ct_parse_duration(ct_word(text), ns) ||
+    return ct_parse_duration(ct_strview(text), ns) ||
            (strspn(text, "0123456789.") == strlen(text) &&
             snprintf(with_unit, sizeof with_unit, "%ss", text) < (int)sizeof with_unit &&
-            ct_parse_duration(ct_word(with_unit), ns));
+            ct_parse_duration(ct_strview(with_unit), ns));
 }
 
 static bool is_a_choice(const char *choices, const char *value)
 {
-    for (struct ct_word rest = ct_word(choices); rest.length;) {
-        struct ct_word choice = ct_word_split(&rest, ' ');
+    for (struct ct_strview rest = ct_strview(choices); rest.length;) {
+        struct ct_strview choice = ct_strview_split(&rest, ' ');
 
         if (choice.length == strlen(value) && memcmp(choice.text, value, choice.length) == 0)
             return true;
@@ -91,15 +91,15 @@ static const char *store(const struct ct_option *option, const char *value)
 
     switch (option->kind) {
     case CT_OPTION_COUNT:
-        return ct_parse_count(ct_word(value), target) ? NULL : "a whole number";
+        return ct_parse_count(ct_strview(value), target) ? NULL : "a whole number";
     case CT_OPTION_SIZE:
-        return ct_parse_size(ct_word(value), target) ? NULL : "a size such as 64M";
+        return ct_parse_size(ct_strview(value), target) ? NULL : "a size such as 64M";
     case CT_OPTION_DURATION:
-        return ct_parse_duration(ct_word(value), target) ? NULL : "a time such as 500ms or 2s";
+        return ct_parse_duration(ct_strview(value), target) ? NULL : "a time such as 500ms or 2s";
     case CT_OPTION_SECONDS:
         return parse_seconds(value, target) ? NULL : "seconds, or a time such as 500ms";
     case CT_OPTION_TIME:
-        return ct_parse_moment(value, target)
+        return ct_parse_trace_time(value, target)
                    ? NULL
                    : "a time from the trace's start such as 1.5s, or on its clock such as @8641.5s";
     default:
@@ -108,7 +108,7 @@ static const char *store(const struct ct_option *option, const char *value)
     }
 }
 
-static int append(struct ct_words *list, char *value, struct ct_error *error)
+static int append(struct ct_arguments *list, char *value, struct ct_error *error)
 {
     char **items = reallocarray(list->items, list->count + 2, sizeof *items);
 
@@ -196,12 +196,12 @@ static bool is_operand(const struct ct_subcommand *subcommand, const char *word)
 }
 
 int ct_options_parse(const struct ct_subcommand *subcommand, char **words,
-                     struct ct_words *operands, size_t *after_dashes, struct ct_error *error)
+                     struct ct_arguments *operands, size_t *after_dashes, struct ct_error *error)
 {
     const struct ct_option *options = subcommand->options;
     bool dashes = false;
 
-    *operands = (struct ct_words){.items = words};
+    *operands = (struct ct_arguments){.items = words};
     *after_dashes = 0;
     for (char **at = words; *at;) {
         char *word = *at++;
@@ -228,10 +228,10 @@ void ct_options_free(const struct ct_option *options)
 {
     for (; options->name; options++) {
         if (options->kind == CT_OPTION_LIST) {
-            struct ct_words *list = options->target;
+            struct ct_arguments *list = options->target;
 
             free(list->items);
-            *list = (struct ct_words){0};
+            *list = (struct ct_arguments){0};
         }
     }
 }

@@ -50,7 +50,7 @@ static bool wants_help(char **words)
     return false;
 }
 
-static int run_with(const struct ct_subcommand *subcommand, const struct ct_words *operands)
+static int run_with(const struct ct_subcommand *subcommand, const struct ct_arguments *operands)
 {
     if (operands->count < subcommand->min_operands)
         return ct_cli_usage("too few arguments; usage: " CT_PROGRAM " %s %.*s", subcommand->name,
@@ -62,7 +62,7 @@ static int run_with(const struct ct_subcommand *subcommand, const struct ct_word
 
 int ct_subcommand_run(const struct ct_subcommand *subcommand, char **words)
 {
-    struct ct_words operands;
+    struct ct_arguments operands;
     struct ct_error error;
 
     if (wants_help(words)) {

@@ -16,21 +16,21 @@ enum ct_option_kind {
     CT_OPTION_FLAG,     /* bool; takes no value */
     CT_OPTION_TEXT,     /* const char * */
     CT_OPTION_PATH,     /* const char *; completed as a file name */
-    CT_OPTION_LIST,     /* struct ct_words: one item for each time the option is given */
+    CT_OPTION_LIST,     /* struct ct_arguments: one item for each time the option is given */
     CT_OPTION_COUNT,    /* uint64_t */
     CT_OPTION_SIZE,     /* uint64_t: bytes, from "64M" */
     CT_OPTION_DURATION, /* uint64_t: ns, from "500ms" */
     CT_OPTION_SECONDS,  /* the same, and a bare number is seconds */
-    CT_OPTION_TIME,     /* struct ct_moment */
+    CT_OPTION_TIME,     /* struct ct_trace_time */
 };
 
-struct ct_words {
+struct ct_arguments {
     char **items; /* with a NULL after the last, unless there are none */
     size_t count;
 };
 
 /* A time in a trace. A zeroed struct is none. */
-struct ct_moment {
+struct ct_trace_time {
     bool given;
     bool absolute; /* on the trace's own clock, rather than from its start */
     uint64_t ns;
@@ -62,7 +62,7 @@ struct ct_subcommand {
     /* If set, prints what an operand may be, one a line. Otherwise it completes as a file name. */
     void (*suggest)(void);
     /* Returns the exit status. Options and operands may have come in any order. */
-    int (*run)(const struct ct_words *operands);
+    int (*run)(const struct ct_arguments *operands);
     struct ct_subcommand *next; /* private */
 };
 

@@ -17,7 +17,7 @@
 #define STRAGGLERS (2 * CT_SECOND)
 
 static struct ct_output_options destination;
-static struct ct_choice_options chosen;
+static struct ct_process_filter_options chosen;
 static uint64_t duration = CT_NEVER;
 static uint64_t max_size = UINT64_MAX;
 static bool verbose, wants_split;
@@ -28,50 +28,51 @@ struct capture {
     int stop_bell;
     uint64_t deadline;
     bool told_of_stragglers;
-    struct ct_choice choice;
-    struct ct_venues venues;
-    struct ct_fleet fleet;
-    struct ct_recording *whole; /* NULL if each member has its own */
+    struct ct_process_filter choice;
+    struct ct_socket_dirs venues;
+    struct ct_subscriptions fleet;
+    struct ct_capture_file *whole; /* NULL if each member has its own */
     struct ct_split split;
 };
 
-static int admit(void *context, struct ct_member *member, struct ct_error *error)
+static int admit(void *context, struct ct_subscription *member, struct ct_error *error)
 {
     struct capture *capture = context;
-    struct ct_recording *own = NULL;
+    struct ct_capture_file *own = NULL;
     int code = capture->whole ? 0 : ct_split_open(&capture->split, &member->contact, &own, error);
 
     if (code)
         return code;
     member->data = own;
-    if ((member->sink = ct_recording_add(own ? own : capture->whole)))
+    if ((member->sink = ct_capture_file_add(own ? own : capture->whole)))
         return 0;
-    ct_recording_free(own);
+    ct_capture_file_free(own);
     return CT_FAIL_MEMORY(error);
 }
 
-static int part(void *context, struct ct_member *member, struct ct_error *error)
+static int part(void *context, struct ct_subscription *member, struct ct_error *error)
 {
-    int code = member->data && member->has_begun ? ct_recording_finish(member->data, error) : 0;
+    int code = member->data && member->has_begun ? ct_capture_file_finish(member->data, error) : 0;
 
     (void)context;
-    ct_recording_free(member->data);
+    ct_capture_file_free(member->data);
     return code;
 }
 
-static int take_round(struct capture *capture, const struct ct_interest *interest,
+static int take_round(struct capture *capture, const struct ct_poll_set *interest,
                       struct ct_error *error)
 {
-    int code = ct_fleet_round(&capture->fleet, interest, error);
-    uint64_t overdue = ct_fleet_overdue(&capture->fleet);
+    int code = ct_subscriptions_poll(&capture->fleet, interest, error);
+    uint64_t overdue = ct_subscriptions_overdue(&capture->fleet);
 
     if (code == 0 && capture->whole)
-        return ct_recording_advance(capture->whole, overdue, error);
-    for (struct ct_member *each = capture->fleet.members; each && code == 0; each = each->next) {
+        return ct_capture_file_advance(capture->whole, overdue, error);
+    for (struct ct_subscription *each = capture->fleet.members; each && code == 0;
+         each = each->next) {
         if (each->data)
-            code = ct_recording_advance(each->data, overdue, error);
-        if (each->data && ct_recording_is_full(each->data))
-            ct_member_dismiss(each);
+            code = ct_capture_file_advance(each->data, overdue, error);
+        if (each->data && ct_capture_file_is_full(each->data))
+            ct_subscription_end(each);
     }
     return code;
 }
@@ -97,37 +98,40 @@ static bool is_program_over(struct capture *capture)
 
 static bool is_over(struct capture *capture)
 {
-    if (ct_now() >= capture->deadline || (capture->whole && ct_recording_is_full(capture->whole)))
+    if (ct_now() >= capture->deadline ||
+        (capture->whole && ct_capture_file_is_full(capture->whole)))
         return true;
     if (capture->program)
         return is_program_over(capture);
-    return ct_interrupted() || (!capture->fleet.admitted && ct_choice_has_ended(&capture->choice));
+    return ct_interrupted() ||
+           (!capture->fleet.admitted && ct_process_filter_has_ended(&capture->choice));
 }
 
 static int record(struct capture *capture, struct ct_error *error)
 {
-    struct ct_interest interest = {.fds = {{capture->stop_bell, POLLIN, 0}}, .count = 1};
-    struct ct_board board = {.verbose = verbose};
+    struct ct_poll_set interest = {.fds = {{capture->stop_bell, POLLIN, 0}}, .count = 1};
+    struct ct_status_lines board = {.verbose = verbose};
     uint64_t now = ct_now();
     int code;
 
     interest.deadline = capture->deadline = now + CT_MIN(duration, CT_NEVER - now);
     do {
-        ct_board_show(&board, &capture->fleet);
+        ct_status_lines_show(&board, &capture->fleet);
         code = take_round(capture, &interest, error);
     } while (code == 0 && !is_over(capture));
-    ct_board_hide(&board);
-    ct_fleet_dismiss(&capture->fleet);
+    ct_status_lines_hide(&board);
+    ct_subscriptions_end_all(&capture->fleet);
     while (code == 0 && capture->fleet.admitted)
-        code = take_round(capture, &(struct ct_interest){.deadline = CT_NEVER}, error);
+        code = take_round(capture, &(struct ct_poll_set){.deadline = CT_NEVER}, error);
     return code;
 }
 
 static int gather(struct capture *capture, struct ct_error *error)
 {
-    struct ct_fleet_host host = {admit, part, capture, verbose};
+    struct ct_subscription_handlers host = {admit, part, capture, verbose};
     struct ct_error later;
-    int code = ct_fleet_open(&capture->fleet, &capture->venues, &capture->choice, host, error);
+    int code =
+        ct_subscriptions_open(&capture->fleet, &capture->venues, &capture->choice, host, error);
 
     if (code == 0 && capture->program)
         code = ct_launch_start(&capture->launch, capture->program,
@@ -137,15 +141,15 @@ static int gather(struct capture *capture, struct ct_error *error)
     if (code == 0)
         code = record(capture, error);
 
-    int closed = ct_fleet_close(&capture->fleet, code ? &later : error);
+    int closed = ct_subscriptions_close(&capture->fleet, code ? &later : error);
 
     if (code && capture->whole && capture->fleet.served)
-        ct_recording_finish(capture->whole, &later);
+        ct_capture_file_finish(capture->whole, &later);
     if (code || closed)
         return code ? code : closed;
-    if (!ct_choice_tell_unmet(&capture->choice, true) && !capture->fleet.served)
+    if (!ct_process_filter_report_unmatched(&capture->choice, true) && !capture->fleet.served)
         ct_cli_warn("no traced process was recorded");
-    return capture->whole ? ct_recording_finish(capture->whole, error) : 0;
+    return capture->whole ? ct_capture_file_finish(capture->whole, error) : 0;
 }
 
 static int open_outputs(struct capture *capture, struct ct_error *error)
@@ -155,7 +159,7 @@ static int open_outputs(struct capture *capture, struct ct_error *error)
     if (wants_split)
         return ct_split_init(&capture->split, &destination, max_size, error);
     ct_process_describe(&self);
-    return ct_recording_open(&capture->whole, &destination, max_size, &self, error);
+    return ct_capture_file_open(&capture->whole, &destination, max_size, &self, error);
 }
 
 static int open_venues(struct capture *capture, struct ct_error *error)
@@ -168,12 +172,12 @@ static int open_venues(struct capture *capture, struct ct_error *error)
     }
     if ((capture->stop_bell = ct_interrupt_catch()) < 0)
         return CT_FAIL_ERRNO(error, "cannot watch for signals");
-    return ct_venues_open(&capture->venues, true, error);
+    return ct_socket_dirs_open(&capture->venues, true, error);
 }
 
-static int run(const struct ct_words *operands)
+static int run(const struct ct_arguments *operands)
 {
-    struct ct_words processes = {operands->items, operands->count - ct_operands_after_dashes()};
+    struct ct_arguments processes = {operands->items, operands->count - ct_operands_after_dashes()};
     struct capture capture = {.launch.signals = -1};
     struct ct_error error;
 
@@ -187,12 +191,12 @@ static int run(const struct ct_words *operands)
         if (strchr(processes.items[i], '/'))
             return ct_cli_usage("to run %s, put -- before it", processes.items[i]);
 
-    int code = ct_choice_read(&capture.choice, &chosen, &processes, &error);
+    int code = ct_process_filter_read(&capture.choice, &chosen, &processes, &error);
 
     if (code == 0)
         code = open_outputs(&capture, &error);
     if (code == 0)
-        code = ct_choice_check_alive(&capture.choice, &error);
+        code = ct_process_filter_check_alive(&capture.choice, &error);
     if (code == 0)
         code = open_venues(&capture, &error);
     if (code == 0)
@@ -200,10 +204,10 @@ static int run(const struct ct_words *operands)
 
     int status = ct_cli_status(code, &error);
 
-    ct_recording_free(capture.whole);
+    ct_capture_file_free(capture.whole);
     ct_split_free(&capture.split);
-    ct_venues_close(&capture.venues);
-    ct_choice_free(&capture.choice);
+    ct_socket_dirs_close(&capture.venues);
+    ct_process_filter_free(&capture.choice);
     ct_launch_close(&capture.launch);
     return capture.launch.status ? capture.launch.status : status;
 }
@@ -224,7 +228,7 @@ CT_SUBCOMMAND(
                     "cactus-trace capture -o arm.json -s 10 --name 'arm_*'\n"
                     "cactus-trace capture -o run.ctrace -- ./launch-robot.sh --fast",
         .options =
-            CT_OPTIONS(CT_OUTPUT_OPTIONS(destination), CT_CHOICE_OPTIONS(chosen),
+            CT_OPTIONS(CT_OUTPUT_OPTIONS(destination), CT_PROCESS_FILTER_OPTIONS(chosen),
                        {.name = "seconds",
                         .letter = 's',
                         .kind = CT_OPTION_SECONDS,

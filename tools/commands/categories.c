@@ -1,9 +1,9 @@
 #include "cli/status.h"
 #include "live/process_list.h"
 
-static struct ct_choice_options chosen;
+static struct ct_process_filter_options chosen;
 
-static int categories(const struct ct_words *operands)
+static int categories(const struct ct_arguments *operands)
 {
     bool by_option = chosen.all || chosen.names.count || chosen.pids.count;
     size_t processes = by_option ? 0 : CT_MIN(operands->count, 1);
@@ -14,11 +14,12 @@ static int categories(const struct ct_words *operands)
     if (processes && operands->items[0][0] == '-')
         return ct_cli_usage("'%s' is no option, and the process comes before the list",
                             operands->items[0]);
-    return ct_order_give(&(struct ct_order){.options = &chosen,
-                                            .words = {operands->items, processes},
-                                            .verb = list ? CT_SET_CATEGORIES : 0,
-                                            .text = list,
-                                            .tells_categories = true});
+    return ct_control_command_run(
+        &(struct ct_control_command){.options = &chosen,
+                                     .words = {operands->items, processes},
+                                     .verb = list ? CT_SET_CATEGORIES : 0,
+                                     .text = list,
+                                     .tells_categories = true});
 }
 
 CT_SUBCOMMAND(.name = "categories", .summary = "show or change which categories processes record",
@@ -29,6 +30,6 @@ CT_SUBCOMMAND(.name = "categories", .summary = "show or change which categories 
                   "those two, -noisy all but that one, and all everything. " CT_PROCESS_HELP,
               .examples = "cactus-trace categories controller control,io\n"
                           "cactus-trace categories --all -noisy",
-              .options = CT_OPTIONS(CT_ALL_OPTION(chosen), CT_CHOICE_OPTIONS(chosen)),
-              .max_operands = 2, .dashed_operands = true, .suggest = ct_roll_suggest,
+              .options = CT_OPTIONS(CT_ALL_OPTION(chosen), CT_PROCESS_FILTER_OPTIONS(chosen)),
+              .max_operands = 2, .dashed_operands = true, .suggest = ct_process_list_suggest,
               .run = categories);

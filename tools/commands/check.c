@@ -15,16 +15,16 @@ static const char *rules_path;
 struct check {
     struct ct_rule *rules;
     size_t count, capacity;
-    struct ct_word *names;
+    struct ct_strview *names;
     char *file_text;
     bool drops_implied;
-    struct ct_grid grid;
+    struct ct_table grid;
     size_t failed, undecided;
     bool rule_failed;
     struct ct_error error;
 };
 
-static int add_rule(struct check *check, struct ct_word text)
+static int add_rule(struct check *check, struct ct_strview text)
 {
     if (!CT_RESERVE(check->rules, check->capacity, check->count + 1))
         return CT_FAIL_MEMORY(&check->error);
@@ -54,12 +54,12 @@ static int add_rules_of_file(struct check *check)
 {
     size_t length = 0;
     int code = read_rules_file(check, &length);
-    struct ct_word rest = {check->file_text, length};
+    struct ct_strview rest = {check->file_text, length};
 
     if (code == 0 && strncmp(rest.text, "\xEF\xBB\xBF", 3) == 0)
-        rest = (struct ct_word){rest.text + 3, rest.length - 3};
+        rest = (struct ct_strview){rest.text + 3, rest.length - 3};
     while (code == 0 && rest.length) {
-        struct ct_word line = ct_word_split(&rest, '\n');
+        struct ct_strview line = ct_strview_split(&rest, '\n');
 
         if (line.length && *line.text != '#')
             code = add_rule(check, line);
@@ -67,12 +67,12 @@ static int add_rules_of_file(struct check *check)
     return code;
 }
 
-static int gather_rules(struct check *check, const struct ct_words *operands)
+static int gather_rules(struct check *check, const struct ct_arguments *operands)
 {
     int code = rules_path ? add_rules_of_file(check) : 0;
 
     for (size_t i = 1; i < operands->count && code == 0; i++)
-        code = add_rule(check, ct_word(operands->items[i]));
+        code = add_rule(check, ct_strview(operands->items[i]));
     if (code)
         return code;
     if (check->count == 0)
@@ -96,20 +96,20 @@ static struct ct_cell number_cell(long double value)
 
 static void put_row(struct check *check, const struct ct_verdict *verdict, const char *result)
 {
-    struct ct_grid *grid = &check->grid;
+    struct ct_table *grid = &check->grid;
     const struct ct_rule *rule = verdict->rule;
     struct ct_sentence message = {0};
 
-    ct_say(&message, "%s%s%s", verdict->how.text, verdict->when.length ? "; " : "",
-           verdict->when.text);
-    ct_grid_put(grid, "rule", NULL, ct_bytes_cell(rule->text.text, rule->text.length));
-    ct_grid_put(grid, "result", NULL, ct_text_cell(result));
-    ct_grid_put(grid, "value", NULL,
-                ct_cell_if(!isnan(verdict->value), number_cell(verdict->value)));
-    ct_grid_put(grid, "limit", NULL, number_cell(rule->limit));
-    ct_grid_put(grid, "at_ns", NULL, ct_cell_if(verdict->has_time, CT_WHOLE(TIME, verdict->time)));
-    ct_grid_put(grid, "message", NULL, ct_text_cell(message.text));
-    ct_grid_end_row(grid);
+    ct_sentence_add(&message, "%s%s%s", verdict->how.text, verdict->when.length ? "; " : "",
+                    verdict->when.text);
+    ct_table_put(grid, "rule", NULL, ct_bytes_cell(rule->text.text, rule->text.length));
+    ct_table_put(grid, "result", NULL, ct_text_cell(result));
+    ct_table_put(grid, "value", NULL,
+                 ct_cell_if(!isnan(verdict->value), number_cell(verdict->value)));
+    ct_table_put(grid, "limit", NULL, number_cell(rule->limit));
+    ct_table_put(grid, "at_ns", NULL, ct_cell_if(verdict->has_time, CT_WHOLE(TIME, verdict->time)));
+    ct_table_put(grid, "message", NULL, ct_text_cell(message.text));
+    ct_table_end_row(grid);
 }
 
 static void tell(const struct ct_verdict *verdict, void *context)
@@ -122,7 +122,7 @@ static void tell(const struct ct_verdict *verdict, void *context)
         put_row(check, verdict, verdict->passed ? "pass" : "fail");
         return;
     }
-    ct_say(&line, "%.*s: %s", CT_WORD_FORMAT(verdict->rule->text), verdict->how.text);
+    ct_sentence_add(&line, "%.*s: %s", CT_STRVIEW_FORMAT(verdict->rule->text), verdict->how.text);
     ct_print_line(stdout, verdict->passed ? "pass  " : "FAIL  ", &line);
     if (verdict->when.length)
         ct_print_line(stdout, "      ", &verdict->when);
@@ -141,8 +141,8 @@ static void judge(struct check *check, const struct ct_rule *rule,
     }
     check->undecided++;
     fflush(stdout);
-    ct_cli_fail("rule '%.*s' matches nothing: %s", CT_WORD_FORMAT(rule->text), error.text);
-    ct_say(&undecided.how, "%s", error.text);
+    ct_cli_fail("rule '%.*s' matches nothing: %s", CT_STRVIEW_FORMAT(rule->text), error.text);
+    ct_sentence_add(&undecided.how, "%s", error.text);
     if (check->grid.style != CT_STYLE_TEXT)
         put_row(check, &undecided, "error");
 }
@@ -152,7 +152,7 @@ static int judge_all(struct check *check, const struct ct_analysis *analysis)
     bool text = check->grid.style == CT_STYLE_TEXT;
 
     if (check->drops_implied && (analysis->lost.spans || analysis->lost.events)) {
-        int code = add_rule(check, ct_word(NO_DROPS));
+        int code = add_rule(check, ct_strview(NO_DROPS));
 
         if (code)
             return code;
@@ -165,13 +165,13 @@ static int judge_all(struct check *check, const struct ct_analysis *analysis)
     if (text)
         return 0;
 
-    int code = ct_grid_finish(&check->grid, &check->error);
+    int code = ct_table_finish(&check->grid, &check->error);
 
     fputs(check->grid.style == CT_STYLE_JSON ? "\n" : "", stdout);
     return code;
 }
 
-static int run(const struct ct_words *operands)
+static int run(const struct ct_arguments *operands)
 {
     struct check check = {.grid.out = stdout};
     struct ct_analysis *analysis = NULL;

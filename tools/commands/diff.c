@@ -10,7 +10,7 @@
 
 static struct ct_interval interval;
 static struct ct_style_options styles;
-static struct ct_words limit_texts;
+static struct ct_arguments limit_texts;
 static const char *only_table;
 static uint64_t top = CT_TOP_DEFAULT;
 
@@ -50,12 +50,12 @@ static struct change change_of(const struct ct_pair *pair, const struct ct_measu
 }
 
 /* People see only the figures that have a `heading`. */
-static void put_change(struct ct_grid *grid, const struct ct_pair *pair, const char *figure,
+static void put_change(struct ct_table *grid, const struct ct_pair *pair, const char *figure,
                        const char *key, const char *heading)
 {
     struct ct_measure measure;
 
-    ct_measure_parse(ct_word(figure), false, &measure);
+    ct_measure_parse(ct_strview(figure), false, &measure);
 
     struct change change = change_of(pair, &measure);
     enum ct_cell_kind kind = measure.is_count ? CT_CELL_COUNT : CT_CELL_DURATION;
@@ -65,29 +65,29 @@ static void put_change(struct ct_grid *grid, const struct ct_pair *pair, const c
     snprintf(keys[1], sizeof keys[1], "b_%s%s", key, measure.is_count ? "" : "_ns");
     snprintf(keys[2], sizeof keys[2], "%s_change_percent", key);
     snprintf(heading_a, sizeof heading_a, "%s A", heading ? heading : "");
-    ct_grid_put(
+    ct_table_put(
         grid, keys[0], heading ? heading_a : NULL,
         ct_cell_if(change.has_a, (struct ct_cell){.kind = kind, .whole = (uint64_t)change.a}));
-    ct_grid_put(
+    ct_table_put(
         grid, keys[1], heading ? "B" : NULL,
         ct_cell_if(change.has_b, (struct ct_cell){.kind = kind, .whole = (uint64_t)change.b}));
     if (!measure.is_count)
-        ct_grid_put(grid, keys[2], heading ? "change" : NULL,
-                    ct_cell_if(isfinite(change.percent),
-                               CT_FRACTIONAL(CHANGE, round(change.percent * 1000) / 1000)));
+        ct_table_put(grid, keys[2], heading ? "change" : NULL,
+                     ct_cell_if(isfinite(change.percent),
+                                CT_FRACTIONAL(CHANGE, round(change.percent * 1000) / 1000)));
 }
 
-static void put_pair(struct ct_grid *grid, enum ct_subject subject, const struct ct_pair *pair)
+static void put_pair(struct ct_table *grid, enum ct_subject subject, const struct ct_pair *pair)
 {
     const struct ct_series *either = pair->b ? pair->b : pair->a;
 
-    ct_grid_put(grid, "name", ct_subject_name(subject),
-                either ? ct_bytes_cell(either->name, either->length) : CT_NONE);
+    ct_table_put(grid, "name", ct_subject_name(subject),
+                 either ? ct_bytes_cell(either->name, either->length) : CT_NONE);
     if (subject == CT_OF_LOOP)
-        ct_grid_put(grid, "thread", "thread",
-                    either ? ct_text_cell(either->place->thread) : CT_NONE);
-    ct_grid_put(grid, "only_in", "only in",
-                ct_cell_if(!pair->a || !pair->b, ct_text_cell(pair->a ? "A" : "B")));
+        ct_table_put(grid, "thread", "thread",
+                     either ? ct_text_cell(either->place->thread) : CT_NONE);
+    ct_table_put(grid, "only_in", "only in",
+                 ct_cell_if(!pair->a || !pair->b, ct_text_cell(pair->a ? "A" : "B")));
     put_change(grid, pair, "count", "count", "count");
     if (subject == CT_OF_SPAN) {
         put_change(grid, pair, "total", "total", NULL);
@@ -104,32 +104,32 @@ static void put_pair(struct ct_grid *grid, enum ct_subject subject, const struct
 
 static int print_pairs(struct diff *diff, const struct ct_section *section, bool alone)
 {
-    struct ct_grid grid = {
+    struct ct_table grid = {
         .out = stdout, .style = diff->style, .hide_empty = true, .indent = alone ? "" : "  "};
     bool text = diff->style == CT_STYLE_TEXT;
     struct ct_pairs pairs;
     int code = ct_pairs_match(&pairs, section, diff->runs[0], diff->runs[1], &diff->error);
-    size_t shown = ct_grid_top(&grid, top, pairs.count);
+    size_t shown = ct_table_top(&grid, top, pairs.count);
 
     if (text && !alone && shown)
         printf("\n%s\n", section->title);
     if (diff->style == CT_STYLE_CSV) {
         put_pair(&grid, section->subject, &(struct ct_pair){0});
-        ct_grid_drop_row(&grid);
+        ct_table_drop_row(&grid);
     }
     for (size_t i = 0; i < shown; i++) {
         put_pair(&grid, section->subject, &pairs.all[i]);
-        ct_grid_end_row(&grid);
+        ct_table_end_row(&grid);
     }
 
-    int finished = ct_grid_finish(&grid, &diff->error);
+    int finished = ct_table_finish(&grid, &diff->error);
 
-    ct_grid_tell_rest(&grid, pairs.count - shown);
+    ct_table_print_omitted(&grid, pairs.count - shown);
     ct_free(pairs.all);
     return code ? code : finished;
 }
 
-static int print(struct diff *diff, const struct ct_words *paths)
+static int print(struct diff *diff, const struct ct_arguments *paths)
 {
     bool json = diff->style == CT_STYLE_JSON;
     int code = 0;
@@ -142,8 +142,8 @@ static int print(struct diff *diff, const struct ct_words *paths)
     for (size_t i = 0; i < 2 && !json; i++) {
         struct ct_sentence line = {0};
 
-        ct_say(&line, "%s: ", paths->items[i]);
-        ct_say_extent(&line, diff->runs[i]);
+        ct_sentence_add(&line, "%s: ", paths->items[i]);
+        ct_explain_extent(&line, diff->runs[i]);
         ct_print_line(stdout, i ? "B  " : "A  ", &line);
     }
     for (size_t i = 0; i < CT_COUNT(compared) && code == 0; i++) {
@@ -157,12 +157,12 @@ static int print(struct diff *diff, const struct ct_words *paths)
 
 static void tell_excess(const struct limit *limit, const struct ct_pair *pair, struct change change)
 {
-    struct ct_phrase (*say)(uint64_t) =
-        limit->rule.measure.is_count ? ct_say_count : ct_say_duration;
+    struct ct_short_text (*say)(uint64_t) =
+        limit->rule.measure.is_count ? ct_format_count : ct_format_duration;
     struct ct_sentence growth = {0};
 
     if (isfinite(change.percent))
-        ct_say(&growth, " (%s)", ct_say_change(change.percent).text);
+        ct_sentence_add(&growth, " (%s)", ct_format_change(change.percent).text);
     ct_cli_fail("'%s' is exceeded: %.*s went from %s to %s%s", limit->text,
                 CT_SHORT_NAME(pair->b->name), say((uint64_t)change.a).text,
                 say((uint64_t)change.b).text, growth.text);
@@ -219,9 +219,9 @@ static int enforce(struct diff *diff, const struct limit *limit)
     return code || matched ? code : explain_no_match(diff, limit);
 }
 
-static int compare(struct diff *diff, const struct ct_words *paths)
+static int compare(struct diff *diff, const struct ct_arguments *paths)
 {
-    struct ct_word pinned[LIMITS_MAX];
+    struct ct_strview pinned[LIMITS_MAX];
     struct ct_analysis_options options = {.pinned = pinned, .pinned_count = limit_texts.count};
     int code = ct_style_choose(&styles, &diff->style, &diff->error);
 
@@ -229,7 +229,8 @@ static int compare(struct diff *diff, const struct ct_words *paths)
         struct limit *limit = &diff->limits[i];
 
         limit->text = limit_texts.items[i];
-        code = ct_growth_parse(&limit->rule, &limit->percent, ct_word(limit->text), &diff->error);
+        code =
+            ct_growth_parse(&limit->rule, &limit->percent, ct_strview(limit->text), &diff->error);
         pinned[i] = limit->rule.name;
     }
     for (size_t i = 0; i < 2 && code == 0; i++) {
@@ -237,7 +238,7 @@ static int compare(struct diff *diff, const struct ct_words *paths)
 
         code = ct_analyse_file(&diff->runs[i], paths->items[i], &interval, &options, &diff->error);
         if (code == 0 && (diff->runs[i]->lost.spans || diff->runs[i]->lost.events)) {
-            ct_say_loss(&loss, &diff->runs[i]->lost);
+            ct_explain_loss(&loss, &diff->runs[i]->lost);
             ct_cli_warn("%s: %s, and are in none of the figures", paths->items[i], loss.text);
         }
     }
@@ -249,7 +250,7 @@ static int compare(struct diff *diff, const struct ct_words *paths)
     return code;
 }
 
-static int run(const struct ct_words *operands)
+static int run(const struct ct_arguments *operands)
 {
     struct diff diff = {0};
 

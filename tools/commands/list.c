@@ -2,12 +2,12 @@
 #include "live/process_list.h"
 #include "table/table.h"
 
-static struct ct_choice_options chosen;
+static struct ct_process_filter_options chosen;
 static struct ct_style_options styles;
 
-static const char *state_of(const struct ct_contact *contact)
+static const char *state_of(const struct ct_connection *contact)
 {
-    const struct ct_answer *answer = &contact->answer;
+    const struct ct_ipc_reply *answer = &contact->answer;
 
     if (!contact->greeted)
         return "unresponsive";
@@ -16,53 +16,54 @@ static const char *state_of(const struct ct_contact *contact)
     return answer->subscribers ? "captured" : "off";
 }
 
-static void put_process(struct ct_grid *grid, const struct ct_contact *contact)
+static void put_process(struct ct_table *grid, const struct ct_connection *contact)
 {
-    const struct ct_answer *answer = &contact->answer;
+    const struct ct_ipc_reply *answer = &contact->answer;
     bool known = contact->greeted;
 
-    ct_grid_put(grid, "pid", "pid", CT_SIGNED(contact->pid));
-    ct_grid_put(grid, "name", "name", ct_text_cell(answer->process.name));
-    ct_grid_put(grid, "state", "state", ct_text_cell(state_of(contact)));
-    ct_grid_put(grid, "threads", "threads", ct_cell_if(known, CT_WHOLE(COUNT, answer->threads)));
-    ct_grid_put(grid, "events", "events", ct_cell_if(known, CT_WHOLE(COUNT, answer->events)));
-    ct_grid_put(grid, "dropped", "dropped", ct_cell_if(known, CT_WHOLE(COUNT, answer->dropped)));
-    ct_grid_put(grid, "subscribers", NULL, ct_cell_if(known, CT_WHOLE(COUNT, answer->subscribers)));
-    ct_grid_put(grid, "categories", NULL, ct_cell_if(known, ct_text_cell(answer->categories)));
+    ct_table_put(grid, "pid", "pid", CT_SIGNED(contact->pid));
+    ct_table_put(grid, "name", "name", ct_text_cell(answer->process.name));
+    ct_table_put(grid, "state", "state", ct_text_cell(state_of(contact)));
+    ct_table_put(grid, "threads", "threads", ct_cell_if(known, CT_WHOLE(COUNT, answer->threads)));
+    ct_table_put(grid, "events", "events", ct_cell_if(known, CT_WHOLE(COUNT, answer->events)));
+    ct_table_put(grid, "dropped", "dropped", ct_cell_if(known, CT_WHOLE(COUNT, answer->dropped)));
+    ct_table_put(grid, "subscribers", NULL,
+                 ct_cell_if(known, CT_WHOLE(COUNT, answer->subscribers)));
+    ct_table_put(grid, "categories", NULL, ct_cell_if(known, ct_text_cell(answer->categories)));
 }
 
-static int print(const struct ct_roll *roll, enum ct_style style, struct ct_error *error)
+static int print(const struct ct_process_list *roll, enum ct_style style, struct ct_error *error)
 {
-    struct ct_grid grid = {.out = stdout, .style = style};
+    struct ct_table grid = {.out = stdout, .style = style};
 
-    put_process(&grid, &(struct ct_contact){0});
-    ct_grid_drop_row(&grid);
+    put_process(&grid, &(struct ct_connection){0});
+    ct_table_drop_row(&grid);
     for (size_t i = 0; i < roll->count; i++) {
         put_process(&grid, &roll->contacts[i]);
-        ct_grid_end_row(&grid);
+        ct_table_end_row(&grid);
     }
 
-    int code = ct_grid_finish(&grid, error);
+    int code = ct_table_finish(&grid, error);
 
     fputs(style == CT_STYLE_JSON ? "\n" : "", stdout);
     return code;
 }
 
-static int list(const struct ct_words *operands)
+static int list(const struct ct_arguments *operands)
 {
-    struct ct_roll roll = {0};
+    struct ct_process_list roll = {0};
     enum ct_style style;
     struct ct_error error;
     int code = ct_style_choose(&styles, &style, &error);
 
     if (code == 0)
-        code = ct_roll_call(&roll, &chosen, operands, &error);
+        code = ct_process_list_collect(&roll, &chosen, operands, &error);
     if (code == 0)
         code = print(&roll, style, &error);
 
-    bool missing = code == 0 && ct_choice_tell_unmet(&roll.choice, false);
+    bool missing = code == 0 && ct_process_filter_report_unmatched(&roll.choice, false);
 
-    ct_roll_free(&roll);
+    ct_process_list_free(&roll);
     return missing ? CT_EXIT_FAILED : ct_cli_status(code, &error);
 }
 
@@ -75,7 +76,7 @@ CT_SUBCOMMAND(.name = "list", .summary = "show the traced processes that are run
                   "records only for capture or serve; or unresponsive, as under a debugger. Events "
                   "and drops count from the process's start, a span as one event.",
               .examples = "cactus-trace list\ncactus-trace list --json 'arm_*'",
-              .options = CT_OPTIONS(CT_CHOICE_OPTIONS(chosen),
+              .options = CT_OPTIONS(CT_PROCESS_FILTER_OPTIONS(chosen),
                                     {.name = "csv", .target = &styles.csv, .help = "print CSV"},
                                     {.name = "json", .target = &styles.json, .help = "print JSON"}),
-              .max_operands = CT_ANY_NUMBER, .suggest = ct_roll_suggest, .run = list);
+              .max_operands = CT_ANY_NUMBER, .suggest = ct_process_list_suggest, .run = list);

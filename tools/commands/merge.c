@@ -4,40 +4,40 @@
 
 static struct ct_output_options destination;
 static struct ct_interval interval;
-static struct ct_words offsets;
+static struct ct_arguments offsets;
 
-static int start_over(struct ct_input *input, struct ct_output **output,
-                      const struct ct_words *operands, struct ct_error *error)
+static int start_over(struct ct_input *input, struct ct_output_file **output,
+                      const struct ct_arguments *operands, struct ct_error *error)
 {
-    ct_output_close(*output);
+    ct_output_file_close(*output);
     *output = NULL;
 
-    int code = ct_output_open(output, &destination, operands, error);
+    int code = ct_output_file_open(output, &destination, operands, error);
 
     if (code == 0)
         code = ct_input_rewind(input, error);
-    return code ? code : ct_input_pump(input, ct_output_sink(*output), error);
+    return code ? code : ct_input_pump(input, ct_output_file_sink(*output), error);
 }
 
-static int merge(const struct ct_words *operands)
+static int merge(const struct ct_arguments *operands)
 {
-    struct ct_output *output = NULL;
+    struct ct_output_file *output = NULL;
     struct ct_input *input = NULL;
     struct ct_error error;
-    int code = ct_output_open(&output, &destination, operands, &error);
+    int code = ct_output_file_open(&output, &destination, operands, &error);
 
-    if (code == 0 && ct_output_is_hidden(output) && !interval.from.given && !interval.to.given)
-        code = ct_merge_files_hastily(&input, operands, &offsets, &error);
+    if (code == 0 && ct_output_file_is_hidden(output) && !interval.from.given && !interval.to.given)
+        code = ct_merge_files_single_pass(&input, operands, &offsets, &error);
     else if (code == 0)
         code = ct_merge_files(&input, operands, &offsets, &interval, &error);
     if (code == 0)
-        code = ct_input_pump(input, ct_output_sink(output), &error);
+        code = ct_input_pump(input, ct_output_file_sink(output), &error);
     if (input && code == -CT_ECONTESTED)
         code = start_over(input, &output, operands, &error);
     if (code == 0)
-        code = ct_output_commit(output, &error);
+        code = ct_output_file_commit(output, &error);
     ct_input_close(input);
-    ct_output_close(output);
+    ct_output_file_close(output);
     return ct_cli_status(code, &error);
 }
 

@@ -12,7 +12,8 @@ static struct ct_interval interval;
 static const char *output_path;
 static bool force;
 
-/* One reading of an input. Clipping takes over what it is given, and the whole is needed again. */
+/* One reading of an input. Clipping takes over what it is given, and the whole is needed again.
+ */
 struct reading {
     struct ct_input input;
     struct ct_input *whole;
@@ -66,7 +67,7 @@ static int gather(struct ct_report *report, struct ct_input *input, struct ct_er
     return code ? code : ct_report_settle(report, error);
 }
 
-static int write_page(const struct ct_draft *draft, const struct ct_report *report,
+static int write_page(const struct ct_atomic_file *draft, const struct ct_report *report,
                       const char *path, struct ct_error *error)
 {
     int fd = fcntl(draft->fd, F_DUPFD_CLOEXEC, 0);
@@ -84,7 +85,7 @@ static int write_page(const struct ct_draft *draft, const struct ct_report *repo
     return code;
 }
 
-static int make_report(const struct ct_draft *draft, const char *path, struct ct_error *error)
+static int make_report(const struct ct_atomic_file *draft, const char *path, struct ct_error *error)
 {
     struct ct_analysis_options options = {.extra_cases = CT_REPORT_CASES - 1};
     struct ct_report *report = ct_alloc(sizeof *report);
@@ -113,21 +114,21 @@ static int make_report(const struct ct_draft *draft, const char *path, struct ct
     return code;
 }
 
-static int run(const struct ct_words *operands)
+static int run(const struct ct_arguments *operands)
 {
-    struct ct_draft draft;
+    struct ct_atomic_file draft;
     struct ct_error error;
 
     if (!output_path)
         return ct_cli_usage("no output given; name one with -o FILE");
 
-    int code = ct_draft_open(&draft, output_path, force, operands, &error);
+    int code = ct_atomic_file_open(&draft, output_path, force, operands, &error);
 
     if (code == 0)
         code = make_report(&draft, operands->items[0], &error);
     if (code == 0)
-        code = ct_draft_commit(&draft, &error);
-    ct_draft_close(&draft);
+        code = ct_atomic_file_commit(&draft, &error);
+    ct_atomic_file_close(&draft);
     return ct_cli_status(code, &error);
 }
 

@@ -9,9 +9,9 @@
 
 #define FLUSH_PERIOD (50 * CT_MS)
 
-static struct ct_choice_options chosen;
+static struct ct_process_filter_options chosen;
 static struct ct_interval interval;
-static struct ct_words offsets;
+static struct ct_arguments offsets;
 static const char *port, *announce;
 static bool verbose;
 
@@ -20,11 +20,11 @@ struct showing {
     struct ct_sink *tracy;
     uint64_t viewer;
     struct ct_merger *merger;
-    struct ct_fleet fleet;
+    struct ct_subscriptions fleet;
     uint64_t flush_at;
 };
 
-static int admit(void *context, struct ct_member *member, struct ct_error *error)
+static int admit(void *context, struct ct_subscription *member, struct ct_error *error)
 {
     const struct showing *showing = context;
 
@@ -37,9 +37,9 @@ static bool is_watched(const struct ct_sink *tracy, uint64_t viewer)
 }
 
 /* `bell` may be -1. */
-static struct ct_interest serve_viewer(struct ct_sink *tracy, int bell)
+static struct ct_poll_set serve_viewer(struct ct_sink *tracy, int bell)
 {
-    struct ct_interest interest = {.deadline = CT_NEVER};
+    struct ct_poll_set interest = {.deadline = CT_NEVER};
 
     ct_sink_serve(tracy, &interest);
     if (interest.count < CT_WAIT_MAX)
@@ -50,15 +50,15 @@ static struct ct_interest serve_viewer(struct ct_sink *tracy, int bell)
 /* 1 if the viewer has left. */
 static int take_round(struct showing *showing, int bell, struct ct_error *error)
 {
-    struct ct_interest interest = serve_viewer(showing->tracy, bell);
+    struct ct_poll_set interest = serve_viewer(showing->tracy, bell);
 
     if (!is_watched(showing->tracy, showing->viewer))
         return 1;
 
-    int code = ct_fleet_round(&showing->fleet, &interest, error);
+    int code = ct_subscriptions_poll(&showing->fleet, &interest, error);
 
     if (code == 0)
-        code = ct_merger_advance(showing->merger, ct_fleet_overdue(&showing->fleet), error);
+        code = ct_merger_advance(showing->merger, ct_subscriptions_overdue(&showing->fleet), error);
     if (code || ct_now() < showing->flush_at)
         return code;
     showing->flush_at = ct_now() + FLUSH_PERIOD;
@@ -67,15 +67,15 @@ static int take_round(struct showing *showing, int bell, struct ct_error *error)
 
 static int relay_events(struct showing *showing, int bell, struct ct_error *error)
 {
-    struct ct_board board = {.verbose = verbose};
+    struct ct_status_lines board = {.verbose = verbose};
     int code = 0;
 
     while (code == 0 && !ct_interrupted()) {
-        ct_board_show(&board, &showing->fleet);
+        ct_status_lines_show(&board, &showing->fleet);
         code = take_round(showing, bell, error);
     }
-    ct_board_hide(&board);
-    ct_fleet_dismiss(&showing->fleet);
+    ct_status_lines_hide(&board);
+    ct_subscriptions_end_all(&showing->fleet);
     while (code == 0 && showing->fleet.admitted)
         code = take_round(showing, -1, error);
     if (code > 0)
@@ -83,11 +83,12 @@ static int relay_events(struct showing *showing, int bell, struct ct_error *erro
     return code ? code : ct_merger_finish(showing->merger, error);
 }
 
-static int show_live(struct ct_sink *tracy, const struct ct_venues *venues,
-                     struct ct_choice *choice, int bell, struct ct_error *error)
+static int show_live(struct ct_sink *tracy, const struct ct_socket_dirs *venues,
+                     struct ct_process_filter *choice, int bell, struct ct_error *error)
 {
     struct showing showing = {.tracy = tracy, .viewer = ct_tracy_connections(tracy)};
-    struct ct_fleet_host host = {.admit = admit, .context = &showing, .verbose = verbose};
+    struct ct_subscription_handlers host = {
+        .admit = admit, .context = &showing, .verbose = verbose};
     struct ct_window window = {.time = ct_now()};
     struct ct_error later;
 
@@ -96,14 +97,14 @@ static int show_live(struct ct_sink *tracy, const struct ct_venues *venues,
         return CT_FAIL_MEMORY(error);
     ct_merger_on_new_pid(showing.merger, ct_tell_new_pid);
 
-    int code = ct_fleet_open(&showing.fleet, venues, choice, host, error);
+    int code = ct_subscriptions_open(&showing.fleet, venues, choice, host, error);
 
     if (code == 0 && (code = ct_sink_start(tracy, &window, error)) == 0) {
         ct_cli_note("a viewer has connected");
         code = relay_events(&showing, bell, error);
         ct_sink_stop(tracy, ct_now(), &later);
     }
-    ct_fleet_close(&showing.fleet, &later);
+    ct_subscriptions_close(&showing.fleet, &later);
     ct_tell_late_markers(showing.merger);
     ct_merger_free(showing.merger);
     return CT_MIN(code, 0);
@@ -111,22 +112,22 @@ static int show_live(struct ct_sink *tracy, const struct ct_venues *venues,
 
 static int serve_live(const struct ct_tracy_options *options, struct ct_error *error)
 {
-    struct ct_venues venues = {.count = 0};
-    struct ct_choice choice;
+    struct ct_socket_dirs venues = {.count = 0};
+    struct ct_process_filter choice;
     struct ct_sink *tracy = NULL;
-    int code = ct_choice_read(&choice, &chosen, &(struct ct_words){0}, error);
+    int code = ct_process_filter_read(&choice, &chosen, &(struct ct_arguments){0}, error);
     int bell = ct_interrupt_catch();
 
     if (code == 0 && bell < 0)
         code = CT_FAIL_ERRNO(error, "cannot watch for signals");
     if (code == 0)
-        code = ct_choice_check_alive(&choice, error);
+        code = ct_process_filter_check_alive(&choice, error);
     if (code == 0)
-        code = ct_venues_open(&venues, true, error);
+        code = ct_socket_dirs_open(&venues, true, error);
     if (code == 0)
         code = ct_tracy_sink(&tracy, options, error);
     while (code == 0 && !ct_interrupted()) {
-        struct ct_interest interest = serve_viewer(tracy, bell);
+        struct ct_poll_set interest = serve_viewer(tracy, bell);
 
         if (ct_tracy_has_viewer(tracy))
             code = show_live(tracy, &venues, &choice, bell, error);
@@ -134,8 +135,8 @@ static int serve_live(const struct ct_tracy_options *options, struct ct_error *e
             ct_idle(interest.fds, interest.count, interest.deadline, NULL);
     }
     ct_sink_close(tracy);
-    ct_venues_close(&venues);
-    ct_choice_free(&choice);
+    ct_socket_dirs_close(&venues);
+    ct_process_filter_free(&choice);
     return code;
 }
 
@@ -157,7 +158,7 @@ static int replay(struct ct_input *input, struct ct_sink *tracy, struct ct_error
     return code;
 }
 
-static int serve_files(const struct ct_tracy_options *options, const struct ct_words *paths,
+static int serve_files(const struct ct_tracy_options *options, const struct ct_arguments *paths,
                        struct ct_error *error)
 {
     struct ct_input *input = NULL;
@@ -175,14 +176,14 @@ static int serve_files(const struct ct_tracy_options *options, const struct ct_w
     return code;
 }
 
-static int run(const struct ct_words *operands)
+static int run(const struct ct_arguments *operands)
 {
     struct ct_tracy_options options = {.many_processes = true};
     struct ct_error error;
 
-    if (ct_tracy_parse(ct_word(port), &options, &error))
+    if (ct_tracy_parse(ct_strview(port), &options, &error))
         return ct_cli_usage("--port: %s", error.text);
-    if (ct_tracy_parse_announce(ct_word(announce), &options, &error))
+    if (ct_tracy_parse_announce(ct_strview(announce), &options, &error))
         return ct_cli_usage("--announce: %s", error.text);
     if (operands->count && (chosen.names.count || chosen.pids.count))
         return ct_cli_usage("--name and --pid choose running processes, and go with no FILE");
@@ -217,6 +218,6 @@ CT_SUBCOMMAND(
              .value = "RELEASE",
              .help = "appear in the list of clients of this Tracy release, such as 0.13, or of the "
                      "newest for on"},
-            CT_CHOICE_OPTIONS(chosen), CT_VERBOSE_OPTION(verbose), CT_OFFSET_OPTION(offsets),
-            CT_INTERVAL_OPTIONS(interval)),
+            CT_PROCESS_FILTER_OPTIONS(chosen), CT_VERBOSE_OPTION(verbose),
+            CT_OFFSET_OPTION(offsets), CT_INTERVAL_OPTIONS(interval)),
         .max_operands = CT_ANY_NUMBER, .run = run);

@@ -68,14 +68,14 @@ static void warn_of_drops(sqlite3 *database)
 
     sqlite3_prepare_v2(database, "SELECT sum(spans), sum(events) FROM dropped", -1, &sums, NULL);
     if (sums && sqlite3_step(sums) == SQLITE_ROW && sqlite3_column_type(sums, 0) != SQLITE_NULL) {
-        ct_say_loss(&words, &(struct ct_loss){(uint64_t)sqlite3_column_int64(sums, 0),
-                                              (uint64_t)sqlite3_column_int64(sums, 1)});
+        ct_explain_loss(&words, &(struct ct_loss){(uint64_t)sqlite3_column_int64(sums, 0),
+                                                  (uint64_t)sqlite3_column_int64(sums, 1)});
         ct_cli_warn("%s; the table 'dropped' says where", words.text);
     }
     sqlite3_finalize(sums);
 }
 
-static int run(const struct ct_words *operands)
+static int run(const struct ct_arguments *operands)
 {
     const char *path = operands->items[0], *query = operands->items[1];
     sqlite3 *database = NULL;

@@ -1,16 +1,17 @@
 #include "live/process_list.h"
 
-static struct ct_choice_options chosen;
+static struct ct_process_filter_options chosen;
 
-static int start(const struct ct_words *operands)
+static int start(const struct ct_arguments *operands)
 {
-    return ct_order_give(&(struct ct_order){&chosen, *operands, .verb = CT_START});
+    return ct_control_command_run(
+        &(struct ct_control_command){&chosen, *operands, .verb = CT_START});
 }
 
 CT_SUBCOMMAND(.name = "start", .summary = "switch tracing on in running processes",
-              .usage = CT_ORDER_USAGE,
+              .usage = CT_CONTROL_USAGE,
               .description = "Has each process begin a trace in its own outputs, which "
                              "CACTUS_TRACE_OUTPUT named when it started. " CT_PROCESS_HELP,
               .examples = "cactus-trace start controller\ncactus-trace start --all",
-              .options = CT_OPTIONS(CT_ALL_OPTION(chosen), CT_CHOICE_OPTIONS(chosen)),
-              .max_operands = CT_ANY_NUMBER, .suggest = ct_roll_suggest, .run = start);
+              .options = CT_OPTIONS(CT_ALL_OPTION(chosen), CT_PROCESS_FILTER_OPTIONS(chosen)),
+              .max_operands = CT_ANY_NUMBER, .suggest = ct_process_list_suggest, .run = start);

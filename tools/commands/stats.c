@@ -12,7 +12,7 @@
 
 static struct ct_interval interval;
 static struct ct_style_options styles;
-static struct ct_words asked_spans;
+static struct ct_arguments asked_spans;
 static const char *only_table, *grouping = "name";
 static uint64_t case_count = 1, top = CT_TOP_DEFAULT;
 
@@ -61,24 +61,24 @@ static void tell_case(const struct stats *stats, const struct ct_series *span,
 {
     struct ct_sentence what = {0}, why = {0};
 
-    ct_say(&what, "%.*s ", CT_SHORT_NAME(span->name));
-    ct_say_whole_case(&what, stats->analysis, span, it, NULL);
-    ct_say_reason(&why, span, it);
+    ct_sentence_add(&what, "%.*s ", CT_SHORT_NAME(span->name));
+    ct_explain_whole_case(&what, stats->analysis, span, it, NULL);
+    ct_explain_reason(&why, span, it);
     ct_print_line(stdout, "  ", &what);
     ct_print_line(stdout, "    ", &why);
 }
 
 static int print_worst(struct stats *stats, const char *indent)
 {
-    struct ct_grid grid = {.out = stdout,
-                           .style = stats->style,
-                           .indent = indent,
-                           .origin = stats->analysis->origin,
-                           .hide_empty = true};
+    struct ct_table grid = {.out = stdout,
+                            .style = stats->style,
+                            .indent = indent,
+                            .origin = stats->analysis->origin,
+                            .hide_empty = true};
 
     if (stats->style == CT_STYLE_CSV) {
         ct_put_case(&grid, stats->analysis, NULL, NULL);
-        ct_grid_drop_row(&grid);
+        ct_table_drop_row(&grid);
     }
     for (size_t i = 0; i < stats->headline_count; i++) {
         const struct ct_case *cases[CASES_MAX];
@@ -86,10 +86,10 @@ static int print_worst(struct stats *stats, const char *indent)
 
         for (size_t k = 0; k < count; k++) {
             ct_put_case(&grid, stats->analysis, stats->headlines[i], cases[k]);
-            ct_grid_end_row(&grid);
+            ct_table_end_row(&grid);
         }
     }
-    return ct_grid_finish(&grid, &stats->error);
+    return ct_table_finish(&grid, &stats->error);
 }
 
 static void tell_worst(const struct stats *stats)
@@ -109,18 +109,18 @@ static void tell_worst(const struct stats *stats)
 static int print_section(struct stats *stats, const struct ct_section *section, const char *title,
                          const char *indent)
 {
-    struct ct_grid grid = {.out = stdout, .style = stats->style, .indent = indent};
+    struct ct_table grid = {.out = stdout, .style = stats->style, .indent = indent};
     bool text = stats->style == CT_STYLE_TEXT;
     struct ct_rows rows;
     int code = ct_section_rows(section, stats->analysis, &rows, &stats->error);
-    size_t more = rows.count - ct_grid_top(&grid, top, rows.count);
+    size_t more = rows.count - ct_table_top(&grid, top, rows.count);
 
     rows.count -= more;
     if (title && rows.count)
         printf("\n%s\n", title);
     if (code == 0 && (rows.count || !text))
         code = ct_section_print(section, stats->analysis, rows, &grid, &stats->error);
-    ct_grid_tell_rest(&grid, more);
+    ct_table_print_omitted(&grid, more);
     ct_free(rows.series);
     return code;
 }
@@ -133,10 +133,10 @@ static void tell_logs(const struct ct_analysis *analysis)
         if (analysis->logs[level] == 0)
             continue;
         printf("%s%s %s", any ? ", " : "\nLog messages\n  ",
-               ct_say_count(analysis->logs[level]).text, ct_level_name(level));
+               ct_format_count(analysis->logs[level]).text, ct_level_name(level));
         if (level >= CT_WARN)
             printf(" (first at %s)",
-                   ct_say_time(analysis->first_log_at[level], analysis->origin).text);
+                   ct_format_time(analysis->first_log_at[level], analysis->origin).text);
         any = true;
     }
     fputs(any ? "\n" : "", stdout);
@@ -149,12 +149,12 @@ static int print_text(struct stats *stats)
     int code = 0;
 
     if (analysis->lost.spans || analysis->lost.events) {
-        ct_say_loss(&loss, &analysis->lost);
+        ct_explain_loss(&loss, &analysis->lost);
         printf("Drops: %s, and are in none of the figures\n", loss.text);
         code = print_section(stats, &ct_sections[CT_DROPS], NULL, "  ");
         putchar('\n');
     }
-    ct_say_extent(&extent, analysis);
+    ct_explain_extent(&extent, analysis);
     ct_print_line(stdout, "", &extent);
     tell_worst(stats);
     for (size_t i = CT_SPANS; i < CT_SECTION_COUNT && code == 0; i++)
@@ -192,7 +192,7 @@ static int print_table(struct stats *stats, const char *key)
     const struct ct_loss *lost = &stats->analysis->lost;
     struct ct_sentence loss = {0};
 
-    ct_say_loss(&loss, lost);
+    ct_explain_loss(&loss, lost);
     if ((lost->spans || lost->events) && section != &ct_sections[CT_DROPS])
         ct_cli_warn("%s, and are in none of the figures", loss.text);
 
@@ -213,9 +213,9 @@ static int print(struct stats *stats)
     return stats->style == CT_STYLE_JSON ? print_json(stats) : print_text(stats);
 }
 
-static int run(const struct ct_words *operands)
+static int run(const struct ct_arguments *operands)
 {
-    struct ct_word pinned[NAMES_MAX];
+    struct ct_strview pinned[NAMES_MAX];
     struct ct_analysis_options options = {
         .grouping = !strcmp(grouping, "thread")    ? CT_BY_THREAD
                     : !strcmp(grouping, "process") ? CT_BY_PROCESS
@@ -232,7 +232,7 @@ static int run(const struct ct_words *operands)
     if (asked_spans.count > NAMES_MAX)
         return ct_cli_usage("--span may be given at most %d times", NAMES_MAX);
     for (size_t i = 0; i < asked_spans.count; i++)
-        pinned[i] = (struct ct_word){asked_spans.items[i], strlen(asked_spans.items[i])};
+        pinned[i] = (struct ct_strview){asked_spans.items[i], strlen(asked_spans.items[i])};
 
     int code = ct_style_choose(&styles, &stats.style, &stats.error);
 

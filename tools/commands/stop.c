@@ -1,17 +1,18 @@
 #include "live/process_list.h"
 
-static struct ct_choice_options chosen;
+static struct ct_process_filter_options chosen;
 
-static int stop(const struct ct_words *operands)
+static int stop(const struct ct_arguments *operands)
 {
-    return ct_order_give(&(struct ct_order){&chosen, *operands, .verb = CT_STOP});
+    return ct_control_command_run(
+        &(struct ct_control_command){&chosen, *operands, .verb = CT_STOP});
 }
 
 CT_SUBCOMMAND(.name = "stop", .summary = "switch tracing off in running processes",
-              .usage = CT_ORDER_USAGE,
+              .usage = CT_CONTROL_USAGE,
               .description =
                   "Has each process end the trace in its own outputs. It returns once the files "
                   "are complete, and names them. A capture goes on regardless. " CT_PROCESS_HELP,
               .examples = "cactus-trace stop 1234",
-              .options = CT_OPTIONS(CT_ALL_OPTION(chosen), CT_CHOICE_OPTIONS(chosen)),
-              .max_operands = CT_ANY_NUMBER, .suggest = ct_roll_suggest, .run = stop);
+              .options = CT_OPTIONS(CT_ALL_OPTION(chosen), CT_PROCESS_FILTER_OPTIONS(chosen)),
+              .max_operands = CT_ANY_NUMBER, .suggest = ct_process_list_suggest, .run = stop);

@@ -19,7 +19,7 @@ struct clip {
     struct ct_input input;
     struct ct_input *whole;
     uint64_t from, to;
-    struct ct_scene scene; /* of the whole, up to `to` */
+    struct ct_stream_state scene; /* of the whole, up to `to` */
     struct clip_track *tracks;
     size_t track_count;
     bool all_inside, ended;
@@ -35,7 +35,7 @@ static uint64_t clamp(const struct clip *clip, uint64_t time)
 
 static void declare(struct clip *clip, uint32_t number)
 {
-    const struct ct_scene_track *track = ct_scene_track(&clip->scene, number);
+    const struct ct_track_state *track = ct_track_state(&clip->scene, number);
 
     if (!track || clip->tracks[number].declared)
         return;
@@ -50,7 +50,7 @@ static void declare(struct clip *clip, uint32_t number)
 
 static void enter(struct clip *clip, uint32_t number)
 {
-    const struct ct_scene_track *track = &clip->scene.tracks[number];
+    const struct ct_track_state *track = &clip->scene.tracks[number];
 
     if (clip->tracks[number].inside)
         return;
@@ -76,7 +76,7 @@ static void enter_all(struct clip *clip)
 
 static void cut_open_spans(struct clip *clip, uint32_t number)
 {
-    const struct ct_scene_track *track = &clip->scene.tracks[number];
+    const struct ct_track_state *track = &clip->scene.tracks[number];
     struct ct_event end = ct_event_at(CT_END, number, clip->to);
 
     end.flags = CT_CUT;
@@ -106,7 +106,7 @@ static void end_track(struct clip *clip, uint32_t number, uint64_t time)
     if (clip->tracks[number].declared)
         pass(clip, &end);
     clip->tracks[number] = (struct clip_track){0};
-    ct_scene_apply(&clip->scene, &end);
+    ct_stream_state_apply(&clip->scene, &end);
 }
 
 /* A track that ends after `to` has not ended in the part, unless its number is needed again. */
@@ -117,7 +117,7 @@ static bool take_track(struct clip *clip, const struct ct_event *event)
 
     struct clip_track *track = &clip->tracks[event->track];
 
-    if (event->time >= clip->to && ct_scene_track(&clip->scene, event->track)) {
+    if (event->time >= clip->to && ct_track_state(&clip->scene, event->track)) {
         track->gone |= event->kind == CT_TRACK_END;
         track->past |= track->gone;
         return true;
@@ -126,7 +126,7 @@ static bool take_track(struct clip *clip, const struct ct_event *event)
         end_track(clip, event->track, track->gone ? clip->to : event->time);
     else if (track->declared)
         pass(clip, event);
-    return event->kind == CT_TRACK_END || ct_scene_apply(&clip->scene, event);
+    return event->kind == CT_TRACK_END || ct_stream_state_apply(&clip->scene, event);
 }
 
 static void take_progress(struct clip *clip, const struct ct_event *event)
@@ -164,7 +164,7 @@ static bool take(struct clip *clip, const struct ct_event *event)
         declare(clip, event->thread);
         pass(clip, event);
     }
-    return ct_scene_apply(&clip->scene, event);
+    return ct_stream_state_apply(&clip->scene, event);
 }
 
 static void finish(struct clip *clip)
@@ -202,13 +202,13 @@ static void clip_close(struct ct_input *input)
     struct clip *clip = CT_CONTAINER(input, struct clip, input);
 
     ct_input_close(clip->whole);
-    ct_scene_free(&clip->scene);
+    ct_stream_state_free(&clip->scene);
     ct_spool_free(&clip->spool);
     ct_free(clip->tracks);
     ct_free(clip);
 }
 
-static uint64_t resolve(const struct ct_moment *moment, uint64_t origin, uint64_t otherwise)
+static uint64_t resolve(const struct ct_trace_time *moment, uint64_t origin, uint64_t otherwise)
 {
     if (!moment->given)
         return otherwise;

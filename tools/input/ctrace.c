@@ -11,7 +11,7 @@
 
 struct ctrace_input {
     struct ct_input input;
-    struct ct_bytes bytes;
+    struct ct_input_file bytes;
     struct ct_ctrace_reader *reader; /* NULL until the first read after a rewind */
     char *chunk;
     size_t chunk_used, chunk_length;
@@ -31,7 +31,7 @@ static struct ctrace_input *ctrace_of(struct ct_input *input)
 static int feed(struct ctrace_input *self, struct ct_error *error)
 {
     if (self->chunk_used == self->chunk_length) {
-        ssize_t got = ct_bytes_read(&self->bytes, self->chunk, CHUNK, error);
+        ssize_t got = ct_input_file_read(&self->bytes, self->chunk, CHUNK, error);
 
         if (got == 0)
             ct_ctrace_feed_end(self->reader);
@@ -69,7 +69,7 @@ static int next_item(struct ctrace_input *self, struct ct_ctrace_item *item, str
             return CT_FAIL(error, -code, "%s: %s", self->input.name, error->text);
         if (item->kind == CT_CTRACE_DAMAGE)
             tell_damage(self, item->text);
-        else if (item->kind != CT_CTRACE_HUNGRY)
+        else if (item->kind != CT_CTRACE_NEED_INPUT)
             return 0;
         else if ((code = feed(self, error)))
             return code;
@@ -156,7 +156,7 @@ static void release(struct ctrace_input *self)
 static int ctrace_rewind(struct ct_input *input, struct ct_error *error)
 {
     release(ctrace_of(input));
-    return ct_bytes_rewind(&ctrace_of(input)->bytes, error);
+    return ct_input_file_rewind(&ctrace_of(input)->bytes, error);
 }
 
 static void ctrace_close(struct ct_input *input)
@@ -164,18 +164,18 @@ static void ctrace_close(struct ct_input *input)
     struct ctrace_input *self = ctrace_of(input);
 
     release(self);
-    ct_bytes_close(&self->bytes);
+    ct_input_file_close(&self->bytes);
     ct_free(self);
 }
 
-int ct_ctrace_input(struct ct_input **input, struct ct_bytes *bytes, struct ct_error *error)
+int ct_ctrace_input(struct ct_input **input, struct ct_input_file *bytes, struct ct_error *error)
 {
     static const struct ct_input_calls calls = {ctrace_read, ctrace_rewind, ctrace_close};
     struct ctrace_input *self = ct_alloc(sizeof *self);
     struct ct_ctrace_item item;
 
     if (!self) {
-        ct_bytes_close(bytes);
+        ct_input_file_close(bytes);
         return CT_FAIL_MEMORY(error);
     }
     self->input = (struct ct_input){.calls = &calls, .name = bytes->name, .size = bytes->size};

@@ -5,9 +5,9 @@
 #include "input/input.h"
 #include "input/input_file.h"
 
-int ct_ctrace_input(struct ct_input **input, struct ct_bytes *bytes, struct ct_error *error);
+int ct_ctrace_input(struct ct_input **input, struct ct_input_file *bytes, struct ct_error *error);
 
 /* Reads the whole file before it returns, since its events may come in any order. */
-int ct_json_input(struct ct_input **input, struct ct_bytes *bytes, struct ct_error *error);
+int ct_json_input(struct ct_input **input, struct ct_input_file *bytes, struct ct_error *error);
 
 #endif

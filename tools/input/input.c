@@ -27,12 +27,12 @@ static const struct {
     SIGNATURE("\x1f\x8b", "gzipped twice: unpack it first"),
 };
 
-static bool starts_with(const struct ct_bytes *bytes, const char *text, size_t length)
+static bool starts_with(const struct ct_input_file *bytes, const char *text, size_t length)
 {
     return bytes->head_length >= length && memcmp(bytes->head, text, length) == 0;
 }
 
-static bool is_text(const struct ct_bytes *bytes)
+static bool is_text(const struct ct_input_file *bytes)
 {
     for (size_t i = 0; i < bytes->head_length; i++)
         if ((unsigned char)bytes->head[i] < ' ' &&
@@ -42,12 +42,12 @@ static bool is_text(const struct ct_bytes *bytes)
 }
 
 /* Other text goes to the JSON reader too, which says where it stops being JSON. */
-static bool is_for_json_reader(const struct ct_bytes *bytes)
+static bool is_for_json_reader(const struct ct_input_file *bytes)
 {
     return is_text(bytes) || bytes->head[0] == '[' || bytes->head[0] == '{';
 }
 
-static int refuse_strangers(const struct ct_bytes *bytes, struct ct_error *error)
+static int refuse_strangers(const struct ct_input_file *bytes, struct ct_error *error)
 {
     if (bytes->head_length == 0)
         return CT_FAIL(error, EBADMSG, "%s is empty", bytes->name);
@@ -64,13 +64,13 @@ static int refuse_strangers(const struct ct_bytes *bytes, struct ct_error *error
 static int open_any(struct ct_input **input, const char *path, bool rewindable,
                     struct ct_error *error)
 {
-    struct ct_bytes bytes;
-    int code = ct_bytes_open(&bytes, path, rewindable, error);
+    struct ct_input_file bytes;
+    int code = ct_input_file_open(&bytes, path, rewindable, error);
 
     if (code == 0)
         code = refuse_strangers(&bytes, error);
     if (code) {
-        ct_bytes_close(&bytes);
+        ct_input_file_close(&bytes);
         return code;
     }
     /* Whatever its start looks like, a .ctrace file may have whole blocks further on. */

@@ -10,7 +10,7 @@
 
 /* A part of a trace. Spans that reach over its edges are cut there. A zeroed struct is all. */
 struct ct_interval {
-    struct ct_moment from, to;
+    struct ct_trace_time from, to;
 };
 
 /* The rows of an option table that fill in a struct ct_interval. */

@@ -22,7 +22,8 @@ struct ct_gunzip {
     unsigned char packed[CHUNK];
 };
 
-static ssize_t read_stored(struct ct_bytes *bytes, void *data, size_t size, struct ct_error *error)
+static ssize_t read_stored(struct ct_input_file *bytes, void *data, size_t size,
+                           struct ct_error *error)
 {
     ssize_t got;
 
@@ -35,7 +36,7 @@ static ssize_t read_stored(struct ct_bytes *bytes, void *data, size_t size, stru
     return got;
 }
 
-static ssize_t end_of_packed(struct ct_bytes *bytes)
+static ssize_t end_of_packed(struct ct_input_file *bytes)
 {
     if (!bytes->gunzip->between_members && !bytes->warned)
         ct_cli_warn("%s: the gzip data is cut short", bytes->name);
@@ -43,7 +44,8 @@ static ssize_t end_of_packed(struct ct_bytes *bytes)
     return 0;
 }
 
-static ssize_t read_packed(struct ct_bytes *bytes, void *data, size_t size, struct ct_error *error)
+static ssize_t read_packed(struct ct_input_file *bytes, void *data, size_t size,
+                           struct ct_error *error)
 {
     struct ct_gunzip *gunzip = bytes->gunzip;
     z_stream *stream = &gunzip->stream;
@@ -79,12 +81,14 @@ static ssize_t read_packed(struct ct_bytes *bytes, void *data, size_t size, stru
     }
 }
 
-static ssize_t read_plain(struct ct_bytes *bytes, void *data, size_t size, struct ct_error *error)
+static ssize_t read_plain(struct ct_input_file *bytes, void *data, size_t size,
+                          struct ct_error *error)
 {
     return (bytes->gunzip ? read_packed : read_stored)(bytes, data, size, error);
 }
 
-ssize_t ct_bytes_read(struct ct_bytes *bytes, void *data, size_t size, struct ct_error *error)
+ssize_t ct_input_file_read(struct ct_input_file *bytes, void *data, size_t size,
+                           struct ct_error *error)
 {
     size_t taken = CT_MIN(size, bytes->head_length - bytes->head_used);
 
@@ -95,7 +99,7 @@ ssize_t ct_bytes_read(struct ct_bytes *bytes, void *data, size_t size, struct ct
     return (ssize_t)taken;
 }
 
-static int fill_head(struct ct_bytes *bytes, struct ct_error *error)
+static int fill_head(struct ct_input_file *bytes, struct ct_error *error)
 {
     ssize_t got = 1;
 
@@ -109,7 +113,7 @@ static int fill_head(struct ct_bytes *bytes, struct ct_error *error)
     return (int)CT_MIN(got, 0);
 }
 
-static int begin(struct ct_bytes *bytes, struct ct_error *error)
+static int begin(struct ct_input_file *bytes, struct ct_error *error)
 {
     int code = fill_head(bytes, error);
 
@@ -128,7 +132,7 @@ static int begin(struct ct_bytes *bytes, struct ct_error *error)
     return fill_head(bytes, error);
 }
 
-static void stop_unpacking(struct ct_bytes *bytes)
+static void stop_unpacking(struct ct_input_file *bytes)
 {
     if (bytes->gunzip)
         inflateEnd(&bytes->gunzip->stream);
@@ -136,7 +140,7 @@ static void stop_unpacking(struct ct_bytes *bytes)
     bytes->gunzip = NULL;
 }
 
-int ct_bytes_rewind(struct ct_bytes *bytes, struct ct_error *error)
+int ct_input_file_rewind(struct ct_input_file *bytes, struct ct_error *error)
 {
     stop_unpacking(bytes);
     if (lseek(bytes->fd, bytes->start, SEEK_SET) < 0)
@@ -144,7 +148,7 @@ int ct_bytes_rewind(struct ct_bytes *bytes, struct ct_error *error)
     return begin(bytes, error);
 }
 
-static int copy_to_scratch(struct ct_bytes *bytes, struct ct_error *error)
+static int copy_to_scratch(struct ct_input_file *bytes, struct ct_error *error)
 {
     char chunk[CHUNK];
     int copy = ct_scratch_open(error);
@@ -157,15 +161,16 @@ static int copy_to_scratch(struct ct_bytes *bytes, struct ct_error *error)
     }
     close(bytes->fd);
     bytes->fd = CT_MAX(copy, -1);
-    return got < 0 ? (int)got : ct_bytes_rewind(bytes, error);
+    return got < 0 ? (int)got : ct_input_file_rewind(bytes, error);
 }
 
-int ct_bytes_open(struct ct_bytes *bytes, const char *path, bool rewindable, struct ct_error *error)
+int ct_input_file_open(struct ct_input_file *bytes, const char *path, bool rewindable,
+                       struct ct_error *error)
 {
     bool from_stdin = strcmp(path, "-") == 0;
     struct stat status;
 
-    *bytes = (struct ct_bytes){.name = from_stdin ? "standard input" : path};
+    *bytes = (struct ct_input_file){.name = from_stdin ? "standard input" : path};
     bytes->fd = from_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                            : open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     if (bytes->fd < 0 || fstat(bytes->fd, &status) != 0)
@@ -178,7 +183,7 @@ int ct_bytes_open(struct ct_bytes *bytes, const char *path, bool rewindable, str
     return begin(bytes, error);
 }
 
-void ct_bytes_close(struct ct_bytes *bytes)
+void ct_input_file_close(struct ct_input_file *bytes)
 {
     stop_unpacking(bytes);
     if (bytes->fd >= 0)

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 
-struct ct_bytes {
+struct ct_input_file {
     const char *name;
     uint64_t size; /* of the file as it is stored; 0 for a pipe */
     char head[256];
@@ -22,15 +22,16 @@ struct ct_bytes {
 };
 
 /* "-" is stdin. With `rewindable`, a pipe is first copied to a temporary file. */
-int ct_bytes_open(struct ct_bytes *bytes, const char *path, bool rewindable,
-                  struct ct_error *error);
+int ct_input_file_open(struct ct_input_file *bytes, const char *path, bool rewindable,
+                       struct ct_error *error);
 
 /* Some bytes, and 0 only at the end; or a negative errno. Advances the progress line. */
-ssize_t ct_bytes_read(struct ct_bytes *bytes, void *data, size_t size, struct ct_error *error);
+ssize_t ct_input_file_read(struct ct_input_file *bytes, void *data, size_t size,
+                           struct ct_error *error);
 
-int ct_bytes_rewind(struct ct_bytes *bytes, struct ct_error *error);
+int ct_input_file_rewind(struct ct_input_file *bytes, struct ct_error *error);
 
 /* Harmless after a failed open, or a second time. */
-void ct_bytes_close(struct ct_bytes *bytes);
+void ct_input_file_close(struct ct_input_file *bytes);
 
 #endif

@@ -5,24 +5,26 @@
 #include "merge/merger.h"
 #include "output/output.h"
 
-struct ct_recording;
+struct ct_capture_file;
 
 /* It begins now. `max_size` is UINT64_MAX for no limit. */
-int ct_recording_open(struct ct_recording **recording, const struct ct_output_options *options,
-                      uint64_t max_size, const struct ct_process *process, struct ct_error *error);
+int ct_capture_file_open(struct ct_capture_file **recording,
+                         const struct ct_output_options *options, uint64_t max_size,
+                         const struct ct_process *process, struct ct_error *error);
 
 /* As ct_merger_add_live() and ct_merger_advance(). */
-struct ct_sink *ct_recording_add(struct ct_recording *recording);
-int ct_recording_advance(struct ct_recording *recording, uint64_t overdue, struct ct_error *error);
+struct ct_sink *ct_capture_file_add(struct ct_capture_file *recording);
+int ct_capture_file_advance(struct ct_capture_file *recording, uint64_t overdue,
+                            struct ct_error *error);
 
 /* It then takes events, but keeps no more. */
-bool ct_recording_is_full(const struct ct_recording *recording);
+bool ct_capture_file_is_full(const struct ct_capture_file *recording);
 
 /* Completes the file, gives it its name, and says so. A broken one never replaces another. */
-int ct_recording_finish(struct ct_recording *recording, struct ct_error *error);
+int ct_capture_file_finish(struct ct_capture_file *recording, struct ct_error *error);
 
 /* Leaves no file unless it was finished. NULL is harmless. */
-void ct_recording_free(struct ct_recording *recording);
+void ct_capture_file_free(struct ct_capture_file *recording);
 
 /* Says what a live merger had to change. */
 void ct_tell_new_pid(const struct ct_process *process, int32_t new_pid);

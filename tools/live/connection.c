@@ -8,25 +8,25 @@
 #include "base/text.h"
 #include "cli/status.h"
 
-static int add_venue(struct ct_venues *venues, const char *path, bool create,
+static int add_venue(struct ct_socket_dirs *venues, const char *path, bool create,
                      struct ct_error *error)
 {
-    int code = ct_venue_open(&venues->items[venues->count], path, create, error);
+    int code = ct_socket_dir_open(&venues->items[venues->count], path, create, error);
 
     venues->count += code == 0;
     return code == -ENOENT && !create ? 0 : code;
 }
 
-static int add_defaults(struct ct_venues *venues, bool create, struct ct_error *error)
+static int add_defaults(struct ct_socket_dirs *venues, bool create, struct ct_error *error)
 {
     char path[PATH_MAX];
     struct ct_error second;
 
-    ct_venue_default(path);
+    ct_socket_dir_default(path);
 
     int code = add_venue(venues, path, create, error);
 
-    if (!ct_venue_other_default(path))
+    if (!ct_socket_dir_other_default(path))
         return code;
 
     /* Anybody can take a name in /tmp, which must not hide the processes in the other place. */
@@ -37,15 +37,15 @@ static int add_defaults(struct ct_venues *venues, bool create, struct ct_error *
     return other ? code : 0;
 }
 
-int ct_venues_open(struct ct_venues *venues, bool create, struct ct_error *error)
+int ct_socket_dirs_open(struct ct_socket_dirs *venues, bool create, struct ct_error *error)
 {
-    struct ct_word setting = ct_word(getenv("CACTUS_TRACE_CONTROL"));
+    struct ct_strview setting = ct_strview(getenv("CACTUS_TRACE_CONTROL"));
     char path[PATH_MAX];
-    bool on = !ct_word_is(setting, "none");
+    bool on = !ct_strview_is(setting, "none");
 
     venues->count = 0;
     if (on && setting.length && !ct_parse_switch(setting, &on)) {
-        snprintf(path, sizeof path, "%.*s", CT_WORD_FORMAT(setting));
+        snprintf(path, sizeof path, "%.*s", CT_STRVIEW_FORMAT(setting));
         return add_venue(venues, path, create, error);
     }
     if (!on)
@@ -53,30 +53,30 @@ int ct_venues_open(struct ct_venues *venues, bool create, struct ct_error *error
     return add_defaults(venues, create, error);
 }
 
-void ct_venues_close(struct ct_venues *venues)
+void ct_socket_dirs_close(struct ct_socket_dirs *venues)
 {
     while (venues->count)
-        ct_venue_close(&venues->items[--venues->count]);
+        ct_socket_dir_close(&venues->items[--venues->count]);
 }
 
-void ct_contact_init(struct ct_contact *contact, int fd, pid_t pid)
+void ct_connection_init(struct ct_connection *contact, int fd, pid_t pid)
 {
     char path[32];
 
-    *contact = (struct ct_contact){.fd = fd, .pid = pid};
+    *contact = (struct ct_connection){.fd = fd, .pid = pid};
     snprintf(path, sizeof path, "/proc/%d/comm", pid);
     ct_read_text(path, contact->answer.process.name, sizeof contact->answer.process.name);
 }
 
-bool ct_contact_knock(struct ct_contact *contact, const struct ct_venue *venue,
-                      const struct ct_door *door)
+bool ct_connection_open(struct ct_connection *contact, const struct ct_socket_dir *venue,
+                        const struct ct_socket_entry *door)
 {
     pid_t pid = door->pid;
-    int fd = ct_door_knock(venue, door, &pid);
+    int fd = ct_socket_entry_connect(venue, door, &pid);
 
     if (fd == -ENOENT)
         return false;
-    ct_contact_init(contact, CT_MAX(fd, -1), pid);
+    ct_connection_init(contact, CT_MAX(fd, -1), pid);
     if (fd < 0)
         ct_cli_warn("cannot connect to %s/%s: %s", venue->path, door->name, strerror(-fd));
     return true;
@@ -84,10 +84,10 @@ bool ct_contact_knock(struct ct_contact *contact, const struct ct_venue *venue,
 
 #define END_TEXT(field) ((field)[sizeof(field) - 1] = '\0')
 
-int ct_contact_hear(struct ct_contact *contact)
+int ct_connection_receive(struct ct_connection *contact)
 {
-    struct ct_answer *answer = &contact->answer;
-    int whole = ct_remote_receive(contact->fd, &contact->incoming, sizeof *answer, &contact->got);
+    struct ct_ipc_reply *answer = &contact->answer;
+    int whole = ct_ipc_receive(contact->fd, &contact->incoming, sizeof *answer, &contact->got);
 
     if (whole <= 0)
         return whole;
@@ -102,17 +102,17 @@ int ct_contact_hear(struct ct_contact *contact)
     return 1;
 }
 
-bool ct_contact_ask(struct ct_contact *contact, enum ct_verb verb, const char *text)
+bool ct_connection_send(struct ct_connection *contact, enum ct_ipc_command verb, const char *text)
 {
-    struct ct_request request = {.head = ct_remote_head((int32_t)verb)};
+    struct ct_ipc_request request = {.head = ct_ipc_header((int32_t)verb)};
 
     ct_text_set(request.text, sizeof request.text, text);
-    return ct_remote_send(contact->fd, &request, sizeof request);
+    return ct_ipc_send(contact->fd, &request, sizeof request);
 }
 
-struct ct_label ct_contact_label(const struct ct_contact *contact)
+struct ct_process_label ct_connection_label(const struct ct_connection *contact)
 {
-    struct ct_label label;
+    struct ct_process_label label;
 
     snprintf(label.text, sizeof label.text, "%s[%d]", contact->answer.process.name, contact->pid);
     return label;

@@ -40,11 +40,12 @@ static int catch_signals(struct ct_launch *launch, struct ct_error *error)
         sigaddset(&set, SIGHUP);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     pthread_sigmask(SIG_BLOCK, &set, &launch->mask_before);
-    launch->signals = ct_fd_keep(signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK));
+    launch->signals = ct_fd_register(signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK));
     return launch->signals < 0 ? CT_FAIL_ERRNO(error, "cannot watch for signals") : 0;
 }
 
-int ct_launch_prepare(struct ct_launch *launch, struct ct_venues *venues, struct ct_error *error)
+int ct_launch_prepare(struct ct_launch *launch, struct ct_socket_dirs *venues,
+                      struct ct_error *error)
 {
     *launch = (struct ct_launch){0};
 
@@ -55,7 +56,7 @@ int ct_launch_prepare(struct ct_launch *launch, struct ct_venues *venues, struct
     if (!make_directory(launch, getenv("XDG_RUNTIME_DIR")) &&
         !make_directory(launch, getenv("TMPDIR")) && !make_directory(launch, "/tmp"))
         return CT_FAIL_ERRNO(error, "cannot make a directory in /tmp");
-    code = ct_venue_open(&venues->items[0], launch->directory, false, error);
+    code = ct_socket_dir_open(&venues->items[0], launch->directory, false, error);
     venues->count = code == 0;
     return code;
 }

@@ -23,7 +23,8 @@ struct ct_launch {
 };
 
 /* Makes the venue. Close the launch after a failure too. */
-int ct_launch_prepare(struct ct_launch *launch, struct ct_venues *venues, struct ct_error *error);
+int ct_launch_prepare(struct ct_launch *launch, struct ct_socket_dirs *venues,
+                      struct ct_error *error);
 
 /* `spare_stdout` sends the program's output to stderr. A failure sets `status` as a shell would. */
 int ct_launch_start(struct ct_launch *launch, char **arguments, bool spare_stdout,

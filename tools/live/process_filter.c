@@ -15,17 +15,17 @@ enum meaning {
     EITHER
 };
 
-static int add_wish(struct ct_choice *choice, struct ct_word word, enum meaning meaning,
+static int add_wish(struct ct_process_filter *choice, struct ct_strview word, enum meaning meaning,
                     struct ct_error *error)
 {
-    struct ct_wish wish = {0};
+    struct ct_process_pattern wish = {0};
     uint64_t number = 0;
     bool is_pid = meaning != NAME && (ct_parse_count(word, &number) || meaning == PID);
 
     if (!word.length)
         return CT_FAIL_USAGE(error, "a process's name or id is empty");
     if (is_pid && (number == 0 || number > INT32_MAX))
-        return CT_FAIL_USAGE(error, "'%.*s' is no process id", CT_WORD_FORMAT(word));
+        return CT_FAIL_USAGE(error, "'%.*s' is no process id", CT_STRVIEW_FORMAT(word));
     if (!CT_RESERVE(choice->wishes, choice->capacity, choice->count + 1) ||
         (!is_pid && !(wish.pattern = ct_copy(word.text, word.length))))
         return CT_FAIL_MEMORY(error);
@@ -34,25 +34,26 @@ static int add_wish(struct ct_choice *choice, struct ct_word word, enum meaning 
     return 0;
 }
 
-static int add_wishes(struct ct_choice *choice, const struct ct_words *lists, enum meaning meaning,
-                      struct ct_error *error)
+static int add_wishes(struct ct_process_filter *choice, const struct ct_arguments *lists,
+                      enum meaning meaning, struct ct_error *error)
 {
     int code = 0;
 
     for (size_t i = 0; i < lists->count && code == 0; i++) {
-        struct ct_word rest = ct_word(lists->items[i]);
+        struct ct_strview rest = ct_strview(lists->items[i]);
 
         do
-            code = add_wish(choice, ct_word_split(&rest, ','), meaning, error);
+            code = add_wish(choice, ct_strview_split(&rest, ','), meaning, error);
         while (rest.length && code == 0);
     }
     return code;
 }
 
-int ct_choice_read(struct ct_choice *choice, const struct ct_choice_options *options,
-                   const struct ct_words *words, struct ct_error *error)
+int ct_process_filter_read(struct ct_process_filter *choice,
+                           const struct ct_process_filter_options *options,
+                           const struct ct_arguments *words, struct ct_error *error)
 {
-    *choice = (struct ct_choice){0};
+    *choice = (struct ct_process_filter){0};
 
     int code = add_wishes(choice, &options->names, NAME, error);
 
@@ -65,21 +66,22 @@ int ct_choice_read(struct ct_choice *choice, const struct ct_choice_options *opt
     return code;
 }
 
-void ct_choice_free(struct ct_choice *choice)
+void ct_process_filter_free(struct ct_process_filter *choice)
 {
     for (size_t i = 0; i < choice->count; i++)
         ct_free(choice->wishes[i].pattern);
     ct_free(choice->wishes);
-    *choice = (struct ct_choice){0};
+    *choice = (struct ct_process_filter){0};
 }
 
-bool ct_choice_takes(struct ct_choice *choice, const struct ct_contact *contact)
+bool ct_process_filter_matches(struct ct_process_filter *choice,
+                               const struct ct_connection *contact)
 {
     const char *name = contact->answer.process.name;
     bool taken = choice->count == 0;
 
     for (size_t i = 0; i < choice->count; i++) {
-        struct ct_wish *wish = &choice->wishes[i];
+        struct ct_process_pattern *wish = &choice->wishes[i];
 
         if (wish->pattern ? !strcmp(wish->pattern, name) || !fnmatch(wish->pattern, name, 0)
                           : wish->pid == contact->pid)
@@ -88,13 +90,13 @@ bool ct_choice_takes(struct ct_choice *choice, const struct ct_contact *contact)
     return taken;
 }
 
-bool ct_choice_tell_unmet(const struct ct_choice *choice, bool as_warning)
+bool ct_process_filter_report_unmatched(const struct ct_process_filter *choice, bool as_warning)
 {
     const char *prefix = as_warning ? "warning: " : "";
     bool told = false;
 
     for (size_t i = 0; i < choice->count; i++) {
-        const struct ct_wish *wish = &choice->wishes[i];
+        const struct ct_process_pattern *wish = &choice->wishes[i];
 
         if (!wish->met && wish->pattern)
             ct_cli_note("%sfound no traced process called '%s'", prefix, wish->pattern);
@@ -119,7 +121,7 @@ static bool is_dead(pid_t pid)
     return name_end && strncmp(name_end, ") Z", 3) == 0;
 }
 
-int ct_choice_check_alive(const struct ct_choice *choice, struct ct_error *error)
+int ct_process_filter_check_alive(const struct ct_process_filter *choice, struct ct_error *error)
 {
     for (size_t i = 0; i < choice->count; i++)
         if (!choice->wishes[i].pattern && kill(choice->wishes[i].pid, 0) != 0 && errno == ESRCH)
@@ -127,7 +129,7 @@ int ct_choice_check_alive(const struct ct_choice *choice, struct ct_error *error
     return 0;
 }
 
-bool ct_choice_has_ended(const struct ct_choice *choice)
+bool ct_process_filter_has_ended(const struct ct_process_filter *choice)
 {
     for (size_t i = 0; i < choice->count; i++)
         if (choice->wishes[i].pattern || !is_dead(choice->wishes[i].pid))

@@ -6,14 +6,14 @@
 #include "cli/subcommand.h"
 #include "live/connection.h"
 
-struct ct_choice_options {
-    struct ct_words names, pids;
+struct ct_process_filter_options {
+    struct ct_arguments names, pids;
     bool all;
 };
 
-/* The rows of an option table that fill in a struct ct_choice_options. */
+/* The rows of an option table that fill in a struct ct_process_filter_options. */
 /* clang-format off */
-#define CT_CHOICE_OPTIONS(options)                                                                 \
+#define CT_PROCESS_FILTER_OPTIONS(options)                                                                 \
     {.name = "name", .letter = 'n', .kind = CT_OPTION_LIST, .target = &(options).names,            \
      .value = "NAME", .help = "the processes of this name, in which * and ? match any text and "   \
                               "any character; may be repeated, or be a list with commas"},         \
@@ -25,33 +25,35 @@ struct ct_choice_options {
      .help = "all of this user's traced processes"}
 /* clang-format on */
 
-struct ct_wish {
+struct ct_process_pattern {
     char *pattern; /* NULL for an id */
     pid_t pid;
     bool met;
 };
 
 /* With no wishes, it is all processes. */
-struct ct_choice {
-    struct ct_wish *wishes;
+struct ct_process_filter {
+    struct ct_process_pattern *wishes;
     size_t count, capacity;
 };
 
 /* Each of `words` is an id if it is a number, and else a name. Free it after a failure too. */
-int ct_choice_read(struct ct_choice *choice, const struct ct_choice_options *options,
-                   const struct ct_words *words, struct ct_error *error);
-void ct_choice_free(struct ct_choice *choice);
+int ct_process_filter_read(struct ct_process_filter *choice,
+                           const struct ct_process_filter_options *options,
+                           const struct ct_arguments *words, struct ct_error *error);
+void ct_process_filter_free(struct ct_process_filter *choice);
 
 /* Also marks the wishes that it meets. */
-bool ct_choice_takes(struct ct_choice *choice, const struct ct_contact *contact);
+bool ct_process_filter_matches(struct ct_process_filter *choice,
+                               const struct ct_connection *contact);
 
 /* Prints a line for each wish that was never met, and returns whether there was one. */
-bool ct_choice_tell_unmet(const struct ct_choice *choice, bool as_warning);
+bool ct_process_filter_report_unmatched(const struct ct_process_filter *choice, bool as_warning);
 
 /* Fails for an id that no process has. */
-int ct_choice_check_alive(const struct ct_choice *choice, struct ct_error *error);
+int ct_process_filter_check_alive(const struct ct_process_filter *choice, struct ct_error *error);
 
 /* Whether it is ids only, of processes that have all ended. */
-bool ct_choice_has_ended(const struct ct_choice *choice);
+bool ct_process_filter_has_ended(const struct ct_process_filter *choice);
 
 #endif

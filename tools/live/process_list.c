@@ -13,20 +13,21 @@
 #define ORDER_PATIENCE (60 * CT_SECOND)
 #define SUGGEST_PATIENCE (200 * CT_MS)
 
-static void knock(const struct ct_venue *venue, const struct ct_door *door, void *context)
+static void knock(const struct ct_socket_dir *venue, const struct ct_socket_entry *door,
+                  void *context)
 {
-    struct ct_roll *roll = context;
+    struct ct_process_list *roll = context;
 
-    if (door->kind != CT_PROCESS_DOOR)
+    if (door->kind != CT_PROCESS_SOCKET)
         return;
     if (CT_RESERVE(roll->contacts, roll->capacity, roll->count + 1))
-        roll->count += ct_contact_knock(&roll->contacts[roll->count], venue, door);
+        roll->count += ct_connection_open(&roll->contacts[roll->count], venue, door);
     else
         roll->out_of_memory = true;
 }
 
 /* Waits for an answer from each that is connected. One that gives none gets a failure for it. */
-static int hear_all(struct ct_roll *roll, uint64_t patience, struct ct_error *error)
+static int hear_all(struct ct_process_list *roll, uint64_t patience, struct ct_error *error)
 {
     struct pollfd *fds = ct_alloc((roll->count + 1) * sizeof *fds);
     uint64_t deadline = ct_now() + patience;
@@ -41,7 +42,7 @@ static int hear_all(struct ct_roll *roll, uint64_t patience, struct ct_error *er
     }
     while (awaited && ct_idle(fds, roll->count, deadline, NULL) > 0) {
         for (size_t i = 0; i < roll->count; i++) {
-            int heard = fds[i].revents ? ct_contact_hear(&roll->contacts[i]) : 0;
+            int heard = fds[i].revents ? ct_connection_receive(&roll->contacts[i]) : 0;
 
             if (heard < 0)
                 roll->contacts[i].answer.head.code = -ESRCH;
@@ -57,19 +58,20 @@ static int hear_all(struct ct_roll *roll, uint64_t patience, struct ct_error *er
 
 static int by_pid(const void *a, const void *b)
 {
-    pid_t first = ((const struct ct_contact *)a)->pid, second = ((const struct ct_contact *)b)->pid;
+    pid_t first = ((const struct ct_connection *)a)->pid,
+          second = ((const struct ct_connection *)b)->pid;
 
     return (first > second) - (first < second);
 }
 
-static void keep_chosen(struct ct_roll *roll)
+static void keep_chosen(struct ct_process_list *roll)
 {
     size_t kept = 0;
 
     for (size_t i = 0; i < roll->count; i++) {
-        struct ct_contact *contact = &roll->contacts[i];
-        bool chosen =
-            contact->answer.head.code != -ESRCH && ct_choice_takes(&roll->choice, contact);
+        struct ct_connection *contact = &roll->contacts[i];
+        bool chosen = contact->answer.head.code != -ESRCH &&
+                      ct_process_filter_matches(&roll->choice, contact);
 
         if (!chosen || !contact->greeted)
             ct_fd_close(&contact->fd);
@@ -81,42 +83,43 @@ static void keep_chosen(struct ct_roll *roll)
         qsort(roll->contacts, kept, sizeof *roll->contacts, by_pid);
 }
 
-static int call(struct ct_roll *roll, uint64_t patience, struct ct_error *error)
+static int call(struct ct_process_list *roll, uint64_t patience, struct ct_error *error)
 {
-    struct ct_venues venues;
-    int code = ct_venues_open(&venues, false, error);
+    struct ct_socket_dirs venues;
+    int code = ct_socket_dirs_open(&venues, false, error);
 
     for (size_t i = 0; i < venues.count; i++)
-        ct_venue_visit(&venues.items[i], knock, roll);
-    ct_venues_close(&venues);
+        ct_socket_dir_for_each(&venues.items[i], knock, roll);
+    ct_socket_dirs_close(&venues);
     if (code == 0)
         code = roll->out_of_memory ? CT_FAIL_MEMORY(error) : hear_all(roll, patience, error);
     keep_chosen(roll);
     return code;
 }
 
-int ct_roll_call(struct ct_roll *roll, const struct ct_choice_options *options,
-                 const struct ct_words *words, struct ct_error *error)
+int ct_process_list_collect(struct ct_process_list *roll,
+                            const struct ct_process_filter_options *options,
+                            const struct ct_arguments *words, struct ct_error *error)
 {
-    *roll = (struct ct_roll){0};
+    *roll = (struct ct_process_list){0};
 
-    int code = ct_choice_read(&roll->choice, options, words, error);
+    int code = ct_process_filter_read(&roll->choice, options, words, error);
 
-    return code ? code : call(roll, CT_GREETING_PATIENCE, error);
+    return code ? code : call(roll, CT_HELLO_TIMEOUT, error);
 }
 
-void ct_roll_free(struct ct_roll *roll)
+void ct_process_list_free(struct ct_process_list *roll)
 {
     for (size_t i = 0; i < roll->count; i++)
         ct_fd_close(&roll->contacts[i].fd);
     ct_free(roll->contacts);
-    ct_choice_free(&roll->choice);
+    ct_process_filter_free(&roll->choice);
 }
 
-void ct_roll_suggest(void)
+void ct_process_list_suggest(void)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
-    struct ct_roll roll = {0};
+    struct ct_process_list roll = {0};
     struct ct_error ignored;
 
     call(&roll, SUGGEST_PATIENCE, &ignored);
@@ -127,18 +130,19 @@ void ct_roll_suggest(void)
         if (*name && !name[strspn(name, plain)]) /* the shell would expand the rest */
             puts(name);
     }
-    ct_roll_free(&roll);
+    ct_process_list_free(&roll);
 }
 
-static bool tell_outcome(const struct ct_order *order, const struct ct_contact *contact)
+static bool tell_outcome(const struct ct_control_command *order,
+                         const struct ct_connection *contact)
 {
-    const struct ct_answer *answer = &contact->answer;
-    struct ct_label label = ct_contact_label(contact);
+    const struct ct_ipc_reply *answer = &contact->answer;
+    struct ct_process_label label = ct_connection_label(contact);
     struct ct_sentence line = {0};
 
     if (answer->head.code == 0) {
-        ct_say(&line, "%s: %s", label.text,
-               order->tells_categories ? answer->categories : answer->text);
+        ct_sentence_add(&line, "%s: %s", label.text,
+                        order->tells_categories ? answer->categories : answer->text);
         ct_print_line(stdout, "", &line);
     } else if (*answer->text) {
         ct_cli_fail("%s: %s", label.text, answer->text);
@@ -150,16 +154,16 @@ static bool tell_outcome(const struct ct_order *order, const struct ct_contact *
     return answer->head.code == 0;
 }
 
-static int carry_out(const struct ct_order *order, struct ct_roll *roll)
+static int carry_out(const struct ct_control_command *order, struct ct_process_list *roll)
 {
-    bool failed = ct_choice_tell_unmet(&roll->choice, false);
+    bool failed = ct_process_filter_report_unmatched(&roll->choice, false);
     struct ct_error error;
 
     if (roll->count == 0)
         return failed ? CT_EXIT_FAILED : ct_cli_fail("found no traced process");
     for (size_t i = 0; order->verb && i < roll->count; i++)
         if (roll->contacts[i].greeted)
-            ct_contact_ask(&roll->contacts[i], order->verb, order->text ? order->text : "");
+            ct_connection_send(&roll->contacts[i], order->verb, order->text ? order->text : "");
     if (order->verb && hear_all(roll, ORDER_PATIENCE, &error))
         return ct_cli_fail("%s", error.text);
     for (size_t i = 0; i < roll->count; i++)
@@ -167,21 +171,21 @@ static int carry_out(const struct ct_order *order, struct ct_roll *roll)
     return failed ? CT_EXIT_FAILED : CT_EXIT_OK;
 }
 
-int ct_order_give(const struct ct_order *order)
+int ct_control_command_run(const struct ct_control_command *order)
 {
-    const struct ct_choice_options *options = order->options;
+    const struct ct_process_filter_options *options = order->options;
     struct ct_error error;
-    struct ct_roll roll;
+    struct ct_process_list roll;
 
     if (!options->all && !options->names.count && !options->pids.count && !order->words.count)
         return ct_cli_usage("no process given; give an id, a name or --all");
-    if (order->text && strlen(order->text) >= CT_REMOTE_TEXT)
+    if (order->text && strlen(order->text) >= CT_IPC_TEXT_MAX)
         return ct_cli_usage("'%.20s...' is too long; the most is %d bytes", order->text,
-                            CT_REMOTE_TEXT - 1);
+                            CT_IPC_TEXT_MAX - 1);
 
-    int code = ct_roll_call(&roll, options, &order->words, &error);
+    int code = ct_process_list_collect(&roll, options, &order->words, &error);
     int status = code ? ct_cli_status(code, &error) : carry_out(order, &roll);
 
-    ct_roll_free(&roll);
+    ct_process_list_free(&roll);
     return status;
 }

@@ -11,10 +11,10 @@ int ct_split_init(struct ct_split *split, const struct ct_output_options *option
                   uint64_t max_size, struct ct_error *error)
 {
     struct ct_output_options trial = {options->path, options->format, .force = true};
-    struct ct_output *output = NULL;
+    struct ct_output_file *output = NULL;
     struct stat status;
 
-    *split = (struct ct_split){*options, max_size, CT_TABLE_OF(bool)};
+    *split = (struct ct_split){*options, max_size, CT_HASH_TABLE_OF(bool)};
     if (trial.path && (strcmp(trial.path, "-") == 0 ||
                        (stat(trial.path, &status) == 0 && !S_ISREG(status.st_mode))))
         return CT_FAIL_USAGE(error,
@@ -22,18 +22,18 @@ int ct_split_init(struct ct_split *split, const struct ct_output_options *option
                              "not from '%s'",
                              trial.path);
 
-    int code = ct_output_open(&output, &trial, NULL, error);
+    int code = ct_output_file_open(&output, &trial, NULL, error);
 
-    ct_output_close(output);
+    ct_output_file_close(output);
     return code;
 }
 
 void ct_split_free(struct ct_split *split)
 {
-    ct_table_free(&split->given);
+    ct_hash_table_free(&split->given);
 }
 
-static void name_file(char path[PATH_MAX], const char *model, const struct ct_contact *contact,
+static void name_file(char path[PATH_MAX], const char *model, const struct ct_connection *contact,
                       unsigned number)
 {
     const char *slash = strrchr(model, '/');
@@ -52,8 +52,8 @@ static void name_file(char path[PATH_MAX], const char *model, const struct ct_co
              contact->pid, suffix, extension);
 }
 
-int ct_split_open(struct ct_split *split, const struct ct_contact *contact,
-                  struct ct_recording **recording, struct ct_error *error)
+int ct_split_open(struct ct_split *split, const struct ct_connection *contact,
+                  struct ct_capture_file **recording, struct ct_error *error)
 {
     struct ct_output_options options = split->options;
     char path[PATH_MAX];
@@ -65,13 +65,13 @@ int ct_split_open(struct ct_split *split, const struct ct_contact *contact,
 
         uint64_t hash = ct_hash_bytes(0, path, strlen(path));
 
-        if (ct_table_find(&split->given, hash, 0))
+        if (ct_hash_table_find(&split->given, hash, 0))
             ct_error_set(error, 0, "%s has been written already", path);
-        else if (!ct_table_add(&split->given, hash, 0))
+        else if (!ct_hash_table_add(&split->given, hash, 0))
             code = CT_FAIL_MEMORY(error);
         else
-            code = ct_recording_open(recording, &options, split->max_size, &contact->answer.process,
-                                     error);
+            code = ct_capture_file_open(recording, &options, split->max_size,
+                                        &contact->answer.process, error);
     }
     return code;
 }

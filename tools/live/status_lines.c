@@ -15,14 +15,15 @@
 #define WIPE_BELOW "\033[J"
 #define DOWN_OR_SCROLL "\033D"
 
-static void describe(struct ct_sentence *line, struct ct_member *member, uint64_t elapsed)
+static void describe(struct ct_sentence *line, struct ct_subscription *member, uint64_t elapsed)
 {
     double rate = (double)(member->events - member->events_shown) * 1e9 / (double)elapsed;
 
     member->events_shown = member->events;
-    ct_say(line, "%-22s %10s events/s %12s events %7s dropped",
-           ct_contact_label(&member->contact).text, ct_say_count((uint64_t)(rate + 0.5)).text,
-           ct_say_count(member->events).text, ct_say_count(member->dropped).text);
+    ct_sentence_add(line, "%-22s %10s events/s %12s events %7s dropped",
+                    ct_connection_label(&member->contact).text,
+                    ct_format_count((uint64_t)(rate + 0.5)).text,
+                    ct_format_count(member->events).text, ct_format_count(member->dropped).text);
 }
 
 static void put_line(FILE *out, const struct ct_sentence *line, unsigned row, unsigned columns)
@@ -33,7 +34,7 @@ static void put_line(FILE *out, const struct ct_sentence *line, unsigned row, un
     fprintf(out, "\033[%u;1H\033[K%.*s", row, (int)ct_text_fit(safe, length, columns - 1), safe);
 }
 
-static void draw(FILE *out, struct ct_board *board, const struct ct_fleet *fleet,
+static void draw(FILE *out, struct ct_status_lines *board, const struct ct_subscriptions *fleet,
                  struct winsize screen, uint64_t elapsed)
 {
     unsigned rows = (unsigned)CT_MIN(fleet->admitted, screen.ws_row * 2U / 3);
@@ -48,7 +49,7 @@ static void draw(FILE *out, struct ct_board *board, const struct ct_fleet *fleet
     for (unsigned i = 0; i < rows; i++)
         fputs(DOWN_OR_SCROLL, out);
     fprintf(out, "\033[%uA" SAVE_CURSOR "\033[1;%ur", rows, row);
-    for (struct ct_member *member = fleet->members; member; member = member->next) {
+    for (struct ct_subscription *member = fleet->members; member; member = member->next) {
         struct ct_sentence line = {0};
 
         if (!member->sink)
@@ -64,7 +65,8 @@ static void draw(FILE *out, struct ct_board *board, const struct ct_fleet *fleet
     if (others) {
         struct ct_sentence line = {0};
 
-        ct_say(&line, "and %zu more, with %s dropped", others, ct_say_count(others_dropped).text);
+        ct_sentence_add(&line, "and %zu more, with %s dropped", others,
+                        ct_format_count(others_dropped).text);
         put_line(out, &line, screen.ws_row, screen.ws_col);
     }
     fputs(RESTORE_CURSOR, out);
@@ -92,7 +94,8 @@ static void handle_suspend(void (*from)(int), void (*to)(int))
 }
 
 /* In one write, so that nobody else's output lands among the lines. */
-static void draw_at_once(struct ct_board *board, const struct ct_fleet *fleet, uint64_t elapsed)
+static void draw_at_once(struct ct_status_lines *board, const struct ct_subscriptions *fleet,
+                         uint64_t elapsed)
 {
     struct winsize screen;
     char *text = NULL;
@@ -110,7 +113,7 @@ static void draw_at_once(struct ct_board *board, const struct ct_fleet *fleet, u
     free(text);
 }
 
-void ct_board_show(struct ct_board *board, const struct ct_fleet *fleet)
+void ct_status_lines_show(struct ct_status_lines *board, const struct ct_subscriptions *fleet)
 {
     uint64_t now = ct_now();
     uint64_t elapsed = board->shown_at ? now - board->shown_at : 0;
@@ -123,7 +126,8 @@ void ct_board_show(struct ct_board *board, const struct ct_fleet *fleet)
             draw_at_once(board, fleet, elapsed);
         return;
     }
-    for (struct ct_member *member = fleet->members; elapsed && member; member = member->next) {
+    for (struct ct_subscription *member = fleet->members; elapsed && member;
+         member = member->next) {
         struct ct_sentence line = {0};
 
         describe(&line, member, elapsed);
@@ -132,7 +136,7 @@ void ct_board_show(struct ct_board *board, const struct ct_fleet *fleet)
     }
 }
 
-void ct_board_hide(struct ct_board *board)
+void ct_status_lines_hide(struct ct_status_lines *board)
 {
     if (board->rows)
         fputs(SCROLL_ALL WIPE_BELOW, stderr);

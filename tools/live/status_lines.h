@@ -15,16 +15,16 @@
 /* clang-format on */
 
 /* Set `verbose`, and zero the rest. */
-struct ct_board {
+struct ct_status_lines {
     bool verbose; /* print the lines even if stderr is no terminal */
     uint64_t shown_at;
     unsigned rows; /* that it has taken */
 };
 
 /* Call it often; it draws once a second. */
-void ct_board_show(struct ct_board *board, const struct ct_fleet *fleet);
+void ct_status_lines_show(struct ct_status_lines *board, const struct ct_subscriptions *fleet);
 
 /* Gives the screen back. */
-void ct_board_hide(struct ct_board *board);
+void ct_status_lines_hide(struct ct_status_lines *board);
 
 #endif

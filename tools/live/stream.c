@@ -6,7 +6,8 @@
 #define EVENTS_PER_TURN 16384
 #define COMPLAINTS_MAX 10
 
-static void count_events(struct ct_member *member, const struct ct_event *events, size_t count)
+static void count_events(struct ct_subscription *member, const struct ct_event *events,
+                         size_t count)
 {
     for (const struct ct_event *event = events; event < events + count; event++) {
         if (event->kind == CT_PROGRESS) {
@@ -21,7 +22,7 @@ static void count_events(struct ct_member *member, const struct ct_event *events
     }
 }
 
-static int pass_on(struct ct_member *member, const struct ct_ctrace_item *item,
+static int pass_on(struct ct_subscription *member, const struct ct_ctrace_item *item,
                    struct ct_error *error)
 {
     switch (item->kind) {
@@ -37,14 +38,14 @@ static int pass_on(struct ct_member *member, const struct ct_ctrace_item *item,
         return code ? code : member->is_leaving;
     }
     case CT_CTRACE_DAMAGE:
-        ct_cli_warn("%s: %s", ct_contact_label(&member->contact).text, item->text);
+        ct_cli_warn("%s: %s", ct_connection_label(&member->contact).text, item->text);
         return ++member->complaints >= COMPLAINTS_MAX;
     default:
         return item->kind == CT_CTRACE_END;
     }
 }
 
-int ct_member_read(struct ct_member *member, struct ct_error *error)
+int ct_subscription_read(struct ct_subscription *member, struct ct_error *error)
 {
     struct ct_ctrace_item item;
     struct ct_error its_own;
@@ -55,11 +56,11 @@ int ct_member_read(struct ct_member *member, struct ct_error *error)
          taken += item.count + 1) {
         code = ct_ctrace_read(member->reader, member->contact.fd, &item, &its_own);
         if (code && code != -ENODATA)
-            ct_cli_warn("left the stream of %s: %s", ct_contact_label(&member->contact).text,
+            ct_cli_warn("left the stream of %s: %s", ct_connection_label(&member->contact).text,
                         its_own.text);
         if (code)
             return 1;
-        member->has_more = item.kind != CT_CTRACE_HUNGRY;
+        member->has_more = item.kind != CT_CTRACE_NEED_INPUT;
         code = pass_on(member, &item, error);
     }
     return code;

@@ -23,7 +23,8 @@ static int parse_offset(const char *text, struct offset *offset, struct ct_error
     uint64_t ns;
 
     if (length >= sizeof offset->name ||
-        !ct_parse_duration(ct_word(time + (*time == '-' || *time == '+')), &ns) || ns > SHIFT_MAX)
+        !ct_parse_duration(ct_strview(time + (*time == '-' || *time == '+')), &ns) ||
+        ns > SHIFT_MAX)
         return CT_FAIL_USAGE(error,
                              "--offset cannot be '%s'; it takes a file or host and a time, such "
                              "as arm.ctrace=-2.5ms",
@@ -34,7 +35,7 @@ static int parse_offset(const char *text, struct offset *offset, struct ct_error
     return 0;
 }
 
-int ct_clocks_check(const struct ct_words *offsets, struct ct_error *error)
+int ct_clocks_check(const struct ct_arguments *offsets, struct ct_error *error)
 {
     struct offset offset;
     int code = 0;
@@ -132,7 +133,7 @@ static int64_t start_of(const struct ct_placed *file)
     return time + file->shift.alignment + file->shift.correction;
 }
 
-int ct_clocks_align(struct ct_placed *files, size_t count, const struct ct_words *offsets,
+int ct_clocks_align(struct ct_placed *files, size_t count, const struct ct_arguments *offsets,
                     struct ct_window *window, struct ct_error *error)
 {
     const struct ct_placed *reference = files;

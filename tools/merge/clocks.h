@@ -11,10 +11,10 @@ struct ct_placed {
 };
 
 /* Fails with a usage error unless each is "[NAME=][+-]TIME". `offsets` may be NULL. */
-int ct_clocks_check(const struct ct_words *offsets, struct ct_error *error);
+int ct_clocks_check(const struct ct_arguments *offsets, struct ct_error *error);
 
 /* Sets each file's shift, and describes the merged window. */
-int ct_clocks_align(struct ct_placed *files, size_t count, const struct ct_words *offsets,
+int ct_clocks_align(struct ct_placed *files, size_t count, const struct ct_arguments *offsets,
                     struct ct_window *window, struct ct_error *error);
 
 #endif

@@ -25,12 +25,12 @@ static bool book(struct ct_extent *extent, struct track *track)
 {
     uint64_t id = track->process ^ track->tid;
     bool active = track->live && track->activity.first != CT_NEVER;
-    struct activity *known = ct_table_find(&extent->threads, id, track->tid);
+    struct activity *known = ct_hash_table_find(&extent->threads, id, track->tid);
 
     track->live = false;
     if (active && known)
         known->last = track->activity.last;
-    else if (active && (known = ct_table_add(&extent->threads, id, track->tid)))
+    else if (active && (known = ct_hash_table_add(&extent->threads, id, track->tid)))
         *known = track->activity;
     return known || !active;
 }
@@ -64,7 +64,7 @@ int ct_extent_measure(struct ct_extent *extent, struct ct_input *piece, struct c
     bool enough_memory = true;
     int count = 0;
 
-    extent->threads = CT_TABLE_OF(struct activity);
+    extent->threads = CT_HASH_TABLE_OF(struct activity);
     while (enough_memory && (count = ct_input_read(piece, &events, error)) > 0)
         for (int i = 0; i < count && enough_memory; i++)
             enough_memory = measure(&self, &events[i]);
@@ -80,17 +80,17 @@ int ct_extent_measure(struct ct_extent *extent, struct ct_input *piece, struct c
 
 void ct_extent_free(struct ct_extent *extent)
 {
-    ct_table_free(&extent->threads);
+    ct_hash_table_free(&extent->threads);
 }
 
 bool ct_extent_follows(const struct ct_extent *later, const struct ct_extent *earlier)
 {
     if (later->start + LEAD_MAX < earlier->end)
         return false;
-    for (const struct activity *each = ct_table_oldest(&later->threads); each;
-         each = ct_table_newer(&later->threads, each)) {
-        const struct activity *before =
-            ct_table_find(&earlier->threads, ct_table_id(each), ct_table_scope(each));
+    for (const struct activity *each = ct_hash_table_oldest(&later->threads); each;
+         each = ct_hash_table_newer(&later->threads, each)) {
+        const struct activity *before = ct_hash_table_find(
+            &earlier->threads, ct_hash_table_id(each), ct_hash_table_scope(each));
 
         if (before && (each->first < before->last ||
                        (each->first == before->first && each->last == before->last)))

@@ -22,7 +22,7 @@ struct merged {
     struct ct_runs runs;
     struct feed *feeds;
     struct ct_merger *merger;
-    struct ct_referee referee;
+    struct ct_flow_id_conflicts referee;
     bool hasty; /* the referee has not seen the flows beforehand */
     struct ct_spool spool;
 };
@@ -107,15 +107,17 @@ static int watch_flows(struct merged *self, struct ct_error *error)
     const struct ct_event *events;
     int code = rewind_files(self, error);
 
-    ct_referee_free(&self->referee);
-    ct_referee_init(&self->referee);
+    ct_flow_id_conflicts_free(&self->referee);
+    ct_flow_id_conflicts_init(&self->referee);
     for (size_t i = 0; i < self->runs.file_count; i++)
         ct_progress_expect(self->runs.files[i].input->size);
     if (code == 0)
         code = begin_reading(self, true, error);
     while (code == 0 && (code = next_events(self, &events, error)) > 0)
-        code = ct_referee_watch(&self->referee, events, (size_t)code) ? 0 : CT_FAIL_MEMORY(error);
-    ct_referee_stop_watching(&self->referee);
+        code = ct_flow_id_conflicts_watch(&self->referee, events, (size_t)code)
+                   ? 0
+                   : CT_FAIL_MEMORY(error);
+    ct_flow_id_conflicts_stop_watching(&self->referee);
     if (code == 0 && self->referee.contested.count)
         ct_cli_note("flows given a new id, since another process also ends theirs: %zu",
                     self->referee.contested.count);
@@ -157,8 +159,9 @@ static int merged_read(struct ct_input *input, const struct ct_event **events,
         ct_merger_on_new_pid(self->merger, tell_new_pid);
     if (count || (count = next_events(self, events, error)) <= 0)
         return count;
-    if (!(self->hasty ? ct_referee_watch(&self->referee, *events, (size_t)count)
-                      : ct_referee_settle(&self->referee, self->spool.events, (size_t)count)))
+    if (!(self->hasty
+              ? ct_flow_id_conflicts_watch(&self->referee, *events, (size_t)count)
+              : ct_flow_id_conflicts_settle(&self->referee, self->spool.events, (size_t)count)))
         return CT_FAIL_MEMORY(error);
     if (self->hasty && self->referee.contested.count)
         return CT_FAIL(error, CT_ECONTESTED, "two processes end the same flow");
@@ -172,20 +175,20 @@ static void merged_close(struct ct_input *input)
     end_reading(self);
     ct_free(self->feeds);
     ct_runs_free(&self->runs);
-    ct_referee_free(&self->referee);
+    ct_flow_id_conflicts_free(&self->referee);
     ct_spool_free(&self->spool);
     ct_free(self);
 }
 
-int ct_merge_files_hastily(struct ct_input **input, const struct ct_words *paths,
-                           const struct ct_words *offsets, struct ct_error *error)
+int ct_merge_files_single_pass(struct ct_input **input, const struct ct_arguments *paths,
+                               const struct ct_arguments *offsets, struct ct_error *error)
 {
     static const struct ct_input_calls calls = {merged_read, merged_rewind, merged_close};
     struct merged *self = ct_alloc(sizeof *self);
 
     if (!self)
         return CT_FAIL_MEMORY(error);
-    ct_referee_init(&self->referee);
+    ct_flow_id_conflicts_init(&self->referee);
     ct_spool_init(&self->spool);
 
     int code = ct_runs_open(&self->runs, paths, offsets, error);
@@ -205,12 +208,12 @@ int ct_merge_files_hastily(struct ct_input **input, const struct ct_words *paths
     return 0;
 }
 
-int ct_merge_files(struct ct_input **input, const struct ct_words *paths,
-                   const struct ct_words *offsets, const struct ct_interval *interval,
+int ct_merge_files(struct ct_input **input, const struct ct_arguments *paths,
+                   const struct ct_arguments *offsets, const struct ct_interval *interval,
                    struct ct_error *error)
 {
     struct ct_input *opened = NULL;
-    int code = ct_merge_files_hastily(&opened, paths, offsets, error);
+    int code = ct_merge_files_single_pass(&opened, paths, offsets, error);
 
     if (code == 0 && (code = ct_input_rewind(opened, error)) == 0 && interval)
         code = ct_input_clip(&opened, interval, error);

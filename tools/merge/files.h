@@ -4,7 +4,7 @@
 
 #include "input/input.h"
 
-/* The row of an option table that fills in a struct ct_words of offsets. */
+/* The row of an option table that fills in a struct ct_arguments of offsets. */
 /* clang-format off */
 #define CT_OFFSET_OPTION(offsets)                                                                  \
     {.name = "offset", .kind = CT_OPTION_LIST, .target = &(offsets), .value = "[NAME=]TIME",       \
@@ -13,8 +13,8 @@
 /* clang-format on */
 
 /* There is at least one path. `offsets` and `interval` may be NULL. */
-int ct_merge_files(struct ct_input **input, const struct ct_words *paths,
-                   const struct ct_words *offsets, const struct ct_interval *interval,
+int ct_merge_files(struct ct_input **input, const struct ct_arguments *paths,
+                   const struct ct_arguments *offsets, const struct ct_interval *interval,
                    struct ct_error *error);
 
 /* A read of a hasty merge that has met a flow for the referee. The number is no errno. */
@@ -24,7 +24,7 @@ int ct_merge_files(struct ct_input **input, const struct ct_words *paths,
  * The same without first reading all flows, for a caller that can start over: should a read fail
  * with -CT_ECONTESTED, then after ct_input_rewind() all is as above.
  */
-int ct_merge_files_hastily(struct ct_input **input, const struct ct_words *paths,
-                           const struct ct_words *offsets, struct ct_error *error);
+int ct_merge_files_single_pass(struct ct_input **input, const struct ct_arguments *paths,
+                               const struct ct_arguments *offsets, struct ct_error *error);
 
 #endif

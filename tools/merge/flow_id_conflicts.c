@@ -12,33 +12,33 @@ struct claim {
 };
 
 /* `process` has begun the id again; or, if `begin` is set, has taken that flow from `owner`. */
-struct ct_referee_note {
+struct ct_flow_id_conflicts_note {
     uint64_t id, process, owner, begin, time;
 };
 
-void ct_referee_init(struct ct_referee *referee)
+void ct_flow_id_conflicts_init(struct ct_flow_id_conflicts *referee)
 {
-    *referee = (struct ct_referee){.open = CT_TABLE_OF(struct claim),
-                                   .taken = CT_TABLE_OF(struct claim),
-                                   .renamed = CT_TABLE_OF(uint64_t)};
-    ct_flows_init(&referee->flows);
+    *referee = (struct ct_flow_id_conflicts){.open = CT_HASH_TABLE_OF(struct claim),
+                                             .taken = CT_HASH_TABLE_OF(struct claim),
+                                             .renamed = CT_HASH_TABLE_OF(uint64_t)};
+    ct_flow_matcher_init(&referee->flows);
 }
 
-void ct_referee_stop_watching(struct ct_referee *referee)
+void ct_flow_id_conflicts_stop_watching(struct ct_flow_id_conflicts *referee)
 {
-    ct_table_free(&referee->open);
-    ct_table_free(&referee->taken);
+    ct_hash_table_free(&referee->open);
+    ct_hash_table_free(&referee->taken);
     ct_free(referee->notes);
     referee->notes = NULL;
 }
 
-void ct_referee_free(struct ct_referee *referee)
+void ct_flow_id_conflicts_free(struct ct_flow_id_conflicts *referee)
 {
-    ct_referee_stop_watching(referee);
+    ct_flow_id_conflicts_stop_watching(referee);
     ct_free(referee->processes);
-    ct_table_free(&referee->contested);
-    ct_table_free(&referee->renamed);
-    ct_flows_free(&referee->flows);
+    ct_hash_table_free(&referee->contested);
+    ct_hash_table_free(&referee->renamed);
+    ct_flow_matcher_free(&referee->flows);
 }
 
 static uint64_t begin_key(const struct ct_event *begin, uint64_t process)
@@ -46,7 +46,7 @@ static uint64_t begin_key(const struct ct_event *begin, uint64_t process)
     return ct_hash(ct_hash(begin->value.id ^ process) + begin->time) | 1;
 }
 
-static bool note_track(struct ct_referee *referee, const struct ct_event *event)
+static bool note_track(struct ct_flow_id_conflicts *referee, const struct ct_event *event)
 {
     if (!CT_RESERVE(referee->processes, referee->track_count, event->track + 1))
         return false;
@@ -54,23 +54,23 @@ static bool note_track(struct ct_referee *referee, const struct ct_event *event)
     return true;
 }
 
-static void forget(struct ct_table *table, uint64_t id, uint64_t process)
+static void forget(struct ct_hash_table *table, uint64_t id, uint64_t process)
 {
-    void *value = ct_table_find(table, id, process);
+    void *value = ct_hash_table_find(table, id, process);
 
     if (value)
-        ct_table_remove(table, value);
+        ct_hash_table_remove(table, value);
 }
 
-static struct claim *remember(struct ct_table *table, uint64_t id, uint64_t process)
+static struct claim *remember(struct ct_hash_table *table, uint64_t id, uint64_t process)
 {
     if (table->count == CT_FLOWS_MAX)
-        ct_table_remove(table, ct_table_oldest(table));
-    return ct_table_add(table, id, process);
+        ct_hash_table_remove(table, ct_hash_table_oldest(table));
+    return ct_hash_table_add(table, id, process);
 }
 
 /* Most flows that are taken are never asked for, so the table of them is made only on demand. */
-static bool jot(struct ct_referee *referee, struct ct_referee_note note)
+static bool jot(struct ct_flow_id_conflicts *referee, struct ct_flow_id_conflicts_note note)
 {
     if (!referee->notes && !(referee->notes = ct_alloc(NOTES_MAX * sizeof note)))
         return false;
@@ -78,19 +78,20 @@ static bool jot(struct ct_referee *referee, struct ct_referee_note note)
     return true;
 }
 
-static bool catch_up(struct ct_referee *referee)
+static bool catch_up(struct ct_flow_id_conflicts *referee)
 {
     if (referee->noted - referee->applied > NOTES_MAX) {
         referee->applied = referee->noted - NOTES_MAX;
-        ct_table_clear(&referee->taken);
+        ct_hash_table_clear(&referee->taken);
     }
     for (; referee->applied < referee->noted; referee->applied++) {
-        const struct ct_referee_note *note = &referee->notes[referee->applied % NOTES_MAX];
-        struct claim *claim = ct_table_find(&referee->taken, note->id, note->process);
+        const struct ct_flow_id_conflicts_note *note =
+            &referee->notes[referee->applied % NOTES_MAX];
+        struct claim *claim = ct_hash_table_find(&referee->taken, note->id, note->process);
         uint64_t rival = claim ? claim->begin : 0;
 
         if (claim)
-            ct_table_remove(&referee->taken, claim);
+            ct_hash_table_remove(&referee->taken, claim);
         if (note->begin == 0)
             continue;
         if (!(claim = remember(&referee->taken, note->id, note->owner)))
@@ -100,62 +101,65 @@ static bool catch_up(struct ct_referee *referee)
     return true;
 }
 
-static bool contest(struct ct_referee *referee, uint64_t begin)
+static bool contest(struct ct_flow_id_conflicts *referee, uint64_t begin)
 {
-    return begin == 0 || ct_table_add(&referee->contested, begin, 0);
+    return begin == 0 || ct_hash_table_add(&referee->contested, begin, 0);
 }
 
 /*
  * An end whose process has nothing open. If a flow of that process was taken, this was its true
  * end, unless the id has been begun again since, as a reply would.
  */
-static bool watch_stranger(struct ct_referee *referee, const struct ct_event *end, uint64_t process)
+static bool watch_stranger(struct ct_flow_id_conflicts *referee, const struct ct_event *end,
+                           uint64_t process)
 {
-    struct claim *other = ct_table_find_any(&referee->open, end->value.id);
-    struct ct_referee_note note = {.id = end->value.id, .process = process, .time = end->time};
+    struct claim *other = ct_hash_table_find_any(&referee->open, end->value.id);
+    struct ct_flow_id_conflicts_note note = {
+        .id = end->value.id, .process = process, .time = end->time};
 
     if (!other || other->crowded) {
         if (!catch_up(referee))
             return false;
 
-        struct claim *taken = ct_table_find(&referee->taken, note.id, process);
+        struct claim *taken = ct_hash_table_find(&referee->taken, note.id, process);
 
         if (taken && (!other || other->time < taken->time)) {
             if (!contest(referee, taken->begin) || !contest(referee, taken->rival))
                 return false;
             note.time = taken->time;
-            ct_table_remove(&referee->taken, taken);
+            ct_hash_table_remove(&referee->taken, taken);
         }
     }
     if (!other)
         return true;
-    note.owner = ct_table_scope(other);
+    note.owner = ct_hash_table_scope(other);
     note.begin = other->begin;
-    ct_table_remove(&referee->open, other);
+    ct_hash_table_remove(&referee->open, other);
     return jot(referee, note);
 }
 
-static bool watch(struct ct_referee *referee, const struct ct_event *marker)
+static bool watch(struct ct_flow_id_conflicts *referee, const struct ct_event *marker)
 {
     uint64_t process = referee->processes[marker->track];
     uint64_t id = marker->value.id;
-    struct claim *own = ct_table_find(&referee->open, id, process);
+    struct claim *own = ct_hash_table_find(&referee->open, id, process);
 
     if (own)
-        ct_table_remove(&referee->open, own);
+        ct_hash_table_remove(&referee->open, own);
     if (marker->kind == CT_FLOW_END)
         return own || watch_stranger(referee, marker, process);
 
     struct claim claim = {.begin = begin_key(marker, process), .time = marker->time};
 
-    claim.crowded = ct_table_find_any(&referee->open, id) != NULL;
+    claim.crowded = ct_hash_table_find_any(&referee->open, id) != NULL;
     if (!(own = remember(&referee->open, id, process)))
         return false;
     *own = claim;
-    return jot(referee, (struct ct_referee_note){.id = id, .process = process});
+    return jot(referee, (struct ct_flow_id_conflicts_note){.id = id, .process = process});
 }
 
-bool ct_referee_watch(struct ct_referee *referee, const struct ct_event *events, size_t count)
+bool ct_flow_id_conflicts_watch(struct ct_flow_id_conflicts *referee, const struct ct_event *events,
+                                size_t count)
 {
     for (const struct ct_event *event = events; event < events + count; event++) {
         if (event->kind == CT_TRACK && !note_track(referee, event))
@@ -166,7 +170,7 @@ bool ct_referee_watch(struct ct_referee *referee, const struct ct_event *events,
     return true;
 }
 
-static bool settle(struct ct_referee *referee, struct ct_event *marker)
+static bool settle(struct ct_flow_id_conflicts *referee, struct ct_event *marker)
 {
     uint64_t process = referee->processes[marker->track];
     uint64_t id = marker->value.id;
@@ -176,26 +180,27 @@ static bool settle(struct ct_referee *referee, struct ct_event *marker)
         uint64_t key = begin_key(marker, process);
 
         forget(&referee->renamed, id, process);
-        if (ct_table_find(&referee->contested, key, 0)) {
-            if (!(renamed = ct_table_add(&referee->renamed, id, process)))
+        if (ct_hash_table_find(&referee->contested, key, 0)) {
+            if (!(renamed = ct_hash_table_add(&referee->renamed, id, process)))
                 return false;
             *renamed = key;
         }
     }
-    renamed = ct_table_find(&referee->renamed, id, process);
+    renamed = ct_hash_table_find(&referee->renamed, id, process);
 
     /* A step in another process still belongs to it, unless some other flow has the id. */
-    if (!renamed && !ct_flows_match(&referee->flows, marker, process) &&
+    if (!renamed && !ct_flow_matcher_match(&referee->flows, marker, process) &&
         marker->kind == CT_FLOW_STEP)
-        renamed = ct_table_find_any(&referee->renamed, id);
+        renamed = ct_hash_table_find_any(&referee->renamed, id);
     if (renamed)
         marker->value.id = *renamed;
     if (renamed && marker->kind == CT_FLOW_END)
-        ct_table_remove(&referee->renamed, renamed);
+        ct_hash_table_remove(&referee->renamed, renamed);
     return true;
 }
 
-bool ct_referee_settle(struct ct_referee *referee, struct ct_event *events, size_t count)
+bool ct_flow_id_conflicts_settle(struct ct_flow_id_conflicts *referee, struct ct_event *events,
+                                 size_t count)
 {
     for (size_t i = 0; referee->contested.count && i < count; i++) {
         struct ct_event *event = &events[i];

@@ -8,25 +8,27 @@
 
 #include "stream/flow_matcher.h"
 
-struct ct_referee {
+struct ct_flow_id_conflicts {
     uint64_t *processes; /* by track */
     size_t track_count;
-    struct ct_table open, taken;   /* by id and process */
-    struct ct_referee_note *notes; /* a ring of changes to `taken` */
+    struct ct_hash_table open, taken;        /* by id and process */
+    struct ct_flow_id_conflicts_note *notes; /* a ring of changes to `taken` */
     uint64_t noted, applied;
-    struct ct_table contested; /* by what tells one begin from another */
-    struct ct_table renamed;   /* by id and process, to the new id */
-    struct ct_flows flows;
+    struct ct_hash_table contested; /* by what tells one begin from another */
+    struct ct_hash_table renamed;   /* by id and process, to the new id */
+    struct ct_flow_matcher flows;
 };
 
-void ct_referee_init(struct ct_referee *referee);
-void ct_referee_free(struct ct_referee *referee);
+void ct_flow_id_conflicts_init(struct ct_flow_id_conflicts *referee);
+void ct_flow_id_conflicts_free(struct ct_flow_id_conflicts *referee);
 
 /* Both are false if memory is short. Only tracks and markers matter to them. */
-bool ct_referee_watch(struct ct_referee *referee, const struct ct_event *events, size_t count);
-bool ct_referee_settle(struct ct_referee *referee, struct ct_event *events, size_t count);
+bool ct_flow_id_conflicts_watch(struct ct_flow_id_conflicts *referee, const struct ct_event *events,
+                                size_t count);
+bool ct_flow_id_conflicts_settle(struct ct_flow_id_conflicts *referee, struct ct_event *events,
+                                 size_t count);
 
 /* Between the two readings. */
-void ct_referee_stop_watching(struct ct_referee *referee);
+void ct_flow_id_conflicts_stop_watching(struct ct_flow_id_conflicts *referee);
 
 #endif

@@ -8,7 +8,7 @@ static bool moves_with(const struct ct_event *event, uint32_t track)
 }
 
 /* Moves a marker in front of all later ones, and with it what its own track has in between. */
-static void hoist(struct ct_order *order, struct ct_event *events, size_t marker)
+static void hoist(struct ct_marker_sorter *order, struct ct_event *events, size_t marker)
 {
     uint32_t track = events[marker].track;
     size_t first = marker;
@@ -32,7 +32,8 @@ static void hoist(struct ct_order *order, struct ct_event *events, size_t marker
     memcpy(events + marker + 1 - passed, order->aside, passed * sizeof *events);
 }
 
-size_t ct_order_settle(struct ct_order *order, struct ct_spool *spool, uint64_t overdue)
+size_t ct_marker_sorter_settle(struct ct_marker_sorter *order, struct ct_spool *spool,
+                               uint64_t overdue)
 {
     struct ct_event *events = spool->events;
     size_t settled = 0;
@@ -59,7 +60,7 @@ size_t ct_order_settle(struct ct_order *order, struct ct_spool *spool, uint64_t 
     return spool->count - settled > UNSETTLED_MAX ? spool->count : settled;
 }
 
-void ct_order_free(struct ct_order *order)
+void ct_marker_sorter_free(struct ct_marker_sorter *order)
 {
     ct_free(order->aside);
 }

@@ -11,7 +11,7 @@
 #define CT_DISORDER_MAX CT_MS
 
 /* A zeroed struct is ready. */
-struct ct_order {
+struct ct_marker_sorter {
     size_t seen; /* of the spool's events */
     uint64_t latest_marker;
     uint64_t settled; /* no earlier marker will come */
@@ -28,8 +28,9 @@ static inline bool ct_is_marker(const struct ct_event *event)
  * Looks at what has been written to the spool since the last call. Says how many of its first
  * events can go out, given that no marker before `overdue` is waited for.
  */
-size_t ct_order_settle(struct ct_order *order, struct ct_spool *spool, uint64_t overdue);
+size_t ct_marker_sorter_settle(struct ct_marker_sorter *order, struct ct_spool *spool,
+                               uint64_t overdue);
 
-void ct_order_free(struct ct_order *order);
+void ct_marker_sorter_free(struct ct_marker_sorter *order);
 
 #endif

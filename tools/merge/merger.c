@@ -14,15 +14,15 @@ struct ct_merger {
     struct ct_window window;
     struct ct_source **sources; /* NULL where one has gone */
     size_t source_count, source_capacity;
-    struct ct_agenda waiting; /* the floor of each source that is in play; the tie is its place */
-    bool queued;              /* whether that is up to date */
-    struct ct_roster roster;
+    struct ct_min_heap waiting; /* the floor of each source that is in play; the tie is its place */
+    bool queued;                /* whether that is up to date */
+    struct ct_pid_map roster;
     uint64_t windows;
     uint64_t overdue;
     uint64_t progress, flow_time, end;
     size_t progress_met; /* since the last was written */
     uint64_t late_markers;
-    struct ct_timeline timeline;
+    struct ct_stream_builder timeline;
 };
 
 enum outcome {
@@ -50,19 +50,19 @@ static int declare(struct ct_merger *merger, struct ct_source *source, const str
     if (!CT_RESERVE(source->tracks, source->track_count, event->track + 1))
         return CT_FAIL_MEMORY(error);
     if (source->tracks[event->track]) {
-        ct_timeline_rename(&merger->timeline, source->tracks[event->track] - 1, info.name);
+        ct_stream_builder_rename(&merger->timeline, source->tracks[event->track] - 1, info.name);
         return 0;
     }
     if (source->serial == 0)
         source->serial = ++merger->windows;
-    if (!ct_roster_enter(&merger->roster, &info.process, source->serial, time))
+    if (!ct_pid_map_enter(&merger->roster, &info.process, source->serial, time))
         return CT_FAIL_MEMORY(error);
     if (source->alignment) {
         info.process.wall_offset =
             (int64_t)((uint64_t)info.process.wall_offset - (uint64_t)source->alignment);
         memcpy(info.process.boot_id, merger->window.process.boot_id, sizeof info.process.boot_id);
     }
-    source->tracks[event->track] = ct_timeline_add_track(&merger->timeline, &info, time) + 1;
+    source->tracks[event->track] = ct_stream_builder_add_track(&merger->timeline, &info, time) + 1;
     if (!source->tracks[event->track])
         return CT_FAIL(error, E2BIG, "more threads and lanes at once than the limit of %d",
                        CT_TRACK_MAX);
@@ -73,7 +73,7 @@ static void end_track(struct ct_merger *merger, struct ct_source *source, size_t
                       uint64_t time)
 {
     if (source->tracks[track])
-        ct_timeline_end_track(&merger->timeline, source->tracks[track] - 1, time);
+        ct_stream_builder_end_track(&merger->timeline, source->tracks[track] - 1, time);
     source->tracks[track] = 0;
 }
 
@@ -81,7 +81,7 @@ static void end_window(struct ct_merger *merger, struct ct_source *source, uint6
 {
     for (size_t track = 0; track < source->track_count; track++)
         end_track(merger, source, track, time);
-    ct_roster_leave(&merger->roster, source->serial, time);
+    ct_pid_map_leave(&merger->roster, source->serial, time);
     source->serial = 0;
     merger->end = CT_MAX(merger->end, time);
 }
@@ -110,15 +110,16 @@ static void put_progress(struct ct_merger *merger)
     }
 }
 
-static bool may_pass(struct ct_source *source, uint64_t time, struct ct_due rival, size_t place)
+static bool may_pass(struct ct_source *source, uint64_t time, struct ct_min_heap_entry rival,
+                     size_t place)
 {
     source->floor = CT_MAX(source->floor, time);
-    return ct_due_precedes((struct ct_due){source->floor, place}, rival);
+    return ct_min_heap_precedes((struct ct_min_heap_entry){source->floor, place}, rival);
 }
 
 /* 0 once the event is out, YIELDED, or a negative errno. */
-static CT_NOINLINE int put_other(struct ct_merger *merger, size_t place, struct ct_due rival,
-                                 struct ct_error *error)
+static CT_NOINLINE int put_other(struct ct_merger *merger, size_t place,
+                                 struct ct_min_heap_entry rival, struct ct_error *error)
 {
     struct ct_source *source = merger->sources[place];
     const struct ct_event *event = source->next;
@@ -140,7 +141,8 @@ static CT_NOINLINE int put_other(struct ct_merger *merger, size_t place, struct 
     return 0;
 }
 
-static CT_NOINLINE int put_with_care(struct ct_merger *merger, size_t place, struct ct_due rival)
+static CT_NOINLINE int put_with_care(struct ct_merger *merger, size_t place,
+                                     struct ct_min_heap_entry rival)
 {
     struct ct_source *source = merger->sources[place];
     struct ct_event event = *source->next;
@@ -159,12 +161,12 @@ static CT_NOINLINE int put_with_care(struct ct_merger *merger, size_t place, str
         merger->flow_time = CT_MAX(merger->flow_time, event.time);
     }
     if (source->stored && event.kind <= CT_ARG) {
-        struct ct_scene_track *track = &merger->timeline.scene.tracks[event.track];
+        struct ct_track_state *track = &merger->timeline.scene.tracks[event.track];
 
         event.time = track->time = CT_MAX(event.time, track->time);
         ct_batch_add(&merger->timeline.batch, &event);
     } else {
-        ct_timeline_put(&merger->timeline, &event);
+        ct_stream_builder_put(&merger->timeline, &event);
     }
     return 0;
 }
@@ -172,7 +174,7 @@ static CT_NOINLINE int put_with_care(struct ct_merger *merger, size_t place, str
 /* A stored input ends all its spans itself, so the timeline need not know what is open there. */
 static void copy_plain_events(struct ct_merger *merger, struct ct_source *source)
 {
-    struct ct_scene_track *tracks = merger->timeline.scene.tracks;
+    struct ct_track_state *tracks = merger->timeline.scene.tracks;
     const uint32_t *numbers = source->tracks;
     const struct ct_event *event = source->next;
 
@@ -190,12 +192,12 @@ static void copy_plain_events(struct ct_merger *merger, struct ct_source *source
     source->next = event;
 }
 
-static struct ct_due runner_up(const struct ct_agenda *waiting)
+static struct ct_min_heap_entry runner_up(const struct ct_min_heap *waiting)
 {
-    struct ct_due best = {CT_NEVER, UINT64_MAX};
+    struct ct_min_heap_entry best = {CT_NEVER, UINT64_MAX};
 
     for (size_t i = 1; i < 3 && i < waiting->count; i++)
-        if (ct_due_precedes(waiting->entries[i], best))
+        if (ct_min_heap_precedes(waiting->entries[i], best))
             best = waiting->entries[i];
     return best;
 }
@@ -203,7 +205,7 @@ static struct ct_due runner_up(const struct ct_agenda *waiting)
 static int run(struct ct_merger *merger, size_t place, struct ct_error *error)
 {
     struct ct_source *source = merger->sources[place];
-    struct ct_due rival = runner_up(&merger->waiting);
+    struct ct_min_heap_entry rival = runner_up(&merger->waiting);
     int code;
 
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a place that waits has a source */
@@ -228,7 +230,8 @@ static int queue_sources(struct ct_merger *merger, struct ct_error *error)
     for (size_t place = 0; place < merger->source_count; place++) {
         const struct ct_source *source = merger->sources[place];
 
-        if (source && !ct_agenda_push(&merger->waiting, (struct ct_due){source->floor, place}))
+        if (source &&
+            !ct_min_heap_push(&merger->waiting, (struct ct_min_heap_entry){source->floor, place}))
             return CT_FAIL_MEMORY(error);
     }
     merger->queued = true;
@@ -241,18 +244,20 @@ static int take_turn(struct ct_merger *merger, struct ct_error *error)
     if (merger->waiting.count == 0)
         return 0;
 
-    struct ct_due first = merger->waiting.entries[0];
+    struct ct_min_heap_entry first = merger->waiting.entries[0];
     struct ct_source *source = merger->sources[first.tie];
     int outcome = run(merger, first.tie, error);
 
     if (outcome < 0)
         return outcome;
     if (outcome == YIELDED) {
-        ct_agenda_replace_first(&merger->waiting, (struct ct_due){source->floor, first.tie});
+        ct_min_heap_replace_first(&merger->waiting,
+                                  (struct ct_min_heap_entry){source->floor, first.tie});
     } else if (!source->in_window || merger->overdue == CT_NEVER) {
-        ct_agenda_pop(&merger->waiting);
+        ct_min_heap_pop(&merger->waiting);
     } else if (first.time < merger->overdue) {
-        ct_agenda_replace_first(&merger->waiting, (struct ct_due){merger->overdue, first.tie});
+        ct_min_heap_replace_first(&merger->waiting,
+                                  (struct ct_min_heap_entry){merger->overdue, first.tie});
     } else {
         return 0;
     }
@@ -344,9 +349,9 @@ struct ct_merger *ct_merger_new(struct ct_sink *out, const struct ct_window *win
         return NULL;
     merger->window = *window;
     merger->progress = merger->end = window->time;
-    ct_roster_init(&merger->roster);
-    ct_timeline_reset(&merger->timeline, out);
-    if (ct_roster_reserve(&merger->roster, &window->process))
+    ct_pid_map_init(&merger->roster);
+    ct_stream_builder_reset(&merger->timeline, out);
+    if (ct_pid_map_reserve(&merger->roster, &window->process))
         return merger;
     ct_merger_free(merger);
     return NULL;
@@ -359,9 +364,9 @@ void ct_merger_free(struct ct_merger *merger)
     for (size_t place = 0; place < merger->source_count; place++)
         ct_source_free(merger->sources[place]);
     ct_free(merger->sources);
-    ct_agenda_free(&merger->waiting);
-    ct_roster_free(&merger->roster);
-    ct_timeline_free(&merger->timeline);
+    ct_min_heap_free(&merger->waiting);
+    ct_pid_map_free(&merger->roster);
+    ct_stream_builder_free(&merger->timeline);
     ct_free(merger);
 }
 

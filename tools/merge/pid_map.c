@@ -8,38 +8,39 @@ struct seat {
     uint64_t free_since;
 };
 
-void ct_roster_init(struct ct_roster *roster)
+void ct_pid_map_init(struct ct_pid_map *roster)
 {
-    *roster = (struct ct_roster){.members = CT_TABLE_OF(uint64_t),
-                                 .seats = CT_TABLE_OF(struct seat),
-                                 .spare_pid = INT32_MAX};
+    *roster = (struct ct_pid_map){.members = CT_HASH_TABLE_OF(uint64_t),
+                                  .seats = CT_HASH_TABLE_OF(struct seat),
+                                  .spare_pid = INT32_MAX};
 }
 
-void ct_roster_free(struct ct_roster *roster)
+void ct_pid_map_free(struct ct_pid_map *roster)
 {
-    ct_table_free(&roster->members);
-    ct_table_free(&roster->seats);
-    ct_table_free(&roster->pids);
+    ct_hash_table_free(&roster->members);
+    ct_hash_table_free(&roster->seats);
+    ct_hash_table_free(&roster->pids);
 }
 
-static bool is_used(const struct ct_roster *roster, int32_t pid)
+static bool is_used(const struct ct_pid_map *roster, int32_t pid)
 {
-    return ct_table_find(&roster->pids, (uint64_t)pid, 0) != NULL;
+    return ct_hash_table_find(&roster->pids, (uint64_t)pid, 0) != NULL;
 }
 
-static int32_t free_pid(struct ct_roster *roster, int32_t pid)
+static int32_t free_pid(struct ct_pid_map *roster, int32_t pid)
 {
     while (is_used(roster, pid))
         pid = pid <= INT32_MAX - CT_PID_STEP ? pid + CT_PID_STEP : roster->spare_pid--;
     return pid;
 }
 
-static struct seat *add_seat(struct ct_roster *roster, const struct ct_process *process,
+static struct seat *add_seat(struct ct_pid_map *roster, const struct ct_process *process,
                              uint64_t key)
 {
     int32_t pid = free_pid(roster, process->pid);
-    struct seat *seat =
-        ct_table_add(&roster->pids, (uint64_t)pid, 0) ? ct_table_add(&roster->seats, key, 0) : NULL;
+    struct seat *seat = ct_hash_table_add(&roster->pids, (uint64_t)pid, 0)
+                            ? ct_hash_table_add(&roster->seats, key, 0)
+                            : NULL;
 
     if (!seat)
         return NULL;
@@ -49,24 +50,24 @@ static struct seat *add_seat(struct ct_roster *roster, const struct ct_process *
     return seat;
 }
 
-bool ct_roster_reserve(struct ct_roster *roster, const struct ct_process *process)
+bool ct_pid_map_reserve(struct ct_pid_map *roster, const struct ct_process *process)
 {
     return add_seat(roster, process, process->key) != NULL;
 }
 
-bool ct_roster_enter(struct ct_roster *roster, struct ct_process *process, uint64_t window,
-                     uint64_t time)
+bool ct_pid_map_enter(struct ct_pid_map *roster, struct ct_process *process, uint64_t window,
+                      uint64_t time)
 {
-    uint64_t *member = ct_table_find(&roster->members, process->key, window);
+    uint64_t *member = ct_hash_table_find(&roster->members, process->key, window);
     uint64_t key = member ? *member : process->key;
     struct seat *seat;
 
-    while ((seat = ct_table_find(&roster->seats, key, 0)) && !member &&
+    while ((seat = ct_hash_table_find(&roster->seats, key, 0)) && !member &&
            (seat->taken || time < seat->free_since))
         key = ct_hash(key + 1);
     if (!seat && !(seat = add_seat(roster, process, key)))
         return false;
-    if (!member && !(member = ct_table_add(&roster->members, process->key, window)))
+    if (!member && !(member = ct_hash_table_add(&roster->members, process->key, window)))
         return false;
     seat->taken = true;
     process->key = *member = key;
@@ -74,18 +75,18 @@ bool ct_roster_enter(struct ct_roster *roster, struct ct_process *process, uint6
     return true;
 }
 
-void ct_roster_leave(struct ct_roster *roster, uint64_t window, uint64_t time)
+void ct_pid_map_leave(struct ct_pid_map *roster, uint64_t window, uint64_t time)
 {
     uint64_t *next;
 
-    for (uint64_t *member = ct_table_oldest(&roster->members); member; member = next) {
-        next = ct_table_newer(&roster->members, member);
-        if (ct_table_scope(member) == window) {
-            struct seat *seat = ct_table_find(&roster->seats, *member, 0);
+    for (uint64_t *member = ct_hash_table_oldest(&roster->members); member; member = next) {
+        next = ct_hash_table_newer(&roster->members, member);
+        if (ct_hash_table_scope(member) == window) {
+            struct seat *seat = ct_hash_table_find(&roster->seats, *member, 0);
 
             seat->taken = false;
             seat->free_since = time;
-            ct_table_remove(&roster->members, member);
+            ct_hash_table_remove(&roster->members, member);
         }
     }
 }

@@ -5,29 +5,29 @@
 #include "base/hash_table.h"
 #include "stream/event.h"
 
-struct ct_roster {
-    struct ct_table members; /* by original key and window, to its place in `seats` */
-    struct ct_table seats;   /* by merged key */
-    struct ct_table pids;
+struct ct_pid_map {
+    struct ct_hash_table members; /* by original key and window, to its place in `seats` */
+    struct ct_hash_table seats;   /* by merged key */
+    struct ct_hash_table pids;
     int32_t spare_pid;
     void (*tell)(const struct ct_process *process, int32_t new_pid);
 };
 
-void ct_roster_init(struct ct_roster *roster);
-void ct_roster_free(struct ct_roster *roster);
+void ct_pid_map_init(struct ct_pid_map *roster);
+void ct_pid_map_free(struct ct_pid_map *roster);
 
 /*
  * Gives the process its merged key and id. `window` is a number, not 0, for the stream that it is
  * in. A run that is met again is the same process, unless the two streams overlap in time.
  * False if memory is short.
  */
-bool ct_roster_enter(struct ct_roster *roster, struct ct_process *process, uint64_t window,
-                     uint64_t time);
+bool ct_pid_map_enter(struct ct_pid_map *roster, struct ct_process *process, uint64_t window,
+                      uint64_t time);
 
 /* That window has stopped. */
-void ct_roster_leave(struct ct_roster *roster, uint64_t window, uint64_t time);
+void ct_pid_map_leave(struct ct_pid_map *roster, uint64_t window, uint64_t time);
 
 /* Keeps its id for a process that may be met later. */
-bool ct_roster_reserve(struct ct_roster *roster, const struct ct_process *process);
+bool ct_pid_map_reserve(struct ct_pid_map *roster, const struct ct_process *process);
 
 #endif

@@ -31,11 +31,11 @@ struct joined {
     size_t number_count;
     struct joined_track *tracks;
     size_t track_count;
-    struct ct_table identities, lane_tids;
+    struct ct_hash_table identities, lane_tids;
     int32_t spare_tid;
     size_t holding; /* how many tracks */
     struct ct_spool spool;
-    struct ct_timeline timeline;
+    struct ct_stream_builder timeline;
 };
 
 static void release(struct joined *self, uint32_t number)
@@ -46,20 +46,21 @@ static void release(struct joined *self, uint32_t number)
     end.flags = CT_CUT;
     self->holding -= track->held > 0;
     for (; track->held; track->held--)
-        ct_timeline_put(&self->timeline, &end);
+        ct_stream_builder_put(&self->timeline, &end);
 }
 
 static void end_track(struct joined *self, uint32_t number, uint64_t time)
 {
-    struct identity *identity = ct_table_find(&self->identities, self->tracks[number].identity, 0);
+    struct identity *identity =
+        ct_hash_table_find(&self->identities, self->tracks[number].identity, 0);
 
     release(self, number);
-    ct_timeline_end_track(&self->timeline, number, time);
+    ct_stream_builder_end_track(&self->timeline, number, time);
     if (!identity || identity->track != number + 1)
         return;
     identity->track = 0;
     if (self->timeline.scene.tracks[number].info.kind == CT_THREAD_TRACK)
-        ct_table_remove(&self->identities, identity);
+        ct_hash_table_remove(&self->identities, identity);
 }
 
 static uint64_t hash_name(const struct ct_track *info)
@@ -75,17 +76,17 @@ static struct identity *identify(struct joined *self, const struct ct_track *inf
 
     *key = ct_hash(place) + info->kind;
 
-    struct identity *identity = ct_table_find(&self->identities, *key, 0);
+    struct identity *identity = ct_hash_table_find(&self->identities, *key, 0);
 
     if (identity && (!is_lane || info->kind == CT_RANGE_LANE || identity->name == hash_name(info) ||
                      self->pieces[self->present]->window.time <= self->input.end + SEAM))
         return identity;
-    if (!identity && !(identity = ct_table_add(&self->identities, *key, 0)))
+    if (!identity && !(identity = ct_hash_table_add(&self->identities, *key, 0)))
         return NULL;
     *identity = (struct identity){.tid = info->tid};
-    if (is_lane && ct_table_find(&self->lane_tids, place, 0))
+    if (is_lane && ct_hash_table_find(&self->lane_tids, place, 0))
         identity->tid = self->spare_tid--;
-    else if (is_lane && !ct_table_add(&self->lane_tids, place, 0))
+    else if (is_lane && !ct_hash_table_add(&self->lane_tids, place, 0))
         return NULL;
     return identity;
 }
@@ -108,21 +109,21 @@ static bool declare(struct joined *self, const struct ct_event *event)
         info.tid = identity->tid;
         identity->name = hash_name(&info);
         if (!identity->track || self->tracks[identity->track - 1].piece == self->present)
-            identity->track = ct_timeline_add_track(&self->timeline, &info, event->time) + 1;
+            identity->track = ct_stream_builder_add_track(&self->timeline, &info, event->time) + 1;
         if (!identity->track || !CT_RESERVE(self->tracks, self->track_count, identity->track))
             return false;
         *number = identity->track;
         self->tracks[*number - 1].identity = key;
         self->tracks[*number - 1].piece = self->present;
     }
-    ct_timeline_rename(&self->timeline, *number - 1, info.name);
+    ct_stream_builder_rename(&self->timeline, *number - 1, info.name);
     return true;
 }
 
 static bool resumes(const struct joined *self, const struct ct_event *event)
 {
     const struct joined_track *track = &self->tracks[event->track];
-    const struct ct_scene_track *state = &self->timeline.scene.tracks[event->track];
+    const struct ct_track_state *state = &self->timeline.scene.tracks[event->track];
     uint32_t site = state->open[state->depth - track->held].site;
 
     return event->kind == CT_BEGIN && (event->flags & CT_CUT) &&
@@ -153,7 +154,7 @@ static void put(struct joined *self, struct ct_event event)
         !(hold && track->held_piece == self->present && track->held_time == event.time))
         release(self, event.track);
     if (!hold) {
-        ct_timeline_put(&self->timeline, &event);
+        ct_stream_builder_put(&self->timeline, &event);
         return;
     }
     self->holding += track->held++ == 0;
@@ -191,7 +192,7 @@ static int end_piece(struct joined *self, struct ct_error *error)
     struct ct_input *piece = self->pieces[self->present];
 
     for (uint32_t number = 0; number < self->timeline.scene.count; number++) {
-        if (!ct_scene_track(&self->timeline.scene, number))
+        if (!ct_track_state(&self->timeline.scene, number))
             continue;
         if (self->tracks[number].piece < self->present)
             end_track(self, number, piece->window.time);
@@ -230,10 +231,10 @@ static void joined_close(struct ct_input *input)
 
     ct_free(self->numbers);
     ct_free(self->tracks);
-    ct_table_free(&self->identities);
-    ct_table_free(&self->lane_tids);
+    ct_hash_table_free(&self->identities);
+    ct_hash_table_free(&self->lane_tids);
     ct_spool_free(&self->spool);
-    ct_timeline_free(&self->timeline);
+    ct_stream_builder_free(&self->timeline);
     ct_free(self);
 }
 
@@ -248,9 +249,9 @@ struct ct_input *ct_pieces_join(struct ct_input *const *pieces, size_t count)
     self->input.calls = &calls;
     self->pieces = pieces;
     self->count = count;
-    self->identities = CT_TABLE_OF(struct identity);
+    self->identities = CT_HASH_TABLE_OF(struct identity);
     self->spare_tid = 2 * CT_LANE_TID - 1;
     ct_spool_init(&self->spool);
-    ct_timeline_reset(&self->timeline, &self->spool.sink);
+    ct_stream_builder_reset(&self->timeline, &self->spool.sink);
     return &self->input;
 }

@@ -14,7 +14,7 @@ struct ct_input *ct_pieces_join(struct ct_input *const *pieces, size_t count);
 /* When each thread of a piece was active. */
 struct ct_extent {
     uint64_t start, end;
-    struct ct_table threads;
+    struct ct_hash_table threads;
 };
 
 /* Reads the piece, and rewinds it. `extent` needs freeing even after a failure. */

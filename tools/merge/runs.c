@@ -19,7 +19,8 @@ static void allow_many_files(void)
     }
 }
 
-static int open_files(struct ct_runs *runs, const struct ct_words *paths, struct ct_error *error)
+static int open_files(struct ct_runs *runs, const struct ct_arguments *paths,
+                      struct ct_error *error)
 {
     size_t from_stdin = 0;
     int code = 0;
@@ -125,8 +126,8 @@ static void announce_work(const struct ct_runs *runs)
     }
 }
 
-int ct_runs_open(struct ct_runs *runs, const struct ct_words *paths, const struct ct_words *offsets,
-                 struct ct_error *error)
+int ct_runs_open(struct ct_runs *runs, const struct ct_arguments *paths,
+                 const struct ct_arguments *offsets, struct ct_error *error)
 {
     runs->files = ct_alloc(paths->count * sizeof *runs->files);
     runs->items = ct_alloc(paths->count * sizeof *runs->items);

@@ -20,8 +20,8 @@ struct ct_runs {
 };
 
 /* `runs` is zeroed, and needs freeing even after a failure. */
-int ct_runs_open(struct ct_runs *runs, const struct ct_words *paths, const struct ct_words *offsets,
-                 struct ct_error *error);
+int ct_runs_open(struct ct_runs *runs, const struct ct_arguments *paths,
+                 const struct ct_arguments *offsets, struct ct_error *error);
 void ct_runs_free(struct ct_runs *runs);
 
 #endif

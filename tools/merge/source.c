@@ -69,7 +69,7 @@ void ct_source_free(struct ct_source *source)
         return;
     ct_spool_free(&source->incoming);
     ct_spool_free(&source->current);
-    ct_order_free(&source->order);
+    ct_marker_sorter_free(&source->order);
     ct_free(source->tracks);
     ct_free(source);
 }
@@ -111,10 +111,10 @@ int ct_source_refill(struct ct_source *source, uint64_t overdue, struct ct_error
         if (code)
             return code;
 
-        size_t count = ct_order_settle(&source->order, &source->incoming,
-                                       !source->in_window ? CT_NEVER
-                                       : source->stored   ? 0
-                                                          : overdue);
+        size_t count = ct_marker_sorter_settle(&source->order, &source->incoming,
+                                               !source->in_window ? CT_NEVER
+                                               : source->stored   ? 0
+                                                                  : overdue);
 
         if (count)
             return release(source, count, error);

@@ -23,7 +23,7 @@ struct ct_source {
     bool closed;    /* nothing will be added to what it has */
     uint64_t latest;
     struct ct_spool incoming, current;
-    struct ct_order order; /* of what is incoming */
+    struct ct_marker_sorter order; /* of what is incoming */
 };
 
 /* `stored` is NULL for a live one. NULL if memory is short. */

@@ -11,13 +11,13 @@
 #include "base/descriptor.h"
 #include "base/random.h"
 
-static int refuse_existing(const struct ct_draft *draft, struct ct_error *error)
+static int refuse_existing(const struct ct_atomic_file *draft, struct ct_error *error)
 {
     return CT_FAIL(error, EEXIST, "%s exists; -f overwrites it", draft->name);
 }
 
-static int refuse_input(const struct ct_draft *draft, const struct stat *output,
-                        const struct ct_words *inputs, struct ct_error *error)
+static int refuse_input(const struct ct_atomic_file *draft, const struct stat *output,
+                        const struct ct_arguments *inputs, struct ct_error *error)
 {
     for (size_t i = 0; inputs && i < inputs->count && S_ISREG(output->st_mode); i++) {
         const char *path = inputs->items[i];
@@ -31,7 +31,7 @@ static int refuse_input(const struct ct_draft *draft, const struct stat *output,
 }
 
 /* `old` is the file that it will replace, or NULL. */
-static int create(struct ct_draft *draft, const struct stat *old, struct ct_error *error)
+static int create(struct ct_atomic_file *draft, const struct stat *old, struct ct_error *error)
 {
     const char *slash = strrchr(draft->path, '/');
     int directory = slash ? (int)(slash + 1 - draft->path) : 0;
@@ -42,32 +42,32 @@ static int create(struct ct_draft *draft, const struct stat *old, struct ct_erro
         return CT_FAIL(error, ENAMETOOLONG, "the file name %.64s... is too long", draft->name);
     memcpy(draft->temporary, temporary, sizeof temporary);
     draft->litter.path = draft->temporary;
-    ct_litter_add(&draft->litter);
-    draft->fd = ct_fd_keep(
+    ct_remove_on_signal(&draft->litter);
+    draft->fd = ct_fd_register(
         open(temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, old ? old->st_mode & 0777 : 0666));
     if (draft->fd >= 0)
         return 0;
 
     int code = CT_FAIL_ERRNO(error, "cannot create %s", draft->name);
 
-    ct_litter_remove(&draft->litter);
+    ct_keep_on_signal(&draft->litter);
     draft->temporary[0] = '\0';
     return code;
 }
 
-static int open_directly(struct ct_draft *draft, int fd, struct ct_error *error)
+static int open_directly(struct ct_atomic_file *draft, int fd, struct ct_error *error)
 {
-    draft->fd = ct_fd_keep(fd);
+    draft->fd = ct_fd_register(fd);
     return draft->fd < 0 ? CT_FAIL_ERRNO(error, "cannot write %s", draft->name) : 0;
 }
 
-int ct_draft_open(struct ct_draft *draft, const char *path, bool force,
-                  const struct ct_words *inputs, struct ct_error *error)
+int ct_atomic_file_open(struct ct_atomic_file *draft, const char *path, bool force,
+                        const struct ct_arguments *inputs, struct ct_error *error)
 {
     bool to_stdout = strcmp(path, "-") == 0;
     struct stat old;
 
-    *draft = (struct ct_draft){.fd = -1, .name = to_stdout ? "standard output" : path};
+    *draft = (struct ct_atomic_file){.fd = -1, .name = to_stdout ? "standard output" : path};
     draft->replace = force;
     if ((to_stdout ? fstat(STDOUT_FILENO, &old) : stat(path, &old)) != 0) {
         if (errno != ENOENT || to_stdout)
@@ -94,7 +94,7 @@ int ct_draft_open(struct ct_draft *draft, const char *path, bool force,
     return create(draft, &old, error);
 }
 
-static int give_name(const struct ct_draft *draft)
+static int give_name(const struct ct_atomic_file *draft)
 {
     if (!draft->replace) {
         int result = renameat2(AT_FDCWD, draft->temporary, AT_FDCWD, draft->path, RENAME_NOREPLACE);
@@ -110,7 +110,7 @@ static int give_name(const struct ct_draft *draft)
     return rename(draft->temporary, draft->path);
 }
 
-int ct_draft_commit(struct ct_draft *draft, struct ct_error *error)
+int ct_atomic_file_commit(struct ct_atomic_file *draft, struct ct_error *error)
 {
     /* A power cut must not leave an empty file in place of the old one. */
     bool replacing = *draft->temporary && access(draft->path, F_OK) == 0;
@@ -123,17 +123,17 @@ int ct_draft_commit(struct ct_draft *draft, struct ct_error *error)
     if (give_name(draft) != 0)
         return errno == EEXIST ? refuse_existing(draft, error)
                                : CT_FAIL_ERRNO(error, "cannot write %s", draft->name);
-    ct_litter_remove(&draft->litter);
+    ct_keep_on_signal(&draft->litter);
     draft->temporary[0] = '\0';
     return 0;
 }
 
-void ct_draft_close(struct ct_draft *draft)
+void ct_atomic_file_close(struct ct_atomic_file *draft)
 {
     ct_fd_close(&draft->fd);
     if (*draft->temporary) {
         unlink(draft->temporary);
-        ct_litter_remove(&draft->litter);
+        ct_keep_on_signal(&draft->litter);
     }
     draft->temporary[0] = '\0';
 }

@@ -11,27 +11,27 @@
 #include "cli/interrupt.h"
 #include "cli/subcommand.h"
 
-struct ct_draft {
+struct ct_atomic_file {
     int fd;
     const char *name;         /* for messages */
     char temporary[PATH_MAX]; /* where it is for now; "" if it is written directly */
     /* The rest is private. */
     char path[PATH_MAX];
     bool replace;
-    struct ct_litter litter;
+    struct ct_temporary_file litter;
 };
 
 /*
  * Fails if `path` exists, unless `force` is set, and always if it is one of `inputs`, which may be
  * NULL. `path` must outlive the draft, and the draft must not move.
  */
-int ct_draft_open(struct ct_draft *draft, const char *path, bool force,
-                  const struct ct_words *inputs, struct ct_error *error);
+int ct_atomic_file_open(struct ct_atomic_file *draft, const char *path, bool force,
+                        const struct ct_arguments *inputs, struct ct_error *error);
 
 /* Closes the file and gives it its name. */
-int ct_draft_commit(struct ct_draft *draft, struct ct_error *error);
+int ct_atomic_file_commit(struct ct_atomic_file *draft, struct ct_error *error);
 
 /* Throws it away unless it was committed. Harmless after a failed open. */
-void ct_draft_close(struct ct_draft *draft);
+void ct_atomic_file_close(struct ct_atomic_file *draft);
 
 #endif

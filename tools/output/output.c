@@ -29,8 +29,8 @@ static const struct format formats[] = {
     {"sqlite", {".sqlite", ".sqlite3", ".db"}, true, NULL, ct_sqlite_sink},
 };
 
-struct ct_output {
-    struct ct_draft draft;
+struct ct_output_file {
+    struct ct_atomic_file draft;
     struct ct_file *file;
     struct ct_sink *sink;
 };
@@ -47,9 +47,10 @@ static bool is_chosen(const struct format *format, const struct ct_output_option
     return false;
 }
 
-static int make_sink(struct ct_output *output, const struct format *format, struct ct_error *error)
+static int make_sink(struct ct_output_file *output, const struct format *format,
+                     struct ct_error *error)
 {
-    const struct ct_draft *draft = &output->draft;
+    const struct ct_atomic_file *draft = &output->draft;
 
     if (format->binary && isatty(draft->fd))
         return CT_FAIL_USAGE(error, "%s is a terminal, and the %s format is binary", draft->name,
@@ -69,8 +70,8 @@ static int make_sink(struct ct_output *output, const struct format *format, stru
     return output->sink ? 0 : CT_FAIL_MEMORY(error);
 }
 
-int ct_output_open(struct ct_output **output, const struct ct_output_options *options,
-                   const struct ct_words *inputs, struct ct_error *error)
+int ct_output_file_open(struct ct_output_file **output, const struct ct_output_options *options,
+                        const struct ct_arguments *inputs, struct ct_error *error)
 {
     const struct format *format = NULL;
 
@@ -85,28 +86,28 @@ int ct_output_open(struct ct_output **output, const struct ct_output_options *op
                              ".pftrace, .ctrace or .sqlite, or give --format",
                              options->path);
 
-    struct ct_output *made = ct_alloc(sizeof *made);
+    struct ct_output_file *made = ct_alloc(sizeof *made);
 
     if (!made)
         return CT_FAIL_MEMORY(error);
 
-    int code = ct_draft_open(&made->draft, options->path, options->force, inputs, error);
+    int code = ct_atomic_file_open(&made->draft, options->path, options->force, inputs, error);
 
     if (code == 0)
         code = make_sink(made, format, error);
     if (code == 0)
         *output = made;
     else
-        ct_output_close(made);
+        ct_output_file_close(made);
     return code;
 }
 
-struct ct_sink *ct_output_sink(const struct ct_output *output)
+struct ct_sink *ct_output_file_sink(const struct ct_output_file *output)
 {
     return output->sink;
 }
 
-uint64_t ct_output_size(const struct ct_output *output)
+uint64_t ct_output_file_size(const struct ct_output_file *output)
 {
     struct stat status;
 
@@ -115,24 +116,24 @@ uint64_t ct_output_size(const struct ct_output *output)
     return fstat(output->draft.fd, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
-bool ct_output_is_hidden(const struct ct_output *output)
+bool ct_output_file_is_hidden(const struct ct_output_file *output)
 {
     return *output->draft.temporary;
 }
 
-int ct_output_commit(struct ct_output *output, struct ct_error *error)
+int ct_output_file_commit(struct ct_output_file *output, struct ct_error *error)
 {
     ct_sink_close(output->sink);
     output->sink = NULL;
-    return ct_draft_commit(&output->draft, error);
+    return ct_atomic_file_commit(&output->draft, error);
 }
 
-void ct_output_close(struct ct_output *output)
+void ct_output_file_close(struct ct_output_file *output)
 {
     if (!output)
         return;
     ct_sink_close(output->sink);
     ct_file_free(output->file);
-    ct_draft_close(&output->draft);
+    ct_atomic_file_close(&output->draft);
     ct_free(output);
 }

@@ -24,25 +24,25 @@ struct ct_output_options {
      .help = "overwrite the output if it exists"}
 /* clang-format on */
 
-struct ct_output;
+struct ct_output_file;
 
-/* A missing path or an unknown format is a usage error. See ct_draft_open() for the rest. */
-int ct_output_open(struct ct_output **output, const struct ct_output_options *options,
-                   const struct ct_words *inputs, struct ct_error *error);
+/* A missing path or an unknown format is a usage error. See ct_atomic_file_open() for the rest. */
+int ct_output_file_open(struct ct_output_file **output, const struct ct_output_options *options,
+                        const struct ct_arguments *inputs, struct ct_error *error);
 
 /* It takes one window, and stays the output's. */
-struct ct_sink *ct_output_sink(const struct ct_output *output);
+struct ct_sink *ct_output_file_sink(const struct ct_output_file *output);
 
 /* The bytes written so far; the sink holds back some more until it is flushed. */
-uint64_t ct_output_size(const struct ct_output *output);
+uint64_t ct_output_file_size(const struct ct_output_file *output);
 
 /* Whether nobody sees any of it until it is committed: it is no pipe or device. */
-bool ct_output_is_hidden(const struct ct_output *output);
+bool ct_output_file_is_hidden(const struct ct_output_file *output);
 
 /* After the sink's stop: gives the file its name. */
-int ct_output_commit(struct ct_output *output, struct ct_error *error);
+int ct_output_file_commit(struct ct_output_file *output, struct ct_error *error);
 
 /* Leaves nothing behind unless it was committed. NULL is harmless. */
-void ct_output_close(struct ct_output *output);
+void ct_output_file_close(struct ct_output_file *output);
 
 #endif

@@ -26,7 +26,7 @@ static void put_name(FILE *out, const struct ct_series *series)
 {
     struct ct_sentence name = {0};
 
-    ct_say(&name, "%.*s", CT_SHORT_NAME(series->name));
+    ct_sentence_add(&name, "%.*s", CT_SHORT_NAME(series->name));
     put_text(out, "{\"name\":", name.text);
 }
 
@@ -64,9 +64,9 @@ static void put_trend(FILE *out, const struct ct_analysis *analysis, const struc
     const char *comma = "";
 
     if (series->subject == CT_OF_LOOP)
-        ct_say_place(&where, analysis, series->place);
+        ct_explain_place(&where, analysis, series->place);
     else if (series->subject == CT_OF_COUNTER && analysis->several_processes)
-        ct_say_process(&where, series->place);
+        ct_explain_process(&where, series->place);
     put_name(out, series);
     put_text(out, ",\"kind\":", ct_subject_name(series->subject));
     put_text(out, ",\"where\":", where.text);
@@ -133,8 +133,8 @@ static void put_excerpt(FILE *out, const struct ct_analysis *analysis,
     struct ct_sentence what = {0}, why = {0};
     struct lanes lanes = {{focus->place->number}, 1};
 
-    ct_say_whole_case(&what, analysis, excerpt->span, focus, NULL);
-    ct_say_reason(&why, excerpt->span, focus);
+    ct_explain_whole_case(&what, analysis, excerpt->span, focus, NULL);
+    ct_explain_reason(&why, excerpt->span, focus);
     put_name(out, excerpt->span);
     put_text(out, ",\"what\":", what.text);
     put_text(out, ",\"why\":", why.text);
@@ -152,7 +152,7 @@ static void put_excerpt(FILE *out, const struct ct_analysis *analysis,
     for (size_t i = 0; i < lanes.count; i++) {
         struct ct_sentence name = {0};
 
-        ct_say_place(&name, analysis, analysis->places[lanes.places[i] - 1]);
+        ct_explain_place(&name, analysis, analysis->places[lanes.places[i] - 1]);
         put_text(out, i ? "," : ",\"lanes\":[", name.text);
     }
     fputs("]}", out);

@@ -89,7 +89,7 @@ int ct_report_plan(struct ct_report *report, const struct ct_analysis *analysis,
 }
 
 /* What a sighting adds to its series, or NaN if nothing. */
-static double value_of(const struct ct_sighting *sighting)
+static double value_of(const struct ct_analysed_event *sighting)
 {
     const struct ct_event *event = sighting->event;
     enum ct_subject subject = sighting->series->subject;
@@ -102,7 +102,7 @@ static double value_of(const struct ct_sighting *sighting)
     return (double)(event->time - CT_MIN(sighting->start, event->time));
 }
 
-static void add_to_trend(struct ct_report *report, const struct ct_sighting *sighting)
+static void add_to_trend(struct ct_report *report, const struct ct_analysed_event *sighting)
 {
     const struct ct_analysis *analysis = report->analysis;
     const struct ct_series *series = sighting->series;
@@ -131,7 +131,7 @@ static void add_to_trend(struct ct_report *report, const struct ct_sighting *sig
 }
 
 /* What the chart draws for it, in the words of the page's script; or NULL for nothing. */
-static const char *kind_of(const struct ct_sighting *sighting)
+static const char *kind_of(const struct ct_analysed_event *sighting)
 {
     static const char *const kinds[CT_KIND_COUNT] = {
         [CT_END] = "span",         [CT_INSTANT] = "instant", [CT_FRAME] = "frame",
@@ -144,16 +144,16 @@ static const char *kind_of(const struct ct_sighting *sighting)
     return kinds[sighting->event->kind];
 }
 
-static struct ct_word name_of(const struct ct_sighting *sighting)
+static struct ct_strview name_of(const struct ct_analysed_event *sighting)
 {
     const struct ct_event *event = sighting->event;
 
     if (event->kind == CT_END)
         return ct_series_name(sighting->series);
     if (event->kind == CT_DROPPED)
-        return ct_word("events were dropped");
-    return event->length ? (struct ct_word){event->value.text, event->length}
-                         : ct_word(ct_site(event->site)->name);
+        return ct_strview("events were dropped");
+    return event->length ? (struct ct_strview){event->value.text, event->length}
+                         : ct_strview(ct_site(event->site)->name);
 }
 
 /* By how much of the chart it fills, and far more inside the case and on its thread. */
@@ -186,7 +186,7 @@ static void keep_heaviest(struct ct_excerpt *excerpt)
     excerpt->count = CT_MIN(excerpt->count, CT_EXCERPT_ITEMS);
 }
 
-static bool add_item(struct ct_excerpt *excerpt, const struct ct_sighting *sighting,
+static bool add_item(struct ct_excerpt *excerpt, const struct ct_analysed_event *sighting,
                      struct ct_item item)
 {
     bool was_full = excerpt->seen++ > excerpt->count;
@@ -199,14 +199,14 @@ static bool add_item(struct ct_excerpt *excerpt, const struct ct_sighting *sight
     if (!CT_RESERVE(excerpt->items, excerpt->capacity, excerpt->count + 1))
         return false;
 
-    struct ct_word name = name_of(sighting);
+    struct ct_strview name = name_of(sighting);
 
     memcpy(item.name, name.text, ct_text_fit(name.text, name.length, sizeof item.name - 1));
     excerpt->items[excerpt->count++] = item;
     return true;
 }
 
-void ct_report_watch(const struct ct_sighting *sighting, void *context)
+void ct_report_watch(const struct ct_analysed_event *sighting, void *context)
 {
     struct ct_report *report = context;
     uint64_t end = sighting->event->time;

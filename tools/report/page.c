@@ -28,7 +28,7 @@ static void put_head(FILE *out, const struct ct_analysis *analysis, const char *
     fputs("</style></head><body>\n<header><h1>", out);
     ct_cell_print(out, ct_text_cell(title), CT_STYLE_HTML, 0);
     fputs("</h1><p>", out);
-    ct_say_extent(&extent, analysis);
+    ct_explain_extent(&extent, analysis);
     ct_cell_print(out, ct_text_cell(extent.text), CT_STYLE_HTML, 0);
     fputs("</p></header>\n<main>\n", out);
 }
@@ -36,7 +36,7 @@ static void put_head(FILE *out, const struct ct_analysis *analysis, const char *
 static int put_table(FILE *out, const struct ct_analysis *analysis,
                      const struct ct_section *section, struct ct_error *error)
 {
-    struct ct_grid grid = {.out = out, .style = CT_STYLE_HTML};
+    struct ct_table grid = {.out = out, .style = CT_STYLE_HTML};
     struct ct_rows rows;
     int code = ct_section_rows(section, analysis, &rows, error);
     size_t rest = rows.count - CT_MIN(rows.count, TABLE_ROWS);
@@ -48,7 +48,7 @@ static int put_table(FILE *out, const struct ct_analysis *analysis,
         code = ct_section_print(section, analysis, rows, &grid, error);
         if (rest)
             fprintf(out, "<p class=note>And %s more, which <code>stats --top 0</code> lists.</p>",
-                    ct_say_count(rest).text);
+                    ct_format_count(rest).text);
         fputs("</div></section>\n", out);
     }
     ct_free(rows.series);

@@ -67,7 +67,7 @@ int ct_report_plan(struct ct_report *report, const struct ct_analysis *analysis,
 
 /* The `watch` of a second analysis of the same events, which numbers all things as the first did.
  */
-void ct_report_watch(const struct ct_sighting *sighting, void *context);
+void ct_report_watch(const struct ct_analysed_event *sighting, void *context);
 
 /* After that reading. */
 int ct_report_settle(struct ct_report *report, struct ct_error *error);

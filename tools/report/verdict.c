@@ -56,27 +56,29 @@ static const char *judge(struct ct_sentence *line, const struct ct_report *repor
     const struct ct_series *late = late_loop(analysis);
 
     if (first && first->span.misses) {
-        ct_say(line, "%.*s missed its %s budget %s time%s in %s", CT_SHORT_NAME(first->name),
-               ct_say_duration(first->span.worst_miss->budget).text,
-               ct_say_count(first->span.misses).text, ct_plural(first->span.misses),
-               ct_say_count(first->span.budgeted).text);
+        ct_sentence_add(line, "%.*s missed its %s budget %s time%s in %s",
+                        CT_SHORT_NAME(first->name),
+                        ct_format_duration(first->span.worst_miss->budget).text,
+                        ct_format_count(first->span.misses).text, ct_plural(first->span.misses),
+                        ct_format_count(first->span.budgeted).text);
         return "bad";
     }
     if (has_drops(analysis)) {
-        ct_say(line, "The trace is incomplete, so it may not hold the worst");
+        ct_sentence_add(line, "The trace is incomplete, so it may not hold the worst");
         return "warn";
     }
     if (first && first->span.budgeted)
-        ct_say(line, "Every budget was met");
+        ct_sentence_add(line, "Every budget was met");
     else if (first)
-        ct_say(line, "The worst %.*s took %s%s", CT_SHORT_NAME(first->name),
-               report->excerpts[0].focus->cut ? "at least " : "",
-               ct_say_duration(report->excerpts[0].focus->duration).text);
+        ct_sentence_add(line, "The worst %.*s took %s%s", CT_SHORT_NAME(first->name),
+                        report->excerpts[0].focus->cut ? "at least " : "",
+                        ct_format_duration(report->excerpts[0].focus->duration).text);
     else
-        ct_say(line, "The trace has no whole span");
+        ct_sentence_add(line, "The trace has no whole span");
     if (late)
-        ct_say(line, "%s the loop %.*s ran late", first && first->span.budgeted ? ", but" : ", and",
-               CT_SHORT_NAME(late->name));
+        ct_sentence_add(line, "%s the loop %.*s ran late",
+                        first && first->span.budgeted ? ", but" : ", and",
+                        CT_SHORT_NAME(late->name));
     if (late || analysis->logs[CT_ERROR])
         return "warn";
     return first && first->span.budgeted ? "good" : "plain";
@@ -91,8 +93,8 @@ static void put_worst(FILE *out, const struct ct_report *report)
 
         if (i && excerpt->span == excerpt[-1].span)
             continue;
-        ct_say_whole_case(&what, report->analysis, excerpt->span, excerpt->focus, NULL);
-        ct_say_reason(&why, excerpt->span, excerpt->focus);
+        ct_explain_whole_case(&what, report->analysis, excerpt->span, excerpt->focus, NULL);
+        ct_explain_reason(&why, excerpt->span, excerpt->focus);
         put_finding(out,
                     span->misses     ? "bad"
                     : span->budgeted ? "good"
@@ -109,10 +111,11 @@ static void put_loops(FILE *out, const struct ct_report *report)
 
         if (loop->subject != CT_OF_LOOP)
             continue;
-        ct_say(&what, "ran every %s with %s of jitter; its longest period was %s, at %s",
-               ct_say_duration(ct_histogram_percentile(&loop->values, 50)).text,
-               ct_say_duration(ct_loop_jitter(loop)).text, ct_say_duration(loop->values.max).text,
-               ct_say_time(loop->values.max_at, report->analysis->origin).text);
+        ct_sentence_add(&what, "ran every %s with %s of jitter; its longest period was %s, at %s",
+                        ct_format_duration(ct_histogram_percentile(&loop->values, 50)).text,
+                        ct_format_duration(ct_loop_jitter(loop)).text,
+                        ct_format_duration(loop->values.max).text,
+                        ct_format_time(loop->values.max_at, report->analysis->origin).text);
         put_finding(out, was_late(loop) ? "warn" : "plain", "The loop", loop->name, what.text, "");
     }
 }
@@ -127,16 +130,17 @@ void ct_report_write_verdict(FILE *out, const struct ct_report *report)
     put_html(out, line.text);
     fputs("</h2>\n<ul>\n", out);
     if (has_drops(analysis)) {
-        ct_say_loss(&loss, &analysis->lost);
-        ct_say(&loss, ", and are in none of the figures");
+        ct_explain_loss(&loss, &analysis->lost);
+        ct_sentence_add(&loss, ", and are in none of the figures");
         put_finding(out, "warn", loss.text, "", "", "");
     }
     put_worst(out, report);
     put_loops(out, report);
     if (analysis->logs[CT_ERROR]) {
-        ct_say(&errors, "The program logged %s error%s, the first at %s",
-               ct_say_count(analysis->logs[CT_ERROR]).text, ct_plural(analysis->logs[CT_ERROR]),
-               ct_say_time(analysis->first_log_at[CT_ERROR], analysis->origin).text);
+        ct_sentence_add(&errors, "The program logged %s error%s, the first at %s",
+                        ct_format_count(analysis->logs[CT_ERROR]).text,
+                        ct_plural(analysis->logs[CT_ERROR]),
+                        ct_format_time(analysis->first_log_at[CT_ERROR], analysis->origin).text);
         put_finding(out, "warn", errors.text, "", "", "");
     }
     fputs("</ul></section>\n", out);

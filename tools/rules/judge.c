@@ -14,14 +14,14 @@ static bool holds(const struct ct_rule *rule, long double value)
                                                    : 0);
 }
 
-static struct ct_phrase say_amount(const struct ct_rule *rule, long double value)
+static struct ct_short_text say_amount(const struct ct_rule *rule, long double value)
 {
-    struct ct_phrase phrase;
+    struct ct_short_text phrase;
 
     if (rule->measure.is_count)
-        return ct_say_count(value < UINT64_MAX ? (uint64_t)value : UINT64_MAX);
+        return ct_format_count(value < UINT64_MAX ? (uint64_t)value : UINT64_MAX);
     if (rule->subject != CT_OF_COUNTER)
-        return ct_say_duration((uint64_t)value);
+        return ct_format_duration((uint64_t)value);
     snprintf(phrase.text, sizeof phrase.text,
              value == floorl(value) && fabsl(value) < 1e20L ? "%.0Lf" : "%.9Lg", value);
     return phrase;
@@ -33,24 +33,24 @@ static void say_how(struct ct_verdict *verdict, bool at_least)
     long double off = fabsl(verdict->value - rule->limit);
     double share = (double)(100 * off / fabsl(rule->limit));
 
-    ct_say(&verdict->how, "is %s%s", at_least ? "at least " : "",
-           isnan(verdict->value) ? "NaN" : say_amount(rule, verdict->value).text);
+    ct_sentence_add(&verdict->how, "is %s%s", at_least ? "at least " : "",
+                    isnan(verdict->value) ? "NaN" : say_amount(rule, verdict->value).text);
     if (verdict->passed || isnan(off))
         return;
     if (off == 0) {
-        ct_say(&verdict->how, ", right at the limit");
+        ct_sentence_add(&verdict->how, ", right at the limit");
         return;
     }
-    ct_say(&verdict->how, ", %s ", say_amount(rule, off).text);
+    ct_sentence_add(&verdict->how, ", %s ", say_amount(rule, off).text);
     if (isfinite(share) && share >= 0.05 && share < 1e9)
-        ct_say(&verdict->how, "(%.*f%%) ", share < 100, share);
-    ct_say(&verdict->how, "%s", verdict->value > rule->limit ? "over" : "under");
+        ct_sentence_add(&verdict->how, "(%.*f%%) ", share < 100, share);
+    ct_sentence_add(&verdict->how, "%s", verdict->value > rule->limit ? "over" : "under");
 }
 
 static void say_at(struct ct_verdict *verdict, const struct ct_analysis *analysis, const char *what,
                    uint64_t time)
 {
-    ct_say(&verdict->when, "%s at %s", what, ct_say_time(time, analysis->origin).text);
+    ct_sentence_add(&verdict->when, "%s at %s", what, ct_format_time(time, analysis->origin).text);
     verdict->has_time = true;
     verdict->time = time;
 }
@@ -58,10 +58,10 @@ static void say_at(struct ct_verdict *verdict, const struct ct_analysis *analysi
 static void say_worst(struct ct_verdict *verdict, const struct ct_analysis *analysis,
                       const struct ct_series *span, const struct ct_case *it)
 {
-    ct_say(&verdict->when, "the worst %.*s ", CT_SHORT_NAME(span->name));
-    ct_say_case(&verdict->when, analysis, it);
-    ct_say(&verdict->when, "%s: ", it->cut ? ", and was cut" : "");
-    ct_say_reason(&verdict->when, span, it);
+    ct_sentence_add(&verdict->when, "the worst %.*s ", CT_SHORT_NAME(span->name));
+    ct_explain_case(&verdict->when, analysis, it);
+    ct_sentence_add(&verdict->when, "%s: ", it->cut ? ", and was cut" : "");
+    ct_explain_reason(&verdict->when, span, it);
     verdict->has_time = true;
     verdict->time = it->start;
 }
@@ -71,10 +71,11 @@ static void say_extreme(struct ct_verdict *verdict, const struct ct_analysis *an
 {
     const struct ct_histogram *values = &verdict->series->values;
 
-    ct_say(&verdict->when, "the %s %s, %s, ", longest ? "longest" : "shortest",
-           verdict->series->subject == CT_OF_LOOP ? "period"
-                                                  : ct_subject_name(verdict->series->subject),
-           ct_say_duration(longest ? values->max : values->min).text);
+    ct_sentence_add(&verdict->when, "the %s %s, %s, ", longest ? "longest" : "shortest",
+                    verdict->series->subject == CT_OF_LOOP
+                        ? "period"
+                        : ct_subject_name(verdict->series->subject),
+                    ct_format_duration(longest ? values->max : values->min).text);
     say_at(verdict, analysis, "began", longest ? values->max_at : values->min_at);
 }
 
@@ -82,7 +83,7 @@ static void say_when_counter(struct ct_verdict *verdict, const struct ct_analysi
                              bool high)
 {
     const struct ct_counter_figures *counter = &verdict->series->counter;
-    enum ct_figure figure = verdict->rule->measure.figure;
+    enum ct_statistic figure = verdict->rule->measure.figure;
 
     if (counter->nans)
         say_at(verdict, analysis, "it was first NaN", counter->first_nan_at);
@@ -98,7 +99,7 @@ static void say_when(struct ct_verdict *verdict, const struct ct_analysis *analy
 {
     const struct ct_rule *rule = verdict->rule;
     const struct ct_series *series = verdict->series;
-    enum ct_figure figure = rule->measure.figure;
+    enum ct_statistic figure = rule->measure.figure;
     bool high = verdict->value > rule->limit ||
                 (verdict->value == rule->limit && (rule->allowed & CT_BELOW));
     bool longest = figure == CT_MAXIMUM || figure == CT_JITTER || (high && figure != CT_MINIMUM);
@@ -148,11 +149,11 @@ static bool judge_series(struct ct_verdict *verdict, const struct ct_analysis *a
     verdict->passed = holds(rule, verdict->value);
     say_how(verdict, cut);
     if (series->subject == CT_OF_LOOP) {
-        ct_say(&verdict->how, " on ");
-        ct_say_place(&verdict->how, analysis, series->place);
+        ct_sentence_add(&verdict->how, " on ");
+        ct_explain_place(&verdict->how, analysis, series->place);
     } else if (series->subject == CT_OF_COUNTER && analysis->several_processes) {
-        ct_say(&verdict->how, " in ");
-        ct_say_process(&verdict->how, series->place);
+        ct_sentence_add(&verdict->how, " in ");
+        ct_explain_process(&verdict->how, series->place);
     }
     if (cut)
         say_worst(verdict, analysis, series, cut);
@@ -169,15 +170,15 @@ static void say_first_drop(struct ct_verdict *verdict, const struct ct_analysis 
     for (size_t i = 1; i < drops->count; i++)
         if (drops->all[i]->drops.first_at < first->drops.first_at)
             first = drops->all[i];
-    ct_say_loss(&verdict->when, &analysis->lost);
+    ct_explain_loss(&verdict->when, &analysis->lost);
     say_at(verdict, analysis, ", the first", first->drops.first_at);
-    ct_say(&verdict->when, " on ");
-    ct_say_place(&verdict->when, analysis, first->place);
+    ct_sentence_add(&verdict->when, " on ");
+    ct_explain_place(&verdict->when, analysis, first->place);
 }
 
 static void say_when_trace(struct ct_verdict *verdict, const struct ct_analysis *analysis)
 {
-    enum ct_figure figure = verdict->rule->measure.figure;
+    enum ct_statistic figure = verdict->rule->measure.figure;
     const struct ct_series *span;
 
     if (figure == CT_ALL_DROPS)
@@ -209,7 +210,7 @@ static int no_such_name(const struct ct_rule *rule, const struct ct_analysis *an
     struct ct_nearest nearest = {.wanted = wanted.text};
     enum ct_subject found = rule->subject;
 
-    ct_say(&wanted, "%.*s", CT_WORD_FORMAT(rule->name));
+    ct_sentence_add(&wanted, "%.*s", CT_STRVIEW_FORMAT(rule->name));
     /* Its own kind is offered first, and so wins a tie. */
     for (unsigned step = 0; step < CT_SUBJECT_COUNT; step++) {
         enum ct_subject subject = (rule->subject + step) % CT_SUBJECT_COUNT;
@@ -222,12 +223,12 @@ static int no_such_name(const struct ct_rule *rule, const struct ct_analysis *an
         found = nearest.best != before ? subject : found;
     }
     if (!nearest.best)
-        ct_say(&hint, "the trace has no %ss", ct_subject_name(found));
+        ct_sentence_add(&hint, "the trace has no %ss", ct_subject_name(found));
     else if (found == CT_OF_SPAN && rule->subject == CT_OF_SPAN)
-        ct_say(&hint, "did you mean '%.*s'?", CT_SHORT_NAME(nearest.best));
+        ct_sentence_add(&hint, "did you mean '%.*s'?", CT_SHORT_NAME(nearest.best));
     else
-        ct_say(&hint, "did you mean '%s:%.*s'?", ct_subject_name(found),
-               CT_SHORT_NAME(nearest.best));
+        ct_sentence_add(&hint, "did you mean '%s:%.*s'?", ct_subject_name(found),
+                        CT_SHORT_NAME(nearest.best));
     return CT_FAIL(error, ENOENT, "no %s is called '%.*s'; %s", ct_subject_name(rule->subject),
                    CT_SHORT_NAME(wanted.text), hint.text);
 }

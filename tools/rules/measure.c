@@ -35,7 +35,7 @@ static const struct {
     {"warnings", {CT_ALL_WARNINGS, 0, 0, true}},
 };
 
-static bool parse_percentile(struct ct_word word, struct ct_measure *measure)
+static bool parse_percentile(struct ct_strview word, struct ct_measure *measure)
 {
     char digits[16] = "", *end;
 
@@ -46,10 +46,10 @@ static bool parse_percentile(struct ct_word word, struct ct_measure *measure)
     return strspn(digits, "0123456789.") == word.length - 1 && !*end && measure->percent <= 100;
 }
 
-bool ct_measure_parse(struct ct_word word, bool whole, struct ct_measure *measure)
+bool ct_measure_parse(struct ct_strview word, bool whole, struct ct_measure *measure)
 {
     for (size_t i = 0; i < CT_COUNT(known); i++) {
-        if (whole == (known[i].measure.subjects == 0) && ct_word_is(word, known[i].name)) {
+        if (whole == (known[i].measure.subjects == 0) && ct_strview_is(word, known[i].name)) {
             *measure = known[i].measure;
             return true;
         }
@@ -70,7 +70,7 @@ const char *ct_measure_names(enum ct_subject subject)
     return names[subject];
 }
 
-static long double of_counter(enum ct_figure figure, const struct ct_series *series)
+static long double of_counter(enum ct_statistic figure, const struct ct_series *series)
 {
     const struct ct_counter_figures *counter = &series->counter;
 

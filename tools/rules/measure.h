@@ -4,7 +4,7 @@
 
 #include "analysis/analysis.h"
 
-enum ct_figure {
+enum ct_statistic {
     CT_COUNT_OF,
     CT_TOTAL,
     CT_SELF,
@@ -27,14 +27,14 @@ enum ct_figure {
 #define CT_ABOUT(subject) (1U << (subject))
 
 struct ct_measure {
-    enum ct_figure figure;
+    enum ct_statistic figure;
     double percent;
     unsigned subjects; /* those that have it, as CT_ABOUT() bits */
     bool is_count;     /* or else a duration, or a counter's value */
 };
 
 /* False unless the word is a figure of a series; or with `whole`, of the whole trace. */
-bool ct_measure_parse(struct ct_word word, bool whole, struct ct_measure *measure);
+bool ct_measure_parse(struct ct_strview word, bool whole, struct ct_measure *measure);
 
 /* The names of a subject's figures, with commas between them. */
 const char *ct_measure_names(enum ct_subject subject);

@@ -6,7 +6,7 @@
 #include "cli/status.h"
 
 #define BAD_RULE(error, rule, format, ...)                                                         \
-    CT_FAIL_USAGE(error, "rule '%.*s': " format, CT_WORD_FORMAT((rule)->text), __VA_ARGS__)
+    CT_FAIL_USAGE(error, "rule '%.*s': " format, CT_STRVIEW_FORMAT((rule)->text), __VA_ARGS__)
 
 const char *ct_subject_name(enum ct_subject subject)
 {
@@ -19,54 +19,54 @@ const char *ct_subject_name(enum ct_subject subject)
 }
 
 /* A name may hold any character, so a rule is taken apart from its end. */
-static struct ct_word take_last(struct ct_word *rest, const char *set, bool inside)
+static struct ct_strview take_last(struct ct_strview *rest, const char *set, bool inside)
 {
     size_t start = rest->length;
 
     while (start > 0 && (strchr(set, rest->text[start - 1]) != NULL) == inside)
         start--;
 
-    struct ct_word last = ct_word_trim(rest->text + start, rest->length - start);
+    struct ct_strview last = ct_strview_trim(rest->text + start, rest->length - start);
 
-    *rest = ct_word_trim(rest->text, start);
+    *rest = ct_strview_trim(rest->text, start);
     return last;
 }
 
-static unsigned allowed_by(struct ct_word comparison)
+static unsigned allowed_by(struct ct_strview comparison)
 {
     static const char *const signs[] = {"<", "==", "<=", ">", "!=", ">="}; /* by their bits */
 
     for (unsigned i = 0; i < CT_COUNT(signs); i++)
-        if (ct_word_is(comparison, signs[i]))
+        if (ct_strview_is(comparison, signs[i]))
             return i + 1;
-    return ct_word_is(comparison, "=") ? CT_EQUAL : 0;
+    return ct_strview_is(comparison, "=") ? CT_EQUAL : 0;
 }
 
 /* Returns whether the name says which kind it is of. */
-static bool take_name(struct ct_rule *rule, struct ct_word name)
+static bool take_name(struct ct_rule *rule, struct ct_strview name)
 {
-    struct ct_word rest = name;
-    struct ct_word prefix = ct_word_split(&rest, ':');
+    struct ct_strview rest = name;
+    struct ct_strview prefix = ct_strview_split(&rest, ':');
     bool prefixed = false;
 
     for (enum ct_subject subject = 0; ct_subject_name(subject) && rest.length; subject++) {
         /* "flow::step" is a C++ name. */
-        if (ct_word_is(prefix, ct_subject_name(subject)) && *rest.text != ':') {
+        if (ct_strview_is(prefix, ct_subject_name(subject)) && *rest.text != ':') {
             rule->subject = subject;
-            name = ct_word_trim(rest.text, rest.length);
+            name = ct_strview_trim(rest.text, rest.length);
             prefixed = true;
         }
     }
     if (name.length >= 2 && strchr("\"'", *name.text) && name.text[name.length - 1] == *name.text)
-        name = (struct ct_word){name.text + 1, name.length - 2};
+        name = (struct ct_strview){name.text + 1, name.length - 2};
     rule->name = name;
     return prefixed;
 }
 
-static int take_measure(struct ct_rule *rule, struct ct_word rest, bool needs_name,
+static int take_measure(struct ct_rule *rule, struct ct_strview rest, bool needs_name,
                         struct ct_error *error)
 {
-    struct ct_word figure = take_last(&rest, " \t", false);
+    struct ct_strview figure = take_last(&rest, " \t", false);
 
     if (rest.length == 0 && needs_name) {
         if (ct_measure_parse(figure, true, &rule->measure))
@@ -84,12 +84,12 @@ static int take_measure(struct ct_rule *rule, struct ct_word rest, bool needs_na
     if (known && (rule->measure.subjects & CT_ABOUT(rule->subject)))
         return 0;
     return BAD_RULE(error, rule, "'%.*s' is not among the figures of %ss, which are %s",
-                    CT_WORD_FORMAT(figure), ct_subject_name(rule->subject),
+                    CT_STRVIEW_FORMAT(figure), ct_subject_name(rule->subject),
                     ct_measure_names(rule->subject));
 }
 
 /* A fraction is read as the double that a program would have recorded for the same digits. */
-static bool parse_number(struct ct_word word, long double *value)
+static bool parse_number(struct ct_strview word, long double *value)
 {
     char text[64] = "", *end;
 
@@ -100,7 +100,7 @@ static bool parse_number(struct ct_word word, long double *value)
     return !*end && !isnan(*value);
 }
 
-static int take_limit(struct ct_rule *rule, struct ct_word limit, struct ct_error *error)
+static int take_limit(struct ct_rule *rule, struct ct_strview limit, struct ct_error *error)
 {
     const char *wanted = "a time with a unit, such as 200us or 1.5ms";
     uint64_t whole = 0;
@@ -119,13 +119,13 @@ static int take_limit(struct ct_rule *rule, struct ct_word limit, struct ct_erro
         if (!valid && (rule->measure.subjects & CT_ABOUT(CT_OF_COUNTER)))
             wanted = "a time with a unit, such as 200us; for a counter, write counter:NAME";
     }
-    return valid ? 0 : BAD_RULE(error, rule, "'%.*s' is not %s", CT_WORD_FORMAT(limit), wanted);
+    return valid ? 0 : BAD_RULE(error, rule, "'%.*s' is not %s", CT_STRVIEW_FORMAT(limit), wanted);
 }
 
-int ct_rule_parse(struct ct_rule *rule, struct ct_word text, struct ct_error *error)
+int ct_rule_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error)
 {
-    struct ct_word rest = text;
-    struct ct_word limit = take_last(&rest, "<>=!", false);
+    struct ct_strview rest = text;
+    struct ct_strview limit = take_last(&rest, "<>=!", false);
 
     *rule = (struct ct_rule){.text = text, .allowed = allowed_by(take_last(&rest, "<>=!", true))};
     if (!rule->allowed)
@@ -138,16 +138,16 @@ int ct_rule_parse(struct ct_rule *rule, struct ct_word text, struct ct_error *er
     return code ? code : take_limit(rule, limit, error);
 }
 
-int ct_growth_parse(struct ct_rule *rule, double *percent, struct ct_word text,
+int ct_growth_parse(struct ct_rule *rule, double *percent, struct ct_strview text,
                     struct ct_error *error)
 {
-    struct ct_word rest = text;
-    struct ct_word growth = take_last(&rest, " \t", false);
+    struct ct_strview rest = text;
+    struct ct_strview growth = take_last(&rest, " \t", false);
     long double value;
 
     *rule = (struct ct_rule){.text = text};
     if (rest.length == 0 || growth.text[growth.length - 1] != '%' ||
-        !parse_number((struct ct_word){growth.text, growth.length - 1}, &value))
+        !parse_number((struct ct_strview){growth.text, growth.length - 1}, &value))
         return BAD_RULE(error, rule, "%s", "a limit is like 'tick p99 +10%' or 'p50 +5%'");
     *percent = (double)value;
 

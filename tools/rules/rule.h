@@ -6,24 +6,24 @@
 #include "table/human_text.h"
 
 /* The outcomes of a comparison that satisfy a rule. */
-enum ct_order {
+enum ct_comparison {
     CT_BELOW = 1 << 0,
     CT_EQUAL = 1 << 1,
     CT_ABOVE = 1 << 2,
 };
 
 struct ct_rule {
-    struct ct_word text, name; /* both point into what was parsed */
+    struct ct_strview text, name; /* both point into what was parsed */
     enum ct_subject subject;
     struct ct_measure measure; /* it has no subjects if the rule is about the whole trace */
     unsigned allowed;
     long double limit;
 };
 
-int ct_rule_parse(struct ct_rule *rule, struct ct_word text, struct ct_error *error);
+int ct_rule_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error);
 
 /* A limit of `diff`: "[[KIND:]NAME] FIGURE +PERCENT%". The rule gets no comparison and no limit. */
-int ct_growth_parse(struct ct_rule *rule, double *percent, struct ct_word text,
+int ct_growth_parse(struct ct_rule *rule, double *percent, struct ct_strview text,
                     struct ct_error *error);
 
 /* "span", "loop" and so on; NULL for a subject that rules can't be about. */

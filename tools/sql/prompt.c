@@ -48,24 +48,24 @@ static void run(struct prompt *prompt, const char *sql)
 
 static void obey(struct prompt *prompt, const char *line)
 {
-    struct ct_word rest = ct_word(line);
-    struct ct_word word = ct_word_split(&rest, ';');
+    struct ct_strview rest = ct_strview(line);
+    struct ct_strview word = ct_strview_split(&rest, ';');
 
-    if (ct_word_is(word, ".quit") || ct_word_is(word, ".exit") || ct_word_is(word, ".q")) {
+    if (ct_strview_is(word, ".quit") || ct_strview_is(word, ".exit") || ct_strview_is(word, ".q")) {
         prompt->done = true;
-    } else if (ct_word_is(word, ".help")) {
+    } else if (ct_strview_is(word, ".help")) {
         fputs(HELP, stdout);
-    } else if (ct_word_is(word, ".tables") || ct_word_is(word, ".schema")) {
+    } else if (ct_strview_is(word, ".tables") || ct_strview_is(word, ".schema")) {
         run(prompt, line);
     } else {
-        ct_cli_fail("unknown command '%.*s'; .help lists them", CT_WORD_FORMAT(word));
+        ct_cli_fail("unknown command '%.*s'; .help lists them", CT_STRVIEW_FORMAT(word));
         prompt->failed = true;
     }
 }
 
 static void take_line(struct prompt *prompt, const char *line)
 {
-    struct ct_word word = ct_word(line);
+    struct ct_strview word = ct_strview(line);
 
     if (prompt->pending.length == 0 && (word.length == 0 || strncmp(word.text, "--", 2) == 0))
         return;

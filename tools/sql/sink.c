@@ -28,12 +28,12 @@ struct store {
     struct ct_sink sink;
     bool owns_database;
     uint64_t start, span_count;
-    struct ct_scene scene;
+    struct ct_stream_state scene;
     struct stack *stacks; /* by track */
     size_t stack_capacity;
     bool *sites_written;
     size_t site_capacity;
-    struct ct_flows flows;
+    struct ct_flow_matcher flows;
     struct ct_sql_writer writer;
 };
 
@@ -107,7 +107,7 @@ static void put_track(struct store *store, const struct ct_event *event)
 
     if (!stored(store, CT_RESERVE(store->stacks, store->stack_capacity, event->track + 1)))
         return;
-    if (!ct_scene_track(&store->scene, event->track))
+    if (!ct_track_state(&store->scene, event->track))
         store->stacks[event->track].owner = info->tid;
     ROW(store, PROCESS, CT_SIGNED(process->pid), text_or_null(process->name),
         text_or_null(process->host), NUMBER_IF(process->wall_offset, process->wall_offset));
@@ -115,7 +115,7 @@ static void put_track(struct store *store, const struct ct_event *event)
         ct_text_cell(kinds[info->kind % CT_TRACK_KIND_COUNT]));
 }
 
-static void put_span(struct store *store, const struct ct_scene_track *track,
+static void put_span(struct store *store, const struct ct_track_state *track,
                      const struct ct_event *end)
 {
     size_t depth = track->depth - 1;
@@ -133,7 +133,7 @@ static void put_span(struct store *store, const struct ct_scene_track *track,
 }
 
 /* The lane's own id, unless just one thread has its name. */
-static int32_t owner_by_name(const struct ct_scene *scene, const struct ct_track *lane)
+static int32_t owner_by_name(const struct ct_stream_state *scene, const struct ct_track *lane)
 {
     int32_t owner = lane->tid;
     size_t found = 0;
@@ -148,10 +148,10 @@ static int32_t owner_by_name(const struct ct_scene *scene, const struct ct_track
     return owner;
 }
 
-static void put_gap(struct store *store, const struct ct_scene_track *lane,
+static void put_gap(struct store *store, const struct ct_track_state *lane,
                     const struct ct_event *event)
 {
-    const struct ct_scene_track *thread = ct_scene_track(&store->scene, event->thread);
+    const struct ct_track_state *thread = ct_track_state(&store->scene, event->thread);
     struct stack *stack = &store->stacks[event->track];
 
     if (thread && thread != lane)
@@ -181,7 +181,7 @@ static void put_unfinished_flow(const struct ct_flow *flow, void *store)
 static void put_marker(struct store *store, const struct spot *at, const struct ct_event *event)
 {
     static const char *const roles[] = {"begin", "step", "end"};
-    const struct ct_flow *flow = ct_flows_match(&store->flows, event, at->info->process.key);
+    const struct ct_flow *flow = ct_flow_matcher_match(&store->flows, event, at->info->process.key);
 
     ROW(store, FLOW_MARKER, flow ? NUMBER(flow->serial) : CT_NONE,
         ct_text_cell(roles[event->kind - CT_FLOW_BEGIN]), site_name(event->site),
@@ -191,7 +191,7 @@ static void put_marker(struct store *store, const struct spot *at, const struct 
 }
 
 /* An overrun may be noticed while one of its span's children is open. */
-static void put_overrun(struct store *store, const struct ct_scene_track *track, struct spot at,
+static void put_overrun(struct store *store, const struct ct_track_state *track, struct spot at,
                         const struct ct_event *event)
 {
     const struct ct_overrun *overrun = event->value.payload;
@@ -206,7 +206,7 @@ static void put_overrun(struct store *store, const struct ct_scene_track *track,
         NUMBER_IF(cause, overrun->page_faults), INSIDE(&at));
 }
 
-static void put_moment(struct store *store, const struct ct_scene_track *track,
+static void put_moment(struct store *store, const struct ct_track_state *track,
                        const struct ct_event *event)
 {
     const struct open_span *open = store->stacks[event->track].open;
@@ -252,7 +252,7 @@ static void put_moment(struct store *store, const struct ct_scene_track *track,
 
 static void put_event(struct store *store, const struct ct_event *event)
 {
-    const struct ct_scene_track *track = ct_scene_track(&store->scene, event->track);
+    const struct ct_track_state *track = ct_track_state(&store->scene, event->track);
 
     if (event->kind == CT_TRACK) {
         put_track(store, event);
@@ -271,7 +271,7 @@ static void put_event(struct store *store, const struct ct_event *event)
         if (stored(store, CT_RESERVE(stack->open, stack->capacity, track->depth + 1)))
             stack->open[track->depth] = (struct open_span){.id = ++store->span_count};
     }
-    if (!ct_scene_apply(&store->scene, event))
+    if (!ct_stream_state_apply(&store->scene, event))
         stored(store, event->kind != CT_BEGIN && event->kind != CT_TRACK);
 }
 
@@ -310,7 +310,7 @@ static int store_stop(struct ct_sink *sink, uint64_t time, struct ct_error *erro
 {
     struct store *store = store_of(sink);
 
-    ct_flows_clear(&store->flows);
+    ct_flow_matcher_clear(&store->flows);
     ROW(store, TRACE, NUMBER(store->start), NUMBER(time));
     ct_sql_flush(&store->writer);
     ct_sql_execute(&store->writer, ct_schema_indexes);
@@ -329,8 +329,8 @@ static void store_close(struct ct_sink *sink)
         ct_free(store->stacks[i].open);
     ct_free(store->stacks);
     ct_free(store->sites_written);
-    ct_scene_free(&store->scene);
-    ct_flows_free(&store->flows);
+    ct_stream_state_free(&store->scene);
+    ct_flow_matcher_free(&store->flows);
     ct_free(store);
 }
 
@@ -349,7 +349,7 @@ struct ct_sink *ct_sqlite_sink_into(sqlite3 *database)
         return NULL;
     store->sink.calls = &calls;
     store->writer.database = database;
-    ct_flows_init(&store->flows);
+    ct_flow_matcher_init(&store->flows);
     store->flows.abandoned = put_unfinished_flow;
     store->flows.context = store;
 

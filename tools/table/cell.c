@@ -108,15 +108,15 @@ static char *put_for_people(char *out, struct ct_cell cell, uint64_t origin)
             return ct_put_double(out, cell.real);
         return out + snprintf(out, CT_NUMBER_MAX, "%.6g", cell.real);
     case CT_CELL_CHANGE:
-        return stpcpy(out, ct_say_change(cell.real).text);
+        return stpcpy(out, ct_format_change(cell.real).text);
     case CT_CELL_RARE:
-        return cell.whole ? stpcpy(out, ct_say_count(cell.whole).text) : out;
+        return cell.whole ? stpcpy(out, ct_format_count(cell.whole).text) : out;
     case CT_CELL_COUNT:
-        return stpcpy(out, ct_say_count(cell.whole).text);
+        return stpcpy(out, ct_format_count(cell.whole).text);
     case CT_CELL_DURATION:
-        return stpcpy(out, ct_say_duration(cell.whole).text);
+        return stpcpy(out, ct_format_duration(cell.whole).text);
     case CT_CELL_TIME:
-        return stpcpy(out, ct_say_time(cell.whole, origin).text);
+        return stpcpy(out, ct_format_time(cell.whole, origin).text);
     default:
         return put_exactly(out, cell, false);
     }
@@ -125,7 +125,7 @@ static char *put_for_people(char *out, struct ct_cell cell, uint64_t origin)
 bool ct_cell_format(struct ct_buffer *out, struct ct_cell cell, enum ct_style style,
                     uint64_t origin)
 {
-    char *end = ct_buffer_room(out, GROWTH * cell.length + 2 * sizeof(struct ct_phrase));
+    char *end = ct_buffer_room(out, GROWTH * cell.length + 2 * sizeof(struct ct_short_text));
 
     if (!end)
         return false;

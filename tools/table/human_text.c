@@ -8,9 +8,9 @@
 #include "base/number.h"
 #include "base/time.h"
 
-struct ct_phrase ct_say_count(uint64_t count)
+struct ct_short_text ct_format_count(uint64_t count)
 {
-    struct ct_phrase phrase = {0};
+    struct ct_short_text phrase = {0};
     char digits[CT_NUMBER_MAX];
     size_t length = (size_t)(ct_put_u64(digits, count) - digits);
     char *out = phrase.text;
@@ -23,10 +23,10 @@ struct ct_phrase ct_say_count(uint64_t count)
     return phrase;
 }
 
-struct ct_phrase ct_say_duration(uint64_t ns)
+struct ct_short_text ct_format_duration(uint64_t ns)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};
-    struct ct_phrase phrase;
+    struct ct_short_text phrase;
     double value = (double)ns;
     size_t unit = 0;
 
@@ -40,9 +40,9 @@ struct ct_phrase ct_say_duration(uint64_t ns)
 }
 
 /* Rounded down, so that --from with this time still holds what happened at it. */
-struct ct_phrase ct_say_time(uint64_t time, uint64_t origin)
+struct ct_short_text ct_format_time(uint64_t time, uint64_t origin)
 {
-    struct ct_phrase phrase;
+    struct ct_short_text phrase;
     uint64_t ns = time - CT_MIN(time, origin);
 
     snprintf(phrase.text, sizeof phrase.text, "%" PRIu64 ".%06" PRIu64 " s", ns / CT_SECOND,
@@ -50,15 +50,15 @@ struct ct_phrase ct_say_time(uint64_t time, uint64_t origin)
     return phrase;
 }
 
-struct ct_phrase ct_say_change(double percent)
+struct ct_short_text ct_format_change(double percent)
 {
-    struct ct_phrase phrase;
+    struct ct_short_text phrase;
 
     snprintf(phrase.text, sizeof phrase.text, "%+.*f%%", fabs(percent) < 100, percent);
     return phrase;
 }
 
-void ct_say(struct ct_sentence *sentence, const char *format, ...)
+void ct_sentence_add(struct ct_sentence *sentence, const char *format, ...)
 {
     va_list arguments;
 

@@ -1,4 +1,5 @@
-/* Figures as people read them. Each short form is a value, to be used as ct_say_count(n).text. */
+/* Figures as people read them. Each short form is a value, to be used as ct_format_count(n).text.
+ */
 #ifndef CT_TABLE_HUMAN_TEXT_H
 #define CT_TABLE_HUMAN_TEXT_H
 
@@ -7,14 +8,14 @@
 #include "base/compiler.h"
 #include "base/text.h"
 
-struct ct_phrase {
+struct ct_short_text {
     char text[40];
 };
 
-struct ct_phrase ct_say_count(uint64_t count);                /* 1,234,567 */
-struct ct_phrase ct_say_duration(uint64_t ns);                /* 1.402 ms: four digits */
-struct ct_phrase ct_say_time(uint64_t time, uint64_t origin); /* 3.214567 s */
-struct ct_phrase ct_say_change(double percent);               /* +12.5% */
+struct ct_short_text ct_format_count(uint64_t count);                /* 1,234,567 */
+struct ct_short_text ct_format_duration(uint64_t ns);                /* 1.402 ms: four digits */
+struct ct_short_text ct_format_time(uint64_t time, uint64_t origin); /* 3.214567 s */
+struct ct_short_text ct_format_change(double percent);               /* +12.5% */
 
 static inline const char *ct_plural(uint64_t count)
 {
@@ -30,6 +31,6 @@ struct ct_sentence {
 /* How much of a name to put into a sentence, for "%.*s". */
 #define CT_SHORT_NAME(name) (int)ct_text_fit(name, strlen(name), 100), (name)
 
-void ct_say(struct ct_sentence *sentence, const char *format, ...) CT_PRINTF(2, 3);
+void ct_sentence_add(struct ct_sentence *sentence, const char *format, ...) CT_PRINTF(2, 3);
 
 #endif

@@ -7,7 +7,7 @@
 #define WIDTH_MAX 48            /* a longer cell pushes its own row aside, not all of them */
 #define TEXT_TOP 50
 
-struct ct_grid_column {
+struct ct_table_column {
     size_t title; /* its place in `titles` */
     size_t width;
     bool numeric, used, hidden;
@@ -22,7 +22,7 @@ static size_t width_of(const char *text)
     return width;
 }
 
-static bool add_column(struct ct_grid *grid, const char *title)
+static bool add_column(struct ct_table *grid, const char *title)
 {
     size_t at = grid->titles.length;
 
@@ -30,11 +30,11 @@ static bool add_column(struct ct_grid *grid, const char *title)
         !ct_cell_format(&grid->titles, ct_text_cell(title), grid->style, 0))
         return false;
     grid->columns[grid->column_count++] =
-        (struct ct_grid_column){.title = at, .width = width_of(grid->titles.data + at)};
+        (struct ct_table_column){.title = at, .width = width_of(grid->titles.data + at)};
     return true;
 }
 
-void ct_grid_put(struct ct_grid *grid, const char *key, const char *heading, struct ct_cell cell)
+void ct_table_put(struct ct_table *grid, const char *key, const char *heading, struct ct_cell cell)
 {
     const char *title = ct_for_people(grid->style) ? heading : key;
     size_t at = grid->held.length;
@@ -47,7 +47,7 @@ void ct_grid_put(struct ct_grid *grid, const char *key, const char *heading, str
         return;
     }
 
-    struct ct_grid_column *column = &grid->columns[grid->column++];
+    struct ct_table_column *column = &grid->columns[grid->column++];
 
     if (!grid->headed && grid->held.data[at]) {
         size_t width = width_of(grid->held.data + at);
@@ -59,7 +59,7 @@ void ct_grid_put(struct ct_grid *grid, const char *key, const char *heading, str
 }
 
 /* `owed` is the space due before the next text, so that no line ends in spaces. */
-static void print_aligned(const struct ct_grid *grid, const struct ct_grid_column *column,
+static void print_aligned(const struct ct_table *grid, const struct ct_table_column *column,
                           const char *text, size_t *owed)
 {
     size_t padding = column->width - CT_MIN(column->width, width_of(text));
@@ -72,10 +72,10 @@ static void print_aligned(const struct ct_grid *grid, const struct ct_grid_colum
     *owed += (column->numeric ? 0 : padding) + 2;
 }
 
-static void print_cell(const struct ct_grid *grid, size_t index, const char *text, bool title,
+static void print_cell(const struct ct_table *grid, size_t index, const char *text, bool title,
                        size_t *owed)
 {
-    const struct ct_grid_column *column = &grid->columns[index];
+    const struct ct_table_column *column = &grid->columns[index];
     const char *tag = title ? "th" : "td";
 
     if (grid->style == CT_STYLE_TEXT)
@@ -89,7 +89,7 @@ static void print_cell(const struct ct_grid *grid, size_t index, const char *tex
 }
 
 /* `cells` follow each other, each with its NUL. Returns their end. */
-static const char *print_row(struct ct_grid *grid, const char *cells, bool titles)
+static const char *print_row(struct ct_table *grid, const char *cells, bool titles)
 {
     static const char *const ends[] = {"\n", "</tr>\n", "\n", "}"};
     const char *indent = grid->indent ? grid->indent : "";
@@ -106,7 +106,7 @@ static const char *print_row(struct ct_grid *grid, const char *cells, bool title
     return cells;
 }
 
-static void print_head(struct ct_grid *grid)
+static void print_head(struct ct_table *grid)
 {
     if (grid->style == CT_STYLE_JSON) {
         fputc('[', grid->out);
@@ -120,7 +120,7 @@ static void print_head(struct ct_grid *grid)
     grid->headed = true;
 }
 
-static void print_held(struct ct_grid *grid)
+static void print_held(struct ct_table *grid)
 {
     const char *cells = grid->held.data;
 
@@ -131,7 +131,7 @@ static void print_held(struct ct_grid *grid)
     grid->held.length = 0;
 }
 
-void ct_grid_end_row(struct ct_grid *grid)
+void ct_table_end_row(struct ct_table *grid)
 {
     grid->declared = true;
     grid->column = 0;
@@ -139,13 +139,13 @@ void ct_grid_end_row(struct ct_grid *grid)
         print_held(grid);
 }
 
-void ct_grid_drop_row(struct ct_grid *grid)
+void ct_table_drop_row(struct ct_table *grid)
 {
     grid->declared = true;
     grid->column = grid->held.length = 0;
 }
 
-int ct_grid_finish(struct ct_grid *grid, struct ct_error *error)
+int ct_table_finish(struct ct_table *grid, struct ct_error *error)
 {
     if (grid->hide_empty && !grid->headed && ct_for_people(grid->style))
         for (size_t i = 0; i < grid->column_count; i++)
@@ -157,11 +157,11 @@ int ct_grid_finish(struct ct_grid *grid, struct ct_error *error)
         fprintf(grid->out, "\n%s]", grid->indent ? grid->indent : "");
     else if (grid->style == CT_STYLE_JSON)
         fputc(']', grid->out);
-    ct_grid_free(grid);
+    ct_table_free(grid);
     return grid->failed ? CT_FAIL_MEMORY(error) : 0;
 }
 
-void ct_grid_free(struct ct_grid *grid)
+void ct_table_free(struct ct_table *grid)
 {
     ct_free(grid->columns);
     grid->columns = NULL;
@@ -169,18 +169,18 @@ void ct_grid_free(struct ct_grid *grid)
     ct_buffer_free(&grid->titles);
 }
 
-size_t ct_grid_top(const struct ct_grid *grid, uint64_t top, size_t count)
+size_t ct_table_top(const struct ct_table *grid, uint64_t top, size_t count)
 {
     if (top == CT_TOP_DEFAULT && grid->style == CT_STYLE_TEXT)
         top = TEXT_TOP;
     return top ? CT_MIN(count, top) : count;
 }
 
-void ct_grid_tell_rest(const struct ct_grid *grid, size_t rest)
+void ct_table_print_omitted(const struct ct_table *grid, size_t rest)
 {
     if (rest && grid->style == CT_STYLE_TEXT)
         fprintf(grid->out, "%s... and %s more; --top 0 shows all\n",
-                grid->indent ? grid->indent : "", ct_say_count(rest).text);
+                grid->indent ? grid->indent : "", ct_format_count(rest).text);
 }
 
 int ct_style_choose(const struct ct_style_options *options, enum ct_style *style,

@@ -8,14 +8,14 @@
 #include "base/error.h"
 #include "table/cell.h"
 
-struct ct_grid {
+struct ct_table {
     FILE *out;
     enum ct_style style;
     uint64_t origin;    /* of times, for people */
     bool hide_empty;    /* leave out, for people, each column that has nothing in it */
     const char *indent; /* before each line of text or JSON; may be NULL */
     /* The rest is private. */
-    struct ct_grid_column *columns;
+    struct ct_table_column *columns;
     size_t column_count, column_capacity, column;
     size_t rows_held, rows_printed;
     struct ct_buffer held, titles;
@@ -23,17 +23,17 @@ struct ct_grid {
 };
 
 /* Programs know the column by `key`, and people by `heading`. It is left out where that is NULL. */
-void ct_grid_put(struct ct_grid *grid, const char *key, const char *heading, struct ct_cell cell);
-void ct_grid_end_row(struct ct_grid *grid);
+void ct_table_put(struct ct_table *grid, const char *key, const char *heading, struct ct_cell cell);
+void ct_table_end_row(struct ct_table *grid);
 
 /* Ends a row that only served to declare the columns. */
-void ct_grid_drop_row(struct ct_grid *grid);
+void ct_table_drop_row(struct ct_table *grid);
 
 /* Prints what is left, and frees the grid. JSON ends at its bracket, all else with a newline. */
-int ct_grid_finish(struct ct_grid *grid, struct ct_error *error);
+int ct_table_finish(struct ct_table *grid, struct ct_error *error);
 
 /* Frees it without printing more. Harmless after a finish. */
-void ct_grid_free(struct ct_grid *grid);
+void ct_table_free(struct ct_table *grid);
 
 struct ct_style_options {
     bool csv, json;
@@ -53,8 +53,8 @@ struct ct_style_options {
 #define CT_TOP_DEFAULT UINT64_MAX
 
 /* How many of `count` rows to print; and after them, the line that tells people of the rest. */
-size_t ct_grid_top(const struct ct_grid *grid, uint64_t top, size_t count);
-void ct_grid_tell_rest(const struct ct_grid *grid, size_t rest);
+size_t ct_table_top(const struct ct_table *grid, uint64_t top, size_t count);
+void ct_table_print_omitted(const struct ct_table *grid, size_t rest);
 
 /* Both at once are a usage error. */
 int ct_style_choose(const struct ct_style_options *options, enum ct_style *style,

@@ -20,8 +20,8 @@ struct chrome {
     struct ct_json_track *tracks;
     size_t track_count;
     struct ct_json_sites sites;
-    struct ct_flows flows;
-    struct ct_table named_processes;
+    struct ct_flow_matcher flows;
+    struct ct_hash_table named_processes;
     uint64_t first_arrow;
     struct ct_json_clock clock;
     struct ct_json_array array;
@@ -153,7 +153,8 @@ static char *put_flow(char *out, const struct subject *it)
 {
     static const char *const roles[] = {"begin", "step", "end"};
     const struct ct_event *event = it->event;
-    const struct ct_flow *flow = ct_flows_match(&it->chrome->flows, event, it->track->process);
+    const struct ct_flow *flow =
+        ct_flow_matcher_match(&it->chrome->flows, event, it->track->process);
 
     out = ct_json_copy(open_instant(out), it->site->text, it->site->name_end);
     out = put_site_from(CT_PUT_LITERAL(out, ",\"cat\":\"flow\""), it->site, it->site->category_end);
@@ -240,8 +241,8 @@ static char *put_process(char *out, struct chrome *chrome, const struct ct_proce
     for (size_t i = 0; i < sizeof process->boot_id; i++)
         snprintf(boot_id + 2 * i, 3, "%02x", process->boot_id[i]);
     if (chrome->named_processes.count == PROCESSES_MAX)
-        ct_table_clear(&chrome->named_processes);
-    ct_table_add(&chrome->named_processes, process->key, 0);
+        ct_hash_table_clear(&chrome->named_processes);
+    ct_hash_table_add(&chrome->named_processes, process->key, 0);
     out = put_metadata(out, "process_name", process->pid, process->pid, process->name);
     out = ct_json_put_word(ct_json_put_id(out, "key", process->key), "host", process->host);
     out = ct_json_put_word(out, "boot_id", boot_id);
@@ -255,7 +256,7 @@ static char *put_track(char *out, struct chrome *chrome, const struct ct_event *
     if (!CT_RESERVE(chrome->tracks, chrome->track_count, event->track + 1))
         return NULL;
     ct_json_track_declare(&chrome->tracks[event->track], info);
-    if (!ct_table_find(&chrome->named_processes, info->process.key, 0)) {
+    if (!ct_hash_table_find(&chrome->named_processes, info->process.key, 0)) {
         out = put_process(CT_PUT_LITERAL(out, CT_JSON_NEXT), chrome, &info->process);
         out = CT_PUT_LITERAL(out, "}}");
     }
@@ -336,8 +337,8 @@ static int chrome_start(struct ct_sink *sink, const struct ct_window *window,
         return code;
     for (size_t i = 0; i < chrome->track_count; i++)
         ct_json_track_empty(&chrome->tracks[i]);
-    ct_flows_clear(&chrome->flows);
-    ct_table_clear(&chrome->named_processes);
+    ct_flow_matcher_clear(&chrome->flows);
+    ct_hash_table_clear(&chrome->named_processes);
 
     /* Arrows keep apart even if someone joins the arrays of several files. */
     chrome->first_arrow = ct_hash(window->process.key + window->time) >> 16;
@@ -369,8 +370,8 @@ static void chrome_close(struct ct_sink *sink)
         ct_json_track_free(&chrome->tracks[i]);
     ct_free(chrome->tracks);
     ct_json_sites_free(&chrome->sites);
-    ct_flows_free(&chrome->flows);
-    ct_table_free(&chrome->named_processes);
+    ct_flow_matcher_free(&chrome->flows);
+    ct_hash_table_free(&chrome->named_processes);
     ct_free(chrome);
 }
 
@@ -389,7 +390,7 @@ struct ct_sink *ct_chrome_sink(struct ct_file *file)
         return NULL;
     chrome->sink.calls = &calls;
     chrome->array.file = file;
-    ct_flows_init(&chrome->flows);
+    ct_flow_matcher_init(&chrome->flows);
     ct_json_clock_init(&chrome->clock);
     return &chrome->sink;
 }

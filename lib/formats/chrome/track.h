@@ -45,7 +45,8 @@ CT_INLINE bool ct_json_track_push(struct ct_json_track *track, const struct ct_e
     if (!CT_RESERVE(track->open, track->capacity, track->depth + 1))
         return false;
 
-    /* Perfetto takes the first of two spans with one start for the parent, and a child is first. */
+    /* Perfetto takes the first of two spans with one start for the parent, and a child is first.
+     */
     uint64_t start = CT_MAX(begin->time, track->next_start);
 
     track->next_start = start + 1;

@@ -28,7 +28,8 @@ bool ct_block_header_read(const uint8_t *block, struct ct_block_header *header)
            ct_load_fixed(block + CHECKED_SIZE, 4) == ct_checksum(block, CHECKED_SIZE);
 }
 
-static uint8_t *pack_column(uint8_t *out, const struct ct_bytes *column, LZ4_stream_t *scratch)
+static uint8_t *pack_column(uint8_t *out, const struct ct_byte_reader *column,
+                            LZ4_stream_t *scratch)
 {
     int size = (int)ct_bytes_left(column);
     int stored = 0;
@@ -48,14 +49,15 @@ static uint8_t *pack_column(uint8_t *out, const struct ct_bytes *column, LZ4_str
     return data + stored;
 }
 
-size_t ct_block_pack(uint8_t *block, const struct ct_bytes columns[CT_COLUMN_COUNT],
+size_t ct_block_pack(uint8_t *block, const struct ct_byte_reader columns[CT_COLUMN_COUNT],
                      LZ4_stream_t *scratch)
 {
     uint8_t *payload = block + CT_BLOCK_HEADER_SIZE;
     uint8_t *out = payload;
 
     for (int i = 0; i < CT_COLUMN_COUNT; i++) {
-        /* On times LZ4 gains little, and takes longer than all the rest: not when events flood in.
+        /* On times LZ4 gains little, and takes longer than all the rest: not when events flood
+         * in.
          */
         bool as_it_is = i == CT_COLUMN_TIMES && ct_bytes_left(&columns[i]) > FEW_TIMES;
 
@@ -65,14 +67,15 @@ size_t ct_block_pack(uint8_t *block, const struct ct_bytes columns[CT_COLUMN_COU
     return (size_t)(out - block);
 }
 
-static bool unpack_column(struct ct_bytes *payload, uint8_t *out, size_t size)
+static bool unpack_column(struct ct_byte_reader *payload, uint8_t *out, size_t size)
 {
-    struct ct_bytes field = ct_take_bytes(payload, STORED_SIZE_WIDTH);
+    struct ct_byte_reader field = ct_take_bytes(payload, STORED_SIZE_WIDTH);
 
     if (field.bad)
         return false;
 
-    struct ct_bytes stored = ct_take_bytes(payload, ct_load_fixed(field.at, STORED_SIZE_WIDTH));
+    struct ct_byte_reader stored =
+        ct_take_bytes(payload, ct_load_fixed(field.at, STORED_SIZE_WIDTH));
 
     if (ct_bytes_left(&stored) == size)
         return memcpy(out, stored.at, size);
@@ -80,15 +83,15 @@ static bool unpack_column(struct ct_bytes *payload, uint8_t *out, size_t size)
                                               (int)ct_bytes_left(&stored), (int)size) == (int)size;
 }
 
-bool ct_block_unpack(struct ct_bytes payload, uint8_t *room, size_t room_size,
-                     struct ct_bytes columns[CT_COLUMN_COUNT])
+bool ct_block_unpack(struct ct_byte_reader payload, uint8_t *room, size_t room_size,
+                     struct ct_byte_reader columns[CT_COLUMN_COUNT])
 {
     for (int i = 0; i < CT_COLUMN_COUNT; i++) {
         size_t size = ct_take_below(&payload, room_size + 1);
 
         if (payload.bad || (size && !unpack_column(&payload, room, size)))
             return false;
-        columns[i] = (struct ct_bytes){room, room + size, false};
+        columns[i] = (struct ct_byte_reader){room, room + size, false};
         room += size;
         room_size -= size;
     }

@@ -24,11 +24,11 @@ void ct_block_stamp(uint8_t *block, unsigned version, unsigned type, size_t payl
 bool ct_block_header_read(const uint8_t *block, struct ct_block_header *header);
 
 /* Writes a whole block of events, and gives its size. With no `scratch` nothing is compressed. */
-size_t ct_block_pack(uint8_t *block, const struct ct_bytes columns[CT_COLUMN_COUNT],
+size_t ct_block_pack(uint8_t *block, const struct ct_byte_reader columns[CT_COLUMN_COUNT],
                      LZ4_stream_t *scratch);
 
 /* The columns are put into `room`. False if the payload is malformed, or they do not fit. */
-bool ct_block_unpack(struct ct_bytes payload, uint8_t *room, size_t room_size,
-                     struct ct_bytes columns[CT_COLUMN_COUNT]);
+bool ct_block_unpack(struct ct_byte_reader payload, uint8_t *room, size_t room_size,
+                     struct ct_byte_reader columns[CT_COLUMN_COUNT]);
 
 #endif

@@ -15,7 +15,7 @@ static struct ctrace *ctrace_of(struct ct_sink *sink)
     return CT_CONTAINER(sink, struct ctrace, sink);
 }
 
-static int put_block(struct ctrace *ctrace, struct ct_bytes block, struct ct_error *error)
+static int put_block(struct ctrace *ctrace, struct ct_byte_reader block, struct ct_error *error)
 {
     uint64_t whole = ctrace->file->size;
     int code = ct_file_write(ctrace->file, block.at, ct_bytes_left(&block), error);

@@ -18,25 +18,26 @@ void ct_decoder_free(struct ct_decoder *decoder)
 {
     if (!decoder)
         return;
-    ct_keeper_free(&decoder->keeper);
-    ct_definitions_free(&decoder->definitions);
+    ct_validator_free(&decoder->keeper);
+    ct_dictionary_free(&decoder->definitions);
     ct_free(decoder);
 }
 
-bool ct_decoder_load(struct ct_decoder *decoder, struct ct_bytes payload)
+bool ct_decoder_load(struct ct_decoder *decoder, struct ct_byte_reader payload)
 {
     decoder->broken =
         !ct_block_unpack(payload, decoder->room, decoder->room_size, decoder->columns) ||
-        !ct_definitions_read(&decoder->definitions, decoder->columns[CT_COLUMN_DEFINITIONS]);
+        !ct_dictionary_read(&decoder->definitions, decoder->columns[CT_COLUMN_DEFINITIONS]);
     decoder->decoded = decoder->next_state = decoder->next_real = 0;
-    decoder->pace = (struct ct_pace){0};
+    decoder->pace = (struct ct_delta_predictor){0};
     decoder->clock = decoder->definitions.place.window.time;
     decoder->track = decoder->thread = CT_TRACK_MAX;
     return !decoder->broken;
 }
 
 /* Words that are missing read as 0, and those that a later release added are skipped. */
-static void take_words(struct ct_decoder *decoder, struct ct_bytes *in, struct ct_event *event)
+static void take_words(struct ct_decoder *decoder, struct ct_byte_reader *in,
+                       struct ct_event *event)
 {
     struct ct_overrun *payload = &decoder->words[decoder->keeper.count];
     uint64_t words[sizeof *payload / sizeof(uint64_t)] = {0};
@@ -52,7 +53,7 @@ static void take_words(struct ct_decoder *decoder, struct ct_bytes *in, struct c
     event->length = event->kind == CT_DROPPED ? sizeof(struct ct_loss) : sizeof *payload;
 }
 
-static uint64_t take_real(struct ct_bytes *planes, size_t index)
+static uint64_t take_real(struct ct_byte_reader *planes, size_t index)
 {
     size_t count = ct_bytes_left(planes) / 8;
     uint64_t bits = 0;
@@ -65,7 +66,7 @@ static uint64_t take_real(struct ct_bytes *planes, size_t index)
 
 static bool take_value(struct ct_decoder *decoder, struct ct_shape *shape, struct ct_event *event)
 {
-    struct ct_bytes *in = &decoder->columns[CT_COLUMN_NUMBERS];
+    struct ct_byte_reader *in = &decoder->columns[CT_COLUMN_NUMBERS];
     uint32_t index;
 
     switch (shape->form) {
@@ -110,9 +111,9 @@ CT_INLINE void set_event(struct ct_event *event, uint64_t time, uint32_t site, u
 
 static bool take_event(struct ct_decoder *decoder, uint32_t step, struct ct_shape *shape)
 {
-    struct ct_bytes *times = &decoder->columns[CT_COLUMN_TIMES];
-    struct ct_event *event = ct_keeper_next(&decoder->keeper);
-    uint64_t *guess = ct_pace_guess(&decoder->pace, decoder->pace.step, step);
+    struct ct_byte_reader *times = &decoder->columns[CT_COLUMN_TIMES];
+    struct ct_event *event = ct_validator_next(&decoder->keeper);
+    uint64_t *guess = ct_delta_predictor_slot(&decoder->pace, decoder->pace.step, step);
 
     decoder->clock += *guess = ct_take_gap(times, *guess);
     decoder->pace.step = step;
@@ -123,7 +124,7 @@ static bool take_event(struct ct_decoder *decoder, uint32_t step, struct ct_shap
         return false;
     if (shape->kind == CT_KIND_COUNT)
         decoder->unknown++;
-    else if (!ct_keeper_accept(&decoder->keeper))
+    else if (!ct_validator_accept(&decoder->keeper))
         return false;
     decoder->decoded += shape->kind != CT_PROGRESS;
     return true;
@@ -132,7 +133,7 @@ static bool take_event(struct ct_decoder *decoder, uint32_t step, struct ct_shap
 /* Any step. False if the block is malformed. */
 static bool take_step(struct ct_decoder *decoder)
 {
-    struct ct_bytes *steps = &decoder->columns[CT_COLUMN_STEPS];
+    struct ct_byte_reader *steps = &decoder->columns[CT_COLUMN_STEPS];
     uint32_t step = ct_take_below(steps, CT_STEP_FIRST_SHAPE + decoder->definitions.shapes.count);
 
     switch (step) {
@@ -164,19 +165,19 @@ CT_INLINE bool is_plain_span(const struct ct_decoder *decoder, uint8_t step)
 /* The common case: begins and ends that need nothing from the keeper but a place. */
 static void take_plain_spans(struct ct_decoder *decoder)
 {
-    struct ct_keeper *keeper = &decoder->keeper;
-    struct ct_scene_track *track = ct_scene_track(&keeper->scene, decoder->track);
+    struct ct_validator *keeper = &decoder->keeper;
+    struct ct_track_state *track = ct_track_state(&keeper->scene, decoder->track);
 
     if (!track || decoder->thread != decoder->track)
         return;
 
-    struct ct_bytes steps = decoder->columns[CT_COLUMN_STEPS];
-    struct ct_bytes times = decoder->columns[CT_COLUMN_TIMES];
+    struct ct_byte_reader steps = decoder->columns[CT_COLUMN_STEPS];
+    struct ct_byte_reader times = decoder->columns[CT_COLUMN_TIMES];
     const struct ct_shape *shapes = decoder->definitions.shapes.items;
     const size_t shape_count =
         CT_MIN(decoder->definitions.shapes.count, 0x80 - CT_STEP_FIRST_SHAPE);
     const size_t capacity = CT_MIN(track->capacity, CT_DEPTH_MAX);
-    const size_t limit = CT_MIN(ct_bytes_left(&steps), ct_keeper_room(keeper));
+    const size_t limit = CT_MIN(ct_bytes_left(&steps), ct_validator_room(keeper));
     const uint32_t number = decoder->track;
     struct ct_event *out = &keeper->events[keeper->count], *open = track->open;
     size_t depth = track->depth, count = 0;
@@ -186,8 +187,8 @@ static void take_plain_spans(struct ct_decoder *decoder)
     for (; count < limit; count++) {
         uint32_t step = steps.at[count];
         size_t index = (size_t)step - CT_STEP_FIRST_SHAPE;
-        struct ct_bytes rest = times;
-        uint64_t *guess = ct_pace_guess(&decoder->pace, last_step, step);
+        struct ct_byte_reader rest = times;
+        uint64_t *guess = ct_delta_predictor_slot(&decoder->pace, last_step, step);
         uint64_t time = clock + ct_take_gap(&rest, *guess);
 
         if (rest.bad || time < last || time > CT_TIME_MAX)
@@ -201,7 +202,7 @@ static void take_plain_spans(struct ct_decoder *decoder)
         } else {
             break;
         }
-        ct_pace_learn(guess, time - clock);
+        ct_delta_predictor_update(guess, time - clock);
         last = clock = time;
         last_step = step;
         times = rest;
@@ -219,12 +220,12 @@ static void take_plain_spans(struct ct_decoder *decoder)
 /* After blocks that were whole, this finds nothing to do. */
 static void restore_tracks(struct ct_decoder *decoder)
 {
-    const struct ct_definitions *all = &decoder->definitions;
+    const struct ct_dictionary *all = &decoder->definitions;
 
     while (!decoder->broken && decoder->next_state < all->states.count &&
-           ct_keeper_room(&decoder->keeper)) {
+           ct_validator_room(&decoder->keeper)) {
         int added =
-            ct_keeper_restore(&decoder->keeper, all, &all->states.items[decoder->next_state]);
+            ct_validator_restore(&decoder->keeper, all, &all->states.items[decoder->next_state]);
 
         decoder->next_state += added == 0;
         decoder->broken = added < 0;
@@ -233,15 +234,15 @@ static void restore_tracks(struct ct_decoder *decoder)
 
 size_t ct_decoder_next(struct ct_decoder *decoder)
 {
-    struct ct_keeper *keeper = &decoder->keeper;
-    const struct ct_bytes *steps = &decoder->columns[CT_COLUMN_STEPS];
+    struct ct_validator *keeper = &decoder->keeper;
+    const struct ct_byte_reader *steps = &decoder->columns[CT_COLUMN_STEPS];
 
     keeper->count = 0;
     restore_tracks(decoder);
-    while (!decoder->broken && ct_bytes_left(steps) && ct_keeper_room(keeper)) {
+    while (!decoder->broken && ct_bytes_left(steps) && ct_validator_room(keeper)) {
         if (is_plain_span(decoder, *steps->at))
             take_plain_spans(decoder);
-        if (ct_bytes_left(steps) && ct_keeper_room(keeper))
+        if (ct_bytes_left(steps) && ct_validator_room(keeper))
             decoder->broken = !take_step(decoder);
     }
     return keeper->count;

@@ -6,15 +6,15 @@
 #include "formats/ctrace/validator.h"
 
 struct ct_decoder {
-    struct ct_keeper keeper; /* start it for each window */
-    struct ct_definitions definitions;
+    struct ct_validator keeper; /* start it for each window */
+    struct ct_dictionary definitions;
     uint64_t decoded; /* events that the block has given, without CT_PROGRESS and repairs */
     uint64_t unknown; /* events of kinds that a later release added, in all blocks */
     bool broken;      /* the block turned out to be malformed; the rest of it is left out */
     /* The rest is private. */
-    struct ct_bytes columns[CT_COLUMN_COUNT];
+    struct ct_byte_reader columns[CT_COLUMN_COUNT];
     size_t next_state, next_real;
-    struct ct_pace pace;
+    struct ct_delta_predictor pace;
     uint64_t clock;
     uint32_t track, thread;
     struct ct_overrun words[CT_BATCH_EVENTS]; /* the payloads of the batch */
@@ -27,7 +27,7 @@ struct ct_decoder *ct_decoder_new(size_t block_max);
 void ct_decoder_free(struct ct_decoder *decoder);
 
 /* Takes up a block, which it does not need afterwards. False if that is malformed. */
-bool ct_decoder_load(struct ct_decoder *decoder, struct ct_bytes payload);
+bool ct_decoder_load(struct ct_decoder *decoder, struct ct_byte_reader payload);
 
 /* Puts the block's next events into the keeper, and says how many: 0 at the block's end. */
 size_t ct_decoder_next(struct ct_decoder *decoder);

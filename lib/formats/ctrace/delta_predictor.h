@@ -4,24 +4,25 @@
 
 #include "formats/ctrace/varint.h"
 
-#define CT_PACE_GUESSES 256
-#define CT_PACE_GUESS_MIN 1024 /* a shorter gap is stored as it is */
+#define CT_PREDICTOR_SLOTS 256
+#define CT_PREDICTION_MIN 1024 /* a shorter gap is stored as it is */
 
 /* Zeroed for each block. */
-struct ct_pace {
-    uint64_t gaps[CT_PACE_GUESSES];
+struct ct_delta_predictor {
+    uint64_t gaps[CT_PREDICTOR_SLOTS];
     uint32_t step; /* of the last event */
 };
 
-CT_INLINE uint64_t *ct_pace_guess(struct ct_pace *pace, uint32_t last_step, uint32_t step)
+CT_INLINE uint64_t *ct_delta_predictor_slot(struct ct_delta_predictor *pace, uint32_t last_step,
+                                            uint32_t step)
 {
-    return &pace->gaps[(16 * last_step + step) % CT_PACE_GUESSES];
+    return &pace->gaps[(16 * last_step + step) % CT_PREDICTOR_SLOTS];
 }
 
 /* All short guesses act alike, and the store would hold up the loads of the next event. */
-CT_INLINE void ct_pace_learn(uint64_t *guess, uint64_t gap)
+CT_INLINE void ct_delta_predictor_update(uint64_t *guess, uint64_t gap)
 {
-    if (CT_UNLIKELY((*guess | gap) >= CT_PACE_GUESS_MIN))
+    if (CT_UNLIKELY((*guess | gap) >= CT_PREDICTION_MIN))
         *guess = gap;
 }
 
@@ -29,16 +30,16 @@ CT_INLINE uint8_t *ct_store_gap(uint8_t *out, uint64_t *guess, uint64_t gap)
 {
     uint64_t last = *guess;
 
-    ct_pace_learn(guess, gap);
-    if (CT_UNLIKELY(last >= CT_PACE_GUESS_MIN))
+    ct_delta_predictor_update(guess, gap);
+    if (CT_UNLIKELY(last >= CT_PREDICTION_MIN))
         return ct_store_int(out, (int64_t)(gap - last));
     return ct_store_uint(out, gap);
 }
 
 /* The caller then makes it the guess. */
-CT_INLINE uint64_t ct_take_gap(struct ct_bytes *in, uint64_t guess)
+CT_INLINE uint64_t ct_take_gap(struct ct_byte_reader *in, uint64_t guess)
 {
-    return guess < CT_PACE_GUESS_MIN ? ct_take_uint(in) : guess + (uint64_t)ct_take_int(in);
+    return guess < CT_PREDICTION_MIN ? ct_take_uint(in) : guess + (uint64_t)ct_take_int(in);
 }
 
 #endif

@@ -8,30 +8,30 @@
      ((list).items[(list).count++] = (item), true))
 
 /* Into a field, cut to fit, with a NUL. */
-static void take_name(struct ct_bytes *in, char *field, size_t size)
+static void take_name(struct ct_byte_reader *in, char *field, size_t size)
 {
-    struct ct_bytes name = ct_take_string(in);
+    struct ct_byte_reader name = ct_take_string(in);
     size_t length = strnlen((const char *)name.at, CT_MIN(ct_bytes_left(&name), size - 1));
 
     memcpy(field, name.at, length);
     field[length] = '\0';
 }
 
-static uint64_t take_time(struct ct_bytes *in)
+static uint64_t take_time(struct ct_byte_reader *in)
 {
     uint64_t time = ct_take_uint(in);
 
     return CT_MIN(time, CT_TIME_MAX);
 }
 
-static uint32_t take_site(const struct ct_definitions *all, struct ct_bytes *in)
+static uint32_t take_site(const struct ct_dictionary *all, struct ct_byte_reader *in)
 {
     uint32_t index = ct_take_below(in, all->sites.count + 1);
 
     return index ? all->sites.items[index - 1] : CT_NO_SITE;
 }
 
-static void take_process(const struct ct_definitions *all, struct ct_bytes *in,
+static void take_process(const struct ct_dictionary *all, struct ct_byte_reader *in,
                          struct ct_process *process)
 {
     uint32_t index = ct_take_below(in, all->processes.count);
@@ -40,10 +40,10 @@ static void take_process(const struct ct_definitions *all, struct ct_bytes *in,
         *process = all->processes.items[index];
 }
 
-static bool read_process(struct ct_definitions *all, struct ct_bytes *in)
+static bool read_process(struct ct_dictionary *all, struct ct_byte_reader *in)
 {
     struct ct_process process = {.key = ct_take_u64(in)};
-    struct ct_bytes boot_id = ct_take_bytes(in, sizeof process.boot_id);
+    struct ct_byte_reader boot_id = ct_take_bytes(in, sizeof process.boot_id);
 
     memcpy(process.boot_id, boot_id.at, ct_bytes_left(&boot_id));
     process.wall_offset = ct_take_int(in);
@@ -53,7 +53,7 @@ static bool read_process(struct ct_definitions *all, struct ct_bytes *in)
     return APPEND(all->processes, process);
 }
 
-static bool read_track(struct ct_definitions *all, struct ct_bytes *in)
+static bool read_track(struct ct_dictionary *all, struct ct_byte_reader *in)
 {
     struct ct_track track = {0};
 
@@ -67,7 +67,7 @@ static bool read_track(struct ct_definitions *all, struct ct_bytes *in)
     return APPEND(all->tracks, track);
 }
 
-static bool read_site(struct ct_definitions *all, struct ct_bytes *in)
+static bool read_site(struct ct_dictionary *all, struct ct_byte_reader *in)
 {
     char text[4][CT_SITE_TEXT_MAX + 1];
     struct ct_site site = {text[0], text[1], text[2], text[3], (uint32_t)ct_take_uint(in), 0};
@@ -77,7 +77,7 @@ static bool read_site(struct ct_definitions *all, struct ct_bytes *in)
     return !in->bad && APPEND(all->sites, ct_site_intern(&site));
 }
 
-static bool read_shape(struct ct_definitions *all, struct ct_bytes *in)
+static bool read_shape(struct ct_dictionary *all, struct ct_byte_reader *in)
 {
     uint64_t kind = ct_take_uint(in);
     uint64_t flags = ct_take_uint(in);
@@ -94,9 +94,9 @@ static bool read_shape(struct ct_definitions *all, struct ct_bytes *in)
     return APPEND(all->shapes, shape);
 }
 
-static bool read_state(struct ct_definitions *all, struct ct_bytes *in)
+static bool read_state(struct ct_dictionary *all, struct ct_byte_reader *in)
 {
-    struct ct_track_state state = {.first_span = (uint32_t)all->spans.count};
+    struct ct_saved_track state = {.first_span = (uint32_t)all->spans.count};
 
     state.number = ct_take_below(in, CT_TRACK_MAX);
     state.info = ct_take_below(in, all->tracks.count);
@@ -105,7 +105,7 @@ static bool read_state(struct ct_definitions *all, struct ct_bytes *in)
     return APPEND(all->states, state);
 }
 
-static bool read_open_span(struct ct_definitions *all, struct ct_bytes *in)
+static bool read_open_span(struct ct_dictionary *all, struct ct_byte_reader *in)
 {
     struct ct_event begin = {.kind = CT_BEGIN, .site = take_site(all, in)};
 
@@ -120,7 +120,7 @@ static bool read_open_span(struct ct_definitions *all, struct ct_bytes *in)
     return APPEND(all->spans, begin);
 }
 
-static bool read_window(struct ct_definitions *all, struct ct_bytes *in)
+static bool read_window(struct ct_dictionary *all, struct ct_byte_reader *in)
 {
     struct ct_block_place *place = &all->place;
 
@@ -133,9 +133,9 @@ static bool read_window(struct ct_definitions *all, struct ct_bytes *in)
     return true;
 }
 
-bool ct_definitions_read(struct ct_definitions *all, struct ct_bytes column)
+bool ct_dictionary_read(struct ct_dictionary *all, struct ct_byte_reader column)
 {
-    static bool (*const readers[])(struct ct_definitions *, struct ct_bytes *) = {
+    static bool (*const readers[])(struct ct_dictionary *, struct ct_byte_reader *) = {
         [CT_DEFINE_PROCESS] = read_process, [CT_DEFINE_TRACK] = read_track,
         [CT_DEFINE_SITE] = read_site,       [CT_DEFINE_SHAPE] = read_shape,
         [CT_DEFINE_STATE] = read_state,     [CT_DEFINE_OPEN_SPAN] = read_open_span,
@@ -147,7 +147,7 @@ bool ct_definitions_read(struct ct_definitions *all, struct ct_bytes column)
     all->shapes.count = all->states.count = all->spans.count = 0;
     for (size_t count = 0; ct_bytes_left(&column); count++) {
         uint64_t type = ct_take_uint(&column);
-        struct ct_bytes body = ct_take_string(&column);
+        struct ct_byte_reader body = ct_take_string(&column);
 
         if (column.bad || count == CT_DEFINITIONS_MAX)
             return false;
@@ -158,7 +158,7 @@ bool ct_definitions_read(struct ct_definitions *all, struct ct_bytes column)
     return placed;
 }
 
-void ct_definitions_free(struct ct_definitions *all)
+void ct_dictionary_free(struct ct_dictionary *all)
 {
     ct_free(all->processes.items);
     ct_free(all->tracks.items);

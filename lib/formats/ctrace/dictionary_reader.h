@@ -28,7 +28,7 @@ struct ct_shape {
 };
 
 /* How a track stood when the block began. */
-struct ct_track_state {
+struct ct_saved_track {
     uint64_t time;
     uint32_t number;
     uint32_t info; /* an index of `tracks` */
@@ -43,24 +43,24 @@ struct ct_track_state {
         size_t count, capacity;                                                                    \
     }
 
-struct ct_definitions {
+struct ct_dictionary {
     struct ct_block_place place;
     CT_LIST_OF(struct ct_process) processes;
     CT_LIST_OF(struct ct_track) tracks;
     CT_LIST_OF(uint32_t) sites;
     CT_LIST_OF(struct ct_shape) shapes;
-    CT_LIST_OF(struct ct_track_state) states;
+    CT_LIST_OF(struct ct_saved_track) states;
     CT_LIST_OF(struct ct_event) spans; /* their text stays in the column */
 };
 
 /* False if the column is malformed, or memory is short. */
-bool ct_definitions_read(struct ct_definitions *all, struct ct_bytes column);
-void ct_definitions_free(struct ct_definitions *all);
+bool ct_dictionary_read(struct ct_dictionary *all, struct ct_byte_reader column);
+void ct_dictionary_free(struct ct_dictionary *all);
 
 /* Makes the next string the event's text. */
-static inline void ct_take_text(struct ct_bytes *in, struct ct_event *event)
+static inline void ct_take_text(struct ct_byte_reader *in, struct ct_event *event)
 {
-    struct ct_bytes text = ct_take_bytes(in, ct_take_below(in, CT_TEXT_MAX + 1));
+    struct ct_byte_reader text = ct_take_bytes(in, ct_take_below(in, CT_TEXT_MAX + 1));
 
     event->length = (uint16_t)ct_bytes_left(&text);
     event->value.text = event->length ? (const char *)text.at : "";

@@ -14,31 +14,31 @@ struct known_process {
     uint32_t index;
 };
 
-void ct_glossary_init(struct ct_glossary *glossary, uint8_t *column)
+void ct_dictionary_writer_init(struct ct_dictionary_writer *glossary, uint8_t *column)
 {
-    *glossary = (struct ct_glossary){.start = column};
-    glossary->processes = CT_TABLE_OF(struct known_process);
-    ct_glossary_clear(glossary);
+    *glossary = (struct ct_dictionary_writer){.start = column};
+    glossary->processes = CT_HASH_TABLE_OF(struct known_process);
+    ct_dictionary_writer_clear(glossary);
 }
 
-void ct_glossary_free(struct ct_glossary *glossary)
+void ct_dictionary_writer_free(struct ct_dictionary_writer *glossary)
 {
     ct_free(glossary->sites);
     ct_free(glossary->shapes);
-    ct_table_free(&glossary->processes);
+    ct_hash_table_free(&glossary->processes);
 }
 
-void ct_glossary_clear(struct ct_glossary *glossary)
+void ct_dictionary_writer_clear(struct ct_dictionary_writer *glossary)
 {
     glossary->end = glossary->start;
     glossary->block++;
     glossary->records = glossary->process_count = glossary->track_count = 0;
     glossary->site_count = glossary->shape_count = 0;
-    ct_table_clear(&glossary->processes);
+    ct_hash_table_clear(&glossary->processes);
 }
 
-static void add_record(struct ct_glossary *glossary, enum ct_definition type, const uint8_t *body,
-                       const uint8_t *end)
+static void add_record(struct ct_dictionary_writer *glossary, enum ct_definition type,
+                       const uint8_t *body, const uint8_t *end)
 {
     uint8_t *out = ct_store_uint(glossary->end, type);
 
@@ -51,14 +51,15 @@ static uint8_t *store_name(uint8_t *out, const char *name, size_t field_size)
     return ct_store_string(out, name, strnlen(name, field_size - 1));
 }
 
-static uint32_t process_index(struct ct_glossary *glossary, const struct ct_process *process)
+static uint32_t process_index(struct ct_dictionary_writer *glossary,
+                              const struct ct_process *process)
 {
     uint64_t hash = ct_hash_bytes(0, process, sizeof *process);
-    struct known_process *known = ct_table_find(&glossary->processes, hash, 0);
+    struct known_process *known = ct_hash_table_find(&glossary->processes, hash, 0);
 
     if (known && memcmp(&known->process, process, sizeof *process) == 0)
         return known->index;
-    if ((known = ct_table_add(&glossary->processes, hash, 0)))
+    if ((known = ct_hash_table_add(&glossary->processes, hash, 0)))
         *known = (struct known_process){*process, glossary->process_count};
 
     uint8_t body[BODY_MAX];
@@ -72,7 +73,8 @@ static uint32_t process_index(struct ct_glossary *glossary, const struct ct_proc
     return glossary->process_count++;
 }
 
-uint32_t ct_glossary_track(struct ct_glossary *glossary, const struct ct_track *info)
+uint32_t ct_dictionary_writer_track(struct ct_dictionary_writer *glossary,
+                                    const struct ct_track *info)
 {
     uint8_t body[BODY_MAX];
     uint8_t *out = ct_store_uint(body, process_index(glossary, &info->process));
@@ -83,16 +85,17 @@ uint32_t ct_glossary_track(struct ct_glossary *glossary, const struct ct_track *
 }
 
 /* NULL if memory is short. */
-static struct ct_glossary_site *known_site(struct ct_glossary *glossary, uint32_t number)
+static struct ct_dictionary_writer_site *known_site(struct ct_dictionary_writer *glossary,
+                                                    uint32_t number)
 {
     if (!CT_RESERVE(glossary->sites, glossary->site_capacity, number + 1))
         return NULL;
 
-    struct ct_glossary_site *known = &glossary->sites[number];
+    struct ct_dictionary_writer_site *known = &glossary->sites[number];
 
     if (known->block == glossary->block)
         return known;
-    *known = (struct ct_glossary_site){.block = glossary->block};
+    *known = (struct ct_dictionary_writer_site){.block = glossary->block};
     if (number == CT_NO_SITE)
         return known;
 
@@ -108,8 +111,8 @@ static struct ct_glossary_site *known_site(struct ct_glossary *glossary, uint32_
     return known;
 }
 
-static uint32_t add_shape(struct ct_glossary *glossary, struct ct_glossary_site *site, uint8_t kind,
-                          uint8_t flags)
+static uint32_t add_shape(struct ct_dictionary_writer *glossary,
+                          struct ct_dictionary_writer_site *site, uint8_t kind, uint8_t flags)
 {
     if (!CT_RESERVE(glossary->shapes, glossary->shape_capacity, glossary->shape_count + 1))
         return 0;
@@ -119,23 +122,25 @@ static uint32_t add_shape(struct ct_glossary *glossary, struct ct_glossary_site 
 
     add_record(glossary, CT_DEFINE_SHAPE, body, ct_store_uint(body + 3, site->index));
     glossary->shapes[glossary->shape_count] =
-        (struct ct_glossary_shape){0, site->last_step, kind, flags, form};
+        (struct ct_dictionary_writer_shape){0, site->last_step, kind, flags, form};
     site->last_step = CT_STEP_FIRST_SHAPE + glossary->shape_count++;
     if (kind == CT_BEGIN && flags == 0)
         site->begin_step = site->last_step;
     return site->last_step;
 }
 
-uint32_t ct_glossary_find_step(struct ct_glossary *glossary, const struct ct_event *event)
+uint32_t ct_dictionary_writer_find_step(struct ct_dictionary_writer *glossary,
+                                        const struct ct_event *event)
 {
     uint8_t flags = ct_flags_for(event->kind, event->flags);
-    struct ct_glossary_site *site =
+    struct ct_dictionary_writer_site *site =
         known_site(glossary, event->kind == CT_END ? CT_NO_SITE : event->site);
 
     if (!site)
         return 0;
     for (uint32_t step = site->last_step; step;) {
-        const struct ct_glossary_shape *shape = &glossary->shapes[step - CT_STEP_FIRST_SHAPE];
+        const struct ct_dictionary_writer_shape *shape =
+            &glossary->shapes[step - CT_STEP_FIRST_SHAPE];
 
         if (shape->kind == event->kind && shape->flags == flags)
             return step;
@@ -144,9 +149,9 @@ uint32_t ct_glossary_find_step(struct ct_glossary *glossary, const struct ct_eve
     return add_shape(glossary, site, event->kind, flags);
 }
 
-static void add_open_span(struct ct_glossary *glossary, const struct ct_event *begin)
+static void add_open_span(struct ct_dictionary_writer *glossary, const struct ct_event *begin)
 {
-    const struct ct_glossary_site *site = known_site(glossary, begin->site);
+    const struct ct_dictionary_writer_site *site = known_site(glossary, begin->site);
     uint8_t flags = ct_flags_for(CT_BEGIN, begin->flags);
     uint8_t body[BODY_MAX];
     uint8_t *out = ct_store_uint(ct_store_uint(body, site ? site->index : 0), flags);
@@ -158,21 +163,22 @@ static void add_open_span(struct ct_glossary *glossary, const struct ct_event *b
     add_record(glossary, CT_DEFINE_OPEN_SPAN, body, out);
 }
 
-void ct_glossary_state(struct ct_glossary *glossary, uint32_t number,
-                       const struct ct_scene_track *track)
+void ct_dictionary_writer_state(struct ct_dictionary_writer *glossary, uint32_t number,
+                                const struct ct_track_state *track)
 {
     const uint8_t *limit = glossary->end + OPEN_SPANS_BYTES;
     uint8_t body[4 * CT_UINT_MAX_SIZE];
     uint8_t *out = ct_store_uint(body, number);
 
-    out = ct_store_uint(out, ct_glossary_track(glossary, &track->info));
+    out = ct_store_uint(out, ct_dictionary_writer_track(glossary, &track->info));
     out = ct_store_uint(ct_store_uint(out, track->time), track->depth);
     add_record(glossary, CT_DEFINE_STATE, body, out);
     for (size_t i = 0; i < CT_MIN(track->depth, OPEN_SPANS_MAX) && glossary->end < limit; i++)
         add_open_span(glossary, &track->open[i]);
 }
 
-void ct_glossary_window(struct ct_glossary *glossary, const struct ct_block_place *place)
+void ct_dictionary_writer_window(struct ct_dictionary_writer *glossary,
+                                 const struct ct_block_place *place)
 {
     uint8_t body[6 * CT_UINT_MAX_SIZE];
     uint8_t *out = ct_store_uint(body, process_index(glossary, &place->window.process));

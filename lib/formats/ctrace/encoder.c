@@ -18,12 +18,12 @@ struct ct_encoder {
     uint32_t track, thread;
     size_t count, progress_count;
     size_t target;
-    struct ct_scene scene;
+    struct ct_stream_state scene;
     uint32_t *introduced; /* by track: the last block that knew it */
     size_t introduced_capacity;
-    struct ct_glossary glossary;
+    struct ct_dictionary_writer glossary;
     struct ct_block_place place;
-    struct ct_pace pace;
+    struct ct_delta_predictor pace;
     uint8_t *planes, *block;
     LZ4_stream_t lz4;
     uint8_t memory[];
@@ -32,7 +32,7 @@ struct ct_encoder {
 struct ct_encoder *ct_encoder_new(size_t target)
 {
     size_t column_size = target + COLUMN_SLACK;
-    size_t columns_size = (CT_COLUMN_COUNT + 1) * column_size + CT_GLOSSARY_SLACK;
+    size_t columns_size = (CT_COLUMN_COUNT + 1) * column_size + CT_DICTIONARY_SLACK;
     struct ct_encoder *encoder =
         ct_alloc(sizeof *encoder + columns_size + target + CT_BLOCK_EXCESS);
 
@@ -41,10 +41,10 @@ struct ct_encoder *ct_encoder_new(size_t target)
     encoder->target = target;
     encoder->start[CT_COLUMN_DEFINITIONS] = encoder->memory;
     for (size_t i = 1; i < CT_COLUMN_COUNT; i++)
-        encoder->start[i] = encoder->memory + CT_GLOSSARY_SLACK + i * column_size;
+        encoder->start[i] = encoder->memory + CT_DICTIONARY_SLACK + i * column_size;
     encoder->block = encoder->memory + columns_size;
     encoder->planes = encoder->block - column_size;
-    ct_glossary_init(&encoder->glossary, encoder->memory);
+    ct_dictionary_writer_init(&encoder->glossary, encoder->memory);
     return encoder;
 }
 
@@ -52,8 +52,8 @@ void ct_encoder_free(struct ct_encoder *encoder)
 {
     if (!encoder)
         return;
-    ct_scene_free(&encoder->scene);
-    ct_glossary_free(&encoder->glossary);
+    ct_stream_state_free(&encoder->scene);
+    ct_dictionary_writer_free(&encoder->glossary);
     ct_free(encoder->introduced);
     ct_free(encoder);
 }
@@ -64,15 +64,15 @@ static void begin_block(struct ct_encoder *encoder)
     encoder->clock = encoder->place.window.time;
     encoder->track = encoder->thread = NO_TRACK;
     encoder->count = encoder->progress_count = 0;
-    encoder->pace = (struct ct_pace){0};
-    ct_glossary_clear(&encoder->glossary);
+    encoder->pace = (struct ct_delta_predictor){0};
+    ct_dictionary_writer_clear(&encoder->glossary);
 }
 
 void ct_encoder_start(struct ct_encoder *encoder, const struct ct_window *window)
 {
     encoder->place = (struct ct_block_place){.window = *window};
     encoder->progress = 0;
-    ct_scene_clear(&encoder->scene);
+    ct_stream_state_clear(&encoder->scene);
     begin_block(encoder);
 }
 
@@ -87,11 +87,11 @@ static bool introduce(struct ct_encoder *encoder, uint32_t number)
     if (!CT_RESERVE(encoder->introduced, encoder->introduced_capacity, number + 1))
         return false;
     if (encoder->introduced[number] != encoder->glossary.block) {
-        const struct ct_scene_track *track = ct_scene_track(&encoder->scene, number);
+        const struct ct_track_state *track = ct_track_state(&encoder->scene, number);
 
         encoder->introduced[number] = encoder->glossary.block;
         if (track)
-            ct_glossary_state(&encoder->glossary, number, track);
+            ct_dictionary_writer_state(&encoder->glossary, number, track);
     }
     return true;
 }
@@ -117,7 +117,7 @@ static bool put_place(struct ct_encoder *encoder, const struct ct_event *event)
 
 static void put_time(struct ct_encoder *encoder, uint32_t step, uint64_t time)
 {
-    uint64_t *guess = ct_pace_guess(&encoder->pace, encoder->pace.step, step);
+    uint64_t *guess = ct_delta_predictor_slot(&encoder->pace, encoder->pace.step, step);
     uint8_t **times = &encoder->end[CT_COLUMN_TIMES];
 
     if (time < encoder->clock) {
@@ -130,7 +130,7 @@ static void put_time(struct ct_encoder *encoder, uint32_t step, uint64_t time)
     encoder->clock = time;
 }
 
-static void put_value(struct ct_encoder *encoder, struct ct_glossary_shape *shape,
+static void put_value(struct ct_encoder *encoder, struct ct_dictionary_writer_shape *shape,
                       const struct ct_event *event)
 {
     uint8_t **end = encoder->end;
@@ -158,7 +158,7 @@ static void put_value(struct ct_encoder *encoder, struct ct_glossary_shape *shap
         break;
     case CT_FORM_TRACK:
         put(encoder, CT_COLUMN_NUMBERS,
-            ct_glossary_track(&encoder->glossary, event->value.payload));
+            ct_dictionary_writer_track(&encoder->glossary, event->value.payload));
         break;
     default:
         break;
@@ -169,10 +169,10 @@ static void put_value(struct ct_encoder *encoder, struct ct_glossary_shape *shap
 static bool put_event(struct ct_encoder *encoder, const struct ct_event *event)
 {
     bool plain_end = event->kind == CT_END && event->flags == 0;
-    uint32_t step = plain_end ? CT_STEP_END : ct_glossary_step(&encoder->glossary, event);
+    uint32_t step = plain_end ? CT_STEP_END : ct_dictionary_writer_step(&encoder->glossary, event);
 
     if (!step || (event->kind != CT_PROGRESS && !put_place(encoder, event)) ||
-        !ct_scene_apply(&encoder->scene, event))
+        !ct_stream_state_apply(&encoder->scene, event))
         return false;
     put_time(encoder, step, event->time);
     put(encoder, CT_COLUMN_STEPS, step);
@@ -200,13 +200,13 @@ static CT_NOINLINE size_t put_plain_spans(struct ct_encoder *encoder, const stru
                                           size_t count)
 {
     const uint32_t number = encoder->track;
-    struct ct_scene_track *track = ct_scene_track(&encoder->scene, number);
+    struct ct_track_state *track = ct_track_state(&encoder->scene, number);
 
     if (!track || !track->open || encoder->thread != number)
         return 0;
 
     /* All is in locals, since a store of a byte could change anything else. */
-    const struct ct_glossary *glossary = &encoder->glossary;
+    const struct ct_dictionary_writer *glossary = &encoder->glossary;
     const uint64_t plain_begin = tail_of(&(struct ct_event){.thread = number, .kind = CT_BEGIN});
     const uint64_t plain_end = tail_of(&(struct ct_event){.thread = number, .kind = CT_END});
     const struct ct_event *event = events, *end = events + count;
@@ -226,13 +226,13 @@ static CT_NOINLINE size_t put_plain_spans(struct ct_encoder *encoder, const stru
             top--;
             *steps++ = CT_STEP_END;
         } else if (tail_of(event) == plain_begin && top < ceiling &&
-                   (step = ct_glossary_begin_step(glossary, event->site))) {
+                   (step = ct_dictionary_writer_begin_step(glossary, event->site))) {
             *top++ = *event;
             steps = ct_store_uint(steps, step);
         } else {
             break;
         }
-        times = ct_store_gap(times, ct_pace_guess(&encoder->pace, last_step, step), gap);
+        times = ct_store_gap(times, ct_delta_predictor_slot(&encoder->pace, last_step, step), gap);
         last_step = step;
         clock += gap;
     }
@@ -303,24 +303,24 @@ uint64_t ct_encoder_progress(const struct ct_encoder *encoder)
 }
 
 /* All first bytes, then all second ones and so on: those that rarely change then compress. */
-static struct ct_bytes split_reals(struct ct_bytes reals, uint8_t *planes)
+static struct ct_byte_reader split_reals(struct ct_byte_reader reals, uint8_t *planes)
 {
     size_t count = ct_bytes_left(&reals) / 8;
 
     for (size_t byte = 0; byte < 8; byte++)
         for (size_t i = 0; i < count; i++)
             planes[byte * count + i] = reals.at[8 * i + byte];
-    return (struct ct_bytes){planes, planes + 8 * count, false};
+    return (struct ct_byte_reader){planes, planes + 8 * count, false};
 }
 
-struct ct_bytes ct_encoder_seal(struct ct_encoder *encoder)
+struct ct_byte_reader ct_encoder_seal(struct ct_encoder *encoder)
 {
-    struct ct_bytes columns[CT_COLUMN_COUNT];
+    struct ct_byte_reader columns[CT_COLUMN_COUNT];
 
-    ct_glossary_window(&encoder->glossary, &encoder->place);
+    ct_dictionary_writer_window(&encoder->glossary, &encoder->place);
     encoder->end[CT_COLUMN_DEFINITIONS] = encoder->glossary.end;
     for (int i = 0; i < CT_COLUMN_COUNT; i++)
-        columns[i] = (struct ct_bytes){encoder->start[i], encoder->end[i], false};
+        columns[i] = (struct ct_byte_reader){encoder->start[i], encoder->end[i], false};
     columns[CT_COLUMN_REALS] = split_reals(columns[CT_COLUMN_REALS], encoder->planes);
 
     size_t size = ct_block_pack(encoder->block, columns, &encoder->lz4);
@@ -328,10 +328,10 @@ struct ct_bytes ct_encoder_seal(struct ct_encoder *encoder)
     encoder->place.number++;
     encoder->place.events_before += encoder->count - encoder->progress_count;
     begin_block(encoder);
-    return (struct ct_bytes){encoder->block, encoder->block + size, false};
+    return (struct ct_byte_reader){encoder->block, encoder->block + size, false};
 }
 
-struct ct_bytes ct_encoder_stop(struct ct_encoder *encoder, uint64_t time)
+struct ct_byte_reader ct_encoder_stop(struct ct_encoder *encoder, uint64_t time)
 {
     encoder->place.last = true;
     encoder->place.stop_time = time;

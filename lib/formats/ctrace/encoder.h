@@ -8,7 +8,7 @@
 #define CT_BLOCK_TARGET_MAX (128 * CT_KIB)
 
 /* No block, packed or not, is larger than its target by more than this. */
-#define CT_BLOCK_EXCESS (CT_GLOSSARY_SLACK + 20 * CT_KIB)
+#define CT_BLOCK_EXCESS (CT_DICTIONARY_SLACK + 20 * CT_KIB)
 
 struct ct_encoder;
 
@@ -29,7 +29,7 @@ size_t ct_encoder_progress_count(const struct ct_encoder *encoder);
 uint64_t ct_encoder_progress(const struct ct_encoder *encoder);
 
 /* Each completes the block, which stays valid until the next is. */
-struct ct_bytes ct_encoder_seal(struct ct_encoder *encoder);
-struct ct_bytes ct_encoder_stop(struct ct_encoder *encoder, uint64_t time);
+struct ct_byte_reader ct_encoder_seal(struct ct_encoder *encoder);
+struct ct_byte_reader ct_encoder_stop(struct ct_encoder *encoder, uint64_t time);
 
 #endif

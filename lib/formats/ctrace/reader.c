@@ -26,7 +26,7 @@ struct ct_ctrace_reader {
     enum phase phase, after_closing;
     bool recognised, in_window;
     struct ct_block_header header;
-    struct ct_bytes payload;
+    struct ct_byte_reader payload;
     uint64_t block_offset;
     struct ct_window window;
     uint64_t next_block, next_event; /* the numbers that the window should go on with */
@@ -70,7 +70,7 @@ static CT_PRINTF(3, 4) bool report(struct ct_ctrace_reader *reader, struct ct_ct
     return true;
 }
 
-static bool give_events(const struct ct_keeper *keeper, struct ct_ctrace_item *item)
+static bool give_events(const struct ct_validator *keeper, struct ct_ctrace_item *item)
 {
     item->kind = CT_CTRACE_EVENTS;
     item->events = keeper->events;
@@ -78,10 +78,10 @@ static bool give_events(const struct ct_keeper *keeper, struct ct_ctrace_item *i
     return keeper->count > 0;
 }
 
-static bool give_cuts(struct ct_keeper *keeper, uint64_t time, struct ct_ctrace_item *item)
+static bool give_cuts(struct ct_validator *keeper, uint64_t time, struct ct_ctrace_item *item)
 {
     keeper->count = 0;
-    ct_keeper_cut(keeper, time);
+    ct_validator_cut(keeper, time);
     return give_events(keeper, item);
 }
 
@@ -93,7 +93,7 @@ static double seconds_in(const struct ct_ctrace_reader *reader, uint64_t time)
 static bool close_early(struct ct_ctrace_reader *reader, enum phase then,
                         struct ct_ctrace_item *item)
 {
-    reader->stop_time = ct_keeper_latest(&reader->decoder->keeper);
+    reader->stop_time = ct_validator_latest(&reader->decoder->keeper);
     reader->phase = CLOSING;
     reader->after_closing = then;
     return report(reader, item,
@@ -121,8 +121,8 @@ static bool seek(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
     uint64_t skipped = scanner->skipped;
 
     reader->recognised |= found == CT_SCAN_BLOCK;
-    if (found == CT_SCAN_HUNGRY && (reader->recognised || skipped < SEARCH_MAX)) {
-        item->kind = CT_CTRACE_HUNGRY;
+    if (found == CT_SCAN_NEED_INPUT && (reader->recognised || skipped < SEARCH_MAX)) {
+        item->kind = CT_CTRACE_NEED_INPUT;
         return true;
     }
     reader->phase = found == CT_SCAN_BLOCK ? FOUND : FINISHING;
@@ -166,7 +166,7 @@ static bool open_window(struct ct_ctrace_reader *reader, struct ct_ctrace_item *
     reader->window = reader->decoder->definitions.place.window;
     reader->in_window = true;
     reader->next_block = reader->next_event = 0;
-    ct_keeper_start(&reader->decoder->keeper, reader->window.time);
+    ct_validator_start(&reader->decoder->keeper, reader->window.time);
     item->kind = CT_CTRACE_START;
     item->window = &reader->window;
     return true;
@@ -286,7 +286,7 @@ int ct_ctrace_read(struct ct_ctrace_reader *reader, int fd, struct ct_ctrace_ite
     for (;;) {
         int code = ct_ctrace_next(reader, item, error);
 
-        if (code || item->kind != CT_CTRACE_HUNGRY)
+        if (code || item->kind != CT_CTRACE_NEED_INPUT)
             return code;
 
         size_t size;

@@ -11,11 +11,11 @@
 #define CT_CTRACE_MAGIC_SIZE 8
 
 enum ct_ctrace_item_kind {
-    CT_CTRACE_START,  /* `window` */
-    CT_CTRACE_EVENTS, /* `events` and `count`, which is not 0 */
-    CT_CTRACE_STOP,   /* `time` */
-    CT_CTRACE_DAMAGE, /* `text` says what is missing, in a line for the user. Reading goes on */
-    CT_CTRACE_HUNGRY, /* nothing more until there are more bytes */
+    CT_CTRACE_START,      /* `window` */
+    CT_CTRACE_EVENTS,     /* `events` and `count`, which is not 0 */
+    CT_CTRACE_STOP,       /* `time` */
+    CT_CTRACE_DAMAGE,     /* `text` says what is missing, in a line for the user. Reading goes on */
+    CT_CTRACE_NEED_INPUT, /* nothing more until there are more bytes */
     CT_CTRACE_END,
 };
 
@@ -42,13 +42,14 @@ void ct_ctrace_reader_free(struct ct_ctrace_reader *reader);
 int ct_ctrace_next(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item,
                    struct ct_error *error);
 
-/* Copies in as many of the bytes as fit, and says how many. When HUNGRY, that is at least one. */
+/* Copies in as many of the bytes as fit, and says how many. When NEED_INPUT, that is at least one.
+ */
 size_t ct_ctrace_feed(struct ct_ctrace_reader *reader, const void *data, size_t size);
 
 /* No more bytes will come. */
 void ct_ctrace_feed_end(struct ct_ctrace_reader *reader);
 
-/* ct_ctrace_next(), fed from a file, pipe or socket. HUNGRY only if a read would block. */
+/* ct_ctrace_next(), fed from a file, pipe or socket. NEED_INPUT only if a read would block. */
 int ct_ctrace_read(struct ct_ctrace_reader *reader, int fd, struct ct_ctrace_item *item,
                    struct ct_error *error);
 

@@ -55,7 +55,7 @@ static void skip_unsound(struct ct_scanner *scanner, size_t size)
 }
 
 enum ct_scan ct_scanner_next(struct ct_scanner *scanner, struct ct_block_header *header,
-                             struct ct_bytes *payload)
+                             struct ct_byte_reader *payload)
 {
     for (size_t left; (left = scanner->end - scanner->start);) {
         const uint8_t *at = scanner->data + scanner->start;
@@ -71,15 +71,15 @@ enum ct_scan ct_scanner_next(struct ct_scanner *scanner, struct ct_block_header 
             skip(scanner, 1, "a block claims a length above the format's limit of 1 MiB");
         } else if (!whole || left - CT_BLOCK_HEADER_SIZE < header->size) {
             if (!scanner->ended)
-                return CT_SCAN_HUNGRY;
+                return CT_SCAN_NEED_INPUT;
             skip(scanner, 1, "a block is cut short");
         } else if (ct_checksum(at += CT_BLOCK_HEADER_SIZE, header->size) != header->checksum) {
             skip_unsound(scanner, CT_BLOCK_HEADER_SIZE + header->size);
         } else {
-            *payload = (struct ct_bytes){at, at + header->size, false};
+            *payload = (struct ct_byte_reader){at, at + header->size, false};
             advance(scanner, CT_BLOCK_HEADER_SIZE + header->size);
             return CT_SCAN_BLOCK;
         }
     }
-    return scanner->ended ? CT_SCAN_END : CT_SCAN_HUNGRY;
+    return scanner->ended ? CT_SCAN_END : CT_SCAN_NEED_INPUT;
 }

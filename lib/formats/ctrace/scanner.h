@@ -8,7 +8,7 @@
 
 enum ct_scan {
     CT_SCAN_BLOCK,
-    CT_SCAN_HUNGRY,
+    CT_SCAN_NEED_INPUT,
     CT_SCAN_END,
     CT_SCAN_NEWER, /* at a sound header of a later version */
 };
@@ -30,6 +30,6 @@ void ct_scanner_filled(struct ct_scanner *scanner, size_t size);
 
 /* The payload is valid until ct_scanner_room(). */
 enum ct_scan ct_scanner_next(struct ct_scanner *scanner, struct ct_block_header *header,
-                             struct ct_bytes *payload);
+                             struct ct_byte_reader *payload);
 
 #endif

@@ -6,24 +6,24 @@
 /* The heap rounds up, and has a header. */
 #define TEXT_COST(length) ((length) ? 2 * (size_t)(length) + 32 : 0)
 
-void ct_keeper_start(struct ct_keeper *keeper, uint64_t window_time)
+void ct_validator_start(struct ct_validator *keeper, uint64_t window_time)
 {
-    ct_scene_free(&keeper->scene);
+    ct_stream_state_free(&keeper->scene);
     keeper->window_time = keeper->progress = window_time;
     keeper->marker_count = 0;
     keeper->held = keeper->count = keeper->next_to_cut = 0;
 }
 
-bool ct_keeper_resume(struct ct_keeper *keeper, const struct ct_keeper *other)
+bool ct_validator_resume(struct ct_validator *keeper, const struct ct_validator *other)
 {
-    ct_keeper_start(keeper, other->progress);
+    ct_validator_start(keeper, other->progress);
     keeper->held = other->held;
-    return ct_scene_copy(&keeper->scene, &other->scene);
+    return ct_stream_state_copy(&keeper->scene, &other->scene);
 }
 
-void ct_keeper_free(struct ct_keeper *keeper)
+void ct_validator_free(struct ct_validator *keeper)
 {
-    ct_scene_free(&keeper->scene);
+    ct_stream_state_free(&keeper->scene);
 }
 
 static bool is_same_track(const struct ct_track *a, const struct ct_track *b)
@@ -32,13 +32,13 @@ static bool is_same_track(const struct ct_track *a, const struct ct_track *b)
            a->kind == b->kind && a->tid == b->tid;
 }
 
-static struct ct_recent_marker *marker_before(struct ct_keeper *keeper, uint64_t back)
+static struct ct_recent_marker *marker_before(struct ct_validator *keeper, uint64_t back)
 {
     return &keeper->markers[(keeper->marker_count - back) % CT_RECENT_MARKERS];
 }
 
 /* No earlier than a marker with its id, nor than any marker that is too old to be known. */
-static void fit_marker(struct ct_keeper *keeper, struct ct_event *event)
+static void fit_marker(struct ct_validator *keeper, struct ct_event *event)
 {
     uint64_t latest = keeper->marker_count ? marker_before(keeper, 1)->latest : 0;
 
@@ -57,7 +57,8 @@ static void fit_marker(struct ct_keeper *keeper, struct ct_event *event)
     keeper->marker_count++;
 }
 
-static bool fit_span(struct ct_keeper *keeper, struct ct_scene_track *track, struct ct_event *event)
+static bool fit_span(struct ct_validator *keeper, struct ct_track_state *track,
+                     struct ct_event *event)
 {
     size_t capacity = track->capacity;
 
@@ -66,16 +67,16 @@ static bool fit_span(struct ct_keeper *keeper, struct ct_scene_track *track, str
             return false;
         event->site = track->open[track->depth - 1].site;
         keeper->held -= TEXT_COST(track->open[track->depth - 1].length);
-        return ct_scene_apply(&keeper->scene, event);
+        return ct_stream_state_apply(&keeper->scene, event);
     }
-    if (keeper->held > HELD_MAX || !ct_scene_apply(&keeper->scene, event))
+    if (keeper->held > HELD_MAX || !ct_stream_state_apply(&keeper->scene, event))
         return false;
     keeper->held += (track->capacity - capacity) * sizeof *event + TEXT_COST(event->length);
     return true;
 }
 
 /* Corrects the event and applies it to the scene. */
-static bool fit(struct ct_keeper *keeper, struct ct_scene_track *track, struct ct_event *event)
+static bool fit(struct ct_validator *keeper, struct ct_track_state *track, struct ct_event *event)
 {
     event->time = CT_MIN(event->time, CT_TIME_MAX);
     if (event->kind == CT_PROGRESS) {
@@ -84,38 +85,38 @@ static bool fit(struct ct_keeper *keeper, struct ct_scene_track *track, struct c
         return true;
     }
     event->time = CT_MAX(event->time, track ? track->time : keeper->window_time);
-    if (event->thread != event->track && !ct_scene_track(&keeper->scene, event->thread))
+    if (event->thread != event->track && !ct_track_state(&keeper->scene, event->thread))
         event->thread = event->track;
     if (!track)
-        return event->kind == CT_TRACK && ct_scene_apply(&keeper->scene, event);
+        return event->kind == CT_TRACK && ct_stream_state_apply(&keeper->scene, event);
     if (event->kind == CT_BEGIN || event->kind == CT_END)
         return fit_span(keeper, track, event);
     if (event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END)
         fit_marker(keeper, event);
     if (event->kind == CT_TRACK_END && track->depth)
         return false;
-    return ct_scene_apply(&keeper->scene, event);
+    return ct_stream_state_apply(&keeper->scene, event);
 }
 
-static bool append(struct ct_keeper *keeper, const struct ct_event *event)
+static bool append(struct ct_validator *keeper, const struct ct_event *event)
 {
-    *ct_keeper_next(keeper) = *event;
-    return ct_keeper_accept(keeper);
+    *ct_validator_next(keeper) = *event;
+    return ct_validator_accept(keeper);
 }
 
 /* The number has a new owner, and the end of the old one was lost. */
-static bool replace_track(struct ct_keeper *keeper)
+static bool replace_track(struct ct_validator *keeper)
 {
-    struct ct_event declaration = *ct_keeper_next(keeper);
+    struct ct_event declaration = *ct_validator_next(keeper);
     struct ct_event end = ct_event_at(CT_TRACK_END, declaration.track, 0);
 
     return append(keeper, &end) && append(keeper, &declaration);
 }
 
-bool ct_keeper_accept(struct ct_keeper *keeper)
+bool ct_validator_accept(struct ct_validator *keeper)
 {
-    struct ct_event *event = ct_keeper_next(keeper);
-    struct ct_scene_track *track = ct_scene_track(&keeper->scene, event->track);
+    struct ct_event *event = ct_validator_next(keeper);
+    struct ct_track_state *track = ct_track_state(&keeper->scene, event->track);
 
     if (event->kind == CT_TRACK && track && !is_same_track(&track->info, event->value.payload))
         return replace_track(keeper);
@@ -125,7 +126,7 @@ bool ct_keeper_accept(struct ct_keeper *keeper)
     return true;
 }
 
-static bool cut_innermost(struct ct_keeper *keeper, uint32_t number, uint64_t time)
+static bool cut_innermost(struct ct_validator *keeper, uint32_t number, uint64_t time)
 {
     struct ct_event end = ct_event_at(CT_END, number, time);
 
@@ -133,10 +134,10 @@ static bool cut_innermost(struct ct_keeper *keeper, uint32_t number, uint64_t ti
     return append(keeper, &end);
 }
 
-int ct_keeper_restore(struct ct_keeper *keeper, const struct ct_definitions *definitions,
-                      const struct ct_track_state *state)
+int ct_validator_restore(struct ct_validator *keeper, const struct ct_dictionary *definitions,
+                         const struct ct_saved_track *state)
 {
-    const struct ct_scene_track *track = ct_scene_track(&keeper->scene, state->number);
+    const struct ct_track_state *track = ct_track_state(&keeper->scene, state->number);
     const struct ct_track *info = &definitions->tracks.items[state->info];
     bool same = track && is_same_track(&track->info, info);
     struct ct_event event = {.kind = CT_BEGIN};
@@ -157,11 +158,11 @@ int ct_keeper_restore(struct ct_keeper *keeper, const struct ct_definitions *def
     return append(keeper, &event) ? 1 : -1;
 }
 
-void ct_keeper_cut(struct ct_keeper *keeper, uint64_t time)
+void ct_validator_cut(struct ct_validator *keeper, uint64_t time)
 {
     for (; keeper->next_to_cut < keeper->scene.count; keeper->next_to_cut++) {
         while (keeper->scene.tracks[keeper->next_to_cut].depth) {
-            if (!ct_keeper_room(keeper))
+            if (!ct_validator_room(keeper))
                 return;
             cut_innermost(keeper, keeper->next_to_cut, time);
         }
@@ -169,7 +170,7 @@ void ct_keeper_cut(struct ct_keeper *keeper, uint64_t time)
     keeper->next_to_cut = 0;
 }
 
-uint64_t ct_keeper_latest(const struct ct_keeper *keeper)
+uint64_t ct_validator_latest(const struct ct_validator *keeper)
 {
     uint64_t latest = keeper->progress;
 

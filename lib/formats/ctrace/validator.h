@@ -1,6 +1,7 @@
 /*
  * Gathers decoded events, and keeps the model's rules whatever it is given: it moves an event that
- * is too early, and refuses one that has no place. A zeroed struct is ready for ct_keeper_start().
+ * is too early, and refuses one that has no place. A zeroed struct is ready for
+ * ct_validator_start().
  */
 #ifndef CT_FORMATS_CTRACE_VALIDATOR_H
 #define CT_FORMATS_CTRACE_VALIDATOR_H
@@ -16,8 +17,8 @@ struct ct_recent_marker {
     uint64_t latest; /* of all markers up to this one */
 };
 
-struct ct_keeper {
-    struct ct_scene scene;
+struct ct_validator {
+    struct ct_stream_state scene;
     uint64_t window_time, progress;
     size_t held; /* bytes that open spans take */
     uint32_t next_to_cut;
@@ -27,35 +28,35 @@ struct ct_keeper {
     struct ct_recent_marker markers[CT_RECENT_MARKERS];
 };
 
-void ct_keeper_start(struct ct_keeper *keeper, uint64_t window_time);
-void ct_keeper_free(struct ct_keeper *keeper);
+void ct_validator_start(struct ct_validator *keeper, uint64_t window_time);
+void ct_validator_free(struct ct_validator *keeper);
 
 /* Starts where `other` stands. False if memory is short. */
-bool ct_keeper_resume(struct ct_keeper *keeper, const struct ct_keeper *other);
+bool ct_validator_resume(struct ct_validator *keeper, const struct ct_validator *other);
 
 /* An event can bring another in front of it, so the last place is kept spare. */
-static inline size_t ct_keeper_room(const struct ct_keeper *keeper)
+static inline size_t ct_validator_room(const struct ct_validator *keeper)
 {
     return keeper->count < CT_BATCH_EVENTS ? CT_BATCH_EVENTS - 1 - keeper->count : 0;
 }
 
 /* Where to make the next event. There must be room. */
-static inline struct ct_event *ct_keeper_next(struct ct_keeper *keeper)
+static inline struct ct_event *ct_validator_next(struct ct_validator *keeper)
 {
     return &keeper->events[keeper->count];
 }
 
 /* Adds the event that was made there, whose text is not copied. False if it is refused. */
-bool ct_keeper_accept(struct ct_keeper *keeper);
+bool ct_validator_accept(struct ct_validator *keeper);
 
 /* Adds one event that brings a track nearer to `state`: 1; or 0 if it is there; or -1. */
-int ct_keeper_restore(struct ct_keeper *keeper, const struct ct_definitions *definitions,
-                      const struct ct_track_state *state);
+int ct_validator_restore(struct ct_validator *keeper, const struct ct_dictionary *definitions,
+                         const struct ct_saved_track *state);
 
 /* Cuts open spans at `time`, or at their track's if that is later, while there is room. */
-void ct_keeper_cut(struct ct_keeper *keeper, uint64_t time);
+void ct_validator_cut(struct ct_validator *keeper, uint64_t time);
 
 /* The latest time that the window is known to have reached. */
-uint64_t ct_keeper_latest(const struct ct_keeper *keeper);
+uint64_t ct_validator_latest(const struct ct_validator *keeper);
 
 #endif

@@ -54,18 +54,18 @@ CT_INLINE uint64_t ct_load_fixed(const uint8_t *at, size_t size)
 }
 
 /* Reading past the end gives zeros and sets `bad`, so that one check serves many reads. */
-struct ct_bytes {
+struct ct_byte_reader {
     const uint8_t *at;
     const uint8_t *end;
     bool bad;
 };
 
-static inline size_t ct_bytes_left(const struct ct_bytes *in)
+static inline size_t ct_bytes_left(const struct ct_byte_reader *in)
 {
     return (size_t)(in->end - in->at);
 }
 
-CT_INLINE uint64_t ct_take_uint(struct ct_bytes *in)
+CT_INLINE uint64_t ct_take_uint(struct ct_byte_reader *in)
 {
     uint64_t value = 0;
 
@@ -82,7 +82,7 @@ CT_INLINE uint64_t ct_take_uint(struct ct_bytes *in)
     return 0;
 }
 
-CT_INLINE int64_t ct_take_int(struct ct_bytes *in)
+CT_INLINE int64_t ct_take_int(struct ct_byte_reader *in)
 {
     uint64_t value = ct_take_uint(in);
 
@@ -90,7 +90,7 @@ CT_INLINE int64_t ct_take_int(struct ct_bytes *in)
 }
 
 /* A number that must be below `limit`. */
-CT_INLINE uint32_t ct_take_below(struct ct_bytes *in, size_t limit)
+CT_INLINE uint32_t ct_take_below(struct ct_byte_reader *in, size_t limit)
 {
     uint64_t value = ct_take_uint(in);
 
@@ -99,9 +99,9 @@ CT_INLINE uint32_t ct_take_below(struct ct_bytes *in, size_t limit)
 }
 
 /* The next `size` bytes, or none. */
-CT_INLINE struct ct_bytes ct_take_bytes(struct ct_bytes *in, uint64_t size)
+CT_INLINE struct ct_byte_reader ct_take_bytes(struct ct_byte_reader *in, uint64_t size)
 {
-    struct ct_bytes part = {in->at, in->at, size > ct_bytes_left(in)};
+    struct ct_byte_reader part = {in->at, in->at, size > ct_bytes_left(in)};
 
     if (part.bad)
         in->bad = true;
@@ -110,14 +110,14 @@ CT_INLINE struct ct_bytes ct_take_bytes(struct ct_bytes *in, uint64_t size)
     return part;
 }
 
-CT_INLINE uint64_t ct_take_u64(struct ct_bytes *in)
+CT_INLINE uint64_t ct_take_u64(struct ct_byte_reader *in)
 {
-    struct ct_bytes part = ct_take_bytes(in, sizeof(uint64_t));
+    struct ct_byte_reader part = ct_take_bytes(in, sizeof(uint64_t));
 
     return part.bad ? 0 : ct_load_fixed(part.at, sizeof(uint64_t));
 }
 
-static inline struct ct_bytes ct_take_string(struct ct_bytes *in)
+static inline struct ct_byte_reader ct_take_string(struct ct_byte_reader *in)
 {
     return ct_take_bytes(in, ct_take_uint(in));
 }

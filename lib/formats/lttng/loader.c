@@ -107,10 +107,10 @@ static void run(void *unused)
 /* LTTng-UST itself waits for the session daemon for as long as its own variable says. */
 static uint64_t deadline(void)
 {
-    struct ct_word setting = ct_word(secure_getenv("LTTNG_UST_REGISTER_TIMEOUT"));
+    struct ct_strview setting = ct_strview(secure_getenv("LTTNG_UST_REGISTER_TIMEOUT"));
     uint64_t ms = 0;
 
-    if (ct_word_is(setting, "-1") || (ct_parse_count(setting, &ms) && ms > UINT32_MAX))
+    if (ct_strview_is(setting, "-1") || (ct_parse_count(setting, &ms) && ms > UINT32_MAX))
         return CT_NEVER;
     return ct_now() + PATIENCE + ms * CT_MS;
 }

@@ -17,7 +17,7 @@
 struct lttng {
     struct ct_sink sink;
     const struct ct_lttng_plugin *plugin;
-    struct ct_scene scene;
+    struct ct_stream_state scene;
     bool *plain_sites; /* by site: its name is known to be valid UTF-8 */
     size_t site_count;
     bool names_wanted;
@@ -106,7 +106,7 @@ static void repeat_names(struct lttng *lttng)
         return;
     lttng->names_due = now + (wanted_before ? NAMES_PERIOD : NAMES_AGAIN);
     for (uint32_t number = 0; number < lttng->scene.count; number++) {
-        const struct ct_scene_track *track = ct_scene_track(&lttng->scene, number);
+        const struct ct_track_state *track = ct_track_state(&lttng->scene, number);
 
         if (track)
             fire_name(lttng, &track->info, track->time);
@@ -132,8 +132,8 @@ static void describe(struct lttng *lttng, struct ct_lttng_event *out)
 /* Before the scene takes the event, so that an end still finds its begin there. */
 static void fire(struct lttng *lttng, const struct ct_event *event)
 {
-    const struct ct_scene_track *track = ct_scene_track(&lttng->scene, event->track);
-    const struct ct_scene_track *thread = ct_scene_track(&lttng->scene, event->thread);
+    const struct ct_track_state *track = ct_track_state(&lttng->scene, event->track);
+    const struct ct_track_state *thread = ct_track_state(&lttng->scene, event->thread);
 
     if (!track || (event->kind == CT_END && track->depth == 0))
         return;
@@ -159,7 +159,7 @@ static void fire(struct lttng *lttng, const struct ct_event *event)
 }
 
 /* Whether it begins or ends a plain span, which the track has then followed. */
-CT_INLINE bool follow_plain(struct ct_scene_track *track, const struct ct_event *event)
+CT_INLINE bool follow_plain(struct ct_track_state *track, const struct ct_event *event)
 {
     if (event->flags)
         return false;
@@ -176,7 +176,7 @@ CT_INLINE bool follow_plain(struct ct_scene_track *track, const struct ct_event 
 /* Fires the plain spans of one thread that `events` starts with, and says how many there were. */
 static size_t fire_run(struct lttng *lttng, const struct ct_event *events, size_t count)
 {
-    struct ct_scene_track *track = ct_scene_track(&lttng->scene, events->track);
+    struct ct_track_state *track = ct_track_state(&lttng->scene, events->track);
     struct ct_lttng_span spans[RUN_MAX];
     size_t taken = 0;
 
@@ -213,7 +213,7 @@ static int lttng_write(struct ct_sink *sink, const struct ct_event *events, size
             fire_name(lttng, event->value.payload, event->time);
         else if (event->kind != CT_TRACK_END)
             fire(lttng, event);
-        if (!ct_scene_apply(&lttng->scene, event))
+        if (!ct_stream_state_apply(&lttng->scene, event))
             return CT_FAIL_MEMORY(error);
     }
     return 0;
@@ -224,7 +224,7 @@ static int lttng_start(struct ct_sink *sink, const struct ct_window *window, str
     struct lttng *lttng = lttng_of(sink);
 
     (void)window, (void)error;
-    ct_scene_clear(&lttng->scene);
+    ct_stream_state_clear(&lttng->scene);
     lttng->names_wanted = lttng->plugin->wants_names();
     lttng->names_due = ct_now() + NAMES_PERIOD;
     return 0;
@@ -247,7 +247,7 @@ static void lttng_close(struct ct_sink *sink)
 {
     struct lttng *lttng = lttng_of(sink);
 
-    ct_scene_free(&lttng->scene);
+    ct_stream_state_free(&lttng->scene);
     ct_free(lttng->plain_sites);
     ct_free(lttng);
 }

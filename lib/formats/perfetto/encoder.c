@@ -76,7 +76,7 @@ static char *put_flow(char *out, const struct subject *it)
     static const char *const roles[] = {"begin", "step", "end"};
     const struct ct_event *event = it->event;
     const struct ct_flow *flow =
-        ct_flows_match(&it->encoder->flows, event, it->sequence->info.process.key);
+        ct_flow_matcher_match(&it->encoder->flows, event, it->sequence->info.process.key);
 
     out = ct_pf_note_string(put_site(out, it, "flow"), "flow", roles[event->kind - CT_FLOW_BEGIN]);
     out = ct_pf_note_id(out, "id", event->value.id);
@@ -262,14 +262,14 @@ char *ct_pf_encode_start(char *out, struct ct_pf_encoder *encoder, const struct 
     for (size_t i = 0; i < encoder->track_count; i++)
         end_track(&encoder->tracks[i]);
     ct_pf_sites_clear(&encoder->sites);
-    ct_flows_clear(&encoder->flows);
+    ct_flow_matcher_clear(&encoder->flows);
     return ct_pf_file_start(out, &encoder->file, window);
 }
 
 void ct_pf_encoder_init(struct ct_pf_encoder *encoder)
 {
-    *encoder = (struct ct_pf_encoder){.sites.categories = CT_TABLE_OF(uint32_t)};
-    ct_flows_init(&encoder->flows);
+    *encoder = (struct ct_pf_encoder){.sites.categories = CT_HASH_TABLE_OF(uint32_t)};
+    ct_flow_matcher_init(&encoder->flows);
 }
 
 void ct_pf_encoder_free(struct ct_pf_encoder *encoder)
@@ -280,6 +280,6 @@ void ct_pf_encoder_free(struct ct_pf_encoder *encoder)
     }
     ct_free(encoder->tracks);
     ct_free(encoder->sites.by_number);
-    ct_table_free(&encoder->sites.categories);
-    ct_flows_free(&encoder->flows);
+    ct_hash_table_free(&encoder->sites.categories);
+    ct_flow_matcher_free(&encoder->flows);
 }

@@ -19,7 +19,7 @@ struct ct_pf_encoder {
     size_t track_count;
     struct ct_pf_sites sites;
     struct ct_pf_file file;
-    struct ct_flows flows;
+    struct ct_flow_matcher flows;
 };
 
 void ct_pf_encoder_init(struct ct_pf_encoder *encoder);

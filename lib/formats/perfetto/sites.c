@@ -28,9 +28,9 @@ static uint32_t category_iid(struct ct_pf_sites *sites, const char *category, ui
 {
     size_t length = strlen(category);
     uint64_t hash = ct_hash_bytes(1, category, length);
-    uint32_t *iid = ct_table_find(&sites->categories, hash, length);
+    uint32_t *iid = ct_hash_table_find(&sites->categories, hash, length);
 
-    if (!iid && (iid = ct_table_add(&sites->categories, hash, length)))
+    if (!iid && (iid = ct_hash_table_add(&sites->categories, hash, length)))
         *iid = own;
     return iid ? *iid : own;
 }
@@ -62,7 +62,7 @@ void ct_pf_sites_clear(struct ct_pf_sites *sites)
     if (sites->by_number)
         memset(sites->by_number, 0, sites->count * sizeof *sites->by_number);
     sites->last_iid = 0;
-    ct_table_clear(&sites->categories);
+    ct_hash_table_clear(&sites->categories);
 }
 
 static char *put_entry(char *out, enum ct_pf_field table, uint32_t iid, const char *text)

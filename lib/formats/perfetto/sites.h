@@ -31,7 +31,7 @@ struct ct_pf_sites {
     struct ct_pf_site *by_number;
     size_t count;
     uint32_t last_iid;
-    struct ct_table categories; /* by the hash of the text, to the id */
+    struct ct_hash_table categories; /* by the hash of the text, to the id */
 };
 
 void ct_pf_sites_clear(struct ct_pf_sites *sites); /* keeps the memory */

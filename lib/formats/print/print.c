@@ -15,7 +15,7 @@
 
 struct print {
     struct ct_sink sink;
-    struct ct_scene scene;
+    struct ct_stream_state scene;
     char line[LINE_MAX_BYTES];
     char printable[CT_PRINTABLE_GROWTH * LINE_MAX_BYTES + 1];
 };
@@ -57,7 +57,7 @@ static char *put_message(char *out, const struct ct_event *event)
 
 static int print_event(struct print *print, const struct ct_event *event, struct ct_error *error)
 {
-    const struct ct_scene_track *thread = ct_scene_track(&print->scene, event->thread);
+    const struct ct_track_state *thread = ct_track_state(&print->scene, event->thread);
     const struct ct_loss *loss = event->value.payload;
     char *out = print->line;
 
@@ -84,7 +84,7 @@ static int print_write(struct ct_sink *sink, const struct ct_event *events, size
         if (events[i].kind == CT_LOG || events[i].kind == CT_DROPPED)
             code = print_event(print_of(sink), &events[i], error);
         else
-            ct_scene_apply(&print_of(sink)->scene, &events[i]);
+            ct_stream_state_apply(&print_of(sink)->scene, &events[i]);
     }
     return code;
 }
@@ -93,7 +93,7 @@ static int print_start(struct ct_sink *sink, const struct ct_window *window, str
 {
     (void)window;
     (void)error;
-    ct_scene_clear(&print_of(sink)->scene);
+    ct_stream_state_clear(&print_of(sink)->scene);
     return 0;
 }
 
@@ -112,7 +112,7 @@ static int print_stop(struct ct_sink *sink, uint64_t time, struct ct_error *erro
 
 static void print_close(struct ct_sink *sink)
 {
-    ct_scene_free(&print_of(sink)->scene);
+    ct_stream_state_free(&print_of(sink)->scene);
     ct_free(print_of(sink));
 }
 

@@ -37,7 +37,7 @@ int ct_tracy_announcer_open(struct ct_tracy_announcer *announcer, uint32_t versi
         .sin_port = htons(CT_TRACY_PORT),
         .sin_addr.s_addr = htonl(loopback ? LOOPBACK_BROADCAST : INADDR_BROADCAST),
     };
-    announcer->fd = ct_fd_keep(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+    announcer->fd = ct_fd_register(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     if (announcer->fd >= 0 &&
         setsockopt(announcer->fd, SOL_SOCKET, SO_BROADCAST, &on, sizeof on) == 0 &&
         bind(announcer->fd, (const struct sockaddr *)&source, sizeof source) == 0)
@@ -68,7 +68,7 @@ static void withdraw(struct ct_tracy_announcer *announcer)
 }
 
 void ct_tracy_announce(struct ct_tracy_announcer *announcer, bool available,
-                       struct ct_interest *interest)
+                       struct ct_poll_set *interest)
 {
     if (announcer->fd < 0 || !available) {
         withdraw(announcer);

@@ -27,7 +27,7 @@ int ct_tracy_announcer_open(struct ct_tracy_announcer *announcer, uint32_t versi
 
 /* `available` is whether a viewer could connect now. */
 void ct_tracy_announce(struct ct_tracy_announcer *announcer, bool available,
-                       struct ct_interest *interest);
+                       struct ct_poll_set *interest);
 
 void ct_tracy_announcer_close(struct ct_tracy_announcer *announcer);
 

@@ -16,7 +16,7 @@ void ct_tracy_capture_init(struct ct_tracy_capture *capture, const struct ct_tra
     memset(capture, 0, sizeof *capture);
     ct_tracy_rows_init(&capture->canvas.rows, options->many_processes);
     ct_tracy_keys_init(&capture->canvas.keys, options->text_limit);
-    ct_flows_init(&capture->flows);
+    ct_flow_matcher_init(&capture->flows);
     capture->flows.limit = CT_TRACY_FLOWS_MAX;
     capture->flows.abandoned = cut_flow;
     capture->flows.context = capture;
@@ -33,8 +33,8 @@ void ct_tracy_capture_free(struct ct_tracy_capture *capture)
 {
     free_tracks(capture->tracks, capture->track_count);
     free_tracks(capture->lane_tracks, capture->lane_count);
-    ct_lanes_free(&capture->lanes);
-    ct_flows_free(&capture->flows);
+    ct_lane_allocator_free(&capture->lanes);
+    ct_flow_matcher_free(&capture->flows);
     ct_tracy_keys_free(&capture->canvas.keys);
     ct_tracy_rows_free(&capture->canvas.rows);
 }
@@ -46,7 +46,7 @@ void ct_tracy_capture_begin(struct ct_tracy_capture *capture, uint64_t zero)
     capture->begun = true;
     capture->zero = zero;
     snprintf(text, sizeof text, "Time zero is %" PRIu64 " ns of CLOCK_MONOTONIC", zero);
-    ct_tracy_send_app_info(&capture->canvas.wire, ct_word(text));
+    ct_tracy_send_app_info(&capture->canvas.wire, ct_strview(text));
 }
 
 static uint64_t tick_of(const struct ct_tracy_capture *capture, uint64_t time)
@@ -68,8 +68,8 @@ static void say(struct ct_tracy_capture *capture, struct ct_tracy_track *track,
 static void show_begin(struct ct_tracy_capture *capture, struct ct_tracy_track *track,
                        const struct ct_event *event)
 {
-    struct ct_tracy_canvas *canvas = &capture->canvas;
-    struct ct_word name = {event->length ? event->value.text : "", event->length};
+    struct ct_tracy_zones *canvas = &capture->canvas;
+    struct ct_strview name = {event->length ? event->value.text : "", event->length};
     uint64_t value = event->value.id;
 
     ct_tracy_begin(canvas, track, event->site, event->flags & CT_TEXT ? &name : NULL);
@@ -78,7 +78,7 @@ static void show_begin(struct ct_tracy_capture *capture, struct ct_tracy_track *
     if (event->flags & CT_BUDGET)
         ct_tracy_note(canvas, track, ct_tracy_word_count(&capture->words, "budget_ns", value));
     if (event->flags & CT_CUT)
-        ct_tracy_note(canvas, track, ct_word("cut=begin"));
+        ct_tracy_note(canvas, track, ct_strview("cut=begin"));
 }
 
 static uint64_t series_id(const struct ct_event *event)
@@ -90,14 +90,16 @@ static struct ct_tracy_series *find_series(const struct ct_tracy_capture *captur
                                            const struct ct_tracy_track *track,
                                            const struct ct_event *event, uint32_t thread)
 {
-    return ct_table_find(&capture->canvas.keys.series, series_id(event), track->scope + thread);
+    return ct_hash_table_find(&capture->canvas.keys.series, series_id(event),
+                              track->scope + thread);
 }
 
 static struct ct_tracy_series *add_series(struct ct_tracy_capture *capture,
                                           const struct ct_tracy_track *track,
                                           const struct ct_event *event, uint32_t thread)
 {
-    struct ct_word name = ct_tracy_word_series(&capture->words, track->prefix, event->site, thread);
+    struct ct_strview name =
+        ct_tracy_word_series(&capture->words, track->prefix, event->site, thread);
 
     return ct_tracy_keys_add_series(&capture->canvas.keys, series_id(event), track->scope + thread,
                                     name);
@@ -176,17 +178,17 @@ static uint32_t take_lane(struct ct_tracy_capture *capture, uint64_t tick)
 {
     uint32_t passed[LANES_TRIED];
     size_t count = 0;
-    uint32_t lane = ct_lanes_take(&capture->lanes, CT_TRACY_FLOWS_MAX);
+    uint32_t lane = ct_lane_allocator_take(&capture->lanes, CT_TRACY_FLOWS_MAX);
 
     while (count < LANES_TRIED && lane < capture->lane_count &&
            capture->lane_tracks[lane].tick > tick) {
         passed[count++] = lane;
-        lane = ct_lanes_take(&capture->lanes, CT_TRACY_FLOWS_MAX);
+        lane = ct_lane_allocator_take(&capture->lanes, CT_TRACY_FLOWS_MAX);
     }
     if (lane == CT_NO_LANE && count)
         lane = passed[--count];
     while (count)
-        ct_lanes_release(&capture->lanes, passed[--count]);
+        ct_lane_allocator_release(&capture->lanes, passed[--count]);
     return lane;
 }
 
@@ -196,7 +198,7 @@ static void begin_flow(struct ct_tracy_capture *capture, struct ct_flow *flow, u
     struct ct_tracy_track *track = lane == CT_NO_LANE ? NULL : lane_track(capture, lane);
 
     if (!track) {
-        ct_lanes_release(&capture->lanes, lane);
+        ct_lane_allocator_release(&capture->lanes, lane);
         return;
     }
     flow->note = lane + 1;
@@ -215,7 +217,7 @@ static void end_flow(struct ct_tracy_capture *capture, const struct ct_flow *flo
 
     ct_tracy_enter(&capture->canvas, track, CT_MAX(tick, track->tick + 1));
     ct_tracy_end(&capture->canvas, track, cut);
-    ct_lanes_release(&capture->lanes, flow->note - 1);
+    ct_lane_allocator_release(&capture->lanes, flow->note - 1);
 }
 
 static void cut_flow(const struct ct_flow *flow, void *context)
@@ -233,7 +235,7 @@ static void show_flow(struct ct_tracy_capture *capture, struct ct_tracy_track *t
     say(capture, track, marker);
     capture->cut_tick = tick;
 
-    struct ct_flow *flow = ct_flows_match(&capture->flows, marker, track->info.process.key);
+    struct ct_flow *flow = ct_flow_matcher_match(&capture->flows, marker, track->info.process.key);
 
     if (flow && marker->kind == CT_FLOW_BEGIN)
         begin_flow(capture, flow, tick);
@@ -413,7 +415,7 @@ static void cut_all(struct ct_tracy_capture *capture)
     for (size_t i = 0; i < capture->track_count; i++)
         ct_tracy_retire(&capture->canvas, &capture->tracks[i], capture->tick);
     capture->cut_tick = capture->tick;
-    ct_flows_clear(&capture->flows);
+    ct_flow_matcher_clear(&capture->flows);
     ct_tracy_capture_report_loss(capture);
 }
 
@@ -426,7 +428,7 @@ void ct_tracy_capture_pause(struct ct_tracy_capture *capture, uint64_t time)
 
 void ct_tracy_capture_finish(struct ct_tracy_capture *capture, const char *why)
 {
-    struct ct_tracy_canvas *canvas = &capture->canvas;
+    struct ct_tracy_zones *canvas = &capture->canvas;
 
     cut_all(capture);
     if (why)

@@ -19,14 +19,14 @@ struct ct_tracy_capture {
     uint64_t tick;                 /* the latest so far */
     struct ct_tracy_track *tracks; /* by number */
     size_t track_count;
-    struct ct_flows flows; /* each one's note is its lane plus 1 */
-    uint64_t cut_tick;     /* where a flow that is given up ends */
-    struct ct_lanes lanes;
+    struct ct_flow_matcher flows; /* each one's note is its lane plus 1 */
+    uint64_t cut_tick;            /* where a flow that is given up ends */
+    struct ct_lane_allocator lanes;
     struct ct_tracy_track *lane_tracks;
     size_t lane_count;
     struct ct_loss loss; /* what found no row, and has not been reported yet */
     struct ct_tracy_words words;
-    struct ct_tracy_canvas canvas;
+    struct ct_tracy_zones canvas;
 };
 
 /* The wire is the caller's to set up. */

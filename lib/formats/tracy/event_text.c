@@ -88,12 +88,12 @@ static char *put_message(char *out, const struct ct_event *event)
     }
 }
 
-static struct ct_word up_to(const struct ct_tracy_words *words, const char *end)
+static struct ct_strview up_to(const struct ct_tracy_words *words, const char *end)
 {
-    return (struct ct_word){words->text, (size_t)(end - words->text)};
+    return (struct ct_strview){words->text, (size_t)(end - words->text)};
 }
 
-struct ct_word ct_tracy_describe(struct ct_tracy_words *words, const struct ct_event *event)
+struct ct_strview ct_tracy_describe(struct ct_tracy_words *words, const struct ct_event *event)
 {
     return up_to(words, put_message(words->text, event));
 }
@@ -107,18 +107,18 @@ enum ct_level ct_tracy_level_of(const struct ct_event *event)
     return event->kind == CT_DROPPED || event->kind == CT_SNAPSHOT ? CT_WARN : CT_INFO;
 }
 
-struct ct_word ct_tracy_word_id(struct ct_tracy_words *words, const char *key, uint64_t id)
+struct ct_strview ct_tracy_word_id(struct ct_tracy_words *words, const char *key, uint64_t id)
 {
     return up_to(words, ct_put_hex(put_key(words->text, key), id));
 }
 
-struct ct_word ct_tracy_word_count(struct ct_tracy_words *words, const char *key, uint64_t count)
+struct ct_strview ct_tracy_word_count(struct ct_tracy_words *words, const char *key, uint64_t count)
 {
     return up_to(words, ct_put_u64(put_key(words->text, key), count));
 }
 
-struct ct_word ct_tracy_word_series(struct ct_tracy_words *words, const char *prefix, uint32_t site,
-                                    uint32_t thread)
+struct ct_strview ct_tracy_word_series(struct ct_tracy_words *words, const char *prefix,
+                                       uint32_t site, uint32_t thread)
 {
     char *out = put_word(put_word(words->text, prefix), ct_site(site)->name);
 

@@ -10,15 +10,16 @@ struct ct_tracy_words {
 };
 
 /* The message for any event that is shown as one. An argument or a counter reads NAME=VALUE. */
-struct ct_word ct_tracy_describe(struct ct_tracy_words *words, const struct ct_event *event);
+struct ct_strview ct_tracy_describe(struct ct_tracy_words *words, const struct ct_event *event);
 enum ct_level ct_tracy_level_of(const struct ct_event *event);
 
 /* KEY=VALUE. */
-struct ct_word ct_tracy_word_id(struct ct_tracy_words *words, const char *key, uint64_t id);
-struct ct_word ct_tracy_word_count(struct ct_tracy_words *words, const char *key, uint64_t count);
+struct ct_strview ct_tracy_word_id(struct ct_tracy_words *words, const char *key, uint64_t id);
+struct ct_strview ct_tracy_word_count(struct ct_tracy_words *words, const char *key,
+                                      uint64_t count);
 
 /* The name of a plot or of a set of frames; `thread` is added unless it is 0. */
-struct ct_word ct_tracy_word_series(struct ct_tracy_words *words, const char *prefix, uint32_t site,
-                                    uint32_t thread);
+struct ct_strview ct_tracy_word_series(struct ct_tracy_words *words, const char *prefix,
+                                       uint32_t site, uint32_t thread);
 
 #endif

@@ -34,7 +34,7 @@ static unsigned uses_of(const struct ct_tracy_keys *keys, uint64_t site)
 
 void ct_tracy_keys_init(struct ct_tracy_keys *keys, uint32_t text_limit)
 {
-    keys->series = CT_TABLE_OF(struct ct_tracy_series);
+    keys->series = CT_HASH_TABLE_OF(struct ct_tracy_series);
     keys->texts_left = text_limit ? text_limit : CT_TRACY_TEXTS_MAX;
 }
 
@@ -43,8 +43,8 @@ void ct_tracy_keys_free(struct ct_tracy_keys *keys)
     for (size_t i = 0; i < keys->series.count; i++)
         ct_free(keys->series_names[i]);
     ct_free(keys->series_names);
-    ct_table_free(&keys->series);
-    ct_table_free(&keys->inline_locations);
+    ct_hash_table_free(&keys->series);
+    ct_hash_table_free(&keys->inline_locations);
     ct_free(keys->uses);
 }
 
@@ -58,13 +58,13 @@ bool ct_tracy_keys_locate(struct ct_tracy_keys *keys, uint32_t site)
     return true;
 }
 
-bool ct_tracy_keys_admit_inline(struct ct_tracy_keys *keys, uint32_t site, struct ct_word name)
+bool ct_tracy_keys_admit_inline(struct ct_tracy_keys *keys, uint32_t site, struct ct_strview name)
 {
-    struct ct_table *known = &keys->inline_locations;
+    struct ct_hash_table *known = &keys->inline_locations;
     uint64_t hash = ct_hash_bytes(ct_hash(site), name.text, name.length);
 
-    return ct_table_find(known, hash, 0) ||
-           (known->count < CT_TRACY_LOCATIONS_MAX && ct_table_add(known, hash, 0));
+    return ct_hash_table_find(known, hash, 0) ||
+           (known->count < CT_TRACY_LOCATIONS_MAX && ct_hash_table_add(known, hash, 0));
 }
 
 /* The viewer stores equal texts once. One that we have forgotten counts again, which is safe. */
@@ -87,7 +87,7 @@ uint64_t ct_tracy_keys_quote(struct ct_tracy_keys *keys, uint32_t site)
 }
 
 struct ct_tracy_series *ct_tracy_keys_add_series(struct ct_tracy_keys *keys, uint64_t id,
-                                                 uint64_t scope, struct ct_word name)
+                                                 uint64_t scope, struct ct_strview name)
 {
     size_t index = keys->series.count;
 
@@ -96,7 +96,7 @@ struct ct_tracy_series *ct_tracy_keys_add_series(struct ct_tracy_keys *keys, uin
         return NULL;
 
     char *copy = ct_copy(name.text, name.length);
-    struct ct_tracy_series *series = copy ? ct_table_add(&keys->series, id, scope) : NULL;
+    struct ct_tracy_series *series = copy ? ct_hash_table_add(&keys->series, id, scope) : NULL;
 
     if (!series) {
         ct_free(copy);

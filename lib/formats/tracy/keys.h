@@ -33,8 +33,8 @@ struct ct_tracy_keys {
     size_t use_capacity;
     size_t sites_used;
     size_t locations;
-    struct ct_table inline_locations; /* by hash */
-    struct ct_table series;
+    struct ct_hash_table inline_locations; /* by hash */
+    struct ct_hash_table series;
     char **series_names;
     size_t series_capacity;
     uint64_t answered;
@@ -53,7 +53,7 @@ static inline uint64_t ct_tracy_location_key(uint32_t site)
 
 /* Each is false if the viewer has no room for it. CT_OVERFLOW_SITE can always be located. */
 bool ct_tracy_keys_locate(struct ct_tracy_keys *keys, uint32_t site);
-bool ct_tracy_keys_admit_inline(struct ct_tracy_keys *keys, uint32_t site, struct ct_word name);
+bool ct_tracy_keys_admit_inline(struct ct_tracy_keys *keys, uint32_t site, struct ct_strview name);
 bool ct_tracy_keys_admit_text(struct ct_tracy_keys *keys, uint64_t hash);
 
 /* The key of the site's name as a string, or 0 if memory is short. */
@@ -61,7 +61,7 @@ uint64_t ct_tracy_keys_quote(struct ct_tracy_keys *keys, uint32_t site);
 
 /* NULL at the limit. Series move when one is added; they are found in `series` by id and scope. */
 struct ct_tracy_series *ct_tracy_keys_add_series(struct ct_tracy_keys *keys, uint64_t id,
-                                                 uint64_t scope, struct ct_word name);
+                                                 uint64_t scope, struct ct_strview name);
 
 /* False, with no reply, for what no viewer would ask: an unknown key, or far too many. */
 bool ct_tracy_keys_answer(struct ct_tracy_keys *keys, const struct ct_tracy_rows *rows,

@@ -70,8 +70,8 @@ static int listen_on(struct ct_tracy_listener *listener, int port)
     socklen_t size = v4 ? sizeof address->v4 : sizeof address->v6;
 
     *field = htons((uint16_t)port);
-    listener->fd =
-        ct_fd_keep(socket(address->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+    listener->fd = ct_fd_register(
+        socket(address->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     if (listener->fd < 0)
         return errno;
     set_option(listener->fd, SOL_SOCKET, SO_REUSEADDR, 1);
@@ -212,7 +212,7 @@ static void hear_all(struct ct_tracy_listener *listener)
 
 static bool accept_peer(struct ct_tracy_listener *listener)
 {
-    int fd = ct_fd_keep(accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK));
+    int fd = ct_fd_register(accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK));
     size_t silent = 0;
 
     if (fd < 0) {
@@ -273,7 +273,7 @@ void ct_tracy_listener_refuse(struct ct_tracy_listener *listener)
     }
 }
 
-void ct_tracy_listener_watch(const struct ct_tracy_listener *listener, struct ct_interest *interest)
+void ct_tracy_listener_watch(const struct ct_tracy_listener *listener, struct ct_poll_set *interest)
 {
     if (listener->rest_until)
         interest->deadline = CT_MIN(interest->deadline, listener->rest_until);

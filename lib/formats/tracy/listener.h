@@ -47,7 +47,7 @@ int ct_tracy_listener_admit(struct ct_tracy_listener *listener, struct ct_tracy_
 void ct_tracy_listener_refuse(struct ct_tracy_listener *listener);
 
 void ct_tracy_listener_watch(const struct ct_tracy_listener *listener,
-                             struct ct_interest *interest);
+                             struct ct_poll_set *interest);
 
 /* A message about a peer; a few seconds pass between two, so that none can fill the log. */
 void ct_tracy_complain(struct ct_tracy_listener *listener, const char *text);

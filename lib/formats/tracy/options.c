@@ -4,26 +4,26 @@
 #include "formats/tracy/tracy.h"
 
 /* Takes the brackets off an IPv6 address, which must have them. */
-static bool unwrap_address(struct ct_word *address)
+static bool unwrap_address(struct ct_strview *address)
 {
     if (address->length > 2 && address->text[0] == '[' && address->text[address->length - 1] == ']')
-        *address = ct_word_trim(address->text + 1, address->length - 2);
+        *address = ct_strview_trim(address->text + 1, address->length - 2);
     else if (memchr(address->text, ':', address->length))
         return false;
     return address->length && !memchr(address->text, '[', address->length) &&
            !memchr(address->text, ']', address->length);
 }
 
-int ct_tracy_parse(struct ct_word text, struct ct_tracy_options *options, struct ct_error *error)
+int ct_tracy_parse(struct ct_strview text, struct ct_tracy_options *options, struct ct_error *error)
 {
     const char *colon = text.length ? memrchr(text.text, ':', text.length) : NULL;
-    struct ct_word address = {"", 0};
-    struct ct_word digits = text;
+    struct ct_strview address = {"", 0};
+    struct ct_strview digits = text;
     uint64_t port = 0;
 
     if (colon) {
-        address = ct_word_trim(text.text, (size_t)(colon - text.text));
-        digits = ct_word_trim(colon + 1, (size_t)(text.text + text.length - colon - 1));
+        address = ct_strview_trim(text.text, (size_t)(colon - text.text));
+        digits = ct_strview_trim(colon + 1, (size_t)(text.text + text.length - colon - 1));
     }
     if ((text.length && (!ct_parse_count(digits, &port) || port == 0 || port > UINT16_MAX)) ||
         (colon && (!unwrap_address(&address) || address.length >= sizeof options->address)))
@@ -37,7 +37,7 @@ int ct_tracy_parse(struct ct_word text, struct ct_tracy_options *options, struct
     return 0;
 }
 
-int ct_tracy_parse_announce(struct ct_word text, struct ct_tracy_options *options,
+int ct_tracy_parse_announce(struct ct_strview text, struct ct_tracy_options *options,
                             struct ct_error *error)
 {
     uint32_t version = ct_tracy_release_version(text);

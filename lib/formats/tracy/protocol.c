@@ -61,11 +61,11 @@ bool ct_tracy_protocol_find(uint32_t version, struct ct_tracy_protocol *protocol
     return false;
 }
 
-uint32_t ct_tracy_release_version(struct ct_word release)
+uint32_t ct_tracy_release_version(struct ct_strview release)
 {
     for (size_t column = 0; column < COLUMNS; column++)
         for (size_t i = 0; i < CT_COUNT(releases[0]) && releases[column][i]; i++)
-            if (ct_word_is(release, releases[column][i]))
+            if (ct_strview_is(release, releases[column][i]))
                 return traits[CT_TRACY_VERSION][column];
     return 0;
 }

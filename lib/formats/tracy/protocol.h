@@ -55,7 +55,7 @@ struct ct_tracy_protocol {
 bool ct_tracy_protocol_find(uint32_t version, struct ct_tracy_protocol *protocol);
 
 /* The version of a release such as "0.13" or "0.13.1", or 0. */
-uint32_t ct_tracy_release_version(struct ct_word release);
+uint32_t ct_tracy_release_version(struct ct_strview release);
 uint32_t ct_tracy_newest_version(void);
 
 enum ct_tracy_status {

@@ -11,18 +11,19 @@
 void ct_tracy_rows_init(struct ct_tracy_rows *rows, bool many_processes)
 {
     *rows = (struct ct_tracy_rows){
-        .by_id = CT_TABLE_OF(void *),
-        .idle = CT_TABLE_OF(void *),
+        .by_id = CT_HASH_TABLE_OF(void *),
+        .idle = CT_HASH_TABLE_OF(void *),
         .many_processes = many_processes,
     };
 }
 
 void ct_tracy_rows_free(struct ct_tracy_rows *rows)
 {
-    for (void **row = ct_table_oldest(&rows->by_id); row; row = ct_table_newer(&rows->by_id, row))
+    for (void **row = ct_hash_table_oldest(&rows->by_id); row;
+         row = ct_hash_table_newer(&rows->by_id, row))
         ct_free(*row);
-    ct_table_free(&rows->by_id);
-    ct_table_free(&rows->idle);
+    ct_hash_table_free(&rows->by_id);
+    ct_hash_table_free(&rows->idle);
 }
 
 void ct_tracy_prefix(const struct ct_tracy_rows *rows, const struct ct_process *process,
@@ -35,7 +36,7 @@ void ct_tracy_prefix(const struct ct_tracy_rows *rows, const struct ct_process *
 
 struct ct_tracy_row *ct_tracy_rows_find(const struct ct_tracy_rows *rows, uint64_t id)
 {
-    void **row = ct_table_find(&rows->by_id, id, 0);
+    void **row = ct_hash_table_find(&rows->by_id, id, 0);
 
     return row ? *row : NULL;
 }
@@ -49,7 +50,7 @@ static struct ct_tracy_row *add(struct ct_tracy_rows *rows, int32_t tid)
         id = FIRST_MADE_UP_ID + rows->made_up_ids++;
 
     struct ct_tracy_row *row = ct_alloc(sizeof *row);
-    void **entry = row ? ct_table_add(&rows->by_id, id, 0) : NULL;
+    void **entry = row ? ct_hash_table_add(&rows->by_id, id, 0) : NULL;
 
     if (!entry) {
         ct_free(row);
@@ -109,7 +110,7 @@ static struct ct_tracy_row *wake(struct ct_tracy_rows *rows, void **entry)
 {
     struct ct_tracy_row *row = *entry;
 
-    ct_table_remove(&rows->idle, entry);
+    ct_hash_table_remove(&rows->idle, entry);
     row->busy = true;
     return row;
 }
@@ -117,7 +118,7 @@ static struct ct_tracy_row *wake(struct ct_tracy_rows *rows, void **entry)
 /* The family's row that has been idle longest, if it was so by `tick`: threads lag each other. */
 static struct ct_tracy_row *take_over(struct ct_tracy_rows *rows, uint64_t family, uint64_t tick)
 {
-    void **entry = ct_table_find_any(&rows->idle, family);
+    void **entry = ct_hash_table_find_any(&rows->idle, family);
 
     return entry && ((struct ct_tracy_row *)*entry)->tick <= tick ? wake(rows, entry) : NULL;
 }
@@ -137,7 +138,7 @@ struct ct_tracy_row *ct_tracy_rows_take(struct ct_tracy_rows *rows, const struct
                                         uint64_t tick)
 {
     uint64_t family = family_of(track);
-    void **own = ct_table_find(&rows->idle, family, (uint64_t)tid_of(track));
+    void **own = ct_hash_table_find(&rows->idle, family, (uint64_t)tid_of(track));
     struct ct_tracy_row *row = NULL;
 
     if (own)
@@ -153,7 +154,7 @@ struct ct_tracy_row *ct_tracy_rows_take(struct ct_tracy_rows *rows, const struct
 
 void ct_tracy_rows_release(struct ct_tracy_rows *rows, struct ct_tracy_row *row, uint64_t tick)
 {
-    void **entry = ct_table_add(&rows->idle, row->family, (uint64_t)row->tid);
+    void **entry = ct_hash_table_add(&rows->idle, row->family, (uint64_t)row->tid);
 
     if (entry)
         *entry = row;

@@ -26,8 +26,8 @@ struct ct_tracy_row {
 };
 
 struct ct_tracy_rows {
-    struct ct_table by_id; /* both of pointers to rows */
-    struct ct_table idle;  /* by family and tid */
+    struct ct_hash_table by_id; /* both of pointers to rows */
+    struct ct_hash_table idle;  /* by family and tid */
     uint32_t made_up_ids;
     unsigned shared;
     bool many_processes;

@@ -25,7 +25,7 @@ struct tracy {
     struct ct_process process;
     struct ct_tracy_listener listener;
     struct ct_tracy_announcer announcer;
-    struct ct_scene scene;
+    struct ct_stream_state scene;
     bool in_window;
     uint64_t window_time;
     uint64_t stream_time; /* of the last event, which need not be near the present */
@@ -79,7 +79,7 @@ static void join(struct tracy *tracy, uint64_t time)
 
     ct_tracy_capture_begin(&tracy->viewer.capture, zero);
     ct_batch_init(&tracy->batch, &tracy->joiner);
-    ct_scene_resume(&tracy->scene, zero, &tracy->batch);
+    ct_stream_state_resume(&tracy->scene, zero, &tracy->batch);
     ct_batch_send(&tracy->batch, NULL);
     tracy->viewer.urgent = true;
 }
@@ -89,7 +89,7 @@ static int tracy_start(struct ct_sink *sink, const struct ct_window *window, str
     struct tracy *tracy = tracy_of(sink);
 
     (void)error;
-    ct_scene_clear(&tracy->scene);
+    ct_stream_state_clear(&tracy->scene);
     tracy->in_window = true;
     tracy->window_time = tracy->stream_time = window->time;
     tracy->written_at = ct_now();
@@ -110,7 +110,7 @@ static int tracy_write(struct ct_sink *sink, const struct ct_event *events, size
         join(tracy, events[0].time);
     for (size_t at = 0; at < count; at += STRIDE) {
         show(tracy, events + at, CT_MIN(STRIDE, count - at));
-        ct_scene_follow(&tracy->scene, events + at, CT_MIN(STRIDE, count - at));
+        ct_stream_state_apply_all(&tracy->scene, events + at, CT_MIN(STRIDE, count - at));
     }
     tracy->stream_time = CT_MAX(tracy->stream_time, events[count - 1].time);
     tracy->written_at = ct_now();
@@ -162,7 +162,7 @@ static void admit(struct tracy *tracy)
     forget_if_lost(tracy);
 }
 
-static void tracy_serve(struct ct_sink *sink, struct ct_interest *interest)
+static void tracy_serve(struct ct_sink *sink, struct ct_poll_set *interest)
 {
     struct tracy *tracy = tracy_of(sink);
 
@@ -192,7 +192,7 @@ static void tracy_close(struct ct_sink *sink)
         ct_tracy_viewer_close(&tracy->viewer);
     }
     ct_tracy_listener_close(&tracy->listener);
-    ct_scene_free(&tracy->scene);
+    ct_stream_state_free(&tracy->scene);
     ct_free(tracy);
 }
 
@@ -236,7 +236,7 @@ int ct_tracy_await_viewer(struct ct_sink *sink, uint64_t deadline, struct ct_err
     struct tracy *tracy = tracy_of(sink);
 
     for (;;) {
-        struct ct_interest interest = {.deadline = deadline};
+        struct ct_poll_set interest = {.deadline = deadline};
 
         tracy_serve(sink, &interest);
         if (is_watched(tracy))

@@ -30,10 +30,12 @@ struct ct_tracy_options {
 
 /*
  * Each sets only its own fields. An error says what is accepted, but not the setting's name.
- * The first takes "[ADDRESS:]PORT" or nothing; the second "off", "on" or a release such as "0.13".
+ * The first takes "[ADDRESS:]PORT" or nothing; the second "off", "on" or a release such as
+ * "0.13".
  */
-int ct_tracy_parse(struct ct_word text, struct ct_tracy_options *options, struct ct_error *error);
-int ct_tracy_parse_announce(struct ct_word text, struct ct_tracy_options *options,
+int ct_tracy_parse(struct ct_strview text, struct ct_tracy_options *options,
+                   struct ct_error *error);
+int ct_tracy_parse_announce(struct ct_strview text, struct ct_tracy_options *options,
                             struct ct_error *error);
 
 /* Listens at once, and says where in a message. */

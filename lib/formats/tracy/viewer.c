@@ -93,7 +93,7 @@ static bool next_query(struct ct_tracy_viewer *viewer, struct ct_tracy_query *qu
 
 static void answer(struct ct_tracy_viewer *viewer, struct ct_tracy_query query)
 {
-    struct ct_tracy_canvas *canvas = &viewer->capture.canvas;
+    struct ct_tracy_zones *canvas = &viewer->capture.canvas;
 
     viewer->urgent = true;
     if (query.kind == CT_TRACY_ASK_TERMINATE || query.kind == CT_TRACY_ASK_DISCONNECT)
@@ -136,7 +136,7 @@ void ct_tracy_viewer_serve(struct ct_tracy_viewer *viewer)
         ct_tracy_listener_refuse(viewer->listener);
 }
 
-void ct_tracy_viewer_watch(const struct ct_tracy_viewer *viewer, struct ct_interest *interest)
+void ct_tracy_viewer_watch(const struct ct_tracy_viewer *viewer, struct ct_poll_set *interest)
 {
     bool can_answer = !ct_tracy_is_full(&viewer->capture.canvas.wire);
 
@@ -149,7 +149,7 @@ void ct_tracy_viewer_watch(const struct ct_tracy_viewer *viewer, struct ct_inter
 
 static void wait_and_serve(struct ct_tracy_viewer *viewer)
 {
-    struct ct_interest interest = {.deadline = CT_NEVER};
+    struct ct_poll_set interest = {.deadline = CT_NEVER};
 
     ct_tracy_viewer_watch(viewer, &interest);
     ct_tracy_listener_watch(viewer->listener, &interest);

@@ -37,7 +37,7 @@ void ct_tracy_viewer_close(struct ct_tracy_viewer *viewer);
 
 /* Answers and sends what it can without waiting, and refuses other peers. */
 void ct_tracy_viewer_serve(struct ct_tracy_viewer *viewer);
-void ct_tracy_viewer_watch(const struct ct_tracy_viewer *viewer, struct ct_interest *interest);
+void ct_tracy_viewer_watch(const struct ct_tracy_viewer *viewer, struct ct_poll_set *interest);
 
 /* Waits until all has been sent. */
 void ct_tracy_viewer_flush(struct ct_tracy_viewer *viewer);

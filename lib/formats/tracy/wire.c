@@ -80,7 +80,7 @@ static char *close_length(char *field, char *end)
 }
 
 /* The text for the item that follows. */
-static char *put_string(char *out, const struct ct_tracy_wire *wire, struct ct_word text)
+static char *put_string(char *out, const struct ct_tracy_wire *wire, struct ct_strview text)
 {
     char *end = put_text(out + 3, text.text, text.length);
     size_t length = (size_t)(end - out - 3);
@@ -128,7 +128,7 @@ void ct_tracy_send_end(struct ct_tracy_wire *wire, uint64_t tick)
 }
 
 void ct_tracy_send_inline_begin(struct ct_tracy_wire *wire, uint64_t tick,
-                                const struct ct_site *site, struct ct_word name)
+                                const struct ct_site *site, struct ct_strview name)
 {
     char *size = CT_TRACY_PUT(put_id(room(wire), wire, CT_TRACY_INLINE_LOCATION), uint64_t, 0);
     char *out = CT_TRACY_PUT(size + 2, uint32_t, 0); /* no color */
@@ -142,7 +142,7 @@ void ct_tracy_send_inline_begin(struct ct_tracy_wire *wire, uint64_t tick,
 }
 
 void ct_tracy_send_zone_text(struct ct_tracy_wire *wire, enum ct_tracy_trait item,
-                             struct ct_word text)
+                             struct ct_strview text)
 {
     wire->end = put_id(put_string(room(wire), wire, text), wire, item);
 }
@@ -159,7 +159,7 @@ static uint8_t severity(enum ct_level level)
 }
 
 void ct_tracy_send_message(struct ct_tracy_wire *wire, uint64_t tick, enum ct_level level,
-                           struct ct_word text)
+                           struct ct_strview text)
 {
     uint32_t color = level_colors[level];
     char *out = put_string(room(wire), wire, text);
@@ -183,7 +183,7 @@ void ct_tracy_send_literal(struct ct_tracy_wire *wire, uint64_t tick, enum ct_le
     wire->end = CT_TRACY_PUT(out, uint64_t, key);
 }
 
-void ct_tracy_send_app_info(struct ct_tracy_wire *wire, struct ct_word text)
+void ct_tracy_send_app_info(struct ct_tracy_wire *wire, struct ct_strview text)
 {
     char *out = put_id(put_string(room(wire), wire, text), wire, CT_TRACY_APP_INFO);
 

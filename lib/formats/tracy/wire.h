@@ -71,18 +71,18 @@ void ct_tracy_send_end(struct ct_tracy_wire *wire, uint64_t tick);
 
 /* A begin that carries its own location: the site's place, under this name. */
 void ct_tracy_send_inline_begin(struct ct_tracy_wire *wire, uint64_t tick,
-                                const struct ct_site *site, struct ct_word name);
+                                const struct ct_site *site, struct ct_strview name);
 
 /* These go to the innermost zone. `item` is ZONE_TEXT or ZONE_NAME. */
 void ct_tracy_send_zone_text(struct ct_tracy_wire *wire, enum ct_tracy_trait item,
-                             struct ct_word text);
+                             struct ct_strview text);
 void ct_tracy_send_zone_color(struct ct_tracy_wire *wire, enum ct_level level);
 
 void ct_tracy_send_message(struct ct_tracy_wire *wire, uint64_t tick, enum ct_level level,
-                           struct ct_word text);
+                           struct ct_strview text);
 void ct_tracy_send_literal(struct ct_tracy_wire *wire, uint64_t tick, enum ct_level level,
                            uint64_t key);
-void ct_tracy_send_app_info(struct ct_tracy_wire *wire, struct ct_word text);
+void ct_tracy_send_app_info(struct ct_tracy_wire *wire, struct ct_strview text);
 
 void ct_tracy_send_plot_config(struct ct_tracy_wire *wire, uint64_t key);
 /* The counter's value must be finite. */

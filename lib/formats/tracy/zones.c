@@ -4,13 +4,13 @@
 
 #include "base/alloc.h"
 
-static struct ct_word whole(const char *text)
+static struct ct_strview whole(const char *text)
 {
-    return (struct ct_word){text, strlen(text)};
+    return (struct ct_strview){text, strlen(text)};
 }
 
 /* For a row whose name does not tell. */
-static void introduce(struct ct_tracy_canvas *canvas, const struct ct_tracy_track *track)
+static void introduce(struct ct_tracy_zones *canvas, const struct ct_tracy_track *track)
 {
     char text[CT_TRACY_PREFIX_MAX + sizeof track->info.name + 48];
 
@@ -19,7 +19,7 @@ static void introduce(struct ct_tracy_canvas *canvas, const struct ct_tracy_trac
     ct_tracy_say(canvas, track, CT_DEBUG, whole(text), CT_NO_SITE);
 }
 
-void ct_tracy_declare(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track,
+void ct_tracy_declare(struct ct_tracy_zones *canvas, struct ct_tracy_track *track,
                       const struct ct_track *info, uint64_t tick)
 {
     bool same = !strcmp(track->info.name, info->name);
@@ -34,7 +34,7 @@ void ct_tracy_declare(struct ct_tracy_canvas *canvas, struct ct_tracy_track *tra
         introduce(canvas, track);
 }
 
-static void leave_row(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track)
+static void leave_row(struct ct_tracy_zones *canvas, struct ct_tracy_track *track)
 {
     if (track->row)
         ct_tracy_rows_release(&canvas->rows, track->row, track->tick);
@@ -42,7 +42,7 @@ static void leave_row(struct ct_tracy_canvas *canvas, struct ct_tracy_track *tra
     track->renamed = false;
 }
 
-void ct_tracy_retire(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track, uint64_t tick)
+void ct_tracy_retire(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, uint64_t tick)
 {
     /* The viewer's statistics leave out a zone of no length. */
     if (track->depth && ct_tracy_enter(canvas, track, CT_MAX(tick, track->tick + 1)))
@@ -52,7 +52,7 @@ void ct_tracy_retire(struct ct_tracy_canvas *canvas, struct ct_tracy_track *trac
     track->tick = 0;
 }
 
-bool ct_tracy_enter(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track, uint64_t tick)
+bool ct_tracy_enter(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, uint64_t tick)
 {
     if (track->renamed && track->depth == 0)
         leave_row(canvas, track);
@@ -70,21 +70,21 @@ bool ct_tracy_enter(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track
     return true;
 }
 
-bool ct_tracy_enter_own(struct ct_tracy_canvas *canvas, uint64_t tick)
+bool ct_tracy_enter_own(struct ct_tracy_zones *canvas, uint64_t tick)
 {
     if (!canvas->own.row)
         canvas->own.row = ct_tracy_rows_add(&canvas->rows, "cactus_trace");
     return canvas->own.row && ct_tracy_enter(canvas, &canvas->own, tick);
 }
 
-void ct_tracy_notice(struct ct_tracy_canvas *canvas, uint64_t tick, enum ct_level level,
+void ct_tracy_notice(struct ct_tracy_zones *canvas, uint64_t tick, enum ct_level level,
                      const char *text)
 {
     if (ct_tracy_enter_own(canvas, tick))
         ct_tracy_send_message(&canvas->wire, canvas->own.tick, level, whole(text));
 }
 
-static bool admit(struct ct_tracy_canvas *canvas, const struct ct_tracy_track *track, uint64_t hash)
+static bool admit(struct ct_tracy_zones *canvas, const struct ct_tracy_track *track, uint64_t hash)
 {
     if (ct_tracy_keys_admit_text(&canvas->keys, hash))
         return true;
@@ -98,7 +98,7 @@ static bool admit(struct ct_tracy_canvas *canvas, const struct ct_tracy_track *t
     return false;
 }
 
-static uint64_t hash_of(struct ct_word text)
+static uint64_t hash_of(struct ct_strview text)
 {
     return ct_hash_bytes(1, text.text, text.length);
 }
@@ -107,8 +107,8 @@ static uint64_t hash_of(struct ct_word text)
  * The viewer's statistics go by location, so each name gets one while there are any. After that a
  * zone still bears its own name, but is counted under its site, or else under the overflow site.
  */
-void ct_tracy_begin(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track, uint32_t site,
-                    const struct ct_word *name)
+void ct_tracy_begin(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, uint32_t site,
+                    const struct ct_strview *name)
 {
     struct ct_tracy_keys *keys = &canvas->keys;
 
@@ -118,7 +118,7 @@ void ct_tracy_begin(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track
         return;
     }
 
-    struct ct_word label = name ? *name : whole(ct_site(site)->name);
+    struct ct_strview label = name ? *name : whole(ct_site(site)->name);
 
     if (ct_tracy_keys_admit_inline(keys, site, label)) {
         ct_tracy_send_inline_begin(&canvas->wire, track->tick, ct_site(site), label);
@@ -138,8 +138,8 @@ static struct ct_tracy_notes *innermost_notes(const struct ct_tracy_track *track
     return notes && notes->depth == track->depth ? notes : NULL;
 }
 
-static void add_line(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track,
-                     struct ct_word text)
+static void add_line(struct ct_tracy_zones *canvas, struct ct_tracy_track *track,
+                     struct ct_strview text)
 {
     struct ct_tracy_notes *notes = innermost_notes(track);
 
@@ -161,8 +161,8 @@ static void add_line(struct ct_tracy_canvas *canvas, struct ct_tracy_track *trac
     ct_tracy_send_zone_text(&canvas->wire, CT_TRACY_ZONE_TEXT, text);
 }
 
-bool ct_tracy_note(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track,
-                   struct ct_word text)
+bool ct_tracy_note(struct ct_tracy_zones *canvas, struct ct_tracy_track *track,
+                   struct ct_strview text)
 {
     const struct ct_tracy_notes *notes = innermost_notes(track);
 
@@ -172,7 +172,7 @@ bool ct_tracy_note(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track,
     return true;
 }
 
-void ct_tracy_end(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track, bool cut)
+void ct_tracy_end(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, bool cut)
 {
     if (cut)
         add_line(canvas, track, whole("cut=end"));
@@ -182,7 +182,7 @@ void ct_tracy_end(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track, 
     ct_tracy_send_end(&canvas->wire, track->tick);
 }
 
-void ct_tracy_say_name(struct ct_tracy_canvas *canvas, const struct ct_tracy_track *track,
+void ct_tracy_say_name(struct ct_tracy_zones *canvas, const struct ct_tracy_track *track,
                        enum ct_level level, uint32_t site)
 {
     uint64_t key = ct_tracy_keys_quote(&canvas->keys, site);
@@ -191,8 +191,8 @@ void ct_tracy_say_name(struct ct_tracy_canvas *canvas, const struct ct_tracy_tra
         ct_tracy_send_literal(&canvas->wire, track->tick, level, key);
 }
 
-void ct_tracy_say(struct ct_tracy_canvas *canvas, const struct ct_tracy_track *track,
-                  enum ct_level level, struct ct_word text, uint32_t instead)
+void ct_tracy_say(struct ct_tracy_zones *canvas, const struct ct_tracy_track *track,
+                  enum ct_level level, struct ct_strview text, uint32_t instead)
 {
     if (admit(canvas, track, hash_of(text)))
         ct_tracy_send_message(&canvas->wire, track->tick, level, text);

@@ -30,7 +30,7 @@ struct ct_tracy_track {
     struct ct_track info;
 };
 
-struct ct_tracy_canvas {
+struct ct_tracy_zones {
     struct ct_tracy_rows rows;
     struct ct_tracy_track own; /* for what the library has to say */
     bool out_of_texts;
@@ -39,38 +39,38 @@ struct ct_tracy_canvas {
 };
 
 /* Gives a track its name, or a new one. */
-void ct_tracy_declare(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track,
+void ct_tracy_declare(struct ct_tracy_zones *canvas, struct ct_tracy_track *track,
                       const struct ct_track *info, uint64_t tick);
 
 /* Cuts its open zones, and gives up its row. */
-void ct_tracy_retire(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track, uint64_t tick);
+void ct_tracy_retire(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, uint64_t tick);
 
 /*
  * Makes the track the one that the calls below draw on, and moves its time on to `tick`. False if
  * there is no row for it.
  */
-bool ct_tracy_enter(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track, uint64_t tick);
+bool ct_tracy_enter(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, uint64_t tick);
 
 /* `name` is the run-time name, or NULL. */
-void ct_tracy_begin(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track, uint32_t site,
-                    const struct ct_word *name);
-void ct_tracy_end(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track, bool cut);
+void ct_tracy_begin(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, uint32_t site,
+                    const struct ct_strview *name);
+void ct_tracy_end(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, bool cut);
 
 /* Adds a line to the innermost zone's text. False if there is no zone, or it has had enough. */
-bool ct_tracy_note(struct ct_tracy_canvas *canvas, struct ct_tracy_track *track,
-                   struct ct_word text);
+bool ct_tracy_note(struct ct_tracy_zones *canvas, struct ct_tracy_track *track,
+                   struct ct_strview text);
 
 /* Once the viewer can hold no more texts, the name of the site `instead` is shown. */
-void ct_tracy_say(struct ct_tracy_canvas *canvas, const struct ct_tracy_track *track,
-                  enum ct_level level, struct ct_word text, uint32_t instead);
-void ct_tracy_say_name(struct ct_tracy_canvas *canvas, const struct ct_tracy_track *track,
+void ct_tracy_say(struct ct_tracy_zones *canvas, const struct ct_tracy_track *track,
+                  enum ct_level level, struct ct_strview text, uint32_t instead);
+void ct_tracy_say_name(struct ct_tracy_zones *canvas, const struct ct_tracy_track *track,
                        enum ct_level level, uint32_t site);
 
 /* Enters the library's own track. */
-bool ct_tracy_enter_own(struct ct_tracy_canvas *canvas, uint64_t tick);
+bool ct_tracy_enter_own(struct ct_tracy_zones *canvas, uint64_t tick);
 
 /* A message on that track, which stays entered. */
-void ct_tracy_notice(struct ct_tracy_canvas *canvas, uint64_t tick, enum ct_level level,
+void ct_tracy_notice(struct ct_tracy_zones *canvas, uint64_t tick, enum ct_level level,
                      const char *text);
 
 #endif

@@ -12,7 +12,7 @@
 struct job {
     struct ct_session *session;
     const char *text;
-    struct ct_answer *answer;
+    struct ct_ipc_reply *answer;
     int code;
     struct ct_error *outcome; /* in words, good or bad */
 };
@@ -27,27 +27,28 @@ static void describe(struct ct_drain *drain, void *argument)
 {
     const struct job *job = argument;
     const struct ct_session *session = job->session;
-    struct ct_answer *answer = job->answer;
+    struct ct_ipc_reply *answer = job->answer;
     struct ct_drain_totals totals = ct_drain_totals(drain);
 
     answer->process = ct_drain_window(drain).process;
-    answer->flags = (session->board.on ? CT_IS_ON : 0) |
-                    (ct_settings_fly(&session->settings) ? CT_HAS_FLIGHT_RECORDER : 0);
+    answer->flags =
+        (session->board.on ? CT_IS_ON : 0) |
+        (ct_settings_have_flight_recorder(&session->settings) ? CT_HAS_FLIGHT_RECORDER : 0);
     for (size_t i = 0; i < session->board.line_count; i++)
-        answer->subscribers += session->board.lines[i].role == CT_GUEST;
+        answer->subscribers += session->board.lines[i].role == CT_ROLE_SUBSCRIBER;
     ct_registry_visit(count_thread, &answer->threads);
     answer->events = totals.events;
     answer->dropped = totals.dropped;
 }
 
-bool ct_request_answer(struct ct_session *session, int fd, int code, const char *text)
+bool ct_request_reply(struct ct_session *session, int fd, int code, const char *text)
 {
-    struct ct_answer answer = {.head = ct_remote_head(code)};
+    struct ct_ipc_reply answer = {.head = ct_ipc_header(code)};
 
     ct_drain_thread_run(describe, &(struct job){.session = session, .answer = &answer});
     ct_units_get_categories(answer.categories, sizeof answer.categories);
     ct_text_set(answer.text, sizeof answer.text, text);
-    return ct_remote_send(fd, &answer, sizeof answer);
+    return ct_ipc_send(fd, &answer, sizeof answer);
 }
 
 /* Only the drain begins a window. So while it runs this, an output that is idle keeps its path. */
@@ -63,7 +64,8 @@ static void name_files(struct ct_drain *drain, void *argument)
         const struct ct_output *output = &outputs->items[i];
         size_t used = strlen(text);
 
-        if (output->file && ct_relay_wait(output->relay, 0, &busy) == 0 && output->file->size &&
+        if (output->file && ct_async_sink_wait(output->relay, 0, &busy) == 0 &&
+            output->file->size &&
             used + strlen(output->file->path) + sizeof "; wrote " <= sizeof job->outcome->text)
             stpcpy(stpcpy(text + used, "; wrote "), output->file->path);
     }
@@ -71,7 +73,7 @@ static void name_files(struct ct_drain *drain, void *argument)
 
 static int switch_to(struct job *job, bool on)
 {
-    struct ct_answer before = {0};
+    struct ct_ipc_reply before = {0};
 
     ct_drain_thread_run(describe, &(struct job){.session = job->session, .answer = &before});
 
@@ -92,8 +94,8 @@ static int switch_to(struct job *job, bool on)
 static void snapshot(struct ct_drain *drain, void *argument)
 {
     struct job *job = argument;
-    const struct ct_switchboard *board = &job->session->board;
-    bool flies = ct_settings_fly(&job->session->settings);
+    const struct ct_dispatcher *board = &job->session->board;
+    bool flies = ct_settings_have_flight_recorder(&job->session->settings);
 
     if (flies && !board->on)
         job->code = CT_FAIL(job->outcome, ENODATA, "its flight recorder is stopped");
@@ -118,14 +120,14 @@ static int perform(struct job *job, int verb)
         ct_drain_thread_run(snapshot, job);
         return job->code;
     case CT_SET_CATEGORIES:
-        return ct_units_choose_categories(ct_word(job->text), job->outcome);
+        return ct_units_choose_categories(ct_strview(job->text), job->outcome);
     default:
         return CT_FAIL(job->outcome, ENOTSUP, "its library is too old for this request");
     }
 }
 
 struct ct_subscriber *ct_request_serve(struct ct_session *session, int fd,
-                                       struct ct_request *request)
+                                       struct ct_ipc_request *request)
 {
     struct ct_error outcome = {""};
     struct job job = {.session = session, .text = request->text, .outcome = &outcome};
@@ -136,7 +138,7 @@ struct ct_subscriber *ct_request_serve(struct ct_session *session, int fd,
     int code = request->head.code == CT_SUBSCRIBE
                    ? ct_subscriber_new(session, fd, &subscriber, &outcome)
                    : perform(&job, request->head.code);
-    bool heard = ct_request_answer(session, fd, code, subscriber ? "" : outcome.text);
+    bool heard = ct_request_reply(session, fd, code, subscriber ? "" : outcome.text);
 
     if (!subscriber || (heard && ct_subscriber_attach(session, subscriber)))
         return subscriber;

@@ -25,13 +25,13 @@ struct connection {
     uint64_t since;
     struct ct_subscriber *subscriber;
     size_t got;
-    struct ct_request request;
+    struct ct_ipc_request request;
 };
 
-struct ct_socket {
+struct ct_control_server {
     struct ct_session *session;
-    struct ct_venue venue;
-    struct ct_door door;
+    struct ct_socket_dir venue;
+    struct ct_socket_entry door;
     int listener;
     uint64_t rest_until;
     bool has_thread;
@@ -40,7 +40,7 @@ struct ct_socket {
     struct connection connections[CONNECTIONS_MAX];
 };
 
-static void hang_up(struct ct_socket *socket, struct connection *connection)
+static void hang_up(struct ct_control_server *socket, struct connection *connection)
 {
     /* Ends a write that waits, and also the copy that the child of a fork may hold. */
     shutdown(connection->fd, SHUT_RDWR);
@@ -55,7 +55,7 @@ static bool is_pending(const struct connection *connection)
     return connection->fd >= 0 && !connection->subscriber;
 }
 
-static struct connection *make_place(struct ct_socket *socket)
+static struct connection *make_place(struct ct_control_server *socket)
 {
     struct connection *oldest = socket->connections;
 
@@ -71,21 +71,21 @@ static struct connection *make_place(struct ct_socket *socket)
     return oldest;
 }
 
-static void greet(struct ct_socket *socket, int fd)
+static void greet(struct ct_control_server *socket, int fd)
 {
     struct connection *connection = make_place(socket);
 
     connection->fd = fd;
     connection->since = ct_now();
     connection->got = 0;
-    if (!ct_request_answer(socket->session, fd, 0, ""))
+    if (!ct_request_reply(socket->session, fd, 0, ""))
         hang_up(socket, connection);
 }
 
-static void take_request(struct ct_socket *socket, struct connection *connection)
+static void take_request(struct ct_control_server *socket, struct connection *connection)
 {
-    struct ct_request *request = &connection->request;
-    int whole = ct_remote_receive(connection->fd, request, sizeof *request, &connection->got);
+    struct ct_ipc_request *request = &connection->request;
+    int whole = ct_ipc_receive(connection->fd, request, sizeof *request, &connection->got);
 
     if (whole > 0)
         connection->subscriber = ct_request_serve(socket->session, connection->fd, request);
@@ -94,7 +94,8 @@ static void take_request(struct ct_socket *socket, struct connection *connection
 }
 
 /* A subscriber has nothing more to say, but that it is leaving. */
-static void hear_subscriber(struct ct_socket *socket, struct connection *connection, int events)
+static void hear_subscriber(struct ct_control_server *socket, struct connection *connection,
+                            int events)
 {
     char byte;
 
@@ -104,10 +105,10 @@ static void hear_subscriber(struct ct_socket *socket, struct connection *connect
         hang_up(socket, connection);
 }
 
-static void answer_door(struct ct_socket *socket)
+static void answer_door(struct ct_control_server *socket)
 {
     pid_t pid;
-    int fd = ct_door_answer(&socket->venue, socket->listener, &pid);
+    int fd = ct_socket_entry_accept(&socket->venue, socket->listener, &pid);
 
     if (fd >= 0)
         greet(socket, fd);
@@ -116,7 +117,7 @@ static void answer_door(struct ct_socket *socket)
 }
 
 /* Waits and serves once. False when `bell` rings, or if the host has closed our descriptors. */
-static bool step(struct ct_socket *socket, int bell, int listener, uint64_t deadline)
+static bool step(struct ct_control_server *socket, int bell, int listener, uint64_t deadline)
 {
     struct pollfd fds[2 + CONNECTIONS_MAX] = {{.fd = bell, .events = POLLIN},
                                               {.fd = listener, .events = POLLIN}};
@@ -149,7 +150,7 @@ static bool step(struct ct_socket *socket, int bell, int listener, uint64_t dead
 
 static void serve(void *argument)
 {
-    struct ct_socket *socket = argument;
+    struct ct_control_server *socket = argument;
     bool resting;
 
     pthread_mutex_lock(&socket->opening);
@@ -160,7 +161,7 @@ static void serve(void *argument)
                 resting ? socket->rest_until : CT_NEVER));
 }
 
-static size_t count_connections(const struct ct_socket *socket, bool only_pending)
+static size_t count_connections(const struct ct_control_server *socket, bool only_pending)
 {
     size_t count = 0;
 
@@ -171,18 +172,20 @@ static size_t count_connections(const struct ct_socket *socket, bool only_pendin
 }
 
 /* The id only spares the living a wake-up. Whether anybody listens is what counts. */
-static bool may_be_dead(const struct ct_socket *socket, const struct ct_door *door)
+static bool may_be_dead(const struct ct_control_server *socket, const struct ct_socket_entry *door)
 {
     if (door->pid == getpid())
         return strcmp(door->name, socket->door.name) != 0;
     return kill(door->pid, 0) != 0;
 }
 
-static void call_on(const struct ct_venue *venue, const struct ct_door *door, void *context)
+static void call_on(const struct ct_socket_dir *venue, const struct ct_socket_entry *door,
+                    void *context)
 {
-    bool is_capture = door->kind == CT_CAPTURE_DOOR;
+    bool is_capture = door->kind == CT_CAPTURE_SOCKET;
     pid_t pid;
-    int fd = is_capture || may_be_dead(context, door) ? ct_door_knock(venue, door, &pid) : -1;
+    int fd =
+        is_capture || may_be_dead(context, door) ? ct_socket_entry_connect(venue, door, &pid) : -1;
 
     if (fd >= 0 && is_capture)
         greet(context, fd);
@@ -191,40 +194,41 @@ static void call_on(const struct ct_venue *venue, const struct ct_door *door, vo
 }
 
 /* A capture that answers too late is served by the thread, and misses only the start. */
-static void call_on_captures(struct ct_socket *socket, uint64_t patience)
+static void call_on_captures(struct ct_control_server *socket, uint64_t patience)
 {
     uint64_t deadline = ct_now() + patience;
     size_t pending_before = count_connections(socket, true);
 
-    ct_venue_visit(&socket->venue, call_on, socket);
+    ct_socket_dir_for_each(&socket->venue, call_on, socket);
     while (count_connections(socket, true) > pending_before && ct_now() < deadline &&
            step(socket, -1, -1, deadline))
         continue;
 }
 
-static void call_on_launcher(struct ct_socket *socket, const char *path)
+static void call_on_launcher(struct ct_control_server *socket, const char *path)
 {
     struct ct_error gone;
 
-    if (ct_venue_open(&socket->venue, path, false, &gone) == 0)
+    if (ct_socket_dir_open(&socket->venue, path, false, &gone) == 0)
         call_on_captures(socket, LAUNCHER_PATIENCE);
-    ct_venue_close(&socket->venue);
+    ct_socket_dir_close(&socket->venue);
 }
 
 /* A capture opens its door and then looks for ours, so one of the two finds the other. */
-static int open_door(struct ct_socket *socket, struct ct_word directory, struct ct_error *error)
+static int open_door(struct ct_control_server *socket, struct ct_strview directory,
+                     struct ct_error *error)
 {
     char path[PATH_MAX];
 
     if (directory.length)
-        snprintf(path, sizeof path, "%.*s", CT_WORD_FORMAT(directory));
+        snprintf(path, sizeof path, "%.*s", CT_STRVIEW_FORMAT(directory));
     else
-        ct_venue_default(path);
+        ct_socket_dir_default(path);
 
-    int code = ct_venue_open(&socket->venue, path, true, error);
+    int code = ct_socket_dir_open(&socket->venue, path, true, error);
 
     if (code == 0)
-        code = ct_door_open(&socket->venue, CT_PROCESS_DOOR, &socket->door, error);
+        code = ct_socket_entry_listen(&socket->venue, CT_PROCESS_SOCKET, &socket->door, error);
     if (code < 0)
         return code;
     socket->listener = code;
@@ -233,7 +237,7 @@ static int open_door(struct ct_socket *socket, struct ct_word directory, struct 
 }
 
 /* The thread comes first: a subscriber may take the memory that it needs, and could never leave. */
-static int set_up(struct ct_socket *socket, const char *launcher, struct ct_error *error)
+static int set_up(struct ct_control_server *socket, const char *launcher, struct ct_error *error)
 {
     const struct ct_settings *settings = &socket->session->settings;
 
@@ -251,15 +255,16 @@ static int set_up(struct ct_socket *socket, const char *launcher, struct ct_erro
 
     pthread_mutex_unlock(&socket->opening);
     if (!has_work)
-        ct_socket_stop(socket);
+        ct_control_server_stop(socket);
     return code;
 }
 
-struct ct_socket *ct_socket_open(struct ct_session *session)
+struct ct_control_server *ct_control_server_open(struct ct_session *session)
 {
     const struct ct_settings *settings = &session->settings;
     const char *launcher = secure_getenv(CT_CAPTURE_VARIABLE);
-    struct ct_socket *socket = settings->control || launcher ? ct_alloc(sizeof *socket) : NULL;
+    struct ct_control_server *socket =
+        settings->control || launcher ? ct_alloc(sizeof *socket) : NULL;
     struct ct_error error;
 
     if (!socket)
@@ -274,20 +279,20 @@ struct ct_socket *ct_socket_open(struct ct_session *session)
     return socket;
 }
 
-void ct_socket_stop(struct ct_socket *socket)
+void ct_control_server_stop(struct ct_control_server *socket)
 {
     if (!socket)
         return;
     if (socket->has_thread) {
-        ct_thread_hurry(&socket->thread, 0);
+        ct_thread_cancel_waits_at(&socket->thread, 0);
         ct_thread_join(&socket->thread, CT_NEVER);
     }
     socket->has_thread = false;
-    ct_door_close(&socket->venue, &socket->door, &socket->listener);
-    ct_venue_close(&socket->venue);
+    ct_socket_entry_close(&socket->venue, &socket->door, &socket->listener);
+    ct_socket_dir_close(&socket->venue);
 }
 
-void ct_socket_free(struct ct_socket *socket)
+void ct_control_server_free(struct ct_control_server *socket)
 {
     for (size_t i = 0; socket && i < CONNECTIONS_MAX; i++) {
         socket->connections[i].subscriber = NULL;

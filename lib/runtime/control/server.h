@@ -3,19 +3,19 @@
 #define CT_RUNTIME_CONTROL_SERVER_H
 
 struct ct_session;
-struct ct_socket;
+struct ct_control_server;
 
 /*
  * At the end of init. Also calls on each capture that is running, and waits briefly for its word,
  * so that it gets the first event. May give NULL. A failure is told only if the user has named
  * the directory.
  */
-struct ct_socket *ct_socket_open(struct ct_session *session);
+struct ct_control_server *ct_control_server_open(struct ct_session *session);
 
 /* Takes no more requests; the subscribers stay. Both calls take NULL. */
-void ct_socket_stop(struct ct_socket *socket);
+void ct_control_server_stop(struct ct_control_server *socket);
 
 /* After the subscribers have been closed. */
-void ct_socket_free(struct ct_socket *socket);
+void ct_control_server_free(struct ct_control_server *socket);
 
 #endif

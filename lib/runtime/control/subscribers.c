@@ -8,11 +8,12 @@
 #define FLUSH_PATIENCE (100 * CT_MS)
 
 struct visit {
-    struct ct_switchboard *board;
+    struct ct_dispatcher *board;
     struct ct_subscriber *subscriber;
 };
 
-static void set_relay(struct ct_subscribers *all, struct ct_subscriber *one, struct ct_relay *relay)
+static void set_relay(struct ct_subscribers *all, struct ct_subscriber *one,
+                      struct ct_async_sink *relay)
 {
     pthread_mutex_lock(&all->mutex);
     one->relay = relay;
@@ -21,14 +22,14 @@ static void set_relay(struct ct_subscribers *all, struct ct_subscriber *one, str
 
 /* A program that locks its memory may have little allowance left; a short queue is better than
  * none. */
-static int make_relay(struct ct_session *session, struct ct_file *file, struct ct_relay **relay,
-                      struct ct_error *error)
+static int make_relay(struct ct_session *session, struct ct_file *file,
+                      struct ct_async_sink **relay, struct ct_error *error)
 {
-    struct ct_relay_options options = ct_session_relay_options(session, "a subscriber");
+    struct ct_async_sink_options options = ct_session_async_sink_options(session, "a subscriber");
 
     for (options.quiet = true;; options.bytes /= 2) {
         struct ct_sink *sink = ct_ctrace_sink(file);
-        int code = sink ? ct_relay_new(relay, sink, &options, error) : CT_FAIL_MEMORY(error);
+        int code = sink ? ct_async_sink_new(relay, sink, &options, error) : CT_FAIL_MEMORY(error);
 
         if ((code != -ENOMEM && code != -EAGAIN) || options.bytes / 2 < BUFFER_MIN)
             return code;
@@ -39,7 +40,7 @@ int ct_subscriber_new(struct ct_session *session, int fd, struct ct_subscriber *
                       struct ct_error *error)
 {
     struct ct_subscriber *place = session->subscribers.items;
-    struct ct_relay *relay = NULL;
+    struct ct_async_sink *relay = NULL;
 
     while (place->relay)
         if (++place == session->subscribers.items + CT_SUBSCRIBERS_MAX)
@@ -64,9 +65,9 @@ static void come(struct ct_drain *drain, void *argument)
     const struct visit *visit = argument;
 
     (void)drain;
-    visit->subscriber->attached =
-        ct_switchboard_add(visit->board, ct_relay_sink(visit->subscriber->relay), CT_GUEST);
-    ct_switchboard_set(visit->board, visit->board->on);
+    visit->subscriber->attached = ct_dispatcher_add(
+        visit->board, ct_async_sink_input(visit->subscriber->relay), CT_ROLE_SUBSCRIBER);
+    ct_dispatcher_set(visit->board, visit->board->on);
 }
 
 static void go(struct ct_drain *drain, void *argument)
@@ -74,7 +75,7 @@ static void go(struct ct_drain *drain, void *argument)
     const struct visit *visit = argument;
 
     (void)drain;
-    ct_switchboard_remove(visit->board, ct_relay_sink(visit->subscriber->relay));
+    ct_dispatcher_remove(visit->board, ct_async_sink_input(visit->subscriber->relay));
     visit->subscriber->attached = false;
 }
 
@@ -92,10 +93,10 @@ void ct_subscriber_detach(struct ct_session *session, struct ct_subscriber *subs
 
 static void release(struct ct_subscribers *all, struct ct_subscriber *one)
 {
-    struct ct_relay *relay = one->relay;
+    struct ct_async_sink *relay = one->relay;
 
     set_relay(all, one, NULL);
-    if (relay && ct_relay_close(relay))
+    if (relay && ct_async_sink_close(relay))
         ct_file_free(one->file);
 }
 
@@ -112,7 +113,7 @@ void ct_subscribers_flush(struct ct_subscribers *subscribers)
     pthread_mutex_lock(&subscribers->mutex);
     for (size_t i = 0; i < CT_SUBSCRIBERS_MAX; i++)
         if (subscribers->items[i].relay)
-            ct_relay_wait(subscribers->items[i].relay, FLUSH_PATIENCE, &its_own);
+            ct_async_sink_wait(subscribers->items[i].relay, FLUSH_PATIENCE, &its_own);
     pthread_mutex_unlock(&subscribers->mutex);
 }
 
@@ -120,7 +121,7 @@ void ct_subscribers_begin_closing(struct ct_subscribers *subscribers)
 {
     for (size_t i = 0; i < CT_SUBSCRIBERS_MAX; i++)
         if (subscribers->items[i].relay)
-            ct_relay_begin_closing(subscribers->items[i].relay);
+            ct_async_sink_begin_closing(subscribers->items[i].relay);
 }
 
 void ct_subscribers_close(struct ct_subscribers *subscribers)

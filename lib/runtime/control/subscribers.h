@@ -11,7 +11,7 @@
 struct ct_session;
 
 struct ct_subscriber {
-    struct ct_relay *relay; /* NULL if the place is free */
+    struct ct_async_sink *relay; /* NULL if the place is free */
     struct ct_file *file;
     bool attached; /* it is on the switchboard */
 };

@@ -9,7 +9,7 @@
 
 #define SLICES "from slice s join thread_track t on s.track_id = t.id join thread using (utid) "
 
-static void save(const struct ct_take *take)
+static void save(const struct ct_recorded_window *take)
 {
     struct ct_error error;
     struct ct_file *file;
@@ -18,7 +18,7 @@ static void save(const struct ct_take *take)
 
     struct ct_sink *sink = ct_chrome_sink(file);
 
-    ct_take_play(take, sink, 100);
+    ct_window_play(take, sink, 100);
     ct_sink_close(sink);
     ct_file_free(file);
 }
@@ -29,7 +29,7 @@ static void save_events(struct ct_event *events, size_t count)
         .process = {.pid = 7, .name = "p"}, .tid = 8, .name = "t"};
 
     events[0] = ct_event_with(CT_TRACK, 0, 0, &track, sizeof track);
-    save(&(struct ct_take){
+    save(&(struct ct_recorded_window){
         .window.process = track.process, .stop_time = 1 << 30, .events = events, .count = count});
 }
 

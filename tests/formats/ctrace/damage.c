@@ -16,7 +16,7 @@
 
 /* Block 0 is empty, and block n holds the events from (n - 1) * STEP on. */
 struct trace {
-    const struct ct_take *take;
+    const struct ct_recorded_window *take;
     uint8_t *bytes;
     size_t size, blocks;
     size_t starts[BLOCKS_MAX + 1];
@@ -24,10 +24,10 @@ struct trace {
 
 static struct trace make_trace(uint64_t seed, size_t events)
 {
-    struct trace trace = {.take = ct_invent(seed, events)};
+    struct trace trace = {.take = ct_generate_stream(seed, events)};
     struct ct_block_header header;
 
-    trace.bytes = (uint8_t *)ct_take_save(trace.take, "t.ctrace", STEP, &trace.size);
+    trace.bytes = (uint8_t *)ct_window_save(trace.take, "t.ctrace", STEP, &trace.size);
     for (size_t at = 0; at < trace.size; trace.starts[++trace.blocks] = at) {
         cr_assert(ct_block_header_read(trace.bytes + at, &header) && trace.blocks < BLOCKS_MAX);
         at += CT_BLOCK_HEADER_SIZE + header.size;
@@ -41,7 +41,7 @@ static void assert_all_but(const struct ct_recording *read, const struct trace *
 {
     cr_assert(read->failure == 0 && read->count == 1, "%s", read->error.text);
 
-    const struct ct_event *got = read->takes[0].events, *end = got + read->takes[0].count;
+    const struct ct_event *got = read->windows[0].events, *end = got + read->windows[0].count;
 
     for (size_t i = 0; i < trace->take->count; i++) {
         if ((i >= from && i < to) || ct_is_bookkeeping(&trace->take->events[i]))
@@ -84,8 +84,8 @@ Test(ctrace_damage, a_flipped_bit_costs_one_block_and_the_reader_counts_its_even
         for (size_t block = 1; block < trace.blocks - 2; block++) {
             size_t start = trace.starts[block], size = trace.starts[block + 1] - start;
             size_t at = start + ct_prng_below(&random, seed ? size : CT_BLOCK_HEADER_SIZE);
-            struct ct_take lost = {.events = trace.take->events + (block - 1) * STEP,
-                                   .count = STEP};
+            struct ct_recorded_window lost = {.events = trace.take->events + (block - 1) * STEP,
+                                              .count = STEP};
 
             trace.bytes[at] ^= 4;
 
@@ -97,7 +97,7 @@ Test(ctrace_damage, a_flipped_bit_costs_one_block_and_the_reader_counts_its_even
                                ct_test_format("%zu bytes from offset %zu are", size, start));
             ct_assert_contains(read->damage,
                                ct_test_format("\n%zu events are missing",
-                                              STEP - ct_take_count(&lost, CT_PROGRESS, NULL)));
+                                              STEP - ct_window_count(&lost, CT_PROGRESS, NULL)));
         }
     }
 }
@@ -111,20 +111,20 @@ Test(ctrace_damage, a_file_that_lost_its_start_gives_the_rest)
 
     assert_all_but(read, &trace, 0, (size_t)4 * STEP);
     ct_assert_contains(read->damage, "events are missing, from about 0.000 s");
-    cr_assert_eq(read->takes[0].window.process.pid, 40);
+    cr_assert_eq(read->windows[0].window.process.pid, 40);
 }
 
 Test(ctrace_damage, a_torn_block_hides_none_of_those_behind_it)
 {
     struct trace trace = make_trace(3, 1000);
 
-    ct_take_save(ct_invent(4, 0), "small.ctrace", 1, NULL);
+    ct_window_save(ct_generate_stream(4, 0), "small.ctrace", 1, NULL);
     ct_shell("(head -c %zu t.ctrace; cat small.ctrace) >joined", trace.starts[3] + 30);
 
     const struct ct_recording *read = ct_recording_of_file("joined");
 
     cr_assert_eq(read->count, 2);
-    ct_assert_same_take(&read->takes[1], ct_invent(4, 0));
+    ct_assert_same_window(&read->windows[1], ct_generate_stream(4, 0));
 }
 
 Test(ctrace_damage, a_repeated_block_is_left_out)
@@ -136,7 +136,7 @@ Test(ctrace_damage, a_repeated_block_is_left_out)
 
     const struct ct_recording *read = ct_recording_of_file("twice");
 
-    ct_assert_same_take(read->takes, trace.take);
+    ct_assert_same_window(read->windows, trace.take);
     ct_assert_contains(read->damage, "is out of order");
 }
 

@@ -15,12 +15,12 @@
 #include "support/streams/invent.h"
 #include "support/test.h"
 
-static void assert_holds(const struct ct_recording *read, const struct ct_take *take)
+static void assert_holds(const struct ct_recording *read, const struct ct_recorded_window *take)
 {
     cr_assert_eq(read->failure, 0, "%s", read->error.text);
     ct_assert_text(read->damage, "");
     cr_assert_eq(read->count, 1);
-    ct_assert_same_take(&read->takes[0], take);
+    ct_assert_same_window(&read->windows[0], take);
 }
 
 Test(ctrace, keeps_every_kind_of_event_wherever_blocks_and_reads_end)
@@ -30,16 +30,16 @@ Test(ctrace, keeps_every_kind_of_event_wherever_blocks_and_reads_end)
     } cases[] = {{0, 1, 1}, {500, 1, 1}, {5000, 37, 100}, {60000, SIZE_MAX, SIZE_MAX}};
 
     for (uint64_t seed = 0; seed < 2 * CT_COUNT(cases); seed++) {
-        const struct ct_take *take = ct_invent(seed, cases[seed / 2].events);
+        const struct ct_recorded_window *take = ct_generate_stream(seed, cases[seed / 2].events);
         size_t size;
-        const char *bytes = ct_take_save(take, "t.ctrace", cases[seed / 2].write_step, &size);
+        const char *bytes = ct_window_save(take, "t.ctrace", cases[seed / 2].write_step, &size);
 
         assert_holds(ct_recording_of_bytes(bytes, size, cases[seed / 2].read_step), take);
     }
 }
 
-static const char *render(struct ct_sink *(*make)(struct ct_file *), const struct ct_take *take,
-                          size_t *size)
+static const char *render(struct ct_sink *(*make)(struct ct_file *),
+                          const struct ct_recorded_window *take, size_t *size)
 {
     struct ct_error error;
     struct ct_file *file;
@@ -48,7 +48,7 @@ static const char *render(struct ct_sink *(*make)(struct ct_file *), const struc
 
     struct ct_sink *sink = make(file);
 
-    ct_take_play(take, sink, SIZE_MAX);
+    ct_window_play(take, sink, SIZE_MAX);
     ct_sink_close(sink);
 
     const char *bytes = ct_test_read(file->path, size);
@@ -60,13 +60,13 @@ static const char *render(struct ct_sink *(*make)(struct ct_file *), const struc
 Test(ctrace, converts_to_the_bytes_that_the_live_sinks_write)
 {
     struct ct_sink *(*const makers[])(struct ct_file *) = {ct_chrome_sink, ct_perfetto_sink};
-    const struct ct_take *take = ct_invent(7, 5000);
+    const struct ct_recorded_window *take = ct_generate_stream(7, 5000);
 
-    ct_take_save(take, "t.ctrace", 100, NULL);
+    ct_window_save(take, "t.ctrace", 100, NULL);
     for (size_t i = 0; i < CT_COUNT(makers); i++) {
         size_t live_size, size;
         const char *live = render(makers[i], take, &live_size);
-        const char *converted = render(makers[i], ct_recording_of_file("t.ctrace")->takes, &size);
+        const char *converted = render(makers[i], ct_recording_of_file("t.ctrace")->windows, &size);
 
         cr_assert(size > 10000 && size == live_size && memcmp(live, converted, size) == 0);
     }
@@ -97,24 +97,25 @@ Test(ctrace, keeps_the_deepest_nesting_with_the_longest_names)
         ct_sink_write(&made->sink, &event, 1, NULL);
     }
     ct_sink_stop(&made->sink, 4, NULL);
-    ct_take_save(made->takes, "t.ctrace", SIZE_MAX, NULL);
-    assert_holds(ct_recording_of_file("t.ctrace"), made->takes);
+    ct_window_save(made->windows, "t.ctrace", SIZE_MAX, NULL);
+    assert_holds(ct_recording_of_file("t.ctrace"), made->windows);
 }
 
 Test(ctrace, reads_files_that_were_joined_with_cat)
 {
-    const struct ct_take *first = ct_invent(1, 300), *second = ct_invent(2, 300);
+    const struct ct_recorded_window *first = ct_generate_stream(1, 300),
+                                    *second = ct_generate_stream(2, 300);
 
-    ct_take_save(first, "a.ctrace", 50, NULL);
-    ct_take_save(second, "b.ctrace", 50, NULL);
+    ct_window_save(first, "a.ctrace", 50, NULL);
+    ct_window_save(second, "b.ctrace", 50, NULL);
     ct_shell("cat a.ctrace b.ctrace b.ctrace >all.ctrace");
 
     const struct ct_recording *read = ct_recording_of_file("all.ctrace");
 
     ct_assert_text(read->damage, "");
     cr_assert_eq(read->count, 3);
-    ct_assert_same_take(&read->takes[0], first);
-    ct_assert_same_take(&read->takes[2], second);
+    ct_assert_same_window(&read->windows[0], first);
+    ct_assert_same_window(&read->windows[2], second);
 }
 
 static enum ct_ctrace_item_kind read_item(struct ct_ctrace_reader *reader, int fd)
@@ -140,7 +141,7 @@ Test(ctrace, streams_over_a_socket_without_blocking_the_reader)
     struct ct_sink *sink = ct_ctrace_sink(file);
 
     for (int window = 0; window < 2; window++) {
-        cr_assert_eq(read_item(reader, ends[1]), CT_CTRACE_HUNGRY);
+        cr_assert_eq(read_item(reader, ends[1]), CT_CTRACE_NEED_INPUT);
         ct_sink_start(sink, &(struct ct_window){.time = 1}, &error);
         cr_assert_eq(read_item(reader, ends[1]), CT_CTRACE_START);
         ct_sink_write(sink, &progress, 1, &error);

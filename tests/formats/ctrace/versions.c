@@ -25,12 +25,12 @@ struct text {
 
 static size_t put_block(uint8_t *block, const struct text texts[CT_COLUMN_COUNT])
 {
-    struct ct_bytes columns[CT_COLUMN_COUNT];
+    struct ct_byte_reader columns[CT_COLUMN_COUNT];
 
     for (int i = 0; i < CT_COLUMN_COUNT; i++) {
         const uint8_t *at = (const uint8_t *)(texts[i].bytes ? texts[i].bytes : "");
 
-        columns[i] = (struct ct_bytes){at, at + texts[i].size, false};
+        columns[i] = (struct ct_byte_reader){at, at + texts[i].size, false};
     }
     return ct_block_pack(block, columns, NULL);
 }
@@ -53,16 +53,16 @@ Test(ctrace_versions, what_a_later_release_adds_is_skipped)
     size_t size = CT_BLOCK_HEADER_SIZE + 10;
     const struct ct_recording *read =
         ct_recording_of_bytes(bytes, size + put_block(bytes + size, columns), SIZE_MAX);
-    const struct ct_event *events = read->takes->events;
+    const struct ct_event *events = read->windows->events;
 
     ct_assert_text(read->damage, "1 events of a newer release's kinds are left out\n");
-    cr_assert(read->takes->count == 4 && read->takes->window.process.pid == 7);
+    cr_assert(read->windows->count == 4 && read->windows->window.process.pid == 7);
     cr_assert_eq(((const struct ct_track *)events[0].value.payload)->tid, 8);
     ct_assert_text(ct_event_line(&events[1]),
                    "103 kind 2 flags 0 track 0 thread 0 value 0/0 tick||:5|");
     ct_assert_text(ct_event_line(&events[2]),
                    "110 kind 6 flags 0 track 0 thread 0 value 0/0 tick||:5|");
-    cr_assert(events[3].kind == CT_END && events[3].time == 115 && read->takes->stop_time == 127);
+    cr_assert(events[3].kind == CT_END && events[3].time == 115 && read->windows->stop_time == 127);
 }
 
 Test(ctrace_versions, a_sound_block_of_nonsense_keeps_the_rules_and_is_reported)
@@ -95,7 +95,8 @@ Test(ctrace_versions, a_flow_marker_is_moved_only_for_one_with_its_own_id)
         TEXT("\0\0\0\2\2\1"),
     };
     uint8_t bytes[512];
-    const struct ct_take *take = ct_recording_of_bytes(bytes, put_block(bytes, columns), 1)->takes;
+    const struct ct_recorded_window *take =
+        ct_recording_of_bytes(bytes, put_block(bytes, columns), 1)->windows;
 
     cr_assert(take->count == 6 && take->events[3].time == 150);
     cr_assert(take->events[4].time == 110 && take->events[5].time == 150);

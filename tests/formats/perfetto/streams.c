@@ -10,7 +10,7 @@ struct totals {
     uint64_t counters, counter_times;
 };
 
-static struct totals totals_of(const struct ct_take *take)
+static struct totals totals_of(const struct ct_recorded_window *take)
 {
     static int32_t pids[CT_TRACK_MAX];
     struct totals sum = {0};
@@ -39,13 +39,13 @@ static struct totals totals_of(const struct ct_take *take)
 Test(perfetto, keeps_all_of_a_random_stream)
 {
     for (uint64_t seed = 1; seed <= 3; seed++) {
-        const struct ct_take *take = ct_invent(seed, 5000);
+        const struct ct_recorded_window *take = ct_generate_stream(seed, 5000);
         const char *name = ct_test_format("%" PRIu64 ".pftrace", seed);
         const char *since = ct_test_format("sum(ts - %" PRIu64 ")", take->window.time);
         struct totals sum = totals_of(take);
 
         open_sink(name);
-        ct_take_play(take, sink, 100);
+        ct_window_play(take, sink, 100);
         close_sink();
 
         const char *const *rows = ct_perfetto_query(

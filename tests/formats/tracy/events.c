@@ -115,7 +115,8 @@ Test(events, times_are_exact_at_each_boundary_of_the_short_forms)
         for (size_t i = 0; i < 2 * CT_COUNT(gaps); i++) {
             uint64_t gap = gaps[i / 2];
 
-            /* Another thread's point takes the shared time ahead, so the next delta is negative. */
+            /* Another thread's point takes the shared time ahead, so the next delta is negative.
+             */
             if (i % 2) {
                 put_value(CT_COUNTER, 1, "ahead", time + 3 * gap + 9, 0, 1);
                 expected =
@@ -289,7 +290,7 @@ Test(events, many_processes_are_told_apart_and_grouped)
                    "message robot[11]/thread 7|got: end flow=0x1|30\n");
     for (size_t i = 0; i < 2; i++) {
         const struct ct_server_thread *thread =
-            ct_table_find(&server->threads, server->seen[4 * i].thread, 0);
+            ct_hash_table_find(&server->threads, server->seen[4 * i].thread, 0);
 
         cr_assert_eq(thread->group, 10 + (int32_t)i);
     }

@@ -9,7 +9,7 @@ static const char *parsed(const char *text)
     struct ct_tracy_options options = {"stale", .port = 1};
     struct ct_error error;
 
-    if (ct_tracy_parse(ct_word(text), &options, &error) != 0)
+    if (ct_tracy_parse(ct_strview(text), &options, &error) != 0)
         return ct_test_format("%s", error.text);
     return ct_test_format("%s %d", options.address, options.port);
 }
@@ -32,7 +32,7 @@ static int announced(const char *text)
 {
     struct ct_tracy_options options = {.announce = 1};
     struct ct_error error;
-    int code = ct_tracy_parse_announce(ct_word(text), &options, &error);
+    int code = ct_tracy_parse_announce(ct_strview(text), &options, &error);
 
     if (code)
         ct_assert_contains(error.text, "0.11.1, 0.12, 0.13 and 0.14");

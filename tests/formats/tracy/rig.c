@@ -46,9 +46,9 @@ void rig_close(void)
     rig_sink = NULL;
 }
 
-struct ct_interest rig_serve(void)
+struct ct_poll_set rig_serve(void)
 {
-    struct ct_interest interest = {.deadline = CT_NEVER};
+    struct ct_poll_set interest = {.deadline = CT_NEVER};
 
     send_events();
     ct_sink_serve(rig_sink, &interest);

@@ -21,7 +21,7 @@ void rig_close(void);
 const char *rig_messages(void);
 
 /* Lets the sink serve its peers once. */
-struct ct_interest rig_serve(void);
+struct ct_poll_set rig_serve(void);
 #define rig_serve_until(condition) ct_wait_until((rig_serve(), (condition)))
 
 /* A server that the sink has admitted. */

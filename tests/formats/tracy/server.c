@@ -41,7 +41,7 @@ static bool has_all_names(const struct ct_server *server)
 
 static void receive(struct ct_server *server, void *data, size_t size)
 {
-    uint64_t deadline = ct_test_deadline(2 * CT_TEST_PATIENCE_S);
+    uint64_t deadline = ct_test_deadline(2 * CT_TEST_TIMEOUT_S);
 
     for (size_t have = 0; have < size;) {
         struct pollfd ready = {.fd = server->stalled ? -1 : server->fd, .events = POLLIN};
@@ -153,10 +153,10 @@ struct ct_server *ct_server_start(int port, uint32_t version)
     char greeting[12] = "TracyPrf";
 
     server->version = version;
-    server->threads = CT_TABLE_OF(struct ct_server_thread);
-    server->locations = CT_TABLE_OF(struct ct_server_location);
-    server->names = CT_TABLE_OF(const char *);
-    server->frame_sets = CT_TABLE_OF(uint64_t);
+    server->threads = CT_HASH_TABLE_OF(struct ct_server_thread);
+    server->locations = CT_HASH_TABLE_OF(struct ct_server_location);
+    server->names = CT_HASH_TABLE_OF(const char *);
+    server->frame_sets = CT_HASH_TABLE_OF(uint64_t);
     server->fd = ct_server_dial(port);
     memcpy(greeting + 8, &version, sizeof version);
     cr_assert_eq(send(server->fd, greeting, sizeof greeting, MSG_NOSIGNAL), sizeof greeting);
@@ -170,7 +170,8 @@ static void resolve(const struct ct_server *server, struct ct_seen *seen)
     if (seen->name)
         return;
     if (seen->kind == CT_SEEN_ZONE) {
-        const struct ct_server_location *place = ct_table_find(&server->locations, seen->key, 0);
+        const struct ct_server_location *place =
+            ct_hash_table_find(&server->locations, seen->key, 0);
 
         seen->name = ct_server_name(server, CT_QUERY_STRING, place->name);
         seen->function = ct_server_name(server, CT_QUERY_STRING, place->function);

@@ -1,6 +1,6 @@
 /*
- * A strict Tracy server, on a thread of its own. It asks for names as the real one does, and takes
- * as a fault whatever the real one would fail on, assert against or silently get wrong.
+ * A strict Tracy server, on a thread of its own. It asks for names as the real one does, and
+ * takes as a fault whatever the real one would fail on, assert against or silently get wrong.
  */
 #ifndef CT_TESTS_FORMATS_TRACY_SERVER_H
 #define CT_TESTS_FORMATS_TRACY_SERVER_H
@@ -65,8 +65,8 @@ struct ct_server {
     char program[64];
     struct ct_seen *seen;
     size_t count;
-    struct ct_table threads; /* of struct ct_server_thread */
-    struct ct_table locations, inline_locations;
+    struct ct_hash_table threads; /* of struct ct_server_thread */
+    struct ct_hash_table locations, inline_locations;
 
     /* Private. */
     uint32_t version;
@@ -79,7 +79,7 @@ struct ct_server {
     uint32_t thread;
     const char *string;
     struct ct_seen location;
-    struct ct_table names, frame_sets;
+    struct ct_hash_table names, frame_sets;
     struct ct_buffer queries;
     size_t sent, answered; /* queries */
 };

@@ -70,16 +70,16 @@ static void ask_once(struct ct_server *server, int kind, uint64_t key)
     char query[CT_SERVER_QUERY_BYTES] = {(char)kind};
 
     CHECK(key != 0);
-    if (ct_table_find(&server->names, key, (uint64_t)kind))
+    if (ct_hash_table_find(&server->names, key, (uint64_t)kind))
         return;
     memcpy(query + 1, &key, sizeof key);
-    CHECK(ct_table_add(&server->names, key, (uint64_t)kind));
+    CHECK(ct_hash_table_add(&server->names, key, (uint64_t)kind));
     CHECK(ct_buffer_add(&server->queries, query, sizeof query));
 }
 
 const char *ct_server_name(const struct ct_server *server, int query, uint64_t key)
 {
-    const char **name = ct_table_find(&server->names, key, (uint64_t)query);
+    const char **name = ct_hash_table_find(&server->names, key, (uint64_t)query);
 
     return name && *name ? *name : "???";
 }
@@ -100,12 +100,12 @@ static uint64_t answered(struct ct_server *server, int kind)
 
 static struct ct_server_thread *current_thread(struct ct_server *server)
 {
-    struct ct_server_thread *thread = ct_table_find(&server->threads, server->thread, 0);
+    struct ct_server_thread *thread = ct_hash_table_find(&server->threads, server->thread, 0);
 
     if (thread)
         return thread;
     ask_once(server, CT_QUERY_THREAD, server->thread);
-    thread = ct_table_add(&server->threads, server->thread, 0);
+    thread = ct_hash_table_add(&server->threads, server->thread, 0);
     CHECK(thread && server->threads.count < THREADS_MAX);
     return thread;
 }
@@ -156,8 +156,9 @@ static void on_begin(struct ct_server *server, int size)
     uint64_t time = edge_time(server, size);
     uint64_t key = number(server, 8);
 
-    if (!ct_table_find(&server->locations, key, 0)) {
-        CHECK(ct_table_add(&server->locations, key, 0) && server->locations.count <= LOCATIONS_MAX);
+    if (!ct_hash_table_find(&server->locations, key, 0)) {
+        CHECK(ct_hash_table_add(&server->locations, key, 0) &&
+              server->locations.count <= LOCATIONS_MAX);
         ask_once(server, CT_QUERY_LOCATION, key);
     }
     open_zone(server, (struct ct_seen){.time = time, .key = key});
@@ -180,8 +181,8 @@ static void on_payload(struct ct_server *server, int unused)
 
     uint64_t hash = ct_hash_bytes(0, start, size);
 
-    if (!ct_table_find(&server->inline_locations, hash, 0))
-        CHECK(ct_table_add(&server->inline_locations, hash, 0));
+    if (!ct_hash_table_find(&server->inline_locations, hash, 0))
+        CHECK(ct_hash_table_add(&server->inline_locations, hash, 0));
     CHECK(server->inline_locations.count <= LOCATIONS_MAX);
 }
 
@@ -311,10 +312,10 @@ static void on_frame(struct ct_server *server, int size)
 
     mark.key = number(server, (size_t)size);
 
-    uint64_t *last = ct_table_find(&server->frame_sets, mark.key, 0);
+    uint64_t *last = ct_hash_table_find(&server->frame_sets, mark.key, 0);
 
     if (!last)
-        last = ct_table_add(&server->frame_sets, mark.key, 0);
+        last = ct_hash_table_add(&server->frame_sets, mark.key, 0);
     CHECK(last && *last <= mark.time);
     *last = mark.time;
     if (mark.key)
@@ -324,7 +325,7 @@ static void on_frame(struct ct_server *server, int size)
 
 static void on_group(struct ct_server *server, int size)
 {
-    struct ct_server_thread *thread = ct_table_find(&server->threads, number(server, 4), 0);
+    struct ct_server_thread *thread = ct_hash_table_find(&server->threads, number(server, 4), 0);
 
     CHECK(thread);
     thread->group = (int32_t)number(server, (size_t)size);
@@ -347,7 +348,8 @@ static void on_terminate(struct ct_server *server, int unused)
 
 static void on_location(struct ct_server *server, int kind)
 {
-    struct ct_server_location *place = ct_table_find(&server->locations, answered(server, kind), 0);
+    struct ct_server_location *place =
+        ct_hash_table_find(&server->locations, answered(server, kind), 0);
 
     ask_once(server, CT_QUERY_STRING, place->name = number(server, 8));
     ask_once(server, CT_QUERY_STRING, place->function = number(server, 8));
@@ -359,7 +361,7 @@ static void on_location(struct ct_server *server, int kind)
 static void on_name(struct ct_server *server, int kind)
 {
     uint64_t key = answered(server, kind);
-    const char **name = ct_table_find(&server->names, key, (uint64_t)kind);
+    const char **name = ct_hash_table_find(&server->names, key, (uint64_t)kind);
 
     CHECK(number(server, 8) == key);
     *name = text(server, number(server, 2));

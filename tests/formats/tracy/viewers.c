@@ -133,7 +133,7 @@ Test(viewers, waiting_for_the_first_has_a_time_out)
 
     struct ct_server *server = ct_server_start(ct_tracy_port(rig_sink), 82);
 
-    cr_assert_eq(ct_tracy_await_viewer(rig_sink, ct_test_deadline(CT_TEST_PATIENCE_S), &error), 0);
+    cr_assert_eq(ct_tracy_await_viewer(rig_sink, ct_test_deadline(CT_TEST_TIMEOUT_S), &error), 0);
     cr_assert(ct_tracy_has_viewer(rig_sink));
     rig_end(server);
 }
@@ -148,7 +148,7 @@ Test(viewers, an_idle_sink_asks_for_no_wake_up)
     rig_play_every_kind();
     rig_serve_until(server->pauses == 1);
 
-    struct ct_interest interest = rig_serve();
+    struct ct_poll_set interest = rig_serve();
 
     cr_assert_eq(interest.deadline, CT_NEVER);
     for (size_t i = 0; i < interest.count; i++)
@@ -238,8 +238,8 @@ Test(viewers, one_that_stalls_does_not_hold_up_shutdown)
     struct writer writer = {0};
 
     stall(server, &writer);
-    ct_thread_hurry(&writer.thread, ct_now());
-    cr_assert(ct_thread_join(&writer.thread, ct_test_deadline(CT_TEST_PATIENCE_S / 2)));
+    ct_thread_cancel_waits_at(&writer.thread, ct_now());
+    cr_assert(ct_thread_join(&writer.thread, ct_test_deadline(CT_TEST_TIMEOUT_S / 2)));
     ct_assert_contains(rig_messages(), "gave up waiting for the Tracy viewer");
     ct_server_leave(server);
 }

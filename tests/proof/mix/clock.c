@@ -21,16 +21,16 @@ void mix_clock_reset(void)
     origin = ct_tick() - CT_SECOND;
 }
 
-static struct ct_anchor read_both(void)
+static struct ct_clock_sample read_both(void)
 {
     uint64_t tick = ct_fenced_tick();
 
     cactus_trace_fence_();
-    return (struct ct_anchor){tick, (tick - origin) * ns_per_tick};
+    return (struct ct_clock_sample){tick, (tick - origin) * ns_per_tick};
 }
 
-struct ct_anchor __wrap_ct_anchor_now(void);
-struct ct_anchor __wrap_ct_anchor_now(void)
+struct ct_clock_sample __wrap_ct_clock_sample_now(void);
+struct ct_clock_sample __wrap_ct_clock_sample_now(void)
 {
     return read_both();
 }

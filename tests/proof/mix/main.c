@@ -22,8 +22,8 @@ struct mix mix;
 
 static uint64_t seed;
 static struct ct_prng dice;
-static struct ct_switchboard board;
-static struct ct_relay *relay;
+static struct ct_dispatcher board;
+static struct ct_async_sink *relay;
 static sem_t turns[ACTORS], turn_over;
 
 _Noreturn void mix_fail(const char *format, ...)
@@ -94,12 +94,12 @@ static void toggle(void)
     /* An output that is far behind would skip the whole window, which no count can show. */
     if (on && relay) {
         mix_tape_stall(false);
-        ct_relay_wait(relay, CT_PATIENCE, &error);
+        ct_async_sink_wait(relay, CT_PEER_TIMEOUT, &error);
     }
     if (on)
         let_calls_finish();
     *(on ? &window->opening : &window->closing) = mix_now();
-    ct_switchboard_set(&board, on);
+    ct_dispatcher_set(&board, on);
     *(on ? &window->open : &window->closed) = mix_now();
 }
 
@@ -164,15 +164,15 @@ static void set_up(void)
         .clock = mix.features & VDSO_CLOCK ? CT_CLOCK_MONOTONIC : CT_CLOCK_COUNTER,
         .print = CT_PRINT_NOTHING,
     };
-    struct ct_relay_options options = {.name = "tape", .bytes = 1, .quiet = true};
+    struct ct_async_sink_options options = {.name = "tape", .bytes = 1, .quiet = true};
     struct ct_sink *sink = mix_tape_new();
     struct ct_error error = {"out of memory"};
 
-    board = (struct ct_switchboard){0};
+    board = (struct ct_dispatcher){0};
     relay = NULL;
-    if (!ct_switchboard_init(&board, &settings) || ct_pool_fill(1, CT_RING_MIN, &error) != 0 ||
-        (mix.features & SLOW_OUTPUT && ct_relay_new(&relay, sink, &options, &error) != 0) ||
-        !ct_switchboard_add(&board, relay ? ct_relay_sink(relay) : sink, CT_OWN_OUTPUT))
+    if (!ct_dispatcher_init(&board, &settings) || ct_pool_fill(1, CT_RING_MIN, &error) != 0 ||
+        (mix.features & SLOW_OUTPUT && ct_async_sink_new(&relay, sink, &options, &error) != 0) ||
+        !ct_dispatcher_add(&board, relay ? ct_async_sink_input(relay) : sink, CT_ROLE_OUTPUT))
         mix_fail("%s", error.text);
     mix.window_count = 0;
     mix_actors_reset();
@@ -185,11 +185,11 @@ static void tear_down(void)
 {
     if (board.on)
         toggle();
-    ct_switchboard_shut(&board);
+    ct_dispatcher_stop(&board);
     mix_tape_stall(false);
     if (relay)
-        ct_relay_close(relay);
-    ct_switchboard_free(&board);
+        ct_async_sink_close(relay);
+    ct_dispatcher_free(&board);
     ct_registry_trim();
 }
 

@@ -24,7 +24,7 @@ static void record(int number)
     CACTUS_TRACE_INSTANT(HANDLER_NAME);
 }
 
-#if defined(__x86_64__) && !CT_SANITIZED
+#if defined(__x86_64__) && !CT_ANY_SANITIZER
 
 static __thread volatile unsigned steps_left;
 

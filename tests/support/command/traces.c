@@ -29,23 +29,24 @@ void ct_write_json(const char *name, const char *text)
     ct_test_write(name, copy, strlen(copy));
 }
 
-const struct ct_take *ct_take_of_input(struct ct_input *input)
+const struct ct_recorded_window *ct_window_of_input(struct ct_input *input)
 {
     struct ct_recording *recording = ct_recording_new();
     struct ct_error error;
 
     cr_assert_eq(ct_input_pump(input, &recording->sink, &error), 0, "%s", error.text);
     ct_input_close(input);
-    return recording->takes;
+    return recording->windows;
 }
 
-const struct ct_take *ct_take_of_file(const char *name, const struct ct_interval *interval)
+const struct ct_recorded_window *ct_window_of_file(const char *name,
+                                                   const struct ct_interval *interval)
 {
     struct ct_input *input;
     struct ct_error error;
 
     cr_assert_eq(ct_input_open(&input, ct_test_path(name), interval, &error), 0, "%s", error.text);
-    return ct_take_of_input(input);
+    return ct_window_of_input(input);
 }
 
 static void tell_value(FILE *out, const struct ct_event *event)
@@ -93,7 +94,7 @@ static int by_track(const void *a, const void *b)
     return one->event < other->event ? -1 : 1;
 }
 
-const char *ct_story(const struct ct_take *take)
+const char *ct_story(const struct ct_recorded_window *take)
 {
     static const char *const kinds[CT_KIND_COUNT] = {[CT_BEGIN] = "begin",
                                                      "end",
@@ -139,7 +140,7 @@ const char *ct_story(const struct ct_take *take)
 
 const char *ct_story_of_file(const char *name)
 {
-    return ct_story(ct_take_of_file(name, NULL));
+    return ct_story(ct_window_of_file(name, NULL));
 }
 
 void ct_assert_story(const char *actual, const char *expected)
@@ -161,8 +162,8 @@ struct ct_author *ct_author_new(uint64_t time, struct ct_process process)
     author->window = (struct ct_window){time, process};
     author->recording = ct_recording_new();
     ct_sink_start(&author->recording->sink, &author->window, NULL);
-    ct_timeline_reset(&author->timeline, &author->recording->sink);
-    ct_timeline_add_track(&author->timeline, &track, time);
+    ct_stream_builder_reset(&author->timeline, &author->recording->sink);
+    ct_stream_builder_add_track(&author->timeline, &track, time);
     return author;
 }
 
@@ -176,16 +177,17 @@ void ct_author_put(struct ct_author *author, uint32_t track, enum ct_kind kind, 
     if (kind == CT_PROGRESS)
         ct_batch_add(&author->timeline.batch, &event);
     else
-        cr_assert(ct_timeline_put(&author->timeline, &event));
+        cr_assert(ct_stream_builder_put(&author->timeline, &event));
 }
 
-const struct ct_take *ct_author_finish(struct ct_author *author, uint64_t time, const char *name)
+const struct ct_recorded_window *ct_author_finish(struct ct_author *author, uint64_t time,
+                                                  const char *name)
 {
-    ct_scene_cut(&author->timeline.scene, time, &author->timeline.batch);
+    ct_stream_state_cut(&author->timeline.scene, time, &author->timeline.batch);
     ct_batch_send(&author->timeline.batch, NULL);
     ct_sink_stop(&author->recording->sink, time, NULL);
-    ct_timeline_free(&author->timeline);
+    ct_stream_builder_free(&author->timeline);
     if (name)
-        ct_take_save(author->recording->takes, name, 1000, NULL);
-    return author->recording->takes;
+        ct_window_save(author->recording->windows, name, 1000, NULL);
+    return author->recording->windows;
 }

@@ -21,14 +21,15 @@
 void ct_write_json(const char *name, const char *text);
 
 /* Each checks the model's rules on the way. `interval` may be NULL. */
-const struct ct_take *ct_take_of_input(struct ct_input *input);
-const struct ct_take *ct_take_of_file(const char *name, const struct ct_interval *interval);
+const struct ct_recorded_window *ct_window_of_input(struct ct_input *input);
+const struct ct_recorded_window *ct_window_of_file(const char *name,
+                                                   const struct ct_interval *interval);
 
 /*
  * A line for each event, such as "1500 7/8 begin tick cut": time, pid/tid, kind, name and value.
  * The tracks come one after another, by pid and tid, so their order in the stream does not matter.
  */
-const char *ct_story(const struct ct_take *take);
+const char *ct_story(const struct ct_recorded_window *take);
 const char *ct_story_of_file(const char *name);
 
 /* Fails at the first line that differs. */
@@ -38,7 +39,7 @@ void ct_assert_story(const char *actual, const char *expected);
 struct ct_author {
     struct ct_window window;
     struct ct_recording *recording;
-    struct ct_timeline timeline;
+    struct ct_stream_builder timeline;
 };
 
 struct ct_author *ct_author_new(uint64_t time, struct ct_process process);
@@ -46,6 +47,7 @@ void ct_author_put(struct ct_author *author, uint32_t track, enum ct_kind kind, 
                    const char *name, uint64_t id);
 
 /* Ends the window, and saves it as .ctrace unless `name` is NULL. */
-const struct ct_take *ct_author_finish(struct ct_author *author, uint64_t time, const char *name);
+const struct ct_recorded_window *ct_author_finish(struct ct_author *author, uint64_t time,
+                                                  const char *name);
 
 #endif

@@ -5,7 +5,7 @@
 #include "stream/site.h"
 #include "stream/stream_builder.h"
 
-static struct ct_timeline timeline;
+static struct ct_stream_builder timeline;
 static struct ct_file *file;
 static struct ct_sink *sink;
 static struct ct_error error;
@@ -28,13 +28,13 @@ void ct_script_open(const char *name)
     cr_assert_eq(ct_file_new(&file, ct_test_path(name), &error), 0, "%s", error.text);
     sink = ct_ctrace_sink(file);
     cr_assert_eq(ct_sink_start(sink, &(struct ct_window){CT_ORIGIN, robot(100)}, &error), 0);
-    ct_timeline_reset(&timeline, sink);
+    ct_stream_builder_reset(&timeline, sink);
     next_tid = 101;
 }
 
 void ct_script_close(uint64_t time)
 {
-    ct_scene_cut(&timeline.scene, CT_ORIGIN + time, &timeline.batch);
+    ct_stream_state_cut(&timeline.scene, CT_ORIGIN + time, &timeline.batch);
     cr_assert_eq(ct_batch_send(&timeline.batch, &error), 0, "%s", error.text);
     cr_assert_eq(ct_sink_stop(sink, CT_ORIGIN + time, &error), 0, "%s", error.text);
     ct_sink_close(sink);
@@ -46,14 +46,14 @@ uint32_t ct_script_thread(int32_t pid, const char *name)
     struct ct_track info = {.process = robot(pid), .tid = next_tid++};
 
     ct_text_set(info.name, sizeof info.name, name);
-    return ct_timeline_add_track(&timeline, &info, CT_ORIGIN);
+    return ct_stream_builder_add_track(&timeline, &info, CT_ORIGIN);
 }
 
 uint32_t ct_script_lane(uint32_t thread, enum ct_track_kind kind, const char *name)
 {
     struct ct_process process = timeline.scene.tracks[thread].info.process;
 
-    return ct_timeline_add_lane(&timeline, &process, kind, name, CT_ORIGIN);
+    return ct_stream_builder_add_lane(&timeline, &process, kind, name, CT_ORIGIN);
 }
 
 /* Criterion's assertions are too slow to make one for each event. */
@@ -62,7 +62,7 @@ void ct_script_put(struct ct_event event, const char *name)
     uint64_t time = event.time += CT_ORIGIN;
 
     event.site = name ? ct_site_named(name) : CT_NO_SITE;
-    if (!ct_timeline_put(&timeline, &event) || event.time != time)
+    if (!ct_stream_builder_put(&timeline, &event) || event.time != time)
         cr_assert_fail("an event at %llu is out of place", (unsigned long long)(time - CT_ORIGIN));
 }
 

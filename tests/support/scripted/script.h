@@ -49,9 +49,9 @@ void ct_script_awkward(const char *name);
 
 /*
  * 2,000 ticks of 140 us, one every millisecond, with a budget of 500 us: sense 30 us, solve 80 us,
- * act 20 us. In tick 700 solve takes 500 us. In tick 1230 it is preempted for 1.26 ms, so that the
- * tick takes 1.4 ms, and the next starts 500 us late. Every tenth tick hands a flow "plan" to the
- * thread "planner". With `watched` false, the trace has nothing from the scheduler.
+ * act 20 us. In tick 700 solve takes 500 us. In tick 1230 it is preempted for 1.26 ms, so that
+ * the tick takes 1.4 ms, and the next starts 500 us late. Every tenth tick hands a flow "plan" to
+ * the thread "planner". With `watched` false, the trace has nothing from the scheduler.
  */
 void ct_script_robot(const char *name, bool watched);
 
@@ -59,8 +59,8 @@ void ct_script_robot(const char *name, bool watched);
 #define ct_command(...) ct_run(.argv = CT_LIST(ct_test_built("bin/cactus-trace"), __VA_ARGS__))
 
 /* The same for a run that must succeed: its stdout, as text or parsed. */
-#define ct_output(...) ct_output_of(ct_command(__VA_ARGS__))
-#define ct_json_output(...) ct_test_json(ct_output(__VA_ARGS__, "--json"))
+#define ct_command_output(...) ct_output_of(ct_command(__VA_ARGS__))
+#define ct_json_output(...) ct_test_json(ct_command_output(__VA_ARGS__, "--json"))
 const char *ct_output_of(const struct ct_child *child);
 
 /* The object with this "name" in the list under `table`. Fails the test unless there is just one.

@@ -18,7 +18,7 @@ struct inventor {
     int32_t next_tid;
     struct ct_process processes[2];
     char text[CT_TEXT_MAX];
-    struct ct_timeline timeline;
+    struct ct_stream_builder timeline;
 };
 
 static uint64_t below(struct inventor *it, uint64_t limit)
@@ -40,7 +40,7 @@ static void add_track(struct inventor *it, size_t slot)
 
     info.kind = slot < CT_TRACK_KIND_COUNT ? (uint32_t)slot : CT_THREAD_TRACK;
     ct_text_set(info.name, sizeof info.name, ct_test_format("track %d", info.tid));
-    it->tracks[slot] = ct_timeline_add_track(&it->timeline, &info, it->now);
+    it->tracks[slot] = ct_stream_builder_add_track(&it->timeline, &info, it->now);
 }
 
 static void set_text(struct inventor *it, struct ct_event *event)
@@ -79,7 +79,7 @@ static void put_rare(struct inventor *it, struct ct_event *event)
         event->value.payload = &words;
         event->length = event->kind == CT_DROPPED ? sizeof(struct ct_loss) : sizeof words;
     }
-    ct_timeline_put(&it->timeline, event);
+    ct_stream_builder_put(&it->timeline, event);
 }
 
 static void put_event(struct inventor *it, size_t slot, uint64_t lag)
@@ -100,7 +100,7 @@ static void put_event(struct inventor *it, size_t slot, uint64_t lag)
     else if (choice >= 34)
         event.kind = CT_END;
     if (choice < 70)
-        ct_timeline_put(&it->timeline, &event);
+        ct_stream_builder_put(&it->timeline, &event);
     else
         put_rare(it, &event);
 }
@@ -117,15 +117,15 @@ static void put_run(struct inventor *it)
     if (below(it, 10) == 0)
         *ct_batch_next(&it->timeline.batch) = ct_event_at(CT_PROGRESS, 0, it->now - 1000);
     if (below(it, 50) == 0)
-        ct_timeline_rename(&it->timeline, it->tracks[slot], below(it, 2) ? "" : "renamed");
+        ct_stream_builder_rename(&it->timeline, it->tracks[slot], below(it, 2) ? "" : "renamed");
     if (below(it, 50) == 0) {
-        ct_timeline_end_track(&it->timeline, it->tracks[slot], it->now);
+        ct_stream_builder_end_track(&it->timeline, it->tracks[slot], it->now);
         it->now += CT_DEPTH_MAX;
         add_track(it, slot);
     }
 }
 
-const struct ct_take *ct_invent(uint64_t seed, size_t count)
+const struct ct_recorded_window *ct_generate_stream(uint64_t seed, size_t count)
 {
     struct inventor *it = ct_test_keep(calloc(1, sizeof *it));
     struct ct_recording *recording = ct_recording_new();
@@ -142,19 +142,20 @@ const struct ct_take *ct_invent(uint64_t seed, size_t count)
         it->sites[i] = ct_site_intern(&(struct ct_site){ct_test_format("site %u", i / 2),
                                                         i % 3 ? "" : "io", "loop.c", "run", i, 0});
     ct_sink_start(&recording->sink, &window, NULL);
-    ct_timeline_reset(&it->timeline, &recording->sink);
+    ct_stream_builder_reset(&it->timeline, &recording->sink);
     for (size_t slot = 0; slot < TRACKS; slot++)
         add_track(it, slot);
-    while (recording->takes[0].count + it->timeline.batch.count < count)
+    while (recording->windows[0].count + it->timeline.batch.count < count)
         put_run(it);
-    ct_scene_cut(&it->timeline.scene, it->now, &it->timeline.batch);
+    ct_stream_state_cut(&it->timeline.scene, it->now, &it->timeline.batch);
     ct_batch_send(&it->timeline.batch, NULL);
     ct_sink_stop(&recording->sink, it->now + 1, NULL);
-    ct_timeline_free(&it->timeline);
-    return &recording->takes[0];
+    ct_stream_builder_free(&it->timeline);
+    return &recording->windows[0];
 }
 
-const char *ct_take_save(const struct ct_take *take, const char *name, size_t step, size_t *size)
+const char *ct_window_save(const struct ct_recorded_window *take, const char *name, size_t step,
+                           size_t *size)
 {
     struct ct_error error;
     struct ct_file *file;
@@ -163,7 +164,7 @@ const char *ct_take_save(const struct ct_take *take, const char *name, size_t st
 
     struct ct_sink *sink = ct_ctrace_sink(file);
 
-    ct_take_play(take, sink, step);
+    ct_window_play(take, sink, step);
     ct_sink_close(sink);
 
     const char *bytes = ct_test_read(file->path, size);

@@ -8,9 +8,10 @@
  * A window of about `count` events of every kind, from two processes, with awkward values and
  * tracks that come and go. The same seed gives the same window.
  */
-const struct ct_take *ct_invent(uint64_t seed, size_t count);
+const struct ct_recorded_window *ct_generate_stream(uint64_t seed, size_t count);
 
 /* The take as a .ctrace file in the test's directory, with a block every `step` events. */
-const char *ct_take_save(const struct ct_take *take, const char *name, size_t step, size_t *size);
+const char *ct_window_save(const struct ct_recorded_window *take, const char *name, size_t step,
+                           size_t *size);
 
 #endif

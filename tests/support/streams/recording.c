@@ -33,8 +33,9 @@ static int keep_start(struct ct_sink *sink, const struct ct_window *window, stru
 
     (void)error;
     require(ct_rules_start(&recording->rules, window), NULL);
-    MAKE_ROOM(recording->takes, recording->count, recording->capacity, sizeof(struct ct_take));
-    recording->takes[recording->count++].window = *window;
+    MAKE_ROOM(recording->windows, recording->count, recording->capacity,
+              sizeof(struct ct_recorded_window));
+    recording->windows[recording->count++].window = *window;
     return 0;
 }
 
@@ -49,7 +50,7 @@ static int keep_events(struct ct_sink *sink, const struct ct_event *events, size
 
         require(ct_rules_event(&recording->rules, &event), &event);
 
-        struct ct_take *take = &recording->takes[recording->count - 1];
+        struct ct_recorded_window *take = &recording->windows[recording->count - 1];
 
         if (event.length)
             event.value.payload = copy_of(event.value.payload, event.length, event.length);
@@ -72,7 +73,7 @@ static int keep_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error
 
     (void)error;
     require(ct_rules_stop(&recording->rules, time), NULL);
-    recording->takes[recording->count - 1].stop_time = time;
+    recording->windows[recording->count - 1].stop_time = time;
     return 0;
 }
 
@@ -113,7 +114,7 @@ struct ct_recording *ct_recording_of_bytes(const void *data, size_t size, size_t
 
     while (!(recording->failure = ct_ctrace_next(reader, &item, &recording->error)) &&
            item.kind != CT_CTRACE_END) {
-        if (item.kind != CT_CTRACE_HUNGRY)
+        if (item.kind != CT_CTRACE_NEED_INPUT)
             keep_item(recording, &item);
         else if (fed < size)
             fed += ct_ctrace_feed(reader, (const char *)data + fed, CT_MIN(step, size - fed));
@@ -133,7 +134,7 @@ struct ct_recording *ct_recording_of_file(const char *path)
     return ct_recording_of_bytes(data, size, SIZE_MAX);
 }
 
-void ct_take_play(const struct ct_take *take, struct ct_sink *sink, size_t step)
+void ct_window_play(const struct ct_recorded_window *take, struct ct_sink *sink, size_t step)
 {
     struct ct_error error;
     int code = ct_sink_start(sink, &take->window, &error);
@@ -171,7 +172,8 @@ bool ct_is_bookkeeping(const struct ct_event *event)
            ((event->kind == CT_BEGIN || event->kind == CT_END) && (event->flags & CT_CUT));
 }
 
-size_t ct_assert_part_of(const struct ct_take *part, const struct ct_take *whole, size_t at)
+size_t ct_assert_part_of(const struct ct_recorded_window *part,
+                         const struct ct_recorded_window *whole, size_t at)
 {
     for (const struct ct_event *got = part->events; got < part->events + part->count; got++) {
         if (ct_is_bookkeeping(got))
@@ -189,7 +191,8 @@ size_t ct_assert_part_of(const struct ct_take *part, const struct ct_take *whole
     return at;
 }
 
-void ct_assert_same_take(const struct ct_take *actual, const struct ct_take *expected)
+void ct_assert_same_window(const struct ct_recorded_window *actual,
+                           const struct ct_recorded_window *expected)
 {
     cr_assert(memcmp(&actual->window, &expected->window, sizeof actual->window) == 0);
     cr_assert_eq(actual->stop_time, expected->stop_time);
@@ -204,7 +207,7 @@ void ct_assert_same_take(const struct ct_take *actual, const struct ct_take *exp
                  expected->count);
 }
 
-size_t ct_take_count(const struct ct_take *take, enum ct_kind kind, const char *name)
+size_t ct_window_count(const struct ct_recorded_window *take, enum ct_kind kind, const char *name)
 {
     size_t count = 0;
 

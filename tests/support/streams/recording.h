@@ -4,7 +4,7 @@
 
 #include "support/streams/rules.h"
 
-struct ct_take {
+struct ct_recorded_window {
     struct ct_window window;
     uint64_t stop_time; /* 0 until it has stopped */
     struct ct_event *events;
@@ -12,8 +12,8 @@ struct ct_take {
 };
 
 struct ct_recording {
-    struct ct_sink sink;   /* closing it does nothing: all lasts until the test ends */
-    struct ct_take *takes; /* one for each window */
+    struct ct_sink sink;                /* closing it does nothing: all lasts until the test ends */
+    struct ct_recorded_window *windows; /* one for each window */
     size_t count, capacity;
     const char *damage; /* a line for each of the reader's reports */
     int failure;        /* the reader's */
@@ -29,7 +29,7 @@ struct ct_recording *ct_recording_of_bytes(const void *data, size_t size, size_t
 struct ct_recording *ct_recording_of_file(const char *path);
 
 /* One whole window, in writes of `step` events with a flush after each. */
-void ct_take_play(const struct ct_take *take, struct ct_sink *sink, size_t step);
+void ct_window_play(const struct ct_recorded_window *take, struct ct_sink *sink, size_t step);
 
 /* All that a sink can see of an event, as a line. It is valid until the next call but one. */
 const char *ct_event_line(const struct ct_event *event);
@@ -38,11 +38,13 @@ const char *ct_event_line(const struct ct_event *event);
 bool ct_is_bookkeeping(const struct ct_event *event);
 
 /* Bookkeeping aside, `part` is the events of `whole` from index `at` on. Gives where it ends. */
-size_t ct_assert_part_of(const struct ct_take *part, const struct ct_take *whole, size_t at);
+size_t ct_assert_part_of(const struct ct_recorded_window *part,
+                         const struct ct_recorded_window *whole, size_t at);
 
-void ct_assert_same_take(const struct ct_take *actual, const struct ct_take *expected);
+void ct_assert_same_window(const struct ct_recorded_window *actual,
+                           const struct ct_recorded_window *expected);
 
 /* How many events there are of that kind, and with that site's name unless `name` is NULL. */
-size_t ct_take_count(const struct ct_take *take, enum ct_kind kind, const char *name);
+size_t ct_window_count(const struct ct_recorded_window *take, enum ct_kind kind, const char *name);
 
 #endif

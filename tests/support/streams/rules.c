@@ -32,7 +32,7 @@ const char *ct_rules_start(struct ct_rules *rules, const struct ct_window *windo
     if (rules->in_window)
         return "a start inside a window";
     *rules = (struct ct_rules){.window_time = window->time, .in_window = true};
-    rules->flow_times = CT_TABLE_OF(uint64_t);
+    rules->flow_times = CT_HASH_TABLE_OF(uint64_t);
     return is_sound_process(&window->process) ? NULL : "a process's name has no end";
 }
 
@@ -48,7 +48,7 @@ const char *ct_rules_stop(struct ct_rules *rules, uint64_t time)
         ct_free(rules->tracks[i].sites);
     }
     ct_free(rules->tracks);
-    ct_table_free(&rules->flow_times);
+    ct_hash_table_free(&rules->flow_times);
     *rules = (struct ct_rules){0};
     return broken;
 }
@@ -127,9 +127,9 @@ static bool advance(uint64_t *latest, uint64_t time)
 
 static uint64_t *flow_time(struct ct_rules *rules, uint64_t id)
 {
-    uint64_t *time = ct_table_find(&rules->flow_times, id, 0);
+    uint64_t *time = ct_hash_table_find(&rules->flow_times, id, 0);
 
-    return time ? time : ct_table_add(&rules->flow_times, id, 0);
+    return time ? time : ct_hash_table_add(&rules->flow_times, id, 0);
 }
 
 static bool is_live(const struct ct_rules *rules, uint32_t track)

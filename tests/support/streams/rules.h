@@ -8,7 +8,7 @@
 struct ct_rules {
     struct ct_rules_track *tracks;
     size_t track_count;
-    struct ct_table flow_times;
+    struct ct_hash_table flow_times;
     uint64_t window_time;
     bool in_window;
 };

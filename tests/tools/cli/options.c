@@ -8,8 +8,8 @@ static struct {
     bool force, verbose;
     const char *output;
     uint64_t size, seconds;
-    struct ct_moment from;
-    struct ct_words names, operands;
+    struct ct_trace_time from;
+    struct ct_arguments names, operands;
     size_t after_dashes;
     struct ct_error error;
 } got;

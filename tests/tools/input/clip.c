@@ -1,9 +1,10 @@
 #include "support/command/traces.h"
 
-static const struct ct_take *clipped(const char *name, uint64_t from, uint64_t to, bool absolute)
+static const struct ct_recorded_window *clipped(const char *name, uint64_t from, uint64_t to,
+                                                bool absolute)
 {
-    return ct_take_of_file(name,
-                           &(struct ct_interval){{true, absolute, from}, {true, absolute, to}});
+    return ct_window_of_file(name,
+                             &(struct ct_interval){{true, absolute, from}, {true, absolute, to}});
 }
 
 Test(clip, cuts_spans_at_the_edges)
@@ -31,7 +32,7 @@ Test(clip, cuts_spans_at_the_edges)
                       "x.json");
 }
 
-static uint64_t time_in_spans(const struct ct_take *take)
+static uint64_t time_in_spans(const struct ct_recorded_window *take)
 {
     uint64_t sum = 0;
 
@@ -43,23 +44,23 @@ static uint64_t time_in_spans(const struct ct_take *take)
 Test(clip, parts_add_up_to_the_whole)
 {
     for (uint64_t seed = 1; seed <= 10; seed++) {
-        const struct ct_take *whole = ct_invent(seed, 3000);
+        const struct ct_recorded_window *whole = ct_generate_stream(seed, 3000);
         const char *name = ct_test_format("%d.ctrace", (int)seed);
         uint64_t edges[] = {0, whole->events[1000].time, whole->events[2000].time, UINT64_MAX};
         size_t counts[CT_KIND_COUNT] = {0};
         uint64_t time = 0;
 
-        ct_take_save(whole, name, 300, NULL);
+        ct_window_save(whole, name, 300, NULL);
         for (size_t i = 0; i < 3; i++) {
-            const struct ct_take *part = clipped(name, edges[i], edges[i + 1], true);
+            const struct ct_recorded_window *part = clipped(name, edges[i], edges[i + 1], true);
 
             time += time_in_spans(part);
             for (int kind = 0; kind < CT_KIND_COUNT; kind++)
-                counts[kind] += ct_take_count(part, kind, NULL);
+                counts[kind] += ct_window_count(part, kind, NULL);
         }
         cr_assert_eq(time, time_in_spans(whole));
         for (int kind = CT_ARG; kind < CT_PROGRESS; kind++)
-            cr_assert_eq(counts[kind], ct_take_count(whole, kind, NULL), "seed %d, kind %d",
+            cr_assert_eq(counts[kind], ct_window_count(whole, kind, NULL), "seed %d, kind %d",
                          (int)seed, kind);
     }
 }

@@ -147,7 +147,7 @@ Test(foreign, flows_of_different_names_do_not_share_an_id)
                   "[{'ph':'s','name':'a','id':5,'ts':0},{'ph':'s','name':'b','id':5,'ts':1},"
                   "{'ph':'f','name':'a','id':5,'ts':2},{'ph':'f','name':'b','id':5,'ts':3}]");
 
-    const struct ct_take *take = ct_take_of_file("in.json", NULL);
+    const struct ct_recorded_window *take = ct_window_of_file("in.json", NULL);
     const struct ct_event *markers = take->events + take->count - 4;
 
     cr_assert(markers[0].value.id == 5 && markers[2].value.id == 5);
@@ -165,7 +165,7 @@ Test(foreign, ids_that_are_no_small_numbers_become_names)
                   "{'ph':'i','ts':0,'pid':4194303,'tid':2},"
                   "{'ph':'M','name':'thread_name','pid':4194303,'tid':2,'args':{'name':'io'}}]");
 
-    const struct ct_take *take = ct_take_of_file("in.json", NULL);
+    const struct ct_recorded_window *take = ct_window_of_file("in.json", NULL);
     const struct ct_track *first = take->events[0].value.payload;
     const struct ct_track *second = take->events[1].value.payload;
 

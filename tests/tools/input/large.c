@@ -36,7 +36,7 @@ Test(large, deep_and_long_things_are_refused)
 Test(large, threads_that_come_and_go_have_no_limit)
 {
     WRITE_ARRAY(70000, "{\"ph\":\"X\",\"ts\":%d,\"dur\":3,\"tid\":%d}", i, i);
-    cr_assert_eq(ct_take_count(ct_take_of_file("in.json", NULL), CT_END, NULL), 70000);
+    cr_assert_eq(ct_window_count(ct_window_of_file("in.json", NULL), CT_END, NULL), 70000);
 }
 
 Test(large, many_names_become_text)
@@ -54,7 +54,7 @@ Test(large, what_is_forgiven_may_fall_on_any_chunk_boundary)
 {
     WRITE_ARRAY(200000, "{\"ph\":\"C\",\"ts\":%d,\"args\":{\"value\":-Infinity,%*s}}", i, i % 7,
                 "");
-    cr_assert_eq(ct_take_count(ct_take_of_file("in.json", NULL), CT_COUNTER, NULL), 200000);
+    cr_assert_eq(ct_window_count(ct_window_of_file("in.json", NULL), CT_COUNTER, NULL), 200000);
 }
 
 Test(large, sorting_on_disk_gives_the_same)
@@ -83,7 +83,7 @@ Test(large, mangled_files_are_refused_or_sound)
     size_t size;
     size_t accepted = 0;
 
-    ct_take_save(ct_invent(1, 150), "in.ctrace", 100, NULL);
+    ct_window_save(ct_generate_stream(1, 150), "in.ctrace", 100, NULL);
     ct_assert_status(ct_run_command("convert", "in.ctrace", "-o", "in.json"), 0);
     cr_assert(freopen(ct_test_path("stderr"), "w", stderr));
 
@@ -104,7 +104,7 @@ Test(large, mangled_files_are_refused_or_sound)
         }
         ct_test_write("mangled.json", text, size);
         if (ct_input_open(&input, ct_test_path("mangled.json"), NULL, &error) == 0)
-            accepted += ct_take_of_input(input)->count > 0;
+            accepted += ct_window_of_input(input)->count > 0;
     }
     cr_assert(accepted > 50 && accepted < 300, "%zu", accepted);
 }

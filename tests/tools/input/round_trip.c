@@ -25,12 +25,12 @@ Test(own, json_gives_the_events_that_ctrace_does)
     record_scenario();
     ct_assert_story(comparable("live.json"), comparable("live.ctrace"));
 
-    const struct ct_take *json = ct_take_of_file("live.json", NULL);
-    const struct ct_take *ctrace = ct_take_of_file("live.ctrace", NULL);
+    const struct ct_recorded_window *json = ct_window_of_file("live.json", NULL);
+    const struct ct_recorded_window *ctrace = ct_window_of_file("live.ctrace", NULL);
 
     cr_assert(memcmp(&json->window, &ctrace->window, sizeof json->window) == 0);
     for (int kind = CT_BEGIN; kind < CT_PROGRESS; kind++)
-        cr_assert(ct_take_count(json, kind, NULL) > 0 || kind == CT_DROPPED, "kind %d", kind);
+        cr_assert(ct_window_count(json, kind, NULL) > 0 || kind == CT_DROPPED, "kind %d", kind);
 }
 
 /* Arrows are numbered in the order written, and the order between threads is free. */
@@ -49,28 +49,28 @@ Test(own, json_converts_to_itself)
 Test(own, json_keeps_every_kind_of_invented_event)
 {
     for (uint64_t seed = 1; seed <= 5; seed++) {
-        const struct ct_take *take = ct_invent(seed, 5000);
+        const struct ct_recorded_window *take = ct_generate_stream(seed, 5000);
 
-        ct_take_save(take, ct_test_format("%d.ctrace", (int)seed), 500, NULL);
+        ct_window_save(take, ct_test_format("%d.ctrace", (int)seed), 500, NULL);
         ct_assert_status(
             ct_run_command("convert", ct_test_format("%d.ctrace", (int)seed), "-fo", "a.json"), 0);
 
-        const struct ct_take *back = ct_take_of_file("a.json", NULL);
+        const struct ct_recorded_window *back = ct_window_of_file("a.json", NULL);
 
         for (int kind = CT_BEGIN; kind < CT_PROGRESS; kind++)
-            cr_assert_eq(ct_take_count(back, kind, NULL), ct_take_count(take, kind, NULL),
+            cr_assert_eq(ct_window_count(back, kind, NULL), ct_window_count(take, kind, NULL),
                          "seed %d, kind %d", (int)seed, kind);
     }
 }
 
 Test(own, ctrace_is_read_gzipped_and_past_damage)
 {
-    const struct ct_take *take = ct_invent(1, 3000);
+    const struct ct_recorded_window *take = ct_generate_stream(1, 3000);
     size_t size;
-    char *bytes = (char *)ct_take_save(take, "a.ctrace", 100, &size);
+    char *bytes = (char *)ct_window_save(take, "a.ctrace", 100, &size);
 
     ct_shell("gzip <a.ctrace >packed");
-    ct_assert_same_take(ct_take_of_file("packed", NULL), take);
+    ct_assert_same_window(ct_window_of_file("packed", NULL), take);
     bytes[size / 2] ^= 1;
     ct_test_write("bad.ctrace", bytes, size);
 

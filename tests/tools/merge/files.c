@@ -21,7 +21,8 @@ static void save_instant(const char *name, struct ct_process who, uint64_t time)
 }
 
 /* The same events as from other processes, whose ids are higher by `step`. */
-static const struct ct_take *move_processes(const struct ct_take *take, int32_t step)
+static const struct ct_recorded_window *move_processes(const struct ct_recorded_window *take,
+                                                       int32_t step)
 {
     struct ct_window *window = (struct ct_window *)&take->window;
 
@@ -43,9 +44,10 @@ Test(merge, loses_nothing)
     const char *expected = "";
 
     for (int i = 1; i <= 3; i++) {
-        const struct ct_take *take = move_processes(ct_invent((uint64_t)i, 5000), 100 * i);
+        const struct ct_recorded_window *take =
+            move_processes(ct_generate_stream((uint64_t)i, 5000), 100 * i);
 
-        ct_take_save(take, ct_test_format("%d", i), 300, NULL);
+        ct_window_save(take, ct_test_format("%d", i), 300, NULL);
         expected = ct_test_format("%s%s", expected, ct_story(take));
     }
     MERGE("3", "1", "2", "-o", "all.ctrace");
@@ -115,12 +117,12 @@ Test(merge, mistakes_are_named_and_leave_no_output)
 Test(merge, pieces_join_up_in_any_order)
 {
     for (uint64_t seed = 1; seed <= 5; seed++) {
-        const struct ct_take *whole = ct_invent(seed, 4000);
+        const struct ct_recorded_window *whole = ct_generate_stream(seed, 4000);
         const char *name = ct_test_format("%d.ctrace", (int)seed);
         const char *first = ct_test_format("@%ju", (uintmax_t)whole->events[1000].time + 1);
         const char *second = ct_test_format("@%ju", (uintmax_t)whole->events[2500].time + 1);
 
-        ct_take_save(whole, name, 300, NULL);
+        ct_window_save(whole, name, 300, NULL);
         ct_assert_status(ct_run_command("convert", name, "--to", first, "-fo", "a.ctrace"), 0);
         ct_assert_status(
             ct_run_command("convert", name, "--from", first, "--to", second, "-fo", "b.ctrace"), 0);
@@ -162,15 +164,15 @@ Test(merge, a_rotated_run_joins_up_to_what_one_file_holds)
         cr_assert_gt(pieces, 2);
         ct_shell("'%s' merge run*.%s -fo all.ctrace", ct_test_built("bin/cactus-trace"), *type);
 
-        const struct ct_take *take = ct_take_of_file("all.ctrace", NULL);
+        const struct ct_recorded_window *take = ct_window_of_file("all.ctrace", NULL);
 
         const char *story = ct_story(take);
 
         /* JSON does not say whether a resumed range was cut at its end too. */
         cr_assert_eq(ct_test_count(story, " cut\n"),
                      strcmp(*type, "json") ? 0 : ct_test_count(story, "end upload cut\n"));
-        cr_assert_eq(ct_take_count(take, CT_BEGIN, "run"), 1);
-        cr_assert_eq(ct_take_count(take, CT_BEGIN, "upload"), 1);
-        cr_assert_eq(ct_take_count(take, CT_BEGIN, "step"), 30000);
+        cr_assert_eq(ct_window_count(take, CT_BEGIN, "run"), 1);
+        cr_assert_eq(ct_window_count(take, CT_BEGIN, "upload"), 1);
+        cr_assert_eq(ct_window_count(take, CT_BEGIN, "step"), 30000);
     }
 }

@@ -20,19 +20,19 @@ static void save(const char *script)
 /* The arrows that a sink would draw. */
 static const char *arrows(const char *name)
 {
-    const struct ct_take *take = ct_take_of_file(name, NULL);
+    const struct ct_recorded_window *take = ct_window_of_file(name, NULL);
     uint64_t processes[16] = {0};
-    struct ct_flows flows;
+    struct ct_flow_matcher flows;
     const char *text = "";
 
-    ct_flows_init(&flows);
+    ct_flow_matcher_init(&flows);
     for (const struct ct_event *event = take->events; event < take->events + take->count; event++) {
         if (event->kind == CT_TRACK)
             processes[event->track] = ((const struct ct_track *)event->value.payload)->process.key;
         if (event->kind < CT_FLOW_BEGIN || event->kind > CT_FLOW_END)
             continue;
 
-        struct ct_flow *flow = ct_flows_match(&flows, event, processes[event->track]);
+        struct ct_flow *flow = ct_flow_matcher_match(&flows, event, processes[event->track]);
 
         if (flow && flow->note)
             text = ct_test_format("%s%s-%s ", text, ct_site(flow->note)->name,
@@ -40,7 +40,7 @@ static const char *arrows(const char *name)
         if (flow)
             flow->note = event->site;
     }
-    ct_flows_free(&flows);
+    ct_flow_matcher_free(&flows);
     return text;
 }
 
@@ -82,8 +82,8 @@ Test(flows, cross_although_a_process_has_its_markers_slightly_out_of_order)
     for (uint64_t i = 0; i < 2; i++) {
         struct ct_process process = {.key = 1 + i, .pid = 1 + (int32_t)i};
         struct ct_author *author = ct_author_new(0, process);
-        uint32_t second = ct_timeline_add_track(&author->timeline,
-                                                &(struct ct_track){process, 0, 10, "second"}, 0);
+        uint32_t second = ct_stream_builder_add_track(
+            &author->timeline, &(struct ct_track){process, 0, 10, "second"}, 0);
 
         ct_author_put(author, 0, CT_FLOW_END, 105 + i, "got", 2 - i);
         ct_author_put(author, second, CT_BEGIN, 99, "work", 0);

@@ -21,7 +21,7 @@ static const char *finish(void)
     cr_assert_eq(ct_merger_finish(merger, &error), 0);
     ct_sink_stop(&out->sink, ct_merger_end(merger), NULL);
     ct_merger_free(merger);
-    return ct_story(out->takes);
+    return ct_story(out->windows);
 }
 
 static void start(struct ct_sink *peer, uint64_t key, int32_t pid, uint64_t ms)
@@ -54,7 +54,7 @@ static void send(struct ct_sink *peer, enum ct_kind kind, uint64_t ms)
 static size_t advance(uint64_t overdue_ms, enum ct_kind kind)
 {
     cr_assert_eq(ct_merger_advance(merger, overdue_ms * CT_MS, &error), 0);
-    return ct_take_count(out->takes, kind, NULL);
+    return ct_window_count(out->windows, kind, NULL);
 }
 
 Test(live, an_end_waits_for_the_process_that_may_have_begun_it, .init = begin)
@@ -69,7 +69,7 @@ Test(live, an_end_waits_for_the_process_that_may_have_begun_it, .init = begin)
     send(a, CT_PROGRESS, 25);
     cr_assert_eq(advance(0, CT_FLOW_END), 1);
 
-    const struct ct_event *last = &out->takes->events[out->takes->count - 1];
+    const struct ct_event *last = &out->windows->events[out->windows->count - 1];
 
     cr_assert(last->kind == CT_PROGRESS && last->time == 25 * CT_MS);
     ct_assert_text(finish(), "10000000 1/1 flow x\n20000000 2/2 done x\n");
@@ -118,7 +118,7 @@ Test(live, processes_crash_pause_and_return, .init = begin)
 
 Test(live, any_interleaving_gives_the_same_events, .init = begin)
 {
-    const struct ct_take *take = ct_invent(1, 5000);
+    const struct ct_recorded_window *take = ct_generate_stream(1, 5000);
     struct ct_sink *peer = ct_merger_add_live(merger);
     struct ct_sink *other = join(1);
     struct ct_prng random = {1};
@@ -144,7 +144,7 @@ Test(live, the_backlog_is_bounded, .init = begin)
 
     join(1);
     send(busy, CT_PROGRESS, 30);
-    while (advance(0, CT_PROGRESS) == 0 && ct_take_count(out->takes, CT_LOG, NULL) == 0) {
+    while (advance(0, CT_PROGRESS) == 0 && ct_window_count(out->windows, CT_LOG, NULL) == 0) {
         cr_assert_leq(sent++ * sizeof text, CT_MERGER_BACKLOG_MAX);
         ct_sink_write(busy, &log, 1, &error);
     }

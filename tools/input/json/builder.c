@@ -143,7 +143,7 @@ static bool pack_arg(struct ct_builder *builder, const struct ct_json_arg *arg)
 
 static void take_note(struct ct_json_trace *trace, const struct ct_record *record)
 {
-    struct ct_cast_thread *thread = &trace->cast.threads[record->thread];
+    struct ct_thread_table_thread *thread = &trace->cast.threads[record->thread];
     int64_t end = record->time + (record->type == CT_RECORD_SPAN ? (int64_t)record->extent - 1 : 0);
 
     thread->records++;

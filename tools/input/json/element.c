@@ -249,7 +249,7 @@ static void warn(const struct gatherer *self, const char *name, bool cut)
                     CT_JSON_ARGS_MAX, CT_JSON_ARGS_TEXT_MAX / CT_KIB, self->left_out);
 }
 
-int ct_json_read_elements(struct ct_bytes *bytes, ct_json_visitor *visit, void *context,
+int ct_json_read_elements(struct ct_input_file *bytes, ct_json_visitor *visit, void *context,
                           struct ct_error *error)
 {
     struct gatherer *self = ct_alloc(sizeof *self);

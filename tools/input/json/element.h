@@ -41,7 +41,7 @@ struct ct_json_element {
 typedef int ct_json_visitor(struct ct_json_element *element, void *context, struct ct_error *error);
 
 /* `visit` may change the element. Warns of a cut end, and of text that was too long to keep. */
-int ct_json_read_elements(struct ct_bytes *bytes, ct_json_visitor *visit, void *context,
+int ct_json_read_elements(struct ct_input_file *bytes, ct_json_visitor *visit, void *context,
                           struct ct_error *error);
 
 /* The first argument of that name, or NULL. */

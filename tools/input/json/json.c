@@ -99,7 +99,7 @@ static void json_close(struct ct_input *input)
     ct_free(json_of(input));
 }
 
-int ct_json_input(struct ct_input **input, struct ct_bytes *bytes, struct ct_error *error)
+int ct_json_input(struct ct_input **input, struct ct_input_file *bytes, struct ct_error *error)
 {
     static const struct ct_input_calls calls = {json_read, json_rewind, json_close};
     struct json_input *self = ct_alloc(sizeof *self);
@@ -108,7 +108,7 @@ int ct_json_input(struct ct_input **input, struct ct_bytes *bytes, struct ct_err
 
     int code = self ? ct_json_trace_read(&self->trace, bytes, error) : CT_FAIL_MEMORY(error);
 
-    ct_bytes_close(bytes);
+    ct_input_file_close(bytes);
     if (code) {
         if (self)
             json_close(&self->input);

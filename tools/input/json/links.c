@@ -35,7 +35,7 @@ static int begin_range(struct ct_replay *replay, const struct ct_record *record,
     event->kind = CT_BEGIN;
     event->flags = CT_ID;
     event->value.id = record->value;
-    if (!ct_timeline_put(&replay->timeline, event))
+    if (!ct_stream_builder_put(&replay->timeline, event))
         return CT_FAIL_MEMORY(error);
     ct_replay_put_args(replay, record, event);
     return 0;
@@ -61,18 +61,18 @@ static void end_range(struct ct_replay *replay, const struct ct_record *record,
 
     end.thread = event->thread;
     ct_replay_put_args(replay, record, &end);
-    ct_timeline_put(&replay->timeline, &end);
-    ct_lanes_release(&replay->range_lanes[range->process].lanes, range->lane);
+    ct_stream_builder_put(&replay->timeline, &end);
+    ct_lane_allocator_release(&replay->range_lanes[range->process].lanes, range->lane);
     *link = range->outer;
     if (*innermost == CT_NO_TRACK)
-        ct_table_remove(&replay->innermost_ranges, innermost);
+        ct_hash_table_remove(&replay->innermost_ranges, innermost);
 }
 
 int ct_replay_range(struct ct_replay *replay, const struct ct_record *record,
                     struct ct_event *event, struct ct_error *error)
 {
     uint64_t key = record->value ^ scope_of(record);
-    uint32_t *innermost = ct_table_find(&replay->innermost_ranges, key, record->value);
+    uint32_t *innermost = ct_hash_table_find(&replay->innermost_ranges, key, record->value);
 
     event->length = 0;
     if (record->type == CT_RECORD_RANGE_END) {
@@ -83,7 +83,7 @@ int ct_replay_range(struct ct_replay *replay, const struct ct_record *record,
         return 0;
     }
     if (!innermost) {
-        if (!(innermost = ct_table_add(&replay->innermost_ranges, key, record->value)))
+        if (!(innermost = ct_hash_table_add(&replay->innermost_ranges, key, record->value)))
             return CT_FAIL_MEMORY(error);
         *innermost = CT_NO_TRACK;
     }
@@ -95,27 +95,27 @@ int ct_replay_arrow(struct ct_replay *replay, const struct ct_record *record,
                     struct ct_event *event, struct ct_error *error)
 {
     const struct ct_site *site = ct_site(record->site);
-    struct ct_table *arrows = &replay->arrows;
+    struct ct_hash_table *arrows = &replay->arrows;
     uint64_t scope = scope_of(record);
     uint64_t alias = ct_hash(record->value ^ scope);
-    uint64_t *user = ct_table_find(arrows, alias, 0);
+    uint64_t *user = ct_hash_table_find(arrows, alias, 0);
 
     if (replay->trace->has_markers && !strcmp(site->name, "flow") &&
         !strcmp(site->category, "flow"))
         return 0;
     event->length = 0;
     event->value.id = alias;
-    if (!user && (!(user = ct_table_find(arrows, record->value, 0)) || *user == scope))
+    if (!user && (!(user = ct_hash_table_find(arrows, record->value, 0)) || *user == scope))
         event->value.id = record->value;
     if (user && *user == scope && event->kind != CT_FLOW_STEP)
-        ct_table_remove(arrows, user);
+        ct_hash_table_remove(arrows, user);
     if (event->kind == CT_FLOW_BEGIN) {
         if (arrows->count == CT_FLOWS_MAX)
-            ct_table_remove(arrows, ct_table_oldest(arrows));
-        if (!(user = ct_table_add(arrows, event->value.id, 0)))
+            ct_hash_table_remove(arrows, ct_hash_table_oldest(arrows));
+        if (!(user = ct_hash_table_add(arrows, event->value.id, 0)))
             return CT_FAIL_MEMORY(error);
         *user = scope;
     }
-    ct_timeline_put(&replay->timeline, event);
+    ct_stream_builder_put(&replay->timeline, event);
     return 0;
 }

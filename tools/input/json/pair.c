@@ -13,7 +13,7 @@ struct pairing {
     struct stack *stacks; /* by thread */
 };
 
-static bool is_mixed(const struct ct_cast_thread *thread)
+static bool is_mixed(const struct ct_thread_table_thread *thread)
 {
     return thread->has_whole_spans && thread->has_begins;
 }

@@ -19,13 +19,13 @@ int ct_replay_out_of_tracks(const struct ct_replay *replay, struct ct_error *err
 
 static int declare(struct ct_replay *replay, uint32_t number, uint64_t time, struct ct_error *error)
 {
-    const struct ct_cast *cast = &replay->trace->cast;
-    const struct ct_cast_thread *member = &cast->threads[number];
+    const struct ct_thread_table *cast = &replay->trace->cast;
+    const struct ct_thread_table_thread *member = &cast->threads[number];
     struct ct_replay_thread *thread = &replay->threads[number];
     struct ct_track info = {cast->processes[member->process].info, member->kind, member->tid, ""};
 
     memcpy(info.name, member->name, sizeof info.name);
-    thread->track = ct_timeline_add_track(&replay->timeline, &info, time);
+    thread->track = ct_stream_builder_add_track(&replay->timeline, &info, time);
     thread->declared = thread->track != CT_NO_TRACK;
     return thread->declared ? 0 : ct_replay_out_of_tracks(replay, error);
 }
@@ -36,7 +36,7 @@ static void retire_if_done(struct ct_replay *replay, uint32_t number, uint64_t t
 
     if (replay->trace->cast.thread_count > RESIDENT_THREADS && thread->declared && !thread->depth &&
         thread->records_done == replay->trace->cast.threads[number].records) {
-        ct_timeline_end_track(&replay->timeline, thread->track, time);
+        ct_stream_builder_end_track(&replay->timeline, thread->track, time);
         thread->declared = false;
     }
 }
@@ -67,7 +67,7 @@ void ct_replay_put_args(struct ct_replay *replay, const struct ct_record *record
             put.value.id = arg->value;
         put.site = arg->site;
         put.flags = arg->flags;
-        ct_timeline_put(&replay->timeline, &put);
+        ct_stream_builder_put(&replay->timeline, &put);
         at += sizeof *arg + CT_RECORD_PADDED(arg->length);
     }
 }
@@ -77,7 +77,7 @@ static void put_end(struct ct_replay *replay, uint32_t track, uint64_t time, boo
     struct ct_event end = ct_event_at(CT_END, track, time);
 
     end.flags = cut ? CT_CUT : 0;
-    ct_timeline_put(&replay->timeline, &end);
+    ct_stream_builder_put(&replay->timeline, &end);
 }
 
 static void pop(struct ct_replay *replay, uint32_t number, uint64_t time)
@@ -92,15 +92,15 @@ static void pop(struct ct_replay *replay, uint32_t number, uint64_t time)
 static void end_spans_before(struct ct_replay *replay, uint64_t limit)
 {
     while (replay->ends.count && replay->ends.entries[0].time < limit) {
-        struct ct_due due = replay->ends.entries[0];
+        struct ct_min_heap_entry due = replay->ends.entries[0];
         uint32_t number = (uint32_t)(due.tie >> 32);
         uint32_t lane = (uint32_t)due.tie;
         struct ct_replay_thread *thread = &replay->threads[number];
 
-        ct_agenda_pop(&replay->ends);
+        ct_min_heap_pop(&replay->ends);
         if (lane != CT_NO_LANE) {
             put_end(replay, thread->overlaps.tracks[lane], due.time, false);
-            ct_lanes_release(&thread->overlaps.lanes, lane);
+            ct_lane_allocator_release(&thread->overlaps.lanes, lane);
             continue;
         }
         while (thread->depth && thread->open[thread->depth - 1].end <= due.time)
@@ -113,7 +113,7 @@ static int put_begin(struct ct_replay *replay, const struct ct_record *record,
                      struct ct_event *event, struct ct_error *error)
 {
     event->kind = CT_BEGIN;
-    if (!ct_timeline_put(&replay->timeline, event))
+    if (!ct_stream_builder_put(&replay->timeline, event))
         return CT_FAIL(error, E2BIG, "%s: spans nest deeper than the limit of %d",
                        replay->trace->name, CT_DEPTH_MAX);
     ct_replay_put_args(replay, record, event);
@@ -123,15 +123,15 @@ static int put_begin(struct ct_replay *replay, const struct ct_record *record,
 static int schedule_end(struct ct_replay *replay, uint64_t end, uint32_t thread, uint32_t lane,
                         struct ct_error *error)
 {
-    struct ct_due entry = {end, (uint64_t)thread << 32 | lane};
+    struct ct_min_heap_entry entry = {end, (uint64_t)thread << 32 | lane};
 
-    return ct_agenda_push(&replay->ends, entry) ? 0 : CT_FAIL_MEMORY(error);
+    return ct_min_heap_push(&replay->ends, entry) ? 0 : CT_FAIL_MEMORY(error);
 }
 
 static int begin_aside(struct ct_replay *replay, const struct ct_record *record,
                        struct ct_event *event, uint64_t end, struct ct_error *error)
 {
-    const struct ct_cast_thread *member = &replay->trace->cast.threads[record->thread];
+    const struct ct_thread_table_thread *member = &replay->trace->cast.threads[record->thread];
     struct ct_replay_thread *thread = &replay->threads[record->thread];
     char name[sizeof member->name];
 
@@ -213,7 +213,7 @@ static void end_span(struct ct_replay *replay, const struct ct_record *record,
 }
 
 /* The file has only the name of the span that ran over. */
-static uint32_t site_of_open_span(const struct ct_scene_track *track, uint32_t name_site)
+static uint32_t site_of_open_span(const struct ct_track_state *track, uint32_t name_site)
 {
     for (size_t depth = track->depth; depth-- > 0;)
         if (ct_site(track->open[depth].site)->name_site == name_site)
@@ -225,7 +225,7 @@ static uint32_t site_of_open_span(const struct ct_scene_track *track, uint32_t n
 static int put_point(struct ct_replay *replay, const struct ct_record *record,
                      struct ct_event *event, struct ct_error *error)
 {
-    const struct ct_scene_track *track = &replay->timeline.scene.tracks[event->track];
+    const struct ct_track_state *track = &replay->timeline.scene.tracks[event->track];
     bool stray_argument = event->kind == CT_ARG && track->depth == 0;
     int code = 0;
 
@@ -238,11 +238,11 @@ static int put_point(struct ct_replay *replay, const struct ct_record *record,
         begin.site = event->site;
         code = put_begin(replay, record, &begin, error);
         if (stray_argument)
-            ct_timeline_put(&replay->timeline, event);
+            ct_stream_builder_put(&replay->timeline, event);
         put_end(replay, event->track, event->time, false);
     } else {
         event->time = event->kind == CT_ARG ? 0 : event->time;
-        ct_timeline_put(&replay->timeline, event);
+        ct_stream_builder_put(&replay->timeline, event);
     }
     return code;
 }
@@ -291,16 +291,16 @@ int ct_replay_take(struct ct_replay *replay, const struct ct_record *record, str
 int ct_replay_begin(struct ct_replay *replay, const struct ct_json_trace *trace,
                     struct ct_sink *sink, struct ct_error *error)
 {
-    const struct ct_cast *cast = &trace->cast;
+    const struct ct_thread_table *cast = &trace->cast;
     uint64_t start = ct_json_trace_time(trace, trace->first_time);
     int code = 0;
 
     replay->trace = trace;
     replay->threads = ct_alloc(cast->thread_count * sizeof *replay->threads);
     replay->range_lanes = ct_alloc(cast->process_count * sizeof *replay->range_lanes);
-    replay->innermost_ranges = CT_TABLE_OF(uint32_t);
-    replay->arrows = CT_TABLE_OF(uint64_t);
-    ct_timeline_reset(&replay->timeline, sink);
+    replay->innermost_ranges = CT_HASH_TABLE_OF(uint32_t);
+    replay->arrows = CT_HASH_TABLE_OF(uint64_t);
+    ct_stream_builder_reset(&replay->timeline, sink);
     replay->timeline.lane_count = cast->lanes_used;
     if (!replay->threads || !replay->range_lanes)
         return CT_FAIL_MEMORY(error);
@@ -311,7 +311,7 @@ int ct_replay_begin(struct ct_replay *replay, const struct ct_json_trace *trace,
 
 void ct_replay_end(struct ct_replay *replay)
 {
-    const struct ct_scene *scene = &replay->timeline.scene;
+    const struct ct_stream_state *scene = &replay->timeline.scene;
     uint64_t end = ct_json_trace_time(replay->trace, replay->trace->last_time);
 
     end_spans_before(replay, CT_NEVER);
@@ -333,8 +333,8 @@ void ct_replay_free(struct ct_replay *replay)
     ct_free(replay->threads);
     ct_free(replay->range_lanes);
     ct_free(replay->ranges);
-    ct_agenda_free(&replay->ends);
-    ct_table_free(&replay->innermost_ranges);
-    ct_table_free(&replay->arrows);
-    ct_timeline_free(&replay->timeline);
+    ct_min_heap_free(&replay->ends);
+    ct_hash_table_free(&replay->innermost_ranges);
+    ct_hash_table_free(&replay->arrows);
+    ct_stream_builder_free(&replay->timeline);
 }

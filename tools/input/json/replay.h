@@ -29,15 +29,15 @@ struct ct_replay_range {
 struct ct_replay {
     const struct ct_json_trace *trace;
     struct ct_replay_thread *threads;
-    struct ct_agenda ends;           /* of whole spans; the tie holds the thread and the lane */
+    struct ct_min_heap ends;         /* of whole spans; the tie holds the thread and the lane */
     struct ct_lane_set *range_lanes; /* by process */
     struct ct_replay_range *ranges;  /* by track */
     size_t range_capacity;
-    struct ct_table innermost_ranges; /* by id and scope, to the track */
-    struct ct_table arrows;           /* by id in the model, to the scope that is using it */
+    struct ct_hash_table innermost_ranges; /* by id and scope, to the track */
+    struct ct_hash_table arrows;           /* by id in the model, to the scope that is using it */
     uint64_t records_done, progress;
     uint64_t stray_ends, unended, overlapping;
-    struct ct_timeline timeline;
+    struct ct_stream_builder timeline;
 };
 
 /* `replay` is zeroed, and needs freeing even after a failure. `sink` only gets writes. */

@@ -270,7 +270,7 @@ static int scan_chunk(struct scanner *scanner, size_t offset, const char *name)
 }
 
 /* YAJL reads an unfinished token again with each chunk, so chunks grow with it. */
-static int fill_chunk(struct scanner *scanner, struct ct_bytes *bytes, bool *last)
+static int fill_chunk(struct scanner *scanner, struct ct_input_file *bytes, bool *last)
 {
     struct ct_buffer *chunk = &scanner->chunk;
     size_t wanted = CHUNK + CT_MIN(scanner->since_token, CT_JSON_TOKEN_MAX / 4);
@@ -279,15 +279,15 @@ static int fill_chunk(struct scanner *scanner, struct ct_bytes *bytes, bool *las
     if (!ct_buffer_room(chunk, wanted))
         return CT_FAIL_MEMORY(scanner->error);
     while (chunk->length < wanted && got > 0) {
-        got = ct_bytes_read(bytes, chunk->data + chunk->length, wanted - chunk->length,
-                            scanner->error);
+        got = ct_input_file_read(bytes, chunk->data + chunk->length, wanted - chunk->length,
+                                 scanner->error);
         chunk->length += (size_t)CT_MAX(got, 0);
     }
     *last = got == 0;
     return (int)CT_MIN(got, 0);
 }
 
-int ct_json_scan(struct ct_bytes *bytes, struct ct_json_listener *listener, bool *cut,
+int ct_json_scan(struct ct_input_file *bytes, struct ct_json_listener *listener, bool *cut,
                  struct ct_error *error)
 {
     struct scanner scanner = {.listener = listener, .error = error};

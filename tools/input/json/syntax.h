@@ -20,7 +20,7 @@ struct ct_json_listener {
 };
 
 /* Reads to the end. `cut` says whether that came inside an array or object. */
-int ct_json_scan(struct ct_bytes *bytes, struct ct_json_listener *listener, bool *cut,
+int ct_json_scan(struct ct_input_file *bytes, struct ct_json_listener *listener, bool *cut,
                  struct ct_error *error);
 
 #endif

@@ -21,40 +21,41 @@ static struct label label_of(const struct ct_json_value *value)
     return (struct label){ct_hash_bytes(0, value->text, value->length) | UINT64_C(1) << 63, false};
 }
 
-void ct_cast_init(struct ct_cast *cast)
+void ct_thread_table_init(struct ct_thread_table *cast)
 {
-    *cast = (struct ct_cast){.process_numbers = CT_TABLE_OF(uint32_t),
-                             .thread_numbers = CT_TABLE_OF(uint32_t)};
+    *cast = (struct ct_thread_table){.process_numbers = CT_HASH_TABLE_OF(uint32_t),
+                                     .thread_numbers = CT_HASH_TABLE_OF(uint32_t)};
 }
 
-void ct_cast_free(struct ct_cast *cast)
+void ct_thread_table_free(struct ct_thread_table *cast)
 {
     ct_free(cast->processes);
     ct_free(cast->threads);
-    ct_table_free(&cast->process_numbers);
-    ct_table_free(&cast->thread_numbers);
+    ct_hash_table_free(&cast->process_numbers);
+    ct_hash_table_free(&cast->thread_numbers);
 }
 
 static int too_many(struct ct_error *error)
 {
-    return CT_FAIL(error, E2BIG, "more processes or threads than the limit of %d", CT_CAST_MAX);
+    return CT_FAIL(error, E2BIG, "more processes or threads than the limit of %d",
+                   CT_THREAD_TABLE_MAX);
 }
 
-static int find_process(struct ct_cast *cast, const struct ct_json_value *pid,
+static int find_process(struct ct_thread_table *cast, const struct ct_json_value *pid,
                         struct ct_error *error)
 {
     struct label label = label_of(pid);
-    uint32_t *number = ct_table_find(&cast->process_numbers, label.key, 0);
+    uint32_t *number = ct_hash_table_find(&cast->process_numbers, label.key, 0);
 
     if (number)
         return (int)*number;
-    if (cast->process_count == CT_CAST_MAX)
+    if (cast->process_count == CT_THREAD_TABLE_MAX)
         return too_many(error);
     if (!CT_RESERVE(cast->processes, cast->process_capacity, cast->process_count + 1) ||
-        !(number = ct_table_add(&cast->process_numbers, label.key, 0)))
+        !(number = ct_hash_table_add(&cast->process_numbers, label.key, 0)))
         return CT_FAIL_MEMORY(error);
 
-    struct ct_cast_process *process = &cast->processes[cast->process_count];
+    struct ct_json_process *process = &cast->processes[cast->process_count];
 
     process->needs_pid = !label.is_number;
     if (label.is_number)
@@ -69,8 +70,8 @@ static uint64_t thread_key(uint32_t process, uint64_t label)
     return label ^ (uint64_t)process << 32;
 }
 
-int ct_cast_thread(struct ct_cast *cast, const struct ct_json_element *element,
-                   struct ct_error *error)
+int ct_thread_table_thread(struct ct_thread_table *cast, const struct ct_json_element *element,
+                           struct ct_error *error)
 {
     const struct ct_json_value *pid = &element->fields[CT_FIELD_PID];
     const struct ct_json_value *tid = &element->fields[CT_FIELD_TID];
@@ -81,19 +82,20 @@ int ct_cast_thread(struct ct_cast *cast, const struct ct_json_element *element,
 
     struct label label = label_of(tid->type ? tid : pid);
     uint64_t key = thread_key((uint32_t)process, label.key);
-    uint32_t *number = ct_table_find(&cast->thread_numbers, key, (uint64_t)process);
+    uint32_t *number = ct_hash_table_find(&cast->thread_numbers, key, (uint64_t)process);
 
     if (number)
         return (int)*number;
-    if (cast->thread_count == CT_CAST_MAX)
+    if (cast->thread_count == CT_THREAD_TABLE_MAX)
         return too_many(error);
     if (!CT_RESERVE(cast->threads, cast->thread_capacity, cast->thread_count + 1) ||
-        !(number = ct_table_add(&cast->thread_numbers, key, (uint64_t)process)))
+        !(number = ct_hash_table_add(&cast->thread_numbers, key, (uint64_t)process)))
         return CT_FAIL_MEMORY(error);
 
-    struct ct_cast_thread *thread = &cast->threads[cast->thread_count];
+    struct ct_thread_table_thread *thread = &cast->threads[cast->thread_count];
 
-    *thread = (struct ct_cast_thread){.process = (uint32_t)process, .needs_tid = !label.is_number};
+    *thread = (struct ct_thread_table_thread){.process = (uint32_t)process,
+                                              .needs_tid = !label.is_number};
     if (label.is_number)
         thread->tid = (int32_t)label.key;
     else
@@ -115,7 +117,7 @@ static void take_boot_id(uint8_t id[16], const struct ct_json_value *value)
 }
 
 /* What only our own files say. */
-static void take_identity(struct ct_cast *cast, struct ct_process *process,
+static void take_identity(struct ct_thread_table *cast, struct ct_process *process,
                           struct ct_json_element *element)
 {
     int64_t start;
@@ -132,8 +134,8 @@ static void take_identity(struct ct_cast *cast, struct ct_process *process,
     }
 }
 
-int ct_cast_take_metadata(struct ct_cast *cast, struct ct_json_element *element,
-                          struct ct_error *error)
+int ct_thread_table_take_metadata(struct ct_thread_table *cast, struct ct_json_element *element,
+                                  struct ct_error *error)
 {
     const struct ct_json_value *what = &element->fields[CT_FIELD_NAME];
     const struct ct_json_value *given = ct_json_arg_value(element, "name");
@@ -147,8 +149,8 @@ int ct_cast_take_metadata(struct ct_cast *cast, struct ct_json_element *element,
         ct_text_set(process->name, sizeof process->name, name);
         take_identity(cast, process, element);
     } else if (CT_JSON_IS(what, "thread_name") &&
-               (number = ct_cast_thread(cast, element, error)) >= 0) {
-        struct ct_cast_thread *thread = &cast->threads[number];
+               (number = ct_thread_table_thread(cast, element, error)) >= 0) {
+        struct ct_thread_table_thread *thread = &cast->threads[number];
         const struct ct_json_value *lane = ct_json_arg_value(element, "lane");
 
         ct_text_set(thread->name, sizeof thread->name, name);
@@ -159,15 +161,15 @@ int ct_cast_take_metadata(struct ct_cast *cast, struct ct_json_element *element,
 }
 
 /* Counts down from the highest real id, past those that the file uses. */
-static int32_t make_up_id(const struct ct_table *used, int32_t *last)
+static int32_t make_up_id(const struct ct_hash_table *used, int32_t *last)
 {
     do
         --*last;
-    while (ct_table_find(used, (uint64_t)*last, 0));
+    while (ct_hash_table_find(used, (uint64_t)*last, 0));
     return *last;
 }
 
-static void finish_thread(struct ct_cast *cast, struct ct_cast_thread *thread)
+static void finish_thread(struct ct_thread_table *cast, struct ct_thread_table_thread *thread)
 {
     if (thread->kind == CT_RANGE_LANE && !*thread->name)
         snprintf(thread->name, sizeof thread->name, "ranges %u",
@@ -176,9 +178,9 @@ static void finish_thread(struct ct_cast *cast, struct ct_cast_thread *thread)
         cast->lanes_used = CT_MAX(cast->lanes_used, thread->tid - CT_LANE_TID + 1);
 }
 
-int ct_cast_finish(struct ct_cast *cast, uint64_t seed, struct ct_error *error)
+int ct_thread_table_finish(struct ct_thread_table *cast, uint64_t seed, struct ct_error *error)
 {
-    struct ct_table tids = {0};
+    struct ct_hash_table tids = {0};
     int32_t last = CT_LANE_TID;
     int code = 0;
 
@@ -193,7 +195,7 @@ int ct_cast_finish(struct ct_cast *cast, uint64_t seed, struct ct_error *error)
     for (size_t i = 0; i < cast->thread_count && code == 0; i++) {
         uint64_t tid = (uint64_t)cast->threads[i].tid;
 
-        if (!ct_table_find(&tids, tid, 0) && !ct_table_add(&tids, tid, 0))
+        if (!ct_hash_table_find(&tids, tid, 0) && !ct_hash_table_add(&tids, tid, 0))
             code = CT_FAIL_MEMORY(error);
     }
     for (size_t i = 0; i < cast->thread_count; i++) {
@@ -201,6 +203,6 @@ int ct_cast_finish(struct ct_cast *cast, uint64_t seed, struct ct_error *error)
             cast->threads[i].tid = make_up_id(&tids, &last);
         finish_thread(cast, &cast->threads[i]);
     }
-    ct_table_free(&tids);
+    ct_hash_table_free(&tids);
     return code;
 }

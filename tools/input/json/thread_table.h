@@ -6,15 +6,15 @@
 #include "base/hash_table.h"
 #include "input/json/element.h"
 
-#define CT_CAST_MAX 1000000 /* threads */
+#define CT_THREAD_TABLE_MAX 1000000 /* threads */
 
-struct ct_cast_process {
+struct ct_json_process {
     struct ct_process info;
     bool needs_pid;
     uint32_t range_lanes;
 };
 
-struct ct_cast_thread {
+struct ct_thread_table_thread {
     uint32_t process;
     uint32_t kind;
     int32_t tid;
@@ -24,28 +24,28 @@ struct ct_cast_thread {
     char name[sizeof((struct ct_track){0}.name)];
 };
 
-struct ct_cast {
-    struct ct_cast_process *processes;
+struct ct_thread_table {
+    struct ct_json_process *processes;
     size_t process_count, process_capacity;
-    struct ct_cast_thread *threads;
+    struct ct_thread_table_thread *threads;
     size_t thread_count, thread_capacity;
-    struct ct_table process_numbers, thread_numbers;
+    struct ct_hash_table process_numbers, thread_numbers;
     int32_t lanes_used; /* made-up thread ids from CT_LANE_TID plus this on are free */
     bool has_start;     /* our own files say when their window began */
     int64_t start;
 };
 
-void ct_cast_init(struct ct_cast *cast);
-void ct_cast_free(struct ct_cast *cast);
+void ct_thread_table_init(struct ct_thread_table *cast);
+void ct_thread_table_free(struct ct_thread_table *cast);
 
 /* The number of the element's thread, or a negative errno. */
-int ct_cast_thread(struct ct_cast *cast, const struct ct_json_element *element,
-                   struct ct_error *error);
+int ct_thread_table_thread(struct ct_thread_table *cast, const struct ct_json_element *element,
+                           struct ct_error *error);
 
-int ct_cast_take_metadata(struct ct_cast *cast, struct ct_json_element *element,
-                          struct ct_error *error);
+int ct_thread_table_take_metadata(struct ct_thread_table *cast, struct ct_json_element *element,
+                                  struct ct_error *error);
 
 /* Makes up the ids, keys and names that are missing. `seed` tells this file from others. */
-int ct_cast_finish(struct ct_cast *cast, uint64_t seed, struct ct_error *error);
+int ct_thread_table_finish(struct ct_thread_table *cast, uint64_t seed, struct ct_error *error);
 
 #endif

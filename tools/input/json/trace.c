@@ -186,7 +186,7 @@ static int take_id(const struct ct_builder *builder, uint64_t *id, uint64_t *sco
 
 static int add_range(struct ct_builder *builder, bool begins, struct ct_error *error)
 {
-    struct ct_cast_thread *thread = &builder->trace->cast.threads[builder->record.thread];
+    struct ct_thread_table_thread *thread = &builder->trace->cast.threads[builder->record.thread];
     uint64_t id;
     uint64_t scope;
     int code = take_id(builder, &id, &scope, error);
@@ -260,7 +260,7 @@ static int visit(struct ct_json_element *element, void *context, struct ct_error
     if (phase->length != 1 || strspn(phase->text, "XBECbSeFstfiInTpRM" UNUSED_PHASES) != 1)
         return CT_FAIL(error, EBADMSG, "the Chrome format has no phase '%.20s'", phase->text);
     if (*phase->text == 'M')
-        return ct_cast_take_metadata(&builder->trace->cast, element, error);
+        return ct_thread_table_take_metadata(&builder->trace->cast, element, error);
     if (strchr(UNUSED_PHASES, *phase->text)) {
         reader->unused++;
         if (!strchr(reader->unused_phases, *phase->text))
@@ -268,7 +268,7 @@ static int visit(struct ct_json_element *element, void *context, struct ct_error
         return 0;
     }
 
-    int thread = ct_cast_thread(&builder->trace->cast, element, error);
+    int thread = ct_thread_table_thread(&builder->trace->cast, element, error);
 
     if (thread < 0)
         return thread;
@@ -306,18 +306,19 @@ static int finish(struct ct_json_trace *trace, struct ct_error *error)
     trace->last_time = CT_MAX(trace->last_time, trace->first_time);
     trace->shift = trace->first_time < 0 ? (uint64_t)-trace->first_time : 0;
 
-    int code = ct_cast_finish(&trace->cast, trace->digest, error);
+    int code = ct_thread_table_finish(&trace->cast, trace->digest, error);
 
     if (code == 0)
         code = ct_sorter_finish(trace->sorter, error);
     return code ? code : ct_json_trace_pair(trace, error);
 }
 
-int ct_json_trace_read(struct ct_json_trace *trace, struct ct_bytes *bytes, struct ct_error *error)
+int ct_json_trace_read(struct ct_json_trace *trace, struct ct_input_file *bytes,
+                       struct ct_error *error)
 {
     struct reader reader = {.builder.trace = trace};
 
-    ct_cast_init(&trace->cast);
+    ct_thread_table_init(&trace->cast);
     trace->name = bytes->name;
     trace->first_time = INT64_MAX;
     trace->last_time = INT64_MIN;
@@ -335,5 +336,5 @@ int ct_json_trace_read(struct ct_json_trace *trace, struct ct_bytes *bytes, stru
 void ct_json_trace_free(struct ct_json_trace *trace)
 {
     ct_sorter_free(trace->sorter);
-    ct_cast_free(&trace->cast);
+    ct_thread_table_free(&trace->cast);
 }

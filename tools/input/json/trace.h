@@ -7,7 +7,7 @@
 
 struct ct_json_trace {
     const char *name;
-    struct ct_cast cast;
+    struct ct_thread_table cast;
     struct ct_sorter *sorter;
     uint64_t record_count;
     int64_t first_time, last_time; /* of all events, and their ends */
@@ -17,7 +17,8 @@ struct ct_json_trace {
 };
 
 /* `trace` is zeroed, and needs freeing even after a failure. */
-int ct_json_trace_read(struct ct_json_trace *trace, struct ct_bytes *bytes, struct ct_error *error);
+int ct_json_trace_read(struct ct_json_trace *trace, struct ct_input_file *bytes,
+                       struct ct_error *error);
 void ct_json_trace_free(struct ct_json_trace *trace);
 
 /*

@@ -47,7 +47,7 @@ Test(launched, gets_children_from_their_first_event_and_no_stranger)
 
 Test(launched, gets_the_child_of_a_fork_that_calls_init)
 {
-    if (CT_WITH_TSAN)
+    if (CT_THREAD_SANITIZER)
         cr_skip_test("the thread sanitizer cannot start threads in the child of a fork");
     command_ok("capture", "-o", "all.ctrace", "--", member_called("arm"), "spans 1", "fork 1",
                "fork 0", "spans 1");

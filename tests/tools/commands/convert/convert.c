@@ -98,7 +98,7 @@ static void limit_file_size(void)
 
 Test(convert, a_failure_leaves_the_old_output)
 {
-    ct_take_save(ct_invent(1, 5000), "in.ctrace", 500, NULL);
+    ct_window_save(ct_generate_stream(1, 5000), "in.ctrace", 500, NULL);
     for (const char *const *name = CT_LIST("a.json", "a.pftrace", "a.ctrace", "a.sqlite"); *name;
          name++) {
         ct_test_write(*name, "old", 3);

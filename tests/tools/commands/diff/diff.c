@@ -41,8 +41,9 @@ Test(diff, compares_span_by_span)
     ct_assert_text(ct_test_json_text(ct_row(diff, "spans", "old"), "only_in"), "A");
     ct_assert_text(ct_test_json_text(ct_row(diff, "spans", "new"), "only_in"), "B");
     cr_assert(json_is_null(json_object_get(ct_row(diff, "spans", "new"), "a_max_ns")));
-    ct_assert_contains(ct_output("diff", "a.ctrace", "b.ctrace"), "100.0 us  125.0 us  +25.0%");
-    ct_assert_contains(ct_output("diff", "b.ctrace", "a.ctrace", "--csv"),
+    ct_assert_contains(ct_command_output("diff", "a.ctrace", "b.ctrace"),
+                       "100.0 us  125.0 us  +25.0%");
+    ct_assert_contains(ct_command_output("diff", "b.ctrace", "a.ctrace", "--csv"),
                        "\nsolve,,21,21,2625000,");
 }
 
@@ -66,9 +67,9 @@ Test(diff, a_limit_fails_when_a_figure_grows_past_it)
 
     ct_assert_status(slower, 1);
     ct_assert_contains(slower->err, "solve went from 100.0 us to 125.0 us (+25.0%)");
-    ct_output("diff", "a.ctrace", "b.ctrace", "--limit", "solve p50 +25%", "--limit",
-              "sense max 0%");
-    ct_output("diff", "b.ctrace", "a.ctrace", "--limit", "p99.9 +0%");
+    ct_command_output("diff", "a.ctrace", "b.ctrace", "--limit", "solve p50 +25%", "--limit",
+                      "sense max 0%");
+    ct_command_output("diff", "b.ctrace", "a.ctrace", "--limit", "p99.9 +0%");
 }
 
 Test(diff, a_limit_that_matches_nothing_is_an_error)
@@ -99,7 +100,7 @@ Test(diff, a_run_equals_itself_in_either_format)
     size_t index;
 
     ct_script_robot("t.ctrace", true);
-    ct_output("convert", "t.ctrace", "-o", "t.json");
+    ct_command_output("convert", "t.ctrace", "-o", "t.json");
 
     const json_t *diff = ct_json_output("diff", "t.ctrace", "t.json");
 
@@ -112,6 +113,6 @@ Test(diff, a_run_equals_itself_in_either_format)
 Test(diff, names_stay_text)
 {
     ct_script_awkward("t.ctrace");
-    cr_assert_null(strpbrk(ct_output("diff", "t.ctrace", "t.ctrace"), "\x1b\x07\r\xff"));
-    ct_assert_contains(ct_output("diff", "t.ctrace", "t.ctrace", "--csv"), "\n'=cmd");
+    cr_assert_null(strpbrk(ct_command_output("diff", "t.ctrace", "t.ctrace"), "\x1b\x07\r\xff"));
+    ct_assert_contains(ct_command_output("diff", "t.ctrace", "t.ctrace", "--csv"), "\n'=cmd");
 }

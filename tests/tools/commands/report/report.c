@@ -6,7 +6,7 @@
 
 static const char *report(const char *trace)
 {
-    ct_output("report", trace, "-f", "-o", "report.html");
+    ct_command_output("report", trace, "-f", "-o", "report.html");
     return ct_test_read("report.html", NULL);
 }
 
@@ -84,7 +84,7 @@ Test(report, names_stay_text)
 
 Test(report, draws_a_random_stream_and_a_trace_with_only_extreme_values)
 {
-    ct_take_save(ct_invent(11, 20000), "random.ctrace", 500, &(size_t){0});
+    ct_window_save(ct_generate_stream(11, 20000), "random.ctrace", 500, &(size_t){0});
     report("random.ctrace");
     cr_assert_gt(ct_integer(json_object_get(look(), "first"), "bins"), 0);
 
@@ -151,7 +151,7 @@ Test(report, the_verdict_follows_the_trace)
 
     ct_script_robot("robot.ctrace", false);
     ct_assert_contains(report("robot.ctrace"), "class=bad><h2>tick missed");
-    ct_assert_contains(ct_output("report", "robot.ctrace", "--to=600ms", "-o", "-"),
+    ct_assert_contains(ct_command_output("report", "robot.ctrace", "--to=600ms", "-o", "-"),
                        "class=good><h2>Every budget was met<");
 
     ct_script_open("lossy.ctrace");
@@ -168,7 +168,7 @@ Test(report, the_verdict_follows_the_trace)
 Test(report, reads_a_pipe_and_json_and_overwrites_nothing)
 {
     ct_script_robot("t.ctrace", true);
-    ct_output("convert", "t.ctrace", "-o", "t.json");
+    ct_command_output("convert", "t.ctrace", "-o", "t.json");
     ct_shell("cat t.json | '%s' report - -o piped.html", ct_test_built("bin/cactus-trace"));
 
     const char *page = ct_test_read("piped.html", NULL);

@@ -4,7 +4,7 @@
 /* The rows, without their headings. */
 static const char *rows(const char *file, const char *query)
 {
-    return strchr(ct_output("sql", file, "--csv", query), '\n') + 1;
+    return strchr(ct_command_output("sql", file, "--csv", query), '\n') + 1;
 }
 
 Test(sql, spans_form_a_tree_in_nanoseconds)
@@ -42,9 +42,9 @@ Test(sql, every_kind_of_event_has_a_table_whichever_the_format)
     };
 
     ct_script_robot("t.ctrace", true);
-    ct_output("convert", "t.ctrace", "-o", "t.json");
-    ct_output("convert", "t.ctrace", "-o", "own.sqlite");
-    ct_output("convert", "t.json", "-o", "json.sqlite");
+    ct_command_output("convert", "t.ctrace", "-o", "t.json");
+    ct_command_output("convert", "t.ctrace", "-o", "own.sqlite");
+    ct_command_output("convert", "t.json", "-o", "json.sqlite");
     for (size_t i = 0; i < sizeof answers / sizeof *answers; i++) {
         ct_assert_text(rows("own.sqlite", answers[i][0]), answers[i][1]);
         ct_assert_text(rows("json.sqlite", answers[i][0]), answers[i][1]);
@@ -53,12 +53,12 @@ Test(sql, every_kind_of_event_has_a_table_whichever_the_format)
 
 Test(sql, no_event_of_a_random_stream_is_lost)
 {
-    const struct ct_take *take = ct_invent(5, 20000);
+    const struct ct_recorded_window *take = ct_generate_stream(5, 20000);
     const char *path = "t.ctrace";
 
-    ct_take_save(take, path, 500, &(size_t){0});
+    ct_window_save(take, path, 500, &(size_t){0});
 
-#define COUNT(kind) ct_take_count(take, CT_##kind, NULL)
+#define COUNT(kind) ct_window_count(take, CT_##kind, NULL)
 #define OF(table) "(select count(*) from " table ")"
     ct_assert_text(
         rows(
@@ -81,7 +81,7 @@ Test(sql, the_sqlite3_shell_reads_a_converted_trace)
     size_t files;
 
     ct_script_awkward("t.ctrace");
-    ct_output("convert", "t.ctrace", "-o", "t.sqlite");
+    ct_command_output("convert", "t.ctrace", "-o", "t.sqlite");
     ct_test_glob("*sqlite?*", &files);
     cr_assert_eq(files, 0, "no journal is left");
     ct_assert_text(ct_shell("%s t.sqlite 'pragma integrity_check' 'select count(*) from span' "
@@ -119,23 +119,23 @@ Test(sql, prints_text_csv_and_json)
                         "select '=1' || char(27), 1000, 1e999, null";
 
     CT_TICKS("t.ctrace", 1);
-    ct_assert_text(ct_output("sql", "t.ctrace", query), "t          n       n:2    r\n"
-                                                        "a,b       -2            0.5\n"
-                                                        "=1\\x1b  1000  Infinity\n");
-    ct_assert_text(ct_output("sql", "t.ctrace", query, "--csv"),
+    ct_assert_text(ct_command_output("sql", "t.ctrace", query), "t          n       n:2    r\n"
+                                                                "a,b       -2            0.5\n"
+                                                                "=1\\x1b  1000  Infinity\n");
+    ct_assert_text(ct_command_output("sql", "t.ctrace", query, "--csv"),
                    "t,n,n:2,r\n\"a,b\",-2,,0.5\n'=1\\x1b,1000,Infinity,\n");
     ct_assert_text(ct_test_keep(json_dumps(ct_json_output("sql", "t.ctrace", query), JSON_COMPACT)),
                    "[{\"t\":\"a,b\",\"n\":-2,\"n:2\":null,\"r\":0.5},"
                    "{\"t\":\"=1\\u001B\",\"n\":1000,\"n:2\":\"Infinity\",\"r\":null}]");
-    ct_assert_text(ct_output("sql", "t.ctrace", "select ts from log", "--json"), "[]\n");
-    ct_assert_text(ct_output("sql", "t.ctrace", "select ts from log", "--csv"), "ts\n");
+    ct_assert_text(ct_command_output("sql", "t.ctrace", "select ts from log", "--json"), "[]\n");
+    ct_assert_text(ct_command_output("sql", "t.ctrace", "select ts from log", "--csv"), "ts\n");
 }
 
 Test(sql, from_and_to_cut_the_trace)
 {
     CT_TICKS("t.ctrace", 500, 500, 500, 500);
-    ct_assert_text(ct_output("sql", "t.ctrace", "select dur, cut from span", "--csv",
-                             "--from=1000100ns", "--to=3ms"),
+    ct_assert_text(ct_command_output("sql", "t.ctrace", "select dur, cut from span", "--csv",
+                                     "--from=1000100ns", "--to=3ms"),
                    "dur,cut\n400,1\n500,0\n");
 }
 
@@ -172,7 +172,7 @@ Test(sql, every_query_of_the_manual_gives_rows)
     size_t count = 0;
 
     ct_script_robot("t.ctrace", true);
-    ct_output("convert", "t.ctrace", "-o", "t.sqlite");
+    ct_command_output("convert", "t.ctrace", "-o", "t.sqlite");
     for (const char *at = page; (at = strstr(at, "```sql\n")); count++) {
         at += strlen("```sql\n");
 

@@ -29,7 +29,7 @@ Test(stats, gives_each_spans_figures)
 Test(stats, chrome_json_gives_the_same_answers)
 {
     ct_script_robot("robot.ctrace", true);
-    ct_output("convert", "robot.ctrace", "-o", "robot.json");
+    ct_command_output("convert", "robot.ctrace", "-o", "robot.json");
 
     const json_t *own = ct_json_output("stats", "robot.ctrace");
     const json_t *json = ct_json_output("stats", "robot.json");
@@ -57,7 +57,7 @@ Test(stats, agrees_with_perfetto)
         ct_script_end(thread, i * CT_MS + inner + 2 + ct_prng_below(&random, 5000));
     }
     ct_script_close(3 * CT_SECOND);
-    ct_output("convert", "random.ctrace", "-o", "random.pftrace");
+    ct_command_output("convert", "random.ctrace", "-o", "random.pftrace");
 
     const json_t *outer = ct_row(ct_json_output("stats", "random.ctrace"), "spans", "outer");
     const char *const *rows = ct_perfetto_query(
@@ -88,7 +88,7 @@ Test(stats, cut_spans_are_counted_apart)
     ct_assert_figure(tick, "cut", 2);
     ct_assert_figure(tick, "min_ns", 100 * CT_US);
     ct_assert_figure(tick, "total_ns", 300 * CT_US);
-    ct_assert_contains(ct_output("stats", "t.ctrace", "--from", "890us", "--to", "3010us"),
+    ct_assert_contains(ct_command_output("stats", "t.ctrace", "--from", "890us", "--to", "3010us"),
                        "tick took 200.0 us at 0.002000 s");
 
     tick = ct_row(ct_json_output("stats", "t.ctrace", "--to", "5us"), "spans", "tick");
@@ -182,7 +182,7 @@ Test(stats, drops_come_first_and_make_no_false_period)
     const json_t *stats = ct_json_output("stats", "t.ctrace");
     const char *start = "Drops: 5 spans and 2 other events were dropped";
 
-    cr_assert(strncmp(ct_output("stats", "t.ctrace"), start, strlen(start)) == 0);
+    cr_assert(strncmp(ct_command_output("stats", "t.ctrace"), start, strlen(start)) == 0);
     ct_assert_figure(json_object_get(stats, "dropped"), "spans", 5);
     ct_assert_figure(json_array_get(json_object_get(stats, "drops"), 0), "first_at_ns",
                      CT_ORIGIN + 15 * CT_MS);
@@ -234,7 +234,7 @@ Test(stats, counters_keep_integers_exact_and_processes_apart)
     ct_script_put(huge, "big");
     ct_script_close(10);
 
-    const char *csv = ct_output("stats", "t.ctrace", "--csv", "--table", "counters");
+    const char *csv = ct_command_output("stats", "t.ctrace", "--csv", "--table", "counters");
 
     ct_assert_contains(csv, "name,pid,process,count,min,mean,max,last,min_at_ns,max_at_ns,nans\n");
     ct_assert_contains(csv, "big,100,robot,3,-9223372036854775807,");
@@ -263,5 +263,5 @@ Test(stats, spans_can_be_told_apart_by_process_or_thread)
     ct_assert_figure(json_array_get(by_process, 1), "total_ns", 300);
     cr_assert_eq(
         json_array_size(ct_json_output("stats", "t.ctrace", "--table=spans", "--by=thread")), 3);
-    ct_assert_contains(ct_output("stats", "t.ctrace"), "on c (robot 200)");
+    ct_assert_contains(ct_command_output("stats", "t.ctrace"), "on c (robot 200)");
 }

@@ -3,18 +3,18 @@
 
 Test(forms, durations_have_four_digits_and_never_a_thousand)
 {
-    ct_assert_text(ct_say_duration(999).text, "999 ns");
-    ct_assert_text(ct_say_duration(1000).text, "1.000 us");
-    ct_assert_text(ct_say_duration(99996).text, "100.0 us");
-    ct_assert_text(ct_say_duration(999960).text, "1.000 ms");
-    ct_assert_text(ct_say_duration(UINT64_MAX).text, "18446744073.7 s");
-    ct_assert_text(ct_say_count(UINT64_MAX).text, "18,446,744,073,709,551,615");
+    ct_assert_text(ct_format_duration(999).text, "999 ns");
+    ct_assert_text(ct_format_duration(1000).text, "1.000 us");
+    ct_assert_text(ct_format_duration(99996).text, "100.0 us");
+    ct_assert_text(ct_format_duration(999960).text, "1.000 ms");
+    ct_assert_text(ct_format_duration(UINT64_MAX).text, "18446744073.7 s");
+    ct_assert_text(ct_format_count(UINT64_MAX).text, "18,446,744,073,709,551,615");
 }
 
 Test(forms, the_table_is_aligned)
 {
     CT_TICKS("t.ctrace", 100, 20 * CT_US, 300);
-    ct_assert_text(ct_output("stats", "t.ctrace", "--table", "spans"),
+    ct_assert_text(ct_command_output("stats", "t.ctrace", "--table", "spans"),
                    "span  count     total      self     min     p50       p99     p99.9       max"
                    "      max at\n"
                    "tick      3  20.40 us  20.40 us  100 ns  300 ns  20.00 us  20.00 us  20.00 us"
@@ -26,8 +26,8 @@ Test(forms, names_stay_text)
     ct_script_awkward("t.ctrace");
 
     const json_t *stats = ct_json_output("stats", "t.ctrace");
-    const char *text = ct_output("stats", "t.ctrace"),
-               *csv = ct_output("stats", "t.ctrace", "--csv");
+    const char *text = ct_command_output("stats", "t.ctrace"),
+               *csv = ct_command_output("stats", "t.ctrace", "--csv");
 
     for (const char *const *name = ct_awkward_names; name[1]; name++)
         ct_assert_figure(ct_row(stats, "spans", *name), "count", 3);
@@ -50,8 +50,8 @@ Test(forms, an_empty_trace_gives_empty_tables)
     ct_script_open("t.ctrace");
     ct_script_close(0);
     cr_assert_eq(json_array_size(json_object_get(ct_json_output("stats", "t.ctrace"), "spans")), 0);
-    ct_assert_text(ct_output("stats", "t.ctrace"), "0 events in 0 ns, on 0 threads\n");
-    ct_assert_text(ct_output("stats", "t.ctrace", "--csv", "--table", "instants"),
+    ct_assert_text(ct_command_output("stats", "t.ctrace"), "0 events in 0 ns, on 0 threads\n");
+    ct_assert_text(ct_command_output("stats", "t.ctrace", "--csv", "--table", "instants"),
                    "name,count,first_at_ns\n");
 }
 
@@ -64,9 +64,11 @@ Test(forms, only_the_text_is_cut_short_unasked)
     for (int i = 0; i < 1200; i++)
         ct_script_dynamic(thread, (uint64_t)i * 10, 5, ct_test_format("job %d", i));
     ct_script_close(20000);
-    ct_assert_contains(ct_output("stats", "t.ctrace"), "... and 1,150 more; --top 0 shows all");
-    cr_assert_eq(ct_test_count(ct_output("stats", "t.ctrace", "--table=spans", "--top=0"), "\n"),
-                 1201);
+    ct_assert_contains(ct_command_output("stats", "t.ctrace"),
+                       "... and 1,150 more; --top 0 shows all");
+    cr_assert_eq(
+        ct_test_count(ct_command_output("stats", "t.ctrace", "--table=spans", "--top=0"), "\n"),
+        1201);
     cr_assert_eq(json_array_size(ct_json_output("stats", "t.ctrace", "--table=spans")), 1200);
 }
 

@@ -38,7 +38,7 @@ static void put_named(struct feed *feed, const char *name)
 
 Test(memory, stays_flat_with_a_million_names_and_loses_no_count)
 {
-    struct ct_word pinned = ct_word("request 999999");
+    struct ct_strview pinned = ct_strview("request 999999");
     struct feed feed;
     size_t early = 0;
     uint64_t total = 0;
@@ -64,7 +64,7 @@ Test(memory, stays_flat_with_a_million_names_and_loses_no_count)
     cr_assert_eq(total, 1000001);
     cr_assert_eq(spans->other->values.count, 1000000 - CT_NAMES_MAX - 1);
     cr_assert_eq(ct_catalog_find(spans, pinned, 0)->values.count, 1);
-    cr_assert_eq(ct_catalog_find(spans, ct_word("late"), 0)->values.count, 1);
+    cr_assert_eq(ct_catalog_find(spans, ct_strview("late"), 0)->values.count, 1);
     ct_analysis_free(feed.analysis);
 }
 
@@ -92,13 +92,13 @@ Test(memory, stays_flat_over_a_long_trace_whose_flows_never_end)
 Test(memory, every_span_of_a_random_stream_is_counted_once_and_all_is_freed)
 {
     for (uint64_t seed = 1; seed <= 20; seed++) {
-        const struct ct_take *take = ct_invent(seed, 3000);
+        const struct ct_recorded_window *take = ct_generate_stream(seed, 3000);
         size_t before = ct_heap_in_use();
         struct ct_analysis *analysis = ct_analysis_new(
             &(struct ct_analysis_options){.grouping = seed % 3, .extra_cases = seed % 4});
         uint64_t total = 0;
 
-        ct_take_play(take, &analysis->sink, 100);
+        ct_window_play(take, &analysis->sink, 100);
         for (size_t i = 0; i < analysis->of[CT_OF_SPAN].count; i++) {
             const struct ct_series *span = analysis->of[CT_OF_SPAN].all[i];
 
@@ -107,7 +107,7 @@ Test(memory, every_span_of_a_random_stream_is_counted_once_and_all_is_freed)
         }
         for (size_t i = 0; i < analysis->of[CT_OF_OFF_CPU].count; i++)
             total += analysis->of[CT_OF_OFF_CPU].all[i]->values.count;
-        cr_assert_eq(total, ct_take_count(take, CT_END, NULL));
+        cr_assert_eq(total, ct_window_count(take, CT_END, NULL));
         ct_analysis_free(analysis);
         cr_assert_eq(ct_heap_in_use(), before);
     }

@@ -9,7 +9,7 @@ Test(reasons, one_command_says_how_long_when_and_why)
 {
     ct_script_robot("robot.ctrace", true);
     ct_assert_contains(
-        ct_output("stats", "robot.ctrace"),
+        ct_command_output("stats", "robot.ctrace"),
         "Worst\n  tick took 1.400 ms at 1.230100 s on control, 10.0 times its median "
         "and 900.0 us over its budget\n    preempted for 1.260 ms; 1.340 ms in solve "
         "(usually 80.06 us)\n");
@@ -145,15 +145,17 @@ Test(reasons, a_tick_that_never_ended_is_the_worst)
     ct_script_begin(thread, 1000, "tick");
     ct_script_begin(thread, 1010, "lock");
     ct_script_close(CT_SECOND + 1000);
-    ct_assert_contains(ct_output("stats", "t.ctrace"), "tick took at least 1.000 s at 0.000001 s");
-    ct_assert_contains(ct_output("stats", "t.ctrace"), "\n    1.000 s in lock\n");
+    ct_assert_contains(ct_command_output("stats", "t.ctrace"),
+                       "tick took at least 1.000 s at 0.000001 s");
+    ct_assert_contains(ct_command_output("stats", "t.ctrace"), "\n    1.000 s in lock\n");
 }
 
 Test(reasons, other_spans_and_more_cases_can_be_asked_for)
 {
     ct_script_robot("robot.ctrace", true);
     ct_assert_text(
-        ct_output("stats", "robot.ctrace", "--span=solve", "--worst=2", "--table=worst", "--csv"),
+        ct_command_output("stats", "robot.ctrace", "--span=solve", "--worst=2", "--table=worst",
+                          "--csv"),
         "name,duration_ns,at_ns,pid,tid,thread,cut,budget_ns,preempted_ns,blocked_ns,reason\n"
         "solve,1340000,10000001230135001,100,101,control,false,,1260000,0,"
         "\"preempted for 1.260 ms; 1.340 ms in solve itself (usually 80.06 us)\"\n"
