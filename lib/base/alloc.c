@@ -7,14 +7,7 @@
 
 #include "base/compiler.h"
 #include "base/lock.h"
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SANITIZED 1
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define SANITIZED 1
-#endif
-#endif
+#include "base/sanitizer.h"
 
 struct header {
     size_t size; /* with this header */
@@ -23,7 +16,7 @@ struct header {
 
 static size_t in_use;
 
-#ifdef SANITIZED
+#if CT_ANY_SANITIZER
 
 /* The sanitizers can only check blocks that come from their own allocator. */
 static struct header *take(size_t size)

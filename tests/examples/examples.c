@@ -24,9 +24,8 @@ Test(examples, the_demo_toggles_a_controller_whose_arrows_cross_threads)
 
 Test(examples, each_download_is_one_span_on_a_fibers_track)
 {
-#ifdef __SANITIZE_THREAD__
-    cr_skip_test("the thread sanitizer cannot follow swapcontext");
-#endif
+    if (CT_THREAD_SANITIZER)
+        cr_skip_test("the thread sanitizer cannot follow swapcontext");
     ct_assert_status(ct_run(.argv = CT_LIST(ct_test_built("examples/fibers")),
                             .env = CT_LIST("CACTUS_TRACE_OUTPUT=trace.json")),
                      0);

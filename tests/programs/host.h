@@ -16,7 +16,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "runtime/sanitizer.h"
+#include "base/sanitizer.h"
 
 #define MS UINT64_C(1000000)
 #define PATIENCE (50000 * MS)

@@ -1,5 +1,5 @@
 /* No record call makes a system call, allocates, locks or faults; probe/ has the program. */
-#include "proof/sanitizer.h"
+#include "base/sanitizer.h"
 #include "support/test.h"
 
 #define NO_SECCOMP 77

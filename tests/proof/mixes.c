@@ -1,8 +1,8 @@
 /* Seeded mixes of every record call; mix/ has the program. */
 #include <stdio.h>
 
+#include "base/sanitizer.h"
 #include "proof/mix/mix.h"
-#include "proof/sanitizer.h"
 #include "support/test.h"
 
 #define ALL_BUT(features) (((1U << FEATURE_COUNT) - 1) & ~(unsigned)(features))

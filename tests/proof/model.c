@@ -1,5 +1,5 @@
 /* Has spin search every state of ring.pml. */
-#include "proof/sanitizer.h"
+#include "base/sanitizer.h"
 #include "support/test.h"
 
 static const char *search(const char *fault)

@@ -2,7 +2,7 @@
 #ifndef CT_TESTS_RUNTIME_FIXTURE_H
 #define CT_TESTS_RUNTIME_FIXTURE_H
 
-#include "runtime/sanitizer.h"
+#include "base/sanitizer.h"
 #include "support/test.h"
 
 #define TO_FILE "CACTUS_TRACE_OUTPUT=trace.json"

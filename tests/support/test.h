@@ -8,6 +8,7 @@
 
 #include <criterion/criterion.h>
 
+#include "base/sanitizer.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "support/perfetto.h"

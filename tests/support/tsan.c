@@ -6,13 +6,9 @@
  */
 #include <stdlib.h>
 
-#if defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define CT_UNDER_TSAN
-#endif
-#endif
+#include "base/sanitizer.h"
 
-#if (defined(__SANITIZE_THREAD__) || defined(CT_UNDER_TSAN)) && defined(__x86_64__)
+#if CT_THREAD_SANITIZER && defined(__x86_64__)
 
 #define FIRST_FREE_SLOT ((0x550000000000 - 0x200000000000) >> 24)
 #define FREE_SLOTS 0x4000

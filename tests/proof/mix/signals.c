@@ -4,8 +4,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "base/sanitizer.h"
 #include "proof/mix/mix.h"
-#include "proof/sanitizer.h"
 
 #define TRAP_FLAG 0x100
 #define TIMER_NS 100000

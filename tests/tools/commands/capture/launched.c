@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "runtime/sanitizer.h"
+#include "base/sanitizer.h"
 #include "support/live/fixture.h"
 
 #define COUNT_SPANS "select count(*), count(distinct pid) from span"

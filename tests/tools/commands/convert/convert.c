@@ -124,9 +124,8 @@ static struct ct_child *start_from_stdin(void)
 
 Test(convert, an_interrupt_leaves_nothing)
 {
-#ifdef __SANITIZE_THREAD__
-    cr_skip_test("the thread sanitizer holds a signal back until the blocked read returns");
-#endif
+    if (CT_THREAD_SANITIZER)
+        cr_skip_test("the thread sanitizer holds a signal back until the blocked read returns");
     for (const int *number = (const int[]){SIGINT, SIGTERM, 0}; *number; number++) {
         struct ct_child *child = start_from_stdin();
 

@@ -1,6 +1,6 @@
-/* Which sanitizer this is built with. Each makes system calls and maps shadow pages of its own. */
-#ifndef CT_TESTS_PROOF_SANITIZER_H
-#define CT_TESTS_PROOF_SANITIZER_H
+/* Which sanitizer this is built with, under gcc or clang. Both macros are 0 or 1. */
+#ifndef CT_BASE_SANITIZER_H
+#define CT_BASE_SANITIZER_H
 
 #ifdef __has_feature
 #define CT_HAS_FEATURE(name) __has_feature(name)
