@@ -33,7 +33,7 @@ static void measure_size(void)
 {
     const char *path = ct_bench_scratch("demo.ctrace");
     struct ct_ctrace_reader *reader = ct_ctrace_reader_new();
-    size_t counts[CT_KIND_COUNT] = {0}, events = 0;
+    size_t counts[CT_KIND_LIMIT] = {0}, events = 0;
     struct ct_ctrace_item item;
     struct ct_error error;
 

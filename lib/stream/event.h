@@ -23,6 +23,7 @@
 #define CT_DEPTH_MAX 4096    /* open spans on one track */
 #define CT_LANE_TID 0x400000 /* made-up thread ids start here, above every real one */
 
+/* Each has a row in kind_table.c. Files store these numbers, so a new kind goes at the end. */
 enum ct_kind {
     CT_TRACK,      /* payload ct_track. On a live track, a new name */
     CT_TRACK_END,  /* the thread has exited */
@@ -40,8 +41,10 @@ enum ct_kind {
     CT_OVERRUN,  /* payload ct_overrun. Inside the span that ran over, and with its site */
     CT_SNAPSHOT, /* the reason, as text: the flight recorder was triggered here */
     CT_PROGRESS, /* no track. All threads' events before this time have come */
-    CT_KIND_COUNT
 };
+
+#define CT_KIND_LIMIT 256 /* kinds are below this */
+#define CT_NO_KIND 255    /* never the number of a kind */
 
 enum ct_flag {
     CT_REAL = 1 << 0,     /* the value is `real` */

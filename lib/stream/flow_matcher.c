@@ -16,6 +16,10 @@ static void abandon(struct ct_flow_matcher *flows, struct ct_flow *flow)
 static struct ct_flow *begin(struct ct_flow_matcher *flows, const struct ct_event *marker,
                              uint64_t process)
 {
+    struct ct_flow *same_id = ct_hash_table_find(&flows->open, marker->value.id, process);
+
+    if (same_id)
+        abandon(flows, same_id);
     if (flows->open.count >= flows->limit)
         abandon(flows, ct_hash_table_oldest(&flows->open));
 
@@ -32,17 +36,23 @@ static struct ct_flow *begin(struct ct_flow_matcher *flows, const struct ct_even
     return flow;
 }
 
+struct ct_flow *ct_flow_matcher_find(const struct ct_flow_matcher *flows, uint64_t id,
+                                     uint64_t process)
+{
+    struct ct_flow *flow = ct_hash_table_find(&flows->open, id, process);
+
+    return flow ? flow : ct_hash_table_find_any(&flows->open, id);
+}
+
 struct ct_flow *ct_flow_matcher_match(struct ct_flow_matcher *flows, const struct ct_event *marker,
                                       uint64_t process)
 {
-    struct ct_flow *flow = ct_hash_table_find(&flows->open, marker->value.id, process);
-
-    if (marker->kind == CT_FLOW_BEGIN) {
-        if (flow)
-            abandon(flows, flow);
+    if (marker->kind == CT_FLOW_BEGIN)
         return begin(flows, marker, process);
-    }
-    if (!flow && !(flow = ct_hash_table_find_any(&flows->open, marker->value.id)))
+
+    struct ct_flow *flow = ct_flow_matcher_find(flows, marker->value.id, process);
+
+    if (!flow)
         return NULL;
     flow->last_time = marker->time;
     if (marker->kind == CT_FLOW_STEP)

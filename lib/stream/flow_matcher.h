@@ -38,6 +38,16 @@ void ct_flow_matcher_init(struct ct_flow_matcher *flows);
 struct ct_flow *ct_flow_matcher_match(struct ct_flow_matcher *flows, const struct ct_event *marker,
                                       uint64_t process);
 
+/* The flow in flight that a step or end with this id would belong to, or NULL. Changes nothing. */
+struct ct_flow *ct_flow_matcher_find(const struct ct_flow_matcher *flows, uint64_t id,
+                                     uint64_t process);
+
+/* "begin", "step" or "end". */
+static inline const char *ct_flow_role(const struct ct_event *marker)
+{
+    return marker->kind == CT_FLOW_BEGIN ? "begin" : marker->kind == CT_FLOW_STEP ? "step" : "end";
+}
+
 /* Gives up every flow, and counts serials from 1 again. */
 void ct_flow_matcher_clear(struct ct_flow_matcher *flows);
 void ct_flow_matcher_free(struct ct_flow_matcher *flows);

@@ -20,21 +20,20 @@ static bool declare(struct ct_stream_state *scene, const struct ct_event *event)
 
 static bool push(struct ct_track_state *track, const struct ct_event *begin)
 {
-    if (track->depth == CT_DEPTH_MAX || !CT_RESERVE(track->open, track->capacity, track->depth + 1))
+    struct ct_event *open = CT_SPAN_PUSH(*track);
+
+    if (!open)
         return false;
-
-    struct ct_event *open = &track->open[track->depth];
-
     *open = *begin;
-    if (begin->length && !(open->value.text = ct_copy(begin->value.text, begin->length)))
-        return false;
-    track->depth++;
-    return true;
+    if (!begin->length || (open->value.text = ct_copy(begin->value.text, begin->length)))
+        return true;
+    track->depth--;
+    return false;
 }
 
 static void pop(struct ct_track_state *track)
 {
-    const struct ct_event *open = &track->open[--track->depth];
+    const struct ct_event *open = CT_SPAN_POP(*track);
 
     if (open->length)
         ct_free((char *)open->value.text);
@@ -180,7 +179,7 @@ void ct_stream_state_free(struct ct_stream_state *scene)
 {
     ct_stream_state_clear(scene);
     for (size_t i = 0; i < scene->count; i++)
-        ct_free(scene->tracks[i].open);
+        CT_SPAN_STACK_FREE(scene->tracks[i]);
     ct_free(scene->tracks);
     *scene = (struct ct_stream_state){0};
 }

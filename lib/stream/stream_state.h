@@ -6,12 +6,11 @@
 #define CT_STREAM_STREAM_STATE_H
 
 #include "stream/batch.h"
+#include "stream/span_stack.h"
 
 struct ct_track_state {
-    struct ct_event *open; /* the begins of its open spans, outermost first; their text is owned */
-    size_t depth;
-    size_t capacity;
-    uint64_t time; /* of its last event */
+    CT_SPAN_STACK(struct ct_event); /* the begins of its open spans; it owns their text */
+    uint64_t time;                  /* of its last event */
     bool live;
     struct ct_track info;
 };

@@ -15,7 +15,7 @@ static void hoist(struct ct_marker_sorter *order, struct ct_event *events, size_
     size_t passed = 0;
 
     for (size_t i = marker; i-- > 0 && marker - i < UNSETTLED_MAX;) {
-        if (events[i].kind == CT_TRACK_END || events[i].kind >= CT_KIND_COUNT ||
+        if (events[i].kind == CT_TRACK_END || events[i].kind == CT_NO_KIND ||
             (ct_is_marker(&events[i]) && events[i].time <= events[marker].time))
             break;
         if (ct_is_marker(&events[i]))

@@ -6,7 +6,7 @@
 #include "merge/merger.h"
 
 /* Stands in a source's stream where a window stops. */
-#define CT_SOURCE_STOP CT_KIND_COUNT
+#define CT_SOURCE_STOP CT_NO_KIND
 
 struct ct_source {
     struct ct_sink sink; /* of a live one */

@@ -133,7 +133,7 @@ static void add_to_trend(struct ct_report *report, const struct ct_analysed_even
 /* What the chart draws for it, in the words of the page's script; or NULL for nothing. */
 static const char *kind_of(const struct ct_analysed_event *sighting)
 {
-    static const char *const kinds[CT_KIND_COUNT] = {
+    static const char *const kinds[CT_KIND_LIMIT] = {
         [CT_END] = "span",         [CT_INSTANT] = "instant", [CT_FRAME] = "frame",
         [CT_FLOW_BEGIN] = "begin", [CT_FLOW_STEP] = "step",  [CT_FLOW_END] = "end",
         [CT_LOG] = "log",          [CT_DROPPED] = "drop",    [CT_SNAPSHOT] = "instant",

@@ -122,7 +122,7 @@ static bool take_event(struct ct_decoder *decoder, uint32_t step, struct ct_shap
     event->flags = shape->flags;
     if (times->bad || !take_value(decoder, shape, event))
         return false;
-    if (shape->kind == CT_KIND_COUNT)
+    if (shape->kind == CT_NO_KIND)
         decoder->unknown++;
     else if (!ct_validator_accept(&decoder->keeper))
         return false;

@@ -1,6 +1,7 @@
 #include "formats/ctrace/dictionary_reader.h"
 
 #include "base/alloc.h"
+#include "stream/kinds.h"
 #include "stream/site.h"
 
 #define APPEND(list, item)                                                                         \
@@ -81,11 +82,11 @@ static bool read_shape(struct ct_dictionary *all, struct ct_byte_reader *in)
 {
     uint64_t kind = ct_take_uint(in);
     uint64_t flags = ct_take_uint(in);
-    struct ct_shape shape = {.kind = (uint8_t)CT_MIN(kind, CT_KIND_COUNT)};
+    struct ct_shape shape = {.kind = ct_kind_is_known(kind) ? (uint8_t)kind : CT_NO_KIND};
 
     shape.form = (uint8_t)ct_take_below(in, CT_FORM_COUNT);
     shape.site = take_site(all, in);
-    if (kind < CT_KIND_COUNT) {
+    if (ct_kind_is_known(kind)) {
         shape.flags = ct_flags_for(shape.kind, flags);
         shape.has_value = ct_form_for(shape.kind, shape.flags) != CT_FORM_NONE;
     }

@@ -21,7 +21,7 @@ struct ct_block_place {
 struct ct_shape {
     uint64_t previous; /* its last number */
     uint32_t site;
-    uint8_t kind; /* CT_KIND_COUNT for one that a later release added */
+    uint8_t kind; /* CT_NO_KIND for one that a later release added */
     uint8_t flags;
     uint8_t form;
     bool has_value; /* if not, what is stored is skipped */

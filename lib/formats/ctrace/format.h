@@ -57,7 +57,7 @@ _Static_assert(CT_TRACK == 0 && CT_BEGIN == 2 && CT_COUNTER == 5 && CT_FLOW_BEGI
 /* Those of the flags that an event of that kind can have together. */
 static inline uint8_t ct_flags_for(unsigned kind, uint64_t flags)
 {
-    static const uint8_t values[CT_KIND_COUNT] = {
+    static const uint8_t values[CT_KIND_LIMIT] = {
         [CT_BEGIN] = CT_TEXT | CT_BUDGET | CT_ID,
         [CT_ARG] = CT_REAL | CT_UNSIGNED | CT_TEXT,
         [CT_COUNTER] = CT_REAL | CT_UNSIGNED,

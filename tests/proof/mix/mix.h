@@ -117,7 +117,7 @@ void mix_act(struct actor *actor);
 void mix_wind_up(struct actor *actor);
 
 /* tape.c: a sink that checks the model's rules and keeps every event. */
-#define WINDOW_START CT_KIND_COUNT
+#define WINDOW_START CT_NO_KIND
 struct ct_sink *mix_tape_new(void);
 void mix_tape_stall(bool stalled);
 const struct ct_event *mix_tape_events(size_t *count);

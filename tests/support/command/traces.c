@@ -96,7 +96,7 @@ static int by_track(const void *a, const void *b)
 
 const char *ct_story(const struct ct_recorded_window *take)
 {
-    static const char *const kinds[CT_KIND_COUNT] = {[CT_BEGIN] = "begin",
+    static const char *const kinds[CT_KIND_LIMIT] = {[CT_BEGIN] = "begin",
                                                      "end",
                                                      "arg",
                                                      "counter",

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "stream/kinds.h"
 #include "stream/site.h"
 
 struct ct_rules_track {
@@ -58,7 +59,7 @@ static bool has_sound_value(const struct ct_event *event)
     static const struct {
         uint8_t value_flags;
         uint16_t size;
-    } kinds[CT_KIND_COUNT] = {
+    } kinds[CT_KIND_LIMIT] = {
         [CT_TRACK] = {0, sizeof(struct ct_track)},
         [CT_BEGIN] = {CT_TEXT | CT_BUDGET | CT_ID, 0},
         [CT_ARG] = {CT_REAL | CT_UNSIGNED | CT_TEXT, 0},
@@ -143,7 +144,7 @@ const char *ct_rules_event(struct ct_rules *rules, const struct ct_event *event)
 
     if (!rules->in_window || event->time < rules->window_time)
         return "an event outside the window";
-    if (event->kind >= CT_KIND_COUNT || !has_sound_value(event) || !ct_site(event->site)->name)
+    if (!ct_kind_is_known(event->kind) || !has_sound_value(event) || !ct_site(event->site)->name)
         return "an event's kind, flags, site or value is unsound";
     if (event->kind == CT_PROGRESS ||
         (event->kind == CT_TRACK && (broken = check_declaration(rules, event))))

@@ -47,7 +47,7 @@ Test(clip, parts_add_up_to_the_whole)
         const struct ct_recorded_window *whole = ct_generate_stream(seed, 3000);
         const char *name = ct_test_format("%d.ctrace", (int)seed);
         uint64_t edges[] = {0, whole->events[1000].time, whole->events[2000].time, UINT64_MAX};
-        size_t counts[CT_KIND_COUNT] = {0};
+        size_t counts[CT_KIND_LIMIT] = {0};
         uint64_t time = 0;
 
         ct_window_save(whole, name, 300, NULL);
@@ -55,7 +55,7 @@ Test(clip, parts_add_up_to_the_whole)
             const struct ct_recorded_window *part = clipped(name, edges[i], edges[i + 1], true);
 
             time += time_in_spans(part);
-            for (int kind = 0; kind < CT_KIND_COUNT; kind++)
+            for (int kind = 0; kind < CT_KIND_LIMIT; kind++)
                 counts[kind] += ct_window_count(part, kind, NULL);
         }
         cr_assert_eq(time, time_in_spans(whole));

@@ -86,7 +86,6 @@ static void fire(const struct ct_lttng_event *it)
         break;
     case CT_TRACK_END:
     case CT_PROGRESS:
-    case CT_KIND_COUNT:
         break;
     }
 }

@@ -1,0 +1,39 @@
+#include "formats/formats.h"
+
+#include <string.h>
+
+#include "formats/chrome/chrome.h"
+#include "formats/ctrace/ctrace.h"
+#include "formats/perfetto/perfetto.h"
+
+const struct ct_format ct_formats[] = {
+    {"chrome", {".json"}, false, ct_chrome_sink},
+    {"perfetto", {".pftrace", ".perfetto-trace"}, true, ct_perfetto_sink},
+    {"ctrace", {".ctrace"}, true, ct_ctrace_sink},
+    {"sqlite", {".sqlite", ".sqlite3", ".db"}, true, NULL},
+    {0},
+};
+
+const struct ct_format *ct_format_named(struct ct_strview name)
+{
+    for (const struct ct_format *format = ct_formats; format->name; format++)
+        if (ct_strview_is(name, format->name))
+            return format;
+    return NULL;
+}
+
+const struct ct_format *ct_format_of_path(struct ct_strview path)
+{
+    const char *dot = memrchr(path.text, '.', path.length);
+
+    if (!dot)
+        return NULL;
+
+    struct ct_strview extension = {dot, (size_t)(path.text + path.length - dot)};
+
+    for (const struct ct_format *format = ct_formats; format->name; format++)
+        for (size_t i = 0; i < CT_COUNT(format->extensions) && format->extensions[i]; i++)
+            if (ct_strview_is(extension, format->extensions[i]))
+                return format;
+    return NULL;
+}

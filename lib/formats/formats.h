@@ -1,0 +1,24 @@
+/* The table of trace file formats, for CACTUS_TRACE_OUTPUT and the command's -o alike. */
+#ifndef CT_FORMATS_FORMATS_H
+#define CT_FORMATS_FORMATS_H
+
+#include "base/file.h"
+#include "base/parse.h"
+#include "stream/sink.h"
+
+struct ct_format {
+    const char *name;
+    const char *extensions[3]; /* the usual one first */
+    bool binary;
+    /* Gives NULL if memory is short. Not set for SQLite, whose sink only the command has. */
+    struct ct_sink *(*new_sink)(struct ct_file *file);
+};
+
+/* One with no name ends them. */
+extern const struct ct_format ct_formats[];
+
+/* Each ignores letter case, and gives NULL if there is none. */
+const struct ct_format *ct_format_named(struct ct_strview name);
+const struct ct_format *ct_format_of_path(struct ct_strview path);
+
+#endif

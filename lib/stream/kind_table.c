@@ -1,0 +1,52 @@
+/* Each kind of event, described once. kinds.h explains the columns. */
+#include "stream/kinds.h"
+
+#define FIELDS(...) ((const struct ct_field[]){__VA_ARGS__, {0}})
+#define WORD_OF(type, member) (offsetof(struct type, member) / sizeof(uint64_t))
+#define PAYLOAD(type) .value_type = CT_VALUE_WORDS, .words = sizeof(struct type) / sizeof(uint64_t)
+
+/* clang-format off */
+const struct ct_kind_info ct_kinds[CT_KIND_LIMIT] = {
+    [CT_TRACK]      = {"track", .traits = CT_TIMED | CT_STRUCTURAL, .value_type = CT_VALUE_TRACK},
+    [CT_TRACK_END]  = {"track_end", .traits = CT_TIMED | CT_STRUCTURAL},
+    [CT_PROGRESS]   = {"progress", .traits = CT_TIMED | CT_STRUCTURAL},
+
+    [CT_BEGIN]      = {"begin", .traits = CT_TIMED, .value_flags = CT_TEXT | CT_BUDGET | CT_ID,
+                       .other_flags = CT_CUT},
+    [CT_END]        = {"end", .traits = CT_TIMED, .other_flags = CT_CUT},
+    [CT_ARG]        = {"arg", .value_type = CT_VALUE_INTEGER,
+                       .value_flags = CT_REAL | CT_UNSIGNED | CT_TEXT},
+    [CT_COUNTER]    = {"counter", .traits = CT_TIMED, .value_type = CT_VALUE_INTEGER,
+                       .value_flags = CT_REAL | CT_UNSIGNED},
+    [CT_INSTANT]    = {"instant", .traits = CT_TIMED, .value_flags = CT_TEXT},
+    [CT_FRAME]      = {"frame", .traits = CT_TIMED},
+    [CT_LOG]        = {"log", .traits = CT_TIMED, .value_type = CT_VALUE_TEXT},
+
+    [CT_FLOW_BEGIN] = {"flow_begin", .traits = CT_TIMED | CT_FLOW_MARKER,
+                       .value_type = CT_VALUE_INTEGER},
+    [CT_FLOW_STEP]  = {"flow_step", .traits = CT_TIMED | CT_FLOW_MARKER,
+                       .value_type = CT_VALUE_INTEGER},
+    [CT_FLOW_END]   = {"flow_end", .traits = CT_TIMED | CT_FLOW_MARKER,
+                       .value_type = CT_VALUE_INTEGER},
+
+    [CT_DROPPED] = {
+        "cactus_trace.dropped", .traits = CT_TIMED | CT_GENERIC_INSTANT, .level = CT_WARN,
+        PAYLOAD(ct_loss), .fields = FIELDS(
+            {"spans", .word = WORD_OF(ct_loss, spans)},
+            {"events", .word = WORD_OF(ct_loss, events)})},
+    [CT_OVERRUN] = {
+        "cactus_trace.overrun", .traits = CT_TIMED | CT_GENERIC_INSTANT | CT_TRIGGER,
+        .level = CT_ERROR, PAYLOAD(ct_overrun), .fields = FIELDS(
+            {"span", .type = CT_TYPE_SITE_NAME},
+            {"budget_ns", .word = WORD_OF(ct_overrun, budget)},
+            {"elapsed_ns", .word = WORD_OF(ct_overrun, elapsed)},
+            {"preempted_ns", .word = WORD_OF(ct_overrun, preempted), .only_if = CT_HAS_CAUSE},
+            {"blocked_ns", .word = WORD_OF(ct_overrun, blocked), .only_if = CT_HAS_CAUSE},
+            {"page_faults", .word = WORD_OF(ct_overrun, page_faults), .only_if = CT_HAS_CAUSE},
+            {"still_open", .type = CT_TYPE_TRUE, .only_if = CT_STILL_OPEN})},
+    [CT_SNAPSHOT] = {
+        "cactus_trace.snapshot", .traits = CT_TIMED | CT_GENERIC_INSTANT | CT_TRIGGER,
+        .level = CT_WARN, .value_type = CT_VALUE_TEXT, .fields = FIELDS(
+            {"reason", .type = CT_TYPE_TEXT})},
+};
+/* clang-format on */
