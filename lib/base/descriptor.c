@@ -56,20 +56,24 @@ int ct_fd_register(int fd)
     return listed ? fd : give_up(fd, ENOMEM);
 }
 
-void ct_fd_close(int *fd)
+int ct_fd_close(int *fd)
 {
     int saved = errno;
 
     if (*fd < 0)
-        return;
+        return 0;
     ct_lock(CT_LOCK_DESCRIPTORS);
     for (size_t i = 0; i < kept_count; i++)
         if (kept[i] == *fd)
             kept[i] = kept[--kept_count];
     ct_unlock(CT_LOCK_DESCRIPTORS);
-    close(*fd);
+
+    /* Linux frees the descriptor even if close() fails, and EINTR says nothing about the data. */
+    int code = close(*fd) == 0 || errno == EINTR ? 0 : -errno;
+
     *fd = -1;
     errno = saved;
+    return code;
 }
 
 void ct_fd_close_all(void)

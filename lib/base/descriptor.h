@@ -15,8 +15,8 @@ int ct_fd_register(int fd);
 /* False if the host has closed it, and perhaps used its number again. Safe in a signal handler. */
 bool ct_fd_is_ours(int fd);
 
-/* Closes it if it is open, and sets it to -1. */
-void ct_fd_close(int *fd);
+/* Closes it if it is open, and sets it to -1. Returns 0 or a negative errno; errno is unchanged. */
+int ct_fd_close(int *fd);
 
 /* In the child of a fork. */
 void ct_fd_close_all(void);

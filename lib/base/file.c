@@ -78,9 +78,12 @@ int ct_file_borrow(struct ct_file **file, int fd, const char *name, struct ct_er
 
 void ct_file_free(struct ct_file *file)
 {
+    struct ct_error error;
+
     if (!file)
         return;
-    ct_file_close(file);
+    if (ct_file_close(file, 0, &error) != 0)
+        ct_message("%s", error.text);
     ct_free(file->name);
     ct_free(file);
 }
@@ -214,17 +217,21 @@ bool ct_file_truncate(struct ct_file *file, uint64_t size)
     return true;
 }
 
-void ct_file_close(struct ct_file *file)
+int ct_file_close(struct ct_file *file, int code, struct ct_error *error)
 {
     if (!file->name || file->fd < 0)
-        return;
+        return code;
 
     struct stat status;
     bool known = fstat(file->fd, &status) == 0;
+    int closed = ct_fd_close(&file->fd);
 
-    ct_fd_close(&file->fd);
-    if (!file->failed)
+    if (!file->failed && closed == 0)
         ct_message("wrote %s", file->path);
     if (file->closed && known && !file->special)
         file->closed(file, &status, file->context);
+    if (code || closed == 0)
+        return code;
+    errno = -closed;
+    return CT_FAIL_ERRNO(error, "cannot complete %s", file->path);
 }

@@ -46,7 +46,11 @@ int ct_file_write(struct ct_file *file, const void *data, size_t length, struct 
 /* Takes back a torn record. False where that is impossible, as on a pipe. */
 bool ct_file_truncate(struct ct_file *file, uint64_t size);
 
-/* Says in a message where the file went, unless a write failed. Harmless if it is closed. */
-void ct_file_close(struct ct_file *file);
+/*
+ * Says in a message where the file went, unless a write or the close failed. Returns `code`, the
+ * caller's result so far, or if that is 0 the failure of close(), which is where NFS and quotas
+ * report theirs. Harmless if the file is closed.
+ */
+int ct_file_close(struct ct_file *file, int code, struct ct_error *error);
 
 #endif

@@ -188,7 +188,7 @@ static void write_one(struct ct_file *file)
     struct ct_error error;
 
     cr_assert(ct_file_open(file, &error) == 0 && ct_file_write(file, "ours", 4, &error) == 0);
-    ct_file_close(file);
+    cr_assert_eq(ct_file_close(file, 0, &error), 0);
 }
 
 Test(retention, keeps_the_newest_and_deletes_only_what_this_run_wrote)

@@ -49,6 +49,5 @@ int ct_json_array_close(struct ct_json_array *array, struct ct_error *error)
         code = ct_file_write(file, TRAILER, strlen(TRAILER), error);
     if (code && array->last_element && ct_file_truncate(file, array->last_element))
         ct_file_write(file, TRAILER, strlen(TRAILER), &again);
-    ct_file_close(file);
-    return code;
+    return ct_file_close(file, code, error);
 }

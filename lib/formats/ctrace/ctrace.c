@@ -83,8 +83,7 @@ static int ctrace_stop(struct ct_sink *sink, uint64_t time, struct ct_error *err
     int code = put_block(ctrace, ct_encoder_stop(ctrace->encoder, time), error);
 
     ctrace->in_window = false;
-    ct_file_close(ctrace->file);
-    return code;
+    return ct_file_close(ctrace->file, code, error);
 }
 
 static void ctrace_close(struct ct_sink *sink)

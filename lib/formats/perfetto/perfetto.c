@@ -70,8 +70,7 @@ static int perfetto_stop(struct ct_sink *sink, uint64_t time, struct ct_error *e
     int code = file->fd < 0 ? 0 : perfetto_flush(sink, error);
 
     (void)time;
-    ct_file_close(file);
-    return code;
+    return ct_file_close(file, code, error);
 }
 
 static void perfetto_close(struct ct_sink *sink)
