@@ -4,7 +4,7 @@
 'use strict';
 const fs = require('fs');
 const {pathToFileURL} = require('url');
-const {Browser} = require('../../support/perfetto/browser');
+const {Browser} = require('../../../support/perfetto/browser');
 
 function recordTrouble() {
   window.trouble = [];
