@@ -5,7 +5,7 @@
 
 #include "analysis/follower.h"
 #include "base/alloc.h"
-#include "stream/site.h"
+#include "stream/kinds.h"
 
 static struct ct_analysis *analysis_of(struct ct_sink *sink)
 {
@@ -190,7 +190,7 @@ static int analysis_write(struct ct_sink *sink, const struct ct_event *events, s
     size_t bookkeeping = 0;
 
     for (size_t i = 0; i < count; i++) {
-        bookkeeping += events[i].kind < CT_BEGIN || events[i].kind == CT_PROGRESS;
+        bookkeeping += ct_event_is(&events[i], CT_STRUCTURAL);
         note(analysis, &events[i]);
     }
     analysis->events += count - bookkeeping;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/follower.h"
+#include "stream/kinds.h"
 #include "stream/site.h"
 
 static void add_reading(struct ct_series *series, const struct ct_event *event)
@@ -43,7 +44,11 @@ static struct ct_series *note_instant(struct ct_analysis *analysis,
                                       const struct ct_analysed_thread *place,
                                       const struct ct_event *event)
 {
-    struct ct_series *series = ct_catalog_of(&analysis->of[CT_OF_INSTANT], event, 0, place);
+    struct ct_catalog *instants = &analysis->of[CT_OF_INSTANT];
+    struct ct_series *series =
+        event->kind == CT_INSTANT
+            ? ct_catalog_of(instants, event, 0, place)
+            : ct_catalog_named(instants, ct_strview(ct_kinds[event->kind].name), false, 0, place);
 
     if (ct_stored(analysis, series) &&
         (series->values.count++ == 0 || event->time < series->instant.first_at))
@@ -184,7 +189,11 @@ void ct_note_moment(struct ct_analysis *analysis, struct ct_analysis_track *trac
     case CT_TRACK_END:
         ct_track_retire(track);
         return;
+    case CT_SNAPSHOT: /* in no table, though the report draws it */
+        break;
     default:
+        if (ct_event_is(event, CT_GENERIC_INSTANT))
+            sighting.series = note_instant(analysis, track->place, event);
         break;
     }
     if (CT_UNLIKELY(analysis->options.watch))

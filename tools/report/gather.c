@@ -3,6 +3,7 @@
 
 #include "analysis/sections.h"
 #include "report/report.h"
+#include "stream/kinds.h"
 #include "stream/site.h"
 
 #define DRAWN_MAX 1e290 /* leaves room for sums and for an axis */
@@ -134,14 +135,18 @@ static void add_to_trend(struct ct_report *report, const struct ct_analysed_even
 static const char *kind_of(const struct ct_analysed_event *sighting)
 {
     static const char *const kinds[CT_KIND_LIMIT] = {
-        [CT_END] = "span",         [CT_INSTANT] = "instant", [CT_FRAME] = "frame",
-        [CT_FLOW_BEGIN] = "begin", [CT_FLOW_STEP] = "step",  [CT_FLOW_END] = "end",
-        [CT_LOG] = "log",          [CT_DROPPED] = "drop",    [CT_SNAPSHOT] = "instant",
+        [CT_END] = "span", [CT_INSTANT] = "instant", [CT_FRAME] = "frame",
+        [CT_LOG] = "log",  [CT_DROPPED] = "drop",
     };
+    const struct ct_event *event = sighting->event;
 
     if (sighting->series && sighting->series->subject == CT_OF_OFF_CPU)
         return strcmp(sighting->series->name, "preempted") == 0 ? "preempted" : "blocked";
-    return kinds[sighting->event->kind];
+    if (ct_event_is(event, CT_FLOW_MARKER))
+        return ct_flow_role(event);
+    if (kinds[event->kind] || event->kind == CT_OVERRUN) /* the budget's line shows an overrun */
+        return kinds[event->kind];
+    return ct_event_is(event, CT_GENERIC_INSTANT) ? "instant" : NULL;
 }
 
 static struct ct_strview name_of(const struct ct_analysed_event *sighting)
@@ -152,6 +157,8 @@ static struct ct_strview name_of(const struct ct_analysed_event *sighting)
         return ct_series_name(sighting->series);
     if (event->kind == CT_DROPPED)
         return ct_strview("events were dropped");
+    if (ct_event_is(event, CT_GENERIC_INSTANT) && event->kind != CT_SNAPSHOT)
+        return ct_strview(ct_kinds[event->kind].name);
     return event->length ? (struct ct_strview){event->value.text, event->length}
                          : ct_strview(ct_site(event->site)->name);
 }

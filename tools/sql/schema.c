@@ -28,6 +28,7 @@ const struct ct_relation_text ct_schema[CT_SQL_COUNT] = {
                                    "page_faults INTEGER, " INSIDE},
     [CT_SQL_OFF_CPU] = {"off_cpu", "state TEXT, ts INTEGER, dur INTEGER, " WHERE},
     [CT_SQL_SNAPSHOT] = {"snapshot", "ts INTEGER, reason TEXT, " INSIDE},
+    [CT_SQL_INSTANT_ARG] = {"instant_arg", "instant_id INTEGER, name TEXT, value"},
 };
 
 const char ct_schema_indexes[] =

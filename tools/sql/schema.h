@@ -19,6 +19,7 @@ enum ct_relation {
     CT_SQL_OVERRUN,
     CT_SQL_OFF_CPU,
     CT_SQL_SNAPSHOT,
+    CT_SQL_INSTANT_ARG,
     CT_SQL_COUNT
 };
 

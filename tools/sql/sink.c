@@ -4,6 +4,7 @@
 #include "sql/database.h"
 #include "sql/writer.h"
 #include "stream/flow_matcher.h"
+#include "stream/kinds.h"
 #include "stream/site.h"
 #include "stream/stream_state.h"
 
@@ -27,7 +28,7 @@ struct stack {
 struct store {
     struct ct_sink sink;
     bool owns_database;
-    uint64_t start, span_count;
+    uint64_t start, span_count, instant_count;
     struct ct_stream_state scene;
     struct stack *stacks; /* by track */
     size_t stack_capacity;
@@ -180,12 +181,11 @@ static void put_unfinished_flow(const struct ct_flow *flow, void *store)
 
 static void put_marker(struct store *store, const struct spot *at, const struct ct_event *event)
 {
-    static const char *const roles[] = {"begin", "step", "end"};
     const struct ct_flow *flow = ct_flow_matcher_match(&store->flows, event, at->info->process.key);
 
     ROW(store, FLOW_MARKER, flow ? NUMBER(flow->serial) : CT_NONE,
-        ct_text_cell(roles[event->kind - CT_FLOW_BEGIN]), site_name(event->site),
-        NUMBER(event->time), NUMBER(event->value.id), INSIDE(at));
+        ct_text_cell(ct_flow_role(event)), site_name(event->site), NUMBER(event->time),
+        NUMBER(event->value.id), INSIDE(at));
     if (flow && event->kind == CT_FLOW_END)
         put_flow(store, flow, true);
 }
@@ -206,6 +206,21 @@ static void put_overrun(struct store *store, const struct ct_track_state *track,
         NUMBER_IF(cause, overrun->page_faults), INSIDE(&at));
 }
 
+/* For CT_INSTANT, which has no fields, and for each generic instant with no table of its own. */
+static void put_instant(struct store *store, const struct spot *at, const struct ct_event *event)
+{
+    struct ct_field_value fields[CT_FIELDS_MAX];
+    size_t count = ct_event_fields(event, fields);
+    uint64_t rowid = ++store->instant_count; /* SQLite numbers a table's rows from 1 */
+
+    ROW(store, INSTANT,
+        event->kind == CT_INSTANT ? name_of(event) : ct_text_cell(ct_kinds[event->kind].name),
+        NUMBER(event->time), site_id(store, event->site), INSIDE(at));
+    for (size_t i = 0; i < count; i++)
+        ROW(store, INSTANT_ARG, NUMBER(rowid), ct_text_cell(fields[i].name),
+            value_of(&fields[i].as_arg));
+}
+
 static void put_moment(struct store *store, const struct ct_track_state *track,
                        const struct ct_event *event)
 {
@@ -222,7 +237,7 @@ static void put_moment(struct store *store, const struct ct_track_state *track,
         ROW(store, COUNTER, site_name(event->site), time, value_of(event), INSIDE(&at));
         break;
     case CT_INSTANT:
-        ROW(store, INSTANT, name_of(event), time, site_id(store, event->site), INSIDE(&at));
+        put_instant(store, &at, event);
         break;
     case CT_FRAME:
         ROW(store, FRAME, site_name(event->site), time, INSIDE(&at));
@@ -246,6 +261,8 @@ static void put_moment(struct store *store, const struct ct_track_state *track,
         ROW(store, SNAPSHOT, time, text_of(event), INSIDE(&at));
         break;
     default:
+        if (ct_event_is(event, CT_GENERIC_INSTANT))
+            put_instant(store, &at, event);
         break;
     }
 }
