@@ -78,7 +78,5 @@ int main(int count, char **arguments)
     int status = dispatch(arguments + (count > 0));
 
     ct_progress_hide();
-    if (fflush(stdout) != 0)
-        return ct_cli_fail("cannot write standard output: %s", strerror(errno));
-    return ferror(stdout) ? ct_cli_fail("cannot write standard output") : status;
+    return ct_cli_close_stdout(status);
 }

@@ -7,7 +7,8 @@ $(foreach d,ipc $(addprefix tools/commands/,control capture serve), \
 OBJECTS_tests/tools/commands/serve += $(call objects,$(addprefix tests/formats/tracy/,server.c server_items.c tools.c))
 NEEDS_tests/ipc := $(LIVE_NEEDS)
 NEEDS_tests/tools/commands/control := $(LIVE_NEEDS)
-NEEDS_tests/tools/commands/capture := $(LIVE_NEEDS) $(call conda,viztracer)
+NEEDS_tests/tools/commands/capture := $(LIVE_NEEDS) $(BUILD)/tests/plugins/failing_close.so \
+  $(call conda,viztracer)
 NEEDS_tests/tools/commands/serve := $(LIVE_NEEDS)
 
 NEEDS_bench/capture := $(COMMAND)

@@ -2,11 +2,13 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/progress.h"
 
 static const char *subcommand;
+static int stdout_errno; /* of the last failure to write it */
 
 void ct_cli_set_subcommand(const char *name)
 {
@@ -61,4 +63,22 @@ int ct_cli_status(int code, const struct ct_error *error)
     if (code >= 0)
         return CT_EXIT_OK;
     return code == -CT_EUSAGE ? ct_cli_usage("%s", error->text) : ct_cli_fail("%s", error->text);
+}
+
+void ct_cli_flush_stdout(void)
+{
+    if (fflush(stdout) != 0)
+        stdout_errno = errno;
+}
+
+int ct_cli_close_stdout(int status)
+{
+    ct_cli_flush_stdout();
+
+    /* NFS and quotas may report a failed write only now. EBADF means that it never was open. */
+    if (close(STDOUT_FILENO) != 0 && errno != EBADF && errno != EINTR)
+        stdout_errno = errno;
+    if (stdout_errno)
+        return ct_cli_fail("cannot write standard output: %s", strerror(stdout_errno));
+    return ferror(stdout) ? ct_cli_fail("cannot write standard output") : status;
 }

@@ -25,6 +25,12 @@ int ct_cli_usage(const char *format, ...) CT_PRINTF(1, 2);
 void ct_cli_warn(const char *format, ...) CT_PRINTF(1, 2);
 void ct_cli_note(const char *format, ...) CT_PRINTF(1, 2);
 
+/* Use it in place of fflush(stdout): it keeps the cause of a failure for the next function. */
+void ct_cli_flush_stdout(void);
+
+/* The command's last step. Returns `status`, or reports that stdout could not be written. */
+int ct_cli_close_stdout(int status);
+
 /* Whose --help a usage error points to. */
 void ct_cli_set_subcommand(const char *name);
 

@@ -1,7 +1,5 @@
 #include "live/capture_file.h"
 
-#include <unistd.h>
-
 #include "base/alloc.h"
 #include "base/time.h"
 #include "cli/status.h"
@@ -149,9 +147,7 @@ static void salvage(struct ct_capture_file *recording)
     struct ct_error ignored;
 
     ct_segment_writer_stop(&recording->window, end_of(recording), &ignored);
-    if (ct_output_file_is_hidden(recording->output) && ct_output_file_size(recording->output) &&
-        access(recording->path, F_OK) != 0 &&
-        ct_output_file_commit(recording->output, &ignored) == 0)
+    if (ct_output_file_keep_partial(recording->output))
         ct_cli_warn("%s holds only what was written before the failure", recording->path);
 }
 
@@ -161,10 +157,12 @@ int ct_capture_file_finish(struct ct_capture_file *recording, struct ct_error *e
 
     if (code == 0)
         code = ct_segment_writer_stop(&recording->window, end_of(recording), error);
-    if (code)
+    if (code == 0)
+        code = ct_output_file_commit(recording->output, error);
+    if (code) {
         salvage(recording);
-    if (code || (code = ct_output_file_commit(recording->output, error)))
         return code;
+    }
     ct_tell_late_markers(recording->merger);
     if (strcmp(recording->path, "-") != 0)
         ct_cli_note("wrote %s%s", recording->path,

@@ -94,12 +94,13 @@ int ct_atomic_file_open(struct ct_atomic_file *draft, const char *path, bool for
     return create(draft, &old, error);
 }
 
-static int give_name(const struct ct_atomic_file *draft)
+/* Returns 0, or -1 with errno. */
+static int rename_temporary(const struct ct_atomic_file *draft)
 {
     if (!draft->replace) {
         int result = renameat2(AT_FDCWD, draft->temporary, AT_FDCWD, draft->path, RENAME_NOREPLACE);
 
-        /* Some file systems lack that flag. */
+        /* After any other failure, assume that the file system lacks that flag, as NFS does. */
         if (result == 0 || errno == EEXIST)
             return result;
         if (access(draft->path, F_OK) == 0) {
@@ -110,6 +111,12 @@ static int give_name(const struct ct_atomic_file *draft)
     return rename(draft->temporary, draft->path);
 }
 
+static void forget_temporary(struct ct_atomic_file *draft)
+{
+    ct_keep_on_signal(&draft->litter);
+    draft->temporary[0] = '\0';
+}
+
 int ct_atomic_file_commit(struct ct_atomic_file *draft, struct ct_error *error)
 {
     /* A power cut must not leave an empty file in place of the old one. */
@@ -117,23 +124,35 @@ int ct_atomic_file_commit(struct ct_atomic_file *draft, struct ct_error *error)
 
     if (replacing && fdatasync(draft->fd) != 0 && errno != EINVAL)
         return CT_FAIL_ERRNO(error, "cannot write %s", draft->name);
-    ct_fd_close(&draft->fd);
-    if (!*draft->temporary)
-        return 0;
-    if (give_name(draft) != 0)
+
+    /* NFS and quotas may report a failed write only now. */
+    int code = ct_fd_close(&draft->fd);
+
+    if (code)
+        return CT_FAIL(error, -code, "cannot write %s: %s", draft->name, strerror(-code));
+    if (*draft->temporary && rename_temporary(draft) != 0)
         return errno == EEXIST ? refuse_existing(draft, error)
                                : CT_FAIL_ERRNO(error, "cannot write %s", draft->name);
-    ct_keep_on_signal(&draft->litter);
-    draft->temporary[0] = '\0';
+    forget_temporary(draft);
     return 0;
+}
+
+bool ct_atomic_file_keep_partial(struct ct_atomic_file *draft)
+{
+    struct stat status;
+
+    ct_fd_close(&draft->fd);
+    if (!*draft->temporary || stat(draft->temporary, &status) != 0 || status.st_size == 0 ||
+        access(draft->path, F_OK) == 0 || rename_temporary(draft) != 0)
+        return false;
+    forget_temporary(draft);
+    return true;
 }
 
 void ct_atomic_file_close(struct ct_atomic_file *draft)
 {
     ct_fd_close(&draft->fd);
-    if (*draft->temporary) {
+    if (*draft->temporary)
         unlink(draft->temporary);
-        ct_keep_on_signal(&draft->litter);
-    }
-    draft->temporary[0] = '\0';
+    forget_temporary(draft);
 }

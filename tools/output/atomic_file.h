@@ -31,6 +31,12 @@ int ct_atomic_file_open(struct ct_atomic_file *draft, const char *path, bool for
 /* Closes the file and gives it its name. */
 int ct_atomic_file_commit(struct ct_atomic_file *draft, struct ct_error *error);
 
+/*
+ * After a failed write or commit: renames the incomplete file all the same, unless it is empty or
+ * would replace another. Returns whether it did.
+ */
+bool ct_atomic_file_keep_partial(struct ct_atomic_file *draft);
+
 /* Throws it away unless it was committed. Harmless after a failed open. */
 void ct_atomic_file_close(struct ct_atomic_file *draft);
 

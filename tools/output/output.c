@@ -128,6 +128,13 @@ int ct_output_file_commit(struct ct_output_file *output, struct ct_error *error)
     return ct_atomic_file_commit(&output->draft, error);
 }
 
+bool ct_output_file_keep_partial(struct ct_output_file *output)
+{
+    ct_sink_close(output->sink);
+    output->sink = NULL;
+    return ct_atomic_file_keep_partial(&output->draft);
+}
+
 void ct_output_file_close(struct ct_output_file *output)
 {
     if (!output)

@@ -42,6 +42,9 @@ bool ct_output_file_is_hidden(const struct ct_output_file *output);
 /* After the sink's stop: gives the file its name. */
 int ct_output_file_commit(struct ct_output_file *output, struct ct_error *error);
 
+/* See ct_atomic_file_keep_partial(). */
+bool ct_output_file_keep_partial(struct ct_output_file *output);
+
 /* Leaves nothing behind unless it was committed. NULL is harmless. */
 void ct_output_file_close(struct ct_output_file *output);
 
