@@ -77,7 +77,7 @@ size_t ct_event_queue_put_plain(struct ct_event_queue *queue, const struct ct_ev
     if (most == 0)
         return 0;
     for (struct ct_event *out = &block->events[block->count];
-         done < most && !events[done].length && events[done].kind > CT_TRACK_END; done++) {
+         done < most && !events[done].length && events[done].kind != CT_TRACK_END; done++) {
         CT_PREFETCH(out, 1);
         *out++ = events[done];
     }

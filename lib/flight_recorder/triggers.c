@@ -1,6 +1,7 @@
 #include "flight_recorder/triggers.h"
 
 #include "base/error.h"
+#include "stream/kinds.h"
 
 /* Someone who asks again means it; but a loop that keeps asking has to wait like any other. */
 #define HASTE_MAX 3
@@ -17,7 +18,7 @@ static void note_trigger(struct ct_triggers *triggers, const struct ct_event *ev
 
     if (triggers->now < triggers->file_until)
         return;
-    if (held && event->kind == CT_OVERRUN) {
+    if (held && event->kind != CT_SNAPSHOT) {
         if (!triggers->told_of_overruns && !triggers->wanted)
             ct_message("overruns get no new file for %.1f s (CACTUS_TRACE_FLIGHT_HOLD_OFF)",
                        seconds);
@@ -35,11 +36,11 @@ static void note_trigger(struct ct_triggers *triggers, const struct ct_event *ev
 void ct_triggers_watch(struct ct_triggers *triggers, const struct ct_event *events, size_t count)
 {
     for (const struct ct_event *event = events; event < events + count; event++) {
-        if (CT_LIKELY(event->kind < CT_OVERRUN))
+        if (CT_LIKELY(event->kind == CT_BEGIN || event->kind == CT_END))
             continue;
         if (event->kind == CT_PROGRESS)
             triggers->now = CT_MAX(triggers->now, event->time);
-        else if (event->kind == CT_OVERRUN || event->kind == CT_SNAPSHOT)
+        else if (ct_event_is(event, CT_TRIGGER))
             note_trigger(triggers, event);
     }
 }

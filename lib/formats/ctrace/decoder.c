@@ -39,18 +39,16 @@ bool ct_decoder_load(struct ct_decoder *decoder, struct ct_byte_reader payload)
 static void take_words(struct ct_decoder *decoder, struct ct_byte_reader *in,
                        struct ct_event *event)
 {
-    struct ct_overrun *payload = &decoder->words[decoder->keeper.count];
-    uint64_t words[sizeof *payload / sizeof(uint64_t)] = {0};
-    size_t count = ct_take_below(in, WORDS_MAX + 1);
+    uint64_t *words = decoder->words[decoder->keeper.count];
+    size_t known = ct_kinds[event->kind].words;
+    size_t stored = ct_take_below(in, WORDS_MAX + 1);
 
-    for (size_t i = 0; i < count; i++) {
-        uint64_t word = ct_take_uint(in);
-
-        if (i < CT_COUNT(words))
-            words[i] = word;
-    }
-    event->value.payload = memcpy(payload, words, sizeof words);
-    event->length = event->kind == CT_DROPPED ? sizeof(struct ct_loss) : sizeof *payload;
+    for (size_t i = 0; i < known; i++)
+        words[i] = i < stored ? ct_take_uint(in) : 0;
+    for (size_t i = known; i < stored; i++)
+        ct_take_uint(in);
+    event->value.payload = words;
+    event->length = (uint16_t)(known * sizeof *words);
 }
 
 static uint64_t take_real(struct ct_byte_reader *planes, size_t index)
@@ -70,20 +68,20 @@ static bool take_value(struct ct_decoder *decoder, struct ct_shape *shape, struc
     uint32_t index;
 
     switch (shape->form) {
-    case CT_FORM_INTEGER:
+    case CT_VALUE_INTEGER:
         event->value.id = shape->previous += (uint64_t)ct_take_int(in);
         break;
-    case CT_FORM_REAL:
+    case CT_VALUE_REAL:
         in = &decoder->columns[CT_COLUMN_REALS];
         event->value.id = shape->previous ^= take_real(in, decoder->next_real++);
         break;
-    case CT_FORM_TEXT:
+    case CT_VALUE_TEXT:
         ct_take_text(in = &decoder->columns[CT_COLUMN_TEXT], event);
         break;
-    case CT_FORM_WORDS:
+    case CT_VALUE_WORDS:
         take_words(decoder, in, event);
         break;
-    case CT_FORM_TRACK:
+    case CT_VALUE_TRACK:
         index = ct_take_below(in, decoder->definitions.tracks.count);
         event->value.payload = in->bad ? NULL : &decoder->definitions.tracks.items[index];
         event->length = sizeof(struct ct_track);
@@ -196,7 +194,7 @@ static void take_plain_spans(struct ct_decoder *decoder)
         if (step == CT_STEP_END && depth && !open[depth - 1].length) {
             set_event(&out[count], time, open[--depth].site, number, CT_END);
         } else if (index < shape_count && shapes[index].kind == CT_BEGIN && depth < capacity &&
-                   !shapes[index].flags && shapes[index].form == CT_FORM_NONE) {
+                   !shapes[index].flags && shapes[index].form == CT_VALUE_NONE) {
             set_event(&out[count], time, shapes[index].site, number, CT_BEGIN);
             set_event(&open[depth++], time, shapes[index].site, number, CT_BEGIN);
         } else {

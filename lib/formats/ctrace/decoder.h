@@ -17,7 +17,7 @@ struct ct_decoder {
     struct ct_delta_predictor pace;
     uint64_t clock;
     uint32_t track, thread;
-    struct ct_overrun words[CT_BATCH_EVENTS]; /* the payloads of the batch */
+    uint64_t words[CT_BATCH_EVENTS][CT_FIELDS_MAX]; /* the payloads of the batch */
     size_t room_size;
     uint8_t room[];
 };

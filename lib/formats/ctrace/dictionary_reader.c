@@ -1,7 +1,6 @@
 #include "formats/ctrace/dictionary_reader.h"
 
 #include "base/alloc.h"
-#include "stream/kinds.h"
 #include "stream/site.h"
 
 #define APPEND(list, item)                                                                         \
@@ -84,15 +83,14 @@ static bool read_shape(struct ct_dictionary *all, struct ct_byte_reader *in)
     uint64_t flags = ct_take_uint(in);
     struct ct_shape shape = {.kind = ct_kind_is_known(kind) ? (uint8_t)kind : CT_NO_KIND};
 
-    shape.form = (uint8_t)ct_take_below(in, CT_FORM_COUNT);
+    shape.flags = ct_valid_flags(shape.kind, flags);
+    shape.form = (uint8_t)ct_take_below(in, CT_VALUE_TYPE_COUNT);
     shape.site = take_site(all, in);
-    if (ct_kind_is_known(kind)) {
-        shape.flags = ct_flags_for(shape.kind, flags);
-        shape.has_value = ct_form_for(shape.kind, shape.flags) != CT_FORM_NONE;
-    }
-    if (shape.has_value && shape.form != ct_form_for(shape.kind, shape.flags))
-        return false;
-    return APPEND(all->shapes, shape);
+
+    enum ct_value_type expected = ct_value_type(shape.kind, shape.flags);
+
+    shape.has_value = expected != CT_VALUE_NONE;
+    return (!shape.has_value || shape.form == expected) && APPEND(all->shapes, shape);
 }
 
 static bool read_state(struct ct_dictionary *all, struct ct_byte_reader *in)
@@ -112,7 +110,7 @@ static bool read_open_span(struct ct_dictionary *all, struct ct_byte_reader *in)
 
     if (all->states.count == 0)
         return false;
-    begin.flags = ct_flags_for(CT_BEGIN, ct_take_uint(in));
+    begin.flags = ct_valid_flags(CT_BEGIN, ct_take_uint(in));
     if (begin.flags & CT_TEXT)
         ct_take_text(in, &begin);
     else if (begin.flags & (CT_BUDGET | CT_ID))

@@ -117,10 +117,12 @@ static uint32_t add_shape(struct ct_dictionary_writer *glossary,
     if (!CT_RESERVE(glossary->shapes, glossary->shape_capacity, glossary->shape_count + 1))
         return 0;
 
-    uint8_t form = (uint8_t)ct_form_for(kind, flags);
-    uint8_t body[3 + CT_UINT_MAX_SIZE] = {kind, flags, form};
+    uint8_t form = (uint8_t)ct_value_type(kind, flags);
+    uint8_t body[4 * CT_UINT_MAX_SIZE];
+    uint8_t *out = ct_store_uint(ct_store_uint(body, kind), flags);
 
-    add_record(glossary, CT_DEFINE_SHAPE, body, ct_store_uint(body + 3, site->index));
+    out = ct_store_uint(ct_store_uint(out, form), site->index);
+    add_record(glossary, CT_DEFINE_SHAPE, body, out);
     glossary->shapes[glossary->shape_count] =
         (struct ct_dictionary_writer_shape){0, site->last_step, kind, flags, form};
     site->last_step = CT_STEP_FIRST_SHAPE + glossary->shape_count++;
@@ -132,7 +134,7 @@ static uint32_t add_shape(struct ct_dictionary_writer *glossary,
 uint32_t ct_dictionary_writer_find_step(struct ct_dictionary_writer *glossary,
                                         const struct ct_event *event)
 {
-    uint8_t flags = ct_flags_for(event->kind, event->flags);
+    uint8_t flags = ct_valid_flags(event->kind, event->flags);
     struct ct_dictionary_writer_site *site =
         known_site(glossary, event->kind == CT_END ? CT_NO_SITE : event->site);
 
@@ -152,7 +154,7 @@ uint32_t ct_dictionary_writer_find_step(struct ct_dictionary_writer *glossary,
 static void add_open_span(struct ct_dictionary_writer *glossary, const struct ct_event *begin)
 {
     const struct ct_dictionary_writer_site *site = known_site(glossary, begin->site);
-    uint8_t flags = ct_flags_for(CT_BEGIN, begin->flags);
+    uint8_t flags = ct_valid_flags(CT_BEGIN, begin->flags);
     uint8_t body[BODY_MAX];
     uint8_t *out = ct_store_uint(ct_store_uint(body, site ? site->index : 0), flags);
 

@@ -138,25 +138,25 @@ static void put_value(struct ct_encoder *encoder, struct ct_dictionary_writer_sh
     const uint64_t *words = event->value.payload;
 
     switch (shape->form) {
-    case CT_FORM_INTEGER:
+    case CT_VALUE_INTEGER:
         end[CT_COLUMN_NUMBERS] =
             ct_store_int(end[CT_COLUMN_NUMBERS], (int64_t)(event->value.id - shape->previous));
         shape->previous = event->value.id;
         break;
-    case CT_FORM_REAL:
+    case CT_VALUE_REAL:
         end[CT_COLUMN_REALS] =
             ct_store_fixed(end[CT_COLUMN_REALS], event->value.id ^ shape->previous, 8);
         shape->previous = event->value.id;
         break;
-    case CT_FORM_TEXT:
+    case CT_VALUE_TEXT:
         end[CT_COLUMN_TEXT] = ct_store_string(end[CT_COLUMN_TEXT], event->value.text, length);
         break;
-    case CT_FORM_WORDS:
+    case CT_VALUE_WORDS:
         put(encoder, CT_COLUMN_NUMBERS, length / sizeof *words);
         for (size_t i = 0; i < length / sizeof *words; i++)
             put(encoder, CT_COLUMN_NUMBERS, words[i]);
         break;
-    case CT_FORM_TRACK:
+    case CT_VALUE_TRACK:
         put(encoder, CT_COLUMN_NUMBERS,
             ct_dictionary_writer_track(&encoder->glossary, event->value.payload));
         break;

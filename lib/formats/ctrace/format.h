@@ -3,7 +3,7 @@
 #define CT_FORMATS_CTRACE_FORMAT_H
 
 #include "base/compiler.h"
-#include "stream/event.h"
+#include "stream/kinds.h"
 
 #define CT_CTRACE_VERSION 1
 #define CT_BLOCK_OF_EVENTS 1
@@ -39,48 +39,21 @@ enum ct_step {
     CT_STEP_FIRST_SHAPE,
 };
 
-/* How an event's value is stored. */
-enum ct_form {
-    CT_FORM_NONE,
-    CT_FORM_INTEGER,
-    CT_FORM_REAL,
-    CT_FORM_TEXT,
-    CT_FORM_WORDS,
-    CT_FORM_TRACK,
-    CT_FORM_COUNT
-};
-
-_Static_assert(CT_TRACK == 0 && CT_BEGIN == 2 && CT_COUNTER == 5 && CT_FLOW_BEGIN == 8 &&
-                   CT_LOG == 11 && CT_PROGRESS == 15 && CT_CUT == 8 && CT_ID == 32,
-               "kinds and flags are stored as the model numbers them");
-
-/* Those of the flags that an event of that kind can have together. */
-static inline uint8_t ct_flags_for(unsigned kind, uint64_t flags)
-{
-    static const uint8_t values[CT_KIND_LIMIT] = {
-        [CT_BEGIN] = CT_TEXT | CT_BUDGET | CT_ID,
-        [CT_ARG] = CT_REAL | CT_UNSIGNED | CT_TEXT,
-        [CT_COUNTER] = CT_REAL | CT_UNSIGNED,
-        [CT_INSTANT] = CT_TEXT,
-    };
-    uint64_t value = flags & values[kind];
-    uint64_t cut = kind == CT_BEGIN || kind == CT_END ? flags & CT_CUT : 0;
-
-    return (uint8_t)(kind == CT_LOG ? CT_MIN(flags, CT_ERROR) : (value & -value) | cut);
-}
-
-static inline enum ct_form ct_form_for(unsigned kind, unsigned flags)
-{
-    if (kind == CT_LOG || kind == CT_SNAPSHOT || (flags & CT_TEXT))
-        return CT_FORM_TEXT;
-    if (flags & CT_REAL)
-        return CT_FORM_REAL;
-    if (kind == CT_DROPPED || kind == CT_OVERRUN)
-        return CT_FORM_WORDS;
-    if (kind == CT_ARG || kind == CT_COUNTER || (kind >= CT_FLOW_BEGIN && kind <= CT_FLOW_END) ||
-        (flags & (CT_BUDGET | CT_ID)))
-        return CT_FORM_INTEGER;
-    return kind == CT_TRACK ? CT_FORM_TRACK : CT_FORM_NONE;
-}
+/* Files store the numbers of event.h and kinds.h as they are. */
+_Static_assert(CT_TRACK == 0 && CT_TRACK_END == 1 && CT_BEGIN == 2 && CT_END == 3 && CT_ARG == 4 &&
+                   CT_COUNTER == 5 && CT_INSTANT == 6 && CT_FRAME == 7 && CT_FLOW_BEGIN == 8 &&
+                   CT_FLOW_STEP == 9 && CT_FLOW_END == 10 && CT_LOG == 11 && CT_DROPPED == 12 &&
+                   CT_OVERRUN == 13 && CT_SNAPSHOT == 14 && CT_PROGRESS == 15,
+               "the kinds of version 1");
+_Static_assert(CT_REAL == 1 && CT_UNSIGNED == 2 && CT_TEXT == 4 && CT_CUT == 8 && CT_BUDGET == 16 &&
+                   CT_ID == 32 && CT_STILL_OPEN == 1 && CT_HAS_CAUSE == 2 && CT_ERROR == 3,
+               "the flags of version 1");
+_Static_assert(CT_VALUE_NONE == 0 && CT_VALUE_INTEGER == 1 && CT_VALUE_REAL == 2 &&
+                   CT_VALUE_TEXT == 3 && CT_VALUE_WORDS == 4 && CT_VALUE_TRACK == 5 &&
+                   CT_VALUE_TYPE_COUNT == 6,
+               "the forms of version 1; its readers cannot skip a value of another");
+_Static_assert(CT_THREAD_TRACK == 0 && CT_FIBER_LANE == 1 && CT_RANGE_LANE == 2 &&
+                   CT_SCHED_LANE == 3,
+               "the kinds of track of version 1");
 
 #endif

@@ -91,7 +91,7 @@ static bool fit(struct ct_validator *keeper, struct ct_track_state *track, struc
         return event->kind == CT_TRACK && ct_stream_state_apply(&keeper->scene, event);
     if (event->kind == CT_BEGIN || event->kind == CT_END)
         return fit_span(keeper, track, event);
-    if (event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END)
+    if (ct_event_is(event, CT_FLOW_MARKER))
         fit_marker(keeper, event);
     if (event->kind == CT_TRACK_END && track->depth)
         return false;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "formats/ctrace/ctrace.h"
+#include "stream/kinds.h"
 #include "stream/site.h"
 #include "stream/stream_builder.h"
 #include "support/test.h"
@@ -61,16 +62,19 @@ static void set_value(struct inventor *it, struct ct_event *event, const uint8_t
 
 static void put_rare(struct inventor *it, struct ct_event *event)
 {
+    static const uint8_t kinds[] = {CT_ARG,        CT_COUNTER,   CT_INSTANT,  CT_FRAME,
+                                    CT_FLOW_BEGIN, CT_FLOW_STEP, CT_FLOW_END, CT_LOG,
+                                    CT_DROPPED,    CT_OVERRUN,   CT_SNAPSHOT};
     struct ct_overrun words = {below(it, 4), 1000, 2000, 300, 0, UINT64_MAX};
 
-    event->kind = (uint8_t)(CT_ARG + below(it, CT_SNAPSHOT - CT_ARG + 1));
+    event->kind = kinds[below(it, CT_COUNT(kinds))];
     if (event->kind == CT_ARG) {
         set_value(it, event, (uint8_t[]){0, CT_REAL, CT_UNSIGNED, CT_TEXT});
     } else if (event->kind == CT_COUNTER) {
         set_value(it, event, (uint8_t[]){0, 0, CT_REAL, CT_UNSIGNED});
     } else if (event->kind == CT_INSTANT) {
         set_value(it, event, (uint8_t[]){0, 0, 0, CT_TEXT});
-    } else if (event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END) {
+    } else if (ct_event_is(event, CT_FLOW_MARKER)) {
         event->value.id = below(it, 4) << 62;
     } else if (event->kind == CT_LOG || event->kind == CT_SNAPSHOT) {
         event->flags = event->kind == CT_LOG ? (uint8_t)below(it, CT_LEVEL_COUNT) : 0;

@@ -6,6 +6,7 @@
 
 #include "formats/ctrace/checksum.h"
 #include "formats/ctrace/reader.h"
+#include "stream/kinds.h"
 #include "stream/site.h"
 #include "support/test.h"
 
@@ -154,7 +155,7 @@ const char *ct_event_line(const struct ct_event *event)
     static unsigned turn;
     const struct ct_site *site = ct_site(event->site);
     char *line = lines[turn++ % 2];
-    bool is_text = event->kind == CT_LOG || event->kind == CT_SNAPSHOT || (event->flags & CT_TEXT);
+    bool is_text = ct_value_type(event->kind, event->flags) == CT_VALUE_TEXT;
     uint64_t value = event->value.id;
 
     if (is_text || event->length)
@@ -168,7 +169,7 @@ const char *ct_event_line(const struct ct_event *event)
 
 bool ct_is_bookkeeping(const struct ct_event *event)
 {
-    return event->kind == CT_TRACK || event->kind == CT_TRACK_END || event->kind == CT_PROGRESS ||
+    return ct_event_is(event, CT_STRUCTURAL) ||
            ((event->kind == CT_BEGIN || event->kind == CT_END) && (event->flags & CT_CUT));
 }
 

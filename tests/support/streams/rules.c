@@ -56,27 +56,15 @@ const char *ct_rules_stop(struct ct_rules *rules, uint64_t time)
 
 static bool has_sound_value(const struct ct_event *event)
 {
-    static const struct {
-        uint8_t value_flags;
-        uint16_t size;
-    } kinds[CT_KIND_LIMIT] = {
-        [CT_TRACK] = {0, sizeof(struct ct_track)},
-        [CT_BEGIN] = {CT_TEXT | CT_BUDGET | CT_ID, 0},
-        [CT_ARG] = {CT_REAL | CT_UNSIGNED | CT_TEXT, 0},
-        [CT_COUNTER] = {CT_REAL | CT_UNSIGNED, 0},
-        [CT_INSTANT] = {CT_TEXT, 0},
-        [CT_DROPPED] = {0, sizeof(struct ct_loss)},
-        [CT_OVERRUN] = {0, sizeof(struct ct_overrun)},
-    };
-    bool span = event->kind == CT_BEGIN || event->kind == CT_END;
-    unsigned flags = event->flags & ~(span ? CT_CUT : 0);
+    enum ct_value_type type = ct_value_type(event->kind, event->flags);
+    size_t size = type == CT_VALUE_TRACK ? sizeof(struct ct_track)
+                                         : ct_kinds[event->kind].words * sizeof(uint64_t);
 
-    if (event->kind == CT_LOG ? flags >= CT_LEVEL_COUNT
-                              : (flags & ~kinds[event->kind].value_flags) || (flags & (flags - 1)))
+    if (event->flags != ct_valid_flags(event->kind, event->flags))
         return false;
-    if (event->kind == CT_LOG || event->kind == CT_SNAPSHOT || (flags & CT_TEXT))
+    if (type == CT_VALUE_TEXT)
         return event->length <= CT_TEXT_MAX && event->value.text;
-    return event->length == kinds[event->kind].size && (!event->length || event->value.id % 8 == 0);
+    return event->length == size && (!size || event->value.id % 8 == 0);
 }
 
 static const char *check_declaration(struct ct_rules *rules, const struct ct_event *event)
@@ -153,7 +141,7 @@ const char *ct_rules_event(struct ct_rules *rules, const struct ct_event *event)
         return "an event on a track that is not live";
 
     struct ct_rules_track *track = &rules->tracks[event->track];
-    bool is_flow = event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END;
+    bool is_flow = ct_event_is(event, CT_FLOW_MARKER);
 
     if (!advance(&track->time, event->time))
         return "time falls on a track";
