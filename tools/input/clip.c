@@ -6,6 +6,7 @@
 #include "cli/status.h"
 #include "input/input.h"
 #include "input/spool.h"
+#include "stream/kinds.h"
 #include "stream/stream_state.h"
 
 struct clip_track {
@@ -152,7 +153,7 @@ static bool take(struct clip *clip, const struct ct_event *event)
 
     struct clip_track *track = &clip->tracks[event->track];
     /* What ends just at an edge belongs to the time before it. */
-    bool closes = event->kind == CT_END || event->kind == CT_ARG;
+    bool closes = event->kind == CT_END || !ct_event_is(event, CT_TIMED);
 
     if (track->past || event->time > clip->to || (event->time == clip->to && !closes)) {
         track->past = true;

@@ -83,7 +83,7 @@ static int note_tracks(struct ctrace_input *self, const struct ct_ctrace_item *i
 
     for (const struct ct_event *event = item->events; event < item->events + item->count; event++) {
         latest = CT_MAX(latest, event->time);
-        if (CT_LIKELY(event->kind > CT_TRACK_END))
+        if (CT_LIKELY(event->kind != CT_TRACK && event->kind != CT_TRACK_END))
             continue;
         if (!CT_RESERVE(self->live, self->track_count, event->track + 1))
             return CT_FAIL_MEMORY(error);

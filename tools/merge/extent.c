@@ -1,6 +1,7 @@
 #include "base/alloc.h"
 #include "base/time.h"
 #include "merge/pieces.h"
+#include "stream/kinds.h"
 
 /* Threads are not in step, so some have passed the time at which a piece is cut. */
 #define LEAD_MAX CT_SECOND
@@ -49,8 +50,8 @@ static bool measure(struct measuring *self, const struct ct_event *event)
         return book(self->extent, track);
     if (event->kind == CT_TRACK && !track->live) {
         *track = (struct track){info->process.key, (uint64_t)info->tid, {CT_NEVER, 0}, true};
-    } else if (event->kind != CT_TRACK && event->kind != CT_ARG &&
-               (event->kind > CT_END || !(event->flags & CT_CUT))) {
+    } else if (event->kind != CT_TRACK && ct_event_is(event, CT_TIMED) &&
+               !(event->flags & CT_CUT)) {
         track->activity.first = CT_MIN(track->activity.first, event->time);
         track->activity.last = event->time;
     }

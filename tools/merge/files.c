@@ -37,8 +37,8 @@ static int sieve_read(struct ct_input *input, const struct ct_event **events,
         int code = CT_MIN(count, 0);
 
         for (const struct ct_event *event = *events; code == 0 && count-- > 0; event++)
-            if (event->kind <= CT_TRACK_END || event->kind == CT_FLOW_BEGIN ||
-                event->kind == CT_FLOW_END)
+            if (event->kind == CT_TRACK || event->kind == CT_TRACK_END ||
+                event->kind == CT_FLOW_BEGIN || event->kind == CT_FLOW_END)
                 code = ct_sink_write(&feed->kept.sink, event, 1, error);
         if (code)
             return code;

@@ -1,6 +1,7 @@
 #include "merge/flow_id_conflicts.h"
 
 #include "base/alloc.h"
+#include "stream/kinds.h"
 
 #define NOTES_MAX (2 * (uint64_t)CT_FLOWS_MAX)
 
@@ -207,7 +208,7 @@ bool ct_flow_id_conflicts_settle(struct ct_flow_id_conflicts *referee, struct ct
 
         if (event->kind == CT_TRACK && !note_track(referee, event))
             return false;
-        if (event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END && !settle(referee, event))
+        if (ct_event_is(event, CT_FLOW_MARKER) && !settle(referee, event))
             return false;
     }
     return true;

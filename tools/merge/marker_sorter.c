@@ -15,7 +15,7 @@ static void hoist(struct ct_marker_sorter *order, struct ct_event *events, size_
     size_t passed = 0;
 
     for (size_t i = marker; i-- > 0 && marker - i < UNSETTLED_MAX;) {
-        if (events[i].kind == CT_TRACK_END || events[i].kind == CT_NO_KIND ||
+        if (events[i].kind == CT_TRACK_END || events[i].kind == CT_SOURCE_STOP ||
             (ct_is_marker(&events[i]) && events[i].time <= events[marker].time))
             break;
         if (ct_is_marker(&events[i]))
@@ -41,7 +41,7 @@ size_t ct_marker_sorter_settle(struct ct_marker_sorter *order, struct ct_spool *
     for (size_t i = order->seen; i < spool->count; i++) {
         uint64_t time = events[i].time;
 
-        if (events[i].kind >= CT_PROGRESS) {
+        if (events[i].kind == CT_PROGRESS || events[i].kind == CT_SOURCE_STOP) {
             order->settled = CT_MAX(order->settled, time);
         } else if (ct_is_marker(&events[i]) && time < order->latest_marker) {
             hoist(order, events, i);

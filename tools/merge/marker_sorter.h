@@ -7,8 +7,12 @@
 
 #include "base/time.h"
 #include "input/spool.h"
+#include "stream/kinds.h"
 
 #define CT_DISORDER_MAX CT_MS
+
+/* The kind of the event that marks, in a source's stream, where a window stops. */
+#define CT_SOURCE_STOP CT_NO_KIND
 
 /* A zeroed struct is ready. */
 struct ct_marker_sorter {
@@ -21,7 +25,7 @@ struct ct_marker_sorter {
 
 static inline bool ct_is_marker(const struct ct_event *event)
 {
-    return event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END;
+    return ct_event_is(event, CT_FLOW_MARKER);
 }
 
 /*

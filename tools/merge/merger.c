@@ -33,7 +33,7 @@ enum outcome {
 /* As against those that make and end tracks, or have none. */
 static bool is_on_a_track(const struct ct_event *event)
 {
-    return event->kind > CT_TRACK_END && event->kind < CT_PROGRESS;
+    return !ct_event_is(event, CT_STRUCTURAL) && event->kind != CT_SOURCE_STOP;
 }
 
 static uint64_t merged_time(const struct ct_merger *merger, const struct ct_source *source,
@@ -160,7 +160,7 @@ static CT_NOINLINE int put_with_care(struct ct_merger *merger, size_t place,
         }
         merger->flow_time = CT_MAX(merger->flow_time, event.time);
     }
-    if (source->stored && event.kind <= CT_ARG) {
+    if (source->stored) {
         struct ct_track_state *track = &merger->timeline.scene.tracks[event.track];
 
         event.time = track->time = CT_MAX(event.time, track->time);

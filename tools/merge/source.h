@@ -5,9 +5,6 @@
 #include "merge/marker_sorter.h"
 #include "merge/merger.h"
 
-/* Stands in a source's stream where a window stops. */
-#define CT_SOURCE_STOP CT_NO_KIND
-
 struct ct_source {
     struct ct_sink sink; /* of a live one */
     struct ct_input *stored;

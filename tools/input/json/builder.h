@@ -3,6 +3,7 @@
 #define CT_INPUT_JSON_BUILDER_H
 
 #include "input/json/trace.h"
+#include "stream/kinds.h"
 #include "stream/site.h"
 
 #define CT_BUILDER_CACHE 1024
@@ -43,6 +44,6 @@ void ct_builder_arg_value(const struct ct_json_value *value, struct ct_event *ev
 int ct_builder_add(struct ct_builder *builder, bool with_args, struct ct_error *error);
 
 /* Makes the record of one of the instants that stand for our own kinds of event, if it is one. */
-bool ct_builder_take_own_instant(struct ct_builder *builder, struct ct_overrun *payload);
+bool ct_builder_take_own_instant(struct ct_builder *builder, uint64_t payload[CT_FIELDS_MAX]);
 
 #endif

@@ -1,4 +1,6 @@
 /* The instants that our Chrome sink writes for events that the format has no word for. */
+#include <stdlib.h>
+
 #include "input/json/builder.h"
 
 static const struct ct_json_value *arg(struct ct_builder *builder, const char *key)
@@ -11,50 +13,66 @@ static bool is_true(struct ct_builder *builder, const char *key)
     return arg(builder, key)->type == CT_JSON_BOOLEAN && CT_JSON_IS(arg(builder, key), "true");
 }
 
-static bool count(struct ct_builder *builder, const char *key, uint64_t *value)
+/* Stores a number in its word of the payload. False if the field is missing or of another type. */
+static bool read_field(struct ct_builder *builder, const struct ct_field *field, uint64_t *words)
 {
-    const struct ct_json_value *given = arg(builder, key);
-    struct ct_event event;
+    const struct ct_json_value *given = arg(builder, field->name);
+    struct ct_event number;
 
-    if (!ct_json_number(given, &event) || event.flags == CT_REAL || *given->text == '-')
+    if (field->type == CT_TYPE_TEXT || field->type == CT_TYPE_SITE_NAME)
+        return given->type || !field->only_if;
+    if (field->type == CT_TYPE_TRUE)
+        return is_true(builder, field->name);
+    if (!ct_json_number(given, &number))
         return false;
-    *value = event.value.id;
+    if (field->type == CT_TYPE_REAL)
+        number.value.real = strtod(given->text, NULL);
+    else if (field->type == CT_TYPE_SIGNED ? number.flags != 0
+                                           : number.flags == CT_REAL || *given->text == '-')
+        return false;
+    words[field->word] = number.value.id;
     return true;
 }
 
-static bool as_loss(struct ct_builder *builder, void *payload)
+/* The inverse of ct_event_fields(). False if a field that the kind always has is missing. */
+static bool as_generic(struct ct_builder *builder, uint8_t kind, uint64_t words[CT_FIELDS_MAX])
 {
-    struct ct_loss loss;
+    const struct ct_kind_info *info = &ct_kinds[kind];
+    uint64_t present = 0; /* the `only_if` bits of the optional fields that are there */
+    uint64_t missing = 0; /* and of those that are not */
 
-    if (!count(builder, "spans", &loss.spans) || !count(builder, "events", &loss.events))
-        return false;
-    builder->record.kind = CT_DROPPED;
-    ct_builder_set_text(builder, memcpy(payload, &loss, sizeof loss), sizeof loss);
-    return true;
-}
-
-static bool as_overrun(struct ct_builder *builder, struct ct_overrun *overrun)
-{
-    *overrun = (struct ct_overrun){.flags = is_true(builder, "still_open") ? CT_STILL_OPEN : 0};
-    if (!count(builder, "budget_ns", &overrun->budget) ||
-        !count(builder, "elapsed_ns", &overrun->elapsed))
-        return false;
-    if (count(builder, "preempted_ns", &overrun->preempted) &&
-        count(builder, "blocked_ns", &overrun->blocked) &&
-        count(builder, "page_faults", &overrun->page_faults))
-        overrun->flags |= CT_HAS_CAUSE;
-    builder->record.kind = CT_OVERRUN;
+    memset(words, 0, CT_FIELDS_MAX * sizeof *words);
+    for (const struct ct_field *field = info->fields; field && field->name; field++) {
+        if (read_field(builder, field, words))
+            present |= field->only_if;
+        else if (field->only_if)
+            missing |= field->only_if;
+        else
+            return false;
+    }
+    words[0] |= present & ~missing;
+    builder->record.kind = kind;
     builder->source.category = "";
-    ct_builder_name(builder, arg(builder, "span")->text);
-    ct_builder_set_text(builder, overrun, sizeof *overrun);
+    ct_builder_set_text(builder, words, info->words * sizeof *words);
+    for (const struct ct_field *field = info->fields; field && field->name; field++) {
+        const struct ct_json_value *given = arg(builder, field->name);
+
+        if (field->type == CT_TYPE_TEXT)
+            ct_builder_set_text(builder, given->text, given->length);
+        else if (field->type == CT_TYPE_SITE_NAME)
+            ct_builder_name(builder, given->text);
+    }
     return true;
 }
 
-static bool as_snapshot(struct ct_builder *builder)
+/* The name's prefix or the category rules out most instants without a search of the table. */
+static uint8_t generic_kind(const struct ct_json_value *name, const struct ct_json_value *category)
 {
-    builder->record.kind = CT_SNAPSHOT;
-    ct_builder_set_text(builder, arg(builder, "reason")->text, arg(builder, "reason")->length);
-    return true;
+    static const char prefix[] = "cactus_trace.";
+
+    if (!CT_JSON_IS(category, "cactus_trace") && strncmp(name->text, prefix, strlen(prefix)) != 0)
+        return CT_NO_KIND;
+    return strlen(name->text) == name->length ? ct_generic_kind_named(name->text) : CT_NO_KIND;
 }
 
 static bool as_marker(struct ct_builder *builder, const char *name)
@@ -112,17 +130,14 @@ static bool as_argument(struct ct_builder *builder, const char *name)
     return true;
 }
 
-bool ct_builder_take_own_instant(struct ct_builder *builder, struct ct_overrun *payload)
+bool ct_builder_take_own_instant(struct ct_builder *builder, uint64_t payload[CT_FIELDS_MAX])
 {
     const struct ct_json_value *name = &builder->element->fields[CT_FIELD_NAME];
     const struct ct_json_value *category = &builder->element->fields[CT_FIELD_CATEGORY];
+    uint8_t kind = generic_kind(name, category);
 
-    if (CT_JSON_IS(name, CT_DROPPED_NAME))
-        return as_loss(builder, payload);
-    if (CT_JSON_IS(name, CT_OVERRUN_NAME))
-        return as_overrun(builder, payload);
-    if (CT_JSON_IS(name, CT_SNAPSHOT_NAME))
-        return as_snapshot(builder);
+    if (kind != CT_NO_KIND)
+        return as_generic(builder, kind, payload);
     if (CT_JSON_IS(category, "flow") && as_marker(builder, name->text))
         return true;
     if (CT_JSON_IS(category, "log") && as_log(builder, name))

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/time.h"
+#include "stream/kinds.h"
 #include "stream/site.h"
 
 #define ROUNDING 2         /* ns by which a start plus a duration may miss the true end */
@@ -47,8 +48,7 @@ static struct ct_event event_of(const struct ct_replay *replay, const struct ct_
                                           ct_json_trace_time(replay->trace, record->time),
                                           ct_record_text(record), record->length);
 
-    if (!record->length && record->kind != CT_LOG && record->kind != CT_SNAPSHOT &&
-        !(record->flags & CT_TEXT))
+    if (!record->length && ct_value_type(record->kind, record->flags) != CT_VALUE_TEXT)
         event.value.id = record->value;
     event.site = record->site;
     event.flags = record->flags;
@@ -241,7 +241,7 @@ static int put_point(struct ct_replay *replay, const struct ct_record *record,
             ct_stream_builder_put(&replay->timeline, event);
         put_end(replay, event->track, event->time, false);
     } else {
-        event->time = event->kind == CT_ARG ? 0 : event->time;
+        event->time = ct_event_is(event, CT_TIMED) ? event->time : 0;
         ct_stream_builder_put(&replay->timeline, event);
     }
     return code;

@@ -123,9 +123,9 @@ static int add_whole_span(struct ct_builder *builder, struct ct_error *error)
 
 static int add_instant(struct ct_builder *builder, struct ct_error *error)
 {
-    struct ct_overrun payload;
+    uint64_t payload[CT_FIELDS_MAX];
 
-    if (ct_builder_take_own_instant(builder, &payload))
+    if (ct_builder_take_own_instant(builder, payload))
         return ct_builder_add(builder, false, error);
     builder->record.kind = CT_INSTANT;
     ct_builder_name_freely(builder);
