@@ -9,7 +9,7 @@
 #include "formats/chrome/array.h"
 #include "formats/chrome/track.h"
 #include "stream/flow_matcher.h"
-#include "stream/overrun.h"
+#include "stream/kinds.h"
 #include "stream/site.h"
 
 #define OPEN(out, phase) CT_PUT_LITERAL(out, CT_JSON_NEXT "{\"ph\":\"" phase "\",")
@@ -142,23 +142,16 @@ static char *open_text_instant(char *out, const struct ct_event *event)
     return ct_json_put_string(out, event->value.text, event->length);
 }
 
-static char *open_own_instant(char *out, const char *name)
-{
-    out = ct_json_put_string(CT_PUT_LITERAL(open_instant(out), "\"name\":"), name, strlen(name));
-    return CT_PUT_LITERAL(out, ",\"cat\":\"cactus_trace\",\"args\":{");
-}
-
 /* An arrow's ends must agree in name and category, and in category with the instants they join. */
 static char *put_flow(char *out, const struct subject *it)
 {
-    static const char *const roles[] = {"begin", "step", "end"};
     const struct ct_event *event = it->event;
     const struct ct_flow *flow =
         ct_flow_matcher_match(&it->chrome->flows, event, it->track->process);
 
     out = ct_json_copy(open_instant(out), it->site->text, it->site->name_end);
     out = put_site_from(CT_PUT_LITERAL(out, ",\"cat\":\"flow\""), it->site, it->site->category_end);
-    out = ct_json_put_word(out, "flow", roles[event->kind - CT_FLOW_BEGIN]);
+    out = ct_json_put_word(out, "flow", ct_flow_role(event));
     out = put_last_fields(ct_json_put_id(out, "id", event->value.id), it);
     if (!flow)
         return out;
@@ -171,18 +164,19 @@ static char *put_flow(char *out, const struct subject *it)
     return put_last_fields(CT_PUT_LITERAL(out, ",\"args\":{"), it);
 }
 
-static char *put_overrun(char *out, const struct ct_event *event)
+static char *put_generic_instant(char *out, const struct ct_event *event)
 {
-    const struct ct_overrun *overrun = event->value.payload;
-    struct ct_figure figures[CT_OVERRUN_FIGURES_MAX];
-    size_t count = ct_overrun_figures(overrun, figures);
+    const char *name = ct_kinds[event->kind].name;
+    struct ct_field_value fields[CT_FIELDS_MAX];
+    size_t count = ct_event_fields(event, fields);
 
-    out = open_own_instant(out, CT_OVERRUN_NAME);
-    out = ct_json_put_word(out, "span", ct_site(event->site)->name);
-    for (size_t i = 0; i < count; i++)
-        out = ct_json_put_count(out, figures[i].name, figures[i].value);
-    if (overrun->flags & CT_STILL_OPEN)
-        out = CT_PUT_LITERAL(ct_json_put_key(out, "still_open"), "true");
+    out = ct_json_put_string(CT_PUT_LITERAL(open_instant(out), "\"name\":"), name, strlen(name));
+    out = CT_PUT_LITERAL(out, ",\"cat\":\"cactus_trace\",\"args\":{");
+    for (size_t i = 0; i < count; i++) {
+        out = ct_json_put_key(out, fields[i].name);
+        out = fields[i].is_true ? CT_PUT_LITERAL(out, "true")
+                                : ct_json_put_value(out, &fields[i].as_arg);
+    }
     return out;
 }
 
@@ -190,27 +184,20 @@ static char *put_overrun(char *out, const struct ct_event *event)
 static char *put_instant(char *out, const struct subject *it)
 {
     const struct ct_event *event = it->event;
-    const struct ct_loss *loss = event->value.payload;
 
+    if (ct_event_is(event, CT_GENERIC_INSTANT))
+        return put_generic_instant(out, event);
     switch (event->kind) {
     case CT_LOG:
         out = CT_PUT_LITERAL(open_text_instant(out, event), ",\"cat\":\"log\"");
         out = put_site_from(out, it->site, it->site->category_end);
         return ct_json_put_word(out, "level", ct_level_name(event->flags));
-    case CT_DROPPED:
-        out = ct_json_put_count(open_own_instant(out, CT_DROPPED_NAME), "spans", loss->spans);
-        return ct_json_put_count(out, "events", loss->events);
-    case CT_OVERRUN:
-        return put_overrun(out, event);
-    case CT_SNAPSHOT:
-        out = ct_json_put_key(open_own_instant(out, CT_SNAPSHOT_NAME), "reason");
-        return ct_json_put_string(out, event->value.text, event->length);
     case CT_FRAME:
         out = put_site_from(open_instant(out), it->site, 0);
         return CT_PUT_LITERAL(ct_json_put_key(out, "frame"), "true");
     case CT_ARG: /* one too many for its span */
         out = ct_json_put_key(put_site_from(open_instant(out), it->site, 0), "value");
-        return ct_json_put_value(out, event);
+        return ct_json_put_argument(out, event);
     default:
         if (event->flags & CT_TEXT)
             return put_site_from(open_text_instant(out, event), it->site, it->site->name_end);
@@ -283,7 +270,7 @@ static CT_NOINLINE char *put_other(char *out, struct chrome *chrome, const struc
         return NULL;
     if (event->kind == CT_COUNTER)
         return put_counter(out, &it);
-    if (event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END)
+    if (ct_event_is(event, CT_FLOW_MARKER))
         return put_flow(out, &it);
     if (event->kind == CT_ARG && ct_json_track_keep_argument(it.track, event))
         return out;

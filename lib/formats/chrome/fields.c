@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/alloc.h"
-#include "stream/site.h"
+#include "formats/value_text.h"
 
 const struct ct_json_site *ct_json_site_prepare(struct ct_json_sites *sites, uint32_t number)
 {
@@ -90,24 +90,22 @@ char *ct_json_put_word(char *out, const char *key, const char *word)
     return ct_json_put_string(ct_json_put_key(out, key), word, strlen(word));
 }
 
+static char *put_quoted_number(char *out, const struct ct_event *event)
+{
+    return CT_PUT_LITERAL(ct_put_event_value(CT_PUT_LITERAL(out, "\""), event), "\"");
+}
+
 char *ct_json_put_value(char *out, const struct ct_event *event)
 {
     if (event->flags & CT_TEXT)
         return ct_json_put_string(out, event->value.text, event->length);
+    if ((event->flags & CT_REAL) && !isfinite(event->value.real))
+        return put_quoted_number(out, event);
+    return ct_put_event_value(out, event);
+}
 
-    /* JSON has no NaN or infinity, and Perfetto shows a bare argument from 2^63 up as negative. */
-    bool quoted = event->flags & CT_REAL ? !isfinite(event->value.real)
-                                         : (event->flags & CT_UNSIGNED) && event->kind == CT_ARG;
-
-    if (quoted)
-        *out++ = '"';
-    if (event->flags & CT_REAL)
-        out = ct_put_double(out, event->value.real);
-    else if (event->flags & CT_UNSIGNED)
-        out = ct_put_u64(out, event->value.id);
-    else
-        out = ct_put_i64(out, event->value.integer);
-    if (quoted)
-        *out++ = '"';
-    return out;
+char *ct_json_put_argument(char *out, const struct ct_event *event)
+{
+    return event->flags & CT_UNSIGNED ? put_quoted_number(out, event)
+                                      : ct_json_put_value(out, event);
 }

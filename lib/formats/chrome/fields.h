@@ -85,7 +85,10 @@ char *ct_json_put_count(char *out, const char *key, uint64_t value);
 char *ct_json_put_id(char *out, const char *key, uint64_t id);
 char *ct_json_put_word(char *out, const char *key, const char *word);
 
-/* The value of a counter or an argument. */
+/* An event's value. NaN and the infinities, which JSON lacks, become strings. */
 char *ct_json_put_value(char *out, const struct ct_event *event);
+
+/* The same, but a number from 2^63 up is a string too: Perfetto would show it as negative. */
+char *ct_json_put_argument(char *out, const struct ct_event *event);
 
 #endif

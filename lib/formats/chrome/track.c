@@ -83,7 +83,7 @@ bool ct_json_track_keep_argument(struct ct_json_track *track, const struct ct_ev
     out = ct_put_json(CT_PUT_LITERAL(out, ",\""), site->name, name_length);
     if (earlier)
         out = ct_put_u64(CT_PUT_LITERAL(out, "#"), earlier + 1);
-    ct_buffer_end_at(&track->text, ct_json_put_value(CT_PUT_LITERAL(out, "\":"), argument));
+    ct_buffer_end_at(&track->text, ct_json_put_argument(CT_PUT_LITERAL(out, "\":"), argument));
     track->keys[track->key_count++] = site->name_site;
     span->key_count++;
     return true;

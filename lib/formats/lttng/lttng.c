@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "formats/lttng/loader.h"
+#include "formats/value_text.h"
 #include "stream/site.h"
 #include "stream/stream_state.h"
 
@@ -26,6 +27,8 @@ struct lttng {
     char text[CT_UTF8_GROWTH * CT_TEXT_MAX + 1];
     char file[CT_UTF8_GROWTH * CT_SITE_TEXT_MAX + 1];
     char function[CT_UTF8_GROWTH * CT_SITE_TEXT_MAX + 1];
+    char raw_arguments[CT_FIELDS_TEXT_MAX];
+    char arguments[CT_UTF8_GROWTH * CT_FIELDS_TEXT_MAX + 1];
 };
 
 static struct lttng *lttng_of(struct ct_sink *sink)
@@ -113,6 +116,14 @@ static void repeat_names(struct lttng *lttng)
     }
 }
 
+static const char *arguments_of(struct lttng *lttng, const struct ct_event *event)
+{
+    struct ct_field_value fields[CT_FIELDS_MAX];
+    char *end = ct_put_event_fields(lttng->raw_arguments, fields, ct_event_fields(event, fields));
+
+    return as_string(lttng->arguments, lttng->raw_arguments, (size_t)(end - lttng->raw_arguments));
+}
+
 /* Everything but begins and ends. */
 static void describe(struct lttng *lttng, struct ct_lttng_event *out)
 {
@@ -126,6 +137,10 @@ static void describe(struct lttng *lttng, struct ct_lttng_event *out)
         out->file = cleaned(lttng->file, site->file);
         out->function = cleaned(lttng->function, site->function);
         out->line = site->line;
+    }
+    if (ct_event_is(event, CT_GENERIC_INSTANT)) {
+        out->kind_name = ct_kinds[event->kind].name;
+        out->arguments = arguments_of(lttng, event);
     }
 }
 

@@ -7,7 +7,7 @@
 #include "stream/event.h"
 
 /* Raise it with any change to this file, or to what it uses of event.h. */
-#define CT_LTTNG_INTERFACE 2
+#define CT_LTTNG_INTERFACE 3
 
 #define CT_LTTNG_SYMBOL "cactus_trace_lttng_plugin"
 
@@ -24,6 +24,8 @@ struct ct_lttng_event {
     const char *file; /* this and the next two are for logs */
     const char *function;
     uint32_t line;
+    const char *kind_name; /* this and the next are for generic instants */
+    const char *arguments; /* the fields, as "key=value key=value" */
 };
 
 /* The begin or end of a span on a thread, with nothing special about it. */

@@ -1,6 +1,6 @@
 #include "formats/perfetto/encoder.h"
 
-#include "stream/overrun.h"
+#include "stream/kinds.h"
 
 /* What each writer of an event's fields needs. */
 struct subject {
@@ -26,12 +26,6 @@ static char *put_site_or_text(char *out, const struct subject *it)
     if (it->event->flags & CT_TEXT)
         return ct_pf_put_origin(put_text_as_name(out, it->event), it->site, NULL);
     return put_site(out, it, NULL);
-}
-
-static char *put_own_name(char *out, const char *name)
-{
-    out = ct_pb_word(out, CT_PF_EVENT_NAME, name);
-    return ct_pb_word(out, CT_PF_EVENT_CATEGORY, "cactus_trace");
 }
 
 static char *put_begin(char *out, const struct subject *it)
@@ -73,12 +67,11 @@ static char *put_counter(char *out, const struct subject *it)
 
 static char *put_flow(char *out, const struct subject *it)
 {
-    static const char *const roles[] = {"begin", "step", "end"};
     const struct ct_event *event = it->event;
     const struct ct_flow *flow =
         ct_flow_matcher_match(&it->encoder->flows, event, it->sequence->info.process.key);
 
-    out = ct_pf_note_string(put_site(out, it, "flow"), "flow", roles[event->kind - CT_FLOW_BEGIN]);
+    out = ct_pf_note_string(put_site(out, it, "flow"), "flow", ct_flow_role(event));
     out = ct_pf_note_id(out, "id", event->value.id);
     if (!flow)
         return out;
@@ -86,43 +79,32 @@ static char *put_flow(char *out, const struct subject *it)
                        it->encoder->file.seed + flow->serial);
 }
 
-static char *put_overrun(char *out, const struct ct_event *event)
+static char *put_generic_instant(char *out, const struct ct_event *event)
 {
-    const struct ct_overrun *overrun = event->value.payload;
-    struct ct_figure figures[CT_OVERRUN_FIGURES_MAX];
-    size_t count = ct_overrun_figures(overrun, figures);
+    struct ct_field_value fields[CT_FIELDS_MAX];
+    size_t count = ct_event_fields(event, fields);
 
-    out = put_own_name(out, CT_OVERRUN_NAME);
-    out = ct_pf_note_string(out, "span", ct_site(event->site)->name);
+    out = ct_pb_word(out, CT_PF_EVENT_NAME, ct_kinds[event->kind].name);
+    out = ct_pb_word(out, CT_PF_EVENT_CATEGORY, "cactus_trace");
     for (size_t i = 0; i < count; i++)
-        out = ct_pf_note_count(out, figures[i].name, figures[i].value);
-    if (overrun->flags & CT_STILL_OPEN)
-        out = ct_pf_note_true(out, "still_open");
+        out = fields[i].is_true ? ct_pf_note_true(out, fields[i].name)
+                                : ct_pf_note_value(out, fields[i].name, &fields[i].as_arg);
     return out;
 }
 
 static char *put_instant(char *out, const struct subject *it)
 {
     const struct ct_event *event = it->event;
-    const struct ct_loss *loss = event->value.payload;
 
     out = ct_pf_put_type(out, it->sequence, CT_PF_INSTANT);
-    switch (event->kind) {
-    case CT_FLOW_BEGIN:
-    case CT_FLOW_STEP:
-    case CT_FLOW_END:
+    if (ct_event_is(event, CT_GENERIC_INSTANT))
+        return put_generic_instant(out, event);
+    if (ct_event_is(event, CT_FLOW_MARKER))
         return put_flow(out, it);
+    switch (event->kind) {
     case CT_LOG:
         out = ct_pf_put_origin(put_text_as_name(out, event), it->site, "log");
         return ct_pf_note_string(out, "level", ct_level_name(event->flags));
-    case CT_DROPPED:
-        out = ct_pf_note_count(put_own_name(out, CT_DROPPED_NAME), "spans", loss->spans);
-        return ct_pf_note_count(out, "events", loss->events);
-    case CT_OVERRUN:
-        return put_overrun(out, event);
-    case CT_SNAPSHOT:
-        out = put_own_name(out, CT_SNAPSHOT_NAME);
-        return ct_pf_note_text(out, "reason", event->value.text, event->length);
     case CT_FRAME:
         return ct_pf_note_true(put_site(out, it, NULL), "frame");
     case CT_ARG: /* one too many for its span */
@@ -168,11 +150,8 @@ static char *put_on_track(char *out, const struct subject *it)
     }
     if (it->sequence->depth >= CT_PF_TRACK_DEPTH)
         out = ct_pf_declare_further(out, it->sequence);
-
-    bool has_own_name =
-        event->kind == CT_DROPPED || event->kind == CT_OVERRUN || event->kind == CT_SNAPSHOT;
-
-    return put_packet(out, it, !has_own_name, event->kind == CT_BEGIN ? put_begin : put_instant);
+    return put_packet(out, it, !ct_event_is(event, CT_GENERIC_INSTANT),
+                      event->kind == CT_BEGIN ? put_begin : put_instant);
 }
 
 static void end_track(struct ct_pf_track *track)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/alloc.h"
+#include "stream/kinds.h"
 
 #define MAIN_FRAMES_KEY 0
 #define LANES_TRIED 64
@@ -59,8 +60,9 @@ static void say(struct ct_tracy_capture *capture, struct ct_tracy_track *track,
 {
     uint32_t instead = event->site;
 
-    if (CT_UNLIKELY(capture->canvas.keys.texts_left == 0) && event->kind == CT_DROPPED)
-        instead = ct_site_named(CT_DROPPED_NAME);
+    if (CT_UNLIKELY(capture->canvas.keys.texts_left == 0) && instead == CT_NO_SITE &&
+        ct_event_is(event, CT_GENERIC_INSTANT))
+        instead = ct_site_named(ct_kinds[event->kind].name);
     ct_tracy_say(&capture->canvas, track, ct_tracy_level_of(event),
                  ct_tracy_describe(&capture->words, event), instead);
 }

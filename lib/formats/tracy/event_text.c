@@ -1,7 +1,7 @@
 #include "formats/tracy/event_text.h"
 
-#include "base/number.h"
-#include "stream/overrun.h"
+#include "formats/value_text.h"
+#include "stream/flow_matcher.h"
 
 static char *put_word(char *out, const char *word)
 {
@@ -13,25 +13,9 @@ static char *put_key(char *out, const char *key)
     return CT_PUT_LITERAL(put_word(out, key), "=");
 }
 
-static char *put_count(char *out, const char *key, uint64_t count)
-{
-    return ct_put_u64(put_key(CT_PUT_LITERAL(out, " "), key), count);
-}
-
 static char *put_own_text(char *out, const struct ct_event *event)
 {
     return event->length ? ct_put(out, event->value.text, CT_MIN(event->length, CT_TEXT_MAX)) : out;
-}
-
-static char *put_value(char *out, const struct ct_event *event)
-{
-    if (event->flags & CT_TEXT)
-        return put_own_text(out, event);
-    if (event->flags & CT_REAL)
-        return ct_put_double(out, event->value.real);
-    if (event->flags & CT_UNSIGNED)
-        return ct_put_u64(out, event->value.id);
-    return ct_put_i64(out, event->value.integer);
 }
 
 /* A message has no place of its own in Tracy, and before 0.14 no level. */
@@ -46,46 +30,35 @@ static char *put_log(char *out, const struct ct_event *event, const struct ct_si
     return CT_PUT_LITERAL(ct_put_u64(CT_PUT_LITERAL(out, ":"), site->line), ")");
 }
 
-static char *put_overrun(char *out, const struct ct_overrun *overrun, const char *span)
+/* "NAME: KEY=VALUE KEY=VALUE", or "NAME: TEXT" if the only field is text. */
+static char *put_generic_instant(char *out, const struct ct_event *event)
 {
-    struct ct_figure figures[CT_OVERRUN_FIGURES_MAX];
-    size_t count = ct_overrun_figures(overrun, figures);
+    struct ct_field_value fields[CT_FIELDS_MAX];
+    size_t count = ct_event_fields(event, fields);
 
-    out = put_word(CT_PUT_LITERAL(out, CT_OVERRUN_NAME ": span="), span);
-    for (size_t i = 0; i < count; i++)
-        out = put_count(out, figures[i].name, figures[i].value);
-    if (overrun->flags & CT_STILL_OPEN)
-        out = CT_PUT_LITERAL(out, " still_open=true");
-    return out;
+    out = put_word(out, ct_kinds[event->kind].name);
+    if (count)
+        out = CT_PUT_LITERAL(out, ": ");
+    if (count == 1 && (fields[0].as_arg.flags & CT_TEXT))
+        return put_own_text(out, &fields[0].as_arg);
+    return ct_put_event_fields(out, fields, count);
 }
 
 static char *put_message(char *out, const struct ct_event *event)
 {
-    static const char *const roles[] = {": begin flow=", ": step flow=", ": end flow="};
     const struct ct_site *site = ct_site(event->site);
-    const struct ct_loss *loss = event->value.payload;
 
-    switch (event->kind) {
-    case CT_ARG:
-    case CT_COUNTER:
-        return put_value(put_key(out, site->name), event);
-    case CT_FLOW_BEGIN:
-    case CT_FLOW_STEP:
-    case CT_FLOW_END:
-        out = put_word(put_word(out, site->name), roles[event->kind - CT_FLOW_BEGIN]);
-        return ct_put_hex(out, event->value.id);
-    case CT_LOG:
+    if (event->kind == CT_ARG || event->kind == CT_COUNTER)
+        return ct_put_event_value(put_key(out, site->name), event);
+    if (event->kind == CT_LOG)
         return put_log(out, event, site);
-    case CT_DROPPED:
-        out = put_count(CT_PUT_LITERAL(out, CT_DROPPED_NAME ":"), "spans", loss->spans);
-        return put_count(out, "events", loss->events);
-    case CT_OVERRUN:
-        return put_overrun(out, event->value.payload, site->name);
-    case CT_SNAPSHOT:
-        return put_own_text(CT_PUT_LITERAL(out, CT_SNAPSHOT_NAME ": "), event);
-    default:
-        return event->flags & CT_TEXT ? put_own_text(out, event) : put_word(out, site->name);
+    if (ct_event_is(event, CT_GENERIC_INSTANT))
+        return put_generic_instant(out, event);
+    if (ct_event_is(event, CT_FLOW_MARKER)) {
+        out = put_word(CT_PUT_LITERAL(put_word(out, site->name), ": "), ct_flow_role(event));
+        return ct_put_hex(CT_PUT_LITERAL(out, " flow="), event->value.id);
     }
+    return event->flags & CT_TEXT ? put_own_text(out, event) : put_word(out, site->name);
 }
 
 static struct ct_strview up_to(const struct ct_tracy_words *words, const char *end)
@@ -102,9 +75,7 @@ enum ct_level ct_tracy_level_of(const struct ct_event *event)
 {
     if (event->kind == CT_LOG)
         return event->flags < CT_LEVEL_COUNT ? event->flags : CT_ERROR;
-    if (event->kind == CT_OVERRUN)
-        return CT_ERROR;
-    return event->kind == CT_DROPPED || event->kind == CT_SNAPSHOT ? CT_WARN : CT_INFO;
+    return ct_event_is(event, CT_GENERIC_INSTANT) ? ct_kinds[event->kind].level : CT_INFO;
 }
 
 struct ct_strview ct_tracy_word_id(struct ct_tracy_words *words, const char *key, uint64_t id)

@@ -70,7 +70,7 @@ Test(events, zones_carry_their_place_and_messages_their_level)
     cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, "contact")->severity, 2);
     cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, "warn")->severity, 3);
     cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, "warn")->color, 0xffb000);
-    cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, CT_OVERRUN_NAME)->severity, 4);
+    cr_assert_eq(ct_server_find(server, CT_SEEN_MESSAGE, "cactus_trace.overrun")->severity, 4);
     cr_assert_eq(server->pid, (uint64_t)getpid());
     ct_assert_text(server->program, program_invocation_short_name);
 }

@@ -171,7 +171,7 @@ Test(limits, what_finds_no_row_is_reported_as_lost)
         put_named(CT_INSTANT, track, "done", 3);
     }
     cr_assert_eq(ct_server_count(rig_end(server), CT_SEEN_ZONE, "job"), CT_TRACY_ROWS_MAX);
-    ct_assert_text(ct_server_find(server, CT_SEEN_MESSAGE, CT_DROPPED_NAME)->name,
+    ct_assert_text(ct_server_find(server, CT_SEEN_MESSAGE, "cactus_trace.dropped")->name,
                    "cactus_trace.dropped: spans=3 events=3");
 }
 

@@ -234,7 +234,7 @@ Test(programs, a_stalled_viewer_costs_no_memory_and_is_told_its_exact_loss)
     ct_assert_status(ct_child_wait(program), 0);
     ct_server_finish(server);
     for (size_t i = 0; i < server->count; i++)
-        if (strstr(server->seen[i].name, CT_DROPPED_NAME))
+        if (strstr(server->seen[i].name, "cactus_trace.dropped"))
             lost += number_after(server->seen[i].name, "spans=");
     cr_assert_gt(lost, 0);
     cr_assert_eq(server->ends + lost, recorded + 1); /* and "mission" */

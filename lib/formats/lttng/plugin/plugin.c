@@ -41,7 +41,7 @@ static void fire_end(const struct ct_lttng_event *it)
 
 static void fire(const struct ct_lttng_event *it)
 {
-    switch ((enum ct_kind)it->event->kind) {
+    switch (it->event->kind) {
     case CT_BEGIN:
         fire_begin(it);
         break;
@@ -84,8 +84,9 @@ static void fire(const struct ct_lttng_event *it)
     case CT_SNAPSHOT:
         FIRE(snapshot);
         break;
-    case CT_TRACK_END:
-    case CT_PROGRESS:
+    default:
+        if (it->kind_name)
+            FIRE(event);
         break;
     }
 }

@@ -61,7 +61,7 @@ CT_EVENT(log, CT_COMMON
     lttng_ust_field_string(function, it->function))
 
 CT_EVENT(dropped, CT_PLACE
-    lttng_ust_field_string(name, CT_DROPPED_NAME)
+    lttng_ust_field_string(name, it->kind_name)
     CT_COUNT_FIELD(spans, ct_loss_of(it)->spans)
     CT_COUNT_FIELD(events, ct_loss_of(it)->events))
 
@@ -75,8 +75,13 @@ CT_EVENT(overrun, CT_COMMON
     CT_COUNT_FIELD(page_faults, ct_overrun_of(it)->page_faults))
 
 CT_EVENT(snapshot, CT_PLACE
-    lttng_ust_field_string(name, CT_SNAPSHOT_NAME)
+    lttng_ust_field_string(name, it->kind_name)
     lttng_ust_field_string(reason, it->text))
+
+/* Every generic instant that has no tracepoint of its own. */
+CT_EVENT(event, CT_PLACE
+    lttng_ust_field_string(name, it->kind_name)
+    lttng_ust_field_string(arguments, it->arguments))
 /* clang-format on */
 
 #endif
