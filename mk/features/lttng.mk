@@ -3,11 +3,10 @@
 LTTNG_FILE := libcactus_trace-lttng.so.$(VERSION_MAJOR)
 LTTNG_PLUGIN := $(BUILD)/lib/$(LTTNG_FILE)
 LTTNG_LIBS := -llttng-ust -llttng-ust-common -ldl
-# Lets a program in BUILD that is linked with the library's internals find the plugin.
-LTTNG_RPATH = -Wl,--disable-new-dtags -Wl,-rpath,'$$ORIGIN/$(to_lib)'
 
-FLAGS_lib/formats/lttng/loader.c = -DCT_LTTNG_FILE=$(call quote,"$(LTTNG_FILE)") \
-                                 -DCT_LIBDIR=$(call quote,"$(LIBDIR)")
+FLAGS_lib/formats/lttng/loader.c = -DCT_LTTNG_FILE=$(call quote,"$(LTTNG_FILE)")
+# The library loads the plugin by file name, and this makes the dynamic loader look beside it.
+$(SHARED_FILE): private override LDLIBS += -Wl,-rpath,'$$ORIGIN'
 
 # ThreadSanitizer cannot see LTTng-UST's RCU, and would take each tracepoint for a race with it.
 FLAGS_lib/formats/lttng/plugin := $(if $(findstring thread,$(SANITIZE)),-fno-sanitize=thread)
@@ -25,13 +24,13 @@ PACKAGES_TEST += $(LTTNG_TOOLS)
 PACKAGES_BENCH += $(LTTNG_TOOLS)
 
 OBJECTS_tests/programs/lttng_feed := $(call objects,tests/support/every_kind.c) $(INTERNAL_LIB)
-LIBS_tests/programs/lttng_feed = -Wl,--disable-new-dtags $(LIB_LIBS)
+LIBS_tests/programs/lttng_feed = $(LIB_LIBS)
 NEEDS_tests/formats/lttng := $(LTTNG_PLUGIN) $(addprefix $(BUILD)/tests/, programs/scenario \
   programs/lttng_feed programs/lttng_host plugins/lttng_constructor.so plugins/lttng_foreign.so)
 
 # A program of its own, so that no benchmark loads LTTng-UST outside the private session.
 LTTNG_BENCH := $(BUILD)/bench/lttng-session $(LTTNG_PLUGIN)
-LIBS_bench/lttng-session = $(LTTNG_RPATH) $(LTTNG_LIBS)
+LIBS_bench/lttng-session = -Wl,-rpath,'$$ORIGIN/$(to_lib)' $(LTTNG_LIBS)
 $(BUILD)/bench/lttng-session: $(call objects,$(wildcard bench/lttng/*.c bench/support/*.c)) \
                               $(INTERNAL_LIB) FORCE
 	$(call build,link_internal)

@@ -46,6 +46,30 @@ Test(installed_lttng, is_found_in_libdir_by_a_host_linked_with_the_archive)
     assert_records_ticks();
 }
 
+/* A sanitizer intercepts dlopen(), which then ignores the run path of its real caller. */
+Test(installed_lttng, is_found_by_a_host_with_a_sanitizer)
+{
+    build_example("-fsanitize=address $(pkg-config --libs cactus_trace) -Wl,-rpath,$P/lib");
+    assert_records_ticks();
+}
+
+Test(installed_lttng, is_found_by_a_cmake_project_that_links_the_archive_after_a_move)
+{
+    static const char lists[] = "cmake_minimum_required(VERSION 3.13)\n"
+                                "project(user C)\n"
+                                "find_package(cactus_trace REQUIRED)\n"
+                                "add_executable(minimal minimal.c)\n"
+                                "target_link_libraries(minimal cactus_trace::static)\n";
+
+    ct_test_require("cmake");
+    ct_test_write("CMakeLists.txt", lists, strlen(lists));
+    ct_shell("cp -a %s 'new prefix' && cp '%s' . && unset CFLAGS LDFLAGS &&"
+             "cmake -S . -B out \"-DCMAKE_PREFIX_PATH=$PWD/new prefix\" && cmake --build out &&"
+             "cp out/minimal .",
+             ct_installed_prefix(), ct_test_source("examples/minimal.c"));
+    assert_records_ticks();
+}
+
 Test(installed_lttng, is_refused_in_words_by_a_fully_static_host)
 {
     build_example("-static $(pkg-config --static --libs cactus_trace)");

@@ -1,19 +1,14 @@
 #include "formats/lttng/loader.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/parse.h"
 #include "base/thread.h"
 #include "base/time.h"
 
-#define LIBRARY_PREFIX "libcactus_trace.so"
-#define INSTALLED_PATH CT_LIBDIR "/" CT_LTTNG_FILE
 #define PATIENCE (10 * CT_SECOND)
 
 /* A provider must never be unloaded, and a lazy binding would take the loader's lock later. */
@@ -28,37 +23,11 @@ static struct {
     struct ct_error error;
 } loader;
 
-/* Asked for by name, since a reference would make every -static link warn. NULL in such a host. */
-typedef void *open_call(const char *path, int mode);
-
-static open_call *find_dlopen(void)
-{
-    void *symbol = dlsym(RTLD_DEFAULT, "dlopen");
-    open_call *call;
-
-    memcpy(&call, &symbol, sizeof call);
-    return call;
-}
-
-/* False if this code was linked into a program or a library of the host's. */
-static bool path_beside_library(char *path, size_t size)
-{
-    char directory[PATH_MAX];
-    struct link_map *self = NULL;
-    Dl_info info;
-
-    if (!dladdr1(&loader, &info, (void **)&self, RTLD_DL_LINKMAP) ||
-        strncmp(basename(self->l_name), LIBRARY_PREFIX, strlen(LIBRARY_PREFIX)) != 0)
-        return false;
-
-    /* Unlike l_name, the origin is absolute, and so still right after a chdir. */
-    return dlinfo(self, RTLD_DI_ORIGIN, directory) == 0 &&
-           snprintf(path, size, "%s/%s", directory, CT_LTTNG_FILE) < (int)size;
-}
-
-static int check_plugin(void *module, const char *path, struct ct_error *error)
+static int check_plugin(void *module, struct ct_error *error)
 {
     const struct ct_lttng_plugin *plugin = dlsym(module, CT_LTTNG_SYMBOL);
+    struct link_map *map = NULL;
+    const char *path = dlinfo(module, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : CT_LTTNG_FILE;
 
     if (!plugin)
         return CT_FAIL(error, ELIBBAD, "%s is not cactus_trace's LTTng plugin", path);
@@ -71,30 +40,36 @@ static int check_plugin(void *module, const char *path, struct ct_error *error)
     return 0;
 }
 
+/*
+ * The dynamic loader finds the plugin through the RUNPATH of the object that holds this code: that
+ * is $ORIGIN in the shared library, and pkg-config and CMake add one when the archive is linked.
+ *
+ * dlmopen(LM_ID_BASE) does what dlopen() does, but sanitizers do not intercept it; their dlopen()
+ * would search their own RUNPATH. It is looked up by name, because a direct reference makes every
+ * -static link print a warning.
+ */
 static int open_plugin(struct ct_error *error)
 {
-    open_call *open_module = find_dlopen();
-    char beside[PATH_MAX + sizeof CT_LTTNG_FILE];
-    const char *path = beside;
-    void *module;
+    __typeof__(dlmopen) *open_module =
+        __extension__(__typeof__(dlmopen) *) dlsym(RTLD_DEFAULT, "dlmopen");
 
     if (!open_module)
         return CT_FAIL(error, ENOTSUP,
                        "a program linked with -static cannot load the LTTng plugin");
-    if (!path_beside_library(beside, sizeof beside)) {
-        if ((module = open_module(CT_LTTNG_FILE, MODE)))
-            return check_plugin(module, CT_LTTNG_FILE, error);
-        if (strncmp(path = dlerror(), CT_LTTNG_FILE ":", strlen(CT_LTTNG_FILE ":")) != 0)
-            return CT_FAIL(error, ELIBACC, "cannot load the LTTng plugin: %s", path);
-        path = INSTALLED_PATH;
-    }
-    if (access(path, F_OK) != 0 && errno == ENOENT)
+
+    void *module = open_module(LM_ID_BASE, CT_LTTNG_FILE, MODE);
+
+    if (module)
+        return check_plugin(module, error);
+
+    /* This starts with the full path of a file that was found, and else with its bare name. */
+    const char *reason = dlerror();
+
+    if (strncmp(reason, CT_LTTNG_FILE ":", strlen(CT_LTTNG_FILE ":")) == 0)
         return CT_FAIL(error, ENOENT,
                        "the LTTng plugin %s is missing; `make install` builds and installs it",
-                       path);
-    if (!(module = open_module(path, MODE)))
-        return CT_FAIL(error, ELIBACC, "cannot load the LTTng plugin: %s", dlerror());
-    return check_plugin(module, path, error);
+                       CT_LTTNG_FILE);
+    return CT_FAIL(error, ELIBACC, "cannot load the LTTng plugin: %s", reason);
 }
 
 /* LTTng-UST starts threads as it is loaded, which inherit this one's priority and cores. */

@@ -16,25 +16,34 @@ static const char *refusal(void)
                .env = CT_LIST("CACTUS_TRACE_OUTPUT=lttng", "LD_LIBRARY_PATH=lib"));
 
     ct_assert_status(host, 2);
-    ct_assert_contains(host->out, ct_test_path("lib/" PLUGIN));
     return host->out;
 }
 
 Test(lttng, names_a_plugin_that_is_missing)
 {
+    if (*ct_shell("/sbin/ldconfig -p | grep -F " PLUGIN " || true"))
+        cr_skip_test("the dynamic loader would find the plugin that is installed on this machine");
     copy_library();
-    ct_assert_contains(refusal(), "is missing");
+    ct_assert_contains(refusal(), "the LTTng plugin " PLUGIN " is missing");
+}
+
+static void assert_refused_by_path(const char *reason)
+{
+    const char *message = refusal();
+
+    ct_assert_contains(message, ct_test_path("lib/" PLUGIN));
+    ct_assert_contains(message, reason);
 }
 
 Test(lttng, refuses_a_wrong_plugin)
 {
     copy_library();
     ct_shell("cp '%s' lib/" PLUGIN, ct_test_built("tests/plugins/lttng_foreign.so"));
-    ct_assert_contains(refusal(), "from another release");
+    assert_refused_by_path("from another release");
     ct_shell("cp '%s' lib/" PLUGIN, ct_test_built("lib/libcactus_trace.so.0"));
-    ct_assert_contains(refusal(), "is not cactus_trace's LTTng plugin");
+    assert_refused_by_path("is not cactus_trace's LTTng plugin");
     ct_shell("echo text >lib/" PLUGIN);
-    ct_assert_contains(refusal(), "cannot load the LTTng plugin");
+    assert_refused_by_path("cannot load the LTTng plugin");
 }
 
 Test(lttng, finds_the_plugin_beside_a_library_that_has_moved)
