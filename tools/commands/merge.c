@@ -32,7 +32,7 @@ static int merge(const struct ct_arguments *operands)
         code = ct_merge_files(&input, operands, &offsets, &interval, &error);
     if (code == 0)
         code = ct_input_pump(input, ct_output_file_sink(output), &error);
-    if (input && code == -CT_ECONTESTED)
+    if (input && code == -CT_EFLOWCONFLICT)
         code = start_over(input, &output, operands, &error);
     if (code == 0)
         code = ct_output_file_commit(output, &error);

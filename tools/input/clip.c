@@ -4,14 +4,14 @@
 #include "base/alloc.h"
 #include "base/time.h"
 #include "cli/status.h"
+#include "input/event_buffer.h"
 #include "input/input.h"
-#include "input/spool.h"
 #include "stream/kinds.h"
 #include "stream/stream_state.h"
 
 struct clip_track {
     bool declared;
-    bool inside; /* the spans that were open at `from` have been begun */
+    bool resumed; /* the spans that were open at `from` have been begun */
     bool past;
     bool gone; /* it ended after `to` */
 };
@@ -20,12 +20,12 @@ struct clip {
     struct ct_input input;
     struct ct_input *whole;
     uint64_t from, to;
-    struct ct_stream_state scene; /* of the whole, up to `to` */
+    struct ct_stream_state state; /* of the whole, up to `to` */
     struct clip_track *tracks;
     size_t track_count;
-    bool all_inside, ended;
+    bool all_resumed, ended;
     bool has_events;
-    struct ct_spool spool;
+    struct ct_event_buffer buffer;
     struct ct_batch batch;
 };
 
@@ -36,7 +36,7 @@ static uint64_t clamp(const struct clip *clip, uint64_t time)
 
 static void declare(struct clip *clip, uint32_t number)
 {
-    const struct ct_track_state *track = ct_track_state(&clip->scene, number);
+    const struct ct_track_state *track = ct_track_state(&clip->state, number);
 
     if (!track || clip->tracks[number].declared)
         return;
@@ -49,13 +49,13 @@ static void declare(struct clip *clip, uint32_t number)
     ct_batch_add(&clip->batch, &event);
 }
 
-static void enter(struct clip *clip, uint32_t number)
+static void resume_spans(struct clip *clip, uint32_t number)
 {
-    const struct ct_track_state *track = &clip->scene.tracks[number];
+    const struct ct_track_state *track = &clip->state.tracks[number];
 
-    if (clip->tracks[number].inside)
+    if (clip->tracks[number].resumed)
         return;
-    clip->tracks[number].inside = true;
+    clip->tracks[number].resumed = true;
     declare(clip, number);
     for (size_t depth = 0; depth < track->depth; depth++) {
         struct ct_event begin = track->open[depth];
@@ -67,29 +67,29 @@ static void enter(struct clip *clip, uint32_t number)
     }
 }
 
-static void enter_all(struct clip *clip)
+static void resume_all_spans(struct clip *clip)
 {
-    for (uint32_t number = 0; number < clip->scene.count; number++)
-        if (clip->scene.tracks[number].depth)
-            enter(clip, number);
-    clip->all_inside = true;
+    for (uint32_t number = 0; number < clip->state.count; number++)
+        if (clip->state.tracks[number].depth)
+            resume_spans(clip, number);
+    clip->all_resumed = true;
 }
 
 static void cut_open_spans(struct clip *clip, uint32_t number)
 {
-    const struct ct_track_state *track = &clip->scene.tracks[number];
+    const struct ct_track_state *track = &clip->state.tracks[number];
     struct ct_event end = ct_event_at(CT_END, number, clip->to);
 
     end.flags = CT_CUT;
     if (track->depth)
-        enter(clip, number);
+        resume_spans(clip, number);
     for (size_t depth = track->depth; depth-- > 0;) {
         end.site = track->open[depth].site;
         ct_batch_add(&clip->batch, &end);
     }
 }
 
-static void pass(struct clip *clip, const struct ct_event *event)
+static void put_clamped(struct clip *clip, const struct ct_event *event)
 {
     struct ct_event copy = *event;
 
@@ -105,20 +105,20 @@ static void end_track(struct clip *clip, uint32_t number, uint64_t time)
 
     cut_open_spans(clip, number);
     if (clip->tracks[number].declared)
-        pass(clip, &end);
+        put_clamped(clip, &end);
     clip->tracks[number] = (struct clip_track){0};
-    ct_stream_state_apply(&clip->scene, &end);
+    ct_stream_state_apply(&clip->state, &end);
 }
 
 /* A track that ends after `to` has not ended in the part, unless its number is needed again. */
-static bool take_track(struct clip *clip, const struct ct_event *event)
+static bool clip_track_event(struct clip *clip, const struct ct_event *event)
 {
     if (!CT_RESERVE(clip->tracks, clip->track_count, event->track + 1))
         return false;
 
     struct clip_track *track = &clip->tracks[event->track];
 
-    if (event->time >= clip->to && ct_track_state(&clip->scene, event->track)) {
+    if (event->time >= clip->to && ct_track_state(&clip->state, event->track)) {
         track->gone |= event->kind == CT_TRACK_END;
         track->past |= track->gone;
         return true;
@@ -126,28 +126,28 @@ static bool take_track(struct clip *clip, const struct ct_event *event)
     if (event->kind == CT_TRACK_END || track->gone)
         end_track(clip, event->track, track->gone ? clip->to : event->time);
     else if (track->declared)
-        pass(clip, event);
-    return event->kind == CT_TRACK_END || ct_stream_state_apply(&clip->scene, event);
+        put_clamped(clip, event);
+    return event->kind == CT_TRACK_END || ct_stream_state_apply(&clip->state, event);
 }
 
-static void take_progress(struct clip *clip, const struct ct_event *event)
+static void clip_progress(struct clip *clip, const struct ct_event *event)
 {
     if (event->time <= clip->from)
         return;
-    if (!clip->all_inside)
-        enter_all(clip);
+    if (!clip->all_resumed)
+        resume_all_spans(clip);
     if (event->time <= clip->to)
-        pass(clip, event);
+        put_clamped(clip, event);
     else
         clip->ended = true;
 }
 
-static bool take(struct clip *clip, const struct ct_event *event)
+static bool clip_event(struct clip *clip, const struct ct_event *event)
 {
     if (event->kind == CT_TRACK || event->kind == CT_TRACK_END)
-        return take_track(clip, event);
+        return clip_track_event(clip, event);
     if (event->kind == CT_PROGRESS) {
-        take_progress(clip, event);
+        clip_progress(clip, event);
         return true;
     }
 
@@ -160,17 +160,17 @@ static bool take(struct clip *clip, const struct ct_event *event)
         return true;
     }
     if (event->time > clip->from || (event->time == clip->from && !closes) ||
-        (track->inside && (closes || event->kind == CT_BEGIN))) {
-        enter(clip, event->track);
+        (track->resumed && (closes || event->kind == CT_BEGIN))) {
+        resume_spans(clip, event->track);
         declare(clip, event->thread);
-        pass(clip, event);
+        put_clamped(clip, event);
     }
-    return ct_stream_state_apply(&clip->scene, event);
+    return ct_stream_state_apply(&clip->state, event);
 }
 
 static void finish(struct clip *clip)
 {
-    for (uint32_t number = 0; number < clip->scene.count; number++)
+    for (uint32_t number = 0; number < clip->state.count; number++)
         cut_open_spans(clip, number);
     clip->input.end = clip->ended ? clip->to : clamp(clip, clip->whole->end);
     clip->ended = true;
@@ -189,11 +189,11 @@ static int clip_read(struct ct_input *input, const struct ct_event **events, str
         if ((count = ct_input_read(clip->whole, events, error)) < 0)
             return count;
         for (int i = 0; i < count; i++)
-            if (!take(clip, &(*events)[i]))
+            if (!clip_event(clip, &(*events)[i]))
                 return CT_FAIL_MEMORY(error);
         if (count == 0 || clip->ended)
             finish(clip);
-        count = ct_spool_take_batch(&clip->spool, &clip->batch, events, error);
+        count = ct_event_buffer_take_batch(&clip->buffer, &clip->batch, events, error);
     }
     return count;
 }
@@ -203,17 +203,17 @@ static void clip_close(struct ct_input *input)
     struct clip *clip = CT_CONTAINER(input, struct clip, input);
 
     ct_input_close(clip->whole);
-    ct_stream_state_free(&clip->scene);
-    ct_spool_free(&clip->spool);
+    ct_stream_state_free(&clip->state);
+    ct_event_buffer_free(&clip->buffer);
     ct_free(clip->tracks);
     ct_free(clip);
 }
 
-static uint64_t resolve(const struct ct_trace_time *moment, uint64_t origin, uint64_t otherwise)
+static uint64_t resolve(const struct ct_trace_time *time, uint64_t origin, uint64_t otherwise)
 {
-    if (!moment->given)
+    if (!time->given)
         return otherwise;
-    return moment->absolute ? moment->ns : origin + CT_MIN(moment->ns, CT_NEVER - origin);
+    return time->absolute ? time->ns : origin + CT_MIN(time->ns, CT_NEVER - origin);
 }
 
 int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
@@ -238,8 +238,8 @@ int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
     clip->input = **input;
     clip->input.calls = &calls;
     clip->input.end = clip->input.window.time = clamp(clip, (*input)->window.time);
-    ct_spool_init(&clip->spool);
-    ct_batch_init(&clip->batch, &clip->spool.sink);
+    ct_event_buffer_init(&clip->buffer);
+    ct_batch_init(&clip->batch, &clip->buffer.sink);
     *input = &clip->input;
     return 0;
 }

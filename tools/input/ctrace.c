@@ -3,24 +3,24 @@
 #include "cli/progress.h"
 #include "cli/status.h"
 #include "formats/ctrace/reader.h"
+#include "input/event_buffer.h"
 #include "input/formats.h"
-#include "input/spool.h"
 
 #define CHUNK (30 * CT_KIB)
 #define WARNINGS_MAX 10
 
 struct ctrace_input {
     struct ct_input input;
-    struct ct_input_file bytes;
+    struct ct_input_file file;
     struct ct_ctrace_reader *reader; /* NULL until the first read after a rewind */
     char *chunk;
     size_t chunk_used, chunk_length;
-    uint64_t damage_met, damage_told;
+    uint64_t damage_seen, damage_reported;
     bool started;
     uint64_t latest; /* of all events so far; a cut end may be later than its window's */
     bool *live;      /* by track */
     size_t track_count;
-    struct ct_spool track_ends;
+    struct ct_event_buffer track_ends;
 };
 
 static struct ctrace_input *ctrace_of(struct ct_input *input)
@@ -31,7 +31,7 @@ static struct ctrace_input *ctrace_of(struct ct_input *input)
 static int feed(struct ctrace_input *self, struct ct_error *error)
 {
     if (self->chunk_used == self->chunk_length) {
-        ssize_t got = ct_input_file_read(&self->bytes, self->chunk, CHUNK, error);
+        ssize_t got = ct_input_file_read(&self->file, self->chunk, CHUNK, error);
 
         if (got == 0)
             ct_ctrace_feed_end(self->reader);
@@ -46,13 +46,13 @@ static int feed(struct ctrace_input *self, struct ct_error *error)
 }
 
 /* Each is told once, however often the file is read. */
-static void tell_damage(struct ctrace_input *self, const char *text)
+static void warn_of_damage(struct ctrace_input *self, const char *text)
 {
-    if (++self->damage_met <= self->damage_told)
+    if (++self->damage_seen <= self->damage_reported)
         return;
-    if (++self->damage_told <= WARNINGS_MAX)
+    if (++self->damage_reported <= WARNINGS_MAX)
         ct_cli_warn("%s: %s", self->input.name, text);
-    else if (self->damage_told == WARNINGS_MAX + 1)
+    else if (self->damage_reported == WARNINGS_MAX + 1)
         ct_cli_warn("%s: there is more damage, which is not listed", self->input.name);
 }
 
@@ -68,7 +68,7 @@ static int next_item(struct ctrace_input *self, struct ct_ctrace_item *item, str
         if (code)
             return CT_FAIL(error, -code, "%s: %s", self->input.name, error->text);
         if (item->kind == CT_CTRACE_DAMAGE)
-            tell_damage(self, item->text);
+            warn_of_damage(self, item->text);
         else if (item->kind != CT_CTRACE_NEED_INPUT)
             return 0;
         else if ((code = feed(self, error)))
@@ -133,7 +133,7 @@ static int ctrace_read(struct ct_input *input, const struct ct_event **events,
         else if ((code = begin_window(self, item.window, error)))
             break;
         if (self->track_ends.count)
-            return ct_spool_take(&self->track_ends, events);
+            return ct_event_buffer_take(&self->track_ends, events);
     }
     return code;
 }
@@ -144,19 +144,19 @@ static void release(struct ctrace_input *self)
         ct_ctrace_reader_free(self->reader);
     ct_free(self->chunk);
     ct_free(self->live);
-    ct_spool_free(&self->track_ends);
+    ct_event_buffer_free(&self->track_ends);
     self->reader = NULL;
     self->chunk = NULL;
     self->live = NULL;
     self->chunk_used = self->chunk_length = self->track_count = 0;
-    self->damage_met = self->latest = 0;
+    self->damage_seen = self->latest = 0;
     self->started = false;
 }
 
 static int ctrace_rewind(struct ct_input *input, struct ct_error *error)
 {
     release(ctrace_of(input));
-    return ct_input_file_rewind(&ctrace_of(input)->bytes, error);
+    return ct_input_file_rewind(&ctrace_of(input)->file, error);
 }
 
 static void ctrace_close(struct ct_input *input)
@@ -164,29 +164,30 @@ static void ctrace_close(struct ct_input *input)
     struct ctrace_input *self = ctrace_of(input);
 
     release(self);
-    ct_input_file_close(&self->bytes);
+    ct_input_file_close(&self->file);
     ct_free(self);
 }
 
-int ct_ctrace_input(struct ct_input **input, struct ct_input_file *bytes, struct ct_error *error)
+int ct_ctrace_input_open(struct ct_input **input, struct ct_input_file *file,
+                         struct ct_error *error)
 {
     static const struct ct_input_calls calls = {ctrace_read, ctrace_rewind, ctrace_close};
     struct ctrace_input *self = ct_alloc(sizeof *self);
     struct ct_ctrace_item item;
 
     if (!self) {
-        ct_input_file_close(bytes);
+        ct_input_file_close(file);
         return CT_FAIL_MEMORY(error);
     }
-    self->input = (struct ct_input){.calls = &calls, .name = bytes->name, .size = bytes->size};
-    self->bytes = *bytes;
-    ct_spool_init(&self->track_ends);
-    ct_progress_expect(bytes->size);
+    self->input = (struct ct_input){.calls = &calls, .name = file->name, .size = file->size};
+    self->file = *file;
+    ct_event_buffer_init(&self->track_ends);
+    ct_progress_expect(file->size);
 
     int code = next_item(self, &item, error);
 
     if (code == 0 && item.kind != CT_CTRACE_START)
-        code = CT_FAIL(error, EBADMSG, "%s: no part of the trace is whole", bytes->name);
+        code = CT_FAIL(error, EBADMSG, "%s: no part of the trace is whole", file->name);
     if (code) {
         ctrace_close(&self->input);
         return code;

@@ -16,7 +16,7 @@ static const struct {
     const char *bytes;
     size_t length;
     const char *what;
-} strangers[] = {
+} unsupported_formats[] = {
     SIGNATURE("\xff\xfe", "UTF-16 text: convert it with 'iconv -f utf-16 -t utf-8'"),
     SIGNATURE("\xfe\xff", "UTF-16 text: convert it with 'iconv -f utf-16 -t utf-8'"),
     SIGNATURE("SQLite format 3", "an SQLite database, and only .ctrace and Chrome JSON are read"),
@@ -27,54 +27,55 @@ static const struct {
     SIGNATURE("\x1f\x8b", "gzipped twice: unpack it first"),
 };
 
-static bool starts_with(const struct ct_input_file *bytes, const char *text, size_t length)
+static bool starts_with(const struct ct_input_file *file, const char *text, size_t length)
 {
-    return bytes->head_length >= length && memcmp(bytes->head, text, length) == 0;
+    return file->head_length >= length && memcmp(file->head, text, length) == 0;
 }
 
-static bool is_text(const struct ct_input_file *bytes)
+static bool is_text(const struct ct_input_file *file)
 {
-    for (size_t i = 0; i < bytes->head_length; i++)
-        if ((unsigned char)bytes->head[i] < ' ' &&
-            (!bytes->head[i] || !strchr("\t\n\r", bytes->head[i])))
+    for (size_t i = 0; i < file->head_length; i++)
+        if ((unsigned char)file->head[i] < ' ' &&
+            (!file->head[i] || !strchr("\t\n\r", file->head[i])))
             return false;
     return true;
 }
 
 /* Other text goes to the JSON reader too, which says where it stops being JSON. */
-static bool is_for_json_reader(const struct ct_input_file *bytes)
+static bool is_for_json_reader(const struct ct_input_file *file)
 {
-    return is_text(bytes) || bytes->head[0] == '[' || bytes->head[0] == '{';
+    return is_text(file) || file->head[0] == '[' || file->head[0] == '{';
 }
 
-static int refuse_strangers(const struct ct_input_file *bytes, struct ct_error *error)
+static int reject_unsupported(const struct ct_input_file *file, struct ct_error *error)
 {
-    if (bytes->head_length == 0)
-        return CT_FAIL(error, EBADMSG, "%s is empty", bytes->name);
-    for (size_t i = 0; i < CT_COUNT(strangers); i++)
-        if (starts_with(bytes, strangers[i].bytes, strangers[i].length))
-            return CT_FAIL(error, EBADMSG, "%s is %s", bytes->name, strangers[i].what);
-    if (bytes->head[0] == '\n' && !is_text(bytes))
+    if (file->head_length == 0)
+        return CT_FAIL(error, EBADMSG, "%s is empty", file->name);
+    for (size_t i = 0; i < CT_COUNT(unsupported_formats); i++)
+        if (starts_with(file, unsupported_formats[i].bytes, unsupported_formats[i].length))
+            return CT_FAIL(error, EBADMSG, "%s is %s", file->name, unsupported_formats[i].what);
+    if (file->head[0] == '\n' && !is_text(file))
         return CT_FAIL(error, EBADMSG,
                        "%s looks like a Perfetto trace, and only .ctrace and Chrome JSON are read",
-                       bytes->name);
+                       file->name);
     return 0;
 }
 
 static int open_any(struct ct_input **input, const char *path, bool rewindable,
                     struct ct_error *error)
 {
-    struct ct_input_file bytes;
-    int code = ct_input_file_open(&bytes, path, rewindable, error);
+    struct ct_input_file file;
+    int code = ct_input_file_open(&file, path, rewindable, error);
 
     if (code == 0)
-        code = refuse_strangers(&bytes, error);
+        code = reject_unsupported(&file, error);
     if (code) {
-        ct_input_file_close(&bytes);
+        ct_input_file_close(&file);
         return code;
     }
     /* Whatever its start looks like, a .ctrace file may have whole blocks further on. */
-    return (is_for_json_reader(&bytes) ? ct_json_input : ct_ctrace_input)(input, &bytes, error);
+    return (is_for_json_reader(&file) ? ct_json_input_open : ct_ctrace_input_open)(input, &file,
+                                                                                   error);
 }
 
 int ct_input_open(struct ct_input **input, const char *path, const struct ct_interval *interval,

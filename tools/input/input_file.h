@@ -22,16 +22,16 @@ struct ct_input_file {
 };
 
 /* "-" is stdin. With `rewindable`, a pipe is first copied to a temporary file. */
-int ct_input_file_open(struct ct_input_file *bytes, const char *path, bool rewindable,
+int ct_input_file_open(struct ct_input_file *file, const char *path, bool rewindable,
                        struct ct_error *error);
 
 /* Some bytes, and 0 only at the end; or a negative errno. Advances the progress line. */
-ssize_t ct_input_file_read(struct ct_input_file *bytes, void *data, size_t size,
+ssize_t ct_input_file_read(struct ct_input_file *file, void *data, size_t size,
                            struct ct_error *error);
 
-int ct_input_file_rewind(struct ct_input_file *bytes, struct ct_error *error);
+int ct_input_file_rewind(struct ct_input_file *file, struct ct_error *error);
 
 /* Harmless after a failed open, or a second time. */
-void ct_input_file_close(struct ct_input_file *bytes);
+void ct_input_file_close(struct ct_input_file *file);
 
 #endif

@@ -45,21 +45,21 @@ int ct_clocks_check(const struct ct_arguments *offsets, struct ct_error *error)
     return code;
 }
 
-static const struct ct_process *process_of(const struct ct_placed *file)
+static const struct ct_process *process_of(const struct ct_merge_file *file)
 {
     return &file->input->window.process;
 }
 
-static bool has_boot(const struct ct_placed *file)
+static bool has_boot_id(const struct ct_merge_file *file)
 {
     static const uint8_t none[sizeof process_of(file)->boot_id];
 
     return memcmp(process_of(file)->boot_id, none, sizeof none) != 0;
 }
 
-static bool share_boot(const struct ct_placed *a, const struct ct_placed *b)
+static bool share_boot(const struct ct_merge_file *a, const struct ct_merge_file *b)
 {
-    return has_boot(a) &&
+    return has_boot_id(a) &&
            !memcmp(process_of(a)->boot_id, process_of(b)->boot_id, sizeof process_of(a)->boot_id);
 }
 
@@ -72,15 +72,15 @@ static bool is_same_file(const char *a, const char *b)
                              one.st_dev == other.st_dev && one.st_ino == other.st_ino);
 }
 
-static bool is_meant(const struct offset *offset, const struct ct_placed *file,
-                     const struct ct_placed *first)
+static bool offset_applies(const struct offset *offset, const struct ct_merge_file *file,
+                           const struct ct_merge_file *first)
 {
     if (!*offset->name)
         return file != first && !share_boot(file, first);
     return is_same_file(offset->name, file->path) || !strcmp(offset->name, process_of(file)->host);
 }
 
-static int apply_offset(struct ct_placed *files, size_t count, const char *text,
+static int apply_offset(struct ct_merge_file *files, size_t count, const char *text,
                         struct ct_error *error)
 {
     struct offset offset;
@@ -88,7 +88,7 @@ static int apply_offset(struct ct_placed *files, size_t count, const char *text,
     int code = parse_offset(text, &offset, error);
 
     for (size_t i = 0; i < count && code == 0; i++) {
-        if (is_meant(&offset, &files[i], files)) {
+        if (offset_applies(&offset, &files[i], files)) {
             int64_t sum = files[i].shift.correction + offset.ns;
 
             files[i].shift.correction = CT_MAX(CT_MIN(sum, SHIFT_MAX), -SHIFT_MAX);
@@ -106,14 +106,14 @@ static int apply_offset(struct ct_placed *files, size_t count, const char *text,
 }
 
 /* All files of one boot move together, even if the wall clock was set between them. */
-static int align_boots(struct ct_placed *files, size_t count, const struct ct_placed *reference,
-                       struct ct_error *error)
+static int align_boots(struct ct_merge_file *files, size_t count,
+                       const struct ct_merge_file *reference, struct ct_error *error)
 {
-    for (struct ct_placed *file = files; file < files + count; file++) {
-        const struct ct_placed *first = files;
+    for (struct ct_merge_file *file = files; file < files + count; file++) {
+        const struct ct_merge_file *first = files;
         int64_t *alignment = &file->shift.alignment;
 
-        if (!has_boot(file))
+        if (!has_boot_id(file))
             continue;
         while (!share_boot(first, file))
             first++;
@@ -126,21 +126,21 @@ static int align_boots(struct ct_placed *files, size_t count, const struct ct_pl
     return 0;
 }
 
-static int64_t start_of(const struct ct_placed *file)
+static int64_t start_of(const struct ct_merge_file *file)
 {
     int64_t time = (int64_t)CT_MIN(file->input->window.time, (uint64_t)(2 * SHIFT_MAX - 1));
 
     return time + file->shift.alignment + file->shift.correction;
 }
 
-int ct_clocks_align(struct ct_placed *files, size_t count, const struct ct_arguments *offsets,
+int ct_clocks_align(struct ct_merge_file *files, size_t count, const struct ct_arguments *offsets,
                     struct ct_window *window, struct ct_error *error)
 {
-    const struct ct_placed *reference = files;
+    const struct ct_merge_file *reference = files;
     int64_t start = INT64_MAX;
 
     for (size_t i = count; i-- > 0;)
-        if (has_boot(&files[i]))
+        if (has_boot_id(&files[i]))
             reference = &files[i];
 
     int code = align_boots(files, count, reference, error);
@@ -163,7 +163,7 @@ int ct_clocks_align(struct ct_placed *files, size_t count, const struct ct_argum
         files[i].shift.alignment -= start;
     window->process.wall_offset =
         (int64_t)((uint64_t)window->process.wall_offset + (uint64_t)start);
-    for (size_t i = 0; has_boot(reference) && i < sizeof start; i++)
+    for (size_t i = 0; has_boot_id(reference) && i < sizeof start; i++)
         window->process.boot_id[i] ^= (uint8_t)((uint64_t)start >> 8 * i);
     ct_cli_note("all times are moved %.9f s later, so that none is negative",
                 (double)-start / CT_SECOND);

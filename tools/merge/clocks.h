@@ -4,17 +4,17 @@
 
 #include "merge/merger.h"
 
-struct ct_placed {
+struct ct_merge_file {
     const char *path;
     struct ct_input *input;
-    struct ct_shift shift;
+    struct ct_time_shift shift;
 };
 
 /* Fails with a usage error unless each is "[NAME=][+-]TIME". `offsets` may be NULL. */
 int ct_clocks_check(const struct ct_arguments *offsets, struct ct_error *error);
 
 /* Sets each file's shift, and describes the merged window. */
-int ct_clocks_align(struct ct_placed *files, size_t count, const struct ct_arguments *offsets,
+int ct_clocks_align(struct ct_merge_file *files, size_t count, const struct ct_arguments *offsets,
                     struct ct_window *window, struct ct_error *error);
 
 #endif

@@ -2,69 +2,71 @@
 
 #include "cli/progress.h"
 #include "cli/status.h"
-#include "input/spool.h"
+#include "input/event_buffer.h"
 #include "merge/flow_id_conflicts.h"
-#include "merge/pieces.h"
+#include "merge/piece_joiner.h"
 #include "merge/runs.h"
 
 #define NOTES_MAX 10
 
 /* A run during one reading. */
-struct feed {
-    struct ct_input sieve; /* lets only tracks and flow markers through */
+struct run_reader {
+    struct ct_input filter; /* lets only tracks and flow markers through */
     struct ct_input *whole;
     struct ct_input *joined; /* the same, if the run has several pieces */
-    struct ct_spool kept;
+    struct ct_event_buffer kept;
 };
 
 struct merged {
     struct ct_input input;
     struct ct_runs runs;
-    struct feed *feeds;
+    struct run_reader *readers;
     struct ct_merger *merger;
-    struct ct_flow_id_conflicts referee;
-    bool hasty; /* the referee has not seen the flows beforehand */
-    struct ct_spool spool;
+    struct ct_flow_id_conflicts conflicts;
+    bool single_pass; /* the conflicts has not seen the flows beforehand */
+    struct ct_event_buffer buffer;
 };
 
-static int sieve_read(struct ct_input *input, const struct ct_event **events,
-                      struct ct_error *error)
+static int filter_read(struct ct_input *input, const struct ct_event **events,
+                       struct ct_error *error)
 {
-    struct feed *feed = CT_CONTAINER(input, struct feed, sieve);
+    struct run_reader *run_reader = CT_CONTAINER(input, struct run_reader, filter);
     int count;
 
-    while (feed->kept.count == 0 && (count = ct_input_read(feed->whole, events, error))) {
+    while (run_reader->kept.count == 0 &&
+           (count = ct_input_read(run_reader->whole, events, error))) {
         int code = CT_MIN(count, 0);
 
         for (const struct ct_event *event = *events; code == 0 && count-- > 0; event++)
             if (event->kind == CT_TRACK || event->kind == CT_TRACK_END ||
                 event->kind == CT_FLOW_BEGIN || event->kind == CT_FLOW_END)
-                code = ct_sink_write(&feed->kept.sink, event, 1, error);
+                code = ct_sink_write(&run_reader->kept.sink, event, 1, error);
         if (code)
             return code;
     }
-    input->end = feed->whole->end;
-    return ct_spool_take(&feed->kept, events);
+    input->end = run_reader->whole->end;
+    return ct_event_buffer_take(&run_reader->kept, events);
 }
 
 static int begin_reading(struct merged *self, bool markers_only, struct ct_error *error)
 {
-    static const struct ct_input_calls sieve_calls = {.read = sieve_read};
+    static const struct ct_input_calls filter_calls = {.read = filter_read};
     int code = 0;
 
-    if (!(self->merger = ct_merger_new(&self->spool.sink, &self->runs.window)))
+    if (!(self->merger = ct_merger_new(&self->buffer.sink, &self->runs.window)))
         return CT_FAIL_MEMORY(error);
     for (size_t i = 0; i < self->runs.count && code == 0; i++) {
         const struct ct_run *run = &self->runs.items[i];
-        struct feed *feed = &self->feeds[i];
+        struct run_reader *run_reader = &self->readers[i];
 
-        if (run->count > 1 && !(feed->joined = ct_pieces_join(run->pieces, run->count)))
+        if (run->count > 1 && !(run_reader->joined = ct_pieces_join(run->pieces, run->count)))
             return CT_FAIL_MEMORY(error);
-        feed->whole = feed->joined ? feed->joined : run->pieces[0];
-        feed->sieve = *feed->whole;
-        feed->sieve.calls = &sieve_calls;
-        ct_spool_init(&feed->kept);
-        code = ct_merger_add_stored(self->merger, markers_only ? &feed->sieve : feed->whole,
+        run_reader->whole = run_reader->joined ? run_reader->joined : run->pieces[0];
+        run_reader->filter = *run_reader->whole;
+        run_reader->filter.calls = &filter_calls;
+        ct_event_buffer_init(&run_reader->kept);
+        code = ct_merger_add_stored(self->merger,
+                                    markers_only ? &run_reader->filter : run_reader->whole,
                                     run->shift, error);
     }
     return code;
@@ -74,10 +76,10 @@ static void end_reading(struct merged *self)
 {
     ct_merger_free(self->merger);
     self->merger = NULL;
-    for (size_t i = 0; self->feeds && i < self->runs.count; i++) {
-        ct_input_close(self->feeds[i].joined);
-        self->feeds[i].joined = NULL;
-        ct_spool_free(&self->feeds[i].kept);
+    for (size_t i = 0; self->readers && i < self->runs.count; i++) {
+        ct_input_close(self->readers[i].joined);
+        self->readers[i].joined = NULL;
+        ct_event_buffer_free(&self->readers[i].kept);
     }
 }
 
@@ -85,10 +87,10 @@ static int next_events(struct merged *self, const struct ct_event **events, stru
 {
     int code = 1;
 
-    while (self->spool.count == 0 && code > 0)
+    while (self->buffer.count == 0 && code > 0)
         code = ct_merger_step(self->merger, error);
     self->input.end = ct_merger_end(self->merger);
-    return code < 0 ? code : ct_spool_take(&self->spool, events);
+    return code < 0 ? code : ct_event_buffer_take(&self->buffer, events);
 }
 
 static int rewind_files(struct merged *self, struct ct_error *error)
@@ -96,31 +98,31 @@ static int rewind_files(struct merged *self, struct ct_error *error)
     int code = 0;
 
     end_reading(self);
-    ct_spool_free(&self->spool);
+    ct_event_buffer_free(&self->buffer);
     for (size_t i = 0; i < self->runs.file_count && code == 0; i++)
         code = ct_input_rewind(self->runs.files[i].input, error);
     return code;
 }
 
-static int watch_flows(struct merged *self, struct ct_error *error)
+static int find_flow_conflicts(struct merged *self, struct ct_error *error)
 {
     const struct ct_event *events;
     int code = rewind_files(self, error);
 
-    ct_flow_id_conflicts_free(&self->referee);
-    ct_flow_id_conflicts_init(&self->referee);
+    ct_flow_id_conflicts_free(&self->conflicts);
+    ct_flow_id_conflicts_init(&self->conflicts);
     for (size_t i = 0; i < self->runs.file_count; i++)
         ct_progress_expect(self->runs.files[i].input->size);
     if (code == 0)
         code = begin_reading(self, true, error);
     while (code == 0 && (code = next_events(self, &events, error)) > 0)
-        code = ct_flow_id_conflicts_watch(&self->referee, events, (size_t)code)
+        code = ct_flow_id_conflicts_find(&self->conflicts, events, (size_t)code)
                    ? 0
                    : CT_FAIL_MEMORY(error);
-    ct_flow_id_conflicts_stop_watching(&self->referee);
-    if (code == 0 && self->referee.contested.count)
+    ct_flow_id_conflicts_end_search(&self->conflicts);
+    if (code == 0 && self->conflicts.conflicting.count)
         ct_cli_note("flows given a new id, since another process also ends theirs: %zu",
-                    self->referee.contested.count);
+                    self->conflicts.conflicting.count);
     return code ? code : rewind_files(self, error);
 }
 
@@ -128,25 +130,25 @@ static int merged_rewind(struct ct_input *input, struct ct_error *error)
 {
     struct merged *self = CT_CONTAINER(input, struct merged, input);
 
-    self->hasty = false;
-    return self->runs.count > 1 ? watch_flows(self, error) : rewind_files(self, error);
+    self->single_pass = false;
+    return self->runs.count > 1 ? find_flow_conflicts(self, error) : rewind_files(self, error);
 }
 
 /* A second reading meets the same processes again. */
-static void tell_new_pid(const struct ct_process *process, int32_t new_pid)
+static void report_new_pid(const struct ct_process *process, int32_t new_pid)
 {
-    static int32_t told[NOTES_MAX];
-    size_t place = 0;
+    static int32_t reported[NOTES_MAX];
+    size_t index = 0;
 
-    while (place < NOTES_MAX && told[place] && told[place] != new_pid)
-        place++;
-    if (place == NOTES_MAX || told[place])
+    while (index < NOTES_MAX && reported[index] && reported[index] != new_pid)
+        index++;
+    if (index == NOTES_MAX || reported[index])
         return;
-    told[place] = new_pid;
+    reported[index] = new_pid;
     ct_cli_note("process id %d is taken, so %s%s%s is shown as %d%s", process->pid,
                 *process->name ? process->name : "another process", *process->host ? " on " : "",
                 process->host, new_pid,
-                place + 1 == NOTES_MAX ? "; no more of these are listed" : "");
+                index + 1 == NOTES_MAX ? "; no more of these are listed" : "");
 }
 
 static int merged_read(struct ct_input *input, const struct ct_event **events,
@@ -156,15 +158,15 @@ static int merged_read(struct ct_input *input, const struct ct_event **events,
     int count = 0;
 
     if (!self->merger && (count = begin_reading(self, false, error)) == 0)
-        ct_merger_on_new_pid(self->merger, tell_new_pid);
+        ct_merger_on_new_pid(self->merger, report_new_pid);
     if (count || (count = next_events(self, events, error)) <= 0)
         return count;
-    if (!(self->hasty
-              ? ct_flow_id_conflicts_watch(&self->referee, *events, (size_t)count)
-              : ct_flow_id_conflicts_settle(&self->referee, self->spool.events, (size_t)count)))
+    if (!(self->single_pass
+              ? ct_flow_id_conflicts_find(&self->conflicts, *events, (size_t)count)
+              : ct_flow_id_conflicts_resolve(&self->conflicts, self->buffer.events, (size_t)count)))
         return CT_FAIL_MEMORY(error);
-    if (self->hasty && self->referee.contested.count)
-        return CT_FAIL(error, CT_ECONTESTED, "two processes end the same flow");
+    if (self->single_pass && self->conflicts.conflicting.count)
+        return CT_FAIL(error, CT_EFLOWCONFLICT, "two processes end the same flow");
     return count;
 }
 
@@ -173,10 +175,10 @@ static void merged_close(struct ct_input *input)
     struct merged *self = CT_CONTAINER(input, struct merged, input);
 
     end_reading(self);
-    ct_free(self->feeds);
+    ct_free(self->readers);
     ct_runs_free(&self->runs);
-    ct_flow_id_conflicts_free(&self->referee);
-    ct_spool_free(&self->spool);
+    ct_flow_id_conflicts_free(&self->conflicts);
+    ct_event_buffer_free(&self->buffer);
     ct_free(self);
 }
 
@@ -188,18 +190,18 @@ int ct_merge_files_single_pass(struct ct_input **input, const struct ct_argument
 
     if (!self)
         return CT_FAIL_MEMORY(error);
-    ct_flow_id_conflicts_init(&self->referee);
-    ct_spool_init(&self->spool);
+    ct_flow_id_conflicts_init(&self->conflicts);
+    ct_event_buffer_init(&self->buffer);
 
     int code = ct_runs_open(&self->runs, paths, offsets, error);
 
-    if (code == 0 && !(self->feeds = ct_alloc(self->runs.count * sizeof *self->feeds)))
+    if (code == 0 && !(self->readers = ct_alloc(self->runs.count * sizeof *self->readers)))
         code = CT_FAIL_MEMORY(error);
     if (code) {
         merged_close(&self->input);
         return code;
     }
-    self->hasty = self->runs.count > 1;
+    self->single_pass = self->runs.count > 1;
     self->input.calls = &calls;
     self->input.name = paths->count > 1 ? "the merged trace" : self->runs.files->input->name;
     self->input.window = self->runs.window;

@@ -17,12 +17,12 @@ int ct_merge_files(struct ct_input **input, const struct ct_arguments *paths,
                    const struct ct_arguments *offsets, const struct ct_interval *interval,
                    struct ct_error *error);
 
-/* A read of a hasty merge that has met a flow for the referee. The number is no errno. */
-#define CT_ECONTESTED 10001
+/* A read of a single_pass merge that has met a flow for the conflicts. The number is no errno. */
+#define CT_EFLOWCONFLICT 10001
 
 /*
  * The same without first reading all flows, for a caller that can start over: should a read fail
- * with -CT_ECONTESTED, then after ct_input_rewind() all is as above.
+ * with -CT_EFLOWCONFLICT, then after ct_input_rewind() all is as above.
  */
 int ct_merge_files_single_pass(struct ct_input **input, const struct ct_arguments *paths,
                                const struct ct_arguments *offsets, struct ct_error *error);

@@ -8,7 +8,8 @@ static bool moves_with(const struct ct_event *event, uint32_t track)
 }
 
 /* Moves a marker in front of all later ones, and with it what its own track has in between. */
-static void hoist(struct ct_marker_sorter *order, struct ct_event *events, size_t marker)
+static void move_marker_forward(struct ct_marker_sorter *sorter, struct ct_event *events,
+                                size_t marker)
 {
     uint32_t track = events[marker].track;
     size_t first = marker;
@@ -21,46 +22,46 @@ static void hoist(struct ct_marker_sorter *order, struct ct_event *events, size_
         if (ct_is_marker(&events[i]))
             first = i;
     }
-    if (first == marker || !CT_RESERVE(order->aside, order->aside_capacity, marker - first))
+    if (first == marker || !CT_RESERVE(sorter->aside, sorter->aside_capacity, marker - first))
         return;
     for (size_t i = first; i <= marker; i++) {
         if (moves_with(&events[i], track))
             events[i - passed] = events[i];
         else
-            order->aside[passed++] = events[i];
+            sorter->aside[passed++] = events[i];
     }
-    memcpy(events + marker + 1 - passed, order->aside, passed * sizeof *events);
+    memcpy(events + marker + 1 - passed, sorter->aside, passed * sizeof *events);
 }
 
-size_t ct_marker_sorter_settle(struct ct_marker_sorter *order, struct ct_spool *spool,
-                               uint64_t overdue)
+size_t ct_marker_sorter_sort(struct ct_marker_sorter *sorter, struct ct_event_buffer *buffer,
+                             uint64_t overdue)
 {
-    struct ct_event *events = spool->events;
+    struct ct_event *events = buffer->events;
     size_t settled = 0;
 
-    for (size_t i = order->seen; i < spool->count; i++) {
+    for (size_t i = sorter->seen; i < buffer->count; i++) {
         uint64_t time = events[i].time;
 
         if (events[i].kind == CT_PROGRESS || events[i].kind == CT_SOURCE_STOP) {
-            order->settled = CT_MAX(order->settled, time);
-        } else if (ct_is_marker(&events[i]) && time < order->latest_marker) {
-            hoist(order, events, i);
+            sorter->settled = CT_MAX(sorter->settled, time);
+        } else if (ct_is_marker(&events[i]) && time < sorter->latest_marker) {
+            move_marker_forward(sorter, events, i);
         } else if (ct_is_marker(&events[i])) {
-            order->latest_marker = time;
-            order->settled = CT_MAX(order->settled, time - CT_MIN(time, CT_DISORDER_MAX));
+            sorter->latest_marker = time;
+            sorter->settled = CT_MAX(sorter->settled, time - CT_MIN(time, CT_DISORDER_MAX));
         }
     }
-    order->seen = spool->count;
-    overdue = CT_MAX(overdue, order->settled);
-    if (order->latest_marker <= overdue)
-        return spool->count;
-    while (settled < spool->count &&
+    sorter->seen = buffer->count;
+    overdue = CT_MAX(overdue, sorter->settled);
+    if (sorter->latest_marker <= overdue)
+        return buffer->count;
+    while (settled < buffer->count &&
            !(ct_is_marker(&events[settled]) && events[settled].time > overdue))
         settled++;
-    return spool->count - settled > UNSETTLED_MAX ? spool->count : settled;
+    return buffer->count - settled > UNSETTLED_MAX ? buffer->count : settled;
 }
 
-void ct_marker_sorter_free(struct ct_marker_sorter *order)
+void ct_marker_sorter_free(struct ct_marker_sorter *sorter)
 {
-    ct_free(order->aside);
+    ct_free(sorter->aside);
 }

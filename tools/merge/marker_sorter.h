@@ -1,12 +1,12 @@
 /*
- * A stream's flow markers may be some microseconds out of order, and a flow can cross between
- * processes in less. This puts them in exact order, and says how much of the stream is settled.
+ * A stream's flow markers may be some microseconds out of sorter, and a flow can cross between
+ * processes in less. This puts them in exact sorter, and says how much of the stream is settled.
  */
 #ifndef CT_MERGE_MARKER_SORTER_H
 #define CT_MERGE_MARKER_SORTER_H
 
 #include "base/time.h"
-#include "input/spool.h"
+#include "input/event_buffer.h"
 #include "stream/kinds.h"
 
 #define CT_DISORDER_MAX CT_MS
@@ -16,7 +16,7 @@
 
 /* A zeroed struct is ready. */
 struct ct_marker_sorter {
-    size_t seen; /* of the spool's events */
+    size_t seen; /* of the buffer's events */
     uint64_t latest_marker;
     uint64_t settled; /* no earlier marker will come */
     struct ct_event *aside;
@@ -29,12 +29,12 @@ static inline bool ct_is_marker(const struct ct_event *event)
 }
 
 /*
- * Looks at what has been written to the spool since the last call. Says how many of its first
+ * Looks at what has been written to the buffer since the last call. Says how many of its first
  * events can go out, given that no marker before `overdue` is waited for.
  */
-size_t ct_marker_sorter_settle(struct ct_marker_sorter *order, struct ct_spool *spool,
-                               uint64_t overdue);
+size_t ct_marker_sorter_sort(struct ct_marker_sorter *sorter, struct ct_event_buffer *buffer,
+                             uint64_t overdue);
 
-void ct_marker_sorter_free(struct ct_marker_sorter *order);
+void ct_marker_sorter_free(struct ct_marker_sorter *sorter);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * Only flow markers have to be in order across inputs, so nothing is sorted: each input
+ * Only flow markers have to be in sorter across inputs, so nothing is sorted: each input
  * runs on until it comes to one of those, or to a PROGRESS, that is later than another input's.
  */
 #include "merge/merger.h"
@@ -12,22 +12,23 @@
 
 struct ct_merger {
     struct ct_window window;
-    struct ct_source **sources; /* NULL where one has gone */
+    struct ct_merge_source **sources; /* NULL where one has gone */
     size_t source_count, source_capacity;
-    struct ct_min_heap waiting; /* the floor of each source that is in play; the tie is its place */
-    bool queued;                /* whether that is up to date */
-    struct ct_pid_map roster;
+    struct ct_min_heap
+        waiting; /* the earliest_marker of each source that is in play; the tie is its index */
+    bool queued; /* whether that is up to date */
+    struct ct_pid_map pid_map;
     uint64_t windows;
     uint64_t overdue;
     uint64_t progress, flow_time, end;
-    size_t progress_met; /* since the last was written */
+    size_t progress_seen; /* since the last was written */
     uint64_t late_markers;
-    struct ct_stream_builder timeline;
+    struct ct_stream_builder stream;
 };
 
 enum outcome {
     YIELDED = 1, /* to an earlier source, or at the end of a batch */
-    DRY,
+    EXHAUSTED,
 };
 
 /* As against those that make and end tracks, or have none. */
@@ -36,60 +37,60 @@ static bool is_on_a_track(const struct ct_event *event)
     return !ct_event_is(event, CT_STRUCTURAL) && event->kind != CT_SOURCE_STOP;
 }
 
-static uint64_t merged_time(const struct ct_merger *merger, const struct ct_source *source,
+static uint64_t merged_time(const struct ct_merger *merger, const struct ct_merge_source *source,
                             uint64_t time)
 {
     return CT_MAX(time + source->shift, merger->window.time);
 }
 
-static int declare(struct ct_merger *merger, struct ct_source *source, const struct ct_event *event,
-                   uint64_t time, struct ct_error *error)
+static int declare(struct ct_merger *merger, struct ct_merge_source *source,
+                   const struct ct_event *event, uint64_t time, struct ct_error *error)
 {
     struct ct_track info = *(const struct ct_track *)event->value.payload;
 
     if (!CT_RESERVE(source->tracks, source->track_count, event->track + 1))
         return CT_FAIL_MEMORY(error);
     if (source->tracks[event->track]) {
-        ct_stream_builder_rename(&merger->timeline, source->tracks[event->track] - 1, info.name);
+        ct_stream_builder_rename(&merger->stream, source->tracks[event->track] - 1, info.name);
         return 0;
     }
     if (source->serial == 0)
         source->serial = ++merger->windows;
-    if (!ct_pid_map_enter(&merger->roster, &info.process, source->serial, time))
+    if (!ct_pid_map_enter(&merger->pid_map, &info.process, source->serial, time))
         return CT_FAIL_MEMORY(error);
     if (source->alignment) {
         info.process.wall_offset =
             (int64_t)((uint64_t)info.process.wall_offset - (uint64_t)source->alignment);
         memcpy(info.process.boot_id, merger->window.process.boot_id, sizeof info.process.boot_id);
     }
-    source->tracks[event->track] = ct_stream_builder_add_track(&merger->timeline, &info, time) + 1;
+    source->tracks[event->track] = ct_stream_builder_add_track(&merger->stream, &info, time) + 1;
     if (!source->tracks[event->track])
         return CT_FAIL(error, E2BIG, "more threads and lanes at once than the limit of %d",
                        CT_TRACK_MAX);
     return 0;
 }
 
-static void end_track(struct ct_merger *merger, struct ct_source *source, size_t track,
+static void end_track(struct ct_merger *merger, struct ct_merge_source *source, size_t track,
                       uint64_t time)
 {
     if (source->tracks[track])
-        ct_stream_builder_end_track(&merger->timeline, source->tracks[track] - 1, time);
+        ct_stream_builder_end_track(&merger->stream, source->tracks[track] - 1, time);
     source->tracks[track] = 0;
 }
 
-static void end_window(struct ct_merger *merger, struct ct_source *source, uint64_t time)
+static void end_window(struct ct_merger *merger, struct ct_merge_source *source, uint64_t time)
 {
     for (size_t track = 0; track < source->track_count; track++)
         end_track(merger, source, track, time);
-    ct_pid_map_leave(&merger->roster, source->serial, time);
+    ct_pid_map_leave(&merger->pid_map, source->serial, time);
     source->serial = 0;
     merger->end = CT_MAX(merger->end, time);
 }
 
-static bool is_silent(const struct ct_source *source)
+static bool is_silent(const struct ct_merge_source *source)
 {
     return !source->stored && source->next == source->end &&
-           source->incoming.count == source->order.seen;
+           source->incoming.count == source->sorter.seen;
 }
 
 static void put_progress(struct ct_merger *merger)
@@ -98,30 +99,31 @@ static void put_progress(struct ct_merger *merger)
         merger->waiting.count || merger->overdue == CT_NEVER ? CT_NEVER : merger->overdue;
 
     for (size_t i = 0; i < merger->waiting.count; i++) {
-        const struct ct_source *source = merger->sources[merger->waiting.entries[i].tie];
-        bool excused = is_silent(source) && merger->overdue != CT_NEVER;
+        const struct ct_merge_source *source = merger->sources[merger->waiting.entries[i].tie];
+        bool skipped = is_silent(source) && merger->overdue != CT_NEVER;
 
-        least = CT_MIN(least, CT_MAX(source->progress, excused ? merger->overdue : 0));
+        least = CT_MIN(least, CT_MAX(source->progress, skipped ? merger->overdue : 0));
     }
-    merger->progress_met = 0;
+    merger->progress_seen = 0;
     if (least != CT_NEVER && least > merger->progress) {
         merger->progress = least;
-        *ct_batch_next(&merger->timeline.batch) = ct_event_at(CT_PROGRESS, 0, least);
+        *ct_batch_next(&merger->stream.batch) = ct_event_at(CT_PROGRESS, 0, least);
     }
 }
 
-static bool may_pass(struct ct_source *source, uint64_t time, struct ct_min_heap_entry rival,
-                     size_t place)
+static bool may_pass(struct ct_merge_source *source, uint64_t time,
+                     struct ct_min_heap_entry next_source, size_t index)
 {
-    source->floor = CT_MAX(source->floor, time);
-    return ct_min_heap_precedes((struct ct_min_heap_entry){source->floor, place}, rival);
+    source->earliest_marker = CT_MAX(source->earliest_marker, time);
+    return ct_min_heap_precedes((struct ct_min_heap_entry){source->earliest_marker, index},
+                                next_source);
 }
 
 /* 0 once the event is out, YIELDED, or a negative errno. */
-static CT_NOINLINE int put_other(struct ct_merger *merger, size_t place,
-                                 struct ct_min_heap_entry rival, struct ct_error *error)
+static CT_NOINLINE int put_structural(struct ct_merger *merger, size_t index,
+                                      struct ct_min_heap_entry next_source, struct ct_error *error)
 {
-    struct ct_source *source = merger->sources[place];
+    struct ct_merge_source *source = merger->sources[index];
     const struct ct_event *event = source->next;
     uint64_t time = merged_time(merger, source, event->time);
 
@@ -133,25 +135,25 @@ static CT_NOINLINE int put_other(struct ct_merger *merger, size_t place,
         end_window(merger, source, time);
     } else {
         source->progress = CT_MAX(source->progress, time);
-        if (!may_pass(source, time, rival, place))
+        if (!may_pass(source, time, next_source, index))
             return YIELDED;
-        if (++merger->progress_met >= merger->waiting.count)
+        if (++merger->progress_seen >= merger->waiting.count)
             put_progress(merger);
     }
     return 0;
 }
 
-static CT_NOINLINE int put_with_care(struct ct_merger *merger, size_t place,
-                                     struct ct_min_heap_entry rival)
+static CT_NOINLINE int put_on_track(struct ct_merger *merger, size_t index,
+                                    struct ct_min_heap_entry next_source)
 {
-    struct ct_source *source = merger->sources[place];
+    struct ct_merge_source *source = merger->sources[index];
     struct ct_event event = *source->next;
 
     event.time = merged_time(merger, source, event.time);
     event.track = source->tracks[event.track] - 1;
     event.thread = source->tracks[event.thread] - 1;
     if (ct_is_marker(&event)) {
-        if (!may_pass(source, event.time, rival, place))
+        if (!may_pass(source, event.time, next_source, index))
             return YIELDED;
         if (!source->stored && event.time + CT_DISORDER_MAX < merger->flow_time) {
             event.kind = CT_INSTANT;
@@ -161,20 +163,20 @@ static CT_NOINLINE int put_with_care(struct ct_merger *merger, size_t place,
         merger->flow_time = CT_MAX(merger->flow_time, event.time);
     }
     if (source->stored) {
-        struct ct_track_state *track = &merger->timeline.scene.tracks[event.track];
+        struct ct_track_state *track = &merger->stream.scene.tracks[event.track];
 
         event.time = track->time = CT_MAX(event.time, track->time);
-        ct_batch_add(&merger->timeline.batch, &event);
+        ct_batch_add(&merger->stream.batch, &event);
     } else {
-        ct_stream_builder_put(&merger->timeline, &event);
+        ct_stream_builder_put(&merger->stream, &event);
     }
     return 0;
 }
 
-/* A stored input ends all its spans itself, so the timeline need not know what is open there. */
-static void copy_plain_events(struct ct_merger *merger, struct ct_source *source)
+/* A stored input ends all its spans itself, so the stream need not know what is open there. */
+static void copy_plain_events(struct ct_merger *merger, struct ct_merge_source *source)
 {
-    struct ct_track_state *tracks = merger->timeline.scene.tracks;
+    struct ct_track_state *tracks = merger->stream.scene.tracks;
     const uint32_t *numbers = source->tracks;
     const struct ct_event *event = source->next;
 
@@ -182,7 +184,7 @@ static void copy_plain_events(struct ct_merger *merger, struct ct_source *source
          event++) {
         uint32_t number = numbers[event->track] - 1;
         uint64_t time = CT_MAX(event->time + source->shift, tracks[number].time);
-        struct ct_event *copy = ct_batch_next(&merger->timeline.batch);
+        struct ct_event *copy = ct_batch_next(&merger->stream.batch);
 
         *copy = *event;
         copy->time = tracks[number].time = time;
@@ -192,7 +194,7 @@ static void copy_plain_events(struct ct_merger *merger, struct ct_source *source
     source->next = event;
 }
 
-static struct ct_min_heap_entry runner_up(const struct ct_min_heap *waiting)
+static struct ct_min_heap_entry second_earliest(const struct ct_min_heap *waiting)
 {
     struct ct_min_heap_entry best = {CT_NEVER, UINT64_MAX};
 
@@ -202,23 +204,23 @@ static struct ct_min_heap_entry runner_up(const struct ct_min_heap *waiting)
     return best;
 }
 
-static int run(struct ct_merger *merger, size_t place, struct ct_error *error)
+static int copy_from_source(struct ct_merger *merger, size_t index, struct ct_error *error)
 {
-    struct ct_source *source = merger->sources[place];
-    struct ct_min_heap_entry rival = runner_up(&merger->waiting);
+    struct ct_merge_source *source = merger->sources[index];
+    struct ct_min_heap_entry next_source = second_earliest(&merger->waiting);
     int code;
 
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a place that waits has a source */
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a index that waits has a source */
     if (source->next == source->end &&
-        (code = ct_source_refill(source, merger->overdue, error)) <= 0)
-        return code ? code : DRY;
+        (code = ct_merge_source_refill(source, merger->overdue, error)) <= 0)
+        return code ? code : EXHAUSTED;
     for (;; source->next++) {
         if (source->stored)
             copy_plain_events(merger, source);
         if (source->next == source->end)
             return YIELDED;
-        code = is_on_a_track(source->next) ? put_with_care(merger, place, rival)
-                                           : put_other(merger, place, rival, error);
+        code = is_on_a_track(source->next) ? put_on_track(merger, index, next_source)
+                                           : put_structural(merger, index, next_source, error);
         if (code)
             return code;
     }
@@ -227,11 +229,11 @@ static int run(struct ct_merger *merger, size_t place, struct ct_error *error)
 static int queue_sources(struct ct_merger *merger, struct ct_error *error)
 {
     merger->waiting.count = 0;
-    for (size_t place = 0; place < merger->source_count; place++) {
-        const struct ct_source *source = merger->sources[place];
+    for (size_t index = 0; index < merger->source_count; index++) {
+        const struct ct_merge_source *source = merger->sources[index];
 
-        if (source &&
-            !ct_min_heap_push(&merger->waiting, (struct ct_min_heap_entry){source->floor, place}))
+        if (source && !ct_min_heap_push(&merger->waiting,
+                                        (struct ct_min_heap_entry){source->earliest_marker, index}))
             return CT_FAIL_MEMORY(error);
     }
     merger->queued = true;
@@ -239,20 +241,20 @@ static int queue_sources(struct ct_merger *merger, struct ct_error *error)
 }
 
 /* Gives the earliest source a turn. 1 if another may follow, 0 if not, or a negative errno. */
-static int take_turn(struct ct_merger *merger, struct ct_error *error)
+static int advance_earliest(struct ct_merger *merger, struct ct_error *error)
 {
     if (merger->waiting.count == 0)
         return 0;
 
     struct ct_min_heap_entry first = merger->waiting.entries[0];
-    struct ct_source *source = merger->sources[first.tie];
-    int outcome = run(merger, first.tie, error);
+    struct ct_merge_source *source = merger->sources[first.tie];
+    int outcome = copy_from_source(merger, first.tie, error);
 
     if (outcome < 0)
         return outcome;
     if (outcome == YIELDED) {
         ct_min_heap_replace_first(&merger->waiting,
-                                  (struct ct_min_heap_entry){source->floor, first.tie});
+                                  (struct ct_min_heap_entry){source->earliest_marker, first.tie});
     } else if (!source->in_window || merger->overdue == CT_NEVER) {
         ct_min_heap_pop(&merger->waiting);
     } else if (first.time < merger->overdue) {
@@ -261,19 +263,19 @@ static int take_turn(struct ct_merger *merger, struct ct_error *error)
     } else {
         return 0;
     }
-    if (outcome == DRY && source->closed) {
-        ct_source_free(source);
+    if (outcome == EXHAUSTED && source->closed) {
+        ct_merge_source_free(source);
         merger->sources[first.tie] = NULL;
     }
-    return merger->timeline.batch.failure ? ct_batch_send(&merger->timeline.batch, error) : 1;
+    return merger->stream.batch.failure ? ct_batch_send(&merger->stream.batch, error) : 1;
 }
 
 int ct_merger_step(struct ct_merger *merger, struct ct_error *error)
 {
     int code = merger->queued ? 0 : queue_sources(merger, error);
 
-    if (code == 0 && (code = take_turn(merger, error)) == 0)
-        code = ct_batch_send(&merger->timeline.batch, error);
+    if (code == 0 && (code = advance_earliest(merger, error)) == 0)
+        code = ct_batch_send(&merger->stream.batch, error);
     return code;
 }
 
@@ -281,9 +283,9 @@ static size_t backlog(const struct ct_merger *merger)
 {
     size_t bytes = 0;
 
-    for (size_t place = 0; place < merger->source_count; place++)
-        if (merger->sources[place])
-            bytes += ct_spool_bytes(&merger->sources[place]->incoming);
+    for (size_t index = 0; index < merger->source_count; index++)
+        if (merger->sources[index])
+            bytes += ct_event_buffer_bytes(&merger->sources[index]->incoming);
     return bytes;
 }
 
@@ -292,51 +294,51 @@ int ct_merger_advance(struct ct_merger *merger, uint64_t overdue, struct ct_erro
     int code = queue_sources(merger, error);
 
     merger->overdue = backlog(merger) > CT_MERGER_BACKLOG_MAX ? CT_NEVER : overdue;
-    while (code >= 0 && (code = take_turn(merger, error)) > 0)
+    while (code >= 0 && (code = advance_earliest(merger, error)) > 0)
         continue;
     if (code)
         return code;
     put_progress(merger);
-    return ct_batch_send(&merger->timeline.batch, error);
+    return ct_batch_send(&merger->stream.batch, error);
 }
 
 int ct_merger_finish(struct ct_merger *merger, struct ct_error *error)
 {
-    for (size_t place = 0; place < merger->source_count; place++)
-        if (merger->sources[place] && !merger->sources[place]->stored)
-            merger->sources[place]->closed = true;
+    for (size_t index = 0; index < merger->source_count; index++)
+        if (merger->sources[index] && !merger->sources[index]->stored)
+            merger->sources[index]->closed = true;
     return ct_merger_advance(merger, CT_NEVER, error);
 }
 
-static struct ct_source *add(struct ct_merger *merger, struct ct_input *stored)
+static struct ct_merge_source *add_source(struct ct_merger *merger, struct ct_input *stored)
 {
-    size_t place = 0;
+    size_t index = 0;
 
-    while (place < merger->source_count && merger->sources[place])
-        place++;
-    if (!CT_RESERVE(merger->sources, merger->source_capacity, place + 1))
+    while (index < merger->source_count && merger->sources[index])
+        index++;
+    if (!CT_RESERVE(merger->sources, merger->source_capacity, index + 1))
         return NULL;
-    merger->source_count = CT_MAX(merger->source_count, place + 1);
+    merger->source_count = CT_MAX(merger->source_count, index + 1);
     merger->queued = false;
-    return merger->sources[place] = ct_source_new(stored);
+    return merger->sources[index] = ct_merge_source_new(stored);
 }
 
-int ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input, struct ct_shift shift,
-                         struct ct_error *error)
+int ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input,
+                         struct ct_time_shift shift, struct ct_error *error)
 {
-    struct ct_source *source = add(merger, input);
+    struct ct_merge_source *source = add_source(merger, input);
 
     if (!source)
         return CT_FAIL_MEMORY(error);
     source->shift = (uint64_t)shift.alignment + (uint64_t)shift.correction;
     source->alignment = shift.alignment;
-    source->floor = source->progress = merged_time(merger, source, input->window.time);
+    source->earliest_marker = source->progress = merged_time(merger, source, input->window.time);
     return 0;
 }
 
 struct ct_sink *ct_merger_add_live(struct ct_merger *merger)
 {
-    struct ct_source *source = add(merger, NULL);
+    struct ct_merge_source *source = add_source(merger, NULL);
 
     return source ? &source->sink : NULL;
 }
@@ -349,9 +351,9 @@ struct ct_merger *ct_merger_new(struct ct_sink *out, const struct ct_window *win
         return NULL;
     merger->window = *window;
     merger->progress = merger->end = window->time;
-    ct_pid_map_init(&merger->roster);
-    ct_stream_builder_reset(&merger->timeline, out);
-    if (ct_pid_map_reserve(&merger->roster, &window->process))
+    ct_pid_map_init(&merger->pid_map);
+    ct_stream_builder_reset(&merger->stream, out);
+    if (ct_pid_map_reserve(&merger->pid_map, &window->process))
         return merger;
     ct_merger_free(merger);
     return NULL;
@@ -361,12 +363,12 @@ void ct_merger_free(struct ct_merger *merger)
 {
     if (!merger)
         return;
-    for (size_t place = 0; place < merger->source_count; place++)
-        ct_source_free(merger->sources[place]);
+    for (size_t index = 0; index < merger->source_count; index++)
+        ct_merge_source_free(merger->sources[index]);
     ct_free(merger->sources);
     ct_min_heap_free(&merger->waiting);
-    ct_pid_map_free(&merger->roster);
-    ct_stream_builder_free(&merger->timeline);
+    ct_pid_map_free(&merger->pid_map);
+    ct_stream_builder_free(&merger->stream);
     ct_free(merger);
 }
 
@@ -381,7 +383,7 @@ uint64_t ct_merger_late_markers(const struct ct_merger *merger)
 }
 
 void ct_merger_on_new_pid(struct ct_merger *merger,
-                          void (*tell)(const struct ct_process *process, int32_t new_pid))
+                          void (*on_new_pid)(const struct ct_process *process, int32_t new_pid))
 {
-    merger->roster.tell = tell;
+    merger->pid_map.on_new_pid = on_new_pid;
 }

@@ -3,7 +3,7 @@
  *
  * Tracks are numbered anew. Processes keep their ids, except that of two different ones with the
  * same id, the later gets a multiple of CT_PID_STEP added. Flow markers come out in time
- * order, so that sinks match flows across processes. One thread at a time calls all of this.
+ * sorter, so that sinks match flows across processes. One thread at a time calls all of this.
  *
  * For live use: start the sink; add an input for each peer; write to those as data comes; call
  * ct_merger_advance() after each round, and every so often; at last finish, and stop the sink.
@@ -30,14 +30,14 @@ struct ct_merger *ct_merger_new(struct ct_sink *out, const struct ct_window *win
 void ct_merger_free(struct ct_merger *merger);
 
 /* How an input's times become the merged stream's. */
-struct ct_shift {
+struct ct_time_shift {
     int64_t alignment;  /* between the two monotonic clocks, by the wall clock */
     int64_t correction; /* of the input's wall clock */
 };
 
 /* The input stays the caller's, and must last until the merger is freed. */
-int ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input, struct ct_shift shift,
-                         struct ct_error *error);
+int ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input,
+                         struct ct_time_shift shift, struct ct_error *error);
 
 /*
  * A sink that takes any number of windows on the merger's own clock, and holds the others back
@@ -47,7 +47,7 @@ int ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input, struc
 struct ct_sink *ct_merger_add_live(struct ct_merger *merger);
 
 /*
- * Writes out all that can be put in order. A live input that has fallen silent is not waited for
+ * Writes out all that can be put in sorter. A live input that has fallen silent is not waited for
  * up to the time `overdue`, such as a second ago. Should flow markers from before then still come,
  * they become instants, so that no time is falsified.
  */
@@ -65,8 +65,8 @@ uint64_t ct_merger_end(const struct ct_merger *merger);
 /* How many flow markers came too late, and became instants. */
 uint64_t ct_merger_late_markers(const struct ct_merger *merger);
 
-/* If set, is told of each process that got another id. */
+/* If set, is reported of each process that got another id. */
 void ct_merger_on_new_pid(struct ct_merger *merger,
-                          void (*tell)(const struct ct_process *process, int32_t new_pid));
+                          void (*on_new_pid)(const struct ct_process *process, int32_t new_pid));
 
 #endif

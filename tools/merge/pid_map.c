@@ -2,91 +2,93 @@
 
 #include "merge/merger.h"
 
-struct seat {
-    bool taken;
+struct merged_process {
+    bool in_use;
     int32_t pid;
     uint64_t free_since;
 };
 
-void ct_pid_map_init(struct ct_pid_map *roster)
+void ct_pid_map_init(struct ct_pid_map *pid_map)
 {
-    *roster = (struct ct_pid_map){.members = CT_HASH_TABLE_OF(uint64_t),
-                                  .seats = CT_HASH_TABLE_OF(struct seat),
-                                  .spare_pid = INT32_MAX};
+    *pid_map = (struct ct_pid_map){.keys = CT_HASH_TABLE_OF(uint64_t),
+                                   .processes = CT_HASH_TABLE_OF(struct merged_process),
+                                   .spare_pid = INT32_MAX};
 }
 
-void ct_pid_map_free(struct ct_pid_map *roster)
+void ct_pid_map_free(struct ct_pid_map *pid_map)
 {
-    ct_hash_table_free(&roster->members);
-    ct_hash_table_free(&roster->seats);
-    ct_hash_table_free(&roster->pids);
+    ct_hash_table_free(&pid_map->keys);
+    ct_hash_table_free(&pid_map->processes);
+    ct_hash_table_free(&pid_map->pids);
 }
 
-static bool is_used(const struct ct_pid_map *roster, int32_t pid)
+static bool is_used(const struct ct_pid_map *pid_map, int32_t pid)
 {
-    return ct_hash_table_find(&roster->pids, (uint64_t)pid, 0) != NULL;
+    return ct_hash_table_find(&pid_map->pids, (uint64_t)pid, 0) != NULL;
 }
 
-static int32_t free_pid(struct ct_pid_map *roster, int32_t pid)
+static int32_t free_pid(struct ct_pid_map *pid_map, int32_t pid)
 {
-    while (is_used(roster, pid))
-        pid = pid <= INT32_MAX - CT_PID_STEP ? pid + CT_PID_STEP : roster->spare_pid--;
+    while (is_used(pid_map, pid))
+        pid = pid <= INT32_MAX - CT_PID_STEP ? pid + CT_PID_STEP : pid_map->spare_pid--;
     return pid;
 }
 
-static struct seat *add_seat(struct ct_pid_map *roster, const struct ct_process *process,
-                             uint64_t key)
+static struct merged_process *add_process(struct ct_pid_map *pid_map,
+                                          const struct ct_process *process, uint64_t key)
 {
-    int32_t pid = free_pid(roster, process->pid);
-    struct seat *seat = ct_hash_table_add(&roster->pids, (uint64_t)pid, 0)
-                            ? ct_hash_table_add(&roster->seats, key, 0)
-                            : NULL;
+    int32_t pid = free_pid(pid_map, process->pid);
+    struct merged_process *merged_process = ct_hash_table_add(&pid_map->pids, (uint64_t)pid, 0)
+                                                ? ct_hash_table_add(&pid_map->processes, key, 0)
+                                                : NULL;
 
-    if (!seat)
+    if (!merged_process)
         return NULL;
-    seat->pid = pid;
-    if (pid != process->pid && roster->tell)
-        roster->tell(process, pid);
-    return seat;
+    merged_process->pid = pid;
+    if (pid != process->pid && pid_map->on_new_pid)
+        pid_map->on_new_pid(process, pid);
+    return merged_process;
 }
 
-bool ct_pid_map_reserve(struct ct_pid_map *roster, const struct ct_process *process)
+bool ct_pid_map_reserve(struct ct_pid_map *pid_map, const struct ct_process *process)
 {
-    return add_seat(roster, process, process->key) != NULL;
+    return add_process(pid_map, process, process->key) != NULL;
 }
 
-bool ct_pid_map_enter(struct ct_pid_map *roster, struct ct_process *process, uint64_t window,
+bool ct_pid_map_enter(struct ct_pid_map *pid_map, struct ct_process *process, uint64_t window,
                       uint64_t time)
 {
-    uint64_t *member = ct_hash_table_find(&roster->members, process->key, window);
-    uint64_t key = member ? *member : process->key;
-    struct seat *seat;
+    uint64_t *merged_key = ct_hash_table_find(&pid_map->keys, process->key, window);
+    uint64_t key = merged_key ? *merged_key : process->key;
+    struct merged_process *merged_process;
 
-    while ((seat = ct_hash_table_find(&roster->seats, key, 0)) && !member &&
-           (seat->taken || time < seat->free_since))
+    while ((merged_process = ct_hash_table_find(&pid_map->processes, key, 0)) && !merged_key &&
+           (merged_process->in_use || time < merged_process->free_since))
         key = ct_hash(key + 1);
-    if (!seat && !(seat = add_seat(roster, process, key)))
+    if (!merged_process && !(merged_process = add_process(pid_map, process, key)))
         return false;
-    if (!member && !(member = ct_hash_table_add(&roster->members, process->key, window)))
+    if (!merged_key && !(merged_key = ct_hash_table_add(&pid_map->keys, process->key, window)))
         return false;
-    seat->taken = true;
-    process->key = *member = key;
-    process->pid = seat->pid;
+    merged_process->in_use = true;
+    process->key = *merged_key = key;
+    process->pid = merged_process->pid;
     return true;
 }
 
-void ct_pid_map_leave(struct ct_pid_map *roster, uint64_t window, uint64_t time)
+void ct_pid_map_leave(struct ct_pid_map *pid_map, uint64_t window, uint64_t time)
 {
     uint64_t *next;
 
-    for (uint64_t *member = ct_hash_table_oldest(&roster->members); member; member = next) {
-        next = ct_hash_table_newer(&roster->members, member);
-        if (ct_hash_table_scope(member) == window) {
-            struct seat *seat = ct_hash_table_find(&roster->seats, *member, 0);
+    for (uint64_t *merged_key = ct_hash_table_oldest(&pid_map->keys); merged_key;
+         merged_key = next) {
+        next = ct_hash_table_newer(&pid_map->keys, merged_key);
+        if (ct_hash_table_scope(merged_key) == window) {
+            struct merged_process *merged_process =
+                ct_hash_table_find(&pid_map->processes, *merged_key, 0);
 
-            seat->taken = false;
-            seat->free_since = time;
-            ct_hash_table_remove(&roster->members, member);
+            merged_process->in_use = false;
+            merged_process->free_since = time;
+            ct_hash_table_remove(&pid_map->keys, merged_key);
         }
     }
 }

@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 #include "cli/progress.h"
 #include "cli/status.h"
-#include "merge/pieces.h"
+#include "merge/piece_joiner.h"
 
 static void allow_many_files(void)
 {
@@ -31,7 +31,7 @@ static int open_files(struct ct_runs *runs, const struct ct_arguments *paths,
         return CT_FAIL_USAGE(error, "standard input can be read only once");
     allow_many_files();
     while (runs->file_count < paths->count && code == 0) {
-        struct ct_placed *file = &runs->files[runs->file_count++];
+        struct ct_merge_file *file = &runs->files[runs->file_count++];
 
         file->path = paths->items[runs->file_count - 1];
         code = ct_input_open_rewindable(&file->input, file->path, error);
@@ -39,7 +39,7 @@ static int open_files(struct ct_runs *runs, const struct ct_arguments *paths,
     return code;
 }
 
-static bool are_of_one_run(const struct ct_placed *a, const struct ct_placed *b)
+static bool are_of_one_process(const struct ct_merge_file *a, const struct ct_merge_file *b)
 {
     return a->input->window.process.key == b->input->window.process.key &&
            a->shift.alignment == b->shift.alignment && a->shift.correction == b->shift.correction;
@@ -47,22 +47,23 @@ static bool are_of_one_run(const struct ct_placed *a, const struct ct_placed *b)
 
 static int by_start(const void *a, const void *b)
 {
-    const struct ct_input *one = ((const struct ct_placed *)a)->input;
-    const struct ct_input *other = ((const struct ct_placed *)b)->input;
+    const struct ct_input *one = ((const struct ct_merge_file *)a)->input;
+    const struct ct_input *other = ((const struct ct_merge_file *)b)->input;
 
     if (one->window.time != other->window.time)
         return one->window.time < other->window.time ? -1 : 1;
     return strverscmp(one->name, other->name);
 }
 
-/* Moves the other files of the first one's run next to it, in time order; says how many all are. */
-static size_t gather(struct ct_placed *files, size_t count)
+/* Moves the other files of the first one's run next to it, in time sorter; says how many all are.
+ */
+static size_t group_same_process(struct ct_merge_file *files, size_t count)
 {
     size_t gathered = 1;
 
     for (size_t i = 1; i < count; i++) {
-        if (are_of_one_run(files, &files[i])) {
-            struct ct_placed found = files[i];
+        if (are_of_one_process(files, &files[i])) {
+            struct ct_merge_file found = files[i];
 
             memmove(files + gathered + 1, files + gathered, (i - gathered) * sizeof *files);
             files[gathered++] = found;
@@ -72,7 +73,7 @@ static size_t gather(struct ct_placed *files, size_t count)
     return gathered;
 }
 
-static int append(struct ct_run *run, const struct ct_placed *file, struct ct_error *error)
+static int append(struct ct_run *run, const struct ct_merge_file *file, struct ct_error *error)
 {
     if (!CT_RESERVE(run->pieces, run->capacity, run->count + 1))
         return CT_FAIL_MEMORY(error);
@@ -82,47 +83,47 @@ static int append(struct ct_run *run, const struct ct_placed *file, struct ct_er
 }
 
 /* Files of one process that overlap in time make runs of their own, so that nothing is lost. */
-static int chain(struct ct_runs *runs, const struct ct_placed *files, size_t count,
-                 struct ct_error *error)
+static int split_into_runs(struct ct_runs *runs, const struct ct_merge_file *files, size_t count,
+                           struct ct_error *error)
 {
-    struct ct_run *chains = runs->items + runs->count;
-    struct ct_extent *lasts = ct_alloc(count * sizeof *lasts);
+    struct ct_run *new_runs = runs->items + runs->count;
+    struct ct_piece_extent *last_extents = ct_alloc(count * sizeof *last_extents);
     size_t used = 0;
-    int code = lasts ? 0 : CT_FAIL_MEMORY(error);
+    int code = last_extents ? 0 : CT_FAIL_MEMORY(error);
 
     for (size_t i = 0; i < count && code == 0; i++) {
-        struct ct_extent extent = {0};
-        size_t place = 0;
+        struct ct_piece_extent extent = {0};
+        size_t index = 0;
 
         if (count > 1)
-            code = ct_extent_measure(&extent, files[i].input, error);
-        while (place < used && !ct_extent_follows(&extent, &lasts[place]))
-            place++;
-        if (code == 0 && place == 1 && used == 1)
+            code = ct_piece_extent_measure(&extent, files[i].input, error);
+        while (index < used && !ct_piece_extent_follows(&extent, &last_extents[index]))
+            index++;
+        if (code == 0 && index == 1 && used == 1)
             ct_cli_warn("%s and %s overlap and are of one process, which is shown once for each",
-                        chains->pieces[chains->count - 1]->name, files[i].input->name);
-        used += place == used;
-        ct_extent_free(&lasts[place]);
-        lasts[place] = extent;
-        code = code ? code : append(&chains[place], &files[i], error);
+                        new_runs->pieces[new_runs->count - 1]->name, files[i].input->name);
+        used += index == used;
+        ct_piece_extent_free(&last_extents[index]);
+        last_extents[index] = extent;
+        code = code ? code : append(&new_runs[index], &files[i], error);
     }
     runs->count += used;
     while (used)
-        ct_extent_free(&lasts[--used]);
-    ct_free(lasts);
+        ct_piece_extent_free(&last_extents[--used]);
+    ct_free(last_extents);
     return code;
 }
 
 /* Opening a file has announced one reading of it, and pieces get another. */
-static void announce_work(const struct ct_runs *runs)
+static void expect_progress(const struct ct_runs *runs)
 {
-    for (const struct ct_placed *file = runs->files; file < runs->files + runs->file_count;
+    for (const struct ct_merge_file *file = runs->files; file < runs->files + runs->file_count;
          file++) {
-        size_t kin = 0;
+        size_t pieces = 0;
 
         for (size_t i = 0; i < runs->file_count; i++)
-            kin += are_of_one_run(file, &runs->files[i]);
-        ct_progress_expect(file->input->size * (kin > 1));
+            pieces += are_of_one_process(file, &runs->files[i]);
+        ct_progress_expect(file->input->size * (pieces > 1));
     }
 }
 
@@ -137,10 +138,10 @@ int ct_runs_open(struct ct_runs *runs, const struct ct_arguments *paths,
     if (code || (code = open_files(runs, paths, error)) ||
         (code = ct_clocks_align(runs->files, runs->file_count, offsets, &runs->window, error)))
         return code;
-    announce_work(runs);
+    expect_progress(runs);
     for (size_t done = 0, count; done < runs->file_count && code == 0; done += count) {
-        count = gather(runs->files + done, runs->file_count - done);
-        code = chain(runs, runs->files + done, count, error);
+        count = group_same_process(runs->files + done, runs->file_count - done);
+        code = split_into_runs(runs, runs->files + done, count, error);
     }
     return code;
 }

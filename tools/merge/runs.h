@@ -8,12 +8,12 @@
 struct ct_run {
     struct ct_input **pieces;
     size_t count, capacity;
-    struct ct_shift shift;
+    struct ct_time_shift shift;
 };
 
 struct ct_runs {
     struct ct_window window;
-    struct ct_placed *files;
+    struct ct_merge_file *files;
     size_t file_count;
     struct ct_run *items;
     size_t count;

@@ -1,14 +1,14 @@
 #include "merge/source.h"
 
-static struct ct_source *source_of(struct ct_sink *sink)
+static struct ct_merge_source *source_of(struct ct_sink *sink)
 {
-    return CT_CONTAINER(sink, struct ct_source, sink);
+    return CT_CONTAINER(sink, struct ct_merge_source, sink);
 }
 
 static int live_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
                       struct ct_error *error)
 {
-    struct ct_source *source = source_of(sink);
+    struct ct_merge_source *source = source_of(sink);
 
     for (size_t i = 0; i < count; i++)
         source->latest = CT_MAX(source->latest, events[i].time);
@@ -44,52 +44,52 @@ static void live_close(struct ct_sink *sink)
     source_of(sink)->closed = true;
 }
 
-struct ct_source *ct_source_new(struct ct_input *stored)
+struct ct_merge_source *ct_merge_source_new(struct ct_input *stored)
 {
     static const struct ct_sink_calls calls = {.start = live_start,
                                                .write = live_write,
                                                .flush = live_flush,
                                                .stop = live_stop,
                                                .close = live_close};
-    struct ct_source *source = ct_alloc(sizeof *source);
+    struct ct_merge_source *source = ct_alloc(sizeof *source);
 
     if (!source)
         return NULL;
     source->sink.calls = &calls;
     source->stored = stored;
     source->in_window = true;
-    ct_spool_init(&source->incoming);
-    ct_spool_init(&source->current);
+    ct_event_buffer_init(&source->incoming);
+    ct_event_buffer_init(&source->current);
     return source;
 }
 
-void ct_source_free(struct ct_source *source)
+void ct_merge_source_free(struct ct_merge_source *source)
 {
     if (!source)
         return;
-    ct_spool_free(&source->incoming);
-    ct_spool_free(&source->current);
-    ct_marker_sorter_free(&source->order);
+    ct_event_buffer_free(&source->incoming);
+    ct_event_buffer_free(&source->current);
+    ct_marker_sorter_free(&source->sorter);
     ct_free(source->tracks);
     ct_free(source);
 }
 
 /* Gives the cursor the first events that have come in, and keeps the others. */
-static int release(struct ct_source *source, size_t count, struct ct_error *error)
+static int release(struct ct_merge_source *source, size_t count, struct ct_error *error)
 {
-    struct ct_spool emptied = source->current;
+    struct ct_event_buffer emptied = source->current;
 
     source->current = source->incoming;
     source->incoming = emptied;
-    source->order.seen = (size_t)ct_spool_take(&source->current, &source->next) - count;
+    source->sorter.seen = (size_t)ct_event_buffer_take(&source->current, &source->next) - count;
     source->end = source->next + count;
 
-    int code = ct_sink_write(&source->incoming.sink, source->end, source->order.seen, error);
+    int code = ct_sink_write(&source->incoming.sink, source->end, source->sorter.seen, error);
 
     return code ? code : 1;
 }
 
-static int read_stored(struct ct_source *source, struct ct_error *error)
+static int read_stored(struct ct_merge_source *source, struct ct_error *error)
 {
     const struct ct_event *events;
     int count = ct_input_read(source->stored, &events, error);
@@ -101,7 +101,7 @@ static int read_stored(struct ct_source *source, struct ct_error *error)
     return count;
 }
 
-int ct_source_refill(struct ct_source *source, uint64_t overdue, struct ct_error *error)
+int ct_merge_source_refill(struct ct_merge_source *source, uint64_t overdue, struct ct_error *error)
 {
     for (;;) {
         int code = source->stored && !source->closed ? read_stored(source, error) : 0;
@@ -111,10 +111,10 @@ int ct_source_refill(struct ct_source *source, uint64_t overdue, struct ct_error
         if (code)
             return code;
 
-        size_t count = ct_marker_sorter_settle(&source->order, &source->incoming,
-                                               !source->in_window ? CT_NEVER
-                                               : source->stored   ? 0
-                                                                  : overdue);
+        size_t count = ct_marker_sorter_sort(&source->sorter, &source->incoming,
+                                             !source->in_window ? CT_NEVER
+                                             : source->stored   ? 0
+                                                                : overdue);
 
         if (count)
             return release(source, count, error);

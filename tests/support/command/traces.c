@@ -15,7 +15,7 @@ static void ignore(const char *message, void *context)
 }
 
 /* Else the library would announce each of the many files that these tests save. */
-__attribute__((constructor)) static void hush(void)
+__attribute__((constructor)) static void silence_library(void)
 {
     ct_message_redirect(ignore, NULL);
 }
@@ -49,7 +49,7 @@ const struct ct_recorded_window *ct_window_of_file(const char *name,
     return ct_window_of_input(input);
 }
 
-static void tell_value(FILE *out, const struct ct_event *event)
+static void print_value(FILE *out, const struct ct_event *event)
 {
     char text[CT_PRINTABLE_GROWTH * CT_TEXT_MAX];
     const uint64_t *words = event->value.payload;
@@ -94,7 +94,7 @@ static int by_track(const void *a, const void *b)
     return one->event < other->event ? -1 : 1;
 }
 
-const char *ct_story(const struct ct_recorded_window *take)
+const char *ct_list_events(const struct ct_recorded_window *window)
 {
     static const char *const kinds[CT_KIND_LIMIT] = {[CT_BEGIN] = "begin",
                                                      "end",
@@ -109,14 +109,15 @@ const char *ct_story(const struct ct_recorded_window *take)
                                                      "dropped",
                                                      "overrun",
                                                      "snapshot"};
-    struct line *lines = ct_test_keep(calloc(take->count + 1, sizeof *lines));
+    struct line *lines = ct_test_keep(calloc(window->count + 1, sizeof *lines));
     struct line *tracks = ct_test_keep(calloc(CT_TRACK_MAX, sizeof *tracks));
     size_t count = 0;
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
 
-    for (const struct ct_event *event = take->events; event < take->events + take->count; event++) {
+    for (const struct ct_event *event = window->events; event < window->events + window->count;
+         event++) {
         const struct ct_track *info = event->value.payload;
 
         if (event->kind == CT_TRACK)
@@ -131,19 +132,19 @@ const char *ct_story(const struct ct_recorded_window *take)
 
         fprintf(out, "%" PRIu64 " %d/%d %s%s%s", line->event->time, line->pid, line->tid,
                 kinds[line->event->kind], *name ? " " : "", name);
-        tell_value(out, line->event);
+        print_value(out, line->event);
         fputc('\n', out);
     }
     fclose(out);
     return ct_test_keep(text);
 }
 
-const char *ct_story_of_file(const char *name)
+const char *ct_list_file_events(const char *name)
 {
-    return ct_story(ct_window_of_file(name, NULL));
+    return ct_list_events(ct_window_of_file(name, NULL));
 }
 
-void ct_assert_story(const char *actual, const char *expected)
+void ct_assert_same_lines(const char *actual, const char *expected)
 {
     size_t line = 0;
 
@@ -154,40 +155,40 @@ void ct_assert_story(const char *actual, const char *expected)
               line, expected + line, actual + line);
 }
 
-struct ct_author *ct_author_new(uint64_t time, struct ct_process process)
+struct ct_test_trace *ct_test_trace_new(uint64_t time, struct ct_process process)
 {
-    struct ct_author *author = ct_test_keep(calloc(1, sizeof *author));
+    struct ct_test_trace *trace = ct_test_keep(calloc(1, sizeof *trace));
     struct ct_track track = {process, CT_THREAD_TRACK, process.pid, "main"};
 
-    author->window = (struct ct_window){time, process};
-    author->recording = ct_recording_new();
-    ct_sink_start(&author->recording->sink, &author->window, NULL);
-    ct_stream_builder_reset(&author->timeline, &author->recording->sink);
-    ct_stream_builder_add_track(&author->timeline, &track, time);
-    return author;
+    trace->window = (struct ct_window){time, process};
+    trace->recording = ct_recording_new();
+    ct_sink_start(&trace->recording->sink, &trace->window, NULL);
+    ct_stream_builder_reset(&trace->stream, &trace->recording->sink);
+    ct_stream_builder_add_track(&trace->stream, &track, time);
+    return trace;
 }
 
-void ct_author_put(struct ct_author *author, uint32_t track, enum ct_kind kind, uint64_t time,
-                   const char *name, uint64_t id)
+void ct_test_trace_put(struct ct_test_trace *trace, uint32_t track, enum ct_kind kind,
+                       uint64_t time, const char *name, uint64_t id)
 {
     struct ct_event event = ct_event_at(kind, track, time);
 
     event.site = ct_site_named(name);
     event.value.id = id;
     if (kind == CT_PROGRESS)
-        ct_batch_add(&author->timeline.batch, &event);
+        ct_batch_add(&trace->stream.batch, &event);
     else
-        cr_assert(ct_stream_builder_put(&author->timeline, &event));
+        cr_assert(ct_stream_builder_put(&trace->stream, &event));
 }
 
-const struct ct_recorded_window *ct_author_finish(struct ct_author *author, uint64_t time,
-                                                  const char *name)
+const struct ct_recorded_window *ct_test_trace_finish(struct ct_test_trace *trace, uint64_t time,
+                                                      const char *name)
 {
-    ct_stream_state_cut(&author->timeline.scene, time, &author->timeline.batch);
-    ct_batch_send(&author->timeline.batch, NULL);
-    ct_sink_stop(&author->recording->sink, time, NULL);
-    ct_stream_builder_free(&author->timeline);
+    ct_stream_state_cut(&trace->stream.scene, time, &trace->stream.batch);
+    ct_batch_send(&trace->stream.batch, NULL);
+    ct_sink_stop(&trace->recording->sink, time, NULL);
+    ct_stream_builder_free(&trace->stream);
     if (name)
-        ct_window_save(author->recording->windows, name, 1000, NULL);
-    return author->recording->windows;
+        ct_window_save(trace->recording->windows, name, 1000, NULL);
+    return trace->recording->windows;
 }

@@ -29,25 +29,25 @@ const struct ct_recorded_window *ct_window_of_file(const char *name,
  * A line for each event, such as "1500 7/8 begin tick cut": time, pid/tid, kind, name and value.
  * The tracks come one after another, by pid and tid, so their order in the stream does not matter.
  */
-const char *ct_story(const struct ct_recorded_window *take);
-const char *ct_story_of_file(const char *name);
+const char *ct_list_events(const struct ct_recorded_window *window);
+const char *ct_list_file_events(const char *name);
 
 /* Fails at the first line that differs. */
-void ct_assert_story(const char *actual, const char *expected);
+void ct_assert_same_lines(const char *actual, const char *expected);
 
 /* Writes a one-thread process by hand. The thread is track 0, and its tid is the pid. */
-struct ct_author {
+struct ct_test_trace {
     struct ct_window window;
     struct ct_recording *recording;
-    struct ct_stream_builder timeline;
+    struct ct_stream_builder stream;
 };
 
-struct ct_author *ct_author_new(uint64_t time, struct ct_process process);
-void ct_author_put(struct ct_author *author, uint32_t track, enum ct_kind kind, uint64_t time,
-                   const char *name, uint64_t id);
+struct ct_test_trace *ct_test_trace_new(uint64_t time, struct ct_process process);
+void ct_test_trace_put(struct ct_test_trace *trace, uint32_t track, enum ct_kind kind,
+                       uint64_t time, const char *name, uint64_t id);
 
 /* Ends the window, and saves it as .ctrace unless `name` is NULL. */
-const struct ct_recorded_window *ct_author_finish(struct ct_author *author, uint64_t time,
-                                                  const char *name);
+const struct ct_recorded_window *ct_test_trace_finish(struct ct_test_trace *trace, uint64_t time,
+                                                      const char *name);
 
 #endif

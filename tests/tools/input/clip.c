@@ -9,22 +9,22 @@ static const struct ct_recorded_window *clipped(const char *name, uint64_t from,
 
 Test(clip, cuts_spans_at_the_edges)
 {
-    struct ct_author *author = ct_author_new(1000, (struct ct_process){.key = 1, .pid = 1});
+    struct ct_test_trace *trace = ct_test_trace_new(1000, (struct ct_process){.key = 1, .pid = 1});
     const char *expected = "1100 1/1 begin all cut\n1100 1/1 instant first\n1150 1/1 begin in\n"
                            "1200 1/1 end in\n1200 1/1 end all cut\n";
 
-    ct_author_put(author, 0, CT_BEGIN, 1010, "all", 0);
-    ct_author_put(author, 0, CT_BEGIN, 1020, "before", 0);
-    ct_author_put(author, 0, CT_END, 1100, "", 0);
-    ct_author_put(author, 0, CT_INSTANT, 1100, "first", 0);
-    ct_author_put(author, 0, CT_BEGIN, 1150, "in", 0);
-    ct_author_put(author, 0, CT_END, 1200, "", 0);
-    ct_author_put(author, 0, CT_BEGIN, 1200, "after", 0);
-    ct_author_put(author, 0, CT_END, 1200, "", 0);
-    ct_author_finish(author, 2000, "a.ctrace");
-    ct_assert_text(ct_story(clipped("a.ctrace", 100, 200, false)), expected);
-    ct_assert_text(ct_story(clipped("a.ctrace", 1100, 1200, true)), expected);
-    ct_assert_text(ct_story(clipped("a.ctrace", 300, 400, false)),
+    ct_test_trace_put(trace, 0, CT_BEGIN, 1010, "all", 0);
+    ct_test_trace_put(trace, 0, CT_BEGIN, 1020, "before", 0);
+    ct_test_trace_put(trace, 0, CT_END, 1100, "", 0);
+    ct_test_trace_put(trace, 0, CT_INSTANT, 1100, "first", 0);
+    ct_test_trace_put(trace, 0, CT_BEGIN, 1150, "in", 0);
+    ct_test_trace_put(trace, 0, CT_END, 1200, "", 0);
+    ct_test_trace_put(trace, 0, CT_BEGIN, 1200, "after", 0);
+    ct_test_trace_put(trace, 0, CT_END, 1200, "", 0);
+    ct_test_trace_finish(trace, 2000, "a.ctrace");
+    ct_assert_text(ct_list_events(clipped("a.ctrace", 100, 200, false)), expected);
+    ct_assert_text(ct_list_events(clipped("a.ctrace", 1100, 1200, true)), expected);
+    ct_assert_text(ct_list_events(clipped("a.ctrace", 300, 400, false)),
                    "1300 1/1 begin all cut\n1400 1/1 end all cut\n");
     ct_assert_command(0, "has nothing between --from and --to; it starts at @0.000001000s",
                       "convert", "a.ctrace", "--from", "1s", "-o", "none.json");
@@ -32,11 +32,12 @@ Test(clip, cuts_spans_at_the_edges)
                       "x.json");
 }
 
-static uint64_t time_in_spans(const struct ct_recorded_window *take)
+static uint64_t time_in_spans(const struct ct_recorded_window *window)
 {
     uint64_t sum = 0;
 
-    for (const struct ct_event *event = take->events; event < take->events + take->count; event++)
+    for (const struct ct_event *event = window->events; event < window->events + window->count;
+         event++)
         sum += event->kind == CT_END ? event->time : event->kind == CT_BEGIN ? -event->time : 0;
     return sum;
 }

@@ -1,4 +1,4 @@
-/* Our own files, read back. */
+/* Our round_trip files, read back. */
 #include "stream/site.h"
 #include "support/command/traces.h"
 
@@ -12,18 +12,18 @@ static void record_scenario(void)
 /* JSON has no place for a log's format, nor for whether a name was made at run time. */
 static const char *comparable(const char *name)
 {
-    const char *story = ct_story_of_file(name);
+    const char *listing = ct_list_file_events(name);
 
-    ct_test_write("story", story, strlen(story));
+    ct_test_write("listing", listing, strlen(listing));
     return ct_shell(
         "sed -E \"s/ log .* (info|error) '/ log \\1 '/; "
-        "s/ begin .*joint 7.*/ begin joint 7/; s/ end (details|joint 7)$/ end/\" story");
+        "s/ begin .*joint 7.*/ begin joint 7/; s/ end (details|joint 7)$/ end/\" listing");
 }
 
-Test(own, json_gives_the_events_that_ctrace_does)
+Test(round_trip, json_gives_the_events_that_ctrace_does)
 {
     record_scenario();
-    ct_assert_story(comparable("live.json"), comparable("live.ctrace"));
+    ct_assert_same_lines(comparable("live.json"), comparable("live.ctrace"));
 
     const struct ct_recorded_window *json = ct_window_of_file("live.json", NULL);
     const struct ct_recorded_window *ctrace = ct_window_of_file("live.ctrace", NULL);
@@ -39,38 +39,38 @@ static const char *sorted_lines(const char *name)
     return ct_shell("sed 's/,$//' %s | grep -av '^{\"ph\":\"[stf]\"' | LC_ALL=C sort -u", name);
 }
 
-Test(own, json_converts_to_itself)
+Test(round_trip, json_converts_to_itself)
 {
     record_scenario();
     ct_assert_status(ct_run_command("convert", "live.json", "-o", "again.json"), 0);
-    ct_assert_story(sorted_lines("again.json"), sorted_lines("live.json"));
+    ct_assert_same_lines(sorted_lines("again.json"), sorted_lines("live.json"));
 }
 
-Test(own, json_keeps_every_kind_of_invented_event)
+Test(round_trip, json_keeps_every_kind_of_invented_event)
 {
     for (uint64_t seed = 1; seed <= 5; seed++) {
-        const struct ct_recorded_window *take = ct_generate_stream(seed, 5000);
+        const struct ct_recorded_window *window = ct_generate_stream(seed, 5000);
 
-        ct_window_save(take, ct_test_format("%d.ctrace", (int)seed), 500, NULL);
+        ct_window_save(window, ct_test_format("%d.ctrace", (int)seed), 500, NULL);
         ct_assert_status(
             ct_run_command("convert", ct_test_format("%d.ctrace", (int)seed), "-fo", "a.json"), 0);
 
         const struct ct_recorded_window *back = ct_window_of_file("a.json", NULL);
 
         for (int kind = CT_BEGIN; kind < CT_PROGRESS; kind++)
-            cr_assert_eq(ct_window_count(back, kind, NULL), ct_window_count(take, kind, NULL),
+            cr_assert_eq(ct_window_count(back, kind, NULL), ct_window_count(window, kind, NULL),
                          "seed %d, kind %d", (int)seed, kind);
     }
 }
 
-Test(own, ctrace_is_read_gzipped_and_past_damage)
+Test(round_trip, ctrace_is_read_gzipped_and_past_damage)
 {
-    const struct ct_recorded_window *take = ct_generate_stream(1, 3000);
+    const struct ct_recorded_window *window = ct_generate_stream(1, 3000);
     size_t size;
-    char *bytes = (char *)ct_window_save(take, "a.ctrace", 100, &size);
+    char *bytes = (char *)ct_window_save(window, "a.ctrace", 100, &size);
 
     ct_shell("gzip <a.ctrace >packed");
-    ct_assert_same_window(ct_window_of_file("packed", NULL), take);
+    ct_assert_same_window(ct_window_of_file("packed", NULL), window);
     bytes[size / 2] ^= 1;
     ct_test_write("bad.ctrace", bytes, size);
 
@@ -80,17 +80,17 @@ Test(own, ctrace_is_read_gzipped_and_past_damage)
     cr_assert_eq(ct_test_count(merge->err, "fails its checksum"), 1, "%s", merge->err);
 }
 
-Test(own, windows_in_one_file_become_one)
+Test(round_trip, windows_in_one_file_become_one)
 {
     for (int i = 0; i < 2; i++) {
-        struct ct_author *author =
-            ct_author_new(100 * i, (struct ct_process){.key = 1, .pid = 5 + i});
+        struct ct_test_trace *trace =
+            ct_test_trace_new(100 * i, (struct ct_process){.key = 1, .pid = 5 + i});
 
-        ct_author_put(author, 0, CT_BEGIN, 100 * i + 1, "a", 0);
-        ct_author_finish(author, 100 * i + 50, i ? "b" : "a");
+        ct_test_trace_put(trace, 0, CT_BEGIN, 100 * i + 1, "a", 0);
+        ct_test_trace_finish(trace, 100 * i + 50, i ? "b" : "a");
     }
     ct_shell("cat a b >ab; cat b a >ba");
-    ct_assert_text(ct_story_of_file("ab"),
+    ct_assert_text(ct_list_file_events("ab"),
                    "1 5/5 begin a\n50 5/5 end a cut\n101 6/6 begin a\n150 6/6 end a cut\n");
     ct_assert_command(1, "not in time order", "convert", "ba", "-o", "out.json");
 }

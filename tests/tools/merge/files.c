@@ -12,23 +12,23 @@ static struct ct_process process(int32_t pid, uint8_t boot, int64_t wall_offset)
     return (struct ct_process){++keys, wall_offset, {boot}, pid, "node", {(char)('a' + boot)}};
 }
 
-static void save_instant(const char *name, struct ct_process who, uint64_t time)
+static void save_instant(const char *name, struct ct_process info, uint64_t time)
 {
-    struct ct_author *author = ct_author_new(time, who);
+    struct ct_test_trace *trace = ct_test_trace_new(time, info);
 
-    ct_author_put(author, 0, CT_INSTANT, time, name, 0);
-    ct_author_finish(author, time + 1, name);
+    ct_test_trace_put(trace, 0, CT_INSTANT, time, name, 0);
+    ct_test_trace_finish(trace, time + 1, name);
 }
 
 /* The same events as from other processes, whose ids are higher by `step`. */
-static const struct ct_recorded_window *move_processes(const struct ct_recorded_window *take,
+static const struct ct_recorded_window *move_processes(const struct ct_recorded_window *window,
                                                        int32_t step)
 {
-    struct ct_window *window = (struct ct_window *)&take->window;
+    struct ct_window *header = (struct ct_window *)&window->window;
 
-    window->process.pid += step;
-    window->process.key += (uint64_t)step;
-    for (struct ct_event *event = take->events; event < take->events + take->count; event++) {
+    header->process.pid += step;
+    header->process.key += (uint64_t)step;
+    for (struct ct_event *event = window->events; event < window->events + window->count; event++) {
         if (event->kind == CT_TRACK) {
             ((struct ct_track *)event->value.payload)->process.pid += step;
             ((struct ct_track *)event->value.payload)->process.key += (uint64_t)step;
@@ -36,7 +36,7 @@ static const struct ct_recorded_window *move_processes(const struct ct_recorded_
             event->value.id += (uint64_t)step + event->time;
         }
     }
-    return take;
+    return window;
 }
 
 Test(merge, loses_nothing)
@@ -44,17 +44,17 @@ Test(merge, loses_nothing)
     const char *expected = "";
 
     for (int i = 1; i <= 3; i++) {
-        const struct ct_recorded_window *take =
+        const struct ct_recorded_window *window =
             move_processes(ct_generate_stream((uint64_t)i, 5000), 100 * i);
 
-        ct_window_save(take, ct_test_format("%d", i), 300, NULL);
-        expected = ct_test_format("%s%s", expected, ct_story(take));
+        ct_window_save(window, ct_test_format("%d", i), 300, NULL);
+        expected = ct_test_format("%s%s", expected, ct_list_events(window));
     }
     MERGE("3", "1", "2", "-o", "all.ctrace");
-    ct_assert_story(ct_story_of_file("all.ctrace"), expected);
+    ct_assert_same_lines(ct_list_file_events("all.ctrace"), expected);
     ct_shell("gzip <2 | '%s' merge 3 - 1 -o - --format ctrace | cat >piped",
              ct_test_built("bin/cactus-trace"));
-    ct_assert_story(ct_story_of_file("piped"), expected);
+    ct_assert_same_lines(ct_list_file_events("piped"), expected);
 }
 
 Test(merge, takes_hundreds_of_inputs_with_one_pid)
@@ -90,17 +90,17 @@ Test(merge, other_boots_line_up_by_the_wall_clock)
     save_instant("a2", process(2, 1, 5900), 1100); /* the wall clock was set meanwhile */
     save_instant("b", process(3, 2, -3000), 9200);
     MERGE("a", "a2", "b", "-o", "all.ctrace");
-    ct_assert_text(ct_story_of_file("all.ctrace"),
+    ct_assert_text(ct_list_file_events("all.ctrace"),
                    "1000 1/1 instant a\n1100 2/2 instant a2\n1200 3/3 instant b\n");
     for (const char *const *offset = CT_LIST("./b=-50ns", "c=-50ns", "-50ns"); *offset; offset++) {
         MERGE("a", "a2", "b", "--offset", *offset, "-o", "all.ctrace");
-        ct_assert_contains(ct_story_of_file("all.ctrace"), "1100 2/2 instant a2\n1150 3/3");
+        ct_assert_contains(ct_list_file_events("all.ctrace"), "1100 2/2 instant a2\n1150 3/3");
     }
     ct_assert_status(ct_run_command("convert", "b", "-o", "b.json"), 0);
     MERGE("a", "b.json", "--offset=b.json=-2us", "-o", "all.ctrace");
-    ct_assert_text(ct_story_of_file("all.ctrace"), "1800 1/1 instant a\n0 3/3 instant b\n");
+    ct_assert_text(ct_list_file_events("all.ctrace"), "1800 1/1 instant a\n0 3/3 instant b\n");
     MERGE("a", "a2", "b", "--from", "50ns", "--to", "150ns", "-o", "all.ctrace");
-    ct_assert_text(ct_story_of_file("all.ctrace"), "1100 2/2 instant a2\n");
+    ct_assert_text(ct_list_file_events("all.ctrace"), "1100 2/2 instant a2\n");
 }
 
 Test(merge, mistakes_are_named_and_leave_no_output)
@@ -128,26 +128,26 @@ Test(merge, pieces_join_up_in_any_order)
             ct_run_command("convert", name, "--from", first, "--to", second, "-fo", "b.ctrace"), 0);
         ct_assert_status(ct_run_command("convert", name, "--from", second, "-fo", "c.ctrace"), 0);
         MERGE("c.ctrace", "a.ctrace", "b.ctrace", "-o", "all.ctrace");
-        ct_assert_story(ct_story_of_file("all.ctrace"), ct_story(whole));
+        ct_assert_same_lines(ct_list_file_events("all.ctrace"), ct_list_events(whole));
     }
 }
 
 Test(merge, a_gap_is_not_bridged_and_an_overlap_is_kept_apart)
 {
-    struct ct_author *author = ct_author_new(0, process(1, 1, 0));
+    struct ct_test_trace *trace = ct_test_trace_new(0, process(1, 1, 0));
 
-    ct_author_put(author, 0, CT_BEGIN, 0, "long", 0);
-    ct_author_put(author, 0, CT_INSTANT, 5, "mark", 0);
-    ct_author_finish(author, 3 * CT_MS, "whole");
+    ct_test_trace_put(trace, 0, CT_BEGIN, 0, "long", 0);
+    ct_test_trace_put(trace, 0, CT_INSTANT, 5, "mark", 0);
+    ct_test_trace_finish(trace, 3 * CT_MS, "whole");
     ct_assert_status(ct_run_command("convert", "whole", "--to=1ms", "-o", "a.ctrace"), 0);
     ct_assert_status(ct_run_command("convert", "whole", "--from=2ms", "-o", "b.ctrace"), 0);
     MERGE("b.ctrace", "a.ctrace", "-o", "all.ctrace");
-    ct_assert_text(ct_story_of_file("all.ctrace"),
+    ct_assert_text(ct_list_file_events("all.ctrace"),
                    "0 1/1 begin long\n5 1/1 instant mark\n1000000 1/1 end long cut\n"
                    "2000000 1/1 begin long cut\n3000000 1/1 end long cut\n");
     ct_assert_command(0, "overlap", "merge", "whole", "a.ctrace", "-fo", "all.ctrace");
-    ct_assert_contains(ct_story_of_file("all.ctrace"), "5 1/1 instant mark\n");
-    ct_assert_contains(ct_story_of_file("all.ctrace"), "5 10000001/1 instant mark\n");
+    ct_assert_contains(ct_list_file_events("all.ctrace"), "5 1/1 instant mark\n");
+    ct_assert_contains(ct_list_file_events("all.ctrace"), "5 10000001/1 instant mark\n");
 }
 
 Test(merge, a_rotated_run_joins_up_to_what_one_file_holds)
@@ -164,15 +164,15 @@ Test(merge, a_rotated_run_joins_up_to_what_one_file_holds)
         cr_assert_gt(pieces, 2);
         ct_shell("'%s' merge run*.%s -fo all.ctrace", ct_test_built("bin/cactus-trace"), *type);
 
-        const struct ct_recorded_window *take = ct_window_of_file("all.ctrace", NULL);
+        const struct ct_recorded_window *window = ct_window_of_file("all.ctrace", NULL);
 
-        const char *story = ct_story(take);
+        const char *listing = ct_list_events(window);
 
         /* JSON does not say whether a resumed range was cut at its end too. */
-        cr_assert_eq(ct_test_count(story, " cut\n"),
-                     strcmp(*type, "json") ? 0 : ct_test_count(story, "end upload cut\n"));
-        cr_assert_eq(ct_window_count(take, CT_BEGIN, "run"), 1);
-        cr_assert_eq(ct_window_count(take, CT_BEGIN, "upload"), 1);
-        cr_assert_eq(ct_window_count(take, CT_BEGIN, "step"), 30000);
+        cr_assert_eq(ct_test_count(listing, " cut\n"),
+                     strcmp(*type, "json") ? 0 : ct_test_count(listing, "end upload cut\n"));
+        cr_assert_eq(ct_window_count(window, CT_BEGIN, "run"), 1);
+        cr_assert_eq(ct_window_count(window, CT_BEGIN, "upload"), 1);
+        cr_assert_eq(ct_window_count(window, CT_BEGIN, "step"), 30000);
     }
 }

@@ -5,28 +5,29 @@
 /* Markers such as "a< b= a>": the processes a, b and c begin, step and end the id 1 in turn. */
 static void save(const char *script)
 {
-    struct ct_author *authors[3];
+    struct ct_test_trace *traces[3];
 
     ct_shell("rm -f a b c");
     for (int i = 0; i < 3; i++)
-        authors[i] = ct_author_new(0, (struct ct_process){.key = 1 + (uint64_t)i, .pid = 1 + i});
+        traces[i] = ct_test_trace_new(0, (struct ct_process){.key = 1 + (uint64_t)i, .pid = 1 + i});
     for (size_t at = 0; at < strlen(script); at += 3)
-        ct_author_put(authors[script[at] - 'a'], 0, CT_FLOW_BEGIN + (script[at + 1] - '<'),
-                      1000 * (at + 1), ct_test_format("%c%zu", script[at], at / 3), 1);
+        ct_test_trace_put(traces[script[at] - 'a'], 0, CT_FLOW_BEGIN + (script[at + 1] - '<'),
+                          1000 * (at + 1), ct_test_format("%c%zu", script[at], at / 3), 1);
     for (int i = 0; i < 3; i++)
-        ct_author_finish(authors[i], 100000, ct_test_format("%c", 'a' + i));
+        ct_test_trace_finish(traces[i], 100000, ct_test_format("%c", 'a' + i));
 }
 
 /* The arrows that a sink would draw. */
 static const char *arrows(const char *name)
 {
-    const struct ct_recorded_window *take = ct_window_of_file(name, NULL);
+    const struct ct_recorded_window *window = ct_window_of_file(name, NULL);
     uint64_t processes[16] = {0};
     struct ct_flow_matcher flows;
     const char *text = "";
 
     ct_flow_matcher_init(&flows);
-    for (const struct ct_event *event = take->events; event < take->events + take->count; event++) {
+    for (const struct ct_event *event = window->events; event < window->events + window->count;
+         event++) {
         if (event->kind == CT_TRACK)
             processes[event->track] = ((const struct ct_track *)event->value.payload)->process.key;
         if (event->kind < CT_FLOW_BEGIN || event->kind > CT_FLOW_END)
@@ -81,14 +82,14 @@ Test(flows, cross_although_a_process_has_its_markers_slightly_out_of_order)
 {
     for (uint64_t i = 0; i < 2; i++) {
         struct ct_process process = {.key = 1 + i, .pid = 1 + (int32_t)i};
-        struct ct_author *author = ct_author_new(0, process);
+        struct ct_test_trace *trace = ct_test_trace_new(0, process);
         uint32_t second = ct_stream_builder_add_track(
-            &author->timeline, &(struct ct_track){process, 0, 10, "second"}, 0);
+            &trace->stream, &(struct ct_track){process, 0, 10, "second"}, 0);
 
-        ct_author_put(author, 0, CT_FLOW_END, 105 + i, "got", 2 - i);
-        ct_author_put(author, second, CT_BEGIN, 99, "work", 0);
-        ct_author_put(author, second, CT_FLOW_BEGIN, 100, i ? "b" : "a", 1 + i);
-        ct_author_finish(author, 200, i ? "b" : "a");
+        ct_test_trace_put(trace, 0, CT_FLOW_END, 105 + i, "got", 2 - i);
+        ct_test_trace_put(trace, second, CT_BEGIN, 99, "work", 0);
+        ct_test_trace_put(trace, second, CT_FLOW_BEGIN, 100, i ? "b" : "a", 1 + i);
+        ct_test_trace_finish(trace, 200, i ? "b" : "a");
     }
     ct_assert_status(ct_run_command("merge", "a", "b", "-o", "all.ctrace"), 0);
     ct_assert_text(arrows("all.ctrace"), "b-got a-got ");

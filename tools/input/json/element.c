@@ -6,12 +6,12 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/status.h"
-#include "input/json/syntax.h"
+#include "input/json/tokenizer.h"
 #include "stream/site.h"
 
-/* What a member of an event is, beside the fields. */
+/* What a member of an event is, beside the members. */
 enum {
-    ARGS = CT_FIELD_COUNT,
+    ARGS = CT_MEMBER_COUNT,
     ID2,
     IGNORED,
 };
@@ -21,21 +21,21 @@ enum {
         name, sizeof(name) - 1, CT_JSON_STRING                                                     \
     }
 
-static const struct ct_json_value members[IGNORED] = {
-    [CT_FIELD_PHASE] = MEMBER("ph"),
-    [CT_FIELD_NAME] = MEMBER("name"),
-    [CT_FIELD_CATEGORY] = MEMBER("cat"),
-    [CT_FIELD_PID] = MEMBER("pid"),
-    [CT_FIELD_TID] = MEMBER("tid"),
-    [CT_FIELD_TIME] = MEMBER("ts"),
-    [CT_FIELD_DURATION] = MEMBER("dur"),
-    [CT_FIELD_ID] = MEMBER("id"),
-    [CT_FIELD_LOCAL_ID] = MEMBER("id2.local"),
-    [CT_FIELD_SCOPE] = MEMBER("scope"),
-    [CT_FIELD_BIND_ID] = MEMBER("bind_id"),
-    [CT_FIELD_FLOW_IN] = MEMBER("flow_in"),
-    [CT_FIELD_FLOW_OUT] = MEMBER("flow_out"),
-    [CT_FIELD_CUT] = MEMBER("cut"),
+static const struct ct_json_value member_keys[IGNORED] = {
+    [CT_MEMBER_PHASE] = MEMBER("ph"),
+    [CT_MEMBER_NAME] = MEMBER("name"),
+    [CT_MEMBER_CATEGORY] = MEMBER("cat"),
+    [CT_MEMBER_PID] = MEMBER("pid"),
+    [CT_MEMBER_TID] = MEMBER("tid"),
+    [CT_MEMBER_TIME] = MEMBER("ts"),
+    [CT_MEMBER_DURATION] = MEMBER("dur"),
+    [CT_MEMBER_ID] = MEMBER("id"),
+    [CT_MEMBER_LOCAL_ID] = MEMBER("id2.local"),
+    [CT_MEMBER_SCOPE] = MEMBER("scope"),
+    [CT_MEMBER_BIND_ID] = MEMBER("bind_id"),
+    [CT_MEMBER_FLOW_IN] = MEMBER("flow_in"),
+    [CT_MEMBER_FLOW_OUT] = MEMBER("flow_out"),
+    [CT_MEMBER_CUT] = MEMBER("cut"),
     [ARGS] = MEMBER("args"),
     [ID2] = MEMBER("id2"),
 };
@@ -49,14 +49,14 @@ struct level {
     bool is_array;
 };
 
-struct gatherer {
+struct element_reader {
     struct ct_json_listener listener;
     ct_json_visitor *visit;
     void *context;
     size_t event_depth; /* of the elements; 0 outside their array */
     bool at_events_key, found_events;
     int member;
-    int id2_field;
+    int id2_member;
     uint64_t count;
     uint64_t shortened, left_out;
     struct level levels[CT_JSON_NESTING_MAX + 1];
@@ -64,17 +64,17 @@ struct gatherer {
     char path[CT_SITE_TEXT_MAX];
     size_t text_used;
     struct ct_json_element element;
-    char field_text[CT_FIELD_COUNT][CT_TEXT_MAX + 1];
+    char member_text[CT_MEMBER_COUNT][CT_TEXT_MAX + 1];
     char text[CT_JSON_ARGS_TEXT_MAX];
 };
 
-static struct gatherer *gatherer_of(struct ct_json_listener *listener)
+static struct element_reader *reader_of(struct ct_json_listener *listener)
 {
-    return CT_CONTAINER(listener, struct gatherer, listener);
+    return CT_CONTAINER(listener, struct element_reader, listener);
 }
 
-static struct ct_json_value keep(struct gatherer *self, char *room,
-                                 const struct ct_json_value *value)
+static struct ct_json_value copy_value(struct element_reader *self, char *room,
+                                       const struct ct_json_value *value)
 {
     size_t length = value->length;
 
@@ -86,14 +86,14 @@ static struct ct_json_value keep(struct gatherer *self, char *room,
     return (struct ct_json_value){room, length, value->type};
 }
 
-static void extend_path(struct gatherer *self, const char *text, size_t length)
+static void extend_path(struct element_reader *self, const char *text, size_t length)
 {
     length = ct_text_fit(text, length, sizeof self->path - self->path_length);
     memcpy(self->path + self->path_length, text, length);
     self->path_length += length;
 }
 
-static void add_arg(struct gatherer *self, const struct ct_json_value *value)
+static void add_arg(struct element_reader *self, const struct ct_json_value *value)
 {
     struct ct_json_value key = {self->path, self->path_length, CT_JSON_STRING};
 
@@ -105,13 +105,14 @@ static void add_arg(struct gatherer *self, const struct ct_json_value *value)
 
     struct ct_json_arg *arg = &self->element.args[self->element.arg_count++];
 
-    arg->key = keep(self, self->text + self->text_used, &key);
+    arg->key = copy_value(self, self->text + self->text_used, &key);
     self->text_used += arg->key.length + 1;
-    arg->value = keep(self, self->text + self->text_used, value);
+    arg->value = copy_value(self, self->text + self->text_used, value);
     self->text_used += arg->value.length + 1;
 }
 
-static void take_arg(struct gatherer *self, const struct ct_json_value *value, size_t depth)
+static void flatten_arg(struct element_reader *self, const struct ct_json_value *value,
+                        size_t depth)
 {
     struct level *level = &self->levels[depth];
 
@@ -134,33 +135,33 @@ static void take_arg(struct gatherer *self, const struct ct_json_value *value, s
         add_arg(self, value);
 }
 
-static int take_field(struct gatherer *self, int field, const struct ct_json_value *value,
+static int set_member(struct element_reader *self, int member, const struct ct_json_value *value,
                       struct ct_error *error)
 {
     if (value->type >= CT_JSON_OBJECT)
         return CT_FAIL(error, EBADMSG, "event %" PRIu64 ": \"%s\" must be a string or a number",
-                       self->count + 1, members[field].text);
+                       self->count + 1, member_keys[member].text);
     if (value->type != CT_JSON_NULL)
-        self->element.fields[field] = keep(self, self->field_text[field], value);
+        self->element.members[member] = copy_value(self, self->member_text[member], value);
     return 0;
 }
 
-static int begin_element(struct gatherer *self, const struct ct_json_value *value,
+static int begin_element(struct element_reader *self, const struct ct_json_value *value,
                          struct ct_error *error)
 {
     if (value->type != CT_JSON_OBJECT)
         return CT_FAIL(error, EBADMSG, "not a Chrome trace: event %" PRIu64 " is not an object",
                        self->count + 1);
-    for (size_t i = 0; i < CT_FIELD_COUNT; i++)
-        self->element.fields[i] = absent;
+    for (size_t i = 0; i < CT_MEMBER_COUNT; i++)
+        self->element.members[i] = absent;
     self->element.arg_count = 0;
     self->text_used = 0;
     self->member = -1;
     return 0;
 }
 
-static int look_for_events(struct gatherer *self, const struct ct_json_value *value, size_t depth,
-                           struct ct_error *error)
+static int look_for_events(struct element_reader *self, const struct ct_json_value *value,
+                           size_t depth, struct ct_error *error)
 {
     if (depth > 1 || (depth == 1 && !self->at_events_key))
         return 0;
@@ -177,18 +178,18 @@ static int look_for_events(struct gatherer *self, const struct ct_json_value *va
 static int on_value(struct ct_json_listener *listener, const struct ct_json_value *value,
                     size_t depth, struct ct_error *error)
 {
-    struct gatherer *self = gatherer_of(listener);
+    struct element_reader *self = reader_of(listener);
 
     if (self->event_depth == 0)
         return look_for_events(self, value, depth, error);
     if (depth == self->event_depth)
         return begin_element(self, value, error);
-    if (self->member < CT_FIELD_COUNT)
-        return take_field(self, self->member, value, error);
+    if (self->member < CT_MEMBER_COUNT)
+        return set_member(self, self->member, value, error);
     if (self->member == ARGS)
-        take_arg(self, value, depth);
+        flatten_arg(self, value, depth);
     else if (self->member == ID2 && depth == self->event_depth + 2)
-        return take_field(self, self->id2_field, value, error);
+        return set_member(self, self->id2_member, value, error);
     return 0;
 }
 
@@ -200,14 +201,14 @@ static bool same(const struct ct_json_value *a, const struct ct_json_value *b)
 
 static void on_key(struct ct_json_listener *listener, const struct ct_json_value *key, size_t depth)
 {
-    struct gatherer *self = gatherer_of(listener);
+    struct element_reader *self = reader_of(listener);
 
     if (self->event_depth == 0) {
         self->at_events_key = CT_JSON_IS(key, "traceEvents");
     } else if (depth == self->event_depth + 1) {
         int member = 0;
 
-        while (member < IGNORED && !same(key, &members[member]))
+        while (member < IGNORED && !same(key, &member_keys[member]))
             member++;
         self->member = member;
     } else if (self->member == ARGS) {
@@ -216,13 +217,13 @@ static void on_key(struct ct_json_listener *listener, const struct ct_json_value
             extend_path(self, ".", 1);
         extend_path(self, key->text, key->length);
     } else {
-        self->id2_field = CT_JSON_IS(key, "local") ? CT_FIELD_LOCAL_ID : CT_FIELD_ID;
+        self->id2_member = CT_JSON_IS(key, "local") ? CT_MEMBER_LOCAL_ID : CT_MEMBER_ID;
     }
 }
 
 static int on_end(struct ct_json_listener *listener, size_t depth, struct ct_error *error)
 {
-    struct gatherer *self = gatherer_of(listener);
+    struct element_reader *self = reader_of(listener);
 
     if (depth == 0 && !self->found_events)
         return CT_FAIL(error, EBADMSG, "not a Chrome trace: the object has no \"traceEvents\"");
@@ -238,7 +239,7 @@ static int on_end(struct ct_json_listener *listener, size_t depth, struct ct_err
     return code ? CT_FAIL(error, -code, "event %" PRIu64 ": %s", self->count, error->text) : 0;
 }
 
-static void warn(const struct gatherer *self, const char *name, bool cut)
+static void warn(const struct element_reader *self, const char *name, bool cut)
 {
     if (cut)
         ct_cli_warn("%s ends early; whole events read: %" PRIu64, name, self->count);
@@ -249,10 +250,10 @@ static void warn(const struct gatherer *self, const char *name, bool cut)
                     CT_JSON_ARGS_MAX, CT_JSON_ARGS_TEXT_MAX / CT_KIB, self->left_out);
 }
 
-int ct_json_read_elements(struct ct_input_file *bytes, ct_json_visitor *visit, void *context,
+int ct_json_read_elements(struct ct_input_file *file, ct_json_visitor *visit, void *context,
                           struct ct_error *error)
 {
-    struct gatherer *self = ct_alloc(sizeof *self);
+    struct element_reader *self = ct_alloc(sizeof *self);
     bool cut;
 
     if (!self)
@@ -260,14 +261,14 @@ int ct_json_read_elements(struct ct_input_file *bytes, ct_json_visitor *visit, v
     self->listener = (struct ct_json_listener){on_value, on_key, on_end};
     self->visit = visit;
     self->context = context;
-    self->id2_field = CT_FIELD_ID;
+    self->id2_member = CT_MEMBER_ID;
 
-    int code = ct_json_scan(bytes, &self->listener, &cut, error);
+    int code = ct_json_tokenize(file, &self->listener, &cut, error);
 
     if (code == 0 && !self->found_events)
-        code = CT_FAIL(error, EBADMSG, "%s ends before any \"traceEvents\"", bytes->name);
+        code = CT_FAIL(error, EBADMSG, "%s ends before any \"traceEvents\"", file->name);
     if (code == 0)
-        warn(self, bytes->name, cut);
+        warn(self, file->name, cut);
     ct_free(self);
     return code;
 }

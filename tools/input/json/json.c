@@ -4,15 +4,15 @@
 
 #include "cli/progress.h"
 #include "cli/status.h"
+#include "input/event_buffer.h"
 #include "input/formats.h"
 #include "input/json/replay.h"
-#include "input/spool.h"
 
 struct json_input {
     struct ct_input input;
     struct ct_json_trace trace;
-    struct ct_replay *replay; /* NULL until the first read */
-    struct ct_spool spool;
+    struct ct_json_replay *replay; /* NULL until the first read */
+    struct ct_event_buffer buffer;
     uint64_t reported; /* to the progress line */
     bool ended, warned;
 };
@@ -22,7 +22,7 @@ static struct json_input *json_of(struct ct_input *input)
     return CT_CONTAINER(input, struct json_input, input);
 }
 
-static void warn(const struct ct_replay *replay, const char *name)
+static void warn(const struct ct_json_replay *replay, const char *name)
 {
     if (replay->stray_ends)
         ct_cli_warn("%s: ends left out, for want of a begin: %" PRIu64, name, replay->stray_ends);
@@ -35,8 +35,8 @@ static void warn(const struct ct_replay *replay, const char *name)
 
 static int step(struct json_input *self, struct ct_error *error)
 {
-    const struct ct_record *record;
-    int code = ct_sorter_next(self->trace.sorter, &record, error);
+    const struct ct_json_record *record;
+    int code = ct_json_sorter_next(self->trace.sorter, &record, error);
 
     if (code || record)
         return code ? code : ct_replay_take(self->replay, record, error);
@@ -64,15 +64,15 @@ static int json_read(struct ct_input *input, const struct ct_event **events, str
     if (!self->replay) {
         if (!(self->replay = ct_alloc(sizeof *self->replay)))
             return CT_FAIL_MEMORY(error);
-        code = ct_replay_begin(self->replay, &self->trace, &self->spool.sink, error);
+        code = ct_replay_begin(self->replay, &self->trace, &self->buffer.sink, error);
     }
 
-    struct ct_batch *batch = &self->replay->timeline.batch;
+    struct ct_batch *batch = &self->replay->stream.batch;
 
-    while (code == 0 && !self->ended && self->spool.count == 0 && !batch->failure)
+    while (code == 0 && !self->ended && self->buffer.count == 0 && !batch->failure)
         code = step(self, error);
     report_progress(self);
-    return code ? code : ct_spool_take_batch(&self->spool, batch, events, error);
+    return code ? code : ct_event_buffer_take_batch(&self->buffer, batch, events, error);
 }
 
 static int json_rewind(struct ct_input *input, struct ct_error *error)
@@ -82,10 +82,10 @@ static int json_rewind(struct ct_input *input, struct ct_error *error)
     (void)error;
     if (self->replay) {
         ct_replay_free(self->replay);
-        ct_sorter_rewind(self->trace.sorter);
+        ct_json_sorter_rewind(self->trace.sorter);
     }
     ct_free(self->replay);
-    ct_spool_free(&self->spool);
+    ct_event_buffer_free(&self->buffer);
     self->replay = NULL;
     self->reported = 0;
     self->ended = false;
@@ -99,16 +99,16 @@ static void json_close(struct ct_input *input)
     ct_free(json_of(input));
 }
 
-int ct_json_input(struct ct_input **input, struct ct_input_file *bytes, struct ct_error *error)
+int ct_json_input_open(struct ct_input **input, struct ct_input_file *file, struct ct_error *error)
 {
     static const struct ct_input_calls calls = {json_read, json_rewind, json_close};
     struct json_input *self = ct_alloc(sizeof *self);
 
-    ct_progress_expect(bytes->size + bytes->size / 4);
+    ct_progress_expect(file->size + file->size / 4);
 
-    int code = self ? ct_json_trace_read(&self->trace, bytes, error) : CT_FAIL_MEMORY(error);
+    int code = self ? ct_json_trace_load(&self->trace, file, error) : CT_FAIL_MEMORY(error);
 
-    ct_input_file_close(bytes);
+    ct_input_file_close(file);
     if (code) {
         if (self)
             json_close(&self->input);
@@ -117,12 +117,12 @@ int ct_json_input(struct ct_input **input, struct ct_input_file *bytes, struct c
 
     const struct ct_json_trace *trace = &self->trace;
 
-    ct_spool_init(&self->spool);
-    self->input = (struct ct_input){.calls = &calls, .name = bytes->name, .size = bytes->size / 4};
+    ct_event_buffer_init(&self->buffer);
+    self->input = (struct ct_input){.calls = &calls, .name = file->name, .size = file->size / 4};
     self->input.origin = self->input.window.time = ct_json_trace_time(trace, trace->first_time);
     self->input.end = ct_json_trace_time(trace, trace->last_time);
-    if (trace->cast.process_count)
-        self->input.window.process = trace->cast.processes[0].info;
+    if (trace->table.process_count)
+        self->input.window.process = trace->table.processes[0].info;
     *input = &self->input;
     return 0;
 }

@@ -1,20 +1,21 @@
 /* The instants that our Chrome sink writes for events that the format has no word for. */
 #include <stdlib.h>
 
-#include "input/json/builder.h"
+#include "input/json/record_builder.h"
 
-static const struct ct_json_value *arg(struct ct_builder *builder, const char *key)
+static const struct ct_json_value *arg(struct ct_record_builder *builder, const char *key)
 {
     return ct_json_arg_value(builder->element, key);
 }
 
-static bool is_true(struct ct_builder *builder, const char *key)
+static bool is_true(struct ct_record_builder *builder, const char *key)
 {
     return arg(builder, key)->type == CT_JSON_BOOLEAN && CT_JSON_IS(arg(builder, key), "true");
 }
 
 /* Stores a number in its word of the payload. False if the field is missing or of another type. */
-static bool read_field(struct ct_builder *builder, const struct ct_field *field, uint64_t *words)
+static bool read_field(struct ct_record_builder *builder, const struct ct_field *field,
+                       uint64_t *words)
 {
     const struct ct_json_value *given = arg(builder, field->name);
     struct ct_event number;
@@ -35,7 +36,8 @@ static bool read_field(struct ct_builder *builder, const struct ct_field *field,
 }
 
 /* The inverse of ct_event_fields(). False if a field that the kind always has is missing. */
-static bool as_generic(struct ct_builder *builder, uint8_t kind, uint64_t words[CT_FIELDS_MAX])
+static bool as_generic(struct ct_record_builder *builder, uint8_t kind,
+                       uint64_t words[CT_FIELDS_MAX])
 {
     const struct ct_kind_info *info = &ct_kinds[kind];
     uint64_t present = 0; /* the `only_if` bits of the optional fields that are there */
@@ -53,14 +55,14 @@ static bool as_generic(struct ct_builder *builder, uint8_t kind, uint64_t words[
     words[0] |= present & ~missing;
     builder->record.kind = kind;
     builder->source.category = "";
-    ct_builder_set_text(builder, words, info->words * sizeof *words);
+    ct_record_set_text(builder, words, info->words * sizeof *words);
     for (const struct ct_field *field = info->fields; field && field->name; field++) {
         const struct ct_json_value *given = arg(builder, field->name);
 
         if (field->type == CT_TYPE_TEXT)
-            ct_builder_set_text(builder, given->text, given->length);
+            ct_record_set_text(builder, given->text, given->length);
         else if (field->type == CT_TYPE_SITE_NAME)
-            ct_builder_name(builder, given->text);
+            ct_record_set_site(builder, given->text);
     }
     return true;
 }
@@ -75,7 +77,7 @@ static uint8_t generic_kind(const struct ct_json_value *name, const struct ct_js
     return strlen(name->text) == name->length ? ct_generic_kind_named(name->text) : CT_NO_KIND;
 }
 
-static bool as_marker(struct ct_builder *builder, const char *name)
+static bool as_marker(struct ct_record_builder *builder, const char *name)
 {
     const struct ct_json_value *role = arg(builder, "flow");
     enum ct_kind kind = CT_JSON_IS(role, "begin")  ? CT_FLOW_BEGIN
@@ -88,52 +90,53 @@ static bool as_marker(struct ct_builder *builder, const char *name)
     builder->record.kind = (uint8_t)kind;
     builder->source.category = "";
     builder->trace->has_markers = true;
-    ct_builder_name(builder, name);
+    ct_record_set_site(builder, name);
     return true;
 }
 
-static bool as_log(struct ct_builder *builder, const struct ct_json_value *message)
+static bool as_log(struct ct_record_builder *builder, const struct ct_json_value *message)
 {
     for (unsigned level = 0; level < CT_LEVEL_COUNT; level++) {
         if (strcmp(arg(builder, "level")->text, ct_level_name(level)) == 0) {
             builder->record.kind = CT_LOG;
             builder->record.flags = (uint8_t)level;
             builder->source.category = "";
-            ct_builder_name(builder, "%s");
-            ct_builder_set_text(builder, message->text, message->length);
+            ct_record_set_site(builder, "%s");
+            ct_record_set_text(builder, message->text, message->length);
             return true;
         }
     }
     return false;
 }
 
-static bool as_frame(struct ct_builder *builder, const char *name)
+static bool as_frame(struct ct_record_builder *builder, const char *name)
 {
     builder->record.kind = CT_FRAME;
-    ct_builder_name(builder, name);
+    ct_record_set_site(builder, name);
     return true;
 }
 
 /* An argument for which its span had no room. */
-static bool as_argument(struct ct_builder *builder, const char *name)
+static bool as_argument(struct ct_record_builder *builder, const char *name)
 {
     struct ct_event event;
 
-    ct_builder_arg_value(arg(builder, "value"), &event);
+    ct_json_to_arg(arg(builder, "value"), &event);
     builder->record.kind = CT_ARG;
     builder->record.flags = event.flags;
     if (event.flags == CT_TEXT)
-        ct_builder_set_text(builder, event.value.text, event.length);
+        ct_record_set_text(builder, event.value.text, event.length);
     else
         builder->record.value = event.value.id;
-    ct_builder_name(builder, name);
+    ct_record_set_site(builder, name);
     return true;
 }
 
-bool ct_builder_take_own_instant(struct ct_builder *builder, uint64_t payload[CT_FIELDS_MAX])
+bool ct_json_read_library_instant(struct ct_record_builder *builder,
+                                  uint64_t payload[CT_FIELDS_MAX])
 {
-    const struct ct_json_value *name = &builder->element->fields[CT_FIELD_NAME];
-    const struct ct_json_value *category = &builder->element->fields[CT_FIELD_CATEGORY];
+    const struct ct_json_value *name = &builder->element->members[CT_MEMBER_NAME];
+    const struct ct_json_value *category = &builder->element->members[CT_MEMBER_CATEGORY];
     uint8_t kind = generic_kind(name, category);
 
     if (kind != CT_NO_KIND)

@@ -2,19 +2,19 @@
 
 #include <unistd.h>
 
-#include "input/scratch.h"
+#include "input/temp_file.h"
 
-#define TRANSFER (60 * CT_KIB)
+#define IO_SIZE (60 * CT_KIB)
 
-size_t ct_sorter_memory = 64 * CT_MIB;
+size_t ct_json_sorter_memory = 64 * CT_MIB;
 
-static size_t held_by_finished;
+static size_t finished_memory;
 
 struct key {
     int64_t time;
     uint64_t extent;
     uint32_t depth;
-    uint32_t place; /* in the data; or, while runs are merged, the run's number */
+    uint32_t offset; /* in the data; or, while runs are merged, the run's number */
 };
 
 struct run {
@@ -24,7 +24,7 @@ struct run {
     size_t used;
 };
 
-struct ct_sorter {
+struct ct_json_sorter {
     struct ct_buffer data;
     struct key *keys; /* of the data; or a heap, with one for each run that has records left */
     size_t count;
@@ -38,9 +38,9 @@ struct ct_sorter {
     size_t run_capacity;
 };
 
-static struct key key_of(const struct ct_record *record, size_t place)
+static struct key key_of(const struct ct_json_record *record, size_t offset)
 {
-    return (struct key){record->time, record->extent, record->depth, (uint32_t)place};
+    return (struct key){record->time, record->extent, record->depth, (uint32_t)offset};
 }
 
 CT_INLINE bool precedes(const struct key *a, const struct key *b)
@@ -49,7 +49,7 @@ CT_INLINE bool precedes(const struct key *a, const struct key *b)
         return a->time < b->time;
     if (a->extent != b->extent)
         return a->extent > b->extent;
-    return a->depth != b->depth ? a->depth < b->depth : a->place < b->place;
+    return a->depth != b->depth ? a->depth < b->depth : a->offset < b->offset;
 }
 
 /* A merge sort that moves only what overlaps, since most files are nearly in order. */
@@ -73,7 +73,7 @@ static void sort(struct key *keys, size_t count, struct key *spare)
         *out++ = right < keys + count && precedes(right, left) ? *right++ : *left++;
 }
 
-static int sort_data(struct ct_sorter *sorter, struct ct_error *error)
+static int sort_data(struct ct_json_sorter *sorter, struct ct_error *error)
 {
     struct key *spare = ct_alloc(sorter->count / 2 * sizeof *spare);
 
@@ -84,23 +84,23 @@ static int sort_data(struct ct_sorter *sorter, struct ct_error *error)
     return 0;
 }
 
-static const struct ct_record *record_at(const struct ct_buffer *buffer, size_t offset)
+static const struct ct_json_record *record_at(const struct ct_buffer *buffer, size_t offset)
 {
     return (const void *)(buffer->data + offset);
 }
 
-static int write_run(struct ct_sorter *sorter, struct ct_error *error)
+static int write_run(struct ct_json_sorter *sorter, struct ct_error *error)
 {
     struct ct_buffer out = {0};
     int code = 0;
 
     for (size_t i = 0; i < sorter->count && code == 0; i++) {
-        const struct ct_record *record = record_at(&sorter->data, sorter->keys[i].place);
+        const struct ct_json_record *record = record_at(&sorter->data, sorter->keys[i].offset);
 
         if (!ct_buffer_add(&out, record, record->size)) {
             code = CT_FAIL_MEMORY(error);
-        } else if (out.length >= TRANSFER || i + 1 == sorter->count) {
-            code = ct_scratch_write(sorter->fd, out.data, out.length, error);
+        } else if (out.length >= IO_SIZE || i + 1 == sorter->count) {
+            code = ct_temp_file_write(sorter->fd, out.data, out.length, error);
             out.length = 0;
         }
     }
@@ -108,9 +108,9 @@ static int write_run(struct ct_sorter *sorter, struct ct_error *error)
     return code;
 }
 
-static int spill(struct ct_sorter *sorter, struct ct_error *error)
+static int spill(struct ct_json_sorter *sorter, struct ct_error *error)
 {
-    if (sorter->fd < 0 && (sorter->fd = ct_scratch_open(error)) < 0)
+    if (sorter->fd < 0 && (sorter->fd = ct_temp_file_open(error)) < 0)
         return sorter->fd;
     if (!CT_RESERVE(sorter->runs, sorter->run_capacity, sorter->run_count + 1))
         return CT_FAIL_MEMORY(error);
@@ -127,30 +127,31 @@ static int spill(struct ct_sorter *sorter, struct ct_error *error)
     return 0;
 }
 
-static size_t memory_used(const struct ct_sorter *sorter)
+static size_t memory_used(const struct ct_json_sorter *sorter)
 {
     return sorter->data.length + sorter->count * sizeof *sorter->keys;
 }
 
-int ct_sorter_add(struct ct_sorter *sorter, const struct ct_record *record, struct ct_error *error)
+int ct_json_sorter_add(struct ct_json_sorter *sorter, const struct ct_json_record *record,
+                       struct ct_error *error)
 {
-    int code = memory_used(sorter) >= ct_sorter_memory ? spill(sorter, error) : 0;
-    size_t place = sorter->data.length;
+    int code = memory_used(sorter) >= ct_json_sorter_memory ? spill(sorter, error) : 0;
+    size_t offset = sorter->data.length;
 
     if (code)
         return code;
     if (!CT_RESERVE(sorter->keys, sorter->capacity, sorter->count + 1) ||
         !ct_buffer_add(&sorter->data, record, record->size))
         return CT_FAIL_MEMORY(error);
-    sorter->keys[sorter->count++] = key_of(record, place);
+    sorter->keys[sorter->count++] = key_of(record, offset);
     return 0;
 }
 
-int ct_sorter_finish(struct ct_sorter *sorter, struct ct_error *error)
+int ct_json_sorter_finish(struct ct_json_sorter *sorter, struct ct_error *error)
 {
-    if (sorter->run_count == 0 && held_by_finished + memory_used(sorter) <= ct_sorter_memory) {
+    if (sorter->run_count == 0 && finished_memory + memory_used(sorter) <= ct_json_sorter_memory) {
         sorter->held = memory_used(sorter);
-        held_by_finished += sorter->held;
+        finished_memory += sorter->held;
         return sort_data(sorter, error);
     }
 
@@ -163,7 +164,7 @@ int ct_sorter_finish(struct ct_sorter *sorter, struct ct_error *error)
 }
 
 /* Makes the buffer hold the run's next `size` bytes, which the file has. */
-static int load(const struct ct_sorter *sorter, struct run *run, size_t size,
+static int load(const struct ct_json_sorter *sorter, struct run *run, size_t size,
                 struct ct_error *error)
 {
     struct ct_buffer *buffer = &run->buffer;
@@ -172,7 +173,7 @@ static int load(const struct ct_sorter *sorter, struct run *run, size_t size,
     if (left >= size)
         return 0;
 
-    size_t wanted = CT_MIN(CT_MAX(size, TRANSFER) - left, run->end - run->next);
+    size_t wanted = CT_MIN(CT_MAX(size, IO_SIZE) - left, run->end - run->next);
 
     if (left)
         memmove(buffer->data, buffer->data + run->used, left);
@@ -182,11 +183,11 @@ static int load(const struct ct_sorter *sorter, struct run *run, size_t size,
         return CT_FAIL_MEMORY(error);
     buffer->length += wanted;
     run->next += wanted;
-    return ct_scratch_read(sorter->fd, buffer->data + left, wanted, run->next - wanted, error);
+    return ct_temp_file_read(sorter->fd, buffer->data + left, wanted, run->next - wanted, error);
 }
 
 /* Puts the next record of a run into the heap's slot `at`, or gives that slot up. */
-static int refill(struct ct_sorter *sorter, size_t number, size_t at, struct ct_error *error)
+static int refill(struct ct_json_sorter *sorter, size_t number, size_t at, struct ct_error *error)
 {
     struct run *run = &sorter->runs[number];
     struct key *heap = sorter->keys;
@@ -195,7 +196,7 @@ static int refill(struct ct_sorter *sorter, size_t number, size_t at, struct ct_
     if (run->used == run->buffer.length && run->next == run->end) {
         key = heap[--sorter->count];
     } else {
-        int code = load(sorter, run, sizeof(struct ct_record), error);
+        int code = load(sorter, run, sizeof(struct ct_json_record), error);
 
         if (code || (code = load(sorter, run, record_at(&run->buffer, run->used)->size, error)))
             return code;
@@ -211,7 +212,7 @@ static int refill(struct ct_sorter *sorter, size_t number, size_t at, struct ct_
     return 0;
 }
 
-static int next_of_runs(struct ct_sorter *sorter, const struct ct_record **record,
+static int next_of_runs(struct ct_json_sorter *sorter, const struct ct_json_record **record,
                         struct ct_error *error)
 {
     int code = 0;
@@ -223,31 +224,31 @@ static int next_of_runs(struct ct_sorter *sorter, const struct ct_record **recor
             code = refill(sorter, number, number, error);
         }
     } else if (sorter->count) {
-        struct run *last = &sorter->runs[sorter->keys[0].place];
+        struct run *last = &sorter->runs[sorter->keys[0].offset];
 
         last->used += record_at(&last->buffer, last->used)->size;
-        code = refill(sorter, sorter->keys[0].place, 0, error);
+        code = refill(sorter, sorter->keys[0].offset, 0, error);
     }
     if (code == 0 && sorter->count) {
-        const struct run *first = &sorter->runs[sorter->keys[0].place];
+        const struct run *first = &sorter->runs[sorter->keys[0].offset];
 
         *record = record_at(&first->buffer, first->used);
     }
     return code;
 }
 
-int ct_sorter_next(struct ct_sorter *sorter, const struct ct_record **record,
-                   struct ct_error *error)
+int ct_json_sorter_next(struct ct_json_sorter *sorter, const struct ct_json_record **record,
+                        struct ct_error *error)
 {
     *record = NULL;
     if (sorter->run_count)
         return next_of_runs(sorter, record, error);
     if (sorter->given < sorter->count)
-        *record = record_at(&sorter->data, sorter->keys[sorter->given++].place);
+        *record = record_at(&sorter->data, sorter->keys[sorter->given++].offset);
     return 0;
 }
 
-void ct_sorter_rewind(struct ct_sorter *sorter)
+void ct_json_sorter_rewind(struct ct_json_sorter *sorter)
 {
     sorter->given = 0;
     for (size_t i = 0; i < sorter->run_count; i++) {
@@ -256,21 +257,21 @@ void ct_sorter_rewind(struct ct_sorter *sorter)
     }
 }
 
-struct ct_sorter *ct_sorter_new(void)
+struct ct_json_sorter *ct_json_sorter_new(void)
 {
-    struct ct_sorter *sorter = ct_alloc(sizeof *sorter);
+    struct ct_json_sorter *sorter = ct_alloc(sizeof *sorter);
 
     if (sorter)
         sorter->fd = -1;
     return sorter;
 }
 
-void ct_sorter_free(struct ct_sorter *sorter)
+void ct_json_sorter_free(struct ct_json_sorter *sorter)
 {
     if (!sorter)
         return;
-    ct_sorter_rewind(sorter);
-    held_by_finished -= sorter->held;
+    ct_json_sorter_rewind(sorter);
+    finished_memory -= sorter->held;
     if (sorter->fd >= 0)
         close(sorter->fd);
     ct_buffer_free(&sorter->data);

@@ -6,23 +6,24 @@
 #include "input/json/record.h"
 
 /* Bytes for the sorter that is being filled, and as many again for all finished ones together. */
-extern size_t ct_sorter_memory;
+extern size_t ct_json_sorter_memory;
 
-struct ct_sorter;
+struct ct_json_sorter;
 
 /* NULL if memory is short. */
-struct ct_sorter *ct_sorter_new(void);
-void ct_sorter_free(struct ct_sorter *sorter);
+struct ct_json_sorter *ct_json_sorter_new(void);
+void ct_json_sorter_free(struct ct_json_sorter *sorter);
 
-int ct_sorter_add(struct ct_sorter *sorter, const struct ct_record *record, struct ct_error *error);
+int ct_json_sorter_add(struct ct_json_sorter *sorter, const struct ct_json_record *record,
+                       struct ct_error *error);
 
 /* After the last record. */
-int ct_sorter_finish(struct ct_sorter *sorter, struct ct_error *error);
+int ct_json_sorter_finish(struct ct_json_sorter *sorter, struct ct_error *error);
 
 /* Gives a record that is valid until the next call, or NULL after the last. */
-int ct_sorter_next(struct ct_sorter *sorter, const struct ct_record **record,
-                   struct ct_error *error);
+int ct_json_sorter_next(struct ct_json_sorter *sorter, const struct ct_json_record **record,
+                        struct ct_error *error);
 
-void ct_sorter_rewind(struct ct_sorter *sorter);
+void ct_json_sorter_rewind(struct ct_json_sorter *sorter);
 
 #endif

@@ -21,18 +21,18 @@ static struct label label_of(const struct ct_json_value *value)
     return (struct label){ct_hash_bytes(0, value->text, value->length) | UINT64_C(1) << 63, false};
 }
 
-void ct_thread_table_init(struct ct_thread_table *cast)
+void ct_thread_table_init(struct ct_thread_table *table)
 {
-    *cast = (struct ct_thread_table){.process_numbers = CT_HASH_TABLE_OF(uint32_t),
-                                     .thread_numbers = CT_HASH_TABLE_OF(uint32_t)};
+    *table = (struct ct_thread_table){.process_numbers = CT_HASH_TABLE_OF(uint32_t),
+                                      .thread_numbers = CT_HASH_TABLE_OF(uint32_t)};
 }
 
-void ct_thread_table_free(struct ct_thread_table *cast)
+void ct_thread_table_free(struct ct_thread_table *table)
 {
-    ct_free(cast->processes);
-    ct_free(cast->threads);
-    ct_hash_table_free(&cast->process_numbers);
-    ct_hash_table_free(&cast->thread_numbers);
+    ct_free(table->processes);
+    ct_free(table->threads);
+    ct_hash_table_free(&table->process_numbers);
+    ct_hash_table_free(&table->thread_numbers);
 }
 
 static int too_many(struct ct_error *error)
@@ -41,28 +41,28 @@ static int too_many(struct ct_error *error)
                    CT_THREAD_TABLE_MAX);
 }
 
-static int find_process(struct ct_thread_table *cast, const struct ct_json_value *pid,
+static int find_process(struct ct_thread_table *table, const struct ct_json_value *pid,
                         struct ct_error *error)
 {
     struct label label = label_of(pid);
-    uint32_t *number = ct_hash_table_find(&cast->process_numbers, label.key, 0);
+    uint32_t *number = ct_hash_table_find(&table->process_numbers, label.key, 0);
 
     if (number)
         return (int)*number;
-    if (cast->process_count == CT_THREAD_TABLE_MAX)
+    if (table->process_count == CT_THREAD_TABLE_MAX)
         return too_many(error);
-    if (!CT_RESERVE(cast->processes, cast->process_capacity, cast->process_count + 1) ||
-        !(number = ct_hash_table_add(&cast->process_numbers, label.key, 0)))
+    if (!CT_RESERVE(table->processes, table->process_capacity, table->process_count + 1) ||
+        !(number = ct_hash_table_add(&table->process_numbers, label.key, 0)))
         return CT_FAIL_MEMORY(error);
 
-    struct ct_json_process *process = &cast->processes[cast->process_count];
+    struct ct_json_process *process = &table->processes[table->process_count];
 
     process->needs_pid = !label.is_number;
     if (label.is_number)
         process->info.pid = (int32_t)label.key;
     else
         ct_text_set(process->info.name, sizeof process->info.name, pid->text);
-    return (int)(*number = (uint32_t)cast->process_count++);
+    return (int)(*number = (uint32_t)table->process_count++);
 }
 
 static uint64_t thread_key(uint32_t process, uint64_t label)
@@ -70,42 +70,41 @@ static uint64_t thread_key(uint32_t process, uint64_t label)
     return label ^ (uint64_t)process << 32;
 }
 
-int ct_thread_table_thread(struct ct_thread_table *cast, const struct ct_json_element *element,
-                           struct ct_error *error)
+int ct_thread_table_find_thread(struct ct_thread_table *table,
+                                const struct ct_json_element *element, struct ct_error *error)
 {
-    const struct ct_json_value *pid = &element->fields[CT_FIELD_PID];
-    const struct ct_json_value *tid = &element->fields[CT_FIELD_TID];
-    int process = find_process(cast, pid, error);
+    const struct ct_json_value *pid = &element->members[CT_MEMBER_PID];
+    const struct ct_json_value *tid = &element->members[CT_MEMBER_TID];
+    int process = find_process(table, pid, error);
 
     if (process < 0)
         return process;
 
     struct label label = label_of(tid->type ? tid : pid);
     uint64_t key = thread_key((uint32_t)process, label.key);
-    uint32_t *number = ct_hash_table_find(&cast->thread_numbers, key, (uint64_t)process);
+    uint32_t *number = ct_hash_table_find(&table->thread_numbers, key, (uint64_t)process);
 
     if (number)
         return (int)*number;
-    if (cast->thread_count == CT_THREAD_TABLE_MAX)
+    if (table->thread_count == CT_THREAD_TABLE_MAX)
         return too_many(error);
-    if (!CT_RESERVE(cast->threads, cast->thread_capacity, cast->thread_count + 1) ||
-        !(number = ct_hash_table_add(&cast->thread_numbers, key, (uint64_t)process)))
+    if (!CT_RESERVE(table->threads, table->thread_capacity, table->thread_count + 1) ||
+        !(number = ct_hash_table_add(&table->thread_numbers, key, (uint64_t)process)))
         return CT_FAIL_MEMORY(error);
 
-    struct ct_thread_table_thread *thread = &cast->threads[cast->thread_count];
+    struct ct_json_thread *thread = &table->threads[table->thread_count];
 
-    *thread = (struct ct_thread_table_thread){.process = (uint32_t)process,
-                                              .needs_tid = !label.is_number};
+    *thread = (struct ct_json_thread){.process = (uint32_t)process, .needs_tid = !label.is_number};
     if (label.is_number)
         thread->tid = (int32_t)label.key;
     else
         ct_text_set(thread->name, sizeof thread->name, tid->text);
     if (thread->tid >= CT_LANE_TID && thread->tid < 2 * CT_LANE_TID)
         thread->kind = CT_FIBER_LANE;
-    return (int)(*number = (uint32_t)cast->thread_count++);
+    return (int)(*number = (uint32_t)table->thread_count++);
 }
 
-static void take_boot_id(uint8_t id[16], const struct ct_json_value *value)
+static void read_boot_id(uint8_t id[16], const struct ct_json_value *value)
 {
     if (value->length != 32 || strspn(value->text, "0123456789abcdef") != 32)
         return;
@@ -117,7 +116,7 @@ static void take_boot_id(uint8_t id[16], const struct ct_json_value *value)
 }
 
 /* What only our own files say. */
-static void take_identity(struct ct_thread_table *cast, struct ct_process *process,
+static void read_identity(struct ct_thread_table *table, struct ct_process *process,
                           struct ct_json_element *element)
 {
     int64_t start;
@@ -126,31 +125,31 @@ static void take_identity(struct ct_thread_table *cast, struct ct_process *proce
         return;
     ct_text_set(process->host, sizeof process->host, ct_json_arg_value(element, "host")->text);
     if (ct_json_integer(ct_json_arg_value(element, "wall_offset_ns"), &process->wall_offset))
-        take_boot_id(process->boot_id, ct_json_arg_value(element, "boot_id"));
+        read_boot_id(process->boot_id, ct_json_arg_value(element, "boot_id"));
     if (ct_json_integer(ct_json_arg_value(element, "start_ns"), &start) && start >= 0 &&
-        start < CT_JSON_TIME_MAX && (!cast->has_start || start < cast->start)) {
-        cast->has_start = true;
-        cast->start = start;
+        start < CT_JSON_TIME_MAX && (!table->has_start || start < table->start)) {
+        table->has_start = true;
+        table->start = start;
     }
 }
 
-int ct_thread_table_take_metadata(struct ct_thread_table *cast, struct ct_json_element *element,
+int ct_thread_table_read_metadata(struct ct_thread_table *table, struct ct_json_element *element,
                                   struct ct_error *error)
 {
-    const struct ct_json_value *what = &element->fields[CT_FIELD_NAME];
+    const struct ct_json_value *what = &element->members[CT_MEMBER_NAME];
     const struct ct_json_value *given = ct_json_arg_value(element, "name");
     const char *name = given->type == CT_JSON_NULL ? "" : given->text;
     int number = 0;
 
     if (CT_JSON_IS(what, "process_name") &&
-        (number = find_process(cast, &element->fields[CT_FIELD_PID], error)) >= 0) {
-        struct ct_process *process = &cast->processes[number].info;
+        (number = find_process(table, &element->members[CT_MEMBER_PID], error)) >= 0) {
+        struct ct_process *process = &table->processes[number].info;
 
         ct_text_set(process->name, sizeof process->name, name);
-        take_identity(cast, process, element);
+        read_identity(table, process, element);
     } else if (CT_JSON_IS(what, "thread_name") &&
-               (number = ct_thread_table_thread(cast, element, error)) >= 0) {
-        struct ct_thread_table_thread *thread = &cast->threads[number];
+               (number = ct_thread_table_find_thread(table, element, error)) >= 0) {
+        struct ct_json_thread *thread = &table->threads[number];
         const struct ct_json_value *lane = ct_json_arg_value(element, "lane");
 
         ct_text_set(thread->name, sizeof thread->name, name);
@@ -161,7 +160,7 @@ int ct_thread_table_take_metadata(struct ct_thread_table *cast, struct ct_json_e
 }
 
 /* Counts down from the highest real id, past those that the file uses. */
-static int32_t make_up_id(const struct ct_hash_table *used, int32_t *last)
+static int32_t synthetic_id(const struct ct_hash_table *used, int32_t *last)
 {
     do
         --*last;
@@ -169,39 +168,39 @@ static int32_t make_up_id(const struct ct_hash_table *used, int32_t *last)
     return *last;
 }
 
-static void finish_thread(struct ct_thread_table *cast, struct ct_thread_table_thread *thread)
+static void finish_thread(struct ct_thread_table *table, struct ct_json_thread *thread)
 {
     if (thread->kind == CT_RANGE_LANE && !*thread->name)
         snprintf(thread->name, sizeof thread->name, "ranges %u",
-                 ++cast->processes[thread->process].range_lanes);
+                 ++table->processes[thread->process].range_lanes);
     if (thread->tid >= CT_LANE_TID && thread->tid < 2 * CT_LANE_TID)
-        cast->lanes_used = CT_MAX(cast->lanes_used, thread->tid - CT_LANE_TID + 1);
+        table->lanes_used = CT_MAX(table->lanes_used, thread->tid - CT_LANE_TID + 1);
 }
 
-int ct_thread_table_finish(struct ct_thread_table *cast, uint64_t seed, struct ct_error *error)
+int ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed, struct ct_error *error)
 {
     struct ct_hash_table tids = {0};
     int32_t last = CT_LANE_TID;
     int code = 0;
 
-    for (size_t i = 0; i < cast->process_count; i++) {
-        struct ct_process *process = &cast->processes[i].info;
+    for (size_t i = 0; i < table->process_count; i++) {
+        struct ct_process *process = &table->processes[i].info;
 
-        if (cast->processes[i].needs_pid)
-            process->pid = make_up_id(&cast->process_numbers, &last);
+        if (table->processes[i].needs_pid)
+            process->pid = synthetic_id(&table->process_numbers, &last);
         if (process->key == 0)
             process->key = ct_hash(seed + (uint64_t)process->pid);
     }
-    for (size_t i = 0; i < cast->thread_count && code == 0; i++) {
-        uint64_t tid = (uint64_t)cast->threads[i].tid;
+    for (size_t i = 0; i < table->thread_count && code == 0; i++) {
+        uint64_t tid = (uint64_t)table->threads[i].tid;
 
         if (!ct_hash_table_find(&tids, tid, 0) && !ct_hash_table_add(&tids, tid, 0))
             code = CT_FAIL_MEMORY(error);
     }
-    for (size_t i = 0; i < cast->thread_count; i++) {
-        if (cast->threads[i].needs_tid)
-            cast->threads[i].tid = make_up_id(&tids, &last);
-        finish_thread(cast, &cast->threads[i]);
+    for (size_t i = 0; i < table->thread_count; i++) {
+        if (table->threads[i].needs_tid)
+            table->threads[i].tid = synthetic_id(&tids, &last);
+        finish_thread(table, &table->threads[i]);
     }
     ct_hash_table_free(&tids);
     return code;

@@ -14,12 +14,12 @@ struct ct_json_process {
     uint32_t range_lanes;
 };
 
-struct ct_thread_table_thread {
+struct ct_json_thread {
     uint32_t process;
     uint32_t kind;
     int32_t tid;
     bool needs_tid;
-    bool has_whole_spans, has_begins;
+    bool has_complete_spans, has_begins;
     uint64_t records;
     char name[sizeof((struct ct_track){0}.name)];
 };
@@ -27,7 +27,7 @@ struct ct_thread_table_thread {
 struct ct_thread_table {
     struct ct_json_process *processes;
     size_t process_count, process_capacity;
-    struct ct_thread_table_thread *threads;
+    struct ct_json_thread *threads;
     size_t thread_count, thread_capacity;
     struct ct_hash_table process_numbers, thread_numbers;
     int32_t lanes_used; /* made-up thread ids from CT_LANE_TID plus this on are free */
@@ -35,17 +35,17 @@ struct ct_thread_table {
     int64_t start;
 };
 
-void ct_thread_table_init(struct ct_thread_table *cast);
-void ct_thread_table_free(struct ct_thread_table *cast);
+void ct_thread_table_init(struct ct_thread_table *table);
+void ct_thread_table_free(struct ct_thread_table *table);
 
 /* The number of the element's thread, or a negative errno. */
-int ct_thread_table_thread(struct ct_thread_table *cast, const struct ct_json_element *element,
-                           struct ct_error *error);
+int ct_thread_table_find_thread(struct ct_thread_table *table,
+                                const struct ct_json_element *element, struct ct_error *error);
 
-int ct_thread_table_take_metadata(struct ct_thread_table *cast, struct ct_json_element *element,
+int ct_thread_table_read_metadata(struct ct_thread_table *table, struct ct_json_element *element,
                                   struct ct_error *error);
 
 /* Makes up the ids, keys and names that are missing. `seed` tells this file from others. */
-int ct_thread_table_finish(struct ct_thread_table *cast, uint64_t seed, struct ct_error *error);
+int ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed, struct ct_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* A JSON file once it has been read: its cast and its records. */
+/* A JSON file once it has been read: its table and its records. */
 #ifndef CT_INPUT_JSON_TRACE_H
 #define CT_INPUT_JSON_TRACE_H
 
@@ -7,8 +7,8 @@
 
 struct ct_json_trace {
     const char *name;
-    struct ct_thread_table cast;
-    struct ct_sorter *sorter;
+    struct ct_thread_table table;
+    struct ct_json_sorter *sorter;
     uint64_t record_count;
     int64_t first_time, last_time; /* of all events, and their ends */
     uint64_t shift;                /* added to every time, so that none is negative */
@@ -17,7 +17,7 @@ struct ct_json_trace {
 };
 
 /* `trace` is zeroed, and needs freeing even after a failure. */
-int ct_json_trace_read(struct ct_json_trace *trace, struct ct_input_file *bytes,
+int ct_json_trace_load(struct ct_json_trace *trace, struct ct_input_file *file,
                        struct ct_error *error);
 void ct_json_trace_free(struct ct_json_trace *trace);
 
@@ -25,7 +25,7 @@ void ct_json_trace_free(struct ct_json_trace *trace);
  * On threads that have both whole spans and begins and ends, turns the latter into the former, so
  * that it is known which of two that start together is the outer one.
  */
-int ct_json_trace_pair(struct ct_json_trace *trace, struct ct_error *error);
+int ct_json_pair_spans(struct ct_json_trace *trace, struct ct_error *error);
 
 static inline uint64_t ct_json_trace_time(const struct ct_json_trace *trace, int64_t time)
 {

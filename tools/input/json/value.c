@@ -59,7 +59,7 @@ bool ct_json_micros(const struct ct_json_value *value, int64_t *ns)
     return true;
 }
 
-static bool read_whole(const struct ct_json_value *value, bool *negative, uint64_t *magnitude)
+static bool read_integer(const struct ct_json_value *value, bool *negative, uint64_t *magnitude)
 {
     *negative = *value->text == '-';
     *magnitude = 0;
@@ -76,7 +76,7 @@ bool ct_json_number(const struct ct_json_value *value, struct ct_event *event)
     uint64_t magnitude;
     char *end;
 
-    if (read_whole(value, &negative, &magnitude)) {
+    if (read_integer(value, &negative, &magnitude)) {
         event->value.id = negative ? 0 - magnitude : magnitude;
         event->flags = !negative && magnitude > INT64_MAX ? CT_UNSIGNED : 0;
         return true;
@@ -127,7 +127,7 @@ uint64_t ct_json_id(const struct ct_json_value *value)
     uint64_t id;
     int64_t integer;
 
-    if (read_whole(value, &negative, &id))
+    if (read_integer(value, &negative, &id))
         return negative ? 0 - id : id;
     if (ct_json_hex(value, &id))
         return id;

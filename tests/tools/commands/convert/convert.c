@@ -13,7 +13,7 @@ static void record_scenario(void)
         0);
 }
 
-static const char *const *view(const char *name)
+static const char *const *query_in_perfetto(const char *name)
 {
     return ct_perfetto_query(
         name, CT_LIST("select ts, dur, depth, name from slice order by ts, depth, name",
@@ -26,18 +26,18 @@ Test(convert, writes_what_the_live_output_did)
 {
     record_scenario();
     ct_assert_status(ct_run_command("convert", "live.ctrace", "-o", "made.json"), 0);
-    ct_assert_story(ct_test_read("made.json", NULL), ct_test_read("live.json", NULL));
+    ct_assert_same_lines(ct_test_read("made.json", NULL), ct_test_read("live.json", NULL));
     ct_assert_status(ct_run_command("convert", "live.ctrace", "-o", "made.pftrace"), 0);
     ct_assert_status(ct_run_command("convert", "live.json", "-o", "by-json.pftrace"), 0);
 
-    const char *const *live = view("live.pftrace");
-    const char *const *made = view("made.pftrace");
-    const char *const *by_json = view("by-json.pftrace");
+    const char *const *live = query_in_perfetto("live.pftrace");
+    const char *const *made = query_in_perfetto("made.pftrace");
+    const char *const *by_json = query_in_perfetto("by-json.pftrace");
 
     ct_assert_text(live[1], "send|receive\nreceive|done\n");
     for (int i = 0; i < 3; i++) {
-        ct_assert_story(made[i], live[i]);
-        ct_assert_story(by_json[i], live[i]);
+        ct_assert_same_lines(made[i], live[i]);
+        ct_assert_same_lines(by_json[i], live[i]);
     }
 }
 
@@ -48,7 +48,8 @@ Test(convert, perfetto_reads_another_tools_trace_in_both_formats)
                   "{'ph':'X','name':'c','ts':3,'dur':4,'pid':'GPU','tid':'stream 7'}]");
     for (const char *const *name = CT_LIST("out.json", "out.pftrace"); *name; name++) {
         ct_assert_status(ct_run_command("convert", "in.json", "--from", "1.5us", "-o", *name), 0);
-        ct_assert_text(view(*name)[0], "2500|2500|0|a\n2500|3500|0|b\n3000|4000|0|c\n");
+        ct_assert_text(query_in_perfetto(*name)[0],
+                       "2500|2500|0|a\n2500|3500|0|b\n3000|4000|0|c\n");
     }
 }
 
@@ -59,7 +60,7 @@ Test(convert, picks_the_format_by_name_or_option)
     ct_assert_text(ct_test_read("A.SQLITE", NULL), "SQLite format 3");
     ct_shell("cat in.json | '%s' convert - -o - --format ctrace | cat >piped",
              ct_test_built("bin/cactus-trace"));
-    ct_assert_text(ct_story_of_file("piped"), "1000 7/8 begin a\n3000 7/8 end a\n");
+    ct_assert_text(ct_list_file_events("piped"), "1000 7/8 begin a\n3000 7/8 end a\n");
     ct_assert_command(2, ".json, .pftrace, .ctrace or .sqlite", "convert", "in.json", "-o",
                       "a.txt");
     ct_assert_command(2, "needs a regular file", "convert", "in.json", "-o", "/dev/null",
@@ -83,7 +84,7 @@ Test(convert, overwrites_only_when_forced_and_never_the_input)
     ct_assert_text(ct_shell("stat -c %%A out.json link.json"), "-rw-------\nlrwxrwxrwx\n");
 }
 
-static size_t drafts(void)
+static size_t count_partial_files(void)
 {
     size_t count;
 
@@ -109,7 +110,7 @@ Test(convert, a_failure_leaves_the_old_output)
 
         ct_assert_status(child, 1);
         ct_assert_text(ct_test_read(*name, NULL), "old");
-        cr_assert_eq(drafts(), 0);
+        cr_assert_eq(count_partial_files(), 0);
     }
 }
 
@@ -118,7 +119,7 @@ static struct ct_child *start_from_stdin(void)
     struct ct_child *child = ct_spawn(.argv = CT_LIST(ct_test_built("bin/cactus-trace"), "convert",
                                                       "-", "-o", "a.json"));
 
-    ct_wait_until(drafts() == 1);
+    ct_wait_until(count_partial_files() == 1);
     return child;
 }
 
@@ -132,7 +133,7 @@ Test(convert, an_interrupt_leaves_nothing)
         ct_child_signal(child, *number);
         ct_wait_until(!ct_child_running(child));
         ct_assert_status(ct_child_wait(child), 128 + *number);
-        cr_assert(drafts() == 0 && !ct_test_exists("a.json"));
+        cr_assert(count_partial_files() == 0 && !ct_test_exists("a.json"));
     }
 }
 
@@ -144,5 +145,5 @@ Test(convert, keeps_a_file_that_appears_meanwhile)
     ct_child_send(child, "[]");
     ct_assert_status(ct_child_wait(child), 1);
     ct_assert_text(ct_test_read("a.json", NULL), "new");
-    cr_assert_eq(drafts(), 0);
+    cr_assert_eq(count_partial_files(), 0);
 }

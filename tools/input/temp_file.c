@@ -1,4 +1,4 @@
-#include "input/scratch.h"
+#include "input/temp_file.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -19,7 +19,7 @@ static int fail(const char *verb, struct ct_error *error)
                          directory());
 }
 
-int ct_scratch_open(struct ct_error *error)
+int ct_temp_file_open(struct ct_error *error)
 {
     char path[PATH_MAX];
 
@@ -33,7 +33,7 @@ int ct_scratch_open(struct ct_error *error)
     return fd;
 }
 
-int ct_scratch_write(int fd, const void *data, size_t size, struct ct_error *error)
+int ct_temp_file_write(int fd, const void *data, size_t size, struct ct_error *error)
 {
     for (size_t done = 0; done < size;) {
         ssize_t written = write(fd, (const char *)data + done, size - done);
@@ -45,7 +45,7 @@ int ct_scratch_write(int fd, const void *data, size_t size, struct ct_error *err
     return 0;
 }
 
-int ct_scratch_read(int fd, void *data, size_t size, uint64_t offset, struct ct_error *error)
+int ct_temp_file_read(int fd, void *data, size_t size, uint64_t offset, struct ct_error *error)
 {
     for (size_t done = 0; done < size;) {
         ssize_t got = pread(fd, (char *)data + done, size - done, (off_t)(offset + done));

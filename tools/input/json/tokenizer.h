@@ -2,8 +2,8 @@
  * JSON text as a series of tokens, through YAJL. It forgives what trace writers get wrong: a byte
  * order mark, trailing commas, a bare NaN or Infinity, several documents in a row, and a cut end.
  */
-#ifndef CT_INPUT_JSON_SYNTAX_H
-#define CT_INPUT_JSON_SYNTAX_H
+#ifndef CT_INPUT_JSON_TOKENIZER_H
+#define CT_INPUT_JSON_TOKENIZER_H
 
 #include "input/input_file.h"
 #include "input/json/value.h"
@@ -20,7 +20,7 @@ struct ct_json_listener {
 };
 
 /* Reads to the end. `cut` says whether that came inside an array or object. */
-int ct_json_scan(struct ct_input_file *bytes, struct ct_json_listener *listener, bool *cut,
-                 struct ct_error *error);
+int ct_json_tokenize(struct ct_input_file *file, struct ct_json_listener *listener, bool *cut,
+                     struct ct_error *error);
 
 #endif

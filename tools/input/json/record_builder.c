@@ -1,9 +1,9 @@
-#include "input/json/builder.h"
+#include "input/json/record_builder.h"
 
 /* Sites last for ever. Past this many, names that can be text are, and leave room for the rest. */
-#define THRIFT_FROM 50000
+#define SITES_SOFT_MAX 50000
 
-void ct_builder_drop_arg(struct ct_builder *builder, struct ct_json_arg *arg)
+void ct_json_remove_arg(struct ct_record_builder *builder, struct ct_json_arg *arg)
 {
     struct ct_json_element *element = builder->element;
 
@@ -11,10 +11,10 @@ void ct_builder_drop_arg(struct ct_builder *builder, struct ct_json_arg *arg)
     memmove(arg, arg + 1, (size_t)(element->args + element->arg_count - arg) * sizeof *arg);
 }
 
-void ct_builder_take_source(struct ct_builder *builder)
+void ct_record_extract_source(struct ct_record_builder *builder)
 {
     struct ct_json_element *element = builder->element;
-    const struct ct_json_value *category = &element->fields[CT_FIELD_CATEGORY];
+    const struct ct_json_value *category = &element->members[CT_MEMBER_CATEGORY];
     struct ct_json_arg *arg = ct_json_find_arg(element, "file");
     const struct ct_json_value *line = ct_json_arg_value(element, "line");
     int64_t number;
@@ -22,18 +22,18 @@ void ct_builder_take_source(struct ct_builder *builder)
     builder->source = (struct ct_site){"", category->text, "", "", 0, 0};
     if (CT_JSON_IS(category, "default"))
         builder->source.category = "";
-    if (builder->thrifty || !arg || arg->value.type != CT_JSON_STRING || !*arg->value.text ||
-        line->type != CT_JSON_NUMBER || !ct_json_integer(line, &number) || number < 0 ||
-        number > UINT32_MAX)
+    if (builder->sites_are_scarce || !arg || arg->value.type != CT_JSON_STRING ||
+        !*arg->value.text || line->type != CT_JSON_NUMBER || !ct_json_integer(line, &number) ||
+        number < 0 || number > UINT32_MAX)
         return;
     builder->source.file = arg->value.text;
     builder->source.line = (uint32_t)number;
-    ct_builder_drop_arg(builder, arg);
-    ct_builder_drop_arg(builder, ct_json_find_arg(element, "line"));
+    ct_json_remove_arg(builder, arg);
+    ct_json_remove_arg(builder, ct_json_find_arg(element, "line"));
     arg = ct_json_find_arg(element, "function");
     if (arg && arg->value.type == CT_JSON_STRING && *arg->value.text) {
         builder->source.function = arg->value.text;
-        ct_builder_drop_arg(builder, arg);
+        ct_json_remove_arg(builder, arg);
     }
 }
 
@@ -43,53 +43,54 @@ static bool is_same_site(const struct ct_site *a, const struct ct_site *b)
            !strcmp(a->file, b->file) && !strcmp(a->function, b->function);
 }
 
-static uint32_t *cache_slot(struct ct_builder *builder, const struct ct_site *site)
+static uint32_t *cache_slot(struct ct_record_builder *builder, const struct ct_site *site)
 {
     uint64_t seed = (uint64_t)site->line << 8 | (unsigned char)*site->category;
 
-    return &builder->cache[ct_hash_bytes(seed, site->name, strlen(site->name)) % CT_BUILDER_CACHE];
+    return &builder
+                ->cache[ct_hash_bytes(seed, site->name, strlen(site->name)) % CT_SITE_CACHE_SLOTS];
 }
 
-uint32_t ct_builder_site(struct ct_builder *builder, const struct ct_site *site)
+uint32_t intern_site(struct ct_record_builder *builder, const struct ct_site *site)
 {
     uint32_t *slot = cache_slot(builder, site);
 
     if (!is_same_site(ct_site(*slot), site)) {
         *slot = ct_site_intern(site);
-        builder->names_ran_out |= *slot == CT_OVERFLOW_SITE;
-        builder->thrifty |= *slot > THRIFT_FROM || builder->names_ran_out;
+        builder->sites_ran_out |= *slot == CT_OVERFLOW_SITE;
+        builder->sites_are_scarce |= *slot > SITES_SOFT_MAX || builder->sites_ran_out;
     }
     return *slot;
 }
 
-void ct_builder_name(struct ct_builder *builder, const char *name)
+void ct_record_set_site(struct ct_record_builder *builder, const char *name)
 {
     builder->source.name = name;
-    builder->record.site = ct_builder_site(builder, &builder->source);
+    builder->record.site = intern_site(builder, &builder->source);
 }
 
-void ct_builder_set_text(struct ct_builder *builder, const void *text, size_t length)
+void ct_record_set_text(struct ct_record_builder *builder, const void *text, size_t length)
 {
     builder->text = text;
     builder->record.length = (uint16_t)length;
 }
 
-void ct_builder_name_freely(struct ct_builder *builder)
+void ct_record_set_name(struct ct_record_builder *builder)
 {
-    const struct ct_json_value *name = &builder->element->fields[CT_FIELD_NAME];
+    const struct ct_json_value *name = &builder->element->members[CT_MEMBER_NAME];
     bool fits = name->length <= CT_SITE_TEXT_MAX && strlen(name->text) == name->length;
 
-    if ((fits && !builder->thrifty) || name->length == 0 ||
+    if ((fits && !builder->sites_are_scarce) || name->length == 0 ||
         (builder->record.flags & (CT_ID | CT_BUDGET))) {
-        ct_builder_name(builder, name->text);
+        ct_record_set_site(builder, name->text);
         return;
     }
-    ct_builder_name(builder, "");
-    ct_builder_set_text(builder, name->text, name->length);
+    ct_record_set_site(builder, "");
+    ct_record_set_text(builder, name->text, name->length);
     builder->record.flags |= CT_TEXT;
 }
 
-void ct_builder_arg_value(const struct ct_json_value *value, struct ct_event *event)
+void ct_json_to_arg(const struct ct_json_value *value, struct ct_event *event)
 {
     event->length = 0;
     if (value->type == CT_JSON_NUMBER && ct_json_number(value, event))
@@ -108,7 +109,7 @@ void ct_builder_arg_value(const struct ct_json_value *value, struct ct_event *ev
 }
 
 /* We write an argument that a span has twice as "name" and "name#2". */
-static uint32_t key_site(struct ct_builder *builder, const struct ct_json_value *key)
+static uint32_t key_site(struct ct_record_builder *builder, const struct ct_json_value *key)
 {
     const char *hash = memrchr(key->text, '#', key->length);
     char name[CT_SITE_TEXT_MAX + 1];
@@ -123,15 +124,15 @@ static uint32_t key_site(struct ct_builder *builder, const struct ct_json_value 
             !strcmp(name, "id") || !strcmp(name, "budget_ns"))
             site.name = name;
     }
-    return ct_builder_site(builder, &site);
+    return intern_site(builder, &site);
 }
 
-static bool pack_arg(struct ct_builder *builder, const struct ct_json_arg *arg)
+static bool pack_arg(struct ct_record_builder *builder, const struct ct_json_arg *arg)
 {
-    struct ct_record_arg packed;
+    struct ct_json_record_arg packed;
     struct ct_event event;
 
-    ct_builder_arg_value(&arg->value, &event);
+    ct_json_to_arg(&arg->value, &event);
     memset(&packed, 0, sizeof packed);
     packed.value = event.flags == CT_TEXT ? 0 : event.value.id;
     packed.site = key_site(builder, &arg->key);
@@ -141,13 +142,13 @@ static bool pack_arg(struct ct_builder *builder, const struct ct_json_arg *arg)
            ct_record_append(&builder->packed, arg->value.text, event.length);
 }
 
-static void take_note(struct ct_json_trace *trace, const struct ct_record *record)
+static void update_totals(struct ct_json_trace *trace, const struct ct_json_record *record)
 {
-    struct ct_thread_table_thread *thread = &trace->cast.threads[record->thread];
+    struct ct_json_thread *thread = &trace->table.threads[record->thread];
     int64_t end = record->time + (record->type == CT_RECORD_SPAN ? (int64_t)record->extent - 1 : 0);
 
     thread->records++;
-    thread->has_whole_spans |= record->extent != 0;
+    thread->has_complete_spans |= record->extent != 0;
     thread->has_begins |= record->type == CT_RECORD_BEGIN;
     trace->record_count++;
     trace->first_time = CT_MIN(trace->first_time, record->time);
@@ -156,7 +157,7 @@ static void take_note(struct ct_json_trace *trace, const struct ct_record *recor
                              (uint64_t)thread->tid);
 }
 
-int ct_builder_add(struct ct_builder *builder, bool with_args, struct ct_error *error)
+int ct_record_submit(struct ct_record_builder *builder, bool with_args, struct ct_error *error)
 {
     struct ct_buffer *packed = &builder->packed;
 
@@ -169,6 +170,6 @@ int ct_builder_add(struct ct_builder *builder, bool with_args, struct ct_error *
         packs = pack_arg(builder, &builder->element->args[i]);
     if (!packs)
         return CT_FAIL_MEMORY(error);
-    take_note(builder->trace, &builder->record);
-    return ct_sorter_add(builder->trace->sorter, (const void *)packed->data, error);
+    update_totals(builder->trace, &builder->record);
+    return ct_json_sorter_add(builder->trace->sorter, (const void *)packed->data, error);
 }

@@ -1,4 +1,4 @@
-#include "input/json/syntax.h"
+#include "input/json/tokenizer.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -270,7 +270,7 @@ static int scan_chunk(struct scanner *scanner, size_t offset, const char *name)
 }
 
 /* YAJL reads an unfinished token again with each chunk, so chunks grow with it. */
-static int fill_chunk(struct scanner *scanner, struct ct_input_file *bytes, bool *last)
+static int fill_chunk(struct scanner *scanner, struct ct_input_file *file, bool *last)
 {
     struct ct_buffer *chunk = &scanner->chunk;
     size_t wanted = CHUNK + CT_MIN(scanner->since_token, CT_JSON_TOKEN_MAX / 4);
@@ -279,7 +279,7 @@ static int fill_chunk(struct scanner *scanner, struct ct_input_file *bytes, bool
     if (!ct_buffer_room(chunk, wanted))
         return CT_FAIL_MEMORY(scanner->error);
     while (chunk->length < wanted && got > 0) {
-        got = ct_input_file_read(bytes, chunk->data + chunk->length, wanted - chunk->length,
+        got = ct_input_file_read(file, chunk->data + chunk->length, wanted - chunk->length,
                                  scanner->error);
         chunk->length += (size_t)CT_MAX(got, 0);
     }
@@ -287,28 +287,28 @@ static int fill_chunk(struct scanner *scanner, struct ct_input_file *bytes, bool
     return (int)CT_MIN(got, 0);
 }
 
-int ct_json_scan(struct ct_input_file *bytes, struct ct_json_listener *listener, bool *cut,
-                 struct ct_error *error)
+int ct_json_tokenize(struct ct_input_file *file, struct ct_json_listener *listener, bool *cut,
+                     struct ct_error *error)
 {
     struct scanner scanner = {.listener = listener, .error = error};
     struct ct_buffer *chunk = &scanner.chunk;
-    size_t mark = bytes->head_length >= 3 && !memcmp(bytes->head, "\xef\xbb\xbf", 3) ? 3 : 0;
+    size_t mark = file->head_length >= 3 && !memcmp(file->head, "\xef\xbb\xbf", 3) ? 3 : 0;
     bool last = false;
     int code = start_parser(&scanner);
 
-    while (code == 0 && !last && !scanner.ended && !(code = fill_chunk(&scanner, bytes, &last))) {
+    while (code == 0 && !last && !scanner.ended && !(code = fill_chunk(&scanner, file, &last))) {
         size_t held = 0; /* so that no chunk ends inside a bare word */
 
         while (!last && held < WORD_MAX && is_word_byte(chunk->data[chunk->length - 1 - held]))
             held++;
         chunk->length -= held;
-        code = scan_chunk(&scanner, mark, bytes->name);
+        code = scan_chunk(&scanner, mark, file->name);
         memmove(chunk->data, chunk->data + chunk->length, held);
         chunk->length = held;
         mark = 0;
     }
     if (code == 0 && scanner.tokens == 0)
-        code = CT_FAIL(error, EBADMSG, "%s is neither .ctrace nor Chrome JSON", bytes->name);
+        code = CT_FAIL(error, EBADMSG, "%s is neither .ctrace nor Chrome JSON", file->name);
     *cut = scanner.depth > 0;
     if (scanner.parser)
         yajl_free(scanner.parser);

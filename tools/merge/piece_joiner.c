@@ -1,12 +1,12 @@
-#include "merge/pieces.h"
+#include "merge/piece_joiner.h"
 
 #include "base/time.h"
-#include "input/spool.h"
+#include "input/event_buffer.h"
 #include "stream/site.h"
 #include "stream/stream_builder.h"
 
 /* The two sides of a cut differ by a nanosecond, and in JSON by one more for each level. */
-#define SEAM (2 * (uint64_t)CT_DEPTH_MAX)
+#define CUT_TOLERANCE (2 * (uint64_t)CT_DEPTH_MAX)
 
 /* What a track is known by from piece to piece. */
 struct identity {
@@ -23,22 +23,22 @@ struct joined_track {
     uint64_t held_time;
 };
 
-struct joined {
+struct joiner {
     struct ct_input input;
     struct ct_input *const *pieces;
-    size_t count, present;
-    uint32_t *numbers; /* by the present piece's track: the joined one plus 1, or 0 */
+    size_t count, current;
+    uint32_t *numbers; /* by the current piece's track: the joiner one plus 1, or 0 */
     size_t number_count;
     struct joined_track *tracks;
     size_t track_count;
     struct ct_hash_table identities, lane_tids;
     int32_t spare_tid;
     size_t holding; /* how many tracks */
-    struct ct_spool spool;
-    struct ct_stream_builder timeline;
+    struct ct_event_buffer buffer;
+    struct ct_stream_builder stream;
 };
 
-static void release(struct joined *self, uint32_t number)
+static void put_held_ends(struct joiner *self, uint32_t number)
 {
     struct joined_track *track = &self->tracks[number];
     struct ct_event end = ct_event_at(CT_END, number, track->held_time);
@@ -46,20 +46,20 @@ static void release(struct joined *self, uint32_t number)
     end.flags = CT_CUT;
     self->holding -= track->held > 0;
     for (; track->held; track->held--)
-        ct_stream_builder_put(&self->timeline, &end);
+        ct_stream_builder_put(&self->stream, &end);
 }
 
-static void end_track(struct joined *self, uint32_t number, uint64_t time)
+static void end_track(struct joiner *self, uint32_t number, uint64_t time)
 {
     struct identity *identity =
         ct_hash_table_find(&self->identities, self->tracks[number].identity, 0);
 
-    release(self, number);
-    ct_stream_builder_end_track(&self->timeline, number, time);
+    put_held_ends(self, number);
+    ct_stream_builder_end_track(&self->stream, number, time);
     if (!identity || identity->track != number + 1)
         return;
     identity->track = 0;
-    if (self->timeline.scene.tracks[number].info.kind == CT_THREAD_TRACK)
+    if (self->stream.scene.tracks[number].info.kind == CT_THREAD_TRACK)
         ct_hash_table_remove(&self->identities, identity);
 }
 
@@ -69,29 +69,29 @@ static uint64_t hash_name(const struct ct_track *info)
 }
 
 /* Each on-to-off window counts its lanes anew, so after a gap one tid may be another lane's. */
-static struct identity *identify(struct joined *self, const struct ct_track *info, uint64_t *key)
+static struct identity *identify(struct joiner *self, const struct ct_track *info, uint64_t *key)
 {
-    uint64_t place = ct_hash(info->process.key) + (uint64_t)info->tid;
+    uint64_t thread_key = ct_hash(info->process.key) + (uint64_t)info->tid;
     bool is_lane = info->kind != CT_THREAD_TRACK;
 
-    *key = ct_hash(place) + info->kind;
+    *key = ct_hash(thread_key) + info->kind;
 
     struct identity *identity = ct_hash_table_find(&self->identities, *key, 0);
 
     if (identity && (!is_lane || info->kind == CT_RANGE_LANE || identity->name == hash_name(info) ||
-                     self->pieces[self->present]->window.time <= self->input.end + SEAM))
+                     self->pieces[self->current]->window.time <= self->input.end + CUT_TOLERANCE))
         return identity;
     if (!identity && !(identity = ct_hash_table_add(&self->identities, *key, 0)))
         return NULL;
     *identity = (struct identity){.tid = info->tid};
-    if (is_lane && ct_hash_table_find(&self->lane_tids, place, 0))
+    if (is_lane && ct_hash_table_find(&self->lane_tids, thread_key, 0))
         identity->tid = self->spare_tid--;
-    else if (is_lane && !ct_hash_table_add(&self->lane_tids, place, 0))
+    else if (is_lane && !ct_hash_table_add(&self->lane_tids, thread_key, 0))
         return NULL;
     return identity;
 }
 
-static bool declare(struct joined *self, const struct ct_event *event)
+static bool declare(struct joiner *self, const struct ct_event *event)
 {
     struct ct_track info = *(const struct ct_track *)event->value.payload;
     uint64_t key;
@@ -108,37 +108,38 @@ static bool declare(struct joined *self, const struct ct_event *event)
             return false;
         info.tid = identity->tid;
         identity->name = hash_name(&info);
-        if (!identity->track || self->tracks[identity->track - 1].piece == self->present)
-            identity->track = ct_stream_builder_add_track(&self->timeline, &info, event->time) + 1;
+        if (!identity->track || self->tracks[identity->track - 1].piece == self->current)
+            identity->track = ct_stream_builder_add_track(&self->stream, &info, event->time) + 1;
         if (!identity->track || !CT_RESERVE(self->tracks, self->track_count, identity->track))
             return false;
         *number = identity->track;
         self->tracks[*number - 1].identity = key;
-        self->tracks[*number - 1].piece = self->present;
+        self->tracks[*number - 1].piece = self->current;
     }
-    ct_stream_builder_rename(&self->timeline, *number - 1, info.name);
+    ct_stream_builder_rename(&self->stream, *number - 1, info.name);
     return true;
 }
 
-static bool resumes(const struct joined *self, const struct ct_event *event)
+static bool resumes(const struct joiner *self, const struct ct_event *event)
 {
     const struct joined_track *track = &self->tracks[event->track];
-    const struct ct_track_state *state = &self->timeline.scene.tracks[event->track];
+    const struct ct_track_state *state = &self->stream.scene.tracks[event->track];
     uint32_t site = state->open[state->depth - track->held].site;
 
     return event->kind == CT_BEGIN && (event->flags & CT_CUT) &&
-           track->held_piece + 1 == self->present && event->time + SEAM >= track->held_time &&
-           event->time <= track->held_time + SEAM &&
+           track->held_piece + 1 == self->current &&
+           event->time + CUT_TOLERANCE >= track->held_time &&
+           event->time <= track->held_time + CUT_TOLERANCE &&
            ct_site(site)->name_site == ct_site(event->site)->name_site;
 }
 
-static bool may_be_resumed(const struct joined *self, const struct ct_event *event)
+static bool may_be_resumed(const struct joiner *self, const struct ct_event *event)
 {
-    return event->kind == CT_END && (event->flags & CT_CUT) && self->present + 1 < self->count &&
-           event->time + SEAM >= self->pieces[self->present + 1]->window.time;
+    return event->kind == CT_END && (event->flags & CT_CUT) && self->current + 1 < self->count &&
+           event->time + CUT_TOLERANCE >= self->pieces[self->current + 1]->window.time;
 }
 
-static void put(struct joined *self, struct ct_event event)
+static void put(struct joiner *self, struct ct_event event)
 {
     event.track = self->numbers[event.track] - 1;
     event.thread = self->numbers[event.thread] - 1;
@@ -151,27 +152,27 @@ static void put(struct joined *self, struct ct_event event)
         return;
     }
     if (track->held &&
-        !(hold && track->held_piece == self->present && track->held_time == event.time))
-        release(self, event.track);
+        !(hold && track->held_piece == self->current && track->held_time == event.time))
+        put_held_ends(self, event.track);
     if (!hold) {
-        ct_stream_builder_put(&self->timeline, &event);
+        ct_stream_builder_put(&self->stream, &event);
         return;
     }
     self->holding += track->held++ == 0;
-    track->held_piece = self->present;
+    track->held_piece = self->current;
     track->held_time = event.time;
 }
 
-static void put_progress(struct joined *self, const struct ct_event *event)
+static void put_progress(struct joiner *self, const struct ct_event *event)
 {
     for (uint32_t number = 0; self->holding && number < self->track_count; number++)
-        if (self->tracks[number].held_piece < self->present &&
-            self->tracks[number].held_time + SEAM < event->time)
-            release(self, number);
-    ct_batch_add(&self->timeline.batch, event);
+        if (self->tracks[number].held_piece < self->current &&
+            self->tracks[number].held_time + CUT_TOLERANCE < event->time)
+            put_held_ends(self, number);
+    ct_batch_add(&self->stream.batch, event);
 }
 
-static bool take(struct joined *self, const struct ct_event *event)
+static bool join_event(struct joiner *self, const struct ct_event *event)
 {
     if (event->kind == CT_TRACK)
         return declare(self, event);
@@ -186,62 +187,62 @@ static bool take(struct joined *self, const struct ct_event *event)
     return true;
 }
 
-/* Tracks that this piece did not take over have ended before it. */
-static int end_piece(struct joined *self, struct ct_error *error)
+/* Tracks that this piece did not join_event over have ended before it. */
+static int end_piece(struct joiner *self, struct ct_error *error)
 {
-    struct ct_input *piece = self->pieces[self->present];
+    struct ct_input *piece = self->pieces[self->current];
 
-    for (uint32_t number = 0; number < self->timeline.scene.count; number++) {
-        if (!ct_track_state(&self->timeline.scene, number))
+    for (uint32_t number = 0; number < self->stream.scene.count; number++) {
+        if (!ct_track_state(&self->stream.scene, number))
             continue;
-        if (self->tracks[number].piece < self->present)
+        if (self->tracks[number].piece < self->current)
             end_track(self, number, piece->window.time);
-        else if (self->tracks[number].held_piece < self->present)
-            release(self, number);
+        else if (self->tracks[number].held_piece < self->current)
+            put_held_ends(self, number);
     }
     for (size_t track = 0; track < self->number_count; track++)
         self->numbers[track] = 0;
     self->input.end = CT_MAX(self->input.end, piece->end);
-    self->present++;
+    self->current++;
     return ct_input_rewind(piece, error);
 }
 
-static int joined_read(struct ct_input *input, const struct ct_event **events,
+static int joiner_read(struct ct_input *input, const struct ct_event **events,
                        struct ct_error *error)
 {
-    struct joined *self = CT_CONTAINER(input, struct joined, input);
+    struct joiner *self = CT_CONTAINER(input, struct joiner, input);
     int count = 0;
 
-    while (count == 0 && self->present < self->count) {
-        count = ct_input_read(self->pieces[self->present], events, error);
+    while (count == 0 && self->current < self->count) {
+        count = ct_input_read(self->pieces[self->current], events, error);
         for (int i = 0; i < count; i++)
-            if (!take(self, &(*events)[i]))
+            if (!join_event(self, &(*events)[i]))
                 return CT_FAIL(error, ENOMEM, "%s: out of memory, or of tracks", input->name);
         if (count == 0)
             count = end_piece(self, error);
         if (count >= 0)
-            count = ct_spool_take_batch(&self->spool, &self->timeline.batch, events, error);
+            count = ct_event_buffer_take_batch(&self->buffer, &self->stream.batch, events, error);
     }
     return count;
 }
 
-static void joined_close(struct ct_input *input)
+static void joiner_close(struct ct_input *input)
 {
-    struct joined *self = CT_CONTAINER(input, struct joined, input);
+    struct joiner *self = CT_CONTAINER(input, struct joiner, input);
 
     ct_free(self->numbers);
     ct_free(self->tracks);
     ct_hash_table_free(&self->identities);
     ct_hash_table_free(&self->lane_tids);
-    ct_spool_free(&self->spool);
-    ct_stream_builder_free(&self->timeline);
+    ct_event_buffer_free(&self->buffer);
+    ct_stream_builder_free(&self->stream);
     ct_free(self);
 }
 
 struct ct_input *ct_pieces_join(struct ct_input *const *pieces, size_t count)
 {
-    static const struct ct_input_calls calls = {.read = joined_read, .close = joined_close};
-    struct joined *self = ct_alloc(sizeof *self);
+    static const struct ct_input_calls calls = {.read = joiner_read, .close = joiner_close};
+    struct joiner *self = ct_alloc(sizeof *self);
 
     if (!self)
         return NULL;
@@ -251,7 +252,7 @@ struct ct_input *ct_pieces_join(struct ct_input *const *pieces, size_t count)
     self->count = count;
     self->identities = CT_HASH_TABLE_OF(struct identity);
     self->spare_tid = 2 * CT_LANE_TID - 1;
-    ct_spool_init(&self->spool);
-    ct_stream_builder_reset(&self->timeline, &self->spool.sink);
+    ct_event_buffer_init(&self->buffer);
+    ct_stream_builder_reset(&self->stream, &self->buffer.sink);
     return &self->input;
 }

@@ -1,4 +1,4 @@
-/* Limits, and inputs that are large in one way or another. */
+/* Limits, and inputs that are input_limits in one way or another. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -21,7 +21,7 @@ static void assert_refused(const char *cause)
     ct_assert_command(1, cause, "convert", "in.json", "-o", "out.ctrace");
 }
 
-Test(large, deep_and_long_things_are_refused)
+Test(input_limits, deep_and_long_things_are_refused)
 {
     ct_shell("(printf '[{\"args\":'; head -c 100000 /dev/zero | tr '\\0' '[') >in.json");
     assert_refused("line 1, column 136: nested deeper than the limit of 128");
@@ -33,39 +33,39 @@ Test(large, deep_and_long_things_are_refused)
     assert_refused("at once than the limit of 65536");
 }
 
-Test(large, threads_that_come_and_go_have_no_limit)
+Test(input_limits, threads_that_come_and_go_have_no_limit)
 {
     WRITE_ARRAY(70000, "{\"ph\":\"X\",\"ts\":%d,\"dur\":3,\"tid\":%d}", i, i);
     cr_assert_eq(ct_window_count(ct_window_of_file("in.json", NULL), CT_END, NULL), 70000);
 }
 
-Test(large, many_names_become_text)
+Test(input_limits, many_names_become_text)
 {
     WRITE_ARRAY(60000, "{\"ph\":\"X\",\"ts\":%d,\"dur\":1,\"name\":\"job %d\"}", i, i);
 
-    const char *story = ct_story_of_file("in.json");
+    const char *listing = ct_list_file_events("in.json");
 
-    ct_assert_contains(story, "7000 0/0 begin job 7\n");
-    ct_assert_contains(story, "59999000 0/0 begin 'job 59999'\n");
+    ct_assert_contains(listing, "7000 0/0 begin job 7\n");
+    ct_assert_contains(listing, "59999000 0/0 begin 'job 59999'\n");
     cr_assert_lt(ct_site_named("one more"), 55000);
 }
 
-Test(large, what_is_forgiven_may_fall_on_any_chunk_boundary)
+Test(input_limits, what_is_forgiven_may_fall_on_any_chunk_boundary)
 {
     WRITE_ARRAY(200000, "{\"ph\":\"C\",\"ts\":%d,\"args\":{\"value\":-Infinity,%*s}}", i, i % 7,
                 "");
     cr_assert_eq(ct_window_count(ct_window_of_file("in.json", NULL), CT_COUNTER, NULL), 200000);
 }
 
-Test(large, sorting_on_disk_gives_the_same)
+Test(input_limits, sorting_on_disk_gives_the_same)
 {
     WRITE_ARRAY(20000, "{\"ph\":\"%c\",\"ts\":%d,\"dur\":%d,\"tid\":%d,\"args\":{\"n\":\"%*d\"}}",
                 "XBEi"[i % 4], i * 7919 % 5000, i % 11, i % 3, i % 997 ? 1 : 4000, i);
 
-    const char *in_memory = ct_story_of_file("in.json");
+    const char *in_memory = ct_list_file_events("in.json");
 
-    ct_sorter_memory = 100000;
-    ct_assert_story(ct_story_of_file("in.json"), in_memory);
+    ct_json_sorter_memory = 100000;
+    ct_assert_same_lines(ct_list_file_events("in.json"), in_memory);
 
     struct ct_input *input;
     struct ct_error error;
@@ -76,7 +76,7 @@ Test(large, sorting_on_disk_gives_the_same)
 }
 
 /* Whatever is made of a mangled file keeps the rules, which the recording sink checks. */
-Test(large, mangled_files_are_refused_or_sound)
+Test(input_limits, mangled_files_are_refused_or_sound)
 {
     static const char alphabet[] = "0123456789XBEbeCisft\"{}[],:-";
     struct ct_prng random = {1};
@@ -87,10 +87,10 @@ Test(large, mangled_files_are_refused_or_sound)
     ct_assert_status(ct_run_command("convert", "in.ctrace", "-o", "in.json"), 0);
     cr_assert(freopen(ct_test_path("stderr"), "w", stderr));
 
-    const char *sound = ct_test_read("in.json", &size);
+    const char *original = ct_test_read("in.json", &size);
 
     for (int round = 0; round < 300; round++) {
-        char *text = ct_test_format("%s", sound);
+        char *text = ct_test_format("%s", original);
         struct ct_input *input;
         struct ct_error error;
 

@@ -21,7 +21,7 @@ static const char *finish(void)
     cr_assert_eq(ct_merger_finish(merger, &error), 0);
     ct_sink_stop(&out->sink, ct_merger_end(merger), NULL);
     ct_merger_free(merger);
-    return ct_story(out->windows);
+    return ct_list_events(out->windows);
 }
 
 static void start(struct ct_sink *peer, uint64_t key, int32_t pid, uint64_t ms)
@@ -57,7 +57,7 @@ static size_t advance(uint64_t overdue_ms, enum ct_kind kind)
     return ct_window_count(out->windows, kind, NULL);
 }
 
-Test(live, an_end_waits_for_the_process_that_may_have_begun_it, .init = begin)
+Test(live_merge, an_end_waits_for_the_process_that_may_have_begun_it, .init = begin)
 {
     struct ct_sink *a = join(1);
     struct ct_sink *b = join(2);
@@ -75,7 +75,7 @@ Test(live, an_end_waits_for_the_process_that_may_have_begun_it, .init = begin)
     ct_assert_text(finish(), "10000000 1/1 flow x\n20000000 2/2 done x\n");
 }
 
-Test(live, a_stalled_process_holds_up_the_others_only_so_long, .init = begin)
+Test(live_merge, a_stalled_process_holds_up_the_others_only_so_long, .init = begin)
 {
     struct ct_sink *stalled = join(1);
     struct ct_sink *b = join(2);
@@ -93,7 +93,7 @@ Test(live, a_stalled_process_holds_up_the_others_only_so_long, .init = begin)
                              "20000000 2/2 done x\n");
 }
 
-Test(live, processes_crash_pause_and_return, .init = begin)
+Test(live_merge, processes_crash_pause_and_return, .init = begin)
 {
     struct ct_sink *crashing = join(1);
     struct ct_sink *pausing = join(2);
@@ -116,26 +116,26 @@ Test(live, processes_crash_pause_and_return, .init = begin)
                              "8000000 2/2 instant x\n5000000 10000001/1 flow x\n");
 }
 
-Test(live, any_interleaving_gives_the_same_events, .init = begin)
+Test(live_merge, any_interleaving_gives_the_same_events, .init = begin)
 {
-    const struct ct_recorded_window *take = ct_generate_stream(1, 5000);
+    const struct ct_recorded_window *window = ct_generate_stream(1, 5000);
     struct ct_sink *peer = ct_merger_add_live(merger);
     struct ct_sink *other = join(1);
     struct ct_prng random = {1};
 
-    ct_sink_start(peer, &take->window, &error);
-    for (size_t at = 0, count; at < take->count; at += count) {
+    ct_sink_start(peer, &window->window, &error);
+    for (size_t at = 0, count; at < window->count; at += count) {
         count = ct_prng_below(&random, 100);
-        count = CT_MIN(count, take->count - at);
-        ct_sink_write(peer, take->events + at, count, &error);
+        count = CT_MIN(count, window->count - at);
+        ct_sink_write(peer, window->events + at, count, &error);
         if (ct_prng_below(&random, 4) == 0)
-            send(other, CT_PROGRESS, take->events[at].time / CT_MS);
+            send(other, CT_PROGRESS, window->events[at].time / CT_MS);
         advance(0, CT_BEGIN);
     }
-    ct_assert_story(finish(), ct_story(take));
+    ct_assert_same_lines(finish(), ct_list_events(window));
 }
 
-Test(live, the_backlog_is_bounded, .init = begin)
+Test(live_merge, the_backlog_is_bounded, .init = begin)
 {
     static const char text[CT_TEXT_MAX];
     struct ct_sink *busy = join(2);

@@ -1,6 +1,6 @@
 #include "base/alloc.h"
 #include "base/time.h"
-#include "merge/pieces.h"
+#include "merge/piece_joiner.h"
 #include "stream/kinds.h"
 
 /* Threads are not in step, so some have passed the time at which a piece is cut. */
@@ -16,13 +16,13 @@ struct track {
     bool live;
 };
 
-struct measuring {
-    struct ct_extent *extent;
+struct measurement {
+    struct ct_piece_extent *extent;
     struct track *tracks;
     size_t count;
 };
 
-static bool book(struct ct_extent *extent, struct track *track)
+static bool record_activity(struct ct_piece_extent *extent, struct track *track)
 {
     uint64_t id = track->process ^ track->tid;
     bool active = track->live && track->activity.first != CT_NEVER;
@@ -36,7 +36,7 @@ static bool book(struct ct_extent *extent, struct track *track)
     return known || !active;
 }
 
-static bool measure(struct measuring *self, const struct ct_event *event)
+static bool measure(struct measurement *self, const struct ct_event *event)
 {
     if (event->kind == CT_PROGRESS)
         return true;
@@ -47,7 +47,7 @@ static bool measure(struct measuring *self, const struct ct_event *event)
     const struct ct_track *info = event->value.payload;
 
     if (event->kind == CT_TRACK_END)
-        return book(self->extent, track);
+        return record_activity(self->extent, track);
     if (event->kind == CT_TRACK && !track->live) {
         *track = (struct track){info->process.key, (uint64_t)info->tid, {CT_NEVER, 0}, true};
     } else if (event->kind != CT_TRACK && ct_event_is(event, CT_TIMED) &&
@@ -58,9 +58,10 @@ static bool measure(struct measuring *self, const struct ct_event *event)
     return true;
 }
 
-int ct_extent_measure(struct ct_extent *extent, struct ct_input *piece, struct ct_error *error)
+int ct_piece_extent_measure(struct ct_piece_extent *extent, struct ct_input *piece,
+                            struct ct_error *error)
 {
-    struct measuring self = {extent, NULL, 0};
+    struct measurement self = {extent, NULL, 0};
     const struct ct_event *events;
     bool enough_memory = true;
     int count = 0;
@@ -70,7 +71,7 @@ int ct_extent_measure(struct ct_extent *extent, struct ct_input *piece, struct c
         for (int i = 0; i < count && enough_memory; i++)
             enough_memory = measure(&self, &events[i]);
     for (size_t i = 0; i < self.count; i++)
-        enough_memory &= book(extent, &self.tracks[i]);
+        enough_memory &= record_activity(extent, &self.tracks[i]);
     ct_free(self.tracks);
     extent->start = piece->window.time;
     extent->end = piece->end;
@@ -79,12 +80,13 @@ int ct_extent_measure(struct ct_extent *extent, struct ct_input *piece, struct c
     return enough_memory ? ct_input_rewind(piece, error) : CT_FAIL_MEMORY(error);
 }
 
-void ct_extent_free(struct ct_extent *extent)
+void ct_piece_extent_free(struct ct_piece_extent *extent)
 {
     ct_hash_table_free(&extent->threads);
 }
 
-bool ct_extent_follows(const struct ct_extent *later, const struct ct_extent *earlier)
+bool ct_piece_extent_follows(const struct ct_piece_extent *later,
+                             const struct ct_piece_extent *earlier)
 {
     if (later->start + LEAD_MAX < earlier->end)
         return false;

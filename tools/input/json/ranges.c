@@ -8,7 +8,7 @@
 
 #define NAME_SEARCH_MAX 256
 
-static uint64_t scope_of(const struct ct_record *record)
+static uint64_t scope_of(const struct ct_json_record *record)
 {
     uint64_t scope;
 
@@ -16,13 +16,13 @@ static uint64_t scope_of(const struct ct_record *record)
     return scope;
 }
 
-static int begin_range(struct ct_replay *replay, const struct ct_record *record,
+static int begin_range(struct ct_json_replay *replay, const struct ct_json_record *record,
                        struct ct_event *event, uint32_t *innermost, struct ct_error *error)
 {
-    uint32_t process = replay->trace->cast.threads[record->thread].process;
+    uint32_t process = replay->trace->table.threads[record->thread].process;
     struct ct_lane_set *set = &replay->range_lanes[process];
-    uint32_t lane = ct_lane_set_take(set, &replay->timeline, event->thread, CT_RANGE_LANE, "ranges",
-                                     event->time);
+    uint32_t lane =
+        ct_lane_set_take(set, &replay->stream, event->thread, CT_RANGE_LANE, "ranges", event->time);
 
     if (lane == CT_NO_LANE)
         return ct_replay_out_of_tracks(replay, error);
@@ -35,14 +35,14 @@ static int begin_range(struct ct_replay *replay, const struct ct_record *record,
     event->kind = CT_BEGIN;
     event->flags = CT_ID;
     event->value.id = record->value;
-    if (!ct_stream_builder_put(&replay->timeline, event))
+    if (!ct_stream_builder_put(&replay->stream, event))
         return CT_FAIL_MEMORY(error);
     ct_replay_put_args(replay, record, event);
     return 0;
 }
 
 /* Ends the innermost range of that name, or else the innermost of all. */
-static void end_range(struct ct_replay *replay, const struct ct_record *record,
+static void end_range(struct ct_json_replay *replay, const struct ct_json_record *record,
                       struct ct_event *event, uint32_t *innermost)
 {
     uint32_t name_site = ct_site(record->site)->name_site;
@@ -61,14 +61,14 @@ static void end_range(struct ct_replay *replay, const struct ct_record *record,
 
     end.thread = event->thread;
     ct_replay_put_args(replay, record, &end);
-    ct_stream_builder_put(&replay->timeline, &end);
+    ct_stream_builder_put(&replay->stream, &end);
     ct_lane_allocator_release(&replay->range_lanes[range->process].lanes, range->lane);
     *link = range->outer;
     if (*innermost == CT_NO_TRACK)
         ct_hash_table_remove(&replay->innermost_ranges, innermost);
 }
 
-int ct_replay_range(struct ct_replay *replay, const struct ct_record *record,
+int ct_replay_range(struct ct_json_replay *replay, const struct ct_json_record *record,
                     struct ct_event *event, struct ct_error *error)
 {
     uint64_t key = record->value ^ scope_of(record);
@@ -91,7 +91,7 @@ int ct_replay_range(struct ct_replay *replay, const struct ct_record *record,
 }
 
 /* A flow keeps its id, unless one of another scope is using that. */
-int ct_replay_arrow(struct ct_replay *replay, const struct ct_record *record,
+int ct_replay_arrow(struct ct_json_replay *replay, const struct ct_json_record *record,
                     struct ct_event *event, struct ct_error *error)
 {
     const struct ct_site *site = ct_site(record->site);
@@ -116,6 +116,6 @@ int ct_replay_arrow(struct ct_replay *replay, const struct ct_record *record,
             return CT_FAIL_MEMORY(error);
         *user = scope;
     }
-    ct_stream_builder_put(&replay->timeline, event);
+    ct_stream_builder_put(&replay->stream, event);
     return 0;
 }

@@ -1,0 +1,343 @@
+/* What each phase of the Chrome format becomes. */
+#include "input/json/trace.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cli/status.h"
+#include "input/json/record_builder.h"
+
+/* Samples, objects, memory dumps, clock syncs, contexts and links: the model has none of them. */
+#define UNUSED_PHASES "PNODVvc()="
+
+struct loader {
+    struct ct_record_builder builder;
+    uint64_t unused, odd_counters;
+    char unused_phases[sizeof UNUSED_PHASES];
+};
+
+static const struct ct_json_value *member(const struct ct_record_builder *builder,
+                                          enum ct_json_member which)
+{
+    return &builder->element->members[which];
+}
+
+static int read_time(const struct ct_json_value *value, const char *key, int64_t *ns,
+                     struct ct_error *error)
+{
+    if (!value->type)
+        return CT_FAIL(error, EBADMSG, "it has no \"%s\"", key);
+    if (!ct_json_micros(value, ns))
+        return CT_FAIL(error, EBADMSG,
+                       "\"%s\" must be a number of microseconds, within 146 years, not '%.40s'",
+                       key, value->text);
+    return 0;
+}
+
+/* The arguments by which we write what a begin's flags say. */
+static void extract_span_details(struct ct_record_builder *builder)
+{
+    struct ct_json_record *record = &builder->record;
+    struct ct_json_arg *arg = ct_json_find_arg(builder->element, "cut");
+    bool ours = *builder->source.file || builder->trace->table.threads[record->thread].kind ||
+                builder->trace->table.has_start;
+    struct ct_event budget;
+
+    if (arg && arg->value.type == CT_JSON_BOOLEAN && CT_JSON_IS(&arg->value, "true")) {
+        const struct ct_json_value *side = member(builder, CT_MEMBER_CUT);
+
+        record->cut = CT_JSON_IS(side, "begin")  ? CT_CUT_AT_BEGIN
+                      : CT_JSON_IS(side, "both") ? CT_CUT_AT_BEGIN | CT_CUT_AT_END
+                                                 : CT_CUT_AT_END;
+        /* A range may not say; one that begins with its file was resumed there. */
+        if (!side->type && builder->trace->table.has_start &&
+            record->time == builder->trace->table.start)
+            record->cut |= CT_CUT_AT_BEGIN;
+        ct_json_remove_arg(builder, arg);
+    }
+    if (!ours)
+        return;
+    if ((arg = ct_json_find_arg(builder->element, "id")) &&
+        !ct_json_find_arg(builder->element, "budget_ns") &&
+        ct_json_hex(&arg->value, &record->value)) {
+        record->flags |= CT_ID;
+        ct_json_remove_arg(builder, arg);
+    } else if ((arg = ct_json_find_arg(builder->element, "budget_ns")) &&
+               arg->value.type == CT_JSON_NUMBER && *arg->value.text != '-' &&
+               ct_json_number(&arg->value, &budget) && budget.flags != CT_REAL) {
+        record->flags |= CT_BUDGET;
+        record->value = budget.value.id;
+        ct_json_remove_arg(builder, arg);
+    }
+}
+
+static int add_flow_marker(struct ct_record_builder *builder, enum ct_kind kind, uint64_t id,
+                           uint64_t scope, struct ct_error *error)
+{
+    builder->record = (struct ct_json_record){.time = builder->record.time,
+                                              .thread = builder->record.thread,
+                                              .type = CT_RECORD_FLOW,
+                                              .kind = (uint8_t)kind,
+                                              .value = id};
+    ct_record_set_site(builder, member(builder, CT_MEMBER_NAME)->text);
+    ct_record_set_text(builder, &scope, sizeof scope);
+    return ct_record_submit(builder, false, error);
+}
+
+/* The other way to write a flow: on the span itself. */
+static int add_bound_flow(struct ct_record_builder *builder, struct ct_error *error)
+{
+    bool in = CT_JSON_IS(member(builder, CT_MEMBER_FLOW_IN), "true");
+    bool out = CT_JSON_IS(member(builder, CT_MEMBER_FLOW_OUT), "true");
+
+    if (!member(builder, CT_MEMBER_BIND_ID)->type || !(in || out))
+        return 0;
+    return add_flow_marker(builder, in ? (out ? CT_FLOW_STEP : CT_FLOW_END) : CT_FLOW_BEGIN,
+                           ct_json_id(member(builder, CT_MEMBER_BIND_ID)), 0, error);
+}
+
+static int add_span(struct ct_record_builder *builder, enum ct_json_record_type type,
+                    struct ct_error *error)
+{
+    builder->record.type = (uint8_t)type;
+    if (type != CT_RECORD_END) {
+        extract_span_details(builder);
+        ct_record_set_name(builder);
+    }
+
+    int code = ct_record_submit(builder, true, error);
+
+    return code ? code : add_bound_flow(builder, error);
+}
+
+static int add_complete_span(struct ct_record_builder *builder, struct ct_error *error)
+{
+    const struct ct_json_value *given = member(builder, CT_MEMBER_DURATION);
+    int64_t duration = -1;
+    int code = given->type ? read_time(given, "dur", &duration, error) : 0;
+
+    builder->record.extent = duration < 0 ? UINT64_MAX : (uint64_t)duration + 1;
+    if (code == 0 && builder->record.time + duration >= CT_JSON_TIME_MAX)
+        code = CT_FAIL(error, EBADMSG, "it ends more than 146 years after time 0");
+    return code ? code
+                : add_span(builder, duration < 0 ? CT_RECORD_UNFINISHED : CT_RECORD_SPAN, error);
+}
+
+static int add_instant(struct ct_record_builder *builder, struct ct_error *error)
+{
+    uint64_t payload[CT_FIELDS_MAX];
+
+    if (ct_json_read_library_instant(builder, payload))
+        return ct_record_submit(builder, false, error);
+    builder->record.kind = CT_INSTANT;
+    ct_record_set_name(builder);
+    return ct_record_submit(builder, true, error);
+}
+
+static int add_counters(struct loader *loader, struct ct_error *error)
+{
+    struct ct_record_builder *builder = &loader->builder;
+    const struct ct_json_value *id = member(builder, CT_MEMBER_ID);
+    const char *group = member(builder, CT_MEMBER_NAME)->text;
+    char name[CT_SITE_TEXT_MAX + 4];
+    int code = 0;
+
+    loader->odd_counters += builder->element->arg_count == 0;
+    for (size_t i = 0; i < builder->element->arg_count && code == 0; i++) {
+        const struct ct_json_arg *arg = &builder->element->args[i];
+        bool plain = CT_JSON_IS(&arg->key, "value");
+        struct ct_event event;
+
+        if (!ct_json_number(&arg->value, &event)) {
+            loader->odd_counters++;
+            continue;
+        }
+        if (id->type || !plain)
+            snprintf(name, sizeof name, "%s%s%s%s%s%s", group, id->type ? "[" : "", id->text,
+                     id->type ? "]" : "", plain ? "" : " ", plain ? "" : arg->key.text);
+        ct_record_set_site(builder, id->type || !plain ? name : group);
+        builder->record.kind = CT_COUNTER;
+        builder->record.flags = event.flags;
+        builder->record.value = event.value.id;
+        code = ct_record_submit(builder, false, error);
+    }
+    return code;
+}
+
+static uint64_t hash_member(const struct ct_record_builder *builder, uint64_t seed,
+                            enum ct_json_member which)
+{
+    return ct_hash_bytes(seed, member(builder, which)->text, member(builder, which)->length);
+}
+
+/* An id means something only within its category and scope, and a local one within its process. */
+static int read_id(const struct ct_record_builder *builder, uint64_t *id, uint64_t *scope,
+                   struct ct_error *error)
+{
+    const struct ct_json_value *local = member(builder, CT_MEMBER_LOCAL_ID);
+    uint64_t process = builder->trace->table.threads[builder->record.thread].process;
+
+    *id = ct_json_id(local->type ? local : member(builder, CT_MEMBER_ID));
+    *scope = hash_member(builder, local->type ? process + 1 : 0, CT_MEMBER_CATEGORY);
+    *scope = hash_member(builder, *scope, CT_MEMBER_SCOPE);
+    if (!local->type && !member(builder, CT_MEMBER_ID)->type)
+        return CT_FAIL(error, EBADMSG, "phase \"%s\" needs an \"id\"",
+                       member(builder, CT_MEMBER_PHASE)->text);
+    return 0;
+}
+
+static int add_range(struct ct_record_builder *builder, bool begins, struct ct_error *error)
+{
+    struct ct_json_thread *thread = &builder->trace->table.threads[builder->record.thread];
+    uint64_t id;
+    uint64_t scope;
+    int code = read_id(builder, &id, &scope, error);
+
+    if (code)
+        return code;
+    /* Ours are packed into lanes already, and have the lane as their id. */
+    if ((thread->tid >= CT_LANE_TID || builder->trace->table.has_start) &&
+        id == (uint64_t)thread->tid && !thread->has_complete_spans &&
+        member(builder, CT_MEMBER_LOCAL_ID)->type) {
+        thread->kind = CT_RANGE_LANE;
+        return add_span(builder, begins ? CT_RECORD_BEGIN : CT_RECORD_END, error);
+    }
+    builder->record.type = begins ? CT_RECORD_RANGE_BEGIN : CT_RECORD_RANGE_END;
+    builder->record.value = id;
+    ct_record_set_site(builder, member(builder, CT_MEMBER_NAME)->text);
+    ct_record_set_text(builder, &scope, sizeof scope);
+    code = ct_record_submit(builder, true, error);
+    return code ? code : add_bound_flow(builder, error);
+}
+
+static int add_flow(struct ct_record_builder *builder, enum ct_kind kind, struct ct_error *error)
+{
+    uint64_t id;
+    uint64_t scope;
+    int code = read_id(builder, &id, &scope, error);
+
+    if (code ||
+        (builder->trace->has_markers && CT_JSON_IS(member(builder, CT_MEMBER_NAME), "flow") &&
+         CT_JSON_IS(member(builder, CT_MEMBER_CATEGORY), "flow")))
+        return code;
+    return add_flow_marker(builder, kind, id, hash_member(builder, scope, CT_MEMBER_NAME), error);
+}
+
+static int add_by_phase(struct loader *loader, char phase, struct ct_error *error)
+{
+    struct ct_record_builder *builder = &loader->builder;
+
+    switch (phase) {
+    case 'X':
+        return add_complete_span(builder, error);
+    case 'B':
+    case 'E':
+        return add_span(builder, phase == 'B' ? CT_RECORD_BEGIN : CT_RECORD_END, error);
+    case 'C':
+        return add_counters(loader, error);
+    case 'b':
+    case 'S':
+        return add_range(builder, true, error);
+    case 'e':
+    case 'F':
+        return add_range(builder, false, error);
+    case 's':
+        return add_flow(builder, CT_FLOW_BEGIN, error);
+    case 't':
+        return add_flow(builder, CT_FLOW_STEP, error);
+    case 'f':
+        return add_flow(builder, CT_FLOW_END, error);
+    default:
+        return add_instant(builder, error);
+    }
+}
+
+static int visit(struct ct_json_element *element, void *context, struct ct_error *error)
+{
+    struct loader *loader = context;
+    struct ct_record_builder *builder = &loader->builder;
+    const struct ct_json_value *phase = &element->members[CT_MEMBER_PHASE];
+
+    if (!phase->type)
+        return CT_FAIL(error, EBADMSG, "it has no \"ph\"");
+    if (phase->length != 1 || strspn(phase->text, "XBECbSeFstfiInTpRM" UNUSED_PHASES) != 1)
+        return CT_FAIL(error, EBADMSG, "the Chrome format has no phase '%.20s'", phase->text);
+    if (*phase->text == 'M')
+        return ct_thread_table_read_metadata(&builder->trace->table, element, error);
+    if (strchr(UNUSED_PHASES, *phase->text)) {
+        loader->unused++;
+        if (!strchr(loader->unused_phases, *phase->text))
+            loader->unused_phases[strlen(loader->unused_phases)] = *phase->text;
+        return 0;
+    }
+
+    int thread = ct_thread_table_find_thread(&builder->trace->table, element, error);
+
+    if (thread < 0)
+        return thread;
+    builder->element = element;
+    builder->record = (struct ct_json_record){.thread = (uint32_t)thread, .type = CT_RECORD_POINT};
+    ct_record_extract_source(builder);
+
+    int code = read_time(member(builder, CT_MEMBER_TIME), "ts", &builder->record.time, error);
+
+    return code ? code : add_by_phase(loader, *phase->text, error);
+}
+
+static void warn(const struct loader *loader, const struct ct_json_trace *trace)
+{
+    if (loader->unused)
+        ct_cli_warn("%s: events left out, of phases that are not read (%s): %" PRIu64, trace->name,
+                    loader->unused_phases, loader->unused);
+    if (loader->odd_counters)
+        ct_cli_warn("%s: counter events left out, for want of a number: %" PRIu64, trace->name,
+                    loader->odd_counters);
+    if (loader->builder.sites_ran_out)
+        ct_cli_warn("%s has too many different names; the later ones read \"%s\"", trace->name,
+                    ct_site(CT_OVERFLOW_SITE)->name);
+    if (trace->shift)
+        ct_cli_warn("%s has negative times, so all are moved later by %" PRIu64 " ns", trace->name,
+                    trace->shift);
+}
+
+static int finish(struct ct_json_trace *trace, struct ct_error *error)
+{
+    if (trace->table.has_start)
+        trace->first_time = CT_MIN(trace->first_time, trace->table.start);
+    if (trace->first_time == INT64_MAX)
+        trace->first_time = 0;
+    trace->last_time = CT_MAX(trace->last_time, trace->first_time);
+    trace->shift = trace->first_time < 0 ? (uint64_t)-trace->first_time : 0;
+
+    int code = ct_thread_table_finish(&trace->table, trace->digest, error);
+
+    if (code == 0)
+        code = ct_json_sorter_finish(trace->sorter, error);
+    return code ? code : ct_json_pair_spans(trace, error);
+}
+
+int ct_json_trace_load(struct ct_json_trace *trace, struct ct_input_file *file,
+                       struct ct_error *error)
+{
+    struct loader loader = {.builder.trace = trace};
+
+    ct_thread_table_init(&trace->table);
+    trace->name = file->name;
+    trace->first_time = INT64_MAX;
+    trace->last_time = INT64_MIN;
+    if (!(trace->sorter = ct_json_sorter_new()))
+        return CT_FAIL_MEMORY(error);
+
+    int code = ct_json_read_elements(file, visit, &loader, error);
+
+    if (code == 0 && (code = finish(trace, error)) == 0)
+        warn(&loader, trace);
+    ct_buffer_free(&loader.builder.packed);
+    return code;
+}
+
+void ct_json_trace_free(struct ct_json_trace *trace)
+{
+    ct_json_sorter_free(trace->sorter);
+    ct_thread_table_free(&trace->table);
+}
