@@ -45,7 +45,7 @@ static enum ct_miss why_missed(const struct ct_open_span *span, uint64_t excess)
 {
     if (!(span->flags & CT_KNOWN_CAUSE))
         return CT_MISS_UNKNOWN;
-    if (span->cause.preempted + span->cause.blocked < excess)
+    if (span->cause.preempted + span->cause.blocked < excess || span->budget == 0)
         return CT_MISS_RUNNING;
     return span->cause.preempted >= span->cause.blocked ? CT_MISS_PREEMPTED : CT_MISS_BLOCKED;
 }
@@ -117,7 +117,7 @@ CT_INLINE void end_span(struct ct_analysis *analysis, struct ct_analysis_track *
     if (span->flags & CT_BUDGET) {
         series->span.budgeted++;
         series->span.budget = span->budget;
-        if (CT_UNLIKELY(duration > span->budget))
+        if (CT_UNLIKELY(duration > span->budget || span->budget == 0))
             count_miss(analysis, track, event->time, cut);
     }
     if (CT_UNLIKELY(cut)) {

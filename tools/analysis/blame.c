@@ -142,6 +142,7 @@ bool ct_case_keep(struct ct_case **list, size_t limit, struct ct_analysis_track 
         .duration = end - span->start,
         .self = end - span->start - span->inner,
         .budget = span->flags & CT_BUDGET ? span->budget : 0,
+        .has_budget = span->flags & CT_BUDGET,
         .place = track->place,
         .cut = cut,
     };

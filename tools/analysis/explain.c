@@ -42,7 +42,7 @@ void ct_explain_excess(struct ct_sentence *out, const struct ct_series *span,
 
     if (unusual)
         ct_sentence_add(out, "%.*f times its median", ratio < 100, ratio);
-    if (it->budget && it->duration > it->budget)
+    if (it->has_budget && it->duration > it->budget)
         ct_sentence_add(out, "%s%s over its budget", unusual ? " and " : "",
                         ct_format_duration(it->duration - it->budget).text);
 }
@@ -124,7 +124,7 @@ void ct_explain_reason(struct ct_sentence *out, const struct ct_series *span,
                        const struct ct_case *it)
 {
     const struct ct_cause *cause = &it->cause;
-    uint64_t excess = it->budget && it->duration > it->budget ? it->duration - it->budget : 0;
+    uint64_t excess = it->has_budget && it->duration > it->budget ? it->duration - it->budget : 0;
     uint64_t least = CT_MIN(it->duration / NEGLIGIBLE, excess ? excess / 2 : UINT64_MAX);
     size_t start = out->length;
 

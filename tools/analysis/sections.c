@@ -57,7 +57,7 @@ void ct_put_case(struct ct_table *grid, const struct ct_analysis *analysis,
     ct_put_place(grid, analysis, it->place);
     ct_table_put(grid, "cut", "cut", CT_WHOLE(FLAG, it->cut));
     ct_table_put(grid, "budget_ns", "budget",
-                 ct_cell_if(it->budget, CT_WHOLE(DURATION, it->budget)));
+                 ct_cell_if(it->has_budget, CT_WHOLE(DURATION, it->budget)));
     ct_table_put(grid, "preempted_ns", NULL, CT_WHOLE(DURATION, it->cause.preempted));
     ct_table_put(grid, "blocked_ns", NULL, CT_WHOLE(DURATION, it->cause.blocked));
     put_reason(grid, "reason", "reason", span, it);

@@ -54,7 +54,7 @@ struct ct_case {
     uint64_t start, duration, self, budget;
     struct ct_cause cause;
     const struct ct_analysed_thread *place;
-    bool cut;
+    bool cut, has_budget;
     size_t part_count;
     struct ct_part parts[CT_CASE_PARTS]; /* the largest */
     struct ct_case *shorter;             /* in a list of the worst */

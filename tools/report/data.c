@@ -22,6 +22,14 @@ static void put_number(FILE *out, const char *key, uint64_t value)
     fprintf(out, ",\"%s\":%" PRIu64, key, value);
 }
 
+/* A budget of 0 means none, unless "zeroBudget" follows it. */
+static void put_budget(FILE *out, bool has_budget, uint64_t budget)
+{
+    put_number(out, "budget", has_budget ? budget : 0);
+    if (has_budget && budget == 0)
+        fputs(",\"zeroBudget\":true", out);
+}
+
 static void put_name(FILE *out, const struct ct_series *series)
 {
     struct ct_sentence name = {0};
@@ -71,7 +79,7 @@ static void put_trend(FILE *out, const struct ct_analysis *analysis, const struc
     put_text(out, ",\"kind\":", ct_subject_name(series->subject));
     put_text(out, ",\"where\":", where.text);
     put_number(out, "count", series->values.count);
-    put_number(out, "budget", series->subject == CT_OF_SPAN ? series->span.budget : 0);
+    put_budget(out, series->subject == CT_OF_SPAN && series->span.budgeted, series->span.budget);
     if (series->subject != CT_OF_COUNTER)
         put_histogram(out, &series->values);
     fputs(",\"trend\":[", out);
@@ -140,7 +148,7 @@ static void put_excerpt(FILE *out, const struct ct_analysis *analysis,
     put_text(out, ",\"why\":", why.text);
     put_number(out, "start", focus->start - CT_MIN(analysis->origin, focus->start));
     put_number(out, "duration", focus->duration);
-    put_number(out, "budget", focus->budget);
+    put_budget(out, focus->has_budget, focus->budget);
     put_number(out, "before", focus->start - excerpt->from);
     put_number(out, "after", excerpt->to - focus->start - focus->duration);
     fputs(",\"items\":[", out);

@@ -65,7 +65,7 @@ function drawHistogram(box, series) {
 
   drawAxes(svg, width, (isLog ? logTicks : linearTicks)(low, high, room, sayDuration), x, counts, y);
   bins.forEach((count, index) => {
-    const over = series.budget && edge(index + 0.5) > series.budget;
+    const over = hasBudget(series) && edge(index + 0.5) > series.budget;
     if (count)
       shape(svg, 'rect', {class: over ? 'bin over' : 'bin', x: x(edge(index)), y: y(count),
                           width: Math.max(step - 1, 1), height: PLOT.bottom - y(count)});
@@ -128,7 +128,7 @@ function drawTrend(box, trace, series, open) {
     return gap > trace.bins / 20 ? `M${across} ${y(mean)}h0.01` : `L${across} ${y(mean)}`;
   });
   shape(svg, 'path', {class: 'mean', d: line.join('')});
-  if (series.budget && series.budget <= high)
+  if (hasBudget(series) && series.budget <= high)
     shape(svg, 'line', {class: 'budget', x1: left, x2: right, y1: y(series.budget), y2: y(series.budget)});
   for (const excerpt of series.kind === 'span' ? trace.excerpts : [])
     if (excerpt.name === series.name && excerpt.duration <= high)

@@ -17,7 +17,8 @@
  * @property {'span' | 'loop' | 'flow' | 'counter'} kind
  * @property {string} where
  * @property {number} count
- * @property {number} budget 0 if it has none
+ * @property {number} budget see hasBudget()
+ * @property {true} [zeroBudget]
  * @property {Point[]} trend
  *
  * @typedef {{histogram: Histogram, p50: number, p99: number, p999: number, max: number}} Spread
@@ -38,7 +39,8 @@
  * @property {string} why
  * @property {number} start
  * @property {number} duration
- * @property {number} budget
+ * @property {number} budget see hasBudget()
+ * @property {true} [zeroBudget]
  * @property {number} before how far the items reach on each side
  * @property {number} after
  * @property {number} omitted
@@ -47,6 +49,12 @@
  */
 
 /** @typedef {{bins: number, start: number, end: number, series: Series[], excerpts: Excerpt[]}} Trace */
+
+/**
+ * A `budget` of 0 means none, unless `zeroBudget` says that it was spent before the span began.
+ * @param {Series | Excerpt} span
+ */
+const hasBudget = span => span.budget > 0 || span.zeroBudget === true;
 
 /** @returns {Trace} */
 function readTrace() {

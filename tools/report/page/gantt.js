@@ -258,7 +258,7 @@ class Gantt {
       explain(isGap(item) ? this.drawGap(svg, item, left, length) : this.drawSpan(svg, item, left, length),
               () => this.describe(item));
     }
-    if (budget && budget >= this.from && budget <= this.to) {
+    if (hasBudget(this.excerpt) && budget >= this.from && budget <= this.to) {
       shape(svg, 'line', {class: 'budget', x1: x(budget), x2: x(budget), y1: GANTT.top, y2: lanes[0].bottom});
       shape(svg, 'text', {class: 'tick budget', x: x(budget) + 5, y: GANTT.top + 15}, 'budget');
     }

@@ -15,6 +15,9 @@ function button(className, act, ...children) {
 }
 
 /** @param {Excerpt} excerpt */
+const missedBudget = excerpt => hasBudget(excerpt) && (excerpt.duration > excerpt.budget || excerpt.budget === 0);
+
+/** @param {Excerpt} excerpt */
 function legendOf(excerpt) {
   /** @type {[Kind, string][]} */
   const entries = [['preempted', 'preempted'], ['blocked', 'blocked'], ['begin', 'flow'],
@@ -32,7 +35,7 @@ function worstSection(excerpts) {
   const story = element('p', 'story');
   const legend = element('span', 'legend');
   const choices = excerpts.map(excerpt => button(
-    excerpt.budget && excerpt.duration > excerpt.budget ? 'choice over' : 'choice', () => choose(excerpt),
+    missedBudget(excerpt) ? 'choice over' : 'choice', () => choose(excerpt),
     element('span', 'which', excerpt.name), element('b', '', sayDuration(excerpt.duration)),
     element('span', 'when', `${(excerpt.start / 1e9).toFixed(3)} s`)));
 

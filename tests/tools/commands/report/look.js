@@ -38,6 +38,7 @@ function survey() {
     axis: texts('.gantt .tick'), cards: texts('h3'), cells: texts('#table-spans td.text'),
     tip: texts('.tip:not([hidden]) div'),
     preemptions: all('.gantt .gap.preempted').length, flows: all('.gantt .flow').length,
+    choicesOver: all('.choice.over').length, budgetLines: all('.gantt line.budget').length,
     bins: all('.bin').length, binsOver: all('.bin.over').length, lines: all('.mean').length,
     bar: bar && {x: bar.x, y: bar.y, width: bar.width},
   };

@@ -68,6 +68,28 @@ Test(report, shows_the_worst_tick_and_can_be_explored)
     ct_assert_contains(seen(views, "second", "story"), "tick took 560.0 us at 0.700100 s");
 }
 
+Test(report, draws_a_budget_of_0_as_missed)
+{
+    ct_script_open("t.ctrace");
+
+    uint32_t thread = ct_script_thread(100, "main");
+
+    for (uint64_t i = 1; i <= 2; i++) {
+        ct_script_begin_budget(thread, i * 1000, "spent", 0);
+        ct_script_end(thread, i * 1300);
+    }
+    ct_script_close(3000);
+    report("t.ctrace");
+
+    const json_t *views = look(), *first = json_object_get(views, "first");
+
+    ct_assert_text(seen(views, "first", "verdict"), "spent missed its 0 ns budget 2 times in 2");
+    ct_assert_contains(seen(views, "first", "story"), "600 ns over its budget");
+    ct_assert_figure(first, "choicesOver", 2);
+    ct_assert_figure(first, "budgetLines", 1);
+    ct_assert_figure(first, "binsOver", 2);
+}
+
 Test(report, names_stay_text)
 {
     ct_script_awkward("t.ctrace");
