@@ -26,7 +26,8 @@ ANALYSIS_TESTS := $(addprefix tests/tools/commands/,stats sql check diff report)
 $(foreach dir,$(ANALYSIS_TESTS), \
   $(eval OBJECTS_$(dir) += $(TRACE_HELPERS) $$(STREAM_HELPERS) $(TOOLS_LIB)) \
   $(eval NEEDS_$(dir) := $(COMMAND)))
-NEEDS_tests/tools/commands/stats += $(call conda,viztracer) $(BUILD)/examples/controller
+NEEDS_tests/tools/commands/stats += $(call conda,viztracer) $(BUILD)/examples/controller \
+  $(BUILD)/tests/plugins/failing_close.so
 PACKAGES_TEST += sqlite3
 
 NEEDS_bench/stats := $(COMMAND) $(call conda,viztracer)

@@ -140,7 +140,7 @@ static void judge(struct check *check, const struct ct_rule *rule,
         return;
     }
     check->undecided++;
-    fflush(stdout);
+    ct_cli_flush_stdout();
     ct_cli_fail("rule '%.*s' matches nothing: %s", CT_STRVIEW_FORMAT(rule->text), error.text);
     ct_sentence_add(&undecided.how, "%s", error.text);
     if (check->grid.style != CT_STYLE_TEXT)

@@ -244,7 +244,7 @@ static int compare(struct diff *diff, const struct ct_arguments *paths)
     }
     if (code == 0)
         code = print(diff, paths);
-    fflush(stdout);
+    ct_cli_flush_stdout();
     for (size_t i = 0; i < limit_texts.count && code == 0; i++)
         code = enforce(diff, &diff->limits[i]);
     return code;

@@ -94,7 +94,7 @@ static int run(const struct ct_arguments *operands)
         warn_of_drops(database);
     if (code == 0 && query)
         code = ct_query_run(database, query, style, &error);
-    fflush(stdout);
+    ct_cli_flush_stdout();
 
     int status = code || query ? ct_cli_status(code, &error) : ct_query_prompt(database, style);
 

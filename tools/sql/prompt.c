@@ -33,16 +33,25 @@ static int is_interrupted(void *context)
     return interrupted;
 }
 
+/* At a terminal, a write that Ctrl-C interrupted must not count as a failure. */
+static void flush_stdout(const struct prompt *prompt)
+{
+    if (prompt->interactive)
+        fflush(stdout);
+    else
+        ct_cli_flush_stdout();
+}
+
 static void run(struct prompt *prompt, const char *sql)
 {
     struct ct_error error;
+    int code = ct_query_run(prompt->database, sql, prompt->style, &error);
 
-    if (ct_query_run(prompt->database, sql, prompt->style, &error)) {
-        fflush(stdout);
+    flush_stdout(prompt);
+    if (code) {
         ct_cli_fail("%s", error.text);
         prompt->failed = true;
     }
-    fflush(stdout);
     prompt->pending.length = 0;
 }
 
