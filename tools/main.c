@@ -8,7 +8,7 @@
 #include "cli/progress.h"
 #include "cli/status.h"
 
-static int unknown(const char *word)
+static int unknown_command(const char *word)
 {
     struct ct_nearest nearest = {.wanted = word};
 
@@ -28,7 +28,7 @@ static int help(const char *name)
     if (subcommand)
         ct_help_subcommand(subcommand);
     else if (name && *name != '-' && strcmp(name, "help") != 0)
-        return unknown(name);
+        return unknown_command(name);
     else
         ct_help_overview();
     return CT_EXIT_OK;
@@ -54,26 +54,26 @@ static int dispatch(char **words)
     else if (!strcmp(first, "--internal-complete") && *words)
         ct_help_complete(words + 1, **words == '-');
     else
-        return unknown(first);
+        return unknown_command(first);
     return CT_EXIT_OK;
 }
 
-static void relay_message(const char *message, void *context)
+static void print_library_message(const char *message, void *context)
 {
     (void)context;
     ct_cli_note("%s", message);
 }
 
 /* Unlike SIG_IGN, a handler is not passed on to the programs that the command starts. */
-static void let_the_write_fail(int number)
+static void on_file_size_limit(int number)
 {
     (void)number;
 }
 
 int main(int count, char **arguments)
 {
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = let_the_write_fail}, NULL);
-    ct_message_redirect(relay_message, NULL);
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = on_file_size_limit}, NULL);
+    ct_message_redirect(print_library_message, NULL);
 
     int status = dispatch(arguments + (count > 0));
 

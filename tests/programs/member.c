@@ -41,12 +41,12 @@ static void fork_and_wait(bool traced)
     waitpid(child, NULL, 0);
 }
 
-static void obey(const char *order)
+static void perform(const char *action)
 {
-    size_t length = strcspn(order, " \n");
-    unsigned long number = strtoul(order + length, NULL, 10);
+    size_t length = strcspn(action, " \n");
+    unsigned long number = strtoul(action + length, NULL, 10);
 
-#define IS(verb) (length == strlen(verb) && strncmp(order, verb, length) == 0)
+#define IS(name) (length == strlen(name) && strncmp(action, name, length) == 0)
     if (IS("spans"))
         spans(number);
     else if (IS("noise"))
@@ -71,7 +71,7 @@ static void obey(const char *order)
         exit((int)number);
     else
         abort();
-    printf("done %.*s\n", (int)length, order);
+    printf("done %.*s\n", (int)length, action);
 }
 
 int main(int argc, char **argv)
@@ -83,8 +83,8 @@ int main(int argc, char **argv)
         return 1;
     puts("ready");
     for (int i = 1; i < argc; i++)
-        obey(argv[i]);
+        perform(argv[i]);
     while (fgets(line, sizeof line, stdin))
-        obey(line);
+        perform(line);
     return 0;
 }

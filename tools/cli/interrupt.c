@@ -7,32 +7,32 @@
 #include "base/compiler.h"
 #include "base/descriptor.h"
 
-static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU};
+static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU};
 
 /* Changed only with those signals blocked. */
-static struct ct_temporary_file *all_litter;
-static pid_t owner;
+static struct ct_temporary_file *temporary_files;
+static pid_t command_pid;
 
-static volatile sig_atomic_t bell = -1;
-static volatile sig_atomic_t noted;
+static volatile sig_atomic_t wake_fd = -1;
+static volatile sig_atomic_t caught;
 
-static bool is_only_noted(int number)
+static bool is_stop_request(int number)
 {
-    return bell >= 0 && (number == SIGTERM || number == SIGHUP || (number == SIGINT && !noted));
+    return wake_fd >= 0 && (number == SIGTERM || number == SIGHUP || (number == SIGINT && !caught));
 }
 
 static void on_signal(int number)
 {
     int saved = errno;
-    bool ours = getpid() == owner; /* and not a child on its way to exec */
+    bool ours = getpid() == command_pid; /* and not a child on its way to exec */
 
-    if (ours && is_only_noted(number)) {
-        noted = number;
-        ct_wake(bell);
+    if (ours && is_stop_request(number)) {
+        caught = number;
+        ct_wake(wake_fd);
     } else {
-        for (const struct ct_temporary_file *litter = all_litter; ours && litter;
-             litter = litter->next)
-            unlink(litter->path);
+        for (const struct ct_temporary_file *file = temporary_files; ours && file;
+             file = file->next)
+            unlink(file->path);
         sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
         raise(number);
     }
@@ -44,68 +44,68 @@ static sigset_t fatal_set(void)
     sigset_t set;
 
     sigemptyset(&set);
-    for (size_t i = 0; i < CT_COUNT(fatal); i++)
-        sigaddset(&set, fatal[i]);
+    for (size_t i = 0; i < CT_COUNT(fatal_signals); i++)
+        sigaddset(&set, fatal_signals[i]);
     return set;
 }
 
 /* A signal that is ignored, as under nohup, or that somebody else handles, stays so. */
-static void handle(int number, bool even_if_ignored)
+static void install_handler(int number, bool even_if_ignored)
 {
     struct sigaction ours = {.sa_handler = on_signal, .sa_mask = fatal_set()};
     struct sigaction before;
 
     ours.sa_flags = SA_RESTART;
-    owner = getpid();
+    command_pid = getpid();
     if (sigaction(number, NULL, &before) == 0 &&
         (before.sa_handler == SIG_DFL || (even_if_ignored && before.sa_handler == SIG_IGN)))
         sigaction(number, &ours, NULL);
 }
 
-static void handle_all(void)
+static void install_handlers(void)
 {
-    for (size_t i = 0; i < CT_COUNT(fatal); i++)
-        handle(fatal[i], false);
+    for (size_t i = 0; i < CT_COUNT(fatal_signals); i++)
+        install_handler(fatal_signals[i], false);
 }
 
-static void set_link(struct ct_temporary_file **link, struct ct_temporary_file *litter)
+static void set_link(struct ct_temporary_file **link, struct ct_temporary_file *file)
 {
     sigset_t blocked = fatal_set();
     sigset_t before;
 
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    *link = litter;
+    *link = file;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-void ct_remove_on_signal(struct ct_temporary_file *litter)
+void ct_remove_on_signal(struct ct_temporary_file *file)
 {
-    if (!all_litter)
-        handle_all();
-    litter->next = all_litter;
-    set_link(&all_litter, litter);
+    if (!temporary_files)
+        install_handlers();
+    file->next = temporary_files;
+    set_link(&temporary_files, file);
 }
 
-void ct_keep_on_signal(struct ct_temporary_file *litter)
+void ct_keep_on_signal(struct ct_temporary_file *file)
 {
-    struct ct_temporary_file **link = &all_litter;
+    struct ct_temporary_file **link = &temporary_files;
 
-    while (*link && *link != litter)
+    while (*link && *link != file)
         link = &(*link)->next;
     if (*link)
-        set_link(link, litter->next);
+        set_link(link, file->next);
 }
 
 int ct_interrupt_catch(void)
 {
-    if (bell < 0)
-        bell = ct_wake_fd_open();
-    handle_all();
-    handle(SIGINT, true); /* a script's background job starts with it ignored */
-    return bell;
+    if (wake_fd < 0)
+        wake_fd = ct_wake_fd_open();
+    install_handlers();
+    install_handler(SIGINT, true); /* a script's background job starts with it ignored */
+    return wake_fd;
 }
 
 int ct_interrupted(void)
 {
-    return noted;
+    return caught;
 }

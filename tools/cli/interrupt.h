@@ -10,8 +10,8 @@ struct ct_temporary_file {
 };
 
 /* From the one call to the other, a fatal signal removes the file. For the main thread. */
-void ct_remove_on_signal(struct ct_temporary_file *litter);
-void ct_keep_on_signal(struct ct_temporary_file *litter);
+void ct_remove_on_signal(struct ct_temporary_file *file);
+void ct_keep_on_signal(struct ct_temporary_file *file);
 
 /*
  * For work that Ctrl-C should complete rather than abandon. From now on the first SIGINT, SIGTERM

@@ -51,7 +51,7 @@ const struct ct_option *ct_option_awaiting_value(const struct ct_option *options
     return option && option->kind != CT_OPTION_FLAG ? option : NULL;
 }
 
-bool ct_parse_trace_time(const char *text, struct ct_trace_time *moment)
+bool ct_parse_trace_time(const char *text, struct ct_trace_time *time)
 {
     struct ct_trace_time parsed = {.given = true, .absolute = *text == '@'};
     struct ct_strview word = ct_strview(text + parsed.absolute);
@@ -59,7 +59,7 @@ bool ct_parse_trace_time(const char *text, struct ct_trace_time *moment)
     if (!ct_parse_duration(word, &parsed.ns) &&
         !(parsed.absolute && ct_parse_count(word, &parsed.ns)))
         return false;
-    *moment = parsed;
+    *time = parsed;
     return true;
 }
 

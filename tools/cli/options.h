@@ -14,6 +14,6 @@ void ct_options_free(const struct ct_option *options);
 const struct ct_option *ct_option_awaiting_value(const struct ct_option *options, const char *word);
 
 /* "1.5s" from a trace's start; "@86400.25s" or "@86400250000000" on its clock. */
-bool ct_parse_trace_time(const char *text, struct ct_trace_time *moment);
+bool ct_parse_trace_time(const char *text, struct ct_trace_time *time);
 
 #endif

@@ -9,15 +9,15 @@
 #include "base/time.h"
 #include "cli/status.h"
 
-#define QUIET_START (500 * CT_MS)
+#define INITIAL_DELAY (500 * CT_MS)
 #define REFRESH (100 * CT_MS)
-#define WIPE "\r\033[K"
+#define ERASE_LINE "\r\033[K"
 
 static uint64_t expected, done;
 static uint64_t next_draw;
 static bool visible;
 
-bool ct_progress_is_watched(void)
+bool ct_stderr_is_interactive(void)
 {
     const char *terminal = getenv("TERM");
 
@@ -40,22 +40,23 @@ void ct_progress_advance(uint64_t work)
 
     done += work;
     if (next_draw == 0)
-        next_draw = now + QUIET_START;
+        next_draw = now + INITIAL_DELAY;
     if (now < next_draw)
         return;
     next_draw = now + REFRESH;
-    if (!ct_progress_is_watched())
+    if (!ct_stderr_is_interactive())
         return;
     if (expected && done <= expected)
-        fprintf(stderr, WIPE CT_PROGRAM ": %d%%", (int)(100.0 * (double)done / (double)expected));
+        fprintf(stderr, ERASE_LINE CT_PROGRAM ": %d%%",
+                (int)(100.0 * (double)done / (double)expected));
     else
-        fprintf(stderr, WIPE CT_PROGRAM ": %.1f MiB", (double)done / CT_MIB);
+        fprintf(stderr, ERASE_LINE CT_PROGRAM ": %.1f MiB", (double)done / CT_MIB);
     visible = true;
 }
 
 void ct_progress_hide(void)
 {
     if (visible)
-        fputs(WIPE, stderr);
+        fputs(ERASE_LINE, stderr);
     visible = false;
 }

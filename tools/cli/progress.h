@@ -16,6 +16,6 @@ void ct_progress_advance(uint64_t work);
 void ct_progress_hide(void);
 
 /* Whether stderr is a terminal that can redraw a line, with the command in its foreground. */
-bool ct_progress_is_watched(void);
+bool ct_stderr_is_interactive(void);
 
 #endif

@@ -8,16 +8,16 @@
 #include "live/status_lines.h"
 #include "stream/process.h"
 
-#define SIZE_MIN (16 * CT_KIB)
+#define SMALLEST_MAX_SIZE (16 * CT_KIB)
 
 /* After a signal, how long the program's way out is still recorded. */
-#define WIND_DOWN (2 * CT_SECOND)
+#define SIGNAL_GRACE (2 * CT_SECOND)
 
 /* After the program's end, how long what it left running may take to call cactus_trace_init. */
-#define STRAGGLERS (2 * CT_SECOND)
+#define ORPHAN_GRACE (2 * CT_SECOND)
 
-static struct ct_output_options destination;
-static struct ct_process_filter_options chosen;
+static struct ct_output_options output_options;
+static struct ct_process_filter_options filter_options;
 static uint64_t duration = CT_NEVER;
 static uint64_t max_size = UINT64_MAX;
 static bool verbose, wants_split;
@@ -25,50 +25,53 @@ static bool verbose, wants_split;
 struct capture {
     char **program; /* NULL for none */
     struct ct_launch launch;
-    int stop_bell;
+    int signal_fd;
     uint64_t deadline;
-    bool told_of_stragglers;
-    struct ct_process_filter choice;
-    struct ct_socket_dirs venues;
-    struct ct_subscriptions fleet;
-    struct ct_capture_file *whole; /* NULL if each member has its own */
+    bool noted_orphans;
+    struct ct_process_filter filter;
+    struct ct_socket_dirs dirs;
+    struct ct_subscription_set set;
+    struct ct_capture_file *merged; /* NULL if each member has its own */
     struct ct_split split;
 };
 
-static int admit(void *context, struct ct_subscription *member, struct ct_error *error)
+static int on_add(void *context, struct ct_subscription *subscription, struct ct_error *error)
 {
     struct capture *capture = context;
-    struct ct_capture_file *own = NULL;
-    int code = capture->whole ? 0 : ct_split_open(&capture->split, &member->contact, &own, error);
+    struct ct_capture_file *split_file = NULL;
+    int code = capture->merged
+                   ? 0
+                   : ct_split_open(&capture->split, &subscription->connection, &split_file, error);
 
     if (code)
         return code;
-    member->data = own;
-    if ((member->sink = ct_capture_file_add(own ? own : capture->whole)))
+    subscription->data = split_file;
+    if ((subscription->sink = ct_capture_file_add(split_file ? split_file : capture->merged)))
         return 0;
-    ct_capture_file_free(own);
+    ct_capture_file_free(split_file);
     return CT_FAIL_MEMORY(error);
 }
 
-static int part(void *context, struct ct_subscription *member, struct ct_error *error)
+static int on_remove(void *context, struct ct_subscription *subscription, struct ct_error *error)
 {
-    int code = member->data && member->has_begun ? ct_capture_file_finish(member->data, error) : 0;
+    int code = subscription->data && subscription->has_begun
+                   ? ct_capture_file_finish(subscription->data, error)
+                   : 0;
 
     (void)context;
-    ct_capture_file_free(member->data);
+    ct_capture_file_free(subscription->data);
     return code;
 }
 
-static int take_round(struct capture *capture, const struct ct_poll_set *interest,
-                      struct ct_error *error)
+static int poll_once(struct capture *capture, const struct ct_poll_set *poll_set,
+                     struct ct_error *error)
 {
-    int code = ct_subscriptions_poll(&capture->fleet, interest, error);
-    uint64_t overdue = ct_subscriptions_overdue(&capture->fleet);
+    int code = ct_subscription_set_poll(&capture->set, poll_set, error);
+    uint64_t overdue = ct_subscription_set_overdue(&capture->set);
 
-    if (code == 0 && capture->whole)
-        return ct_capture_file_advance(capture->whole, overdue, error);
-    for (struct ct_subscription *each = capture->fleet.members; each && code == 0;
-         each = each->next) {
+    if (code == 0 && capture->merged)
+        return ct_capture_file_advance(capture->merged, overdue, error);
+    for (struct ct_subscription *each = capture->set.first; each && code == 0; each = each->next) {
         if (each->data)
             code = ct_capture_file_advance(each->data, overdue, error);
         if (each->data && ct_capture_file_is_full(each->data))
@@ -84,72 +87,72 @@ static bool is_program_over(struct capture *capture)
     ct_launch_check(launch);
 
     uint64_t now = ct_now();
-    bool long_gone = launch->ended_at && now - launch->ended_at >= STRAGGLERS;
+    bool grace_over = launch->ended_at && now - launch->ended_at >= ORPHAN_GRACE;
 
-    if (launch->signalled_at && now - launch->signalled_at >= WIND_DOWN)
+    if (launch->signalled_at && now - launch->signalled_at >= SIGNAL_GRACE)
         return true;
-    if (!capture->fleet.members)
-        return launch->ended_at && (long_gone || !launch->has_descendants);
-    if (long_gone && !capture->told_of_stragglers)
+    if (!capture->set.first)
+        return launch->ended_at && (grace_over || !launch->has_descendants);
+    if (grace_over && !capture->noted_orphans)
         ct_cli_note("%s has ended, but not all that it started; Ctrl-C stops", *capture->program);
-    capture->told_of_stragglers = long_gone;
+    capture->noted_orphans = grace_over;
     return false;
 }
 
 static bool is_over(struct capture *capture)
 {
     if (ct_now() >= capture->deadline ||
-        (capture->whole && ct_capture_file_is_full(capture->whole)))
+        (capture->merged && ct_capture_file_is_full(capture->merged)))
         return true;
     if (capture->program)
         return is_program_over(capture);
     return ct_interrupted() ||
-           (!capture->fleet.admitted && ct_process_filter_has_ended(&capture->choice));
+           (!capture->set.sink_count && ct_process_filter_has_ended(&capture->filter));
 }
 
 static int record(struct capture *capture, struct ct_error *error)
 {
-    struct ct_poll_set interest = {.fds = {{capture->stop_bell, POLLIN, 0}}, .count = 1};
-    struct ct_status_lines board = {.verbose = verbose};
+    struct ct_poll_set poll_set = {.fds = {{capture->signal_fd, POLLIN, 0}}, .count = 1};
+    struct ct_status_lines lines = {.verbose = verbose};
     uint64_t now = ct_now();
     int code;
 
-    interest.deadline = capture->deadline = now + CT_MIN(duration, CT_NEVER - now);
+    poll_set.deadline = capture->deadline = now + CT_MIN(duration, CT_NEVER - now);
     do {
-        ct_status_lines_show(&board, &capture->fleet);
-        code = take_round(capture, &interest, error);
+        ct_status_lines_show(&lines, &capture->set);
+        code = poll_once(capture, &poll_set, error);
     } while (code == 0 && !is_over(capture));
-    ct_status_lines_hide(&board);
-    ct_subscriptions_end_all(&capture->fleet);
-    while (code == 0 && capture->fleet.admitted)
-        code = take_round(capture, &(struct ct_poll_set){.deadline = CT_NEVER}, error);
+    ct_status_lines_hide(&lines);
+    ct_subscription_set_end_all(&capture->set);
+    while (code == 0 && capture->set.sink_count)
+        code = poll_once(capture, &(struct ct_poll_set){.deadline = CT_NEVER}, error);
     return code;
 }
 
-static int gather(struct capture *capture, struct ct_error *error)
+static int run_capture(struct capture *capture, struct ct_error *error)
 {
-    struct ct_subscription_handlers host = {admit, part, capture, verbose};
+    struct ct_subscription_handlers handlers = {on_add, on_remove, capture, verbose};
     struct ct_error later;
     int code =
-        ct_subscriptions_open(&capture->fleet, &capture->venues, &capture->choice, host, error);
+        ct_subscription_set_open(&capture->set, &capture->dirs, &capture->filter, handlers, error);
 
     if (code == 0 && capture->program)
         code = ct_launch_start(&capture->launch, capture->program,
-                               strcmp(destination.path, "-") == 0, error);
+                               strcmp(output_options.path, "-") == 0, error);
     else if (code == 0)
         ct_cli_note("recording; Ctrl-C stops");
     if (code == 0)
         code = record(capture, error);
 
-    int closed = ct_subscriptions_close(&capture->fleet, code ? &later : error);
+    int closed = ct_subscription_set_close(&capture->set, code ? &later : error);
 
-    if (code && capture->whole && capture->fleet.served)
-        ct_capture_file_finish(capture->whole, &later);
+    if (code && capture->merged && capture->set.stream_count)
+        ct_capture_file_finish(capture->merged, &later);
     if (code || closed)
         return code ? code : closed;
-    if (!ct_process_filter_report_unmatched(&capture->choice, true) && !capture->fleet.served)
+    if (!ct_process_filter_report_unmatched(&capture->filter, true) && !capture->set.stream_count)
         ct_cli_warn("no traced process was recorded");
-    return capture->whole ? ct_capture_file_finish(capture->whole, error) : 0;
+    return capture->merged ? ct_capture_file_finish(capture->merged, error) : 0;
 }
 
 static int open_outputs(struct capture *capture, struct ct_error *error)
@@ -157,33 +160,33 @@ static int open_outputs(struct capture *capture, struct ct_error *error)
     struct ct_process self;
 
     if (wants_split)
-        return ct_split_init(&capture->split, &destination, max_size, error);
+        return ct_split_init(&capture->split, &output_options, max_size, error);
     ct_process_describe(&self);
-    return ct_capture_file_open(&capture->whole, &destination, max_size, &self, error);
+    return ct_capture_file_open(&capture->merged, &output_options, max_size, &self, error);
 }
 
-static int open_venues(struct capture *capture, struct ct_error *error)
+static int open_socket_dirs(struct capture *capture, struct ct_error *error)
 {
     if (capture->program) {
-        int code = ct_launch_prepare(&capture->launch, &capture->venues, error);
+        int code = ct_launch_prepare(&capture->launch, &capture->dirs, error);
 
-        capture->stop_bell = capture->launch.signals;
+        capture->signal_fd = capture->launch.signal_fd;
         return code;
     }
-    if ((capture->stop_bell = ct_interrupt_catch()) < 0)
+    if ((capture->signal_fd = ct_interrupt_catch()) < 0)
         return CT_FAIL_ERRNO(error, "cannot watch for signals");
-    return ct_socket_dirs_open(&capture->venues, true, error);
+    return ct_socket_dirs_open(&capture->dirs, true, error);
 }
 
 static int run(const struct ct_arguments *operands)
 {
     struct ct_arguments processes = {operands->items, operands->count - ct_operands_after_dashes()};
-    struct capture capture = {.launch.signals = -1};
+    struct capture capture = {.launch.signal_fd = -1};
     struct ct_error error;
 
     if (ct_operands_after_dashes())
         capture.program = operands->items + processes.count;
-    if (max_size < SIZE_MIN)
+    if (max_size < SMALLEST_MAX_SIZE)
         return ct_cli_usage("--max-size must be at least 16K");
     if (duration == 0)
         return ct_cli_usage("--seconds must be more than 0");
@@ -191,23 +194,23 @@ static int run(const struct ct_arguments *operands)
         if (strchr(processes.items[i], '/'))
             return ct_cli_usage("to run %s, put -- before it", processes.items[i]);
 
-    int code = ct_process_filter_read(&capture.choice, &chosen, &processes, &error);
+    int code = ct_process_filter_read(&capture.filter, &filter_options, &processes, &error);
 
     if (code == 0)
         code = open_outputs(&capture, &error);
     if (code == 0)
-        code = ct_process_filter_check_alive(&capture.choice, &error);
+        code = ct_process_filter_check_alive(&capture.filter, &error);
     if (code == 0)
-        code = open_venues(&capture, &error);
+        code = open_socket_dirs(&capture, &error);
     if (code == 0)
-        code = gather(&capture, &error);
+        code = run_capture(&capture, &error);
 
     int status = ct_cli_status(code, &error);
 
-    ct_capture_file_free(capture.whole);
+    ct_capture_file_free(capture.merged);
     ct_split_free(&capture.split);
-    ct_socket_dirs_close(&capture.venues);
-    ct_process_filter_free(&capture.choice);
+    ct_socket_dirs_close(&capture.dirs);
+    ct_process_filter_free(&capture.filter);
     ct_launch_close(&capture.launch);
     return capture.launch.status ? capture.launch.status : status;
 }
@@ -228,7 +231,7 @@ CT_SUBCOMMAND(
                     "cactus-trace capture -o arm.json -s 10 --name 'arm_*'\n"
                     "cactus-trace capture -o run.ctrace -- ./launch-robot.sh --fast",
         .options =
-            CT_OPTIONS(CT_OUTPUT_OPTIONS(destination), CT_PROCESS_FILTER_OPTIONS(chosen),
+            CT_OPTIONS(CT_OUTPUT_OPTIONS(output_options), CT_PROCESS_FILTER_OPTIONS(filter_options),
                        {.name = "seconds",
                         .letter = 's',
                         .kind = CT_OPTION_SECONDS,

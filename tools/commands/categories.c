@@ -1,11 +1,11 @@
 #include "cli/status.h"
 #include "live/process_list.h"
 
-static struct ct_process_filter_options chosen;
+static struct ct_process_filter_options filter_options;
 
 static int categories(const struct ct_arguments *operands)
 {
-    bool by_option = chosen.all || chosen.names.count || chosen.pids.count;
+    bool by_option = filter_options.all || filter_options.names.count || filter_options.pids.count;
     size_t processes = by_option ? 0 : CT_MIN(operands->count, 1);
     const char *list = operands->items[processes];
 
@@ -15,11 +15,11 @@ static int categories(const struct ct_arguments *operands)
         return ct_cli_usage("'%s' is no option, and the process comes before the list",
                             operands->items[0]);
     return ct_control_command_run(
-        &(struct ct_control_command){.options = &chosen,
-                                     .words = {operands->items, processes},
-                                     .verb = list ? CT_SET_CATEGORIES : 0,
+        &(struct ct_control_command){.options = &filter_options,
+                                     .operands = {operands->items, processes},
+                                     .command = list ? CT_SET_CATEGORIES : 0,
                                      .text = list,
-                                     .tells_categories = true});
+                                     .prints_categories = true});
 }
 
 CT_SUBCOMMAND(.name = "categories", .summary = "show or change which categories processes record",
@@ -30,6 +30,7 @@ CT_SUBCOMMAND(.name = "categories", .summary = "show or change which categories 
                   "those two, -noisy all but that one, and all everything. " CT_PROCESS_HELP,
               .examples = "cactus-trace categories controller control,io\n"
                           "cactus-trace categories --all -noisy",
-              .options = CT_OPTIONS(CT_ALL_OPTION(chosen), CT_PROCESS_FILTER_OPTIONS(chosen)),
+              .options = CT_OPTIONS(CT_ALL_OPTION(filter_options),
+                                    CT_PROCESS_FILTER_OPTIONS(filter_options)),
               .max_operands = 2, .dashed_operands = true, .suggest = ct_process_list_suggest,
               .run = categories);

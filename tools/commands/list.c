@@ -2,48 +2,48 @@
 #include "live/process_list.h"
 #include "table/table.h"
 
-static struct ct_process_filter_options chosen;
+static struct ct_process_filter_options filter_options;
 static struct ct_style_options styles;
 
-static const char *state_of(const struct ct_connection *contact)
+static const char *state_of(const struct ct_connection *connection)
 {
-    const struct ct_ipc_reply *answer = &contact->answer;
+    const struct ct_ipc_reply *reply = &connection->reply;
 
-    if (!contact->greeted)
+    if (!connection->has_replied)
         return "unresponsive";
-    if (answer->flags & CT_IS_ON)
-        return answer->flags & CT_HAS_FLIGHT_RECORDER ? "flight" : "on";
-    return answer->subscribers ? "captured" : "off";
+    if (reply->flags & CT_IS_ON)
+        return reply->flags & CT_HAS_FLIGHT_RECORDER ? "flight" : "on";
+    return reply->subscribers ? "captured" : "off";
 }
 
-static void put_process(struct ct_table *grid, const struct ct_connection *contact)
+static void put_process(struct ct_table *table, const struct ct_connection *connection)
 {
-    const struct ct_ipc_reply *answer = &contact->answer;
-    bool known = contact->greeted;
+    const struct ct_ipc_reply *reply = &connection->reply;
+    bool known = connection->has_replied;
 
-    ct_table_put(grid, "pid", "pid", CT_SIGNED(contact->pid));
-    ct_table_put(grid, "name", "name", ct_text_cell(answer->process.name));
-    ct_table_put(grid, "state", "state", ct_text_cell(state_of(contact)));
-    ct_table_put(grid, "threads", "threads", ct_cell_if(known, CT_WHOLE(COUNT, answer->threads)));
-    ct_table_put(grid, "events", "events", ct_cell_if(known, CT_WHOLE(COUNT, answer->events)));
-    ct_table_put(grid, "dropped", "dropped", ct_cell_if(known, CT_WHOLE(COUNT, answer->dropped)));
-    ct_table_put(grid, "subscribers", NULL,
-                 ct_cell_if(known, CT_WHOLE(COUNT, answer->subscribers)));
-    ct_table_put(grid, "categories", NULL, ct_cell_if(known, ct_text_cell(answer->categories)));
+    ct_table_put(table, "pid", "pid", CT_SIGNED(connection->pid));
+    ct_table_put(table, "name", "name", ct_text_cell(reply->process.name));
+    ct_table_put(table, "state", "state", ct_text_cell(state_of(connection)));
+    ct_table_put(table, "threads", "threads", ct_cell_if(known, CT_WHOLE(COUNT, reply->threads)));
+    ct_table_put(table, "events", "events", ct_cell_if(known, CT_WHOLE(COUNT, reply->events)));
+    ct_table_put(table, "dropped", "dropped", ct_cell_if(known, CT_WHOLE(COUNT, reply->dropped)));
+    ct_table_put(table, "subscribers", NULL,
+                 ct_cell_if(known, CT_WHOLE(COUNT, reply->subscribers)));
+    ct_table_put(table, "categories", NULL, ct_cell_if(known, ct_text_cell(reply->categories)));
 }
 
-static int print(const struct ct_process_list *roll, enum ct_style style, struct ct_error *error)
+static int print(const struct ct_process_list *list, enum ct_style style, struct ct_error *error)
 {
-    struct ct_table grid = {.out = stdout, .style = style};
+    struct ct_table table = {.out = stdout, .style = style};
 
-    put_process(&grid, &(struct ct_connection){0});
-    ct_table_drop_row(&grid);
-    for (size_t i = 0; i < roll->count; i++) {
-        put_process(&grid, &roll->contacts[i]);
-        ct_table_end_row(&grid);
+    put_process(&table, &(struct ct_connection){0});
+    ct_table_drop_row(&table);
+    for (size_t i = 0; i < list->count; i++) {
+        put_process(&table, &list->connections[i]);
+        ct_table_end_row(&table);
     }
 
-    int code = ct_table_finish(&grid, error);
+    int code = ct_table_finish(&table, error);
 
     fputs(style == CT_STYLE_JSON ? "\n" : "", stdout);
     return code;
@@ -51,19 +51,19 @@ static int print(const struct ct_process_list *roll, enum ct_style style, struct
 
 static int list(const struct ct_arguments *operands)
 {
-    struct ct_process_list roll = {0};
+    struct ct_process_list list = {0};
     enum ct_style style;
     struct ct_error error;
     int code = ct_style_choose(&styles, &style, &error);
 
     if (code == 0)
-        code = ct_process_list_collect(&roll, &chosen, operands, &error);
+        code = ct_process_list_collect(&list, &filter_options, operands, &error);
     if (code == 0)
-        code = print(&roll, style, &error);
+        code = print(&list, style, &error);
 
-    bool missing = code == 0 && ct_process_filter_report_unmatched(&roll.choice, false);
+    bool missing = code == 0 && ct_process_filter_report_unmatched(&list.filter, false);
 
-    ct_process_list_free(&roll);
+    ct_process_list_free(&list);
     return missing ? CT_EXIT_FAILED : ct_cli_status(code, &error);
 }
 
@@ -76,7 +76,7 @@ CT_SUBCOMMAND(.name = "list", .summary = "show the traced processes that are run
                   "records only for capture or serve; or unresponsive, as under a debugger. Events "
                   "and drops count from the process's start, a span as one event.",
               .examples = "cactus-trace list\ncactus-trace list --json 'arm_*'",
-              .options = CT_OPTIONS(CT_PROCESS_FILTER_OPTIONS(chosen),
+              .options = CT_OPTIONS(CT_PROCESS_FILTER_OPTIONS(filter_options),
                                     {.name = "csv", .target = &styles.csv, .help = "print CSV"},
                                     {.name = "json", .target = &styles.json, .help = "print JSON"}),
               .max_operands = CT_ANY_NUMBER, .suggest = ct_process_list_suggest, .run = list);

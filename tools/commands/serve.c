@@ -9,134 +9,135 @@
 
 #define FLUSH_PERIOD (50 * CT_MS)
 
-static struct ct_process_filter_options chosen;
+static struct ct_process_filter_options filter_options;
 static struct ct_interval interval;
 static struct ct_arguments offsets;
 static const char *port, *announce;
 static bool verbose;
 
 /* One viewer's stay. The processes record only while it lasts. */
-struct showing {
+struct session {
     struct ct_sink *tracy;
     uint64_t viewer;
     struct ct_merger *merger;
-    struct ct_subscriptions fleet;
+    struct ct_subscription_set set;
     uint64_t flush_at;
 };
 
-static int admit(void *context, struct ct_subscription *member, struct ct_error *error)
+static int on_add(void *context, struct ct_subscription *subscription, struct ct_error *error)
 {
-    const struct showing *showing = context;
+    const struct session *session = context;
 
-    return (member->sink = ct_merger_add_live(showing->merger)) ? 0 : CT_FAIL_MEMORY(error);
+    return (subscription->sink = ct_merger_add_live(session->merger)) ? 0 : CT_FAIL_MEMORY(error);
 }
 
-static bool is_watched(const struct ct_sink *tracy, uint64_t viewer)
+static bool is_connected(const struct ct_sink *tracy, uint64_t viewer)
 {
     return ct_tracy_has_viewer(tracy) && ct_tracy_connections(tracy) == viewer;
 }
 
 /* `bell` may be -1. */
-static struct ct_poll_set serve_viewer(struct ct_sink *tracy, int bell)
+static struct ct_poll_set serve_viewer(struct ct_sink *tracy, int wake_fd)
 {
-    struct ct_poll_set interest = {.deadline = CT_NEVER};
+    struct ct_poll_set poll_set = {.deadline = CT_NEVER};
 
-    ct_sink_serve(tracy, &interest);
-    if (interest.count < CT_WAIT_MAX)
-        interest.fds[interest.count++] = (struct pollfd){bell, POLLIN, 0};
-    return interest;
+    ct_sink_serve(tracy, &poll_set);
+    if (poll_set.count < CT_WAIT_MAX)
+        poll_set.fds[poll_set.count++] = (struct pollfd){wake_fd, POLLIN, 0};
+    return poll_set;
 }
 
 /* 1 if the viewer has left. */
-static int take_round(struct showing *showing, int bell, struct ct_error *error)
+static int poll_once(struct session *session, int wake_fd, struct ct_error *error)
 {
-    struct ct_poll_set interest = serve_viewer(showing->tracy, bell);
+    struct ct_poll_set poll_set = serve_viewer(session->tracy, wake_fd);
 
-    if (!is_watched(showing->tracy, showing->viewer))
+    if (!is_connected(session->tracy, session->viewer))
         return 1;
 
-    int code = ct_subscriptions_poll(&showing->fleet, &interest, error);
+    int code = ct_subscription_set_poll(&session->set, &poll_set, error);
 
     if (code == 0)
-        code = ct_merger_advance(showing->merger, ct_subscriptions_overdue(&showing->fleet), error);
-    if (code || ct_now() < showing->flush_at)
+        code =
+            ct_merger_advance(session->merger, ct_subscription_set_overdue(&session->set), error);
+    if (code || ct_now() < session->flush_at)
         return code;
-    showing->flush_at = ct_now() + FLUSH_PERIOD;
-    return ct_sink_flush(showing->tracy, error);
+    session->flush_at = ct_now() + FLUSH_PERIOD;
+    return ct_sink_flush(session->tracy, error);
 }
 
-static int relay_events(struct showing *showing, int bell, struct ct_error *error)
+static int forward_events(struct session *session, int wake_fd, struct ct_error *error)
 {
-    struct ct_status_lines board = {.verbose = verbose};
+    struct ct_status_lines lines = {.verbose = verbose};
     int code = 0;
 
     while (code == 0 && !ct_interrupted()) {
-        ct_status_lines_show(&board, &showing->fleet);
-        code = take_round(showing, bell, error);
+        ct_status_lines_show(&lines, &session->set);
+        code = poll_once(session, wake_fd, error);
     }
-    ct_status_lines_hide(&board);
-    ct_subscriptions_end_all(&showing->fleet);
-    while (code == 0 && showing->fleet.admitted)
-        code = take_round(showing, -1, error);
+    ct_status_lines_hide(&lines);
+    ct_subscription_set_end_all(&session->set);
+    while (code == 0 && session->set.sink_count)
+        code = poll_once(session, -1, error);
     if (code > 0)
         ct_cli_note("the viewer has left");
-    return code ? code : ct_merger_finish(showing->merger, error);
+    return code ? code : ct_merger_finish(session->merger, error);
 }
 
-static int show_live(struct ct_sink *tracy, const struct ct_socket_dirs *venues,
-                     struct ct_process_filter *choice, int bell, struct ct_error *error)
+static int run_session(struct ct_sink *tracy, const struct ct_socket_dirs *dirs,
+                       struct ct_process_filter *filter, int wake_fd, struct ct_error *error)
 {
-    struct showing showing = {.tracy = tracy, .viewer = ct_tracy_connections(tracy)};
-    struct ct_subscription_handlers host = {
-        .admit = admit, .context = &showing, .verbose = verbose};
+    struct session session = {.tracy = tracy, .viewer = ct_tracy_connections(tracy)};
+    struct ct_subscription_handlers handlers = {
+        .on_add = on_add, .context = &session, .verbose = verbose};
     struct ct_window window = {.time = ct_now()};
     struct ct_error later;
 
     ct_process_describe(&window.process);
-    if (!(showing.merger = ct_merger_new(tracy, &window)))
+    if (!(session.merger = ct_merger_new(tracy, &window)))
         return CT_FAIL_MEMORY(error);
-    ct_merger_on_new_pid(showing.merger, ct_tell_new_pid);
+    ct_merger_on_new_pid(session.merger, ct_note_new_pid);
 
-    int code = ct_subscriptions_open(&showing.fleet, venues, choice, host, error);
+    int code = ct_subscription_set_open(&session.set, dirs, filter, handlers, error);
 
     if (code == 0 && (code = ct_sink_start(tracy, &window, error)) == 0) {
         ct_cli_note("a viewer has connected");
-        code = relay_events(&showing, bell, error);
+        code = forward_events(&session, wake_fd, error);
         ct_sink_stop(tracy, ct_now(), &later);
     }
-    ct_subscriptions_close(&showing.fleet, &later);
-    ct_tell_late_markers(showing.merger);
-    ct_merger_free(showing.merger);
+    ct_subscription_set_close(&session.set, &later);
+    ct_warn_of_late_markers(session.merger);
+    ct_merger_free(session.merger);
     return CT_MIN(code, 0);
 }
 
 static int serve_live(const struct ct_tracy_options *options, struct ct_error *error)
 {
-    struct ct_socket_dirs venues = {.count = 0};
-    struct ct_process_filter choice;
+    struct ct_socket_dirs dirs = {.count = 0};
+    struct ct_process_filter filter;
     struct ct_sink *tracy = NULL;
-    int code = ct_process_filter_read(&choice, &chosen, &(struct ct_arguments){0}, error);
-    int bell = ct_interrupt_catch();
+    int code = ct_process_filter_read(&filter, &filter_options, &(struct ct_arguments){0}, error);
+    int wake_fd = ct_interrupt_catch();
 
-    if (code == 0 && bell < 0)
+    if (code == 0 && wake_fd < 0)
         code = CT_FAIL_ERRNO(error, "cannot watch for signals");
     if (code == 0)
-        code = ct_process_filter_check_alive(&choice, error);
+        code = ct_process_filter_check_alive(&filter, error);
     if (code == 0)
-        code = ct_socket_dirs_open(&venues, true, error);
+        code = ct_socket_dirs_open(&dirs, true, error);
     if (code == 0)
         code = ct_tracy_sink(&tracy, options, error);
     while (code == 0 && !ct_interrupted()) {
-        struct ct_poll_set interest = serve_viewer(tracy, bell);
+        struct ct_poll_set poll_set = serve_viewer(tracy, wake_fd);
 
         if (ct_tracy_has_viewer(tracy))
-            code = show_live(tracy, &venues, &choice, bell, error);
+            code = run_session(tracy, &dirs, &filter, wake_fd, error);
         else
-            ct_idle(interest.fds, interest.count, interest.deadline, NULL);
+            ct_idle(poll_set.fds, poll_set.count, poll_set.deadline, NULL);
     }
     ct_sink_close(tracy);
-    ct_socket_dirs_close(&venues);
-    ct_process_filter_free(&choice);
+    ct_socket_dirs_close(&dirs);
+    ct_process_filter_free(&filter);
     return code;
 }
 
@@ -185,7 +186,7 @@ static int run(const struct ct_arguments *operands)
         return ct_cli_usage("--port: %s", error.text);
     if (ct_tracy_parse_announce(ct_strview(announce), &options, &error))
         return ct_cli_usage("--announce: %s", error.text);
-    if (operands->count && (chosen.names.count || chosen.pids.count))
+    if (operands->count && (filter_options.names.count || filter_options.pids.count))
         return ct_cli_usage("--name and --pid choose running processes, and go with no FILE");
     if (!operands->count && (offsets.count || interval.from.given || interval.to.given))
         return ct_cli_usage("--from, --to and --offset need a FILE");
@@ -218,6 +219,6 @@ CT_SUBCOMMAND(
              .value = "RELEASE",
              .help = "appear in the list of clients of this Tracy release, such as 0.13, or of the "
                      "newest for on"},
-            CT_PROCESS_FILTER_OPTIONS(chosen), CT_VERBOSE_OPTION(verbose),
+            CT_PROCESS_FILTER_OPTIONS(filter_options), CT_VERBOSE_OPTION(verbose),
             CT_OFFSET_OPTION(offsets), CT_INTERVAL_OPTIONS(interval)),
         .max_operands = CT_ANY_NUMBER, .run = run);

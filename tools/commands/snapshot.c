@@ -1,12 +1,12 @@
 #include "live/process_list.h"
 
-static struct ct_process_filter_options chosen;
+static struct ct_process_filter_options filter_options;
 static const char *reason = "command";
 
 static int snapshot(const struct ct_arguments *operands)
 {
-    return ct_control_command_run(
-        &(struct ct_control_command){&chosen, *operands, .verb = CT_TAKE_SNAPSHOT, .text = reason});
+    return ct_control_command_run(&(struct ct_control_command){
+        &filter_options, *operands, .command = CT_TAKE_SNAPSHOT, .text = reason});
 }
 
 CT_SUBCOMMAND(.name = "snapshot", .summary = "have flight recorders write out the recent past",
@@ -16,7 +16,8 @@ CT_SUBCOMMAND(.name = "snapshot", .summary = "have flight recorders write out th
                   "CACTUS_TRACE_FLIGHT_AFTER later. In a process that records without one, it only "
                   "marks the moment. " CT_PROCESS_HELP,
               .examples = "cactus-trace snapshot --all --reason 'arm jerked'",
-              .options = CT_OPTIONS(CT_ALL_OPTION(chosen), CT_PROCESS_FILTER_OPTIONS(chosen),
+              .options = CT_OPTIONS(CT_ALL_OPTION(filter_options),
+                                    CT_PROCESS_FILTER_OPTIONS(filter_options),
                                     {.name = "reason",
                                      .kind = CT_OPTION_TEXT,
                                      .target = &reason,

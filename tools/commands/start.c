@@ -1,11 +1,11 @@
 #include "live/process_list.h"
 
-static struct ct_process_filter_options chosen;
+static struct ct_process_filter_options filter_options;
 
 static int start(const struct ct_arguments *operands)
 {
     return ct_control_command_run(
-        &(struct ct_control_command){&chosen, *operands, .verb = CT_START});
+        &(struct ct_control_command){&filter_options, *operands, .command = CT_START});
 }
 
 CT_SUBCOMMAND(.name = "start", .summary = "switch tracing on in running processes",
@@ -13,5 +13,6 @@ CT_SUBCOMMAND(.name = "start", .summary = "switch tracing on in running processe
               .description = "Has each process begin a trace in its own outputs, which "
                              "CACTUS_TRACE_OUTPUT named when it started. " CT_PROCESS_HELP,
               .examples = "cactus-trace start controller\ncactus-trace start --all",
-              .options = CT_OPTIONS(CT_ALL_OPTION(chosen), CT_PROCESS_FILTER_OPTIONS(chosen)),
+              .options = CT_OPTIONS(CT_ALL_OPTION(filter_options),
+                                    CT_PROCESS_FILTER_OPTIONS(filter_options)),
               .max_operands = CT_ANY_NUMBER, .suggest = ct_process_list_suggest, .run = start);

@@ -15,7 +15,7 @@
 #define CLOSING_BYTES (4 * CT_KIB)
 
 struct ct_capture_file {
-    struct ct_sink gate; /* between the merger and the output */
+    struct ct_sink limiter; /* between the merger and the output */
     char *path;
     struct ct_output_file *output;
     struct ct_merger *merger;
@@ -23,47 +23,47 @@ struct ct_capture_file {
     uint64_t room; /* bytes that may still be written before the size is looked at again */
     uint64_t flush_at;
     bool full;
-    struct ct_segment_writer window;
+    struct ct_segment_writer writer;
 };
 
-static int measure(struct ct_capture_file *recording, struct ct_error *error)
+static int flush_and_measure(struct ct_capture_file *file, struct ct_error *error)
 {
-    int code = ct_segment_writer_flush(&recording->window, error);
-    uint64_t size = ct_output_file_size(recording->output);
+    int code = ct_segment_writer_flush(&file->writer, error);
+    uint64_t size = ct_output_file_size(file->output);
 
-    recording->full = size >= recording->limit;
-    recording->room = recording->full ? 0 : recording->limit - size;
-    recording->flush_at = ct_now() + FLUSH_PERIOD;
+    file->full = size >= file->limit;
+    file->room = file->full ? 0 : file->limit - size;
+    file->flush_at = ct_now() + FLUSH_PERIOD;
     return code;
 }
 
 /* Sinks hold bytes back, so the nearer the limit, the more often they are flushed and measured. */
-static int gate_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
-                      struct ct_error *error)
+static int write_within_limit(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                              struct ct_error *error)
 {
-    struct ct_capture_file *recording = CT_CONTAINER(sink, struct ct_capture_file, gate);
+    struct ct_capture_file *file = CT_CONTAINER(sink, struct ct_capture_file, limiter);
     int code = 0;
 
-    for (size_t taken; count && !recording->full && code == 0; events += taken, count -= taken) {
-        for (taken = 0; taken < count && (recording->room || !taken); taken++) {
+    for (size_t taken; count && !file->full && code == 0; events += taken, count -= taken) {
+        for (taken = 0; taken < count && (file->room || !taken); taken++) {
             uint64_t most = EVENT_BYTES + CT_JSON_GROWTH * (uint64_t)events[taken].length;
 
-            recording->room -= CT_MIN(recording->room, most);
+            file->room -= CT_MIN(file->room, most);
         }
-        code = ct_segment_writer_write(&recording->window, events, taken, error);
-        if (code == 0 && recording->room == 0)
-            code = measure(recording, error);
+        code = ct_segment_writer_write(&file->writer, events, taken, error);
+        if (code == 0 && file->room == 0)
+            code = flush_and_measure(file, error);
     }
     return code;
 }
 
-void ct_tell_new_pid(const struct ct_process *process, int32_t new_pid)
+void ct_note_new_pid(const struct ct_process *process, int32_t new_pid)
 {
     ct_cli_note("the id of %s[%d] has been used before; it appears as %d", process->name,
                 process->pid, new_pid);
 }
 
-void ct_tell_late_markers(const struct ct_merger *merger)
+void ct_warn_of_late_markers(const struct ct_merger *merger)
 {
     uint64_t late = ct_merger_late_markers(merger);
 
@@ -72,69 +72,68 @@ void ct_tell_late_markers(const struct ct_merger *merger)
                     ct_format_count(late).text, ct_plural(late));
 }
 
-static int begin(struct ct_capture_file *recording, struct ct_output_options options,
-                 const struct ct_window *window, struct ct_error *error)
+static int open_output(struct ct_capture_file *file, struct ct_output_options options,
+                       const struct ct_window *window, struct ct_error *error)
 {
-    if (options.path && !(recording->path = ct_copy(options.path, strlen(options.path))))
+    if (options.path && !(file->path = ct_copy(options.path, strlen(options.path))))
         return CT_FAIL_MEMORY(error);
-    options.path = recording->path;
+    options.path = file->path;
 
-    int code = ct_output_file_open(&recording->output, &options, NULL, error);
+    int code = ct_output_file_open(&file->output, &options, NULL, error);
 
     if (code)
         return code;
-    if (!(recording->merger = ct_merger_new(&recording->gate, window)))
+    if (!(file->merger = ct_merger_new(&file->limiter, window)))
         return CT_FAIL_MEMORY(error);
-    ct_merger_on_new_pid(recording->merger, ct_tell_new_pid);
-    recording->window.sink = ct_output_file_sink(recording->output);
-    return ct_segment_writer_start(&recording->window, window, error);
+    ct_merger_on_new_pid(file->merger, ct_note_new_pid);
+    file->writer.sink = ct_output_file_sink(file->output);
+    return ct_segment_writer_start(&file->writer, window, error);
 }
 
-int ct_capture_file_open(struct ct_capture_file **recording,
-                         const struct ct_output_options *options, uint64_t max_size,
-                         const struct ct_process *process, struct ct_error *error)
+int ct_capture_file_open(struct ct_capture_file **file, const struct ct_output_options *options,
+                         uint64_t max_size, const struct ct_process *process,
+                         struct ct_error *error)
 {
-    static const struct ct_sink_calls calls = {.write = gate_write};
-    struct ct_capture_file *made = ct_alloc(sizeof *made);
+    static const struct ct_sink_calls calls = {.write = write_within_limit};
+    struct ct_capture_file *opened = ct_alloc(sizeof *opened);
 
-    if (!made)
+    if (!opened)
         return CT_FAIL_MEMORY(error);
-    made->gate.calls = &calls;
-    made->limit = max_size - CT_MAX(CT_MIN(max_size / 4, CLOSING_BYTES), max_size / 256);
+    opened->limiter.calls = &calls;
+    opened->limit = max_size - CT_MAX(CT_MIN(max_size / 4, CLOSING_BYTES), max_size / 256);
 
-    int code = begin(made, *options, &(struct ct_window){ct_now(), *process}, error);
+    int code = open_output(opened, *options, &(struct ct_window){ct_now(), *process}, error);
 
     if (code == 0)
-        *recording = made;
+        *file = opened;
     else
-        ct_capture_file_free(made);
+        ct_capture_file_free(opened);
     return code;
 }
 
-struct ct_sink *ct_capture_file_add(struct ct_capture_file *recording)
+struct ct_sink *ct_capture_file_add(struct ct_capture_file *file)
 {
-    return ct_merger_add_live(recording->merger);
+    return ct_merger_add_live(file->merger);
 }
 
-int ct_capture_file_advance(struct ct_capture_file *recording, uint64_t overdue,
-                            struct ct_error *error)
+int ct_capture_file_advance(struct ct_capture_file *file, uint64_t overdue, struct ct_error *error)
 {
-    int code = ct_merger_advance(recording->merger, overdue, error);
+    int code = ct_merger_advance(file->merger, overdue, error);
 
-    if (code || recording->full || ct_now() < recording->flush_at)
+    if (code || file->full || ct_now() < file->flush_at)
         return code;
-    return measure(recording, error);
+    return flush_and_measure(file, error);
 }
 
-bool ct_capture_file_is_full(const struct ct_capture_file *recording)
+bool ct_capture_file_is_full(const struct ct_capture_file *file)
 {
-    return recording->full;
+    return file->full;
 }
 
-static uint64_t end_of(const struct ct_capture_file *recording)
+static uint64_t end_time(const struct ct_capture_file *file)
 {
-    const struct ct_stream_state *scene = &recording->window.scene;
-    uint64_t end = recording->full ? 0 : ct_merger_end(recording->merger);
+    const struct ct_stream_state *scene = &file->writer.scene;
+    uint64_t end = file->full ? 0 : ct_merger_end(file->merger);
 
     for (size_t i = 0; i < scene->count; i++)
         end = CT_MAX(end, scene->tracks[i].time);
@@ -142,45 +141,44 @@ static uint64_t end_of(const struct ct_capture_file *recording)
 }
 
 /* A capture cannot be done over, so a part is worth keeping, though not in place of a whole. */
-static void salvage(struct ct_capture_file *recording)
+static void keep_partial(struct ct_capture_file *file)
 {
     struct ct_error ignored;
 
-    ct_segment_writer_stop(&recording->window, end_of(recording), &ignored);
-    if (ct_output_file_keep_partial(recording->output))
-        ct_cli_warn("%s holds only what was written before the failure", recording->path);
+    ct_segment_writer_stop(&file->writer, end_time(file), &ignored);
+    if (ct_output_file_keep_partial(file->output))
+        ct_cli_warn("%s holds only what was written before the failure", file->path);
 }
 
-int ct_capture_file_finish(struct ct_capture_file *recording, struct ct_error *error)
+int ct_capture_file_finish(struct ct_capture_file *file, struct ct_error *error)
 {
-    int code = ct_merger_finish(recording->merger, error);
+    int code = ct_merger_finish(file->merger, error);
 
     if (code == 0)
-        code = ct_segment_writer_stop(&recording->window, end_of(recording), error);
+        code = ct_segment_writer_stop(&file->writer, end_time(file), error);
     if (code == 0)
-        code = ct_output_file_commit(recording->output, error);
+        code = ct_output_file_commit(file->output, error);
     if (code) {
-        salvage(recording);
+        keep_partial(file);
         return code;
     }
-    ct_tell_late_markers(recording->merger);
-    if (strcmp(recording->path, "-") != 0)
-        ct_cli_note("wrote %s%s", recording->path,
-                    recording->full ? ", which ends at --max-size" : "");
+    ct_warn_of_late_markers(file->merger);
+    if (strcmp(file->path, "-") != 0)
+        ct_cli_note("wrote %s%s", file->path, file->full ? ", which ends at --max-size" : "");
     return 0;
 }
 
-void ct_capture_file_free(struct ct_capture_file *recording)
+void ct_capture_file_free(struct ct_capture_file *file)
 {
     struct ct_error ignored;
 
-    if (!recording)
+    if (!file)
         return;
-    if (recording->window.open)
-        ct_segment_writer_stop(&recording->window, end_of(recording), &ignored);
-    ct_merger_free(recording->merger);
-    ct_output_file_close(recording->output);
-    ct_stream_state_free(&recording->window.scene);
-    ct_free(recording->path);
-    ct_free(recording);
+    if (file->writer.open)
+        ct_segment_writer_stop(&file->writer, end_time(file), &ignored);
+    ct_merger_free(file->merger);
+    ct_output_file_close(file->output);
+    ct_stream_state_free(&file->writer.scene);
+    ct_free(file->path);
+    ct_free(file);
 }

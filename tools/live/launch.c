@@ -40,12 +40,11 @@ static int catch_signals(struct ct_launch *launch, struct ct_error *error)
         sigaddset(&set, SIGHUP);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     pthread_sigmask(SIG_BLOCK, &set, &launch->mask_before);
-    launch->signals = ct_fd_register(signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK));
-    return launch->signals < 0 ? CT_FAIL_ERRNO(error, "cannot watch for signals") : 0;
+    launch->signal_fd = ct_fd_register(signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK));
+    return launch->signal_fd < 0 ? CT_FAIL_ERRNO(error, "cannot watch for signals") : 0;
 }
 
-int ct_launch_prepare(struct ct_launch *launch, struct ct_socket_dirs *venues,
-                      struct ct_error *error)
+int ct_launch_prepare(struct ct_launch *launch, struct ct_socket_dirs *dirs, struct ct_error *error)
 {
     *launch = (struct ct_launch){0};
 
@@ -56,12 +55,12 @@ int ct_launch_prepare(struct ct_launch *launch, struct ct_socket_dirs *venues,
     if (!make_directory(launch, getenv("XDG_RUNTIME_DIR")) &&
         !make_directory(launch, getenv("TMPDIR")) && !make_directory(launch, "/tmp"))
         return CT_FAIL_ERRNO(error, "cannot make a directory in /tmp");
-    code = ct_socket_dir_open(&venues->items[0], launch->directory, false, error);
-    venues->count = code == 0;
+    code = ct_socket_dir_open(&dirs->items[0], launch->directory, false, error);
+    dirs->count = code == 0;
     return code;
 }
 
-int ct_launch_start(struct ct_launch *launch, char **arguments, bool spare_stdout,
+int ct_launch_start(struct ct_launch *launch, char **arguments, bool stdout_to_stderr,
                     struct ct_error *error)
 {
     posix_spawn_file_actions_t actions;
@@ -81,7 +80,7 @@ int ct_launch_start(struct ct_launch *launch, char **arguments, bool spare_stdou
     posix_spawnattr_setsigmask(&attributes, &launch->mask_before);
     posix_spawnattr_setsigdefault(&attributes, &defaults);
     posix_spawn_file_actions_init(&actions);
-    if (spare_stdout)
+    if (stdout_to_stderr)
         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
 
     int cause = posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments, environ);
@@ -117,7 +116,7 @@ void ct_launch_check(struct ct_launch *launch)
 {
     struct signalfd_siginfo info;
 
-    while (read(launch->signals, &info, sizeof info) == sizeof info) {
+    while (read(launch->signal_fd, &info, sizeof info) == sizeof info) {
         if (info.ssi_signo == SIGCHLD) {
             reap(launch);
             continue;
@@ -139,8 +138,8 @@ void ct_launch_close(struct ct_launch *launch)
     if (launch->pid)
         ct_cli_note("waiting for process %d, which runs on unrecorded", launch->pid);
     while (launch->pid) {
-        ct_idle(&(struct pollfd){launch->signals, POLLIN, 0}, 1, CT_NEVER, NULL);
+        ct_idle(&(struct pollfd){launch->signal_fd, POLLIN, 0}, 1, CT_NEVER, NULL);
         ct_launch_check(launch);
     }
-    ct_fd_close(&launch->signals);
+    ct_fd_close(&launch->signal_fd);
 }

@@ -11,7 +11,7 @@
 #include "live/connection.h"
 
 struct ct_launch {
-    int signals;           /* readable when ct_launch_check() has news */
+    int signal_fd;         /* readable when ct_launch_check() has news */
     uint64_t signalled_at; /* 0 before a signal has asked to stop */
     uint64_t ended_at;     /* 0 while the program runs */
     bool has_descendants;
@@ -23,11 +23,11 @@ struct ct_launch {
 };
 
 /* Makes the venue. Close the launch after a failure too. */
-int ct_launch_prepare(struct ct_launch *launch, struct ct_socket_dirs *venues,
+int ct_launch_prepare(struct ct_launch *launch, struct ct_socket_dirs *dirs,
                       struct ct_error *error);
 
 /* `spare_stdout` sends the program's output to stderr. A failure sets `status` as a shell would. */
-int ct_launch_start(struct ct_launch *launch, char **arguments, bool spare_stdout,
+int ct_launch_start(struct ct_launch *launch, char **arguments, bool stdout_to_stderr,
                     struct ct_error *error);
 
 void ct_launch_check(struct ct_launch *launch);

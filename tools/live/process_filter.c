@@ -9,33 +9,33 @@
 #include "base/descriptor.h"
 #include "cli/status.h"
 
-enum meaning {
+enum pattern_kind {
     NAME,
     PID,
     EITHER
 };
 
-static int add_wish(struct ct_process_filter *choice, struct ct_strview word, enum meaning meaning,
-                    struct ct_error *error)
+static int add_pattern(struct ct_process_filter *filter, struct ct_strview word,
+                       enum pattern_kind pattern_kind, struct ct_error *error)
 {
-    struct ct_process_pattern wish = {0};
+    struct ct_process_pattern pattern = {0};
     uint64_t number = 0;
-    bool is_pid = meaning != NAME && (ct_parse_count(word, &number) || meaning == PID);
+    bool is_pid = pattern_kind != NAME && (ct_parse_count(word, &number) || pattern_kind == PID);
 
     if (!word.length)
         return CT_FAIL_USAGE(error, "a process's name or id is empty");
     if (is_pid && (number == 0 || number > INT32_MAX))
         return CT_FAIL_USAGE(error, "'%.*s' is no process id", CT_STRVIEW_FORMAT(word));
-    if (!CT_RESERVE(choice->wishes, choice->capacity, choice->count + 1) ||
-        (!is_pid && !(wish.pattern = ct_copy(word.text, word.length))))
+    if (!CT_RESERVE(filter->patterns, filter->capacity, filter->count + 1) ||
+        (!is_pid && !(pattern.name = ct_copy(word.text, word.length))))
         return CT_FAIL_MEMORY(error);
-    wish.pid = (pid_t)number;
-    choice->wishes[choice->count++] = wish;
+    pattern.pid = (pid_t)number;
+    filter->patterns[filter->count++] = pattern;
     return 0;
 }
 
-static int add_wishes(struct ct_process_filter *choice, const struct ct_arguments *lists,
-                      enum meaning meaning, struct ct_error *error)
+static int add_patterns(struct ct_process_filter *filter, const struct ct_arguments *lists,
+                        enum pattern_kind pattern_kind, struct ct_error *error)
 {
     int code = 0;
 
@@ -43,68 +43,68 @@ static int add_wishes(struct ct_process_filter *choice, const struct ct_argument
         struct ct_strview rest = ct_strview(lists->items[i]);
 
         do
-            code = add_wish(choice, ct_strview_split(&rest, ','), meaning, error);
+            code = add_pattern(filter, ct_strview_split(&rest, ','), pattern_kind, error);
         while (rest.length && code == 0);
     }
     return code;
 }
 
-int ct_process_filter_read(struct ct_process_filter *choice,
+int ct_process_filter_read(struct ct_process_filter *filter,
                            const struct ct_process_filter_options *options,
-                           const struct ct_arguments *words, struct ct_error *error)
+                           const struct ct_arguments *operands, struct ct_error *error)
 {
-    *choice = (struct ct_process_filter){0};
+    *filter = (struct ct_process_filter){0};
 
-    int code = add_wishes(choice, &options->names, NAME, error);
+    int code = add_patterns(filter, &options->names, NAME, error);
 
     if (code == 0)
-        code = add_wishes(choice, &options->pids, PID, error);
+        code = add_patterns(filter, &options->pids, PID, error);
     if (code == 0)
-        code = add_wishes(choice, words, EITHER, error);
-    if (code == 0 && options->all && choice->count)
+        code = add_patterns(filter, operands, EITHER, error);
+    if (code == 0 && options->all && filter->count)
         code = CT_FAIL_USAGE(error, "give --all or name processes, not both");
     return code;
 }
 
-void ct_process_filter_free(struct ct_process_filter *choice)
+void ct_process_filter_free(struct ct_process_filter *filter)
 {
-    for (size_t i = 0; i < choice->count; i++)
-        ct_free(choice->wishes[i].pattern);
-    ct_free(choice->wishes);
-    *choice = (struct ct_process_filter){0};
+    for (size_t i = 0; i < filter->count; i++)
+        ct_free(filter->patterns[i].name);
+    ct_free(filter->patterns);
+    *filter = (struct ct_process_filter){0};
 }
 
-bool ct_process_filter_matches(struct ct_process_filter *choice,
-                               const struct ct_connection *contact)
+bool ct_process_filter_matches(struct ct_process_filter *filter,
+                               const struct ct_connection *connection)
 {
-    const char *name = contact->answer.process.name;
-    bool taken = choice->count == 0;
+    const char *name = connection->reply.process.name;
+    bool matches = filter->count == 0;
 
-    for (size_t i = 0; i < choice->count; i++) {
-        struct ct_process_pattern *wish = &choice->wishes[i];
+    for (size_t i = 0; i < filter->count; i++) {
+        struct ct_process_pattern *pattern = &filter->patterns[i];
 
-        if (wish->pattern ? !strcmp(wish->pattern, name) || !fnmatch(wish->pattern, name, 0)
-                          : wish->pid == contact->pid)
-            taken = wish->met = true;
+        if (pattern->name ? !strcmp(pattern->name, name) || !fnmatch(pattern->name, name, 0)
+                          : pattern->pid == connection->pid)
+            matches = pattern->matched = true;
     }
-    return taken;
+    return matches;
 }
 
-bool ct_process_filter_report_unmatched(const struct ct_process_filter *choice, bool as_warning)
+bool ct_process_filter_report_unmatched(const struct ct_process_filter *filter, bool as_warning)
 {
     const char *prefix = as_warning ? "warning: " : "";
-    bool told = false;
+    bool any = false;
 
-    for (size_t i = 0; i < choice->count; i++) {
-        const struct ct_process_pattern *wish = &choice->wishes[i];
+    for (size_t i = 0; i < filter->count; i++) {
+        const struct ct_process_pattern *pattern = &filter->patterns[i];
 
-        if (!wish->met && wish->pattern)
-            ct_cli_note("%sfound no traced process called '%s'", prefix, wish->pattern);
-        else if (!wish->met)
-            ct_cli_note("%sfound no traced process with the id %d", prefix, wish->pid);
-        told |= !wish->met;
+        if (!pattern->matched && pattern->name)
+            ct_cli_note("%sfound no traced process called '%s'", prefix, pattern->name);
+        else if (!pattern->matched)
+            ct_cli_note("%sfound no traced process with the id %d", prefix, pattern->pid);
+        any |= !pattern->matched;
     }
-    return told;
+    return any;
 }
 
 /* One that its parent has yet to wait for still takes signals. */
@@ -121,18 +121,18 @@ static bool is_dead(pid_t pid)
     return name_end && strncmp(name_end, ") Z", 3) == 0;
 }
 
-int ct_process_filter_check_alive(const struct ct_process_filter *choice, struct ct_error *error)
+int ct_process_filter_check_alive(const struct ct_process_filter *filter, struct ct_error *error)
 {
-    for (size_t i = 0; i < choice->count; i++)
-        if (!choice->wishes[i].pattern && kill(choice->wishes[i].pid, 0) != 0 && errno == ESRCH)
-            return CT_FAIL(error, ESRCH, "there is no process %d", choice->wishes[i].pid);
+    for (size_t i = 0; i < filter->count; i++)
+        if (!filter->patterns[i].name && kill(filter->patterns[i].pid, 0) != 0 && errno == ESRCH)
+            return CT_FAIL(error, ESRCH, "there is no process %d", filter->patterns[i].pid);
     return 0;
 }
 
-bool ct_process_filter_has_ended(const struct ct_process_filter *choice)
+bool ct_process_filter_has_ended(const struct ct_process_filter *filter)
 {
-    for (size_t i = 0; i < choice->count; i++)
-        if (choice->wishes[i].pattern || !is_dead(choice->wishes[i].pid))
+    for (size_t i = 0; i < filter->count; i++)
+        if (filter->patterns[i].name || !is_dead(filter->patterns[i].pid))
             return false;
-    return choice->count > 0;
+    return filter->count > 0;
 }

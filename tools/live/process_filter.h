@@ -26,34 +26,34 @@ struct ct_process_filter_options {
 /* clang-format on */
 
 struct ct_process_pattern {
-    char *pattern; /* NULL for an id */
+    char *name; /* NULL for an id */
     pid_t pid;
-    bool met;
+    bool matched;
 };
 
 /* With no wishes, it is all processes. */
 struct ct_process_filter {
-    struct ct_process_pattern *wishes;
+    struct ct_process_pattern *patterns;
     size_t count, capacity;
 };
 
 /* Each of `words` is an id if it is a number, and else a name. Free it after a failure too. */
-int ct_process_filter_read(struct ct_process_filter *choice,
+int ct_process_filter_read(struct ct_process_filter *filter,
                            const struct ct_process_filter_options *options,
-                           const struct ct_arguments *words, struct ct_error *error);
-void ct_process_filter_free(struct ct_process_filter *choice);
+                           const struct ct_arguments *operands, struct ct_error *error);
+void ct_process_filter_free(struct ct_process_filter *filter);
 
 /* Also marks the wishes that it meets. */
-bool ct_process_filter_matches(struct ct_process_filter *choice,
-                               const struct ct_connection *contact);
+bool ct_process_filter_matches(struct ct_process_filter *filter,
+                               const struct ct_connection *connection);
 
 /* Prints a line for each wish that was never met, and returns whether there was one. */
-bool ct_process_filter_report_unmatched(const struct ct_process_filter *choice, bool as_warning);
+bool ct_process_filter_report_unmatched(const struct ct_process_filter *filter, bool as_warning);
 
 /* Fails for an id that no process has. */
-int ct_process_filter_check_alive(const struct ct_process_filter *choice, struct ct_error *error);
+int ct_process_filter_check_alive(const struct ct_process_filter *filter, struct ct_error *error);
 
 /* Whether it is ids only, of processes that have all ended. */
-bool ct_process_filter_has_ended(const struct ct_process_filter *choice);
+bool ct_process_filter_has_ended(const struct ct_process_filter *filter);
 
 #endif

@@ -10,43 +10,43 @@
 #include "table/cell.h"
 
 /* `stop` returns only once the files are complete. */
-#define ORDER_PATIENCE (60 * CT_SECOND)
-#define SUGGEST_PATIENCE (200 * CT_MS)
+#define REQUEST_TIMEOUT (60 * CT_SECOND)
+#define SUGGEST_TIMEOUT (200 * CT_MS)
 
-static void knock(const struct ct_socket_dir *venue, const struct ct_socket_entry *door,
-                  void *context)
+static void connect_to_entry(const struct ct_socket_dir *dir, const struct ct_socket_entry *entry,
+                             void *context)
 {
-    struct ct_process_list *roll = context;
+    struct ct_process_list *list = context;
 
-    if (door->kind != CT_PROCESS_SOCKET)
+    if (entry->kind != CT_PROCESS_SOCKET)
         return;
-    if (CT_RESERVE(roll->contacts, roll->capacity, roll->count + 1))
-        roll->count += ct_connection_open(&roll->contacts[roll->count], venue, door);
+    if (CT_RESERVE(list->connections, list->capacity, list->count + 1))
+        list->count += ct_connection_open(&list->connections[list->count], dir, entry);
     else
-        roll->out_of_memory = true;
+        list->out_of_memory = true;
 }
 
 /* Waits for an answer from each that is connected. One that gives none gets a failure for it. */
-static int hear_all(struct ct_process_list *roll, uint64_t patience, struct ct_error *error)
+static int await_replies(struct ct_process_list *list, uint64_t timeout, struct ct_error *error)
 {
-    struct pollfd *fds = ct_alloc((roll->count + 1) * sizeof *fds);
-    uint64_t deadline = ct_now() + patience;
+    struct pollfd *fds = ct_alloc((list->count + 1) * sizeof *fds);
+    uint64_t deadline = ct_now() + timeout;
     size_t awaited = 0;
 
     if (!fds)
         return CT_FAIL_MEMORY(error);
-    for (size_t i = 0; i < roll->count; i++) {
-        fds[i] = (struct pollfd){.fd = roll->contacts[i].fd, .events = POLLIN};
-        roll->contacts[i].answer.head.code = -ETIMEDOUT;
+    for (size_t i = 0; i < list->count; i++) {
+        fds[i] = (struct pollfd){.fd = list->connections[i].fd, .events = POLLIN};
+        list->connections[i].reply.head.code = -ETIMEDOUT;
         awaited += fds[i].fd >= 0;
     }
-    while (awaited && ct_idle(fds, roll->count, deadline, NULL) > 0) {
-        for (size_t i = 0; i < roll->count; i++) {
-            int heard = fds[i].revents ? ct_connection_receive(&roll->contacts[i]) : 0;
+    while (awaited && ct_idle(fds, list->count, deadline, NULL) > 0) {
+        for (size_t i = 0; i < list->count; i++) {
+            int result = fds[i].revents ? ct_connection_receive(&list->connections[i]) : 0;
 
-            if (heard < 0)
-                roll->contacts[i].answer.head.code = -ESRCH;
-            if (heard) {
+            if (result < 0)
+                list->connections[i].reply.head.code = -ESRCH;
+            if (result) {
                 fds[i].fd = -1;
                 awaited--;
             }
@@ -56,7 +56,7 @@ static int hear_all(struct ct_process_list *roll, uint64_t patience, struct ct_e
     return 0;
 }
 
-static int by_pid(const void *a, const void *b)
+static int compare_pids(const void *a, const void *b)
 {
     pid_t first = ((const struct ct_connection *)a)->pid,
           second = ((const struct ct_connection *)b)->pid;
@@ -64,128 +64,129 @@ static int by_pid(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static void keep_chosen(struct ct_process_list *roll)
+static void keep_matching(struct ct_process_list *list)
 {
     size_t kept = 0;
 
-    for (size_t i = 0; i < roll->count; i++) {
-        struct ct_connection *contact = &roll->contacts[i];
-        bool chosen = contact->answer.head.code != -ESRCH &&
-                      ct_process_filter_matches(&roll->choice, contact);
+    for (size_t i = 0; i < list->count; i++) {
+        struct ct_connection *connection = &list->connections[i];
+        bool matches = connection->reply.head.code != -ESRCH &&
+                       ct_process_filter_matches(&list->filter, connection);
 
-        if (!chosen || !contact->greeted)
-            ct_fd_close(&contact->fd);
-        if (chosen)
-            memmove(&roll->contacts[kept++], contact, sizeof *contact);
+        if (!matches || !connection->has_replied)
+            ct_fd_close(&connection->fd);
+        if (matches)
+            memmove(&list->connections[kept++], connection, sizeof *connection);
     }
-    roll->count = kept;
+    list->count = kept;
     if (kept)
-        qsort(roll->contacts, kept, sizeof *roll->contacts, by_pid);
+        qsort(list->connections, kept, sizeof *list->connections, compare_pids);
 }
 
-static int call(struct ct_process_list *roll, uint64_t patience, struct ct_error *error)
+static int collect(struct ct_process_list *list, uint64_t timeout, struct ct_error *error)
 {
-    struct ct_socket_dirs venues;
-    int code = ct_socket_dirs_open(&venues, false, error);
+    struct ct_socket_dirs dirs;
+    int code = ct_socket_dirs_open(&dirs, false, error);
 
-    for (size_t i = 0; i < venues.count; i++)
-        ct_socket_dir_for_each(&venues.items[i], knock, roll);
-    ct_socket_dirs_close(&venues);
+    for (size_t i = 0; i < dirs.count; i++)
+        ct_socket_dir_for_each(&dirs.items[i], connect_to_entry, list);
+    ct_socket_dirs_close(&dirs);
     if (code == 0)
-        code = roll->out_of_memory ? CT_FAIL_MEMORY(error) : hear_all(roll, patience, error);
-    keep_chosen(roll);
+        code = list->out_of_memory ? CT_FAIL_MEMORY(error) : await_replies(list, timeout, error);
+    keep_matching(list);
     return code;
 }
 
-int ct_process_list_collect(struct ct_process_list *roll,
+int ct_process_list_collect(struct ct_process_list *list,
                             const struct ct_process_filter_options *options,
-                            const struct ct_arguments *words, struct ct_error *error)
+                            const struct ct_arguments *operands, struct ct_error *error)
 {
-    *roll = (struct ct_process_list){0};
+    *list = (struct ct_process_list){0};
 
-    int code = ct_process_filter_read(&roll->choice, options, words, error);
+    int code = ct_process_filter_read(&list->filter, options, operands, error);
 
-    return code ? code : call(roll, CT_HELLO_TIMEOUT, error);
+    return code ? code : collect(list, CT_HELLO_TIMEOUT, error);
 }
 
-void ct_process_list_free(struct ct_process_list *roll)
+void ct_process_list_free(struct ct_process_list *list)
 {
-    for (size_t i = 0; i < roll->count; i++)
-        ct_fd_close(&roll->contacts[i].fd);
-    ct_free(roll->contacts);
-    ct_process_filter_free(&roll->choice);
+    for (size_t i = 0; i < list->count; i++)
+        ct_fd_close(&list->connections[i].fd);
+    ct_free(list->connections);
+    ct_process_filter_free(&list->filter);
 }
 
 void ct_process_list_suggest(void)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
-    struct ct_process_list roll = {0};
+    struct ct_process_list list = {0};
     struct ct_error ignored;
 
-    call(&roll, SUGGEST_PATIENCE, &ignored);
-    for (size_t i = 0; i < roll.count; i++) {
-        const char *name = roll.contacts[i].answer.process.name;
+    collect(&list, SUGGEST_TIMEOUT, &ignored);
+    for (size_t i = 0; i < list.count; i++) {
+        const char *name = list.connections[i].reply.process.name;
 
-        printf("%d\n", roll.contacts[i].pid);
+        printf("%d\n", list.connections[i].pid);
         if (*name && !name[strspn(name, plain)]) /* the shell would expand the rest */
             puts(name);
     }
-    ct_process_list_free(&roll);
+    ct_process_list_free(&list);
 }
 
-static bool tell_outcome(const struct ct_control_command *order,
-                         const struct ct_connection *contact)
+static bool print_reply(const struct ct_control_command *request,
+                        const struct ct_connection *connection)
 {
-    const struct ct_ipc_reply *answer = &contact->answer;
-    struct ct_process_label label = ct_connection_label(contact);
+    const struct ct_ipc_reply *reply = &connection->reply;
+    struct ct_process_label label = ct_connection_label(connection);
     struct ct_sentence line = {0};
 
-    if (answer->head.code == 0) {
+    if (reply->head.code == 0) {
         ct_sentence_add(&line, "%s: %s", label.text,
-                        order->tells_categories ? answer->categories : answer->text);
+                        request->prints_categories ? reply->categories : reply->text);
         ct_print_line(stdout, "", &line);
-    } else if (*answer->text) {
-        ct_cli_fail("%s: %s", label.text, answer->text);
-    } else if (answer->head.code == -ESRCH) {
+    } else if (*reply->text) {
+        ct_cli_fail("%s: %s", label.text, reply->text);
+    } else if (reply->head.code == -ESRCH) {
         ct_cli_fail("%s ended before it answered", label.text);
     } else {
         ct_cli_fail("%s does not answer; is it stopped, or in a debugger?", label.text);
     }
-    return answer->head.code == 0;
+    return reply->head.code == 0;
 }
 
-static int carry_out(const struct ct_control_command *order, struct ct_process_list *roll)
+static int send_request(const struct ct_control_command *request, struct ct_process_list *list)
 {
-    bool failed = ct_process_filter_report_unmatched(&roll->choice, false);
+    bool failed = ct_process_filter_report_unmatched(&list->filter, false);
     struct ct_error error;
 
-    if (roll->count == 0)
+    if (list->count == 0)
         return failed ? CT_EXIT_FAILED : ct_cli_fail("found no traced process");
-    for (size_t i = 0; order->verb && i < roll->count; i++)
-        if (roll->contacts[i].greeted)
-            ct_connection_send(&roll->contacts[i], order->verb, order->text ? order->text : "");
-    if (order->verb && hear_all(roll, ORDER_PATIENCE, &error))
+    for (size_t i = 0; request->command && i < list->count; i++)
+        if (list->connections[i].has_replied)
+            ct_connection_send(&list->connections[i], request->command,
+                               request->text ? request->text : "");
+    if (request->command && await_replies(list, REQUEST_TIMEOUT, &error))
         return ct_cli_fail("%s", error.text);
-    for (size_t i = 0; i < roll->count; i++)
-        failed |= !tell_outcome(order, &roll->contacts[i]);
+    for (size_t i = 0; i < list->count; i++)
+        failed |= !print_reply(request, &list->connections[i]);
     return failed ? CT_EXIT_FAILED : CT_EXIT_OK;
 }
 
-int ct_control_command_run(const struct ct_control_command *order)
+int ct_control_command_run(const struct ct_control_command *request)
 {
-    const struct ct_process_filter_options *options = order->options;
+    const struct ct_process_filter_options *options = request->options;
     struct ct_error error;
-    struct ct_process_list roll;
+    struct ct_process_list list;
 
-    if (!options->all && !options->names.count && !options->pids.count && !order->words.count)
+    if (!options->all && !options->names.count && !options->pids.count && !request->operands.count)
         return ct_cli_usage("no process given; give an id, a name or --all");
-    if (order->text && strlen(order->text) >= CT_IPC_TEXT_MAX)
-        return ct_cli_usage("'%.20s...' is too long; the most is %d bytes", order->text,
+    if (request->text && strlen(request->text) >= CT_IPC_TEXT_MAX)
+        return ct_cli_usage("'%.20s...' is too long; the most is %d bytes", request->text,
                             CT_IPC_TEXT_MAX - 1);
 
-    int code = ct_process_list_collect(&roll, options, &order->words, &error);
-    int status = code ? ct_cli_status(code, &error) : carry_out(order, &roll);
+    int code = ct_process_list_collect(&list, options, &request->operands, &error);
+    int status = code ? ct_cli_status(code, &error) : send_request(request, &list);
 
-    ct_process_list_free(&roll);
+    ct_process_list_free(&list);
     return status;
 }

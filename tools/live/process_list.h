@@ -5,31 +5,31 @@
 #include "live/process_filter.h"
 
 struct ct_process_list {
-    struct ct_process_filter choice;
-    struct ct_connection *contacts; /* the chosen ones, by id; some may not have greeted */
+    struct ct_process_filter filter;
+    struct ct_connection *connections; /* the chosen ones, by id; some may not have greeted */
     size_t count, capacity;
     bool out_of_memory;
 };
 
 /* Free it after a failure too. */
-int ct_process_list_collect(struct ct_process_list *roll,
+int ct_process_list_collect(struct ct_process_list *list,
                             const struct ct_process_filter_options *options,
-                            const struct ct_arguments *words, struct ct_error *error);
-void ct_process_list_free(struct ct_process_list *roll);
+                            const struct ct_arguments *operands, struct ct_error *error);
+void ct_process_list_free(struct ct_process_list *list);
 
 /* Prints the ids and the names, for the shell's completion. */
 void ct_process_list_suggest(void);
 
 struct ct_control_command {
     const struct ct_process_filter_options *options;
-    struct ct_arguments words;
-    enum ct_ipc_command verb; /* 0 to ask for nothing */
+    struct ct_arguments operands;
+    enum ct_ipc_command command; /* 0 to ask for nothing */
     const char *text;
-    bool tells_categories; /* rather than what was done */
+    bool prints_categories; /* rather than what was done */
 };
 
 /* All of a subcommand such as `stop`: prints a line a process, and returns the exit status. */
-int ct_control_command_run(const struct ct_control_command *order);
+int ct_control_command_run(const struct ct_control_command *request);
 
 #define CT_CONTROL_USAGE "[OPTION]... PROCESS...\n[OPTION]... --all"
 #define CT_PROCESS_HELP                                                                            \

@@ -30,15 +30,15 @@ int ct_split_init(struct ct_split *split, const struct ct_output_options *option
 
 void ct_split_free(struct ct_split *split)
 {
-    ct_hash_table_free(&split->given);
+    ct_hash_table_free(&split->used_paths);
 }
 
-static void name_file(char path[PATH_MAX], const char *model, const struct ct_connection *contact,
-                      unsigned number)
+static void make_path(char path[PATH_MAX], const char *base_path,
+                      const struct ct_connection *connection, unsigned number)
 {
-    const char *slash = strrchr(model, '/');
-    const char *extension = strrchr(slash ? slash : model, '.');
-    struct ct_process process = contact->answer.process;
+    const char *slash = strrchr(base_path, '/');
+    const char *extension = strrchr(slash ? slash : base_path, '.');
+    struct ct_process process = connection->reply.process;
     char suffix[16] = "";
 
     for (char *at = process.name; *at; at++)
@@ -47,13 +47,13 @@ static void name_file(char path[PATH_MAX], const char *model, const struct ct_co
     if (number)
         snprintf(suffix, sizeof suffix, ".%u", number);
     if (!extension)
-        extension = model + strlen(model);
-    snprintf(path, PATH_MAX, "%.*s.%s-%d%s%s", (int)(extension - model), model, process.name,
-             contact->pid, suffix, extension);
+        extension = base_path + strlen(base_path);
+    snprintf(path, PATH_MAX, "%.*s.%s-%d%s%s", (int)(extension - base_path), base_path,
+             process.name, connection->pid, suffix, extension);
 }
 
-int ct_split_open(struct ct_split *split, const struct ct_connection *contact,
-                  struct ct_capture_file **recording, struct ct_error *error)
+int ct_split_open(struct ct_split *split, const struct ct_connection *connection,
+                  struct ct_capture_file **file, struct ct_error *error)
 {
     struct ct_output_options options = split->options;
     char path[PATH_MAX];
@@ -61,17 +61,17 @@ int ct_split_open(struct ct_split *split, const struct ct_connection *contact,
 
     options.path = path;
     for (unsigned number = 0; code == -EEXIST && number < UINT16_MAX; number++) {
-        name_file(path, split->options.path, contact, number);
+        make_path(path, split->options.path, connection, number);
 
         uint64_t hash = ct_hash_bytes(0, path, strlen(path));
 
-        if (ct_hash_table_find(&split->given, hash, 0))
+        if (ct_hash_table_find(&split->used_paths, hash, 0))
             ct_error_set(error, 0, "%s has been written already", path);
-        else if (!ct_hash_table_add(&split->given, hash, 0))
+        else if (!ct_hash_table_add(&split->used_paths, hash, 0))
             code = CT_FAIL_MEMORY(error);
         else
-            code = ct_capture_file_open(recording, &options, split->max_size,
-                                        &contact->answer.process, error);
+            code = ct_capture_file_open(file, &options, split->max_size, &connection->reply.process,
+                                        error);
     }
     return code;
 }

@@ -9,7 +9,7 @@
 struct ct_split {
     struct ct_output_options options;
     uint64_t max_size;
-    struct ct_hash_table given; /* the hashes of the paths so far */
+    struct ct_hash_table used_paths; /* the hashes of the paths so far */
 };
 
 /* Fails now for all that would keep every file from being written. Free it in any case. */
@@ -18,7 +18,7 @@ int ct_split_init(struct ct_split *split, const struct ct_output_options *option
 void ct_split_free(struct ct_split *split);
 
 /* A name that is taken gets a number, since a capture cannot be done over. */
-int ct_split_open(struct ct_split *split, const struct ct_connection *contact,
-                  struct ct_capture_file **recording, struct ct_error *error);
+int ct_split_open(struct ct_split *split, const struct ct_connection *connection,
+                  struct ct_capture_file **file, struct ct_error *error);
 
 #endif

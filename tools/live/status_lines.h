@@ -5,7 +5,7 @@
 #ifndef CT_LIVE_STATUS_LINES_H
 #define CT_LIVE_STATUS_LINES_H
 
-#include "live/subscriptions.h"
+#include "live/subscription_set.h"
 
 /* clang-format off */
 #define CT_VERBOSE_OPTION(verbose)                                                                 \
@@ -22,9 +22,9 @@ struct ct_status_lines {
 };
 
 /* Call it often; it draws once a second. */
-void ct_status_lines_show(struct ct_status_lines *board, const struct ct_subscriptions *fleet);
+void ct_status_lines_show(struct ct_status_lines *lines, const struct ct_subscription_set *set);
 
 /* Gives the screen back. */
-void ct_status_lines_hide(struct ct_status_lines *board);
+void ct_status_lines_hide(struct ct_status_lines *lines);
 
 #endif

@@ -18,26 +18,26 @@ struct ct_atomic_file {
     /* The rest is private. */
     char path[PATH_MAX];
     bool replace;
-    struct ct_temporary_file litter;
+    struct ct_temporary_file cleanup;
 };
 
 /*
  * Fails if `path` exists, unless `force` is set, and always if it is one of `inputs`, which may be
  * NULL. `path` must outlive the draft, and the draft must not move.
  */
-int ct_atomic_file_open(struct ct_atomic_file *draft, const char *path, bool force,
+int ct_atomic_file_open(struct ct_atomic_file *file, const char *path, bool force,
                         const struct ct_arguments *inputs, struct ct_error *error);
 
 /* Closes the file and gives it its name. */
-int ct_atomic_file_commit(struct ct_atomic_file *draft, struct ct_error *error);
+int ct_atomic_file_commit(struct ct_atomic_file *file, struct ct_error *error);
 
 /*
  * After a failed write or commit: renames the incomplete file all the same, unless it is empty or
  * would replace another. Returns whether it did.
  */
-bool ct_atomic_file_keep_partial(struct ct_atomic_file *draft);
+bool ct_atomic_file_keep_partial(struct ct_atomic_file *file);
 
 /* Throws it away unless it was committed. Harmless after a failed open. */
-void ct_atomic_file_close(struct ct_atomic_file *draft);
+void ct_atomic_file_close(struct ct_atomic_file *file);
 
 #endif

@@ -30,7 +30,7 @@ static const struct format formats[] = {
 };
 
 struct ct_output_file {
-    struct ct_atomic_file draft;
+    struct ct_atomic_file target;
     struct ct_file *file;
     struct ct_sink *sink;
 };
@@ -50,22 +50,22 @@ static bool is_chosen(const struct format *format, const struct ct_output_option
 static int make_sink(struct ct_output_file *output, const struct format *format,
                      struct ct_error *error)
 {
-    const struct ct_atomic_file *draft = &output->draft;
+    const struct ct_atomic_file *target = &output->target;
 
-    if (format->binary && isatty(draft->fd))
-        return CT_FAIL_USAGE(error, "%s is a terminal, and the %s format is binary", draft->name,
+    if (format->binary && isatty(target->fd))
+        return CT_FAIL_USAGE(error, "%s is a terminal, and the %s format is binary", target->name,
                              format->name);
     if (format->into_stream) {
-        int code = ct_file_borrow(&output->file, draft->fd, draft->name, error);
+        int code = ct_file_borrow(&output->file, target->fd, target->name, error);
 
         if (code)
             return code;
         output->sink = format->into_stream(output->file);
-    } else if (*draft->temporary) {
-        output->sink = format->into_path(draft->temporary);
+    } else if (*target->temporary) {
+        output->sink = format->into_path(target->temporary);
     } else {
         return CT_FAIL_USAGE(error, "the %s format needs a regular file, which %s is not",
-                             format->name, draft->name);
+                             format->name, target->name);
     }
     return output->sink ? 0 : CT_FAIL_MEMORY(error);
 }
@@ -91,7 +91,7 @@ int ct_output_file_open(struct ct_output_file **output, const struct ct_output_o
     if (!made)
         return CT_FAIL_MEMORY(error);
 
-    int code = ct_atomic_file_open(&made->draft, options->path, options->force, inputs, error);
+    int code = ct_atomic_file_open(&made->target, options->path, options->force, inputs, error);
 
     if (code == 0)
         code = make_sink(made, format, error);
@@ -113,26 +113,26 @@ uint64_t ct_output_file_size(const struct ct_output_file *output)
 
     if (output->file)
         return output->file->size;
-    return fstat(output->draft.fd, &status) == 0 ? (uint64_t)status.st_size : 0;
+    return fstat(output->target.fd, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
 bool ct_output_file_is_hidden(const struct ct_output_file *output)
 {
-    return *output->draft.temporary;
+    return *output->target.temporary;
 }
 
 int ct_output_file_commit(struct ct_output_file *output, struct ct_error *error)
 {
     ct_sink_close(output->sink);
     output->sink = NULL;
-    return ct_atomic_file_commit(&output->draft, error);
+    return ct_atomic_file_commit(&output->target, error);
 }
 
 bool ct_output_file_keep_partial(struct ct_output_file *output)
 {
     ct_sink_close(output->sink);
     output->sink = NULL;
-    return ct_atomic_file_keep_partial(&output->draft);
+    return ct_atomic_file_keep_partial(&output->target);
 }
 
 void ct_output_file_close(struct ct_output_file *output)
@@ -141,6 +141,6 @@ void ct_output_file_close(struct ct_output_file *output)
         return;
     ct_sink_close(output->sink);
     ct_file_free(output->file);
-    ct_atomic_file_close(&output->draft);
+    ct_atomic_file_close(&output->target);
     ct_free(output);
 }

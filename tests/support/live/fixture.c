@@ -20,16 +20,16 @@ const char *member_called(const char *name)
 
 struct ct_child *member_start(const char *name, const char *const *env)
 {
-    struct ct_child *member = ct_spawn(.argv = CT_LIST(member_called(name)), .env = env);
+    struct ct_child *traced = ct_spawn(.argv = CT_LIST(member_called(name)), .env = env);
 
-    ct_child_wait_line(member, "ready");
-    return member;
+    ct_child_wait_line(traced, "ready");
+    return traced;
 }
 
-void member_do(struct ct_child *member, const char *order)
+void member_do(struct ct_child *traced, const char *action)
 {
-    ct_child_send(member, ct_test_format("%s\n", order));
-    ct_child_wait_line(member, ct_test_format("done %.*s", (int)strcspn(order, " "), order));
+    ct_child_send(traced, ct_test_format("%s\n", action));
+    ct_child_wait_line(traced, ct_test_format("done %.*s", (int)strcspn(action, " "), action));
 }
 
 const char *pid_of(const struct ct_child *child)
@@ -63,9 +63,9 @@ void interrupt(struct ct_child *command)
     ct_assert_status(ct_child_wait(command), 0);
 }
 
-long long listed(const struct ct_child *member, const char *key)
+long long listed(const struct ct_child *traced, const char *key)
 {
-    const json_t *rows = ct_test_json(command_ok("list", "--json", pid_of(member)));
+    const json_t *rows = ct_test_json(command_ok("list", "--json", pid_of(traced)));
     const json_t *figure = json_object_get(json_array_get(rows, 0), key);
 
     return json_is_integer(figure) ? json_integer_value(figure) : -1;

@@ -14,7 +14,7 @@ const char *member_called(const char *name);
 struct ct_child *member_start(const char *name, const char *const *env);
 
 /* Has it carry out an order, and waits for that. */
-void member_do(struct ct_child *member, const char *order);
+void member_do(struct ct_child *traced, const char *action);
 
 const char *pid_of(const struct ct_child *child);
 
@@ -39,9 +39,9 @@ struct ct_child *once_recording(struct ct_child *capture);
 void interrupt(struct ct_child *command);
 
 /* A figure that `list` gives for the process. */
-long long listed(const struct ct_child *member, const char *key);
+long long listed(const struct ct_child *traced, const char *key);
 
-#define await_subscribers(member, count) ct_wait_until(listed(member, "subscribers") == (count))
+#define await_subscribers(traced, count) ct_wait_until(listed(traced, "subscribers") == (count))
 
 /* How many files the control directory holds. */
 size_t count_doors(void);

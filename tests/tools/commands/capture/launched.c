@@ -32,17 +32,17 @@ Test(launched, the_robot_has_a_flow_through_all_three_processes_for_every_readin
     ct_assert_text(ct_shell("ls"), "control\nrobot.pftrace\n");
 }
 
-Test(launched, gets_children_from_their_first_event_and_no_stranger)
+Test(launched, gets_children_from_their_first_event_and_no_other_process)
 {
     const char *script = "./arm 'spans 1' && CACTUS_TRACE_CONTROL=off ./arm 'spans 10' && "
                          "CACTUS_TRACE_CONTROL=elsewhere ./arm 'spans 100' 'exit 3'";
-    struct ct_child *stranger = member_start("stranger", NULL);
+    struct ct_child *unrelated = member_start("stranger", NULL);
 
     member_called("arm");
     ct_assert_status(command_run("capture", "-o", "all.ctrace", "--", "sh", "-c", script), 3);
     ct_assert_text(ask_trace("all.ctrace", COUNT_SPANS), "111,3\n");
     cr_assert_not(strstr(ask_trace("all.ctrace", "select name from process"), "stranger"));
-    cr_assert(ct_child_running(stranger));
+    cr_assert(ct_child_running(unrelated));
 }
 
 Test(launched, gets_the_child_of_a_fork_that_calls_init)

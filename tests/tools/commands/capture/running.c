@@ -13,12 +13,12 @@
 
 TestSuite(running, .init = fleet_set_up);
 
-static struct ct_child *joined(const char *name)
+static struct ct_child *start_and_await_capture(const char *name)
 {
-    struct ct_child *member = member_start(name, NULL);
+    struct ct_child *traced = member_start(name, NULL);
 
-    await_subscribers(member, 1);
-    return member;
+    await_subscribers(traced, 1);
+    return traced;
 }
 
 Test(running, early_and_late_processes_share_a_timeline_in_each_format)
@@ -75,11 +75,11 @@ Test(running, a_stopped_capture_delays_init_only_briefly_and_joins_later)
 
     freeze(capture);
 
-    struct ct_child *member = member_start("arm", NULL);
+    struct ct_child *traced = member_start("arm", NULL);
 
     ct_child_signal(capture, SIGCONT);
-    await_subscribers(member, 1);
-    member_do(member, "spans 5");
+    await_subscribers(traced, 1);
+    member_do(traced, "spans 5");
     interrupt(capture);
     ct_assert_text(ask_trace("all.ctrace", "select count(*) from span"), "5\n");
 }
@@ -87,12 +87,13 @@ Test(running, a_stopped_capture_delays_init_only_briefly_and_joins_later)
 Test(running, a_crash_keeps_what_was_sent_and_harms_no_other)
 {
     struct ct_child *capture = capture_start("-o", "all.pftrace");
-    struct ct_child *doomed = joined("doomed"), *other = joined("other");
+    struct ct_child *crashing = start_and_await_capture("doomed"),
+                    *other = start_and_await_capture("other");
 
-    member_do(doomed, "open");
-    member_do(doomed, "spans 10");
-    member_do(doomed, "flush");
-    ct_child_send(doomed, "crash\n");
+    member_do(crashing, "open");
+    member_do(crashing, "spans 10");
+    member_do(crashing, "flush");
+    ct_child_send(crashing, "crash\n");
     ct_assert_contains(ct_child_wait_error_line(capture, "has no end"), "doomed[");
     member_do(other, "spans 20");
     interrupt(capture);
@@ -103,7 +104,8 @@ Test(running, a_crash_keeps_what_was_sent_and_harms_no_other)
 Test(running, a_frozen_process_does_not_keep_ctrl_c_from_completing_the_file)
 {
     struct ct_child *capture = capture_start("-o", "all.json");
-    struct ct_child *frozen = joined("frozen"), *other = joined("other");
+    struct ct_child *frozen = start_and_await_capture("frozen"),
+                    *other = start_and_await_capture("other");
 
     member_do(frozen, "open");
     member_do(frozen, "flush");
@@ -117,16 +119,16 @@ Test(running, a_frozen_process_does_not_keep_ctrl_c_from_completing_the_file)
 
 Test(running, a_killed_capture_harms_neither_the_process_nor_its_own_file)
 {
-    struct ct_child *member = member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=own.ctrace"));
+    struct ct_child *traced = member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=own.ctrace"));
     struct ct_child *capture = capture_start("-o", "all.json");
 
-    await_subscribers(member, 1);
-    member_do(member, "spans 10");
+    await_subscribers(traced, 1);
+    member_do(traced, "spans 10");
     ct_child_signal(capture, SIGKILL);
     ct_child_wait(capture);
-    member_do(member, "spans 10");
-    await_subscribers(member, 0);
-    ct_assert_status(ct_child_wait(member), 0);
+    member_do(traced, "spans 10");
+    await_subscribers(traced, 0);
+    ct_assert_status(ct_child_wait(traced), 0);
     ct_assert_text(ask_trace("own.ctrace", "select count(*) from span"), "20\n");
     ct_child_wait(member_start("leg", NULL));
     cr_assert_eq(count_doors(), 0);
@@ -134,13 +136,14 @@ Test(running, a_killed_capture_harms_neither_the_process_nor_its_own_file)
 
 Test(running, goes_on_across_start_and_stop)
 {
-    struct ct_child *capture = capture_start("-o", "all.ctrace"), *member = joined("arm");
+    struct ct_child *capture = capture_start("-o", "all.ctrace"),
+                    *traced = start_and_await_capture("arm");
 
-    member_do(member, "spans 1");
+    member_do(traced, "spans 1");
     command_ok("start", "arm");
-    member_do(member, "spans 10");
+    member_do(traced, "spans 10");
     command_ok("stop", "arm");
-    member_do(member, "spans 100");
+    member_do(traced, "spans 100");
     interrupt(capture);
     ct_assert_text(ask_trace("all.ctrace", "select count(*) from span"), "111\n");
     ct_assert_text(ask_trace(ct_test_glob("arm-*.json", NULL)[0], "select count(*) from span"),
@@ -152,7 +155,7 @@ Test(running, filters_leave_the_others_off)
     struct ct_child *one = member_start("one", NULL), *other = member_start("other", NULL);
     struct ct_child *capture =
         capture_start("-o", "all.ctrace", "-n", "arm*,leg", "-p", pid_of(one));
-    struct ct_child *arm = joined("arm_left"), *late = member_start("late", NULL);
+    struct ct_child *arm = start_and_await_capture("arm_left"), *late = member_start("late", NULL);
 
     await_subscribers(one, 1);
     member_do(one, "spans 1");
@@ -167,18 +170,18 @@ Test(running, filters_leave_the_others_off)
 
 Test(running, ends_with_the_processes_given_by_id_or_after_its_time)
 {
-    struct ct_child *member = member_start("arm", NULL);
+    struct ct_child *traced = member_start("arm", NULL);
     uint64_t start = ct_test_now_ns();
 
     command_ok("capture", "-o", "timed.json", "-s", "0.3");
     cr_assert_geq(ct_test_now_ns() - start, 300000000);
     ct_test_json_file("timed.json");
-    await_subscribers(member, 0);
+    await_subscribers(traced, 0);
 
-    struct ct_child *capture = capture_start("-o", "all.ctrace", pid_of(member));
+    struct ct_child *capture = capture_start("-o", "all.ctrace", pid_of(traced));
 
-    await_subscribers(member, 1);
-    ct_child_send(member, "spans 4\nexit 0\n");
+    await_subscribers(traced, 1);
+    ct_child_send(traced, "spans 4\nexit 0\n");
     ct_assert_status(ct_child_wait(capture), 0);
     ct_assert_text(ask_trace("all.ctrace", "select count(*) from span"), "4\n");
 }
@@ -187,13 +190,13 @@ Test(running, max_size_ends_a_complete_file_just_below_it)
 {
     for (const char *const *file = CT_LIST("a.json", "a.pftrace", "a.ctrace"); *file; file++) {
         struct ct_child *capture = capture_start("-o", *file, "--max-size", "200K");
-        struct ct_child *member = joined("arm");
+        struct ct_child *traced = start_and_await_capture("arm");
         size_t size;
 
-        member_do(member, "open");
-        member_do(member, "noise 100000");
+        member_do(traced, "open");
+        member_do(traced, "noise 100000");
         ct_assert_status(ct_child_wait(capture), 0);
-        ct_child_wait(member);
+        ct_child_wait(traced);
         ct_test_read(*file, &size);
         cr_assert(size > 190 * 1024 && size <= 200 * 1024, "%s: %zu", *file, size);
     }
@@ -208,7 +211,8 @@ Test(running, split_gives_each_process_a_file_and_overwrites_none)
 
     ct_test_write(taken, "old", 3);
 
-    struct ct_child *capture = capture_start("-o", "all.json", "--split"), *leg = joined("leg");
+    struct ct_child *capture = capture_start("-o", "all.json", "--split"),
+                    *leg = start_and_await_capture("leg");
     const char *legs = ct_test_format("all.leg-%d.json", leg->pid);
 
     await_subscribers(arm, 1);
@@ -249,7 +253,7 @@ Test(running, shows_a_live_line_for_each_process)
 
     struct ct_child *capture = ct_spawn(.argv = CT_LIST(COMMAND, "capture", "-o", "all.ctrace"),
                                         .env = CT_LIST("TERM=xterm"), .before_exec = use_terminal);
-    struct ct_child *arm = joined("arm"), *leg = joined("leg");
+    struct ct_child *arm = start_and_await_capture("arm"), *leg = start_and_await_capture("leg");
 
     member_do(leg, "spans 1234");
     ct_wait_until(has_shown(master, " 0 events/s        1,234 events       0 dropped"));

@@ -1,29 +1,29 @@
 /* list, start, stop, snapshot and categories. */
 #include "support/live/fixture.h"
 
-TestSuite(orders, .init = fleet_set_up);
+TestSuite(requests, .init = fleet_set_up);
 
-static const char *row_of(const struct ct_child *member)
+static const char *row_of(const struct ct_child *traced)
 {
-    const char *table = command_ok("list", "--csv", pid_of(member));
+    const char *table = command_ok("list", "--csv", pid_of(traced));
 
     return table + strcspn(table, "\n") + 1;
 }
 
-#define assert_row(member, rest)                                                                   \
-    ct_assert_text(row_of(member), ct_test_format("%d,%s\n", (member)->pid, rest))
+#define assert_row(traced, rest)                                                                   \
+    ct_assert_text(row_of(traced), ct_test_format("%d,%s\n", (traced)->pid, rest))
 
-Test(orders, list_shows_each_process_and_its_figures)
+Test(requests, list_shows_each_process_and_its_figures)
 {
     struct ct_child *off = member_start("idle", NULL);
     struct ct_child *on = member_start("busy", CT_LIST("CACTUS_TRACE_OUTPUT=busy.ctrace"));
-    struct ct_child *flying = member_start("flying", CT_LIST("CACTUS_TRACE_FLIGHT=1s"));
+    struct ct_child *flight = member_start("flying", CT_LIST("CACTUS_TRACE_FLIGHT=1s"));
 
     member_do(on, "spans 1234");
     member_do(on, "flush");
     assert_row(off, "idle,off,1,0,0,0,all");
     assert_row(on, "busy,on,1,1234,0,0,all");
-    assert_row(flying, "flying,flight,1,0,0,0,all");
+    assert_row(flight, "flying,flight,1,0,0,0,all");
     cr_assert_eq(ct_test_count(command_ok("list"), "\n"), 4);
     ct_assert_contains(command_ok("list"), "1,234");
 
@@ -32,24 +32,24 @@ Test(orders, list_shows_each_process_and_its_figures)
     assert_row(off, "idle,captured,1,0,0,1,all");
 }
 
-Test(orders, list_counts_drops)
+Test(requests, list_counts_drops)
 {
-    struct ct_child *member =
+    struct ct_child *traced =
         member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=arm.ctrace", "CACTUS_TRACE_RING=1K"));
 
-    member_do(member, "spans 100000");
+    member_do(traced, "spans 100000");
     command_ok("stop", "arm");
-    cr_assert_gt(listed(member, "dropped"), 0);
-    cr_assert_eq(listed(member, "events") + listed(member, "dropped"), 100000);
+    cr_assert_gt(listed(traced, "dropped"), 0);
+    cr_assert_eq(listed(traced, "events") + listed(traced, "dropped"), 100000);
 }
 
-Test(orders, list_of_nothing_succeeds_and_makes_no_directory)
+Test(requests, list_of_nothing_succeeds_and_makes_no_directory)
 {
     ct_assert_text(command_ok("list", "--json"), "[]\n");
     cr_assert_not(ct_test_exists("control"));
 }
 
-Test(orders, names_stay_text)
+Test(requests, names_stay_text)
 {
     member_start("a\033[2J\"b", NULL);
     cr_assert_not(strchr(command_ok("list"), '\033'));
@@ -59,7 +59,7 @@ Test(orders, names_stay_text)
         "a\033[2J\"b");
 }
 
-Test(orders, a_stopped_process_is_shown_and_hinders_no_other)
+Test(requests, a_stopped_process_is_shown_and_hinders_no_other)
 {
     struct ct_child *frozen = member_start("frozen", NULL), *other = member_start("other", NULL);
 
@@ -71,23 +71,23 @@ Test(orders, a_stopped_process_is_shown_and_hinders_no_other)
     assert_row(frozen, "frozen,off,1,0,0,0,all");
 }
 
-Test(orders, start_and_stop_make_a_complete_file_and_name_it)
+Test(requests, start_and_stop_make_a_complete_file_and_name_it)
 {
-    struct ct_child *member = member_start("arm", NULL);
-    const char *file = ct_test_path(ct_test_format("arm-%d.json", member->pid));
+    struct ct_child *traced = member_start("arm", NULL);
+    const char *file = ct_test_path(ct_test_format("arm-%d.json", traced->pid));
 
-    member_do(member, "spans 1");
-    ct_assert_contains(command_ok("start", pid_of(member)), "]: started\n");
+    member_do(traced, "spans 1");
+    ct_assert_contains(command_ok("start", pid_of(traced)), "]: started\n");
     ct_assert_contains(command_ok("start", "arm"), "]: was on already\n");
-    member_do(member, "spans 20");
+    member_do(traced, "spans 20");
     ct_assert_text(command_ok("stop", "arm"),
-                   ct_test_format("arm[%d]: stopped; wrote %s\n", member->pid, file));
+                   ct_test_format("arm[%d]: stopped; wrote %s\n", traced->pid, file));
     ct_test_json_file(file);
     ct_assert_text(ask_trace(file, "select count(*) from span"), "20\n");
     ct_assert_contains(command_ok("stop", "--all"), "]: was off already\n");
 }
 
-Test(orders, start_passes_on_the_processes_failure)
+Test(requests, start_passes_on_the_processes_failure)
 {
     ct_shell("mkdir out");
     member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=out/arm.json", "CACTUS_TRACE_START=off"));
@@ -95,7 +95,7 @@ Test(orders, start_passes_on_the_processes_failure)
     assert_fails(command_run("start", "arm"), 1, "out/arm.json: No such file");
 }
 
-Test(orders, choose_by_id_name_and_pattern)
+Test(requests, choose_by_id_name_and_pattern)
 {
     struct ct_child *left = member_start("arm_left", NULL), *leg = member_start("leg", NULL);
 
@@ -109,16 +109,16 @@ Test(orders, choose_by_id_name_and_pattern)
     ct_assert_contains(command_ok("--internal-complete", "x", "stop"), "\narm_right\n");
 }
 
-Test(orders, snapshot_triggers_the_flight_recorder)
+Test(requests, snapshot_triggers_the_flight_recorder)
 {
-    struct ct_child *member =
+    struct ct_child *traced =
         member_start("arm", CT_LIST("CACTUS_TRACE_FLIGHT=1h", "CACTUS_TRACE_FLIGHT_AFTER=0",
                                     "CACTUS_TRACE_OUTPUT=past.json"));
 
-    member_do(member, "spans 9");
+    member_do(traced, "spans 9");
     cr_assert_not(ct_test_exists("past.json"));
     command_ok("snapshot", "arm", "--reason", "it jerked");
-    ct_child_wait_error_line(member, "wrote");
+    ct_child_wait_error_line(traced, "wrote");
     ct_assert_text(ask_trace("past.json", "select count(*) from span"), "9\n");
     ct_assert_contains(ct_test_read("past.json", NULL), "it jerked");
     command_ok("stop", "arm");
@@ -128,22 +128,22 @@ Test(orders, snapshot_triggers_the_flight_recorder)
     assert_fails(command_run("snapshot", "leg"), 1, "CACTUS_TRACE_FLIGHT");
 }
 
-Test(orders, categories_take_effect_at_once)
+Test(requests, categories_take_effect_at_once)
 {
-    struct ct_child *member = member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=arm.ctrace"));
+    struct ct_child *traced = member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=arm.ctrace"));
 
     ct_assert_contains(command_ok("categories", "arm"), "]: all\n");
     ct_assert_contains(command_ok("categories", "arm", "-control"), "]: -control\n");
-    member_do(member, "spans 100");
+    member_do(traced, "spans 100");
     ct_assert_contains(command_ok("categories", "--all", "-noisy"), "]: -noisy\n");
-    member_do(member, "spans 3");
+    member_do(traced, "spans 3");
     assert_fails(command_run("categories", "arm", "a;b"), 1, "no list of categories");
-    ct_assert_contains(command_ok("categories", "--pid", pid_of(member)), "]: -noisy\n");
-    ct_child_wait(member);
+    ct_assert_contains(command_ok("categories", "--pid", pid_of(traced)), "]: -noisy\n");
+    ct_child_wait(traced);
     ct_assert_text(ask_trace("arm.ctrace", "select count(*) from span"), "3\n");
 }
 
-Test(orders, wrong_usage_is_status_2_and_no_process_is_1)
+Test(requests, wrong_usage_is_status_2_and_no_process_is_1)
 {
     assert_fails(command_run("start"), 2, "no process given");
     assert_fails(command_run("stop", "--all", "arm"), 2, "not both");

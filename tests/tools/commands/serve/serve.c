@@ -35,15 +35,15 @@ static struct ct_child *once_listening(struct ct_child *serve)
 #define serve_start(...) once_listening(command_start("serve", reserve_port(), __VA_ARGS__))
 
 static void assert_zones(const struct ct_server *viewer, const char *name,
-                         const struct ct_child *member, size_t count)
+                         const struct ct_child *traced, size_t count)
 {
-    const char *line = ct_test_format("zone %s[%d]/main|work|", name, member->pid);
+    const char *line = ct_test_format("zone %s[%d]/main|work|", name, traced->pid);
 
     cr_assert_eq(ct_test_count(ct_server_listing(viewer), line), count, "%s in:\n%.2000s", line,
                  ct_server_listing(viewer));
 }
 
-Test(serve, shows_all_processes_and_adopts_a_new_one)
+Test(serve, shows_all_processes_and_one_that_starts_later)
 {
     struct ct_child *early = member_start("early", NULL), *serve = serve_start("-v");
 
@@ -75,26 +75,26 @@ Test(serve, shows_all_processes_and_adopts_a_new_one)
 
 Test(serve, takes_one_viewer_after_another_and_records_only_for_them)
 {
-    struct ct_child *member = member_start("arm", NULL), *other = member_start("other", NULL);
+    struct ct_child *traced = member_start("arm", NULL), *other = member_start("other", NULL);
     struct ct_child *serve = serve_start("--name", "arm");
 
     for (size_t round = 1; round <= 2; round++) {
         struct ct_server *viewer = ct_server_start(port, NEWEST);
 
-        await_subscribers(member, 1);
+        await_subscribers(traced, 1);
         cr_assert_eq(listed(other, "subscribers"), 0);
-        member_do(member, ct_test_format("spans %zu", round));
+        member_do(traced, ct_test_format("spans %zu", round));
         ct_wait_until(viewer->ends >= round);
-        assert_zones(ct_server_leave(viewer), "arm", member, round);
-        await_subscribers(member, 0);
+        assert_zones(ct_server_leave(viewer), "arm", traced, round);
+        await_subscribers(traced, 0);
     }
     interrupt(serve);
     cr_assert_eq(count_doors(), 2);
 }
 
-static struct ct_child *store(const char *name, const char *file, const char *order)
+static struct ct_child *store(const char *name, const char *file, const char *action)
 {
-    return ct_run(.argv = CT_LIST(member_called(name), order),
+    return ct_run(.argv = CT_LIST(member_called(name), action),
                   .env = CT_LIST(ct_test_format("CACTUS_TRACE_OUTPUT=%s", file)));
 }
 

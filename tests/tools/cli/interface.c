@@ -29,7 +29,7 @@ static char *subcommands(void)
     return names;
 }
 
-Test(manners, help_manual_and_completion_know_every_subcommand_and_option)
+Test(interface, help_manual_and_completion_know_every_subcommand_and_option)
 {
     struct ct_child *groff =
         ct_run(.argv = CT_LIST(ct_test_require("groff"), "-man", "-ww", "-Tascii", "-P-cbou",
@@ -68,7 +68,7 @@ Test(manners, help_manual_and_completion_know_every_subcommand_and_option)
     }
 }
 
-Test(manners, completion_follows_the_place_on_the_line)
+Test(interface, completion_depends_on_the_words_before_the_cursor)
 {
     ct_assert_text(complete("conv"), "convert\n");
     ct_assert_text(complete("--v"), "--version\n");
@@ -80,7 +80,7 @@ Test(manners, completion_follows_the_place_on_the_line)
     ct_assert_text(complete("merge --from 1s ''"), "files\n\n");
 }
 
-Test(manners, wrong_usage_is_status_2_and_failure_is_1)
+Test(interface, wrong_usage_is_status_2_and_failure_is_1)
 {
     ct_assert_status(ct_run(.argv = CT_LIST(ct_test_built("bin/cactus-trace"))), 2);
     ct_assert_command(2, "did you mean convert?", "covnert");
@@ -91,7 +91,7 @@ Test(manners, wrong_usage_is_status_2_and_failure_is_1)
                       "b.json");
 }
 
-Test(manners, the_version_goes_to_stdout_and_a_failure_to_write_it_is_noticed)
+Test(interface, the_version_goes_to_stdout_and_a_failure_to_write_it_is_noticed)
 {
     const char *version = ct_run_command("--version")->out;
 
@@ -114,7 +114,7 @@ static bool feed_and_look(struct ct_child *child, int screen, char *seen, size_t
     return read(screen, seen + strlen(seen), size - 1 - strlen(seen)) > 0 && strstr(seen, "MiB");
 }
 
-Test(manners, progress_shows_on_a_terminal_and_is_wiped)
+Test(interface, progress_shows_on_a_terminal_and_is_erased)
 {
     int screen = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK);
     char seen[4096] = "";
