@@ -30,7 +30,13 @@ compile_c = $(CC) $(call c_flags,$<) -MMD -MP -c $< -o $@
 compile_cxx = $(CXX) $(call cxx_flags,$<) -MMD -MP -c $< -o $@
 archive = rm -f $@ && $(AR) rcs $@ $(inputs)
 
-$(BUILD)/obj/%.o: %.c FORCE
+escape_for_make = $(subst $(hash),\$(hash),$(subst $$,$$$$,$1))
+save_settings = printf '%s\n' \
+  $(foreach v,$(SAVED_VARIABLES),$(call quote,$v := $(call escape_for_make,$($v)))) >$@
+$(SAVED_SETTINGS): FORCE
+	$(call build,save_settings)
+
+$(BUILD)/obj/%.o: %.c FORCE | $(SAVED_SETTINGS)
 	$(call build,compile_c)
 $(BUILD)/obj/%.o: %.cpp FORCE
 	$(call build,compile_cxx)
@@ -40,7 +46,7 @@ $(BUILD)/obj/%.o: %.cpp FORCE
 name = $(patsubst $(BUILD:./%=%)/%,%,$@)
 linker = $(if $(wildcard $(basename $(name)).cpp),$(CXX) $(CXXFLAGS),$(CC) $(CFLAGS))
 link = $(linker) $(SANITIZE_FLAGS) -pthread -Wl,--as-needed $(LDFLAGS) -o $@ $(inputs)
-# The way from a target's directory to $(BUILD)/lib.
+# The relative path from a target's directory to $(BUILD)/lib.
 to_lib = $(subst $(space),,$(patsubst %,../,$(subst /, ,$(dir $(name)))))lib
 
 link_internal = $(link) $(LIBS_$(name)) $(LIB_LIBS) $(LDLIBS)

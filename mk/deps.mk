@@ -8,6 +8,7 @@ packages_all = $(packages_lib) $(PACKAGES_BUILD)
 packages_command = $(packages_all)
 packages_install = $(packages_all)
 packages_test = $(packages_all) $(PACKAGES_DEMO) $(PACKAGES_TEST)
+packages_check = $(packages_test)
 packages_bench = $(packages_all) $(PACKAGES_BENCH)
 packages_default = $(packages_test) $(packages_bench)
 packages_format = clang-format

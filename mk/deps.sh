@@ -8,6 +8,7 @@ if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
     exit 0
 fi
 
+# Keep only the missing packages in "$@".
 for package in "$@"; do
     shift
     if ! dpkg-query --show --showformat '${db:Status-Status}\n' "$package" 2>/dev/null |

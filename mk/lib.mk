@@ -9,8 +9,10 @@ lib: $(SHARED_LIB) $(STATIC_LIB)
 command: $(COMMAND)
 examples: $(EXAMPLES)
 
-# now: no lazy binding on a real-time thread. nodelete: thread-exit handlers outlive a dlclose.
-# defs: all but a sanitizer's runtime, which clang leaves to the program, must resolve.
+# -z now: a real-time thread must never wait for lazy binding.
+# -z nodelete: the library's thread-exit handlers may run after a dlclose().
+# -z defs: every symbol must resolve. Not with a sanitizer, whose runtime clang links only into
+# programs.
 link_shared = $(link) -shared -Wl,-soname,$(SONAME) -Wl,--version-script=mk/exports.map \
   -Wl,-z,now -Wl,-z,relro -Wl,-z,nodelete \
   $(if $(filter -fsanitize=%,$(SANITIZE_FLAGS) $(CFLAGS)),,-Wl$(comma)-z$(comma)defs) \
@@ -25,7 +27,7 @@ $(SHARED_LIB): $(BUILD)/lib/$(SONAME)
 
 # The static library is one object, so that its internal names can be made local and never clash
 # with the program's. objcopy needs machine code for that, so link-time optimisation ends here.
-# A name with a dot is a static one that the optimiser made global.
+# A symbol with a dot in its name is a static one that the optimiser made global, and is hidden too.
 lto_flags = $(if $(filter -flto%,$(CFLAGS)),$(CFLAGS) $(FLAGS_lib) \
               $(if $(CC_IS_CLANG),,-flinker-output=nolto-rel),$(filter -m% --target=%,$(CFLAGS)))
 link_partial = $(CC) $(lto_flags) -r -nostdlib -Wl,--build-id=none -o $@ $(inputs) && \

@@ -12,13 +12,15 @@ C_FILES := $(strip $(call lint_files,.c .h .cpp .hpp))
 SCRIPTS := $(strip $(call lint_files,.sh .bash) $(if $(filter .ci .ci/run,$(lint_paths)),.ci/run))
 TIDY_STAMPS := $(patsubst %,$(CACHE)/tidy/%.ok,$(filter-out $(NO_TIDY),$(filter %.c %.cpp,$(C_FILES))))
 
-.PHONY: lint format check-format tidy shellcheck
-lint: check-format shellcheck tidy $(if $(FILES),,$(LINT_EXTRA))
+.PHONY: lint format check-format check-includes tidy shellcheck
+lint: check-format shellcheck tidy $(if $(FILES),,check-includes $(LINT_EXTRA))
 
 format:
 	@$(if $(C_FILES),$(CLANG_FORMAT) -i $(C_FILES),:)
 check-format:
 	@$(if $(C_FILES),$(CLANG_FORMAT) --dry-run --Werror $(C_FILES),:)
+check-includes:
+	@mk/check-includes.sh
 shellcheck:
 	@$(if $(SCRIPTS),shellcheck $(SCRIPTS),:)
 tidy: $(TIDY_STAMPS)

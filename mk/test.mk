@@ -16,7 +16,8 @@ needs = $(if $(filter undefined,$(origin NEEDS_$1)),$(TEST_NEEDS),$(NEEDS_$1)) $
 CHOSEN_TESTS := $(if $(ONLY),$(filter $(foreach d,$(ONLY:%/=%),tests/$d tests/$d/%), \
                   $(TEST_DIRS)),$(TEST_DIRS))
 
-.PHONY: test test-programs
+.PHONY: test check test-programs
+check: test
 test-programs: $(TEST_BINARIES) $(TEST_PROGRAMS) $(TEST_PLUGINS)
 
 test: $(foreach d,$(CHOSEN_TESTS),$(BUILD)/$d/run $(call needs,$d)) $(if $(ONLY),,$(TEST_EXTRA))

@@ -1,4 +1,4 @@
-# The cactus-trace command: its version, its manual page, and the tests of its frame.
+# The cactus-trace command: its version, its manual page, and the tests of its command line and inputs.
 
 FLAGS_tools/main.c += -DCT_VERSION=$(call quote,"$(VERSION)")
 

@@ -21,6 +21,11 @@ const char *ct_make(const char *directory, const char *arguments)
     return make->out;
 }
 
+const char *ct_list_files(const char *directory)
+{
+    return ct_shell("cd '%s' && find . -printf '%%p %%C@\\n' | sort", directory);
+}
+
 const char *ct_unpack_dist(const char *source, const char *target)
 {
     target = ct_test_path(target);
@@ -35,6 +40,7 @@ static const char *shared_path(const char *name)
     return ct_test_format("%s/%s", getenv("CT_TEST_ROOT"), name);
 }
 
+/* Returns the descriptor that holds the lock. */
 static int lock_and_install(void)
 {
     int lock = open(shared_path("lock"), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);

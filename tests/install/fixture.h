@@ -16,13 +16,16 @@ struct ct_child *ct_try_make(const char *directory, const char *arguments);
 /* The same, but it must succeed. Returns stdout. */
 const char *ct_make(const char *directory, const char *arguments);
 
+/* A line for everything below `directory`, with the time of its last change in ns. */
+const char *ct_list_files(const char *directory);
+
 /* Packs `source` with `make dist`, unpacks it into the new directory `target`, and returns that. */
 const char *ct_unpack_dist(const char *source, const char *target);
 
-/* Where a tree that all tests share is installed. The first to ask builds it. */
+/* The PREFIX of a tree that all tests share. The first test to ask builds and installs it. */
 const char *ct_installed_prefix(void);
 
-/* That tree, which the calling test then has to itself. */
+/* The shared tree's source directory. No other test uses it until the calling one ends. */
 const char *ct_lock_tree(void);
 
 #endif

@@ -166,6 +166,18 @@ Test(installed, destdir_stages_and_uninstall_leaves_only_foreign_files)
                    "./st age/opt/ct/lib64/libother.so\n");
 }
 
+/* Under sudo, anything that it wrote there would belong to root. */
+Test(installed, another_prefix_and_no_flags_leave_the_built_tree_untouched)
+{
+    const char *tree = ct_lock_tree();
+    const char *before = ct_list_files(tree);
+
+    ct_make(tree, ct_test_format("install PREFIX=/usr DESTDIR=%s", ct_test_dir()));
+    ct_assert_text(ct_list_files(tree), before);
+    ct_assert_contains(ct_test_read("usr/lib/pkgconfig/cactus_trace.pc", NULL), "prefix=/usr\n");
+    cr_assert(ct_test_exists("usr/bin/cactus-trace"));
+}
+
 Test(installed, a_built_tarball_packs_the_same_files_again)
 {
     const char *tree = ct_lock_tree();
