@@ -30,6 +30,9 @@ NEEDS_tests/tools/commands/stats += $(call conda,viztracer) $(BUILD)/examples/co
   $(BUILD)/tests/plugins/failing_close.so
 PACKAGES_TEST += sqlite3
 
+OBJECTS_tests/tools/analysis += $(STREAM_HELPERS)
+NEEDS_tests/tools/analysis :=
+
 NEEDS_bench/stats := $(COMMAND) $(call conda,viztracer)
 LIBS_bench/stats += -ljansson
 PACKAGES_BENCH += libjansson-dev nodejs

@@ -1,23 +1,23 @@
 /* Periods: from one frame to the next, and from one outermost span to the next of its name. */
 #include <math.h>
 
-#include "analysis/follower.h"
+#include "analysis/tracks.h"
 
-#define HOPEFUL_MAX 1024 /* past this many loops, a name must repeat before it gets one */
-#define PERIODS_LEAST 8
+#define UNPROVEN_LOOPS_MAX 1024 /* past this many loops, a name must repeat before it gets one */
+#define REGULAR_PERIODS_MIN 8
 #define TOLERANCE 0.2 /* of the median, for the middle half of a regular loop's periods */
 
 /* A thread may have a loop of frames and a loop of spans under one name. */
 static uint64_t scope_of(const struct ct_analysis_track *track, bool frames)
 {
-    return 2 * (uint64_t)track->place->number + frames;
+    return 2 * (uint64_t)track->thread->number + frames;
 }
 
 /* Returns when the period that ends here began, or `time` if that is unknown. */
 CT_INLINE uint64_t next_period(struct ct_analysis *analysis, struct ct_series *series,
                                const struct ct_analysis_track *track, uint64_t time)
 {
-    struct ct_loop_figures *loop = &series->loop;
+    struct ct_loop_stats *loop = &series->loop;
     uint64_t start = loop->epoch == track->epoch ? loop->last : time;
 
     if (loop->epoch == track->epoch) {
@@ -27,49 +27,50 @@ CT_INLINE uint64_t next_period(struct ct_analysis *analysis, struct ct_series *s
         double deviation = (double)(int64_t)(time - start - loop->first_period);
 
         loop->squares += deviation * deviation;
-        ct_stored(analysis, ct_histogram_add(&series->values, time - start, start));
+        ct_check_memory(analysis, ct_histogram_add(&series->values, time - start, start));
     }
     loop->epoch = track->epoch;
     loop->last = time;
     return start;
 }
 
-void ct_loop_frame(struct ct_analysis *analysis, struct ct_analysis_track *track,
-                   const struct ct_event *event, struct ct_analysed_event *sighting)
+void ct_loop_add_frame(struct ct_analysis *analysis, struct ct_analysis_track *track,
+                       const struct ct_event *event, struct ct_analysed_event *analysed)
 {
-    struct ct_catalog *loops = &analysis->of[CT_OF_LOOP];
-    struct ct_series *series = ct_catalog_of(loops, event, scope_of(track, true), track->place);
+    struct ct_series_map *loops = &analysis->series[CT_SERIES_LOOP];
+    struct ct_series *series =
+        ct_series_of_event(loops, event, scope_of(track, true), track->thread);
 
-    if (!ct_stored(analysis, series) || series == loops->other)
+    if (!ct_check_memory(analysis, series) || series == loops->other)
         return;
-    track->place->has_frames = true;
-    sighting->series = series;
-    sighting->start = next_period(analysis, series, track, event->time);
+    track->thread->has_frames = true;
+    analysed->series = series;
+    analysed->start = next_period(analysis, series, track, event->time);
 }
 
 static struct ct_series *find_loop(struct ct_analysis *analysis, struct ct_analysis_track *track,
                                    struct ct_series *span)
 {
-    struct ct_catalog *loops = &analysis->of[CT_OF_LOOP];
+    struct ct_series_map *loops = &analysis->series[CT_SERIES_LOOP];
     struct ct_strview name = ct_series_name(span);
 
-    if (span == analysis->of[CT_OF_SPAN].other || track->place->kind == CT_RANGE_LANE)
+    if (span == analysis->series[CT_SERIES_SPAN].other || track->thread->kind == CT_RANGE_LANE)
         return NULL;
-    if (span->values.count == 0 && loops->count >= HOPEFUL_MAX)
-        return ct_catalog_find(loops, name, scope_of(track, false));
+    if (span->values.count == 0 && loops->count >= UNPROVEN_LOOPS_MAX)
+        return ct_series_map_find(loops, name, scope_of(track, false));
 
     /* Counted with the run-time names, so that they leave room for frames. */
     struct ct_series *series =
-        ct_catalog_named(loops, name, true, scope_of(track, false), track->place);
+        ct_series_of_name(loops, name, true, scope_of(track, false), track->thread);
 
-    if (!ct_stored(analysis, series) || series == loops->other)
+    if (!ct_check_memory(analysis, series) || series == loops->other)
         return NULL;
     series->loop.span = span;
     return series;
 }
 
-void ct_loop_span(struct ct_analysis *analysis, struct ct_analysis_track *track,
-                  const struct ct_event *begin, struct ct_series *span)
+void ct_loop_add_begin(struct ct_analysis *analysis, struct ct_analysis_track *track,
+                       const struct ct_event *begin, struct ct_series *span)
 {
     struct ct_series *series = span->span.loop;
 
@@ -82,10 +83,10 @@ void ct_loop_span(struct ct_analysis *analysis, struct ct_analysis_track *track,
 
     uint64_t start = next_period(analysis, series, track, begin->time);
 
-    if (CT_UNLIKELY(analysis->options.watch))
-        analysis->options.watch(
+    if (CT_UNLIKELY(analysis->options.on_event))
+        analysis->options.on_event(
             &(struct ct_analysed_event){
-                .event = begin, .series = series, .place = track->place, .start = start},
+                .event = begin, .series = series, .thread = track->thread, .start = start},
             analysis->options.context);
 }
 
@@ -93,7 +94,7 @@ static bool is_regular(const struct ct_histogram *periods)
 {
     double median = (double)ct_histogram_percentile(periods, 50);
 
-    return periods->count >= PERIODS_LEAST && median > 0 &&
+    return periods->count >= REGULAR_PERIODS_MIN && median > 0 &&
            (double)ct_histogram_percentile(periods, 25) >= median * (1 - TOLERANCE) &&
            (double)ct_histogram_percentile(periods, 75) <= median * (1 + TOLERANCE);
 }
@@ -105,25 +106,25 @@ static bool is_at_the_top(const struct ct_series *series)
     const struct ct_series *parent = series->loop.parent, *span = series->loop.span;
 
     return !parent || parent->values.count == 0 ||
-           (parent->values.count < CT_SELDOM &&
-            span->values.count > CT_SELDOM * parent->values.count);
+           (parent->values.count < CT_FEW_SPANS &&
+            span->values.count > CT_FEW_SPANS * parent->values.count);
 }
 
-void ct_loops_judge(struct ct_analysis *analysis)
+void ct_loops_classify(struct ct_analysis *analysis)
 {
-    const struct ct_catalog *loops = &analysis->of[CT_OF_LOOP];
+    const struct ct_series_map *loops = &analysis->series[CT_SERIES_LOOP];
 
     for (size_t i = 0; i < loops->count; i++) {
         struct ct_series *series = loops->all[i];
-        struct ct_loop_figures *loop = &series->loop;
-        struct ct_analysed_thread *place = analysis->places[series->place->number - 1];
+        struct ct_loop_stats *loop = &series->loop;
+        struct ct_analysed_thread *thread = analysis->threads[series->thread->number - 1];
 
-        loop->valid = series->values.count > 0 && is_at_the_top(series);
-        loop->regular =
-            loop->valid && (!loop->span || (!place->has_frames && is_regular(&series->values)));
-        if (loop->valid && loop->span) {
+        loop->repeats_at_top = series->values.count > 0 && is_at_the_top(series);
+        loop->regular = loop->repeats_at_top &&
+                        (!loop->span || (!thread->has_frames && is_regular(&series->values)));
+        if (loop->repeats_at_top && loop->span) {
             loop->span->span.outermost = true;
-            loop->span->span.in_loop |= loop->regular || place->has_frames;
+            loop->span->span.in_loop |= loop->regular || thread->has_frames;
         }
     }
 }

@@ -2,13 +2,13 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/follower.h"
+#include "analysis/tracks.h"
 #include "stream/kinds.h"
 #include "stream/site.h"
 
-static void add_reading(struct ct_series *series, const struct ct_event *event)
+static void add_sample(struct ct_series *series, const struct ct_event *event)
 {
-    struct ct_counter_figures *counter = &series->counter;
+    struct ct_counter_stats *counter = &series->counter;
 
     if ((event->flags & CT_REAL) && isnan(event->value.real)) {
         if (counter->nans++ == 0)
@@ -16,41 +16,41 @@ static void add_reading(struct ct_series *series, const struct ct_event *event)
         return;
     }
 
-    struct ct_reading reading = ct_reading_of(event);
+    struct ct_counter_sample sample = ct_counter_sample_of(event);
     bool first = series->values.count++ == 0;
 
-    if (first || reading.value < counter->min.value)
-        counter->min = reading;
-    if (first || reading.value > counter->max.value)
-        counter->max = reading;
-    if (reading.time >= counter->last.time)
-        counter->last = reading;
-    counter->sum += reading.value;
+    if (first || sample.value < counter->min.value)
+        counter->min = sample;
+    if (first || sample.value > counter->max.value)
+        counter->max = sample;
+    if (sample.time >= counter->last.time)
+        counter->last = sample;
+    counter->sum += sample.value;
 }
 
-static struct ct_series *note_counter(struct ct_analysis *analysis,
-                                      const struct ct_analysed_thread *place,
-                                      const struct ct_event *event)
+static struct ct_series *count_counter(struct ct_analysis *analysis,
+                                       const struct ct_analysed_thread *thread,
+                                       const struct ct_event *event)
 {
-    struct ct_series *series =
-        ct_catalog_of(&analysis->of[CT_OF_COUNTER], event, (uint32_t)place->pid, place);
+    struct ct_series *series = ct_series_of_event(&analysis->series[CT_SERIES_COUNTER], event,
+                                                  (uint32_t)thread->pid, thread);
 
-    if (ct_stored(analysis, series))
-        add_reading(series, event);
+    if (ct_check_memory(analysis, series))
+        add_sample(series, event);
     return series;
 }
 
-static struct ct_series *note_instant(struct ct_analysis *analysis,
-                                      const struct ct_analysed_thread *place,
-                                      const struct ct_event *event)
+static struct ct_series *count_instant(struct ct_analysis *analysis,
+                                       const struct ct_analysed_thread *thread,
+                                       const struct ct_event *event)
 {
-    struct ct_catalog *instants = &analysis->of[CT_OF_INSTANT];
+    struct ct_series_map *instants = &analysis->series[CT_SERIES_INSTANT];
     struct ct_series *series =
         event->kind == CT_INSTANT
-            ? ct_catalog_of(instants, event, 0, place)
-            : ct_catalog_named(instants, ct_strview(ct_kinds[event->kind].name), false, 0, place);
+            ? ct_series_of_event(instants, event, 0, thread)
+            : ct_series_of_name(instants, ct_strview(ct_kinds[event->kind].name), false, 0, thread);
 
-    if (ct_stored(analysis, series) &&
+    if (ct_check_memory(analysis, series) &&
         (series->values.count++ == 0 || event->time < series->instant.first_at))
         series->instant.first_at = event->time;
     return series;
@@ -59,10 +59,10 @@ static struct ct_series *note_instant(struct ct_analysis *analysis,
 /* A flow's note is 1 more than the number of its series. */
 static struct ct_series *series_of(struct ct_analysis *analysis, const struct ct_flow *flow)
 {
-    return flow->note ? analysis->of[CT_OF_FLOW].all[flow->note - 1] : NULL;
+    return flow->note ? analysis->series[CT_SERIES_FLOW].all[flow->note - 1] : NULL;
 }
 
-void ct_note_unfinished(const struct ct_flow *flow, void *analysis)
+void ct_count_unfinished_flow(const struct ct_flow *flow, void *analysis)
 {
     struct ct_series *series = series_of(analysis, flow);
 
@@ -78,19 +78,19 @@ static void finish_flow(struct ct_analysis *analysis, struct ct_series *series,
 
     if (series->values.count == 0 || latency > series->values.max)
         series->flow.max_id = flow->id;
-    ct_stored(analysis, ct_histogram_add(&series->values, latency, flow->begin_time));
+    ct_check_memory(analysis, ct_histogram_add(&series->values, latency, flow->begin_time));
 }
 
-static void note_flow(struct ct_analysis *analysis, const struct ct_event *event,
-                      struct ct_analysed_event *sighting)
+static void count_flow_marker(struct ct_analysis *analysis, const struct ct_event *event,
+                              struct ct_analysed_event *analysed)
 {
     struct ct_flow *flow =
-        ct_flow_matcher_match(&analysis->flows, event, (uint32_t)sighting->place->pid);
+        ct_flow_matcher_match(&analysis->flows, event, (uint32_t)analysed->thread->pid);
     struct ct_series *series = flow ? series_of(analysis, flow) : NULL;
 
     if (!series && event->kind != CT_FLOW_STEP)
-        series = ct_catalog_of(&analysis->of[CT_OF_FLOW], event, 0, sighting->place);
-    if (event->kind != CT_FLOW_STEP && !ct_stored(analysis, series))
+        series = ct_series_of_event(&analysis->series[CT_SERIES_FLOW], event, 0, analysed->thread);
+    if (event->kind != CT_FLOW_STEP && !ct_check_memory(analysis, series))
         return;
     if (!flow) {
         if (event->kind == CT_FLOW_END)
@@ -101,22 +101,22 @@ static void note_flow(struct ct_analysis *analysis, const struct ct_event *event
         flow->note = series->number + 1;
     else if (event->kind == CT_FLOW_END)
         finish_flow(analysis, series, flow);
-    sighting->series = series;
-    sighting->flow = flow->serial;
-    sighting->start = flow->begin_time;
+    analysed->series = series;
+    analysed->flow = flow->serial;
+    analysed->start = flow->begin_time;
 }
 
-static void note_drops(struct ct_analysis *analysis, struct ct_analysis_track *track,
-                       const struct ct_event *event)
+static void count_drops(struct ct_analysis *analysis, struct ct_analysis_track *track,
+                        const struct ct_event *event)
 {
     const struct ct_loss *loss = event->value.payload;
-    struct ct_series *series = ct_catalog_named(&analysis->of[CT_OF_DROPS], ct_strview(""), false,
-                                                track->place->number, track->place);
+    struct ct_series *series = ct_series_of_name(&analysis->series[CT_SERIES_DROPS], ct_strview(""),
+                                                 false, track->thread->number, track->thread);
 
     analysis->lost.spans += loss->spans;
     analysis->lost.events += loss->events;
     track->epoch = ++analysis->epochs; /* a period across the hole would be a false one */
-    if (!ct_stored(analysis, series))
+    if (!ct_check_memory(analysis, series))
         return;
     if (series->values.count++ == 0)
         series->drops.first_at = event->time;
@@ -126,7 +126,7 @@ static void note_drops(struct ct_analysis *analysis, struct ct_analysis_track *t
 }
 
 /* The miss itself is counted at the span's end. This only adds what the scheduler knew. */
-static void note_overrun(struct ct_analysis_track *track, const struct ct_event *event)
+static void apply_overrun(struct ct_analysis_track *track, const struct ct_event *event)
 {
     const struct ct_overrun *overrun = event->value.payload;
     const char *name = ct_site(event->site)->name;
@@ -140,15 +140,15 @@ static void note_overrun(struct ct_analysis_track *track, const struct ct_event 
             span->budget = overrun->budget;
         span->flags |= CT_BUDGET;
         if ((overrun->flags & (CT_HAS_CAUSE | CT_STILL_OPEN)) == CT_HAS_CAUSE) {
-            span->flags |= CT_KNOWN_CAUSE;
-            span->cause =
-                (struct ct_cause){overrun->preempted, overrun->blocked, overrun->page_faults};
+            span->flags |= CT_HAS_SCHED_STATS;
+            span->sched =
+                (struct ct_sched_stats){overrun->preempted, overrun->blocked, overrun->page_faults};
         }
         return;
     }
 }
 
-static void note_log(struct ct_analysis *analysis, const struct ct_event *event)
+static void count_log(struct ct_analysis *analysis, const struct ct_event *event)
 {
     unsigned level = CT_MIN(event->flags, CT_ERROR);
 
@@ -156,35 +156,35 @@ static void note_log(struct ct_analysis *analysis, const struct ct_event *event)
         analysis->first_log_at[level] = event->time;
 }
 
-void ct_note_moment(struct ct_analysis *analysis, struct ct_analysis_track *track,
-                    const struct ct_event *event)
+void ct_count_point_event(struct ct_analysis *analysis, struct ct_analysis_track *track,
+                          const struct ct_event *event)
 {
-    struct ct_analysed_event sighting = {
-        .event = event, .place = track->place, .start = event->time};
+    struct ct_analysed_event analysed = {
+        .event = event, .thread = track->thread, .start = event->time};
 
     switch (event->kind) {
     case CT_COUNTER:
-        sighting.series = note_counter(analysis, track->place, event);
+        analysed.series = count_counter(analysis, track->thread, event);
         break;
     case CT_INSTANT:
-        sighting.series = note_instant(analysis, track->place, event);
+        analysed.series = count_instant(analysis, track->thread, event);
         break;
     case CT_FRAME:
-        ct_loop_frame(analysis, track, event, &sighting);
+        ct_loop_add_frame(analysis, track, event, &analysed);
         break;
     case CT_FLOW_BEGIN:
     case CT_FLOW_STEP:
     case CT_FLOW_END:
-        note_flow(analysis, event, &sighting);
+        count_flow_marker(analysis, event, &analysed);
         break;
     case CT_LOG:
-        note_log(analysis, event);
+        count_log(analysis, event);
         break;
     case CT_DROPPED:
-        note_drops(analysis, track, event);
+        count_drops(analysis, track, event);
         break;
     case CT_OVERRUN:
-        note_overrun(track, event);
+        apply_overrun(track, event);
         break;
     case CT_TRACK_END:
         ct_track_retire(track);
@@ -193,9 +193,9 @@ void ct_note_moment(struct ct_analysis *analysis, struct ct_analysis_track *trac
         break;
     default:
         if (ct_event_is(event, CT_GENERIC_INSTANT))
-            sighting.series = note_instant(analysis, track->place, event);
+            analysed.series = count_instant(analysis, track->thread, event);
         break;
     }
-    if (CT_UNLIKELY(analysis->options.watch))
-        analysis->options.watch(&sighting, analysis->options.context);
+    if (CT_UNLIKELY(analysis->options.on_event))
+        analysis->options.on_event(&analysed, analysis->options.context);
 }

@@ -18,7 +18,7 @@ struct check {
     struct ct_strview *names;
     char *file_text;
     bool drops_implied;
-    struct ct_table grid;
+    struct ct_table table;
     size_t failed, undecided;
     bool rule_failed;
     struct ct_error error;
@@ -82,7 +82,7 @@ static int gather_rules(struct check *check, const struct ct_arguments *operands
     check->drops_implied = true;
     for (size_t i = 0; i < check->count; i++) {
         check->names[i] = check->rules[i].name;
-        check->drops_implied &= check->rules[i].measure.figure != CT_ALL_DROPS;
+        check->drops_implied &= check->rules[i].metric.statistic != CT_STAT_TRACE_DROPS;
     }
     return 0;
 }
@@ -91,51 +91,51 @@ static struct ct_cell number_cell(long double value)
 {
     bool whole = value == floorl(value) && value >= INT64_MIN && value <= UINT64_MAX;
 
-    return ct_reading_cell((struct ct_reading){.value = value, .real = !whole});
+    return ct_sample_cell((struct ct_counter_sample){.value = value, .real = !whole});
 }
 
-static void put_row(struct check *check, const struct ct_verdict *verdict, const char *result)
+static void put_row(struct check *check, const struct ct_rule_result *result, const char *outcome)
 {
-    struct ct_table *grid = &check->grid;
-    const struct ct_rule *rule = verdict->rule;
+    struct ct_table *table = &check->table;
+    const struct ct_rule *rule = result->rule;
     struct ct_sentence message = {0};
 
-    ct_sentence_add(&message, "%s%s%s", verdict->how.text, verdict->when.length ? "; " : "",
-                    verdict->when.text);
-    ct_table_put(grid, "rule", NULL, ct_bytes_cell(rule->text.text, rule->text.length));
-    ct_table_put(grid, "result", NULL, ct_text_cell(result));
-    ct_table_put(grid, "value", NULL,
-                 ct_cell_if(!isnan(verdict->value), number_cell(verdict->value)));
-    ct_table_put(grid, "limit", NULL, number_cell(rule->limit));
-    ct_table_put(grid, "at_ns", NULL, ct_cell_if(verdict->has_time, CT_WHOLE(TIME, verdict->time)));
-    ct_table_put(grid, "message", NULL, ct_text_cell(message.text));
-    ct_table_end_row(grid);
+    ct_sentence_add(&message, "%s%s%s", result->how.text, result->when.length ? "; " : "",
+                    result->when.text);
+    ct_table_put(table, "rule", NULL, ct_bytes_cell(rule->text.text, rule->text.length));
+    ct_table_put(table, "result", NULL, ct_text_cell(outcome));
+    ct_table_put(table, "value", NULL,
+                 ct_cell_if(!isnan(result->value), number_cell(result->value)));
+    ct_table_put(table, "limit", NULL, number_cell(rule->limit));
+    ct_table_put(table, "at_ns", NULL, ct_cell_if(result->has_time, CT_WHOLE(TIME, result->time)));
+    ct_table_put(table, "message", NULL, ct_text_cell(message.text));
+    ct_table_end_row(table);
 }
 
-static void tell(const struct ct_verdict *verdict, void *context)
+static void tell(const struct ct_rule_result *result, void *context)
 {
     struct check *check = context;
     struct ct_sentence line = {0};
 
-    check->rule_failed |= !verdict->passed;
-    if (check->grid.style != CT_STYLE_TEXT) {
-        put_row(check, verdict, verdict->passed ? "pass" : "fail");
+    check->rule_failed |= !result->passed;
+    if (check->table.style != CT_STYLE_TEXT) {
+        put_row(check, result, result->passed ? "pass" : "fail");
         return;
     }
-    ct_sentence_add(&line, "%.*s: %s", CT_STRVIEW_FORMAT(verdict->rule->text), verdict->how.text);
-    ct_print_line(stdout, verdict->passed ? "pass  " : "FAIL  ", &line);
-    if (verdict->when.length)
-        ct_print_line(stdout, "      ", &verdict->when);
+    ct_sentence_add(&line, "%.*s: %s", CT_STRVIEW_FORMAT(result->rule->text), result->how.text);
+    ct_print_line(stdout, result->passed ? "pass  " : "FAIL  ", &line);
+    if (result->when.length)
+        ct_print_line(stdout, "      ", &result->when);
 }
 
 static void judge(struct check *check, const struct ct_rule *rule,
                   const struct ct_analysis *analysis)
 {
-    struct ct_verdict undecided = {.rule = rule, .value = NAN};
+    struct ct_rule_result undecided = {.rule = rule, .value = NAN};
     struct ct_error error;
 
     check->rule_failed = false;
-    if (ct_rule_judge(rule, analysis, tell, check, &error) == 0) {
+    if (ct_rule_evaluate(rule, analysis, tell, check, &error) == 0) {
         check->failed += check->rule_failed;
         return;
     }
@@ -143,13 +143,13 @@ static void judge(struct check *check, const struct ct_rule *rule,
     ct_cli_flush_stdout();
     ct_cli_fail("rule '%.*s' matches nothing: %s", CT_STRVIEW_FORMAT(rule->text), error.text);
     ct_sentence_add(&undecided.how, "%s", error.text);
-    if (check->grid.style != CT_STYLE_TEXT)
+    if (check->table.style != CT_STYLE_TEXT)
         put_row(check, &undecided, "error");
 }
 
 static int judge_all(struct check *check, const struct ct_analysis *analysis)
 {
-    bool text = check->grid.style == CT_STYLE_TEXT;
+    bool text = check->table.style == CT_STYLE_TEXT;
 
     if (check->drops_implied && (analysis->lost.spans || analysis->lost.events)) {
         int code = add_rule(check, ct_strview(NO_DROPS));
@@ -165,17 +165,17 @@ static int judge_all(struct check *check, const struct ct_analysis *analysis)
     if (text)
         return 0;
 
-    int code = ct_table_finish(&check->grid, &check->error);
+    int code = ct_table_finish(&check->table, &check->error);
 
-    fputs(check->grid.style == CT_STYLE_JSON ? "\n" : "", stdout);
+    fputs(check->table.style == CT_STYLE_JSON ? "\n" : "", stdout);
     return code;
 }
 
 static int run(const struct ct_arguments *operands)
 {
-    struct check check = {.grid.out = stdout};
+    struct check check = {.table.out = stdout};
     struct ct_analysis *analysis = NULL;
-    int code = ct_style_choose(&styles, &check.grid.style, &check.error);
+    int code = ct_style_choose(&styles, &check.table.style, &check.error);
 
     if (code == 0)
         code = gather_rules(&check, operands);

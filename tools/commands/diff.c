@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "analysis/explain.h"
-#include "analysis/pairs.h"
+#include "analysis/series_pairs.h"
 #include "cli/status.h"
 #include "input/input.h"
 #include "rules/rule.h"
@@ -14,7 +14,7 @@ static struct ct_arguments limit_texts;
 static const char *only_table;
 static uint64_t top = CT_TOP_DEFAULT;
 
-static const enum ct_section_id compared[] = {CT_SPANS, CT_LOOPS, CT_FLOWS};
+static const enum ct_section_id compared[] = {CT_SECTION_SPANS, CT_SECTION_LOOPS, CT_SECTION_FLOWS};
 
 struct limit {
     const char *text;
@@ -37,12 +37,12 @@ struct change {
     double percent; /* NaN unless both runs have the figure */
 };
 
-static struct change change_of(const struct ct_pair *pair, const struct ct_measure *measure)
+static struct change change_of(const struct ct_series_pair *pair, const struct ct_metric *metric)
 {
     struct change change = {.percent = NAN};
 
-    change.has_a = pair->a && ct_measure_of(measure, pair->a, &change.a);
-    change.has_b = pair->b && ct_measure_of(measure, pair->b, &change.b);
+    change.has_a = pair->a && ct_metric_of_series(metric, pair->a, &change.a);
+    change.has_b = pair->b && ct_metric_of_series(metric, pair->b, &change.b);
     if (change.has_a && change.has_b)
         change.percent =
             change.a == change.b ? 0 : (double)(100 * (change.b - change.a) / change.a);
@@ -50,81 +50,82 @@ static struct change change_of(const struct ct_pair *pair, const struct ct_measu
 }
 
 /* People see only the figures that have a `heading`. */
-static void put_change(struct ct_table *grid, const struct ct_pair *pair, const char *figure,
-                       const char *key, const char *heading)
+static void put_change(struct ct_table *table, const struct ct_series_pair *pair,
+                       const char *statistic, const char *key, const char *heading)
 {
-    struct ct_measure measure;
+    struct ct_metric metric;
 
-    ct_measure_parse(ct_strview(figure), false, &measure);
+    ct_metric_parse(ct_strview(statistic), false, &metric);
 
-    struct change change = change_of(pair, &measure);
-    enum ct_cell_kind kind = measure.is_count ? CT_CELL_COUNT : CT_CELL_DURATION;
+    struct change change = change_of(pair, &metric);
+    enum ct_cell_kind kind = metric.is_count ? CT_CELL_COUNT : CT_CELL_DURATION;
     char keys[3][32], heading_a[32];
 
-    snprintf(keys[0], sizeof keys[0], "a_%s%s", key, measure.is_count ? "" : "_ns");
-    snprintf(keys[1], sizeof keys[1], "b_%s%s", key, measure.is_count ? "" : "_ns");
+    snprintf(keys[0], sizeof keys[0], "a_%s%s", key, metric.is_count ? "" : "_ns");
+    snprintf(keys[1], sizeof keys[1], "b_%s%s", key, metric.is_count ? "" : "_ns");
     snprintf(keys[2], sizeof keys[2], "%s_change_percent", key);
     snprintf(heading_a, sizeof heading_a, "%s A", heading ? heading : "");
     ct_table_put(
-        grid, keys[0], heading ? heading_a : NULL,
+        table, keys[0], heading ? heading_a : NULL,
         ct_cell_if(change.has_a, (struct ct_cell){.kind = kind, .whole = (uint64_t)change.a}));
     ct_table_put(
-        grid, keys[1], heading ? "B" : NULL,
+        table, keys[1], heading ? "B" : NULL,
         ct_cell_if(change.has_b, (struct ct_cell){.kind = kind, .whole = (uint64_t)change.b}));
-    if (!measure.is_count)
-        ct_table_put(grid, keys[2], heading ? "change" : NULL,
+    if (!metric.is_count)
+        ct_table_put(table, keys[2], heading ? "change" : NULL,
                      ct_cell_if(isfinite(change.percent),
                                 CT_FRACTIONAL(CHANGE, round(change.percent * 1000) / 1000)));
 }
 
-static void put_pair(struct ct_table *grid, enum ct_subject subject, const struct ct_pair *pair)
+static void put_pair(struct ct_table *table, enum ct_series_type type,
+                     const struct ct_series_pair *pair)
 {
     const struct ct_series *either = pair->b ? pair->b : pair->a;
 
-    ct_table_put(grid, "name", ct_subject_name(subject),
+    ct_table_put(table, "name", ct_series_type_name(type),
                  either ? ct_bytes_cell(either->name, either->length) : CT_NONE);
-    if (subject == CT_OF_LOOP)
-        ct_table_put(grid, "thread", "thread",
-                     either ? ct_text_cell(either->place->thread) : CT_NONE);
-    ct_table_put(grid, "only_in", "only in",
+    if (type == CT_SERIES_LOOP)
+        ct_table_put(table, "thread", "thread",
+                     either ? ct_text_cell(either->thread->name) : CT_NONE);
+    ct_table_put(table, "only_in", "only in",
                  ct_cell_if(!pair->a || !pair->b, ct_text_cell(pair->a ? "A" : "B")));
-    put_change(grid, pair, "count", "count", "count");
-    if (subject == CT_OF_SPAN) {
-        put_change(grid, pair, "total", "total", NULL);
-        put_change(grid, pair, "self", "self", NULL);
+    put_change(table, pair, "count", "count", "count");
+    if (type == CT_SERIES_SPAN) {
+        put_change(table, pair, "total", "total", NULL);
+        put_change(table, pair, "self", "self", NULL);
     }
-    put_change(grid, pair, "mean", "mean", NULL);
-    put_change(grid, pair, "p50", "p50", subject == CT_OF_LOOP ? "period" : "p50");
-    if (subject == CT_OF_LOOP)
-        put_change(grid, pair, "jitter", "jitter", "jitter");
-    put_change(grid, pair, "p99", "p99", subject == CT_OF_LOOP ? NULL : "p99");
-    put_change(grid, pair, "p99.9", "p999", NULL);
-    put_change(grid, pair, "max", "max", "max");
+    put_change(table, pair, "mean", "mean", NULL);
+    put_change(table, pair, "p50", "p50", type == CT_SERIES_LOOP ? "period" : "p50");
+    if (type == CT_SERIES_LOOP)
+        put_change(table, pair, "jitter", "jitter", "jitter");
+    put_change(table, pair, "p99", "p99", type == CT_SERIES_LOOP ? NULL : "p99");
+    put_change(table, pair, "p99.9", "p999", NULL);
+    put_change(table, pair, "max", "max", "max");
 }
 
 static int print_pairs(struct diff *diff, const struct ct_section *section, bool alone)
 {
-    struct ct_table grid = {
+    struct ct_table table = {
         .out = stdout, .style = diff->style, .hide_empty = true, .indent = alone ? "" : "  "};
     bool text = diff->style == CT_STYLE_TEXT;
-    struct ct_pairs pairs;
-    int code = ct_pairs_match(&pairs, section, diff->runs[0], diff->runs[1], &diff->error);
-    size_t shown = ct_table_top(&grid, top, pairs.count);
+    struct ct_series_pairs pairs;
+    int code = ct_series_pairs_match(&pairs, section, diff->runs[0], diff->runs[1], &diff->error);
+    size_t shown = ct_table_top(&table, top, pairs.count);
 
     if (text && !alone && shown)
         printf("\n%s\n", section->title);
     if (diff->style == CT_STYLE_CSV) {
-        put_pair(&grid, section->subject, &(struct ct_pair){0});
-        ct_table_drop_row(&grid);
+        put_pair(&table, section->type, &(struct ct_series_pair){0});
+        ct_table_drop_row(&table);
     }
     for (size_t i = 0; i < shown; i++) {
-        put_pair(&grid, section->subject, &pairs.all[i]);
-        ct_table_end_row(&grid);
+        put_pair(&table, section->type, &pairs.all[i]);
+        ct_table_end_row(&table);
     }
 
-    int finished = ct_table_finish(&grid, &diff->error);
+    int finished = ct_table_finish(&table, &diff->error);
 
-    ct_table_print_omitted(&grid, pairs.count - shown);
+    ct_table_print_omitted(&table, pairs.count - shown);
     ct_free(pairs.all);
     return code ? code : finished;
 }
@@ -135,7 +136,7 @@ static int print(struct diff *diff, const struct ct_arguments *paths)
     int code = 0;
 
     if (only_table || diff->style == CT_STYLE_CSV) {
-        code = print_pairs(diff, ct_section_called(only_table ? only_table : "spans"), true);
+        code = print_pairs(diff, ct_section_named(only_table ? only_table : "spans"), true);
         fputs(json ? "\n" : "", stdout);
         return code;
     }
@@ -155,10 +156,11 @@ static int print(struct diff *diff, const struct ct_arguments *paths)
     return code;
 }
 
-static void tell_excess(const struct limit *limit, const struct ct_pair *pair, struct change change)
+static void tell_excess(const struct limit *limit, const struct ct_series_pair *pair,
+                        struct change change)
 {
     struct ct_short_text (*say)(uint64_t) =
-        limit->rule.measure.is_count ? ct_format_count : ct_format_duration;
+        limit->rule.metric.is_count ? ct_format_count : ct_format_duration;
     struct ct_sentence growth = {0};
 
     if (isfinite(change.percent))
@@ -168,9 +170,9 @@ static void tell_excess(const struct limit *limit, const struct ct_pair *pair, s
                 say((uint64_t)change.b).text, growth.text);
 }
 
-static void ignore(const struct ct_verdict *verdict, void *context)
+static void ignore(const struct ct_rule_result *result, void *context)
 {
-    (void)verdict;
+    (void)result;
     (void)context;
 }
 
@@ -180,7 +182,7 @@ static int explain_no_match(struct diff *diff, const struct limit *limit)
     struct ct_error why;
 
     for (size_t i = 0; i < 2 && limit->rule.name.length; i++)
-        if (ct_rule_judge(&limit->rule, diff->runs[i], ignore, NULL, &why))
+        if (ct_rule_evaluate(&limit->rule, diff->runs[i], ignore, NULL, &why))
             return CT_FAIL(&diff->error, ENOENT, "--limit '%s' matches nothing in %c: %s",
                            limit->text, "AB"[i], why.text);
     return CT_FAIL(&diff->error, ENOENT, "--limit '%s' matches nothing that both runs have",
@@ -190,21 +192,21 @@ static int explain_no_match(struct diff *diff, const struct limit *limit)
 static int enforce(struct diff *diff, const struct limit *limit)
 {
     const struct ct_rule *rule = &limit->rule;
-    enum ct_section_id id = rule->subject == CT_OF_LOOP   ? CT_LOOPS
-                            : rule->subject == CT_OF_FLOW ? CT_FLOWS
-                                                          : CT_SPANS;
+    enum ct_section_id id = rule->type == CT_SERIES_LOOP   ? CT_SECTION_LOOPS
+                            : rule->type == CT_SERIES_FLOW ? CT_SECTION_FLOWS
+                                                           : CT_SECTION_SPANS;
     struct ct_section section = ct_sections[id];
-    struct ct_pairs pairs;
+    struct ct_series_pairs pairs;
     size_t matched = 0;
 
-    if (id == CT_LOOPS && rule->name.length)
+    if (id == CT_SECTION_LOOPS && rule->name.length)
         section.weight = ct_any_loop;
 
-    int code = ct_pairs_match(&pairs, &section, diff->runs[0], diff->runs[1], &diff->error);
+    int code = ct_series_pairs_match(&pairs, &section, diff->runs[0], diff->runs[1], &diff->error);
 
     for (size_t i = 0; i < pairs.count; i++) {
-        const struct ct_pair *pair = &pairs.all[i];
-        struct change change = change_of(pair, &rule->measure);
+        const struct ct_series_pair *pair = &pairs.all[i];
+        struct change change = change_of(pair, &rule->metric);
 
         if (!change.has_a || !change.has_b ||
             (rule->name.length && !ct_same_name(ct_series_name(pair->b), rule->name)))
@@ -229,8 +231,8 @@ static int compare(struct diff *diff, const struct ct_arguments *paths)
         struct limit *limit = &diff->limits[i];
 
         limit->text = limit_texts.items[i];
-        code =
-            ct_growth_parse(&limit->rule, &limit->percent, ct_strview(limit->text), &diff->error);
+        code = ct_growth_limit_parse(&limit->rule, &limit->percent, ct_strview(limit->text),
+                                     &diff->error);
         pinned[i] = limit->rule.name;
     }
     for (size_t i = 0; i < 2 && code == 0; i++) {

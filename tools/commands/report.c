@@ -6,7 +6,7 @@
 #include "cli/status.h"
 #include "input/input.h"
 #include "output/atomic_file.h"
-#include "report/report.h"
+#include "report/chart_data.h"
 
 static struct ct_interval interval;
 static const char *output_path;
@@ -51,12 +51,12 @@ static int analyse(struct ct_analysis **analysis, struct ct_input *whole,
     return code;
 }
 
-static int gather(struct ct_report *report, struct ct_input *input, struct ct_error *error)
+static int gather(struct ct_chart_data *charts, struct ct_input *input, struct ct_error *error)
 {
-    struct ct_analysis_options options = {.watch = ct_report_watch, .context = report};
+    struct ct_analysis_options options = {.on_event = ct_chart_data_add_event, .context = charts};
     struct ct_analysis *again = NULL;
 
-    if (report->trend_count == 0 && report->excerpt_count == 0)
+    if (charts->trend_count == 0 && charts->excerpt_count == 0)
         return 0;
 
     int code = input->calls->rewind(input, error);
@@ -64,35 +64,35 @@ static int gather(struct ct_report *report, struct ct_input *input, struct ct_er
     if (code == 0)
         code = analyse(&again, input, &options, error);
     ct_analysis_free(again);
-    return code ? code : ct_report_settle(report, error);
+    return code ? code : ct_chart_data_finish(charts, error);
 }
 
-static int write_page(const struct ct_atomic_file *draft, const struct ct_report *report,
+static int write_page(const struct ct_atomic_file *file, const struct ct_chart_data *charts,
                       const char *path, struct ct_error *error)
 {
-    int fd = fcntl(draft->fd, F_DUPFD_CLOEXEC, 0);
+    int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
     FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
     const char *slash = strrchr(path, '/');
 
     if (!out)
-        return CT_FAIL_ERRNO(error, "cannot write %s", draft->name);
+        return CT_FAIL_ERRNO(error, "cannot write %s", file->name);
 
-    int code = ct_report_write(out, report, slash ? slash + 1 : path, error);
+    int code = ct_report_write(out, charts, slash ? slash + 1 : path, error);
     bool failed = ferror(out);
 
     if ((fclose(out) != 0 || failed) && code == 0)
-        return CT_FAIL_ERRNO(error, "cannot write %s", draft->name);
+        return CT_FAIL_ERRNO(error, "cannot write %s", file->name);
     return code;
 }
 
-static int make_report(const struct ct_atomic_file *draft, const char *path, struct ct_error *error)
+static int make_report(const struct ct_atomic_file *file, const char *path, struct ct_error *error)
 {
     struct ct_analysis_options options = {.extra_cases = CT_REPORT_CASES - 1};
-    struct ct_report *report = ct_alloc(sizeof *report);
+    struct ct_chart_data *charts = ct_alloc(sizeof *charts);
     struct ct_analysis *analysis = NULL;
     struct ct_input *input = NULL;
 
-    if (!report)
+    if (!charts)
         return CT_FAIL_MEMORY(error);
 
     int code = ct_input_open_rewindable(&input, path, error);
@@ -102,33 +102,33 @@ static int make_report(const struct ct_atomic_file *draft, const char *path, str
         code = analyse(&analysis, input, &options, error);
     }
     if (code == 0)
-        code = ct_report_plan(report, analysis, error);
+        code = ct_chart_data_plan(charts, analysis, error);
     if (code == 0)
-        code = gather(report, input, error);
+        code = gather(charts, input, error);
     if (code == 0)
-        code = write_page(draft, report, input->name, error);
+        code = write_page(file, charts, input->name, error);
     ct_input_close(input);
-    ct_report_free(report);
-    ct_free(report);
+    ct_chart_data_free(charts);
+    ct_free(charts);
     ct_analysis_free(analysis);
     return code;
 }
 
 static int run(const struct ct_arguments *operands)
 {
-    struct ct_atomic_file draft;
+    struct ct_atomic_file file;
     struct ct_error error;
 
     if (!output_path)
         return ct_cli_usage("no output given; name one with -o FILE");
 
-    int code = ct_atomic_file_open(&draft, output_path, force, operands, &error);
+    int code = ct_atomic_file_open(&file, output_path, force, operands, &error);
 
     if (code == 0)
-        code = make_report(&draft, operands->items[0], &error);
+        code = make_report(&file, operands->items[0], &error);
     if (code == 0)
-        code = ct_atomic_file_commit(&draft, &error);
-    ct_atomic_file_close(&draft);
+        code = ct_atomic_file_commit(&file, &error);
+    ct_atomic_file_close(&file);
     return ct_cli_status(code, &error);
 }
 

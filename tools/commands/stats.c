@@ -6,7 +6,7 @@
 #include "cli/status.h"
 #include "input/input.h"
 
-#define HEADLINES 3
+#define KEY_SPANS 3
 #define NAMES_MAX 64 /* of --span, and of the rows that they match */
 #define CASES_MAX 100
 
@@ -19,22 +19,22 @@ static uint64_t case_count = 1, top = CT_TOP_DEFAULT;
 struct stats {
     const struct ct_analysis *analysis;
     enum ct_style style;
-    const struct ct_series *headlines[NAMES_MAX];
-    size_t headline_count;
+    const struct ct_series *key_spans[NAMES_MAX];
+    size_t key_span_count;
     struct ct_error error;
 };
 
 static int add_asked_span(struct stats *stats, const char *name)
 {
-    const struct ct_catalog *spans = &stats->analysis->of[CT_OF_SPAN];
+    const struct ct_series_map *spans = &stats->analysis->series[CT_SERIES_SPAN];
     struct ct_nearest nearest = {.wanted = name};
     bool found = false;
 
     for (size_t i = 0; i < spans->count; i++) {
         bool match = strcmp(spans->all[i]->name, name) == 0;
 
-        if (match && stats->headline_count < NAMES_MAX)
-            stats->headlines[stats->headline_count++] = spans->all[i];
+        if (match && stats->key_span_count < NAMES_MAX)
+            stats->key_spans[stats->key_span_count++] = spans->all[i];
         found |= match;
     }
     for (size_t i = 0; !found && i < spans->count; i++)
@@ -45,63 +45,63 @@ static int add_asked_span(struct stats *stats, const char *name)
     return found ? 0 : CT_FAIL(&stats->error, ENOENT, "the trace has no spans");
 }
 
-static int choose_headlines(struct stats *stats)
+static int choose_key_spans(struct stats *stats)
 {
     int code = 0;
 
     if (asked_spans.count == 0)
-        stats->headline_count = ct_analysis_headlines(stats->analysis, stats->headlines, HEADLINES);
+        stats->key_span_count = ct_key_spans(stats->analysis, stats->key_spans, KEY_SPANS);
     for (size_t i = 0; i < asked_spans.count && code == 0; i++)
         code = add_asked_span(stats, asked_spans.items[i]);
     return code;
 }
 
 static void tell_case(const struct stats *stats, const struct ct_series *span,
-                      const struct ct_case *it)
+                      const struct ct_worst_case *worst)
 {
     struct ct_sentence what = {0}, why = {0};
 
     ct_sentence_add(&what, "%.*s ", CT_SHORT_NAME(span->name));
-    ct_explain_whole_case(&what, stats->analysis, span, it, NULL);
-    ct_explain_reason(&why, span, it);
+    ct_explain_whole_case(&what, stats->analysis, span, worst, NULL);
+    ct_explain_reason(&why, span, worst);
     ct_print_line(stdout, "  ", &what);
     ct_print_line(stdout, "    ", &why);
 }
 
 static int print_worst(struct stats *stats, const char *indent)
 {
-    struct ct_table grid = {.out = stdout,
-                            .style = stats->style,
-                            .indent = indent,
-                            .origin = stats->analysis->origin,
-                            .hide_empty = true};
+    struct ct_table table = {.out = stdout,
+                             .style = stats->style,
+                             .indent = indent,
+                             .origin = stats->analysis->origin,
+                             .hide_empty = true};
 
     if (stats->style == CT_STYLE_CSV) {
-        ct_put_case(&grid, stats->analysis, NULL, NULL);
-        ct_table_drop_row(&grid);
+        ct_put_case(&table, stats->analysis, NULL, NULL);
+        ct_table_drop_row(&table);
     }
-    for (size_t i = 0; i < stats->headline_count; i++) {
-        const struct ct_case *cases[CASES_MAX];
-        size_t count = ct_span_cases(stats->headlines[i], cases, case_count);
+    for (size_t i = 0; i < stats->key_span_count; i++) {
+        const struct ct_worst_case *cases[CASES_MAX];
+        size_t count = ct_worst_cases_of(stats->key_spans[i], cases, case_count);
 
         for (size_t k = 0; k < count; k++) {
-            ct_put_case(&grid, stats->analysis, stats->headlines[i], cases[k]);
-            ct_table_end_row(&grid);
+            ct_put_case(&table, stats->analysis, stats->key_spans[i], cases[k]);
+            ct_table_end_row(&table);
         }
     }
-    return ct_table_finish(&grid, &stats->error);
+    return ct_table_finish(&table, &stats->error);
 }
 
 static void tell_worst(const struct stats *stats)
 {
-    if (stats->headline_count)
+    if (stats->key_span_count)
         puts("\nWorst");
-    for (size_t i = 0; i < stats->headline_count; i++) {
-        const struct ct_case *cases[CASES_MAX];
-        size_t count = ct_span_cases(stats->headlines[i], cases, case_count);
+    for (size_t i = 0; i < stats->key_span_count; i++) {
+        const struct ct_worst_case *cases[CASES_MAX];
+        size_t count = ct_worst_cases_of(stats->key_spans[i], cases, case_count);
 
         for (size_t k = 0; k < count; k++)
-            tell_case(stats, stats->headlines[i], cases[k]);
+            tell_case(stats, stats->key_spans[i], cases[k]);
     }
 }
 
@@ -109,18 +109,18 @@ static void tell_worst(const struct stats *stats)
 static int print_section(struct stats *stats, const struct ct_section *section, const char *title,
                          const char *indent)
 {
-    struct ct_table grid = {.out = stdout, .style = stats->style, .indent = indent};
+    struct ct_table table = {.out = stdout, .style = stats->style, .indent = indent};
     bool text = stats->style == CT_STYLE_TEXT;
-    struct ct_rows rows;
+    struct ct_series_list rows;
     int code = ct_section_rows(section, stats->analysis, &rows, &stats->error);
-    size_t more = rows.count - ct_table_top(&grid, top, rows.count);
+    size_t more = rows.count - ct_table_top(&table, top, rows.count);
 
     rows.count -= more;
     if (title && rows.count)
         printf("\n%s\n", title);
     if (code == 0 && (rows.count || !text))
-        code = ct_section_print(section, stats->analysis, rows, &grid, &stats->error);
-    ct_table_print_omitted(&grid, more);
+        code = ct_section_print(section, stats->analysis, rows, &table, &stats->error);
+    ct_table_print_omitted(&table, more);
     ct_free(rows.series);
     return code;
 }
@@ -151,13 +151,13 @@ static int print_text(struct stats *stats)
     if (analysis->lost.spans || analysis->lost.events) {
         ct_explain_loss(&loss, &analysis->lost);
         printf("Drops: %s, and are in none of the figures\n", loss.text);
-        code = print_section(stats, &ct_sections[CT_DROPS], NULL, "  ");
+        code = print_section(stats, &ct_sections[CT_SECTION_DROPS], NULL, "  ");
         putchar('\n');
     }
     ct_explain_extent(&extent, analysis);
     ct_print_line(stdout, "", &extent);
     tell_worst(stats);
-    for (size_t i = CT_SPANS; i < CT_SECTION_COUNT && code == 0; i++)
+    for (size_t i = CT_SECTION_SPANS; i < CT_SECTION_COUNT && code == 0; i++)
         code = print_section(stats, &ct_sections[i], ct_sections[i].title, "  ");
     tell_logs(analysis);
     return code;
@@ -188,12 +188,12 @@ static int print_json(struct stats *stats)
 
 static int print_table(struct stats *stats, const char *key)
 {
-    const struct ct_section *section = ct_section_called(key);
+    const struct ct_section *section = ct_section_named(key);
     const struct ct_loss *lost = &stats->analysis->lost;
     struct ct_sentence loss = {0};
 
     ct_explain_loss(&loss, lost);
-    if ((lost->spans || lost->events) && section != &ct_sections[CT_DROPS])
+    if ((lost->spans || lost->events) && section != &ct_sections[CT_SECTION_DROPS])
         ct_cli_warn("%s, and are in none of the figures", loss.text);
 
     int code = section ? print_section(stats, section, NULL, "") : print_worst(stats, "");
@@ -204,7 +204,7 @@ static int print_table(struct stats *stats, const char *key)
 
 static int print(struct stats *stats)
 {
-    if (stats->analysis->of[CT_OF_SPAN].other)
+    if (stats->analysis->series[CT_SERIES_SPAN].other)
         ct_cli_warn("spans have too many names, and the later ones are counted together as '%s'; "
                     "--span keeps one apart",
                     CT_OTHER_NAMES);
@@ -240,7 +240,7 @@ static int run(const struct ct_arguments *operands)
         code = ct_analyse_file(&analysis, operands->items[0], &interval, &options, &stats.error);
     stats.analysis = analysis;
     if (code == 0)
-        code = choose_headlines(&stats);
+        code = choose_key_spans(&stats);
     if (code == 0)
         code = print(&stats);
     ct_analysis_free(analysis);

@@ -1,7 +1,7 @@
 /* The page itself. Its verdict and tables are plain HTML, and only the charts need the script. */
 #include "analysis/explain.h"
 #include "analysis/sections.h"
-#include "report/report.h"
+#include "report/chart_data.h"
 
 #define TABLE_ROWS 100
 
@@ -36,8 +36,8 @@ static void put_head(FILE *out, const struct ct_analysis *analysis, const char *
 static int put_table(FILE *out, const struct ct_analysis *analysis,
                      const struct ct_section *section, struct ct_error *error)
 {
-    struct ct_table grid = {.out = out, .style = CT_STYLE_HTML};
-    struct ct_rows rows;
+    struct ct_table table = {.out = out, .style = CT_STYLE_HTML};
+    struct ct_series_list rows;
     int code = ct_section_rows(section, analysis, &rows, error);
     size_t rest = rows.count - CT_MIN(rows.count, TABLE_ROWS);
 
@@ -45,7 +45,7 @@ static int put_table(FILE *out, const struct ct_analysis *analysis,
     if (rows.count) {
         fprintf(out, "<section id=table-%s><h2>%s</h2><div class='card table'>\n", section->key,
                 section->title);
-        code = ct_section_print(section, analysis, rows, &grid, error);
+        code = ct_section_print(section, analysis, rows, &table, error);
         if (rest)
             fprintf(out, "<p class=note>And %s more, which <code>stats --top 0</code> lists.</p>",
                     ct_format_count(rest).text);
@@ -55,23 +55,23 @@ static int put_table(FILE *out, const struct ct_analysis *analysis,
     return code;
 }
 
-int ct_report_write(FILE *out, const struct ct_report *report, const char *title,
+int ct_report_write(FILE *out, const struct ct_chart_data *charts, const char *title,
                     struct ct_error *error)
 {
     int code = 0;
 
-    put_head(out, report->analysis, title);
-    ct_report_write_verdict(out, report);
+    put_head(out, charts->analysis, title);
+    ct_report_write_verdict(out, charts);
     fputs(
         "<div id=charts><noscript><p class=note>The charts need JavaScript.</p></noscript></div>\n",
         out);
     for (size_t i = 0; i < CT_SECTION_COUNT && code == 0; i++)
-        code = put_table(out, report->analysis, &ct_sections[i], error);
+        code = put_table(out, charts->analysis, &ct_sections[i], error);
     fputs("</main>\n<footer>Times count from the trace's start. Percentiles are within 0.1%. "
           "Jitter is the standard deviation of a period.</footer>\n"
           "<script id=data type=application/json>",
           out);
-    ct_report_write_data(out, report);
+    ct_report_write_chart_json(out, charts);
     fputs("</script>\n<script>\n", out);
     fwrite(script, 1, sizeof script, out);
     fputs("</script></body></html>\n", out);

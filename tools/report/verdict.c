@@ -1,6 +1,6 @@
 /* The top of the page: one line that judges the run, and the findings behind it. */
 #include "analysis/explain.h"
-#include "report/report.h"
+#include "report/chart_data.h"
 #include "table/cell.h"
 
 #define LATE 1.5 /* a period this many times the median has lost half a tick */
@@ -39,7 +39,7 @@ static bool was_late(const struct ct_series *loop)
 /* The fastest of the loops that were late, or NULL. */
 static const struct ct_series *late_loop(const struct ct_analysis *analysis)
 {
-    const struct ct_catalog *loops = &analysis->of[CT_OF_LOOP];
+    const struct ct_series_map *loops = &analysis->series[CT_SERIES_LOOP];
     const struct ct_series *late = NULL;
 
     for (size_t i = 0; i < loops->count; i++)
@@ -49,10 +49,10 @@ static const struct ct_series *late_loop(const struct ct_analysis *analysis)
 }
 
 /* Returns the level. Headlines come with the most misses first, and then those with a budget. */
-static const char *judge(struct ct_sentence *line, const struct ct_report *report)
+static const char *judge(struct ct_sentence *line, const struct ct_chart_data *charts)
 {
-    const struct ct_analysis *analysis = report->analysis;
-    const struct ct_series *first = report->headline_count ? report->headlines[0] : NULL;
+    const struct ct_analysis *analysis = charts->analysis;
+    const struct ct_series *first = charts->key_span_count ? charts->key_spans[0] : NULL;
     const struct ct_series *late = late_loop(analysis);
 
     if (first && first->span.misses) {
@@ -71,8 +71,8 @@ static const char *judge(struct ct_sentence *line, const struct ct_report *repor
         ct_sentence_add(line, "Every budget was met");
     else if (first)
         ct_sentence_add(line, "The worst %.*s took %s%s", CT_SHORT_NAME(first->name),
-                        report->excerpts[0].focus->cut ? "at least " : "",
-                        ct_format_duration(report->excerpts[0].focus->duration).text);
+                        charts->excerpts[0].focus->cut ? "at least " : "",
+                        ct_format_duration(charts->excerpts[0].focus->duration).text);
     else
         ct_sentence_add(line, "The trace has no whole span");
     if (late)
@@ -84,16 +84,16 @@ static const char *judge(struct ct_sentence *line, const struct ct_report *repor
     return first && first->span.budgeted ? "good" : "plain";
 }
 
-static void put_worst(FILE *out, const struct ct_report *report)
+static void put_worst(FILE *out, const struct ct_chart_data *charts)
 {
-    for (size_t i = 0; i < report->excerpt_count; i++) {
-        const struct ct_excerpt *excerpt = &report->excerpts[i];
-        const struct ct_span_figures *span = &excerpt->span->span;
+    for (size_t i = 0; i < charts->excerpt_count; i++) {
+        const struct ct_excerpt *excerpt = &charts->excerpts[i];
+        const struct ct_span_stats *span = &excerpt->span->span;
         struct ct_sentence what = {0}, why = {0};
 
         if (i && excerpt->span == excerpt[-1].span)
             continue;
-        ct_explain_whole_case(&what, report->analysis, excerpt->span, excerpt->focus, NULL);
+        ct_explain_whole_case(&what, charts->analysis, excerpt->span, excerpt->focus, NULL);
         ct_explain_reason(&why, excerpt->span, excerpt->focus);
         put_finding(out,
                     span->misses     ? "bad"
@@ -103,28 +103,28 @@ static void put_worst(FILE *out, const struct ct_report *report)
     }
 }
 
-static void put_loops(FILE *out, const struct ct_report *report)
+static void put_loops(FILE *out, const struct ct_chart_data *charts)
 {
-    for (size_t i = 0; i < report->trend_count; i++) {
-        const struct ct_series *loop = report->trends[i].series;
+    for (size_t i = 0; i < charts->trend_count; i++) {
+        const struct ct_series *loop = charts->trends[i].series;
         struct ct_sentence what = {0};
 
-        if (loop->subject != CT_OF_LOOP)
+        if (loop->type != CT_SERIES_LOOP)
             continue;
         ct_sentence_add(&what, "ran every %s with %s of jitter; its longest period was %s, at %s",
                         ct_format_duration(ct_histogram_percentile(&loop->values, 50)).text,
                         ct_format_duration(ct_loop_jitter(loop)).text,
                         ct_format_duration(loop->values.max).text,
-                        ct_format_time(loop->values.max_at, report->analysis->origin).text);
+                        ct_format_time(loop->values.max_at, charts->analysis->origin).text);
         put_finding(out, was_late(loop) ? "warn" : "plain", "The loop", loop->name, what.text, "");
     }
 }
 
-void ct_report_write_verdict(FILE *out, const struct ct_report *report)
+void ct_report_write_verdict(FILE *out, const struct ct_chart_data *charts)
 {
-    const struct ct_analysis *analysis = report->analysis;
+    const struct ct_analysis *analysis = charts->analysis;
     struct ct_sentence line = {0}, loss = {0}, errors = {0};
-    const char *level = judge(&line, report);
+    const char *level = judge(&line, charts);
 
     fprintf(out, "<section id=verdict class=%s><h2>", level);
     put_html(out, line.text);
@@ -134,8 +134,8 @@ void ct_report_write_verdict(FILE *out, const struct ct_report *report)
         ct_sentence_add(&loss, ", and are in none of the figures");
         put_finding(out, "warn", loss.text, "", "", "");
     }
-    put_worst(out, report);
-    put_loops(out, report);
+    put_worst(out, charts);
+    put_loops(out, charts);
     if (analysis->logs[CT_ERROR]) {
         ct_sentence_add(&errors, "The program logged %s error%s, the first at %s",
                         ct_format_count(analysis->logs[CT_ERROR]).text,

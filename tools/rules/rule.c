@@ -8,18 +8,18 @@
 #define BAD_RULE(error, rule, format, ...)                                                         \
     CT_FAIL_USAGE(error, "rule '%.*s': " format, CT_STRVIEW_FORMAT((rule)->text), __VA_ARGS__)
 
-const char *ct_subject_name(enum ct_subject subject)
+const char *ct_series_type_name(enum ct_series_type type)
 {
-    static const char *const names[CT_SUBJECT_COUNT] = {
-        [CT_OF_SPAN] = "span",       [CT_OF_LOOP] = "loop",       [CT_OF_FLOW] = "flow",
-        [CT_OF_COUNTER] = "counter", [CT_OF_INSTANT] = "instant",
+    static const char *const names[CT_SERIES_TYPE_COUNT] = {
+        [CT_SERIES_SPAN] = "span",       [CT_SERIES_LOOP] = "loop",       [CT_SERIES_FLOW] = "flow",
+        [CT_SERIES_COUNTER] = "counter", [CT_SERIES_INSTANT] = "instant",
     };
 
-    return names[subject];
+    return names[type];
 }
 
 /* A name may hold any character, so a rule is taken apart from its end. */
-static struct ct_strview take_last(struct ct_strview *rest, const char *set, bool inside)
+static struct ct_strview split_last(struct ct_strview *rest, const char *set, bool inside)
 {
     size_t start = rest->length;
 
@@ -43,16 +43,16 @@ static unsigned allowed_by(struct ct_strview comparison)
 }
 
 /* Returns whether the name says which kind it is of. */
-static bool take_name(struct ct_rule *rule, struct ct_strview name)
+static bool parse_name(struct ct_rule *rule, struct ct_strview name)
 {
     struct ct_strview rest = name;
     struct ct_strview prefix = ct_strview_split(&rest, ':');
     bool prefixed = false;
 
-    for (enum ct_subject subject = 0; ct_subject_name(subject) && rest.length; subject++) {
+    for (enum ct_series_type type = 0; ct_series_type_name(type) && rest.length; type++) {
         /* "flow::step" is a C++ name. */
-        if (ct_strview_is(prefix, ct_subject_name(subject)) && *rest.text != ':') {
-            rule->subject = subject;
+        if (ct_strview_is(prefix, ct_series_type_name(type)) && *rest.text != ':') {
+            rule->type = type;
             name = ct_strview_trim(rest.text, rest.length);
             prefixed = true;
         }
@@ -63,29 +63,29 @@ static bool take_name(struct ct_rule *rule, struct ct_strview name)
     return prefixed;
 }
 
-static int take_measure(struct ct_rule *rule, struct ct_strview rest, bool needs_name,
+static int parse_metric(struct ct_rule *rule, struct ct_strview rest, bool needs_name,
                         struct ct_error *error)
 {
-    struct ct_strview figure = take_last(&rest, " \t", false);
+    struct ct_strview statistic = split_last(&rest, " \t", false);
 
     if (rest.length == 0 && needs_name) {
-        if (ct_measure_parse(figure, true, &rule->measure))
+        if (ct_metric_parse(statistic, true, &rule->metric))
             return 0;
         return BAD_RULE(error, rule, "%s",
                         "a name and a figure come first, as in 'tick p99 < 200us'; only drops, "
                         "misses, errors and warnings stand alone");
     }
 
-    bool prefixed = take_name(rule, rest);
-    bool known = ct_measure_parse(figure, false, &rule->measure);
+    bool prefixed = parse_name(rule, rest);
+    bool known = ct_metric_parse(statistic, false, &rule->metric);
 
     if (known && !prefixed)
-        rule->subject = (enum ct_subject)__builtin_ctz(rule->measure.subjects);
-    if (known && (rule->measure.subjects & CT_ABOUT(rule->subject)))
+        rule->type = (enum ct_series_type)__builtin_ctz(rule->metric.types);
+    if (known && (rule->metric.types & CT_TYPE_BIT(rule->type)))
         return 0;
     return BAD_RULE(error, rule, "'%.*s' is not among the figures of %ss, which are %s",
-                    CT_STRVIEW_FORMAT(figure), ct_subject_name(rule->subject),
-                    ct_measure_names(rule->subject));
+                    CT_STRVIEW_FORMAT(statistic), ct_series_type_name(rule->type),
+                    ct_metric_names(rule->type));
 }
 
 /* A fraction is read as the double that a program would have recorded for the same digits. */
@@ -100,49 +100,51 @@ static bool parse_number(struct ct_strview word, long double *value)
     return !*end && !isnan(*value);
 }
 
-static int take_limit(struct ct_rule *rule, struct ct_strview limit, struct ct_error *error)
+static int parse_limit(struct ct_rule *rule, struct ct_strview limit, struct ct_error *error)
 {
     const char *wanted = "a time with a unit, such as 200us or 1.5ms";
     uint64_t whole = 0;
-    bool valid;
+    bool repeats_at_top;
 
-    if (rule->measure.is_count) {
+    if (rule->metric.is_count) {
         wanted = "a whole number";
-        valid = ct_parse_count(limit, &whole);
+        repeats_at_top = ct_parse_count(limit, &whole);
         rule->limit = whole;
-    } else if (rule->subject == CT_OF_COUNTER) {
+    } else if (rule->type == CT_SERIES_COUNTER) {
         wanted = "a number";
-        valid = parse_number(limit, &rule->limit);
+        repeats_at_top = parse_number(limit, &rule->limit);
     } else {
-        valid = ct_parse_duration(limit, &whole);
+        repeats_at_top = ct_parse_duration(limit, &whole);
         rule->limit = whole;
-        if (!valid && (rule->measure.subjects & CT_ABOUT(CT_OF_COUNTER)))
+        if (!repeats_at_top && (rule->metric.types & CT_TYPE_BIT(CT_SERIES_COUNTER)))
             wanted = "a time with a unit, such as 200us; for a counter, write counter:NAME";
     }
-    return valid ? 0 : BAD_RULE(error, rule, "'%.*s' is not %s", CT_STRVIEW_FORMAT(limit), wanted);
+    return repeats_at_top
+               ? 0
+               : BAD_RULE(error, rule, "'%.*s' is not %s", CT_STRVIEW_FORMAT(limit), wanted);
 }
 
 int ct_rule_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error)
 {
     struct ct_strview rest = text;
-    struct ct_strview limit = take_last(&rest, "<>=!", false);
+    struct ct_strview limit = split_last(&rest, "<>=!", false);
 
-    *rule = (struct ct_rule){.text = text, .allowed = allowed_by(take_last(&rest, "<>=!", true))};
+    *rule = (struct ct_rule){.text = text, .allowed = allowed_by(split_last(&rest, "<>=!", true))};
     if (!rule->allowed)
         return BAD_RULE(
             error, rule, "%s",
             "it needs one of < <= == != >= >; quote it whole, as in 'tick p99 < 200us'");
 
-    int code = take_measure(rule, rest, true, error);
+    int code = parse_metric(rule, rest, true, error);
 
-    return code ? code : take_limit(rule, limit, error);
+    return code ? code : parse_limit(rule, limit, error);
 }
 
-int ct_growth_parse(struct ct_rule *rule, double *percent, struct ct_strview text,
-                    struct ct_error *error)
+int ct_growth_limit_parse(struct ct_rule *rule, double *percent, struct ct_strview text,
+                          struct ct_error *error)
 {
     struct ct_strview rest = text;
-    struct ct_strview growth = take_last(&rest, " \t", false);
+    struct ct_strview growth = split_last(&rest, " \t", false);
     long double value;
 
     *rule = (struct ct_rule){.text = text};
@@ -151,9 +153,9 @@ int ct_growth_parse(struct ct_rule *rule, double *percent, struct ct_strview tex
         return BAD_RULE(error, rule, "%s", "a limit is like 'tick p99 +10%' or 'p50 +5%'");
     *percent = (double)value;
 
-    int code = take_measure(rule, rest, false, error);
+    int code = parse_metric(rule, rest, false, error);
 
-    if (code == 0 && rule->subject > CT_OF_FLOW)
+    if (code == 0 && rule->type > CT_SERIES_FLOW)
         return BAD_RULE(error, rule, "%s", "only spans, loops and flows are compared");
     return code;
 }

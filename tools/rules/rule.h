@@ -2,7 +2,7 @@
 #ifndef CT_RULES_RULE_H
 #define CT_RULES_RULE_H
 
-#include "rules/measure.h"
+#include "rules/metric.h"
 #include "table/human_text.h"
 
 /* The outcomes of a comparison that satisfy a rule. */
@@ -14,8 +14,8 @@ enum ct_comparison {
 
 struct ct_rule {
     struct ct_strview text, name; /* both point into what was parsed */
-    enum ct_subject subject;
-    struct ct_measure measure; /* it has no subjects if the rule is about the whole trace */
+    enum ct_series_type type;
+    struct ct_metric metric; /* it has no subjects if the rule is about the whole trace */
     unsigned allowed;
     long double limit;
 };
@@ -23,14 +23,14 @@ struct ct_rule {
 int ct_rule_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error);
 
 /* A limit of `diff`: "[[KIND:]NAME] FIGURE +PERCENT%". The rule gets no comparison and no limit. */
-int ct_growth_parse(struct ct_rule *rule, double *percent, struct ct_strview text,
-                    struct ct_error *error);
+int ct_growth_limit_parse(struct ct_rule *rule, double *percent, struct ct_strview text,
+                          struct ct_error *error);
 
 /* "span", "loop" and so on; NULL for a subject that rules can't be about. */
-const char *ct_subject_name(enum ct_subject subject);
+const char *ct_series_type_name(enum ct_series_type type);
 
 /* How a rule fared on one series, or on the whole trace. */
-struct ct_verdict {
+struct ct_rule_result {
     const struct ct_rule *rule;
     const struct ct_series *series; /* NULL for the whole trace */
     bool passed;
@@ -44,8 +44,8 @@ struct ct_verdict {
  * Calls `visit` for each series that the rule is about: a loop may run on several threads, and a
  * counter in several processes. Fails, with the nearest name, if there is none.
  */
-int ct_rule_judge(const struct ct_rule *rule, const struct ct_analysis *analysis,
-                  void (*visit)(const struct ct_verdict *verdict, void *context), void *context,
-                  struct ct_error *error);
+int ct_rule_evaluate(const struct ct_rule *rule, const struct ct_analysis *analysis,
+                     void (*visit)(const struct ct_rule_result *result, void *context),
+                     void *context, struct ct_error *error);
 
 #endif

@@ -6,14 +6,14 @@
 #include "analysis/histogram.h"
 #include "base/alloc.h"
 
-struct sample {
+struct percentile_state {
     long double *values; /* wide enough for integers and reals alike */
     size_t count, capacity;
     double percent;
     bool any_real;
 };
 
-struct moments {
+struct stddev_state {
     double count, mean, squares;
 };
 
@@ -29,22 +29,22 @@ static bool is_a_number(sqlite3_context *context, sqlite3_value *value)
 
 static void percentile_step(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    struct sample *sample = sqlite3_aggregate_context(context, sizeof *sample);
+    struct percentile_state *state = sqlite3_aggregate_context(context, sizeof *state);
     double percent = count == 1                           ? 50
                      : is_a_number(context, arguments[1]) ? sqlite3_value_double(arguments[1])
                                                           : -1;
 
-    if (!sample || !CT_RESERVE(sample->values, sample->capacity, sample->count + 1)) {
+    if (!state || !CT_RESERVE(state->values, state->capacity, state->count + 1)) {
         sqlite3_result_error_nomem(context);
-    } else if (percent < 0 || percent > 100 || (sample->count && percent != sample->percent)) {
+    } else if (percent < 0 || percent > 100 || (state->count && percent != state->percent)) {
         sqlite3_result_error(context, "percentile(X, P) takes one P, from 0 to 100", -1);
     } else if (is_a_number(context, arguments[0])) {
         bool real = sqlite3_value_type(arguments[0]) == SQLITE_FLOAT;
 
-        sample->percent = percent;
-        sample->any_real |= real;
-        sample->values[sample->count++] = real ? (long double)sqlite3_value_double(arguments[0])
-                                               : (long double)sqlite3_value_int64(arguments[0]);
+        state->percent = percent;
+        state->any_real |= real;
+        state->values[state->count++] = real ? (long double)sqlite3_value_double(arguments[0])
+                                             : (long double)sqlite3_value_int64(arguments[0]);
     }
 }
 
@@ -57,45 +57,45 @@ static int by_value(const void *left, const void *right)
 
 static void percentile_final(sqlite3_context *context)
 {
-    struct sample *sample = sqlite3_aggregate_context(context, 0);
+    struct percentile_state *state = sqlite3_aggregate_context(context, 0);
 
-    if (sample && sample->count) {
-        qsort(sample->values, sample->count, sizeof *sample->values, by_value);
+    if (state && state->count) {
+        qsort(state->values, state->count, sizeof *state->values, by_value);
 
-        long double value = sample->values[ct_nearest_rank(sample->count, sample->percent) - 1];
+        long double value = state->values[ct_nearest_rank(state->count, state->percent) - 1];
 
-        if (sample->any_real)
+        if (state->any_real)
             sqlite3_result_double(context, (double)value);
         else
             sqlite3_result_int64(context, (sqlite3_int64)value);
     }
-    if (sample)
-        ct_free(sample->values);
+    if (state)
+        ct_free(state->values);
 }
 
 /* Welford's method, which stays precise where the values are large and close together. */
 static void stddev_step(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    struct moments *moments = sqlite3_aggregate_context(context, sizeof *moments);
+    struct stddev_state *state = sqlite3_aggregate_context(context, sizeof *state);
 
     (void)count;
-    if (!moments) {
+    if (!state) {
         sqlite3_result_error_nomem(context);
     } else if (is_a_number(context, arguments[0])) {
         double value = sqlite3_value_double(arguments[0]);
-        double before = value - moments->mean;
+        double before = value - state->mean;
 
-        moments->mean += before / ++moments->count;
-        moments->squares += before * (value - moments->mean);
+        state->mean += before / ++state->count;
+        state->squares += before * (value - state->mean);
     }
 }
 
 static void stddev_final(sqlite3_context *context)
 {
-    const struct moments *moments = sqlite3_aggregate_context(context, 0);
+    const struct stddev_state *state = sqlite3_aggregate_context(context, 0);
 
-    if (moments && moments->count > 0)
-        sqlite3_result_double(context, sqrt(moments->squares / moments->count));
+    if (state && state->count > 0)
+        sqlite3_result_double(context, sqrt(state->squares / state->count));
 }
 
 static int add_functions(sqlite3 *database)

@@ -55,7 +55,7 @@ static void run(struct prompt *prompt, const char *sql)
     prompt->pending.length = 0;
 }
 
-static void obey(struct prompt *prompt, const char *line)
+static void run_dot_command(struct prompt *prompt, const char *line)
 {
     struct ct_strview rest = ct_strview(line);
     struct ct_strview word = ct_strview_split(&rest, ';');
@@ -72,14 +72,14 @@ static void obey(struct prompt *prompt, const char *line)
     }
 }
 
-static void take_line(struct prompt *prompt, const char *line)
+static void handle_line(struct prompt *prompt, const char *line)
 {
     struct ct_strview word = ct_strview(line);
 
     if (prompt->pending.length == 0 && (word.length == 0 || strncmp(word.text, "--", 2) == 0))
         return;
     if (prompt->pending.length == 0 && *word.text == '.') {
-        obey(prompt, line);
+        run_dot_command(prompt, line);
     } else if (!ct_buffer_add(&prompt->pending, line, strlen(line))) {
         ct_cli_fail("out of memory");
         prompt->failed = prompt->done = true;
@@ -107,7 +107,7 @@ int ct_query_prompt(sqlite3 *database, enum ct_style style)
         if (prompt.interactive)
             fputs(prompt.pending.length ? "...> " : "sql> ", stderr);
         if (getline(&line, &capacity, stdin) >= 0) {
-            take_line(&prompt, line);
+            handle_line(&prompt, line);
         } else {
             fputs(prompt.interactive ? "\n" : "", stderr);
             prompt.done = !interrupted;

@@ -54,7 +54,7 @@ static struct ct_cell cell_of(sqlite3_stmt *statement, int column)
 
 static int print_rows(sqlite3_stmt *statement, enum ct_style style, struct ct_error *error)
 {
-    struct ct_table grid = {.out = stdout, .style = style};
+    struct ct_table table = {.out = stdout, .style = style};
     int count = sqlite3_column_count(statement);
     char **titles = titles_of(statement, count);
     int result;
@@ -62,20 +62,20 @@ static int print_rows(sqlite3_stmt *statement, enum ct_style style, struct ct_er
     if (!titles)
         return CT_FAIL_MEMORY(error);
     for (int i = 0; i < count; i++)
-        ct_table_put(&grid, titles[i], titles[i], CT_NONE);
-    ct_table_drop_row(&grid);
+        ct_table_put(&table, titles[i], titles[i], CT_NONE);
+    ct_table_drop_row(&table);
     result = sqlite3_step(statement);
     if (result != SQLITE_ROW && result != SQLITE_DONE)
         count = 0; /* not even headings, which would pass for an empty answer */
     for (; result == SQLITE_ROW && !ferror(stdout); result = sqlite3_step(statement)) {
         for (int i = 0; i < count; i++)
-            ct_table_put(&grid, titles[i], titles[i], cell_of(statement, i));
-        ct_table_end_row(&grid);
+            ct_table_put(&table, titles[i], titles[i], cell_of(statement, i));
+        ct_table_end_row(&table);
     }
 
-    int code = count ? ct_table_finish(&grid, error) : 0;
+    int code = count ? ct_table_finish(&table, error) : 0;
 
-    ct_table_free(&grid);
+    ct_table_free(&table);
     fputs(count && style == CT_STYLE_JSON ? "\n" : "", stdout);
     free_titles(titles, sqlite3_column_count(statement));
     return result == SQLITE_ROW || result == SQLITE_DONE

@@ -3,7 +3,7 @@
 #define WHERE "pid INTEGER, tid INTEGER"
 #define INSIDE WHERE ", span_id INTEGER"
 
-const struct ct_relation_text ct_schema[CT_SQL_COUNT] = {
+const struct ct_sql_table_schema ct_schema[CT_SQL_TABLE_COUNT] = {
     [CT_SQL_TRACE] = {"trace", "start_ts INTEGER, end_ts INTEGER"},
     [CT_SQL_PROCESS] = {"process",
                         "pid INTEGER PRIMARY KEY, name TEXT, host TEXT, wall_offset INTEGER"},

@@ -2,7 +2,7 @@
 #ifndef CT_SQL_SCHEMA_H
 #define CT_SQL_SCHEMA_H
 
-enum ct_relation {
+enum ct_sql_table {
     CT_SQL_TRACE,
     CT_SQL_PROCESS,
     CT_SQL_THREAD,
@@ -20,14 +20,14 @@ enum ct_relation {
     CT_SQL_OFF_CPU,
     CT_SQL_SNAPSHOT,
     CT_SQL_INSTANT_ARG,
-    CT_SQL_COUNT
+    CT_SQL_TABLE_COUNT
 };
 
-struct ct_relation_text {
+struct ct_sql_table_schema {
     const char *name, *columns;
 };
 
-extern const struct ct_relation_text ct_schema[CT_SQL_COUNT];
+extern const struct ct_sql_table_schema ct_schema[CT_SQL_TABLE_COUNT];
 
 /* Statements for once the rows are in. */
 extern const char ct_schema_indexes[];

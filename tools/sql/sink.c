@@ -1,6 +1,6 @@
 #include "sql/sink.h"
 
-#include "analysis/lane_name.h"
+#include "analysis/sched_lane.h"
 #include "sql/database.h"
 #include "sql/writer.h"
 #include "stream/flow_matcher.h"
@@ -8,7 +8,7 @@
 #include "stream/site.h"
 #include "stream/stream_state.h"
 
-#define ROW(store, relation, ...) CT_SQL_ROW(&(store)->writer, CT_SQL_##relation, __VA_ARGS__)
+#define ROW(sql, table, ...) CT_SQL_ROW(&(sql)->writer, CT_SQL_##table, __VA_ARGS__)
 #define NUMBER(value) CT_WHOLE(INTEGER, (uint64_t)(value))
 #define NUMBER_IF(known, value) ct_cell_if(known, NUMBER(value))
 #define WHERE(info) CT_SIGNED((info)->process.pid), CT_SIGNED((info)->tid)
@@ -16,7 +16,7 @@
 
 /* What the scene does not keep of an open span. */
 struct open_span {
-    uint64_t id, inner;
+    uint64_t id, child_time;
 };
 
 struct stack {
@@ -25,11 +25,11 @@ struct stack {
     int32_t owner; /* for a scheduler lane: the id of its thread, once known */
 };
 
-struct store {
+struct sql_sink {
     struct ct_sink sink;
     bool owns_database;
     uint64_t start, span_count, instant_count;
-    struct ct_stream_state scene;
+    struct ct_stream_state state;
     struct stack *stacks; /* by track */
     size_t stack_capacity;
     bool *sites_written;
@@ -39,20 +39,20 @@ struct store {
 };
 
 /* Where an event happened. */
-struct spot {
+struct location {
     const struct ct_track *info;
     uint64_t span_id; /* 0 outside any span */
 };
 
-static struct store *store_of(struct ct_sink *sink)
+static struct sql_sink *sql_sink_of(struct ct_sink *sink)
 {
-    return CT_CONTAINER(sink, struct store, sink);
+    return CT_CONTAINER(sink, struct sql_sink, sink);
 }
 
-static bool stored(struct store *store, bool enough_memory)
+static bool check_memory(struct sql_sink *sql, bool enough_memory)
 {
-    if (!enough_memory && !store->writer.failure)
-        store->writer.failure = CT_FAIL_MEMORY(&store->writer.error);
+    if (!enough_memory && !sql->writer.failure)
+        sql->writer.failure = CT_FAIL_MEMORY(&sql->writer.error);
     return enough_memory;
 }
 
@@ -86,301 +86,303 @@ static struct ct_cell value_of(const struct ct_event *event)
                                   : CT_SIGNED(event->value.integer);
 }
 
-static struct ct_cell site_id(struct store *store, uint32_t number)
+static struct ct_cell site_id(struct sql_sink *sql, uint32_t number)
 {
     const struct ct_site *site = ct_site(number);
 
-    if (!stored(store, CT_RESERVE(store->sites_written, store->site_capacity, number + 1)))
+    if (!check_memory(sql, CT_RESERVE(sql->sites_written, sql->site_capacity, number + 1)))
         return CT_NONE;
-    if (!store->sites_written[number])
-        ROW(store, SITE, NUMBER(number), ct_text_cell(site->name), text_or_null(site->category),
+    if (!sql->sites_written[number])
+        ROW(sql, SITE, NUMBER(number), ct_text_cell(site->name), text_or_null(site->category),
             text_or_null(site->file), NUMBER_IF(site->line, site->line),
             text_or_null(site->function));
-    store->sites_written[number] = true;
+    sql->sites_written[number] = true;
     return NUMBER(number);
 }
 
-static void put_track(struct store *store, const struct ct_event *event)
+static void put_track(struct sql_sink *sql, const struct ct_event *event)
 {
     static const char *const kinds[CT_TRACK_KIND_COUNT] = {"thread", "fiber", "range", "off_cpu"};
     const struct ct_track *info = event->value.payload;
     const struct ct_process *process = &info->process;
 
-    if (!stored(store, CT_RESERVE(store->stacks, store->stack_capacity, event->track + 1)))
+    if (!check_memory(sql, CT_RESERVE(sql->stacks, sql->stack_capacity, event->track + 1)))
         return;
-    if (!ct_track_state(&store->scene, event->track))
-        store->stacks[event->track].owner = info->tid;
-    ROW(store, PROCESS, CT_SIGNED(process->pid), text_or_null(process->name),
+    if (!ct_track_state(&sql->state, event->track))
+        sql->stacks[event->track].owner = info->tid;
+    ROW(sql, PROCESS, CT_SIGNED(process->pid), text_or_null(process->name),
         text_or_null(process->host), NUMBER_IF(process->wall_offset, process->wall_offset));
-    ROW(store, THREAD, WHERE(info), text_or_null(info->name),
+    ROW(sql, THREAD, WHERE(info), text_or_null(info->name),
         ct_text_cell(kinds[info->kind % CT_TRACK_KIND_COUNT]));
 }
 
-static void put_span(struct store *store, const struct ct_track_state *track,
+static void put_span(struct sql_sink *sql, const struct ct_track_state *track,
                      const struct ct_event *end)
 {
     size_t depth = track->depth - 1;
     const struct ct_event *begin = &track->open[depth];
-    struct open_span *span = &store->stacks[end->track].open[depth];
+    struct open_span *span = &sql->stacks[end->track].open[depth];
     uint64_t duration = end->time - begin->time;
 
     if (depth)
-        span[-1].inner += duration;
-    ROW(store, SPAN, NUMBER(span->id), depth ? NUMBER(span[-1].id) : CT_NONE, name_of(begin),
-        NUMBER(begin->time), NUMBER(duration), WHERE(&track->info), NUMBER(duration - span->inner),
-        NUMBER(depth), NUMBER(((begin->flags | end->flags) & CT_CUT) != 0),
+        span[-1].child_time += duration;
+    ROW(sql, SPAN, NUMBER(span->id), depth ? NUMBER(span[-1].id) : CT_NONE, name_of(begin),
+        NUMBER(begin->time), NUMBER(duration), WHERE(&track->info),
+        NUMBER(duration - span->child_time), NUMBER(depth),
+        NUMBER(((begin->flags | end->flags) & CT_CUT) != 0),
         NUMBER_IF(begin->flags & CT_BUDGET, begin->value.id),
-        NUMBER_IF(begin->flags & CT_ID, begin->value.id), site_id(store, begin->site));
+        NUMBER_IF(begin->flags & CT_ID, begin->value.id), site_id(sql, begin->site));
 }
 
 /* The lane's own id, unless just one thread has its name. */
-static int32_t owner_by_name(const struct ct_stream_state *scene, const struct ct_track *lane)
+static int32_t owner_by_name(const struct ct_stream_state *state, const struct ct_track *lane)
 {
     int32_t owner = lane->tid;
     size_t found = 0;
 
-    for (size_t i = 0; i < scene->count; i++) {
-        const struct ct_track *info = &scene->tracks[i].info;
+    for (size_t i = 0; i < state->count; i++) {
+        const struct ct_track *info = &state->tracks[i].info;
 
-        if (scene->tracks[i].live && info->process.key == lane->process.key &&
-            ct_lane_is_named_after(lane->name, info->name))
+        if (state->tracks[i].live && info->process.key == lane->process.key &&
+            ct_sched_lane_is_named_after(lane->name, info->name))
             owner = found++ ? lane->tid : info->tid;
     }
     return owner;
 }
 
-static void put_gap(struct store *store, const struct ct_track_state *lane,
-                    const struct ct_event *event)
+static void put_sched_lane_event(struct sql_sink *sql, const struct ct_track_state *lane,
+                                 const struct ct_event *event)
 {
-    const struct ct_track_state *thread = ct_track_state(&store->scene, event->thread);
-    struct stack *stack = &store->stacks[event->track];
+    const struct ct_track_state *thread = ct_track_state(&sql->state, event->thread);
+    struct stack *stack = &sql->stacks[event->track];
 
     if (thread && thread != lane)
         stack->owner = thread->info.tid;
     else if (stack->owner == lane->info.tid)
-        stack->owner = owner_by_name(&store->scene, &lane->info);
+        stack->owner = owner_by_name(&sql->state, &lane->info);
     if (event->kind != CT_END || lane->depth == 0)
         return;
 
     const struct ct_event *begin = &lane->open[lane->depth - 1];
 
-    ROW(store, OFF_CPU, name_of(begin), NUMBER(begin->time), NUMBER(event->time - begin->time),
+    ROW(sql, OFF_CPU, name_of(begin), NUMBER(begin->time), NUMBER(event->time - begin->time),
         CT_SIGNED(lane->info.process.pid), CT_SIGNED(stack->owner));
 }
 
-static void put_flow(struct store *store, const struct ct_flow *flow, bool finished)
+static void put_flow(struct sql_sink *sql, const struct ct_flow *flow, bool finished)
 {
-    ROW(store, FLOW, NUMBER(flow->serial), site_name(flow->site), NUMBER(flow->begin_time),
+    ROW(sql, FLOW, NUMBER(flow->serial), site_name(flow->site), NUMBER(flow->begin_time),
         NUMBER_IF(finished, flow->last_time - flow->begin_time), NUMBER(flow->id));
 }
 
-static void put_unfinished_flow(const struct ct_flow *flow, void *store)
+static void put_unfinished_flow(const struct ct_flow *flow, void *sql)
 {
-    put_flow(store, flow, false);
+    put_flow(sql, flow, false);
 }
 
-static void put_marker(struct store *store, const struct spot *at, const struct ct_event *event)
+static void put_marker(struct sql_sink *sql, const struct location *at,
+                       const struct ct_event *event)
 {
-    const struct ct_flow *flow = ct_flow_matcher_match(&store->flows, event, at->info->process.key);
+    const struct ct_flow *flow = ct_flow_matcher_match(&sql->flows, event, at->info->process.key);
 
-    ROW(store, FLOW_MARKER, flow ? NUMBER(flow->serial) : CT_NONE,
-        ct_text_cell(ct_flow_role(event)), site_name(event->site), NUMBER(event->time),
-        NUMBER(event->value.id), INSIDE(at));
+    ROW(sql, FLOW_MARKER, flow ? NUMBER(flow->serial) : CT_NONE, ct_text_cell(ct_flow_role(event)),
+        site_name(event->site), NUMBER(event->time), NUMBER(event->value.id), INSIDE(at));
     if (flow && event->kind == CT_FLOW_END)
-        put_flow(store, flow, true);
+        put_flow(sql, flow, true);
 }
 
 /* An overrun may be noticed while one of its span's children is open. */
-static void put_overrun(struct store *store, const struct ct_track_state *track, struct spot at,
-                        const struct ct_event *event)
+static void put_overrun(struct sql_sink *sql, const struct ct_track_state *track,
+                        struct location at, const struct ct_event *event)
 {
     const struct ct_overrun *overrun = event->value.payload;
     bool cause = overrun->flags & CT_HAS_CAUSE;
 
     for (size_t depth = 0; depth < track->depth; depth++)
         if (ct_site(track->open[depth].site)->name_site == ct_site(event->site)->name_site)
-            at.span_id = store->stacks[event->track].open[depth].id;
-    ROW(store, OVERRUN, site_name(event->site), NUMBER(event->time), NUMBER(overrun->budget),
+            at.span_id = sql->stacks[event->track].open[depth].id;
+    ROW(sql, OVERRUN, site_name(event->site), NUMBER(event->time), NUMBER(overrun->budget),
         NUMBER(overrun->elapsed), NUMBER((overrun->flags & CT_STILL_OPEN) != 0),
         NUMBER_IF(cause, overrun->preempted), NUMBER_IF(cause, overrun->blocked),
         NUMBER_IF(cause, overrun->page_faults), INSIDE(&at));
 }
 
 /* For CT_INSTANT, which has no fields, and for each generic instant with no table of its own. */
-static void put_instant(struct store *store, const struct spot *at, const struct ct_event *event)
+static void put_instant(struct sql_sink *sql, const struct location *at,
+                        const struct ct_event *event)
 {
     struct ct_field_value fields[CT_FIELDS_MAX];
     size_t count = ct_event_fields(event, fields);
-    uint64_t rowid = ++store->instant_count; /* SQLite numbers a table's rows from 1 */
+    uint64_t rowid = ++sql->instant_count; /* SQLite numbers a table's rows from 1 */
 
-    ROW(store, INSTANT,
+    ROW(sql, INSTANT,
         event->kind == CT_INSTANT ? name_of(event) : ct_text_cell(ct_kinds[event->kind].name),
-        NUMBER(event->time), site_id(store, event->site), INSIDE(at));
+        NUMBER(event->time), site_id(sql, event->site), INSIDE(at));
     for (size_t i = 0; i < count; i++)
-        ROW(store, INSTANT_ARG, NUMBER(rowid), ct_text_cell(fields[i].name),
+        ROW(sql, INSTANT_ARG, NUMBER(rowid), ct_text_cell(fields[i].name),
             value_of(&fields[i].as_arg));
 }
 
-static void put_moment(struct store *store, const struct ct_track_state *track,
-                       const struct ct_event *event)
+static void put_point_event(struct sql_sink *sql, const struct ct_track_state *track,
+                            const struct ct_event *event)
 {
-    const struct open_span *open = store->stacks[event->track].open;
-    const struct spot at = {&track->info, track->depth ? open[track->depth - 1].id : 0};
+    const struct open_span *open = sql->stacks[event->track].open;
+    const struct location at = {&track->info, track->depth ? open[track->depth - 1].id : 0};
     const struct ct_loss *loss = event->value.payload;
     struct ct_cell time = NUMBER(event->time);
 
     switch (event->kind) {
     case CT_ARG:
-        ROW(store, ARG, NUMBER(at.span_id), site_name(event->site), value_of(event));
+        ROW(sql, ARG, NUMBER(at.span_id), site_name(event->site), value_of(event));
         break;
     case CT_COUNTER:
-        ROW(store, COUNTER, site_name(event->site), time, value_of(event), INSIDE(&at));
+        ROW(sql, COUNTER, site_name(event->site), time, value_of(event), INSIDE(&at));
         break;
     case CT_INSTANT:
-        put_instant(store, &at, event);
+        put_instant(sql, &at, event);
         break;
     case CT_FRAME:
-        ROW(store, FRAME, site_name(event->site), time, INSIDE(&at));
+        ROW(sql, FRAME, site_name(event->site), time, INSIDE(&at));
         break;
     case CT_FLOW_BEGIN:
     case CT_FLOW_STEP:
     case CT_FLOW_END:
-        put_marker(store, &at, event);
+        put_marker(sql, &at, event);
         break;
     case CT_LOG:
-        ROW(store, LOG, time, ct_text_cell(ct_level_name(event->flags)), text_of(event),
-            site_id(store, event->site), INSIDE(&at));
+        ROW(sql, LOG, time, ct_text_cell(ct_level_name(event->flags)), text_of(event),
+            site_id(sql, event->site), INSIDE(&at));
         break;
     case CT_DROPPED:
-        ROW(store, DROPPED, time, NUMBER(loss->spans), NUMBER(loss->events), INSIDE(&at));
+        ROW(sql, DROPPED, time, NUMBER(loss->spans), NUMBER(loss->events), INSIDE(&at));
         break;
     case CT_OVERRUN:
-        put_overrun(store, track, at, event);
+        put_overrun(sql, track, at, event);
         break;
     case CT_SNAPSHOT:
-        ROW(store, SNAPSHOT, time, text_of(event), INSIDE(&at));
+        ROW(sql, SNAPSHOT, time, text_of(event), INSIDE(&at));
         break;
     default:
         if (ct_event_is(event, CT_GENERIC_INSTANT))
-            put_instant(store, &at, event);
+            put_instant(sql, &at, event);
         break;
     }
 }
 
-static void put_event(struct store *store, const struct ct_event *event)
+static void put_event(struct sql_sink *sql, const struct ct_event *event)
 {
-    const struct ct_track_state *track = ct_track_state(&store->scene, event->track);
+    const struct ct_track_state *track = ct_track_state(&sql->state, event->track);
 
     if (event->kind == CT_TRACK) {
-        put_track(store, event);
+        put_track(sql, event);
     } else if (!track || event->kind == CT_PROGRESS) {
         return;
     } else if (event->kind != CT_BEGIN && event->kind != CT_END) {
-        put_moment(store, track, event);
+        put_point_event(sql, track, event);
     } else if (track->info.kind == CT_SCHED_LANE) {
-        put_gap(store, track, event);
+        put_sched_lane_event(sql, track, event);
     } else if (event->kind == CT_END && track->depth) {
-        put_span(store, track, event);
+        put_span(sql, track, event);
     }
     if (event->kind == CT_BEGIN) {
-        struct stack *stack = &store->stacks[event->track];
+        struct stack *stack = &sql->stacks[event->track];
 
-        if (stored(store, CT_RESERVE(stack->open, stack->capacity, track->depth + 1)))
-            stack->open[track->depth] = (struct open_span){.id = ++store->span_count};
+        if (check_memory(sql, CT_RESERVE(stack->open, stack->capacity, track->depth + 1)))
+            stack->open[track->depth] = (struct open_span){.id = ++sql->span_count};
     }
-    if (!ct_stream_state_apply(&store->scene, event))
-        stored(store, event->kind != CT_BEGIN && event->kind != CT_TRACK);
+    if (!ct_stream_state_apply(&sql->state, event))
+        check_memory(sql, event->kind != CT_BEGIN && event->kind != CT_TRACK);
 }
 
-static int outcome(const struct store *store, struct ct_error *error)
+static int outcome(const struct sql_sink *sql, struct ct_error *error)
 {
-    if (store->writer.failure)
-        *error = store->writer.error;
-    return store->writer.failure;
+    if (sql->writer.failure)
+        *error = sql->writer.error;
+    return sql->writer.failure;
 }
 
-static int store_start(struct ct_sink *sink, const struct ct_window *window, struct ct_error *error)
+static int sql_start(struct ct_sink *sink, const struct ct_window *window, struct ct_error *error)
 {
-    struct store *store = store_of(sink);
+    struct sql_sink *sql = sql_sink_of(sink);
 
-    store->start = window->time;
-    ct_sql_execute(&store->writer, "BEGIN");
-    return outcome(store, error);
+    sql->start = window->time;
+    ct_sql_execute(&sql->writer, "BEGIN");
+    return outcome(sql, error);
 }
 
-static int store_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
-                       struct ct_error *error)
+static int sql_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                     struct ct_error *error)
 {
-    struct store *store = store_of(sink);
+    struct sql_sink *sql = sql_sink_of(sink);
 
-    for (size_t i = 0; i < count && !store->writer.failure; i++)
-        put_event(store, &events[i]);
-    return outcome(store, error);
+    for (size_t i = 0; i < count && !sql->writer.failure; i++)
+        put_event(sql, &events[i]);
+    return outcome(sql, error);
 }
 
-static int store_flush(struct ct_sink *sink, struct ct_error *error)
+static int sql_flush(struct ct_sink *sink, struct ct_error *error)
 {
-    return outcome(store_of(sink), error);
+    return outcome(sql_sink_of(sink), error);
 }
 
-static int store_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
+static int sql_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
-    struct store *store = store_of(sink);
+    struct sql_sink *sql = sql_sink_of(sink);
 
-    ct_flow_matcher_clear(&store->flows);
-    ROW(store, TRACE, NUMBER(store->start), NUMBER(time));
-    ct_sql_flush(&store->writer);
-    ct_sql_execute(&store->writer, ct_schema_indexes);
-    ct_sql_execute(&store->writer, "COMMIT");
-    return outcome(store, error);
+    ct_flow_matcher_clear(&sql->flows);
+    ROW(sql, TRACE, NUMBER(sql->start), NUMBER(time));
+    ct_sql_flush(&sql->writer);
+    ct_sql_execute(&sql->writer, ct_schema_indexes);
+    ct_sql_execute(&sql->writer, "COMMIT");
+    return outcome(sql, error);
 }
 
-static void store_close(struct ct_sink *sink)
+static void sql_close(struct ct_sink *sink)
 {
-    struct store *store = store_of(sink);
+    struct sql_sink *sql = sql_sink_of(sink);
 
-    ct_sql_writer_free(&store->writer);
-    if (store->owns_database)
-        sqlite3_close(store->writer.database);
-    for (size_t i = 0; i < store->stack_capacity; i++)
-        ct_free(store->stacks[i].open);
-    ct_free(store->stacks);
-    ct_free(store->sites_written);
-    ct_stream_state_free(&store->scene);
-    ct_flow_matcher_free(&store->flows);
-    ct_free(store);
+    ct_sql_writer_free(&sql->writer);
+    if (sql->owns_database)
+        sqlite3_close(sql->writer.database);
+    for (size_t i = 0; i < sql->stack_capacity; i++)
+        ct_free(sql->stacks[i].open);
+    ct_free(sql->stacks);
+    ct_free(sql->sites_written);
+    ct_stream_state_free(&sql->state);
+    ct_flow_matcher_free(&sql->flows);
+    ct_free(sql);
 }
 
 struct ct_sink *ct_sqlite_sink_into(sqlite3 *database)
 {
     static const struct ct_sink_calls calls = {
-        .start = store_start,
-        .write = store_write,
-        .flush = store_flush,
-        .stop = store_stop,
-        .close = store_close,
+        .start = sql_start,
+        .write = sql_write,
+        .flush = sql_flush,
+        .stop = sql_stop,
+        .close = sql_close,
     };
-    struct store *store = ct_alloc(sizeof *store);
+    struct sql_sink *sql = ct_alloc(sizeof *sql);
 
-    if (!store)
+    if (!sql)
         return NULL;
-    store->sink.calls = &calls;
-    store->writer.database = database;
-    ct_flow_matcher_init(&store->flows);
-    store->flows.abandoned = put_unfinished_flow;
-    store->flows.context = store;
+    sql->sink.calls = &calls;
+    sql->writer.database = database;
+    ct_flow_matcher_init(&sql->flows);
+    sql->flows.abandoned = put_unfinished_flow;
+    sql->flows.context = sql;
 
     /* A database that fails half way is thrown away, so it needs no journal. */
-    ct_sql_execute(&store->writer, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                                   "PRAGMA cache_size = -65536");
-    for (size_t i = 0; i < CT_SQL_COUNT; i++) {
-        char *sql =
+    ct_sql_execute(&sql->writer, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                                 "PRAGMA cache_size = -65536");
+    for (size_t i = 0; i < CT_SQL_TABLE_COUNT; i++) {
+        char *statement =
             sqlite3_mprintf("CREATE TABLE %s (%s)", ct_schema[i].name, ct_schema[i].columns);
 
-        ct_sql_execute(&store->writer, sql);
-        sqlite3_free(sql);
+        ct_sql_execute(&sql->writer, statement);
+        sqlite3_free(statement);
     }
-    return &store->sink;
+    return &sql->sink;
 }
 
 struct ct_sink *ct_sqlite_sink(const char *path)
@@ -393,7 +395,7 @@ struct ct_sink *ct_sqlite_sink(const char *path)
     struct ct_sink *sink = database ? ct_sqlite_sink_into(database) : NULL;
 
     if (sink)
-        store_of(sink)->owns_database = true;
+        sql_sink_of(sink)->owns_database = true;
     else
         sqlite3_close(database);
     return sink;

@@ -21,13 +21,13 @@ void ct_sql_execute(struct ct_sql_writer *writer, const char *statements)
                                  : SQLITE_NOMEM);
 }
 
-static sqlite3_stmt *prepare(struct ct_sql_writer *writer, enum ct_relation relation)
+static sqlite3_stmt *prepare(struct ct_sql_writer *writer, enum ct_sql_table table)
 {
-    const struct ct_sql_rows *rows = &writer->rows[relation];
+    const struct ct_sql_rows *rows = &writer->rows[table];
     sqlite3_str *sql = sqlite3_str_new(writer->database);
     sqlite3_stmt *statement = NULL;
 
-    sqlite3_str_appendf(sql, "INSERT OR REPLACE INTO %s VALUES ", ct_schema[relation].name);
+    sqlite3_str_appendf(sql, "INSERT OR REPLACE INTO %s VALUES ", ct_schema[table].name);
     for (size_t i = 0; i < rows->count; i++)
         sqlite3_str_appendall(sql, i == 0 ? "(?" : i % rows->columns ? ",?" : "),(?");
     sqlite3_str_appendall(sql, ")");
@@ -78,10 +78,10 @@ static bool hold_text(struct ct_sql_rows *rows, struct ct_cell *cell)
     return true;
 }
 
-void ct_sql_add(struct ct_sql_writer *writer, enum ct_relation relation,
-                const struct ct_cell *cells, size_t count)
+void ct_sql_add(struct ct_sql_writer *writer, enum ct_sql_table table, const struct ct_cell *cells,
+                size_t count)
 {
-    struct ct_sql_rows *rows = &writer->rows[relation];
+    struct ct_sql_rows *rows = &writer->rows[table];
 
     if (!CT_RESERVE(rows->cells, rows->capacity, BATCH_ROWS * count))
         check(writer, SQLITE_NOMEM);
@@ -96,15 +96,15 @@ void ct_sql_add(struct ct_sql_writer *writer, enum ct_relation relation,
     if (writer->failure || rows->count < BATCH_ROWS * count)
         return;
     if (!rows->insert)
-        rows->insert = prepare(writer, relation);
+        rows->insert = prepare(writer, table);
     insert(writer, rows, rows->insert);
 }
 
 void ct_sql_flush(struct ct_sql_writer *writer)
 {
-    for (enum ct_relation relation = 0; relation < CT_SQL_COUNT && !writer->failure; relation++) {
-        struct ct_sql_rows *rows = &writer->rows[relation];
-        sqlite3_stmt *statement = rows->count ? prepare(writer, relation) : NULL;
+    for (enum ct_sql_table table = 0; table < CT_SQL_TABLE_COUNT && !writer->failure; table++) {
+        struct ct_sql_rows *rows = &writer->rows[table];
+        sqlite3_stmt *statement = rows->count ? prepare(writer, table) : NULL;
 
         insert(writer, rows, statement);
         sqlite3_finalize(statement);
@@ -113,7 +113,7 @@ void ct_sql_flush(struct ct_sql_writer *writer)
 
 void ct_sql_writer_free(struct ct_sql_writer *writer)
 {
-    for (size_t i = 0; i < CT_SQL_COUNT; i++) {
+    for (size_t i = 0; i < CT_SQL_TABLE_COUNT; i++) {
         sqlite3_finalize(writer->rows[i].insert);
         ct_free(writer->rows[i].cells);
         ct_buffer_free(&writer->rows[i].text);

@@ -20,16 +20,16 @@ struct ct_sql_writer {
     sqlite3 *database;
     int failure; /* the first; from then on rows are thrown away */
     struct ct_error error;
-    struct ct_sql_rows rows[CT_SQL_COUNT];
+    struct ct_sql_rows rows[CT_SQL_TABLE_COUNT];
 };
 
 /* A row with a cell for each column. Text is copied, as valid UTF-8. One with the same key goes. */
-#define CT_SQL_ROW(writer, relation, ...)                                                          \
-    ct_sql_add(writer, relation, (const struct ct_cell[]){__VA_ARGS__},                            \
+#define CT_SQL_ROW(writer, table, ...)                                                             \
+    ct_sql_add(writer, table, (const struct ct_cell[]){__VA_ARGS__},                               \
                CT_COUNT(((const struct ct_cell[]){__VA_ARGS__})))
 
-void ct_sql_add(struct ct_sql_writer *writer, enum ct_relation relation,
-                const struct ct_cell *cells, size_t count);
+void ct_sql_add(struct ct_sql_writer *writer, enum ct_sql_table table, const struct ct_cell *cells,
+                size_t count);
 
 void ct_sql_execute(struct ct_sql_writer *writer, const char *statements);
 

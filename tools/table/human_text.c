@@ -10,23 +10,23 @@
 
 struct ct_short_text ct_format_count(uint64_t count)
 {
-    struct ct_short_text phrase = {0};
+    struct ct_short_text out_text = {0};
     char digits[CT_NUMBER_MAX];
     size_t length = (size_t)(ct_put_u64(digits, count) - digits);
-    char *out = phrase.text;
+    char *out = out_text.text;
 
     for (size_t i = 0; i < length; i++) {
         if (i && (length - i) % 3 == 0)
             *out++ = ',';
         *out++ = digits[i];
     }
-    return phrase;
+    return out_text;
 }
 
 struct ct_short_text ct_format_duration(uint64_t ns)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};
-    struct ct_short_text phrase;
+    struct ct_short_text out_text;
     double value = (double)ns;
     size_t unit = 0;
 
@@ -35,27 +35,27 @@ struct ct_short_text ct_format_duration(uint64_t ns)
 
     int decimals = unit == 0 ? 0 : value < 9.9995 ? 3 : value < 99.995 ? 2 : 1;
 
-    snprintf(phrase.text, sizeof phrase.text, "%.*f %s", decimals, value, units[unit]);
-    return phrase;
+    snprintf(out_text.text, sizeof out_text.text, "%.*f %s", decimals, value, units[unit]);
+    return out_text;
 }
 
 /* Rounded down, so that --from with this time still holds what happened at it. */
 struct ct_short_text ct_format_time(uint64_t time, uint64_t origin)
 {
-    struct ct_short_text phrase;
+    struct ct_short_text out_text;
     uint64_t ns = time - CT_MIN(time, origin);
 
-    snprintf(phrase.text, sizeof phrase.text, "%" PRIu64 ".%06" PRIu64 " s", ns / CT_SECOND,
+    snprintf(out_text.text, sizeof out_text.text, "%" PRIu64 ".%06" PRIu64 " s", ns / CT_SECOND,
              ns % CT_SECOND / CT_US);
-    return phrase;
+    return out_text;
 }
 
 struct ct_short_text ct_format_change(double percent)
 {
-    struct ct_short_text phrase;
+    struct ct_short_text out_text;
 
-    snprintf(phrase.text, sizeof phrase.text, "%+.*f%%", fabs(percent) < 100, percent);
-    return phrase;
+    snprintf(out_text.text, sizeof out_text.text, "%+.*f%%", fabs(percent) < 100, percent);
+    return out_text;
 }
 
 void ct_sentence_add(struct ct_sentence *sentence, const char *format, ...)

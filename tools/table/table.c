@@ -22,35 +22,35 @@ static size_t width_of(const char *text)
     return width;
 }
 
-static bool add_column(struct ct_table *grid, const char *title)
+static bool add_column(struct ct_table *table, const char *title)
 {
-    size_t at = grid->titles.length;
+    size_t at = table->titles.length;
 
-    if (!CT_RESERVE(grid->columns, grid->column_capacity, grid->column_count + 1) ||
-        !ct_cell_format(&grid->titles, ct_text_cell(title), grid->style, 0))
+    if (!CT_RESERVE(table->columns, table->column_capacity, table->column_count + 1) ||
+        !ct_cell_format(&table->titles, ct_text_cell(title), table->style, 0))
         return false;
-    grid->columns[grid->column_count++] =
-        (struct ct_table_column){.title = at, .width = width_of(grid->titles.data + at)};
+    table->columns[table->column_count++] =
+        (struct ct_table_column){.title = at, .width = width_of(table->titles.data + at)};
     return true;
 }
 
-void ct_table_put(struct ct_table *grid, const char *key, const char *heading, struct ct_cell cell)
+void ct_table_put(struct ct_table *table, const char *key, const char *heading, struct ct_cell cell)
 {
-    const char *title = ct_for_people(grid->style) ? heading : key;
-    size_t at = grid->held.length;
+    const char *title = ct_for_people(table->style) ? heading : key;
+    size_t at = table->held.length;
 
-    if (!title || grid->failed)
+    if (!title || table->failed)
         return;
-    if ((!grid->declared && !add_column(grid, title)) ||
-        !ct_cell_format(&grid->held, cell, grid->style, grid->origin)) {
-        grid->failed = true;
+    if ((!table->declared && !add_column(table, title)) ||
+        !ct_cell_format(&table->held, cell, table->style, table->origin)) {
+        table->failed = true;
         return;
     }
 
-    struct ct_table_column *column = &grid->columns[grid->column++];
+    struct ct_table_column *column = &table->columns[table->column++];
 
-    if (!grid->headed && grid->held.data[at]) {
-        size_t width = width_of(grid->held.data + at);
+    if (!table->header_printed && table->held.data[at]) {
+        size_t width = width_of(table->held.data + at);
 
         column->width = CT_MAX(column->width, CT_MIN(width, WIDTH_MAX));
         column->numeric |= cell.kind != CT_CELL_TEXT;
@@ -59,128 +59,129 @@ void ct_table_put(struct ct_table *grid, const char *key, const char *heading, s
 }
 
 /* `owed` is the space due before the next text, so that no line ends in spaces. */
-static void print_aligned(const struct ct_table *grid, const struct ct_table_column *column,
-                          const char *text, size_t *owed)
+static void print_aligned(const struct ct_table *table, const struct ct_table_column *column,
+                          const char *text, size_t *spaces_due)
 {
     size_t padding = column->width - CT_MIN(column->width, width_of(text));
 
-    *owed += column->numeric ? padding : 0;
+    *spaces_due += column->numeric ? padding : 0;
     if (*text) {
-        fprintf(grid->out, "%*s%s", (int)*owed, "", text);
-        *owed = 0;
+        fprintf(table->out, "%*s%s", (int)*spaces_due, "", text);
+        *spaces_due = 0;
     }
-    *owed += (column->numeric ? 0 : padding) + 2;
+    *spaces_due += (column->numeric ? 0 : padding) + 2;
 }
 
-static void print_cell(const struct ct_table *grid, size_t index, const char *text, bool title,
-                       size_t *owed)
+static void print_cell(const struct ct_table *table, size_t index, const char *text, bool title,
+                       size_t *spaces_due)
 {
-    const struct ct_table_column *column = &grid->columns[index];
+    const struct ct_table_column *column = &table->columns[index];
     const char *tag = title ? "th" : "td";
 
-    if (grid->style == CT_STYLE_TEXT)
-        print_aligned(grid, column, text, owed);
-    else if (grid->style == CT_STYLE_HTML)
-        fprintf(grid->out, "<%s%s>%s</%s>", tag, column->numeric ? "" : " class=text", text, tag);
-    else if (grid->style == CT_STYLE_CSV)
-        fprintf(grid->out, "%s%s", index ? "," : "", text);
+    if (table->style == CT_STYLE_TEXT)
+        print_aligned(table, column, text, spaces_due);
+    else if (table->style == CT_STYLE_HTML)
+        fprintf(table->out, "<%s%s>%s</%s>", tag, column->numeric ? "" : " class=text", text, tag);
+    else if (table->style == CT_STYLE_CSV)
+        fprintf(table->out, "%s%s", index ? "," : "", text);
     else
-        fprintf(grid->out, "%s%s: %s", index ? ", " : "", grid->titles.data + column->title, text);
+        fprintf(table->out, "%s%s: %s", index ? ", " : "", table->titles.data + column->title,
+                text);
 }
 
 /* `cells` follow each other, each with its NUL. Returns their end. */
-static const char *print_row(struct ct_table *grid, const char *cells, bool titles)
+static const char *print_row(struct ct_table *table, const char *cells, bool titles)
 {
     static const char *const ends[] = {"\n", "</tr>\n", "\n", "}"};
-    const char *indent = grid->indent ? grid->indent : "";
-    size_t owed = grid->style == CT_STYLE_TEXT ? strlen(indent) : 0;
+    const char *indent = table->indent ? table->indent : "";
+    size_t spaces_due = table->style == CT_STYLE_TEXT ? strlen(indent) : 0;
 
-    if (grid->style == CT_STYLE_HTML)
-        fputs("<tr>", grid->out);
-    else if (grid->style == CT_STYLE_JSON)
-        fprintf(grid->out, "%s\n%s  {", grid->rows_printed ? "," : "", indent);
-    for (size_t i = 0; i < grid->column_count; i++, cells += strlen(cells) + 1)
-        if (!grid->columns[i].hidden)
-            print_cell(grid, i, cells, titles, &owed);
-    fputs(ends[grid->style], grid->out);
+    if (table->style == CT_STYLE_HTML)
+        fputs("<tr>", table->out);
+    else if (table->style == CT_STYLE_JSON)
+        fprintf(table->out, "%s\n%s  {", table->rows_printed ? "," : "", indent);
+    for (size_t i = 0; i < table->column_count; i++, cells += strlen(cells) + 1)
+        if (!table->columns[i].hidden)
+            print_cell(table, i, cells, titles, &spaces_due);
+    fputs(ends[table->style], table->out);
     return cells;
 }
 
-static void print_head(struct ct_table *grid)
+static void print_header(struct ct_table *table)
 {
-    if (grid->style == CT_STYLE_JSON) {
-        fputc('[', grid->out);
-    } else if (grid->style == CT_STYLE_HTML) {
-        fputs("<table><thead>", grid->out);
-        print_row(grid, grid->titles.data, true);
-        fputs("</thead><tbody>\n", grid->out);
-    } else if (grid->column_count) {
-        print_row(grid, grid->titles.data, true);
+    if (table->style == CT_STYLE_JSON) {
+        fputc('[', table->out);
+    } else if (table->style == CT_STYLE_HTML) {
+        fputs("<table><thead>", table->out);
+        print_row(table, table->titles.data, true);
+        fputs("</thead><tbody>\n", table->out);
+    } else if (table->column_count) {
+        print_row(table, table->titles.data, true);
     }
-    grid->headed = true;
+    table->header_printed = true;
 }
 
-static void print_held(struct ct_table *grid)
+static void print_held(struct ct_table *table)
 {
-    const char *cells = grid->held.data;
+    const char *cells = table->held.data;
 
-    if (!grid->headed)
-        print_head(grid);
-    for (; grid->rows_held; grid->rows_held--, grid->rows_printed++)
-        cells = print_row(grid, cells, false);
-    grid->held.length = 0;
+    if (!table->header_printed)
+        print_header(table);
+    for (; table->rows_held; table->rows_held--, table->rows_printed++)
+        cells = print_row(table, cells, false);
+    table->held.length = 0;
 }
 
-void ct_table_end_row(struct ct_table *grid)
+void ct_table_end_row(struct ct_table *table)
 {
-    grid->declared = true;
-    grid->column = 0;
-    if (!grid->failed && (++grid->rows_held == ROWS_HELD || grid->held.length > BYTES_HELD))
-        print_held(grid);
+    table->declared = true;
+    table->column = 0;
+    if (!table->failed && (++table->rows_held == ROWS_HELD || table->held.length > BYTES_HELD))
+        print_held(table);
 }
 
-void ct_table_drop_row(struct ct_table *grid)
+void ct_table_drop_row(struct ct_table *table)
 {
-    grid->declared = true;
-    grid->column = grid->held.length = 0;
+    table->declared = true;
+    table->column = table->held.length = 0;
 }
 
-int ct_table_finish(struct ct_table *grid, struct ct_error *error)
+int ct_table_finish(struct ct_table *table, struct ct_error *error)
 {
-    if (grid->hide_empty && !grid->headed && ct_for_people(grid->style))
-        for (size_t i = 0; i < grid->column_count; i++)
-            grid->columns[i].hidden = !grid->columns[i].used;
-    print_held(grid);
-    if (grid->style == CT_STYLE_HTML)
-        fputs("</tbody></table>\n", grid->out);
-    else if (grid->style == CT_STYLE_JSON && grid->rows_printed)
-        fprintf(grid->out, "\n%s]", grid->indent ? grid->indent : "");
-    else if (grid->style == CT_STYLE_JSON)
-        fputc(']', grid->out);
-    ct_table_free(grid);
-    return grid->failed ? CT_FAIL_MEMORY(error) : 0;
+    if (table->hide_empty && !table->header_printed && ct_for_people(table->style))
+        for (size_t i = 0; i < table->column_count; i++)
+            table->columns[i].hidden = !table->columns[i].used;
+    print_held(table);
+    if (table->style == CT_STYLE_HTML)
+        fputs("</tbody></table>\n", table->out);
+    else if (table->style == CT_STYLE_JSON && table->rows_printed)
+        fprintf(table->out, "\n%s]", table->indent ? table->indent : "");
+    else if (table->style == CT_STYLE_JSON)
+        fputc(']', table->out);
+    ct_table_free(table);
+    return table->failed ? CT_FAIL_MEMORY(error) : 0;
 }
 
-void ct_table_free(struct ct_table *grid)
+void ct_table_free(struct ct_table *table)
 {
-    ct_free(grid->columns);
-    grid->columns = NULL;
-    ct_buffer_free(&grid->held);
-    ct_buffer_free(&grid->titles);
+    ct_free(table->columns);
+    table->columns = NULL;
+    ct_buffer_free(&table->held);
+    ct_buffer_free(&table->titles);
 }
 
-size_t ct_table_top(const struct ct_table *grid, uint64_t top, size_t count)
+size_t ct_table_top(const struct ct_table *table, uint64_t top, size_t count)
 {
-    if (top == CT_TOP_DEFAULT && grid->style == CT_STYLE_TEXT)
+    if (top == CT_TOP_DEFAULT && table->style == CT_STYLE_TEXT)
         top = TEXT_TOP;
     return top ? CT_MIN(count, top) : count;
 }
 
-void ct_table_print_omitted(const struct ct_table *grid, size_t rest)
+void ct_table_print_omitted(const struct ct_table *table, size_t rest)
 {
-    if (rest && grid->style == CT_STYLE_TEXT)
-        fprintf(grid->out, "%s... and %s more; --top 0 shows all\n",
-                grid->indent ? grid->indent : "", ct_format_count(rest).text);
+    if (rest && table->style == CT_STYLE_TEXT)
+        fprintf(table->out, "%s... and %s more; --top 0 shows all\n",
+                table->indent ? table->indent : "", ct_format_count(rest).text);
 }
 
 int ct_style_choose(const struct ct_style_options *options, enum ct_style *style,

@@ -19,21 +19,22 @@ struct ct_table {
     size_t column_count, column_capacity, column;
     size_t rows_held, rows_printed;
     struct ct_buffer held, titles;
-    bool declared, headed, failed;
+    bool declared, header_printed, failed;
 };
 
 /* Programs know the column by `key`, and people by `heading`. It is left out where that is NULL. */
-void ct_table_put(struct ct_table *grid, const char *key, const char *heading, struct ct_cell cell);
-void ct_table_end_row(struct ct_table *grid);
+void ct_table_put(struct ct_table *table, const char *key, const char *heading,
+                  struct ct_cell cell);
+void ct_table_end_row(struct ct_table *table);
 
 /* Ends a row that only served to declare the columns. */
-void ct_table_drop_row(struct ct_table *grid);
+void ct_table_drop_row(struct ct_table *table);
 
 /* Prints what is left, and frees the grid. JSON ends at its bracket, all else with a newline. */
-int ct_table_finish(struct ct_table *grid, struct ct_error *error);
+int ct_table_finish(struct ct_table *table, struct ct_error *error);
 
 /* Frees it without printing more. Harmless after a finish. */
-void ct_table_free(struct ct_table *grid);
+void ct_table_free(struct ct_table *table);
 
 struct ct_style_options {
     bool csv, json;
@@ -53,8 +54,8 @@ struct ct_style_options {
 #define CT_TOP_DEFAULT UINT64_MAX
 
 /* How many of `count` rows to print; and after them, the line that tells people of the rest. */
-size_t ct_table_top(const struct ct_table *grid, uint64_t top, size_t count);
-void ct_table_print_omitted(const struct ct_table *grid, size_t rest);
+size_t ct_table_top(const struct ct_table *table, uint64_t top, size_t count);
+void ct_table_print_omitted(const struct ct_table *table, size_t rest);
 
 /* Both at once are a usage error. */
 int ct_style_choose(const struct ct_style_options *options, enum ct_style *style,

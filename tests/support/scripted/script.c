@@ -5,7 +5,7 @@
 #include "stream/site.h"
 #include "stream/stream_builder.h"
 
-static struct ct_stream_builder timeline;
+static struct ct_stream_builder builder;
 static struct ct_file *file;
 static struct ct_sink *sink;
 static struct ct_error error;
@@ -16,7 +16,7 @@ static struct ct_process robot(int32_t pid)
     return (struct ct_process){.key = (uint64_t)pid, .pid = pid, .name = "robot", .host = "rig"};
 }
 
-static void quiet(const char *message, void *context)
+static void discard_message(const char *message, void *context)
 {
     (void)message;
     (void)context;
@@ -24,18 +24,18 @@ static void quiet(const char *message, void *context)
 
 void ct_script_open(const char *name)
 {
-    ct_message_redirect(quiet, NULL);
+    ct_message_redirect(discard_message, NULL);
     cr_assert_eq(ct_file_new(&file, ct_test_path(name), &error), 0, "%s", error.text);
     sink = ct_ctrace_sink(file);
     cr_assert_eq(ct_sink_start(sink, &(struct ct_window){CT_ORIGIN, robot(100)}, &error), 0);
-    ct_stream_builder_reset(&timeline, sink);
+    ct_stream_builder_reset(&builder, sink);
     next_tid = 101;
 }
 
 void ct_script_close(uint64_t time)
 {
-    ct_stream_state_cut(&timeline.scene, CT_ORIGIN + time, &timeline.batch);
-    cr_assert_eq(ct_batch_send(&timeline.batch, &error), 0, "%s", error.text);
+    ct_stream_state_cut(&builder.scene, CT_ORIGIN + time, &builder.batch);
+    cr_assert_eq(ct_batch_send(&builder.batch, &error), 0, "%s", error.text);
     cr_assert_eq(ct_sink_stop(sink, CT_ORIGIN + time, &error), 0, "%s", error.text);
     ct_sink_close(sink);
     ct_file_free(file);
@@ -46,14 +46,14 @@ uint32_t ct_script_thread(int32_t pid, const char *name)
     struct ct_track info = {.process = robot(pid), .tid = next_tid++};
 
     ct_text_set(info.name, sizeof info.name, name);
-    return ct_stream_builder_add_track(&timeline, &info, CT_ORIGIN);
+    return ct_stream_builder_add_track(&builder, &info, CT_ORIGIN);
 }
 
 uint32_t ct_script_lane(uint32_t thread, enum ct_track_kind kind, const char *name)
 {
-    struct ct_process process = timeline.scene.tracks[thread].info.process;
+    struct ct_process process = builder.scene.tracks[thread].info.process;
 
-    return ct_stream_builder_add_lane(&timeline, &process, kind, name, CT_ORIGIN);
+    return ct_stream_builder_add_lane(&builder, &process, kind, name, CT_ORIGIN);
 }
 
 /* Criterion's assertions are too slow to make one for each event. */
@@ -62,7 +62,7 @@ void ct_script_put(struct ct_event event, const char *name)
     uint64_t time = event.time += CT_ORIGIN;
 
     event.site = name ? ct_site_named(name) : CT_NO_SITE;
-    if (!ct_stream_builder_put(&timeline, &event) || event.time != time)
+    if (!ct_stream_builder_put(&builder, &event) || event.time != time)
         cr_assert_fail("an event at %llu is out of place", (unsigned long long)(time - CT_ORIGIN));
 }
 
@@ -100,8 +100,8 @@ void ct_script_dynamic(uint32_t track, uint64_t time, uint64_t duration, const c
     ct_script_end(track, time + duration);
 }
 
-void ct_script_gap(uint32_t lane, uint32_t thread, uint64_t time, uint64_t duration,
-                   const char *why)
+void ct_script_off_cpu(uint32_t lane, uint32_t thread, uint64_t time, uint64_t duration,
+                       const char *why)
 {
     struct ct_event begin = ct_event_at(CT_BEGIN, lane, time);
     struct ct_event end = ct_event_at(CT_END, lane, time + duration);

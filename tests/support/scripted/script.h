@@ -26,8 +26,8 @@ void ct_script_begin_budget(uint32_t track, uint64_t time, const char *name, uin
 void ct_script_end(uint32_t track, uint64_t time);
 void ct_script_span(uint32_t track, uint64_t time, uint64_t duration, const char *name);
 void ct_script_dynamic(uint32_t track, uint64_t time, uint64_t duration, const char *name);
-void ct_script_gap(uint32_t lane, uint32_t thread, uint64_t time, uint64_t duration,
-                   const char *why);
+void ct_script_off_cpu(uint32_t lane, uint32_t thread, uint64_t time, uint64_t duration,
+                       const char *why);
 
 /* An event whose value is an integer or an id. */
 void ct_script_mark(enum ct_kind kind, uint32_t track, uint64_t time, const char *name,

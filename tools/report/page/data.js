@@ -1,4 +1,4 @@
-// What data.c writes. All times are nanoseconds. These files are joined into one script.
+// What chart_json.c writes. All times are nanoseconds. These files are joined into one script.
 'use strict';
 
 /**

@@ -10,19 +10,20 @@ static const char *report(const char *trace)
     return ct_test_read("report.html", NULL);
 }
 
-/* What Chromium shows after each step of look.js. No step may meet an error or use the network. */
-static json_t *look(void)
+/* What Chromium shows after each step of inspect_page.js. No step may meet an error or use the
+ * network. */
+static json_t *inspect_page(void)
 {
     const char *step;
     json_t *view;
 
     ct_test_require("chromium");
 
-    json_t *views = ct_test_json(
-        ct_output_of(ct_run(.argv = CT_LIST(ct_test_require("node"),
-                                            ct_test_source("tests/tools/commands/report/look.js"),
-                                            ct_test_path("report.html")),
-                            .timeout_s = 150)));
+    json_t *views = ct_test_json(ct_output_of(
+        ct_run(.argv = CT_LIST(ct_test_require("node"),
+                               ct_test_source("tests/tools/commands/report/inspect_page.js"),
+                               ct_test_path("report.html")),
+               .timeout_s = 150)));
 
     json_object_foreach (views, step, view)
         cr_assert_str_empty(ct_test_json_text(view, "trouble"), "%s: %s", step,
@@ -46,7 +47,7 @@ Test(report, shows_the_worst_tick_and_can_be_explored)
     ct_script_robot("t.ctrace", true);
     report("t.ctrace");
 
-    const json_t *views = look(), *first = json_object_get(views, "first");
+    const json_t *views = inspect_page(), *first = json_object_get(views, "first");
 
     ct_assert_text(seen(views, "first", "verdict"),
                    "tick missed its 500.0 us budget 2 times in 2,000");
@@ -81,7 +82,7 @@ Test(report, draws_a_budget_of_0_as_missed)
     ct_script_close(3000);
     report("t.ctrace");
 
-    const json_t *views = look(), *first = json_object_get(views, "first");
+    const json_t *views = inspect_page(), *first = json_object_get(views, "first");
 
     ct_assert_text(seen(views, "first", "verdict"), "spent missed its 0 ns budget 2 times in 2");
     ct_assert_contains(seen(views, "first", "story"), "600 ns over its budget");
@@ -95,7 +96,7 @@ Test(report, names_stay_text)
     ct_script_awkward("t.ctrace");
     report("t.ctrace");
 
-    const json_t *views = look();
+    const json_t *views = inspect_page();
 
     for (const char *const *name = CT_LIST(ct_awkward_names[3], ct_awkward_names[4]); *name;
          name++) {
@@ -108,7 +109,7 @@ Test(report, draws_a_random_stream_and_a_trace_with_only_extreme_values)
 {
     ct_window_save(ct_generate_stream(11, 20000), "random.ctrace", 500, &(size_t){0});
     report("random.ctrace");
-    cr_assert_gt(ct_integer(json_object_get(look(), "first"), "bins"), 0);
+    cr_assert_gt(ct_integer(json_object_get(inspect_page(), "first"), "bins"), 0);
 
     ct_script_open("bare.ctrace");
 
@@ -118,11 +119,11 @@ Test(report, draws_a_random_stream_and_a_trace_with_only_extreme_values)
     ct_script_real(thread, 0, "extreme", -DBL_MAX);
     ct_script_close(0);
     report("bare.ctrace");
-    ct_assert_text(seen(look(), "first", "verdict"), "The trace has no whole span");
+    ct_assert_text(seen(inspect_page(), "first", "verdict"), "The trace has no whole span");
 }
 
 /* Every table, chart and excerpt is full, with names that grow the most when they are escaped. */
-static void write_crowd(const char *file)
+static void write_largest_trace(const char *file)
 {
     char filler[300] = "";
     uint32_t threads[120];
@@ -154,13 +155,13 @@ static void write_crowd(const char *file)
 
 Test(report, stays_below_5_mb_however_much_there_is)
 {
-    write_crowd("t.ctrace");
+    write_largest_trace("t.ctrace");
 
     size_t size = strlen(report("t.ctrace"));
 
     cr_assert(size > 2000000 && size < 5000000, "it has %zu bytes", size);
 
-    const json_t *views = look();
+    const json_t *views = inspect_page();
 
     ct_assert_contains(seen(views, "first", "note"), "small items are left out");
     ct_assert_contains(seen(views, "hovered", "tip"), "|899 ns|");

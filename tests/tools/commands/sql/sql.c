@@ -53,12 +53,12 @@ Test(sql, every_kind_of_event_has_a_table_whichever_the_format)
 
 Test(sql, no_event_of_a_random_stream_is_lost)
 {
-    const struct ct_recorded_window *take = ct_generate_stream(5, 20000);
+    const struct ct_recorded_window *window = ct_generate_stream(5, 20000);
     const char *path = "t.ctrace";
 
-    ct_window_save(take, path, 500, &(size_t){0});
+    ct_window_save(window, path, 500, &(size_t){0});
 
-#define COUNT(kind) ct_window_count(take, CT_##kind, NULL)
+#define COUNT(kind) ct_window_count(window, CT_##kind, NULL)
 #define OF(table) "(select count(*) from " table ")"
     ct_assert_text(
         rows(

@@ -66,12 +66,12 @@ Test(reasons, a_gap_counts_whether_it_comes_before_or_after_its_span)
     uint32_t other = ct_script_thread(100, "other"), thread = ct_script_thread(100, "main");
     uint32_t lane = ct_script_lane(thread, CT_SCHED_LANE, "main (off CPU)");
 
-    ct_script_gap(lane, thread, 50, 150, "preempted");
+    ct_script_off_cpu(lane, thread, 50, 150, "preempted");
     ct_script_span(thread, 100, 500, "tick");
     ct_script_span(other, 100, 500, "bystander");
-    ct_script_gap(lane, thread, 300, 200, "preempted");
-    ct_script_gap(lane, thread, 550, 400, "blocked");
-    ct_script_gap(lane, thread, 960, 10, "blocked");
+    ct_script_off_cpu(lane, thread, 300, 200, "preempted");
+    ct_script_off_cpu(lane, thread, 550, 400, "blocked");
+    ct_script_off_cpu(lane, thread, 960, 10, "blocked");
     ct_script_close(1000);
     ct_assert_text(reason_of("t.ctrace", "tick"),
                    "preempted for 300 ns, blocked for 50 ns; 500 ns in tick itself");

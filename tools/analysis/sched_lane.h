@@ -1,11 +1,11 @@
 /* Chrome JSON, and a begin that was cut, don't say whose a scheduler lane is. Its name does. */
-#ifndef CT_ANALYSIS_LANE_NAME_H
-#define CT_ANALYSIS_LANE_NAME_H
+#ifndef CT_ANALYSIS_SCHED_LANE_H
+#define CT_ANALYSIS_SCHED_LANE_H
 
 #include <stdbool.h>
 #include <string.h>
 
-static inline bool ct_lane_is_named_after(const char *lane, const char *thread)
+static inline bool ct_sched_lane_is_named_after(const char *lane, const char *thread)
 {
     size_t length = strlen(thread);
 

@@ -1,7 +1,7 @@
 #include "support/scripted/script.h"
 #include "table/human_text.h"
 
-Test(forms, durations_have_four_digits_and_never_a_thousand)
+Test(output_styles, durations_have_four_digits_and_never_a_thousand)
 {
     ct_assert_text(ct_format_duration(999).text, "999 ns");
     ct_assert_text(ct_format_duration(1000).text, "1.000 us");
@@ -11,7 +11,7 @@ Test(forms, durations_have_four_digits_and_never_a_thousand)
     ct_assert_text(ct_format_count(UINT64_MAX).text, "18,446,744,073,709,551,615");
 }
 
-Test(forms, the_table_is_aligned)
+Test(output_styles, the_table_is_aligned)
 {
     CT_TICKS("t.ctrace", 100, 20 * CT_US, 300);
     ct_assert_text(ct_command_output("stats", "t.ctrace", "--table", "spans"),
@@ -21,7 +21,7 @@ Test(forms, the_table_is_aligned)
                    "  0.001000 s\n");
 }
 
-Test(forms, names_stay_text)
+Test(output_styles, names_stay_text)
 {
     ct_script_awkward("t.ctrace");
 
@@ -45,7 +45,7 @@ Test(forms, names_stay_text)
                    "9|27|say \"hi\", twice\nand again\n");
 }
 
-Test(forms, an_empty_trace_gives_empty_tables)
+Test(output_styles, an_empty_trace_gives_empty_tables)
 {
     ct_script_open("t.ctrace");
     ct_script_close(0);
@@ -55,7 +55,7 @@ Test(forms, an_empty_trace_gives_empty_tables)
                    "name,count,first_at_ns\n");
 }
 
-Test(forms, only_the_text_is_cut_short_unasked)
+Test(output_styles, only_the_text_is_cut_short_unasked)
 {
     ct_script_open("t.ctrace");
 
@@ -72,7 +72,7 @@ Test(forms, only_the_text_is_cut_short_unasked)
     cr_assert_eq(json_array_size(ct_json_output("stats", "t.ctrace", "--table=spans")), 1200);
 }
 
-Test(forms, bad_input_and_bad_options_are_errors)
+Test(output_styles, bad_input_and_bad_options_are_errors)
 {
     CT_TICKS("t.ctrace", 1);
     ct_assert_status(ct_command("stats", "t.ctrace", "--csv", "--json"), 2);

@@ -1,4 +1,4 @@
-#include "analysis/pairs.h"
+#include "analysis/series_pairs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,9 +9,9 @@ static int compare_keys(const struct ct_series *a, const struct ct_series *b)
 
     if (order == 0)
         order = (a->length > b->length) - (a->length < b->length);
-    if (order || a->subject != CT_OF_LOOP)
+    if (order || a->type != CT_SERIES_LOOP)
         return order;
-    order = strcmp(a->place->thread, b->place->thread);
+    order = strcmp(a->thread->name, b->thread->name);
     return order ? order : !a->loop.span - !b->loop.span;
 }
 
@@ -25,7 +25,7 @@ static int by_key(const void *left, const void *right)
 }
 
 /* By the mean, since one run may simply be longer than the other. */
-static double impact_of(const struct ct_pair *pair)
+static double impact_of(const struct ct_series_pair *pair)
 {
     if (!pair->a || !pair->b)
         return -1;
@@ -38,7 +38,7 @@ static double impact_of(const struct ct_pair *pair)
 
 static int by_impact(const void *left, const void *right)
 {
-    const struct ct_pair *a = left, *b = right;
+    const struct ct_series_pair *a = left, *b = right;
     double first = impact_of(a), second = impact_of(b);
 
     if (first != second)
@@ -48,23 +48,23 @@ static int by_impact(const void *left, const void *right)
 
 uint64_t ct_any_loop(const struct ct_series *series)
 {
-    return series->loop.valid;
+    return series->loop.repeats_at_top;
 }
 
-static bool is_shown(const struct ct_section *section, const struct ct_pair *pair)
+static bool is_shown(const struct ct_section *section, const struct ct_series_pair *pair)
 {
     return (pair->a && section->weight(pair->a)) || (pair->b && section->weight(pair->b));
 }
 
-static void merge(struct ct_pairs *pairs, const struct ct_section *section, struct ct_rows a,
-                  struct ct_rows b)
+static void merge(struct ct_series_pairs *pairs, const struct ct_section *section,
+                  struct ct_series_list a, struct ct_series_list b)
 {
     qsort(a.series, a.count, sizeof(void *), by_key);
     qsort(b.series, b.count, sizeof(void *), by_key);
     for (size_t i = 0, k = 0; i < a.count || k < b.count;) {
         int order = i == a.count ? 1 : k == b.count ? -1 : compare_keys(a.series[i], b.series[k]);
-        struct ct_pair pair = {order <= 0 ? a.series[i++] : NULL,
-                               order >= 0 ? b.series[k++] : NULL};
+        struct ct_series_pair pair = {order <= 0 ? a.series[i++] : NULL,
+                                      order >= 0 ? b.series[k++] : NULL};
 
         if (is_shown(section, &pair))
             pairs->all[pairs->count++] = pair;
@@ -72,15 +72,16 @@ static void merge(struct ct_pairs *pairs, const struct ct_section *section, stru
     qsort(pairs->all, pairs->count, sizeof *pairs->all, by_impact);
 }
 
-int ct_pairs_match(struct ct_pairs *pairs, const struct ct_section *section,
-                   const struct ct_analysis *a, const struct ct_analysis *b, struct ct_error *error)
+int ct_series_pairs_match(struct ct_series_pairs *pairs, const struct ct_section *section,
+                          const struct ct_analysis *a, const struct ct_analysis *b,
+                          struct ct_error *error)
 {
     struct ct_section candidates = *section;
-    struct ct_rows rows_a = {0}, rows_b = {0};
+    struct ct_series_list rows_a = {0}, rows_b = {0};
 
-    *pairs = (struct ct_pairs){0};
+    *pairs = (struct ct_series_pairs){0};
     /* A loop that lost its rhythm in one run is just what a comparison should show. */
-    if (section->subject == CT_OF_LOOP)
+    if (section->type == CT_SERIES_LOOP)
         candidates.weight = ct_any_loop;
 
     int code = ct_section_rows(&candidates, a, &rows_a, error);

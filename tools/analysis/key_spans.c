@@ -1,29 +1,30 @@
 /* Which spans to tell about first. */
 #include "analysis/analysis.h"
 
-static size_t add_case(const struct ct_case **cases, size_t count, size_t limit,
-                       const struct ct_case *it)
+static size_t add_case(const struct ct_worst_case **cases, size_t count, size_t limit,
+                       const struct ct_worst_case *worst)
 {
     size_t at = count;
 
     for (size_t i = 0; i < count; i++)
-        if (cases[i]->start == it->start && cases[i]->place == it->place)
+        if (cases[i]->start == worst->start && cases[i]->thread == worst->thread)
             return count;
-    for (; at > 0 && it->duration > cases[at - 1]->duration; at--)
+    for (; at > 0 && worst->duration > cases[at - 1]->duration; at--)
         if (at < limit)
             cases[at] = cases[at - 1];
     if (at < limit)
-        cases[at] = it;
+        cases[at] = worst;
     return count + (count < limit);
 }
 
-size_t ct_span_cases(const struct ct_series *span, const struct ct_case **cases, size_t limit)
+size_t ct_worst_cases_of(const struct ct_series *span, const struct ct_worst_case **cases,
+                         size_t limit)
 {
-    const struct ct_case *cut = span->span.longest_cut;
+    const struct ct_worst_case *cut = span->span.longest_cut;
     size_t count = 0;
 
-    for (const struct ct_case *it = span->span.worst; it; it = it->shorter)
-        count = add_case(cases, count, limit, it);
+    for (const struct ct_worst_case *worst = span->span.worst; worst; worst = worst->shorter)
+        count = add_case(cases, count, limit, worst);
     if (span->span.worst_miss)
         count = add_case(cases, count, limit, span->span.worst_miss);
     if (cut && cut->duration > span->values.max)
@@ -34,7 +35,7 @@ size_t ct_span_cases(const struct ct_series *span, const struct ct_case **cases,
 /* 0 for a span that is of interest only if there is no other. */
 static int rank_of(const struct ct_series *series)
 {
-    const struct ct_span_figures *span = &series->span;
+    const struct ct_span_stats *span = &series->span;
 
     return span->misses ? 4 : span->budgeted ? 3 : span->in_loop ? 2 : span->outermost;
 }
@@ -52,17 +53,17 @@ static bool comes_before(const struct ct_series *a, const struct ct_series *b)
     return a->values.total > b->values.total;
 }
 
-size_t ct_analysis_headlines(const struct ct_analysis *analysis, const struct ct_series **spans,
-                             size_t limit)
+size_t ct_key_spans(const struct ct_analysis *analysis, const struct ct_series **spans,
+                    size_t limit)
 {
-    const struct ct_catalog *catalog = &analysis->of[CT_OF_SPAN];
+    const struct ct_series_map *map = &analysis->series[CT_SERIES_SPAN];
     size_t count = 0;
 
-    for (size_t i = 0; i < catalog->count; i++) {
-        const struct ct_series *series = catalog->all[i];
+    for (size_t i = 0; i < map->count; i++) {
+        const struct ct_series *series = map->all[i];
         size_t at = count;
 
-        if ((!series->span.worst && !series->span.misses) || series == catalog->other)
+        if ((!series->span.worst && !series->span.misses) || series == map->other)
             continue;
         for (; at > 0 && comes_before(series, spans[at - 1]); at--)
             if (at < limit)

@@ -1,4 +1,4 @@
-// usage: node look.js PAGE [PNG [WIDTH [HEIGHT [dark]]]]
+// usage: node inspect_page.js PAGE [PNG [WIDTH [HEIGHT [dark]]]]
 // Opens a report in headless Chromium, uses it as a reader would, and prints what it saw as JSON.
 // With PNG it takes a picture instead; a HEIGHT of 0 is the whole page.
 'use strict';

@@ -82,7 +82,7 @@ static uint64_t tick(const struct robot *robot, int number, uint64_t start)
                                               .preempted = robot->watched ? preempted : 0});
     ct_script_end(control, end);
     if (preempted && robot->watched)
-        ct_script_gap(robot->lane, control, start + 60 * CT_US, preempted, "preempted");
+        ct_script_off_cpu(robot->lane, control, start + 60 * CT_US, preempted, "preempted");
     if (preempted)
         ct_script_log(control, end + 10, CT_WARN, "fell behind");
     return end;
@@ -111,8 +111,8 @@ void ct_script_robot(const char *name, bool watched)
         uint64_t start = (uint64_t)number * CT_MS + (number == 1231 ? 600 : 100) * CT_US;
 
         if (watched && number)
-            ct_script_gap(robot.lane, robot.control, end + CT_US, start - end - 2 * CT_US,
-                          "blocked");
+            ct_script_off_cpu(robot.lane, robot.control, end + CT_US, start - end - 2 * CT_US,
+                              "blocked");
         end = tick(&robot, number, start);
         if (number % 10 == 0)
             plan(&robot, number, end - 2);

@@ -36,7 +36,7 @@ static void put_named(struct feed *feed, const char *name)
     put(feed, (struct ct_event){.kind = CT_END});
 }
 
-Test(memory, stays_flat_with_a_million_names_and_loses_no_count)
+Test(analysis_memory, stays_flat_with_a_million_names_and_loses_no_count)
 {
     struct ct_strview pinned = ct_strview("request 999999");
     struct feed feed;
@@ -57,18 +57,18 @@ Test(memory, stays_flat_with_a_million_names_and_loses_no_count)
     cr_assert_lt(ct_heap_in_use(), early + 64 * CT_KIB);
     cr_assert_lt(early, 32 * CT_MIB);
 
-    const struct ct_catalog *spans = &feed.analysis->of[CT_OF_SPAN];
+    const struct ct_series_map *spans = &feed.analysis->series[CT_SERIES_SPAN];
 
     for (size_t i = 0; i < spans->count; i++)
         total += spans->all[i]->values.count;
     cr_assert_eq(total, 1000001);
     cr_assert_eq(spans->other->values.count, 1000000 - CT_NAMES_MAX - 1);
-    cr_assert_eq(ct_catalog_find(spans, pinned, 0)->values.count, 1);
-    cr_assert_eq(ct_catalog_find(spans, ct_strview("late"), 0)->values.count, 1);
+    cr_assert_eq(ct_series_map_find(spans, pinned, 0)->values.count, 1);
+    cr_assert_eq(ct_series_map_find(spans, ct_strview("late"), 0)->values.count, 1);
     ct_analysis_free(feed.analysis);
 }
 
-Test(memory, stays_flat_over_a_long_trace_whose_flows_never_end)
+Test(analysis_memory, stays_flat_over_a_long_trace_whose_flows_never_end)
 {
     uint32_t tick = ct_site_named("tick"), job = ct_site_named("job");
     struct feed feed;
@@ -85,29 +85,29 @@ Test(memory, stays_flat_over_a_long_trace_whose_flows_never_end)
     cr_assert_eq(feed.failure, 0);
     cr_assert_eq(ct_heap_in_use(), early);
     cr_assert_eq(ct_sink_stop(&feed.analysis->sink, feed.time, &feed.error), 0);
-    cr_assert_eq(feed.analysis->of[CT_OF_FLOW].all[0]->flow.unfinished, 600000);
+    cr_assert_eq(feed.analysis->series[CT_SERIES_FLOW].all[0]->flow.unfinished, 600000);
     ct_analysis_free(feed.analysis);
 }
 
-Test(memory, every_span_of_a_random_stream_is_counted_once_and_all_is_freed)
+Test(analysis_memory, every_span_of_a_random_stream_is_counted_once_and_all_is_freed)
 {
     for (uint64_t seed = 1; seed <= 20; seed++) {
-        const struct ct_recorded_window *take = ct_generate_stream(seed, 3000);
+        const struct ct_recorded_window *window = ct_generate_stream(seed, 3000);
         size_t before = ct_heap_in_use();
         struct ct_analysis *analysis = ct_analysis_new(
             &(struct ct_analysis_options){.grouping = seed % 3, .extra_cases = seed % 4});
         uint64_t total = 0;
 
-        ct_window_play(take, &analysis->sink, 100);
-        for (size_t i = 0; i < analysis->of[CT_OF_SPAN].count; i++) {
-            const struct ct_series *span = analysis->of[CT_OF_SPAN].all[i];
+        ct_window_play(window, &analysis->sink, 100);
+        for (size_t i = 0; i < analysis->series[CT_SERIES_SPAN].count; i++) {
+            const struct ct_series *span = analysis->series[CT_SERIES_SPAN].all[i];
 
             total += span->values.count + span->span.cut;
             cr_assert_eq(span->span.worst ? span->span.worst->duration : 0, span->values.max);
         }
-        for (size_t i = 0; i < analysis->of[CT_OF_OFF_CPU].count; i++)
-            total += analysis->of[CT_OF_OFF_CPU].all[i]->values.count;
-        cr_assert_eq(total, ct_window_count(take, CT_END, NULL));
+        for (size_t i = 0; i < analysis->series[CT_SERIES_OFF_CPU].count; i++)
+            total += analysis->series[CT_SERIES_OFF_CPU].all[i]->values.count;
+        cr_assert_eq(total, ct_window_count(window, CT_END, NULL));
         ct_analysis_free(analysis);
         cr_assert_eq(ct_heap_in_use(), before);
     }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analysis/explain.h"
-#include "report/report.h"
+#include "report/chart_data.h"
 #include "rules/rule.h"
 #include "table/cell.h"
 
@@ -71,16 +71,16 @@ static void put_trend(FILE *out, const struct ct_analysis *analysis, const struc
     struct ct_sentence where = {0};
     const char *comma = "";
 
-    if (series->subject == CT_OF_LOOP)
-        ct_explain_place(&where, analysis, series->place);
-    else if (series->subject == CT_OF_COUNTER && analysis->several_processes)
-        ct_explain_process(&where, series->place);
+    if (series->type == CT_SERIES_LOOP)
+        ct_explain_thread(&where, analysis, series->thread);
+    else if (series->type == CT_SERIES_COUNTER && analysis->several_processes)
+        ct_explain_process(&where, series->thread);
     put_name(out, series);
-    put_text(out, ",\"kind\":", ct_subject_name(series->subject));
+    put_text(out, ",\"kind\":", ct_series_type_name(series->type));
     put_text(out, ",\"where\":", where.text);
     put_number(out, "count", series->values.count);
-    put_budget(out, series->subject == CT_OF_SPAN && series->span.budgeted, series->span.budget);
-    if (series->subject != CT_OF_COUNTER)
+    put_budget(out, series->type == CT_SERIES_SPAN && series->span.budgeted, series->span.budget);
+    if (series->type != CT_SERIES_COUNTER)
         put_histogram(out, &series->values);
     fputs(",\"trend\":[", out);
     for (size_t i = 0; i < CT_TREND_BINS; i++) {
@@ -96,19 +96,19 @@ static void put_trend(FILE *out, const struct ct_analysis *analysis, const struc
 }
 
 struct lanes {
-    uint32_t places[LANES_MAX];
+    uint32_t threads[LANES_MAX];
     size_t count;
 };
 
 /* LANES_MAX if there is no room for one more. */
-static size_t lane_of(struct lanes *lanes, uint32_t place)
+static size_t lane_of(struct lanes *lanes, uint32_t thread)
 {
     size_t lane = 0;
 
-    while (lane < lanes->count && lanes->places[lane] != place)
+    while (lane < lanes->count && lanes->threads[lane] != thread)
         lane++;
     if (lane == lanes->count && lane < LANES_MAX)
-        lanes->places[lanes->count++] = place;
+        lanes->threads[lanes->count++] = thread;
     return lane;
 }
 
@@ -118,8 +118,8 @@ static size_t put_items(FILE *out, const struct ct_excerpt *excerpt, struct lane
     size_t bytes = 0, count = 0;
 
     for (size_t i = 0; i < excerpt->count && bytes < EXCERPT_BYTES; i++) {
-        const struct ct_item *item = &excerpt->items[i];
-        size_t lane = lane_of(lanes, item->place);
+        const struct ct_gantt_item *item = &excerpt->items[i];
+        size_t lane = lane_of(lanes, item->thread);
         struct ct_buffer name = {0};
 
         if (lane < LANES_MAX && ct_cell_format(&name, ct_text_cell(item->name), CT_STYLE_JSON, 0))
@@ -137,9 +137,9 @@ static size_t put_items(FILE *out, const struct ct_excerpt *excerpt, struct lane
 static void put_excerpt(FILE *out, const struct ct_analysis *analysis,
                         const struct ct_excerpt *excerpt)
 {
-    const struct ct_case *focus = excerpt->focus;
+    const struct ct_worst_case *focus = excerpt->focus;
     struct ct_sentence what = {0}, why = {0};
-    struct lanes lanes = {{focus->place->number}, 1};
+    struct lanes lanes = {{focus->thread->number}, 1};
 
     ct_explain_whole_case(&what, analysis, excerpt->span, focus, NULL);
     ct_explain_reason(&why, excerpt->span, focus);
@@ -160,28 +160,28 @@ static void put_excerpt(FILE *out, const struct ct_analysis *analysis,
     for (size_t i = 0; i < lanes.count; i++) {
         struct ct_sentence name = {0};
 
-        ct_explain_place(&name, analysis, analysis->places[lanes.places[i] - 1]);
+        ct_explain_thread(&name, analysis, analysis->threads[lanes.threads[i] - 1]);
         put_text(out, i ? "," : ",\"lanes\":[", name.text);
     }
     fputs("]}", out);
 }
 
-void ct_report_write_data(FILE *out, const struct ct_report *report)
+void ct_report_write_chart_json(FILE *out, const struct ct_chart_data *charts)
 {
-    const struct ct_analysis *analysis = report->analysis;
+    const struct ct_analysis *analysis = charts->analysis;
 
     fprintf(out, "{\"bins\":%d", CT_TREND_BINS);
     put_number(out, "start", analysis->start - analysis->origin);
     put_number(out, "end", analysis->end - analysis->origin);
     fputs(",\n\"series\":[", out);
-    for (size_t i = 0; i < report->trend_count; i++) {
+    for (size_t i = 0; i < charts->trend_count; i++) {
         fputs(i ? ",\n" : "\n", out);
-        put_trend(out, analysis, &report->trends[i]);
+        put_trend(out, analysis, &charts->trends[i]);
     }
     fputs("],\n\"excerpts\":[", out);
-    for (size_t i = 0; i < report->excerpt_count; i++) {
+    for (size_t i = 0; i < charts->excerpt_count; i++) {
         fputs(i ? ",\n" : "\n", out);
-        put_excerpt(out, analysis, &report->excerpts[i]);
+        put_excerpt(out, analysis, &charts->excerpts[i]);
     }
     fputs("]}", out);
 }
