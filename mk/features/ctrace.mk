@@ -1,4 +1,9 @@
-# Tests of the .ctrace format, of rotation and of the flight recorder; and the reader's fuzzer.
+# The .ctrace format, rotation and the flight recorder: their packages, tests and fuzzer.
+
+# Only its header is used.
+PACKAGES_LIB += libxxhash-dev
+# clang would vectorise XXH32 with SSE2's multiplies, which halves its speed.
+FLAGS_lib/formats/ctrace/block.c += -fno-tree-slp-vectorize
 
 OWN_RULES += tests/fuzz/%
 STREAM_HELPERS := $(call objects,$(wildcard tests/support/streams/*.c))

@@ -1,11 +1,18 @@
 #include "formats/ctrace/block.h"
 
-#include "formats/ctrace/checksum.h"
-#include "formats/ctrace/reader.h"
+/* From the header alone, so that programs have no further library to link. */
+#define XXH_INLINE_ALL
+#define XXH_NO_LONG_LONG
+#include <xxhash.h>
 
 #define CHECKED_SIZE (CT_BLOCK_HEADER_SIZE - 4)
 #define STORED_SIZE_WIDTH 4
 #define FEW_TIMES (16 * CT_KIB)
+
+uint32_t ct_checksum(const uint8_t *data, size_t size)
+{
+    return XXH32(data, size, 0);
+}
 
 void ct_block_stamp(uint8_t *block, unsigned version, unsigned type, size_t payload_size)
 {

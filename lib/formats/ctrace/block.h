@@ -17,6 +17,9 @@ struct ct_block_header {
     uint32_t checksum;
 };
 
+/* XXH32 with seed 0. */
+uint32_t ct_checksum(const uint8_t *data, size_t size);
+
 /* Fills in the header, in front of a payload that is already in its place. */
 void ct_block_stamp(uint8_t *block, unsigned version, unsigned type, size_t payload_size);
 

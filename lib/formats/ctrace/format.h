@@ -5,6 +5,8 @@
 #include "base/compiler.h"
 #include "stream/kinds.h"
 
+#define CT_CTRACE_MAGIC "\211CTRACE\n"
+#define CT_CTRACE_MAGIC_SIZE 8
 #define CT_CTRACE_VERSION 1
 #define CT_BLOCK_OF_EVENTS 1
 #define CT_BLOCK_HEADER_SIZE 24

@@ -5,10 +5,8 @@
 #ifndef CT_FORMATS_CTRACE_READER_H
 #define CT_FORMATS_CTRACE_READER_H
 
+#include "formats/ctrace/format.h"
 #include "stream/sink.h"
-
-#define CT_CTRACE_MAGIC "\211CTRACE\n"
-#define CT_CTRACE_MAGIC_SIZE 8
 
 enum ct_ctrace_item_kind {
     CT_CTRACE_START,      /* `window` */

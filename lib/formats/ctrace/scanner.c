@@ -1,8 +1,5 @@
 #include "formats/ctrace/scanner.h"
 
-#include "formats/ctrace/checksum.h"
-#include "formats/ctrace/reader.h"
-
 uint8_t *ct_scanner_room(struct ct_scanner *scanner, size_t *size)
 {
     size_t kept = scanner->end - scanner->start;

@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 #include "formats/chrome/chrome.h"
-#include "formats/ctrace/checksum.h"
+#include "formats/ctrace/block.h"
 #include "formats/ctrace/ctrace.h"
 #include "formats/ctrace/reader.h"
 #include "formats/ctrace/varint.h"

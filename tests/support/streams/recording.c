@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "formats/ctrace/checksum.h"
+#include "formats/ctrace/block.h"
 #include "formats/ctrace/reader.h"
 #include "stream/kinds.h"
 #include "stream/site.h"
