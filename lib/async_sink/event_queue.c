@@ -5,14 +5,14 @@
 #include "base/alloc.h"
 
 /* For the ends that must get through when the queue is full. More come from the heap. */
-#define SLACK 2
+#define SPARE_BLOCKS 2
 #define LIMIT_MIN 2
 
 bool ct_event_queue_init(struct ct_event_queue *queue, size_t bytes)
 {
-    size_t count = CT_MAX(bytes / sizeof(struct ct_event_block), LIMIT_MIN + SLACK);
+    size_t count = CT_MAX(bytes / sizeof(struct ct_event_block), LIMIT_MIN + SPARE_BLOCKS);
 
-    *queue = (struct ct_event_queue){.limit = count - SLACK};
+    *queue = (struct ct_event_queue){.limit = count - SPARE_BLOCKS};
     queue->blocks = ct_alloc(count * sizeof(struct ct_event_block));
     return queue->blocks != NULL;
 }
@@ -30,7 +30,7 @@ struct ct_event_block *ct_event_queue_extend(struct ct_event_queue *queue)
 
     if (block)
         queue->free = block->next;
-    else if (queue->touched < queue->limit + SLACK)
+    else if (queue->touched < queue->limit + SPARE_BLOCKS)
         block = &queue->blocks[queue->touched++];
     else if (!(block = ct_alloc(sizeof *block)))
         return NULL;
@@ -97,7 +97,8 @@ struct ct_event_block *ct_event_queue_take(struct ct_event_queue *queue)
 void ct_event_queue_finish(struct ct_event_queue *queue, struct ct_event_block *block)
 {
     queue->finished++;
-    if ((uintptr_t)block - (uintptr_t)queue->blocks >= (queue->limit + SLACK) * sizeof *block) {
+    if ((uintptr_t)block - (uintptr_t)queue->blocks >=
+        (queue->limit + SPARE_BLOCKS) * sizeof *block) {
         ct_free(block);
         return;
     }

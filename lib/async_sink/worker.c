@@ -8,7 +8,7 @@
 #define SERVE_PERIOD (10 * CT_MS)
 
 /* The thread's own state. */
-struct run {
+struct worker_state {
     struct ct_worker *worker;
     bool open;   /* the sink is inside a window */
     bool behind; /* as it last said */
@@ -21,114 +21,114 @@ struct run {
 void ct_worker_wake(struct ct_worker *worker)
 {
     if (worker->asleep)
-        ct_wake(worker->bell);
+        ct_wake(worker->wake_fd);
     worker->asleep = false;
 }
 
-static void set_failure(struct run *run, int code)
+static void set_failure(struct worker_state *state, int code)
 {
-    pthread_mutex_lock(&run->worker->mutex);
-    run->worker->failure = code;
-    run->worker->error = run->error;
-    pthread_mutex_unlock(&run->worker->mutex);
+    pthread_mutex_lock(&state->worker->mutex);
+    state->worker->failure = code;
+    state->worker->error = state->error;
+    pthread_mutex_unlock(&state->worker->mutex);
 }
 
 /* A sink that fails is stopped, with one message, and gets nothing until the next window. */
-static void check(struct run *run, int code)
+static void check(struct worker_state *state, int code)
 {
     struct ct_error ignored;
 
     if (code == 0)
         return;
-    if (run->open)
-        ct_sink_stop(run->worker->sink, ct_now(), &ignored);
-    run->open = false;
-    if (!run->worker->quiet)
-        ct_message("%s; this output has stopped", run->error.text);
-    set_failure(run, code);
+    if (state->open)
+        ct_sink_stop(state->worker->sink, ct_now(), &ignored);
+    state->open = false;
+    if (!state->worker->quiet)
+        ct_message("%s; this output has stopped", state->error.text);
+    set_failure(state, code);
 }
 
-static void deliver(struct run *run, const struct ct_event_block *block)
+static void deliver(struct worker_state *state, const struct ct_event_block *block)
 {
-    struct ct_sink *sink = run->worker->sink;
+    struct ct_sink *sink = state->worker->sink;
 
     if (block->starts) {
-        set_failure(run, 0);
-        run->open = true;
-        check(run, ct_sink_start(sink, &block->window, &run->error));
+        set_failure(state, 0);
+        state->open = true;
+        check(state, ct_sink_start(sink, &block->window, &state->error));
     }
-    if (run->open && block->count) {
-        if (run->flush_at == CT_NEVER)
-            run->flush_at = ct_now() + FLUSH_PERIOD;
-        run->dirty = true;
-        check(run, ct_sink_write(sink, block->events, block->count, &run->error));
+    if (state->open && block->count) {
+        if (state->flush_at == CT_NEVER)
+            state->flush_at = ct_now() + FLUSH_PERIOD;
+        state->dirty = true;
+        check(state, ct_sink_write(sink, block->events, block->count, &state->error));
     }
-    if (run->open && block->stops) {
-        run->open = run->dirty = false;
-        run->flush_at = CT_NEVER;
-        check(run, ct_sink_stop(sink, block->stop_time, &run->error));
+    if (state->open && block->stops) {
+        state->open = state->dirty = false;
+        state->flush_at = CT_NEVER;
+        check(state, ct_sink_stop(sink, block->stop_time, &state->error));
     }
 }
 
 /* While events keep coming, one timer serves to fetch and flush them, and the drain need not ring.
  */
-static void flush(struct run *run, uint64_t now)
+static void flush(struct worker_state *state, uint64_t now)
 {
-    run->flush_at = run->dirty ? now + FLUSH_PERIOD : CT_NEVER;
-    run->dirty = false;
-    if (run->open)
-        check(run, ct_sink_flush(run->worker->sink, &run->error));
+    state->flush_at = state->dirty ? now + FLUSH_PERIOD : CT_NEVER;
+    state->dirty = false;
+    if (state->open)
+        check(state, ct_sink_flush(state->worker->sink, &state->error));
 }
 
-static void serve(struct run *run, bool then_sleep)
+static void serve(struct worker_state *state, bool then_sleep)
 {
     struct ct_poll_set interest = {.deadline = CT_NEVER};
-    struct pollfd fds[CT_WAIT_MAX + 1] = {{.fd = run->worker->bell, .events = POLLIN}};
+    struct pollfd fds[CT_WAIT_MAX + 1] = {{.fd = state->worker->wake_fd, .events = POLLIN}};
 
-    ct_sink_serve(run->worker->sink, &interest);
-    run->serve_at = ct_now() + SERVE_PERIOD;
-    run->behind = interest.behind;
-    if (!then_sleep || run->behind)
+    ct_sink_serve(state->worker->sink, &interest);
+    state->serve_at = ct_now() + SERVE_PERIOD;
+    state->behind = interest.behind;
+    if (!then_sleep || state->behind)
         return;
     for (size_t i = 0; i < interest.count; i++)
         fds[1 + i] = interest.fds[i];
-    ct_idle(fds, 1 + interest.count, CT_MIN(interest.deadline, run->flush_at), NULL);
+    ct_idle(fds, 1 + interest.count, CT_MIN(interest.deadline, state->flush_at), NULL);
     if (fds[0].revents)
-        ct_wake_fd_clear(run->worker->bell);
+        ct_wake_fd_clear(state->worker->wake_fd);
 }
 
-/* Entered and left with the mutex held. Does one block, one flush or one sleep. */
-static void step(struct run *run)
+/* Entered and left with the mutex info_pending. Does one block, one flush or one sleep. */
+static void step(struct worker_state *state)
 {
-    struct ct_worker *worker = run->worker;
+    struct ct_worker *worker = state->worker;
     uint64_t wanted = worker->flushes_wanted;
-    bool asked = wanted > worker->flushes_done && worker->queue.finished >= worker->flush_after &&
-                 !run->behind;
-    struct ct_event_block *block = asked ? NULL : ct_event_queue_take(&worker->queue);
+    bool flush_requested = wanted > worker->flushes_done &&
+                           worker->queue.finished >= worker->flush_after && !state->behind;
+    struct ct_event_block *block = flush_requested ? NULL : ct_event_queue_take(&worker->queue);
     bool last = !worker->queue.first;
-    bool sleep = !asked && !block && ct_now() < run->flush_at;
+    bool sleep = !flush_requested && !block && ct_now() < state->flush_at;
 
     worker->asleep = sleep;
-    worker->has_alarm = run->flush_at != CT_NEVER;
+    worker->has_timer = state->flush_at != CT_NEVER;
     pthread_mutex_unlock(&worker->mutex);
     if (block) {
-        deliver(run, block);
+        deliver(state, block);
         ct_thread_note_progress();
     }
-    if (asked)
-        serve(run, false); /* to learn whether it is behind, and to flush what this writes */
+    if (flush_requested)
+        serve(state, false); /* to learn whether it is behind, and to flush what this writes */
 
     uint64_t now = ct_now();
 
-    if (asked || (!sleep && now - (last ? 0 : SERVE_PERIOD) >= run->flush_at))
-        flush(run, now);
-    if (sleep || (!asked && now >= run->serve_at))
-        serve(run, sleep);
+    if (flush_requested || (!sleep && now - (last ? 0 : SERVE_PERIOD) >= state->flush_at))
+        flush(state, now);
+    if (sleep || (!flush_requested && now >= state->serve_at))
+        serve(state, sleep);
     pthread_mutex_lock(&worker->mutex);
     worker->asleep = false;
     if (block)
         ct_event_queue_finish(&worker->queue, block);
-    if (asked && !run->behind)
+    if (flush_requested && !state->behind)
         worker->flushes_done = wanted;
     pthread_cond_broadcast(&worker->changed);
 }
@@ -136,13 +136,13 @@ static void step(struct run *run)
 void ct_worker_run(void *argument)
 {
     struct ct_worker *worker = argument;
-    struct run run = {.worker = worker, .flush_at = CT_NEVER};
+    struct worker_state state = {.worker = worker, .flush_at = CT_NEVER};
 
     pthread_mutex_lock(&worker->mutex);
     while (!worker->closing || worker->queue.first)
-        step(&run);
+        step(&state);
     pthread_mutex_unlock(&worker->mutex);
-    if (run.open)
-        ct_sink_stop(worker->sink, ct_now(), &run.error);
+    if (state.open)
+        ct_sink_stop(worker->sink, ct_now(), &state.error);
     ct_sink_close(worker->sink);
 }

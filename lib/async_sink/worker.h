@@ -1,4 +1,4 @@
-/* The thread that feeds one sink from a queue. The private half of a relay. */
+/* The thread that feeds one sink from a queue. The private half of a async. */
 #ifndef CT_ASYNC_SINK_WORKER_H
 #define CT_ASYNC_SINK_WORKER_H
 
@@ -8,13 +8,13 @@ struct ct_worker {
     struct ct_sink *sink;
     bool quiet;
     struct ct_thread thread;
-    int bell;
+    int wake_fd;
 
     pthread_mutex_t mutex;  /* for all below */
     pthread_cond_t changed; /* after each block and each flush */
     struct ct_event_queue queue;
     bool asleep;
-    bool has_alarm; /* it will wake within a flush period by itself */
+    bool has_timer; /* it will wake within a flush period by itself */
     bool closing;
     uint64_t flushes_wanted;
     uint64_t flushes_done;
@@ -27,7 +27,7 @@ struct ct_worker {
  * empty. */
 void ct_worker_run(void *argument);
 
-/* With the mutex held. */
+/* With the mutex info_pending. */
 void ct_worker_wake(struct ct_worker *worker);
 
 #endif

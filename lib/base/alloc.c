@@ -19,12 +19,12 @@ static size_t in_use;
 #if CT_ANY_SANITIZER
 
 /* The sanitizers can only check blocks that come from their own allocator. */
-static struct header *take(size_t size)
+static struct header *allocate(size_t size)
 {
     return calloc(1, size);
 }
 
-static void give_back(struct header *block)
+static void release(struct header *block)
 {
     free(block);
 }
@@ -47,7 +47,7 @@ static void *map(size_t size)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-static unsigned class_of(size_t size)
+static unsigned size_class(size_t size)
 {
     unsigned shift = 64 - (unsigned)__builtin_clzl(size - 1);
 
@@ -68,12 +68,12 @@ static struct header *carve(size_t size)
     return (void *)(chunk + chunk_left);
 }
 
-static struct header *take(size_t size)
+static struct header *allocate(size_t size)
 {
     if (size > LARGEST)
         return map(size);
 
-    unsigned shift = class_of(size);
+    unsigned shift = size_class(size);
 
     ct_lock(CT_LOCK_HEAP);
     struct header *block = free_lists[shift];
@@ -85,14 +85,14 @@ static struct header *take(size_t size)
     return block ? memset(block, 0, size) : NULL;
 }
 
-static void give_back(struct header *block)
+static void release(struct header *block)
 {
     if (block->size > LARGEST) {
         munmap(block, block->size);
         return;
     }
 
-    unsigned shift = class_of(block->size);
+    unsigned shift = size_class(block->size);
 
     ct_lock(CT_LOCK_HEAP);
     block->next_free = free_lists[shift];
@@ -108,7 +108,7 @@ void *ct_alloc(size_t size)
         return NULL;
     size += sizeof(struct header);
 
-    struct header *block = take(size);
+    struct header *block = allocate(size);
 
     if (!block)
         return NULL;
@@ -125,7 +125,7 @@ void ct_free(void *block)
     struct header *header = (struct header *)block - 1;
 
     __atomic_fetch_sub(&in_use, header->size, __ATOMIC_RELAXED);
-    give_back(header);
+    release(header);
 }
 
 char *ct_copy(const void *data, size_t length)

@@ -23,28 +23,28 @@ CT_INLINE bool ct_min_heap_precedes(struct ct_min_heap_entry a, struct ct_min_he
     return a.time != b.time ? a.time < b.time : a.tie < b.tie;
 }
 
-static inline bool ct_min_heap_push(struct ct_min_heap *agenda, struct ct_min_heap_entry entry)
+static inline bool ct_min_heap_push(struct ct_min_heap *heap, struct ct_min_heap_entry entry)
 {
-    if (!CT_RESERVE(agenda->entries, agenda->capacity, agenda->count + 1))
+    if (!CT_RESERVE(heap->entries, heap->capacity, heap->count + 1))
         return false;
 
-    size_t at = agenda->count++;
+    size_t at = heap->count++;
 
-    for (; at && ct_min_heap_precedes(entry, agenda->entries[(at - 1) / 2]); at = (at - 1) / 2)
-        agenda->entries[at] = agenda->entries[(at - 1) / 2];
-    agenda->entries[at] = entry;
+    for (; at && ct_min_heap_precedes(entry, heap->entries[(at - 1) / 2]); at = (at - 1) / 2)
+        heap->entries[at] = heap->entries[(at - 1) / 2];
+    heap->entries[at] = entry;
     return true;
 }
 
-static inline void ct_min_heap_replace_first(struct ct_min_heap *agenda,
+static inline void ct_min_heap_replace_first(struct ct_min_heap *heap,
                                              struct ct_min_heap_entry entry)
 {
-    struct ct_min_heap_entry *entries = agenda->entries;
+    struct ct_min_heap_entry *entries = heap->entries;
     size_t at = 0;
 
-    for (size_t child; (child = 2 * at + 1) < agenda->count; at = child) {
+    for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
         child +=
-            child + 1 < agenda->count && ct_min_heap_precedes(entries[child + 1], entries[child]);
+            child + 1 < heap->count && ct_min_heap_precedes(entries[child + 1], entries[child]);
         if (!ct_min_heap_precedes(entries[child], entry))
             break;
         entries[at] = entries[child];
@@ -52,16 +52,16 @@ static inline void ct_min_heap_replace_first(struct ct_min_heap *agenda,
     entries[at] = entry;
 }
 
-static inline void ct_min_heap_pop(struct ct_min_heap *agenda)
+static inline void ct_min_heap_pop(struct ct_min_heap *heap)
 {
-    agenda->count--;
-    ct_min_heap_replace_first(agenda, agenda->entries[agenda->count]);
+    heap->count--;
+    ct_min_heap_replace_first(heap, heap->entries[heap->count]);
 }
 
-static inline void ct_min_heap_free(struct ct_min_heap *agenda)
+static inline void ct_min_heap_free(struct ct_min_heap *heap)
 {
-    ct_free(agenda->entries);
-    *agenda = (struct ct_min_heap){0};
+    ct_free(heap->entries);
+    *heap = (struct ct_min_heap){0};
 }
 
 #endif

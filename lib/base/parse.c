@@ -44,9 +44,9 @@ bool ct_strviews_match(struct ct_strview a, struct ct_strview b)
     return true;
 }
 
-bool ct_strview_is(struct ct_strview word, const char *text)
+bool ct_strview_is(struct ct_strview view, const char *text)
 {
-    return ct_strviews_match(word, (struct ct_strview){text, strlen(text)});
+    return ct_strviews_match(view, (struct ct_strview){text, strlen(text)});
 }
 
 struct ct_strview ct_strview_split(struct ct_strview *rest, char separator)
@@ -60,49 +60,49 @@ struct ct_strview ct_strview_split(struct ct_strview *rest, char separator)
     return first;
 }
 
-static bool is_one_of(struct ct_strview word, const char *names)
+static bool is_one_of(struct ct_strview view, const char *names)
 {
     for (struct ct_strview rest = ct_strview(names); rest.length;)
-        if (ct_strviews_match(word, ct_strview_split(&rest, ',')))
+        if (ct_strviews_match(view, ct_strview_split(&rest, ',')))
             return true;
     return false;
 }
 
-bool ct_parse_count(struct ct_strview word, uint64_t *value)
+bool ct_parse_count(struct ct_strview view, uint64_t *value)
 {
     uint64_t result = 0;
 
-    for (size_t i = 0; i < word.length; i++) {
-        unsigned digit = (unsigned)(word.text[i] - '0');
+    for (size_t i = 0; i < view.length; i++) {
+        unsigned digit = (unsigned)(view.text[i] - '0');
 
         if (digit > 9 || __builtin_mul_overflow(result, 10, &result) ||
             __builtin_add_overflow(result, digit, &result))
             return false;
     }
-    if (word.length)
+    if (view.length)
         *value = result;
-    return word.length > 0;
+    return view.length > 0;
 }
 
-bool ct_parse_switch(struct ct_strview word, bool *value)
+bool ct_parse_switch(struct ct_strview view, bool *value)
 {
-    bool on = is_one_of(word, "on,yes,true,1");
+    bool on = is_one_of(view, "on,yes,true,1");
 
-    if (!on && !is_one_of(word, "off,no,false,0"))
+    if (!on && !is_one_of(view, "off,no,false,0"))
         return false;
     *value = on;
     return true;
 }
 
-static bool parse_quantity(struct ct_strview word, const struct unit *units, uint64_t *value)
+static bool parse_quantity(struct ct_strview view, const struct unit *units, uint64_t *value)
 {
     size_t length = 0;
 
-    while (length < word.length && word.text[length] && strchr("0123456789.", word.text[length]))
+    while (length < view.length && view.text[length] && strchr("0123456789.", view.text[length]))
         length++;
 
-    struct ct_strview name = ct_strview_trim(word.text + length, word.length - length);
-    struct ct_strview decimals = {word.text, length};
+    struct ct_strview name = ct_strview_trim(view.text + length, view.length - length);
+    struct ct_strview decimals = {view.text, length};
     struct ct_strview digits = ct_strview_split(&decimals, '.');
     uint64_t whole = 0;
     uint64_t fraction = 0;
@@ -125,7 +125,7 @@ static bool parse_quantity(struct ct_strview word, const struct unit *units, uin
     return true;
 }
 
-bool ct_parse_size(struct ct_strview word, uint64_t *bytes)
+bool ct_parse_size(struct ct_strview view, uint64_t *bytes)
 {
     static const struct unit units[] = {
         {",b", 1},
@@ -136,10 +136,10 @@ bool ct_parse_size(struct ct_strview word, uint64_t *bytes)
         {NULL, 0},
     };
 
-    return parse_quantity(word, units, bytes);
+    return parse_quantity(view, units, bytes);
 }
 
-bool ct_parse_duration(struct ct_strview word, uint64_t *ns)
+bool ct_parse_duration(struct ct_strview view, uint64_t *ns)
 {
     static const struct unit units[] = {
         {"ns", 1},
@@ -151,8 +151,8 @@ bool ct_parse_duration(struct ct_strview word, uint64_t *ns)
         {NULL, 0},
     };
 
-    if (!ct_strview_is(word, "0"))
-        return parse_quantity(word, units, ns);
+    if (!ct_strview_is(view, "0"))
+        return parse_quantity(view, units, ns);
     *ns = 0;
     return true;
 }

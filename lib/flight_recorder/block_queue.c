@@ -9,7 +9,7 @@
 
 /* Page 0 stays unused, so that 0 can mean none. */
 struct ct_block_queue_page {
-    uint64_t note; /* this and the next two: on a block's first page */
+    uint64_t tag; /* this and the next two: on a block's first page */
     uint64_t size;
     uint32_t next_block;
     uint32_t next_page; /* of the block, or of the free list */
@@ -18,17 +18,17 @@ struct ct_block_queue_page {
 
 _Static_assert(sizeof(struct ct_block_queue_page) == CT_BLOCK_QUEUE_PAGE, "no padding");
 
-bool ct_block_queue_init(struct ct_block_queue *store, size_t size)
+bool ct_block_queue_init(struct ct_block_queue *queue, size_t size)
 {
     size_t count = size / CT_BLOCK_QUEUE_PAGE + 2;
 
-    *store = (struct ct_block_queue){.fresh = 1};
-    return count <= UINT32_MAX && (store->pages = ct_alloc(count * CT_BLOCK_QUEUE_PAGE));
+    *queue = (struct ct_block_queue){.fresh = 1};
+    return count <= UINT32_MAX && (queue->pages = ct_alloc(count * CT_BLOCK_QUEUE_PAGE));
 }
 
-void ct_block_queue_free(struct ct_block_queue *store)
+void ct_block_queue_free(struct ct_block_queue *queue)
 {
-    ct_free(store->pages);
+    ct_free(queue->pages);
 }
 
 size_t ct_block_queue_cost(size_t size)
@@ -36,69 +36,69 @@ size_t ct_block_queue_cost(size_t size)
     return (size / PAGE_DATA + 1) * CT_BLOCK_QUEUE_PAGE;
 }
 
-static uint32_t take_page(struct ct_block_queue *store)
+static uint32_t take_page(struct ct_block_queue *queue)
 {
-    uint32_t number = store->free ? store->free : store->fresh++;
+    uint32_t number = queue->free ? queue->free : queue->fresh++;
 
-    store->free = store->pages[number].next_page; /* 0 on a fresh one */
-    store->pages[number].next_page = 0;
-    store->used += CT_BLOCK_QUEUE_PAGE;
+    queue->free = queue->pages[number].next_page; /* 0 on a fresh one */
+    queue->pages[number].next_page = 0;
+    queue->used += CT_BLOCK_QUEUE_PAGE;
     return number;
 }
 
-uint32_t ct_block_queue_push(struct ct_block_queue *store, const uint8_t *data, size_t size,
-                             uint64_t note)
+uint32_t ct_block_queue_push(struct ct_block_queue *queue, const uint8_t *data, size_t size,
+                             uint64_t tag)
 {
-    uint32_t block = take_page(store);
-    struct ct_block_queue_page *page = &store->pages[block];
+    uint32_t block = take_page(queue);
+    struct ct_block_queue_page *page = &queue->pages[block];
 
-    page->note = note;
+    page->tag = tag;
     page->size = size;
     page->next_block = CT_NO_BLOCK;
     for (; size > PAGE_DATA; size -= PAGE_DATA, data += PAGE_DATA) {
         memcpy(page->data, data, PAGE_DATA);
-        page->next_page = take_page(store);
-        page = &store->pages[page->next_page];
+        page->next_page = take_page(queue);
+        page = &queue->pages[page->next_page];
     }
     memcpy(page->data, data, size);
-    if (store->newest)
-        store->pages[store->newest].next_block = block;
+    if (queue->newest)
+        queue->pages[queue->newest].next_block = block;
     else
-        store->oldest = block;
-    return store->newest = block;
+        queue->oldest = block;
+    return queue->newest = block;
 }
 
-void ct_block_queue_pop(struct ct_block_queue *store)
+void ct_block_queue_pop(struct ct_block_queue *queue)
 {
-    uint32_t number = store->oldest;
+    uint32_t number = queue->oldest;
 
-    if (!(store->oldest = store->pages[number].next_block))
-        store->newest = CT_NO_BLOCK;
+    if (!(queue->oldest = queue->pages[number].next_block))
+        queue->newest = CT_NO_BLOCK;
     while (number) {
-        uint32_t next = store->pages[number].next_page;
+        uint32_t next = queue->pages[number].next_page;
 
-        store->pages[number].next_page = store->free;
-        store->free = number;
-        store->used -= CT_BLOCK_QUEUE_PAGE;
+        queue->pages[number].next_page = queue->free;
+        queue->free = number;
+        queue->used -= CT_BLOCK_QUEUE_PAGE;
         number = next;
     }
 }
 
-uint32_t ct_block_queue_next(const struct ct_block_queue *store, uint32_t block)
+uint32_t ct_block_queue_next(const struct ct_block_queue *queue, uint32_t block)
 {
-    return store->pages[block].next_block;
+    return queue->pages[block].next_block;
 }
 
-uint64_t ct_block_queue_tag(const struct ct_block_queue *store, uint32_t block)
+uint64_t ct_block_queue_tag(const struct ct_block_queue *queue, uint32_t block)
 {
-    return store->pages[block].note;
+    return queue->pages[block].tag;
 }
 
-size_t ct_block_queue_copy(const struct ct_block_queue *store, uint32_t block, uint8_t *out)
+size_t ct_block_queue_copy(const struct ct_block_queue *queue, uint32_t block, uint8_t *out)
 {
-    size_t size = store->pages[block].size;
+    size_t size = queue->pages[block].size;
 
-    for (size_t at = 0; at < size; at += PAGE_DATA, block = store->pages[block].next_page)
-        memcpy(out + at, store->pages[block].data, CT_MIN(PAGE_DATA, size - at));
+    for (size_t at = 0; at < size; at += PAGE_DATA, block = queue->pages[block].next_page)
+        memcpy(out + at, queue->pages[block].data, CT_MIN(PAGE_DATA, size - at));
     return size;
 }

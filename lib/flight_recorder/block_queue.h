@@ -1,6 +1,6 @@
 /*
  * A queue of blocks of bytes in a fixed amount of memory. Freed pages are used again first, so
- * only as much of it is ever touched as the queue has held at once.
+ * only as much of it is ever touched as the queue has in_hold_off at once.
  */
 #ifndef CT_FLIGHT_RECORDER_BLOCK_QUEUE_H
 #define CT_FLIGHT_RECORDER_BLOCK_QUEUE_H
@@ -22,20 +22,20 @@ struct ct_block_queue {
 };
 
 /* False if memory is short. */
-bool ct_block_queue_init(struct ct_block_queue *store, size_t size);
-void ct_block_queue_free(struct ct_block_queue *store);
+bool ct_block_queue_init(struct ct_block_queue *queue, size_t size);
+void ct_block_queue_free(struct ct_block_queue *queue);
 
 /* The bytes that a block of that size takes. The caller sees to it that there is room. */
 size_t ct_block_queue_cost(size_t size);
-uint32_t ct_block_queue_push(struct ct_block_queue *store, const uint8_t *data, size_t size,
-                             uint64_t note);
+uint32_t ct_block_queue_push(struct ct_block_queue *queue, const uint8_t *data, size_t size,
+                             uint64_t tag);
 
-void ct_block_queue_pop(struct ct_block_queue *store);
+void ct_block_queue_pop(struct ct_block_queue *queue);
 
-uint32_t ct_block_queue_next(const struct ct_block_queue *store, uint32_t block);
-uint64_t ct_block_queue_tag(const struct ct_block_queue *store, uint32_t block);
+uint32_t ct_block_queue_next(const struct ct_block_queue *queue, uint32_t block);
+uint64_t ct_block_queue_tag(const struct ct_block_queue *queue, uint32_t block);
 
 /* Gives its size. */
-size_t ct_block_queue_copy(const struct ct_block_queue *store, uint32_t block, uint8_t *out);
+size_t ct_block_queue_copy(const struct ct_block_queue *queue, uint32_t block, uint8_t *out);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * The flight recorder: a stage that keeps the recent past, and gives its sink a window only when
- * there is a reason to. That window holds the past, and goes on with the events as they come.
+ * The flight recorder: a stage that keeps the recent history, and gives its sink a window only when
+ * there is a reason to. That window holds the history, and goes on with the events as they come.
  */
 #ifndef CT_FLIGHT_RECORDER_FLIGHT_RECORDER_H
 #define CT_FLIGHT_RECORDER_FLIGHT_RECORDER_H
@@ -8,7 +8,7 @@
 #include "stream/sink.h"
 
 struct ct_flight_recorder_options {
-    uint64_t span;     /* ns of the past to keep, or 0 for as much as fits */
+    uint64_t span;     /* ns of the history to keep, or 0 for as much as fits */
     uint64_t size;     /* bytes to keep it in, or 0 for an amount that suits the span */
     uint64_t after;    /* ns that a file goes on after its trigger */
     uint64_t hold_off; /* ns from the end of a file until there may be another */
@@ -19,7 +19,7 @@ struct ct_flight_recorder_options {
     uint64_t (*viewer)(const struct ct_sink *sink);
 };
 
-/* The bytes that it keeps the past in. */
+/* The bytes that it keeps the history in. */
 uint64_t ct_flight_recorder_size(const struct ct_flight_recorder_options *options);
 
 /*

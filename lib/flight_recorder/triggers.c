@@ -4,36 +4,36 @@
 #include "stream/kinds.h"
 
 /* Someone who asks again means it; but a loop that keeps asking has to wait like any other. */
-#define HASTE_MAX 3
+#define EARLY_FILES_MAX 3
 
-static uint64_t later_by(uint64_t time, uint64_t ns)
+static uint64_t saturating_add(uint64_t time, uint64_t ns)
 {
     return time + CT_MIN(ns, UINT64_MAX - time);
 }
 
 static void note_trigger(struct ct_triggers *triggers, const struct ct_event *event)
 {
-    bool held = triggers->now < triggers->quiet_until;
-    double seconds = (double)(triggers->quiet_until - triggers->now) / 1e9;
+    bool in_hold_off = triggers->now < triggers->hold_off_until;
+    double seconds = (double)(triggers->hold_off_until - triggers->now) / 1e9;
 
     if (triggers->now < triggers->file_until)
         return;
-    if (held && event->kind != CT_SNAPSHOT) {
-        if (!triggers->told_of_overruns && !triggers->wanted)
+    if (in_hold_off && event->kind != CT_SNAPSHOT) {
+        if (!triggers->warned_of_overruns && !triggers->pending)
             ct_message("overruns get no new file for %.1f s (CACTUS_TRACE_FLIGHT_HOLD_OFF)",
                        seconds);
-        triggers->told_of_overruns = true;
+        triggers->warned_of_overruns = true;
         return;
     }
-    if (held && !triggers->wanted && triggers->haste >= HASTE_MAX)
+    if (in_hold_off && !triggers->pending && triggers->early_files >= EARLY_FILES_MAX)
         ct_message("the snapshot's file follows within %.1f s (CACTUS_TRACE_FLIGHT_HOLD_OFF)",
                    seconds);
-    triggers->wanted = true;
-    triggers->wanted_in_hold_off |= held;
-    triggers->wanted_until = later_by(event->time, triggers->after);
+    triggers->pending = true;
+    triggers->pending_in_hold_off |= in_hold_off;
+    triggers->pending_until = saturating_add(event->time, triggers->after);
 }
 
-void ct_triggers_watch(struct ct_triggers *triggers, const struct ct_event *events, size_t count)
+void ct_triggers_scan(struct ct_triggers *triggers, const struct ct_event *events, size_t count)
 {
     for (const struct ct_event *event = events; event < events + count; event++) {
         if (CT_LIKELY(event->kind == CT_BEGIN || event->kind == CT_END))
@@ -47,16 +47,17 @@ void ct_triggers_watch(struct ct_triggers *triggers, const struct ct_event *even
 
 bool ct_triggers_are_due(const struct ct_triggers *triggers)
 {
-    return triggers->wanted &&
-           (triggers->now >= triggers->quiet_until || triggers->haste < HASTE_MAX);
+    return triggers->pending &&
+           (triggers->now >= triggers->hold_off_until || triggers->early_files < EARLY_FILES_MAX);
 }
 
-uint64_t ct_triggers_take(struct ct_triggers *triggers)
+uint64_t ct_triggers_begin_file(struct ct_triggers *triggers)
 {
     /* Always a PROGRESS still to come, so that the file has every trigger so far. */
-    triggers->file_until = CT_MAX(triggers->wanted_until, later_by(triggers->now, 1));
-    triggers->quiet_until = later_by(triggers->file_until, triggers->hold_off);
-    triggers->haste = triggers->wanted_in_hold_off ? CT_MIN(triggers->haste + 1, HASTE_MAX) : 0;
-    triggers->wanted = triggers->wanted_in_hold_off = triggers->told_of_overruns = false;
+    triggers->file_until = CT_MAX(triggers->pending_until, saturating_add(triggers->now, 1));
+    triggers->hold_off_until = saturating_add(triggers->file_until, triggers->hold_off);
+    triggers->early_files =
+        triggers->pending_in_hold_off ? CT_MIN(triggers->early_files + 1, EARLY_FILES_MAX) : 0;
+    triggers->pending = triggers->pending_in_hold_off = triggers->warned_of_overruns = false;
     return triggers->file_until;
 }

@@ -2,9 +2,9 @@
 
 #include "stream/site.h"
 
-void ct_async_ranges_init(struct ct_async_ranges *ranges, struct ct_stream_builder *timeline)
+void ct_async_ranges_init(struct ct_async_ranges *ranges, struct ct_stream_builder *builder)
 {
-    *ranges = (struct ct_async_ranges){.timeline = timeline, .open = CT_HASH_TABLE_OF(uint32_t)};
+    *ranges = (struct ct_async_ranges){.builder = builder, .open = CT_HASH_TABLE_OF(uint32_t)};
 }
 
 static void forget(struct ct_async_ranges *ranges, uint32_t *lane)
@@ -15,7 +15,7 @@ static void forget(struct ct_async_ranges *ranges, uint32_t *lane)
 
 static void cut(struct ct_async_ranges *ranges, uint32_t *lane, uint64_t time)
 {
-    ct_stream_builder_cut(ranges->timeline, ranges->set.tracks[*lane], time);
+    ct_stream_builder_cut(ranges->builder, ranges->set.tracks[*lane], time);
     forget(ranges, lane);
     ranges->cut++;
 }
@@ -31,13 +31,13 @@ bool ct_async_ranges_begin(struct ct_async_ranges *ranges, struct ct_event *even
         cut(ranges, lane, event->time);
     if (!(lane = ct_hash_table_add(&ranges->open, event->value.id, name)))
         return false;
-    *lane = ct_lane_set_take(&ranges->set, ranges->timeline, event->thread, CT_RANGE_LANE, "ranges",
+    *lane = ct_lane_set_take(&ranges->set, ranges->builder, event->thread, CT_RANGE_LANE, "ranges",
                              event->time);
     if (*lane != CT_NO_LANE) {
         event->kind = CT_BEGIN;
         event->flags = (uint8_t)((event->flags & CT_CUT) | CT_ID);
         event->track = ranges->set.tracks[*lane];
-        if (ct_stream_builder_put(ranges->timeline, event))
+        if (ct_stream_builder_put(ranges->builder, event))
             return true;
     }
     forget(ranges, lane);
@@ -56,7 +56,7 @@ bool ct_async_ranges_end(struct ct_async_ranges *ranges, struct ct_event *event)
     event->value.id = 0;
     event->track = ranges->set.tracks[*lane];
     forget(ranges, lane);
-    return ct_stream_builder_put(ranges->timeline, event);
+    return ct_stream_builder_put(ranges->builder, event);
 }
 
 bool ct_async_ranges_is_open(const struct ct_async_ranges *ranges, uint64_t id)

@@ -1,4 +1,4 @@
-/* Turns one process's async ranges, given in time order, into spans on packed lanes. */
+/* Turns one process's async ranges, given in time order, into spans on packed allocator. */
 #ifndef CT_STREAM_ASYNC_RANGES_H
 #define CT_STREAM_ASYNC_RANGES_H
 
@@ -8,13 +8,13 @@
 #define CT_RANGES_MAX 4096 /* open at once; one more, and the oldest is cut */
 
 struct ct_async_ranges {
-    struct ct_stream_builder *timeline;
+    struct ct_stream_builder *builder;
     struct ct_hash_table open; /* by id and name, to the lane */
     struct ct_lane_set set;
     uint64_t cut; /* how many never got their end */
 };
 
-void ct_async_ranges_init(struct ct_async_ranges *ranges, struct ct_stream_builder *timeline);
+void ct_async_ranges_init(struct ct_async_ranges *ranges, struct ct_stream_builder *builder);
 
 /*
  * `event` gives the time, site, id and recording thread; its kind and track are set here. Both are

@@ -14,12 +14,12 @@ struct ct_lane_allocator {
 };
 
 /* CT_NO_LANE if all below `limit` are taken, or memory is short. */
-uint32_t ct_lane_allocator_take(struct ct_lane_allocator *lanes, uint32_t limit);
+uint32_t ct_lane_allocator_take(struct ct_lane_allocator *allocator, uint32_t limit);
 
 /* Takes a lane that was in use before; false if it is again. */
-bool ct_lane_allocator_retake(struct ct_lane_allocator *lanes, uint32_t lane);
+bool ct_lane_allocator_retake(struct ct_lane_allocator *allocator, uint32_t lane);
 
-void ct_lane_allocator_release(struct ct_lane_allocator *lanes, uint32_t lane);
-void ct_lane_allocator_free(struct ct_lane_allocator *lanes); /* leaves it empty and usable */
+void ct_lane_allocator_release(struct ct_lane_allocator *allocator, uint32_t lane);
+void ct_lane_allocator_free(struct ct_lane_allocator *allocator); /* leaves it empty and usable */
 
 #endif

@@ -1,4 +1,5 @@
-/* A family of lanes on a timeline, such as "ranges 1", "ranges 2": declared when first needed. */
+/* A family of allocator on a builder, such as "ranges 1", "ranges 2": declared when first needed.
+ */
 #ifndef CT_STREAM_LANE_SET_H
 #define CT_STREAM_LANE_SET_H
 
@@ -13,7 +14,7 @@ struct ct_lane_set {
 };
 
 /* The lowest free lane, or CT_NO_LANE. A new one joins the process of the track `thread`. */
-uint32_t ct_lane_set_take(struct ct_lane_set *set, struct ct_stream_builder *timeline,
+uint32_t ct_lane_set_take(struct ct_lane_set *set, struct ct_stream_builder *builder,
                           uint32_t thread, enum ct_track_kind kind, const char *name,
                           uint64_t time);
 

@@ -12,13 +12,13 @@ struct ct_retention {
     uint64_t serials;
 };
 
-struct written {
+struct completed_file {
     char *path;
     struct stat status;
 };
 
 /* The inode alone won't do: a file system gives its number out again. */
-static bool is_untouched(const struct written *file)
+static bool is_unchanged(const struct completed_file *file)
 {
     const struct stat *then = &file->status;
     struct stat now;
@@ -31,10 +31,10 @@ static bool is_untouched(const struct written *file)
 
 static void delete_oldest(struct ct_retention *retention)
 {
-    struct written *oldest = ct_hash_table_oldest(&retention->files);
+    struct completed_file *oldest = ct_hash_table_oldest(&retention->files);
     struct ct_error error;
 
-    if (oldest->path && is_untouched(oldest) && unlink(oldest->path) != 0) {
+    if (oldest->path && is_unchanged(oldest) && unlink(oldest->path) != 0) {
         ct_error_set(&error, errno, "cannot delete %s", oldest->path);
         ct_message("%s", error.text);
     }
@@ -42,13 +42,13 @@ static void delete_oldest(struct ct_retention *retention)
     ct_hash_table_remove(&retention->files, oldest);
 }
 
-static void note_file(const struct ct_file *file, const struct stat *status, void *context)
+static void on_file_closed(const struct ct_file *file, const struct stat *status, void *context)
 {
     struct ct_retention *retention = context;
-    struct written *newest = ct_hash_table_add(&retention->files, retention->serials++, 0);
+    struct completed_file *newest = ct_hash_table_add(&retention->files, retention->serials++, 0);
 
     if (newest)
-        *newest = (struct written){ct_copy(file->path, strlen(file->path)), *status};
+        *newest = (struct completed_file){ct_copy(file->path, strlen(file->path)), *status};
     while (retention->files.count > retention->limit)
         delete_oldest(retention);
 }
@@ -59,8 +59,9 @@ struct ct_retention *ct_retention_new(struct ct_file *file, uint64_t limit)
 
     if (!retention)
         return NULL;
-    *retention = (struct ct_retention){.files = CT_HASH_TABLE_OF(struct written), .limit = limit};
-    file->closed = note_file;
+    *retention =
+        (struct ct_retention){.files = CT_HASH_TABLE_OF(struct completed_file), .limit = limit};
+    file->closed = on_file_closed;
     file->context = retention;
     return retention;
 }
@@ -69,7 +70,7 @@ void ct_retention_free(struct ct_retention *retention)
 {
     if (!retention)
         return;
-    for (struct written *file = ct_hash_table_oldest(&retention->files); file;
+    for (struct completed_file *file = ct_hash_table_oldest(&retention->files); file;
          file = ct_hash_table_newer(&retention->files, file))
         ct_free(file->path);
     ct_hash_table_free(&retention->files);

@@ -9,8 +9,8 @@ struct rotation {
     uint64_t size;
     uint64_t progress;
     bool after_progress; /* the last event was one */
-    bool has_events;     /* the piece has some of its own */
-    struct ct_segment_writer piece;
+    bool has_events;     /* the segment has some of its own */
+    struct ct_segment_writer segment;
 };
 
 static struct rotation *rotation_of(struct ct_sink *sink)
@@ -25,18 +25,18 @@ static int rotation_start(struct ct_sink *sink, const struct ct_window *window,
 
     rotation->progress = window->time;
     rotation->after_progress = rotation->has_events = false;
-    ct_stream_state_clear(&rotation->piece.scene);
-    return ct_segment_writer_start(&rotation->piece, window, error);
+    ct_stream_state_clear(&rotation->segment.scene);
+    return ct_segment_writer_start(&rotation->segment, window, error);
 }
 
-/* A piece is only begun for an event that is worth a file: an idle program makes none. */
-static bool is_news(const struct ct_event *event)
+/* A segment is only begun for an event that is worth a file: an idle program makes none. */
+static bool may_begin_segment(const struct ct_event *event)
 {
     return event->kind != CT_PROGRESS && event->kind != CT_TRACK_END &&
            !(event->kind == CT_END && (event->flags & CT_CUT));
 }
 
-/* How many of the events still belong to the present piece. */
+/* How many of the events still belong to the present segment. */
 static size_t count_staying(struct rotation *rotation, const struct ct_event *events, size_t count)
 {
     uint64_t size = rotation->file->special ? 0 : rotation->file->size;
@@ -47,7 +47,7 @@ static size_t count_staying(struct rotation *rotation, const struct ct_event *ev
 
     for (size_t i = 0; i < count; i++) {
         if (full && rotation->has_events && (rotation->after_progress || overdue) &&
-            is_news(&events[i]))
+            may_begin_segment(&events[i]))
             return i;
         rotation->after_progress = events[i].kind == CT_PROGRESS;
         if (rotation->after_progress)
@@ -60,12 +60,12 @@ static size_t count_staying(struct rotation *rotation, const struct ct_event *ev
 
 static int rotate(struct rotation *rotation, struct ct_error *error)
 {
-    struct ct_window window = rotation->piece.window;
-    int code = ct_segment_writer_stop(&rotation->piece, rotation->progress, error);
+    struct ct_window window = rotation->segment.window;
+    int code = ct_segment_writer_stop(&rotation->segment, rotation->progress, error);
 
     window.time = rotation->progress;
     rotation->has_events = false;
-    return code ? code : ct_segment_writer_start(&rotation->piece, &window, error);
+    return code ? code : ct_segment_writer_start(&rotation->segment, &window, error);
 }
 
 static int rotation_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
@@ -78,7 +78,7 @@ static int rotation_write(struct ct_sink *sink, const struct ct_event *events, s
         size_t slice = CT_MIN(count, CT_BATCH_EVENTS);
         size_t staying = count_staying(rotation, events, slice);
 
-        code = ct_segment_writer_write(&rotation->piece, events, staying, error);
+        code = ct_segment_writer_write(&rotation->segment, events, staying, error);
         if (code == 0 && staying < slice)
             code = rotate(rotation, error);
         events += staying;
@@ -89,17 +89,17 @@ static int rotation_write(struct ct_sink *sink, const struct ct_event *events, s
 
 static int rotation_flush(struct ct_sink *sink, struct ct_error *error)
 {
-    return ct_segment_writer_flush(&rotation_of(sink)->piece, error);
+    return ct_segment_writer_flush(&rotation_of(sink)->segment, error);
 }
 
 static int rotation_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
-    return ct_segment_writer_stop(&rotation_of(sink)->piece, time, error);
+    return ct_segment_writer_stop(&rotation_of(sink)->segment, time, error);
 }
 
 static void rotation_close(struct ct_sink *sink)
 {
-    ct_segment_writer_close(&rotation_of(sink)->piece);
+    ct_segment_writer_close(&rotation_of(sink)->segment);
     ct_free(rotation_of(sink));
 }
 
@@ -121,6 +121,6 @@ struct ct_sink *ct_rotation(struct ct_sink *sink, const struct ct_file *file, ui
     rotation->sink.calls = &calls;
     rotation->file = file;
     rotation->size = size;
-    rotation->piece.sink = sink;
+    rotation->segment.sink = sink;
     return &rotation->sink;
 }

@@ -1,7 +1,7 @@
 /*
  * A stage in front of a file's sink, which starts a new file whenever one has grown large enough.
- * Each piece is a window of its own, and begins at the time at which the one before it stops. A
- * span that lies across the seam gets a cut end in one piece and a cut begin in the next.
+ * Each segment is a window of its own, and begins at the time at which the one before it stops. A
+ * span that lies across the seam gets a cut end in one segment and a cut begin in the next.
  */
 #ifndef CT_STREAM_ROTATION_H
 #define CT_STREAM_ROTATION_H

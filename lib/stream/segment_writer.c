@@ -1,21 +1,21 @@
 #include "stream/segment_writer.h"
 
-int ct_segment_writer_start(struct ct_segment_writer *sequel, const struct ct_window *window,
+int ct_segment_writer_start(struct ct_segment_writer *writer, const struct ct_window *window,
                             struct ct_error *error)
 {
-    struct ct_batch *batch = &sequel->batch;
+    struct ct_batch *batch = &writer->batch;
 
-    sequel->window = *window;
-    sequel->open = true;
-    ct_batch_init(batch, sequel->sink);
+    writer->window = *window;
+    writer->open = true;
+    ct_batch_init(batch, writer->sink);
 
     /* A failure is noted in the batch, which then keeps all but the stop from the sink. */
-    batch->failure = ct_sink_start(sequel->sink, window, &batch->error);
-    ct_stream_state_resume(&sequel->scene, window->time, batch);
+    batch->failure = ct_sink_start(writer->sink, window, &batch->error);
+    ct_stream_state_resume(&writer->scene, window->time, batch);
     return ct_batch_send(batch, error);
 }
 
-static bool has_straggler(const struct ct_event *events, size_t count, uint64_t start)
+static bool has_earlier_event(const struct ct_event *events, size_t count, uint64_t start)
 {
     bool found = false;
 
@@ -24,56 +24,56 @@ static bool has_straggler(const struct ct_event *events, size_t count, uint64_t 
     return found;
 }
 
-int ct_segment_writer_write(struct ct_segment_writer *sequel, const struct ct_event *events,
+int ct_segment_writer_write(struct ct_segment_writer *writer, const struct ct_event *events,
                             size_t count, struct ct_error *error)
 {
-    struct ct_batch *batch = &sequel->batch;
+    struct ct_batch *batch = &writer->batch;
 
-    if (!batch->failure && !ct_stream_state_apply_all(&sequel->scene, events, count))
+    if (!batch->failure && !ct_stream_state_apply_all(&writer->scene, events, count))
         batch->failure = CT_FAIL_MEMORY(&batch->error);
-    if (has_straggler(events, count, sequel->window.time)) {
+    if (has_earlier_event(events, count, writer->window.time)) {
         for (size_t i = 0; i < count; i++) {
             struct ct_event event = events[i];
 
-            event.time = CT_MAX(event.time, sequel->window.time);
+            event.time = CT_MAX(event.time, writer->window.time);
             ct_batch_add(batch, &event);
         }
     } else if (count && !batch->failure) {
-        batch->failure = ct_sink_write(sequel->sink, events, count, &batch->error);
+        batch->failure = ct_sink_write(writer->sink, events, count, &batch->error);
     }
     return ct_batch_send(batch, error);
 }
 
-int ct_segment_writer_flush(struct ct_segment_writer *sequel, struct ct_error *error)
+int ct_segment_writer_flush(struct ct_segment_writer *writer, struct ct_error *error)
 {
-    struct ct_batch *batch = &sequel->batch;
+    struct ct_batch *batch = &writer->batch;
 
     if (!batch->failure)
-        batch->failure = ct_sink_flush(sequel->sink, &batch->error);
+        batch->failure = ct_sink_flush(writer->sink, &batch->error);
     return ct_batch_send(batch, error);
 }
 
-int ct_segment_writer_stop(struct ct_segment_writer *sequel, uint64_t time, struct ct_error *error)
+int ct_segment_writer_stop(struct ct_segment_writer *writer, uint64_t time, struct ct_error *error)
 {
     struct ct_error later;
 
-    if (!sequel->open)
+    if (!writer->open)
         return 0;
-    sequel->open = false;
-    time = CT_MAX(time, sequel->window.time);
+    writer->open = false;
+    time = CT_MAX(time, writer->window.time);
 
-    bool failed_before = sequel->batch.failure != 0;
+    bool failed_before = writer->batch.failure != 0;
 
-    ct_stream_state_cut(&sequel->scene, time, &sequel->batch);
+    ct_stream_state_cut(&writer->scene, time, &writer->batch);
 
-    int code = failed_before ? 0 : ct_batch_send(&sequel->batch, error);
-    int stopped = ct_sink_stop(sequel->sink, time, code ? &later : error);
+    int code = failed_before ? 0 : ct_batch_send(&writer->batch, error);
+    int stopped = ct_sink_stop(writer->sink, time, code ? &later : error);
 
     return code ? code : stopped;
 }
 
-void ct_segment_writer_close(struct ct_segment_writer *sequel)
+void ct_segment_writer_close(struct ct_segment_writer *writer)
 {
-    ct_sink_close(sequel->sink);
-    ct_stream_state_free(&sequel->scene);
+    ct_sink_close(writer->sink);
+    ct_stream_state_free(&writer->scene);
 }

@@ -14,19 +14,19 @@ struct ct_segment_writer {
 };
 
 /* Starts the window with the tracks and open spans of the scene. */
-int ct_segment_writer_start(struct ct_segment_writer *sequel, const struct ct_window *window,
+int ct_segment_writer_start(struct ct_segment_writer *writer, const struct ct_window *window,
                             struct ct_error *error);
 
 /* A straggler from before the window is moved to its start. */
-int ct_segment_writer_write(struct ct_segment_writer *sequel, const struct ct_event *events,
+int ct_segment_writer_write(struct ct_segment_writer *writer, const struct ct_event *events,
                             size_t count, struct ct_error *error);
 
-int ct_segment_writer_flush(struct ct_segment_writer *sequel, struct ct_error *error);
+int ct_segment_writer_flush(struct ct_segment_writer *writer, struct ct_error *error);
 
 /* Cuts the open spans. Harmless if no window is open. */
-int ct_segment_writer_stop(struct ct_segment_writer *sequel, uint64_t time, struct ct_error *error);
+int ct_segment_writer_stop(struct ct_segment_writer *writer, uint64_t time, struct ct_error *error);
 
 /* Closes the sink too. */
-void ct_segment_writer_close(struct ct_segment_writer *sequel);
+void ct_segment_writer_close(struct ct_segment_writer *writer);
 
 #endif

@@ -2,94 +2,94 @@
 
 #include "base/text.h"
 
-void ct_stream_builder_reset(struct ct_stream_builder *timeline, struct ct_sink *sink)
+void ct_stream_builder_reset(struct ct_stream_builder *builder, struct ct_sink *sink)
 {
-    ct_stream_state_clear(&timeline->scene);
-    ct_lane_allocator_free(&timeline->numbers);
-    timeline->lane_count = 0;
-    ct_batch_init(&timeline->batch, sink);
+    ct_stream_state_clear(&builder->scene);
+    ct_lane_allocator_free(&builder->numbers);
+    builder->lane_count = 0;
+    ct_batch_init(&builder->batch, sink);
 }
 
-void ct_stream_builder_free(struct ct_stream_builder *timeline)
+void ct_stream_builder_free(struct ct_stream_builder *builder)
 {
-    ct_stream_state_free(&timeline->scene);
-    ct_lane_allocator_free(&timeline->numbers);
+    ct_stream_state_free(&builder->scene);
+    ct_lane_allocator_free(&builder->numbers);
 }
 
-static bool declare(struct ct_stream_builder *timeline, uint32_t track, const struct ct_track *info,
+static bool declare(struct ct_stream_builder *builder, uint32_t track, const struct ct_track *info,
                     uint64_t time)
 {
     struct ct_event event = ct_event_with(CT_TRACK, track, time, info, sizeof *info);
 
-    if (!ct_stream_state_apply(&timeline->scene, &event))
+    if (!ct_stream_state_apply(&builder->scene, &event))
         return false;
-    ct_batch_add(&timeline->batch, &event);
+    ct_batch_add(&builder->batch, &event);
     return true;
 }
 
-uint32_t ct_stream_builder_add_track(struct ct_stream_builder *timeline,
-                                     const struct ct_track *info, uint64_t time)
+uint32_t ct_stream_builder_add_track(struct ct_stream_builder *builder, const struct ct_track *info,
+                                     uint64_t time)
 {
-    uint32_t track = ct_lane_allocator_take(&timeline->numbers, CT_TRACK_MAX);
+    uint32_t track = ct_lane_allocator_take(&builder->numbers, CT_TRACK_MAX);
 
-    if (track == CT_NO_TRACK || declare(timeline, track, info, time))
+    if (track == CT_NO_TRACK || declare(builder, track, info, time))
         return track;
-    ct_lane_allocator_release(&timeline->numbers, track);
+    ct_lane_allocator_release(&builder->numbers, track);
     return CT_NO_TRACK;
 }
 
-uint32_t ct_stream_builder_add_lane(struct ct_stream_builder *timeline,
+uint32_t ct_stream_builder_add_lane(struct ct_stream_builder *builder,
                                     const struct ct_process *process, enum ct_track_kind kind,
                                     const char *name, uint64_t time)
 {
     struct ct_track info = {.process = *process, .kind = kind};
 
-    info.tid = CT_LANE_TID + timeline->lane_count;
-    timeline->lane_count = (timeline->lane_count + 1) % (INT32_MAX - CT_LANE_TID);
+    info.tid = CT_LANE_TID + builder->lane_count;
+    builder->lane_count = (builder->lane_count + 1) % (INT32_MAX - CT_LANE_TID);
     ct_text_set(info.name, sizeof info.name, name);
-    return ct_stream_builder_add_track(timeline, &info, time);
+    return ct_stream_builder_add_track(builder, &info, time);
 }
 
-void ct_stream_builder_rename(struct ct_stream_builder *timeline, uint32_t track, const char *name)
+void ct_stream_builder_rename(struct ct_stream_builder *builder, uint32_t track, const char *name)
 {
-    const struct ct_track_state *state = &timeline->scene.tracks[track];
+    const struct ct_track_state *state = &builder->scene.tracks[track];
     struct ct_track info = state->info;
 
     ct_text_set(info.name, sizeof info.name, name);
     if (strcmp(info.name, state->info.name) != 0)
-        declare(timeline, track, &info, state->time);
+        declare(builder, track, &info, state->time);
 }
 
-bool ct_stream_builder_put(struct ct_stream_builder *timeline, struct ct_event *event)
+bool ct_stream_builder_put(struct ct_stream_builder *builder, struct ct_event *event)
 {
-    const struct ct_track_state *track = ct_track_state(&timeline->scene, event->track);
+    const struct ct_track_state *track = ct_track_state(&builder->scene, event->track);
 
     if (!track)
         return false;
     event->time = CT_MAX(event->time, track->time);
     if (event->kind == CT_END && track->depth)
         event->site = track->open[track->depth - 1].site;
-    if (!ct_stream_state_apply(&timeline->scene, event))
+    if (!ct_stream_state_apply(&builder->scene, event))
         return false;
-    ct_batch_add(&timeline->batch, event);
+    ct_batch_add(&builder->batch, event);
     return true;
 }
 
-void ct_stream_builder_cut(struct ct_stream_builder *timeline, uint32_t track, uint64_t time)
+void ct_stream_builder_cut(struct ct_stream_builder *builder, uint32_t track, uint64_t time)
 {
     struct ct_event end =
-        ct_event_at(CT_END, track, CT_MAX(time, timeline->scene.tracks[track].time + 1));
+        ct_event_at(CT_END, track, CT_MAX(time, builder->scene.tracks[track].time + 1));
 
     end.flags = CT_CUT;
-    ct_stream_builder_put(timeline, &end);
+    ct_stream_builder_put(builder, &end);
 }
 
-void ct_stream_builder_end_track(struct ct_stream_builder *timeline, uint32_t track, uint64_t time)
+void ct_stream_builder_end_track(struct ct_stream_builder *builder, uint32_t track, uint64_t time)
 {
     struct ct_event end = ct_event_at(CT_TRACK_END, track, time);
 
-    while (timeline->scene.tracks[track].depth)
-        ct_stream_builder_cut(timeline, track, time);
-    ct_stream_builder_put(timeline, &end);
-    ct_lane_allocator_release(&timeline->numbers, track);
+    while (builder->scene.tracks[track].depth)
+        ct_stream_builder_cut(builder, track, time);
+    ct_stream_builder_put(builder, &end);
+    ct_lane_allocator_release(&builder->numbers, track);
 }

@@ -4,13 +4,13 @@
 
 #include "base/alloc.h"
 
-static bool declare(struct ct_stream_state *scene, const struct ct_event *event)
+static bool declare(struct ct_stream_state *state, const struct ct_event *event)
 {
     if (event->track >= CT_TRACK_MAX || event->length != sizeof(struct ct_track) ||
-        !CT_RESERVE(scene->tracks, scene->count, event->track + 1))
+        !CT_RESERVE(state->tracks, state->count, event->track + 1))
         return false;
 
-    struct ct_track_state *track = &scene->tracks[event->track];
+    struct ct_track_state *track = &state->tracks[event->track];
 
     memcpy(&track->info, event->value.payload, sizeof track->info);
     track->time = track->live ? CT_MAX(track->time, event->time) : event->time;
@@ -46,12 +46,12 @@ static void retire(struct ct_track_state *track)
     track->live = false;
 }
 
-CT_INLINE bool apply(struct ct_stream_state *scene, const struct ct_event *event)
+CT_INLINE bool apply(struct ct_stream_state *state, const struct ct_event *event)
 {
     if (CT_UNLIKELY(event->kind == CT_TRACK || event->kind == CT_PROGRESS))
-        return event->kind == CT_PROGRESS || declare(scene, event);
+        return event->kind == CT_PROGRESS || declare(state, event);
 
-    struct ct_track_state *track = ct_track_state(scene, event->track);
+    struct ct_track_state *track = ct_track_state(state, event->track);
 
     if (!track)
         return false;
@@ -70,9 +70,9 @@ CT_INLINE bool apply(struct ct_stream_state *scene, const struct ct_event *event
     return true;
 }
 
-bool ct_stream_state_apply(struct ct_stream_state *scene, const struct ct_event *event)
+bool ct_stream_state_apply(struct ct_stream_state *state, const struct ct_event *event)
 {
-    return apply(scene, event);
+    return apply(state, event);
 }
 
 /* Most events are begins and ends with no text, in runs on one track. Returns the next. */
@@ -98,7 +98,7 @@ static const struct ct_event *follow_run(struct ct_track_state *track, uint32_t 
     return event;
 }
 
-bool ct_stream_state_apply_all(struct ct_stream_state *scene, const struct ct_event *events,
+bool ct_stream_state_apply_all(struct ct_stream_state *state, const struct ct_event *events,
                                size_t count)
 {
     bool all = true;
@@ -106,20 +106,20 @@ bool ct_stream_state_apply_all(struct ct_stream_state *scene, const struct ct_ev
     for (size_t i = 0; i < count;) {
         const struct ct_event *event = &events[i++];
 
-        if (!apply(scene, event))
+        if (!apply(state, event))
             all = false;
         else if (event->kind == CT_BEGIN)
-            i = (size_t)(follow_run(&scene->tracks[event->track], event->track, event + 1,
+            i = (size_t)(follow_run(&state->tracks[event->track], event->track, event + 1,
                                     events + count) -
                          events);
     }
     return all;
 }
 
-void ct_stream_state_cut(const struct ct_stream_state *scene, uint64_t time, struct ct_batch *out)
+void ct_stream_state_cut(const struct ct_stream_state *state, uint64_t time, struct ct_batch *out)
 {
-    for (uint32_t number = 0; number < scene->count; number++) {
-        const struct ct_track_state *track = &scene->tracks[number];
+    for (uint32_t number = 0; number < state->count; number++) {
+        const struct ct_track_state *track = &state->tracks[number];
         struct ct_event end = ct_event_at(CT_END, number, CT_MAX(time, track->time + 1));
 
         end.flags = CT_CUT;
@@ -130,11 +130,11 @@ void ct_stream_state_cut(const struct ct_stream_state *scene, uint64_t time, str
     }
 }
 
-void ct_stream_state_resume(const struct ct_stream_state *scene, uint64_t time,
+void ct_stream_state_resume(const struct ct_stream_state *state, uint64_t time,
                             struct ct_batch *out)
 {
-    for (uint32_t number = 0; number < scene->count; number++) {
-        const struct ct_track_state *track = &scene->tracks[number];
+    for (uint32_t number = 0; number < state->count; number++) {
+        const struct ct_track_state *track = &state->tracks[number];
         struct ct_event event = ct_event_with(CT_TRACK, number, CT_MAX(time, track->time),
                                               &track->info, sizeof track->info);
 
@@ -152,11 +152,11 @@ void ct_stream_state_resume(const struct ct_stream_state *scene, uint64_t time,
     }
 }
 
-bool ct_stream_state_copy(struct ct_stream_state *copy, const struct ct_stream_state *scene)
+bool ct_stream_state_copy(struct ct_stream_state *copy, const struct ct_stream_state *state)
 {
     ct_stream_state_clear(copy);
-    for (uint32_t number = 0; number < scene->count; number++) {
-        const struct ct_track_state *track = &scene->tracks[number];
+    for (uint32_t number = 0; number < state->count; number++) {
+        const struct ct_track_state *track = &state->tracks[number];
         struct ct_event event =
             ct_event_with(CT_TRACK, number, track->time, &track->info, sizeof track->info);
 
@@ -169,17 +169,17 @@ bool ct_stream_state_copy(struct ct_stream_state *copy, const struct ct_stream_s
     return true;
 }
 
-void ct_stream_state_clear(struct ct_stream_state *scene)
+void ct_stream_state_clear(struct ct_stream_state *state)
 {
-    for (size_t i = 0; i < scene->count; i++)
-        retire(&scene->tracks[i]);
+    for (size_t i = 0; i < state->count; i++)
+        retire(&state->tracks[i]);
 }
 
-void ct_stream_state_free(struct ct_stream_state *scene)
+void ct_stream_state_free(struct ct_stream_state *state)
 {
-    ct_stream_state_clear(scene);
-    for (size_t i = 0; i < scene->count; i++)
-        CT_SPAN_STACK_FREE(scene->tracks[i]);
-    ct_free(scene->tracks);
-    *scene = (struct ct_stream_state){0};
+    ct_stream_state_clear(state);
+    for (size_t i = 0; i < state->count; i++)
+        CT_SPAN_STACK_FREE(state->tracks[i]);
+    ct_free(state->tracks);
+    *state = (struct ct_stream_state){0};
 }

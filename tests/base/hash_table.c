@@ -5,7 +5,7 @@
 
 #define KEYS 500
 
-Test(table, agrees_with_an_array_and_keeps_its_order)
+Test(hash_table, agrees_with_an_array_and_keeps_its_order)
 {
     struct ct_hash_table table = CT_HASH_TABLE_OF(uint64_t);
     struct ct_prng random = {.state = 4};

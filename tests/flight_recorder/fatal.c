@@ -14,10 +14,10 @@ static struct ct_child *run(const char *settings, const char *steps, int status)
 
 static void assert_saved(const char *name, const char *reason)
 {
-    const struct ct_recorded_window *take = ct_whole_file(name);
+    const struct ct_recorded_window *recorded = ct_whole_file(name);
 
-    ct_assert_text(ct_snapshot_reason(take), reason);
-    cr_assert_eq(ct_window_count(take, CT_BEGIN, "tick"), 100);
+    ct_assert_text(ct_snapshot_reason(recorded), reason);
+    cr_assert_eq(ct_window_count(recorded, CT_BEGIN, "tick"), 100);
 }
 
 Test(flight_fatal, the_file_is_complete_and_the_program_dies_of_its_signal)

@@ -15,11 +15,12 @@ Test(rotation_program, no_event_is_lost_between_pieces)
     ct_test_glob("t*.ctrace", &count);
     cr_assert_geq(count, 2);
     for (size_t i = 0; i < count; i++) {
-        const struct ct_recorded_window *take =
+        const struct ct_recorded_window *recorded =
             ct_whole_file(i ? ct_test_format("t.%zu.ctrace", i) : "t.ctrace");
 
-        for (size_t at = 0; at < take->count; at++)
-            if (take->events[at].kind == CT_COUNTER && take->events[at].value.integer != next++)
+        for (size_t at = 0; at < recorded->count; at++)
+            if (recorded->events[at].kind == CT_COUNTER &&
+                recorded->events[at].value.integer != next++)
                 cr_assert_fail("tick %ld is missing", (long)next - 1);
     }
     cr_assert_eq(next, 60000);

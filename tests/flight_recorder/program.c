@@ -36,11 +36,11 @@ const struct ct_recorded_window *ct_whole_file(const char *name)
     return read->windows;
 }
 
-const char *ct_snapshot_reason(const struct ct_recorded_window *take)
+const char *ct_snapshot_reason(const struct ct_recorded_window *recorded)
 {
-    for (size_t i = take->count; i-- > 0;)
-        if (take->events[i].kind == CT_SNAPSHOT)
-            return take->events[i].value.text;
+    for (size_t i = recorded->count; i-- > 0;)
+        if (recorded->events[i].kind == CT_SNAPSHOT)
+            return recorded->events[i].value.text;
     return "";
 }
 

@@ -12,7 +12,7 @@ struct ct_child *ct_flight_program(const char *settings, const char *steps);
 const struct ct_recorded_window *ct_whole_file(const char *name);
 
 /* The reason of its last snapshot, or "". */
-const char *ct_snapshot_reason(const struct ct_recorded_window *take);
+const char *ct_snapshot_reason(const struct ct_recorded_window *recorded);
 
 /* The names in the test's directory that start with "t.", with spaces between. */
 const char *ct_trace_files(void);

@@ -23,16 +23,17 @@ Test(flight_program, a_snapshot_from_any_thread_gives_each_output_one_file)
     ct_assert_status(ct_child_wait(child), 0);
     ct_assert_text(ct_trace_files(), "t.ctrace t.json t.pftrace ");
 
-    const struct ct_recorded_window *take = ct_whole_file("t.ctrace");
+    const struct ct_recorded_window *recorded = ct_whole_file("t.ctrace");
 
-    ct_assert_text(ct_snapshot_reason(take), "from a thread");
-    cr_assert_gt(ct_window_count(take, CT_BEGIN, "tick"), 1000);
+    ct_assert_text(ct_snapshot_reason(recorded), "from a thread");
+    cr_assert_gt(ct_window_count(recorded, CT_BEGIN, "tick"), 1000);
     for (const char *const *name = CT_LIST("t.json", "t.pftrace"); *name; name++) {
         const char *const *rows = ct_perfetto_query(
             *name, CT_LIST("select count(*) from slice where name = 'tick'",
                            "select count(*) from slice where name = 'cactus_trace.snapshot'"));
 
-        ct_assert_text(rows[0], ct_test_format("%zu\n", ct_window_count(take, CT_BEGIN, "tick")));
+        ct_assert_text(rows[0],
+                       ct_test_format("%zu\n", ct_window_count(recorded, CT_BEGIN, "tick")));
         ct_assert_text(rows[1], "1\n");
     }
 }
@@ -73,12 +74,12 @@ Test(flight_program, a_hung_loop_gives_a_file_while_it_hangs)
     ct_child_signal(child, SIGKILL);
     ct_child_wait(child);
 
-    const struct ct_recorded_window *take = ct_whole_file("t.ctrace");
+    const struct ct_recorded_window *recorded = ct_whole_file("t.ctrace");
 
-    cr_assert_eq(ct_window_count(take, CT_BEGIN, "tick"), 100);
-    cr_assert_eq(ct_window_count(take, CT_OVERRUN, "hung"), 1);
-    cr_assert(take->events[take->count - 1].kind == CT_END &&
-              take->events[take->count - 1].flags == CT_CUT);
+    cr_assert_eq(ct_window_count(recorded, CT_BEGIN, "tick"), 100);
+    cr_assert_eq(ct_window_count(recorded, CT_OVERRUN, "hung"), 1);
+    cr_assert(recorded->events[recorded->count - 1].kind == CT_END &&
+              recorded->events[recorded->count - 1].flags == CT_CUT);
 }
 
 Test(flight_program, the_exit_completes_a_file)

@@ -1,6 +1,6 @@
 /*
  * libFuzzer's target for the .ctrace reader: whatever the input, it must keep the model's rules.
- * Each input is read as it is, and again with its checksums mended, or few would get past them.
+ * Each input is read as it is, and again with its checksums repaired, or few would get past them.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,26 +58,26 @@ static void read_all(const uint8_t *data, size_t size, size_t step)
 }
 
 /* Each block is taken to reach to the next magic number. */
-static void mend(uint8_t *at, const uint8_t *end)
+static void repair_checksums(uint8_t *at, const uint8_t *end)
 {
     while (end - at >= CT_BLOCK_HEADER_SIZE) {
         uint8_t *payload = at + CT_BLOCK_HEADER_SIZE;
         uint8_t *next = memmem(payload, end - payload, CT_CTRACE_MAGIC, CT_CTRACE_MAGIC_SIZE);
         size_t size = (size_t)((next ? next : end) - payload);
 
-        ct_block_stamp(at, at[8], at[10], size);
+        ct_block_header_write(at, at[8], at[10], size);
         at = payload + size;
     }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    uint8_t *mended = malloc(size + 1);
+    uint8_t *repaired = malloc(size + 1);
 
     read_all(data, size, size % 2 ? 61 : SIZE_MAX);
-    ct_store_bytes(mended, data, size);
-    mend(mended, mended + size);
-    read_all(mended, size, SIZE_MAX);
-    free(mended);
+    ct_store_bytes(repaired, data, size);
+    repair_checksums(repaired, repaired + size);
+    read_all(repaired, size, SIZE_MAX);
+    free(repaired);
     return 0;
 }

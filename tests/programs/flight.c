@@ -1,4 +1,4 @@
-/* Does what its arguments say, in order, for the tests of rotation and the flight recorder. */
+/* Does what its arguments print, in order, for the tests of rotation and the flight recorder. */
 #include <cactus_trace/cactus_trace.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -25,7 +25,7 @@ static uint64_t now(void)
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-static void say(const char *line)
+static void print(const char *line)
 {
     if (write(STDOUT_FILENO, line, strlen(line)) < 0)
         _exit(3);
@@ -54,7 +54,7 @@ static void await(long unused)
 
     (void)unused;
     tick();
-    say("ready\n");
+    print("ready\n");
     while (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 1) <= 0)
         tick();
     if (read(STDIN_FILENO, &byte, 1) < 0)
@@ -109,20 +109,20 @@ static void fork_and_fault(long unused)
     if (fork() == 0)
         fault(1);
     wait(&status);
-    say(WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV ? "the child crashed\n" : "");
+    print(WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV ? "the child crashed\n" : "");
 }
 
 static void recover(int number, siginfo_t *info, void *context)
 {
     (void)context;
     if (number == SIGSEGV && info->si_addr == guarded)
-        say("recovered\n");
+        print("recovered\n");
     mprotect(guarded, 1, PROT_WRITE);
 }
 
-static void last_words(int number)
+static void print_and_reraise(int number)
 {
-    say("last words\n");
+    print("last words\n");
     raise(number);
 }
 
@@ -130,7 +130,7 @@ static void pass_on(int number, siginfo_t *info, void *context)
 {
     if (older.sa_flags & SA_SIGINFO)
         older.sa_sigaction(number, info, context);
-    say("passed on\n");
+    print("passed on\n");
 }
 
 static void share_time(void)
@@ -166,7 +166,8 @@ static void act(const char *word, int number)
     else if (strcmp(word, "recover") == 0)
         handle(number, (struct sigaction){.sa_sigaction = recover, .sa_flags = SA_SIGINFO});
     else if (strcmp(word, "last-words") == 0)
-        handle(number, (struct sigaction){.sa_handler = last_words, .sa_flags = (int)SA_RESETHAND});
+        handle(number,
+               (struct sigaction){.sa_handler = print_and_reraise, .sa_flags = (int)SA_RESETHAND});
     else if (strcmp(word, "pass-on") == 0)
         handle(number, (struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO});
     else if (strcmp(word, "abort") == 0)

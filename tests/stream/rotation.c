@@ -20,7 +20,7 @@ static struct ct_file *new_file(const char *name)
 }
 
 /* Gives the number of pieces. */
-static size_t rotate(const struct ct_recorded_window *take,
+static size_t rotate(const struct ct_recorded_window *recorded,
                      struct ct_sink *(*make)(struct ct_file *), const char *extension,
                      uint64_t size, size_t step)
 {
@@ -28,7 +28,7 @@ static size_t rotate(const struct ct_recorded_window *take,
     struct ct_sink *sink = ct_rotation(make(file), file, size);
     size_t count;
 
-    ct_window_play(take, sink, step);
+    ct_window_play(recorded, sink, step);
     ct_sink_close(sink);
     ct_file_free(file);
     ct_test_glob(ct_test_format("t*.%s", extension), &count);
@@ -41,10 +41,10 @@ static const char *piece(size_t number, const char *extension)
                   : ct_test_format("t.%s", extension);
 }
 
-static void assert_pieces_join_up(const struct ct_recorded_window *take, size_t count,
+static void assert_pieces_join_up(const struct ct_recorded_window *recorded, size_t count,
                                   size_t size_limit)
 {
-    uint64_t time = take->window.time;
+    uint64_t time = recorded->window.time;
     size_t at = 0, size;
 
     for (size_t i = 0; i < count; i++) {
@@ -52,29 +52,30 @@ static void assert_pieces_join_up(const struct ct_recorded_window *take, size_t 
 
         ct_assert_text(read->damage, "");
         cr_assert(read->count == 1 && read->windows->window.time == time);
-        cr_assert_eq(read->windows->window.process.key, take->window.process.key);
-        at = ct_assert_part_of(read->windows, take, at);
+        cr_assert_eq(read->windows->window.process.key, recorded->window.process.key);
+        at = ct_assert_part_of(read->windows, recorded, at);
         time = read->windows->stop_time;
         ct_test_read(piece(i, "ctrace"), &size);
         cr_assert_leq(size, size_limit);
     }
-    cr_assert(at == take->count && time == take->stop_time);
+    cr_assert(at == recorded->count && time == recorded->stop_time);
 }
 
 Test(rotation, every_event_is_in_exactly_one_complete_piece)
 {
-    const struct ct_recorded_window *take = ct_generate_stream(1, 30000);
-    size_t count = rotate(take, ct_ctrace_sink, "ctrace", 32 * CT_KIB, 50);
+    const struct ct_recorded_window *recorded = ct_generate_stream(1, 30000);
+    size_t count = rotate(recorded, ct_ctrace_sink, "ctrace", 32 * CT_KIB, 50);
 
     cr_assert_gt(count, 10);
-    assert_pieces_join_up(take, count, 48 * CT_KIB);
+    assert_pieces_join_up(recorded, count, 48 * CT_KIB);
 }
 
 Test(rotation, a_size_of_one_byte_still_ends)
 {
-    const struct ct_recorded_window *take = ct_generate_stream(2, 3000);
+    const struct ct_recorded_window *recorded = ct_generate_stream(2, 3000);
 
-    assert_pieces_join_up(take, rotate(take, ct_ctrace_sink, "ctrace", 1, 100), 32 * CT_KIB);
+    assert_pieces_join_up(recorded, rotate(recorded, ct_ctrace_sink, "ctrace", 1, 100),
+                          32 * CT_KIB);
 }
 
 /* A span around `ticks` others, each of which is followed by a PROGRESS if `lag` is not negative.
@@ -109,11 +110,11 @@ static const struct ct_recorded_window *make_loop(size_t ticks, int64_t lag)
 
 Test(rotation, a_huge_pass_is_cut_too)
 {
-    const struct ct_recorded_window *take = make_loop(300000, -1);
-    size_t count = rotate(take, ct_ctrace_sink, "ctrace", 100 * CT_KIB, SIZE_MAX);
+    const struct ct_recorded_window *recorded = make_loop(300000, -1);
+    size_t count = rotate(recorded, ct_ctrace_sink, "ctrace", 100 * CT_KIB, SIZE_MAX);
 
     cr_assert_geq(count, 3);
-    assert_pieces_join_up(take, count, 256 * CT_KIB);
+    assert_pieces_join_up(recorded, count, 256 * CT_KIB);
 }
 
 Test(rotation, a_straggler_moves_to_the_start_of_its_piece)
@@ -165,7 +166,7 @@ Test(rotation, each_perfetto_piece_opens_by_itself)
 
 Test(rotation, a_piece_that_cannot_be_created_is_an_error)
 {
-    const struct ct_recorded_window *take = ct_generate_stream(3, 3000);
+    const struct ct_recorded_window *recorded = ct_generate_stream(3, 3000);
     struct ct_error error;
 
     ct_shell("mkdir dir");
@@ -173,11 +174,11 @@ Test(rotation, a_piece_that_cannot_be_created_is_an_error)
     struct ct_file *file = new_file("dir/t.ctrace");
     struct ct_sink *sink = ct_rotation(ct_ctrace_sink(file), file, 1);
 
-    cr_assert_eq(ct_sink_start(sink, &take->window, &error), 0);
+    cr_assert_eq(ct_sink_start(sink, &recorded->window, &error), 0);
     ct_shell("mv dir moved");
-    cr_assert_eq(ct_sink_write(sink, take->events, take->count, &error), -ENOENT);
+    cr_assert_eq(ct_sink_write(sink, recorded->events, recorded->count, &error), -ENOENT);
     ct_assert_contains(error.text, "dir/t.1.ctrace");
-    cr_assert_eq(ct_sink_stop(sink, take->stop_time, &error), 0);
+    cr_assert_eq(ct_sink_stop(sink, recorded->stop_time, &error), 0);
     ct_assert_text(ct_recording_of_file("moved/t.ctrace")->damage, "");
     ct_sink_close(sink);
     ct_file_free(file);

@@ -7,14 +7,14 @@
 
 #define CHECKED_SIZE (CT_BLOCK_HEADER_SIZE - 4)
 #define STORED_SIZE_WIDTH 4
-#define FEW_TIMES (16 * CT_KIB)
+#define COMPRESSED_TIMES_MAX (16 * CT_KIB)
 
 uint32_t ct_checksum(const uint8_t *data, size_t size)
 {
     return XXH32(data, size, 0);
 }
 
-void ct_block_stamp(uint8_t *block, unsigned version, unsigned type, size_t payload_size)
+void ct_block_header_write(uint8_t *block, unsigned version, unsigned type, size_t payload_size)
 {
     uint8_t *out = ct_store_bytes(block, CT_CTRACE_MAGIC, CT_CTRACE_MAGIC_SIZE);
 
@@ -66,23 +66,24 @@ size_t ct_block_pack(uint8_t *block, const struct ct_byte_reader columns[CT_COLU
         /* On times LZ4 gains little, and takes longer than all the rest: not when events flood
          * in.
          */
-        bool as_it_is = i == CT_COLUMN_TIMES && ct_bytes_left(&columns[i]) > FEW_TIMES;
+        bool uncompressed =
+            i == CT_COLUMN_TIMES && ct_bytes_left(&columns[i]) > COMPRESSED_TIMES_MAX;
 
-        out = pack_column(out, &columns[i], as_it_is ? NULL : scratch);
+        out = pack_column(out, &columns[i], uncompressed ? NULL : scratch);
     }
-    ct_block_stamp(block, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS, (size_t)(out - payload));
+    ct_block_header_write(block, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS, (size_t)(out - payload));
     return (size_t)(out - block);
 }
 
 static bool unpack_column(struct ct_byte_reader *payload, uint8_t *out, size_t size)
 {
-    struct ct_byte_reader field = ct_take_bytes(payload, STORED_SIZE_WIDTH);
+    struct ct_byte_reader field = ct_read_bytes(payload, STORED_SIZE_WIDTH);
 
     if (field.bad)
         return false;
 
     struct ct_byte_reader stored =
-        ct_take_bytes(payload, ct_load_fixed(field.at, STORED_SIZE_WIDTH));
+        ct_read_bytes(payload, ct_load_fixed(field.at, STORED_SIZE_WIDTH));
 
     if (ct_bytes_left(&stored) == size)
         return memcpy(out, stored.at, size);
@@ -94,7 +95,7 @@ bool ct_block_unpack(struct ct_byte_reader payload, uint8_t *room, size_t room_s
                      struct ct_byte_reader columns[CT_COLUMN_COUNT])
 {
     for (int i = 0; i < CT_COLUMN_COUNT; i++) {
-        size_t size = ct_take_below(&payload, room_size + 1);
+        size_t size = ct_read_below(&payload, room_size + 1);
 
         if (payload.bad || (size && !unpack_column(&payload, room, size)))
             return false;

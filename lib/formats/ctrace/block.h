@@ -21,7 +21,7 @@ struct ct_block_header {
 uint32_t ct_checksum(const uint8_t *data, size_t size);
 
 /* Fills in the header, in front of a payload that is already in its place. */
-void ct_block_stamp(uint8_t *block, unsigned version, unsigned type, size_t payload_size);
+void ct_block_header_write(uint8_t *block, unsigned version, unsigned type, size_t payload_size);
 
 /* False unless the CT_BLOCK_HEADER_SIZE bytes are a sound header. */
 bool ct_block_header_read(const uint8_t *block, struct ct_block_header *header);

@@ -15,13 +15,13 @@ static struct ctrace *ctrace_of(struct ct_sink *sink)
     return CT_CONTAINER(sink, struct ctrace, sink);
 }
 
-static int put_block(struct ctrace *ctrace, struct ct_byte_reader block, struct ct_error *error)
+static int write_block(struct ctrace *ctrace, struct ct_byte_reader block, struct ct_error *error)
 {
-    uint64_t whole = ctrace->file->size;
+    uint64_t size_before = ctrace->file->size;
     int code = ct_file_write(ctrace->file, block.at, ct_bytes_left(&block), error);
 
     if (code)
-        ct_file_truncate(ctrace->file, whole);
+        ct_file_truncate(ctrace->file, size_before);
     return code;
 }
 
@@ -37,7 +37,7 @@ static int ctrace_start(struct ct_sink *sink, const struct ct_window *window,
     ct_encoder_start(ctrace->encoder, window);
 
     /* With no events yet: the file is valid at once, and a subscriber learns who is there. */
-    return put_block(ctrace, ct_encoder_seal(ctrace->encoder), error);
+    return write_block(ctrace, ct_encoder_seal(ctrace->encoder), error);
 }
 
 static int ctrace_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
@@ -55,7 +55,7 @@ static int ctrace_write(struct ct_sink *sink, const struct ct_event *events, siz
         if (count == 0)
             return 0;
 
-        int code = put_block(ctrace, ct_encoder_seal(ctrace->encoder), error);
+        int code = write_block(ctrace, ct_encoder_seal(ctrace->encoder), error);
 
         if (code)
             return code;
@@ -70,7 +70,7 @@ static int ctrace_flush(struct ct_sink *sink, struct ct_error *error)
     /* A live reader waits for progress, but an idle program's file should not grow for it. */
     if (!ctrace->file->special)
         count -= ct_encoder_progress_count(ctrace->encoder);
-    return count ? put_block(ctrace, ct_encoder_seal(ctrace->encoder), error) : 0;
+    return count ? write_block(ctrace, ct_encoder_seal(ctrace->encoder), error) : 0;
 }
 
 static int ctrace_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
@@ -80,7 +80,7 @@ static int ctrace_stop(struct ct_sink *sink, uint64_t time, struct ct_error *err
     if (!ctrace->in_window)
         return 0;
 
-    int code = put_block(ctrace, ct_encoder_stop(ctrace->encoder, time), error);
+    int code = write_block(ctrace, ct_encoder_stop(ctrace->encoder, time), error);
 
     ctrace->in_window = false;
     return ct_file_close(ctrace->file, code, error);

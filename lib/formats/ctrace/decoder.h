@@ -6,20 +6,20 @@
 #include "formats/ctrace/validator.h"
 
 struct ct_decoder {
-    struct ct_validator keeper; /* start it for each window */
-    struct ct_dictionary definitions;
+    struct ct_validator validator; /* start it for each window */
+    struct ct_dictionary dictionary;
     uint64_t decoded; /* events that the block has given, without CT_PROGRESS and repairs */
-    uint64_t unknown; /* events of kinds that a later release added, in all blocks */
-    bool broken;      /* the block turned out to be malformed; the rest of it is left out */
+    uint64_t unknown; /* events of kinds that a later release added, in dictionary blocks */
+    bool malformed;   /* the block turned out to be malformed; the rest of it is left out */
     /* The rest is private. */
     struct ct_byte_reader columns[CT_COLUMN_COUNT];
     size_t next_state, next_real;
-    struct ct_delta_predictor pace;
+    struct ct_delta_predictor predictor;
     uint64_t clock;
     uint32_t track, thread;
     uint64_t words[CT_BATCH_EVENTS][CT_FIELDS_MAX]; /* the payloads of the batch */
-    size_t room_size;
-    uint8_t room[];
+    size_t unpacked_max;
+    uint8_t unpacked[];
 };
 
 /* For blocks that unpack to at most `block_max` bytes. NULL if memory is short. */
@@ -29,7 +29,7 @@ void ct_decoder_free(struct ct_decoder *decoder);
 /* Takes up a block, which it does not need afterwards. False if that is malformed. */
 bool ct_decoder_load(struct ct_decoder *decoder, struct ct_byte_reader payload);
 
-/* Puts the block's next events into the keeper, and says how many: 0 at the block's end. */
+/* Puts the block's next events into the validator, and says how many: 0 at the block's end. */
 size_t ct_decoder_next(struct ct_decoder *decoder);
 
 #endif

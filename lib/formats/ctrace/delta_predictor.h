@@ -13,10 +13,10 @@ struct ct_delta_predictor {
     uint32_t step; /* of the last event */
 };
 
-CT_INLINE uint64_t *ct_delta_predictor_slot(struct ct_delta_predictor *pace, uint32_t last_step,
-                                            uint32_t step)
+CT_INLINE uint64_t *ct_delta_predictor_slot(struct ct_delta_predictor *predictor,
+                                            uint32_t last_step, uint32_t step)
 {
-    return &pace->gaps[(16 * last_step + step) % CT_PREDICTOR_SLOTS];
+    return &predictor->gaps[(16 * last_step + step) % CT_PREDICTOR_SLOTS];
 }
 
 /* All short guesses act alike, and the store would hold up the loads of the next event. */
@@ -37,9 +37,9 @@ CT_INLINE uint8_t *ct_store_gap(uint8_t *out, uint64_t *guess, uint64_t gap)
 }
 
 /* The caller then makes it the guess. */
-CT_INLINE uint64_t ct_take_gap(struct ct_byte_reader *in, uint64_t guess)
+CT_INLINE uint64_t ct_read_gap(struct ct_byte_reader *in, uint64_t guess)
 {
-    return guess < CT_PREDICTION_MIN ? ct_take_uint(in) : guess + (uint64_t)ct_take_int(in);
+    return guess < CT_PREDICTION_MIN ? ct_read_uint(in) : guess + (uint64_t)ct_read_int(in);
 }
 
 #endif

@@ -10,7 +10,7 @@
 #define CT_TIME_MAX ((uint64_t)INT64_MAX - CT_DEPTH_MAX)
 
 /* Where a block belongs. */
-struct ct_block_place {
+struct ct_block_position {
     struct ct_window window;
     uint64_t number;        /* in the window, from 0 */
     uint64_t events_before; /* in the window, without CT_PROGRESS */
@@ -44,23 +44,23 @@ struct ct_saved_track {
     }
 
 struct ct_dictionary {
-    struct ct_block_place place;
+    struct ct_block_position position;
     CT_LIST_OF(struct ct_process) processes;
     CT_LIST_OF(struct ct_track) tracks;
     CT_LIST_OF(uint32_t) sites;
     CT_LIST_OF(struct ct_shape) shapes;
-    CT_LIST_OF(struct ct_saved_track) states;
+    CT_LIST_OF(struct ct_saved_track) saved_tracks;
     CT_LIST_OF(struct ct_event) spans; /* their text stays in the column */
 };
 
 /* False if the column is malformed, or memory is short. */
-bool ct_dictionary_read(struct ct_dictionary *all, struct ct_byte_reader column);
-void ct_dictionary_free(struct ct_dictionary *all);
+bool ct_dictionary_read(struct ct_dictionary *dictionary, struct ct_byte_reader column);
+void ct_dictionary_free(struct ct_dictionary *dictionary);
 
 /* Makes the next string the event's text. */
-static inline void ct_take_text(struct ct_byte_reader *in, struct ct_event *event)
+static inline void ct_read_event_text(struct ct_byte_reader *in, struct ct_event *event)
 {
-    struct ct_byte_reader text = ct_take_bytes(in, ct_take_below(in, CT_TEXT_MAX + 1));
+    struct ct_byte_reader text = ct_read_bytes(in, ct_read_below(in, CT_TEXT_MAX + 1));
 
     event->length = (uint16_t)ct_bytes_left(&text);
     event->value.text = event->length ? (const char *)text.at : "";

@@ -9,41 +9,41 @@
 #define OPEN_SPANS_MAX 256
 #define OPEN_SPANS_BYTES (24 * CT_KIB)
 
-struct known_process {
+struct defined_process {
     struct ct_process process;
     uint32_t index;
 };
 
-void ct_dictionary_writer_init(struct ct_dictionary_writer *glossary, uint8_t *column)
+void ct_dictionary_writer_init(struct ct_dictionary_writer *writer, uint8_t *column)
 {
-    *glossary = (struct ct_dictionary_writer){.start = column};
-    glossary->processes = CT_HASH_TABLE_OF(struct known_process);
-    ct_dictionary_writer_clear(glossary);
+    *writer = (struct ct_dictionary_writer){.start = column};
+    writer->processes = CT_HASH_TABLE_OF(struct defined_process);
+    ct_dictionary_writer_clear(writer);
 }
 
-void ct_dictionary_writer_free(struct ct_dictionary_writer *glossary)
+void ct_dictionary_writer_free(struct ct_dictionary_writer *writer)
 {
-    ct_free(glossary->sites);
-    ct_free(glossary->shapes);
-    ct_hash_table_free(&glossary->processes);
+    ct_free(writer->sites);
+    ct_free(writer->shapes);
+    ct_hash_table_free(&writer->processes);
 }
 
-void ct_dictionary_writer_clear(struct ct_dictionary_writer *glossary)
+void ct_dictionary_writer_clear(struct ct_dictionary_writer *writer)
 {
-    glossary->end = glossary->start;
-    glossary->block++;
-    glossary->records = glossary->process_count = glossary->track_count = 0;
-    glossary->site_count = glossary->shape_count = 0;
-    ct_hash_table_clear(&glossary->processes);
+    writer->end = writer->start;
+    writer->block++;
+    writer->records = writer->process_count = writer->track_count = 0;
+    writer->site_count = writer->shape_count = 0;
+    ct_hash_table_clear(&writer->processes);
 }
 
-static void add_record(struct ct_dictionary_writer *glossary, enum ct_definition type,
+static void add_record(struct ct_dictionary_writer *writer, enum ct_definition type,
                        const uint8_t *body, const uint8_t *end)
 {
-    uint8_t *out = ct_store_uint(glossary->end, type);
+    uint8_t *out = ct_store_uint(writer->end, type);
 
-    glossary->end = ct_store_string(out, (const char *)body, (size_t)(end - body));
-    glossary->records++;
+    writer->end = ct_store_string(out, (const char *)body, (size_t)(end - body));
+    writer->records++;
 }
 
 static uint8_t *store_name(uint8_t *out, const char *name, size_t field_size)
@@ -51,16 +51,15 @@ static uint8_t *store_name(uint8_t *out, const char *name, size_t field_size)
     return ct_store_string(out, name, strnlen(name, field_size - 1));
 }
 
-static uint32_t process_index(struct ct_dictionary_writer *glossary,
-                              const struct ct_process *process)
+static uint32_t process_index(struct ct_dictionary_writer *writer, const struct ct_process *process)
 {
     uint64_t hash = ct_hash_bytes(0, process, sizeof *process);
-    struct known_process *known = ct_hash_table_find(&glossary->processes, hash, 0);
+    struct defined_process *defined = ct_hash_table_find(&writer->processes, hash, 0);
 
-    if (known && memcmp(&known->process, process, sizeof *process) == 0)
-        return known->index;
-    if ((known = ct_hash_table_add(&glossary->processes, hash, 0)))
-        *known = (struct known_process){*process, glossary->process_count};
+    if (defined && memcmp(&defined->process, process, sizeof *process) == 0)
+        return defined->index;
+    if ((defined = ct_hash_table_add(&writer->processes, hash, 0)))
+        *defined = (struct defined_process){*process, writer->process_count};
 
     uint8_t body[BODY_MAX];
     uint8_t *out = ct_store_fixed(body, process->key, sizeof process->key);
@@ -69,35 +68,34 @@ static uint32_t process_index(struct ct_dictionary_writer *glossary,
     out = ct_store_int(ct_store_int(out, process->wall_offset), process->pid);
     out = store_name(out, process->name, sizeof process->name);
     out = store_name(out, process->host, sizeof process->host);
-    add_record(glossary, CT_DEFINE_PROCESS, body, out);
-    return glossary->process_count++;
+    add_record(writer, CT_DEFINE_PROCESS, body, out);
+    return writer->process_count++;
 }
 
-uint32_t ct_dictionary_writer_track(struct ct_dictionary_writer *glossary,
+uint32_t ct_dictionary_writer_track(struct ct_dictionary_writer *writer,
                                     const struct ct_track *info)
 {
     uint8_t body[BODY_MAX];
-    uint8_t *out = ct_store_uint(body, process_index(glossary, &info->process));
+    uint8_t *out = ct_store_uint(body, process_index(writer, &info->process));
 
     out = ct_store_int(ct_store_uint(out, info->kind), info->tid);
-    add_record(glossary, CT_DEFINE_TRACK, body, store_name(out, info->name, sizeof info->name));
-    return glossary->track_count++;
+    add_record(writer, CT_DEFINE_TRACK, body, store_name(out, info->name, sizeof info->name));
+    return writer->track_count++;
 }
 
 /* NULL if memory is short. */
-static struct ct_dictionary_writer_site *known_site(struct ct_dictionary_writer *glossary,
-                                                    uint32_t number)
+static struct ct_defined_site *define_site(struct ct_dictionary_writer *writer, uint32_t number)
 {
-    if (!CT_RESERVE(glossary->sites, glossary->site_capacity, number + 1))
+    if (!CT_RESERVE(writer->sites, writer->site_capacity, number + 1))
         return NULL;
 
-    struct ct_dictionary_writer_site *known = &glossary->sites[number];
+    struct ct_defined_site *defined = &writer->sites[number];
 
-    if (known->block == glossary->block)
-        return known;
-    *known = (struct ct_dictionary_writer_site){.block = glossary->block};
+    if (defined->block == writer->block)
+        return defined;
+    *defined = (struct ct_defined_site){.block = writer->block};
     if (number == CT_NO_SITE)
-        return known;
+        return defined;
 
     const struct ct_site *site = ct_site(number);
     const char *fields[] = {site->name, site->category, site->file, site->function};
@@ -106,15 +104,15 @@ static struct ct_dictionary_writer_site *known_site(struct ct_dictionary_writer 
 
     for (size_t i = 0; i < CT_COUNT(fields); i++)
         out = store_name(out, fields[i], CT_SITE_TEXT_MAX + 1);
-    add_record(glossary, CT_DEFINE_SITE, body, out);
-    known->index = ++glossary->site_count;
-    return known;
+    add_record(writer, CT_DEFINE_SITE, body, out);
+    defined->index = ++writer->site_count;
+    return defined;
 }
 
-static uint32_t add_shape(struct ct_dictionary_writer *glossary,
-                          struct ct_dictionary_writer_site *site, uint8_t kind, uint8_t flags)
+static uint32_t add_shape(struct ct_dictionary_writer *writer, struct ct_defined_site *site,
+                          uint8_t kind, uint8_t flags)
 {
-    if (!CT_RESERVE(glossary->shapes, glossary->shape_capacity, glossary->shape_count + 1))
+    if (!CT_RESERVE(writer->shapes, writer->shape_capacity, writer->shape_count + 1))
         return 0;
 
     uint8_t form = (uint8_t)ct_value_type(kind, flags);
@@ -122,38 +120,37 @@ static uint32_t add_shape(struct ct_dictionary_writer *glossary,
     uint8_t *out = ct_store_uint(ct_store_uint(body, kind), flags);
 
     out = ct_store_uint(ct_store_uint(out, form), site->index);
-    add_record(glossary, CT_DEFINE_SHAPE, body, out);
-    glossary->shapes[glossary->shape_count] =
-        (struct ct_dictionary_writer_shape){0, site->last_step, kind, flags, form};
-    site->last_step = CT_STEP_FIRST_SHAPE + glossary->shape_count++;
+    add_record(writer, CT_DEFINE_SHAPE, body, out);
+    writer->shapes[writer->shape_count] =
+        (struct ct_defined_shape){0, site->last_step, kind, flags, form};
+    site->last_step = CT_STEP_FIRST_SHAPE + writer->shape_count++;
     if (kind == CT_BEGIN && flags == 0)
         site->begin_step = site->last_step;
     return site->last_step;
 }
 
-uint32_t ct_dictionary_writer_find_step(struct ct_dictionary_writer *glossary,
+uint32_t ct_dictionary_writer_find_step(struct ct_dictionary_writer *writer,
                                         const struct ct_event *event)
 {
     uint8_t flags = ct_valid_flags(event->kind, event->flags);
-    struct ct_dictionary_writer_site *site =
-        known_site(glossary, event->kind == CT_END ? CT_NO_SITE : event->site);
+    struct ct_defined_site *site =
+        define_site(writer, event->kind == CT_END ? CT_NO_SITE : event->site);
 
     if (!site)
         return 0;
     for (uint32_t step = site->last_step; step;) {
-        const struct ct_dictionary_writer_shape *shape =
-            &glossary->shapes[step - CT_STEP_FIRST_SHAPE];
+        const struct ct_defined_shape *shape = &writer->shapes[step - CT_STEP_FIRST_SHAPE];
 
         if (shape->kind == event->kind && shape->flags == flags)
             return step;
         step = shape->sibling_step;
     }
-    return add_shape(glossary, site, event->kind, flags);
+    return add_shape(writer, site, event->kind, flags);
 }
 
-static void add_open_span(struct ct_dictionary_writer *glossary, const struct ct_event *begin)
+static void add_open_span(struct ct_dictionary_writer *writer, const struct ct_event *begin)
 {
-    const struct ct_dictionary_writer_site *site = known_site(glossary, begin->site);
+    const struct ct_defined_site *site = define_site(writer, begin->site);
     uint8_t flags = ct_valid_flags(CT_BEGIN, begin->flags);
     uint8_t body[BODY_MAX];
     uint8_t *out = ct_store_uint(ct_store_uint(body, site ? site->index : 0), flags);
@@ -162,30 +159,30 @@ static void add_open_span(struct ct_dictionary_writer *glossary, const struct ct
         out = ct_store_string(out, begin->value.text, CT_MIN(begin->length, CT_TEXT_MAX));
     else if (flags & (CT_BUDGET | CT_ID))
         out = ct_store_uint(out, begin->value.id);
-    add_record(glossary, CT_DEFINE_OPEN_SPAN, body, out);
+    add_record(writer, CT_DEFINE_OPEN_SPAN, body, out);
 }
 
-void ct_dictionary_writer_state(struct ct_dictionary_writer *glossary, uint32_t number,
+void ct_dictionary_writer_state(struct ct_dictionary_writer *writer, uint32_t number,
                                 const struct ct_track_state *track)
 {
-    const uint8_t *limit = glossary->end + OPEN_SPANS_BYTES;
+    const uint8_t *limit = writer->end + OPEN_SPANS_BYTES;
     uint8_t body[4 * CT_UINT_MAX_SIZE];
     uint8_t *out = ct_store_uint(body, number);
 
-    out = ct_store_uint(out, ct_dictionary_writer_track(glossary, &track->info));
+    out = ct_store_uint(out, ct_dictionary_writer_track(writer, &track->info));
     out = ct_store_uint(ct_store_uint(out, track->time), track->depth);
-    add_record(glossary, CT_DEFINE_STATE, body, out);
-    for (size_t i = 0; i < CT_MIN(track->depth, OPEN_SPANS_MAX) && glossary->end < limit; i++)
-        add_open_span(glossary, &track->open[i]);
+    add_record(writer, CT_DEFINE_STATE, body, out);
+    for (size_t i = 0; i < CT_MIN(track->depth, OPEN_SPANS_MAX) && writer->end < limit; i++)
+        add_open_span(writer, &track->open[i]);
 }
 
-void ct_dictionary_writer_window(struct ct_dictionary_writer *glossary,
-                                 const struct ct_block_place *place)
+void ct_dictionary_writer_window(struct ct_dictionary_writer *writer,
+                                 const struct ct_block_position *position)
 {
     uint8_t body[6 * CT_UINT_MAX_SIZE];
-    uint8_t *out = ct_store_uint(body, process_index(glossary, &place->window.process));
+    uint8_t *out = ct_store_uint(body, process_index(writer, &position->window.process));
 
-    out = ct_store_uint(ct_store_uint(out, place->window.time), place->number);
-    out = ct_store_uint(ct_store_uint(out, place->events_before), place->last);
-    add_record(glossary, CT_DEFINE_WINDOW, body, ct_store_uint(out, place->stop_time));
+    out = ct_store_uint(ct_store_uint(out, position->window.time), position->number);
+    out = ct_store_uint(ct_store_uint(out, position->events_before), position->last);
+    add_record(writer, CT_DEFINE_WINDOW, body, ct_store_uint(out, position->stop_time));
 }

@@ -12,18 +12,18 @@
 _Static_assert(CT_BLOCK_TARGET_MAX + CT_BLOCK_EXCESS <= CT_PAYLOAD_MAX, "any reader takes a block");
 
 struct ct_encoder {
-    uint8_t *end[CT_COLUMN_COUNT]; /* that of the definitions is in the glossary */
+    uint8_t *end[CT_COLUMN_COUNT]; /* that of the definitions is in the writer */
     uint8_t *start[CT_COLUMN_COUNT];
     uint64_t clock, progress;
     uint32_t track, thread;
     size_t count, progress_count;
     size_t target;
-    struct ct_stream_state scene;
-    uint32_t *introduced; /* by track: the last block that knew it */
-    size_t introduced_capacity;
-    struct ct_dictionary_writer glossary;
-    struct ct_block_place place;
-    struct ct_delta_predictor pace;
+    struct ct_stream_state state;
+    uint32_t *saved_in_block; /* by track: the last block that knew it */
+    size_t saved_capacity;
+    struct ct_dictionary_writer writer;
+    struct ct_block_position position;
+    struct ct_delta_predictor predictor;
     uint8_t *planes, *block;
     LZ4_stream_t lz4;
     uint8_t memory[];
@@ -44,7 +44,7 @@ struct ct_encoder *ct_encoder_new(size_t target)
         encoder->start[i] = encoder->memory + CT_DICTIONARY_SLACK + i * column_size;
     encoder->block = encoder->memory + columns_size;
     encoder->planes = encoder->block - column_size;
-    ct_dictionary_writer_init(&encoder->glossary, encoder->memory);
+    ct_dictionary_writer_init(&encoder->writer, encoder->memory);
     return encoder;
 }
 
@@ -52,27 +52,27 @@ void ct_encoder_free(struct ct_encoder *encoder)
 {
     if (!encoder)
         return;
-    ct_stream_state_free(&encoder->scene);
-    ct_dictionary_writer_free(&encoder->glossary);
-    ct_free(encoder->introduced);
+    ct_stream_state_free(&encoder->state);
+    ct_dictionary_writer_free(&encoder->writer);
+    ct_free(encoder->saved_in_block);
     ct_free(encoder);
 }
 
 static void begin_block(struct ct_encoder *encoder)
 {
     memcpy(encoder->end, encoder->start, sizeof encoder->end);
-    encoder->clock = encoder->place.window.time;
+    encoder->clock = encoder->position.window.time;
     encoder->track = encoder->thread = NO_TRACK;
     encoder->count = encoder->progress_count = 0;
-    encoder->pace = (struct ct_delta_predictor){0};
-    ct_dictionary_writer_clear(&encoder->glossary);
+    encoder->predictor = (struct ct_delta_predictor){0};
+    ct_dictionary_writer_clear(&encoder->writer);
 }
 
 void ct_encoder_start(struct ct_encoder *encoder, const struct ct_window *window)
 {
-    encoder->place = (struct ct_block_place){.window = *window};
+    encoder->position = (struct ct_block_position){.window = *window};
     encoder->progress = 0;
-    ct_stream_state_clear(&encoder->scene);
+    ct_stream_state_clear(&encoder->state);
     begin_block(encoder);
 }
 
@@ -82,31 +82,31 @@ CT_INLINE void put(struct ct_encoder *encoder, enum ct_column column, uint64_t v
 }
 
 /* Makes sure that the block can be read without those before it. */
-static bool introduce(struct ct_encoder *encoder, uint32_t number)
+static bool save_track_state(struct ct_encoder *encoder, uint32_t number)
 {
-    if (!CT_RESERVE(encoder->introduced, encoder->introduced_capacity, number + 1))
+    if (!CT_RESERVE(encoder->saved_in_block, encoder->saved_capacity, number + 1))
         return false;
-    if (encoder->introduced[number] != encoder->glossary.block) {
-        const struct ct_track_state *track = ct_track_state(&encoder->scene, number);
+    if (encoder->saved_in_block[number] != encoder->writer.block) {
+        const struct ct_track_state *track = ct_track_state(&encoder->state, number);
 
-        encoder->introduced[number] = encoder->glossary.block;
+        encoder->saved_in_block[number] = encoder->writer.block;
         if (track)
-            ct_dictionary_writer_state(&encoder->glossary, number, track);
+            ct_dictionary_writer_state(&encoder->writer, number, track);
     }
     return true;
 }
 
-static bool put_place(struct ct_encoder *encoder, const struct ct_event *event)
+static bool put_track_and_thread(struct ct_encoder *encoder, const struct ct_event *event)
 {
     if (event->track != encoder->track) {
-        if (!introduce(encoder, event->track))
+        if (!save_track_state(encoder, event->track))
             return false;
         put(encoder, CT_COLUMN_STEPS, CT_STEP_TRACK);
         put(encoder, CT_COLUMN_STEPS, event->track);
         encoder->track = encoder->thread = event->track;
     }
     if (event->thread != encoder->thread) {
-        if (!introduce(encoder, event->thread))
+        if (!save_track_state(encoder, event->thread))
             return false;
         put(encoder, CT_COLUMN_STEPS, CT_STEP_THREAD);
         put(encoder, CT_COLUMN_STEPS, event->thread);
@@ -117,7 +117,7 @@ static bool put_place(struct ct_encoder *encoder, const struct ct_event *event)
 
 static void put_time(struct ct_encoder *encoder, uint32_t step, uint64_t time)
 {
-    uint64_t *guess = ct_delta_predictor_slot(&encoder->pace, encoder->pace.step, step);
+    uint64_t *guess = ct_delta_predictor_slot(&encoder->predictor, encoder->predictor.step, step);
     uint8_t **times = &encoder->end[CT_COLUMN_TIMES];
 
     if (time < encoder->clock) {
@@ -126,11 +126,11 @@ static void put_time(struct ct_encoder *encoder, uint32_t step, uint64_t time)
         encoder->clock = time;
     }
     *times = ct_store_gap(*times, guess, time - encoder->clock);
-    encoder->pace.step = step;
+    encoder->predictor.step = step;
     encoder->clock = time;
 }
 
-static void put_value(struct ct_encoder *encoder, struct ct_dictionary_writer_shape *shape,
+static void put_value(struct ct_encoder *encoder, struct ct_defined_shape *shape,
                       const struct ct_event *event)
 {
     uint8_t **end = encoder->end;
@@ -158,7 +158,7 @@ static void put_value(struct ct_encoder *encoder, struct ct_dictionary_writer_sh
         break;
     case CT_VALUE_TRACK:
         put(encoder, CT_COLUMN_NUMBERS,
-            ct_dictionary_writer_track(&encoder->glossary, event->value.payload));
+            ct_dictionary_writer_track(&encoder->writer, event->value.payload));
         break;
     default:
         break;
@@ -169,15 +169,15 @@ static void put_value(struct ct_encoder *encoder, struct ct_dictionary_writer_sh
 static bool put_event(struct ct_encoder *encoder, const struct ct_event *event)
 {
     bool plain_end = event->kind == CT_END && event->flags == 0;
-    uint32_t step = plain_end ? CT_STEP_END : ct_dictionary_writer_step(&encoder->glossary, event);
+    uint32_t step = plain_end ? CT_STEP_END : ct_dictionary_writer_step(&encoder->writer, event);
 
-    if (!step || (event->kind != CT_PROGRESS && !put_place(encoder, event)) ||
-        !ct_stream_state_apply(&encoder->scene, event))
+    if (!step || (event->kind != CT_PROGRESS && !put_track_and_thread(encoder, event)) ||
+        !ct_stream_state_apply(&encoder->state, event))
         return false;
     put_time(encoder, step, event->time);
     put(encoder, CT_COLUMN_STEPS, step);
     if (!plain_end)
-        put_value(encoder, &encoder->glossary.shapes[step - CT_STEP_FIRST_SHAPE], event);
+        put_value(encoder, &encoder->writer.shapes[step - CT_STEP_FIRST_SHAPE], event);
     if (event->kind == CT_PROGRESS) {
         encoder->progress = event->time;
         encoder->progress_count++;
@@ -186,7 +186,7 @@ static bool put_event(struct ct_encoder *encoder, const struct ct_event *event)
 }
 
 /* Its thread, length, kind and flags, to be compared at once. */
-CT_INLINE uint64_t tail_of(const struct ct_event *event)
+CT_INLINE uint64_t last_fields(const struct ct_event *event)
 {
     uint64_t tail;
 
@@ -200,46 +200,48 @@ static CT_NOINLINE size_t put_plain_spans(struct ct_encoder *encoder, const stru
                                           size_t count)
 {
     const uint32_t number = encoder->track;
-    struct ct_track_state *track = ct_track_state(&encoder->scene, number);
+    struct ct_track_state *track = ct_track_state(&encoder->state, number);
 
     if (!track || !track->open || encoder->thread != number)
         return 0;
 
     /* All is in locals, since a store of a byte could change anything else. */
-    const struct ct_dictionary_writer *glossary = &encoder->glossary;
-    const uint64_t plain_begin = tail_of(&(struct ct_event){.thread = number, .kind = CT_BEGIN});
-    const uint64_t plain_end = tail_of(&(struct ct_event){.thread = number, .kind = CT_END});
+    const struct ct_dictionary_writer *writer = &encoder->writer;
+    const uint64_t plain_begin =
+        last_fields(&(struct ct_event){.thread = number, .kind = CT_BEGIN});
+    const uint64_t plain_end = last_fields(&(struct ct_event){.thread = number, .kind = CT_END});
     const struct ct_event *event = events, *end = events + count;
     uint8_t *steps = encoder->end[CT_COLUMN_STEPS], *times = encoder->end[CT_COLUMN_TIMES];
     struct ct_event *top = track->open + track->depth;
     const struct ct_event *bottom = track->open;
     const struct ct_event *ceiling = bottom + CT_MIN(track->capacity, CT_DEPTH_MAX);
     uint64_t clock = encoder->clock;
-    uint32_t last_step = encoder->pace.step;
+    uint32_t last_step = encoder->predictor.step;
 
     for (; event < end && event->track == number && event->time >= clock; event++) {
         uint64_t gap = event->time - clock;
         uint32_t step = CT_STEP_END;
 
         CT_PREFETCH(event, 0); /* another core has just written them */
-        if (tail_of(event) == plain_end && top > bottom && !top[-1].length) {
+        if (last_fields(event) == plain_end && top > bottom && !top[-1].length) {
             top--;
             *steps++ = CT_STEP_END;
-        } else if (tail_of(event) == plain_begin && top < ceiling &&
-                   (step = ct_dictionary_writer_begin_step(glossary, event->site))) {
+        } else if (last_fields(event) == plain_begin && top < ceiling &&
+                   (step = ct_dictionary_writer_begin_step(writer, event->site))) {
             *top++ = *event;
             steps = ct_store_uint(steps, step);
         } else {
             break;
         }
-        times = ct_store_gap(times, ct_delta_predictor_slot(&encoder->pace, last_step, step), gap);
+        times =
+            ct_store_gap(times, ct_delta_predictor_slot(&encoder->predictor, last_step, step), gap);
         last_step = step;
         clock += gap;
     }
     if (event > events)
         track->time = encoder->clock = clock;
     track->depth = (size_t)(top - bottom);
-    encoder->pace.step = last_step;
+    encoder->predictor.step = last_step;
     encoder->end[CT_COLUMN_STEPS] = steps;
     encoder->end[CT_COLUMN_TIMES] = times;
     return (size_t)(event - events);
@@ -247,17 +249,17 @@ static CT_NOINLINE size_t put_plain_spans(struct ct_encoder *encoder, const stru
 
 static bool is_full(const struct ct_encoder *encoder)
 {
-    size_t size = (size_t)(encoder->glossary.end - encoder->glossary.start);
+    size_t size = (size_t)(encoder->writer.end - encoder->writer.start);
 
     for (int i = CT_COLUMN_STEPS; i < CT_COLUMN_COUNT; i++)
         size += (size_t)(encoder->end[i] - encoder->start[i]);
-    return size >= encoder->target || encoder->glossary.records >= RECORDS_TARGET;
+    return size >= encoder->target || encoder->writer.records >= RECORDS_TARGET;
 }
 
 /* Ends after any event that may have been large. Gives how many it took, or -ENOMEM. */
 static ptrdiff_t put_run(struct ct_encoder *encoder, const struct ct_event *events, size_t count)
 {
-    const uint32_t records = encoder->glossary.records;
+    const uint32_t records = encoder->writer.records;
     const struct ct_event *event = events, *end = events + count;
 
     while (event < end) {
@@ -266,7 +268,7 @@ static ptrdiff_t put_run(struct ct_encoder *encoder, const struct ct_event *even
             break;
         if (!put_event(encoder, event))
             return -ENOMEM;
-        if (event++->length || encoder->glossary.records != records)
+        if (event++->length || encoder->writer.records != records)
             break;
     }
     return event - events;
@@ -317,23 +319,23 @@ struct ct_byte_reader ct_encoder_seal(struct ct_encoder *encoder)
 {
     struct ct_byte_reader columns[CT_COLUMN_COUNT];
 
-    ct_dictionary_writer_window(&encoder->glossary, &encoder->place);
-    encoder->end[CT_COLUMN_DEFINITIONS] = encoder->glossary.end;
+    ct_dictionary_writer_window(&encoder->writer, &encoder->position);
+    encoder->end[CT_COLUMN_DEFINITIONS] = encoder->writer.end;
     for (int i = 0; i < CT_COLUMN_COUNT; i++)
         columns[i] = (struct ct_byte_reader){encoder->start[i], encoder->end[i], false};
     columns[CT_COLUMN_REALS] = split_reals(columns[CT_COLUMN_REALS], encoder->planes);
 
     size_t size = ct_block_pack(encoder->block, columns, &encoder->lz4);
 
-    encoder->place.number++;
-    encoder->place.events_before += encoder->count - encoder->progress_count;
+    encoder->position.number++;
+    encoder->position.events_before += encoder->count - encoder->progress_count;
     begin_block(encoder);
     return (struct ct_byte_reader){encoder->block, encoder->block + size, false};
 }
 
 struct ct_byte_reader ct_encoder_stop(struct ct_encoder *encoder, uint64_t time)
 {
-    encoder->place.last = true;
-    encoder->place.stop_time = time;
+    encoder->position.last = true;
+    encoder->position.stop_time = time;
     return ct_encoder_seal(encoder);
 }

@@ -13,12 +13,12 @@
 #define SEARCH_MAX (2 * CT_PAYLOAD_MAX)
 
 enum phase {
-    SEEKING,  /* the next block */
-    FOUND,    /* one, to be unpacked */
-    PLACING,  /* it in its window */
-    MENDING,  /* cutting the spans that were open at a gap */
-    DECODING, /* its events */
-    CLOSING,  /* the window */
+    SEEKING,        /* the next block */
+    UNPACKING,      /* one, to be unpacked */
+    CHECKING_ORDER, /* it in its window */
+    CUTTING_AT_GAP, /* cutting the spans that were open at a gap */
+    DECODING,       /* its events */
+    CLOSING,        /* the window */
     FINISHING
 };
 
@@ -58,8 +58,8 @@ void ct_ctrace_reader_free(struct ct_ctrace_reader *reader)
 }
 
 /* Here and below, true means that the item is filled in. */
-static CT_PRINTF(3, 4) bool report(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item,
-                                   const char *format, ...)
+static CT_PRINTF(3, 4) bool yield_damage(struct ct_ctrace_reader *reader,
+                                         struct ct_ctrace_item *item, const char *format, ...)
 {
     va_list arguments;
 
@@ -70,37 +70,38 @@ static CT_PRINTF(3, 4) bool report(struct ct_ctrace_reader *reader, struct ct_ct
     return true;
 }
 
-static bool give_events(const struct ct_validator *keeper, struct ct_ctrace_item *item)
+static bool yield_events(const struct ct_validator *validator, struct ct_ctrace_item *item)
 {
     item->kind = CT_CTRACE_EVENTS;
-    item->events = keeper->events;
-    item->count = keeper->count;
-    return keeper->count > 0;
+    item->events = validator->events;
+    item->count = validator->count;
+    return validator->count > 0;
 }
 
-static bool give_cuts(struct ct_validator *keeper, uint64_t time, struct ct_ctrace_item *item)
+static bool yield_cut_ends(struct ct_validator *validator, uint64_t time,
+                           struct ct_ctrace_item *item)
 {
-    keeper->count = 0;
-    ct_validator_cut(keeper, time);
-    return give_events(keeper, item);
+    validator->count = 0;
+    ct_validator_cut(validator, time);
+    return yield_events(validator, item);
 }
 
-static double seconds_in(const struct ct_ctrace_reader *reader, uint64_t time)
+static double seconds_into_window(const struct ct_ctrace_reader *reader, uint64_t time)
 {
     return (double)(time - reader->window.time) / 1e9;
 }
 
-static bool close_early(struct ct_ctrace_reader *reader, enum phase then,
-                        struct ct_ctrace_item *item)
+static bool close_truncated_window(struct ct_ctrace_reader *reader, enum phase then,
+                                   struct ct_ctrace_item *item)
 {
-    reader->stop_time = ct_validator_latest(&reader->decoder->keeper);
+    reader->stop_time = ct_validator_latest(&reader->decoder->validator);
     reader->phase = CLOSING;
     reader->after_closing = then;
-    return report(reader, item,
-                  "the trace of process %" PRId32 " has no end: whatever followed its first "
-                  "%.3f s (%" PRIu64 " events) is missing",
-                  reader->window.process.pid, seconds_in(reader, reader->stop_time),
-                  reader->next_event);
+    return yield_damage(reader, item,
+                        "the trace of process %" PRId32 " has no end: whatever followed its first "
+                        "%.3f s (%" PRIu64 " events) is missing",
+                        reader->window.process.pid, seconds_into_window(reader, reader->stop_time),
+                        reader->next_event);
 }
 
 static int refuse(struct ct_ctrace_reader *reader)
@@ -109,15 +110,16 @@ static int refuse(struct ct_ctrace_reader *reader)
 
     if (scanner->offset == 0)
         return CT_FAIL(&reader->cause, ENODATA, "it is empty");
-    if (!scanner->flaw)
+    if (!scanner->skip_reason)
         return CT_FAIL(&reader->cause, EINVAL, "it is not in the .ctrace format");
-    return CT_FAIL(&reader->cause, EBADMSG, "it is damaged from the start: %s", scanner->flaw);
+    return CT_FAIL(&reader->cause, EBADMSG, "it is damaged from the start: %s",
+                   scanner->skip_reason);
 }
 
 static bool seek(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
     struct ct_scanner *scanner = &reader->scanner;
-    enum ct_scan found = ct_scanner_next(scanner, &reader->header, &reader->payload);
+    enum ct_scan_result found = ct_scanner_next(scanner, &reader->header, &reader->payload);
     uint64_t skipped = scanner->skipped;
 
     reader->recognised |= found == CT_SCAN_BLOCK;
@@ -125,7 +127,7 @@ static bool seek(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
         item->kind = CT_CTRACE_NEED_INPUT;
         return true;
     }
-    reader->phase = found == CT_SCAN_BLOCK ? FOUND : FINISHING;
+    reader->phase = found == CT_SCAN_BLOCK ? UNPACKING : FINISHING;
     reader->block_offset = scanner->offset;
     if (found == CT_SCAN_BLOCK)
         reader->block_offset -= CT_BLOCK_HEADER_SIZE + reader->header.size;
@@ -138,16 +140,17 @@ static bool seek(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
         reader->failure = refuse(reader);
     scanner->skipped = 0;
     return skipped && reader->recognised &&
-           report(reader, item, "%" PRIu64 " bytes from offset %" PRIu64 " are unreadable: %s",
-                  skipped, reader->block_offset - skipped,
-                  scanner->flaw ? scanner->flaw : "no block starts there");
+           yield_damage(reader, item,
+                        "%" PRIu64 " bytes from offset %" PRIu64 " are unreadable: %s", skipped,
+                        reader->block_offset - skipped,
+                        scanner->skip_reason ? scanner->skip_reason : "no block starts there");
 }
 
-static bool report_malformed(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+static bool yield_malformed(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
     reader->gap = true;
-    return report(reader, item, "the block at offset %" PRIu64 " is malformed",
-                  reader->block_offset);
+    return yield_damage(reader, item, "the block at offset %" PRIu64 " is malformed",
+                        reader->block_offset);
 }
 
 static bool unpack(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
@@ -156,49 +159,51 @@ static bool unpack(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
     if (reader->header.type != CT_BLOCK_OF_EVENTS)
         return false;
     if (!ct_decoder_load(reader->decoder, reader->payload))
-        return report_malformed(reader, item);
-    reader->phase = PLACING;
+        return yield_malformed(reader, item);
+    reader->phase = CHECKING_ORDER;
     return false;
 }
 
 static bool open_window(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
-    reader->window = reader->decoder->definitions.place.window;
+    reader->window = reader->decoder->dictionary.position.window;
     reader->in_window = true;
     reader->next_block = reader->next_event = 0;
-    ct_validator_start(&reader->decoder->keeper, reader->window.time);
+    ct_validator_start(&reader->decoder->validator, reader->window.time);
     item->kind = CT_CTRACE_START;
     item->window = &reader->window;
     return true;
 }
 
-static bool place(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+static bool check_order(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
-    const struct ct_block_place *block = &reader->decoder->definitions.place;
+    const struct ct_block_position *block = &reader->decoder->dictionary.position;
 
     if (!reader->in_window)
         return open_window(reader, item);
     if (block->window.time != reader->window.time ||
         block->window.process.key != reader->window.process.key ||
         (block->number == 0 && reader->next_block))
-        return close_early(reader, PLACING, item);
+        return close_truncated_window(reader, CHECKING_ORDER, item);
     if (block->number < reader->next_block) {
         reader->phase = SEEKING;
-        return report(reader, item, "the block at offset %" PRIu64 " is out of order, and left out",
-                      reader->block_offset);
+        return yield_damage(reader, item,
+                            "the block at offset %" PRIu64 " is out of order, and left out",
+                            reader->block_offset);
     }
-    reader->phase = reader->gap || block->number > reader->next_block ? MENDING : DECODING;
+    reader->phase = reader->gap || block->number > reader->next_block ? CUTTING_AT_GAP : DECODING;
     reader->next_block = block->number + 1;
     reader->gap = false;
     return block->events_before > reader->next_event &&
-           report(reader, item, "%" PRIu64 " events are missing, from about %.3f s into the trace",
-                  block->events_before - reader->next_event,
-                  seconds_in(reader, reader->decoder->keeper.progress));
+           yield_damage(reader, item,
+                        "%" PRIu64 " events are missing, from about %.3f s into the trace",
+                        block->events_before - reader->next_event,
+                        seconds_into_window(reader, reader->decoder->validator.progress));
 }
 
-static bool mend(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+static bool cut_at_gap(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
-    if (give_cuts(&reader->decoder->keeper, reader->decoder->keeper.progress, item))
+    if (yield_cut_ends(&reader->decoder->validator, reader->decoder->validator.progress, item))
         return true;
     reader->phase = DECODING;
     return false;
@@ -207,20 +212,20 @@ static bool mend(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 static bool decode(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
     struct ct_decoder *decoder = reader->decoder;
-    const struct ct_block_place *block = &decoder->definitions.place;
+    const struct ct_block_position *block = &decoder->dictionary.position;
 
     if (ct_decoder_next(decoder))
-        return give_events(&decoder->keeper, item);
+        return yield_events(&decoder->validator, item);
     reader->next_event = block->events_before + decoder->decoded;
     reader->stop_time = CT_MAX(block->stop_time, reader->window.time);
     reader->phase = block->last ? CLOSING : SEEKING;
     reader->after_closing = SEEKING;
-    return decoder->broken && report_malformed(reader, item);
+    return decoder->malformed && yield_malformed(reader, item);
 }
 
 static bool close_window(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
-    if (give_cuts(&reader->decoder->keeper, reader->stop_time, item))
+    if (yield_cut_ends(&reader->decoder->validator, reader->stop_time, item))
         return true;
     reader->in_window = false;
     reader->phase = reader->after_closing;
@@ -234,24 +239,29 @@ static bool finish(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
     uint64_t unknown = reader->decoder->unknown;
 
     if (reader->in_window)
-        return close_early(reader, FINISHING, item);
+        return close_truncated_window(reader, FINISHING, item);
     reader->decoder->unknown = 0;
     item->kind = CT_CTRACE_END;
     return !unknown ||
-           report(reader, item, "%" PRIu64 " events of a newer release's kinds are left out",
-                  unknown);
+           yield_damage(reader, item, "%" PRIu64 " events of a newer release's kinds are left out",
+                        unknown);
 }
 
 int ct_ctrace_next(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item,
                    struct ct_error *error)
 {
-    static bool (*const steps[])(struct ct_ctrace_reader *, struct ct_ctrace_item *) = {
-        [SEEKING] = seek,    [FOUND] = unpack,         [PLACING] = place,    [MENDING] = mend,
-        [DECODING] = decode, [CLOSING] = close_window, [FINISHING] = finish,
+    static bool (*const phases[])(struct ct_ctrace_reader *, struct ct_ctrace_item *) = {
+        [SEEKING] = seek,
+        [UNPACKING] = unpack,
+        [CHECKING_ORDER] = check_order,
+        [CUTTING_AT_GAP] = cut_at_gap,
+        [DECODING] = decode,
+        [CLOSING] = close_window,
+        [FINISHING] = finish,
     };
 
     *item = (struct ct_ctrace_item){0};
-    while (!steps[reader->phase](reader, item))
+    while (!phases[reader->phase](reader, item))
         continue;
     if (item->kind != CT_CTRACE_END || !reader->failure)
         return 0;
@@ -264,7 +274,7 @@ size_t ct_ctrace_feed(struct ct_ctrace_reader *reader, const void *data, size_t 
     size_t room_size;
 
     /* Making room would move the block that was found. */
-    if (reader->phase == FOUND || size == 0)
+    if (reader->phase == UNPACKING || size == 0)
         return 0;
 
     uint8_t *room = ct_scanner_room(&reader->scanner, &room_size);

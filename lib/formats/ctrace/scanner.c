@@ -26,7 +26,7 @@ static void advance(struct ct_scanner *scanner, size_t size)
 }
 
 /* Gives up `size` bytes, and all after them that cannot start a block. */
-static void skip(struct ct_scanner *scanner, size_t size, const char *flaw)
+static void skip(struct ct_scanner *scanner, size_t size, const char *skip_reason)
 {
     const uint8_t *at = scanner->data + scanner->start;
     size_t left = scanner->end - scanner->start;
@@ -34,7 +34,7 @@ static void skip(struct ct_scanner *scanner, size_t size, const char *flaw)
 
     size = next ? (size_t)(next - at) : left;
     if (scanner->skipped == 0)
-        scanner->flaw = flaw;
+        scanner->skip_reason = skip_reason;
     scanner->skipped += size;
     advance(scanner, size);
 }
@@ -43,7 +43,7 @@ static void skip(struct ct_scanner *scanner, size_t size, const char *flaw)
  * A torn block may have whole ones within the length it claims, so that is searched; but not so
  * often that a stream of false headers could make the work quadratic.
  */
-static void skip_unsound(struct ct_scanner *scanner, size_t size)
+static void skip_corrupt_block(struct ct_scanner *scanner, size_t size)
 {
     bool search = scanner->wasted <= 4 * (scanner->offset + CT_PAYLOAD_MAX);
 
@@ -51,8 +51,8 @@ static void skip_unsound(struct ct_scanner *scanner, size_t size)
     skip(scanner, search ? 1 : size, "a block fails its checksum");
 }
 
-enum ct_scan ct_scanner_next(struct ct_scanner *scanner, struct ct_block_header *header,
-                             struct ct_byte_reader *payload)
+enum ct_scan_result ct_scanner_next(struct ct_scanner *scanner, struct ct_block_header *header,
+                                    struct ct_byte_reader *payload)
 {
     for (size_t left; (left = scanner->end - scanner->start);) {
         const uint8_t *at = scanner->data + scanner->start;
@@ -71,7 +71,7 @@ enum ct_scan ct_scanner_next(struct ct_scanner *scanner, struct ct_block_header 
                 return CT_SCAN_NEED_INPUT;
             skip(scanner, 1, "a block is cut short");
         } else if (ct_checksum(at += CT_BLOCK_HEADER_SIZE, header->size) != header->checksum) {
-            skip_unsound(scanner, CT_BLOCK_HEADER_SIZE + header->size);
+            skip_corrupt_block(scanner, CT_BLOCK_HEADER_SIZE + header->size);
         } else {
             *payload = (struct ct_byte_reader){at, at + header->size, false};
             advance(scanner, CT_BLOCK_HEADER_SIZE + header->size);

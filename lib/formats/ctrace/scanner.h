@@ -6,7 +6,7 @@
 
 #define CT_SCANNER_READ (128 * CT_KIB)
 
-enum ct_scan {
+enum ct_scan_result {
     CT_SCAN_BLOCK,
     CT_SCAN_NEED_INPUT,
     CT_SCAN_END,
@@ -14,10 +14,10 @@ enum ct_scan {
 };
 
 struct ct_scanner {
-    uint64_t offset;  /* in the stream, of the first byte not dealt with */
-    uint64_t skipped; /* bytes just before it that were no block; the caller resets it */
-    const char *flaw; /* why the first of them was none; NULL if it had no magic number */
-    bool ended;       /* the caller's to set */
+    uint64_t offset;         /* in the stream, of the first byte not dealt with */
+    uint64_t skipped;        /* bytes just before it that were no block; the caller resets it */
+    const char *skip_reason; /* why the first of them was none; NULL if it had no magic number */
+    bool ended;              /* the caller's to set */
     /* The rest is private. */
     uint64_t wasted; /* bytes of payloads whose checksum failed */
     size_t start, end;
@@ -29,7 +29,7 @@ uint8_t *ct_scanner_room(struct ct_scanner *scanner, size_t *size);
 void ct_scanner_filled(struct ct_scanner *scanner, size_t size);
 
 /* The payload is valid until ct_scanner_room(). */
-enum ct_scan ct_scanner_next(struct ct_scanner *scanner, struct ct_block_header *header,
-                             struct ct_byte_reader *payload);
+enum ct_scan_result ct_scanner_next(struct ct_scanner *scanner, struct ct_block_header *header,
+                                    struct ct_byte_reader *payload);
 
 #endif

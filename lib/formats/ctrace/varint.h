@@ -65,7 +65,7 @@ static inline size_t ct_bytes_left(const struct ct_byte_reader *in)
     return (size_t)(in->end - in->at);
 }
 
-CT_INLINE uint64_t ct_take_uint(struct ct_byte_reader *in)
+CT_INLINE uint64_t ct_read_uint(struct ct_byte_reader *in)
 {
     uint64_t value = 0;
 
@@ -82,24 +82,24 @@ CT_INLINE uint64_t ct_take_uint(struct ct_byte_reader *in)
     return 0;
 }
 
-CT_INLINE int64_t ct_take_int(struct ct_byte_reader *in)
+CT_INLINE int64_t ct_read_int(struct ct_byte_reader *in)
 {
-    uint64_t value = ct_take_uint(in);
+    uint64_t value = ct_read_uint(in);
 
     return (int64_t)(value >> 1 ^ -(value & 1));
 }
 
 /* A number that must be below `limit`. */
-CT_INLINE uint32_t ct_take_below(struct ct_byte_reader *in, size_t limit)
+CT_INLINE uint32_t ct_read_below(struct ct_byte_reader *in, size_t limit)
 {
-    uint64_t value = ct_take_uint(in);
+    uint64_t value = ct_read_uint(in);
 
     in->bad |= value >= limit;
     return value < limit ? (uint32_t)value : 0;
 }
 
 /* The next `size` bytes, or none. */
-CT_INLINE struct ct_byte_reader ct_take_bytes(struct ct_byte_reader *in, uint64_t size)
+CT_INLINE struct ct_byte_reader ct_read_bytes(struct ct_byte_reader *in, uint64_t size)
 {
     struct ct_byte_reader part = {in->at, in->at, size > ct_bytes_left(in)};
 
@@ -110,16 +110,16 @@ CT_INLINE struct ct_byte_reader ct_take_bytes(struct ct_byte_reader *in, uint64_
     return part;
 }
 
-CT_INLINE uint64_t ct_take_u64(struct ct_byte_reader *in)
+CT_INLINE uint64_t ct_read_u64(struct ct_byte_reader *in)
 {
-    struct ct_byte_reader part = ct_take_bytes(in, sizeof(uint64_t));
+    struct ct_byte_reader part = ct_read_bytes(in, sizeof(uint64_t));
 
     return part.bad ? 0 : ct_load_fixed(part.at, sizeof(uint64_t));
 }
 
-static inline struct ct_byte_reader ct_take_string(struct ct_byte_reader *in)
+static inline struct ct_byte_reader ct_read_string(struct ct_byte_reader *in)
 {
-    return ct_take_bytes(in, ct_take_uint(in));
+    return ct_read_bytes(in, ct_read_uint(in));
 }
 
 #endif

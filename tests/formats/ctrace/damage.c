@@ -16,7 +16,7 @@
 
 /* Block 0 is empty, and block n holds the events from (n - 1) * STEP on. */
 struct trace {
-    const struct ct_recorded_window *take;
+    const struct ct_recorded_window *recorded;
     uint8_t *bytes;
     size_t size, blocks;
     size_t starts[BLOCKS_MAX + 1];
@@ -24,10 +24,10 @@ struct trace {
 
 static struct trace make_trace(uint64_t seed, size_t events)
 {
-    struct trace trace = {.take = ct_generate_stream(seed, events)};
+    struct trace trace = {.recorded = ct_generate_stream(seed, events)};
     struct ct_block_header header;
 
-    trace.bytes = (uint8_t *)ct_window_save(trace.take, "t.ctrace", STEP, &trace.size);
+    trace.bytes = (uint8_t *)ct_window_save(trace.recorded, "t.ctrace", STEP, &trace.size);
     for (size_t at = 0; at < trace.size; trace.starts[++trace.blocks] = at) {
         cr_assert(ct_block_header_read(trace.bytes + at, &header) && trace.blocks < BLOCKS_MAX);
         at += CT_BLOCK_HEADER_SIZE + header.size;
@@ -43,17 +43,18 @@ static void assert_all_but(const struct ct_recording *read, const struct trace *
 
     const struct ct_event *got = read->windows[0].events, *end = got + read->windows[0].count;
 
-    for (size_t i = 0; i < trace->take->count; i++) {
-        if ((i >= from && i < to) || ct_is_bookkeeping(&trace->take->events[i]))
+    for (size_t i = 0; i < trace->recorded->count; i++) {
+        if ((i >= from && i < to) || ct_is_structural_or_cut(&trace->recorded->events[i]))
             continue;
-        while (got < end && ct_is_bookkeeping(got))
+        while (got < end && ct_is_structural_or_cut(got))
             got++;
-        if (got == end || strcmp(ct_event_line(got), ct_event_line(&trace->take->events[i])) != 0)
-            cr_assert_fail("no %s", ct_event_line(&trace->take->events[i]));
+        if (got == end ||
+            strcmp(ct_event_line(got), ct_event_line(&trace->recorded->events[i])) != 0)
+            cr_assert_fail("no %s", ct_event_line(&trace->recorded->events[i]));
         got++;
     }
     while (got < end)
-        cr_assert(ct_is_bookkeeping(got++));
+        cr_assert(ct_is_structural_or_cut(got++));
 }
 
 Test(ctrace_damage, a_cut_file_gives_every_whole_block)
@@ -84,7 +85,7 @@ Test(ctrace_damage, a_flipped_bit_costs_one_block_and_the_reader_counts_its_even
         for (size_t block = 1; block < trace.blocks - 2; block++) {
             size_t start = trace.starts[block], size = trace.starts[block + 1] - start;
             size_t at = start + ct_prng_below(&random, seed ? size : CT_BLOCK_HEADER_SIZE);
-            struct ct_recorded_window lost = {.events = trace.take->events + (block - 1) * STEP,
+            struct ct_recorded_window lost = {.events = trace.recorded->events + (block - 1) * STEP,
                                               .count = STEP};
 
             trace.bytes[at] ^= 4;
@@ -136,7 +137,7 @@ Test(ctrace_damage, a_repeated_block_is_left_out)
 
     const struct ct_recording *read = ct_recording_of_file("twice");
 
-    ct_assert_same_window(read->windows, trace.take);
+    ct_assert_same_window(read->windows, trace.recorded);
     ct_assert_contains(read->damage, "is out of order");
 }
 
@@ -154,9 +155,9 @@ Test(ctrace_damage, other_input_is_refused_with_its_cause)
 
     assert_refused("", 0, "it is empty");
     assert_refused("[{\"ph\":\"X\"}]", 12, "it is not in the .ctrace format");
-    ct_block_stamp(block, CT_CTRACE_VERSION + 1, CT_BLOCK_OF_EVENTS, 0);
+    ct_block_header_write(block, CT_CTRACE_VERSION + 1, CT_BLOCK_OF_EVENTS, 0);
     assert_refused(block, CT_BLOCK_HEADER_SIZE, "it is in version 2 of the .ctrace format");
-    ct_block_stamp(block, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS, CT_PAYLOAD_MAX + 1);
+    ct_block_header_write(block, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS, CT_PAYLOAD_MAX + 1);
     assert_refused(block, CT_BLOCK_HEADER_SIZE, "a length above the format's limit");
 }
 
@@ -192,13 +193,13 @@ Test(ctrace_damage, a_full_disk_leaves_whole_blocks)
     setrlimit(RLIMIT_FSIZE, &limit);
 
     struct ct_sink *sink = ct_ctrace_sink(file);
-    int code = ct_sink_start(sink, &trace.take->window, &error);
+    int code = ct_sink_start(sink, &trace.recorded->window, &error);
 
     for (size_t at = 0; code == 0; at += STEP) {
-        ct_sink_write(sink, trace.take->events + at, STEP, &error);
+        ct_sink_write(sink, trace.recorded->events + at, STEP, &error);
         code = ct_sink_flush(sink, &error);
     }
-    ct_sink_stop(sink, trace.take->stop_time, &error);
+    ct_sink_stop(sink, trace.recorded->stop_time, &error);
     setrlimit(RLIMIT_FSIZE, &usual);
     cr_assert(code == -EFBIG && file->size == trace.starts[3]);
     assert_all_but(ct_recording_of_file("full.ctrace"), &trace, (size_t)2 * STEP, SIZE_MAX);

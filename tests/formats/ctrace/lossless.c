@@ -15,12 +15,12 @@
 #include "support/streams/invent.h"
 #include "support/test.h"
 
-static void assert_holds(const struct ct_recording *read, const struct ct_recorded_window *take)
+static void assert_holds(const struct ct_recording *read, const struct ct_recorded_window *recorded)
 {
     cr_assert_eq(read->failure, 0, "%s", read->error.text);
     ct_assert_text(read->damage, "");
     cr_assert_eq(read->count, 1);
-    ct_assert_same_window(&read->windows[0], take);
+    ct_assert_same_window(&read->windows[0], recorded);
 }
 
 Test(ctrace, keeps_every_kind_of_event_wherever_blocks_and_reads_end)
@@ -30,16 +30,17 @@ Test(ctrace, keeps_every_kind_of_event_wherever_blocks_and_reads_end)
     } cases[] = {{0, 1, 1}, {500, 1, 1}, {5000, 37, 100}, {60000, SIZE_MAX, SIZE_MAX}};
 
     for (uint64_t seed = 0; seed < 2 * CT_COUNT(cases); seed++) {
-        const struct ct_recorded_window *take = ct_generate_stream(seed, cases[seed / 2].events);
+        const struct ct_recorded_window *recorded =
+            ct_generate_stream(seed, cases[seed / 2].events);
         size_t size;
-        const char *bytes = ct_window_save(take, "t.ctrace", cases[seed / 2].write_step, &size);
+        const char *bytes = ct_window_save(recorded, "t.ctrace", cases[seed / 2].write_step, &size);
 
-        assert_holds(ct_recording_of_bytes(bytes, size, cases[seed / 2].read_step), take);
+        assert_holds(ct_recording_of_bytes(bytes, size, cases[seed / 2].read_step), recorded);
     }
 }
 
 static const char *render(struct ct_sink *(*make)(struct ct_file *),
-                          const struct ct_recorded_window *take, size_t *size)
+                          const struct ct_recorded_window *recorded, size_t *size)
 {
     struct ct_error error;
     struct ct_file *file;
@@ -48,7 +49,7 @@ static const char *render(struct ct_sink *(*make)(struct ct_file *),
 
     struct ct_sink *sink = make(file);
 
-    ct_window_play(take, sink, SIZE_MAX);
+    ct_window_play(recorded, sink, SIZE_MAX);
     ct_sink_close(sink);
 
     const char *bytes = ct_test_read(file->path, size);
@@ -60,12 +61,12 @@ static const char *render(struct ct_sink *(*make)(struct ct_file *),
 Test(ctrace, converts_to_the_bytes_that_the_live_sinks_write)
 {
     struct ct_sink *(*const makers[])(struct ct_file *) = {ct_chrome_sink, ct_perfetto_sink};
-    const struct ct_recorded_window *take = ct_generate_stream(7, 5000);
+    const struct ct_recorded_window *recorded = ct_generate_stream(7, 5000);
 
-    ct_window_save(take, "t.ctrace", 100, NULL);
+    ct_window_save(recorded, "t.ctrace", 100, NULL);
     for (size_t i = 0; i < CT_COUNT(makers); i++) {
         size_t live_size, size;
-        const char *live = render(makers[i], take, &live_size);
+        const char *live = render(makers[i], recorded, &live_size);
         const char *converted = render(makers[i], ct_recording_of_file("t.ctrace")->windows, &size);
 
         cr_assert(size > 10000 && size == live_size && memcmp(live, converted, size) == 0);

@@ -48,7 +48,7 @@ Test(ctrace_versions, what_a_later_release_adds_is_skipped)
     };
     uint8_t bytes[512] = {0};
 
-    ct_block_stamp(bytes, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS + 1, 10);
+    ct_block_header_write(bytes, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS + 1, 10);
 
     size_t size = CT_BLOCK_HEADER_SIZE + 10;
     const struct ct_recording *read =
@@ -95,11 +95,11 @@ Test(ctrace_versions, a_flow_marker_is_moved_only_for_one_with_its_own_id)
         TEXT("\0\0\0\2\2\1"),
     };
     uint8_t bytes[512];
-    const struct ct_recorded_window *take =
+    const struct ct_recorded_window *recorded =
         ct_recording_of_bytes(bytes, put_block(bytes, columns), 1)->windows;
 
-    cr_assert(take->count == 6 && take->events[3].time == 150);
-    cr_assert(take->events[4].time == 110 && take->events[5].time == 150);
+    cr_assert(recorded->count == 6 && recorded->events[3].time == 150);
+    cr_assert(recorded->events[4].time == 110 && recorded->events[5].time == 150);
 }
 
 Test(ctrace_versions, a_small_file_cannot_ask_for_much_memory)

@@ -10,8 +10,8 @@
  */
 const struct ct_recorded_window *ct_generate_stream(uint64_t seed, size_t count);
 
-/* The take as a .ctrace file in the test's directory, with a block every `step` events. */
-const char *ct_window_save(const struct ct_recorded_window *take, const char *name, size_t step,
+/* The recorded as a .ctrace file in the test's directory, with a block every `step` events. */
+const char *ct_window_save(const struct ct_recorded_window *recorded, const char *name, size_t step,
                            size_t *size);
 
 #endif

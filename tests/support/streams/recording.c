@@ -28,7 +28,8 @@ static void *copy_of(const void *data, size_t size, size_t room)
     if ((count) == (capacity))                                                                     \
     (items) = copy_of(items, (count) * (size), ((capacity) = 2 * (count) + 16) * (size))
 
-static int keep_start(struct ct_sink *sink, const struct ct_window *window, struct ct_error *error)
+static int record_start(struct ct_sink *sink, const struct ct_window *window,
+                        struct ct_error *error)
 {
     struct ct_recording *recording = (struct ct_recording *)sink;
 
@@ -40,8 +41,8 @@ static int keep_start(struct ct_sink *sink, const struct ct_window *window, stru
     return 0;
 }
 
-static int keep_events(struct ct_sink *sink, const struct ct_event *events, size_t count,
-                       struct ct_error *error)
+static int record_events(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                         struct ct_error *error)
 {
     struct ct_recording *recording = (struct ct_recording *)sink;
 
@@ -51,24 +52,24 @@ static int keep_events(struct ct_sink *sink, const struct ct_event *events, size
 
         require(ct_rules_event(&recording->rules, &event), &event);
 
-        struct ct_recorded_window *take = &recording->windows[recording->count - 1];
+        struct ct_recorded_window *recorded = &recording->windows[recording->count - 1];
 
         if (event.length)
             event.value.payload = copy_of(event.value.payload, event.length, event.length);
-        MAKE_ROOM(take->events, take->count, take->capacity, sizeof event);
-        take->events[take->count++] = event;
+        MAKE_ROOM(recorded->events, recorded->count, recorded->capacity, sizeof event);
+        recorded->events[recorded->count++] = event;
     }
     return 0;
 }
 
-static int keep_flush(struct ct_sink *sink, struct ct_error *error)
+static int record_flush(struct ct_sink *sink, struct ct_error *error)
 {
     (void)error;
     require(((struct ct_recording *)sink)->rules.in_window ? NULL : "a stray flush", NULL);
     return 0;
 }
 
-static int keep_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
+static int record_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
     struct ct_recording *recording = (struct ct_recording *)sink;
 
@@ -78,15 +79,15 @@ static int keep_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error
     return 0;
 }
 
-static void keep_close(struct ct_sink *sink)
+static void record_close(struct ct_sink *sink)
 {
     (void)sink;
 }
 
 struct ct_recording *ct_recording_new(void)
 {
-    static const struct ct_sink_calls calls = {keep_start, keep_events, keep_flush,
-                                               keep_stop,  NULL,        keep_close};
+    static const struct ct_sink_calls calls = {record_start, record_events, record_flush,
+                                               record_stop,  NULL,          record_close};
     struct ct_recording *recording = copy_of(NULL, 0, sizeof *recording);
 
     recording->sink.calls = &calls;
@@ -94,14 +95,14 @@ struct ct_recording *ct_recording_new(void)
     return recording;
 }
 
-static void keep_item(struct ct_recording *recording, const struct ct_ctrace_item *item)
+static void record_item(struct ct_recording *recording, const struct ct_ctrace_item *item)
 {
     if (item->kind == CT_CTRACE_START)
-        keep_start(&recording->sink, item->window, NULL);
+        record_start(&recording->sink, item->window, NULL);
     else if (item->kind == CT_CTRACE_EVENTS)
-        keep_events(&recording->sink, item->events, item->count, NULL);
+        record_events(&recording->sink, item->events, item->count, NULL);
     else if (item->kind == CT_CTRACE_STOP)
-        keep_stop(&recording->sink, item->time, NULL);
+        record_stop(&recording->sink, item->time, NULL);
     else if (item->kind == CT_CTRACE_DAMAGE)
         recording->damage = ct_test_format("%s%s\n", recording->damage, item->text);
 }
@@ -116,7 +117,7 @@ struct ct_recording *ct_recording_of_bytes(const void *data, size_t size, size_t
     while (!(recording->failure = ct_ctrace_next(reader, &item, &recording->error)) &&
            item.kind != CT_CTRACE_END) {
         if (item.kind != CT_CTRACE_NEED_INPUT)
-            keep_item(recording, &item);
+            record_item(recording, &item);
         else if (fed < size)
             fed += ct_ctrace_feed(reader, (const char *)data + fed, CT_MIN(step, size - fed));
         else
@@ -135,17 +136,17 @@ struct ct_recording *ct_recording_of_file(const char *path)
     return ct_recording_of_bytes(data, size, SIZE_MAX);
 }
 
-void ct_window_play(const struct ct_recorded_window *take, struct ct_sink *sink, size_t step)
+void ct_window_play(const struct ct_recorded_window *recorded, struct ct_sink *sink, size_t step)
 {
     struct ct_error error;
-    int code = ct_sink_start(sink, &take->window, &error);
+    int code = ct_sink_start(sink, &recorded->window, &error);
 
-    for (size_t at = 0, count; code == 0 && at < take->count; at += count) {
-        count = CT_MIN(step, take->count - at);
-        code = ct_sink_write(sink, take->events + at, count, &error);
+    for (size_t at = 0, count; code == 0 && at < recorded->count; at += count) {
+        count = CT_MIN(step, recorded->count - at);
+        code = ct_sink_write(sink, recorded->events + at, count, &error);
         code = code ? code : ct_sink_flush(sink, &error);
     }
-    code = code ? code : ct_sink_stop(sink, take->stop_time, &error);
+    code = code ? code : ct_sink_stop(sink, recorded->stop_time, &error);
     cr_assert_eq(code, 0, "%s", error.text);
 }
 
@@ -167,7 +168,7 @@ const char *ct_event_line(const struct ct_event *event)
     return line;
 }
 
-bool ct_is_bookkeeping(const struct ct_event *event)
+bool ct_is_structural_or_cut(const struct ct_event *event)
 {
     return ct_event_is(event, CT_STRUCTURAL) ||
            ((event->kind == CT_BEGIN || event->kind == CT_END) && (event->flags & CT_CUT));
@@ -177,9 +178,9 @@ size_t ct_assert_part_of(const struct ct_recorded_window *part,
                          const struct ct_recorded_window *whole, size_t at)
 {
     for (const struct ct_event *got = part->events; got < part->events + part->count; got++) {
-        if (ct_is_bookkeeping(got))
+        if (ct_is_structural_or_cut(got))
             continue;
-        while (at < whole->count && ct_is_bookkeeping(&whole->events[at]))
+        while (at < whole->count && ct_is_structural_or_cut(&whole->events[at]))
             at++;
         if (at == whole->count ||
             strcmp(ct_event_line(got), ct_event_line(&whole->events[at])) != 0)
@@ -187,7 +188,7 @@ size_t ct_assert_part_of(const struct ct_recorded_window *part,
                            ct_event_line(&whole->events[at - (at == whole->count)]));
         at++;
     }
-    while (at < whole->count && ct_is_bookkeeping(&whole->events[at]))
+    while (at < whole->count && ct_is_structural_or_cut(&whole->events[at]))
         at++;
     return at;
 }
@@ -208,12 +209,13 @@ void ct_assert_same_window(const struct ct_recorded_window *actual,
                  expected->count);
 }
 
-size_t ct_window_count(const struct ct_recorded_window *take, enum ct_kind kind, const char *name)
+size_t ct_window_count(const struct ct_recorded_window *recorded, enum ct_kind kind,
+                       const char *name)
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < take->count; i++)
-        count += take->events[i].kind == kind &&
-                 (!name || strcmp(ct_site(take->events[i].site)->name, name) == 0);
+    for (size_t i = 0; i < recorded->count; i++)
+        count += recorded->events[i].kind == kind &&
+                 (!name || strcmp(ct_site(recorded->events[i].site)->name, name) == 0);
     return count;
 }

@@ -29,13 +29,13 @@ struct ct_recording *ct_recording_of_bytes(const void *data, size_t size, size_t
 struct ct_recording *ct_recording_of_file(const char *path);
 
 /* One whole window, in writes of `step` events with a flush after each. */
-void ct_window_play(const struct ct_recorded_window *take, struct ct_sink *sink, size_t step);
+void ct_window_play(const struct ct_recorded_window *recorded, struct ct_sink *sink, size_t step);
 
 /* All that a sink can see of an event, as a line. It is valid until the next call but one. */
 const char *ct_event_line(const struct ct_event *event);
 
 /* Whether it is of the sort that cutting a stream adds or takes away. */
-bool ct_is_bookkeeping(const struct ct_event *event);
+bool ct_is_structural_or_cut(const struct ct_event *event);
 
 /* Bookkeeping aside, `part` is the events of `whole` from index `at` on. Gives where it ends. */
 size_t ct_assert_part_of(const struct ct_recorded_window *part,
@@ -45,6 +45,7 @@ void ct_assert_same_window(const struct ct_recorded_window *actual,
                            const struct ct_recorded_window *expected);
 
 /* How many events there are of that kind, and with that site's name unless `name` is NULL. */
-size_t ct_window_count(const struct ct_recorded_window *take, enum ct_kind kind, const char *name);
+size_t ct_window_count(const struct ct_recorded_window *recorded, enum ct_kind kind,
+                       const char *name);
 
 #endif

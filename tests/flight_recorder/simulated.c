@@ -15,7 +15,7 @@ static struct {
     struct ct_recording *out;
     uint64_t now;
     bool serving;
-} rig;
+} fixture;
 
 static const char *messages = "";
 
@@ -28,7 +28,7 @@ static void keep_message(const char *message, void *context)
 static void put(enum ct_kind kind, uint32_t track, const char *name)
 {
     static const struct ct_overrun overrun = {.budget = 1, .elapsed = 2};
-    struct ct_event event = ct_event_at(kind, track, rig.now++);
+    struct ct_event event = ct_event_at(kind, track, fixture.now++);
     struct ct_track info = {.tid = (int32_t)track + 1};
     struct ct_error error;
 
@@ -39,7 +39,7 @@ static void put(enum ct_kind kind, uint32_t track, const char *name)
     else if (kind == CT_SNAPSHOT)
         event = ct_event_with(kind, track, event.time, "why", 3);
     event.site = name ? ct_site_named(name) : CT_NO_SITE;
-    if (ct_sink_write(rig.flight, &event, 1, &error))
+    if (ct_sink_write(fixture.flight, &event, 1, &error))
         cr_assert_fail("%s", error.text);
 }
 
@@ -50,18 +50,18 @@ static void serve(void)
 
     do {
         interest = (struct ct_poll_set){.deadline = CT_NEVER};
-        ct_sink_serve(rig.flight, &interest);
+        ct_sink_serve(fixture.flight, &interest);
     } while (interest.behind);
 }
 
 static void start(struct ct_sink *sink, struct ct_flight_recorder_options options)
 {
     ct_message_redirect(keep_message, NULL);
-    rig.out = ct_recording_new();
-    rig.flight = ct_flight_recorder(sink ? sink : &rig.out->sink, &options);
-    rig.now = START;
-    rig.serving = true;
-    cr_assert_eq(ct_sink_start(rig.flight, &(struct ct_window){.time = START}, NULL), 0);
+    fixture.out = ct_recording_new();
+    fixture.flight = ct_flight_recorder(sink ? sink : &fixture.out->sink, &options);
+    fixture.now = START;
+    fixture.serving = true;
+    cr_assert_eq(ct_sink_start(fixture.flight, &(struct ct_window){.time = START}, NULL), 0);
     put(CT_TRACK, 0, NULL);
     put(CT_TRACK, 1, NULL);
     put(CT_BEGIN, 1, "waiting");
@@ -70,16 +70,16 @@ static void start(struct ct_sink *sink, struct ct_flight_recorder_options option
 static void run(unsigned ms, bool missing)
 {
     for (unsigned i = 0; i < ms; i++) {
-        rig.now += ct_hash(rig.now) % 100000; /* or it would compress to nothing */
+        fixture.now += ct_hash(fixture.now) % 100000; /* or it would compress to nothing */
         put(CT_BEGIN, 0, "tick");
-        rig.now += ct_hash(rig.now) % 100000;
+        fixture.now += ct_hash(fixture.now) % 100000;
         if (missing)
             put(CT_OVERRUN, 0, "tick");
         put(CT_END, 0, "tick");
-        rig.now = (rig.now / CT_MS + 1) * CT_MS;
-        if (rig.now % (10 * CT_MS) == 0)
+        fixture.now = (fixture.now / CT_MS + 1) * CT_MS;
+        if (fixture.now % (10 * CT_MS) == 0)
             put(CT_PROGRESS, 0, NULL);
-        if (rig.serving)
+        if (fixture.serving)
             serve();
     }
 }
@@ -87,18 +87,18 @@ static void run(unsigned ms, bool missing)
 static void stop(void)
 {
     put(CT_END, 1, "waiting");
-    cr_assert_eq(ct_sink_stop(rig.flight, rig.now, NULL), 0);
-    ct_sink_close(rig.flight);
-    cr_assert(!rig.out->rules.in_window);
+    cr_assert_eq(ct_sink_stop(fixture.flight, fixture.now, NULL), 0);
+    ct_sink_close(fixture.flight);
+    cr_assert(!fixture.out->rules.in_window);
 }
 
 /* The window has every tick from some time in its first pass on. Gives its length in ms. */
-static uint64_t assert_whole(const struct ct_recorded_window *take)
+static uint64_t assert_whole(const struct ct_recorded_window *recorded)
 {
-    uint64_t ms = (take->stop_time - take->window.time) / CT_MS;
+    uint64_t ms = (recorded->stop_time - recorded->window.time) / CT_MS;
 
-    cr_assert_leq(ms - ct_window_count(take, CT_BEGIN, "tick"), 10);
-    cr_assert_eq(ct_window_count(take, CT_BEGIN, "waiting"), 1);
+    cr_assert_leq(ms - ct_window_count(recorded, CT_BEGIN, "tick"), 10);
+    cr_assert_eq(ct_window_count(recorded, CT_BEGIN, "waiting"), 1);
     return ms;
 }
 
@@ -115,7 +115,7 @@ Test(flight, writes_nothing_without_a_trigger_and_its_memory_stays_flat)
     run(20000, false);
     cr_assert_eq(ct_heap_in_use(), memory);
     stop();
-    cr_assert_eq(rig.out->count, 0);
+    cr_assert_eq(fixture.out->count, 0);
     ct_assert_text(messages, "");
     ct_sites_reset();
     cr_assert_eq(ct_heap_in_use(), 0);
@@ -127,91 +127,91 @@ Test(flight, a_snapshot_gives_the_past_and_a_short_time_after)
     run(3000, false);
     put(CT_SNAPSHOT, 0, NULL);
     run(120, false);
-    cr_assert(rig.out->count == 1 && rig.out->windows->stop_time);
+    cr_assert(fixture.out->count == 1 && fixture.out->windows->stop_time);
     run(3000, false);
     stop();
 
-    uint64_t ms = assert_whole(rig.out->windows);
+    uint64_t ms = assert_whole(fixture.out->windows);
 
-    cr_assert(rig.out->count == 1 && ms >= 1100 && ms <= 1200, "%lu ms", (unsigned long)ms);
-    cr_assert_eq(rig.out->windows->stop_time, START + 3110 * CT_MS);
-    cr_assert_eq(ct_window_count(rig.out->windows, CT_SNAPSHOT, NULL), 1);
+    cr_assert(fixture.out->count == 1 && ms >= 1100 && ms <= 1200, "%lu ms", (unsigned long)ms);
+    cr_assert_eq(fixture.out->windows->stop_time, START + 3110 * CT_MS);
+    cr_assert_eq(ct_window_count(fixture.out->windows, CT_SNAPSHOT, NULL), 1);
 }
 
 Test(flight, a_burst_gives_one_file_and_a_sick_loop_one_for_each_hold_off)
 {
     start(NULL, usual);
     run(3000, true);
-    cr_assert_eq(rig.out->count, 1);
+    cr_assert_eq(fixture.out->count, 1);
     ct_assert_text(messages, "overruns get no new file for 5.0 s (CACTUS_TRACE_FLIGHT_HOLD_OFF)\n");
     run(9000, true);
     stop();
-    cr_assert_eq(rig.out->count, 3);
-    cr_assert_geq(assert_whole(&rig.out->windows[2]), 1100);
+    cr_assert_eq(fixture.out->count, 3);
+    cr_assert_geq(assert_whole(&fixture.out->windows[2]), 1100);
 }
 
 /* Four files, the last of which ends 710 ms after the start. */
-static void use_up_haste(void)
+static void use_up_early_files(void)
 {
     for (size_t files = 1; files <= 4; files++) {
         put(CT_SNAPSHOT, 0, NULL);
         run(200, false);
-        cr_assert(rig.out->count == files && rig.out->windows[files - 1].stop_time);
+        cr_assert(fixture.out->count == files && fixture.out->windows[files - 1].stop_time);
     }
 }
 
 Test(flight, a_few_snapshots_pass_the_hold_off_and_the_next_waits_with_its_own_past)
 {
     start(NULL, usual);
-    use_up_haste();
+    use_up_early_files();
     run(1200, false);
     put(CT_SNAPSHOT, 0, NULL);
     run(3000, false);
-    cr_assert_eq(rig.out->count, 4);
+    cr_assert_eq(fixture.out->count, 4);
     ct_assert_contains(messages, "the snapshot's file follows within 3.7 s");
     run(800, false);
-    cr_assert(rig.out->count == 5 && rig.out->windows[4].stop_time);
-    cr_assert_leq(rig.out->windows[4].window.time, START + CT_SECOND);
-    cr_assert_eq(ct_window_count(&rig.out->windows[4], CT_SNAPSHOT, NULL), 1);
-    assert_whole(&rig.out->windows[4]);
+    cr_assert(fixture.out->count == 5 && fixture.out->windows[4].stop_time);
+    cr_assert_leq(fixture.out->windows[4].window.time, START + CT_SECOND);
+    cr_assert_eq(ct_window_count(&fixture.out->windows[4], CT_SNAPSHOT, NULL), 1);
+    assert_whole(&fixture.out->windows[4]);
     stop();
 }
 
 Test(flight, a_waiting_snapshot_is_written_before_it_would_be_forgotten)
 {
     start(NULL, (struct ct_flight_recorder_options){.size = 32 * CT_KIB, .hold_off = CT_NEVER});
-    use_up_haste();
+    use_up_early_files();
     run(20000, false);
     put(CT_SNAPSHOT, 0, NULL);
     run(30000, false);
-    cr_assert_eq(rig.out->count, 5);
-    cr_assert_eq(ct_window_count(&rig.out->windows[4], CT_SNAPSHOT, NULL), 1);
+    cr_assert_eq(fixture.out->count, 5);
+    cr_assert_eq(ct_window_count(&fixture.out->windows[4], CT_SNAPSHOT, NULL), 1);
     stop();
 }
 
 Test(flight, a_stop_completes_the_file_of_a_trigger_that_is_waiting)
 {
     start(NULL, usual);
-    rig.serving = false;
+    fixture.serving = false;
     run(1, true);
     run(499, false);
     put(CT_SNAPSHOT, 0, NULL);
     stop();
-    cr_assert_eq(rig.out->count, 2);
-    cr_assert_eq(assert_whole(&rig.out->windows[0]), 110);
-    cr_assert_eq(assert_whole(&rig.out->windows[1]), 500);
+    cr_assert_eq(fixture.out->count, 2);
+    cr_assert_eq(assert_whole(&fixture.out->windows[0]), 110);
+    cr_assert_eq(assert_whole(&fixture.out->windows[1]), 500);
 }
 
 Test(flight, new_events_are_taken_before_the_past_is_written)
 {
     start(NULL, (struct ct_flight_recorder_options){.size = CT_MIB, .after = CT_SECOND});
     run(20000, false);
-    rig.serving = false;
+    fixture.serving = false;
     put(CT_SNAPSHOT, 0, NULL);
     run(100, false);
-    cr_assert_eq(ct_window_count(rig.out->windows, CT_BEGIN, "tick"), 0);
+    cr_assert_eq(ct_window_count(fixture.out->windows, CT_BEGIN, "tick"), 0);
     serve();
-    cr_assert_eq(ct_window_count(rig.out->windows, CT_BEGIN, "tick"), 20100);
+    cr_assert_eq(ct_window_count(fixture.out->windows, CT_BEGIN, "tick"), 20100);
     stop();
 }
 
@@ -219,13 +219,13 @@ Test(flight, a_size_bounds_the_past_and_a_late_replay_loses_none_of_it)
 {
     start(NULL,
           (struct ct_flight_recorder_options){CT_NEVER, 32 * CT_KIB, .after = 20 * CT_SECOND});
-    rig.serving = false;
+    fixture.serving = false;
     run(50000, false);
     put(CT_SNAPSHOT, 0, NULL);
     run(30000, false);
     stop();
 
-    uint64_t past = assert_whole(rig.out->windows) - 20010;
+    uint64_t past = assert_whole(fixture.out->windows) - 20010;
 
     cr_assert(past > 32 * CT_KIB / 10 && past < 32 * CT_KIB / 3, "%lu ms", (unsigned long)past);
     cr_assert_eq(ct_test_count(messages, "hold less of the past than"), 1);
@@ -251,7 +251,7 @@ static uint64_t viewer;
 
 static uint64_t present_viewer(const struct ct_sink *sink)
 {
-    cr_assert_eq(sink, &rig.out->sink);
+    cr_assert_eq(sink, &fixture.out->sink);
     return viewer;
 }
 
@@ -259,13 +259,13 @@ Test(flight, each_viewer_gets_the_past_and_then_the_present)
 {
     start(NULL, (struct ct_flight_recorder_options){.span = CT_SECOND, .viewer = present_viewer});
     run(3000, true);
-    cr_assert_eq(rig.out->count, 0);
+    cr_assert_eq(fixture.out->count, 0);
     viewer = 1;
     run(2000, true);
     stop();
-    cr_assert_eq(rig.out->count, 1);
+    cr_assert_eq(fixture.out->count, 1);
 
-    uint64_t ms = assert_whole(rig.out->windows);
+    uint64_t ms = assert_whole(fixture.out->windows);
 
     cr_assert(ms >= 3000 && ms <= 3100);
 }
@@ -287,7 +287,7 @@ Test(flight, every_file_is_a_complete_and_unchanged_stretch_of_any_stream)
 {
     ct_message_redirect(keep_message, NULL);
     for (uint64_t seed = 0; seed < 4; seed++) {
-        const struct ct_recorded_window *take = ct_generate_stream(seed, 30000);
+        const struct ct_recorded_window *recorded = ct_generate_stream(seed, 30000);
         struct ct_recording *out = ct_recording_new();
         struct ct_flight_recorder_options options = {seed % 2 * 20 * CT_MS,
                                                      seed / 2 * 200 * CT_KIB + 1, .after = CT_MS,
@@ -295,12 +295,12 @@ Test(flight, every_file_is_a_complete_and_unchanged_stretch_of_any_stream)
         struct ct_sink *flight = ct_flight_recorder(&out->sink, &options);
         size_t end = 0;
 
-        ct_window_play(take, flight, 300);
+        ct_window_play(recorded, flight, 300);
         ct_sink_close(flight);
         cr_assert_gt(out->count, 3);
         for (size_t i = 0; i < out->count; i++)
-            end = assert_stretch_of(out->windows[i], take);
-        for (; end < take->count; end++)
-            cr_assert_neq(take->events[end].kind, CT_SNAPSHOT);
+            end = assert_stretch_of(out->windows[i], recorded);
+        for (; end < recorded->count; end++)
+            cr_assert_neq(recorded->events[end].kind, CT_SNAPSHOT);
     }
 }
