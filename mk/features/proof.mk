@@ -1,49 +1,49 @@
 # The proofs behind docs/guarantees.md.
 
 PROOF := $(BUILD)/tests/proof
-OWN_RULES += $(addprefix tests/proof/,mix/% probe/% code/%)
+OWN_RULES += $(addprefix tests/proof/,stress/% cost_probe/% disassembly/%)
 ON_X86 := $(filter x86_64,$(shell uname -m))
 PACKAGES_TEST += spin
 PACKAGES_CI += $(if $(ON_X86),g++-aarch64-linux-gnu,gcc-x86-64-linux-gnu libc6-dev-amd64-cross)
 
-MIX_OBJECTS := $(call objects,$(wildcard tests/proof/mix/*.c) tests/support/streams/rules.c)
-link_mix = $(link) -Wl,--wrap=ct_clock_sample_now $(LIB_LIBS) $(LDLIBS)
-$(PROOF)/mix: $(MIX_OBJECTS) $(INTERNAL_LIB) FORCE
-	$(call build,link_mix)
+STRESS_OBJECTS := $(call objects,$(wildcard tests/proof/stress/*.c) tests/support/streams/rules.c)
+link_stress = $(link) -Wl,--wrap=ct_clock_sample_now $(LIB_LIBS) $(LDLIBS)
+$(PROOF)/stress: $(STRESS_OBJECTS) $(INTERNAL_LIB) FORCE
+	$(call build,link_stress)
 
 # Bound at load, so that the probe's own first calls count for nothing. The plugin is not.
-PROBE_OBJECTS := $(call objects,$(addprefix tests/proof/probe/,main.c meter.c freeze.c))
-SUBJECT := $(call objects,tests/proof/probe/subject.c)
-FLAGS_tests/proof/probe/subject.c := -fPIC
-LIBS_tests/proof/probe := -rdynamic -Wl,-z,now
-link_probe = $(link) $(LIBS_tests/proof/probe) -ldl $(LDLIBS)
-$(PROOF)/probe: $(PROBE_OBJECTS) $(SUBJECT) $(SHARED_LIB) FORCE
+PROBE_OBJECTS := $(call objects,$(addprefix tests/proof/cost_probe/,main.c measured_thread.c freeze_drain.c))
+TRACED_CODE := $(call objects,tests/proof/cost_probe/traced_code.c)
+FLAGS_tests/proof/cost_probe/subject.c := -fPIC
+LIBS_tests/proof/cost_probe := -rdynamic -Wl,-z,now
+link_probe = $(link) $(LIBS_tests/proof/cost_probe) -ldl $(LDLIBS)
+$(PROOF)/cost_probe: $(PROBE_OBJECTS) $(TRACED_CODE) $(SHARED_LIB) FORCE
 	$(call build,link_host)
-$(PROOF)/probe-dlopen: $(PROBE_OBJECTS) FORCE
+$(PROOF)/cost_probe-dlopen: $(PROBE_OBJECTS) FORCE
 	$(call build,link_probe)
-$(PROOF)/subject.so: $(SUBJECT) $(SHARED_LIB) FORCE
+$(PROOF)/traced_code.so: $(TRACED_CODE) $(SHARED_LIB) FORCE
 	$(call build,link_host_plugin)
 
 # The controls. Each script in faults/ names a source of the library and puts one fault into it.
-MIX_FAULTS := uncounted-loss stray-end forgotten-damage shed-end no-busy-mark relaxed-head
-PROBE_FAULTS := system-call allocation lock cold-ring
+STRESS_FAULTS := uncounted-loss stray-end lost-fiber-ends end-of-dropped-span no-busy-mark relaxed-head
+PROBE_FAULTS := system-call allocation lock untouched-ring
 faulty_source = $(word 2,$(file <tests/proof/faults/$1.sed))
 compile_fault = sed -f $< $(word 2,$^) >$(@:.o=.c) && \
   { ! cmp -s $(word 2,$^) $(@:.o=.c) || { echo '$< no longer fits its source' >&2; false; }; } && \
   $(CC) $(call c_flags,$(word 2,$^)) -w -c $(@:.o=.c) -o $@
 
 # The sound object stands for the headers that both depend on.
-$(patsubst %,$(PROOF)/faults/%/fault.o,$(MIX_FAULTS) $(PROBE_FAULTS)): $(PROOF)/faults/%/fault.o: \
+$(patsubst %,$(PROOF)/faults/%/fault.o,$(STRESS_FAULTS) $(PROBE_FAULTS)): $(PROOF)/faults/%/fault.o: \
   tests/proof/faults/%.sed $$(call faulty_source,$$*) $$(call objects,$$(call faulty_source,$$*)) FORCE
 	$(call build,compile_fault)
-$(MIX_FAULTS:%=$(PROOF)/faults/%/mix): %/mix: $(MIX_OBJECTS) %/fault.o $(INTERNAL_LIB) FORCE
-	$(call build,link_mix)
+$(STRESS_FAULTS:%=$(PROOF)/faults/%/stress): %/stress: $(STRESS_OBJECTS) %/fault.o $(INTERNAL_LIB) FORCE
+	$(call build,link_stress)
 $(PROBE_FAULTS:%=$(PROOF)/faults/%/$(SONAME)): $(PROOF)/faults/%/$(SONAME): \
   $(PROOF)/faults/%/fault.o $$(filter-out $$(call objects,$$(call faulty_source,$$*)),$$(LIB_OBJECTS)) FORCE
 	$(call build,link_shared)
 
-NEEDS_tests/proof := $(PROOF)/mix $(MIX_FAULTS:%=$(PROOF)/faults/%/mix) \
-  $(if $(SANITIZE),,$(addprefix $(PROOF)/,probe probe-dlopen subject.so $(PROBE_FAULTS:%=faults/%/$(SONAME))))
+NEEDS_tests/proof := $(PROOF)/stress $(STRESS_FAULTS:%=$(PROOF)/faults/%/stress) \
+  $(if $(SANITIZE),,$(addprefix $(PROOF)/,cost_probe cost_probe-dlopen traced_code.so $(PROBE_FAULTS:%=faults/%/$(SONAME))))
 test-programs: $(NEEDS_tests/proof)
 
 # make test-aarch64 [ONLY=...] [FILTER=...]: the tests, cross-built and run under qemu-user.
@@ -66,7 +66,7 @@ test-aarch64:
 	  CT_TEST_SKIPS=$(CURDIR)/tests/proof/qemu-skips.txt \
 	    tests/proof/qemu.sh $(SYSROOT) $(cross_make) test ONLY='$(or $(ONLY),$(CROSS_TESTS))'; \
 	else \
-	  $(cross_make) $(CROSS_BUILD)/tests/proof/mix && \
-	  qemu-aarch64 -L $(SYSROOT) $(CROSS_BUILD)/tests/proof/mix 1 40 && \
-	  echo 'skipped all but the mixes: the runner needs user namespaces and Linux 6.7'; \
+	  $(cross_make) $(CROSS_BUILD)/tests/proof/stress && \
+	  qemu-aarch64 -L $(SYSROOT) $(CROSS_BUILD)/tests/proof/stress 1 40 && \
+	  echo 'skipped all but the stress program: the runner needs user namespaces and Linux 6.7'; \
 	fi

@@ -12,9 +12,9 @@ static const char *probe(const char *thread, bool plugin, const char *setting)
         cr_skip_test("a sanitizer has system calls, an allocator and page faults of its own");
 
     const struct ct_child *child =
-        ct_run(.argv =
-                   CT_LIST(ct_test_built(plugin ? "tests/proof/probe-dlopen" : "tests/proof/probe"),
-                           thread, plugin ? ct_test_built("tests/proof/subject.so") : NULL),
+        ct_run(.argv = CT_LIST(ct_test_built(plugin ? "tests/proof/cost_probe-dlopen"
+                                                    : "tests/proof/cost_probe"),
+                               thread, plugin ? ct_test_built("tests/proof/traced_code.so") : NULL),
                .env =
                    CT_LIST("CACTUS_TRACE_OUTPUT=trace.ctrace", "CACTUS_TRACE_RING=64K", setting));
 
@@ -103,5 +103,5 @@ Test(cost_controls, a_lock_is_counted)
 
 Test(cost_controls, a_page_fault_is_counted)
 {
-    cr_assert_lt(ct_test_count(with_fault("cold-ring"), " 0 page faults"), MEASUREMENTS - 10);
+    cr_assert_lt(ct_test_count(with_fault("untouched-ring"), " 0 page faults"), MEASUREMENTS - 10);
 }

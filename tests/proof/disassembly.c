@@ -1,7 +1,7 @@
 /* What the compilers make of each marker in code/markers.c. */
 #include <stdio.h>
 
-#include "proof/paths.h"
+#include "proof/control_flow.h"
 #include "support/test.h"
 
 #define MARKERS 24
@@ -16,14 +16,14 @@ static const char *disassemble(const char *target, bool clang, bool shared, cons
         clang ? ct_test_format("%s --target=%s-linux-gnu", ct_test_require("clang"), target) : gcc;
     const char *source = ct_test_source(".");
 
-    return ct_shell("%s -I'%s/include' -shared -fPIC -nostdlib '%s/tests/proof/code/library.c' "
-                    "-o library.so && "
-                    "%s -I'%s/include' -O2 %s %s -c '%s/tests/proof/code/markers.c' && "
-                    "%s -nostdlib %s markers.o ./library.so -lgcc -o markers && "
-                    "%s-linux-gnu-objdump --disassemble --no-show-raw-insn markers",
-                    gcc, source, source, compiler, source, shared ? "-fPIC" : "-fPIE", fault,
-                    source, gcc,
-                    shared ? "-shared" : "-pie -Wl,-e0,--unresolved-symbols=ignore-all", target);
+    return ct_shell(
+        "%s -I'%s/include' -shared -fPIC -nostdlib '%s/tests/proof/disassembly/stubs.c' "
+        "-o library.so && "
+        "%s -I'%s/include' -O2 %s %s -c '%s/tests/proof/disassembly/markers.c' && "
+        "%s -nostdlib %s markers.o ./library.so -lgcc -o markers && "
+        "%s-linux-gnu-objdump --disassemble --no-show-raw-insn markers",
+        gcc, source, source, compiler, source, shared ? "-fPIC" : "-fPIE", fault, source, gcc,
+        shared ? "-shared" : "-pie -Wl,-e0,--unresolved-symbols=ignore-all", target);
 }
 
 static const char *fault_of(struct ct_paths paths, unsigned markers, char reads, unsigned set_up)

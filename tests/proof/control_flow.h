@@ -1,6 +1,6 @@
 /* Follows every way through a marker in objdump's listing, for x86-64 or AArch64. */
-#ifndef CT_TESTS_PROOF_PATHS_H
-#define CT_TESTS_PROOF_PATHS_H
+#ifndef CT_TESTS_PROOF_CONTROL_FLOW_H
+#define CT_TESTS_PROOF_CONTROL_FLOW_H
 
 #include <stdbool.h>
 

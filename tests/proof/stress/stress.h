@@ -3,23 +3,23 @@
  * just before and after it, and the drain's clock is an exact multiple of the tick, so that the
  * judge can tell from an event's time which call it came from.
  */
-#ifndef CT_TESTS_PROOF_MIX_H
-#define CT_TESTS_PROOF_MIX_H
+#ifndef CT_TESTS_PROOF_STRESS_STRESS_H
+#define CT_TESTS_PROOF_STRESS_STRESS_H
 
 #include <pthread.h>
 
 #include "stream/sink.h"
 #include "support/random.h"
 
-#define ACTORS 3
-#define FIBERS 5
-#define CALLS 3000 /* for each actor */
-#define DEPTH 12
-#define WINDOWS 64
+#define THREAD_COUNT 3
+#define FIBER_COUNT 5
+#define CALLS_PER_THREAD 3000 /* for each worker */
+#define DEPTH_MAX 12
+#define WINDOWS_MAX 64
 #define HANDLER_NAME "handler"
 
 enum feature {
-    TOGETHER = 1 << 0, /* the threads and the drain run at once, rather than in seeded turns */
+    CONCURRENT = 1 << 0, /* the threads and the drain run at once, rather than in seeded turns */
     WITH_FIBERS = 1 << 1,
     WITH_RANGES = 1 << 2,
     WITH_MUTING = 1 << 3,
@@ -32,9 +32,9 @@ enum feature {
 };
 
 /* With these, a tick is so many of the drain's nanoseconds that CT_SKEW is shorter than a call. */
-#define FINE_CLOCK (WITH_SIGNALS | SMALL_POOL)
+#define NEEDS_SCALED_CLOCK (WITH_SIGNALS | SMALL_POOL)
 
-enum verb {
+enum operation {
     SCOPE,
     BEGIN,
     NEXT,
@@ -50,9 +50,9 @@ enum verb {
     FLOW_END,
     RANGE_BEGIN,
     RANGE_END,
-    ENTER,
-    LEAVE,
-    VERB_COUNT
+    FIBER_ENTER,
+    FIBER_LEAVE,
+    OPERATION_COUNT
 };
 
 struct call {
@@ -60,8 +60,8 @@ struct call {
     uint64_t value;
     struct call *parent; /* the innermost span at the time */
     struct call *end;    /* the call that ended this span or range */
-    enum verb verb;
-    unsigned form; /* which of the verb's variants */
+    enum operation operation;
+    unsigned variant; /* which of the operation's variants */
     unsigned site;
     bool muted;
     bool by_scope;
@@ -69,7 +69,7 @@ struct call {
     bool seen;
 };
 
-struct actor {
+struct worker {
     pthread_t thread;
     struct ct_prng random;
     int32_t tid;
@@ -77,59 +77,59 @@ struct actor {
     unsigned burst; /* calls left in its turn */
     struct call *innermost;
     struct fiber *fiber;
-    unsigned edges; /* odd during a call. Atomic */
+    unsigned call_sequence; /* odd during a call. Atomic */
     size_t count;
-    struct call calls[CALLS + DEPTH + 1];
-    uint64_t interruptions; /* each attempts a span and two other events */
+    struct call calls[CALLS_PER_THREAD + DEPTH_MAX + 1];
+    uint64_t handler_runs; /* each attempts a span and two other events */
 };
 
 struct window {
     uint64_t opening, open, closing, closed;
 };
 
-struct mix {
+struct stress_run {
     unsigned features;
     bool noisy_is_muted;
-    struct actor actors[ACTORS];
-    struct window windows[WINDOWS];
+    struct worker workers[THREAD_COUNT];
+    struct window windows[WINDOWS_MAX];
     size_t window_count;
 };
 
-extern struct mix mix;
+extern struct stress_run run;
 
-/* clock.c. mix_now() gives a later time at each call. */
-void mix_clock_reset(void);
-uint64_t mix_now(void);
+/* clock.c. stress_now() gives a later time at each call. */
+void reset_clock(void);
+uint64_t stress_now(void);
 
 /* calls.c. */
-void mix_calls_prepare(void);
-const char *mix_site_name(unsigned site);
-void mix_call(const struct call *call);
+void prepare_sites(void);
+const char *site_name(unsigned site);
+void make_call(const struct call *call);
 
 /* signals.c. The second runs the call, perhaps with a handler at a random instruction. */
-void mix_signals_start(struct actor *actor);
-void mix_signals_call(struct actor *actor, const struct call *call);
-void mix_signals_stop(void);
+void start_signals(struct worker *worker);
+void make_interruptible_call(struct worker *worker, const struct call *call);
+void stop_signals(void);
 
-/* actor.c. */
-void mix_actors_reset(void);
-void mix_act(struct actor *actor);
-void mix_wind_up(struct actor *actor);
+/* worker.c. */
+void reset_shared_objects(void);
+void make_random_call(struct worker *worker);
+void end_open_spans(struct worker *worker);
 
 /* tape.c: a sink that checks the model's rules and keeps every event. */
 #define WINDOW_START CT_NO_KIND
-struct ct_sink *mix_tape_new(void);
-void mix_tape_stall(bool stalled);
-const struct ct_event *mix_tape_events(size_t *count);
-void mix_tape_free(void);
+struct ct_sink *memory_sink_new(void);
+void memory_sink_stall(bool stalled);
+const struct ct_event *memory_sink_events(size_t *count);
+void memory_sink_free(void);
 
 /* judge.c. */
-struct verdict {
+struct totals {
     uint64_t recorded, dropped, cut, exact_runs;
 };
-void mix_judge(struct verdict *verdict);
+void check_trace(struct totals *totals);
 
 /* Prints the seed and the fault, and exits. */
-_Noreturn void mix_fail(const char *format, ...) CT_PRINTF(1, 2);
+_Noreturn void fail_check(const char *format, ...) CT_PRINTF(1, 2);
 
 #endif

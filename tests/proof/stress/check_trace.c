@@ -3,16 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "proof/mix/mix.h"
+#include "proof/stress/stress.h"
 #include "stream/site.h"
 
 #define TRACKS 4096
 #define BUMPS 8 /* ns that the drain may add to keep equal times apart */
 
 struct track {
-    struct actor *actor; /* NULL for a lane */
+    struct worker *worker; /* NULL for a lane */
     unsigned depth;
-    struct call *open[2 * DEPTH]; /* NULL for a fiber's run or a handler's span */
+    struct call *open[2 * DEPTH_MAX]; /* NULL for a fiber's run or a handler's span */
 };
 
 /* Recorded plus dropped must lie between the calls that must count and those that may. */
@@ -21,22 +21,22 @@ struct account {
 };
 
 static struct track tracks[TRACKS];
-static struct account accounts[ACTORS][2];
+static struct account accounts[THREAD_COUNT][2];
 
 #define REQUIRE(condition, fault)                                                                  \
     ((condition) ? (void)0                                                                         \
-                 : mix_fail(fault ": kind %u at %" PRIu64 " on track %u", event->kind,             \
-                            event->time, event->track))
+                 : fail_check(fault ": kind %u at %" PRIu64 " on track %u", event->kind,           \
+                              event->time, event->track))
 
 /* A slow output counts its losses on lanes too, and takes a range for a span. */
-static struct account *account_of(const struct actor *actor, bool span)
+static struct account *account_of(const struct worker *worker, bool span)
 {
-    return mix.features & SLOW_OUTPUT ? &accounts[0][0] : &accounts[actor->number][span];
+    return run.features & SLOW_OUTPUT ? &accounts[0][0] : &accounts[worker->number][span];
 }
 
 static const struct window *window_around(const struct call *call)
 {
-    for (const struct window *it = mix.windows; call && it < mix.windows + mix.window_count; it++)
+    for (const struct window *it = run.windows; call && it < run.windows + run.window_count; it++)
         if (call->before >= it->open && call->after <= it->closing)
             return it;
     return NULL;
@@ -44,7 +44,7 @@ static const struct window *window_around(const struct call *call)
 
 static bool touches_a_window(const struct call *call)
 {
-    for (const struct window *it = mix.windows; it < mix.windows + mix.window_count; it++)
+    for (const struct window *it = run.windows; it < run.windows + run.window_count; it++)
         if (call->after >= it->opening && call->before <= it->closed)
             return true;
     return false;
@@ -55,16 +55,16 @@ static bool is_during(const struct call *call, uint64_t time)
     return call && time >= call->before && time <= call->after + BUMPS;
 }
 
-static struct call *call_at(struct actor *actor, uint64_t time)
+static struct call *call_at(struct worker *worker, uint64_t time)
 {
     size_t low = 0;
 
-    for (size_t high = actor->count; high - low > 1;) {
+    for (size_t high = worker->count; high - low > 1;) {
         size_t middle = (low + high) / 2;
 
-        *(actor->calls[middle].before <= time ? &low : &high) = middle;
+        *(worker->calls[middle].before <= time ? &low : &high) = middle;
     }
-    return is_during(&actor->calls[low], time) ? &actor->calls[low] : NULL;
+    return is_during(&worker->calls[low], time) ? &worker->calls[low] : NULL;
 }
 
 static uint64_t value_of(const struct ct_event *event)
@@ -78,14 +78,15 @@ static uint64_t value_of(const struct ct_event *event)
 static struct call *call_with(uint64_t value)
 {
     uint64_t serial = value - (UINT64_C(1) << 52);
-    struct actor *actor = &mix.actors[serial % ACTORS];
+    struct worker *worker = &run.workers[serial % THREAD_COUNT];
 
-    return serial / ACTORS - 1 < actor->count ? &actor->calls[serial / ACTORS - 1] : NULL;
+    return serial / THREAD_COUNT - 1 < worker->count ? &worker->calls[serial / THREAD_COUNT - 1]
+                                                     : NULL;
 }
 
-static struct call *identify(const struct ct_event *event, struct actor *actor)
+static struct call *identify(const struct ct_event *event, struct worker *worker)
 {
-    static const uint8_t kinds[VERB_COUNT] = {
+    static const uint8_t kinds[OPERATION_COUNT] = {
         [SCOPE] = CT_BEGIN,         [BEGIN] = CT_BEGIN,
         [NEXT] = CT_BEGIN,          [ARG] = CT_ARG,
         [COUNTER] = CT_COUNTER,     [INSTANT] = CT_INSTANT,
@@ -95,18 +96,19 @@ static struct call *identify(const struct ct_event *event, struct actor *actor)
         [RANGE_BEGIN] = CT_BEGIN,
     };
     bool by_value = event->kind == CT_ARG || (event->kind == CT_BEGIN && event->flags & CT_ID);
-    struct call *call = by_value ? call_with(value_of(event)) : call_at(actor, event->time);
+    struct call *call = by_value ? call_with(value_of(event)) : call_at(worker, event->time);
 
-    REQUIRE(call && kinds[call->verb] == event->kind, "an event that no call made at that time");
+    REQUIRE(call && kinds[call->operation] == event->kind,
+            "an event that no call made at that time");
     REQUIRE(!call->seen && !call->muted, "an event comes twice, or is muted");
     call->seen = true;
 
-    bool is_plain = call->verb == NEXT || call->verb == INSTANT || call->verb == FRAME ||
-                    (call->verb <= BEGIN && call->form > 1);
+    bool is_plain = call->operation == NEXT || call->operation == INSTANT ||
+                    call->operation == FRAME || (call->operation <= BEGIN && call->variant > 1);
 
     REQUIRE(is_plain || value_of(event) == call->value, "a wrong value");
-    REQUIRE(call->verb == LOG || call->verb == SNAPSHOT ||
-                strcmp(ct_site(event->site)->name, mix_site_name(call->site)) == 0,
+    REQUIRE(call->operation == LOG || call->operation == SNAPSHOT ||
+                strcmp(ct_site(event->site)->name, site_name(call->site)) == 0,
             "a wrong name");
     return call;
 }
@@ -124,7 +126,7 @@ static void check_ancestry(const struct ct_event *event, const struct call *call
     }
 }
 
-static void judge_end(const struct ct_event *event, struct verdict *verdict)
+static void judge_end(const struct ct_event *event, struct totals *totals)
 {
     struct track *track = &tracks[event->track];
     const struct call *span = track->open[--track->depth];
@@ -135,25 +137,26 @@ static void judge_end(const struct ct_event *event, struct verdict *verdict)
         REQUIRE(is_during(span->end, event->time), "a span has another's end");
     } else if (window_around(span) && window_around(span) == window_around(span->end)) {
         /* A fiber or a range can end on a thread that holds no room for it. */
-        REQUIRE(span->in_fiber || span->verb == RANGE_BEGIN, "a span is cut inside its window");
-        verdict->cut++;
+        REQUIRE(span->in_fiber || span->operation == RANGE_BEGIN,
+                "a span is cut inside its window");
+        totals->cut++;
     }
 }
 
-static void judge_record(const struct ct_event *event, struct verdict *verdict)
+static void judge_record(const struct ct_event *event, struct totals *totals)
 {
     struct track *track = &tracks[event->track];
-    struct actor *actor = tracks[event->thread].actor;
+    struct worker *worker = tracks[event->thread].worker;
     const char *name = ct_site(event->site)->name;
     bool is_noted = strcmp(name, HANDLER_NAME) != 0 && strcmp(name, "fiber") != 0;
 
-    REQUIRE(actor, "an event of no thread's");
+    REQUIRE(worker, "an event of no thread's");
 
-    struct call *call = is_noted ? identify(event, actor) : NULL;
-    bool is_range = call && call->verb == RANGE_BEGIN;
+    struct call *call = is_noted ? identify(event, worker) : NULL;
+    bool is_range = call && call->operation == RANGE_BEGIN;
 
-    verdict->recorded++;
-    account_of(actor, event->kind == CT_BEGIN && !is_range)->found++;
+    totals->recorded++;
+    account_of(worker, event->kind == CT_BEGIN && !is_range)->found++;
     if (event->kind == CT_ARG)
         REQUIRE(track->open[track->depth - 1] == (call ? call->parent : NULL),
                 "an argument is on another span");
@@ -169,58 +172,59 @@ static void judge_track(const struct ct_event *event)
 {
     const struct ct_track *info = event->value.payload;
 
-    tracks[event->track].actor = NULL;
-    for (struct actor *actor = mix.actors; actor < mix.actors + ACTORS; actor++)
-        if (actor->tid == info->tid)
-            tracks[event->track].actor = actor;
+    tracks[event->track].worker = NULL;
+    for (struct worker *worker = run.workers; worker < run.workers + THREAD_COUNT; worker++)
+        if (worker->tid == info->tid)
+            tracks[event->track].worker = worker;
 }
 
-static void judge_loss(const struct ct_event *event, struct verdict *verdict)
+static void judge_loss(const struct ct_event *event, struct totals *totals)
 {
     const struct ct_loss *loss = event->value.payload;
-    const struct actor *actor = tracks[event->track].actor;
+    const struct worker *worker = tracks[event->track].worker;
 
-    REQUIRE(actor || (mix.features & SLOW_OUTPUT), "a loss is not on its thread");
-    account_of(actor, true)->found += loss->spans;
-    account_of(actor, false)->found += loss->events;
-    verdict->dropped += loss->spans + loss->events;
+    REQUIRE(worker || (run.features & SLOW_OUTPUT), "a loss is not on its thread");
+    account_of(worker, true)->found += loss->spans;
+    account_of(worker, false)->found += loss->events;
+    totals->dropped += loss->spans + loss->events;
 }
 
 /* What hangs on a span or a range that is not in the window is left out, and need not count. */
 static bool must_count(const struct call *call)
 {
     const struct window *window = window_around(call);
-    bool toggles = mix.features & WITH_TOGGLES;
+    bool toggles = run.features & WITH_TOGGLES;
 
-    if (call->verb == ARG)
+    if (call->operation == ARG)
         return window && window == window_around(call->parent) && !call->parent->muted &&
                !(toggles && call->in_fiber);
     /* An entry waits for room, and the window may close first. */
-    return window && call->verb != RANGE_END && !(toggles && call->verb == ENTER);
+    return window && call->operation != RANGE_END && !(toggles && call->operation == FIBER_ENTER);
 }
 
-static void count_attempts(const struct actor *actor)
+static void count_attempts(const struct worker *worker)
 {
-    uint64_t handled = actor->interruptions;
+    uint64_t handled = worker->handler_runs;
 
-    for (const struct call *call = actor->calls; call < actor->calls + actor->count; call++) {
-        struct account *account = account_of(actor, call->verb <= NEXT || call->verb == ENTER);
+    for (const struct call *call = worker->calls; call < worker->calls + worker->count; call++) {
+        struct account *account =
+            account_of(worker, call->operation <= NEXT || call->operation == FIBER_ENTER);
 
-        if (call->muted || call->verb == END || call->verb == LEAVE)
+        if (call->muted || call->operation == END || call->operation == FIBER_LEAVE)
             continue;
         account->least += must_count(call);
         account->most += touches_a_window(call);
     }
     for (int span = 0; span < 2; span++) {
-        account_of(actor, span)->least += mix.features & WITH_TOGGLES ? 0 : handled * (2 - span);
-        account_of(actor, span)->most += handled * (2 - span);
+        account_of(worker, span)->least += run.features & WITH_TOGGLES ? 0 : handled * (2 - span);
+        account_of(worker, span)->most += handled * (2 - span);
     }
 }
 
-void mix_judge(struct verdict *verdict)
+void check_trace(struct totals *totals)
 {
     size_t count;
-    const struct ct_event *events = mix_tape_events(&count);
+    const struct ct_event *events = memory_sink_events(&count);
     bool exact = true;
 
     memset(accounts, 0, sizeof accounts);
@@ -229,22 +233,22 @@ void mix_judge(struct verdict *verdict)
         if (event->kind == CT_TRACK)
             judge_track(event);
         else if (event->kind == CT_END)
-            judge_end(event, verdict);
+            judge_end(event, totals);
         else if (event->kind == CT_DROPPED)
-            judge_loss(event, verdict);
+            judge_loss(event, totals);
         else if (event->kind != CT_TRACK_END && event->kind < CT_PROGRESS)
-            judge_record(event, verdict);
+            judge_record(event, totals);
     }
-    for (size_t i = 0; i < ACTORS; i++)
-        count_attempts(&mix.actors[i]);
-    for (size_t i = 0; i < 2 * ACTORS; i++) {
+    for (size_t i = 0; i < THREAD_COUNT; i++)
+        count_attempts(&run.workers[i]);
+    for (size_t i = 0; i < 2 * THREAD_COUNT; i++) {
         const struct account *it = &accounts[i / 2][i % 2];
 
         if (it->found < it->least || it->found > it->most)
-            mix_fail("recorded + dropped is %" PRIu64 ", but %" PRIu64 " to %" PRIu64
-                     " %s were attempted",
-                     it->found, it->least, it->most, i % 2 ? "spans" : "events");
+            fail_check("recorded + dropped is %" PRIu64 ", but %" PRIu64 " to %" PRIu64
+                       " %s were attempted",
+                       it->found, it->least, it->most, i % 2 ? "spans" : "events");
         exact &= it->least == it->most;
     }
-    verdict->exact_runs += exact;
+    totals->exact_runs += exact;
 }

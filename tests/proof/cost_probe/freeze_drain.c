@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "proof/probe/probe.h"
+#include "proof/cost_probe/cost_probe.h"
 
 static bool wanted, frozen; /* relaxed: nothing hangs on them */
 

@@ -1,4 +1,4 @@
-#include "proof/paths.h"
+#include "proof/control_flow.h"
 
 #include <regex.h>
 #include <stdio.h>

@@ -5,19 +5,19 @@
 #include <unistd.h>
 
 #include "base/sanitizer.h"
-#include "proof/mix/mix.h"
+#include "proof/stress/stress.h"
 
 #define TRAP_FLAG 0x100
 #define TIMER_NS 100000
 
-static __thread struct actor *self;
+static __thread struct worker *self;
 static __thread timer_t timer;
 static __thread bool has_timer;
 
 static void record(int number)
 {
     (void)number;
-    self->interruptions++;
+    self->handler_runs++;
 
     CACTUS_TRACE_SCOPE(HANDLER_NAME);
     CACTUS_TRACE_ARG(HANDLER_NAME, 1);
@@ -43,13 +43,13 @@ static bool can_step(void)
                      NULL) == 0;
 }
 
-void mix_signals_call(struct actor *actor, const struct call *call)
+void make_interruptible_call(struct worker *worker, const struct call *call)
 {
-    if (self && !has_timer && ct_prng_below(&actor->random, 64) == 0) {
-        steps_left = 10 + (unsigned)ct_prng_below(&actor->random, 20 << call->value % 4);
+    if (self && !has_timer && ct_prng_below(&worker->random, 64) == 0) {
+        steps_left = 10 + (unsigned)ct_prng_below(&worker->random, 20 << call->value % 4);
         __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() | TRAP_FLAG);
     }
-    mix_call(call);
+    make_call(call);
     steps_left = 0;
 }
 
@@ -60,30 +60,30 @@ static bool can_step(void)
     return false;
 }
 
-void mix_signals_call(struct actor *actor, const struct call *call)
+void make_interruptible_call(struct worker *worker, const struct call *call)
 {
-    (void)actor;
-    mix_call(call);
+    (void)worker;
+    make_call(call);
 }
 
 #endif
 
-void mix_signals_start(struct actor *actor)
+void start_signals(struct worker *worker)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGALRM};
 
-    self = actor;
-    if (!(mix.features & TOGETHER) && can_step())
+    self = worker;
+    if (!(run.features & CONCURRENT) && can_step())
         return;
     event._sigev_un._tid = gettid();
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = record, .sa_flags = SA_RESTART}, NULL);
     if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0)
-        mix_fail("no timer");
+        fail_check("no timer");
     has_timer = true;
     timer_settime(timer, 0, &(struct itimerspec){{0, TIMER_NS}, {0, TIMER_NS}}, NULL);
 }
 
-void mix_signals_stop(void)
+void stop_signals(void)
 {
     sigset_t all;
 

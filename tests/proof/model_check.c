@@ -28,7 +28,7 @@ static void is_found(const char *fault, const char *assertion)
     ct_assert_contains(report, assertion);
 }
 
-Test(model, holds_in_every_state)
+Test(model_check, holds_in_every_state)
 {
     const char *report = search("");
 
@@ -41,7 +41,7 @@ Test(model, holds_in_every_state)
 }
 
 #define CONTROL(name, fault, assertion)                                                            \
-    Test(model_controls, name)                                                                     \
+    Test(model_check_controls, name)                                                               \
     {                                                                                              \
         is_found(fault, assertion);                                                                \
     }

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <wchar.h>
 
-#include "proof/probe/probe.h"
+#include "proof/cost_probe/cost_probe.h"
 
 static const struct cactus_trace_label *label;
 static char long_text[2 * CACTUS_TRACE_TEXT_MAX];

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "proof/mix/mix.h"
+#include "proof/stress/stress.h"
 
 #define SITE(name, category)                                                                       \
     {                                                                                              \
@@ -22,7 +22,7 @@ static const struct cactus_trace_label *labels[CT_COUNT(sites)];
 
 #define AT(call) &units[(call)->site % 2], &sites[(call)->site]
 
-void mix_calls_prepare(void)
+void prepare_sites(void)
 {
     /* As in a large program, switching takes a while to get from one to the other. */
     static struct cactus_trace_unit_ others[500];
@@ -35,7 +35,7 @@ void mix_calls_prepare(void)
         labels[i] = cactus_trace_label_get(sites[i].name, sites[i].category, NULL, NULL, 0);
 }
 
-const char *mix_site_name(unsigned site)
+const char *site_name(unsigned site)
 {
     return sites[site].name;
 }
@@ -44,15 +44,15 @@ static void begin(const struct call *call, const char *text)
 {
     const struct cactus_trace_label *label = labels[call->site];
 
-    if (call->verb == SCOPE && call->form == 0)
+    if (call->operation == SCOPE && call->variant == 0)
         cactus_trace_text_(AT(call), CACTUS_TRACE_IS_SCOPE_DYNAMIC_, text);
-    else if (call->verb == SCOPE && call->form == 1)
+    else if (call->operation == SCOPE && call->variant == 1)
         cactus_trace_record_(AT(call), CACTUS_TRACE_IS_SCOPE_BUDGET_, call->value);
-    else if (call->verb == SCOPE)
+    else if (call->operation == SCOPE)
         cactus_trace_record_(AT(call), CACTUS_TRACE_IS_SCOPE_, 0);
-    else if (call->form == 0)
+    else if (call->variant == 0)
         cactus_trace_begin_dynamic(label, text);
-    else if (call->form == 1)
+    else if (call->variant == 1)
         cactus_trace_begin_budget(label, call->value);
     else
         cactus_trace_begin(label);
@@ -60,13 +60,13 @@ static void begin(const struct call *call, const char *text)
 
 static void put_value(const struct call *call, const char *text)
 {
-    unsigned kind = call->verb == ARG ? CACTUS_TRACE_IS_ARG_ : CACTUS_TRACE_IS_COUNTER_;
+    unsigned kind = call->operation == ARG ? CACTUS_TRACE_IS_ARG_ : CACTUS_TRACE_IS_COUNTER_;
 
-    if (call->verb == ARG && call->form == 0)
+    if (call->operation == ARG && call->variant == 0)
         cactus_trace_arg_string(labels[call->site], text);
-    else if (call->form == 1)
+    else if (call->variant == 1)
         cactus_trace_real_(AT(call), kind, (double)call->value);
-    else if (call->form == 2)
+    else if (call->variant == 2)
         cactus_trace_unsigned_(AT(call), kind, call->value);
     else
         cactus_trace_signed_(AT(call), kind, (int64_t)call->value);
@@ -74,11 +74,11 @@ static void put_value(const struct call *call, const char *text)
 
 static void put_log(const struct call *call, const char *text)
 {
-    if (call->form == 0)
+    if (call->variant == 0)
         CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%s", text);
-    else if (call->form == 1)
+    else if (call->variant == 1)
         cactus_trace_log(NULL, CACTUS_TRACE_WARN, text);
-    else if (call->form == 2)
+    else if (call->variant == 2)
         CACTUS_TRACE_LOG(CACTUS_TRACE_DEBUG, "%" PRIu64 " %d%d%d%d%d%d%d%d%d%d%d%d%d%d%d",
                          call->value, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1, 2, 3, 4, 5);
     else
@@ -97,9 +97,9 @@ static const char *text_of(uint64_t value, char text[320])
     return text;
 }
 
-void mix_call(const struct call *call)
+void make_call(const struct call *call)
 {
-    static const uint8_t kinds[VERB_COUNT] = {
+    static const uint8_t kinds[OPERATION_COUNT] = {
         [NEXT] = CACTUS_TRACE_IS_NEXT_,
         [INSTANT] = CACTUS_TRACE_IS_INSTANT_,
         [FRAME] = CACTUS_TRACE_IS_FRAME_,
@@ -110,24 +110,24 @@ void mix_call(const struct call *call)
         [RANGE_END] = CACTUS_TRACE_IS_ASYNC_END_,
     };
     char buffer[320];
-    bool has_text = call->form == 0 || call->verb == LOG || call->verb == SNAPSHOT;
+    bool has_text = call->variant == 0 || call->operation == LOG || call->operation == SNAPSHOT;
     const char *text = has_text ? text_of(call->value, buffer) : NULL;
 
-    if (kinds[call->verb])
-        cactus_trace_record_(AT(call), kinds[call->verb], call->value);
-    else if (call->verb == SCOPE || call->verb == BEGIN)
+    if (kinds[call->operation])
+        cactus_trace_record_(AT(call), kinds[call->operation], call->value);
+    else if (call->operation == SCOPE || call->operation == BEGIN)
         begin(call, text);
-    else if (call->verb == END && call->parent->by_scope)
+    else if (call->operation == END && call->parent->by_scope)
         cactus_trace_end_(&units[call->parent->site % 2], CACTUS_TRACE_IS_SCOPE_END_);
-    else if (call->verb == END)
+    else if (call->operation == END)
         cactus_trace_end();
-    else if (call->verb == ARG || call->verb == COUNTER)
+    else if (call->operation == ARG || call->operation == COUNTER)
         put_value(call, text);
-    else if (call->verb == LOG)
+    else if (call->operation == LOG)
         put_log(call, text);
-    else if (call->verb == SNAPSHOT)
+    else if (call->operation == SNAPSHOT)
         cactus_trace_snapshot(text);
-    else if (call->verb == ENTER)
+    else if (call->operation == FIBER_ENTER)
         CACTUS_TRACE_FIBER_ENTER("fiber", call->value);
     else
         CACTUS_TRACE_FIBER_LEAVE();

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "proof/probe/probe.h"
+#include "proof/cost_probe/cost_probe.h"
 
 #define NO_SECCOMP 77
 #define STACK_NEEDED 2048 /* by a thread that does not register, as docs/guarantees.md says */
@@ -34,7 +34,7 @@ static void require(bool condition, const char *what)
 static int touch_module(struct dl_phdr_info *module, size_t size, void *unused)
 {
     (void)size, (void)unused;
-    if (*module->dlpi_name && !strstr(module->dlpi_name, "subject"))
+    if (*module->dlpi_name && !strstr(module->dlpi_name, "traced_code"))
         return 0;
     for (int i = 0; i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];

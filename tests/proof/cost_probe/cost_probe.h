@@ -1,6 +1,6 @@
 /* Counts what record calls cost a thread besides instructions. */
-#ifndef CT_TESTS_PROOF_PROBE_H
-#define CT_TESTS_PROOF_PROBE_H
+#ifndef CT_TESTS_PROOF_COST_PROBE_COST_PROBE_H
+#define CT_TESTS_PROOF_COST_PROBE_COST_PROBE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "proof/probe/probe.h"
+#include "proof/cost_probe/cost_probe.h"
 
 static __thread bool is_watched;
 static volatile struct costs costs;

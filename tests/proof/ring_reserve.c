@@ -30,12 +30,12 @@ static uint32_t lost_ends(int depth)
     return ends;
 }
 
-Test(reserve, holds_the_end_of_every_open_span_whatever_floods_the_ring)
+Test(ring_reserve, holds_the_end_of_every_open_span_whatever_floods_the_ring)
 {
     cr_assert_eq(lost_ends(DEEPEST), 0);
 }
 
-Test(reserve_controls, runs_out_for_spans_that_nest_deeper)
+Test(ring_reserve_controls, runs_out_for_spans_that_nest_deeper)
 {
     cr_assert_gt(lost_ends(10 * DEEPEST), 0);
 }

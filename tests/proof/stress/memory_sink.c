@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "proof/mix/mix.h"
+#include "proof/stress/stress.h"
 #include "support/streams/rules.h"
 
 static struct ct_rules rules;
@@ -13,7 +13,8 @@ static pthread_mutex_t stall = PTHREAD_MUTEX_INITIALIZER;
 static int obey(const char *broken)
 {
     if (broken)
-        mix_fail("%s, at event %zu of kind %u", broken, length, length ? tape[length - 1].kind : 0);
+        fail_check("%s, at event %zu of kind %u", broken, length,
+                   length ? tape[length - 1].kind : 0);
     return 0;
 }
 
@@ -21,7 +22,7 @@ static void keep(struct ct_event event)
 {
     if (!CT_RESERVE(tape, capacity, length + 1) ||
         (event.length && !(event.value.text = ct_copy(event.value.text, event.length))))
-        mix_fail("out of memory");
+        fail_check("out of memory");
     tape[length++] = event;
 }
 
@@ -62,7 +63,7 @@ static void finish(struct ct_sink *sink)
     (void)sink;
 }
 
-struct ct_sink *mix_tape_new(void)
+struct ct_sink *memory_sink_new(void)
 {
     static const struct ct_sink_calls calls = {start, put, flush, stop, NULL, finish};
     static struct ct_sink sink = {&calls};
@@ -70,7 +71,7 @@ struct ct_sink *mix_tape_new(void)
     return &sink;
 }
 
-void mix_tape_stall(bool stalled)
+void memory_sink_stall(bool stalled)
 {
     static bool is_stalled;
 
@@ -79,13 +80,13 @@ void mix_tape_stall(bool stalled)
     is_stalled = stalled;
 }
 
-const struct ct_event *mix_tape_events(size_t *count)
+const struct ct_event *memory_sink_events(size_t *count)
 {
     *count = length;
     return tape;
 }
 
-void mix_tape_free(void)
+void memory_sink_free(void)
 {
     while (length)
         if (tape[--length].length)

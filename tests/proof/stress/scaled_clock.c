@@ -1,7 +1,7 @@
 /* Takes the place of the drain's reading of both clocks (the linker's --wrap). */
-#include "record/clock.h"
 #include "collect/timebase.h"
-#include "proof/mix/mix.h"
+#include "proof/stress/stress.h"
+#include "record/clock.h"
 
 static uint64_t origin;
 static uint64_t ns_per_tick;
@@ -10,14 +10,14 @@ static uint64_t ns_per_tick;
  * The drain moves an event by a nanosecond to keep it apart from the last, and after a loss in a
  * signal handler by up to CT_SKEW. The scale keeps both well within the event's own call.
  */
-void mix_clock_reset(void)
+void reset_clock(void)
 {
 #ifdef __x86_64__
-    ns_per_tick = mix.features & FINE_CLOCK ? 1024 : 1;
+    ns_per_tick = run.features & NEEDS_SCALED_CLOCK ? 1024 : 1;
 #else
     ns_per_tick = 16384;
 #endif
-    ct_ticks_choose(!(mix.features & VDSO_CLOCK));
+    ct_ticks_choose(!(run.features & VDSO_CLOCK));
     origin = ct_tick() - CT_SECOND;
 }
 
@@ -35,7 +35,7 @@ struct ct_clock_sample __wrap_ct_clock_sample_now(void)
     return read_both();
 }
 
-uint64_t mix_now(void)
+uint64_t stress_now(void)
 {
     static __thread unsigned barrier;
 
