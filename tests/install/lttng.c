@@ -70,7 +70,7 @@ Test(installed_lttng, is_found_by_a_cmake_project_that_links_the_archive_after_a
     assert_records_ticks();
 }
 
-Test(installed_lttng, is_refused_in_words_by_a_fully_static_host)
+Test(installed_lttng, fails_with_a_message_in_a_fully_static_host)
 {
     build_example("-static $(pkg-config --static --libs cactus_trace)");
     ct_assert_contains(record_example()->err, "-static cannot load the LTTng plugin");

@@ -6,7 +6,7 @@
 #include "stream/site.h"
 #include "support/every_kind.h"
 
-static int play_bad_text(struct ct_sink *sink, struct ct_error *error)
+static int write_bad_text(struct ct_sink *sink, struct ct_error *error)
 {
     static char longest[CT_TEXT_MAX];
     struct ct_track track = {.tid = 7, .name = "a\xC3"};
@@ -34,7 +34,7 @@ int main(int argc, char **argv)
     int code = ct_lttng_sink(&sink, &error);
 
     if (code == 0)
-        code = text ? play_bad_text(sink, &error) : ct_every_kind_play(sink, &error);
+        code = text ? write_bad_text(sink, &error) : ct_every_kind_play(sink, &error);
     if (code)
         fprintf(stderr, "%s\n", error.text);
     ct_sink_close(sink);

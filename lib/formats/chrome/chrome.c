@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#include "formats/chrome/array.h"
+#include "formats/chrome/json_array.h"
 #include "formats/chrome/track.h"
 #include "stream/flow_matcher.h"
 #include "stream/kinds.h"
@@ -17,21 +17,21 @@
 
 struct chrome {
     struct ct_sink sink;
-    struct ct_json_track *tracks;
+    struct ct_chrome_track *tracks;
     size_t track_count;
-    struct ct_json_sites sites;
+    struct ct_chrome_sites sites;
     struct ct_flow_matcher flows;
     struct ct_hash_table named_processes;
-    uint64_t first_arrow;
-    struct ct_json_clock clock;
+    uint64_t first_flow_id;
+    struct ct_json_time_cache times;
     struct ct_json_array array;
 };
 
 /* What each writer of an event needs. */
-struct subject {
+struct chrome_item {
     struct chrome *chrome;
-    struct ct_json_track *track;
-    const struct ct_json_site *site;
+    struct ct_chrome_track *track;
+    const struct ct_chrome_site *site;
     const struct ct_event *event;
 };
 
@@ -41,15 +41,15 @@ static struct chrome *chrome_of(struct ct_sink *sink)
 }
 
 /* Closes "args", and says where and when. */
-CT_INLINE char *put_place(char *out, const struct subject *it, uint64_t time)
+CT_INLINE char *put_ids_and_time(char *out, const struct chrome_item *item, uint64_t time)
 {
-    out = ct_json_copy(out, it->track->place, it->track->place_length);
-    return ct_json_put_time(out, &it->chrome->clock, time);
+    out = ct_json_copy(out, item->track->ids, item->track->ids_length);
+    return ct_json_put_time(out, &item->chrome->times, time);
 }
 
-static char *put_last_fields(char *out, const struct subject *it)
+static char *close_event(char *out, const struct chrome_item *item)
 {
-    return CT_PUT_LITERAL(put_place(out, it, it->event->time), "}");
+    return CT_PUT_LITERAL(put_ids_and_time(out, item, item->event->time), "}");
 }
 
 static char *put_name(char *out, const char *json_name, size_t length)
@@ -57,29 +57,31 @@ static char *put_name(char *out, const char *json_name, size_t length)
     return ct_put(CT_PUT_LITERAL(out, "\"name\":"), json_name, length);
 }
 
-static char *put_site_from(char *out, const struct ct_json_site *site, uint32_t offset)
+static char *put_site_from(char *out, const struct ct_chrome_site *site, uint32_t offset)
 {
     return ct_json_copy(out, site->text + offset, site->length - offset);
 }
 
-static char *put_span_head(char *out, const struct subject *it, const struct ct_json_span *span)
+static char *put_span_head(char *out, const struct chrome_item *item,
+                           const struct ct_chrome_span *span)
 {
     if (!(span->flags & CT_TEXT))
-        return put_site_from(out, it->site, 0);
-    out = put_name(out, it->track->text.data + span->text_start, span->name_length);
-    return put_site_from(out, it->site, it->site->name_end);
+        return put_site_from(out, item->site, 0);
+    out = put_name(out, item->track->text.data + span->text_start, span->name_length);
+    return put_site_from(out, item->site, item->site->name_end);
 }
 
-static char *put_span_details(char *out, const struct subject *it, const struct ct_json_span *span)
+static char *put_span_details(char *out, const struct chrome_item *item,
+                              const struct ct_chrome_span *span)
 {
-    const struct ct_buffer *text = &it->track->text;
+    const struct ct_buffer *text = &item->track->text;
 
-    out = put_span_head(out, it, span);
+    out = put_span_head(out, item, span);
     if (span->flags & CT_ID)
-        out = ct_json_put_id(out, "id", span->value);
+        out = ct_json_add_hex(out, "id", span->value);
     if (span->flags & CT_BUDGET)
-        out = ct_json_put_count(out, "budget_ns", span->value);
-    if ((span->flags | it->event->flags) & CT_CUT)
+        out = ct_json_add_u64(out, "budget_ns", span->value);
+    if ((span->flags | item->event->flags) & CT_CUT)
         out = CT_PUT_LITERAL(ct_json_put_key(out, "cut"), "true");
     if (span->key_count) {
         size_t from = span->text_start + span->name_length + (out[-1] == '{');
@@ -90,44 +92,46 @@ static char *put_span_details(char *out, const struct subject *it, const struct 
 }
 
 /* The lane is the id, so that viewers need no more rows than there are lanes. */
-static char *put_lane(char *out, const struct subject *it, uint64_t time)
+static char *put_lane(char *out, const struct chrome_item *item, uint64_t time)
 {
-    out = CT_PUT_LITERAL(put_place(out, it, time), ",\"id2\":{");
-    return CT_PUT_LITERAL(ct_json_put_id(out, "local", (uint64_t)it->track->tid), "}");
+    out = CT_PUT_LITERAL(put_ids_and_time(out, item, time), ",\"id2\":{");
+    return CT_PUT_LITERAL(ct_json_add_hex(out, "local", (uint64_t)item->track->tid), "}");
 }
 
 /* Viewers show only that a span was cut. Joining rotated files takes knowing where. */
-CT_INLINE char *close_span(char *out, const struct subject *it, const struct ct_json_span *span)
+CT_INLINE char *close_span(char *out, const struct chrome_item *item,
+                           const struct ct_chrome_span *span)
 {
     if (CT_UNLIKELY(span->flags & CT_CUT))
-        out = ct_json_put_word(out, "cut", it->event->flags & CT_CUT ? "both" : "begin");
+        out = ct_json_add_string(out, "cut", item->event->flags & CT_CUT ? "both" : "begin");
     return CT_PUT_LITERAL(out, "}");
 }
 
-CT_INLINE char *put_span(char *out, const struct subject *it)
+CT_INLINE char *put_span(char *out, const struct chrome_item *item)
 {
-    const struct ct_json_span *span = &it->track->open[it->track->depth - 1];
-    uint64_t end = CT_MAX(it->event->time, span->start);
+    const struct ct_chrome_span *span = &item->track->open[item->track->depth - 1];
+    uint64_t end = CT_MAX(item->event->time, span->start);
 
-    if (CT_UNLIKELY(it->track->is_range_lane)) {
-        out = put_lane(put_span_details(OPEN(out, "b"), it, span), it, span->start);
-        out = close_span(out, it, span);
-        return CT_PUT_LITERAL(put_lane(put_span_head(OPEN(out, "e"), it, span), it, end), "}");
+    if (CT_UNLIKELY(item->track->is_range_lane)) {
+        out = put_lane(put_span_details(OPEN(out, "b"), item, span), item, span->start);
+        out = close_span(out, item, span);
+        return CT_PUT_LITERAL(put_lane(put_span_head(OPEN(out, "e"), item, span), item, end), "}");
     }
     out = OPEN(out, "X");
-    if (CT_UNLIKELY(span->flags | span->key_count | it->event->flags))
-        out = put_span_details(out, it, span);
+    if (CT_UNLIKELY(span->flags | span->key_count | item->event->flags))
+        out = put_span_details(out, item, span);
     else
-        out = ct_json_copy(out, it->site->text, it->site->length);
-    out = CT_PUT_LITERAL(put_place(out, it, span->start), ",\"dur\":");
-    return close_span(ct_json_put_duration(out, &it->chrome->clock, end - span->start), it, span);
+        out = ct_json_copy(out, item->site->text, item->site->length);
+    out = CT_PUT_LITERAL(put_ids_and_time(out, item, span->start), ",\"dur\":");
+    return close_span(ct_json_put_duration(out, &item->chrome->times, end - span->start), item,
+                      span);
 }
 
-static char *put_counter(char *out, const struct subject *it)
+static char *put_counter(char *out, const struct chrome_item *item)
 {
-    out = ct_json_copy(OPEN(out, "C"), it->site->text, it->site->category_end);
-    out = ct_json_put_value(CT_PUT_LITERAL(out, ",\"args\":{\"value\":"), it->event);
-    return put_last_fields(out, it);
+    out = ct_json_copy(OPEN(out, "C"), item->site->text, item->site->category_end);
+    out = ct_json_put_value(CT_PUT_LITERAL(out, ",\"args\":{\"value\":"), item->event);
+    return close_event(out, item);
 }
 
 static char *open_instant(char *out)
@@ -143,16 +147,17 @@ static char *open_text_instant(char *out, const struct ct_event *event)
 }
 
 /* An arrow's ends must agree in name and category, and in category with the instants they join. */
-static char *put_flow(char *out, const struct subject *it)
+static char *put_flow(char *out, const struct chrome_item *item)
 {
-    const struct ct_event *event = it->event;
+    const struct ct_event *event = item->event;
     const struct ct_flow *flow =
-        ct_flow_matcher_match(&it->chrome->flows, event, it->track->process);
+        ct_flow_matcher_match(&item->chrome->flows, event, item->track->process);
 
-    out = ct_json_copy(open_instant(out), it->site->text, it->site->name_end);
-    out = put_site_from(CT_PUT_LITERAL(out, ",\"cat\":\"flow\""), it->site, it->site->category_end);
-    out = ct_json_put_word(out, "flow", ct_flow_role(event));
-    out = put_last_fields(ct_json_put_id(out, "id", event->value.id), it);
+    out = ct_json_copy(open_instant(out), item->site->text, item->site->name_end);
+    out = put_site_from(CT_PUT_LITERAL(out, ",\"cat\":\"flow\""), item->site,
+                        item->site->category_end);
+    out = ct_json_add_string(out, "flow", ct_flow_role(event));
+    out = close_event(ct_json_add_hex(out, "id", event->value.id), item);
     if (!flow)
         return out;
     if (event->kind == CT_FLOW_END)
@@ -160,8 +165,8 @@ static char *put_flow(char *out, const struct subject *it)
     else
         out = event->kind == CT_FLOW_BEGIN ? OPEN(out, "s") : OPEN(out, "t");
     out = CT_PUT_LITERAL(out, "\"name\":\"flow\",\"cat\":\"flow\"");
-    out = ct_json_put_id(out, "id", it->chrome->first_arrow + flow->serial);
-    return put_last_fields(CT_PUT_LITERAL(out, ",\"args\":{"), it);
+    out = ct_json_add_hex(out, "id", item->chrome->first_flow_id + flow->serial);
+    return close_event(CT_PUT_LITERAL(out, ",\"args\":{"), item);
 }
 
 static char *put_generic_instant(char *out, const struct ct_event *event)
@@ -181,40 +186,40 @@ static char *put_generic_instant(char *out, const struct ct_event *event)
 }
 
 /* Every kind that is shown as an instant and nothing else, up to the end of its arguments. */
-static char *put_instant(char *out, const struct subject *it)
+static char *put_instant(char *out, const struct chrome_item *item)
 {
-    const struct ct_event *event = it->event;
+    const struct ct_event *event = item->event;
 
     if (ct_event_is(event, CT_GENERIC_INSTANT))
         return put_generic_instant(out, event);
     switch (event->kind) {
     case CT_LOG:
         out = CT_PUT_LITERAL(open_text_instant(out, event), ",\"cat\":\"log\"");
-        out = put_site_from(out, it->site, it->site->category_end);
-        return ct_json_put_word(out, "level", ct_level_name(event->flags));
+        out = put_site_from(out, item->site, item->site->category_end);
+        return ct_json_add_string(out, "level", ct_level_name(event->flags));
     case CT_FRAME:
-        out = put_site_from(open_instant(out), it->site, 0);
+        out = put_site_from(open_instant(out), item->site, 0);
         return CT_PUT_LITERAL(ct_json_put_key(out, "frame"), "true");
     case CT_ARG: /* one too many for its span */
-        out = ct_json_put_key(put_site_from(open_instant(out), it->site, 0), "value");
+        out = ct_json_put_key(put_site_from(open_instant(out), item->site, 0), "value");
         return ct_json_put_argument(out, event);
     default:
         if (event->flags & CT_TEXT)
-            return put_site_from(open_text_instant(out, event), it->site, it->site->name_end);
-        return put_site_from(open_instant(out), it->site, 0);
+            return put_site_from(open_text_instant(out, event), item->site, item->site->name_end);
+        return put_site_from(open_instant(out), item->site, 0);
     }
 }
 
 static char *put_metadata(char *out, const char *what, int32_t pid, int32_t tid, const char *name)
 {
-    out = ct_json_put_word(CT_PUT_LITERAL(out, "{\"ph\":\"M\""), "name", what);
+    out = ct_json_add_string(CT_PUT_LITERAL(out, "{\"ph\":\"M\""), "name", what);
     out = ct_put_i64(ct_json_put_key(out, "pid"), pid);
     out = ct_put_i64(ct_json_put_key(out, "tid"), tid);
-    return ct_json_put_word(CT_PUT_LITERAL(out, ",\"args\":{"), "name", name);
+    return ct_json_add_string(CT_PUT_LITERAL(out, ",\"args\":{"), "name", name);
 }
 
 /* A string, since readers that hold numbers as doubles would round it. */
-static char *put_big_number(char *out, const char *key, int64_t value)
+static char *add_quoted_number(char *out, const char *key, int64_t value)
 {
     out = CT_PUT_LITERAL(ct_json_put_key(out, key), "\"");
     return CT_PUT_LITERAL(ct_put_i64(out, value), "\"");
@@ -231,9 +236,9 @@ static char *put_process(char *out, struct chrome *chrome, const struct ct_proce
         ct_hash_table_clear(&chrome->named_processes);
     ct_hash_table_add(&chrome->named_processes, process->key, 0);
     out = put_metadata(out, "process_name", process->pid, process->pid, process->name);
-    out = ct_json_put_word(ct_json_put_id(out, "key", process->key), "host", process->host);
-    out = ct_json_put_word(out, "boot_id", boot_id);
-    return put_big_number(out, "wall_offset_ns", process->wall_offset);
+    out = ct_json_add_string(ct_json_add_hex(out, "key", process->key), "host", process->host);
+    out = ct_json_add_string(out, "boot_id", boot_id);
+    return add_quoted_number(out, "wall_offset_ns", process->wall_offset);
 }
 
 static char *put_track(char *out, struct chrome *chrome, const struct ct_event *event)
@@ -242,7 +247,7 @@ static char *put_track(char *out, struct chrome *chrome, const struct ct_event *
 
     if (!CT_RESERVE(chrome->tracks, chrome->track_count, event->track + 1))
         return NULL;
-    ct_json_track_declare(&chrome->tracks[event->track], info);
+    ct_chrome_track_declare(&chrome->tracks[event->track], info);
     if (!ct_hash_table_find(&chrome->named_processes, info->process.key, 0)) {
         out = put_process(CT_PUT_LITERAL(out, CT_JSON_NEXT), chrome, &info->process);
         out = CT_PUT_LITERAL(out, "}}");
@@ -252,31 +257,32 @@ static char *put_track(char *out, struct chrome *chrome, const struct ct_event *
     out = CT_PUT_LITERAL(out, CT_JSON_NEXT);
     out = put_metadata(out, "thread_name", info->process.pid, info->tid, info->name);
     if (info->kind != CT_THREAD_TRACK)
-        out = ct_json_put_word(out, "lane", info->kind == CT_FIBER_LANE ? "fiber" : "sched");
+        out = ct_json_add_string(out, "lane", info->kind == CT_FIBER_LANE ? "fiber" : "sched");
     return CT_PUT_LITERAL(out, "}}");
 }
 
-static CT_NOINLINE char *put_other(char *out, struct chrome *chrome, const struct ct_event *event)
+static CT_NOINLINE char *put_other_kind(char *out, struct chrome *chrome,
+                                        const struct ct_event *event)
 {
     if (event->kind == CT_TRACK)
         return put_track(out, chrome, event);
     if (event->kind == CT_PROGRESS)
         return out;
 
-    struct subject it = {chrome, &chrome->tracks[event->track],
-                         ct_json_site(&chrome->sites, event->site), event};
+    struct chrome_item item = {chrome, &chrome->tracks[event->track],
+                               ct_chrome_site(&chrome->sites, event->site), event};
 
-    if (!it.site)
+    if (!item.site)
         return NULL;
     if (event->kind == CT_COUNTER)
-        return put_counter(out, &it);
+        return put_counter(out, &item);
     if (ct_event_is(event, CT_FLOW_MARKER))
-        return put_flow(out, &it);
-    if (event->kind == CT_ARG && ct_json_track_keep_argument(it.track, event))
+        return put_flow(out, &item);
+    if (event->kind == CT_ARG && ct_chrome_track_keep_argument(item.track, event))
         return out;
     if (event->kind != CT_TRACK_END)
-        return put_last_fields(put_instant(out, &it), &it);
-    ct_json_track_empty(it.track);
+        return close_event(put_instant(out, &item), &item);
+    ct_chrome_track_clear(item.track);
     return out;
 }
 
@@ -284,18 +290,18 @@ static CT_NOINLINE char *put_other(char *out, struct chrome *chrome, const struc
 CT_INLINE char *put_event(char *out, struct chrome *chrome, const struct ct_event *event)
 {
     if (event->kind == CT_BEGIN)
-        return ct_json_track_push(&chrome->tracks[event->track], event) ? out : NULL;
+        return ct_chrome_track_push(&chrome->tracks[event->track], event) ? out : NULL;
     if (event->kind != CT_END)
-        return put_other(out, chrome, event);
+        return put_other_kind(out, chrome, event);
 
-    struct subject it = {chrome, &chrome->tracks[event->track],
-                         ct_json_site(&chrome->sites, event->site), event};
+    struct chrome_item item = {chrome, &chrome->tracks[event->track],
+                               ct_chrome_site(&chrome->sites, event->site), event};
 
-    if (!it.site)
+    if (!item.site)
         return NULL;
-    if (it.track->depth) {
-        out = put_span(out, &it);
-        ct_json_track_pop(it.track);
+    if (item.track->depth) {
+        out = put_span(out, &item);
+        ct_chrome_track_pop(item.track);
     }
     return out;
 }
@@ -323,17 +329,17 @@ static int chrome_start(struct ct_sink *sink, const struct ct_window *window,
     if (code)
         return code;
     for (size_t i = 0; i < chrome->track_count; i++)
-        ct_json_track_empty(&chrome->tracks[i]);
+        ct_chrome_track_clear(&chrome->tracks[i]);
     ct_flow_matcher_clear(&chrome->flows);
     ct_hash_table_clear(&chrome->named_processes);
 
     /* Arrows keep apart even if someone joins the arrays of several files. */
-    chrome->first_arrow = ct_hash(window->process.key + window->time) >> 16;
+    chrome->first_flow_id = ct_hash(window->process.key + window->time) >> 16;
 
     /* Perfetto does not recognise an array with nothing in it. */
     char *out = put_process(chrome->array.end, chrome, &window->process);
 
-    out = put_big_number(out, "start_ns", (int64_t)window->time);
+    out = add_quoted_number(out, "start_ns", (int64_t)window->time);
     chrome->array.end = CT_PUT_LITERAL(out, "}}");
     return ct_json_array_flush(&chrome->array, error);
 }
@@ -354,9 +360,9 @@ static void chrome_close(struct ct_sink *sink)
     struct chrome *chrome = chrome_of(sink);
 
     for (size_t i = 0; i < chrome->track_count; i++)
-        ct_json_track_free(&chrome->tracks[i]);
+        ct_chrome_track_free(&chrome->tracks[i]);
     ct_free(chrome->tracks);
-    ct_json_sites_free(&chrome->sites);
+    ct_chrome_sites_free(&chrome->sites);
     ct_flow_matcher_free(&chrome->flows);
     ct_hash_table_free(&chrome->named_processes);
     ct_free(chrome);
@@ -378,6 +384,6 @@ struct ct_sink *ct_chrome_sink(struct ct_file *file)
     chrome->sink.calls = &calls;
     chrome->array.file = file;
     ct_flow_matcher_init(&chrome->flows);
-    ct_json_clock_init(&chrome->clock);
+    ct_json_time_cache_init(&chrome->times);
     return &chrome->sink;
 }

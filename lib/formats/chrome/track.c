@@ -5,18 +5,18 @@
 #define KEYS_MAX 256
 #define SPAN_TEXT_MAX (48 * CT_KIB)
 
-void ct_json_track_declare(struct ct_json_track *track, const struct ct_track *info)
+void ct_chrome_track_declare(struct ct_chrome_track *track, const struct ct_track *info)
 {
-    char *out = ct_put_i64(CT_PUT_LITERAL(track->place, "},\"pid\":"), info->process.pid);
+    char *out = ct_put_i64(CT_PUT_LITERAL(track->ids, "},\"pid\":"), info->process.pid);
 
     out = ct_put_i64(CT_PUT_LITERAL(out, ",\"tid\":"), info->tid);
-    track->place_length = (size_t)(CT_PUT_LITERAL(out, ",\"ts\":") - track->place);
+    track->ids_length = (size_t)(CT_PUT_LITERAL(out, ",\"ts\":") - track->ids);
     track->process = info->process.key;
     track->tid = info->tid;
     track->is_range_lane = info->kind == CT_RANGE_LANE;
 }
 
-void ct_json_track_empty(struct ct_json_track *track)
+void ct_chrome_track_clear(struct ct_chrome_track *track)
 {
     track->depth = 0;
     track->next_start = 0;
@@ -24,14 +24,14 @@ void ct_json_track_empty(struct ct_json_track *track)
     track->key_count = 0;
 }
 
-void ct_json_track_free(struct ct_json_track *track)
+void ct_chrome_track_free(struct ct_chrome_track *track)
 {
     ct_free(track->open);
     ct_free(track->keys);
     ct_buffer_free(&track->text);
 }
 
-bool ct_json_track_keep_name(struct ct_json_track *track, const struct ct_event *begin)
+bool ct_chrome_track_keep_name(struct ct_chrome_track *track, const struct ct_event *begin)
 {
     char *room = ct_buffer_room(&track->text, (size_t)CT_JSON_GROWTH * begin->length + 2);
 
@@ -46,7 +46,7 @@ bool ct_json_track_keep_name(struct ct_json_track *track, const struct ct_event 
 }
 
 /* How often the span's object has this key already. */
-static unsigned repeats(const struct ct_json_track *track, const struct ct_json_span *span,
+static unsigned repeats(const struct ct_chrome_track *track, const struct ct_chrome_span *span,
                         uint32_t name)
 {
     const struct ct_site *own = ct_site(span->site);
@@ -61,12 +61,12 @@ static unsigned repeats(const struct ct_json_track *track, const struct ct_json_
     return count;
 }
 
-bool ct_json_track_keep_argument(struct ct_json_track *track, const struct ct_event *argument)
+bool ct_chrome_track_keep_argument(struct ct_chrome_track *track, const struct ct_event *argument)
 {
     if (track->depth == 0)
         return false;
 
-    struct ct_json_span *span = &track->open[track->depth - 1];
+    struct ct_chrome_span *span = &track->open[track->depth - 1];
     const struct ct_site *site = ct_site(argument->site);
     size_t name_length = strlen(site->name);
     size_t room = CT_JSON_GROWTH * (name_length + argument->length) + (size_t)3 * CT_NUMBER_MAX;

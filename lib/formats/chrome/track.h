@@ -3,9 +3,9 @@
 #define CT_FORMATS_CHROME_TRACK_H
 
 #include "base/buffer.h"
-#include "formats/chrome/fields.h"
+#include "formats/chrome/json_text.h"
 
-struct ct_json_span {
+struct ct_chrome_span {
     uint64_t start;
     uint64_t value;
     uint32_t site;
@@ -15,8 +15,8 @@ struct ct_json_span {
     uint8_t flags;
 };
 
-struct ct_json_track {
-    struct ct_json_span *open;
+struct ct_chrome_track {
+    struct ct_chrome_span *open;
     size_t depth;
     size_t capacity;
     uint64_t next_start;
@@ -27,20 +27,20 @@ struct ct_json_track {
     uint64_t process;
     int32_t tid;
     bool is_range_lane;
-    size_t place_length;
-    char place[3 * CT_JSON_BLOCK]; /* },"pid":1,"tid":2,"ts": */
+    size_t ids_length;
+    char ids[3 * CT_JSON_BLOCK]; /* },"pid":1,"tid":2,"ts": */
 };
 
-void ct_json_track_declare(struct ct_json_track *track, const struct ct_track *info);
-void ct_json_track_empty(struct ct_json_track *track);
-void ct_json_track_free(struct ct_json_track *track);
+void ct_chrome_track_declare(struct ct_chrome_track *track, const struct ct_track *info);
+void ct_chrome_track_clear(struct ct_chrome_track *track);
+void ct_chrome_track_free(struct ct_chrome_track *track);
 
-bool ct_json_track_keep_name(struct ct_json_track *track, const struct ct_event *begin);
+bool ct_chrome_track_keep_name(struct ct_chrome_track *track, const struct ct_event *begin);
 
 /* False if the innermost span can take no more. */
-bool ct_json_track_keep_argument(struct ct_json_track *track, const struct ct_event *argument);
+bool ct_chrome_track_keep_argument(struct ct_chrome_track *track, const struct ct_event *argument);
 
-CT_INLINE bool ct_json_track_push(struct ct_json_track *track, const struct ct_event *begin)
+CT_INLINE bool ct_chrome_track_push(struct ct_chrome_track *track, const struct ct_event *begin)
 {
     if (!CT_RESERVE(track->open, track->capacity, track->depth + 1))
         return false;
@@ -50,19 +50,19 @@ CT_INLINE bool ct_json_track_push(struct ct_json_track *track, const struct ct_e
     uint64_t start = CT_MAX(begin->time, track->next_start);
 
     track->next_start = start + 1;
-    track->open[track->depth++] = (struct ct_json_span){
+    track->open[track->depth++] = (struct ct_chrome_span){
         .start = start,
         .value = begin->value.id,
         .site = begin->site,
         .text_start = (uint32_t)track->text.length,
         .flags = begin->flags,
     };
-    return !(begin->flags & CT_TEXT) || ct_json_track_keep_name(track, begin);
+    return !(begin->flags & CT_TEXT) || ct_chrome_track_keep_name(track, begin);
 }
 
-CT_INLINE void ct_json_track_pop(struct ct_json_track *track)
+CT_INLINE void ct_chrome_track_pop(struct ct_chrome_track *track)
 {
-    const struct ct_json_span *span = &track->open[--track->depth];
+    const struct ct_chrome_span *span = &track->open[--track->depth];
 
     track->text.length = span->text_start;
     track->key_count -= span->key_count;

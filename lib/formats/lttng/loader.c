@@ -9,10 +9,10 @@
 #include "base/thread.h"
 #include "base/time.h"
 
-#define PATIENCE (10 * CT_SECOND)
+#define LOAD_TIMEOUT (10 * CT_SECOND)
 
 /* A provider must never be unloaded, and a lazy binding would take the loader's lock later. */
-#define MODE (RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)
+#define OPEN_FLAGS (RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)
 
 /* Static, since the thread may outlast the wait for it. */
 static struct {
@@ -57,7 +57,7 @@ static int open_plugin(struct ct_error *error)
         return CT_FAIL(error, ENOTSUP,
                        "a program linked with -static cannot load the LTTng plugin");
 
-    void *module = open_module(LM_ID_BASE, CT_LTTNG_FILE, MODE);
+    void *module = open_module(LM_ID_BASE, CT_LTTNG_FILE, OPEN_FLAGS);
 
     if (module)
         return check_plugin(module, error);
@@ -73,28 +73,29 @@ static int open_plugin(struct ct_error *error)
 }
 
 /* LTTng-UST starts threads as it is loaded, which inherit this one's priority and cores. */
-static void run(void *unused)
+static void load_in_thread(void *unused)
 {
     (void)unused;
     loader.code = open_plugin(&loader.error);
 }
 
 /* LTTng-UST itself waits for the session daemon for as long as its own variable says. */
-static uint64_t deadline(void)
+static uint64_t load_deadline(void)
 {
     struct ct_strview setting = ct_strview(secure_getenv("LTTNG_UST_REGISTER_TIMEOUT"));
     uint64_t ms = 0;
 
     if (ct_strview_is(setting, "-1") || (ct_parse_count(setting, &ms) && ms > UINT32_MAX))
         return CT_NEVER;
-    return ct_now() + PATIENCE + ms * CT_MS;
+    return ct_now() + LOAD_TIMEOUT + ms * CT_MS;
 }
 
 int ct_lttng_load(const struct ct_lttng_plugin **plugin, struct ct_error *error)
 {
     if (!loader.running && !loader.plugin) {
         /* LTTng lists the process under the name of the thread that loaded it. */
-        int code = ct_thread_start(&loader.thread, program_invocation_short_name, run, NULL, error);
+        int code = ct_thread_start(&loader.thread, program_invocation_short_name, load_in_thread,
+                                   NULL, error);
 
         if (code)
             return code;
@@ -102,7 +103,7 @@ int ct_lttng_load(const struct ct_lttng_plugin **plugin, struct ct_error *error)
     }
 
     /* A caller inside dlopen holds the lock that the thread needs. */
-    if (loader.running && !ct_thread_join(&loader.thread, deadline()))
+    if (loader.running && !ct_thread_join(&loader.thread, load_deadline()))
         return CT_FAIL(error, ETIMEDOUT,
                        "the LTTng plugin did not load in time; it cannot be loaded from a "
                        "constructor that dlopen runs");

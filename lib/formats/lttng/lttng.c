@@ -11,15 +11,15 @@
 /* Nothing tells of a second session, or of one that has overwritten the names it was given. */
 #define NAMES_PERIOD CT_SECOND
 /* A session enables its tracepoints a moment before it takes events from them. */
-#define NAMES_AGAIN (100 * CT_MS)
+#define NAMES_FIRST_REPEAT (100 * CT_MS)
 
 #define RUN_MAX 64
 
 struct lttng {
     struct ct_sink sink;
     const struct ct_lttng_plugin *plugin;
-    struct ct_stream_state scene;
-    bool *plain_sites; /* by site: its name is known to be valid UTF-8 */
+    struct ct_stream_state state;
+    bool *valid_names; /* by site: its name is known to be valid UTF-8 */
     size_t site_count;
     bool names_wanted;
     uint64_t names_due;
@@ -37,7 +37,7 @@ static struct lttng *lttng_of(struct ct_sink *sink)
 }
 
 /* Valid UTF-8, in which a NUL of the text becomes U+FFFD too. */
-static const char *as_string(char *string, const char *text, size_t length)
+static const char *to_utf8(char *string, const char *text, size_t length)
 {
     char *out = string;
 
@@ -49,40 +49,40 @@ static const char *as_string(char *string, const char *text, size_t length)
     return string;
 }
 
-static const char *cleaned(char *string, const char *text)
+static const char *string_to_utf8(char *string, const char *text)
 {
-    return as_string(string, text, strlen(text));
+    return to_utf8(string, text, strlen(text));
 }
 
 static const char *check_site_name(struct lttng *lttng, uint32_t site)
 {
     const char *name = ct_site(site)->name;
 
-    if (strcmp(cleaned(lttng->name, name), name) == 0 &&
-        CT_RESERVE(lttng->plain_sites, lttng->site_count, site + 1))
-        lttng->plain_sites[site] = true;
+    if (strcmp(string_to_utf8(lttng->name, name), name) == 0 &&
+        CT_RESERVE(lttng->valid_names, lttng->site_count, site + 1))
+        lttng->valid_names[site] = true;
     return lttng->name;
 }
 
-CT_INLINE bool has_plain_name(const struct lttng *lttng, uint32_t site)
+CT_INLINE bool has_valid_name(const struct lttng *lttng, uint32_t site)
 {
-    return site < lttng->site_count && lttng->plain_sites[site];
+    return site < lttng->site_count && lttng->valid_names[site];
 }
 
 static const char *site_name(struct lttng *lttng, uint32_t site)
 {
-    return has_plain_name(lttng, site) ? ct_site(site)->name : check_site_name(lttng, site);
+    return has_valid_name(lttng, site) ? ct_site(site)->name : check_site_name(lttng, site);
 }
 
 /* Of a begin or an instant. */
 static const char *name_of(struct lttng *lttng, const struct ct_event *event)
 {
     if (event->flags & CT_TEXT)
-        return as_string(lttng->name, event->value.text, event->length);
+        return to_utf8(lttng->name, event->value.text, event->length);
     return site_name(lttng, event->site);
 }
 
-static void fire_name(struct lttng *lttng, const struct ct_track *info, uint64_t time)
+static void fire_thread_name(struct lttng *lttng, const struct ct_track *info, uint64_t time)
 {
     struct ct_event event = ct_event_at(CT_TRACK, 0, time);
 
@@ -90,7 +90,7 @@ static void fire_name(struct lttng *lttng, const struct ct_track *info, uint64_t
         .event = &event,
         .track_kind = info->kind,
         .tid = info->tid,
-        .name = cleaned(lttng->name, info->name),
+        .name = string_to_utf8(lttng->name, info->name),
     });
 }
 
@@ -107,12 +107,12 @@ static void repeat_names(struct lttng *lttng)
 
     if (wanted_before && now < lttng->names_due)
         return;
-    lttng->names_due = now + (wanted_before ? NAMES_PERIOD : NAMES_AGAIN);
-    for (uint32_t number = 0; number < lttng->scene.count; number++) {
-        const struct ct_track_state *track = ct_track_state(&lttng->scene, number);
+    lttng->names_due = now + (wanted_before ? NAMES_PERIOD : NAMES_FIRST_REPEAT);
+    for (uint32_t number = 0; number < lttng->state.count; number++) {
+        const struct ct_track_state *track = ct_track_state(&lttng->state, number);
 
         if (track)
-            fire_name(lttng, &track->info, track->time);
+            fire_thread_name(lttng, &track->info, track->time);
     }
 }
 
@@ -121,21 +121,21 @@ static const char *arguments_of(struct lttng *lttng, const struct ct_event *even
     struct ct_field_value fields[CT_FIELDS_MAX];
     char *end = ct_put_event_fields(lttng->raw_arguments, fields, ct_event_fields(event, fields));
 
-    return as_string(lttng->arguments, lttng->raw_arguments, (size_t)(end - lttng->raw_arguments));
+    return to_utf8(lttng->arguments, lttng->raw_arguments, (size_t)(end - lttng->raw_arguments));
 }
 
 /* Everything but begins and ends. */
-static void describe(struct lttng *lttng, struct ct_lttng_event *out)
+static void add_strings(struct lttng *lttng, struct ct_lttng_event *out)
 {
     const struct ct_event *event = out->event;
     const struct ct_site *site = ct_site(event->site);
 
     out->name = event->kind == CT_INSTANT ? name_of(lttng, event) : site_name(lttng, event->site);
     if (event->kind == CT_LOG || event->kind == CT_SNAPSHOT || event->kind == CT_ARG)
-        out->text = as_string(lttng->text, event->value.text, event->length);
+        out->text = to_utf8(lttng->text, event->value.text, event->length);
     if (event->kind == CT_LOG) {
-        out->file = cleaned(lttng->file, site->file);
-        out->function = cleaned(lttng->function, site->function);
+        out->file = string_to_utf8(lttng->file, site->file);
+        out->function = string_to_utf8(lttng->function, site->function);
         out->line = site->line;
     }
     if (ct_event_is(event, CT_GENERIC_INSTANT)) {
@@ -147,8 +147,8 @@ static void describe(struct lttng *lttng, struct ct_lttng_event *out)
 /* Before the scene takes the event, so that an end still finds its begin there. */
 static void fire(struct lttng *lttng, const struct ct_event *event)
 {
-    const struct ct_track_state *track = ct_track_state(&lttng->scene, event->track);
-    const struct ct_track_state *thread = ct_track_state(&lttng->scene, event->thread);
+    const struct ct_track_state *track = ct_track_state(&lttng->state, event->track);
+    const struct ct_track_state *thread = ct_track_state(&lttng->state, event->thread);
 
     if (!track || (event->kind == CT_END && track->depth == 0))
         return;
@@ -168,13 +168,13 @@ static void fire(struct lttng *lttng, const struct ct_event *event)
         out.span_flags = begin->flags;
         out.span_value = begin->value.id;
     } else {
-        describe(lttng, &out);
+        add_strings(lttng, &out);
     }
     lttng->plugin->fire(&out);
 }
 
 /* Whether it begins or ends a plain span, which the track has then followed. */
-CT_INLINE bool follow_plain(struct ct_track_state *track, const struct ct_event *event)
+CT_INLINE bool apply_plain(struct ct_track_state *track, const struct ct_event *event)
 {
     if (event->flags)
         return false;
@@ -191,7 +191,7 @@ CT_INLINE bool follow_plain(struct ct_track_state *track, const struct ct_event 
 /* Fires the plain spans of one thread that `events` starts with, and says how many there were. */
 static size_t fire_run(struct lttng *lttng, const struct ct_event *events, size_t count)
 {
-    struct ct_track_state *track = ct_track_state(&lttng->scene, events->track);
+    struct ct_track_state *track = ct_track_state(&lttng->state, events->track);
     struct ct_lttng_span spans[RUN_MAX];
     size_t taken = 0;
 
@@ -200,8 +200,8 @@ static size_t fire_run(struct lttng *lttng, const struct ct_event *events, size_
     for (; taken < CT_MIN(count, RUN_MAX); taken++) {
         const struct ct_event *event = &events[taken];
 
-        if (event->track != events->track || !has_plain_name(lttng, event->site) ||
-            !follow_plain(track, event))
+        if (event->track != events->track || !has_valid_name(lttng, event->site) ||
+            !apply_plain(track, event))
             break;
         spans[taken] = (struct ct_lttng_span){event->time, ct_site(event->site)->name,
                                               track->info.tid, event->kind == CT_END};
@@ -225,10 +225,10 @@ static int lttng_write(struct ct_sink *sink, const struct ct_event *events, size
         if (run || event->kind == CT_PROGRESS)
             continue;
         if (event->kind == CT_TRACK)
-            fire_name(lttng, event->value.payload, event->time);
+            fire_thread_name(lttng, event->value.payload, event->time);
         else if (event->kind != CT_TRACK_END)
             fire(lttng, event);
-        if (!ct_stream_state_apply(&lttng->scene, event))
+        if (!ct_stream_state_apply(&lttng->state, event))
             return CT_FAIL_MEMORY(error);
     }
     return 0;
@@ -239,7 +239,7 @@ static int lttng_start(struct ct_sink *sink, const struct ct_window *window, str
     struct lttng *lttng = lttng_of(sink);
 
     (void)window, (void)error;
-    ct_stream_state_clear(&lttng->scene);
+    ct_stream_state_clear(&lttng->state);
     lttng->names_wanted = lttng->plugin->wants_names();
     lttng->names_due = ct_now() + NAMES_PERIOD;
     return 0;
@@ -262,8 +262,8 @@ static void lttng_close(struct ct_sink *sink)
 {
     struct lttng *lttng = lttng_of(sink);
 
-    ct_stream_state_free(&lttng->scene);
-    ct_free(lttng->plain_sites);
+    ct_stream_state_free(&lttng->state);
+    ct_free(lttng->valid_names);
     ct_free(lttng);
 }
 

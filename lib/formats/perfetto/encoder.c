@@ -3,7 +3,7 @@
 #include "stream/kinds.h"
 
 /* What each writer of an event's fields needs. */
-struct subject {
+struct perfetto_item {
     struct ct_pf_encoder *encoder;
     struct ct_pf_sequence *sequence;
     struct ct_pf_arguments *arguments;
@@ -16,48 +16,48 @@ static char *put_text_as_name(char *out, const struct ct_event *event)
     return ct_pb_text(out, CT_PF_EVENT_NAME, event->value.text, event->length);
 }
 
-static char *put_site(char *out, const struct subject *it, const char *category)
+static char *put_site(char *out, const struct perfetto_item *item, const char *category)
 {
-    return ct_pf_put_origin(ct_pf_put_name(out, it->site), it->site, category);
+    return ct_pf_put_source(ct_pf_put_name(out, item->site), item->site, category);
 }
 
-static char *put_site_or_text(char *out, const struct subject *it)
+static char *put_site_or_text(char *out, const struct perfetto_item *item)
 {
-    if (it->event->flags & CT_TEXT)
-        return ct_pf_put_origin(put_text_as_name(out, it->event), it->site, NULL);
-    return put_site(out, it, NULL);
+    if (item->event->flags & CT_TEXT)
+        return ct_pf_put_source(put_text_as_name(out, item->event), item->site, NULL);
+    return put_site(out, item, NULL);
 }
 
-static char *put_begin(char *out, const struct subject *it)
+static char *put_begin(char *out, const struct perfetto_item *item)
 {
-    const struct ct_event *event = it->event;
+    const struct ct_event *event = item->event;
 
-    out = put_site_or_text(ct_pf_put_type(out, it->sequence, CT_PF_BEGIN), it);
-    it->sequence->depth++;
+    out = put_site_or_text(ct_pf_put_type(out, item->sequence, CT_PF_BEGIN), item);
+    item->sequence->depth++;
     if (event->flags & CT_ID) {
-        out = ct_pf_note_id(out, "id", event->value.id);
-        ct_pf_arguments_reserve(it->arguments, it->sequence->depth, "id");
+        out = ct_pf_annotate_hex(out, "id", event->value.id);
+        ct_pf_arguments_reserve(item->arguments, item->sequence->depth, "id");
     }
     if (event->flags & CT_BUDGET) {
-        out = ct_pf_note_count(out, "budget_ns", event->value.id);
-        ct_pf_arguments_reserve(it->arguments, it->sequence->depth, "budget_ns");
+        out = ct_pf_annotate_u64(out, "budget_ns", event->value.id);
+        ct_pf_arguments_reserve(item->arguments, item->sequence->depth, "budget_ns");
     }
-    return event->flags & CT_CUT ? ct_pf_note_true(out, "cut") : out;
+    return event->flags & CT_CUT ? ct_pf_annotate_true(out, "cut") : out;
 }
 
-static char *put_end(char *out, const struct subject *it)
+static char *put_end(char *out, const struct perfetto_item *item)
 {
-    out = ct_pf_arguments_take(out, it->arguments, it->sequence->depth--);
-    out = ct_pf_put_type(out, it->sequence, CT_PF_END);
-    return it->event->flags & CT_CUT ? ct_pf_note_true(out, "cut") : out;
+    out = ct_pf_arguments_take(out, item->arguments, item->sequence->depth--);
+    out = ct_pf_put_type(out, item->sequence, CT_PF_END);
+    return item->event->flags & CT_CUT ? ct_pf_annotate_true(out, "cut") : out;
 }
 
-static char *put_counter(char *out, const struct subject *it)
+static char *put_counter(char *out, const struct perfetto_item *item)
 {
-    const struct ct_event *event = it->event;
+    const struct ct_event *event = item->event;
 
     out = ct_pb_number(out, CT_PF_EVENT_TYPE, CT_PF_COUNTER);
-    out = ct_pb_number(out, CT_PF_EVENT_TRACK, ct_pf_counter_uuid(it->sequence, it->site));
+    out = ct_pb_number(out, CT_PF_EVENT_TRACK, ct_pf_counter_uuid(item->sequence, item->site));
     if (event->flags & CT_REAL)
         return ct_pb_real(out, CT_PF_EVENT_REAL, event->value.real);
     if (event->flags & CT_UNSIGNED)
@@ -65,18 +65,18 @@ static char *put_counter(char *out, const struct subject *it)
     return ct_pb_number(out, CT_PF_EVENT_INTEGER, (uint64_t)event->value.integer);
 }
 
-static char *put_flow(char *out, const struct subject *it)
+static char *put_flow(char *out, const struct perfetto_item *item)
 {
-    const struct ct_event *event = it->event;
+    const struct ct_event *event = item->event;
     const struct ct_flow *flow =
-        ct_flow_matcher_match(&it->encoder->flows, event, it->sequence->info.process.key);
+        ct_flow_matcher_match(&item->encoder->flows, event, item->sequence->info.process.key);
 
-    out = ct_pf_note_string(put_site(out, it, "flow"), "flow", ct_flow_role(event));
-    out = ct_pf_note_id(out, "id", event->value.id);
+    out = ct_pf_annotate_string(put_site(out, item, "flow"), "flow", ct_flow_role(event));
+    out = ct_pf_annotate_hex(out, "id", event->value.id);
     if (!flow)
         return out;
     return ct_pb_fixed(out, event->kind == CT_FLOW_END ? CT_PF_EVENT_FLOW_END : CT_PF_EVENT_FLOW,
-                       it->encoder->file.seed + flow->serial);
+                       item->encoder->file.seed + flow->serial);
 }
 
 static char *put_generic_instant(char *out, const struct ct_event *event)
@@ -84,73 +84,73 @@ static char *put_generic_instant(char *out, const struct ct_event *event)
     struct ct_field_value fields[CT_FIELDS_MAX];
     size_t count = ct_event_fields(event, fields);
 
-    out = ct_pb_word(out, CT_PF_EVENT_NAME, ct_kinds[event->kind].name);
-    out = ct_pb_word(out, CT_PF_EVENT_CATEGORY, "cactus_trace");
+    out = ct_pb_ascii(out, CT_PF_EVENT_NAME, ct_kinds[event->kind].name);
+    out = ct_pb_ascii(out, CT_PF_EVENT_CATEGORY, "cactus_trace");
     for (size_t i = 0; i < count; i++)
-        out = fields[i].is_true ? ct_pf_note_true(out, fields[i].name)
-                                : ct_pf_note_value(out, fields[i].name, &fields[i].as_arg);
+        out = fields[i].is_true ? ct_pf_annotate_true(out, fields[i].name)
+                                : ct_pf_annotate_value(out, fields[i].name, &fields[i].as_arg);
     return out;
 }
 
-static char *put_instant(char *out, const struct subject *it)
+static char *put_instant(char *out, const struct perfetto_item *item)
 {
-    const struct ct_event *event = it->event;
+    const struct ct_event *event = item->event;
 
-    out = ct_pf_put_type(out, it->sequence, CT_PF_INSTANT);
+    out = ct_pf_put_type(out, item->sequence, CT_PF_INSTANT);
     if (ct_event_is(event, CT_GENERIC_INSTANT))
         return put_generic_instant(out, event);
     if (ct_event_is(event, CT_FLOW_MARKER))
-        return put_flow(out, it);
+        return put_flow(out, item);
     switch (event->kind) {
     case CT_LOG:
-        out = ct_pf_put_origin(put_text_as_name(out, event), it->site, "log");
-        return ct_pf_note_string(out, "level", ct_level_name(event->flags));
+        out = ct_pf_put_source(put_text_as_name(out, event), item->site, "log");
+        return ct_pf_annotate_string(out, "level", ct_level_name(event->flags));
     case CT_FRAME:
-        return ct_pf_note_true(put_site(out, it, NULL), "frame");
+        return ct_pf_annotate_true(put_site(out, item, NULL), "frame");
     case CT_ARG: /* one too many for its span */
-        return ct_pf_note_value(put_site(out, it, NULL), "value", event);
+        return ct_pf_annotate_value(put_site(out, item, NULL), "value", event);
     default:
-        return put_site_or_text(out, it);
+        return put_site_or_text(out, item);
     }
 }
 
-CT_INLINE char *put_packet(char *out, const struct subject *it, bool shows_site,
-                           char *(*put_fields)(char *, const struct subject *))
+CT_INLINE char *put_packet(char *out, const struct perfetto_item *item, bool uses_site,
+                           char *(*put_fields)(char *, const struct perfetto_item *))
 {
     char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
 
-    out = ct_pf_stamp_time(packet, it->sequence, it->event->time);
-    if (shows_site && !ct_pf_knows(it->sequence, it->site, CT_PF_AS_EVENT))
-        out = ct_pf_intern(out, it->sequence, it->site, it->event->site);
+    out = ct_pf_put_timed_header(packet, item->sequence, item->event->time);
+    if (uses_site && !ct_pf_was_sent(item->sequence, item->site, CT_PF_AS_EVENT))
+        out = ct_pf_intern(out, item->sequence, item->site, item->event->site);
 
     char *fields = ct_pb_open(out, CT_PF_PACKET_EVENT);
 
-    return ct_pb_close(packet, ct_pb_close(fields, put_fields(fields, it)));
+    return ct_pb_close(packet, ct_pb_close(fields, put_fields(fields, item)));
 }
 
-CT_INLINE char *introduce(char *out, const struct subject *it, enum ct_pf_use use)
+CT_INLINE char *declare_once(char *out, const struct perfetto_item *item, enum ct_pf_use use)
 {
-    if (CT_LIKELY(ct_pf_knows(it->sequence, it->site, use)))
+    if (CT_LIKELY(ct_pf_was_sent(item->sequence, item->site, use)))
         return out;
-    return ct_pf_introduce(out, it->sequence, it->site, it->event->site, use);
+    return ct_pf_declare_site(out, item->sequence, item->site, item->event->site, use);
 }
 
-static char *put_on_track(char *out, const struct subject *it)
+static char *put_on_track(char *out, const struct perfetto_item *item)
 {
-    const struct ct_event *event = it->event;
+    const struct ct_event *event = item->event;
 
     if (event->kind == CT_COUNTER)
-        return put_packet(introduce(out, it, CT_PF_AS_COUNTER), it, false, put_counter);
+        return put_packet(declare_once(out, item, CT_PF_AS_COUNTER), item, false, put_counter);
     if (event->kind == CT_END)
-        return it->sequence->depth ? put_packet(out, it, false, put_end) : out;
+        return item->sequence->depth ? put_packet(out, item, false, put_end) : out;
     if (event->kind == CT_ARG) {
-        out = introduce(out, it, CT_PF_AS_KEY);
-        if (ct_pf_arguments_keep(it->arguments, it->sequence->depth, it->site, event))
+        out = declare_once(out, item, CT_PF_AS_KEY);
+        if (ct_pf_arguments_keep(item->arguments, item->sequence->depth, item->site, event))
             return out;
     }
-    if (it->sequence->depth >= CT_PF_TRACK_DEPTH)
-        out = ct_pf_declare_further(out, it->sequence);
-    return put_packet(out, it, !ct_event_is(event, CT_GENERIC_INSTANT),
+    if (item->sequence->depth >= CT_PF_TRACK_DEPTH)
+        out = ct_pf_declare_overflow(out, item->sequence);
+    return put_packet(out, item, !ct_event_is(event, CT_GENERIC_INSTANT),
                       event->kind == CT_BEGIN ? put_begin : put_instant);
 }
 
@@ -171,17 +171,17 @@ static CT_NOINLINE char *put_any(char *out, struct ct_pf_encoder *encoder,
     struct ct_pf_track *track = &encoder->tracks[event->track];
 
     if (event->kind == CT_TRACK)
-        return ct_pf_declare(out, &encoder->file, &track->sequence, event);
+        return ct_pf_declare_track(out, &encoder->file, &track->sequence, event);
     if (event->kind == CT_TRACK_END) {
         end_track(track);
         encoder->file.ended_tracks++;
         return out;
     }
 
-    struct subject it = {encoder, &track->sequence, &track->arguments,
-                         ct_pf_site(&encoder->sites, event->site), event};
+    struct perfetto_item item = {encoder, &track->sequence, &track->arguments,
+                                 ct_pf_site(&encoder->sites, event->site), event};
 
-    return it.site ? put_on_track(out, &it) : NULL;
+    return item.site ? put_on_track(out, &item) : NULL;
 }
 
 /* The packets of plain spans are short, and copied from what was prepared. */
@@ -190,7 +190,7 @@ CT_INLINE char *put_plain(char *out, struct ct_pf_sequence *sequence, uint64_t t
 {
     char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
 
-    out = ct_pf_stamp_time(packet, sequence, time);
+    out = ct_pf_put_timed_header(packet, sequence, time);
     memcpy(out, event, size);
     packet[-1] = (char)(out + length - packet);
     return out + length;
@@ -218,7 +218,7 @@ CT_INLINE char *put_event(char *out, struct ct_pf_encoder *encoder, const struct
 
     const struct ct_pf_site *site = ct_pf_site(&encoder->sites, event->site);
 
-    if (!site || depth >= CT_PF_TRACK_DEPTH || !ct_pf_knows(sequence, site, CT_PF_AS_EVENT))
+    if (!site || depth >= CT_PF_TRACK_DEPTH || !ct_pf_was_sent(sequence, site, CT_PF_AS_EVENT))
         return put_any(out, encoder, event);
     sequence->depth++;
     return put_plain(out, sequence, event->time, site->begin, sizeof site->begin,
@@ -255,7 +255,7 @@ void ct_pf_encoder_free(struct ct_pf_encoder *encoder)
 {
     for (size_t i = 0; i < encoder->track_count; i++) {
         ct_pf_arguments_free(&encoder->tracks[i].arguments);
-        ct_free(encoder->tracks[i].sequence.known);
+        ct_free(encoder->tracks[i].sequence.sent);
     }
     ct_free(encoder->tracks);
     ct_free(encoder->sites.by_number);

@@ -2,7 +2,7 @@
 #ifndef CT_FORMATS_PERFETTO_ENCODER_H
 #define CT_FORMATS_PERFETTO_ENCODER_H
 
-#include "formats/perfetto/arguments.h"
+#include "formats/perfetto/annotations.h"
 #include "stream/flow_matcher.h"
 
 /* The packets of one event take no more: the largest is an end with all its arguments. */

@@ -71,11 +71,11 @@ static char *start_sequence(char *out, struct ct_pf_file *file, struct ct_pf_seq
                                         (uint32_t)sequence->info.tid));
     sequence->time = file->start_time;
     sequence->depth = 0;
-    sequence->further_tracks = 0;
+    sequence->overflow_tracks = 0;
     sequence->live = true;
-    if (sequence->known)
-        memset(sequence->known, 0, sequence->known_count);
-    put_id(sequence->stamp, id, CT_PF_NEEDS_STATE);
+    if (sequence->sent)
+        memset(sequence->sent, 0, sequence->sent_count);
+    put_id(sequence->header, id, CT_PF_NEEDS_STATE);
     out = put_defaults(put_id(packet, id, CT_PF_STARTS_STATE), sequence->uuid);
     return ct_pb_close(packet, put_clocks(out, sequence->time, 0));
 }
@@ -84,7 +84,7 @@ static char *start_sequence(char *out, struct ct_pf_file *file, struct ct_pf_seq
 static char *put_process(char *out, struct ct_pf_sequence *sequence, uint64_t time)
 {
     char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
-    char *track = ct_pb_open(ct_pf_stamp_time(packet, sequence, time), CT_PF_PACKET_TRACK);
+    char *track = ct_pb_open(ct_pf_put_timed_header(packet, sequence, time), CT_PF_PACKET_TRACK);
     char *process = ct_pb_open(ct_pb_number(track, CT_PF_TRACK_UUID, sequence->process_uuid),
                                CT_PF_TRACK_PROCESS);
 
@@ -97,7 +97,7 @@ static char *put_thread(char *out, struct ct_pf_sequence *sequence, uint64_t tim
 {
     const struct ct_track *info = &sequence->info;
     char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
-    char *track = ct_pb_open(ct_pf_stamp_time(packet, sequence, time), CT_PF_PACKET_TRACK);
+    char *track = ct_pb_open(ct_pf_put_timed_header(packet, sequence, time), CT_PF_PACKET_TRACK);
     char *thread =
         ct_pb_open(ct_pb_number(track, CT_PF_TRACK_UUID, sequence->uuid), CT_PF_TRACK_THREAD);
 
@@ -108,22 +108,22 @@ static char *put_thread(char *out, struct ct_pf_sequence *sequence, uint64_t tim
     return ct_pb_close(packet, ct_pb_close(track, ct_pb_close(thread, out)));
 }
 
-static char *put_child(char *out, const struct ct_pf_sequence *sequence, uint64_t uuid,
-                       const char *name, bool is_counter)
+static char *put_child_track(char *out, const struct ct_pf_sequence *sequence, uint64_t uuid,
+                             const char *name, bool is_counter)
 {
     char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
-    char *track = ct_pb_open(ct_pf_stamp(packet, sequence), CT_PF_PACKET_TRACK);
+    char *track = ct_pb_open(ct_pf_put_header(packet, sequence), CT_PF_PACKET_TRACK);
 
     out = ct_pb_number(track, CT_PF_TRACK_UUID, uuid);
     out = ct_pb_number(out, CT_PF_TRACK_PARENT, sequence->process_uuid);
     out = ct_pb_string(out, CT_PF_TRACK_NAME, name);
     if (is_counter)
-        out = ct_pb_word(out, CT_PF_TRACK_COUNTER, "");
+        out = ct_pb_ascii(out, CT_PF_TRACK_COUNTER, "");
     return ct_pb_close(packet, ct_pb_close(track, out));
 }
 
-char *ct_pf_declare(char *out, struct ct_pf_file *file, struct ct_pf_sequence *sequence,
-                    const struct ct_event *event)
+char *ct_pf_declare_track(char *out, struct ct_pf_file *file, struct ct_pf_sequence *sequence,
+                          const struct ct_event *event)
 {
     sequence->info = *(const struct ct_track *)event->value.payload;
     if (!sequence->live)
@@ -133,26 +133,26 @@ char *ct_pf_declare(char *out, struct ct_pf_file *file, struct ct_pf_sequence *s
     file->last_process = sequence->process_uuid;
     if (sequence->info.kind == CT_THREAD_TRACK)
         return put_thread(out, sequence, event->time);
-    return put_child(out, sequence, sequence->uuid, sequence->info.name, false);
+    return put_child_track(out, sequence, sequence->uuid, sequence->info.name, false);
 }
 
-char *ct_pf_declare_further(char *out, struct ct_pf_sequence *sequence)
+char *ct_pf_declare_overflow(char *out, struct ct_pf_sequence *sequence)
 {
-    uint32_t further = sequence->depth / CT_PF_TRACK_DEPTH;
+    uint32_t overflow = sequence->depth / CT_PF_TRACK_DEPTH;
     char name[sizeof sequence->info.name + (size_t)2 * CT_NUMBER_MAX];
 
-    if (further <= sequence->further_tracks)
+    if (overflow <= sequence->overflow_tracks)
         return out;
-    sequence->further_tracks = further;
+    sequence->overflow_tracks = overflow;
 
     char *end = ct_put(name, sequence->info.name, strlen(sequence->info.name));
 
     *ct_put_u64(CT_PUT_LITERAL(end, " from depth "), sequence->depth) = '\0';
-    return put_child(out, sequence, sequence->uuid + further, name, false);
+    return put_child_track(out, sequence, sequence->uuid + overflow, name, false);
 }
 
 char *ct_pf_declare_counter(char *out, const struct ct_pf_sequence *sequence, uint64_t uuid,
                             const char *name)
 {
-    return put_child(out, sequence, uuid, name, true);
+    return put_child_track(out, sequence, uuid, name, true);
 }

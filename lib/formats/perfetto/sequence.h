@@ -5,7 +5,7 @@
 #ifndef CT_FORMATS_PERFETTO_SEQUENCE_H
 #define CT_FORMATS_PERFETTO_SEQUENCE_H
 
-#include "formats/perfetto/wire.h"
+#include "formats/perfetto/protobuf.h"
 #include "stream/sink.h"
 
 /*
@@ -14,7 +14,7 @@
  */
 #define CT_PF_TRACK_DEPTH 250
 
-#define CT_PF_STAMP_SIZE 7
+#define CT_PF_HEADER_SIZE 7
 
 /* What a file's sequences share. */
 struct ct_pf_file {
@@ -27,11 +27,11 @@ struct ct_pf_file {
 
 struct ct_pf_sequence {
     uint64_t time;
-    char stamp[CT_PF_STAMP_SIZE + 1]; /* the id and flags that each packet carries */
-    uint32_t depth;                   /* open spans */
-    uint32_t further_tracks;          /* declared so far */
-    uint8_t *known;                   /* by interned id, the enum ct_pf_use already sent */
-    size_t known_count;
+    char header[CT_PF_HEADER_SIZE + 1]; /* the id and flags that each packet carries */
+    uint32_t depth;                     /* open spans */
+    uint32_t overflow_tracks;           /* declared so far */
+    uint8_t *sent;                      /* by interned id, the enum ct_pf_use already sent */
+    size_t sent_count;
     uint64_t uuid;
     uint64_t process_uuid;
     bool live;
@@ -48,38 +48,38 @@ CT_INLINE uint64_t ct_pf_uuid(uint64_t hash)
 char *ct_pf_file_start(char *out, struct ct_pf_file *file, const struct ct_window *window);
 
 /* For a CT_TRACK event: starts the sequence, or renames its track. */
-char *ct_pf_declare(char *out, struct ct_pf_file *file, struct ct_pf_sequence *sequence,
-                    const struct ct_event *event);
+char *ct_pf_declare_track(char *out, struct ct_pf_file *file, struct ct_pf_sequence *sequence,
+                          const struct ct_event *event);
 
 /* Declares the further track for the present depth, unless it is known. */
-char *ct_pf_declare_further(char *out, struct ct_pf_sequence *sequence);
+char *ct_pf_declare_overflow(char *out, struct ct_pf_sequence *sequence);
 
 char *ct_pf_declare_counter(char *out, const struct ct_pf_sequence *sequence, uint64_t uuid,
                             const char *name);
 
 /* The fields that every packet starts with. Needs a byte of slack. */
-CT_INLINE char *ct_pf_stamp(char *out, const struct ct_pf_sequence *sequence)
+CT_INLINE char *ct_pf_put_header(char *out, const struct ct_pf_sequence *sequence)
 {
-    memcpy(out, sequence->stamp, sizeof sequence->stamp);
-    return out + CT_PF_STAMP_SIZE;
+    memcpy(out, sequence->header, sizeof sequence->header);
+    return out + CT_PF_HEADER_SIZE;
 }
 
-CT_INLINE char *ct_pf_stamp_time(char *out, struct ct_pf_sequence *sequence, uint64_t time)
+CT_INLINE char *ct_pf_put_timed_header(char *out, struct ct_pf_sequence *sequence, uint64_t time)
 {
-    uint64_t gap = time > sequence->time ? time - sequence->time : 0;
+    uint64_t delta = time > sequence->time ? time - sequence->time : 0;
 
-    sequence->time += gap;
-    return ct_pb_number(ct_pf_stamp(out, sequence), CT_PF_PACKET_TIMESTAMP, gap);
+    sequence->time += delta;
+    return ct_pb_number(ct_pf_put_header(out, sequence), CT_PF_PACKET_TIMESTAMP, delta);
 }
 
 /* An event's type, and its track unless that is the default. */
 CT_INLINE char *ct_pf_put_type(char *out, const struct ct_pf_sequence *sequence,
                                enum ct_pf_type type)
 {
-    uint32_t further = sequence->depth / CT_PF_TRACK_DEPTH;
+    uint32_t overflow = sequence->depth / CT_PF_TRACK_DEPTH;
 
     out = ct_pb_number(out, CT_PF_EVENT_TYPE, type);
-    return further ? ct_pb_number(out, CT_PF_EVENT_TRACK, sequence->uuid + further) : out;
+    return overflow ? ct_pb_number(out, CT_PF_EVENT_TRACK, sequence->uuid + overflow) : out;
 }
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 
 /* A sequence remembers this many ids. The strings of later sites are sent before each use. */
-#define KNOWN_MAX 65536
+#define SENT_MAX 65536
 
 _Static_assert(CT_SITE_MAX < 1 << 21, "a prepared begin has room for ids of three bytes");
 
@@ -52,7 +52,7 @@ const struct ct_pf_site *ct_pf_site_prepare(struct ct_pf_sites *sites, uint32_t 
     char *event = ct_pb_open(site->begin, CT_PF_PACKET_EVENT);
     char *out = ct_pb_number(event, CT_PF_EVENT_TYPE, CT_PF_BEGIN);
 
-    out = ct_pf_put_origin(ct_pf_put_name(out, site), site, NULL);
+    out = ct_pf_put_source(ct_pf_put_name(out, site), site, NULL);
     site->begin_length = (uint8_t)(ct_pb_close(event, out) - site->begin);
     return site;
 }
@@ -84,14 +84,14 @@ static char *put_location(char *out, uint32_t iid, const struct ct_site *source)
 }
 
 /* False if the sequence knew it already. */
-static bool learn(struct ct_pf_sequence *sequence, uint32_t iid, enum ct_pf_use use)
+static bool mark_sent(struct ct_pf_sequence *sequence, uint32_t iid, enum ct_pf_use use)
 {
-    if (iid >= KNOWN_MAX || !CT_RESERVE(sequence->known, sequence->known_count, iid + 1))
+    if (iid >= SENT_MAX || !CT_RESERVE(sequence->sent, sequence->sent_count, iid + 1))
         return true;
 
-    bool is_new = !(sequence->known[iid] & use);
+    bool is_new = !(sequence->sent[iid] & use);
 
-    sequence->known[iid] |= (uint8_t)use;
+    sequence->sent[iid] |= (uint8_t)use;
     return is_new;
 }
 
@@ -101,24 +101,24 @@ char *ct_pf_intern(char *out, struct ct_pf_sequence *sequence, const struct ct_p
     const struct ct_site *source = ct_site(number);
     char *interned = ct_pb_open(out, CT_PF_PACKET_INTERNED);
 
-    learn(sequence, site->iid, CT_PF_AS_EVENT);
+    mark_sent(sequence, site->iid, CT_PF_AS_EVENT);
     out = put_entry(interned, CT_PF_INTERNED_NAME, site->iid, source->name);
-    if (learn(sequence, site->category_iid, CT_PF_AS_CATEGORY))
+    if (mark_sent(sequence, site->category_iid, CT_PF_AS_CATEGORY))
         out = put_entry(out, CT_PF_INTERNED_CATEGORY, site->category_iid, category_of(source));
     return ct_pb_close(interned, site->has_location ? put_location(out, site->iid, source) : out);
 }
 
-char *ct_pf_introduce(char *out, struct ct_pf_sequence *sequence, const struct ct_pf_site *site,
-                      uint32_t number, enum ct_pf_use use)
+char *ct_pf_declare_site(char *out, struct ct_pf_sequence *sequence, const struct ct_pf_site *site,
+                         uint32_t number, enum ct_pf_use use)
 {
     const char *name = ct_site(number)->name;
 
-    learn(sequence, site->iid, use);
+    mark_sent(sequence, site->iid, use);
     if (use == CT_PF_AS_COUNTER)
         return ct_pf_declare_counter(out, sequence, ct_pf_counter_uuid(sequence, site), name);
 
     char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
-    char *interned = ct_pb_open(ct_pf_stamp(packet, sequence), CT_PF_PACKET_INTERNED);
+    char *interned = ct_pb_open(ct_pf_put_header(packet, sequence), CT_PF_PACKET_INTERNED);
 
     out = put_entry(interned, CT_PF_INTERNED_KEY, site->iid, name);
     return ct_pb_close(packet, ct_pb_close(interned, out));

@@ -46,15 +46,15 @@ CT_INLINE const struct ct_pf_site *ct_pf_site(struct ct_pf_sites *sites, uint32_
     return ct_pf_site_prepare(sites, number);
 }
 
-CT_INLINE bool ct_pf_knows(const struct ct_pf_sequence *sequence, const struct ct_pf_site *site,
-                           enum ct_pf_use use)
+CT_INLINE bool ct_pf_was_sent(const struct ct_pf_sequence *sequence, const struct ct_pf_site *site,
+                              enum ct_pf_use use)
 {
-    return site->iid < sequence->known_count && (sequence->known[site->iid] & use);
+    return site->iid < sequence->sent_count && (sequence->sent[site->iid] & use);
 }
 
 /* Writes the packet that the sequence needs before it can use the site as a key or a counter. */
-char *ct_pf_introduce(char *out, struct ct_pf_sequence *sequence, const struct ct_pf_site *site,
-                      uint32_t number, enum ct_pf_use use);
+char *ct_pf_declare_site(char *out, struct ct_pf_sequence *sequence, const struct ct_pf_site *site,
+                         uint32_t number, enum ct_pf_use use);
 
 /* The same for an event, as a field of the event's own packet. */
 char *ct_pf_intern(char *out, struct ct_pf_sequence *sequence, const struct ct_pf_site *site,
@@ -77,10 +77,10 @@ CT_INLINE char *ct_pf_put_name(char *out, const struct ct_pf_site *site)
 }
 
 /* `category` is NULL for the site's own. */
-CT_INLINE char *ct_pf_put_origin(char *out, const struct ct_pf_site *site, const char *category)
+CT_INLINE char *ct_pf_put_source(char *out, const struct ct_pf_site *site, const char *category)
 {
     if (category)
-        out = ct_pb_word(out, CT_PF_EVENT_CATEGORY, category);
+        out = ct_pb_ascii(out, CT_PF_EVENT_CATEGORY, category);
     else
         out = ct_pb_number(out, CT_PF_EVENT_CATEGORY_IID, site->category_iid);
     return site->has_location ? ct_pb_number(out, CT_PF_EVENT_LOCATION_IID, site->iid) : out;

@@ -15,7 +15,7 @@
 
 struct print {
     struct ct_sink sink;
-    struct ct_stream_state scene;
+    struct ct_stream_state state;
     char line[LINE_MAX_BYTES];
     char printable[CT_PRINTABLE_GROWTH * LINE_MAX_BYTES + 1];
 };
@@ -28,10 +28,10 @@ static struct print *print_of(struct ct_sink *sink)
 /* stderr is the host's and may be a blocking pipe, so this writes only what is sure to fit. */
 static int write_line(const char *text, size_t length, struct ct_error *error)
 {
-    struct pollfd room = {.fd = STDERR_FILENO, .events = POLLOUT};
+    struct pollfd output = {.fd = STDERR_FILENO, .events = POLLOUT};
 
     while (length) {
-        if (ct_idle(&room, 1, 0, NULL) == 0 && ct_wait(&room, 1, CT_NEVER) == -ECANCELED)
+        if (ct_idle(&output, 1, 0, NULL) == 0 && ct_wait(&output, 1, CT_NEVER) == -ECANCELED)
             return CT_FAIL(error, ETIMEDOUT, "nobody reads stderr");
 
         ssize_t written = write(STDERR_FILENO, text, CT_MIN(length, PIPE_BUF));
@@ -57,7 +57,7 @@ static char *put_message(char *out, const struct ct_event *event)
 
 static int print_event(struct print *print, const struct ct_event *event, struct ct_error *error)
 {
-    const struct ct_track_state *thread = ct_track_state(&print->scene, event->thread);
+    const struct ct_track_state *thread = ct_track_state(&print->state, event->thread);
     const struct ct_loss *loss = event->value.payload;
     char *out = print->line;
 
@@ -84,7 +84,7 @@ static int print_write(struct ct_sink *sink, const struct ct_event *events, size
         if (events[i].kind == CT_LOG || events[i].kind == CT_DROPPED)
             code = print_event(print_of(sink), &events[i], error);
         else
-            ct_stream_state_apply(&print_of(sink)->scene, &events[i]);
+            ct_stream_state_apply(&print_of(sink)->state, &events[i]);
     }
     return code;
 }
@@ -93,7 +93,7 @@ static int print_start(struct ct_sink *sink, const struct ct_window *window, str
 {
     (void)window;
     (void)error;
-    ct_stream_state_clear(&print_of(sink)->scene);
+    ct_stream_state_clear(&print_of(sink)->state);
     return 0;
 }
 
@@ -112,7 +112,7 @@ static int print_stop(struct ct_sink *sink, uint64_t time, struct ct_error *erro
 
 static void print_close(struct ct_sink *sink)
 {
-    ct_stream_state_free(&print_of(sink)->scene);
+    ct_stream_state_free(&print_of(sink)->state);
     ct_free(print_of(sink));
 }
 

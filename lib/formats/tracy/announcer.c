@@ -32,7 +32,7 @@ int ct_tracy_announcer_open(struct ct_tracy_announcer *announcer, uint32_t versi
     bool loopback = ntohl(source.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 
     memcpy(announcer->datagram.name, process->name, sizeof process->name);
-    announcer->audience = (struct sockaddr_in){
+    announcer->destination = (struct sockaddr_in){
         .sin_family = AF_INET,
         .sin_port = htons(CT_TRACY_PORT),
         .sin_addr.s_addr = htonl(loopback ? LOOPBACK_BROADCAST : INADDR_BROADCAST),
@@ -58,7 +58,7 @@ static void send_age(struct ct_tracy_announcer *announcer, int32_t age)
     announcer->datagram.age = age;
     announcer->listed = age >= 0;
     sendto(announcer->fd, start, (size_t)(end - start), MSG_NOSIGNAL,
-           (const struct sockaddr *)&announcer->audience, sizeof announcer->audience);
+           (const struct sockaddr *)&announcer->destination, sizeof announcer->destination);
 }
 
 static void withdraw(struct ct_tracy_announcer *announcer)

@@ -9,7 +9,7 @@ struct ct_tracy_announcer {
     bool listed;
     uint64_t started;
     uint64_t due;
-    struct sockaddr_in audience;
+    struct sockaddr_in destination;
     struct {
         uint16_t layout;
         uint16_t port;

@@ -15,8 +15,8 @@ static void cut_flow(const struct ct_flow *flow, void *context);
 void ct_tracy_capture_init(struct ct_tracy_capture *capture, const struct ct_tracy_options *options)
 {
     memset(capture, 0, sizeof *capture);
-    ct_tracy_rows_init(&capture->canvas.rows, options->many_processes);
-    ct_tracy_keys_init(&capture->canvas.keys, options->text_limit);
+    ct_tracy_rows_init(&capture->zones.rows, options->many_processes);
+    ct_tracy_keys_init(&capture->zones.keys, options->text_limit);
     ct_flow_matcher_init(&capture->flows);
     capture->flows.limit = CT_TRACY_FLOWS_MAX;
     capture->flows.abandoned = cut_flow;
@@ -36,8 +36,8 @@ void ct_tracy_capture_free(struct ct_tracy_capture *capture)
     free_tracks(capture->lane_tracks, capture->lane_count);
     ct_lane_allocator_free(&capture->lanes);
     ct_flow_matcher_free(&capture->flows);
-    ct_tracy_keys_free(&capture->canvas.keys);
-    ct_tracy_rows_free(&capture->canvas.rows);
+    ct_tracy_keys_free(&capture->zones.keys);
+    ct_tracy_rows_free(&capture->zones.rows);
 }
 
 void ct_tracy_capture_begin(struct ct_tracy_capture *capture, uint64_t zero)
@@ -47,7 +47,7 @@ void ct_tracy_capture_begin(struct ct_tracy_capture *capture, uint64_t zero)
     capture->begun = true;
     capture->zero = zero;
     snprintf(text, sizeof text, "Time zero is %" PRIu64 " ns of CLOCK_MONOTONIC", zero);
-    ct_tracy_send_app_info(&capture->canvas.wire, ct_strview(text));
+    ct_tracy_send_app_info(&capture->zones.wire, ct_strview(text));
 }
 
 static uint64_t tick_of(const struct ct_tracy_capture *capture, uint64_t time)
@@ -55,32 +55,32 @@ static uint64_t tick_of(const struct ct_tracy_capture *capture, uint64_t time)
     return time > capture->zero ? time - capture->zero : 0;
 }
 
-static void say(struct ct_tracy_capture *capture, struct ct_tracy_track *track,
-                const struct ct_event *event)
+static void show_as_message(struct ct_tracy_capture *capture, struct ct_tracy_track *track,
+                            const struct ct_event *event)
 {
-    uint32_t instead = event->site;
+    uint32_t fallback_site = event->site;
 
-    if (CT_UNLIKELY(capture->canvas.keys.texts_left == 0) && instead == CT_NO_SITE &&
+    if (CT_UNLIKELY(capture->zones.keys.texts_left == 0) && fallback_site == CT_NO_SITE &&
         ct_event_is(event, CT_GENERIC_INSTANT))
-        instead = ct_site_named(ct_kinds[event->kind].name);
-    ct_tracy_say(&capture->canvas, track, ct_tracy_level_of(event),
-                 ct_tracy_describe(&capture->words, event), instead);
+        fallback_site = ct_site_named(ct_kinds[event->kind].name);
+    ct_tracy_show_message(&capture->zones, track, ct_tracy_level_of(event),
+                          ct_tracy_event_text(&capture->scratch, event), fallback_site);
 }
 
 static void show_begin(struct ct_tracy_capture *capture, struct ct_tracy_track *track,
                        const struct ct_event *event)
 {
-    struct ct_tracy_zones *canvas = &capture->canvas;
+    struct ct_tracy_zones *zones = &capture->zones;
     struct ct_strview name = {event->length ? event->value.text : "", event->length};
     uint64_t value = event->value.id;
 
-    ct_tracy_begin(canvas, track, event->site, event->flags & CT_TEXT ? &name : NULL);
+    ct_tracy_begin_zone(zones, track, event->site, event->flags & CT_TEXT ? &name : NULL);
     if (event->flags & CT_ID)
-        ct_tracy_note(canvas, track, ct_tracy_word_id(&capture->words, "id", value));
+        ct_tracy_add_line(zones, track, ct_tracy_hex_text(&capture->scratch, "id", value));
     if (event->flags & CT_BUDGET)
-        ct_tracy_note(canvas, track, ct_tracy_word_count(&capture->words, "budget_ns", value));
+        ct_tracy_add_line(zones, track, ct_tracy_u64_text(&capture->scratch, "budget_ns", value));
     if (event->flags & CT_CUT)
-        ct_tracy_note(canvas, track, ct_strview("cut=begin"));
+        ct_tracy_add_line(zones, track, ct_strview("cut=begin"));
 }
 
 static uint64_t series_id(const struct ct_event *event)
@@ -92,8 +92,7 @@ static struct ct_tracy_series *find_series(const struct ct_tracy_capture *captur
                                            const struct ct_tracy_track *track,
                                            const struct ct_event *event, uint32_t thread)
 {
-    return ct_hash_table_find(&capture->canvas.keys.series, series_id(event),
-                              track->scope + thread);
+    return ct_hash_table_find(&capture->zones.keys.series, series_id(event), track->scope + thread);
 }
 
 static struct ct_tracy_series *add_series(struct ct_tracy_capture *capture,
@@ -101,9 +100,9 @@ static struct ct_tracy_series *add_series(struct ct_tracy_capture *capture,
                                           const struct ct_event *event, uint32_t thread)
 {
     struct ct_strview name =
-        ct_tracy_word_series(&capture->words, track->prefix, event->site, thread);
+        ct_tracy_series_name(&capture->scratch, track->prefix, event->site, thread);
 
-    return ct_tracy_keys_add_series(&capture->canvas.keys, series_id(event), track->scope + thread,
+    return ct_tracy_keys_add_series(&capture->zones.keys, series_id(event), track->scope + thread,
                                     name);
 }
 
@@ -119,9 +118,9 @@ static bool show_point(struct ct_tracy_capture *capture, const struct ct_tracy_t
     if (!plot) {
         if (!(plot = add_series(capture, track, event, 0)))
             return false;
-        ct_tracy_send_plot_config(&capture->canvas.wire, plot->key);
+        ct_tracy_send_plot_config(&capture->zones.wire, plot->key);
     }
-    ct_tracy_send_point(&capture->canvas.wire, tick, plot->key, event);
+    ct_tracy_send_point(&capture->zones.wire, tick, plot->key, event);
     return true;
 }
 
@@ -150,13 +149,13 @@ static bool show_frame(struct ct_tracy_capture *capture, const struct ct_tracy_t
         return false;
     frames->owner = track->row;
     frames->tick = track->tick;
-    ct_tracy_send_frame_mark(&capture->canvas.wire, track->tick, frames->key);
+    ct_tracy_send_frame_mark(&capture->zones.wire, track->tick, frames->key);
 
     /* The first loop also fills the viewer's overview, which starts out on the unnamed set. */
     frames->is_main |= !capture->has_main_frames;
     capture->has_main_frames = true;
     if (frames->is_main)
-        ct_tracy_send_frame_mark(&capture->canvas.wire, track->tick, MAIN_FRAMES_KEY);
+        ct_tracy_send_frame_mark(&capture->zones.wire, track->tick, MAIN_FRAMES_KEY);
     return true;
 }
 
@@ -170,7 +169,7 @@ static struct ct_tracy_track *lane_track(struct ct_tracy_capture *capture, uint3
 
     if (!track->row) {
         snprintf(name, sizeof name, "flows %u", lane + 1);
-        track->row = ct_tracy_rows_add(&capture->canvas.rows, name);
+        track->row = ct_tracy_rows_add(&capture->zones.rows, name);
     }
     return track->row ? track : NULL;
 }
@@ -204,9 +203,10 @@ static void begin_flow(struct ct_tracy_capture *capture, struct ct_flow *flow, u
         return;
     }
     flow->note = lane + 1;
-    ct_tracy_enter(&capture->canvas, track, tick);
-    ct_tracy_begin(&capture->canvas, track, flow->site, NULL);
-    ct_tracy_note(&capture->canvas, track, ct_tracy_word_id(&capture->words, "flow", flow->id));
+    ct_tracy_select(&capture->zones, track, tick);
+    ct_tracy_begin_zone(&capture->zones, track, flow->site, NULL);
+    ct_tracy_add_line(&capture->zones, track,
+                      ct_tracy_hex_text(&capture->scratch, "flow", flow->id));
 }
 
 static void end_flow(struct ct_tracy_capture *capture, const struct ct_flow *flow, uint64_t tick,
@@ -217,8 +217,8 @@ static void end_flow(struct ct_tracy_capture *capture, const struct ct_flow *flo
 
     struct ct_tracy_track *track = &capture->lane_tracks[flow->note - 1];
 
-    ct_tracy_enter(&capture->canvas, track, CT_MAX(tick, track->tick + 1));
-    ct_tracy_end(&capture->canvas, track, cut);
+    ct_tracy_select(&capture->zones, track, CT_MAX(tick, track->tick + 1));
+    ct_tracy_end_zone(&capture->zones, track, cut);
     ct_lane_allocator_release(&capture->lanes, flow->note - 1);
 }
 
@@ -232,9 +232,9 @@ static void cut_flow(const struct ct_flow *flow, void *context)
 static void show_flow(struct ct_tracy_capture *capture, struct ct_tracy_track *track,
                       const struct ct_event *marker, uint64_t tick)
 {
-    ct_tracy_note(&capture->canvas, track,
-                  ct_tracy_word_id(&capture->words, "flow", marker->value.id));
-    say(capture, track, marker);
+    ct_tracy_add_line(&capture->zones, track,
+                      ct_tracy_hex_text(&capture->scratch, "flow", marker->value.id));
+    show_as_message(capture, track, marker);
     capture->cut_tick = tick;
 
     struct ct_flow *flow = ct_flow_matcher_match(&capture->flows, marker, track->info.process.key);
@@ -256,14 +256,15 @@ static bool show_on_row(struct ct_tracy_capture *capture, struct ct_tracy_track 
         show_begin(capture, track, event);
         return true;
     case CT_END:
-        ct_tracy_end(&capture->canvas, track, event->flags & CT_CUT);
+        ct_tracy_end_zone(&capture->zones, track, event->flags & CT_CUT);
         return true;
     case CT_ARG:
-        return ct_tracy_note(&capture->canvas, track, ct_tracy_describe(&capture->words, event));
+        return ct_tracy_add_line(&capture->zones, track,
+                                 ct_tracy_event_text(&capture->scratch, event));
     case CT_INSTANT:
         if (event->flags & CT_TEXT)
             return false;
-        ct_tracy_say_name(&capture->canvas, track, CT_INFO, event->site);
+        ct_tracy_show_name(&capture->zones, track, CT_INFO, event->site);
         return true;
     case CT_FRAME:
         return show_frame(capture, track, event);
@@ -275,14 +276,14 @@ static bool show_on_row(struct ct_tracy_capture *capture, struct ct_tracy_track 
     case CT_OVERRUN:
         /* One that is still open need not be the innermost. */
         if (track->depth && !(overrun->flags & CT_STILL_OPEN))
-            ct_tracy_send_zone_color(&capture->canvas.wire, CT_ERROR);
+            ct_tracy_send_zone_color(&capture->zones.wire, CT_ERROR);
         return false;
     default:
         return false;
     }
 }
 
-static void lose(struct ct_tracy_capture *capture, const struct ct_event *event)
+static void count_lost(struct ct_tracy_capture *capture, const struct ct_event *event)
 {
     if (event->kind == CT_DROPPED) {
         const struct ct_loss *loss = event->value.payload;
@@ -299,7 +300,7 @@ static void lose(struct ct_tracy_capture *capture, const struct ct_event *event)
 static void show(struct ct_tracy_capture *capture, const struct ct_event *event, uint64_t tick)
 {
     if (!CT_RESERVE(capture->tracks, capture->track_count, event->track + 1)) {
-        lose(capture, event);
+        count_lost(capture, event);
         return;
     }
 
@@ -309,13 +310,13 @@ static void show(struct ct_tracy_capture *capture, const struct ct_event *event,
         (event->kind == CT_COUNTER && show_point(capture, track, event, tick)))
         return;
     if (event->kind == CT_TRACK)
-        ct_tracy_declare(&capture->canvas, track, event->value.payload, tick);
+        ct_tracy_declare_track(&capture->zones, track, event->value.payload, tick);
     else if (event->kind == CT_TRACK_END)
-        ct_tracy_retire(&capture->canvas, track, tick);
-    else if (!ct_tracy_enter(&capture->canvas, track, tick))
-        lose(capture, event);
+        ct_tracy_end_track(&capture->zones, track, tick);
+    else if (!ct_tracy_select(&capture->zones, track, tick))
+        count_lost(capture, event);
     else if (!show_on_row(capture, track, event, tick))
-        say(capture, track, event);
+        show_as_message(capture, track, event);
 }
 
 /* Most events are plain begins and ends that follow one on the same track. Returns the next. */
@@ -324,12 +325,12 @@ CT_INLINE const struct ct_event *show_run(struct ct_tracy_capture *capture, uint
                                           bool short_edges)
 {
     struct ct_tracy_track *track = &capture->tracks[number];
-    struct ct_tracy_wire *wire = &capture->canvas.wire;
+    struct ct_tracy_wire *wire = &capture->zones.wire;
     const struct ct_tracy_protocol protocol = wire->protocol;
-    const uint8_t *uses = capture->canvas.keys.uses;
-    const size_t sites = capture->canvas.keys.use_capacity;
+    const uint8_t *uses = capture->zones.keys.uses;
+    const size_t sites = capture->zones.keys.use_capacity;
     const uint32_t kept = track->noted ? track->notes[track->noted - 1].depth : track->renamed;
-    const uint64_t horizon = capture->zero + CT_TRACY_HORIZON;
+    const uint64_t time_limit = capture->zero + CT_TRACY_TICK_LIMIT;
     const char *full = ct_tracy_full_mark(wire);
     uint64_t time = capture->zero + track->tick;
     uint32_t depth = track->depth;
@@ -341,14 +342,14 @@ CT_INLINE const struct ct_event *show_run(struct ct_tracy_capture *capture, uint
 
         /* Another core wrote the events, and the CPU does not fetch them early enough. */
         __builtin_prefetch((const void *)((uintptr_t)event + 1024));
-        if (event->track != number || event->flags || next < time || next >= horizon)
+        if (event->track != number || event->flags || next < time || next >= time_limit)
             break;
         if (event->kind == CT_END && depth > kept) {
-            out = ct_tracy_put_edge(out, &protocol.trait[CT_TRACY_ZONE_END], next - time,
+            out = ct_tracy_put_edge(out, &protocol.constant[CT_TRACY_ZONE_END], next - time,
                                     short_edges);
             depth--;
-        } else if (event->kind == CT_BEGIN && site < sites && (uses[site] & CT_TRACY_LOCATED)) {
-            out = ct_tracy_put_edge(out, &protocol.trait[CT_TRACY_ZONE_BEGIN], next - time,
+        } else if (event->kind == CT_BEGIN && site < sites && (uses[site] & CT_TRACY_AS_LOCATION)) {
+            out = ct_tracy_put_edge(out, &protocol.constant[CT_TRACY_ZONE_BEGIN], next - time,
                                     short_edges);
             out = CT_TRACY_PUT(out, uint64_t, ct_tracy_location_key(site));
             depth++;
@@ -367,7 +368,7 @@ CT_INLINE const struct ct_event *show_run(struct ct_tracy_capture *capture, uint
 /* Whether the viewer's thread and time are this track's, so that a run can go on from there. */
 static bool can_run(const struct ct_tracy_capture *capture, uint32_t number)
 {
-    const struct ct_tracy_wire *wire = &capture->canvas.wire;
+    const struct ct_tracy_wire *wire = &capture->zones.wire;
 
     if (number >= capture->track_count)
         return false;
@@ -380,7 +381,7 @@ static bool can_run(const struct ct_tracy_capture *capture, uint32_t number)
 bool ct_tracy_capture_write(struct ct_tracy_capture *capture, const struct ct_event *events,
                             size_t count)
 {
-    const bool short_edges = ct_tracy_has_short_edges(&capture->canvas.wire);
+    const bool short_edges = ct_tracy_has_short_edges(&capture->zones.wire);
     const struct ct_event *last = events + count;
 
     for (const struct ct_event *next = events; next < last;) {
@@ -389,7 +390,7 @@ bool ct_tracy_capture_write(struct ct_tracy_capture *capture, const struct ct_ev
 
         if (event->kind == CT_PROGRESS)
             continue;
-        if (tick >= CT_TRACY_HORIZON)
+        if (tick >= CT_TRACY_TICK_LIMIT)
             return false;
         capture->tick = CT_MAX(capture->tick, tick);
         show(capture, event, tick);
@@ -407,15 +408,15 @@ void ct_tracy_capture_report_loss(struct ct_tracy_capture *capture)
 
     if (!capture->loss.spans && !capture->loss.events)
         return;
-    if (ct_tracy_enter_own(&capture->canvas, capture->tick))
-        say(capture, &capture->canvas.own, &event);
+    if (ct_tracy_select_library(&capture->zones, capture->tick))
+        show_as_message(capture, &capture->zones.library, &event);
     capture->loss = (struct ct_loss){0};
 }
 
 static void cut_all(struct ct_tracy_capture *capture)
 {
     for (size_t i = 0; i < capture->track_count; i++)
-        ct_tracy_retire(&capture->canvas, &capture->tracks[i], capture->tick);
+        ct_tracy_end_track(&capture->zones, &capture->tracks[i], capture->tick);
     capture->cut_tick = capture->tick;
     ct_flow_matcher_clear(&capture->flows);
     ct_tracy_capture_report_loss(capture);
@@ -423,22 +424,22 @@ static void cut_all(struct ct_tracy_capture *capture)
 
 void ct_tracy_capture_pause(struct ct_tracy_capture *capture, uint64_t time)
 {
-    capture->tick = CT_MAX(capture->tick, CT_MIN(tick_of(capture, time), CT_TRACY_HORIZON));
+    capture->tick = CT_MAX(capture->tick, CT_MIN(tick_of(capture, time), CT_TRACY_TICK_LIMIT));
     cut_all(capture);
-    ct_tracy_notice(&capture->canvas, capture->tick, CT_INFO, "cactus_trace: tracing is off");
+    ct_tracy_notice(&capture->zones, capture->tick, CT_INFO, "cactus_trace: tracing is off");
 }
 
-void ct_tracy_capture_finish(struct ct_tracy_capture *capture, const char *why)
+void ct_tracy_capture_finish(struct ct_tracy_capture *capture, const char *reason)
 {
-    struct ct_tracy_zones *canvas = &capture->canvas;
+    struct ct_tracy_zones *zones = &capture->zones;
 
     cut_all(capture);
-    if (why)
-        ct_tracy_notice(canvas, capture->tick, CT_WARN, why);
+    if (reason)
+        ct_tracy_notice(zones, capture->tick, CT_WARN, reason);
 
     /* The viewer does not wait for the names of frames, but it waits for this, which comes later.
      */
-    if (ct_tracy_enter_own(canvas, capture->tick))
-        ct_tracy_send_literal(&canvas->wire, capture->tick + 1, CT_INFO, CT_TRACY_GOODBYE_KEY);
-    ct_tracy_send_terminate(&canvas->wire);
+    if (ct_tracy_select_library(zones, capture->tick))
+        ct_tracy_send_literal(&zones->wire, capture->tick + 1, CT_INFO, CT_TRACY_END_KEY);
+    ct_tracy_send_terminate(&zones->wire);
 }

@@ -9,8 +9,8 @@
 #include "stream/flow_matcher.h"
 #include "stream/lane_allocator.h"
 
-#define CT_TRACY_HORIZON (39 * 3600 * CT_SECOND) /* Tracy's times have 47 bits */
-#define CT_TRACY_FLOWS_MAX 4096                  /* in flight; one more, and the oldest is cut */
+#define CT_TRACY_TICK_LIMIT (39 * 3600 * CT_SECOND) /* Tracy's times have 47 bits */
+#define CT_TRACY_FLOWS_MAX 4096                     /* in flight; one more, and the oldest is cut */
 
 struct ct_tracy_capture {
     bool begun;
@@ -25,8 +25,8 @@ struct ct_tracy_capture {
     struct ct_tracy_track *lane_tracks;
     size_t lane_count;
     struct ct_loss loss; /* what found no row, and has not been reported yet */
-    struct ct_tracy_words words;
-    struct ct_tracy_zones canvas;
+    struct ct_tracy_scratch scratch;
+    struct ct_tracy_zones zones;
 };
 
 /* The wire is the caller's to set up. */
@@ -47,6 +47,6 @@ void ct_tracy_capture_report_loss(struct ct_tracy_capture *capture);
 void ct_tracy_capture_pause(struct ct_tracy_capture *capture, uint64_t time);
 
 /* Tells the viewer that nothing more will come. `why` may be NULL. */
-void ct_tracy_capture_finish(struct ct_tracy_capture *capture, const char *why);
+void ct_tracy_capture_finish(struct ct_tracy_capture *capture, const char *reason);
 
 #endif

@@ -3,17 +3,17 @@
 #include "formats/value_text.h"
 #include "stream/flow_matcher.h"
 
-static char *put_word(char *out, const char *word)
+static char *put_string(char *out, const char *word)
 {
     return ct_put(out, word, strlen(word));
 }
 
 static char *put_key(char *out, const char *key)
 {
-    return CT_PUT_LITERAL(put_word(out, key), "=");
+    return CT_PUT_LITERAL(put_string(out, key), "=");
 }
 
-static char *put_own_text(char *out, const struct ct_event *event)
+static char *put_event_text(char *out, const struct ct_event *event)
 {
     return event->length ? ct_put(out, event->value.text, CT_MIN(event->length, CT_TEXT_MAX)) : out;
 }
@@ -23,10 +23,10 @@ static char *put_log(char *out, const struct ct_event *event, const struct ct_si
 {
     const char *slash = strrchr(site->file, '/');
 
-    out = put_own_text(CT_PUT_LITERAL(put_word(out, ct_level_name(event->flags)), ": "), event);
+    out = put_event_text(CT_PUT_LITERAL(put_string(out, ct_level_name(event->flags)), ": "), event);
     if (!*site->file)
         return out;
-    out = put_word(CT_PUT_LITERAL(out, " ("), slash ? slash + 1 : site->file);
+    out = put_string(CT_PUT_LITERAL(out, " ("), slash ? slash + 1 : site->file);
     return CT_PUT_LITERAL(ct_put_u64(CT_PUT_LITERAL(out, ":"), site->line), ")");
 }
 
@@ -36,11 +36,11 @@ static char *put_generic_instant(char *out, const struct ct_event *event)
     struct ct_field_value fields[CT_FIELDS_MAX];
     size_t count = ct_event_fields(event, fields);
 
-    out = put_word(out, ct_kinds[event->kind].name);
+    out = put_string(out, ct_kinds[event->kind].name);
     if (count)
         out = CT_PUT_LITERAL(out, ": ");
     if (count == 1 && (fields[0].as_arg.flags & CT_TEXT))
-        return put_own_text(out, &fields[0].as_arg);
+        return put_event_text(out, &fields[0].as_arg);
     return ct_put_event_fields(out, fields, count);
 }
 
@@ -55,20 +55,21 @@ static char *put_message(char *out, const struct ct_event *event)
     if (ct_event_is(event, CT_GENERIC_INSTANT))
         return put_generic_instant(out, event);
     if (ct_event_is(event, CT_FLOW_MARKER)) {
-        out = put_word(CT_PUT_LITERAL(put_word(out, site->name), ": "), ct_flow_role(event));
+        out = put_string(CT_PUT_LITERAL(put_string(out, site->name), ": "), ct_flow_role(event));
         return ct_put_hex(CT_PUT_LITERAL(out, " flow="), event->value.id);
     }
-    return event->flags & CT_TEXT ? put_own_text(out, event) : put_word(out, site->name);
+    return event->flags & CT_TEXT ? put_event_text(out, event) : put_string(out, site->name);
 }
 
-static struct ct_strview up_to(const struct ct_tracy_words *words, const char *end)
+static struct ct_strview text_up_to(const struct ct_tracy_scratch *scratch, const char *end)
 {
-    return (struct ct_strview){words->text, (size_t)(end - words->text)};
+    return (struct ct_strview){scratch->text, (size_t)(end - scratch->text)};
 }
 
-struct ct_strview ct_tracy_describe(struct ct_tracy_words *words, const struct ct_event *event)
+struct ct_strview ct_tracy_event_text(struct ct_tracy_scratch *scratch,
+                                      const struct ct_event *event)
 {
-    return up_to(words, put_message(words->text, event));
+    return text_up_to(scratch, put_message(scratch->text, event));
 }
 
 enum ct_level ct_tracy_level_of(const struct ct_event *event)
@@ -78,22 +79,23 @@ enum ct_level ct_tracy_level_of(const struct ct_event *event)
     return ct_event_is(event, CT_GENERIC_INSTANT) ? ct_kinds[event->kind].level : CT_INFO;
 }
 
-struct ct_strview ct_tracy_word_id(struct ct_tracy_words *words, const char *key, uint64_t id)
+struct ct_strview ct_tracy_hex_text(struct ct_tracy_scratch *scratch, const char *key, uint64_t id)
 {
-    return up_to(words, ct_put_hex(put_key(words->text, key), id));
+    return text_up_to(scratch, ct_put_hex(put_key(scratch->text, key), id));
 }
 
-struct ct_strview ct_tracy_word_count(struct ct_tracy_words *words, const char *key, uint64_t count)
+struct ct_strview ct_tracy_u64_text(struct ct_tracy_scratch *scratch, const char *key,
+                                    uint64_t count)
 {
-    return up_to(words, ct_put_u64(put_key(words->text, key), count));
+    return text_up_to(scratch, ct_put_u64(put_key(scratch->text, key), count));
 }
 
-struct ct_strview ct_tracy_word_series(struct ct_tracy_words *words, const char *prefix,
+struct ct_strview ct_tracy_series_name(struct ct_tracy_scratch *scratch, const char *prefix,
                                        uint32_t site, uint32_t thread)
 {
-    char *out = put_word(put_word(words->text, prefix), ct_site(site)->name);
+    char *out = put_string(put_string(scratch->text, prefix), ct_site(site)->name);
 
     if (thread)
         out = CT_PUT_LITERAL(ct_put_u64(CT_PUT_LITERAL(out, " (thread "), thread), ")");
-    return up_to(words, out);
+    return text_up_to(scratch, out);
 }

@@ -5,21 +5,22 @@
 #include "formats/tracy/wire.h"
 
 /* Each result lies in here, until the next call. */
-struct ct_tracy_words {
+struct ct_tracy_scratch {
     char text[CT_TRACY_TEXT_MAX];
 };
 
 /* The message for any event that is shown as one. An argument or a counter reads NAME=VALUE. */
-struct ct_strview ct_tracy_describe(struct ct_tracy_words *words, const struct ct_event *event);
+struct ct_strview ct_tracy_event_text(struct ct_tracy_scratch *scratch,
+                                      const struct ct_event *event);
 enum ct_level ct_tracy_level_of(const struct ct_event *event);
 
 /* KEY=VALUE. */
-struct ct_strview ct_tracy_word_id(struct ct_tracy_words *words, const char *key, uint64_t id);
-struct ct_strview ct_tracy_word_count(struct ct_tracy_words *words, const char *key,
-                                      uint64_t count);
+struct ct_strview ct_tracy_hex_text(struct ct_tracy_scratch *scratch, const char *key, uint64_t id);
+struct ct_strview ct_tracy_u64_text(struct ct_tracy_scratch *scratch, const char *key,
+                                    uint64_t count);
 
 /* The name of a plot or of a set of frames; `thread` is added unless it is 0. */
-struct ct_strview ct_tracy_word_series(struct ct_tracy_words *words, const char *prefix,
+struct ct_strview ct_tracy_series_name(struct ct_tracy_scratch *scratch, const char *prefix,
                                        uint32_t site, uint32_t thread);
 
 #endif

@@ -18,7 +18,7 @@ static uint64_t string_key(uint32_t site, enum field field)
     return ct_tracy_location_key(site) * FIELD_COUNT + field;
 }
 
-static bool use(struct ct_tracy_keys *keys, uint32_t site, enum ct_tracy_site_use how)
+static bool mark_used(struct ct_tracy_keys *keys, uint32_t site, enum ct_tracy_site_use how)
 {
     if (!CT_RESERVE(keys->uses, keys->use_capacity, site + 1))
         return false;
@@ -48,17 +48,18 @@ void ct_tracy_keys_free(struct ct_tracy_keys *keys)
     ct_free(keys->uses);
 }
 
-bool ct_tracy_keys_locate(struct ct_tracy_keys *keys, uint32_t site)
+bool ct_tracy_reserve_location(struct ct_tracy_keys *keys, uint32_t site)
 {
-    if (site == CT_OVERFLOW_SITE || (uses_of(keys, site) & CT_TRACY_LOCATED))
+    if (site == CT_OVERFLOW_SITE || (uses_of(keys, site) & CT_TRACY_AS_LOCATION))
         return true;
-    if (keys->locations == CT_TRACY_LOCATIONS_MAX || !use(keys, site, CT_TRACY_LOCATED))
+    if (keys->locations == CT_TRACY_LOCATIONS_MAX || !mark_used(keys, site, CT_TRACY_AS_LOCATION))
         return false;
     keys->locations++;
     return true;
 }
 
-bool ct_tracy_keys_admit_inline(struct ct_tracy_keys *keys, uint32_t site, struct ct_strview name)
+bool ct_tracy_reserve_inline_location(struct ct_tracy_keys *keys, uint32_t site,
+                                      struct ct_strview name)
 {
     struct ct_hash_table *known = &keys->inline_locations;
     uint64_t hash = ct_hash_bytes(ct_hash(site), name.text, name.length);
@@ -68,7 +69,7 @@ bool ct_tracy_keys_admit_inline(struct ct_tracy_keys *keys, uint32_t site, struc
 }
 
 /* The viewer stores equal texts once. One that we have forgotten counts again, which is safe. */
-bool ct_tracy_keys_admit_text(struct ct_tracy_keys *keys, uint64_t hash)
+bool ct_tracy_reserve_text(struct ct_tracy_keys *keys, uint64_t hash)
 {
     uint64_t *recent = &keys->recent_texts[hash % CT_COUNT(keys->recent_texts)];
 
@@ -81,9 +82,9 @@ bool ct_tracy_keys_admit_text(struct ct_tracy_keys *keys, uint64_t hash)
     return true;
 }
 
-uint64_t ct_tracy_keys_quote(struct ct_tracy_keys *keys, uint32_t site)
+uint64_t ct_tracy_name_key(struct ct_tracy_keys *keys, uint32_t site)
 {
-    return use(keys, site, CT_TRACY_QUOTED) ? string_key(site, NAME) : 0;
+    return mark_used(keys, site, CT_TRACY_AS_STRING) ? string_key(site, NAME) : 0;
 }
 
 struct ct_tracy_series *ct_tracy_keys_add_series(struct ct_tracy_keys *keys, uint64_t id,
@@ -119,7 +120,7 @@ static const char *string_of(const struct ct_tracy_keys *keys, uint64_t key)
     const struct ct_site *site = site_of(keys, key / FIELD_COUNT);
 
     if (!site)
-        return key == CT_TRACY_GOODBYE_KEY ? CT_TRACY_GOODBYE : NULL;
+        return key == CT_TRACY_END_KEY ? CT_TRACY_END_TEXT : NULL;
     if (key % FIELD_COUNT == NAME)
         return site->name;
     return key % FIELD_COUNT == FUNCTION ? site->function : site->file;
@@ -132,7 +133,7 @@ static const char *series_name(const struct ct_tracy_keys *keys, uint64_t key)
     return index < keys->series.count ? keys->series_names[index] : NULL;
 }
 
-static bool reply_name(struct ct_tracy_wire *wire, enum ct_tracy_trait item, uint64_t key,
+static bool reply_name(struct ct_tracy_wire *wire, enum ct_tracy_constant item, uint64_t key,
                        const char *name)
 {
     if (name)
@@ -158,7 +159,7 @@ static bool reply_thread(struct ct_tracy_row *row, struct ct_tracy_wire *wire)
 {
     if (!row)
         return false;
-    row->settled = true;
+    row->name_is_final = true;
     ct_tracy_reply_name(wire, CT_TRACY_REPLY_THREAD, row->id, row->name);
     /* Only now is the viewer sure to know the thread; a hint for an unknown one crashes it. */
     if (row->group)

@@ -12,12 +12,12 @@
 #define CT_TRACY_SERIES_MAX 16384
 #define CT_TRACY_TEXTS_MAX 14000000 /* Tracy holds 2^24 strings, our names among them */
 
-#define CT_TRACY_GOODBYE_KEY 1
-#define CT_TRACY_GOODBYE "cactus_trace: end of the capture"
+#define CT_TRACY_END_KEY 1
+#define CT_TRACY_END_TEXT "cactus_trace: end of the capture"
 
 enum ct_tracy_site_use {
-    CT_TRACY_LOCATED = 1 << 0,
-    CT_TRACY_QUOTED = 1 << 1,
+    CT_TRACY_AS_LOCATION = 1 << 0,
+    CT_TRACY_AS_STRING = 1 << 1,
 };
 
 /* A plot, or a set of frames. */
@@ -52,12 +52,13 @@ static inline uint64_t ct_tracy_location_key(uint32_t site)
 }
 
 /* Each is false if the viewer has no room for it. CT_OVERFLOW_SITE can always be located. */
-bool ct_tracy_keys_locate(struct ct_tracy_keys *keys, uint32_t site);
-bool ct_tracy_keys_admit_inline(struct ct_tracy_keys *keys, uint32_t site, struct ct_strview name);
-bool ct_tracy_keys_admit_text(struct ct_tracy_keys *keys, uint64_t hash);
+bool ct_tracy_reserve_location(struct ct_tracy_keys *keys, uint32_t site);
+bool ct_tracy_reserve_inline_location(struct ct_tracy_keys *keys, uint32_t site,
+                                      struct ct_strview name);
+bool ct_tracy_reserve_text(struct ct_tracy_keys *keys, uint64_t hash);
 
 /* The key of the site's name as a string, or 0 if memory is short. */
-uint64_t ct_tracy_keys_quote(struct ct_tracy_keys *keys, uint32_t site);
+uint64_t ct_tracy_name_key(struct ct_tracy_keys *keys, uint32_t site);
 
 /* NULL at the limit. Series move when one is added; they are found in `series` by id and scope. */
 struct ct_tracy_series *ct_tracy_keys_add_series(struct ct_tracy_keys *keys, uint64_t id,

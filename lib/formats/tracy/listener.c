@@ -13,9 +13,9 @@
 #define MAGIC_LENGTH (sizeof MAGIC - 1)
 #define DEFAULT_PORTS 20 /* those that Tracy's own client tries */
 #define BACKLOG 64
-#define GREETING_TIME (5 * CT_SECOND)
-#define REST_TIME (500 * CT_MS)
-#define QUIET_TIME (5 * CT_SECOND)
+#define HANDSHAKE_TIMEOUT (5 * CT_SECOND)
+#define RETRY_DELAY (500 * CT_MS)
+#define WARNING_INTERVAL (5 * CT_SECOND)
 
 static void set_option(int fd, int level, int option, int value)
 {
@@ -48,7 +48,8 @@ static int resolve(const char *name, union ct_tracy_address *address, struct ct_
     return 0;
 }
 
-static const char *place(const union ct_tracy_address *address, int port, char *text, size_t size)
+static const char *format_address(const union ct_tracy_address *address, int port, char *text,
+                                  size_t size)
 {
     char host[INET6_ADDRSTRLEN] = "";
 
@@ -103,7 +104,7 @@ int ct_tracy_listen(struct ct_tracy_listener *listener, const struct ct_tracy_op
     code = EADDRINUSE;
     for (int port = first; port <= last && code == EADDRINUSE; port++)
         code = listen_on(listener, port);
-    place(&listener->address, code ? first : listener->port, text, sizeof text);
+    format_address(&listener->address, code ? first : listener->port, text, sizeof text);
     if (code == EADDRINUSE && last > first)
         return CT_FAIL(error, code, "cannot listen for Tracy on %s: every port up to %d is taken",
                        text, last);
@@ -119,7 +120,7 @@ int ct_tracy_listen(struct ct_tracy_listener *listener, const struct ct_tracy_op
 }
 
 /* Takes it off the list, and returns its socket. */
-static int detach(struct ct_tracy_listener *listener, size_t index)
+static int remove_peer(struct ct_tracy_listener *listener, size_t index)
 {
     struct ct_tracy_peer *peer = &listener->peers[index];
     int fd = peer->fd;
@@ -128,9 +129,9 @@ static int detach(struct ct_tracy_listener *listener, size_t index)
     return fd;
 }
 
-static void dismiss(struct ct_tracy_listener *listener, size_t index)
+static void close_peer(struct ct_tracy_listener *listener, size_t index)
 {
-    int fd = detach(listener, index);
+    int fd = remove_peer(listener, index);
 
     ct_fd_close(&fd);
 }
@@ -138,30 +139,30 @@ static void dismiss(struct ct_tracy_listener *listener, size_t index)
 void ct_tracy_listener_close(struct ct_tracy_listener *listener)
 {
     while (listener->peer_count)
-        dismiss(listener, 0);
+        close_peer(listener, 0);
     ct_fd_close(&listener->fd);
 }
 
-void ct_tracy_complain(struct ct_tracy_listener *listener, const char *text)
+void ct_tracy_warn(struct ct_tracy_listener *listener, const char *text)
 {
     uint64_t now = ct_now();
 
-    if (now < listener->quiet_until)
+    if (now < listener->next_warning)
         return;
-    listener->quiet_until = now + QUIET_TIME;
+    listener->next_warning = now + WARNING_INTERVAL;
     ct_message("%s", text);
 }
 
-static bool has_greeted(const struct ct_tracy_peer *peer)
+static bool has_handshake(const struct ct_tracy_peer *peer)
 {
-    return peer->length == sizeof peer->greeting;
+    return peer->length == sizeof peer->handshake;
 }
 
 static uint32_t version_of(const struct ct_tracy_peer *peer)
 {
     uint32_t version;
 
-    memcpy(&version, peer->greeting + MAGIC_LENGTH, sizeof version);
+    memcpy(&version, peer->handshake + MAGIC_LENGTH, sizeof version);
     return version;
 }
 
@@ -181,33 +182,33 @@ static bool check_version(struct ct_tracy_listener *listener, const struct ct_tr
              "refused a Tracy viewer of protocol %u; this library speaks " CT_TRACY_VERSIONS
              ", which are Tracy " CT_TRACY_RELEASES,
              version_of(peer));
-    ct_tracy_complain(listener, text);
+    ct_tracy_warn(listener, text);
     send_status(peer->fd, CT_TRACY_MISMATCH);
     return false;
 }
 
 /* False if the peer has to go. */
-static bool hear(struct ct_tracy_listener *listener, struct ct_tracy_peer *peer)
+static bool read_handshake(struct ct_tracy_listener *listener, struct ct_tracy_peer *peer)
 {
-    if (has_greeted(peer))
+    if (has_handshake(peer))
         return true;
 
     ssize_t got =
-        recv(peer->fd, peer->greeting + peer->length, sizeof peer->greeting - peer->length, 0);
+        recv(peer->fd, peer->handshake + peer->length, sizeof peer->handshake - peer->length, 0);
 
     if (got <= 0)
         return got < 0 && errno == EAGAIN && ct_now() < peer->deadline;
     peer->length += (size_t)got;
-    if (memcmp(peer->greeting, MAGIC, CT_MIN(peer->length, MAGIC_LENGTH)) != 0)
+    if (memcmp(peer->handshake, MAGIC, CT_MIN(peer->length, MAGIC_LENGTH)) != 0)
         return false;
-    return !has_greeted(peer) || check_version(listener, peer);
+    return !has_handshake(peer) || check_version(listener, peer);
 }
 
-static void hear_all(struct ct_tracy_listener *listener)
+static void read_handshakes(struct ct_tracy_listener *listener)
 {
     for (size_t i = listener->peer_count; i-- > 0;)
-        if (!hear(listener, &listener->peers[i]))
-            dismiss(listener, i);
+        if (!read_handshake(listener, &listener->peers[i]))
+            close_peer(listener, i);
 }
 
 static bool accept_peer(struct ct_tracy_listener *listener)
@@ -217,31 +218,31 @@ static bool accept_peer(struct ct_tracy_listener *listener)
 
     if (fd < 0) {
         /* With no descriptor to spare, the socket would stay readable and we would spin. */
-        listener->rest_until = errno == EAGAIN ? 0 : ct_now() + REST_TIME;
+        listener->retry_at = errno == EAGAIN ? 0 : ct_now() + RETRY_DELAY;
         return false;
     }
-    while (silent + 1 < listener->peer_count && has_greeted(&listener->peers[silent]))
+    while (silent + 1 < listener->peer_count && has_handshake(&listener->peers[silent]))
         silent++;
     if (listener->peer_count == CT_TRACY_PEERS_MAX)
-        dismiss(listener, silent);
+        close_peer(listener, silent);
     listener->peers[listener->peer_count++] =
-        (struct ct_tracy_peer){.fd = fd, .deadline = ct_now() + GREETING_TIME};
+        (struct ct_tracy_peer){.fd = fd, .deadline = ct_now() + HANDSHAKE_TIMEOUT};
     return true;
 }
 
 void ct_tracy_listener_poll(struct ct_tracy_listener *listener)
 {
-    struct pollfd door = {.fd = listener->fd, .events = POLLIN};
+    struct pollfd incoming = {.fd = listener->fd, .events = POLLIN};
 
-    hear_all(listener);
+    read_handshakes(listener);
 
     /* Asking is much cheaper than an accept that fails. */
-    if (poll(&door, 1, 0) == 0) {
-        listener->rest_until = 0;
+    if (poll(&incoming, 1, 0) == 0) {
+        listener->retry_at = 0;
         return;
     }
     for (int i = 0; i < BACKLOG && accept_peer(listener); i++)
-        hear_all(listener);
+        read_handshakes(listener);
 }
 
 int ct_tracy_listener_admit(struct ct_tracy_listener *listener, struct ct_tracy_protocol *protocol)
@@ -249,7 +250,7 @@ int ct_tracy_listener_admit(struct ct_tracy_listener *listener, struct ct_tracy_
     for (size_t i = 0; i < listener->peer_count; i++) {
         const struct ct_tracy_peer *peer = &listener->peers[i];
 
-        if (!has_greeted(peer) || !ct_tracy_protocol_find(version_of(peer), protocol))
+        if (!has_handshake(peer) || !ct_tracy_protocol_find(version_of(peer), protocol))
             continue;
         set_option(peer->fd, IPPROTO_TCP, TCP_NODELAY, 1);
 
@@ -258,7 +259,7 @@ int ct_tracy_listener_admit(struct ct_tracy_listener *listener, struct ct_tracy_
         set_option(peer->fd, IPPROTO_TCP, TCP_KEEPIDLE, 30);
         set_option(peer->fd, IPPROTO_TCP, TCP_KEEPINTVL, 5);
         set_option(peer->fd, IPPROTO_TCP, TCP_KEEPCNT, 6);
-        return detach(listener, i);
+        return remove_peer(listener, i);
     }
     return -1;
 }
@@ -266,23 +267,23 @@ int ct_tracy_listener_admit(struct ct_tracy_listener *listener, struct ct_tracy_
 void ct_tracy_listener_refuse(struct ct_tracy_listener *listener)
 {
     for (size_t i = listener->peer_count; i-- > 0;) {
-        if (!has_greeted(&listener->peers[i]))
+        if (!has_handshake(&listener->peers[i]))
             continue;
         send_status(listener->peers[i].fd, CT_TRACY_BUSY);
-        dismiss(listener, i);
+        close_peer(listener, i);
     }
 }
 
 void ct_tracy_listener_watch(const struct ct_tracy_listener *listener, struct ct_poll_set *interest)
 {
-    if (listener->rest_until)
-        interest->deadline = CT_MIN(interest->deadline, listener->rest_until);
+    if (listener->retry_at)
+        interest->deadline = CT_MIN(interest->deadline, listener->retry_at);
     else
         interest->fds[interest->count++] = (struct pollfd){.fd = listener->fd, .events = POLLIN};
     for (size_t i = 0; i < listener->peer_count; i++) {
         const struct ct_tracy_peer *peer = &listener->peers[i];
 
         interest->fds[interest->count++] = (struct pollfd){.fd = peer->fd, .events = POLLIN};
-        interest->deadline = CT_MIN(interest->deadline, has_greeted(peer) ? 0 : peer->deadline);
+        interest->deadline = CT_MIN(interest->deadline, has_handshake(peer) ? 0 : peer->deadline);
     }
 }

@@ -19,15 +19,15 @@ struct ct_tracy_peer {
     int fd;
     uint64_t deadline;
     size_t length;
-    char greeting[12];
+    char handshake[12];
 };
 
 struct ct_tracy_listener {
     int fd;
     int port;
     union ct_tracy_address address;
-    uint64_t rest_until;  /* after accept has failed */
-    uint64_t quiet_until; /* after a message about a peer */
+    uint64_t retry_at;     /* after accept has failed */
+    uint64_t next_warning; /* after a message about a peer */
     size_t peer_count;
     struct ct_tracy_peer peers[CT_TRACY_PEERS_MAX]; /* oldest first */
 };
@@ -50,6 +50,6 @@ void ct_tracy_listener_watch(const struct ct_tracy_listener *listener,
                              struct ct_poll_set *interest);
 
 /* A message about a peer; a few seconds pass between two, so that none can fill the log. */
-void ct_tracy_complain(struct ct_tracy_listener *listener, const char *text);
+void ct_tracy_warn(struct ct_tracy_listener *listener, const char *text);
 
 #endif

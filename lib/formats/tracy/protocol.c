@@ -5,7 +5,7 @@
 #define COLUMNS 4
 
 /* A new version of Tracy is a column here, its releases below, and its names in the header. */
-static const uint8_t traits[CT_TRACY_TRAIT_COUNT][COLUMNS] = {
+static const uint8_t constants[CT_TRACY_CONSTANT_COUNT][COLUMNS] = {
     [CT_TRACY_VERSION] = {69, 74, 76, 82},
     [CT_TRACY_HAS_DELAY] = {1, 1, 0, 0},
     [CT_TRACY_HAS_SEVERITY] = {0, 0, 0, 1},
@@ -52,10 +52,10 @@ static const char *const releases[COLUMNS][4] = {
 bool ct_tracy_protocol_find(uint32_t version, struct ct_tracy_protocol *protocol)
 {
     for (size_t column = 0; column < COLUMNS; column++) {
-        if (traits[CT_TRACY_VERSION][column] != version)
+        if (constants[CT_TRACY_VERSION][column] != version)
             continue;
-        for (size_t trait = 0; trait < CT_TRACY_TRAIT_COUNT; trait++)
-            protocol->trait[trait] = traits[trait][column];
+        for (size_t constant = 0; constant < CT_TRACY_CONSTANT_COUNT; constant++)
+            protocol->constant[constant] = constants[constant][column];
         return true;
     }
     return false;
@@ -66,11 +66,11 @@ uint32_t ct_tracy_release_version(struct ct_strview release)
     for (size_t column = 0; column < COLUMNS; column++)
         for (size_t i = 0; i < CT_COUNT(releases[0]) && releases[column][i]; i++)
             if (ct_strview_is(release, releases[column][i]))
-                return traits[CT_TRACY_VERSION][column];
+                return constants[CT_TRACY_VERSION][column];
     return 0;
 }
 
 uint32_t ct_tracy_newest_version(void)
 {
-    return traits[CT_TRACY_VERSION][COLUMNS - 1];
+    return constants[CT_TRACY_VERSION][COLUMNS - 1];
 }

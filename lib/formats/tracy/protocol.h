@@ -8,7 +8,7 @@
 #define CT_TRACY_RELEASES "0.11.1, 0.12, 0.13 and 0.14"
 #define CT_TRACY_VERSIONS "69, 74, 76 and 82"
 
-enum ct_tracy_trait {
+enum ct_tracy_constant {
     CT_TRACY_VERSION,
     CT_TRACY_HAS_DELAY,    /* a field of the welcome */
     CT_TRACY_HAS_SEVERITY, /* a byte on each message */
@@ -44,11 +44,11 @@ enum ct_tracy_trait {
     CT_TRACY_REPLY_FRAME,
     CT_TRACY_REPLY_NOTHING,
     CT_TRACY_REPLY_NO_SOURCE,
-    CT_TRACY_TRAIT_COUNT
+    CT_TRACY_CONSTANT_COUNT
 };
 
 struct ct_tracy_protocol {
-    uint8_t trait[CT_TRACY_TRAIT_COUNT];
+    uint8_t constant[CT_TRACY_CONSTANT_COUNT];
 };
 
 /* False for a version that we do not speak. */

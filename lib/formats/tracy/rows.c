@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-#define SHARED_FAMILY 0
+#define SHARED_NAME_HASH 0
 #define FIRST_MADE_UP_ID 1000000000
 
 void ct_tracy_rows_init(struct ct_tracy_rows *rows, bool many_processes)
@@ -67,12 +67,12 @@ struct ct_tracy_row *ct_tracy_rows_add(struct ct_tracy_rows *rows, const char *n
     if (row) {
         ct_text_set(row->name, sizeof row->name, name);
         row->group = rows->many_processes ? INT32_MAX : 0;
-        row->settled = true;
+        row->name_is_final = true;
     }
     return row;
 }
 
-static uint64_t family_of(const struct ct_track *track)
+static uint64_t name_hash_of(const struct ct_track *track)
 {
     return ct_hash_bytes(track->process.key + track->kind, track->name, strlen(track->name)) | 1;
 }
@@ -85,7 +85,7 @@ static int32_t tid_of(const struct ct_track *track)
 
 bool ct_tracy_row_is_own(const struct ct_tracy_row *row, const struct ct_track *track)
 {
-    return row->family == family_of(track) && row->tid == tid_of(track);
+    return row->name_hash == name_hash_of(track) && row->tid == tid_of(track);
 }
 
 bool ct_tracy_rows_rename(const struct ct_tracy_rows *rows, struct ct_tracy_row *row,
@@ -93,20 +93,20 @@ bool ct_tracy_rows_rename(const struct ct_tracy_rows *rows, struct ct_tracy_row 
 {
     char prefix[CT_TRACY_PREFIX_MAX];
 
-    if (row->settled)
+    if (row->name_is_final)
         return false;
     ct_tracy_prefix(rows, &track->process, prefix);
     if (*track->name)
         snprintf(row->name, sizeof row->name, "%s%s", prefix, track->name);
     else
         snprintf(row->name, sizeof row->name, "%sthread %d", prefix, track->tid);
-    row->family = family_of(track);
+    row->name_hash = name_hash_of(track);
     row->tid = tid_of(track);
     row->group = rows->many_processes ? track->process.pid : 0;
     return true;
 }
 
-static struct ct_tracy_row *wake(struct ct_tracy_rows *rows, void **entry)
+static struct ct_tracy_row *take_idle(struct ct_tracy_rows *rows, void **entry)
 {
     struct ct_tracy_row *row = *entry;
 
@@ -116,16 +116,17 @@ static struct ct_tracy_row *wake(struct ct_tracy_rows *rows, void **entry)
 }
 
 /* The family's row that has been idle longest, if it was so by `tick`: threads lag each other. */
-static struct ct_tracy_row *take_over(struct ct_tracy_rows *rows, uint64_t family, uint64_t tick)
+static struct ct_tracy_row *reuse_idle(struct ct_tracy_rows *rows, uint64_t name_hash,
+                                       uint64_t tick)
 {
-    void **entry = ct_hash_table_find_any(&rows->idle, family);
+    void **entry = ct_hash_table_find_any(&rows->idle, name_hash);
 
-    return entry && ((struct ct_tracy_row *)*entry)->tick <= tick ? wake(rows, entry) : NULL;
+    return entry && ((struct ct_tracy_row *)*entry)->tick <= tick ? take_idle(rows, entry) : NULL;
 }
 
 static struct ct_tracy_row *take_shared(struct ct_tracy_rows *rows, uint64_t tick)
 {
-    struct ct_tracy_row *row = take_over(rows, SHARED_FAMILY, tick);
+    struct ct_tracy_row *row = reuse_idle(rows, SHARED_NAME_HASH, tick);
     char name[32];
 
     if (row || rows->by_id.count >= CT_TRACY_ROWS_MAX)
@@ -137,13 +138,13 @@ static struct ct_tracy_row *take_shared(struct ct_tracy_rows *rows, uint64_t tic
 struct ct_tracy_row *ct_tracy_rows_take(struct ct_tracy_rows *rows, const struct ct_track *track,
                                         uint64_t tick)
 {
-    uint64_t family = family_of(track);
-    void **own = ct_hash_table_find(&rows->idle, family, (uint64_t)tid_of(track));
+    uint64_t name_hash = name_hash_of(track);
+    void **own = ct_hash_table_find(&rows->idle, name_hash, (uint64_t)tid_of(track));
     struct ct_tracy_row *row = NULL;
 
     if (own)
-        return wake(rows, own);
-    if (rows->by_id.count >= CT_TRACY_OWN_ROWS && (row = take_over(rows, family, tick)))
+        return take_idle(rows, own);
+    if (rows->by_id.count >= CT_TRACY_OWN_ROWS && (row = reuse_idle(rows, name_hash, tick)))
         return row;
     if (rows->by_id.count >= CT_TRACY_NAMED_ROWS)
         return take_shared(rows, tick);
@@ -154,11 +155,11 @@ struct ct_tracy_row *ct_tracy_rows_take(struct ct_tracy_rows *rows, const struct
 
 void ct_tracy_rows_release(struct ct_tracy_rows *rows, struct ct_tracy_row *row, uint64_t tick)
 {
-    void **entry = ct_hash_table_add(&rows->idle, row->family, (uint64_t)row->tid);
+    void **entry = ct_hash_table_add(&rows->idle, row->name_hash, (uint64_t)row->tid);
 
     if (entry)
         *entry = row;
     row->tick = tick;
     row->busy = false;
-    row->settled = true;
+    row->name_is_final = true;
 }

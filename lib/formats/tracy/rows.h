@@ -15,13 +15,13 @@
 #define CT_TRACY_PREFIX_MAX 80
 
 struct ct_tracy_row {
-    uint64_t tick;   /* of its last event, while it is idle */
-    uint64_t family; /* the same for the rows of one name in one process */
+    uint64_t tick;      /* of its last event, while it is idle */
+    uint64_t name_hash; /* the same for the rows of one name in one process */
     uint32_t id;
     int32_t tid;   /* of the thread that it was made for */
     int32_t group; /* rows are sorted by it */
     bool busy;
-    bool settled; /* its name can no longer change */
+    bool name_is_final; /* its name can no longer change */
     char name[CT_TRACY_PREFIX_MAX + 80];
 };
 

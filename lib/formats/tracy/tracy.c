@@ -8,7 +8,7 @@
 #include "stream/stream_state.h"
 
 /* Threads lag each other, so time zero lies this far before the event at which a viewer joins. */
-#define LEAD CT_SECOND
+#define ZERO_MARGIN CT_SECOND
 
 /* If no event comes for this long, a new viewer is shown the open spans all the same. */
 #define IDLE_TIME (100 * CT_MS)
@@ -16,16 +16,16 @@
 /* Events are read twice, so many at a time that they are still in the nearest cache. */
 #define STRIDE 256
 
-#define OUT_OF_TIME "cactus_trace: Tracy's timeline ends after 39 hours; connect again to go on"
+#define TICK_LIMIT_TEXT "cactus_trace: Tracy's timeline ends after 39 hours; connect again to go on"
 
 struct tracy {
     struct ct_sink sink;
-    struct ct_sink joiner; /* takes the scene to a new viewer */
+    struct ct_sink replay; /* takes the scene to a new viewer */
     struct ct_tracy_options options;
     struct ct_process process;
     struct ct_tracy_listener listener;
     struct ct_tracy_announcer announcer;
-    struct ct_stream_state scene;
+    struct ct_stream_state state;
     bool in_window;
     uint64_t window_time;
     uint64_t stream_time; /* of the last event, which need not be near the present */
@@ -42,46 +42,46 @@ static struct tracy *tracy_of(const struct ct_sink *sink)
     return CT_CONTAINER(sink, struct tracy, sink);
 }
 
-static bool is_watched(const struct tracy *tracy)
+static bool has_viewer(const struct tracy *tracy)
 {
-    return tracy->connected && tracy->viewer.fd >= 0 && !ct_tracy_viewer_is_parting(&tracy->viewer);
+    return tracy->connected && tracy->viewer.fd >= 0 && !ct_tracy_viewer_is_closing(&tracy->viewer);
 }
 
-static bool is_showing(const struct tracy *tracy)
+static bool is_capturing(const struct tracy *tracy)
 {
-    return is_watched(tracy) && tracy->viewer.capture.begun;
+    return has_viewer(tracy) && tracy->viewer.capture.begun;
 }
 
-static bool is_due_to_join(const struct tracy *tracy)
+static bool must_begin_capture(const struct tracy *tracy)
 {
-    return is_watched(tracy) && !tracy->viewer.capture.begun && tracy->in_window;
+    return has_viewer(tracy) && !tracy->viewer.capture.begun && tracy->in_window;
 }
 
 static void show(struct tracy *tracy, const struct ct_event *events, size_t count)
 {
-    if (!is_showing(tracy) || ct_tracy_capture_write(&tracy->viewer.capture, events, count))
+    if (!is_capturing(tracy) || ct_tracy_capture_write(&tracy->viewer.capture, events, count))
         return;
     ct_message("ended a Tracy capture, whose timeline holds 39 hours; connect again to go on");
-    ct_tracy_viewer_dismiss(&tracy->viewer, OUT_OF_TIME);
+    ct_tracy_viewer_finish(&tracy->viewer, TICK_LIMIT_TEXT);
 }
 
-static int joiner_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
+static int replay_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
                         struct ct_error *error)
 {
     (void)error;
-    show(CT_CONTAINER(sink, struct tracy, joiner), events, count);
+    show(CT_CONTAINER(sink, struct tracy, replay), events, count);
     return 0;
 }
 
-static void join(struct tracy *tracy, uint64_t time)
+static void begin_capture(struct tracy *tracy, uint64_t time)
 {
-    uint64_t zero = CT_MAX(tracy->window_time, time > LEAD ? time - LEAD : 0);
+    uint64_t zero = CT_MAX(tracy->window_time, time > ZERO_MARGIN ? time - ZERO_MARGIN : 0);
 
     ct_tracy_capture_begin(&tracy->viewer.capture, zero);
-    ct_batch_init(&tracy->batch, &tracy->joiner);
-    ct_stream_state_resume(&tracy->scene, zero, &tracy->batch);
+    ct_batch_init(&tracy->batch, &tracy->replay);
+    ct_stream_state_resume(&tracy->state, zero, &tracy->batch);
     ct_batch_send(&tracy->batch, NULL);
-    tracy->viewer.urgent = true;
+    tracy->viewer.send_now = true;
 }
 
 static int tracy_start(struct ct_sink *sink, const struct ct_window *window, struct ct_error *error)
@@ -89,12 +89,12 @@ static int tracy_start(struct ct_sink *sink, const struct ct_window *window, str
     struct tracy *tracy = tracy_of(sink);
 
     (void)error;
-    ct_stream_state_clear(&tracy->scene);
+    ct_stream_state_clear(&tracy->state);
     tracy->in_window = true;
     tracy->window_time = tracy->stream_time = window->time;
     tracy->written_at = ct_now();
-    if (is_due_to_join(tracy))
-        join(tracy, window->time);
+    if (must_begin_capture(tracy))
+        begin_capture(tracy, window->time);
     return 0;
 }
 
@@ -106,11 +106,11 @@ static int tracy_write(struct ct_sink *sink, const struct ct_event *events, size
     (void)error;
     if (count == 0)
         return 0;
-    if (is_due_to_join(tracy))
-        join(tracy, events[0].time);
+    if (must_begin_capture(tracy))
+        begin_capture(tracy, events[0].time);
     for (size_t at = 0; at < count; at += STRIDE) {
         show(tracy, events + at, CT_MIN(STRIDE, count - at));
-        ct_stream_state_apply_all(&tracy->scene, events + at, CT_MIN(STRIDE, count - at));
+        ct_stream_state_apply_all(&tracy->state, events + at, CT_MIN(STRIDE, count - at));
     }
     tracy->stream_time = CT_MAX(tracy->stream_time, events[count - 1].time);
     tracy->written_at = ct_now();
@@ -122,7 +122,7 @@ static int tracy_flush(struct ct_sink *sink, struct ct_error *error)
     struct tracy *tracy = tracy_of(sink);
 
     (void)error;
-    if (is_showing(tracy)) {
+    if (is_capturing(tracy)) {
         ct_tracy_capture_report_loss(&tracy->viewer.capture);
         ct_tracy_viewer_flush(&tracy->viewer);
     }
@@ -135,15 +135,15 @@ static int tracy_stop(struct ct_sink *sink, uint64_t time, struct ct_error *erro
 
     (void)error;
     tracy->in_window = false;
-    if (is_showing(tracy)) {
+    if (is_capturing(tracy)) {
         ct_tracy_capture_pause(&tracy->viewer.capture, time);
-        tracy->viewer.urgent = true;
+        tracy->viewer.send_now = true;
         ct_tracy_viewer_serve(&tracy->viewer);
     }
     return 0;
 }
 
-static void forget_if_lost(struct tracy *tracy)
+static void close_if_lost(struct tracy *tracy)
 {
     if (tracy->connected && tracy->viewer.fd < 0) {
         ct_tracy_viewer_close(&tracy->viewer);
@@ -159,23 +159,23 @@ static void admit(struct tracy *tracy)
     tracy->connected = true;
     tracy->connections++;
     tracy->admitted_at = ct_now();
-    forget_if_lost(tracy);
+    close_if_lost(tracy);
 }
 
 static void tracy_serve(struct ct_sink *sink, struct ct_poll_set *interest)
 {
     struct tracy *tracy = tracy_of(sink);
 
-    if (is_due_to_join(tracy) && ct_now() >= tracy->admitted_at + IDLE_TIME)
-        join(tracy, tracy->stream_time + (ct_now() - tracy->written_at));
+    if (must_begin_capture(tracy) && ct_now() >= tracy->admitted_at + IDLE_TIME)
+        begin_capture(tracy, tracy->stream_time + (ct_now() - tracy->written_at));
     if (tracy->connected)
         ct_tracy_viewer_serve(&tracy->viewer);
-    forget_if_lost(tracy);
+    close_if_lost(tracy);
     if (!tracy->connected)
         admit(tracy);
     if (tracy->connected)
         ct_tracy_viewer_watch(&tracy->viewer, interest);
-    if (is_due_to_join(tracy))
+    if (must_begin_capture(tracy))
         interest->deadline = CT_MIN(interest->deadline, tracy->admitted_at + IDLE_TIME);
     ct_tracy_listener_watch(&tracy->listener, interest);
     ct_tracy_announce(&tracy->announcer, !tracy->connected, interest);
@@ -187,12 +187,12 @@ static void tracy_close(struct ct_sink *sink)
 
     ct_tracy_announcer_close(&tracy->announcer);
     if (tracy->connected) {
-        ct_tracy_viewer_dismiss(&tracy->viewer, NULL);
-        ct_tracy_viewer_see_off(&tracy->viewer);
+        ct_tracy_viewer_finish(&tracy->viewer, NULL);
+        ct_tracy_viewer_await_close(&tracy->viewer);
         ct_tracy_viewer_close(&tracy->viewer);
     }
     ct_tracy_listener_close(&tracy->listener);
-    ct_stream_state_free(&tracy->scene);
+    ct_stream_state_free(&tracy->state);
     ct_free(tracy);
 }
 
@@ -207,13 +207,13 @@ int ct_tracy_sink(struct ct_sink **sink, const struct ct_tracy_options *options,
         .serve = tracy_serve,
         .close = tracy_close,
     };
-    static const struct ct_sink_calls joiner_calls = {.write = joiner_write};
+    static const struct ct_sink_calls replay_calls = {.write = replay_write};
     struct tracy *tracy = ct_alloc(sizeof *tracy);
 
     if (!tracy)
         return CT_FAIL_MEMORY(error);
     tracy->sink.calls = &calls;
-    tracy->joiner.calls = &joiner_calls;
+    tracy->replay.calls = &replay_calls;
     tracy->options = *options;
     ct_process_describe(&tracy->process);
 
@@ -239,7 +239,7 @@ int ct_tracy_await_viewer(struct ct_sink *sink, uint64_t deadline, struct ct_err
         struct ct_poll_set interest = {.deadline = deadline};
 
         tracy_serve(sink, &interest);
-        if (is_watched(tracy))
+        if (has_viewer(tracy))
             return 0;
         if (ct_now() >= deadline)
             return CT_FAIL(error, ETIMEDOUT, "no Tracy viewer connected to port %d in time",
@@ -256,7 +256,7 @@ int ct_tracy_await_viewer(struct ct_sink *sink, uint64_t deadline, struct ct_err
 
 bool ct_tracy_has_viewer(const struct ct_sink *sink)
 {
-    return is_watched(tracy_of(sink));
+    return has_viewer(tracy_of(sink));
 }
 
 uint64_t ct_tracy_connections(const struct ct_sink *sink)

@@ -24,7 +24,7 @@ struct ct_tracy_options {
     int port;            /* 0: Tracy's default, or the next that is free */
     uint32_t announce;   /* the protocol to announce by UDP, or 0 */
     bool many_processes; /* name threads, plots and frames by process, and group the threads */
-    uint64_t patience;   /* ns that a viewer may take no data before it is dropped; 0: a minute */
+    uint64_t timeout;    /* ns that a viewer may take no data before it is dropped; 0: a minute */
     uint32_t text_limit; /* distinct run-time texts in one capture; 0: as many as Tracy holds */
 };
 

@@ -2,18 +2,18 @@
 
 #include "base/descriptor.h"
 
-#define DEFAULT_PATIENCE (60 * CT_SECOND)
-#define PARTING_PATIENCE (5 * CT_SECOND)
+#define DEFAULT_TIMEOUT (60 * CT_SECOND)
+#define CLOSING_TIMEOUT (5 * CT_SECOND)
 
 static struct ct_tracy_wire *wire_of(struct ct_tracy_viewer *viewer)
 {
-    return &viewer->capture.canvas.wire;
+    return &viewer->capture.zones.wire;
 }
 
-static void drop(struct ct_tracy_viewer *viewer, const char *complaint)
+static void drop(struct ct_tracy_viewer *viewer, const char *warning)
 {
-    if (complaint && viewer->fd >= 0)
-        ct_tracy_complain(viewer->listener, complaint);
+    if (warning && viewer->fd >= 0)
+        ct_tracy_warn(viewer->listener, warning);
     ct_fd_close(&viewer->fd);
 }
 
@@ -23,10 +23,10 @@ static bool is_sending(const struct ct_tracy_viewer *viewer)
 }
 
 /* False if some is left. */
-static bool send_packed(struct ct_tracy_viewer *viewer)
+static bool send_compressed(struct ct_tracy_viewer *viewer)
 {
     while (viewer->fd >= 0 && is_sending(viewer)) {
-        ssize_t sent = send(viewer->fd, viewer->packed + viewer->sent,
+        ssize_t sent = send(viewer->fd, viewer->compressed + viewer->sent,
                             viewer->length - viewer->sent, MSG_NOSIGNAL);
 
         if (sent < 0 && errno == EAGAIN)
@@ -35,55 +35,55 @@ static bool send_packed(struct ct_tracy_viewer *viewer)
             drop(viewer, NULL);
         else
             viewer->sent += (size_t)sent;
-        viewer->moved_at = ct_now();
+        viewer->progress_at = ct_now();
     }
     return viewer->fd >= 0;
 }
 
 /* Each frame is a block of its own, so no earlier one has to be kept. */
-static void pack(struct ct_tracy_viewer *viewer)
+static void compress_frame(struct ct_tracy_viewer *viewer)
 {
     struct ct_tracy_wire *wire = wire_of(viewer);
-    char *block = viewer->packed + sizeof(uint32_t);
+    char *block = viewer->compressed + sizeof(uint32_t);
     int size =
-        LZ4_compress_fast_extState(&viewer->lz4, wire->plain, block, (int)(wire->end - wire->plain),
-                                   (int)(sizeof viewer->packed - sizeof(uint32_t)), 1);
+        LZ4_compress_fast_extState(&viewer->lz4, wire->frame, block, (int)(wire->end - wire->frame),
+                                   (int)(sizeof viewer->compressed - sizeof(uint32_t)), 1);
 
-    CT_TRACY_PUT(viewer->packed, uint32_t, size);
+    CT_TRACY_PUT(viewer->compressed, uint32_t, size);
     viewer->length = sizeof(uint32_t) + (size_t)size;
     viewer->sent = 0;
-    viewer->moved_at = ct_now();
-    wire->end = wire->plain;
+    viewer->progress_at = ct_now();
+    wire->end = wire->frame;
 }
 
-static void push(struct ct_tracy_viewer *viewer)
+static void send_frame(struct ct_tracy_viewer *viewer)
 {
     struct ct_tracy_wire *wire = wire_of(viewer);
 
-    if (!send_packed(viewer) || !(viewer->urgent || ct_tracy_is_full(wire)))
+    if (!send_compressed(viewer) || !(viewer->send_now || ct_tracy_is_full(wire)))
         return;
-    viewer->urgent = false;
-    if (wire->end > wire->plain) {
-        pack(viewer);
-        send_packed(viewer);
+    viewer->send_now = false;
+    if (wire->end > wire->frame) {
+        compress_frame(viewer);
+        send_compressed(viewer);
     }
 }
 
 static bool next_query(struct ct_tracy_viewer *viewer, struct ct_tracy_query *query)
 {
-    while (viewer->asked - viewer->answered < CT_TRACY_QUERY_BYTES) {
-        viewer->asked -= viewer->answered;
-        memmove(viewer->queries, viewer->queries + viewer->answered, viewer->asked);
+    while (viewer->received - viewer->answered < CT_TRACY_QUERY_BYTES) {
+        viewer->received -= viewer->answered;
+        memmove(viewer->queries, viewer->queries + viewer->answered, viewer->received);
         viewer->answered = 0;
 
-        ssize_t got = recv(viewer->fd, viewer->queries + viewer->asked,
-                           sizeof viewer->queries - viewer->asked, 0);
+        ssize_t got = recv(viewer->fd, viewer->queries + viewer->received,
+                           sizeof viewer->queries - viewer->received, 0);
 
         if (got == 0 || (got < 0 && errno != EAGAIN))
             drop(viewer, NULL);
         if (got <= 0)
             return false;
-        viewer->asked += (size_t)got;
+        viewer->received += (size_t)got;
     }
     query->kind = (uint8_t)viewer->queries[viewer->answered];
     memcpy(&query->key, viewer->queries + viewer->answered + 1, sizeof query->key);
@@ -93,20 +93,20 @@ static bool next_query(struct ct_tracy_viewer *viewer, struct ct_tracy_query *qu
 
 static void answer(struct ct_tracy_viewer *viewer, struct ct_tracy_query query)
 {
-    struct ct_tracy_zones *canvas = &viewer->capture.canvas;
+    struct ct_tracy_zones *zones = &viewer->capture.zones;
 
-    viewer->urgent = true;
+    viewer->send_now = true;
     if (query.kind == CT_TRACY_ASK_TERMINATE || query.kind == CT_TRACY_ASK_DISCONNECT)
         drop(viewer, NULL);
-    else if (!ct_tracy_keys_answer(&canvas->keys, &canvas->rows, &canvas->wire, query))
+    else if (!ct_tracy_keys_answer(&zones->keys, &zones->rows, &zones->wire, query))
         drop(viewer, "dropped a peer on the Tracy port that asked what no viewer asks");
 }
 
 static uint64_t deadline_of(const struct ct_tracy_viewer *viewer)
 {
-    if (!is_sending(viewer) && !ct_tracy_viewer_is_parting(viewer))
+    if (!is_sending(viewer) && !ct_tracy_viewer_is_closing(viewer))
         return CT_NEVER;
-    return CT_MIN(viewer->moved_at + viewer->patience, viewer->leave_by);
+    return CT_MIN(viewer->progress_at + viewer->timeout, viewer->close_deadline);
 }
 
 static void exchange(struct ct_tracy_viewer *viewer)
@@ -116,13 +116,13 @@ static void exchange(struct ct_tracy_viewer *viewer)
 
     while (viewer->fd >= 0) {
         if (ct_tracy_is_full(wire))
-            push(viewer);
+            send_frame(viewer);
         if (ct_tracy_is_full(wire) || viewer->fd < 0 || !next_query(viewer, &query))
             break;
         answer(viewer, query);
     }
     if (!ct_tracy_is_full(wire))
-        push(viewer);
+        send_frame(viewer);
     if (ct_now() >= deadline_of(viewer))
         drop(viewer, "dropped a Tracy viewer that had stopped reading");
 }
@@ -138,7 +138,7 @@ void ct_tracy_viewer_serve(struct ct_tracy_viewer *viewer)
 
 void ct_tracy_viewer_watch(const struct ct_tracy_viewer *viewer, struct ct_poll_set *interest)
 {
-    bool can_answer = !ct_tracy_is_full(&viewer->capture.canvas.wire);
+    bool can_answer = !ct_tracy_is_full(&viewer->capture.zones.wire);
 
     interest->fds[interest->count++] = (struct pollfd){
         .fd = viewer->fd,
@@ -158,7 +158,7 @@ static void wait_and_serve(struct ct_tracy_viewer *viewer)
 
     /* Only the command's threads take signals, and there a signal asks it to stop. */
     if (code == -EINTR)
-        viewer->patience = CT_MIN(viewer->patience, PARTING_PATIENCE);
+        viewer->timeout = CT_MIN(viewer->timeout, CLOSING_TIMEOUT);
     ct_tracy_viewer_serve(viewer);
     if (code < 0 && code != -EINTR)
         drop(viewer, "gave up waiting for the Tracy viewer; it may lack the end of the trace");
@@ -166,14 +166,13 @@ static void wait_and_serve(struct ct_tracy_viewer *viewer)
 
 static void make_room(struct ct_tracy_wire *wire)
 {
-    struct ct_tracy_viewer *viewer =
-        CT_CONTAINER(wire, struct ct_tracy_viewer, capture.canvas.wire);
+    struct ct_tracy_viewer *viewer = CT_CONTAINER(wire, struct ct_tracy_viewer, capture.zones.wire);
 
     exchange(viewer);
     while (viewer->fd >= 0 && ct_tracy_is_full(wire))
         wait_and_serve(viewer);
     if (viewer->fd < 0)
-        wire->end = wire->plain;
+        wire->end = wire->frame;
 }
 
 bool ct_tracy_viewer_admit(struct ct_tracy_viewer *viewer, struct ct_tracy_listener *listener,
@@ -188,16 +187,16 @@ bool ct_tracy_viewer_admit(struct ct_tracy_viewer *viewer, struct ct_tracy_liste
     memset(viewer, 0, offsetof(struct ct_tracy_viewer, queries));
     viewer->fd = fd;
     viewer->listener = listener;
-    viewer->leave_by = CT_NEVER;
-    viewer->patience = options->patience ? options->patience : DEFAULT_PATIENCE;
-    viewer->moved_at = ct_now();
+    viewer->close_deadline = CT_NEVER;
+    viewer->timeout = options->timeout ? options->timeout : DEFAULT_TIMEOUT;
+    viewer->progress_at = ct_now();
     ct_tracy_capture_init(&viewer->capture, options);
-    wire->end = wire->plain;
+    wire->end = wire->frame;
     wire->protocol = protocol;
     wire->make_room = make_room;
     viewer->length =
-        (size_t)(ct_tracy_put_welcome(viewer->packed, &protocol, process) - viewer->packed);
-    send_packed(viewer);
+        (size_t)(ct_tracy_put_welcome(viewer->compressed, &protocol, process) - viewer->compressed);
+    send_compressed(viewer);
     return true;
 }
 
@@ -209,24 +208,24 @@ void ct_tracy_viewer_close(struct ct_tracy_viewer *viewer)
 
 void ct_tracy_viewer_flush(struct ct_tracy_viewer *viewer)
 {
-    viewer->urgent = true;
+    viewer->send_now = true;
     exchange(viewer);
     while (viewer->fd >= 0 && is_sending(viewer))
         wait_and_serve(viewer);
 }
 
-void ct_tracy_viewer_dismiss(struct ct_tracy_viewer *viewer, const char *why)
+void ct_tracy_viewer_finish(struct ct_tracy_viewer *viewer, const char *reason)
 {
-    if (ct_tracy_viewer_is_parting(viewer))
+    if (ct_tracy_viewer_is_closing(viewer))
         return;
-    viewer->patience = CT_MIN(viewer->patience, PARTING_PATIENCE);
-    ct_tracy_capture_finish(&viewer->capture, why);
-    viewer->leave_by = ct_now() + DEFAULT_PATIENCE;
-    viewer->urgent = true;
+    viewer->timeout = CT_MIN(viewer->timeout, CLOSING_TIMEOUT);
+    ct_tracy_capture_finish(&viewer->capture, reason);
+    viewer->close_deadline = ct_now() + DEFAULT_TIMEOUT;
+    viewer->send_now = true;
     exchange(viewer);
 }
 
-void ct_tracy_viewer_see_off(struct ct_tracy_viewer *viewer)
+void ct_tracy_viewer_await_close(struct ct_tracy_viewer *viewer)
 {
     while (viewer->fd >= 0)
         wait_and_serve(viewer);

@@ -10,23 +10,23 @@
 #define CT_TRACY_QUERY_BYTES 13
 
 struct ct_tracy_viewer {
-    int fd;            /* -1 once it is lost, which any call may find; frames then go nowhere */
-    bool urgent;       /* the frame in the making is to go out although it is not full */
-    uint64_t patience; /* how long it may take nothing */
-    uint64_t moved_at; /* when it last took something, or had nothing to take */
-    uint64_t leave_by; /* CT_NEVER until it has been told that the capture is over */
+    int fd;               /* -1 once it is lost, which any call may find; frames then go nowhere */
+    bool send_now;        /* the frame in the making is to go out although it is not full */
+    uint64_t timeout;     /* how long it may take nothing */
+    uint64_t progress_at; /* when it last took something, or had nothing to take */
+    uint64_t close_deadline; /* CT_NEVER until it has been told that the capture is over */
     struct ct_tracy_listener *listener;
-    size_t asked, answered; /* bytes of `queries` */
-    size_t length, sent;    /* bytes of `packed` */
+    size_t received, answered; /* bytes of `queries` */
+    size_t length, sent;       /* bytes of `packed` */
     char queries[256 * CT_TRACY_QUERY_BYTES];
     struct ct_tracy_capture capture;
     LZ4_stream_t lz4;
-    char packed[sizeof(uint32_t) + LZ4_COMPRESSBOUND(CT_TRACY_FRAME_MAX)];
+    char compressed[sizeof(uint32_t) + LZ4_COMPRESSBOUND(CT_TRACY_FRAME_MAX)];
 };
 
-static inline bool ct_tracy_viewer_is_parting(const struct ct_tracy_viewer *viewer)
+static inline bool ct_tracy_viewer_is_closing(const struct ct_tracy_viewer *viewer)
 {
-    return viewer->leave_by != CT_NEVER;
+    return viewer->close_deadline != CT_NEVER;
 }
 
 /* Welcomes a peer that awaits a verdict, if there is one. Then ct_tracy_viewer_close() is due. */
@@ -43,7 +43,7 @@ void ct_tracy_viewer_watch(const struct ct_tracy_viewer *viewer, struct ct_poll_
 void ct_tracy_viewer_flush(struct ct_tracy_viewer *viewer);
 
 /* Ends the capture. The viewer leaves once it has all the names, or is dropped soon after. */
-void ct_tracy_viewer_dismiss(struct ct_tracy_viewer *viewer, const char *why);
-void ct_tracy_viewer_see_off(struct ct_tracy_viewer *viewer);
+void ct_tracy_viewer_finish(struct ct_tracy_viewer *viewer, const char *reason);
+void ct_tracy_viewer_await_close(struct ct_tracy_viewer *viewer);
 
 #endif

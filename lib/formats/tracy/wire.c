@@ -25,7 +25,7 @@ char *ct_tracy_put_welcome(char *out, const struct ct_tracy_protocol *protocol,
     out = CT_TRACY_PUT(out, uint8_t, CT_TRACY_WELCOME);
     out = CT_TRACY_PUT(out, double, 1.0); /* ns per tick */
     out += 2 * sizeof(int64_t);           /* the begin and end of start-up, both at tick 0 */
-    out += protocol->trait[CT_TRACY_HAS_DELAY] * sizeof(uint64_t);
+    out += protocol->constant[CT_TRACY_HAS_DELAY] * sizeof(uint64_t);
     out = CT_TRACY_PUT(out, uint64_t, 1); /* resolution */
     out = CT_TRACY_PUT(out, uint64_t, ct_time_of(CLOCK_REALTIME) / CT_SECOND);
     out += sizeof(uint64_t); /* no executable time, so the viewer asks for no source files */
@@ -44,9 +44,9 @@ static char *room(struct ct_tracy_wire *wire)
     return wire->end;
 }
 
-static char *put_id(char *out, const struct ct_tracy_wire *wire, enum ct_tracy_trait item)
+static char *put_id(char *out, const struct ct_tracy_wire *wire, enum ct_tracy_constant item)
 {
-    return CT_TRACY_PUT(out, uint8_t, wire->protocol.trait[item]);
+    return CT_TRACY_PUT(out, uint8_t, wire->protocol.constant[item]);
 }
 
 static uint64_t advance(struct ct_tracy_wire *wire, uint64_t tick)
@@ -85,7 +85,7 @@ static char *put_string(char *out, const struct ct_tracy_wire *wire, struct ct_s
     char *end = put_text(out + 3, text.text, text.length);
     size_t length = (size_t)(end - out - 3);
 
-    if (!wire->protocol.trait[CT_TRACY_STRING_8])
+    if (!wire->protocol.constant[CT_TRACY_STRING_8])
         return close_length(put_id(out, wire, CT_TRACY_STRING), end);
     if (length >= SHORT_STRING_LIMIT) {
         CT_TRACY_PUT(put_id(out, wire, CT_TRACY_STRING), uint16_t, length - SHORT_STRING_LIMIT);
@@ -109,11 +109,11 @@ void ct_tracy_send_thread(struct ct_tracy_wire *wire, uint32_t thread)
     wire->tick = 0;
 }
 
-static char *put_edge(struct ct_tracy_wire *wire, enum ct_tracy_trait item, uint64_t tick)
+static char *put_edge(struct ct_tracy_wire *wire, enum ct_tracy_constant item, uint64_t tick)
 {
     char *out = room(wire);
 
-    return ct_tracy_put_edge(out, &wire->protocol.trait[item], advance(wire, tick),
+    return ct_tracy_put_edge(out, &wire->protocol.constant[item], advance(wire, tick),
                              ct_tracy_has_short_edges(wire));
 }
 
@@ -141,7 +141,7 @@ void ct_tracy_send_inline_begin(struct ct_tracy_wire *wire, uint64_t tick,
     wire->end = CT_TRACY_PUT(out, uint64_t, advance(wire, tick));
 }
 
-void ct_tracy_send_zone_text(struct ct_tracy_wire *wire, enum ct_tracy_trait item,
+void ct_tracy_send_zone_text(struct ct_tracy_wire *wire, enum ct_tracy_constant item,
                              struct ct_strview text)
 {
     wire->end = put_id(put_string(room(wire), wire, text), wire, item);
@@ -168,7 +168,7 @@ void ct_tracy_send_message(struct ct_tracy_wire *wire, uint64_t tick, enum ct_le
     out = CT_TRACY_PUT(out, uint64_t, tick);
     if (color)
         out = put_color(out, color);
-    if (wire->protocol.trait[CT_TRACY_HAS_SEVERITY])
+    if (wire->protocol.constant[CT_TRACY_HAS_SEVERITY])
         out = CT_TRACY_PUT(out, uint8_t, severity(level));
     wire->end = out;
 }
@@ -178,7 +178,7 @@ void ct_tracy_send_literal(struct ct_tracy_wire *wire, uint64_t tick, enum ct_le
 {
     char *out = CT_TRACY_PUT(put_id(room(wire), wire, CT_TRACY_MESSAGE_LITERAL), uint64_t, tick);
 
-    if (wire->protocol.trait[CT_TRACY_HAS_SEVERITY])
+    if (wire->protocol.constant[CT_TRACY_HAS_SEVERITY])
         key = key << 8 | severity(level);
     wire->end = CT_TRACY_PUT(out, uint64_t, key);
 }
@@ -223,7 +223,7 @@ void ct_tracy_send_terminate(struct ct_tracy_wire *wire)
     wire->end = put_id(room(wire), wire, CT_TRACY_TERMINATE);
 }
 
-void ct_tracy_reply_name(struct ct_tracy_wire *wire, enum ct_tracy_trait item, uint64_t key,
+void ct_tracy_reply_name(struct ct_tracy_wire *wire, enum ct_tracy_constant item, uint64_t key,
                          const char *name)
 {
     char *length = CT_TRACY_PUT(put_id(wire->end, wire, item), uint64_t, key);

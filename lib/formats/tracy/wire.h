@@ -25,7 +25,7 @@ struct ct_tracy_wire {
     struct ct_tracy_protocol protocol;
     /* Called when the frame is full, and returns when it is not. It may add replies. */
     void (*make_room)(struct ct_tracy_wire *wire);
-    char plain[CT_TRACY_FRAME_MAX];
+    char frame[CT_TRACY_FRAME_MAX];
 };
 
 #define CT_TRACY_PUT(out, type, value) ct_put(out, &(type){(type)(value)}, sizeof(type))
@@ -33,7 +33,7 @@ struct ct_tracy_wire {
 /* Any one call here fits into a frame that is not full. */
 static inline const char *ct_tracy_full_mark(const struct ct_tracy_wire *wire)
 {
-    return wire->plain + CT_TRACY_FRAME_MAX - CT_TRACY_ITEM_MAX;
+    return wire->frame + CT_TRACY_FRAME_MAX - CT_TRACY_ITEM_MAX;
 }
 
 static inline bool ct_tracy_is_full(const struct ct_tracy_wire *wire)
@@ -58,7 +58,7 @@ CT_INLINE char *ct_tracy_put_edge(char *out, const uint8_t *ids, uint64_t delta,
 
 static inline bool ct_tracy_has_short_edges(const struct ct_tracy_wire *wire)
 {
-    return wire->protocol.trait[CT_TRACY_ZONE_BEGIN_16] != 0;
+    return wire->protocol.constant[CT_TRACY_ZONE_BEGIN_16] != 0;
 }
 
 /* The status byte and the welcome, which precede all frames. Returns the new end. */
@@ -74,7 +74,7 @@ void ct_tracy_send_inline_begin(struct ct_tracy_wire *wire, uint64_t tick,
                                 const struct ct_site *site, struct ct_strview name);
 
 /* These go to the innermost zone. `item` is ZONE_TEXT or ZONE_NAME. */
-void ct_tracy_send_zone_text(struct ct_tracy_wire *wire, enum ct_tracy_trait item,
+void ct_tracy_send_zone_text(struct ct_tracy_wire *wire, enum ct_tracy_constant item,
                              struct ct_strview text);
 void ct_tracy_send_zone_color(struct ct_tracy_wire *wire, enum ct_level level);
 
@@ -92,7 +92,7 @@ void ct_tracy_send_frame_mark(struct ct_tracy_wire *wire, uint64_t tick, uint64_
 void ct_tracy_send_terminate(struct ct_tracy_wire *wire);
 
 /* Replies never make room: the frame must not be full. */
-void ct_tracy_reply_name(struct ct_tracy_wire *wire, enum ct_tracy_trait item, uint64_t key,
+void ct_tracy_reply_name(struct ct_tracy_wire *wire, enum ct_tracy_constant item, uint64_t key,
                          const char *name);
 void ct_tracy_reply_group(struct ct_tracy_wire *wire, uint32_t thread, int32_t group);
 /* `keys` are those of its name, function and file. */

@@ -10,90 +10,91 @@ static struct ct_strview whole(const char *text)
 }
 
 /* For a row whose name does not tell. */
-static void introduce(struct ct_tracy_zones *canvas, const struct ct_tracy_track *track)
+static void show_track_name(struct ct_tracy_zones *zones, const struct ct_tracy_track *track)
 {
     char text[CT_TRACY_PREFIX_MAX + sizeof track->info.name + 48];
 
     snprintf(text, sizeof text, "cactus_trace: this is now %s%s (thread %d)", track->prefix,
              track->info.name, track->info.tid);
-    ct_tracy_say(canvas, track, CT_DEBUG, whole(text), CT_NO_SITE);
+    ct_tracy_show_message(zones, track, CT_DEBUG, whole(text), CT_NO_SITE);
 }
 
-void ct_tracy_declare(struct ct_tracy_zones *canvas, struct ct_tracy_track *track,
-                      const struct ct_track *info, uint64_t tick)
+void ct_tracy_declare_track(struct ct_tracy_zones *zones, struct ct_tracy_track *track,
+                            const struct ct_track *info, uint64_t tick)
 {
     bool same = !strcmp(track->info.name, info->name);
 
     track->info = *info;
-    ct_tracy_prefix(&canvas->rows, &info->process, track->prefix);
+    ct_tracy_prefix(&zones->rows, &info->process, track->prefix);
     track->scope = ct_hash_bytes(0, track->prefix, strlen(track->prefix));
-    if (!track->row || same || ct_tracy_rows_rename(&canvas->rows, track->row, info))
+    if (!track->row || same || ct_tracy_rows_rename(&zones->rows, track->row, info))
         return;
     track->renamed = true;
-    if (track->depth && ct_tracy_enter(canvas, track, tick))
-        introduce(canvas, track);
+    if (track->depth && ct_tracy_select(zones, track, tick))
+        show_track_name(zones, track);
 }
 
-static void leave_row(struct ct_tracy_zones *canvas, struct ct_tracy_track *track)
+static void leave_row(struct ct_tracy_zones *zones, struct ct_tracy_track *track)
 {
     if (track->row)
-        ct_tracy_rows_release(&canvas->rows, track->row, track->tick);
+        ct_tracy_rows_release(&zones->rows, track->row, track->tick);
     track->row = NULL;
     track->renamed = false;
 }
 
-void ct_tracy_retire(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, uint64_t tick)
+void ct_tracy_end_track(struct ct_tracy_zones *zones, struct ct_tracy_track *track, uint64_t tick)
 {
     /* The viewer's statistics leave out a zone of no length. */
-    if (track->depth && ct_tracy_enter(canvas, track, CT_MAX(tick, track->tick + 1)))
+    if (track->depth && ct_tracy_select(zones, track, CT_MAX(tick, track->tick + 1)))
         while (track->depth)
-            ct_tracy_end(canvas, track, true);
-    leave_row(canvas, track);
+            ct_tracy_end_zone(zones, track, true);
+    leave_row(zones, track);
     track->tick = 0;
 }
 
-bool ct_tracy_enter(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, uint64_t tick)
+bool ct_tracy_select(struct ct_tracy_zones *zones, struct ct_tracy_track *track, uint64_t tick)
 {
     if (track->renamed && track->depth == 0)
-        leave_row(canvas, track);
+        leave_row(zones, track);
     track->tick = CT_MAX(track->tick, tick);
     if (track->row) {
-        ct_tracy_send_thread(&canvas->wire, track->row->id);
+        ct_tracy_send_thread(&zones->wire, track->row->id);
         return true;
     }
-    if (!(track->row = ct_tracy_rows_take(&canvas->rows, &track->info, track->tick)))
+    if (!(track->row = ct_tracy_rows_take(&zones->rows, &track->info, track->tick)))
         return false;
     track->tick = CT_MAX(track->tick, track->row->tick);
-    ct_tracy_send_thread(&canvas->wire, track->row->id);
+    ct_tracy_send_thread(&zones->wire, track->row->id);
     if (!ct_tracy_row_is_own(track->row, &track->info))
-        introduce(canvas, track);
+        show_track_name(zones, track);
     return true;
 }
 
-bool ct_tracy_enter_own(struct ct_tracy_zones *canvas, uint64_t tick)
+bool ct_tracy_select_library(struct ct_tracy_zones *zones, uint64_t tick)
 {
-    if (!canvas->own.row)
-        canvas->own.row = ct_tracy_rows_add(&canvas->rows, "cactus_trace");
-    return canvas->own.row && ct_tracy_enter(canvas, &canvas->own, tick);
+    if (!zones->library.row)
+        zones->library.row = ct_tracy_rows_add(&zones->rows, "cactus_trace");
+    return zones->library.row && ct_tracy_select(zones, &zones->library, tick);
 }
 
-void ct_tracy_notice(struct ct_tracy_zones *canvas, uint64_t tick, enum ct_level level,
+void ct_tracy_notice(struct ct_tracy_zones *zones, uint64_t tick, enum ct_level level,
                      const char *text)
 {
-    if (ct_tracy_enter_own(canvas, tick))
-        ct_tracy_send_message(&canvas->wire, canvas->own.tick, level, whole(text));
+    if (ct_tracy_select_library(zones, tick))
+        ct_tracy_send_message(&zones->wire, zones->library.tick, level, whole(text));
 }
 
-static bool admit(struct ct_tracy_zones *canvas, const struct ct_tracy_track *track, uint64_t hash)
+static bool reserve_text(struct ct_tracy_zones *zones, const struct ct_tracy_track *track,
+                         uint64_t hash)
 {
-    if (ct_tracy_keys_admit_text(&canvas->keys, hash))
+    if (ct_tracy_reserve_text(&zones->keys, hash))
         return true;
-    if (!canvas->out_of_texts) {
-        canvas->out_of_texts = true;
-        ct_tracy_notice(canvas, track->tick, CT_WARN,
+    if (!zones->out_of_texts) {
+        zones->out_of_texts = true;
+        ct_tracy_notice(zones, track->tick, CT_WARN,
                         "cactus_trace: Tracy can hold no more texts, so new ones are left out; "
                         "connect again to see them");
-        ct_tracy_send_thread(&canvas->wire, track->row->id);
+        ct_tracy_send_thread(&zones->wire, track->row->id);
     }
     return false;
 }
@@ -107,95 +108,95 @@ static uint64_t hash_of(struct ct_strview text)
  * The viewer's statistics go by location, so each name gets one while there are any. After that a
  * zone still bears its own name, but is counted under its site, or else under the overflow site.
  */
-void ct_tracy_begin(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, uint32_t site,
-                    const struct ct_strview *name)
+void ct_tracy_begin_zone(struct ct_tracy_zones *zones, struct ct_tracy_track *track, uint32_t site,
+                         const struct ct_strview *name)
 {
-    struct ct_tracy_keys *keys = &canvas->keys;
+    struct ct_tracy_keys *keys = &zones->keys;
 
     track->depth++;
-    if (!name && ct_tracy_keys_locate(keys, site)) {
-        ct_tracy_send_begin(&canvas->wire, track->tick, ct_tracy_location_key(site));
+    if (!name && ct_tracy_reserve_location(keys, site)) {
+        ct_tracy_send_begin(&zones->wire, track->tick, ct_tracy_location_key(site));
         return;
     }
 
     struct ct_strview label = name ? *name : whole(ct_site(site)->name);
 
-    if (ct_tracy_keys_admit_inline(keys, site, label)) {
-        ct_tracy_send_inline_begin(&canvas->wire, track->tick, ct_site(site), label);
+    if (ct_tracy_reserve_inline_location(keys, site, label)) {
+        ct_tracy_send_inline_begin(&zones->wire, track->tick, ct_site(site), label);
         return;
     }
-    if (!ct_tracy_keys_locate(keys, site))
+    if (!ct_tracy_reserve_location(keys, site))
         site = CT_OVERFLOW_SITE;
-    ct_tracy_send_begin(&canvas->wire, track->tick, ct_tracy_location_key(site));
-    if (admit(canvas, track, hash_of(label)))
-        ct_tracy_send_zone_text(&canvas->wire, CT_TRACY_ZONE_NAME, label);
+    ct_tracy_send_begin(&zones->wire, track->tick, ct_tracy_location_key(site));
+    if (reserve_text(zones, track, hash_of(label)))
+        ct_tracy_send_zone_text(&zones->wire, CT_TRACY_ZONE_NAME, label);
 }
 
-static struct ct_tracy_notes *innermost_notes(const struct ct_tracy_track *track)
+static struct ct_tracy_zone_text *innermost_text(const struct ct_tracy_track *track)
 {
-    struct ct_tracy_notes *notes = track->noted ? &track->notes[track->noted - 1] : NULL;
+    struct ct_tracy_zone_text *notes = track->noted ? &track->notes[track->noted - 1] : NULL;
 
     return notes && notes->depth == track->depth ? notes : NULL;
 }
 
-static void add_line(struct ct_tracy_zones *canvas, struct ct_tracy_track *track,
+static void add_line(struct ct_tracy_zones *zones, struct ct_tracy_track *track,
                      struct ct_strview text)
 {
-    struct ct_tracy_notes *notes = innermost_notes(track);
+    struct ct_tracy_zone_text *notes = innermost_text(track);
 
     if (!notes) {
         if (!CT_RESERVE(track->notes, track->note_capacity, track->noted + 1))
             return;
         notes = &track->notes[track->noted++];
-        *notes = (struct ct_tracy_notes){.depth = track->depth};
+        *notes = (struct ct_tracy_zone_text){.depth = track->depth};
     }
 
     /* The viewer stores the line, and also the whole text with it. */
     uint64_t line = hash_of(text);
     uint64_t all = notes->count ? ct_hash(ct_hash(notes->hash) + line) : line;
 
-    if (!admit(canvas, track, line) || !admit(canvas, track, all))
+    if (!reserve_text(zones, track, line) || !reserve_text(zones, track, all))
         return;
     notes->hash = all;
     notes->count++;
-    ct_tracy_send_zone_text(&canvas->wire, CT_TRACY_ZONE_TEXT, text);
+    ct_tracy_send_zone_text(&zones->wire, CT_TRACY_ZONE_TEXT, text);
 }
 
-bool ct_tracy_note(struct ct_tracy_zones *canvas, struct ct_tracy_track *track,
-                   struct ct_strview text)
+bool ct_tracy_add_line(struct ct_tracy_zones *zones, struct ct_tracy_track *track,
+                       struct ct_strview text)
 {
-    const struct ct_tracy_notes *notes = innermost_notes(track);
+    const struct ct_tracy_zone_text *notes = innermost_text(track);
 
-    if (track->depth == 0 || (notes && notes->count >= CT_TRACY_NOTES_MAX))
+    if (track->depth == 0 || (notes && notes->count >= CT_TRACY_ZONE_LINES_MAX))
         return false;
-    add_line(canvas, track, text);
+    add_line(zones, track, text);
     return true;
 }
 
-void ct_tracy_end(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, bool cut)
+void ct_tracy_end_zone(struct ct_tracy_zones *zones, struct ct_tracy_track *track, bool cut)
 {
     if (cut)
-        add_line(canvas, track, whole("cut=end"));
-    if (innermost_notes(track))
+        add_line(zones, track, whole("cut=end"));
+    if (innermost_text(track))
         track->noted--;
     track->depth--;
-    ct_tracy_send_end(&canvas->wire, track->tick);
+    ct_tracy_send_end(&zones->wire, track->tick);
 }
 
-void ct_tracy_say_name(struct ct_tracy_zones *canvas, const struct ct_tracy_track *track,
-                       enum ct_level level, uint32_t site)
+void ct_tracy_show_name(struct ct_tracy_zones *zones, const struct ct_tracy_track *track,
+                        enum ct_level level, uint32_t site)
 {
-    uint64_t key = ct_tracy_keys_quote(&canvas->keys, site);
+    uint64_t key = ct_tracy_name_key(&zones->keys, site);
 
     if (key)
-        ct_tracy_send_literal(&canvas->wire, track->tick, level, key);
+        ct_tracy_send_literal(&zones->wire, track->tick, level, key);
 }
 
-void ct_tracy_say(struct ct_tracy_zones *canvas, const struct ct_tracy_track *track,
-                  enum ct_level level, struct ct_strview text, uint32_t instead)
+void ct_tracy_show_message(struct ct_tracy_zones *zones, const struct ct_tracy_track *track,
+                           enum ct_level level, struct ct_strview text, uint32_t fallback_site)
 {
-    if (admit(canvas, track, hash_of(text)))
-        ct_tracy_send_message(&canvas->wire, track->tick, level, text);
-    else if (instead != CT_NO_SITE)
-        ct_tracy_say_name(canvas, track, level, instead);
+    if (reserve_text(zones, track, hash_of(text)))
+        ct_tracy_send_message(&zones->wire, track->tick, level, text);
+    else if (fallback_site != CT_NO_SITE)
+        ct_tracy_show_name(zones, track, level, fallback_site);
 }

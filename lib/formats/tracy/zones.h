@@ -7,10 +7,10 @@
 
 #include "formats/tracy/keys.h"
 
-#define CT_TRACY_NOTES_MAX 64 /* on one zone: the viewer copies all earlier ones for each */
+#define CT_TRACY_ZONE_LINES_MAX 64 /* on one zone: the viewer copies all earlier ones for each */
 
 /* What has been written on an open zone. */
-struct ct_tracy_notes {
+struct ct_tracy_zone_text {
     uint64_t hash;
     uint32_t depth;
     uint32_t count;
@@ -21,8 +21,8 @@ struct ct_tracy_track {
     struct ct_tracy_row *row; /* taken at its first zone or message */
     uint64_t tick;
     uint32_t depth;
-    bool renamed;                 /* it moves to another row once no zone is open */
-    struct ct_tracy_notes *notes; /* of the open zones that have any, outermost first */
+    bool renamed;                     /* it moves to another row once no zone is open */
+    struct ct_tracy_zone_text *notes; /* of the open zones that have any, outermost first */
     size_t noted;
     size_t note_capacity;
     uint64_t scope; /* equal where the prefix is */
@@ -32,45 +32,45 @@ struct ct_tracy_track {
 
 struct ct_tracy_zones {
     struct ct_tracy_rows rows;
-    struct ct_tracy_track own; /* for what the library has to say */
+    struct ct_tracy_track library; /* for what the library has to say */
     bool out_of_texts;
     struct ct_tracy_keys keys;
     struct ct_tracy_wire wire;
 };
 
 /* Gives a track its name, or a new one. */
-void ct_tracy_declare(struct ct_tracy_zones *canvas, struct ct_tracy_track *track,
-                      const struct ct_track *info, uint64_t tick);
+void ct_tracy_declare_track(struct ct_tracy_zones *zones, struct ct_tracy_track *track,
+                            const struct ct_track *info, uint64_t tick);
 
 /* Cuts its open zones, and gives up its row. */
-void ct_tracy_retire(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, uint64_t tick);
+void ct_tracy_end_track(struct ct_tracy_zones *zones, struct ct_tracy_track *track, uint64_t tick);
 
 /*
  * Makes the track the one that the calls below draw on, and moves its time on to `tick`. False if
  * there is no row for it.
  */
-bool ct_tracy_enter(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, uint64_t tick);
+bool ct_tracy_select(struct ct_tracy_zones *zones, struct ct_tracy_track *track, uint64_t tick);
 
 /* `name` is the run-time name, or NULL. */
-void ct_tracy_begin(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, uint32_t site,
-                    const struct ct_strview *name);
-void ct_tracy_end(struct ct_tracy_zones *canvas, struct ct_tracy_track *track, bool cut);
+void ct_tracy_begin_zone(struct ct_tracy_zones *zones, struct ct_tracy_track *track, uint32_t site,
+                         const struct ct_strview *name);
+void ct_tracy_end_zone(struct ct_tracy_zones *zones, struct ct_tracy_track *track, bool cut);
 
 /* Adds a line to the innermost zone's text. False if there is no zone, or it has had enough. */
-bool ct_tracy_note(struct ct_tracy_zones *canvas, struct ct_tracy_track *track,
-                   struct ct_strview text);
+bool ct_tracy_add_line(struct ct_tracy_zones *zones, struct ct_tracy_track *track,
+                       struct ct_strview text);
 
 /* Once the viewer can hold no more texts, the name of the site `instead` is shown. */
-void ct_tracy_say(struct ct_tracy_zones *canvas, const struct ct_tracy_track *track,
-                  enum ct_level level, struct ct_strview text, uint32_t instead);
-void ct_tracy_say_name(struct ct_tracy_zones *canvas, const struct ct_tracy_track *track,
-                       enum ct_level level, uint32_t site);
+void ct_tracy_show_message(struct ct_tracy_zones *zones, const struct ct_tracy_track *track,
+                           enum ct_level level, struct ct_strview text, uint32_t fallback_site);
+void ct_tracy_show_name(struct ct_tracy_zones *zones, const struct ct_tracy_track *track,
+                        enum ct_level level, uint32_t site);
 
 /* Enters the library's own track. */
-bool ct_tracy_enter_own(struct ct_tracy_zones *canvas, uint64_t tick);
+bool ct_tracy_select_library(struct ct_tracy_zones *zones, uint64_t tick);
 
 /* A message on that track, which stays entered. */
-void ct_tracy_notice(struct ct_tracy_zones *canvas, uint64_t tick, enum ct_level level,
+void ct_tracy_notice(struct ct_tracy_zones *zones, uint64_t tick, enum ct_level level,
                      const char *text);
 
 #endif

@@ -9,7 +9,7 @@
 
 #define SLICES "from slice s join thread_track t on s.track_id = t.id join thread using (utid) "
 
-static void save(const struct ct_recorded_window *take)
+static void save(const struct ct_recorded_window *recorded)
 {
     struct ct_error error;
     struct ct_file *file;
@@ -18,7 +18,7 @@ static void save(const struct ct_recorded_window *take)
 
     struct ct_sink *sink = ct_chrome_sink(file);
 
-    ct_window_play(take, sink, 100);
+    ct_window_play(recorded, sink, 100);
     ct_sink_close(sink);
     ct_file_free(file);
 }

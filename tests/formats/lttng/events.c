@@ -78,7 +78,7 @@ Test(lttng, records_every_kind_of_event)
 
 Test(lttng, records_through_a_relay_daemon)
 {
-    run_privately("record.sh --relay relayed", "\"$PROGRAMS\"/lttng_feed");
+    run_in_sandbox("record.sh --relay relayed", "\"$PROGRAMS\"/lttng_feed");
     ct_assert_text(read_events("relayed"), ct_test_format("%s%s", control_events, worker_events));
 
     /* Only a relay files a trace under the name of the host and the session. */
@@ -99,11 +99,11 @@ Test(lttng, writes_any_text_as_utf8)
 
 Test(lttng, lets_a_session_choose_events_by_their_fields)
 {
-    run_privately("sandbox.sh",
-                  "lttng -n create -o trace\n"
-                  "lttng -n enable-event -u cactus_trace:log --filter 'level >= 2'\n"
-                  "lttng -n enable-event -u 'cactus_trace:span_*' --filter 'name == \"joint*\"'\n"
-                  "lttng -n start; \"$PROGRAMS\"/lttng_feed; lttng -n destroy");
+    run_in_sandbox("sandbox.sh",
+                   "lttng -n create -o trace\n"
+                   "lttng -n enable-event -u cactus_trace:log --filter 'level >= 2'\n"
+                   "lttng -n enable-event -u 'cactus_trace:span_*' --filter 'name == \"joint*\"'\n"
+                   "lttng -n start; \"$PROGRAMS\"/lttng_feed; lttng -n destroy");
     read_events("trace");
     ct_assert_text(ct_shell("grep -o 'cactus_trace:[a-z_]*\\|name = \"[^\"]*\"' events.txt"),
                    "cactus_trace:span_begin\nname = \"joint 3\"\n"

@@ -2,7 +2,7 @@
 
 #define UNAVAILABLE 77
 
-struct ct_child *run_privately(const char *script, const char *lines)
+struct ct_child *run_in_sandbox(const char *script, const char *lines)
 {
     ct_test_require("babeltrace2");
 
@@ -30,6 +30,6 @@ const char *read_events(const char *directory)
 
 const char *record(const char *lines)
 {
-    run_privately("record.sh trace", lines);
+    run_in_sandbox("record.sh trace", lines);
     return read_events("trace");
 }

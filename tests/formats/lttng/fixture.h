@@ -9,7 +9,7 @@
  * arguments. $PROGRAMS is the directory of the test programs, and their output is LTTng.
  * Skips the test where there can be no private daemon, and fails it unless the lines succeed.
  */
-struct ct_child *run_privately(const char *script, const char *lines);
+struct ct_child *run_in_sandbox(const char *script, const char *lines);
 
 /* Lines that run lttng_host in the background from one to the other; its id is in the file pid. */
 #define LOOP_STARTS(mode)                                                                          \

@@ -51,8 +51,8 @@ Test(lttng, finds_the_plugin_beside_a_library_that_has_moved)
     copy_library();
     ct_shell("cp '%s' lib", ct_test_built("lib/" PLUGIN));
     ct_assert_contains(
-        run_privately("sandbox.sh", "export LD_LIBRARY_PATH=lib\n" LOOP_STARTS(
-                                        "loop") "grep lttng.so /proc/$(cat pid)/maps\n" LOOP_ENDS)
+        run_in_sandbox("sandbox.sh", "export LD_LIBRARY_PATH=lib\n" LOOP_STARTS(
+                                         "loop") "grep lttng.so /proc/$(cat pid)/maps\n" LOOP_ENDS)
             ->out,
         ct_test_path("lib/" PLUGIN));
 }
@@ -77,7 +77,7 @@ Test(lttng, starts_its_threads_at_ordinary_priority)
                                  "awk '{ print ($41 != 0) }' stat\n"
                                  "awk '$2 ~ /-ust/ { print $41 }' task/*/stat\n" LOOP_ENDS;
 
-    ct_assert_text(run_privately("sandbox.sh", lines)->out, "1\n0\n0\n");
+    ct_assert_text(run_in_sandbox("sandbox.sh", lines)->out, "1\n0\n0\n");
 }
 
 Test(lttng, fails_rather_than_hangs_in_a_constructor_and_works_afterwards)
@@ -86,6 +86,6 @@ Test(lttng, fails_rather_than_hangs_in_a_constructor_and_works_afterwards)
         ct_test_format("LTTNG_UST_REGISTER_TIMEOUT=3000 \"$PROGRAMS\"/lttng_host constructor '%s'",
                        ct_test_built("tests/plugins/lttng_constructor.so"));
 
-    ct_assert_contains(run_privately("record.sh trace", lines)->out, "constructor");
+    ct_assert_contains(run_in_sandbox("record.sh trace", lines)->out, "constructor");
     cr_assert_eq(ct_test_count(read_events("trace"), "\ncounter "), 2);
 }

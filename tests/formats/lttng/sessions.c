@@ -39,7 +39,7 @@ Test(lttng, works_again_after_shutdown)
 
 Test(lttng, needs_no_session_daemon)
 {
-    struct ct_child *host = run_privately(
+    struct ct_child *host = run_in_sandbox(
         "sandbox.sh", "kill $(cat /run/lttng/lttng-sessiond.pid)\n"
                       "while lttng -n list >/dev/null 2>&1; do sleep 0.01; done\n" HOST "workers");
 
@@ -49,8 +49,8 @@ Test(lttng, needs_no_session_daemon)
 
 Test(lttng, tells_a_late_session_the_names_of_threads)
 {
-    run_privately("sandbox.sh",
-                  LOOP_STARTS("loop") SESSION("late", "") LOOP_ENDS "lttng -n destroy");
+    run_in_sandbox("sandbox.sh",
+                   LOOP_STARTS("loop") SESSION("late", "") LOOP_ENDS "lttng -n destroy");
 
     const char *events = read_events("late");
 
@@ -62,7 +62,7 @@ Test(lttng, tells_a_late_session_the_names_of_threads)
 
 Test(lttng, tells_a_second_session_the_names_of_threads)
 {
-    run_privately(
+    run_in_sandbox(
         "sandbox.sh",
         SESSION("first", "") LOOP_STARTS("loop")
             SESSION("second",
@@ -75,7 +75,7 @@ Test(lttng, tells_a_second_session_the_names_of_threads)
 Test(lttng, lists_the_program_under_its_own_name)
 {
     ct_assert_contains(
-        run_privately("sandbox.sh", LOOP_STARTS("loop") "lttng -n list -u\n" LOOP_ENDS)->out,
+        run_in_sandbox("sandbox.sh", LOOP_STARTS("loop") "lttng -n list -u\n" LOOP_ENDS)->out,
         "lttng_host");
 }
 

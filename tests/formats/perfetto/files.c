@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "formats/chrome/chrome.h"
 #include "formats/perfetto/fixture.h"
-#include "formats/perfetto/wire.h"
+#include "formats/perfetto/protobuf.h"
 
 static size_t size_of(const char *name)
 {

@@ -10,13 +10,14 @@ struct totals {
     uint64_t counters, counter_times;
 };
 
-static struct totals totals_of(const struct ct_recorded_window *take)
+static struct totals totals_of(const struct ct_recorded_window *recorded)
 {
     static int32_t pids[CT_TRACK_MAX];
     struct totals sum = {0};
 
-    for (const struct ct_event *event = take->events; event < take->events + take->count; event++) {
-        uint64_t time = event->time - take->window.time;
+    for (const struct ct_event *event = recorded->events;
+         event < recorded->events + recorded->count; event++) {
+        uint64_t time = event->time - recorded->window.time;
 
         if (event->kind == CT_TRACK) {
             pids[event->track] = ((const struct ct_track *)event->value.payload)->process.pid;
@@ -39,13 +40,13 @@ static struct totals totals_of(const struct ct_recorded_window *take)
 Test(perfetto, keeps_all_of_a_random_stream)
 {
     for (uint64_t seed = 1; seed <= 3; seed++) {
-        const struct ct_recorded_window *take = ct_generate_stream(seed, 5000);
+        const struct ct_recorded_window *recorded = ct_generate_stream(seed, 5000);
         const char *name = ct_test_format("%" PRIu64 ".pftrace", seed);
-        const char *since = ct_test_format("sum(ts - %" PRIu64 ")", take->window.time);
-        struct totals sum = totals_of(take);
+        const char *since = ct_test_format("sum(ts - %" PRIu64 ")", recorded->window.time);
+        struct totals sum = totals_of(recorded);
 
         open_sink(name);
-        ct_window_play(take, sink, 100);
+        ct_window_play(recorded, sink, 100);
         close_sink();
 
         const char *const *rows = ct_perfetto_query(

@@ -55,7 +55,7 @@ Test(events, every_kind_shows_alike_in_every_version)
             "zone control off CPU|preempted|5000000400-5000000500\n");
 }
 
-Test(events, zones_carry_their_place_and_messages_their_level)
+Test(events, zones_carry_their_location_and_messages_their_level)
 {
     const struct ct_server *server = capture_every_kind(82);
 
@@ -163,7 +163,7 @@ Test(events, arguments_beyond_a_zones_limit_become_messages)
     struct ct_server *server = rig_begin(76);
 
     put_named(CT_BEGIN, 0, "outer", 1);
-    for (unsigned i = 0; i < CT_TRACY_NOTES_MAX + 10; i++) {
+    for (unsigned i = 0; i < CT_TRACY_ZONE_LINES_MAX + 10; i++) {
         put_value(CT_ARG, 0, "i", 2 * i + 1, 0, i);
         put_span(0, "inner", 2 * i + 2, 2 * i + 3);
     }
@@ -171,7 +171,7 @@ Test(events, arguments_beyond_a_zones_limit_become_messages)
     put_named(CT_BEGIN, 0, "next", 1001);
     put_value(CT_ARG, 0, "j", 1001, 0, 1);
     rig_end(server);
-    cr_assert_eq(ct_test_count(server->seen[0].text, "i="), CT_TRACY_NOTES_MAX);
+    cr_assert_eq(ct_test_count(server->seen[0].text, "i="), CT_TRACY_ZONE_LINES_MAX);
     cr_assert_eq(ct_server_count(server, CT_SEEN_MESSAGE, "i="), 10);
     ct_assert_text(ct_server_find(server, CT_SEEN_ZONE, "next")->text, "j=1;cut=end");
 }

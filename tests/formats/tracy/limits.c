@@ -61,7 +61,7 @@ Test(limits, a_million_run_time_names_take_no_more_memory_than_the_first)
 {
     struct ct_server *server = rig_begin(82);
 
-    server->deaf = true;
+    server->ignores_frames = true;
     put_dynamic_spans(0, 50000);
     rig_flush();
 
@@ -177,12 +177,12 @@ Test(limits, what_finds_no_row_is_reported_as_lost)
 
 Test(limits, a_capture_ends_whole_at_39_hours_and_the_next_goes_on)
 {
-    const uint64_t horizon = CT_TRACY_HORIZON;
+    const uint64_t time_limit = CT_TRACY_TICK_LIMIT;
     struct ct_server *first = rig_begin(82);
 
     put_named(CT_BEGIN, 0, "outer", 1);
-    put_span(0, "tick", horizon - 20, horizon - 10);
-    put_span(0, "tick", horizon + 10, horizon + 20);
+    put_span(0, "tick", time_limit - 20, time_limit - 10);
+    put_span(0, "tick", time_limit + 10, time_limit + 20);
     rig_serve_until(first->left);
     cr_assert(ct_server_finish(first)->terminated);
     ct_assert_text(ct_server_listing(first), "zone main|outer|1-140399999999991|cut=end\n"
@@ -192,7 +192,7 @@ Test(limits, a_capture_ends_whole_at_39_hours_and_the_next_goes_on)
 
     struct ct_server *second = rig_connect(82);
 
-    put_span(0, "tick", horizon + 30, horizon + 40);
+    put_span(0, "tick", time_limit + 30, time_limit + 40);
     ct_assert_contains(ct_server_listing(rig_end(second)),
                        "zone main|tick|140400000000030-140400000000040\n");
 }

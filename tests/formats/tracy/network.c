@@ -82,7 +82,7 @@ Test(network, a_port_can_be_used_again_at_once)
     }
 }
 
-Test(network, the_default_port_moves_on_and_says_so)
+Test(network, takes_the_next_free_port_after_the_default_and_prints_it)
 {
     struct ct_sink *sinks[20];
 
@@ -148,15 +148,15 @@ struct announcement {
     char name[64];
 };
 
-static bool hears(int fd, struct announcement *heard)
+static bool receives(int fd, struct announcement *received)
 {
-    return recv(fd, heard, sizeof *heard, MSG_DONTWAIT) > 0;
+    return recv(fd, received, sizeof *received, MSG_DONTWAIT) > 0;
 }
 
 Test(network, announces_only_on_request_and_only_while_it_has_no_viewer)
 {
     const struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(8086)};
-    struct announcement heard = {0};
+    struct announcement received = {0};
 
     rig_private_network();
 
@@ -167,19 +167,19 @@ Test(network, announces_only_on_request_and_only_while_it_has_no_viewer)
     rig_serve();
     rig_close();
     rig_open(.announce = 76);
-    rig_serve_until(hears(fd, &heard));
-    cr_assert(heard.layout == 3 && heard.version == 76 && heard.age >= 0);
-    cr_assert_eq(heard.port, ct_tracy_port(rig_sink));
-    cr_assert_eq(heard.pid, (uint64_t)getpid());
-    ct_assert_text(heard.name, program_invocation_short_name);
+    rig_serve_until(receives(fd, &received));
+    cr_assert(received.layout == 3 && received.version == 76 && received.age >= 0);
+    cr_assert_eq(received.port, ct_tracy_port(rig_sink));
+    cr_assert_eq(received.pid, (uint64_t)getpid());
+    ct_assert_text(received.name, program_invocation_short_name);
     cr_assert_leq(rig_serve().deadline, ct_now() + 3 * CT_SECOND);
 
     struct ct_server *server = rig_connect(76);
 
-    rig_serve_until(hears(fd, &heard) && heard.age == -1);
+    rig_serve_until(receives(fd, &received) && received.age == -1);
     cr_assert_eq(rig_serve().deadline, CT_NEVER);
     ct_server_leave(server);
-    rig_serve_until(hears(fd, &heard) && heard.age >= 0);
+    rig_serve_until(receives(fd, &received) && received.age >= 0);
     rig_close();
-    ct_wait_until(hears(fd, &heard) && heard.age == -1);
+    ct_wait_until(receives(fd, &received) && received.age == -1);
 }

@@ -6,7 +6,7 @@
 #include "formats/tracy/listener.h"
 #include "formats/tracy/rig.h"
 
-static int dial_and_say(const void *data, size_t size)
+static int connect_and_send(const void *data, size_t size)
 {
     int fd = ct_server_dial(ct_tracy_port(rig_sink));
 
@@ -70,18 +70,18 @@ Test(peers, garbage_gets_no_answer)
 
     rig_open();
 
-    int fd = dial_and_say("GET / HTTP/1.0\r\n\r\n", 18);
+    int fd = connect_and_send("GET / HTTP/1.0\r\n\r\n", 18);
 
     rig_serve_until(is_closed(fd, &received));
     cr_assert_eq(received, 0);
     assert_a_viewer_is_served();
 }
 
-Test(peers, a_greeting_may_come_in_pieces)
+Test(peers, a_handshake_may_come_in_pieces)
 {
     rig_open();
 
-    int fd = dial_and_say("Tracy", 5);
+    int fd = connect_and_send("Tracy", 5);
 
     rig_serve_until(rig_serve().count == 2);
     cr_assert_eq(send(fd, "Prf\x52\0\0\0", 7, 0), 7);
@@ -91,28 +91,28 @@ Test(peers, a_greeting_may_come_in_pieces)
     rig_close();
 }
 
-Test(peers, silent_ones_keep_no_viewer_out)
+Test(peers, silent_peers_do_not_lock_a_viewer_out)
 {
     rig_open();
     for (int i = 0; i < 3 * CT_TRACY_PEERS_MAX; i++)
-        dial_and_say("Tra", (size_t)i % 4);
+        connect_and_send("Tra", (size_t)i % 4);
     assert_a_viewer_is_served();
 }
 
-Test(peers, a_silent_one_is_let_go)
+Test(peers, a_silent_peer_is_disconnected)
 {
     rig_open();
 
-    int fd = dial_and_say("", 0);
+    int fd = connect_and_send("", 0);
 
     rig_serve_until(is_closed(fd, NULL));
     cr_assert_eq(rig_serve().deadline, CT_NEVER);
     rig_close();
 }
 
-static int greet(void)
+static int complete_handshake(void)
 {
-    int fd = dial_and_say("TracyPrf\x52\0\0\0", 12);
+    int fd = connect_and_send("TracyPrf\x52\0\0\0", 12);
     size_t received = 0;
 
     rig_serve_until(!is_closed(fd, &received) && received == 1 + 1170);
@@ -136,7 +136,7 @@ Test(peers, a_query_for_an_address_or_an_unknown_key_gets_nothing)
 
     rig_open();
     for (size_t i = 0; i < CT_COUNT(keys) * CT_COUNT(kinds); i++) {
-        int fd = greet();
+        int fd = complete_handshake();
         size_t received = 0;
 
         ask(fd, kinds[i % CT_COUNT(kinds)], keys[i / CT_COUNT(kinds)]);
@@ -156,7 +156,7 @@ Test(peers, a_request_for_a_source_file_is_declined)
 
     rig_open();
 
-    int fd = greet();
+    int fd = complete_handshake();
 
     cr_assert_eq(send(fd, queries, sizeof queries, 0), sizeof queries);
     rig_serve_until(recv(fd, reply, sizeof reply, MSG_DONTWAIT) == sizeof expected);
@@ -173,7 +173,7 @@ Test(peers, a_flood_of_queries_ends_that_connection)
         flood[i][0] = flood[i][1] = 1; /* a string whose key is always valid */
     rig_open();
 
-    int fd = greet();
+    int fd = complete_handshake();
 
     for (size_t sent = 0; ct_tracy_has_viewer(rig_sink); rig_serve()) {
         size_t at = sent % sizeof flood;
@@ -186,12 +186,12 @@ Test(peers, a_flood_of_queries_ends_that_connection)
     assert_a_viewer_is_served();
 }
 
-Test(peers, with_no_descriptor_to_spare_the_sink_rests_and_then_accepts)
+Test(peers, accept_is_retried_after_descriptors_run_out)
 {
     struct rlimit limit;
 
     rig_open();
-    close(dial_and_say("", 0));
+    close(connect_and_send("", 0));
     cr_assert_eq(getrlimit(RLIMIT_NOFILE, &limit), 0);
     cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, limit.rlim_max}), 0);
     rig_serve_until(rig_serve().count == 0);

@@ -218,7 +218,7 @@ Test(programs, a_stalled_viewer_costs_no_memory_and_is_told_its_exact_loss)
     struct ct_server *server = ct_server_start(port, 76);
     uint64_t lost = 0;
 
-    server->forgetful = true;
+    server->discards_zones = true;
     ct_wait_until(server->named > 0);
     server->stalled = true;
     assert_flat_memory(program);

@@ -60,7 +60,7 @@ static void receive(struct ct_server *server, void *data, size_t size)
     }
 }
 
-static void hear_welcome(struct ct_server *server)
+static void read_welcome(struct ct_server *server)
 {
     size_t shift = server->version <= 74 ? 8 : 0;
     char welcome[1178];
@@ -105,7 +105,7 @@ static void *run(void *argument)
     struct ct_server *server = argument;
     struct frame *frame = (struct frame *)(server + 1);
 
-    hear_welcome(server);
+    read_welcome(server);
     for (;;) {
         uint32_t size;
 
@@ -118,13 +118,13 @@ static void *run(void *argument)
         CT_SERVER_CHECK(server, length > 0);
         server->at = frame->plain;
         server->end = frame->plain + length;
-        if (!server->deaf)
+        if (!server->ignores_frames)
             ct_server_decode(server);
         ask(server);
     }
 }
 
-static bool try_to_dial(int port, int *fd)
+static bool try_to_connect(int port, int *fd)
 {
     struct sockaddr_in address = {.sin_family = AF_INET,
                                   .sin_port = htons((uint16_t)port),
@@ -143,14 +143,14 @@ int ct_server_dial(int port)
 {
     int fd = -1;
 
-    ct_wait_until(try_to_dial(port, &fd));
+    ct_wait_until(try_to_connect(port, &fd));
     return fd;
 }
 
 struct ct_server *ct_server_start(int port, uint32_t version)
 {
     struct ct_server *server = ct_test_keep(calloc(1, sizeof *server + sizeof(struct frame)));
-    char greeting[12] = "TracyPrf";
+    char handshake[12] = "TracyPrf";
 
     server->version = version;
     server->threads = CT_HASH_TABLE_OF(struct ct_server_thread);
@@ -158,8 +158,8 @@ struct ct_server *ct_server_start(int port, uint32_t version)
     server->names = CT_HASH_TABLE_OF(const char *);
     server->frame_sets = CT_HASH_TABLE_OF(uint64_t);
     server->fd = ct_server_dial(port);
-    memcpy(greeting + 8, &version, sizeof version);
-    cr_assert_eq(send(server->fd, greeting, sizeof greeting, MSG_NOSIGNAL), sizeof greeting);
+    memcpy(handshake + 8, &version, sizeof version);
+    cr_assert_eq(send(server->fd, handshake, sizeof handshake, MSG_NOSIGNAL), sizeof handshake);
     cr_assert_eq(pthread_create(&server->handle, NULL, run, server), 0);
     return server;
 }
@@ -170,13 +170,13 @@ static void resolve(const struct ct_server *server, struct ct_seen *seen)
     if (seen->name)
         return;
     if (seen->kind == CT_SEEN_ZONE) {
-        const struct ct_server_location *place =
+        const struct ct_server_location *location =
             ct_hash_table_find(&server->locations, seen->key, 0);
 
-        seen->name = ct_server_name(server, CT_QUERY_STRING, place->name);
-        seen->function = ct_server_name(server, CT_QUERY_STRING, place->function);
-        seen->file = ct_server_name(server, CT_QUERY_STRING, place->file);
-        seen->line = place->line;
+        seen->name = ct_server_name(server, CT_QUERY_STRING, location->name);
+        seen->function = ct_server_name(server, CT_QUERY_STRING, location->function);
+        seen->file = ct_server_name(server, CT_QUERY_STRING, location->file);
+        seen->line = location->line;
     } else if (seen->kind == CT_SEEN_FRAME) {
         seen->name = seen->key ? ct_server_name(server, CT_QUERY_FRAME, seen->key) : "(main)";
     } else {

@@ -47,16 +47,16 @@ struct ct_server_thread {
 
 struct ct_server {
     /* These may be used while it runs. */
-    atomic_bool stalled;   /* set it to stop reading */
-    atomic_bool deaf;      /* set it to read on, but keep nothing */
-    atomic_bool forgetful; /* set it to check and count zones, but not keep them */
-    atomic_bool leaving;   /* set it to hang up once all names have come */
-    atomic_bool left;      /* its thread has ended */
-    atomic_size_t shown;   /* zones, messages, points and marks so far */
-    atomic_size_t ends;    /* of zones */
-    atomic_size_t named;   /* threads */
-    atomic_size_t pauses;  /* messages that tracing is off */
-    atomic_size_t losses;  /* messages about dropped events */
+    atomic_bool stalled;        /* set it to stop reading */
+    atomic_bool ignores_frames; /* set it to read on, but keep nothing */
+    atomic_bool discards_zones; /* set it to check and count zones, but not keep them */
+    atomic_bool leaving;        /* set it to hang up once all names have come */
+    atomic_bool left;           /* its thread has ended */
+    atomic_size_t shown;        /* zones, messages, points and marks so far */
+    atomic_size_t ends;         /* of zones */
+    atomic_size_t named;        /* threads */
+    atomic_size_t pauses;       /* messages that tracing is off */
+    atomic_size_t losses;       /* messages about dropped events */
 
     /* These after it has finished. */
     uint8_t status;

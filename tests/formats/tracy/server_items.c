@@ -213,7 +213,7 @@ static void on_end(struct ct_server *server, int size)
     thread->open = zone->parent;
     server->open_zones--;
     server->ends++;
-    if (server->forgetful && zone == &server->seen[server->count - 1])
+    if (server->discards_zones && zone == &server->seen[server->count - 1])
         server->count--;
 }
 
@@ -348,13 +348,13 @@ static void on_terminate(struct ct_server *server, int unused)
 
 static void on_location(struct ct_server *server, int kind)
 {
-    struct ct_server_location *place =
+    struct ct_server_location *location =
         ct_hash_table_find(&server->locations, answered(server, kind), 0);
 
-    ask_once(server, CT_QUERY_STRING, place->name = number(server, 8));
-    ask_once(server, CT_QUERY_STRING, place->function = number(server, 8));
-    ask_once(server, CT_QUERY_STRING, place->file = number(server, 8));
-    place->line = (uint32_t)number(server, 4);
+    ask_once(server, CT_QUERY_STRING, location->name = number(server, 8));
+    ask_once(server, CT_QUERY_STRING, location->function = number(server, 8));
+    ask_once(server, CT_QUERY_STRING, location->file = number(server, 8));
+    location->line = (uint32_t)number(server, 4);
     skip(server, 3);
 }
 

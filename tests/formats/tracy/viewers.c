@@ -175,7 +175,7 @@ static size_t put_noise(const atomic_bool *stop)
 
 Test(viewers, one_that_stalls_for_long_is_dropped_and_costs_no_memory)
 {
-    rig_open(.patience = 200 * CT_MS);
+    rig_open(.timeout = 200 * CT_MS);
 
     struct ct_server *server = rig_connect(69);
 
@@ -244,13 +244,13 @@ Test(viewers, one_that_stalls_does_not_hold_up_shutdown)
     ct_server_leave(server);
 }
 
-Test(viewers, one_that_never_says_goodbye_does_not_hold_up_close)
+Test(viewers, one_that_never_disconnects_does_not_hold_up_close)
 {
-    rig_open(.patience = 50 * CT_MS);
+    rig_open(.timeout = 50 * CT_MS);
 
     struct ct_server *server = rig_connect(82);
 
-    server->deaf = true;
+    server->ignores_frames = true;
     rig_close();
     cr_assert_not(ct_server_finish(server)->terminated);
     ct_assert_contains(rig_messages(), "dropped a Tracy viewer");

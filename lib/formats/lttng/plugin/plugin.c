@@ -3,50 +3,50 @@
 #define LTTNG_UST_TRACEPOINT_DEFINE
 #include "formats/lttng/plugin/provider.h"
 
-#define FIRE(name) lttng_ust_tracepoint(cactus_trace, name, it)
+#define FIRE(name) lttng_ust_tracepoint(cactus_trace, name, item)
 
-static void fire_begin(const struct ct_lttng_event *it)
+static void fire_begin(const struct ct_lttng_event *item)
 {
-    if (it->track_kind == CT_RANGE_LANE)
+    if (item->track_kind == CT_RANGE_LANE)
         FIRE(async_begin);
-    else if (it->track_kind == CT_SCHED_LANE)
+    else if (item->track_kind == CT_SCHED_LANE)
         FIRE(off_cpu_begin);
-    else if (it->span_flags & CT_ID)
+    else if (item->span_flags & CT_ID)
         FIRE(fiber_enter);
-    else if (it->track_kind == CT_FIBER_LANE)
+    else if (item->track_kind == CT_FIBER_LANE)
         FIRE(fiber_span_begin);
     else
-        lttng_ust_tracepoint(cactus_trace, span_begin, it->event->time, it->tid, it->name);
-    if (it->event->flags & CT_CUT)
+        lttng_ust_tracepoint(cactus_trace, span_begin, item->event->time, item->tid, item->name);
+    if (item->event->flags & CT_CUT)
         FIRE(cut);
-    if (it->span_flags & CT_BUDGET)
+    if (item->span_flags & CT_BUDGET)
         FIRE(budget);
 }
 
-static void fire_end(const struct ct_lttng_event *it)
+static void fire_end(const struct ct_lttng_event *item)
 {
-    if (it->track_kind == CT_RANGE_LANE)
+    if (item->track_kind == CT_RANGE_LANE)
         FIRE(async_end);
-    else if (it->track_kind == CT_SCHED_LANE)
+    else if (item->track_kind == CT_SCHED_LANE)
         FIRE(off_cpu_end);
-    else if (it->span_flags & CT_ID)
+    else if (item->span_flags & CT_ID)
         FIRE(fiber_leave);
-    else if (it->track_kind == CT_FIBER_LANE)
+    else if (item->track_kind == CT_FIBER_LANE)
         FIRE(fiber_span_end);
     else
-        lttng_ust_tracepoint(cactus_trace, span_end, it->event->time, it->tid, it->name);
-    if (it->event->flags & CT_CUT)
+        lttng_ust_tracepoint(cactus_trace, span_end, item->event->time, item->tid, item->name);
+    if (item->event->flags & CT_CUT)
         FIRE(cut);
 }
 
-static void fire(const struct ct_lttng_event *it)
+static void fire(const struct ct_lttng_event *item)
 {
-    switch (it->event->kind) {
+    switch (item->event->kind) {
     case CT_BEGIN:
-        fire_begin(it);
+        fire_begin(item);
         break;
     case CT_END:
-        fire_end(it);
+        fire_end(item);
         break;
     case CT_TRACK:
         FIRE(thread_name);
@@ -85,7 +85,7 @@ static void fire(const struct ct_lttng_event *it)
         FIRE(snapshot);
         break;
     default:
-        if (it->kind_name)
+        if (item->kind_name)
             FIRE(event);
         break;
     }

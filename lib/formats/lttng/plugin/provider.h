@@ -27,61 +27,61 @@ LTTNG_UST_TRACEPOINT_ENUM(cactus_trace, level, LTTNG_UST_TP_ENUM_VALUES(
     lttng_ust_field_enum_value("warn", CT_WARN)
     lttng_ust_field_enum_value("error", CT_ERROR)))
 
-CT_EVENT(thread_name, CT_ORIGIN CT_NAME)
+CT_EVENT(thread_name, CT_TIME_TID CT_NAME_FIELD)
 
 /* Every field makes a tracepoint dearer, so what only few spans have follows separately. */
 CT_SPAN_EVENT(span_begin)
 CT_SPAN_EVENT(span_end)
-CT_EVENT(cut, CT_COMMON)
-CT_EVENT(budget, CT_COMMON CT_COUNT_FIELD(budget_ns, it->span_value))
-CT_EVENT(arg, CT_COMMON CT_NUMBER lttng_ust_field_string(text, it->text))
+CT_EVENT(cut, CT_COMMON_FIELDS)
+CT_EVENT(budget, CT_COMMON_FIELDS CT_U64_FIELD(budget_ns, item->span_value))
+CT_EVENT(arg, CT_COMMON_FIELDS CT_NUMBER_FIELDS lttng_ust_field_string(text, item->text))
 
-CT_EVENT(async_begin, CT_COMMON CT_ID_FIELD(it->span_value))
-CT_EVENT(async_end, CT_COMMON CT_ID_FIELD(it->span_value))
-CT_EVENT(fiber_enter, CT_COMMON CT_ID_FIELD(it->span_value))
-CT_EVENT(fiber_leave, CT_COMMON CT_ID_FIELD(it->span_value))
-CT_EVENT(fiber_span_begin, CT_COMMON)
-CT_EVENT(fiber_span_end, CT_COMMON)
-CT_EVENT(off_cpu_begin, CT_COMMON)
-CT_EVENT(off_cpu_end, CT_COMMON)
+CT_EVENT(async_begin, CT_COMMON_FIELDS CT_ID_FIELD(item->span_value))
+CT_EVENT(async_end, CT_COMMON_FIELDS CT_ID_FIELD(item->span_value))
+CT_EVENT(fiber_enter, CT_COMMON_FIELDS CT_ID_FIELD(item->span_value))
+CT_EVENT(fiber_leave, CT_COMMON_FIELDS CT_ID_FIELD(item->span_value))
+CT_EVENT(fiber_span_begin, CT_COMMON_FIELDS)
+CT_EVENT(fiber_span_end, CT_COMMON_FIELDS)
+CT_EVENT(off_cpu_begin, CT_COMMON_FIELDS)
+CT_EVENT(off_cpu_end, CT_COMMON_FIELDS)
 
-CT_EVENT(counter, CT_COMMON CT_NUMBER)
-CT_EVENT(instant, CT_COMMON)
-CT_EVENT(frame, CT_COMMON)
+CT_EVENT(counter, CT_COMMON_FIELDS CT_NUMBER_FIELDS)
+CT_EVENT(instant, CT_COMMON_FIELDS)
+CT_EVENT(frame, CT_COMMON_FIELDS)
 
-CT_EVENT(flow_begin, CT_COMMON CT_ID_FIELD(it->event->value.id))
-CT_EVENT(flow_step, CT_COMMON CT_ID_FIELD(it->event->value.id))
-CT_EVENT(flow_end, CT_COMMON CT_ID_FIELD(it->event->value.id))
+CT_EVENT(flow_begin, CT_COMMON_FIELDS CT_ID_FIELD(item->event->value.id))
+CT_EVENT(flow_step, CT_COMMON_FIELDS CT_ID_FIELD(item->event->value.id))
+CT_EVENT(flow_end, CT_COMMON_FIELDS CT_ID_FIELD(item->event->value.id))
 
-CT_EVENT(log, CT_COMMON
-    lttng_ust_field_enum(cactus_trace, level, uint8_t, level, it->event->flags)
-    lttng_ust_field_string(message, it->text)
-    lttng_ust_field_string(file, it->file)
-    lttng_ust_field_integer(uint32_t, line, it->line)
-    lttng_ust_field_string(function, it->function))
+CT_EVENT(log, CT_COMMON_FIELDS
+    lttng_ust_field_enum(cactus_trace, level, uint8_t, level, item->event->flags)
+    lttng_ust_field_string(message, item->text)
+    lttng_ust_field_string(file, item->file)
+    lttng_ust_field_integer(uint32_t, line, item->line)
+    lttng_ust_field_string(function, item->function))
 
-CT_EVENT(dropped, CT_PLACE
-    lttng_ust_field_string(name, it->kind_name)
-    CT_COUNT_FIELD(spans, ct_loss_of(it)->spans)
-    CT_COUNT_FIELD(events, ct_loss_of(it)->events))
+CT_EVENT(dropped, CT_TIME_TID_LANE
+    lttng_ust_field_string(name, item->kind_name)
+    CT_U64_FIELD(spans, ct_loss_of(item)->spans)
+    CT_U64_FIELD(events, ct_loss_of(item)->events))
 
-CT_EVENT(overrun, CT_COMMON
-    CT_COUNT_FIELD(budget_ns, ct_overrun_of(it)->budget)
-    CT_COUNT_FIELD(elapsed_ns, ct_overrun_of(it)->elapsed)
-    CT_FLAG_FIELD(still_open, ct_overrun_of(it)->flags & CT_STILL_OPEN)
-    CT_FLAG_FIELD(has_cause, ct_overrun_of(it)->flags & CT_HAS_CAUSE)
-    CT_COUNT_FIELD(preempted_ns, ct_overrun_of(it)->preempted)
-    CT_COUNT_FIELD(blocked_ns, ct_overrun_of(it)->blocked)
-    CT_COUNT_FIELD(page_faults, ct_overrun_of(it)->page_faults))
+CT_EVENT(overrun, CT_COMMON_FIELDS
+    CT_U64_FIELD(budget_ns, ct_overrun_of(item)->budget)
+    CT_U64_FIELD(elapsed_ns, ct_overrun_of(item)->elapsed)
+    CT_FLAG_FIELD(still_open, ct_overrun_of(item)->flags & CT_STILL_OPEN)
+    CT_FLAG_FIELD(has_cause, ct_overrun_of(item)->flags & CT_HAS_CAUSE)
+    CT_U64_FIELD(preempted_ns, ct_overrun_of(item)->preempted)
+    CT_U64_FIELD(blocked_ns, ct_overrun_of(item)->blocked)
+    CT_U64_FIELD(page_faults, ct_overrun_of(item)->page_faults))
 
-CT_EVENT(snapshot, CT_PLACE
-    lttng_ust_field_string(name, it->kind_name)
-    lttng_ust_field_string(reason, it->text))
+CT_EVENT(snapshot, CT_TIME_TID_LANE
+    lttng_ust_field_string(name, item->kind_name)
+    lttng_ust_field_string(reason, item->text))
 
 /* Every generic instant that has no tracepoint of its own. */
-CT_EVENT(event, CT_PLACE
-    lttng_ust_field_string(name, it->kind_name)
-    lttng_ust_field_string(arguments, it->arguments))
+CT_EVENT(event, CT_TIME_TID_LANE
+    lttng_ust_field_string(name, item->kind_name)
+    lttng_ust_field_string(arguments, item->arguments))
 /* clang-format on */
 
 #endif

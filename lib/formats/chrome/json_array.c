@@ -1,4 +1,4 @@
-#include "formats/chrome/array.h"
+#include "formats/chrome/json_array.h"
 
 #include "base/text.h"
 
@@ -38,7 +38,7 @@ int ct_json_array_flush(struct ct_json_array *array, struct ct_error *error)
 int ct_json_array_close(struct ct_json_array *array, struct ct_error *error)
 {
     struct ct_file *file = array->file;
-    struct ct_error again;
+    struct ct_error ignored;
 
     if (file->fd < 0)
         return 0;
@@ -48,6 +48,6 @@ int ct_json_array_close(struct ct_json_array *array, struct ct_error *error)
     if (code == 0)
         code = ct_file_write(file, TRAILER, strlen(TRAILER), error);
     if (code && array->last_element && ct_file_truncate(file, array->last_element))
-        ct_file_write(file, TRAILER, strlen(TRAILER), &again);
+        ct_file_write(file, TRAILER, strlen(TRAILER), &ignored);
     return ct_file_close(file, code, error);
 }

@@ -22,7 +22,7 @@ static void assert_rows(const char *table, const char *const *rows)
         ct_assert_contains(table, ct_test_format("\n%s", *rows));
 }
 
-Test(real, reads_every_kind_over_two_windows)
+Test(real_tools, reads_every_kind_over_two_windows)
 {
     const uint64_t zero = CT_EVERY_KIND_START;
     struct ct_child *capture = begin_capture(true);
@@ -34,7 +34,7 @@ Test(real, reads_every_kind_over_two_windows)
     put_span(0, "long", zero + 100000, zero + 100000 + 4295032832);
     put_text(CT_INSTANT, 0, "", zero + 5 * CT_SECOND, ct_test_format("%0300d", 7));
     put_named(CT_BEGIN, 0, "open", zero + 6 * CT_SECOND);
-    rig_stop(zero + CT_TRACY_HORIZON - 1);
+    rig_stop(zero + CT_TRACY_TICK_LIMIT - 1);
     rig_close();
     ct_tracy_tools_finish(capture);
     ct_assert_contains(capture->out, "Frames: 3\n"); /* Tracy puts two of its own first */
@@ -61,7 +61,7 @@ Test(real, reads_every_kind_over_two_windows)
     }
 }
 
-Test(real, reads_more_sites_names_and_threads_than_it_could_hold)
+Test(real_tools, reads_more_sites_names_and_threads_than_it_could_hold)
 {
     struct ct_child *capture = begin_capture(false);
     char name[32];

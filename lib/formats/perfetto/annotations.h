@@ -1,6 +1,6 @@
 /* What Perfetto lists under a slice. A span's arguments wait here, and are written with its end. */
-#ifndef CT_FORMATS_PERFETTO_ARGUMENTS_H
-#define CT_FORMATS_PERFETTO_ARGUMENTS_H
+#ifndef CT_FORMATS_PERFETTO_ANNOTATIONS_H
+#define CT_FORMATS_PERFETTO_ANNOTATIONS_H
 
 #include "base/buffer.h"
 #include "formats/perfetto/sites.h"
@@ -40,11 +40,11 @@ void ct_pf_arguments_clear(struct ct_pf_arguments *arguments); /* keeps the memo
 void ct_pf_arguments_free(struct ct_pf_arguments *arguments);
 
 /* Each writes one argument at once. */
-char *ct_pf_note_true(char *out, const char *key);
-char *ct_pf_note_count(char *out, const char *key, uint64_t count);
-char *ct_pf_note_id(char *out, const char *key, uint64_t id);
-char *ct_pf_note_text(char *out, const char *key, const char *text, size_t length);
-char *ct_pf_note_string(char *out, const char *key, const char *text);
-char *ct_pf_note_value(char *out, const char *key, const struct ct_event *event);
+char *ct_pf_annotate_true(char *out, const char *key);
+char *ct_pf_annotate_u64(char *out, const char *key, uint64_t count);
+char *ct_pf_annotate_hex(char *out, const char *key, uint64_t id);
+char *ct_pf_annotate_text(char *out, const char *key, const char *text, size_t length);
+char *ct_pf_annotate_string(char *out, const char *key, const char *text);
+char *ct_pf_annotate_value(char *out, const char *key, const struct ct_event *event);
 
 #endif

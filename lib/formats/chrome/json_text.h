@@ -1,6 +1,6 @@
 /* The parts of an event's JSON. What repeats is prepared once and then copied. */
-#ifndef CT_FORMATS_CHROME_FIELDS_H
-#define CT_FORMATS_CHROME_FIELDS_H
+#ifndef CT_FORMATS_CHROME_JSON_TEXT_H
+#define CT_FORMATS_CHROME_JSON_TEXT_H
 
 #include "base/compiler.h"
 #include "base/number.h"
@@ -21,59 +21,60 @@ CT_INLINE char *ct_json_copy(char *out, const char *text, size_t length)
 }
 
 /* The text is "name":"N","cat":"C","args":{"file":"F","line":1,"function":"G" with no brace. */
-struct ct_json_site {
+struct ct_chrome_site {
     char *text;
     uint32_t name_end;     /* after the name's closing quote */
     uint32_t category_end; /* likewise */
     uint32_t length;
 };
 
-struct ct_json_sites {
-    struct ct_json_site *prepared;
+struct ct_chrome_sites {
+    struct ct_chrome_site *prepared;
     size_t count;
 };
 
-const struct ct_json_site *ct_json_site_prepare(struct ct_json_sites *sites, uint32_t number);
-void ct_json_sites_free(struct ct_json_sites *sites);
+const struct ct_chrome_site *ct_chrome_site_prepare(struct ct_chrome_sites *sites, uint32_t number);
+void ct_chrome_sites_free(struct ct_chrome_sites *sites);
 
 /* NULL if memory is short. */
-CT_INLINE const struct ct_json_site *ct_json_site(struct ct_json_sites *sites, uint32_t number)
+CT_INLINE const struct ct_chrome_site *ct_chrome_site(struct ct_chrome_sites *sites,
+                                                      uint32_t number)
 {
     if (CT_LIKELY(number < sites->count && sites->prepared[number].text))
         return &sites->prepared[number];
-    return ct_json_site_prepare(sites, number);
+    return ct_chrome_site_prepare(sites, number);
 }
 
 /* The digits of the present millisecond, which neighbouring events share. */
-struct ct_json_clock {
+struct ct_json_time_cache {
     uint64_t start;
     size_t length; /* 0 until there are some */
     char digits[CT_NUMBER_MAX];
     char triples[1000][4];
 };
 
-void ct_json_clock_init(struct ct_json_clock *clock);
-char *ct_json_put_new_millisecond(char *out, struct ct_json_clock *clock, uint64_t ns);
+void ct_json_time_cache_init(struct ct_json_time_cache *times);
+char *ct_json_put_new_millisecond(char *out, struct ct_json_time_cache *times, uint64_t ns);
 
-CT_INLINE char *ct_json_put_time(char *out, struct ct_json_clock *clock, uint64_t ns)
+CT_INLINE char *ct_json_put_time(char *out, struct ct_json_time_cache *times, uint64_t ns)
 {
-    uint64_t rest = ns - clock->start;
+    uint64_t rest = ns - times->start;
 
-    if (CT_UNLIKELY(rest >= 1000000 || clock->length == 0))
-        return ct_json_put_new_millisecond(out, clock, ns);
-    out = ct_json_copy(out, clock->digits, clock->length);
-    memcpy(out, clock->triples[(uint32_t)rest / 1000], 4);
-    memcpy(out + 4, clock->triples[(uint32_t)rest % 1000], 4);
+    if (CT_UNLIKELY(rest >= 1000000 || times->length == 0))
+        return ct_json_put_new_millisecond(out, times, ns);
+    out = ct_json_copy(out, times->digits, times->length);
+    memcpy(out, times->triples[(uint32_t)rest / 1000], 4);
+    memcpy(out + 4, times->triples[(uint32_t)rest % 1000], 4);
     return out + 7;
 }
 
-CT_INLINE char *ct_json_put_duration(char *out, const struct ct_json_clock *clock, uint64_t ns)
+CT_INLINE char *ct_json_put_duration(char *out, const struct ct_json_time_cache *times, uint64_t ns)
 {
     if (ns >= 10000)
         return ct_put_micros(out, ns);
     out[0] = (char)('0' + (uint32_t)ns / 1000);
     out[1] = '.';
-    memcpy(out + 2, clock->triples[(uint32_t)ns % 1000], 4);
+    memcpy(out + 2, times->triples[(uint32_t)ns % 1000], 4);
     return out + 5;
 }
 
@@ -81,9 +82,9 @@ char *ct_json_put_string(char *out, const char *text, size_t length);
 
 /* Starts a member of the object being written, with a comma unless it is the first. */
 char *ct_json_put_key(char *out, const char *key);
-char *ct_json_put_count(char *out, const char *key, uint64_t value);
-char *ct_json_put_id(char *out, const char *key, uint64_t id);
-char *ct_json_put_word(char *out, const char *key, const char *word);
+char *ct_json_add_u64(char *out, const char *key, uint64_t value);
+char *ct_json_add_hex(char *out, const char *key, uint64_t id);
+char *ct_json_add_string(char *out, const char *key, const char *text);
 
 /* An event's value. NaN and the infinities, which JSON lacks, become strings. */
 char *ct_json_put_value(char *out, const struct ct_event *event);

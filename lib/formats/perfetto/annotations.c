@@ -1,4 +1,4 @@
-#include "formats/perfetto/arguments.h"
+#include "formats/perfetto/annotations.h"
 
 #include "base/number.h"
 
@@ -27,47 +27,50 @@ static char *put_value(char *out, const struct ct_event *event)
     return ct_pb_number(out, CT_PF_ANNOTATION_INTEGER, (uint64_t)event->value.integer);
 }
 
-char *ct_pf_note_true(char *out, const char *key)
+char *ct_pf_annotate_true(char *out, const char *key)
 {
-    char *note = ct_pb_open(out, CT_PF_EVENT_ANNOTATION);
+    char *annotation = ct_pb_open(out, CT_PF_EVENT_ANNOTATION);
 
-    out = ct_pb_word(note, CT_PF_ANNOTATION_KEY, key);
-    return ct_pb_close(note, ct_pb_number(out, CT_PF_ANNOTATION_BOOL, true));
+    out = ct_pb_ascii(annotation, CT_PF_ANNOTATION_KEY, key);
+    return ct_pb_close(annotation, ct_pb_number(out, CT_PF_ANNOTATION_BOOL, true));
 }
 
-char *ct_pf_note_count(char *out, const char *key, uint64_t count)
+char *ct_pf_annotate_u64(char *out, const char *key, uint64_t count)
 {
-    char *note = ct_pb_open(out, CT_PF_EVENT_ANNOTATION);
+    char *annotation = ct_pb_open(out, CT_PF_EVENT_ANNOTATION);
 
-    return ct_pb_close(note, put_unsigned(ct_pb_word(note, CT_PF_ANNOTATION_KEY, key), count));
+    return ct_pb_close(annotation,
+                       put_unsigned(ct_pb_ascii(annotation, CT_PF_ANNOTATION_KEY, key), count));
 }
 
-char *ct_pf_note_id(char *out, const char *key, uint64_t id)
+char *ct_pf_annotate_hex(char *out, const char *key, uint64_t id)
 {
-    char *note = ct_pb_open(out, CT_PF_EVENT_ANNOTATION);
-    char *digits = ct_pb_open(ct_pb_word(note, CT_PF_ANNOTATION_KEY, key), CT_PF_ANNOTATION_TEXT);
+    char *annotation = ct_pb_open(out, CT_PF_EVENT_ANNOTATION);
+    char *digits =
+        ct_pb_open(ct_pb_ascii(annotation, CT_PF_ANNOTATION_KEY, key), CT_PF_ANNOTATION_TEXT);
 
-    return ct_pb_close(note, ct_pb_close(digits, ct_put_hex(digits, id)));
+    return ct_pb_close(annotation, ct_pb_close(digits, ct_put_hex(digits, id)));
 }
 
-char *ct_pf_note_text(char *out, const char *key, const char *text, size_t length)
+char *ct_pf_annotate_text(char *out, const char *key, const char *text, size_t length)
 {
-    char *note = ct_pb_open(out, CT_PF_EVENT_ANNOTATION);
+    char *annotation = ct_pb_open(out, CT_PF_EVENT_ANNOTATION);
 
-    out = ct_pb_word(note, CT_PF_ANNOTATION_KEY, key);
-    return ct_pb_close(note, ct_pb_text(out, CT_PF_ANNOTATION_TEXT, text, length));
+    out = ct_pb_ascii(annotation, CT_PF_ANNOTATION_KEY, key);
+    return ct_pb_close(annotation, ct_pb_text(out, CT_PF_ANNOTATION_TEXT, text, length));
 }
 
-char *ct_pf_note_string(char *out, const char *key, const char *text)
+char *ct_pf_annotate_string(char *out, const char *key, const char *text)
 {
-    return ct_pf_note_text(out, key, text, strlen(text));
+    return ct_pf_annotate_text(out, key, text, strlen(text));
 }
 
-char *ct_pf_note_value(char *out, const char *key, const struct ct_event *event)
+char *ct_pf_annotate_value(char *out, const char *key, const struct ct_event *event)
 {
-    char *note = ct_pb_open(out, CT_PF_EVENT_ANNOTATION);
+    char *annotation = ct_pb_open(out, CT_PF_EVENT_ANNOTATION);
 
-    return ct_pb_close(note, put_value(ct_pb_word(note, CT_PF_ANNOTATION_KEY, key), event));
+    return ct_pb_close(annotation,
+                       put_value(ct_pb_ascii(annotation, CT_PF_ANNOTATION_KEY, key), event));
 }
 
 /* Where the span's own arguments start. */
@@ -126,8 +129,8 @@ bool ct_pf_arguments_keep(struct ct_pf_arguments *arguments, uint32_t depth,
     if (!room || !push(arguments, depth, site->key_hash))
         return false;
 
-    char *note = ct_pb_open(room, CT_PF_EVENT_ANNOTATION);
-    char *end = ct_pb_close(note, put_value(put_key(note, site, name, earlier), event));
+    char *annotation = ct_pb_open(room, CT_PF_EVENT_ANNOTATION);
+    char *end = ct_pb_close(annotation, put_value(put_key(annotation, site, name, earlier), event));
 
     ct_buffer_end_at(&arguments->text, end);
     return true;

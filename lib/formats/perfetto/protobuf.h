@@ -1,6 +1,6 @@
 /* Protobuf's wire format. Each function writes at `out` and returns the new end. */
-#ifndef CT_FORMATS_PERFETTO_WIRE_H
-#define CT_FORMATS_PERFETTO_WIRE_H
+#ifndef CT_FORMATS_PERFETTO_PROTOBUF_H
+#define CT_FORMATS_PERFETTO_PROTOBUF_H
 
 #include <stdint.h>
 
@@ -77,11 +77,11 @@ CT_INLINE char *ct_pb_string(char *out, enum ct_pf_field field, const char *text
 }
 
 /* A word of our own, which needs no check. */
-CT_INLINE char *ct_pb_word(char *out, enum ct_pf_field field, const char *word)
+CT_INLINE char *ct_pb_ascii(char *out, enum ct_pf_field field, const char *text)
 {
     char *body = ct_pb_open(out, field);
 
-    return ct_pb_close(body, ct_put(body, word, strlen(word)));
+    return ct_pb_close(body, ct_put(body, text, strlen(text)));
 }
 
 /* How many of the first `length` bytes are whole packets. */

@@ -1,4 +1,4 @@
-#include "formats/perfetto/wire.h"
+#include "formats/perfetto/protobuf.h"
 
 #define VARINT_MAX 10
 

@@ -1,26 +1,26 @@
-#include "formats/chrome/fields.h"
+#include "formats/chrome/json_text.h"
 
 #include <math.h>
 
 #include "base/alloc.h"
 #include "formats/value_text.h"
 
-const struct ct_json_site *ct_json_site_prepare(struct ct_json_sites *sites, uint32_t number)
+const struct ct_chrome_site *ct_chrome_site_prepare(struct ct_chrome_sites *sites, uint32_t number)
 {
     const struct ct_site *site = ct_site(number);
     char text[4 * CT_JSON_GROWTH * CT_SITE_TEXT_MAX + 128];
-    struct ct_json_site prepared;
+    struct ct_chrome_site prepared;
     char *out = CT_PUT_LITERAL(text, "\"name\":");
 
     out = ct_json_put_string(out, site->name, strlen(site->name));
     prepared.name_end = (uint32_t)(out - text);
-    out = ct_json_put_word(out, "cat", *site->category ? site->category : "default");
+    out = ct_json_add_string(out, "cat", *site->category ? site->category : "default");
     prepared.category_end = (uint32_t)(out - text);
     out = CT_PUT_LITERAL(out, ",\"args\":{");
     if (*site->file)
-        out = ct_json_put_count(ct_json_put_word(out, "file", site->file), "line", site->line);
+        out = ct_json_add_u64(ct_json_add_string(out, "file", site->file), "line", site->line);
     if (*site->function)
-        out = ct_json_put_word(out, "function", site->function);
+        out = ct_json_add_string(out, "function", site->function);
     prepared.length = (uint32_t)(out - text);
     if (!CT_RESERVE(sites->prepared, sites->count, number + 1) ||
         !(prepared.text = ct_alloc(prepared.length + CT_JSON_BLOCK)))
@@ -30,17 +30,17 @@ const struct ct_json_site *ct_json_site_prepare(struct ct_json_sites *sites, uin
     return &sites->prepared[number];
 }
 
-void ct_json_sites_free(struct ct_json_sites *sites)
+void ct_chrome_sites_free(struct ct_chrome_sites *sites)
 {
     for (size_t i = 0; i < sites->count; i++)
         ct_free(sites->prepared[i].text);
     ct_free(sites->prepared);
 }
 
-void ct_json_clock_init(struct ct_json_clock *clock)
+void ct_json_time_cache_init(struct ct_json_time_cache *times)
 {
     for (int i = 0; i < 1000; i++) {
-        char *triple = clock->triples[i];
+        char *triple = times->triples[i];
 
         triple[0] = (char)('0' + i / 100);
         triple[1] = (char)('0' + i / 10 % 10);
@@ -49,12 +49,12 @@ void ct_json_clock_init(struct ct_json_clock *clock)
     }
 }
 
-char *ct_json_put_new_millisecond(char *out, struct ct_json_clock *clock, uint64_t ns)
+char *ct_json_put_new_millisecond(char *out, struct ct_json_time_cache *times, uint64_t ns)
 {
     uint64_t ms = ns / 1000000;
 
-    clock->start = ms * 1000000;
-    clock->length = ms ? (size_t)(ct_put_u64(clock->digits, ms) - clock->digits) : 0;
+    times->start = ms * 1000000;
+    times->length = ms ? (size_t)(ct_put_u64(times->digits, ms) - times->digits) : 0;
     return ct_put_micros(out, ns);
 }
 
@@ -74,20 +74,20 @@ char *ct_json_put_key(char *out, const char *key)
     return CT_PUT_LITERAL(ct_put(out, key, strlen(key)), "\":");
 }
 
-char *ct_json_put_count(char *out, const char *key, uint64_t value)
+char *ct_json_add_u64(char *out, const char *key, uint64_t value)
 {
     return ct_put_u64(ct_json_put_key(out, key), value);
 }
 
-char *ct_json_put_id(char *out, const char *key, uint64_t id)
+char *ct_json_add_hex(char *out, const char *key, uint64_t id)
 {
     out = CT_PUT_LITERAL(ct_json_put_key(out, key), "\"");
     return CT_PUT_LITERAL(ct_put_hex(out, id), "\"");
 }
 
-char *ct_json_put_word(char *out, const char *key, const char *word)
+char *ct_json_add_string(char *out, const char *key, const char *text)
 {
-    return ct_json_put_string(ct_json_put_key(out, key), word, strlen(word));
+    return ct_json_put_string(ct_json_put_key(out, key), text, strlen(text));
 }
 
 static char *put_quoted_number(char *out, const struct ct_event *event)

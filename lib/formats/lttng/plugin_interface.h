@@ -1,6 +1,6 @@
 /* What passes between the library and its LTTng plugin, which can call nothing of the library's. */
-#ifndef CT_FORMATS_LTTNG_PLUGIN_H
-#define CT_FORMATS_LTTNG_PLUGIN_H
+#ifndef CT_FORMATS_LTTNG_PLUGIN_INTERFACE_H
+#define CT_FORMATS_LTTNG_PLUGIN_INTERFACE_H
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 /* A JSON array on its way into a file, one element a line. */
-#ifndef CT_FORMATS_CHROME_ARRAY_H
-#define CT_FORMATS_CHROME_ARRAY_H
+#ifndef CT_FORMATS_CHROME_JSON_ARRAY_H
+#define CT_FORMATS_CHROME_JSON_ARRAY_H
 
 #include "base/file.h"
 
