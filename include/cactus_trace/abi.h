@@ -44,9 +44,11 @@ enum cactus_trace_kind_ {
     CACTUS_TRACE_IS_FRAME_ = 16,         /* tick */
     CACTUS_TRACE_IS_COUNTER_ = 18,       /* plus a type: tick, value */
     CACTUS_TRACE_IS_ARG_ = 24,           /* plus a type: value or text */
+    CACTUS_TRACE_IS_UNSIGNED_ARG_ = 26,  /* value */
+    CACTUS_TRACE_IS_REAL_ARG_ = 28,      /* value */
     CACTUS_TRACE_IS_LOG_ = 32,           /* tick, level and count, a word for each number */
-    CACTUS_TRACE_IS_SNAPSHOT_ = 34,      /* tick, text */
-    CACTUS_TRACE_IS_FLOW_BEGIN_ = 36,    /* here and in the next four: tick, id */
+    CACTUS_TRACE_IS_SNAPSHOT_ = 34,   /* passed to the library, which writes a record of its own */
+    CACTUS_TRACE_IS_FLOW_BEGIN_ = 36, /* here and in the next four: tick, id */
     CACTUS_TRACE_IS_ASYNC_BEGIN_ = 38,
     CACTUS_TRACE_IS_FLOW_STEP_ = 40,
     CACTUS_TRACE_IS_FLOW_END_ = 42,

@@ -130,16 +130,24 @@ CACTUS_TRACE_INLINE_ void cactus_trace_end_(const struct cactus_trace_unit_ *uni
     cactus_trace_publish_(&writer);
 }
 
-/* Which words follow the first. */
+/* What follows a record's first word. The library's own table is in lib/record/record_types.c. */
 CACTUS_TRACE_INLINE_ bool cactus_trace_has_tick_(unsigned kind)
 {
-    return kind < CACTUS_TRACE_IS_ARG_ || kind >= CACTUS_TRACE_IS_LOG_;
+    return kind != CACTUS_TRACE_IS_ARG_ && kind != CACTUS_TRACE_IS_UNSIGNED_ARG_ &&
+           kind != CACTUS_TRACE_IS_REAL_ARG_;
+}
+
+CACTUS_TRACE_INLINE_ bool cactus_trace_has_fenced_tick_(unsigned kind)
+{
+    return kind == CACTUS_TRACE_IS_FLOW_STEP_ || kind == CACTUS_TRACE_IS_FLOW_END_ ||
+           kind == CACTUS_TRACE_IS_ASYNC_END_;
 }
 
 CACTUS_TRACE_INLINE_ bool cactus_trace_has_value_(unsigned kind)
 {
-    return kind >= CACTUS_TRACE_IS_COUNTER_ ||
-           (kind > CACTUS_TRACE_IS_BEGIN_ && kind < CACTUS_TRACE_IS_NEXT_);
+    return kind != CACTUS_TRACE_IS_SCOPE_ && kind != CACTUS_TRACE_IS_BEGIN_ &&
+           kind != CACTUS_TRACE_IS_NEXT_ && kind != CACTUS_TRACE_IS_INSTANT_ &&
+           kind != CACTUS_TRACE_IS_FRAME_;
 }
 
 /* Any record of fixed size. `kind` is a constant, so only its own stores remain. */
@@ -158,7 +166,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_record_(const struct cactus_trace_unit_ *
         return;
     }
     *writer.next++ = first;
-    if (kind >= CACTUS_TRACE_IS_FLOW_STEP_)
+    if (cactus_trace_has_fenced_tick_(kind))
         cactus_trace_fence_();
     if (cactus_trace_has_tick_(kind))
         *writer.next++ = cactus_trace_tick_();

@@ -1,17 +1,19 @@
 /* Turns one ring's records into events, as far as it can without regard to other threads. */
-#include <cactus_trace/inline.h>
 #include <string.h>
 
 #include "collect/log_text.h"
 #include "collect/state.h"
+#include "record/extended.h"
+#include "record/ring_text.h"
+#include "stream/kinds.h"
 
 #define END_TICK_MASK (UINT64_MAX >> 2)
 
 /* Deeper than this, spans.c has more to check. */
 #define PLAIN_DEPTH 200
 
-enum outcome {
-    GO_ON,
+enum read_result {
+    WAS_READ,
     AT_HORIZON,
     AT_MARKER
 };
@@ -96,43 +98,33 @@ read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, co
     return at;
 }
 
-/* A tick a little past the horizon is the next pass's. One far past it is from before a reset. */
-static bool is_future(const struct ct_drain *drain, uint64_t tick)
-{
-    return tick - drain->timebase.to.tick - 1 < drain->future;
-}
-
-static const uint64_t *take_text(struct ct_drain *drain, struct ct_event *event, const uint64_t *at)
+/* Returns the word after the text. */
+static const uint64_t *read_text(struct ct_drain *drain, struct ct_event *event, const uint64_t *at)
 {
     static const char null[] = "(null)";
     uint16_t length = *at & CT_TEXT_LENGTH_MASK;
 
-    event->flags = CT_TEXT;
     event->value.text = *at & CT_TEXT_IS_NULL ? null : length ? (const char *)(at + 1) : "";
     event->length = *at & CT_TEXT_IS_NULL ? sizeof null - 1 : length;
     drain->misuse[CT_TEXT_TOO_LONG] += (*at & CT_TEXT_WAS_CUT) != 0;
-    return at + 1 + ct_words_for(length);
+    return at + ct_stored_text_words(*at);
 }
 
-static const uint64_t *take_value(struct ct_drain *drain, struct ct_event *event, unsigned type,
-                                  const uint64_t *at)
+static void read_number(struct ct_event *event, uint64_t word)
 {
-    if (type == CACTUS_TRACE_TEXT_)
-        return take_text(drain, event, at);
-    event->value.id = *at;
-    if (type == CACTUS_TRACE_REAL_)
-        event->flags = CT_REAL;
-    else if (type == CACTUS_TRACE_UNSIGNED_ && *at > INT64_MAX)
-        event->flags = CT_UNSIGNED;
-    return at + 1;
+    event->value.id = word;
+    if (event->flags == CT_UNSIGNED && word <= INT64_MAX)
+        event->flags = 0;
+    else if (event->flags == CT_BUDGET)
+        event->value.id = CT_MIN(word, (uint64_t)INT64_MAX); /* readers have signed integers */
 }
 
-static void put(struct ct_drain *drain, struct ct_event *event, enum ct_kind kind)
+static void put(struct ct_drain *drain, struct ct_event *event)
 {
-    event->kind = (uint8_t)kind;
     drain->totals.events += ct_stream_builder_put(&drain->timeline, event);
 }
 
+/* Not inlined, to keep its large buffer out of the caller's frame. Returns the next record. */
 static CT_NOINLINE const uint64_t *read_log(struct ct_drain *drain, struct ct_event *event,
                                             const uint64_t *record)
 {
@@ -144,129 +136,173 @@ static CT_NOINLINE const uint64_t *read_log(struct ct_drain *drain, struct ct_ev
     event->value.text = message.length ? message.text : "";
     event->length = message.length;
     event->flags = (uint8_t)CT_MAX(CT_DEBUG, CT_MIN(level, CT_ERROR));
-    put(drain, event, CT_LOG);
+    put(drain, event);
     return record + 3 + (record[2] >> 32);
 }
 
-static const uint64_t *read_begin(struct ct_drain *drain, struct ct_ring_reader *reader,
-                                  struct ct_event *event, unsigned kind, const uint64_t *at)
+/* Reads a record that yields one event, other than an end or a marker. Returns the next. */
+static const uint64_t *read_event(struct ct_drain *drain, struct ct_ring_reader *reader,
+                                  unsigned code, uint64_t time)
 {
-    unsigned mark = kind & CACTUS_TRACE_IS_BEGIN_ ? CT_BY_HAND : CT_BY_SCOPE;
+    const struct ct_record_type *type = &ct_record_types[code];
+    const uint64_t *at = reader->at + (type->traits & CT_RECORD_TICK ? 2 : 1);
+    struct ct_event event = ct_ring_reader_event(drain, reader, type->kind, time);
 
-    if (kind >= CACTUS_TRACE_IS_SCOPE_DYNAMIC_) {
-        at = take_text(drain, event, at);
-    } else if (kind >= CACTUS_TRACE_IS_SCOPE_BUDGET_) {
-        event->flags = CT_BUDGET;
-        event->value.id = CT_MIN(*at, (uint64_t)INT64_MAX); /* readers have signed integers */
-        at++;
-    }
-    ct_span_begin(drain, reader, event, mark | (event->flags ? CT_FANCY : 0));
+    event.site = ct_site_cache_find(&drain->sites, *reader->at);
+    event.flags = type->flags;
+    if (type->traits & CT_RECORD_VALUE)
+        read_number(&event, *at++);
+    else if (type->traits & CT_RECORD_TEXT)
+        at = read_text(drain, &event, at);
+
+    if (type->traits & CT_RECORD_PHASE)
+        ct_span_next(drain, reader, &event,
+                     code == CACTUS_TRACE_IS_NEXT_ ? 0 : ct_placeholder(code == CT_IS_LOST_NEXT));
+    else if (type->kind == CT_BEGIN)
+        ct_span_begin(drain, reader, &event, type->ended_by | (event.flags ? CT_FANCY : 0));
+    else if (type->kind == CT_ARG)
+        ct_span_argument(drain, reader, &event);
+    else if (type->kind == CT_LOG)
+        at = read_log(drain, &event, reader->at);
+    else
+        put(drain, &event);
     return at;
 }
 
-/* Any record with a tick that concerns its own thread alone. Returns the next. */
-static const uint64_t *read_timed(struct ct_drain *drain, struct ct_ring_reader *reader,
-                                  uint64_t time)
+/* Begins a span with the event's fields as its arguments. They count as part of the span. */
+static void begin_generic_span(struct ct_drain *drain, struct ct_ring_reader *reader,
+                               struct ct_event *event)
 {
-    const uint64_t *at = reader->at + 2;
-    unsigned kind = *reader->at % CACTUS_TRACE_KINDS_;
-    struct ct_event event = ct_ring_reader_event(drain, reader, CT_BEGIN, time);
+    struct ct_event begin = ct_ring_reader_event(drain, reader, CT_BEGIN, event->time);
+    struct ct_field_value fields[CT_FIELDS_MAX];
 
-    event.site = ct_site_cache_find(&drain->sites, *reader->at);
-    switch (kind) {
-    case CACTUS_TRACE_IS_NEXT_:
-        ct_span_next(drain, reader, &event, 0);
-        return at;
-    case CT_IS_MUTED_NEXT:
-    case CT_IS_LOST_NEXT:
-        ct_span_next(drain, reader, &event, CT_HIDDEN | (kind == CT_IS_LOST_NEXT ? CT_LOST : 0));
-        return at;
-    case CACTUS_TRACE_IS_INSTANT_:
-    case CACTUS_TRACE_IS_FRAME_:
-        put(drain, &event, kind == CACTUS_TRACE_IS_FRAME_ ? CT_FRAME : CT_INSTANT);
-        return at;
-    case CACTUS_TRACE_IS_COUNTER_:
-    case CACTUS_TRACE_IS_COUNTER_ + CACTUS_TRACE_UNSIGNED_:
-    case CACTUS_TRACE_IS_COUNTER_ + CACTUS_TRACE_REAL_:
-        at = take_value(drain, &event, kind - CACTUS_TRACE_IS_COUNTER_, at);
-        put(drain, &event, CT_COUNTER);
-        return at;
-    case CACTUS_TRACE_IS_LOG_:
-        return read_log(drain, &event, reader->at);
-    case CACTUS_TRACE_IS_SNAPSHOT_:
-        at = take_text(drain, &event, at);
-        event.flags = 0;
-        put(drain, &event, CT_SNAPSHOT);
-        return at;
-    default:
-        return read_begin(drain, reader, &event, kind, at);
+    if (event->site == CT_NO_SITE)
+        event->site = ct_site_cache_named(&drain->sites, ct_kinds[event->kind].name);
+    begin.site = event->site;
+    if (!ct_span_begin(drain, reader, &begin, CT_BY_HAND))
+        return;
+    for (size_t i = 0, count = ct_event_fields(event, fields); i < count; i++) {
+        struct ct_event *argument = &fields[i].as_arg;
+
+        argument->kind = CT_ARG;
+        argument->time = begin.time;
+        argument->site = ct_site_cache_named(&drain->sites, fields[i].name);
+        argument->track = begin.track;
+        argument->thread = begin.thread;
+        ct_stream_builder_put(&drain->timeline, argument);
     }
 }
 
-static const uint64_t *read_untimed(struct ct_drain *drain, struct ct_ring_reader *reader,
-                                    unsigned kind)
+static CT_NOINLINE void read_extended(struct ct_drain *drain, struct ct_ring_reader *reader,
+                                      uint64_t time)
 {
-    if (kind == CT_IS_WRAP)
-        return reader->ring->data;
-    if (kind == CT_IS_GAP) {
-        struct ct_ring_gap gap;
+    struct ct_event event = ct_ring_reader_event(drain, reader, ct_extended_kind(reader->at), time);
+    const struct ct_kind_info *info = &ct_kinds[event.kind];
+    const uint64_t *payload = reader->at + (info->traits & CT_TIMED ? 3 : 2);
 
-        memcpy(&gap, reader->at + 1, sizeof gap);
-        ct_spans_apply_gap(drain, reader, &gap);
-        return reader->at + CT_GAP_WORDS;
+    if (!ct_event_is(&event, CT_GENERIC_INSTANT | CT_GENERIC_SPAN)) {
+        reader->unreported.events++;
+        return;
     }
-
-    struct ct_event event = ct_ring_reader_event(drain, reader, CT_ARG, 0);
-    const uint64_t *next = take_value(drain, &event, kind - CACTUS_TRACE_IS_ARG_, reader->at + 1);
-
     event.site = ct_site_cache_find(&drain->sites, *reader->at);
-    ct_span_argument(drain, reader, &event);
-    return next;
+    if (!ct_event_is(&event, CT_TIMED))
+        event.time = ct_track_of(drain, reader->track)->time;
+    if (info->value_type == CT_VALUE_TEXT) {
+        read_text(drain, &event, payload);
+    } else if (info->words) {
+        event.value.payload = payload;
+        event.length = (uint16_t)(info->words * sizeof *payload);
+    }
+    if (ct_event_is(&event, CT_GENERIC_SPAN))
+        begin_generic_span(drain, reader, &event);
+    else
+        put(drain, &event);
 }
 
-static enum outcome read_one(struct ct_drain *drain, struct ct_ring_reader *reader)
+static CT_NOINLINE void read_gap(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
-    uint64_t word = *reader->at;
-    unsigned kind = word % CACTUS_TRACE_KINDS_;
-    bool is_end = word & 1;
+    struct ct_ring_gap gap;
 
-    if (!is_end && (kind >= CT_IS_GAP || !cactus_trace_has_tick_(kind))) {
-        reader->at = read_untimed(drain, reader, kind);
-        return GO_ON;
+    memcpy(&gap, reader->at + 1, sizeof gap);
+
+    uint64_t time = ct_drain_ns(drain, gap.lost.tick);
+
+    if (gap.left_fiber)
+        ct_fiber_leave(drain, reader, time, CT_CUT);
+    ct_loss_catch_up(drain, reader->thread, gap.lost, &reader->full_reported);
+    ct_spans_apply_gap(drain, reader, &gap, time);
+}
+
+/* False for a record that has no tick. */
+static bool find_tick(const struct ct_drain *drain, const uint64_t *record, unsigned code,
+                      uint64_t *tick)
+{
+    const uint64_t horizon = drain->timebase.to.tick;
+
+    if (ct_record_types[code].traits & CT_RECORD_TICK)
+        *tick = record[1];
+    else if (ct_record_types[code].kind == CT_END) /* 62 bits; the horizon supplies the rest */
+        *tick = horizon + (uint64_t)((int64_t)(*record - horizon * 4) >> 2);
+    else if (code == CT_IS_EXTENDED && (ct_kinds[ct_extended_kind(record)].traits & CT_TIMED))
+        *tick = record[2];
+    else
+        return false;
+    return true;
+}
+
+static enum read_result read_record(struct ct_drain *drain, struct ct_ring_reader *reader)
+{
+    unsigned code = ct_record_code(*reader->at);
+    const struct ct_record_type *type = &ct_record_types[code];
+    uint64_t time = 0;
+    uint64_t tick;
+
+    if (find_tick(drain, reader->at, code, &tick)) {
+        /* One far past the horizon is from before a reset of the counter, and must not wait. */
+        if (tick - drain->timebase.to.tick - 1 < drain->future)
+            return AT_HORIZON;
+        time = ct_drain_ns(drain, tick);
     }
-
-    /* An end keeps the low 62 bits of its tick, and the rest are those of the nearest reading. */
-    uint64_t base = drain->timebase.to.tick;
-    uint64_t tick = is_end ? base + (uint64_t)((int64_t)(word - base * 4) >> 2) : reader->at[1];
-
-    if (is_future(drain, tick))
-        return AT_HORIZON;
-
-    uint64_t time = ct_drain_ns(drain, tick);
-
-    if (is_end) {
-        ct_span_end(drain, reader, word & 2 ? CT_BY_SCOPE : CT_BY_HAND, time);
-        reader->at++;
-    } else if (kind >= CACTUS_TRACE_IS_FLOW_BEGIN_ && kind <= CT_IS_FIBER_LEAVE) {
+    if (type->traits & CT_RECORD_MERGED) {
         reader->due = time;
         reader->deferrals = 0;
         return AT_MARKER;
-    } else {
-        reader->at = read_timed(drain, reader, time);
     }
-    return GO_ON;
+    if (type->kind == CT_END) {
+        ct_span_end(drain, reader, type->ended_by, time);
+        reader->at++;
+    } else if (type->kind != CT_NO_KIND) {
+        reader->at = read_event(drain, reader, code, time);
+    } else if (code == CT_IS_EXTENDED) {
+        read_extended(drain, reader, time);
+        reader->at += ct_extended_words(reader->at);
+    } else if (code == CT_IS_GAP) {
+        read_gap(drain, reader);
+        reader->at += CT_GAP_WORDS;
+    } else {
+        reader->at = reader->ring->data; /* CT_IS_WRAP */
+    }
+    return WAS_READ;
+}
+
+/* Whether a record is an end, or a begin with neither a budget nor a run-time name. */
+static bool may_be_plain(uint64_t word)
+{
+    unsigned code = word % CACTUS_TRACE_KINDS_;
+
+    return word & 1 || code == CACTUS_TRACE_IS_SCOPE_ || code == CACTUS_TRACE_IS_BEGIN_;
 }
 
 bool ct_ring_reader_run(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
-    enum outcome outcome = GO_ON;
+    enum read_result result = WAS_READ;
 
-    while (outcome == GO_ON && reader->at != reader->head) {
-        if (*reader->at & 1 || *reader->at % CACTUS_TRACE_KINDS_ <= CACTUS_TRACE_IS_BEGIN_)
+    while (result == WAS_READ && reader->at != reader->head) {
+        if (may_be_plain(*reader->at))
             reader->at = read_plain_spans(drain, reader, reader->at);
         if (reader->at != reader->head)
-            outcome = read_one(drain, reader);
+            result = read_record(drain, reader);
         ct_ring_consume(reader->ring, reader->at);
     }
-    return outcome == AT_MARKER;
+    return result == AT_MARKER;
 }

@@ -1,13 +1,14 @@
 #include "collect/log_text.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <wchar.h>
 
+#include "base/compiler.h"
 #include "base/text.h"
 #include "record/printf_format.h"
-#include "record/ring.h"
-#include "record/slow_path.h"
+#include "record/ring_text.h"
 
 #define AMOUNT_MAX 100000
 
@@ -44,8 +45,7 @@ static void locate(struct arguments *arguments, const char *format, const uint64
         if (only_numbers || type < CT_ARGUMENT_LONG_DOUBLE)
             at++;
         else
-            at +=
-                1 + (type == CT_ARGUMENT_LONG_DOUBLE ? 1 : ct_words_for(*at & CT_TEXT_LENGTH_MASK));
+            at += type == CT_ARGUMENT_LONG_DOUBLE ? 2 : ct_stored_text_words(*at);
     }
 }
 

@@ -126,11 +126,8 @@ static void take(struct ct_drain *drain, struct ct_ring_reader *reader, unsigned
         if (!ct_async_ranges_end(&drain->ranges, &event) && kind != CT_IS_MUTED_ASYNC_END)
             drain->misuse[CT_RANGE_END_WITHOUT_BEGIN]++;
         break;
-    case CACTUS_TRACE_IS_FLOW_BEGIN_:
-        put_flow(drain, &event, CT_FLOW_BEGIN);
-        break;
     default:
-        put_flow(drain, &event, kind == CACTUS_TRACE_IS_FLOW_STEP_ ? CT_FLOW_STEP : CT_FLOW_END);
+        put_flow(drain, &event, ct_record_types[kind].kind);
     }
 }
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "record/gates.h"
-#include "stream/site.h"
 
 void ct_site_cache_clear(struct ct_site_cache *cache)
 {
@@ -33,6 +32,16 @@ static uint32_t intern(const struct cactus_trace_site_ *site)
         .function = site->function,
         .line = (uint32_t)site->line,
     });
+}
+
+uint32_t ct_site_cache_named(struct ct_site_cache *cache, const char *name)
+{
+    uint32_t *known = ct_hash_table_find(&cache->known, (uintptr_t)name, 0);
+    uint32_t number = known ? *known : ct_site_named(name);
+
+    if (!known && (known = ct_hash_table_add(&cache->known, (uintptr_t)name, 0)))
+        *known = number;
+    return number;
 }
 
 uint32_t ct_site_cache_miss(struct ct_site_cache *cache, uint64_t word)

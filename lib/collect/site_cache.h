@@ -6,6 +6,7 @@
 
 #include "base/compiler.h"
 #include "base/hash_table.h"
+#include "stream/site.h"
 
 #define CT_RECENT_SITES 1024
 
@@ -38,6 +39,9 @@ CT_INLINE struct ct_recent_site *ct_site_cache_slot(struct ct_site_cache *cache,
 {
     return &cache->recent[word / CACTUS_TRACE_KINDS_ % CT_RECENT_SITES];
 }
+
+/* The site that has only this name, which is a constant of the library's. */
+uint32_t ct_site_cache_named(struct ct_site_cache *cache, const char *name);
 
 uint32_t ct_site_cache_miss(struct ct_site_cache *cache, uint64_t word);
 

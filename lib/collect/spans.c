@@ -65,7 +65,7 @@ static bool push(struct ct_drain *drain, uint32_t track, unsigned mark, uint64_t
     return true;
 }
 
-void ct_span_begin(struct ct_drain *drain, struct ct_ring_reader *reader, struct ct_event *begin,
+bool ct_span_begin(struct ct_drain *drain, struct ct_ring_reader *reader, struct ct_event *begin,
                    unsigned mark)
 {
     struct ct_stack *stack = &drain->stacks[reader->track];
@@ -73,10 +73,10 @@ void ct_span_begin(struct ct_drain *drain, struct ct_ring_reader *reader, struct
 
     if (!push(drain, reader->track, mark, begin->time)) {
         reader->unreported.spans += !(mark & CT_HIDDEN);
-        return;
+        return false;
     }
     if (mark & CT_HIDDEN)
-        return;
+        return false;
     if (last != ct_track_of(drain, reader->track)->time)
         begin->time = ct_track_of(drain, reader->track)->time + 1;
     drain->has_budgets |= (begin->flags & CT_BUDGET) != 0;
@@ -84,10 +84,11 @@ void ct_span_begin(struct ct_drain *drain, struct ct_ring_reader *reader, struct
         drain->totals.events++;
         if (begin->flags & CT_BUDGET)
             ct_sched_note_begin(drain, reader, begin);
-    } else {
-        stack->marks[stack->depth - 1] |= CT_HIDDEN | CT_LOST;
-        reader->unreported.spans++;
+        return true;
     }
+    stack->marks[stack->depth - 1] |= CT_HIDDEN | CT_LOST;
+    reader->unreported.spans++;
+    return false;
 }
 
 void ct_span_end(struct ct_drain *drain, struct ct_ring_reader *reader, unsigned by, uint64_t time)
@@ -150,25 +151,19 @@ static void cut_for_phase(struct ct_drain *drain, uint32_t track, bool lost, uin
         by &= stack->marks[stack->depth - 1];
         ct_spans_cut(drain, track, stack->depth - 1, time);
     }
-    push(drain, track, by | CT_HIDDEN | (lost ? CT_LOST : 0), time);
+    push(drain, track, by | ct_placeholder(lost), time);
 }
 
 void ct_spans_apply_gap(struct ct_drain *drain, struct ct_ring_reader *reader,
-                        const struct ct_ring_gap *gap)
+                        const struct ct_ring_gap *gap, uint64_t time)
 {
-    uint64_t time = ct_drain_ns(drain, gap->lost.tick);
-    unsigned hidden = CT_HIDDEN | (gap->begins_were_lost ? CT_LOST : 0);
-    uint32_t known = CT_MIN(gap->begins, CT_GAP_KINDS);
-
-    if (gap->left_fiber)
-        ct_fiber_leave(drain, reader, time, CT_CUT);
-    ct_loss_catch_up(drain, reader->thread, gap->lost, &reader->full_reported);
-
+    unsigned hidden = ct_placeholder(gap->begins_were_lost);
+    uint32_t known = CT_MIN(gap->begins, CT_GAP_SCOPE_BITS);
     size_t depth = drain->stacks[reader->track].depth;
 
     ct_spans_cut(drain, reader->track, depth - CT_MIN(gap->ends, depth), time);
-    if (gap->phase)
-        cut_for_phase(drain, reader->track, gap->phase == CT_IS_LOST_NEXT, time);
+    if (gap->has_phase)
+        cut_for_phase(drain, reader->track, gap->phase_was_lost, time);
     for (uint32_t i = 0; i < CT_MIN(gap->begins, CT_TRACK_MAX); i++) {
         unsigned by = ENDED_BY;
 

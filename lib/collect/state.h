@@ -31,12 +31,15 @@ enum ct_misuse {
 
 /* A mark for each span that its thread has open, including those that are not in the trace. */
 enum ct_mark {
-    CT_BY_SCOPE = 1 << 0, /* what may end it */
-    CT_BY_HAND = 1 << 1,
     CT_HIDDEN = 1 << 2,
     CT_LOST = 1 << 3, /* hidden, and counted as dropped */
     CT_FANCY = 1 << 4 /* has a budget or a run-time name */
 };
+
+static inline unsigned ct_placeholder(bool lost)
+{
+    return CT_HIDDEN | (lost ? CT_LOST : 0);
+}
 
 struct ct_stack {
     uint8_t *marks;
@@ -167,7 +170,7 @@ bool ct_ring_reader_run(struct ct_drain *drain, struct ct_ring_reader *reader);
 void ct_markers_merge(struct ct_drain *drain);
 
 /* spans.c. `begin` comes from ct_ring_reader_event(). */
-void ct_span_begin(struct ct_drain *drain, struct ct_ring_reader *reader, struct ct_event *begin,
+bool ct_span_begin(struct ct_drain *drain, struct ct_ring_reader *reader, struct ct_event *begin,
                    unsigned mark);
 void ct_span_end(struct ct_drain *drain, struct ct_ring_reader *reader, unsigned by, uint64_t time);
 void ct_span_next(struct ct_drain *drain, struct ct_ring_reader *reader, struct ct_event *begin,
@@ -175,7 +178,7 @@ void ct_span_next(struct ct_drain *drain, struct ct_ring_reader *reader, struct 
 void ct_span_argument(struct ct_drain *drain, struct ct_ring_reader *reader,
                       struct ct_event *argument);
 void ct_spans_apply_gap(struct ct_drain *drain, struct ct_ring_reader *reader,
-                        const struct ct_ring_gap *gap);
+                        const struct ct_ring_gap *gap, uint64_t time);
 void ct_spans_cut(struct ct_drain *drain, uint32_t track, size_t down_to, uint64_t time);
 
 /* budgets.c. */

@@ -7,6 +7,7 @@
 #include "base/lock.h"
 #include "base/text.h"
 #include "record/gates.h"
+#include "record/ring_text.h"
 #include "record/slow_path.h"
 
 _Static_assert(CT_RECORD_TEXT_MAX == CACTUS_TRACE_TEXT_MAX, "the stated length is the real one");

@@ -85,7 +85,7 @@ void ct_record_fiber(const struct cactus_trace_site_ *site, uint64_t id)
             ct_producer_lose_nested(true);
         return;
     }
-    self->hidden_phase = NULL;
+    self->after_omitted_phase = NULL;
     if (!site || self->in_fiber)
         leave(self);
     if (site)

@@ -7,6 +7,7 @@
 #include "record/clock.h"
 #include "record/printf_format.h"
 #include "record/producer.h"
+#include "record/ring_text.h"
 #include "record/slow_path.h"
 
 union argument {
@@ -63,7 +64,7 @@ void ct_record_plain_log(const struct cactus_trace_site_ *site, int level, const
 {
     struct ct_producer *self;
     uint64_t measure = ct_measure_text(text, SIZE_MAX);
-    uint64_t words = 1 + ct_words_for(measure & CT_TEXT_LENGTH_MASK);
+    uint64_t words = ct_stored_text_words(measure);
     uint64_t *out =
         open_record(&self, site, cactus_trace_log_header_(level, words) | CT_LOG_IS_PLAIN);
 
@@ -130,7 +131,7 @@ static size_t measure(union argument *argument, unsigned type)
     argument->text.measure = type == CT_ARGUMENT_STRING
                                  ? ct_measure_text(argument->text.start, argument->text.measure)
                                  : measure_wide_text(argument->text.start, argument->text.measure);
-    return 1 + ct_words_for(argument->text.measure & CT_TEXT_LENGTH_MASK);
+    return ct_stored_text_words(argument->text.measure);
 }
 
 static uint64_t *store(uint64_t *out, const union argument *argument, unsigned type)

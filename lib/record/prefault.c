@@ -5,7 +5,9 @@
 #include "record/clock.h"
 #include "record/producer.h"
 #include "record/registry.h"
+#include "record/ring_text.h"
 #include "record/slow_path.h"
+#include "stream/kinds.h"
 
 #ifndef MADV_POPULATE_READ
 #define MADV_POPULATE_READ 22
@@ -33,6 +35,8 @@ void ct_record_prefault(void)
 
     populate(code - REACH, code + REACH, MADV_POPULATE_READ);
     populate(constants - REACH, constants + REACH, MADV_POPULATE_READ);
+    populate((uintptr_t)ct_kinds, (uintptr_t)(&ct_kinds + 1), MADV_POPULATE_READ);
+    populate((uintptr_t)ct_record_types, (uintptr_t)(&ct_record_types + 1), MADV_POPULATE_READ);
     populate((uintptr_t)&ct_producers, (uintptr_t)(&ct_producers + 1), MADV_POPULATE_WRITE);
 
     /* The parts of libc that the record path calls. Each size takes another way through memcpy.

@@ -15,7 +15,7 @@ struct ct_producers ct_producers;
 static void adopt(struct ct_ring *ring)
 {
     producer.ring = ring;
-    producer.hidden_phase = NULL;
+    producer.after_omitted_phase = NULL;
     cactus_trace_thread_.next = ring ? __atomic_load_n(&ring->head, __ATOMIC_RELAXED) : NULL;
     cactus_trace_thread_.limit = NULL;
 }
@@ -38,7 +38,7 @@ struct ct_producer *ct_producer_enter(void)
     if (CT_UNLIKELY(producer.window != window)) {
         producer.window = window;
         producer.gap = (struct ct_ring_gap){0};
-        producer.hidden_phase = NULL;
+        producer.after_omitted_phase = NULL;
         producer.losing = producer.entry_is_pending = false;
         producer.knows_fibers = producer.in_fiber = false;
     }
@@ -93,7 +93,7 @@ static uint64_t *find_room(const struct ct_ring *ring, size_t words, size_t spar
     if (!skipped)
         return next;
     *next = CT_IS_WRAP; /* NOLINT(clang-analyzer-core.NullDereference): there is a ring */
-    producer.hidden_phase = NULL;
+    producer.after_omitted_phase = NULL;
     cactus_trace_thread_.limit = NULL;
     return ring->data;
 }

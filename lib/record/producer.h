@@ -8,7 +8,7 @@
 #ifndef CT_RECORD_PRODUCER_H
 #define CT_RECORD_PRODUCER_H
 
-#include "record/ring.h"
+#include "record/gap.h"
 
 #define CT_RINGLESS_MAX 256
 #define CT_FIBER_BUCKETS 1024
@@ -64,8 +64,8 @@ struct ct_producer {
     uint32_t window;
     bool losing; /* in a run of losses whose first tick has been noted */
     struct ct_ring_gap gap;
-    const uint64_t *hidden_phase; /* the end of the last record, if that left out a phase */
-    unsigned hidden_kind;         /* of that record */
+    const uint64_t *after_omitted_phase; /* the end of the last record, if it stands for one */
+    bool omitted_phase_was_lost;
 
     bool knows_fibers; /* it has entered or left one in this window */
     bool in_fiber;
@@ -94,11 +94,6 @@ void ct_producer_publish(struct ct_producer *self, uint64_t *end);
 
 void ct_producer_lose(struct ct_producer *self, bool span);
 void ct_producer_lose_nested(bool span);
-
-static inline bool ct_ring_gap_is_balanced(const struct ct_ring_gap *gap)
-{
-    return !gap->begins && !gap->ends && !gap->phase && !gap->left_fiber;
-}
 
 /* Not real-time safe. The calling thread's ring; and giving it another or none in exchange. */
 struct ct_ring *ct_producer_ring(void);

@@ -14,47 +14,12 @@
 /* Two cache lines, since the prefetcher works on pairs. */
 #define CT_CACHE_ALIGNED _Alignas(128)
 
-/* The records that only the library writes. */
-enum ct_private_kind {
-    CT_IS_MUTED_ASYNC_END = CACTUS_TRACE_IS_PRIVATE_, /* tick, id */
-    CT_IS_FIBER_ENTER = 48,                           /* tick, id, the fiber's damage count */
-    CT_IS_FIBER_LEAVE = 50,                           /* tick */
-    CT_IS_MUTED_NEXT = 52,                            /* tick */
-    CT_IS_LOST_NEXT = 54,                             /* tick */
-    CT_IS_GAP = 56,                                   /* struct ct_ring_gap */
-    CT_IS_WRAP = 58,                                  /* the next record is at the start */
-};
-
-/* In a text's word of length. */
-#define CT_TEXT_LENGTH_MASK 0xFFFFU
-#define CT_TEXT_WAS_CUT 0x10000U
-#define CT_TEXT_IS_NULL 0x20000U
-
-static inline size_t ct_words_for(size_t bytes)
-{
-    return (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t);
-}
-
 /* Lost events since the ring was handed out, and the tick of the first in the latest run. */
 struct ct_loss_counter {
     uint64_t tick;
     uint64_t spans;
     uint64_t events;
 };
-
-/* What a thread could not write, or left out for its category, in the order in which it applies. */
-struct ct_ring_gap {
-    struct ct_loss_counter lost;
-    uint64_t scopes; /* a bit for each of the first begins, the last lowest: set for a scope */
-    uint32_t ends;   /* of spans that began before the gap */
-    uint32_t begins; /* of spans that are still open */
-    uint16_t left_fiber;
-    uint16_t phase; /* CT_IS_MUTED_NEXT or CT_IS_LOST_NEXT: it comes between the ends and begins */
-    uint32_t begins_were_lost;
-};
-
-#define CT_GAP_KINDS 63 /* how many begins have a bit; any end closes a deeper one */
-#define CT_GAP_WORDS (1 + sizeof(struct ct_ring_gap) / sizeof(uint64_t))
 
 enum ct_ring_state {
     CT_RING_POOLED, /* waiting for a thread that never registers */

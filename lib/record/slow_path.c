@@ -1,12 +1,13 @@
-/* Spans and single events: on a wrap, a full ring, a muted category, the vDSO clock, or with text.
+/*
+ * Records spans and single events where the inline code cannot: at the ring's end, with the ring
+ * full, in a muted category, on the vDSO clock, or with text.
  */
-#include <cactus_trace/inline.h>
-#include <string.h>
-
-#include "base/text.h"
-#include "record/clock.h"
-#include "record/producer.h"
 #include "record/slow_path.h"
+
+#include "record/clock.h"
+#include "record/extended.h"
+#include "record/producer.h"
+#include "record/ring_text.h"
 
 const struct cactus_trace_calls_ ct_slow_path_calls = {
     .record = ct_record,
@@ -16,172 +17,112 @@ const struct cactus_trace_calls_ ct_slow_path_calls = {
     .flow_id = cactus_trace_fresh_id_,
 };
 
-uint64_t ct_measure_text(const char *text, size_t precision)
+static bool write_record(struct ct_producer *self, uintptr_t site_and_code, uint64_t value)
 {
-    if (!text)
-        return CT_TEXT_IS_NULL;
-
-    size_t length = strnlen(text, CT_MIN(precision, CT_RECORD_TEXT_MAX + 1));
-
-    if (length <= CT_RECORD_TEXT_MAX)
-        return length;
-    return ct_text_fit(text, length, CT_RECORD_TEXT_MAX) | CT_TEXT_WAS_CUT;
-}
-
-uint64_t *ct_store_text(uint64_t *out, const void *text, uint64_t measure)
-{
-    size_t length = measure & CT_TEXT_LENGTH_MASK;
-
-    *out++ = measure;
-    if (length)
-        memcpy(out, text, length);
-    return out + ct_words_for(length);
-}
-
-static bool has_text(unsigned kind)
-{
-    return kind == CACTUS_TRACE_IS_SCOPE_DYNAMIC_ || kind == CACTUS_TRACE_IS_BEGIN_DYNAMIC_ ||
-           kind == CACTUS_TRACE_IS_ARG_ + CACTUS_TRACE_TEXT_ || kind == CACTUS_TRACE_IS_SNAPSHOT_;
-}
-
-static bool put(struct ct_producer *self, uintptr_t site_and_kind, uint64_t value)
-{
-    unsigned kind = site_and_kind % CACTUS_TRACE_KINDS_;
+    unsigned traits = ct_record_types[site_and_code % CACTUS_TRACE_KINDS_].traits;
     const char *text = (const char *)value; /* NOLINT(performance-no-int-to-ptr) */
-    uint64_t measure = has_text(kind) ? ct_measure_text(text, SIZE_MAX) : 0;
-    size_t words = 3 + ct_words_for(measure & CT_TEXT_LENGTH_MASK);
-
-    /* A snapshot is most wanted just when the ring is full. */
-    bool urgent = kind == CACTUS_TRACE_IS_SNAPSHOT_ && self->losing;
-    uint64_t *out = ct_producer_room(self, words, urgent ? CT_URGENT : CT_NEW);
+    uint64_t length_word = traits & CT_RECORD_TEXT ? ct_measure_text(text, SIZE_MAX) : 0;
+    uint64_t *out = ct_producer_room(self, 2 + ct_stored_text_words(length_word), CT_NEW);
 
     if (!out)
         return false;
-    *out++ = site_and_kind;
-    if (cactus_trace_has_tick_(kind))
-        *out++ = kind >= CACTUS_TRACE_IS_FLOW_STEP_ ? ct_fenced_tick() : ct_tick();
-    if (has_text(kind))
-        out = ct_store_text(out, text, measure);
-    else if (cactus_trace_has_value_(kind))
+    *out++ = site_and_code;
+    if (traits & CT_RECORD_TICK)
+        *out++ = traits & CT_RECORD_FENCED ? ct_fenced_tick() : ct_tick();
+    if (traits & CT_RECORD_TEXT)
+        out = ct_store_text(out, text, length_word);
+    else if (traits & CT_RECORD_VALUE)
         *out++ = value;
     ct_producer_publish(self, out);
     return true;
 }
 
-static void leave_out_begin(struct ct_producer *self, bool scope, bool muted)
+static void write_end(struct ct_producer *self, unsigned code)
 {
-    if (self->gap.begins < CT_GAP_KINDS)
-        self->gap.scopes = self->gap.scopes << 1 | scope;
-    self->gap.begins += self->gap.begins < UINT32_MAX;
-    if (!muted) {
-        self->gap.begins_were_lost = true;
-        ct_producer_lose(self, true);
-    }
-}
-
-/* Whether the end belongs to a span that was left out. The rules are those of the drain. */
-static bool end_left_out(struct ct_ring_gap *gap, bool scope)
-{
-    if (gap->begins == 0)
-        return false;
-    if (gap->begins > CT_GAP_KINDS) {
-        gap->begins--;
-        return true;
-    }
-
-    uint32_t closed = !(gap->scopes & 1);
-    bool found = true;
-
-    if (scope) {
-        /* A scope's end also closes the spans begun by hand inside it. */
-        found = gap->scopes != 0;
-        closed = found ? (uint32_t)__builtin_ctzll(gap->scopes) + 1 : gap->begins;
-    }
-    gap->scopes >>= closed;
-    gap->begins -= closed;
-    return found;
-}
-
-static void end(struct ct_producer *self, unsigned kind)
-{
-    if (end_left_out(&self->gap, kind == CACTUS_TRACE_IS_SCOPE_END_))
+    if (ct_ring_gap_absorb_end(&self->gap, ct_record_types[code].ended_by))
         return;
 
     uint64_t *out = ct_producer_room(self, 1, CT_CLOSING);
 
     if (out) {
-        *out = ct_tick() * 4 + kind;
+        *out = ct_tick() * 4 + code;
         ct_producer_publish(self, out + 1);
         return;
     }
-    self->hidden_phase = NULL;
-    self->gap.phase = 0;
-    /* With no ring, only a fiber can have a span that was kept: on another thread. */
+    self->after_omitted_phase = NULL;
+    self->gap.has_phase = self->gap.phase_was_lost = false;
+    /* With no ring, the span can only have been recorded if it is a fiber's, on another thread. */
     self->gap.ends += self->ring || self->in_fiber;
 }
 
-/* Another phase that is left out needs no record, unless it is lost and the last was only muted. */
-static void hide_phase(struct ct_producer *self, unsigned kind)
+/*
+ * An omitted CACTUS_TRACE_NEXT still has to end the span before it, so it leaves a short record.
+ * Further ones right after it need none, unless a lost one follows one that was only muted.
+ */
+static void omit_phase(struct ct_producer *self, bool lost)
 {
-    if (self->hidden_phase && self->hidden_phase == cactus_trace_thread_.next &&
-        self->hidden_kind >= kind)
-        return;
-
-    uint64_t *out = self->gap.phase ? NULL : ct_producer_room(self, 2, CT_CLOSING);
-
-    if (!out) {
-        self->gap.phase = (uint16_t)CT_MAX(self->gap.phase, kind);
+    if (self->gap.begins) {
+        self->gap.begins_were_lost |= lost;
         return;
     }
-    out[0] = self->hidden_kind = kind;
+    if (self->after_omitted_phase && self->after_omitted_phase == cactus_trace_thread_.next &&
+        (self->omitted_phase_was_lost || !lost))
+        return;
+
+    uint64_t *out = self->gap.has_phase ? NULL : ct_producer_room(self, 2, CT_CLOSING);
+
+    if (!out) {
+        self->gap.has_phase = true;
+        self->gap.phase_was_lost |= lost;
+        return;
+    }
+    out[0] = lost ? CT_IS_LOST_NEXT : CT_IS_MUTED_NEXT;
     out[1] = ct_tick();
-    self->hidden_phase = out + 2;
+    self->after_omitted_phase = out + 2;
+    self->omitted_phase_was_lost = lost;
     ct_producer_publish(self, out + 2);
 }
 
-/* A phase that is left out ends the one before it, and then takes its place in the drain. */
-static void leave_out_next(struct ct_producer *self, bool muted)
+static void omit(struct ct_producer *self, const struct ct_record_type *type, bool lost)
 {
-    if (self->gap.begins)
-        self->gap.begins_were_lost |= !muted;
-    else
-        hide_phase(self, muted ? CT_IS_MUTED_NEXT : CT_IS_LOST_NEXT);
-    if (!muted)
-        ct_producer_lose(self, true);
+    if (type->traits & CT_RECORD_PHASE)
+        omit_phase(self, lost);
+    else if (type->kind == CT_BEGIN)
+        ct_ring_gap_add_begin(&self->gap, type->ended_by, lost);
+    if (lost)
+        ct_producer_lose(self, type->kind == CT_BEGIN);
 }
 
-void ct_record(uintptr_t gate, uintptr_t site_and_kind, uint64_t value)
+void ct_record(uintptr_t gate, uintptr_t site_and_code, uint64_t value)
 {
-    unsigned kind = site_and_kind % CACTUS_TRACE_KINDS_;
-    bool is_end = kind % 2;
-    bool is_span = !is_end && kind <= CACTUS_TRACE_IS_NEXT_;
-    bool muted = gate == CACTUS_TRACE_GATE_MUTED_ && kind != CACTUS_TRACE_IS_SNAPSHOT_;
+    unsigned code = site_and_code % CACTUS_TRACE_KINDS_;
+    const struct ct_record_type *type = &ct_record_types[code];
+    bool muted = gate == CACTUS_TRACE_GATE_MUTED_;
 
-    if (ct_producers_are_paused())
+    if (code == CACTUS_TRACE_IS_SNAPSHOT_) {
+        /* It is recorded whatever its category. NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        ct_record_extended(CACTUS_TRACE_GATE_SLOW_, NULL, type->kind, (const char *)value);
         return;
-
-    /* A range that began before its category was muted still needs its end. */
-    if (muted && !is_end && !is_span && kind != CACTUS_TRACE_IS_ASYNC_END_)
+    }
+    /* Muted spans still count for the nesting, and a range may have begun before the muting. */
+    if (muted && type->kind != CT_BEGIN && type->kind != CT_END &&
+        code != CACTUS_TRACE_IS_ASYNC_END_)
+        return;
+    if (ct_producers_are_paused())
         return;
 
     struct ct_producer *self = ct_producer_enter();
 
     if (!self) {
-        if (!is_end && !muted)
-            ct_producer_lose_nested(is_span);
+        if (type->kind != CT_END && !muted)
+            ct_producer_lose_nested(type->kind == CT_BEGIN);
         return;
     }
-    if (is_end) {
-        end(self, kind);
-    } else if (muted && !is_span) {
-        put(self, site_and_kind - kind + CT_IS_MUTED_ASYNC_END, value);
-    } else if (muted || !put(self, site_and_kind, value)) {
-        if (kind == CACTUS_TRACE_IS_NEXT_)
-            leave_out_next(self, muted);
-        else if (is_span)
-            leave_out_begin(self, kind % 4 == CACTUS_TRACE_IS_SCOPE_, muted);
-        else
-            ct_producer_lose(self, false);
-    }
+    if (type->kind == CT_END)
+        write_end(self, code);
+    else if (muted && code == CACTUS_TRACE_IS_ASYNC_END_)
+        write_record(self, site_and_code - code + CT_IS_MUTED_ASYNC_END, value);
+    else if (muted || !write_record(self, site_and_code, value))
+        omit(self, type, !muted);
     ct_producer_leave(self);
 }

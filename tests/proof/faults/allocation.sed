@@ -1,3 +1,3 @@
-# lib/record/slow_path.c
+# lib/record/ring_text.c
 # Storing a text allocates.
-s/^    \*out++ = measure;/& { void *volatile copy = __builtin_malloc(length); __builtin_free(copy); }/
+s/^    \*out = length_word;/& { void *volatile copy = __builtin_malloc(length); __builtin_free(copy); }/

@@ -1,0 +1,39 @@
+/*
+ * The extended record, which carries an event of any generic kind (see stream/kinds.h), so that a
+ * new kind needs no record code and no decoder of its own. Its words are:
+ *  - the site's address plus CT_IS_EXTENDED;
+ *  - a header with the kind and the record's length, by which a reader skips an unknown kind;
+ *  - a tick, if the kind has CT_TIMED;
+ *  - the kind's payload words, or its text.
+ */
+#ifndef CT_RECORD_EXTENDED_H
+#define CT_RECORD_EXTENDED_H
+
+#include <cactus_trace/abi.h>
+
+/*
+ * Real-time safe. A kind with CT_GENERIC_SPAN begins a span, which CACTUS_TRACE_END ends.
+ * `gate` is that of the caller's source file, or CACTUS_TRACE_GATE_SLOW_ for any category.
+ * `site` may be NULL. `value` is ct_kinds[kind].words words, or a C string for CT_VALUE_TEXT.
+ */
+void ct_record_extended(uintptr_t gate, const struct cactus_trace_site_ *site, uint8_t kind,
+                        const void *value);
+
+/* The low byte stays 0, so that find_cause() in markers.c never takes a header for a marker. */
+static inline uint64_t ct_extended_header(uint8_t kind, size_t words)
+{
+    return (uint64_t)words << 32 | (uint64_t)kind << 8;
+}
+
+static inline uint8_t ct_extended_kind(const uint64_t *record)
+{
+    return (uint8_t)(record[1] >> 8);
+}
+
+/* Of the whole record. */
+static inline size_t ct_extended_words(const uint64_t *record)
+{
+    return record[1] >> 32;
+}
+
+#endif

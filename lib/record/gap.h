@@ -1,0 +1,69 @@
+/*
+ * A gap sums up a run of records that a thread omitted, because its ring was full or their category
+ * was muted. From it the drain learns how the nesting changed meanwhile, so that later ends still
+ * close their own spans.
+ */
+#ifndef CT_RECORD_GAP_H
+#define CT_RECORD_GAP_H
+
+#include "record/record_types.h"
+#include "record/ring.h"
+
+#define CT_GAP_SCOPE_BITS 63
+
+/* The drain applies the fields in this order. */
+struct ct_ring_gap {
+    struct ct_loss_counter lost;
+    bool left_fiber;
+    bool has_phase;      /* a CACTUS_TRACE_NEXT replaced the span that is innermost after `ends` */
+    bool phase_was_lost; /* here and in the next: lost, and not merely muted */
+    bool begins_were_lost; /* any of them */
+    uint32_t ends;         /* of spans that began before the gap */
+    uint32_t begins;       /* of spans that are still open; any end closes one that has no bit */
+    uint64_t
+        scopes; /* for the outermost CT_GAP_SCOPE_BITS begins, innermost lowest: 1 if a scope */
+};
+
+#define CT_GAP_WORDS (1 + sizeof(struct ct_ring_gap) / sizeof(uint64_t))
+
+/* Whether it leaves the nesting as it was. */
+static inline bool ct_ring_gap_is_balanced(const struct ct_ring_gap *gap)
+{
+    return !gap->begins && !gap->ends && !gap->has_phase && !gap->left_fiber;
+}
+
+static inline void ct_ring_gap_add_begin(struct ct_ring_gap *gap, unsigned ended_by, bool lost)
+{
+    if (gap->begins < CT_GAP_SCOPE_BITS)
+        gap->scopes = gap->scopes << 1 | (ended_by == CT_BY_SCOPE);
+    gap->begins += gap->begins < UINT32_MAX;
+    gap->begins_were_lost |= lost;
+}
+
+/*
+ * Applies an end to the gap's begins, by the rules of ct_span_end(). False if it belongs to a span
+ * from before the gap, and so has to be recorded.
+ */
+static inline bool ct_ring_gap_absorb_end(struct ct_ring_gap *gap, unsigned ended_by)
+{
+    if (gap->begins == 0)
+        return false;
+    if (gap->begins > CT_GAP_SCOPE_BITS) {
+        gap->begins--;
+        return true;
+    }
+
+    uint32_t closed = !(gap->scopes & 1);
+    bool found = true;
+
+    if (ended_by == CT_BY_SCOPE) {
+        /* A scope's end also closes the spans begun by hand inside it. */
+        found = gap->scopes != 0;
+        closed = found ? (uint32_t)__builtin_ctzll(gap->scopes) + 1 : gap->begins;
+    }
+    gap->scopes >>= closed;
+    gap->begins -= closed;
+    return found;
+}
+
+#endif
