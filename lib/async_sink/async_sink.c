@@ -26,7 +26,7 @@ struct ct_async_sink {
     /* These belong to the thread that writes. */
     struct ct_drop_filter filter;
     bool open;
-    uint64_t windows_skipped;
+    bool aborted;
     uint64_t waited_on_peer; /* since the queue was last half empty */
 };
 
@@ -93,17 +93,18 @@ static bool wait_for_room(struct ct_async_sink *async)
     return !is_full(async);
 }
 
-/* With no memory even for an end, the window stops here for this output. */
+static void enqueue_stop(struct ct_async_sink *async, uint64_t time)
+{
+    if (async->open)
+        ct_event_queue_put_stop(&async->worker.queue, time);
+    async->open = false;
+}
+
+/* Memory has run out: this output's window ends here, and the rest of it is discarded. */
 static void abort_window(struct ct_async_sink *async)
 {
-    struct ct_event_block *last = async->worker.queue.last;
-
-    if (last) {
-        last->stops = true;
-        last->stop_time = ct_now();
-    }
-    async->open = false;
-    async->windows_skipped++;
+    enqueue_stop(async, ct_now());
+    async->aborted = true;
 }
 
 static void enqueue(const struct ct_event *event, void *context)
@@ -166,7 +167,7 @@ static int async_start(struct ct_sink *sink, const struct ct_window *window, str
     }
     pthread_mutex_unlock(&async->worker.mutex);
     async->open = block != NULL;
-    async->windows_skipped += !block;
+    async->aborted = !block;
     return 0;
 }
 
@@ -190,7 +191,7 @@ static void report_loss(struct ct_async_sink *async)
 
     if (async->options.quiet)
         return;
-    if (async->windows_skipped)
+    if (async->aborted)
         ct_message("%s had no room, and lost the rest of this trace", async->name);
     else if (loss->spans || loss->events)
         ct_message("%s did not keep up, and lost %" PRIu64 " spans and %" PRIu64 " other events",
@@ -200,21 +201,15 @@ static void report_loss(struct ct_async_sink *async)
 static int async_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
     struct ct_async_sink *async = async_sink_of(sink);
-    struct ct_event_queue *queue = &async->worker.queue;
 
     (void)error;
     pthread_mutex_lock(&async->worker.mutex);
     if (async->open)
         ct_drop_filter_resume(&async->filter);
-    if (async->open && (queue->last || ct_event_queue_extend(queue))) {
-        queue->last->stops = true;
-        queue->last->stop_time = time;
-    }
+    enqueue_stop(async, time);
     ct_worker_wake(&async->worker);
     pthread_mutex_unlock(&async->worker.mutex);
     report_loss(async);
-    async->open = false;
-    async->windows_skipped = 0;
     return 0;
 }
 

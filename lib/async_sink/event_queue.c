@@ -67,6 +67,15 @@ bool ct_event_queue_put(struct ct_event_queue *queue, const struct ct_event *eve
     return true;
 }
 
+void ct_event_queue_put_stop(struct ct_event_queue *queue, uint64_t time)
+{
+    /* If the queue is empty, the consumer holds at most one block of the pool: another is free. */
+    struct ct_event_block *block = queue->last ? queue->last : ct_event_queue_extend(queue);
+
+    block->stops = true;
+    block->stop_time = time;
+}
+
 size_t ct_event_queue_put_plain(struct ct_event_queue *queue, const struct ct_event *events,
                                 size_t count)
 {

@@ -45,6 +45,9 @@ struct ct_event_block *ct_event_queue_extend(struct ct_event_queue *queue);
 /* Copies the event and its text. False if memory is short. */
 bool ct_event_queue_put(struct ct_event_queue *queue, const struct ct_event *event);
 
+/* Ends the window after the events that are queued. Needs no memory, and so cannot fail. */
+void ct_event_queue_put_stop(struct ct_event_queue *queue, uint64_t time);
+
 /* Copies events up to the first with text, or about a track itself. Returns how many. */
 size_t ct_event_queue_put_plain(struct ct_event_queue *queue, const struct ct_event *events,
                                 size_t count);

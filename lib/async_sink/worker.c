@@ -33,19 +33,34 @@ static void set_failure(struct worker_state *state, int code)
     pthread_mutex_unlock(&state->worker->mutex);
 }
 
-/* A sink that fails is stopped, with one message, and gets nothing until the next window. */
+/*
+ * Takes the result of a call to the sink. A sink that has failed is stopped, and gets nothing until
+ * the next window. If the stop fails too, that gets a message only if it has another cause.
+ */
 static void check(struct worker_state *state, int code)
 {
-    struct ct_error ignored;
-
     if (code == 0)
         return;
-    if (state->open)
-        ct_sink_stop(state->worker->sink, ct_now(), &ignored);
+
+    struct ct_error stop_error;
+    int stop_code = state->open ? ct_sink_stop(state->worker->sink, ct_now(), &stop_error) : 0;
+
     state->open = false;
-    if (!state->worker->quiet)
+    if (!state->worker->quiet) {
         ct_message("%s; this output has stopped", state->error.text);
+        if (stop_code && stop_code != code)
+            ct_message("%s", stop_error.text);
+    }
     set_failure(state, code);
+}
+
+static void stop_sink(struct worker_state *state, uint64_t time)
+{
+    if (!state->open)
+        return;
+    state->open = state->dirty = false;
+    state->flush_at = CT_NEVER;
+    check(state, ct_sink_stop(state->worker->sink, time, &state->error));
 }
 
 static void deliver(struct worker_state *state, const struct ct_event_block *block)
@@ -63,11 +78,8 @@ static void deliver(struct worker_state *state, const struct ct_event_block *blo
         state->dirty = true;
         check(state, ct_sink_write(sink, block->events, block->count, &state->error));
     }
-    if (state->open && block->stops) {
-        state->open = state->dirty = false;
-        state->flush_at = CT_NEVER;
-        check(state, ct_sink_stop(sink, block->stop_time, &state->error));
-    }
+    if (block->stops)
+        stop_sink(state, block->stop_time);
 }
 
 /* While events keep coming, one timer serves to fetch and flush them, and the drain need not ring.
@@ -142,7 +154,6 @@ void ct_worker_run(void *argument)
     while (!worker->closing || worker->queue.first)
         step(&state);
     pthread_mutex_unlock(&worker->mutex);
-    if (state.open)
-        ct_sink_stop(worker->sink, ct_now(), &state.error);
+    stop_sink(&state, ct_now());
     ct_sink_close(worker->sink);
 }

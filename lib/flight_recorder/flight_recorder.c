@@ -35,10 +35,11 @@ static struct flight *flight_of(struct ct_sink *sink)
 
 static void end_segment(struct flight *flight, uint64_t time)
 {
-    bool failed_before = flight->segment.batch.failure != 0;
+    int already_reported = flight->segment.batch.failure;
     struct ct_error error;
+    int code = ct_segment_writer_stop(&flight->segment, time, &error);
 
-    if (ct_segment_writer_stop(&flight->segment, time, &error) && !failed_before)
+    if (code && code != already_reported)
         ct_message("%s", error.text);
     ct_history_end_replay(flight->history);
     flight->behind = false;
@@ -176,10 +177,9 @@ static int flight_write(struct ct_sink *sink, const struct ct_event *events, siz
     }
     if (!flight->warned_of_size &&
         (flight->warned_of_size = ct_history_was_truncated(flight->history)))
-        ct_message(
-            "the flight recorder's %.1f MiB hold less of the past than CACTUS_TRACE_FLIGHT "
-            "asks for: set that to a larger size",
-            (double)flight->options.size / CT_MIB);
+        ct_message("the flight recorder's %.1f MiB hold less of the past than CACTUS_TRACE_FLIGHT "
+                   "asks for: set that to a larger size",
+                   (double)flight->options.size / CT_MIB);
     flight->got_events = true;
     return 0;
 }

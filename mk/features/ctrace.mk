@@ -10,6 +10,9 @@ STREAM_HELPERS := $(call objects,$(wildcard tests/support/streams/*.c))
 
 OBJECTS_tests/formats/ctrace += $(STREAM_HELPERS)
 NEEDS_tests/formats/ctrace :=
+OBJECTS_tests/async_sink += $(STREAM_HELPERS)
+LIBS_tests/async_sink := -Wl,--wrap=ct_alloc,--wrap=ct_copy,--wrap=ct_grow_array
+NEEDS_tests/async_sink :=
 OBJECTS_tests/stream += $(STREAM_HELPERS)
 NEEDS_tests/stream := $(call conda,viztracer)
 OBJECTS_tests/flight_recorder += $(STREAM_HELPERS)
