@@ -1,4 +1,4 @@
-# The proofs behind docs/guarantees.md.
+# The programs that tests/proof runs, and `make test-aarch64`. docs/guarantees.md has their methods.
 
 PROOF := $(BUILD)/tests/proof
 OWN_RULES += $(addprefix tests/proof/,stress/% cost_probe/% disassembly/%)
@@ -11,7 +11,8 @@ link_stress = $(link) -Wl,--wrap=ct_clock_sample_now $(LIB_LIBS) $(LDLIBS)
 $(PROOF)/stress: $(STRESS_OBJECTS) $(INTERNAL_LIB) FORCE
 	$(call build,link_stress)
 
-# Bound at load, so that the probe's own first calls count for nothing. The plugin is not.
+# The probe's own symbols are bound at load (-z now), so that lazy binding adds nothing to its counts.
+# The plugin's are bound lazily, as in an ordinary program.
 PROBE_OBJECTS := $(call objects,$(addprefix tests/proof/cost_probe/,main.c measured_thread.c freeze_drain.c))
 TRACED_CODE := $(call objects,tests/proof/cost_probe/traced_code.c)
 FLAGS_tests/proof/cost_probe/subject.c := -fPIC
@@ -24,7 +25,8 @@ $(PROOF)/cost_probe-dlopen: $(PROBE_OBJECTS) FORCE
 $(PROOF)/traced_code.so: $(TRACED_CODE) $(SHARED_LIB) FORCE
 	$(call build,link_host_plugin)
 
-# The controls. Each script in faults/ names a source of the library and puts one fault into it.
+# The controls. The first line of each sed script in faults/ names a source of the library. The script
+# puts one fault into a copy of it, which is linked in place of the original.
 STRESS_FAULTS := uncounted-loss stray-end lost-fiber-ends end-of-dropped-span no-busy-mark relaxed-head
 PROBE_FAULTS := system-call allocation lock untouched-ring
 faulty_source = $(word 2,$(file <tests/proof/faults/$1.sed))
@@ -32,7 +34,7 @@ compile_fault = sed -f $< $(word 2,$^) >$(@:.o=.c) && \
   { ! cmp -s $(word 2,$^) $(@:.o=.c) || { echo '$< no longer fits its source' >&2; false; }; } && \
   $(CC) $(call c_flags,$(word 2,$^)) -w -c $(@:.o=.c) -o $@
 
-# The sound object stands for the headers that both depend on.
+# Depending on the original's object rebuilds the faulty copy when one of their headers changes.
 $(patsubst %,$(PROOF)/faults/%/fault.o,$(STRESS_FAULTS) $(PROBE_FAULTS)): $(PROOF)/faults/%/fault.o: \
   tests/proof/faults/%.sed $$(call faulty_source,$$*) $$(call objects,$$(call faulty_source,$$*)) FORCE
 	$(call build,compile_fault)
@@ -50,7 +52,7 @@ test-programs: $(NEEDS_tests/proof)
 SYSROOT := $(abspath $(CACHE))/sysroot-arm64
 SYSROOT_PACKAGES = $(filter lib%-dev zlib%-dev,$(PACKAGES_LIB) $(PACKAGES_BUILD) $(PACKAGES_TEST)) \
                    libstdc++6
-# All but those that are about this machine's own tools.
+# All but those that need the build machine's own compilers, LTTng or browser.
 CROSS_TESTS = $(filter-out install formats/lttng tools/commands/report,$(TEST_DIRS:tests/%=%))
 CROSS_BUILD := $(BUILD)/aarch64
 cross_make = $(MAKE) BUILD=$(CROSS_BUILD) CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \

@@ -1,8 +1,17 @@
+/* The tests that docs/guarantees.md and qemu-skips.txt name must exist, so renames reach both. */
 #include <fnmatch.h>
 
 #include "support/test.h"
 
-static bool exists(const char *pattern, const char *tests)
+/* A line of suite/name for each test in the sources. */
+static const char *all_tests(void)
+{
+    return ct_shell("find '%s' -name '*.c' -exec cat {} + | tr -d ' \\n' | "
+                    "grep -oE 'Test\\(\\w+,\\w+' | sed 's/Test(//; s|,|/|'",
+                    ct_test_source("tests"));
+}
+
+static bool matches_any(const char *pattern, const char *tests)
 {
     char *rest = ct_test_format("%s", tests);
 
@@ -12,17 +21,27 @@ static bool exists(const char *pattern, const char *tests)
     return false;
 }
 
-Test(guarantees, name_only_tests_that_exist)
+/* `patterns` has one on each line. */
+static void assert_each_matches_a_test(const char *patterns, size_t at_least)
 {
-    const char *tests = ct_shell("find '%s' -name '*.c' -exec cat {} + | tr -d ' \\n' | "
-                                 "grep -oE 'Test\\(\\w+,\\w+' | sed 's/Test(//; s|,|/|'",
-                                 ct_test_source("tests"));
-    char *named =
-        ct_test_format("%s", ct_shell("grep -oE '`[a-z_*]+/[a-z0-9_*]+`' '%s' | tr -d '`'",
-                                      ct_test_source("docs/guarantees.md")));
+    const char *tests = all_tests();
+    char *rest = ct_test_format("%s", patterns);
 
-    cr_assert_gt(ct_test_count(named, "\n"), 50);
-    cr_assert(!exists("costs/are_something", tests));
-    for (const char *pattern; *(pattern = strsep(&named, "\n"));)
-        cr_expect(exists(pattern, tests), "no test is %s", pattern);
+    cr_assert_geq(ct_test_count(patterns, "\n"), at_least);
+    cr_assert(!matches_any("costs/are_something", tests));
+    for (const char *pattern; *(pattern = strsep(&rest, "\n"));)
+        cr_expect(matches_any(pattern, tests), "no test matches %s", pattern);
+}
+
+Test(cited_tests, of_the_guarantees_exist)
+{
+    assert_each_matches_a_test(ct_shell("grep -oE '`[a-z_*]+/[a-z0-9_*]+`' '%s' | tr -d '`'",
+                                        ct_test_source("docs/guarantees.md")),
+                               51);
+}
+
+Test(cited_tests, that_qemu_skips_exist)
+{
+    assert_each_matches_a_test(
+        ct_shell("sed -n 's/^\\t//p' '%s'", ct_test_source("tests/proof/qemu-skips.txt")), 1);
 }

@@ -6,34 +6,36 @@
 
 #include "support/test.h"
 
-enum trait {
+enum instruction_type {
     CALLS,
     JUMPS,
     BRANCHES,
     LOCKS,
     READS_COUNTER,
-    TRAIT_COUNT
+    TYPE_COUNT
 };
 
 struct instruction {
-    unsigned long address, target;
+    unsigned long address;
+    unsigned long target; /* of a jump or a branch */
     const char *text;
-    bool is[TRAIT_COUNT];
-    bool on_path;
+    bool is[TYPE_COUNT];
+    bool on_path; /* of the search, so meeting it again means a loop */
 };
 
-struct way {
+struct partial_path {
     unsigned length, counter_reads;
     bool calls;
 };
 
+/* The latest listing, parsed. An entry with no text follows its last instruction. */
 static struct instruction *code;
 static size_t code_length;
-static const char *parsed;
+static const char *parsed_listing;
 
 static void parse(const char *listing)
 {
-    static const char *const patterns[TRAIT_COUNT] = {
+    static const char *const patterns[TYPE_COUNT] = {
         [CALLS] = "^(call|blr?)[ \t]",
         [JUMPS] = "^(jmp|br?)[ \t]",
         [BRANCHES] = "^(j[a-z]+|b\\.[a-z]+|[ct]bn?z)[ \t]",
@@ -42,34 +44,36 @@ static void parse(const char *listing)
              "|<__aarch64_"),
         [READS_COUNTER] = "^rdtsc|cntvct_el0",
     };
-    char *rest = ct_test_format("%s", parsed = listing);
+    char *rest = ct_test_format("%s", parsed_listing = listing);
     int used;
 
     code = ct_test_keep(calloc(ct_test_count(listing, "\n") + 1, sizeof *code));
     code_length = 0;
     for (char *line; (line = strsep(&rest, "\n"));) {
-        struct instruction *it = &code[code_length];
+        struct instruction *instruction = &code[code_length];
         const char *name = strstr(line, " <");
 
-        if (!strstr(line, ":\t") || sscanf(line, "%lx: %n", &it->address, &used) != 1)
+        if (!strstr(line, ":\t") || sscanf(line, "%lx: %n", &instruction->address, &used) != 1)
             continue;
-        it->text = line + used;
-        while (name && name > it->text && !strchr(" \t", name[-1]))
+        instruction->text = line + used;
+
+        /* A target is shown as "ADDRESS <symbol>". */
+        while (name && name > instruction->text && !strchr(" \t", name[-1]))
             name--;
-        it->target = name ? strtoul(name, NULL, 16) : 0;
+        instruction->target = name ? strtoul(name, NULL, 16) : 0;
         code_length++;
     }
-    for (int trait = 0; trait < TRAIT_COUNT; trait++) {
+    for (int type = 0; type < TYPE_COUNT; type++) {
         regex_t pattern;
 
-        cr_assert_eq(regcomp(&pattern, patterns[trait], REG_EXTENDED | REG_NOSUB), 0);
+        cr_assert_eq(regcomp(&pattern, patterns[type], REG_EXTENDED | REG_NOSUB), 0);
         for (size_t i = 0; i < code_length; i++)
-            code[i].is[trait] = regexec(&pattern, code[i].text, 0, NULL, 0) == 0;
+            code[i].is[type] = regexec(&pattern, code[i].text, 0, NULL, 0) == 0;
         regfree(&pattern);
     }
 }
 
-static struct instruction *at(unsigned long address)
+static struct instruction *instruction_at(unsigned long address)
 {
     size_t i = 0;
 
@@ -80,39 +84,41 @@ static struct instruction *at(unsigned long address)
     return &code[i];
 }
 
-static void arrive(struct way way, struct ct_paths *paths)
+static void add_path(struct partial_path path, struct ct_paths *paths)
 {
-    if (way.calls)
+    if (path.calls)
         return;
-    if (!paths->shortest || way.length < paths->shortest)
-        paths->shortest = way.length;
-    if (way.length > paths->longest) {
-        paths->longest = way.length;
-        paths->counter_reads = way.counter_reads;
+    if (!paths->shortest || path.length < paths->shortest)
+        paths->shortest = path.length;
+    if (path.length > paths->longest) {
+        paths->longest = path.length;
+        paths->counter_reads = path.counter_reads;
     }
 }
 
-static void follow(struct instruction *it, struct way way, struct ct_paths *paths)
+/* A depth-first search. `path` describes the instructions that led here. */
+static void follow_paths(struct instruction *instruction, struct partial_path path,
+                         struct ct_paths *paths)
 {
-    if (!it->text || strncmp(it->text, "ret", 3) == 0)
-        cr_assert_fail("a way ends at %lx, without a call of stop()", it->address);
-    if (it->is[CALLS] && strstr(it->text, "<stop")) {
-        arrive(way, paths);
+    if (!instruction->text || strncmp(instruction->text, "ret", 3) == 0)
+        cr_assert_fail("a path ends at %lx, without a call of stop()", instruction->address);
+    if (instruction->is[CALLS] && strstr(instruction->text, "<stop")) {
+        add_path(path, paths);
         return;
     }
-    paths->has_loop |= it->on_path;
-    if (it->on_path)
+    paths->has_loop |= instruction->on_path;
+    if (instruction->on_path)
         return;
-    paths->has_lock |= it->is[LOCKS];
-    way.length++;
-    way.calls |= it->is[CALLS];
-    way.counter_reads += it->is[READS_COUNTER];
-    it->on_path = true;
-    if (it->is[JUMPS] || it->is[BRANCHES])
-        follow(at(it->target), way, paths);
-    if (!it->is[JUMPS])
-        follow(it + 1, way, paths);
-    it->on_path = false;
+    paths->has_lock |= instruction->is[LOCKS];
+    path.length++;
+    path.calls |= instruction->is[CALLS];
+    path.counter_reads += instruction->is[READS_COUNTER];
+    instruction->on_path = true;
+    if (instruction->is[JUMPS] || instruction->is[BRANCHES])
+        follow_paths(instruction_at(instruction->target), path, paths);
+    if (!instruction->is[JUMPS])
+        follow_paths(instruction + 1, path, paths);
+    instruction->on_path = false;
 }
 
 struct ct_paths ct_paths_through(const char *listing, const char *function)
@@ -120,15 +126,15 @@ struct ct_paths ct_paths_through(const char *listing, const char *function)
     const char *label = strstr(listing, ct_test_format("<%s>:\n", function));
     struct ct_paths paths = {0};
 
-    if (listing != parsed)
+    if (listing != parsed_listing)
         parse(listing);
     cr_assert(label, "%s is not in the listing", function);
 
-    struct instruction *it = at(strtoul(strchr(label, '\n') + 1, NULL, 16));
+    struct instruction *instruction = instruction_at(strtoul(strchr(label, '\n') + 1, NULL, 16));
 
-    while (it->text && !(it->is[CALLS] && strstr(it->text, "<start")))
-        it++;
-    cr_assert(it->text, "%s does not call start()", function);
-    follow(it + 1, (struct way){0}, &paths);
+    while (instruction->text && !(instruction->is[CALLS] && strstr(instruction->text, "<start")))
+        instruction++;
+    cr_assert(instruction->text, "%s does not call start()", function);
+    follow_paths(instruction + 1, (struct partial_path){0}, &paths);
     return paths;
 }

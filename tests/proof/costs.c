@@ -1,12 +1,17 @@
-/* No record call makes a system call, allocates, locks or faults; probe/ has the program. */
-#include "base/sanitizer.h"
+/*
+ * No record call makes a system call, allocates, locks or takes a page fault. These tests read the
+ * counts that the cost probe prints; cost_probe/main.c explains its method. The controls run it on
+ * copies of the library that have one fault from faults/, and expect that cost to be counted.
+ */
+#include <stdio.h>
+
+#include "proof/cost_probe/cost_probe.h"
 #include "support/test.h"
 
-#define NO_SECCOMP 77
-#define NOTHING ": 0 system calls, 0 allocations, 0 locks, 0 page faults\n"
-#define MEASUREMENTS 158
+#define ALL_ZERO ": 0 system calls, 0 allocations, 0 locks, 0 page faults\n"
+#define MEASUREMENTS 158 /* lines of counts in a report */
 
-static const char *probe(const char *thread, bool plugin, const char *setting)
+static const char *run_probe(const char *thread, bool plugin, const char *setting)
 {
     if (CT_ANY_SANITIZER)
         cr_skip_test("a sanitizer has system calls, an allocator and page faults of its own");
@@ -29,17 +34,18 @@ static void assert_no_costs(const char *report)
     const char *line = report;
 
     for (const char *colon; (colon = strchr(line, ':')); line = strchr(colon, '\n') + 1)
-        cr_assert(strncmp(colon, NOTHING, strlen(NOTHING)) == 0, "%.*s",
+        cr_assert(strncmp(colon, ALL_ZERO, strlen(ALL_ZERO)) == 0, "%.*s",
                   (int)(strchr(colon, '\n') - line), line);
-    cr_assert_eq(ct_test_count(report, NOTHING), MEASUREMENTS);
+    cr_assert_eq(ct_test_count(report, ALL_ZERO), MEASUREMENTS);
     ct_assert_contains(report, "frozen drain dropped some");
 }
 
-static void costs_nothing(const char *setting)
+/* Linked in and as a plugin, on a thread that registers and on one that does not. */
+static void assert_no_costs_with(const char *setting)
 {
     for (int plugin = 0; plugin < 2; plugin++) {
         for (const char *const *thread = CT_LIST("registered", "unregistered"); *thread; thread++) {
-            const char *report = probe(*thread, plugin, setting);
+            const char *report = run_probe(*thread, plugin, setting);
 
             assert_no_costs(report);
             ct_assert_contains(report, "wraps dropped none");
@@ -47,39 +53,58 @@ static void costs_nothing(const char *setting)
     }
 }
 
-static const char *with_fault(const char *fault)
+static const char *run_with_fault(const char *fault)
 {
     const char *directory = ct_test_format("tests/proof/faults/%s", fault);
 
-    return probe("unregistered", false,
-                 CT_ANY_SANITIZER ? NULL
-                                  : ct_test_format("LD_LIBRARY_PATH=%s", ct_test_built(directory)));
+    return run_probe(
+        "unregistered", false,
+        CT_ANY_SANITIZER ? NULL : ct_test_format("LD_LIBRARY_PATH=%s", ct_test_built(directory)));
+}
+
+/* The sum over all situations. */
+static struct record_costs total_costs(const char *report)
+{
+    struct record_costs total = {0}, line;
+
+    cr_assert_eq(ct_test_count(report, ":"), MEASUREMENTS, "%s", report);
+    for (const char *colon = report; (colon = strchr(colon, ':')); colon++) {
+        cr_assert_eq(sscanf(colon,
+                            ": %ld system calls, %ld allocations, %ld locks, %ld page faults",
+                            &line.system_calls, &line.allocations, &line.locks, &line.page_faults),
+                     4);
+        total.system_calls += line.system_calls;
+        total.allocations += line.allocations;
+        total.locks += line.locks;
+        total.page_faults += line.page_faults;
+    }
+    return total;
 }
 
 Test(costs, are_nothing_in_any_situation)
 {
-    costs_nothing(NULL);
+    assert_no_costs_with(NULL);
 }
 
 Test(costs, are_nothing_if_tracing_starts_later)
 {
-    costs_nothing("CACTUS_TRACE_START=off");
+    assert_no_costs_with("CACTUS_TRACE_START=off");
 }
 
 Test(costs, are_nothing_on_the_vdso_clock)
 {
-    costs_nothing("CACTUS_TRACE_CLOCK=monotonic");
+    assert_no_costs_with("CACTUS_TRACE_CLOCK=monotonic");
 }
 
 Test(costs, are_nothing_while_logs_are_printed)
 {
-    costs_nothing("CACTUS_TRACE_PRINT=error");
+    assert_no_costs_with("CACTUS_TRACE_PRINT=error");
 }
 
 Test(costs, are_nothing_with_the_pool_empty)
 {
     for (int plugin = 0; plugin < 2; plugin++) {
-        const char *report = probe("unregistered", plugin, "CACTUS_TRACE_POOL=0");
+        const char *report = run_probe("unregistered", plugin, "CACTUS_TRACE_POOL=0");
 
         assert_no_costs(report);
         ct_assert_contains(report, "wraps dropped some");
@@ -88,20 +113,31 @@ Test(costs, are_nothing_with_the_pool_empty)
 
 Test(cost_controls, a_system_call_is_counted)
 {
-    ct_assert_contains(with_fault("system-call"), "first event: 1 system calls");
+    ct_assert_contains(run_with_fault("system-call"), "first event: 1 system calls");
 }
 
 Test(cost_controls, an_allocation_is_counted)
 {
-    cr_assert_lt(ct_test_count(with_fault("allocation"), " 0 allocations"), MEASUREMENTS / 2);
+    const char *report = run_with_fault("allocation");
+    struct record_costs total = total_costs(report);
+
+    cr_assert_gt(total.allocations, MEASUREMENTS, "%s", report);
+    cr_assert_lt(ct_test_count(report, " 0 allocations"), MEASUREMENTS / 2);
+    cr_assert(total.system_calls == 0 && total.locks == 0, "%s", report);
 }
 
 Test(cost_controls, a_lock_is_counted)
 {
-    ct_assert_contains(with_fault("lock"), "first event: 0 system calls, 0 allocations, 1 locks");
+    ct_assert_contains(run_with_fault("lock"),
+                       "first event: 0 system calls, 0 allocations, 1 locks");
 }
 
 Test(cost_controls, a_page_fault_is_counted)
 {
-    cr_assert_lt(ct_test_count(with_fault("untouched-ring"), " 0 page faults"), MEASUREMENTS - 10);
+    const char *report = run_with_fault("untouched-ring");
+    struct record_costs total = total_costs(report);
+
+    /* The ring has 16 pages, and a round of calls reaches at most one new one. */
+    cr_assert_lt(ct_test_count(report, " 0 page faults"), MEASUREMENTS - 10, "%s", report);
+    cr_assert(total.system_calls == 0 && total.allocations == 0 && total.locks == 0, "%s", report);
 }

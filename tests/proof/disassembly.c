@@ -1,13 +1,19 @@
-/* What the compilers make of each marker in code/markers.c. */
+/*
+ * A marker's common path has no call, lock or loop, and it is short. These tests compile each
+ * marker in a function of its own (disassembly/markers.c), disassemble it, and follow every path
+ * through it (control_flow.c). Of the paths with no call, the shortest is the one with tracing off,
+ * and the longest is the one that writes a record. The controls compile a fault into every
+ * function.
+ */
 #include <stdio.h>
 
 #include "proof/control_flow.h"
 #include "support/test.h"
 
-#define MARKERS 24
+#define FUNCTION_COUNT 24
 #define OFF_MAX 3     /* instructions for a marker while tracing is off */
-#define COMMON_MIN 10 /* fewer cannot have written a record */
-#define COMMON_MAX 48
+#define COMMON_MIN 10 /* a path with fewer cannot have written a record */
+#define COMMON_MAX 48 /* instructions for a marker that records */
 
 static const char *disassemble(const char *target, bool clang, bool shared, const char *fault)
 {
@@ -26,7 +32,9 @@ static const char *disassemble(const char *target, bool clang, bool shared, cons
         shared ? "-shared" : "-pie -Wl,-e0,--unresolved-symbols=ignore-all", target);
 }
 
-static const char *fault_of(struct ct_paths paths, unsigned markers, char reads, unsigned set_up)
+/* `markers` and `reads` are from the function's name; see MARKER in disassembly/markers.c. */
+static const char *problem_with(struct ct_paths paths, unsigned markers, char reads,
+                                unsigned extra_while_off)
 {
     if (paths.has_loop)
         return "has a loop";
@@ -35,86 +43,91 @@ static const char *fault_of(struct ct_paths paths, unsigned markers, char reads,
     if (reads != 'x' &&
         (paths.longest < COMMON_MIN || paths.counter_reads != (unsigned)(reads - '0')))
         return "has a call";
-    if (markers && paths.shortest > markers * OFF_MAX + set_up)
+    if (markers && paths.shortest > markers * OFF_MAX + extra_while_off)
         return ct_test_format("takes %u instructions while off", paths.shortest);
     if (paths.longest > (markers ? markers : 1) * COMMON_MAX)
         return ct_test_format("takes %u instructions", paths.longest);
     return NULL;
 }
 
-/* A line for each marker that falls short. */
-static const char *faults_in(const char *listing, unsigned set_up)
+/* A line for each function that has a problem. */
+static const char *problems_in(const char *listing, unsigned extra_while_off)
 {
-    const char *faults = "";
+    const char *problems = "";
     unsigned count = 0;
 
     for (const char *at = listing; (at = strstr(at, " <marker_")); at++) {
-        char name[64], end[3] = "";
+        char markers, reads, name[64], end[3];
 
-        if (sscanf(at, " <%63[a-z_0-9]%2s", name, end) != 2 || strcmp(end, ">:") != 0)
+        /* A function's label, and not a jump to it or into it. */
+        if (sscanf(at, " <marker_%c_%c_%63[a-z_]%2s", &markers, &reads, name, end) != 4 ||
+            strcmp(end, ">:") != 0)
             continue;
 
-        const char *fault =
-            fault_of(ct_paths_through(listing, name), (unsigned)(name[7] - '0'), name[9], set_up);
+        struct ct_paths paths =
+            ct_paths_through(listing, ct_test_format("marker_%c_%c_%s", markers, reads, name));
+        const char *problem =
+            problem_with(paths, (unsigned)(markers - '0'), reads, extra_while_off);
 
-        faults = fault ? ct_test_format("%s%s %s\n", faults, name + 11, fault) : faults;
+        if (problem)
+            problems = ct_test_format("%s%s %s\n", problems, name, problem);
         count++;
     }
-    cr_assert_eq(count, MARKERS);
-    return faults;
+    cr_assert_eq(count, FUNCTION_COUNT);
+    return problems;
 }
 
-static void is_straight(const char *target, bool clang)
+static void assert_straight_line(const char *target, bool clang)
 {
-    /* There gcc may work out the address of the file's gates, once for the whole function. */
-    unsigned set_up = !clang && strcmp(target, "aarch64") == 0;
+    /* gcc for AArch64 may load the address of the file's gates, once for the whole function. */
+    unsigned extra_while_off = !clang && strcmp(target, "aarch64") == 0;
 
-    ct_assert_text(faults_in(disassemble(target, clang, false, ""), set_up), "");
-    ct_assert_text(faults_in(disassemble(target, clang, true, ""), set_up), "");
+    ct_assert_text(problems_in(disassemble(target, clang, false, ""), extra_while_off), "");
+    ct_assert_text(problems_in(disassemble(target, clang, true, ""), extra_while_off), "");
 }
 
-static void is_found(const char *fault, const char *finding)
+static void assert_finds(const char *fault, const char *finding)
 {
-    ct_assert_contains(faults_in(disassemble("x86_64", false, false, fault), 0), finding);
-    ct_assert_contains(faults_in(disassemble("aarch64", true, true, fault), 0), finding);
+    ct_assert_contains(problems_in(disassemble("x86_64", false, false, fault), 0), finding);
+    ct_assert_contains(problems_in(disassemble("aarch64", true, true, fault), 0), finding);
 }
 
 Test(disassembly, is_straight_with_gcc_on_x86_64)
 {
-    is_straight("x86_64", false);
+    assert_straight_line("x86_64", false);
 }
 
 Test(disassembly, is_straight_with_clang_on_x86_64)
 {
-    is_straight("x86_64", true);
+    assert_straight_line("x86_64", true);
 }
 
 Test(disassembly, is_straight_with_gcc_on_aarch64)
 {
-    is_straight("aarch64", false);
+    assert_straight_line("aarch64", false);
 }
 
 Test(disassembly, is_straight_with_clang_on_aarch64)
 {
-    is_straight("aarch64", true);
+    assert_straight_line("aarch64", true);
 }
 
 Test(disassembly_controls, a_call_is_found)
 {
-    is_found("-DFAULT_CALL", "instant has a call");
+    assert_finds("-DFAULT_CALL", "instant has a call");
 }
 
 Test(disassembly_controls, a_locked_instruction_is_found)
 {
-    is_found("-DFAULT_LOCK", "instant has a locked instruction");
+    assert_finds("-DFAULT_LOCK", "instant has a locked instruction");
 }
 
 Test(disassembly_controls, a_loop_is_found)
 {
-    is_found("-DFAULT_LOOP", "instant has a loop");
+    assert_finds("-DFAULT_LOOP", "instant has a loop");
 }
 
 Test(disassembly_controls, work_while_off_is_found)
 {
-    is_found("-DFAULT_WORK", "instructions while off");
+    assert_finds("-DFAULT_WORK", "instructions while off\n");
 }

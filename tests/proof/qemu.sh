@@ -1,8 +1,8 @@
 #!/bin/bash
 # usage: qemu.sh SYSROOT COMMAND...
-# Runs the command where AArch64 programs start under qemu-user, whoever starts them. The rule for
-# that lives in a user namespace of its own, so the machine is left as it is. It needs Linux 6.7;
-# the status is 77 where it cannot be had.
+# Runs the command so that every AArch64 program that it starts, directly or not, runs under
+# qemu-user. The binfmt_misc rule for that is made in a private user namespace, so the machine's own
+# rules do not change. That needs Linux 6.7; where it is not possible, the exit status is 77.
 set -euo pipefail
 
 if [ "$1" != --inside ]; then

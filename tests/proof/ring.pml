@@ -1,17 +1,26 @@
 /*
- * The ring protocol of inline.h, producer.c, record.c and decode.c, for spin: a thread that begins
- * and ends spans for ever, its signal handler, which may come between any two steps, and the drain.
- * Memory is sequentially consistent here; the orderings are ThreadSanitizer's to check.
+ * A model of the ring's protocol, in Promela, for the model checker spin; model_check.c runs it.
+ * It follows include/cactus_trace/inline.h, lib/record/producer.c, lib/record/slow_path.c and
+ * lib/collect/decode.c, with a ring small enough for every state to be searched.
  *
- * Each FAULT_ macro puts in one mistake.
+ * Three processes take steps in every possible order: a thread that begins and ends spans for ever,
+ * its signal handler, which records an instant between any two of the thread's steps, and the drain.
+ * Memory is sequentially consistent here; ThreadSanitizer checks the real code's orderings.
+ *
+ * A d_step or an atomic block is one step. Temporaries are zeroed after use, so that states which
+ * differ only in them count as one. Each FAULT_ macro puts in one mistake that spin must find.
  */
-#define SIZE 12
-#define RESERVE 6
-#define INLINE_WORDS 2
-#define DEPTH 2
-#define NONE 255
+#define SIZE 12        /* words in the ring */
+#define RESERVE 6      /* of them, kept for the ends of spans */
+#define INLINE_WORDS 2 /* the longest record that the inline code writes */
+#define DEPTH 2        /* the thread nests spans this deep */
+#define NONE 255       /* as a position: there is no room */
 
-/* A begin or an end carries its true depth, and a gap its begins. The drain clears what it read. */
+/*
+ * The values of the ring's words. A begin or an instant is two words, the second a TICK; an end is
+ * one. So that the drain can check the nesting, BEGIN and END have the span's true depth added, and
+ * GAP the number of open spans whose begins were dropped. The drain sets what it has read to EMPTY.
+ */
 #define EMPTY 0
 #define TICK 1
 #define WRAP 2
@@ -33,19 +42,24 @@
 byte ring[SIZE];
 byte head, tail;
 
-/* The thread's own, which its handler shares. */
-byte next, limit, gap_begins;
-bool busy, losing;
+/* Thread-local in the library, so the thread and its handler share them. */
+byte next;       /* where the next record goes */
+byte limit;      /* the inline code may start a record below this */
+byte gap_begins; /* open spans whose begins were dropped, and that no GAP has reported yet */
+bool losing;     /* something was dropped since the last GAP */
+bool busy;       /* a record is being written */
 
-/* For the checks alone. */
-byte owed; /* attempted, less recorded, less dropped */
+/* Only for the assertions. */
+byte unaccounted; /* events attempted, less those read by the drain, less those dropped */
 bool in_call;
 
+/* Writes one word at `out`, which must not hold an unread one. */
 inline put(word)
 {
     d_step { assert(ring[out] == EMPTY); ring[out] = word; out++ }
 }
 
+/* Writes the record that `first` and `words` describe, and then publishes the head. */
 inline put_record()
 {
 #ifdef FAULT_EARLY_HEAD
@@ -60,6 +74,7 @@ inline put_record()
     d_step { head = out; out = 0 }
 }
 
+/* Sets `out` to room for `wanted` words in one piece that leaves `spare` free, or to NONE. */
 inline find_room(wanted, spare)
 {
     d_step {
@@ -80,18 +95,19 @@ inline find_room(wanted, spare)
 }
 
 #ifdef FAULT_NO_RESERVE
-#define HELD 0
+#define KEPT_FREE 0
 #else
-#define HELD RESERVE
+#define KEPT_FREE RESERVE
 #endif
 
+/* ct_producer_room(): finds room for the record, and writes any pending GAP ahead of it. */
 inline producer_room()
 {
     if
     :: atomic { next + words < limit && !HAS_GAP -> out = next }
-    :: atomic { next + words >= limit && !HAS_GAP } -> find_room(words, (words == 1 -> 0 : HELD))
+    :: atomic { next + words >= limit && !HAS_GAP } -> find_room(words, (words == 1 -> 0 : KEPT_FREE))
     :: HAS_GAP ->
-        find_room(words + 1, (words == 1 -> HELD / 2 : HELD));
+        find_room(words + 1, (words == 1 -> KEPT_FREE / 2 : KEPT_FREE));
         if
         :: out != NONE -> put(GAP + gap_begins); d_step { gap_begins = 0; losing = false }
         :: out == NONE && words == 1 -> find_room(1, 0)
@@ -100,6 +116,7 @@ inline producer_room()
     fi
 }
 
+/* ct_producer_leave(): sets the limit anew. It is 0, and so disables the inline code, in a gap. */
 inline producer_leave()
 {
     d_step {
@@ -107,7 +124,7 @@ inline producer_leave()
         if
         :: HAS_GAP -> limit = 0
         :: !HAS_GAP && next >= limit ->
-            out = MIN((FREE > HELD -> FREE - HELD : 0), SIZE - next - 1);
+            out = MIN((FREE > KEPT_FREE -> FREE - KEPT_FREE : 0), SIZE - next - 1);
             limit = (out > INLINE_WORDS -> next + out - INLINE_WORDS : 0)
         :: else
         fi;
@@ -117,7 +134,8 @@ inline producer_leave()
     busy = false
 }
 
-inline slow()
+/* ct_record(): leaves out the end of a dropped span; otherwise writes the record, or drops it. */
+inline slow_path()
 {
     busy = true;
     if
@@ -135,7 +153,7 @@ inline slow()
                 gap_begins = gap_begins + (first != INSTANT);
                 losing = true;
 #ifndef FAULT_UNCOUNTED
-                owed--
+                unaccounted--
 #endif
             }
         fi
@@ -143,11 +161,12 @@ inline slow()
     producer_leave()
 }
 
+/* The inline code. A handler that finds the thread busy drops its event and counts it. */
 inline record()
 {
     if
 #ifndef FAULT_NO_BUSY_MARK
-    :: atomic { busy -> owed-- }
+    :: atomic { busy -> unaccounted-- }
 #endif
     :: else ->
 #ifdef FAULT_LATE_BUSY_MARK
@@ -159,7 +178,7 @@ inline record()
 #endif
         if
         :: out < limit -> put_record(); busy = false
-        :: else -> d_step { out = 0; busy = false } slow()
+        :: else -> d_step { out = 0; busy = false } slow_path()
         fi
     fi
 }
@@ -171,7 +190,7 @@ active proctype thread()
     do
     :: atomic {
             if
-            :: depth < DEPTH -> depth++; first = BEGIN + depth; words = 2; owed++
+            :: depth < DEPTH -> depth++; first = BEGIN + depth; words = 2; unaccounted++
             :: depth > 0 -> first = END + depth; words = 1; depth--
             fi;
             in_call = true
@@ -181,16 +200,20 @@ active proctype thread()
     od
 }
 
-/* In one step: the thread runs the same code against every move of the drain. */
+/*
+ * One atomic step, since the thread cannot run during its own handler. That also keeps the drain
+ * out, but the thread already runs the same code against every step of the drain.
+ */
 active proctype handler()
 {
     byte first = INSTANT, words = 2, out, skipped, seen_tail;
 
     do
-    :: atomic { owed++; record() }
+    :: atomic { unaccounted++; record() }
     od
 }
 
+/* Reads the head, and then the records up to it, one at a time. */
 active proctype drain()
 {
     byte at, seen_head, depth;
@@ -198,7 +221,7 @@ active proctype drain()
     do
     :: d_step { at == seen_head ->
             seen_head = head;
-            assert(at != head || in_call || owed == 0)
+            assert(at != head || in_call || unaccounted == 0) /* every event is counted */
         }
     :: d_step { at != seen_head ->
             if
@@ -211,7 +234,7 @@ active proctype drain()
                 depth = depth + (ring[at] != INSTANT);
                 assert(ring[at] == INSTANT || ring[at] - BEGIN == depth);
                 assert(ring[at + 1] == TICK); /* the record is whole */
-                owed--; ring[at] = EMPTY; ring[at + 1] = EMPTY; at = at + 2
+                unaccounted--; ring[at] = EMPTY; ring[at + 1] = EMPTY; at = at + 2
             fi
         }
         tail = at

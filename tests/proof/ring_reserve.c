@@ -1,14 +1,17 @@
-/* The room that a ring holds for the ends of its spans, with no drain to make more. */
+/*
+ * A ring keeps room for the ends of its open spans. These tests open some spans, fill the ring with
+ * no drain running, and count the ends that then could not be written.
+ */
 #include <cactus_trace/cactus_trace.h>
 
 #include "record/gates.h"
 #include "record/producer.h"
 #include "support/test.h"
 
-/* As docs/guarantees.md says, for the smallest ring. */
-#define DEEPEST 40
+/* One span for each 400 bytes of the smallest ring, as docs/guarantees.md says. */
+#define GUARANTEED_DEPTH 40
 
-static uint32_t lost_ends(int depth)
+static uint32_t count_lost_ends(int depth)
 {
     cr_assert_eq(cactus_trace_thread_register("test", CT_RING_MIN), 0);
     ct_units_switch(true, CT_PRINT_NOTHING);
@@ -32,10 +35,10 @@ static uint32_t lost_ends(int depth)
 
 Test(ring_reserve, holds_the_end_of_every_open_span_whatever_floods_the_ring)
 {
-    cr_assert_eq(lost_ends(DEEPEST), 0);
+    cr_assert_eq(count_lost_ends(GUARANTEED_DEPTH), 0);
 }
 
 Test(ring_reserve_controls, runs_out_for_spans_that_nest_deeper)
 {
-    cr_assert_gt(lost_ends(10 * DEEPEST), 0);
+    cr_assert_gt(count_lost_ends(10 * GUARANTEED_DEPTH), 0);
 }

@@ -1,146 +1,161 @@
-/* Seeded mixes of every record call; mix/ has the program. */
+/*
+ * Runs the stress program, whose method stress/main.c explains. The controls run copies of it that
+ * are linked with one fault from faults/, and each expects the check that its fault breaks to fail.
+ */
 #include <stdio.h>
 
-#include "base/sanitizer.h"
-#include "proof/stress/stress.h"
+#include "proof/stress/command_line.h"
 #include "support/test.h"
 
 #define ALL_BUT(features) (((1U << FEATURE_COUNT) - 1) & ~(unsigned)(features))
 #define SEEDS (CT_ANY_SANITIZER ? 6U : 20U)
+#define CONTROL_SEEDS 200 /* at most: the first failure ends the program */
 
-static struct ct_child *run_stress(const char *program, unsigned seeds, unsigned always,
-                                   unsigned never)
+static const struct ct_child *run_stress(const char *program, const char *setting, unsigned seeds,
+                                         unsigned always, unsigned never)
 {
-    /* A control's race is no failure of the run's, so its report stays out of the log. */
-    const char *env = strcmp(program, "stress") ? "TSAN_OPTIONS=halt_on_error=1" : NULL;
-
-    return ct_run(.argv = CT_LIST(ct_test_built(ct_test_format("tests/proof/%s", program)), "1",
-                                  ct_test_format("%u", seeds), ct_test_format("%u", always),
-                                  ct_test_format("%u", never)),
-                  .env = CT_LIST(env), .timeout_s = 170);
+    return ct_run(.argv = CT_LIST(ct_test_built(program), "1", ct_test_format("%u", seeds),
+                                  ct_test_format("%u", always), ct_test_format("%u", never)),
+                  .env = CT_LIST(setting), .timeout_s = 170);
 }
 
 /* Returns in how many runs the number of attempts was known exactly, rather than within bounds. */
-static unsigned holds(unsigned seeds, unsigned always, unsigned never)
+static unsigned assert_passes(unsigned seeds, unsigned always, unsigned never)
 {
-    const struct ct_child *child = run_stress("stress", seeds, always, never);
+    const struct ct_child *child = run_stress("tests/proof/stress", NULL, seeds, always, never);
     unsigned recorded, dropped, exact;
 
     ct_assert_status(child, 0);
     cr_assert_eq(
         sscanf(child->out, "recorded %u dropped %u cut %*u exact %u", &recorded, &dropped, &exact),
         3);
-    cr_assert(recorded > 100 * seeds && dropped > 0, "too tame: %s", child->out);
+    cr_assert(recorded > 100 * seeds && dropped > 0, "too little was recorded or dropped: %s",
+              child->out);
     return exact;
 }
 
-static void holds_exactly(unsigned features)
+/* These two use no other feature, except that each seed chooses its clock. */
+static void assert_passes_with(unsigned features)
 {
-    cr_assert_eq(holds(SEEDS, features, ALL_BUT(features | VDSO_CLOCK)), SEEDS);
+    assert_passes(SEEDS, features, ALL_BUT(features | VDSO_CLOCK));
 }
 
-static void holds_with(unsigned features)
+static void assert_passes_with_exact_counts(unsigned features)
 {
-    holds(SEEDS, features, ALL_BUT(features | VDSO_CLOCK));
+    cr_assert_eq(assert_passes(SEEDS, features, ALL_BUT(features | VDSO_CLOCK)), SEEDS);
 }
 
-static const char *fails(const char *fault, unsigned features)
+static const struct ct_child *run_with_fault(const char *fault, unsigned features)
 {
-    const struct ct_child *child =
-        run_stress(ct_test_format("faults/%s/stress", fault), 200, features, ALL_BUT(features));
-
-    cr_assert_neq(child->status, 0, "%s goes unnoticed: %s", fault, child->out);
-    return ct_test_format("%s%s", child->out, child->err);
+    /* With no log_path, a report goes to stderr, and run-all.sh does not count it as a failure. */
+    return run_stress(ct_test_format("tests/proof/faults/%s/stress", fault),
+                      "TSAN_OPTIONS=halt_on_error=1", CONTROL_SEEDS, features, ALL_BUT(features));
 }
 
-Test(stress, of_any_features_are_balanced_and_add_up)
+static void assert_check_fails(const char *fault, unsigned features, const char *message)
 {
-    holds(8 * SEEDS, 0, 0);
+    const struct ct_child *child = run_with_fault(fault, features);
+
+    ct_assert_status(child, CHECK_FAILED);
+    ct_assert_contains(child->out, message);
 }
 
-Test(stress, add_up_exactly_with_full_rings)
+Test(stress, spans_nest_and_counts_add_up_with_any_features)
 {
-    holds_exactly(0);
+    assert_passes(8 * SEEDS, 0, 0);
 }
 
-Test(stress, add_up_exactly_while_threads_and_drain_race)
+Test(stress, counts_add_up_with_full_rings)
 {
-    holds_exactly(CONCURRENT);
+    assert_passes_with_exact_counts(0);
 }
 
-Test(stress, add_up_exactly_with_a_slow_output)
+Test(stress, counts_add_up_while_threads_and_drain_race)
 {
-    holds_exactly(SLOW_OUTPUT | WITH_FIBERS);
+    assert_passes_with_exact_counts(CONCURRENT);
 }
 
-Test(stress, add_up_exactly_with_signal_handlers)
+Test(stress, counts_add_up_with_a_slow_output)
 {
-    holds_exactly(WITH_SIGNALS);
-    holds_exactly(WITH_SIGNALS | CONCURRENT);
+    assert_passes_with_exact_counts(SLOW_OUTPUT | WITH_FIBERS);
 }
 
-Test(stress, keep_the_spans_of_hopping_fibers_apart)
+Test(stress, counts_add_up_with_signal_handlers)
 {
-    holds_exactly(WITH_FIBERS);
-    holds_exactly(WITH_FIBERS | CONCURRENT);
+    assert_passes_with_exact_counts(WITH_SIGNALS);
+    assert_passes_with_exact_counts(WITH_SIGNALS | CONCURRENT);
 }
 
-Test(stress, follow_fibers_through_threads_with_no_ring)
+Test(stress, fibers_keep_their_spans_as_they_change_threads)
 {
-    holds_exactly(WITH_FIBERS | SMALL_POOL);
+    assert_passes_with_exact_counts(WITH_FIBERS);
+    assert_passes_with_exact_counts(WITH_FIBERS | CONCURRENT);
 }
 
-Test(stress, leave_fibers_that_were_entered_before_the_window)
+Test(stress, fibers_pass_through_threads_with_no_ring)
 {
-    holds_with(WITH_FIBERS | WITH_TOGGLES);
+    assert_passes_with_exact_counts(WITH_FIBERS | SMALL_POOL);
 }
 
-Test(stress, keep_flows_in_order_when_some_begins_are_muted)
+Test(stress, a_fiber_entered_before_the_window_can_be_left)
 {
-    holds_with(WITH_MUTING | WITH_RANGES | CONCURRENT);
+    assert_passes_with(WITH_FIBERS | WITH_TOGGLES);
 }
 
-Test(stress, switch_every_file_at_one_moment)
+Test(stress, flows_stay_in_order_when_some_begins_are_muted)
 {
-    holds_with(WITH_TOGGLES | CONCURRENT);
+    assert_passes_with(WITH_MUTING | WITH_RANGES | CONCURRENT);
 }
 
-Test(stress, keep_exact_times_from_the_start_of_a_window)
+Test(stress, a_toggle_reaches_every_source_file_at_once)
 {
-    holds_with(WITH_TOGGLES);
+    assert_passes_with(WITH_TOGGLES | CONCURRENT);
+}
+
+Test(stress, times_are_exact_from_the_start_of_a_window)
+{
+    assert_passes_with(WITH_TOGGLES);
 }
 
 Test(stress_controls, an_uncounted_loss_is_found)
 {
-    ct_assert_contains(fails("uncounted-loss", 0), "recorded + dropped is");
+    assert_check_fails("uncounted-loss", 0, "wrong count of events: ");
 }
 
 Test(stress_controls, a_stray_end_is_found)
 {
-    ct_assert_contains(fails("stray-end", 0), " span");
+    assert_check_fails("stray-end", 0, "wrong nesting: a span ");
 }
 
 Test(stress_controls, a_span_left_open_on_a_fiber_is_found)
 {
-    ct_assert_contains(fails("lost-fiber-ends", WITH_FIBERS), " span");
+    assert_check_fails("lost-fiber-ends", WITH_FIBERS, "wrong nesting: a span ");
 }
 
 Test(stress_controls, an_unbalanced_output_is_found)
 {
-    ct_assert_contains(fails("end-of-dropped-span", SLOW_OUTPUT), "an end ");
+    assert_check_fails("end-of-dropped-span", SLOW_OUTPUT, "invalid stream at \"end\": an end");
 }
 
-/* It may as well crash the drain as fail a check. */
 Test(stress_controls, a_handler_that_ignores_the_busy_mark_is_found)
 {
-    if (CT_ANY_SANITIZER)
-        cr_skip_test("sanitizers put signals off, or report the damage as a failure of the run");
-    fails("no-busy-mark", WITH_SIGNALS);
+    if (CT_THREAD_SANITIZER)
+        cr_skip_test("the thread sanitizer defers signals, so none interrupts a record");
+    assert_check_fails("no-busy-mark", WITH_SIGNALS, "damaged ring: a handler wrote into");
 }
 
 #if CT_THREAD_SANITIZER
+#define RACE_FOUND 66 /* the thread sanitizer's exit status */
+
 Test(stress_controls, the_thread_sanitizer_finds_a_missing_release)
 {
-    ct_assert_contains(fails("relaxed-head", CONCURRENT | VDSO_CLOCK), "data race");
+    const struct ct_child *child = run_with_fault("relaxed-head", CONCURRENT | VDSO_CLOCK);
+
+    ct_assert_status(child, RACE_FOUND);
+    ct_assert_contains(child->err, "ThreadSanitizer: data race");
+
+    /* Between the drain's read of a record and a worker's write of it. */
+    ct_assert_contains(child->err, " ct_drain_pass ");
+    ct_assert_contains(child->err, " make_call ");
 }
 #endif

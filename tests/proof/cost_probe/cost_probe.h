@@ -1,12 +1,14 @@
-/* Counts what record calls cost a thread besides instructions. */
+/* What the files of the cost probe share. main.c explains the method. */
 #ifndef CT_TESTS_PROOF_COST_PROBE_COST_PROBE_H
 #define CT_TESTS_PROOF_COST_PROBE_COST_PROBE_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* subject.c: all that uses the library, so that it can be a plugin too. */
-struct subject {
+#define NO_SECCOMP 77 /* the probe's exit status where it cannot install its filter */
+
+/* traced_code.c has all use of the library, so that it can be linked in or loaded by dlopen(). */
+struct traced_code {
     int (*init)(void);
     void (*shutdown)(void);
     int (*thread_register)(const char *name, size_t ring_bytes);
@@ -14,26 +16,28 @@ struct subject {
     int (*start)(void);
     int (*stop)(void);
     int (*set_categories)(const char *categories);
-    void (*record_everything)(void);
-    bool (*has_dropped)(void); /* since the last call, as the library's messages say */
+    void (*record_everything)(void); /* makes every record call, as a macro and as a function */
+    bool (*has_dropped)(void);       /* since the last call, going by the library's messages */
 };
 
-extern const struct subject probe_subject;
+extern const struct traced_code probe_traced_code;
 
-/* meter.c: the watched thread. */
-struct costs {
+/* measured_thread.c. */
+struct record_costs {
     long system_calls, allocations, locks, page_faults;
 };
 
-void meter_start(void);
+void measured_thread_start(void);
 
-/* Each runs the job on that thread. After the second, any system call there is trapped. */
-void meter_prepare(void (*job)(void));
-bool meter_confine(void);
-void meter_begin(void (*job)(void));
-struct costs meter_end(void);
+/* From here on, the thread's system calls are counted and not made. False without seccomp. */
+bool measured_thread_install_filter(void);
 
-/* freeze.c: holds the drain in its sleep. */
+/* Starts a job on the thread; waits for the job and returns its costs; and both in one. */
+void measured_thread_begin(void (*job)(void));
+struct record_costs measured_thread_wait(void);
+struct record_costs measured_thread_run(void (*job)(void));
+
+/* freeze_drain.c. The first returns once the drain thread has stopped. */
 void freeze_drain(void);
 void thaw_drain(void);
 

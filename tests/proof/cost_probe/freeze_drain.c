@@ -1,4 +1,4 @@
-/* The drain sleeps in ppoll(), and this one does not return while it is frozen. */
+/* Stops the drain thread, so that rings fill up, by interposing the ppoll() that it sleeps in. */
 #include <dlfcn.h>
 #include <poll.h>
 #include <signal.h>
@@ -8,7 +8,7 @@
 
 #include "proof/cost_probe/cost_probe.h"
 
-static bool wanted, frozen; /* relaxed: nothing hangs on them */
+static bool should_freeze, is_frozen; /* atomic and relaxed: neither publishes other data */
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
@@ -17,8 +17,8 @@ int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, cons
     char name[16] = "";
 
     prctl(PR_GET_NAME, name);
-    while (strcmp(name, "cactus-drain") == 0 && __atomic_load_n(&wanted, __ATOMIC_RELAXED)) {
-        __atomic_store_n(&frozen, true, __ATOMIC_RELAXED);
+    while (strcmp(name, "cactus-drain") == 0 && __atomic_load_n(&should_freeze, __ATOMIC_RELAXED)) {
+        __atomic_store_n(&is_frozen, true, __ATOMIC_RELAXED);
         usleep(1000);
     }
     *(void **)&real = dlsym(RTLD_NEXT, "ppoll");
@@ -27,13 +27,13 @@ int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, cons
 
 void freeze_drain(void)
 {
-    __atomic_store_n(&frozen, false, __ATOMIC_RELAXED);
-    __atomic_store_n(&wanted, true, __ATOMIC_RELAXED);
-    while (!__atomic_load_n(&frozen, __ATOMIC_RELAXED))
+    __atomic_store_n(&is_frozen, false, __ATOMIC_RELAXED);
+    __atomic_store_n(&should_freeze, true, __ATOMIC_RELAXED);
+    while (!__atomic_load_n(&is_frozen, __ATOMIC_RELAXED))
         usleep(1000);
 }
 
 void thaw_drain(void)
 {
-    __atomic_store_n(&wanted, false, __ATOMIC_RELAXED);
+    __atomic_store_n(&should_freeze, false, __ATOMIC_RELAXED);
 }

@@ -1,6 +1,14 @@
 /*
- * usage: probe registered|unregistered [PLUGIN]
- * Makes every record call in one situation after another, and prints a line of costs for each.
+ * usage: cost_probe registered|unregistered [PLUGIN]
+ *
+ * Counts the system calls, allocations, locks and page faults of record calls. One thread does all
+ * the recording and is measured (measured_thread.c). The main thread puts the library into one
+ * situation after another: the first event, a ring that wraps, a full ring, a muted category, a
+ * toggle and so on. In each it has the measured thread make every record call, and prints a line of
+ * counts, which ../costs.c expects to be zeros.
+ *
+ * The first argument says whether the measured thread registers. With PLUGIN, the code that records
+ * is loaded from there by dlopen(), and the library with it.
  */
 #include <dlfcn.h>
 #include <link.h>
@@ -12,25 +20,25 @@
 
 #include "proof/cost_probe/cost_probe.h"
 
-#define NO_SECCOMP 77
-#define STACK_NEEDED 2048 /* by a thread that does not register, as docs/guarantees.md says */
-#define RING_FILLS 150    /* rounds that fill a ring of 64 KiB several times over */
+#define STACK_NEEDED 2048      /* by a thread that does not register, as docs/guarantees.md says */
+#define ROUNDS_TO_OVERFILL 150 /* enough to fill a ring of 64 KiB several times over */
 
-#pragma weak probe_subject
+/* Not linked into the build that loads a plugin. */
+#pragma weak probe_traced_code
 
-static const struct subject *subject = &probe_subject;
-static bool going_on; /* relaxed, like `rounds` */
+static const struct traced_code *traced = &probe_traced_code;
+static bool keep_going; /* atomic and relaxed, like `rounds`: neither publishes other data */
 static unsigned rounds;
 
 static void require(bool condition, const char *what)
 {
     if (condition)
         return;
-    fprintf(stderr, "probe: %s\n", what);
+    fprintf(stderr, "cost_probe: %s\n", what);
     _exit(1);
 }
 
-/* A program's own pages are its own care. The library's and libc's are left as they are. */
+/* Faults in the program's and the plugin's pages. The library must see to its own and libc's. */
 static int touch_module(struct dl_phdr_info *module, size_t size, void *unused)
 {
     (void)size, (void)unused;
@@ -48,7 +56,7 @@ static int touch_module(struct dl_phdr_info *module, size_t size, void *unused)
 
 static void register_thread(void)
 {
-    require(subject->thread_register("probe", 0) == 0, "cannot register");
+    require(traced->thread_register("probe", 0) == 0, "cannot register");
 }
 
 static void touch_stack(void)
@@ -59,40 +67,37 @@ static void touch_stack(void)
         stack[i] = 0;
 }
 
-static void once(void)
+static void record_once(void)
 {
-    subject->record_everything();
+    traced->record_everything();
 }
 
-static void flood(void)
+static void overfill_ring(void)
 {
-    for (int i = 0; i < RING_FILLS; i++)
-        once();
+    for (int i = 0; i < ROUNDS_TO_OVERFILL; i++)
+        record_once();
 }
 
-static void keep_recording(void)
+static void record_until_told(void)
 {
-    while (__atomic_load_n(&going_on, __ATOMIC_RELAXED)) {
-        once();
+    while (__atomic_load_n(&keep_going, __ATOMIC_RELAXED)) {
+        record_once();
         __atomic_fetch_add(&rounds, 1, __ATOMIC_RELAXED);
     }
 }
 
-static void report(const char *situation)
+static void print_costs(const char *situation, struct record_costs costs)
 {
-    struct costs costs = meter_end();
-
     printf("%s: %ld system calls, %ld allocations, %ld locks, %ld page faults\n", situation,
            costs.system_calls, costs.allocations, costs.locks, costs.page_faults);
 }
 
 static void measure(const char *situation, void (*job)(void))
 {
-    meter_begin(job);
-    report(situation);
+    print_costs(situation, measured_thread_run(job));
 }
 
-static void let_it_record(void)
+static void wait_for_a_whole_round(void)
 {
     for (unsigned first = __atomic_load_n(&rounds, __ATOMIC_RELAXED);
          __atomic_load_n(&rounds, __ATOMIC_RELAXED) < first + 2;)
@@ -101,72 +106,75 @@ static void let_it_record(void)
 
 static void toggle_under_load(void)
 {
-    __atomic_store_n(&going_on, true, __ATOMIC_RELAXED);
-    meter_begin(keep_recording);
+    __atomic_store_n(&keep_going, true, __ATOMIC_RELAXED);
+    measured_thread_begin(record_until_told);
     for (int i = 0; i < 4; i++) {
-        subject->stop();
-        let_it_record();
+        traced->stop();
+        wait_for_a_whole_round();
         kill(getpid(), SIGUSR1);
-        subject->flush();
-        let_it_record();
+        traced->flush();
+        wait_for_a_whole_round();
     }
-    subject->shutdown();
-    let_it_record();
-    require(subject->init() == 0, "cannot init again");
-    let_it_record();
-    __atomic_store_n(&going_on, false, __ATOMIC_RELAXED);
-    report("toggles, shutdown and init");
+    traced->shutdown();
+    wait_for_a_whole_round();
+    require(traced->init() == 0, "cannot init again");
+    wait_for_a_whole_round();
+    __atomic_store_n(&keep_going, false, __ATOMIC_RELAXED);
+    print_costs("toggles, shutdown and init", measured_thread_wait());
 }
 
-static void restart(const char *situation)
+/* The library reports its drops when tracing stops. */
+static void print_drops_and_restart(const char *situation)
 {
-    subject->stop();
-    printf("%s %s\n", situation, subject->has_dropped() ? "dropped some" : "dropped none");
-    subject->start();
+    traced->stop();
+    printf("%s %s\n", situation, traced->has_dropped() ? "dropped some" : "dropped none");
+    traced->start();
 }
 
-static void go_through_situations(void)
+static void measure_each_situation(void)
 {
-    measure("first event", once);
-    subject->start();
-    for (int i = 0; i < RING_FILLS; i++) {
-        measure("wraps", once);
-        subject->flush();
+    measure("first event", record_once);
+    traced->start();
+    for (int i = 0; i < ROUNDS_TO_OVERFILL; i++) {
+        measure("wraps", record_once);
+        traced->flush();
     }
-    restart("wraps");
+    print_drops_and_restart("wraps");
     freeze_drain();
-    measure("frozen drain", flood);
+    measure("frozen drain", overfill_ring);
     thaw_drain();
-    subject->flush();
-    measure("recovery", once);
-    restart("frozen drain");
-    measure("running drain", flood);
-    subject->set_categories("-default");
-    measure("muted", flood);
-    subject->set_categories(NULL);
-    subject->stop();
-    measure("off", flood);
-    subject->start();
+    traced->flush();
+    measure("recovery", record_once);
+    print_drops_and_restart("frozen drain");
+    measure("running drain", overfill_ring);
+    traced->set_categories("-default");
+    measure("muted", overfill_ring);
+    traced->set_categories(NULL);
+    traced->stop();
+    measure("off", overfill_ring);
+    traced->start();
     toggle_under_load();
-    subject->shutdown();
-    measure("after shutdown", once);
+    traced->shutdown();
+    measure("after shutdown", record_once);
 }
 
 int main(int argc, char **argv)
 {
     require(argc > 1, "too few arguments");
-    meter_start(); /* before dlopen, which must then make room in a thread that is running */
+
+    /* First, so that dlopen() has to add thread-local storage to a thread that already runs. */
+    measured_thread_start();
     if (argc > 2) {
         void *plugin = dlopen(argv[2], RTLD_LAZY);
 
         require(plugin != NULL, "cannot load the plugin");
-        subject = dlsym(plugin, "probe_subject");
+        traced = dlsym(plugin, "probe_traced_code");
     }
-    require(subject && subject->init() == 0, "cannot init");
+    require(traced && traced->init() == 0, "cannot init");
     dl_iterate_phdr(touch_module, NULL);
-    meter_prepare(strcmp(argv[1], "registered") == 0 ? register_thread : touch_stack);
-    if (!meter_confine())
+    measured_thread_run(strcmp(argv[1], "registered") == 0 ? register_thread : touch_stack);
+    if (!measured_thread_install_filter())
         return NO_SECCOMP;
-    go_through_situations();
+    measure_each_situation();
     return 0;
 }

@@ -1,4 +1,8 @@
-/* A thread under a seccomp filter, with the allocator and the mutexes interposed. */
+/*
+ * A thread that runs one job at a time, and counts what each costs. A seccomp filter turns its
+ * system calls into SIGSYS, malloc() and pthread_mutex_lock() are interposed, and getrusage() gives
+ * its page faults.
+ */
 #include <dlfcn.h>
 #include <linux/filter.h>
 #include <linux/futex.h>
@@ -14,20 +18,20 @@
 
 #include "proof/cost_probe/cost_probe.h"
 
-static __thread bool is_watched;
-static volatile struct costs costs;
+static __thread bool is_measured;
+static volatile struct record_costs costs;
 static struct rusage usage;
 static void (*next_job)(void);
-static int busy; /* its stores release the job and the costs, and its loads acquire them */
-static bool confined;
+static int busy; /* a futex: 1 from the start of a job until its end */
+static bool has_filter;
 static void *volatile first_block;
 
-/* Each counts, and then calls glibc's own. */
+/* Defines an allocation function that counts the call, and passes it on to glibc. */
 #define INTERPOSE(type, name, parameters, ...)                                                     \
     type __libc_##name parameters;                                                                 \
     type name parameters                                                                           \
     {                                                                                              \
-        if (is_watched)                                                                            \
+        if (is_measured)                                                                           \
             costs.allocations++;                                                                   \
         return __libc_##name(__VA_ARGS__);                                                         \
     }
@@ -44,7 +48,7 @@ int pthread_mutex_lock(pthread_mutex_t *mutex)
 
     if (!real)
         *(void **)&real = dlsym(RTLD_NEXT, "pthread_mutex_lock");
-    if (is_watched)
+    if (is_measured)
         costs.locks++;
     return real(mutex);
 }
@@ -57,12 +61,14 @@ static void count_system_call(int number)
 
 static void set_busy(int value)
 {
+    /* Pairs with the acquire in wait_for_busy(): it publishes `next_job`, or `costs`. */
     __atomic_store_n(&busy, value, __ATOMIC_RELEASE);
     syscall(SYS_futex, &busy, FUTEX_WAKE_PRIVATE, 1, NULL);
 }
 
 static void wait_for_busy(int value)
 {
+    /* Pairs with the release in set_busy(). */
     while (__atomic_load_n(&busy, __ATOMIC_ACQUIRE) != value)
         syscall(SYS_futex, &busy, FUTEX_WAIT_PRIVATE, !value, NULL);
 }
@@ -73,18 +79,19 @@ static long page_faults(void)
     return usage.ru_minflt + usage.ru_majflt;
 }
 
-static void *work(void *unused)
+static void *run_jobs(void *unused)
 {
     sigset_t toggle;
 
     sigemptyset(&toggle);
     sigaddset(&toggle, SIGUSR1);
     pthread_sigmask(SIG_BLOCK, &toggle, NULL);
-    first_block = malloc(1); /* so that a control's allocation finds an arena */
-    is_watched = true;
+    first_block =
+        malloc(1); /* makes the arena, so that a control's malloc() needs no system call */
+    is_measured = true;
     for (;;) {
         wait_for_busy(1);
-        costs = (struct costs){0};
+        costs = (struct record_costs){0};
 
         long before = page_faults();
 
@@ -100,8 +107,8 @@ static void *work(void *unused)
     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)(uintptr_t)(value), 0, 1),                       \
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
 
-/* Lets through only the way back from the trap, and the calls on this file's own two variables. */
-static void confine(void)
+/* Allows only the return from the SIGSYS handler, the futex on `busy`, and getrusage(&usage). */
+static void install_filter(void)
 {
     struct sock_filter steps[] = {
         LOAD(nr),
@@ -114,41 +121,41 @@ static void confine(void)
     };
     struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
 
-    confined = prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-               prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
+    has_filter = prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+                 prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
 }
 
-void meter_start(void)
+void measured_thread_start(void)
 {
-    static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_mutex_t any_mutex = PTHREAD_MUTEX_INITIALIZER;
     pthread_t thread;
 
-    pthread_mutex_lock(&first);
+    pthread_mutex_lock(&any_mutex); /* looks up the real function */
     sigaction(SIGSYS, &(struct sigaction){.sa_handler = count_system_call}, NULL);
-    if (pthread_create(&thread, NULL, work, NULL) != 0)
+    if (pthread_create(&thread, NULL, run_jobs, NULL) != 0)
         abort();
 }
 
-void meter_begin(void (*job)(void))
+void measured_thread_begin(void (*job)(void))
 {
     next_job = job;
     set_busy(1);
 }
 
-struct costs meter_end(void)
+struct record_costs measured_thread_wait(void)
 {
     wait_for_busy(0);
     return costs;
 }
 
-void meter_prepare(void (*job)(void))
+struct record_costs measured_thread_run(void (*job)(void))
 {
-    meter_begin(job);
-    meter_end();
+    measured_thread_begin(job);
+    return measured_thread_wait();
 }
 
-bool meter_confine(void)
+bool measured_thread_install_filter(void)
 {
-    meter_prepare(confine);
-    return confined;
+    measured_thread_run(install_filter);
+    return has_filter;
 }

@@ -1,3 +1,4 @@
+/* The part of the cost probe that uses the library: every record call, and the set-up calls. */
 #include <cactus_trace/cactus_trace.h>
 #include <string.h>
 #include <wchar.h>
@@ -76,7 +77,7 @@ static void record_everything(void)
     use_functions();
 }
 
-static void note(const char *message, void *context)
+static void notice_drops(const char *message, void *context)
 {
     (void)context;
     if (strstr(message, "dropped "))
@@ -91,19 +92,19 @@ static bool has_dropped(void)
 static int init(void)
 {
     memset(long_text, 'x', sizeof long_text - 1);
-    cactus_trace_set_message_handler(note, NULL);
+    cactus_trace_set_message_handler(notice_drops, NULL);
     label = cactus_trace_label_get("label", NULL, NULL, NULL, 0);
     return cactus_trace_init(NULL);
 }
 
-const struct subject probe_subject = {
-    init,
-    cactus_trace_shutdown,
-    cactus_trace_thread_register,
-    cactus_trace_flush,
-    cactus_trace_start,
-    cactus_trace_stop,
-    cactus_trace_set_categories,
-    record_everything,
-    has_dropped,
+const struct traced_code probe_traced_code = {
+    .init = init,
+    .shutdown = cactus_trace_shutdown,
+    .thread_register = cactus_trace_thread_register,
+    .flush = cactus_trace_flush,
+    .start = cactus_trace_start,
+    .stop = cactus_trace_stop,
+    .set_categories = cactus_trace_set_categories,
+    .record_everything = record_everything,
+    .has_dropped = has_dropped,
 };

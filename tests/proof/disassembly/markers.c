@@ -1,4 +1,7 @@
-/* One marker to a function, between two calls that show where it starts and stops. */
+/*
+ * The input of ../disassembly.c: a function for each marker, which has it between calls of start()
+ * and stop(). This is compiled and disassembled, but never run. A FAULT_ macro adds one fault.
+ */
 #include <cactus_trace/cactus_trace.h>
 
 uint64_t start(void);
@@ -20,7 +23,11 @@ static volatile int count;
 #define FAULT()
 #endif
 
-/* The name says how many markers there are, and how often the common path reads the counter. */
+/*
+ * The function's name tells the test what to expect. `markers` is 2 for a scope, which has a begin
+ * and an end. `reads` is how often the common path reads the CPU's counter, or x if that path calls
+ * the library. The last asm keeps stop() from becoming a tail call.
+ */
 #define MARKER(name, markers, reads, ...)                                                          \
     void marker_##markers##_##reads##_##name(void);                                                \
     void marker_##markers##_##reads##_##name(void)                                                 \
@@ -52,7 +59,7 @@ MARKER(async_begin, 1, 1, CACTUS_TRACE_ASYNC_BEGIN("name", value))
 MARKER(async_end, 1, 1, CACTUS_TRACE_ASYNC_END("name", value))
 MARKER(log, 1, 1, CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%d %f %d", (int)value, 0.5, 3))
 
-/* It does the same whether tracing is on or off. */
+/* Not a marker: it does the same whether tracing is on or off. */
 MARKER(flow_id, 0, 0, __asm__ volatile("" : : "r"(cactus_trace_flow_id())))
 
 /* With tracing on, these call the library. */

@@ -1,4 +1,4 @@
-/* Stands for the shared library and the host, so that markers.c links for any target. */
+/* Empty definitions of all that markers.c refers to, so that it links for any target. */
 #include <cactus_trace/abi.h>
 
 __thread struct cactus_trace_cursor_ cactus_trace_thread_;

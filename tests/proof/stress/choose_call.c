@@ -1,25 +1,26 @@
-/* Chooses a thread's next call, as a correct program might, and notes it in the diary. */
+/* Chooses a worker's next call at random, among those that a correct program could make. */
 #include <cactus_trace/cactus_trace.h>
 #include <string.h>
 
 #include "proof/stress/stress.h"
 
-#define TASKS 6
+#define TASK_COUNT 6 /* of flows, and of ranges */
 
-/* Whatever passes between threads has a flag that says who may touch it. */
+/* Fibers, flows and ranges pass between workers. Only the one that set `locked` touches each. */
 struct fiber {
-    bool taken;
+    bool locked;
     struct call *innermost;
 };
 
+/* A flow or an async range. */
 struct task {
-    bool taken;
-    struct call *begin;
-    uint64_t flow;
+    bool locked;
+    struct call *begin; /* NULL unless it is in flight */
+    uint64_t flow_id;
 };
 
 static struct fiber fibers[FIBER_COUNT];
-static struct task flows[TASKS], ranges[TASKS];
+static struct task flows[TASK_COUNT], ranges[TASK_COUNT];
 
 void reset_shared_objects(void)
 {
@@ -28,45 +29,50 @@ void reset_shared_objects(void)
     memset(ranges, 0, sizeof ranges);
 }
 
-static bool take(bool *taken)
+static bool try_lock(bool *locked)
 {
-    return !__atomic_exchange_n(taken, true, __ATOMIC_ACQUIRE); /* pairs with give() */
+    return !__atomic_exchange_n(locked, true, __ATOMIC_ACQUIRE); /* pairs with unlock() */
 }
 
-static void give(bool *taken)
+static void unlock(bool *locked)
 {
-    __atomic_store_n(taken, false, __ATOMIC_RELEASE);
+    __atomic_store_n(locked, false, __ATOMIC_RELEASE); /* pairs with try_lock() */
 }
 
-static unsigned below(struct worker *worker, unsigned limit)
+static unsigned random_below(struct worker *worker, unsigned limit)
 {
     return (unsigned)ct_prng_below(&worker->random, limit);
 }
 
-static struct call **innermost(struct worker *worker)
+static struct call **innermost_span(struct worker *worker)
 {
     return worker->fiber ? &worker->fiber->innermost : &worker->innermost;
 }
 
-/* Makes and notes a call. A `value` of 0 asks for one that no other call has. */
-static struct call *make(struct worker *worker, enum operation operation, uint64_t value)
+static bool can_be_muted(enum operation operation)
+{
+    return operation != END && operation != LOG && operation != SNAPSHOT &&
+           operation != FIBER_ENTER && operation != FIBER_LEAVE;
+}
+
+/* Makes a call and adds it to the call log. A `value` of 0 asks for one that no other call has. */
+static struct call *make_logged_call(struct worker *worker, enum operation operation,
+                                     uint64_t value)
 {
     struct call *call = &worker->calls[worker->count++];
-    bool has_category =
-        operation != END && operation != LOG && operation != SNAPSHOT && operation < FIBER_ENTER;
 
     *call = (struct call){
         .operation = operation,
-        .variant = below(worker, 6),
-        .site = below(worker, 2) * 2 + (below(worker, 3) == 0),
-        .value =
-            value ? value : (UINT64_C(1) << 52) + worker->count * THREAD_COUNT + worker->number,
-        .parent = *innermost(worker),
+        .variant = random_below(worker, 6),
+        .site = random_below(worker, 2) * 2 + (random_below(worker, 3) == 0),
+        .value = value ? value : UNIQUE_VALUE_BASE + worker->count * THREAD_COUNT + worker->number,
+        .parent = *innermost_span(worker),
         .by_scope = operation == SCOPE,
         .in_fiber = worker->fiber != NULL,
     };
-    call->muted = has_category && call->site % 2 && run.noisy_is_muted;
+    call->muted = can_be_muted(operation) && call->site % 2 && run.noisy_is_muted;
     call->before = stress_now();
+    /* Both increments pair with the loads in wait_for_calls_in_progress(). */
     __atomic_fetch_add(&worker->call_sequence, 1, __ATOMIC_SEQ_CST);
     make_interruptible_call(worker, call);
     __atomic_fetch_add(&worker->call_sequence, 1, __ATOMIC_SEQ_CST);
@@ -74,89 +80,107 @@ static struct call *make(struct worker *worker, enum operation operation, uint64
     return call;
 }
 
+/* With END, or with NEXT, which begins another span in its place. */
 static void end_span(struct worker *worker, enum operation operation)
 {
-    struct call *span = *innermost(worker);
-    struct call *call = span->end = make(worker, operation, 0);
+    struct call *span = *innermost_span(worker);
+    struct call *call = span->end = make_logged_call(worker, operation, 0);
 
     call->parent = span->parent;
     call->by_scope = span->by_scope;
-    *innermost(worker) = operation == NEXT ? call : span->parent;
+    *innermost_span(worker) = operation == NEXT ? call : span->parent;
 }
 
-static void act_on_spans(struct worker *worker)
+/* The deeper the spans nest, the likelier an end is. */
+static void begin_or_end_span(struct worker *worker)
 {
     unsigned depth = 0;
 
-    for (const struct call *span = *innermost(worker); span; span = span->parent)
+    for (const struct call *span = *innermost_span(worker); span; span = span->parent)
         depth++;
-    if (depth && below(worker, 4) == 0)
+    if (depth && random_below(worker, 4) == 0)
         end_span(worker, NEXT);
-    else if (below(worker, DEPTH_MAX) < depth)
+    else if (random_below(worker, DEPTH_MAX) < depth)
         end_span(worker, END);
     else
-        *innermost(worker) = make(worker, below(worker, 2) ? SCOPE : BEGIN, 0);
+        *innermost_span(worker) =
+            make_logged_call(worker, random_below(worker, 2) ? SCOPE : BEGIN, 0);
 }
 
-/* After a drop, an id that is used again within CT_SKEW looks like a core that lags. */
-static void act_on_flow(struct worker *worker, struct task *task)
+static void begin_flow(struct worker *worker, struct task *flow)
 {
-    if (!take(&task->taken))
-        return;
-    if (!task->flow || (!task->begin && (below(worker, 2) || !(run.features & NEEDS_SCALED_CLOCK))))
-        task->flow = cactus_trace_flow_id();
-    if (!task->begin)
-        task->begin = make(worker, FLOW_BEGIN, task->flow);
-    else if (make(worker, below(worker, 2) ? FLOW_STEP : FLOW_END, task->flow)->operation ==
-             FLOW_END)
-        task->begin = NULL;
-    give(&task->taken);
+    /*
+     * After a drop, the drain takes an id that is used again within CT_SKEW for a lagging counter,
+     * and moves the marker. Only on the scaled clock does the marker then stay within its call.
+     */
+    if (!flow->flow_id || random_below(worker, 2) || !(run.features & NEEDS_SCALED_CLOCK))
+        flow->flow_id = cactus_trace_flow_id();
+    flow->begin = make_logged_call(worker, FLOW_BEGIN, flow->flow_id);
 }
 
-static void act_on_range(struct worker *worker, struct task *task)
+static void advance_flow(struct worker *worker, struct task *flow)
 {
-    if (!take(&task->taken))
+    if (!try_lock(&flow->locked))
         return;
-    if (task->begin) {
-        task->begin->end = make(worker, RANGE_END, task->begin->value);
-        task->begin = NULL;
+    if (!flow->begin) {
+        begin_flow(worker, flow);
+    } else if (random_below(worker, 2)) {
+        make_logged_call(worker, FLOW_STEP, flow->flow_id);
     } else {
-        task->begin = make(worker, RANGE_BEGIN, 0);
+        make_logged_call(worker, FLOW_END, flow->flow_id);
+        flow->begin = NULL;
     }
-    give(&task->taken);
+    unlock(&flow->locked);
 }
 
-/* Goes to that fiber if it is free, even straight from another; otherwise back to the thread. */
+static void begin_or_end_range(struct worker *worker, struct task *range)
+{
+    if (!try_lock(&range->locked))
+        return;
+    if (range->begin) {
+        range->begin->end = make_logged_call(worker, RANGE_END, range->begin->value);
+        range->begin = NULL;
+    } else {
+        range->begin = make_logged_call(worker, RANGE_BEGIN, 0);
+    }
+    unlock(&range->locked);
+}
+
+/* Enters `to` if it is free, even straight from another fiber; otherwise returns to the thread. */
 static void switch_fiber(struct worker *worker, struct fiber *to)
 {
     struct fiber *from = worker->fiber;
 
-    /* Nothing can tell that an entry leaves a fiber from before the window. */
-    if (to && ((from && run.features & WITH_TOGGLES) || !take(&to->taken)))
+    /* A known limit: a fiber that was entered before the window must be left explicitly. */
+    if (to && ((from && run.features & WITH_TOGGLES) || !try_lock(&to->locked)))
         to = NULL;
-    if (to || from)
-        make(worker, to ? FIBER_ENTER : FIBER_LEAVE, to ? (uint64_t)(to - fibers) + 1 : 0);
+    if (to)
+        make_logged_call(worker, FIBER_ENTER, (uint64_t)(to - fibers) + 1);
+    else if (from)
+        make_logged_call(worker, FIBER_LEAVE, 0);
     worker->fiber = to;
     if (from)
-        give(&from->taken);
+        unlock(&from->locked);
 }
 
 void make_random_call(struct worker *worker)
 {
-    unsigned roll = below(worker, 100);
+    static const enum operation point_events[] = {COUNTER, INSTANT, FRAME, LOG, SNAPSHOT};
+    unsigned percent = random_below(worker, 100);
 
-    if (roll < 12 && *innermost(worker))
-        make(worker, ARG, 0);
-    else if (roll >= 12 && roll < 27)
-        make(worker, COUNTER + below(worker, SNAPSHOT - COUNTER + 1), 0);
-    else if (roll >= 27 && roll < 35)
-        act_on_flow(worker, &flows[below(worker, TASKS)]);
-    else if (roll >= 35 && roll < 40 && (run.features & WITH_RANGES))
-        act_on_range(worker, &ranges[below(worker, TASKS)]);
-    else if (roll >= 40 && roll < 48 && (run.features & WITH_FIBERS))
-        switch_fiber(worker, below(worker, 2) ? &fibers[below(worker, FIBER_COUNT)] : NULL);
+    if (percent < 12 && *innermost_span(worker))
+        make_logged_call(worker, ARG, 0);
+    else if (percent >= 12 && percent < 27)
+        make_logged_call(worker, point_events[random_below(worker, CT_COUNT(point_events))], 0);
+    else if (percent >= 27 && percent < 35)
+        advance_flow(worker, &flows[random_below(worker, TASK_COUNT)]);
+    else if (percent >= 35 && percent < 40 && (run.features & WITH_RANGES))
+        begin_or_end_range(worker, &ranges[random_below(worker, TASK_COUNT)]);
+    else if (percent >= 40 && percent < 48 && (run.features & WITH_FIBERS))
+        switch_fiber(worker,
+                     random_below(worker, 2) ? &fibers[random_below(worker, FIBER_COUNT)] : NULL);
     else
-        act_on_spans(worker);
+        begin_or_end_span(worker);
 }
 
 void end_open_spans(struct worker *worker)

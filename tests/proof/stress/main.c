@@ -1,6 +1,18 @@
 /*
- * usage: mix FIRST_SEED COUNT [ALWAYS [NEVER]]
- * Each seed picks its features, but for the bits of ALWAYS and NEVER. This thread is the drain.
+ * usage: stress [FIRST_SEED [COUNT [ALWAYS [NEVER]]]]
+ *
+ * A randomized test of the record path and the drain together. For each seed:
+ *
+ *  1. Three worker threads make random record calls (choose_call.c, make_call.c). Their rings are
+ *     as small as can be, and the drain, which is the main thread, reads them so seldom that they
+ *     are often full.
+ *  2. Each worker keeps a call log, with the times just before and after every call.
+ *  3. The drain's output is checked against the rules of an event stream, and kept (memory_sink.c).
+ *  4. Every event is matched, by its time or its value, to the call that made it. That shows
+ * whether it has the right name, value, parent and end, and whether every call was either recorded
+ * or counted as dropped (check_trace.c).
+ *
+ * The seed also picks the features of command_line.h, apart from the bits of ALWAYS and NEVER.
  */
 #include <cactus_trace/cactus_trace.h>
 #include <inttypes.h>
@@ -23,8 +35,8 @@ struct stress_run run;
 static uint64_t seed;
 static struct ct_prng prng;
 static struct ct_dispatcher dispatcher;
-static struct ct_async_sink *async_sink;
-static sem_t turns[THREAD_COUNT], turn_over;
+static struct ct_async_sink *async_sink; /* with SLOW_OUTPUT, else NULL */
+static sem_t turn_starts[THREAD_COUNT], turn_over;
 
 _Noreturn void fail_check(const char *format, ...)
 {
@@ -36,26 +48,34 @@ _Noreturn void fail_check(const char *format, ...)
     va_end(list);
     puts("");
     fflush(stdout);
-    _exit(1);
+    _exit(CHECK_FAILED);
 }
 
-static void await(sem_t *semaphore)
+_Noreturn void fail_to_run(const char *reason)
+{
+    fprintf(stderr, "stress: %s\n", reason);
+    _exit(CANNOT_RUN);
+}
+
+static void wait_for(sem_t *semaphore)
 {
     while (sem_wait(semaphore) != 0)
         continue;
 }
 
-static void *act(void *argument)
+static void *run_worker(void *argument)
 {
     struct worker *worker = argument;
+    unsigned registered_count = run.features & SMALL_POOL ? 1 : THREAD_COUNT - 1;
+    sem_t *turn_start = &turn_starts[worker->number];
 
     worker->tid = gettid();
-    if (worker->number < (run.features & SMALL_POOL ? 1 : THREAD_COUNT - 1) &&
+    if (worker->number < registered_count &&
         cactus_trace_thread_register("worker", CT_RING_MIN) != 0)
-        fail_check("%s", cactus_trace_error());
+        fail_to_run(cactus_trace_error());
     if (run.features & WITH_SIGNALS)
         start_signals(worker);
-    for (await(&turns[worker->number]); worker->burst; await(&turns[worker->number])) {
+    for (wait_for(turn_start); worker->burst; wait_for(turn_start)) {
         for (unsigned i = 0; i < worker->burst && worker->count < CALLS_PER_THREAD; i++) {
             make_random_call(worker);
             if (run.features & CONCURRENT && i % 256 == 0)
@@ -71,40 +91,48 @@ static void *act(void *argument)
 static void give_turn(struct worker *worker, unsigned burst)
 {
     worker->burst = burst;
-    sem_post(&turns[worker->number]);
+    sem_post(&turn_starts[worker->number]);
 }
 
-/* A call that lasts from one window into the next may leave a span open there. */
-static void let_calls_finish(void)
+/* A call that lasts from one window into the next may leave a span open there: a known limit. */
+static void wait_for_calls_in_progress(void)
 {
-    for (const struct worker *worker = run.workers; worker < run.workers + THREAD_COUNT; worker++) {
-        unsigned call_sequence = __atomic_load_n(&worker->call_sequence, __ATOMIC_SEQ_CST);
+    for (size_t i = 0; i < THREAD_COUNT; i++) {
+        const unsigned *sequence = &run.workers[i].call_sequence;
+        /* These loads pair with the increments in make_logged_call(). */
+        unsigned first = __atomic_load_n(sequence, __ATOMIC_SEQ_CST);
 
-        while (call_sequence % 2 &&
-               call_sequence == __atomic_load_n(&worker->call_sequence, __ATOMIC_SEQ_CST))
+        while (first % 2 && first == __atomic_load_n(sequence, __ATOMIC_SEQ_CST))
             sched_yield();
     }
 }
 
-static void toggle(void)
+static void start_tracing(void)
 {
+    struct window *window = &run.windows[run.window_count++];
     struct ct_error error;
-    bool on = !dispatcher.on;
-    struct window *window = &run.windows[on ? run.window_count++ : run.window_count - 1];
 
     /* An output that is far behind would skip the whole window, which no count can show. */
-    if (on && async_sink) {
+    if (async_sink) {
         memory_sink_stall(false);
         ct_async_sink_wait(async_sink, CT_PEER_TIMEOUT, &error);
     }
-    if (on)
-        let_calls_finish();
-    *(on ? &window->opening : &window->closing) = stress_now();
-    ct_dispatcher_set(&dispatcher, on);
-    *(on ? &window->open : &window->closed) = stress_now();
+    wait_for_calls_in_progress();
+    window->opening = stress_now();
+    ct_dispatcher_set(&dispatcher, true);
+    window->open = stress_now();
 }
 
-static void mute(bool muted)
+static void stop_tracing(void)
+{
+    struct window *window = &run.windows[run.window_count - 1];
+
+    window->closing = stress_now();
+    ct_dispatcher_set(&dispatcher, false);
+    window->closed = stress_now();
+}
+
+static void mute_noisy(bool muted)
 {
     run.noisy_is_muted = muted;
     cactus_trace_set_categories(muted ? "-noisy" : NULL);
@@ -115,19 +143,19 @@ static bool one_in(unsigned chances)
     return ct_prng_below(&prng, chances) == 0;
 }
 
-/* The lazier the drain, the longer the rings stay full. */
-static void tend(unsigned laziness)
+/* At random: drains the rings, once in `drain_interval` steps; toggles; stalls the output. */
+static void step_main_thread(unsigned drain_interval)
 {
-    if (ct_drain_is_open(dispatcher.drain) && one_in(laziness))
+    if (ct_drain_is_open(dispatcher.drain) && one_in(drain_interval))
         ct_drain_pass(dispatcher.drain);
     if (run.features & WITH_TOGGLES && run.window_count < WINDOWS_MAX - 1 &&
-        one_in(dispatcher.on ? 2 * laziness + 8 : 2))
-        toggle();
+        one_in(dispatcher.on ? 2 * drain_interval + 8 : 2))
+        (dispatcher.on ? stop_tracing : start_tracing)();
     if (async_sink && one_in(4))
         memory_sink_stall(!one_in(6));
 }
 
-static bool is_over(void)
+static bool all_calls_are_made(void)
 {
     for (size_t i = 0; i < THREAD_COUNT; i++)
         if (run.workers[i].count < CALLS_PER_THREAD)
@@ -135,37 +163,52 @@ static bool is_over(void)
     return true;
 }
 
-static void conduct(void)
+/* One worker runs while the main thread waits, so the seed fixes the order of all calls. */
+static void run_one_worker(size_t number, unsigned drain_interval)
 {
-    unsigned laziness = 1U << ct_prng_below(&prng, 7);
+    give_turn(&run.workers[number], 1 + (unsigned)ct_prng_below(&prng, 150));
+    wait_for(&turn_over);
+    step_main_thread(drain_interval);
+}
 
-    while (!is_over()) {
-        unsigned running = run.features & CONCURRENT ? THREAD_COUNT : 1;
-        size_t first = ct_prng_below(&prng, THREAD_COUNT);
-
-        if (run.features & WITH_MUTING && one_in(4))
-            mute(!one_in(4));
-        for (size_t i = 0; i < running; i++)
-            give_turn(&run.workers[(first + i) % THREAD_COUNT],
-                      1 + (unsigned)ct_prng_below(&prng, running > 1 ? 1500 : 150));
-        while (running) {
-            if (!(run.features & CONCURRENT))
-                await(&turn_over);
-            running -= !(run.features & CONCURRENT) || sem_trywait(&turn_over) == 0;
-            tend(laziness);
-            if (running)
-                nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
-        }
+/* All workers run at once, and race with the main thread's steps. */
+static void run_all_workers(size_t first, unsigned drain_interval)
+{
+    for (size_t i = 0; i < THREAD_COUNT; i++)
+        give_turn(&run.workers[(first + i) % THREAD_COUNT],
+                  1 + (unsigned)ct_prng_below(&prng, 1500));
+    for (unsigned running = THREAD_COUNT; running;) {
+        running -= sem_trywait(&turn_over) == 0;
+        step_main_thread(drain_interval);
+        if (running)
+            nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
     }
 }
 
+static void schedule_workers(void)
+{
+    unsigned drain_interval = 1U << ct_prng_below(&prng, 7);
+
+    while (!all_calls_are_made()) {
+        size_t first = ct_prng_below(&prng, THREAD_COUNT);
+
+        if (run.features & WITH_MUTING && one_in(4))
+            mute_noisy(!one_in(4));
+        if (run.features & CONCURRENT)
+            run_all_workers(first, drain_interval);
+        else
+            run_one_worker(first, drain_interval);
+    }
+}
+
+/* In place of cactus_trace_init(), which would start a drain thread of its own. */
 static void set_up(void)
 {
     struct ct_settings settings = {
         .clock = run.features & VDSO_CLOCK ? CT_CLOCK_MONOTONIC : CT_CLOCK_COUNTER,
         .print = CT_PRINT_NOTHING,
     };
-    struct ct_async_sink_options options = {.name = "tape", .bytes = 1, .quiet = true};
+    struct ct_async_sink_options options = {.name = "memory", .bytes = 1, .quiet = true};
     struct ct_sink *sink = memory_sink_new();
     struct ct_error error = {"out of memory"};
 
@@ -176,18 +219,18 @@ static void set_up(void)
          ct_async_sink_new(&async_sink, sink, &options, &error) != 0) ||
         !ct_dispatcher_add(&dispatcher, async_sink ? ct_async_sink_input(async_sink) : sink,
                            CT_ROLE_OUTPUT))
-        fail_check("%s", error.text);
+        fail_to_run(error.text);
     run.window_count = 0;
     reset_shared_objects();
     reset_clock();
-    mute(false);
-    toggle();
+    mute_noisy(false);
+    start_tracing();
 }
 
 static void tear_down(void)
 {
     if (dispatcher.on)
-        toggle();
+        stop_tracing();
     ct_dispatcher_stop(&dispatcher);
     memory_sink_stall(false);
     if (async_sink)
@@ -205,10 +248,10 @@ static void run_seed(struct totals *totals)
         memset(worker, 0, sizeof *worker);
         worker->number = i;
         worker->random.state = ct_prng_next(&prng);
-        if (pthread_create(&worker->thread, NULL, act, worker) != 0)
-            fail_check("no thread");
+        if (pthread_create(&worker->thread, NULL, run_worker, worker) != 0)
+            fail_to_run("cannot start a thread");
     }
-    conduct();
+    schedule_workers();
     for (size_t i = 0; i < THREAD_COUNT; i++) {
         give_turn(&run.workers[i], 0);
         pthread_join(run.workers[i].thread, NULL);
@@ -218,29 +261,43 @@ static void run_seed(struct totals *totals)
     memory_sink_free();
 }
 
-static void ignore(const char *message, void *context)
+static void ignore_message(const char *message, void *context)
 {
     (void)message, (void)context;
 }
 
+static uint64_t number_argument(int argc, char **argv, int index, uint64_t otherwise)
+{
+    if (index >= argc)
+        return otherwise;
+
+    char *end;
+    uint64_t number = strtoull(argv[index], &end, 0);
+
+    if (end == argv[index] || *end)
+        fail_to_run("the arguments are numbers: [FIRST_SEED [COUNT [ALWAYS [NEVER]]]]");
+    return number;
+}
+
 int main(int argc, char **argv)
 {
-    uint64_t numbers[4] = {1, 1, 0, 0};
+    uint64_t first_seed = number_argument(argc, argv, 1, 1);
+    uint64_t count = number_argument(argc, argv, 2, 1);
+    unsigned always = (unsigned)number_argument(argc, argv, 3, 0);
+    unsigned never = (unsigned)number_argument(argc, argv, 4, 0);
     struct totals totals = {0};
 
-    for (int i = 1; i < argc && i <= 4; i++)
-        numbers[i - 1] = strtoull(argv[i], NULL, 0);
     for (size_t i = 0; i < THREAD_COUNT; i++)
-        sem_init(&turns[i], 0, 0);
+        sem_init(&turn_starts[i], 0, 0);
     sem_init(&turn_over, 0, 0);
-    cactus_trace_set_message_handler(ignore, NULL);
+    cactus_trace_set_message_handler(ignore_message, NULL);
     prepare_sites();
-    for (seed = numbers[0]; seed < numbers[0] + numbers[1]; seed++) {
+    for (seed = first_seed; seed < first_seed + count; seed++) {
         prng.state = seed;
         run.features = 0;
         for (unsigned bit = 0; bit < FEATURE_COUNT; bit++)
             run.features |= (unsigned)one_in(3) << bit;
-        run.features = (run.features | (unsigned)numbers[2]) & ~(unsigned)numbers[3];
+        run.features = (run.features | always) & ~never;
         run_seed(&totals);
     }
     printf("recorded %" PRIu64 " dropped %" PRIu64 " cut %" PRIu64 " exact %" PRIu64 "\n",

@@ -1,4 +1,7 @@
-/* Makes a call: through what the macros expand to, since a fiber's scopes outlive a C block. */
+/*
+ * Makes the record call that an entry of the call log describes. It calls the inline functions that
+ * the macros expand to, since the site is chosen at run time and a scope here outlives its C block.
+ */
 #include <cactus_trace/cactus_trace.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,7 +13,7 @@
         name, category, __FILE__, "", 0                                                            \
     }
 
-/* The odd ones are noisy. */
+/* The odd ones are in the category that WITH_MUTING switches off. */
 static const struct cactus_trace_site_ sites[] = {
     SITE("a", "quiet"),
     SITE("b", "noisy"),
@@ -20,11 +23,11 @@ static const struct cactus_trace_site_ sites[] = {
 static struct cactus_trace_unit_ units[] = {{.category = "quiet"}, {.category = "noisy"}};
 static const struct cactus_trace_label *labels[CT_COUNT(sites)];
 
-#define AT(call) &units[(call)->site % 2], &sites[(call)->site]
+#define UNIT_AND_SITE(call) &units[(call)->site % 2], &sites[(call)->site]
 
 void prepare_sites(void)
 {
-    /* As in a large program, switching takes a while to get from one to the other. */
+    /* As in a large program, a toggle takes a while to get from one gate to the other. */
     static struct cactus_trace_unit_ others[500];
 
     cactus_trace_attach_(&units[0], CACTUS_TRACE_ABI_);
@@ -40,16 +43,16 @@ const char *site_name(unsigned site)
     return sites[site].name;
 }
 
-static void begin(const struct call *call, const char *text)
+static void begin_span(const struct call *call, const char *text)
 {
     const struct cactus_trace_label *label = labels[call->site];
 
     if (call->operation == SCOPE && call->variant == 0)
-        cactus_trace_text_(AT(call), CACTUS_TRACE_IS_SCOPE_DYNAMIC_, text);
+        cactus_trace_text_(UNIT_AND_SITE(call), CACTUS_TRACE_IS_SCOPE_DYNAMIC_, text);
     else if (call->operation == SCOPE && call->variant == 1)
-        cactus_trace_record_(AT(call), CACTUS_TRACE_IS_SCOPE_BUDGET_, call->value);
+        cactus_trace_record_(UNIT_AND_SITE(call), CACTUS_TRACE_IS_SCOPE_BUDGET_, call->value);
     else if (call->operation == SCOPE)
-        cactus_trace_record_(AT(call), CACTUS_TRACE_IS_SCOPE_, 0);
+        cactus_trace_record_(UNIT_AND_SITE(call), CACTUS_TRACE_IS_SCOPE_, 0);
     else if (call->variant == 0)
         cactus_trace_begin_dynamic(label, text);
     else if (call->variant == 1)
@@ -58,21 +61,21 @@ static void begin(const struct call *call, const char *text)
         cactus_trace_begin(label);
 }
 
-static void put_value(const struct call *call, const char *text)
+static void record_value(const struct call *call, const char *text)
 {
     unsigned kind = call->operation == ARG ? CACTUS_TRACE_IS_ARG_ : CACTUS_TRACE_IS_COUNTER_;
 
     if (call->operation == ARG && call->variant == 0)
         cactus_trace_arg_string(labels[call->site], text);
     else if (call->variant == 1)
-        cactus_trace_real_(AT(call), kind, (double)call->value);
+        cactus_trace_real_(UNIT_AND_SITE(call), kind, (double)call->value);
     else if (call->variant == 2)
-        cactus_trace_unsigned_(AT(call), kind, call->value);
+        cactus_trace_unsigned_(UNIT_AND_SITE(call), kind, call->value);
     else
-        cactus_trace_signed_(AT(call), kind, (int64_t)call->value);
+        cactus_trace_signed_(UNIT_AND_SITE(call), kind, (int64_t)call->value);
 }
 
-static void put_log(const struct call *call, const char *text)
+static void record_log(const struct call *call, const char *text)
 {
     if (call->variant == 0)
         CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%s", text);
@@ -85,7 +88,10 @@ static void put_log(const struct call *call, const char *text)
         CACTUS_TRACE_LOG(CACTUS_TRACE_ERROR, "%" PRIu64, call->value);
 }
 
-/* The value, then up to 300 spaces. Not snprintf: a call may be run one instruction at a time. */
+/*
+ * The value in decimal, padded with spaces to a length that depends on it. Not by snprintf(), which
+ * would take too many steps when signals.c runs a call one instruction at a time.
+ */
 static const char *text_of(uint64_t value, char text[320])
 {
     size_t length = 20 + (value % 8 ? value % 11 : value % 300);
@@ -114,21 +120,21 @@ void make_call(const struct call *call)
     const char *text = has_text ? text_of(call->value, buffer) : NULL;
 
     if (kinds[call->operation])
-        cactus_trace_record_(AT(call), kinds[call->operation], call->value);
+        cactus_trace_record_(UNIT_AND_SITE(call), kinds[call->operation], call->value);
     else if (call->operation == SCOPE || call->operation == BEGIN)
-        begin(call, text);
+        begin_span(call, text);
     else if (call->operation == END && call->parent->by_scope)
         cactus_trace_end_(&units[call->parent->site % 2], CACTUS_TRACE_IS_SCOPE_END_);
     else if (call->operation == END)
         cactus_trace_end();
     else if (call->operation == ARG || call->operation == COUNTER)
-        put_value(call, text);
+        record_value(call, text);
     else if (call->operation == LOG)
-        put_log(call, text);
+        record_log(call, text);
     else if (call->operation == SNAPSHOT)
         cactus_trace_snapshot(text);
     else if (call->operation == FIBER_ENTER)
-        CACTUS_TRACE_FIBER_ENTER("fiber", call->value);
+        CACTUS_TRACE_FIBER_ENTER(FIBER_NAME, call->value);
     else
         CACTUS_TRACE_FIBER_LEAVE();
 }

@@ -1,4 +1,8 @@
-/* Takes the place of the drain's reading of both clocks (the linker's --wrap). */
+/*
+ * The drain's clock in the stress program: an exact multiple of the CPU's counter, in place of
+ * CLOCK_MONOTONIC. Converting ticks to time then has no error, so an event's time lies between the
+ * readings before and after its call. The linker's --wrap sends ct_clock_sample_now() here.
+ */
 #include "collect/timebase.h"
 #include "proof/stress/stress.h"
 #include "record/clock.h"
@@ -7,8 +11,9 @@ static uint64_t origin;
 static uint64_t ns_per_tick;
 
 /*
- * The drain moves an event by a nanosecond to keep it apart from the last, and after a loss in a
- * signal handler by up to CT_SKEW. The scale keeps both well within the event's own call.
+ * The drain moves an event by a nanosecond to keep it apart from the last, and a flow marker whose
+ * partner was lost by up to CT_SKEW. With enough nanoseconds to a tick, a call lasts far longer
+ * than either, and the event stays within its own call.
  */
 void reset_clock(void)
 {
@@ -21,7 +26,7 @@ void reset_clock(void)
     origin = ct_tick() - CT_SECOND;
 }
 
-static struct ct_clock_sample read_both(void)
+static struct ct_clock_sample read_clock(void)
 {
     uint64_t tick = ct_fenced_tick();
 
@@ -32,20 +37,20 @@ static struct ct_clock_sample read_both(void)
 struct ct_clock_sample __wrap_ct_clock_sample_now(void);
 struct ct_clock_sample __wrap_ct_clock_sample_now(void)
 {
-    return read_both();
+    return read_clock();
 }
 
 uint64_t stress_now(void)
 {
     static __thread unsigned barrier;
 
-    /* The thread's last record must be visible by the time that this returns. */
+    /* A full fence, so that the thread's last record is visible before the clock is read. */
     __atomic_fetch_add(&barrier, 1, __ATOMIC_SEQ_CST);
 
-    uint64_t first = read_both().ns;
+    uint64_t first = read_clock().ns;
     uint64_t now;
 
-    while ((now = read_both().ns) == first)
+    while ((now = read_clock().ns) == first)
         continue;
     return now;
 }
