@@ -34,6 +34,42 @@ static int help(const char *name)
     return CT_EXIT_OK;
 }
 
+/* --help overrides everything else on the line, even mistakes. */
+static bool wants_help(char **words)
+{
+    for (; *words && strcmp(*words, "--") != 0; words++)
+        if (!strcmp(*words, "--help") || !strcmp(*words, "-h"))
+            return true;
+    return false;
+}
+
+static int parse_and_run(const struct ct_subcommand *subcommand, char **words)
+{
+    struct ct_arguments operands;
+    struct ct_error error;
+    int code = ct_options_parse(subcommand->options, subcommand->dashed_operands, words, &operands,
+                                &error);
+
+    if (code)
+        return ct_cli_status(code, &error);
+    if (operands.count < subcommand->min_operands)
+        return ct_cli_usage("too few arguments; usage: " CT_PROGRAM " %s %.*s", subcommand->name,
+                            (int)strcspn(subcommand->usage, "\n"), subcommand->usage);
+    if (operands.count > subcommand->max_operands)
+        return ct_cli_usage("unexpected argument '%s'", operands.items[subcommand->max_operands]);
+    return subcommand->run(&operands);
+}
+
+static int run_subcommand(const struct ct_subcommand *subcommand, char **words)
+{
+    ct_cli_set_subcommand(subcommand->name);
+
+    int status = parse_and_run(subcommand, words);
+
+    ct_options_free(subcommand->options);
+    return status;
+}
+
 static int dispatch(char **words)
 {
     const char *first = *words++;
@@ -44,7 +80,7 @@ static int dispatch(char **words)
     const struct ct_subcommand *subcommand = ct_subcommand_find(first);
 
     if (subcommand)
-        return ct_subcommand_run(subcommand, words);
+        return wants_help(words) ? help(first) : run_subcommand(subcommand, words);
     if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help"))
         return help(*words);
     if (!strcmp(first, "--version") || !strcmp(first, "-V"))
@@ -64,7 +100,10 @@ static void print_library_message(const char *message, void *context)
     ct_cli_note("%s", message);
 }
 
-/* Unlike SIG_IGN, a handler is not passed on to the programs that the command starts. */
+/*
+ * With SIGXFSZ caught, a write past `ulimit -f` fails with EFBIG and does not kill the command.
+ * SIG_IGN would do that too, but the programs that the command starts would inherit it.
+ */
 static void on_file_size_limit(int number)
 {
     (void)number;

@@ -1,19 +1,12 @@
-/* The shell's completion script asks the command itself, so the two cannot disagree. */
+/* Answers completion/cactus-trace.bash, which asks the command what may be typed next. */
 #include <stdio.h>
 #include <string.h>
 
 #include "cli/help.h"
-#include "cli/options.h"
 
 #define FILES "<files>"
 
-static void print_choice(const char *text, size_t length, const void *context)
-{
-    (void)context;
-    printf("%.*s\n", (int)length, text);
-}
-
-static void complete_arguments(const struct ct_subcommand *subcommand, char **words, bool option)
+static void complete_arguments(const struct ct_subcommand *subcommand, char **words, bool is_option)
 {
     const struct ct_option *awaiting = NULL;
 
@@ -22,14 +15,19 @@ static void complete_arguments(const struct ct_subcommand *subcommand, char **wo
             puts(FILES);
             return;
         }
-        /* Bash makes three words of --name=value. */
+        /* Bash splits --name=value into three words. */
         if (strcmp(*words, "=") != 0)
             awaiting = awaiting ? NULL : ct_option_awaiting_value(subcommand->options, *words);
     }
-    if (awaiting) {
-        ct_help_split(awaiting->kind == CT_OPTION_PATH ? FILES : awaiting->choices, " ",
-                      print_choice, NULL);
-    } else if (option || subcommand->max_operands == 0) {
+    if (awaiting && awaiting->kind == CT_OPTION_PATH) {
+        puts(FILES);
+    } else if (awaiting) {
+        for (const char *rest = awaiting->choices; rest;) {
+            struct ct_strview choice = ct_help_split(&rest, " ");
+
+            printf("%.*s\n", CT_STRVIEW_FORMAT(choice));
+        }
+    } else if (is_option || subcommand->max_operands == 0) {
         for (const struct ct_option *each = subcommand->options; each->name; each++)
             printf("--%s\n", each->name);
         puts("--help");
@@ -40,13 +38,13 @@ static void complete_arguments(const struct ct_subcommand *subcommand, char **wo
     }
 }
 
-void ct_help_complete(char **words, bool option)
+void ct_help_complete(char **words, bool is_option)
 {
     const struct ct_subcommand *subcommand = *words ? ct_subcommand_find(*words) : NULL;
 
     if (subcommand) {
-        complete_arguments(subcommand, words + 1, option);
-    } else if (!*words && option) {
+        complete_arguments(subcommand, words + 1, is_option);
+    } else if (!*words && is_option) {
         puts("--help\n--version");
     } else if (!*words || (strcmp(*words, "help") == 0 && !words[1])) {
         for (subcommand = ct_subcommands(); subcommand; subcommand = subcommand->next)

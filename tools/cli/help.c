@@ -3,63 +3,36 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/status.h"
+#include "cli/program_name.h"
 
 #define WIDTH 80
 #define HELP_COLUMN 24
 
-void ct_help_split(const char *text, const char *separator,
-                   void (*visit)(const char *part, size_t length, const void *context),
-                   const void *context)
+struct ct_strview ct_help_split(const char **rest, const char *separator)
 {
-    while (text && *text) {
-        const char *end = strstr(text, separator);
+    const char *start = *rest;
+    const char *end = strstr(start, separator);
 
-        visit(text, end ? (size_t)(end - text) : strlen(text), context);
-        text = end ? end + strlen(separator) : NULL;
-    }
+    *rest = end && end[strlen(separator)] ? end + strlen(separator) : NULL;
+    return (struct ct_strview){start, end ? (size_t)(end - start) : strlen(start)};
 }
 
-/* Fills lines from the column `indent` on, where the cursor already is. */
-static void fill(const char *text, size_t length, int indent)
+/* Breaks the text into lines that start at the column `indent`, where the cursor already is. */
+static void print_wrapped(struct ct_strview text, int indent)
 {
-    const char *end = text + length;
+    const char *at = text.text, *end = text.text + text.length;
     int column = indent;
 
-    while (text < end) {
-        int word = (int)CT_MIN(strcspn(text, " \n"), (size_t)(end - text));
+    while (at < end) {
+        int length = (int)CT_MIN(strcspn(at, " \n"), (size_t)(end - at));
 
-        if (column > indent && column + 1 + word > WIDTH)
+        if (column > indent && column + 1 + length > WIDTH)
             column = printf("\n%*s", indent, "") - 1;
-        column += printf("%s%.*s", column > indent ? " " : "", word, text);
-        text += word;
-        text += strspn(text, " \n");
+        column += printf("%s%.*s", column > indent ? " " : "", length, at);
+        at += length;
+        at += strspn(at, " \n");
     }
     putchar('\n');
-}
-
-static void print_paragraph(const char *text, size_t length, const void *context)
-{
-    (void)context;
-    putchar('\n');
-    if (*text == ' ')
-        printf("%.*s\n", (int)length, text);
-    else
-        fill(text, length, 0);
-}
-
-static void print_form(const char *text, size_t length, const void *context)
-{
-    const struct ct_subcommand *subcommand = context;
-
-    printf("%s " CT_PROGRAM " %s %.*s\n",
-           text == subcommand->usage ? "Usage:" : "   or:", subcommand->name, (int)length, text);
-}
-
-static void print_example(const char *text, size_t length, const void *context)
-{
-    (void)context;
-    printf("  %.*s\n", (int)length, text);
 }
 
 static void print_option(const struct ct_option *option)
@@ -74,20 +47,37 @@ static void print_option(const struct ct_option *option)
         column = 0;
     }
     printf("%*s", HELP_COLUMN - column, "");
-    fill(option->help, strlen(option->help), HELP_COLUMN);
+    print_wrapped(ct_strview(option->help), HELP_COLUMN);
 }
 
 void ct_help_subcommand(const struct ct_subcommand *subcommand)
 {
-    ct_help_split(subcommand->usage, "\n", print_form, subcommand);
-    ct_help_split(subcommand->description, "\n\n", print_paragraph, NULL);
+    for (const char *rest = subcommand->usage; rest;) {
+        const char *label = rest == subcommand->usage ? "Usage:" : "   or:";
+        struct ct_strview form = ct_help_split(&rest, "\n");
+
+        printf("%s " CT_PROGRAM " %s %.*s\n", label, subcommand->name, CT_STRVIEW_FORMAT(form));
+    }
+    for (const char *rest = subcommand->description; rest;) {
+        struct ct_strview paragraph = ct_help_split(&rest, "\n\n");
+
+        putchar('\n');
+        if (*paragraph.text == ' ')
+            printf("%.*s\n", CT_STRVIEW_FORMAT(paragraph));
+        else
+            print_wrapped(paragraph, 0);
+    }
     puts("\nOptions:");
     for (const struct ct_option *option = subcommand->options; option->name; option++)
         print_option(option);
     print_option(&(struct ct_option){.name = "help", .letter = 'h', .help = "show this help"});
     if (subcommand->examples)
         puts("\nExamples:");
-    ct_help_split(subcommand->examples, "\n", print_example, NULL);
+    for (const char *rest = subcommand->examples; rest;) {
+        struct ct_strview example = ct_help_split(&rest, "\n");
+
+        printf("  %.*s\n", CT_STRVIEW_FORMAT(example));
+    }
 }
 
 void ct_help_overview(void)
@@ -96,7 +86,7 @@ void ct_help_overview(void)
          "Works with the traces of real-time programs.\n\n"
          "Commands:");
     for (const struct ct_subcommand *each = ct_subcommands(); each; each = each->next)
-        fill(each->summary, strlen(each->summary), printf("  %-11s ", each->name));
+        print_wrapped(ct_strview(each->summary), printf("  %-11s ", each->name));
     puts("\nOptions:\n"
          "  -h, --help     show this help\n"
          "  -V, --version  show the version\n\n"

@@ -1,25 +1,24 @@
-/* What the subcommands' descriptions become. All of it goes to stdout. */
+/* Prints the subcommands' descriptions on stdout: as --help, as the manual page, for completion. */
 #ifndef CT_CLI_HELP_H
 #define CT_CLI_HELP_H
 
+#include "base/parse.h"
 #include "cli/subcommand.h"
 
 void ct_help_overview(void);
 void ct_help_subcommand(const struct ct_subcommand *subcommand);
 
-/* The manual page's section on each subcommand, in roff. */
+/* In manual.c: the manual page's section on each subcommand, in roff. */
 void ct_help_manual(void);
 
 /*
- * What may follow `words`, the command line so far without the program's name and the word being
- * typed: a candidate a line, or the line "<files>". `option` says that this word starts with a
- * dash.
+ * In complete.c: prints a line for each word that may follow `words`, or the one line "<files>".
+ * `words` is the command line between the program's name and the word being typed, and `is_option`
+ * says that the word being typed starts with a dash.
  */
-void ct_help_complete(char **words, bool option);
+void ct_help_complete(char **words, bool is_option);
 
-/* Calls `visit` for each part of `text` between separators. */
-void ct_help_split(const char *text, const char *separator,
-                   void (*visit)(const char *part, size_t length, const void *context),
-                   const void *context);
+/* Returns the text up to `separator`, and moves `*rest` past that, or to NULL after the last. */
+struct ct_strview ct_help_split(const char **rest, const char *separator);
 
 #endif

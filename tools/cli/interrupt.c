@@ -1,19 +1,17 @@
 #include "cli/interrupt.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/compiler.h"
 #include "base/descriptor.h"
 
 static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU};
 
-/* Changed only with those signals blocked. */
+/* The handler walks this list, so set_link() changes it with the signals blocked. */
 static struct ct_temporary_file *temporary_files;
 static pid_t command_pid;
 
-static volatile sig_atomic_t wake_fd = -1;
+static volatile sig_atomic_t wake_fd = -1; /* until ct_interrupt_catch() */
 static volatile sig_atomic_t caught;
 
 static bool is_stop_request(int number)
@@ -24,10 +22,10 @@ static bool is_stop_request(int number)
 static void on_signal(int number)
 {
     int saved = errno;
-    bool ours = getpid() == command_pid; /* and not a child on its way to exec */
+    bool ours = getpid() == command_pid; /* false in a child that has not reached exec yet */
 
     if (ours && is_stop_request(number)) {
-        caught = number;
+        caught = true;
         ct_wake(wake_fd);
     } else {
         for (const struct ct_temporary_file *file = temporary_files; ours && file;
@@ -49,13 +47,13 @@ static sigset_t fatal_set(void)
     return set;
 }
 
-/* A signal that is ignored, as under nohup, or that somebody else handles, stays so. */
+/* Leaves a signal alone if it already has a handler, or is ignored, as under nohup. */
 static void install_handler(int number, bool even_if_ignored)
 {
-    struct sigaction ours = {.sa_handler = on_signal, .sa_mask = fatal_set()};
+    struct sigaction ours = {
+        .sa_handler = on_signal, .sa_mask = fatal_set(), .sa_flags = SA_RESTART};
     struct sigaction before;
 
-    ours.sa_flags = SA_RESTART;
     command_pid = getpid();
     if (sigaction(number, NULL, &before) == 0 &&
         (before.sa_handler == SIG_DFL || (even_if_ignored && before.sa_handler == SIG_IGN)))
@@ -80,8 +78,7 @@ static void set_link(struct ct_temporary_file **link, struct ct_temporary_file *
 
 void ct_remove_on_signal(struct ct_temporary_file *file)
 {
-    if (!temporary_files)
-        install_handlers();
+    install_handlers();
     file->next = temporary_files;
     set_link(&temporary_files, file);
 }
@@ -96,16 +93,16 @@ void ct_keep_on_signal(struct ct_temporary_file *file)
         set_link(link, file->next);
 }
 
-int ct_interrupt_catch(void)
+int ct_interrupt_catch(int *fd, struct ct_error *error)
 {
-    if (wake_fd < 0)
-        wake_fd = ct_wake_fd_open();
+    if ((*fd = wake_fd = ct_wake_fd_open()) < 0)
+        return CT_FAIL_ERRNO(error, "cannot watch for signals");
     install_handlers();
     install_handler(SIGINT, true); /* a script's background job starts with it ignored */
-    return wake_fd;
+    return 0;
 }
 
-int ct_interrupted(void)
+bool ct_interrupted(void)
 {
     return caught;
 }

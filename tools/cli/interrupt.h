@@ -1,26 +1,27 @@
-/* Ctrl-C and its kin: they end the command, but first remove the files that it has half written. */
+/* Handles Ctrl-C and the other signals that end the command. Call these on the main thread only. */
 #ifndef CT_CLI_INTERRUPT_H
 #define CT_CLI_INTERRUPT_H
 
 #include <stdbool.h>
+
+#include "base/error.h"
 
 struct ct_temporary_file {
     const char *path;
     struct ct_temporary_file *next;
 };
 
-/* From the one call to the other, a fatal signal removes the file. For the main thread. */
+/* Between these two calls, a signal that ends the command first removes the file. */
 void ct_remove_on_signal(struct ct_temporary_file *file);
 void ct_keep_on_signal(struct ct_temporary_file *file);
 
 /*
- * For work that Ctrl-C should complete rather than abandon. From now on the first SIGINT, SIGTERM
- * or SIGHUP is only noted; a second SIGINT ends the command. Returns a descriptor that becomes
- * readable at the first, or -1 with errno.
+ * For work that Ctrl-C should complete rather than abandon. After this call, SIGINT, SIGTERM and
+ * SIGHUP only set ct_interrupted() and make `*fd` readable. A further SIGINT ends the command.
  */
-int ct_interrupt_catch(void);
+int ct_interrupt_catch(int *fd, struct ct_error *error);
 
-/* The signal that was noted, or 0. */
-int ct_interrupted(void);
+/* Whether such a signal has come. */
+bool ct_interrupted(void);
 
 #endif

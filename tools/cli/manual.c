@@ -1,55 +1,36 @@
-/* The part of the manual page that the build takes from the subcommands themselves. */
+/* Prints the manual page's section on each subcommand. man/generate.sh puts it into the page. */
 #include <stdio.h>
 #include <string.h>
 
 #include "cli/help.h"
-#include "cli/status.h"
+#include "cli/program_name.h"
 
-/* Dashes and quotes must survive a copy into the shell, and no line may pass for a request. */
-static void print_text(const char *text, size_t length)
+/*
+ * Prints `text` between two pieces of roff. Dashes and quotes are escaped so that they can be
+ * copied into a shell, and a dot that starts a line so that roff does not take it for a request.
+ */
+static void print_escaped(const char *before, struct ct_strview text, const char *after)
 {
     static const char special[] = "\\-'`~^";
     static const char *const escapes[] = {"\\e", "\\-", "\\(aq", "\\(ga", "\\(ti", "\\(ha"};
 
-    for (size_t i = 0; i < length; i++) {
-        const char *found = strchr(special, text[i]);
+    fputs(before, stdout);
+    for (const char *at = text.text; at < text.text + text.length; at++) {
+        const char *found = strchr(special, *at);
 
-        if (text[i] == '.' && (i == 0 || text[i - 1] == '\n'))
+        if (*at == '.' && (at == text.text || at[-1] == '\n'))
             fputs("\\&", stdout);
         if (found)
             fputs(escapes[found - special], stdout);
         else
-            putchar(text[i]);
+            putchar(*at);
     }
+    fputs(after, stdout);
 }
 
-static void print_line(const char *text, size_t length)
+static void print_paragraph(struct ct_strview text, bool verbatim)
 {
-    print_text(text, length);
-    putchar('\n');
-}
-
-static void print_verbatim(const char *text, size_t length)
-{
-    puts(".EX");
-    print_line(text, length);
-    puts(".EE");
-}
-
-static void print_form(const char *text, size_t length, const void *name)
-{
-    fputs("\\fB", stdout);
-    print_text(CT_PROGRAM, strlen(CT_PROGRAM));
-    printf(" %s\\fR ", (const char *)name);
-    print_line(text, length);
-    puts(".br");
-}
-
-static void print_paragraph(const char *text, size_t length, const void *context)
-{
-    (void)context;
-    puts(".PP");
-    (*text == ' ' ? print_verbatim : print_line)(text, length);
+    print_escaped(verbatim ? ".PP\n.EX\n" : ".PP\n", text, verbatim ? "\n.EE\n" : "\n");
 }
 
 static void print_option(const struct ct_option *option)
@@ -57,27 +38,29 @@ static void print_option(const struct ct_option *option)
     puts(".TP");
     if (option->letter)
         printf("\\fB\\-%c\\fR, ", option->letter);
-    fputs("\\fB\\-\\-", stdout);
-    print_text(option->name, strlen(option->name));
-    if (option->kind != CT_OPTION_FLAG) {
-        fputs(" \\fI", stdout);
-        print_text(option->value, strlen(option->value));
-    }
-    puts("\\fR");
-    print_line(option->help, strlen(option->help));
+    print_escaped("\\fB\\-\\-", ct_strview(option->name), "");
+    if (option->kind != CT_OPTION_FLAG)
+        print_escaped(" \\fI", ct_strview(option->value), "");
+    print_escaped("\\fR\n", ct_strview(option->help), "\n");
 }
 
 void ct_help_manual(void)
 {
     for (const struct ct_subcommand *each = ct_subcommands(); each; each = each->next) {
         printf(".SS %s\n", each->name);
-        ct_help_split(each->usage, "\n", print_form, each->name);
-        ct_help_split(each->description, "\n\n", print_paragraph, NULL);
+        for (const char *rest = each->usage; rest;) {
+            print_escaped("\\fB", ct_strview(CT_PROGRAM), " ");
+            fputs(each->name, stdout);
+            print_escaped("\\fR ", ct_help_split(&rest, "\n"), "\n.br\n");
+        }
+        for (const char *rest = each->description; rest;) {
+            struct ct_strview paragraph = ct_help_split(&rest, "\n\n");
+
+            print_paragraph(paragraph, *paragraph.text == ' ');
+        }
         for (const struct ct_option *option = each->options; option->name; option++)
             print_option(option);
-        if (each->examples) {
-            puts(".PP");
-            print_verbatim(each->examples, strlen(each->examples));
-        }
+        if (each->examples)
+            print_paragraph(ct_strview(each->examples), true);
     }
 }

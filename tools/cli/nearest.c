@@ -5,19 +5,19 @@
 
 #include "base/compiler.h"
 
-#define COMPARED 128 /* bytes of each name */
+#define LENGTH_MAX 128 /* only this many bytes of each name count */
 
-static bool same(char a, char b)
+static bool same_letter(char a, char b)
 {
     return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-/* Swapping two neighbours counts as one edit. */
+/* Levenshtein distance, except that swapping two neighbours counts as one edit. */
 static size_t distance(const char *a, const char *b)
 {
-    size_t a_length = strnlen(a, COMPARED);
-    size_t b_length = strnlen(b, COMPARED);
-    size_t rows[3][COMPARED + 1] = {{0}};
+    size_t a_length = strnlen(a, LENGTH_MAX);
+    size_t b_length = strnlen(b, LENGTH_MAX);
+    size_t rows[3][LENGTH_MAX + 1] = {{0}}; /* the last three rows of the matrix */
 
     for (size_t i = 0; i <= a_length; i++) {
         size_t *row = rows[i % 3];
@@ -29,8 +29,9 @@ static size_t distance(const char *a, const char *b)
                 continue;
             }
             row[j] = CT_MIN(above[j], row[j - 1]) + 1;
-            row[j] = CT_MIN(row[j], above[j - 1] + !same(a[i - 1], b[j - 1]));
-            if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1]))
+            row[j] = CT_MIN(row[j], above[j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
                 row[j] = CT_MIN(row[j], rows[(i + 1) % 3][j - 2] + 1);
         }
     }

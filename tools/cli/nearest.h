@@ -1,4 +1,4 @@
-/* The name that a mistyped one most likely meant. Set `wanted`, zero the rest, and offer each. */
+/* Finds the name for a "did you mean". Set `wanted`, zero the rest, and offer each valid name. */
 #ifndef CT_CLI_NEAREST_H
 #define CT_CLI_NEAREST_H
 
@@ -8,12 +8,12 @@
 struct ct_nearest {
     const char *wanted;
     const char *best; /* NULL until the first offer */
-    size_t distance;  /* edits from one to the other, whatever the letter case */
+    size_t distance;  /* the edit distance from `wanted` to `best`, ignoring letter case */
 };
 
 void ct_nearest_offer(struct ct_nearest *nearest, const char *name);
 
-/* Whether the best is near enough to pass for a slip, or starts with what was typed. */
+/* Whether `wanted` is likely to be a typing mistake for `best`, or is the start of it. */
 bool ct_nearest_is_close(const struct ct_nearest *nearest);
 
 #endif

@@ -1,4 +1,4 @@
-/* Not getopt_long: it takes abbreviations, which every new option could then break. */
+/* getopt_long() is not used because it accepts abbreviations, which a new option could break. */
 #include "cli/options.h"
 
 #include <stdio.h>
@@ -9,8 +9,8 @@
 #include "cli/nearest.h"
 #include "cli/status.h"
 
-static const struct ct_option *by_name(const struct ct_option *option, const char *name,
-                                       size_t length)
+static const struct ct_option *find_by_name(const struct ct_option *option, const char *name,
+                                            size_t length)
 {
     for (; option->name; option++)
         if (strlen(option->name) == length && memcmp(option->name, name, length) == 0)
@@ -18,7 +18,7 @@ static const struct ct_option *by_name(const struct ct_option *option, const cha
     return NULL;
 }
 
-static const struct ct_option *by_letter(const struct ct_option *option, char letter)
+static const struct ct_option *find_by_letter(const struct ct_option *option, char letter)
 {
     for (; option->name; option++)
         if (letter && option->letter == letter)
@@ -26,12 +26,12 @@ static const struct ct_option *by_letter(const struct ct_option *option, char le
     return NULL;
 }
 
-/* Past the letters of options that take no value. */
+/* Skips the leading letters that are options without a value. */
 static const char *skip_flags(const struct ct_option *options, const char *letters)
 {
     const struct ct_option *option;
 
-    while ((option = by_letter(options, *letters)) && option->kind == CT_OPTION_FLAG)
+    while ((option = find_by_letter(options, *letters)) && option->kind == CT_OPTION_FLAG)
         letters++;
     return letters;
 }
@@ -43,15 +43,15 @@ const struct ct_option *ct_option_awaiting_value(const struct ct_option *options
     if (word[1] != '-') {
         const char *rest = skip_flags(options, word + 1);
 
-        return strlen(rest) == 1 ? by_letter(options, *rest) : NULL;
+        return strlen(rest) == 1 ? find_by_letter(options, *rest) : NULL;
     }
 
-    const struct ct_option *option = by_name(options, word + 2, strlen(word + 2));
+    const struct ct_option *option = find_by_name(options, word + 2, strlen(word + 2));
 
     return option && option->kind != CT_OPTION_FLAG ? option : NULL;
 }
 
-bool ct_parse_trace_time(const char *text, struct ct_trace_time *time)
+static bool parse_trace_time(const char *text, struct ct_trace_time *time)
 {
     struct ct_trace_time parsed = {.given = true, .absolute = *text == '@'};
     struct ct_strview word = ct_strview(text + parsed.absolute);
@@ -84,8 +84,8 @@ static bool is_a_choice(const char *choices, const char *value)
     return false;
 }
 
-/* NULL if the value is good, and else what would have been. */
-static const char *store(const struct ct_option *option, const char *value)
+/* Returns NULL, or for a bad value a description of what the option takes. */
+static const char *parse_value(const struct ct_option *option, const char *value)
 {
     void *target = option->target;
 
@@ -99,7 +99,7 @@ static const char *store(const struct ct_option *option, const char *value)
     case CT_OPTION_SECONDS:
         return parse_seconds(value, target) ? NULL : "seconds, or a time such as 500ms";
     case CT_OPTION_TIME:
-        return ct_parse_trace_time(value, target)
+        return parse_trace_time(value, target)
                    ? NULL
                    : "a time from the trace's start such as 1.5s, or on its clock such as @8641.5s";
     default:
@@ -120,7 +120,7 @@ static int append(struct ct_arguments *list, char *value, struct ct_error *error
     return 0;
 }
 
-static int set(const struct ct_option *option, char *value, struct ct_error *error)
+static int set_option(const struct ct_option *option, char *value, struct ct_error *error)
 {
     if (option->kind == CT_OPTION_FLAG) {
         *(bool *)option->target = true;
@@ -134,7 +134,7 @@ static int set(const struct ct_option *option, char *value, struct ct_error *err
     if (option->kind == CT_OPTION_LIST)
         return append(option->target, value, error);
 
-    const char *wanted = store(option, value);
+    const char *wanted = parse_value(option, value);
 
     if (wanted)
         return CT_FAIL_USAGE(error, "--%s cannot be '%s'; it takes %s", option->name, value,
@@ -142,7 +142,7 @@ static int set(const struct ct_option *option, char *value, struct ct_error *err
     return 0;
 }
 
-static int unknown(const struct ct_option *options, const char *word, struct ct_error *error)
+static int unknown_option(const struct ct_option *options, const char *word, struct ct_error *error)
 {
     char name[64];
     const char *bare = word + strspn(word, "-");
@@ -161,57 +161,54 @@ static int parse_long(const struct ct_option *options, char *word, char *next,
 {
     char *name = word + 2;
     size_t length = strcspn(name, "=");
-    const struct ct_option *option = by_name(options, name, length);
+    const struct ct_option *option = find_by_name(options, name, length);
 
     if (!option)
-        return unknown(options, word, error);
-    return set(option, name[length] ? name + length + 1 : next, error);
+        return unknown_option(options, word, error);
+    return set_option(option, name[length] ? name + length + 1 : next, error);
 }
 
 static int parse_letters(const struct ct_option *options, char *word, char *next,
                          struct ct_error *error)
 {
-    /* "-from" is a slip, not -f -r -o m. */
-    if (word[2] && by_name(options, word + 1, strcspn(word + 1, "=")))
-        return unknown(options, word, error);
+    /* Take "-from" for a mistyped --from, and not for -f -r -o m. */
+    if (word[2] && find_by_name(options, word + 1, strcspn(word + 1, "=")))
+        return unknown_option(options, word, error);
     for (char *at = word + 1; *at; at++) {
-        const struct ct_option *option = by_letter(options, *at);
+        const struct ct_option *option = find_by_letter(options, *at);
 
         if (!option)
-            return unknown(options, word, error);
+            return unknown_option(options, word, error);
         if (option->kind != CT_OPTION_FLAG)
-            return set(option, at[1] ? at + 1 : next, error);
-        set(option, NULL, error);
+            return set_option(option, at[1] ? at + 1 : next, error);
+        set_option(option, NULL, error);
     }
     return 0;
 }
 
-static bool is_operand(const struct ct_subcommand *subcommand, const char *word)
+static bool is_operand(const struct ct_option *options, bool dashed_operands, const char *word)
 {
     if (word[0] != '-' || !word[1])
         return true;
-    return subcommand->dashed_operands && word[1] != '-' &&
-           *skip_flags(subcommand->options, word + 1) &&
-           !ct_option_awaiting_value(subcommand->options, word);
+    return dashed_operands && word[1] != '-' && *skip_flags(options, word + 1) &&
+           !ct_option_awaiting_value(options, word);
 }
 
-int ct_options_parse(const struct ct_subcommand *subcommand, char **words,
-                     struct ct_arguments *operands, size_t *after_dashes, struct ct_error *error)
+int ct_options_parse(const struct ct_option *options, bool dashed_operands, char **words,
+                     struct ct_arguments *operands, struct ct_error *error)
 {
-    const struct ct_option *options = subcommand->options;
-    bool dashes = false;
+    bool options_ended = false;
 
     *operands = (struct ct_arguments){.items = words};
-    *after_dashes = 0;
     for (char **at = words; *at;) {
         char *word = *at++;
         int code = 0;
 
-        if (dashes || is_operand(subcommand, word)) {
+        if (options_ended || is_operand(options, dashed_operands, word)) {
             words[operands->count++] = word;
-            *after_dashes += dashes;
+            operands->after_dashes += options_ended;
         } else if (strcmp(word, "--") == 0) {
-            dashes = true;
+            options_ended = true;
         } else {
             char *next = *at && ct_option_awaiting_value(options, word) ? *at++ : NULL;
 

@@ -1,13 +1,13 @@
 #include "cli/progress.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/compiler.h"
 #include "base/time.h"
-#include "cli/status.h"
+#include "cli/program_name.h"
 
 #define INITIAL_DELAY (500 * CT_MS)
 #define REFRESH (100 * CT_MS)
@@ -26,19 +26,20 @@ bool ct_stderr_is_interactive(void)
 
     pid_t foreground = tcgetpgrp(STDERR_FILENO);
 
+    /* tcgetpgrp() fails on any terminal but the controlling one, where job control applies. */
     return foreground <= 0 || foreground == getpgrp();
 }
 
-void ct_progress_expect(uint64_t work)
+void ct_progress_expect(uint64_t bytes)
 {
-    expected += work;
+    expected += bytes;
 }
 
-void ct_progress_advance(uint64_t work)
+void ct_progress_advance(uint64_t bytes)
 {
     uint64_t now = ct_now();
 
-    done += work;
+    done += bytes;
     if (next_draw == 0)
         next_draw = now + INITIAL_DELAY;
     if (now < next_draw)

@@ -1,6 +1,6 @@
 /*
- * One line on stderr that says how far long work has come. It shows only on a terminal, in the
- * foreground, and after half a second. Inputs report to it by themselves. For the main thread.
+ * A progress line on stderr. It appears only after half a second, and only if stderr is
+ * interactive. The readers in input/ update it. Call these on the main thread only.
  */
 #ifndef CT_CLI_PROGRESS_H
 #define CT_CLI_PROGRESS_H
@@ -8,11 +8,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Work is counted in bytes of input. While none is expected, the line shows how much was done. */
-void ct_progress_expect(uint64_t work);
-void ct_progress_advance(uint64_t work);
+/* Adds to the total bytes of input. Without a total, the line shows MiB in place of a percentage.
+ */
+void ct_progress_expect(uint64_t bytes);
+void ct_progress_advance(uint64_t bytes);
 
-/* Wipes the line, so that something else can be printed. It comes back if work goes on. */
+/* Erases the line, so that something else can be printed. A later advance draws it again. */
 void ct_progress_hide(void);
 
 /* Whether stderr is a terminal that can redraw a line, with the command in its foreground. */

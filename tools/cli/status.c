@@ -15,47 +15,22 @@ void ct_cli_set_subcommand(const char *name)
     subcommand = name;
 }
 
-CT_PRINTF(2, 0) static void say(const char *prefix, const char *format, va_list arguments)
+int ct_cli_message(enum ct_exit status, const char *format, ...)
 {
     char text[2048];
-    char safe[CT_PRINTABLE_GROWTH * sizeof text];
+    char printable[CT_PRINTABLE_GROWTH * sizeof text];
+    va_list arguments;
 
+    va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
-    *ct_put_printable(safe, text, strlen(text)) = '\0';
+    va_end(arguments);
+    *ct_put_printable(printable, text, strlen(text)) = '\0';
     ct_progress_hide();
-    fprintf(stderr, CT_PROGRAM ": %s%s\n", prefix, safe);
-}
-
-#define SAY(prefix, format)                                                                        \
-    do {                                                                                           \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        say(prefix, format, arguments);                                                            \
-        va_end(arguments);                                                                         \
-    } while (0)
-
-int ct_cli_fail(const char *format, ...)
-{
-    SAY("", format);
-    return CT_EXIT_FAILED;
-}
-
-int ct_cli_usage(const char *format, ...)
-{
-    SAY("", format);
-    fprintf(stderr, "Try '" CT_PROGRAM " %s%s--help'.\n", subcommand ? subcommand : "",
-            subcommand ? " " : "");
-    return CT_EXIT_USAGE;
-}
-
-void ct_cli_warn(const char *format, ...)
-{
-    SAY("warning: ", format);
-}
-
-void ct_cli_note(const char *format, ...)
-{
-    SAY("", format);
+    fprintf(stderr, CT_PROGRAM ": %s\n", printable);
+    if (status == CT_EXIT_USAGE)
+        fprintf(stderr, "Try '" CT_PROGRAM " %s%s--help'.\n", subcommand ? subcommand : "",
+                subcommand ? " " : "");
+    return (int)status;
 }
 
 int ct_cli_status(int code, const struct ct_error *error)
@@ -75,7 +50,7 @@ int ct_cli_close_stdout(int status)
 {
     ct_cli_flush_stdout();
 
-    /* NFS and quotas may report a failed write only now. EBADF means that it never was open. */
+    /* NFS and quotas may report a failed write only now. EBADF: stdout was never open. */
     if (close(STDOUT_FILENO) != 0 && errno != EBADF && errno != EINTR)
         stdout_errno = errno;
     if (stdout_errno)

@@ -1,10 +1,9 @@
-/* What the command says on stderr, and its exit statuses. All text is made safe for a terminal. */
+/* The command's exit statuses, and its messages on stderr. */
 #ifndef CT_CLI_STATUS_H
 #define CT_CLI_STATUS_H
 
 #include "base/error.h"
-
-#define CT_PROGRAM "cactus-trace"
+#include "cli/program_name.h"
 
 enum ct_exit {
     CT_EXIT_OK,
@@ -12,26 +11,31 @@ enum ct_exit {
     CT_EXIT_USAGE,
 };
 
-/* A failure that is the command line's fault. The number is no errno. */
+/* The error code for a mistake on the command line. It is above every errno. */
 #define CT_EUSAGE 10000
 #define CT_FAIL_USAGE(error, ...) CT_FAIL(error, CT_EUSAGE, __VA_ARGS__)
 
-/* The exit status for 0 or a negative code. Prints the error of a failure. */
+/* Turns 0 or a negative error code into an exit status, and prints `error` after a failure. */
 int ct_cli_status(int code, const struct ct_error *error);
 
-/* Each prints one line, and the first two return their exit status. */
-int ct_cli_fail(const char *format, ...) CT_PRINTF(1, 2);
-int ct_cli_usage(const char *format, ...) CT_PRINTF(1, 2);
-void ct_cli_warn(const char *format, ...) CT_PRINTF(1, 2);
-void ct_cli_note(const char *format, ...) CT_PRINTF(1, 2);
+/*
+ * Prints one line, with control characters escaped, and returns `status`. For CT_EXIT_USAGE a
+ * second line points to --help.
+ */
+int ct_cli_message(enum ct_exit status, const char *format, ...) CT_PRINTF(2, 3);
 
-/* Use it in place of fflush(stdout): it keeps the cause of a failure for the next function. */
+#define ct_cli_fail(...) ct_cli_message(CT_EXIT_FAILED, __VA_ARGS__)
+#define ct_cli_usage(...) ct_cli_message(CT_EXIT_USAGE, __VA_ARGS__)
+#define ct_cli_note(...) ct_cli_message(CT_EXIT_OK, __VA_ARGS__)
+#define ct_cli_warn(...) ct_cli_note("warning: " __VA_ARGS__)
+
+/* Names the subcommand whose --help a usage error points to. */
+void ct_cli_set_subcommand(const char *name);
+
+/* Use it in place of fflush(stdout): it keeps the cause of a failure for ct_cli_close_stdout(). */
 void ct_cli_flush_stdout(void);
 
-/* The command's last step. Returns `status`, or reports that stdout could not be written. */
+/* The command's last step. Returns `status`, or fails if stdout could not be written. */
 int ct_cli_close_stdout(int status);
-
-/* Whose --help a usage error points to. */
-void ct_cli_set_subcommand(const char *name);
 
 #endif

@@ -1,19 +1,19 @@
+/* `cactus-trace capture`: records running processes, or a program that it starts, into a file. */
 #include <string.h>
 
 #include "cli/interrupt.h"
 #include "cli/status.h"
 #include "live/launch.h"
-#include "live/process_list.h"
 #include "live/split.h"
 #include "live/status_lines.h"
 #include "stream/process.h"
 
 #define SMALLEST_MAX_SIZE (16 * CT_KIB)
 
-/* After a signal, how long the program's way out is still recorded. */
+/* How long the program is still recorded after a signal was forwarded to it. */
 #define SIGNAL_GRACE (2 * CT_SECOND)
 
-/* After the program's end, how long what it left running may take to call cactus_trace_init. */
+/* After the program has ended, how long its orphans may take to call cactus_trace_init(). */
 #define ORPHAN_GRACE (2 * CT_SECOND)
 
 static struct ct_output_options output_options;
@@ -23,43 +23,42 @@ static uint64_t max_size = UINT64_MAX;
 static bool verbose, wants_split;
 
 struct capture {
-    char **program; /* NULL for none */
+    char **program; /* the words after "--", or NULL */
     struct ct_launch launch;
-    int signal_fd;
+    int signal_fd; /* readable after a signal */
     uint64_t deadline;
     bool noted_orphans;
     struct ct_process_filter filter;
     struct ct_socket_dirs dirs;
     struct ct_subscription_set set;
-    struct ct_capture_file *merged; /* NULL if each member has its own */
+    struct ct_capture_file *merged; /* NULL with --split: each subscription's `data` is its file */
     struct ct_split split;
 };
 
 static int on_add(void *context, struct ct_subscription *subscription, struct ct_error *error)
 {
     struct capture *capture = context;
-    struct ct_capture_file *split_file = NULL;
-    int code = capture->merged
-                   ? 0
-                   : ct_split_open(&capture->split, &subscription->connection, &split_file, error);
+    struct ct_capture_file *file = capture->merged;
 
-    if (code)
-        return code;
-    subscription->data = split_file;
-    if ((subscription->sink = ct_capture_file_add(split_file ? split_file : capture->merged)))
+    if (!file) {
+        int code = ct_split_open(&capture->split, &subscription->connection, &file, error);
+
+        if (code)
+            return code;
+        subscription->data = file;
+    }
+    if ((subscription->sink = ct_capture_file_add(file)))
         return 0;
-    ct_capture_file_free(split_file);
+    ct_capture_file_free(subscription->data);
     return CT_FAIL_MEMORY(error);
 }
 
-static int on_remove(void *context, struct ct_subscription *subscription, struct ct_error *error)
+static int on_remove(struct ct_subscription *subscription, struct ct_error *error)
 {
-    int code = subscription->data && subscription->has_begun
-                   ? ct_capture_file_finish(subscription->data, error)
-                   : 0;
+    struct ct_capture_file *file = subscription->data;
+    int code = file && subscription->has_begun ? ct_capture_file_finish(file, error) : 0;
 
-    (void)context;
-    ct_capture_file_free(subscription->data);
+    ct_capture_file_free(file);
     return code;
 }
 
@@ -110,6 +109,7 @@ static bool is_over(struct capture *capture)
            (!capture->set.sink_count && ct_process_filter_has_ended(&capture->filter));
 }
 
+/* Records until it is time to stop, and then until every process has sent what it still holds. */
 static int record(struct capture *capture, struct ct_error *error)
 {
     struct ct_poll_set poll_set = {.fds = {{capture->signal_fd, POLLIN, 0}}, .count = 1};
@@ -132,7 +132,7 @@ static int record(struct capture *capture, struct ct_error *error)
 static int run_capture(struct capture *capture, struct ct_error *error)
 {
     struct ct_subscription_handlers handlers = {on_add, on_remove, capture, verbose};
-    struct ct_error later;
+    struct ct_error ignored;
     int code =
         ct_subscription_set_open(&capture->set, &capture->dirs, &capture->filter, handlers, error);
 
@@ -144,12 +144,13 @@ static int run_capture(struct capture *capture, struct ct_error *error)
     if (code == 0)
         code = record(capture, error);
 
-    int closed = ct_subscription_set_close(&capture->set, code ? &later : error);
+    int close_code = ct_subscription_set_close(&capture->set, code ? &ignored : error);
 
+    /* Even after a failure, keep whatever was recorded. */
     if (code && capture->merged && capture->set.stream_count)
-        ct_capture_file_finish(capture->merged, &later);
-    if (code || closed)
-        return code ? code : closed;
+        ct_capture_file_finish(capture->merged, &ignored);
+    if (code || close_code)
+        return code ? code : close_code;
     if (!ct_process_filter_report_unmatched(&capture->filter, true) && !capture->set.stream_count)
         ct_cli_warn("no traced process was recorded");
     return capture->merged ? ct_capture_file_finish(capture->merged, error) : 0;
@@ -165,7 +166,7 @@ static int open_outputs(struct capture *capture, struct ct_error *error)
     return ct_capture_file_open(&capture->merged, &output_options, max_size, &self, error);
 }
 
-static int open_socket_dirs(struct capture *capture, struct ct_error *error)
+static int open_signals_and_dirs(struct capture *capture, struct ct_error *error)
 {
     if (capture->program) {
         int code = ct_launch_prepare(&capture->launch, &capture->dirs, error);
@@ -173,18 +174,20 @@ static int open_socket_dirs(struct capture *capture, struct ct_error *error)
         capture->signal_fd = capture->launch.signal_fd;
         return code;
     }
-    if ((capture->signal_fd = ct_interrupt_catch()) < 0)
-        return CT_FAIL_ERRNO(error, "cannot watch for signals");
-    return ct_socket_dirs_open(&capture->dirs, true, error);
+
+    int code = ct_interrupt_catch(&capture->signal_fd, error);
+
+    return code ? code : ct_socket_dirs_open(&capture->dirs, true, error);
 }
 
 static int run(const struct ct_arguments *operands)
 {
-    struct ct_arguments processes = {operands->items, operands->count - ct_operands_after_dashes()};
+    struct ct_arguments processes = {operands->items,
+                                     .count = operands->count - operands->after_dashes};
     struct capture capture = {.launch.signal_fd = -1};
     struct ct_error error;
 
-    if (ct_operands_after_dashes())
+    if (operands->after_dashes)
         capture.program = operands->items + processes.count;
     if (max_size < SMALLEST_MAX_SIZE)
         return ct_cli_usage("--max-size must be at least 16K");
@@ -201,7 +204,7 @@ static int run(const struct ct_arguments *operands)
     if (code == 0)
         code = ct_process_filter_check_alive(&capture.filter, &error);
     if (code == 0)
-        code = open_socket_dirs(&capture, &error);
+        code = open_signals_and_dirs(&capture, &error);
     if (code == 0)
         code = run_capture(&capture, &error);
 

@@ -1,25 +1,19 @@
+/* `cactus-trace categories`: shows or changes the categories that running processes record. */
 #include "cli/status.h"
-#include "live/process_list.h"
-
-static struct ct_process_filter_options filter_options;
+#include "live/control_command.h"
 
 static int categories(const struct ct_arguments *operands)
 {
-    bool by_option = filter_options.all || filter_options.names.count || filter_options.pids.count;
-    size_t processes = by_option ? 0 : CT_MIN(operands->count, 1);
-    const char *list = operands->items[processes];
+    /* The first operand is the process, unless an option has chosen some. */
+    bool by_option = ct_process_filter_options_given(&ct_control_options);
+    struct ct_arguments processes = {operands->items, .count = !by_option && operands->count};
 
-    if (operands->count > processes + 1)
+    if (operands->count > processes.count + 1)
         return ct_cli_usage("give one list, with commas between the categories");
-    if (processes && operands->items[0][0] == '-')
+    if (processes.count && operands->items[0][0] == '-')
         return ct_cli_usage("'%s' is no option, and the process comes before the list",
                             operands->items[0]);
-    return ct_control_command_run(
-        &(struct ct_control_command){.options = &filter_options,
-                                     .operands = {operands->items, processes},
-                                     .command = list ? CT_SET_CATEGORIES : 0,
-                                     .text = list,
-                                     .prints_categories = true});
+    return ct_control_command_run(&processes, CT_SET_CATEGORIES, operands->items[processes.count]);
 }
 
 CT_SUBCOMMAND(.name = "categories", .summary = "show or change which categories processes record",
@@ -30,7 +24,5 @@ CT_SUBCOMMAND(.name = "categories", .summary = "show or change which categories 
                   "those two, -noisy all but that one, and all everything. " CT_PROCESS_HELP,
               .examples = "cactus-trace categories controller control,io\n"
                           "cactus-trace categories --all -noisy",
-              .options = CT_OPTIONS(CT_ALL_OPTION(filter_options),
-                                    CT_PROCESS_FILTER_OPTIONS(filter_options)),
-              .max_operands = 2, .dashed_operands = true, .suggest = ct_process_list_suggest,
-              .run = categories);
+              .options = CT_OPTIONS(CT_CONTROL_OPTIONS), .max_operands = 2, .dashed_operands = true,
+              .suggest = ct_process_list_suggest, .run = categories);

@@ -1,3 +1,4 @@
+/* `cactus-trace list`: prints a table of the traced processes that are running. */
 #include "cli/status.h"
 #include "live/process_list.h"
 #include "table/table.h"
@@ -36,6 +37,7 @@ static int print(const struct ct_process_list *list, enum ct_style style, struct
 {
     struct ct_table table = {.out = stdout, .style = style};
 
+    /* A dummy row defines the columns, so that an empty table still has its heading. */
     put_process(&table, &(struct ct_connection){0});
     ct_table_drop_row(&table);
     for (size_t i = 0; i < list->count; i++) {
@@ -49,7 +51,7 @@ static int print(const struct ct_process_list *list, enum ct_style style, struct
     return code;
 }
 
-static int list(const struct ct_arguments *operands)
+static int run(const struct ct_arguments *operands)
 {
     struct ct_process_list list = {0};
     enum ct_style style;
@@ -61,10 +63,10 @@ static int list(const struct ct_arguments *operands)
     if (code == 0)
         code = print(&list, style, &error);
 
-    bool missing = code == 0 && ct_process_filter_report_unmatched(&list.filter, false);
+    bool unmatched = code == 0 && ct_process_filter_report_unmatched(&list.filter, false);
 
     ct_process_list_free(&list);
-    return missing ? CT_EXIT_FAILED : ct_cli_status(code, &error);
+    return unmatched ? CT_EXIT_FAILED : ct_cli_status(code, &error);
 }
 
 CT_SUBCOMMAND(.name = "list", .summary = "show the traced processes that are running",
@@ -79,4 +81,4 @@ CT_SUBCOMMAND(.name = "list", .summary = "show the traced processes that are run
               .options = CT_OPTIONS(CT_PROCESS_FILTER_OPTIONS(filter_options),
                                     {.name = "csv", .target = &styles.csv, .help = "print CSV"},
                                     {.name = "json", .target = &styles.json, .help = "print JSON"}),
-              .max_operands = CT_ANY_NUMBER, .suggest = ct_process_list_suggest, .run = list);
+              .max_operands = CT_ANY_NUMBER, .suggest = ct_process_list_suggest, .run = run);

@@ -1,3 +1,4 @@
+/* `cactus-trace serve`: sends running processes, or stored traces, to a Tracy viewer. */
 #include "cli/interrupt.h"
 #include "cli/progress.h"
 #include "cli/status.h"
@@ -8,6 +9,7 @@
 #include "stream/process.h"
 
 #define FLUSH_PERIOD (50 * CT_MS)
+#define VIEWER_LEFT 1 /* returned in place of 0 or a negative errno */
 
 static struct ct_process_filter_options filter_options;
 static struct ct_interval interval;
@@ -15,10 +17,10 @@ static struct ct_arguments offsets;
 static const char *port, *announce;
 static bool verbose;
 
-/* One viewer's stay. The processes record only while it lasts. */
+/* One viewer's connection. The processes are subscribed to only while it lasts. */
 struct session {
     struct ct_sink *tracy;
-    uint64_t viewer;
+    uint64_t viewer; /* ct_tracy_connections() at the start; a later viewer changes that */
     struct ct_merger *merger;
     struct ct_subscription_set set;
     uint64_t flush_at;
@@ -31,12 +33,8 @@ static int on_add(void *context, struct ct_subscription *subscription, struct ct
     return (subscription->sink = ct_merger_add_live(session->merger)) ? 0 : CT_FAIL_MEMORY(error);
 }
 
-static bool is_connected(const struct ct_sink *tracy, uint64_t viewer)
-{
-    return ct_tracy_has_viewer(tracy) && ct_tracy_connections(tracy) == viewer;
-}
-
-/* `bell` may be -1. */
+/* Does the Tracy sink's network work. Returns what it waits for, plus `wake_fd`, which may be -1.
+ */
 static struct ct_poll_set serve_viewer(struct ct_sink *tracy, int wake_fd)
 {
     struct ct_poll_set poll_set = {.deadline = CT_NEVER};
@@ -47,13 +45,13 @@ static struct ct_poll_set serve_viewer(struct ct_sink *tracy, int wake_fd)
     return poll_set;
 }
 
-/* 1 if the viewer has left. */
 static int poll_once(struct session *session, int wake_fd, struct ct_error *error)
 {
     struct ct_poll_set poll_set = serve_viewer(session->tracy, wake_fd);
 
-    if (!is_connected(session->tracy, session->viewer))
-        return 1;
+    if (!ct_tracy_has_viewer(session->tracy) ||
+        ct_tracy_connections(session->tracy) != session->viewer)
+        return VIEWER_LEFT;
 
     int code = ct_subscription_set_poll(&session->set, &poll_set, error);
 
@@ -66,6 +64,7 @@ static int poll_once(struct session *session, int wake_fd, struct ct_error *erro
     return ct_sink_flush(session->tracy, error);
 }
 
+/* Until the viewer leaves, or until Ctrl-C and then the end of every stream. */
 static int forward_events(struct session *session, int wake_fd, struct ct_error *error)
 {
     struct ct_status_lines lines = {.verbose = verbose};
@@ -79,7 +78,7 @@ static int forward_events(struct session *session, int wake_fd, struct ct_error 
     ct_subscription_set_end_all(&session->set);
     while (code == 0 && session->set.sink_count)
         code = poll_once(session, -1, error);
-    if (code > 0)
+    if (code == VIEWER_LEFT)
         ct_cli_note("the viewer has left");
     return code ? code : ct_merger_finish(session->merger, error);
 }
@@ -91,7 +90,7 @@ static int run_session(struct ct_sink *tracy, const struct ct_socket_dirs *dirs,
     struct ct_subscription_handlers handlers = {
         .on_add = on_add, .context = &session, .verbose = verbose};
     struct ct_window window = {.time = ct_now()};
-    struct ct_error later;
+    struct ct_error ignored;
 
     ct_process_describe(&window.process);
     if (!(session.merger = ct_merger_new(tracy, &window)))
@@ -103,12 +102,12 @@ static int run_session(struct ct_sink *tracy, const struct ct_socket_dirs *dirs,
     if (code == 0 && (code = ct_sink_start(tracy, &window, error)) == 0) {
         ct_cli_note("a viewer has connected");
         code = forward_events(&session, wake_fd, error);
-        ct_sink_stop(tracy, ct_now(), &later);
+        ct_sink_stop(tracy, ct_now(), &ignored);
     }
-    ct_subscription_set_close(&session.set, &later);
+    ct_subscription_set_close(&session.set, &ignored);
     ct_warn_of_late_markers(session.merger);
     ct_merger_free(session.merger);
-    return CT_MIN(code, 0);
+    return code == VIEWER_LEFT ? 0 : code;
 }
 
 static int serve_live(const struct ct_tracy_options *options, struct ct_error *error)
@@ -117,10 +116,10 @@ static int serve_live(const struct ct_tracy_options *options, struct ct_error *e
     struct ct_process_filter filter;
     struct ct_sink *tracy = NULL;
     int code = ct_process_filter_read(&filter, &filter_options, &(struct ct_arguments){0}, error);
-    int wake_fd = ct_interrupt_catch();
+    int wake_fd = -1;
 
-    if (code == 0 && wake_fd < 0)
-        code = CT_FAIL_ERRNO(error, "cannot watch for signals");
+    if (code == 0)
+        code = ct_interrupt_catch(&wake_fd, error);
     if (code == 0)
         code = ct_process_filter_check_alive(&filter, error);
     if (code == 0)
@@ -144,7 +143,7 @@ static int serve_live(const struct ct_tracy_options *options, struct ct_error *e
 static int replay(struct ct_input *input, struct ct_sink *tracy, struct ct_error *error)
 {
     const struct ct_event *events;
-    struct ct_error later;
+    struct ct_error ignored;
     int code = ct_sink_start(tracy, &input->window, error);
 
     if (code)
@@ -155,7 +154,7 @@ static int replay(struct ct_input *input, struct ct_sink *tracy, struct ct_error
             code = CT_FAIL(error, EPIPE, "the viewer left before it had the whole trace");
     }
     ct_progress_hide();
-    ct_sink_stop(tracy, CT_MAX(input->end, input->window.time), &later);
+    ct_sink_stop(tracy, CT_MAX(input->end, input->window.time), &ignored);
     return code;
 }
 
@@ -186,7 +185,7 @@ static int run(const struct ct_arguments *operands)
         return ct_cli_usage("--port: %s", error.text);
     if (ct_tracy_parse_announce(ct_strview(announce), &options, &error))
         return ct_cli_usage("--announce: %s", error.text);
-    if (operands->count && (filter_options.names.count || filter_options.pids.count))
+    if (operands->count && ct_process_filter_options_given(&filter_options))
         return ct_cli_usage("--name and --pid choose running processes, and go with no FILE");
     if (!operands->count && (offsets.count || interval.from.given || interval.to.given))
         return ct_cli_usage("--from, --to and --offset need a FILE");

@@ -1,12 +1,11 @@
-#include "live/process_list.h"
+/* `cactus-trace snapshot`: triggers the flight recorders of running processes. */
+#include "live/control_command.h"
 
-static struct ct_process_filter_options filter_options;
 static const char *reason = "command";
 
 static int snapshot(const struct ct_arguments *operands)
 {
-    return ct_control_command_run(&(struct ct_control_command){
-        &filter_options, *operands, .command = CT_TAKE_SNAPSHOT, .text = reason});
+    return ct_control_command_run(operands, CT_TAKE_SNAPSHOT, reason);
 }
 
 CT_SUBCOMMAND(.name = "snapshot", .summary = "have flight recorders write out the recent past",
@@ -16,8 +15,7 @@ CT_SUBCOMMAND(.name = "snapshot", .summary = "have flight recorders write out th
                   "CACTUS_TRACE_FLIGHT_AFTER later. In a process that records without one, it only "
                   "marks the moment. " CT_PROCESS_HELP,
               .examples = "cactus-trace snapshot --all --reason 'arm jerked'",
-              .options = CT_OPTIONS(CT_ALL_OPTION(filter_options),
-                                    CT_PROCESS_FILTER_OPTIONS(filter_options),
+              .options = CT_OPTIONS(CT_CONTROL_OPTIONS,
                                     {.name = "reason",
                                      .kind = CT_OPTION_TEXT,
                                      .target = &reason,

@@ -1,11 +1,9 @@
-#include "live/process_list.h"
-
-static struct ct_process_filter_options filter_options;
+/* `cactus-trace start`: switches tracing on in running processes. */
+#include "live/control_command.h"
 
 static int start(const struct ct_arguments *operands)
 {
-    return ct_control_command_run(
-        &(struct ct_control_command){&filter_options, *operands, .command = CT_START});
+    return ct_control_command_run(operands, CT_START, "");
 }
 
 CT_SUBCOMMAND(.name = "start", .summary = "switch tracing on in running processes",
@@ -13,6 +11,5 @@ CT_SUBCOMMAND(.name = "start", .summary = "switch tracing on in running processe
               .description = "Has each process begin a trace in its own outputs, which "
                              "CACTUS_TRACE_OUTPUT named when it started. " CT_PROCESS_HELP,
               .examples = "cactus-trace start controller\ncactus-trace start --all",
-              .options = CT_OPTIONS(CT_ALL_OPTION(filter_options),
-                                    CT_PROCESS_FILTER_OPTIONS(filter_options)),
-              .max_operands = CT_ANY_NUMBER, .suggest = ct_process_list_suggest, .run = start);
+              .options = CT_OPTIONS(CT_CONTROL_OPTIONS), .max_operands = CT_ANY_NUMBER,
+              .suggest = ct_process_list_suggest, .run = start);

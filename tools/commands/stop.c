@@ -1,11 +1,9 @@
-#include "live/process_list.h"
-
-static struct ct_process_filter_options filter_options;
+/* `cactus-trace stop`: switches tracing off in running processes. */
+#include "live/control_command.h"
 
 static int stop(const struct ct_arguments *operands)
 {
-    return ct_control_command_run(
-        &(struct ct_control_command){&filter_options, *operands, .command = CT_STOP});
+    return ct_control_command_run(operands, CT_STOP, "");
 }
 
 CT_SUBCOMMAND(.name = "stop", .summary = "switch tracing off in running processes",
@@ -13,7 +11,5 @@ CT_SUBCOMMAND(.name = "stop", .summary = "switch tracing off in running processe
               .description =
                   "Has each process end the trace in its own outputs. It returns once the files "
                   "are complete, and names them. A capture goes on regardless. " CT_PROCESS_HELP,
-              .examples = "cactus-trace stop 1234",
-              .options = CT_OPTIONS(CT_ALL_OPTION(filter_options),
-                                    CT_PROCESS_FILTER_OPTIONS(filter_options)),
+              .examples = "cactus-trace stop 1234", .options = CT_OPTIONS(CT_CONTROL_OPTIONS),
               .max_operands = CT_ANY_NUMBER, .suggest = ct_process_list_suggest, .run = stop);

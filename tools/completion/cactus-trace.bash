@@ -1,4 +1,4 @@
-# Bash completion for cactus-trace. The command itself says what may come next.
+# Bash completion for cactus-trace. The candidates come from the command: see cli/complete.c.
 
 _cactus_trace() {
     local word=${COMP_WORDS[COMP_CWORD]} candidate

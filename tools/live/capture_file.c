@@ -11,19 +11,19 @@
 /* More than an event takes in any format, unless its name is very long. */
 #define EVENT_BYTES 256
 
-/* Left free for the ends of the open spans, and for the file's own end. */
+/* Reserved below the size limit, for the ends of the open spans and the format's trailer. */
 #define CLOSING_BYTES (4 * CT_KIB)
 
 struct ct_capture_file {
-    struct ct_sink limiter; /* between the merger and the output */
+    struct ct_sink limiter; /* events go from `merger` through `limiter` and `writer` to `output` */
     char *path;
     struct ct_output_file *output;
     struct ct_merger *merger;
-    uint64_t limit;
-    uint64_t room; /* bytes that may still be written before the size is looked at again */
+    uint64_t limit; /* the file is full at this size */
+    uint64_t room;  /* bytes that may still be written before the size is measured again */
     uint64_t flush_at;
     bool full;
-    struct ct_segment_writer writer;
+    struct ct_segment_writer writer; /* ends the spans that are open when the file is full */
 };
 
 static int flush_and_measure(struct ct_capture_file *file, struct ct_error *error)
@@ -37,7 +37,10 @@ static int flush_and_measure(struct ct_capture_file *file, struct ct_error *erro
     return code;
 }
 
-/* Sinks hold bytes back, so the nearer the limit, the more often they are flushed and measured. */
+/*
+ * A sink buffers its output, so the file's size is known only after a flush. This writes as many
+ * events as are sure to fit in `room`, and then flushes and measures again.
+ */
 static int write_within_limit(struct ct_sink *sink, const struct ct_event *events, size_t count,
                               struct ct_error *error)
 {
@@ -46,9 +49,9 @@ static int write_within_limit(struct ct_sink *sink, const struct ct_event *event
 
     for (size_t taken; count && !file->full && code == 0; events += taken, count -= taken) {
         for (taken = 0; taken < count && (file->room || !taken); taken++) {
-            uint64_t most = EVENT_BYTES + CT_JSON_GROWTH * (uint64_t)events[taken].length;
+            uint64_t worst_case = EVENT_BYTES + CT_JSON_GROWTH * (uint64_t)events[taken].length;
 
-            file->room -= CT_MIN(file->room, most);
+            file->room -= CT_MIN(file->room, worst_case);
         }
         code = ct_segment_writer_write(&file->writer, events, taken, error);
         if (code == 0 && file->room == 0)
@@ -130,17 +133,17 @@ bool ct_capture_file_is_full(const struct ct_capture_file *file)
     return file->full;
 }
 
+/* A full file ends at its last event, and any other when the last stream did. */
 static uint64_t end_time(const struct ct_capture_file *file)
 {
-    const struct ct_stream_state *scene = &file->writer.scene;
+    const struct ct_stream_state *state = &file->writer.scene;
     uint64_t end = file->full ? 0 : ct_merger_end(file->merger);
 
-    for (size_t i = 0; i < scene->count; i++)
-        end = CT_MAX(end, scene->tracks[i].time);
+    for (size_t i = 0; i < state->count; i++)
+        end = CT_MAX(end, state->tracks[i].time);
     return end;
 }
 
-/* A capture cannot be done over, so a part is worth keeping, though not in place of a whole. */
 static void keep_partial(struct ct_capture_file *file)
 {
     struct ct_error ignored;

@@ -1,4 +1,4 @@
-/* One file of a capture: live streams are merged into it until it is finished, or full. */
+/* One output file of `capture`: merges live streams into it, up to an optional size limit. */
 #ifndef CT_LIVE_CAPTURE_FILE_H
 #define CT_LIVE_CAPTURE_FILE_H
 
@@ -7,25 +7,28 @@
 
 struct ct_capture_file;
 
-/* It begins now. `max_size` is UINT64_MAX for no limit. */
+/* The trace starts at the time of this call. `max_size` is UINT64_MAX for no limit. */
 int ct_capture_file_open(struct ct_capture_file **file, const struct ct_output_options *options,
                          uint64_t max_size, const struct ct_process *process,
                          struct ct_error *error);
 
-/* As ct_merger_add_live() and ct_merger_advance(). */
+/* These wrap ct_merger_add_live() and ct_merger_advance(). */
 struct ct_sink *ct_capture_file_add(struct ct_capture_file *file);
 int ct_capture_file_advance(struct ct_capture_file *file, uint64_t overdue, struct ct_error *error);
 
-/* It then takes events, but keeps no more. */
+/* Whether it has reached `max_size`. Further events are discarded. */
 bool ct_capture_file_is_full(const struct ct_capture_file *file);
 
-/* Completes the file, gives it its name, and says so. A broken one never replaces another. */
+/*
+ * Completes and commits the file, and prints its name. A capture cannot be repeated, so after a
+ * failure it keeps what was written, unless that would replace an older file.
+ */
 int ct_capture_file_finish(struct ct_capture_file *file, struct ct_error *error);
 
-/* Leaves no file unless it was finished. NULL is harmless. */
+/* Removes the file unless it was finished. NULL is harmless. */
 void ct_capture_file_free(struct ct_capture_file *file);
 
-/* Says what a live merger had to change. */
+/* Messages about what a merger of live streams had to change. `serve` prints them too. */
 void ct_note_new_pid(const struct ct_process *process, int32_t new_pid);
 void ct_warn_of_late_markers(const struct ct_merger *merger);
 

@@ -10,11 +10,14 @@
 
 #include "base/descriptor.h"
 #include "base/thread.h"
+#include "base/time.h"
 #include "cli/status.h"
+#include "ipc/protocol.h"
 
+/* A shell's exit statuses. */
 #define NOT_RUNNABLE 126
 #define NOT_FOUND 127
-#define KILLED_BY 128
+#define KILLED_BY 128 /* plus the signal */
 
 static bool make_directory(struct ct_launch *launch, const char *parent)
 {
@@ -26,7 +29,7 @@ static bool make_directory(struct ct_launch *launch, const char *parent)
     return false;
 }
 
-/* A hang-up that is ignored, as under nohup, stays so. */
+/* An ignored SIGHUP, as under nohup, stays so. An ignored SIGCHLD would lose the exit status. */
 static int catch_signals(struct ct_launch *launch, struct ct_error *error)
 {
     struct sigaction hang_up;
@@ -70,9 +73,11 @@ int ct_launch_start(struct ct_launch *launch, char **arguments, bool stdout_to_s
 
     if (setenv(CT_CAPTURE_VARIABLE, launch->directory, 1) != 0)
         return CT_FAIL_MEMORY(error);
-    prctl(PR_SET_CHILD_SUBREAPER, 1); /* to know whether a launcher has left something running */
 
-    /* A script's background job starts with SIGINT ignored, and could not be passed one. */
+    /* Orphans become children of the command, so that waitpid() shows whether any is left. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+    /* A script's background job starts with SIGINT ignored. The program must not inherit that. */
     sigemptyset(&defaults);
     sigaddset(&defaults, SIGINT);
     posix_spawnattr_init(&attributes);
@@ -122,7 +127,10 @@ void ct_launch_check(struct ct_launch *launch)
             continue;
         }
 
-        /* The terminal sends Ctrl-C to the program itself, which may take a second as "at once". */
+        /*
+         * Ctrl-C is not forwarded. The terminal has sent it to the program too, and many programs
+         * take a second SIGINT as an order to quit without cleaning up.
+         */
         if (launch->pid && (info.ssi_signo != SIGINT || info.ssi_code != SI_KERNEL))
             kill(launch->pid, (int)info.ssi_signo);
         if (!launch->signalled_at)

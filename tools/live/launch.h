@@ -1,38 +1,40 @@
 /*
- * The program of `capture -- PROGRAM`. It and its descendants find the command through a venue of
- * their own, whatever their control directory is. A signal that asks the command to stop goes on
- * to the program.
+ * Runs the program of `capture -- PROGRAM`, and forwards SIGINT, SIGTERM and SIGHUP to it. The
+ * program and its descendants find the command's socket in a private directory, which
+ * CT_CAPTURE_VARIABLE names, so their own CACTUS_TRACE_CONTROL does not matter.
  */
 #ifndef CT_LIVE_LAUNCH_H
 #define CT_LIVE_LAUNCH_H
 
 #include <signal.h>
+#include <stdint.h>
 
-#include "live/connection.h"
+#include "live/socket_dirs.h"
 
 struct ct_launch {
-    int signal_fd;         /* readable when ct_launch_check() has news */
-    uint64_t signalled_at; /* 0 before a signal has asked to stop */
+    int signal_fd;         /* readable when ct_launch_check() has work to do */
+    uint64_t signalled_at; /* when the first of those signals came, or 0 */
     uint64_t ended_at;     /* 0 while the program runs */
-    bool has_descendants;
-    int status; /* for the command to exit with */
+    bool has_descendants;  /* the program, or a process that it started, is still running */
+    int status;            /* the program's exit status, as a shell would give it */
     /* The rest is private. */
     pid_t pid;
     sigset_t mask_before;
     char directory[PATH_MAX];
 };
 
-/* Makes the venue. Close the launch after a failure too. */
+/* Takes over the signals, and makes the directory. Close the launch after a failure too. */
 int ct_launch_prepare(struct ct_launch *launch, struct ct_socket_dirs *dirs,
                       struct ct_error *error);
 
-/* `spare_stdout` sends the program's output to stderr. A failure sets `status` as a shell would. */
+/* A failure sets `status` too. */
 int ct_launch_start(struct ct_launch *launch, char **arguments, bool stdout_to_stderr,
                     struct ct_error *error);
 
+/* Forwards the pending signals and reaps the children that have ended, without waiting. */
 void ct_launch_check(struct ct_launch *launch);
 
-/* Once the venue is empty: removes it, and waits for the program if that still runs. */
+/* Removes the directory, which must be empty by now, and waits for the program to end. */
 void ct_launch_close(struct ct_launch *launch);
 
 #endif

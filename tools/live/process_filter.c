@@ -7,20 +7,21 @@
 
 #include "base/alloc.h"
 #include "base/descriptor.h"
+#include "base/parse.h"
 #include "cli/status.h"
 
 enum pattern_kind {
     NAME,
     PID,
-    EITHER
+    NAME_OR_PID
 };
 
 static int add_pattern(struct ct_process_filter *filter, struct ct_strview word,
-                       enum pattern_kind pattern_kind, struct ct_error *error)
+                       enum pattern_kind kind, struct ct_error *error)
 {
     struct ct_process_pattern pattern = {0};
     uint64_t number = 0;
-    bool is_pid = pattern_kind != NAME && (ct_parse_count(word, &number) || pattern_kind == PID);
+    bool is_pid = kind != NAME && (ct_parse_count(word, &number) || kind == PID);
 
     if (!word.length)
         return CT_FAIL_USAGE(error, "a process's name or id is empty");
@@ -34,8 +35,9 @@ static int add_pattern(struct ct_process_filter *filter, struct ct_strview word,
     return 0;
 }
 
+/* Each argument may be a list with commas. */
 static int add_patterns(struct ct_process_filter *filter, const struct ct_arguments *lists,
-                        enum pattern_kind pattern_kind, struct ct_error *error)
+                        enum pattern_kind kind, struct ct_error *error)
 {
     int code = 0;
 
@@ -43,7 +45,7 @@ static int add_patterns(struct ct_process_filter *filter, const struct ct_argume
         struct ct_strview rest = ct_strview(lists->items[i]);
 
         do
-            code = add_pattern(filter, ct_strview_split(&rest, ','), pattern_kind, error);
+            code = add_pattern(filter, ct_strview_split(&rest, ','), kind, error);
         while (rest.length && code == 0);
     }
     return code;
@@ -60,7 +62,7 @@ int ct_process_filter_read(struct ct_process_filter *filter,
     if (code == 0)
         code = add_patterns(filter, &options->pids, PID, error);
     if (code == 0)
-        code = add_patterns(filter, operands, EITHER, error);
+        code = add_patterns(filter, operands, NAME_OR_PID, error);
     if (code == 0 && options->all && filter->count)
         code = CT_FAIL_USAGE(error, "give --all or name processes, not both");
     return code;
@@ -71,7 +73,6 @@ void ct_process_filter_free(struct ct_process_filter *filter)
     for (size_t i = 0; i < filter->count; i++)
         ct_free(filter->patterns[i].name);
     ct_free(filter->patterns);
-    *filter = (struct ct_process_filter){0};
 }
 
 bool ct_process_filter_matches(struct ct_process_filter *filter,
@@ -107,7 +108,7 @@ bool ct_process_filter_report_unmatched(const struct ct_process_filter *filter, 
     return any;
 }
 
-/* One that its parent has yet to wait for still takes signals. */
+/* kill() still succeeds on a zombie, so the state in /proc has to be read as well. */
 static bool is_dead(pid_t pid)
 {
     char path[32], status[128];

@@ -1,8 +1,7 @@
-/* Which processes the command line means. */
+/* Chooses processes by the pids and name patterns on the command line. */
 #ifndef CT_LIVE_PROCESS_FILTER_H
 #define CT_LIVE_PROCESS_FILTER_H
 
-#include "base/parse.h"
 #include "cli/subcommand.h"
 #include "live/connection.h"
 
@@ -11,49 +10,54 @@ struct ct_process_filter_options {
     bool all;
 };
 
-/* The rows of an option table that fill in a struct ct_process_filter_options. */
+/* The rows of an option table that fill in `names` and `pids`. */
 /* clang-format off */
-#define CT_PROCESS_FILTER_OPTIONS(options)                                                                 \
+#define CT_PROCESS_FILTER_OPTIONS(options)                                                         \
     {.name = "name", .letter = 'n', .kind = CT_OPTION_LIST, .target = &(options).names,            \
      .value = "NAME", .help = "the processes of this name, in which * and ? match any text and "   \
                               "any character; may be repeated, or be a list with commas"},         \
     {.name = "pid", .letter = 'p', .kind = CT_OPTION_LIST, .target = &(options).pids,              \
      .value = "PID", .help = "the process with this id; may be repeated, or be a list with commas"}
-
-#define CT_ALL_OPTION(options)                                                                     \
-    {.name = "all", .letter = 'a', .target = &(options).all,                                       \
-     .help = "all of this user's traced processes"}
 /* clang-format on */
 
+#define CT_PROCESS_HELP                                                                            \
+    "PROCESS is a process id or a program's name, in which * and ? match any text and any "        \
+    "character."
+
+static inline bool ct_process_filter_options_given(const struct ct_process_filter_options *options)
+{
+    return options->all || options->names.count || options->pids.count;
+}
+
 struct ct_process_pattern {
-    char *name; /* NULL for an id */
+    char *name; /* may have wildcards; NULL if the pattern is a pid */
     pid_t pid;
     bool matched;
 };
 
-/* With no wishes, it is all processes. */
+/* A filter with no patterns matches every process. */
 struct ct_process_filter {
     struct ct_process_pattern *patterns;
     size_t count, capacity;
 };
 
-/* Each of `words` is an id if it is a number, and else a name. Free it after a failure too. */
+/* An operand is a pid if it is a number, and otherwise a name. Free it after a failure too. */
 int ct_process_filter_read(struct ct_process_filter *filter,
                            const struct ct_process_filter_options *options,
                            const struct ct_arguments *operands, struct ct_error *error);
 void ct_process_filter_free(struct ct_process_filter *filter);
 
-/* Also marks the wishes that it meets. */
+/* Also sets `matched` in each pattern that matches. */
 bool ct_process_filter_matches(struct ct_process_filter *filter,
                                const struct ct_connection *connection);
 
-/* Prints a line for each wish that was never met, and returns whether there was one. */
+/* Prints a line for each pattern that has never matched, and returns whether there was one. */
 bool ct_process_filter_report_unmatched(const struct ct_process_filter *filter, bool as_warning);
 
-/* Fails for an id that no process has. */
+/* Fails if the filter has a pid that no process has. */
 int ct_process_filter_check_alive(const struct ct_process_filter *filter, struct ct_error *error);
 
-/* Whether it is ids only, of processes that have all ended. */
+/* Whether the filter has only pids, and all of those processes have ended. */
 bool ct_process_filter_has_ended(const struct ct_process_filter *filter);
 
 #endif

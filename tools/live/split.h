@@ -1,4 +1,4 @@
-/* A file for each process: from all.json, all.sensor-1234.json and so on. */
+/* Opens a file for each process of `capture --split`: all.json becomes all.sensor-1234.json. */
 #ifndef CT_LIVE_SPLIT_H
 #define CT_LIVE_SPLIT_H
 
@@ -9,15 +9,15 @@
 struct ct_split {
     struct ct_output_options options;
     uint64_t max_size;
-    struct ct_hash_table used_paths; /* the hashes of the paths so far */
+    struct ct_hash_table used_paths; /* their hashes; even with -f, no path is written twice */
 };
 
-/* Fails now for all that would keep every file from being written. Free it in any case. */
+/* Opens and discards a trial file, so that bad options fail early. Free it after a failure too. */
 int ct_split_init(struct ct_split *split, const struct ct_output_options *options,
                   uint64_t max_size, struct ct_error *error);
 void ct_split_free(struct ct_split *split);
 
-/* A name that is taken gets a number, since a capture cannot be done over. */
+/* If the name is taken, it adds a number rather than fail, since a capture cannot be repeated. */
 int ct_split_open(struct ct_split *split, const struct ct_connection *connection,
                   struct ct_capture_file **file, struct ct_error *error);
 

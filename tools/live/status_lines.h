@@ -1,6 +1,6 @@
 /*
- * A live line for each process, on stderr. On a terminal the lines stay at the foot of the screen,
- * and all else scrolls above them: a program that the command has started writes there too.
+ * Shows each captured process's event rate and drops on stderr. On a terminal, the lines stay at
+ * the bottom of the screen, and other output, such as a launched program's, scrolls above them.
  */
 #ifndef CT_LIVE_STATUS_LINES_H
 #define CT_LIVE_STATUS_LINES_H
@@ -18,13 +18,13 @@
 struct ct_status_lines {
     bool verbose; /* print the lines even if stderr is no terminal */
     uint64_t shown_at;
-    unsigned rows; /* that it has taken */
+    unsigned rows; /* how many are reserved at the bottom of the screen */
 };
 
-/* Call it often; it draws once a second. */
+/* Call it after each poll. It draws once a second. */
 void ct_status_lines_show(struct ct_status_lines *lines, const struct ct_subscription_set *set);
 
-/* Gives the screen back. */
+/* Erases the lines, and lets the whole screen scroll again. */
 void ct_status_lines_hide(struct ct_status_lines *lines);
 
 #endif

@@ -1,9 +1,14 @@
-/* One member's stream, from its socket to its sink. */
-#include "cli/status.h"
-#include "live/subscription_set.h"
+#include "live/subscription.h"
 
-/* Of one member in one round, so that a busy one keeps no other waiting. */
+#include <sys/socket.h>
+
+#include "cli/status.h"
+#include "stream/kinds.h"
+
+/* A limit for each ct_subscription_read(), so that a busy process does not starve the others. */
 #define EVENTS_PER_READ 16384
+
+/* A stream that is damaged this often is given up. */
 #define WARNINGS_MAX 10
 
 static void count_events(struct ct_subscription *subscription, const struct ct_event *events,
@@ -16,8 +21,8 @@ static void count_events(struct ct_subscription *subscription, const struct ct_e
             const struct ct_loss *loss = event->value.payload;
 
             subscription->dropped += loss->spans + loss->events;
-        } else {
-            subscription->events += event->kind == CT_BEGIN || event->kind > CT_END;
+        } else if (event->kind != CT_END && !ct_event_is(event, CT_STRUCTURAL)) {
+            subscription->events++;
         }
     }
 }
@@ -35,13 +40,13 @@ static int handle_item(struct ct_subscription *subscription, const struct ct_ctr
     case CT_CTRACE_STOP: {
         int code = ct_sink_stop(subscription->sink, item->time, error);
 
-        return code ? code : subscription->is_ending;
+        return code == 0 && subscription->is_ending ? CT_SUBSCRIPTION_OVER : code;
     }
     case CT_CTRACE_DAMAGE:
-        ct_cli_warn("%s: %s", ct_connection_label(&subscription->connection).text, item->text);
-        return ++subscription->warnings >= WARNINGS_MAX;
+        ct_cli_warn("%s: %s", subscription->connection.label, item->text);
+        return ++subscription->warnings >= WARNINGS_MAX ? CT_SUBSCRIPTION_OVER : 0;
     default:
-        return item->kind == CT_CTRACE_END;
+        return item->kind == CT_CTRACE_END ? CT_SUBSCRIPTION_OVER : 0;
     }
 }
 
@@ -57,12 +62,19 @@ int ct_subscription_read(struct ct_subscription *subscription, struct ct_error *
         code =
             ct_ctrace_read(subscription->reader, subscription->connection.fd, &item, &read_error);
         if (code && code != -ENODATA)
-            ct_cli_warn("left the stream of %s: %s",
-                        ct_connection_label(&subscription->connection).text, read_error.text);
+            ct_cli_warn("left the stream of %s: %s", subscription->connection.label,
+                        read_error.text);
         if (code)
-            return 1;
+            return CT_SUBSCRIPTION_OVER;
         subscription->has_more = item.kind != CT_CTRACE_NEED_INPUT;
         code = handle_item(subscription, &item, error);
     }
     return code;
+}
+
+void ct_subscription_end(struct ct_subscription *subscription)
+{
+    if (!subscription->is_ending)
+        shutdown(subscription->connection.fd, SHUT_WR);
+    subscription->is_ending = true;
 }

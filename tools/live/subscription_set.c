@@ -1,6 +1,7 @@
 #include "live/subscription_set.h"
 
-#include <sys/socket.h>
+#include <signal.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/descriptor.h"
@@ -9,11 +10,14 @@
 
 #define POLL_TIMEOUT (50 * CT_MS)
 
-/* Even an idle process sends several times a second. */
+/* A process counts as stalled after this silence. Even an idle one sends several times a second. */
 #define STALL_TIMEOUT (2 * CT_SECOND)
+
+/* A process that was asked to end its stream is given up after this silence. */
 #define END_TIMEOUT (5 * CT_SECOND)
 
-#define LISTENERS CT_COUNT(((struct ct_subscription_set *)NULL)->listeners)
+/* After accept() fails, as for lack of descriptors, polling the listener would spin. */
+#define ACCEPT_PAUSE (2 * CT_SECOND)
 
 static void add_connection(struct ct_subscription_set *set, struct ct_connection *connection)
 {
@@ -21,7 +25,7 @@ static void add_connection(struct ct_subscription_set *set, struct ct_connection
     struct ct_subscription **link = &set->first;
 
     if (!subscription) {
-        ct_cli_warn("out of memory; leaving out %s", ct_connection_label(connection).text);
+        ct_cli_warn("out of memory; leaving out %s", connection->label);
         ct_fd_close(&connection->fd);
         return;
     }
@@ -32,7 +36,10 @@ static void add_connection(struct ct_subscription_set *set, struct ct_connection
     *link = subscription;
 }
 
-/* Knocking on another capture's door only clears it away if it is dead. */
+/*
+ * Connecting removes a socket whose owner has died. That is the only reason to connect to another
+ * capture's socket, so it is skipped if the pid is alive.
+ */
 static void connect_to_entry(const struct ct_socket_dir *dir, const struct ct_socket_entry *entry,
                              void *set)
 {
@@ -53,7 +60,7 @@ int ct_subscription_set_open(struct ct_subscription_set *set, const struct ct_so
                              struct ct_subscription_handlers handlers, struct ct_error *error)
 {
     *set = (struct ct_subscription_set){.handlers = handlers, .filter = filter, .dirs = dirs};
-    for (size_t i = 0; i < LISTENERS; i++)
+    for (size_t i = 0; i < CT_SOCKET_DIRS_MAX; i++)
         set->listeners[i] = -1;
     for (size_t i = 0; i < dirs->count; i++) {
         int fd =
@@ -69,34 +76,33 @@ int ct_subscription_set_open(struct ct_subscription_set *set, const struct ct_so
 
 static void accept_connections(struct ct_subscription_set *set, size_t index)
 {
+    const struct ct_socket_dir *dir = &set->dirs->items[index];
     struct ct_connection connection;
     pid_t pid = 0;
     int fd;
 
-    while ((fd = ct_socket_entry_accept(&set->dirs->items[index], set->listeners[index], &pid)) >=
-           0) {
+    while ((fd = ct_socket_entry_accept(dir, set->listeners[index], &pid)) >= 0) {
         ct_connection_init(&connection, fd, pid);
         add_connection(set, &connection);
     }
     if (fd == -EAGAIN || fd == -EPERM || fd == -ECONNABORTED)
         return;
     ct_cli_warn("cannot take on another process: %s", strerror(-fd));
-    set->accept_paused_until = ct_now() + STALL_TIMEOUT;
+    set->accept_paused_until = ct_now() + ACCEPT_PAUSE;
 }
 
-/* A process that starts along with us may both call and be called. */
+/* A process that starts at the same time as the command may be connected twice, once each way. */
 static bool is_subscribed(const struct ct_subscription_set *set, uint64_t key)
 {
-    for (const struct ct_subscription *subscription = set->first; subscription;
-         subscription = subscription->next)
-        if (subscription->sink && subscription->connection.reply.process.key == key)
+    for (const struct ct_subscription *each = set->first; each; each = each->next)
+        if (each->sink && each->connection.reply.process.key == key)
             return true;
     return false;
 }
 
 /*
- * Here and below, 1 means that the member is done with. It is admitted before it is asked, so that
- * the others wait for it from before its first event.
+ * The sink is made before the request is sent, so that the merger is already holding back the other
+ * processes' events when this one records its first.
  */
 static int subscribe(struct ct_subscription_set *set, struct ct_subscription *subscription,
                      struct ct_error *error)
@@ -105,7 +111,7 @@ static int subscribe(struct ct_subscription_set *set, struct ct_subscription *su
 
     if (!ct_process_filter_matches(set->filter, connection) ||
         is_subscribed(set, connection->reply.process.key))
-        return 1;
+        return CT_SUBSCRIPTION_OVER;
     subscription->progress = ct_now();
 
     int code = set->handlers.on_add(set->handlers.context, subscription, error);
@@ -113,9 +119,10 @@ static int subscribe(struct ct_subscription_set *set, struct ct_subscription *su
     if (code)
         return code;
     set->sink_count++;
-    return !ct_connection_send(connection, CT_SUBSCRIBE, "");
+    return ct_connection_send(connection, CT_SUBSCRIBE, "") ? 0 : CT_SUBSCRIPTION_OVER;
 }
 
+/* The first reply says which process it is, and the second answers CT_SUBSCRIBE. */
 static int receive_reply(struct ct_subscription_set *set, struct ct_subscription *subscription,
                          struct ct_error *error)
 {
@@ -123,18 +130,17 @@ static int receive_reply(struct ct_subscription_set *set, struct ct_subscription
     int result = ct_connection_receive(connection);
 
     if (result == -EPROTO)
-        ct_cli_warn("%s does not speak the protocol", ct_connection_label(connection).text);
+        ct_cli_warn("%s does not speak the protocol", connection->label);
     if (result <= 0)
-        return result < 0;
+        return result < 0 ? CT_SUBSCRIPTION_OVER : 0;
     if (!subscription->sink)
         return subscribe(set, subscription, error);
     if (connection->reply.head.code) {
-        ct_cli_warn("cannot record %s: %s", ct_connection_label(connection).text,
-                    connection->reply.text);
-        return 1;
+        ct_cli_warn("cannot record %s: %s", connection->label, connection->reply.text);
+        return CT_SUBSCRIPTION_OVER;
     }
     if (set->handlers.verbose)
-        ct_cli_note("%s has joined", ct_connection_label(connection).text);
+        ct_cli_note("%s has joined", connection->label);
     return (subscription->reader = ct_ctrace_reader_new()) ? 0 : CT_FAIL_MEMORY(error);
 }
 
@@ -144,13 +150,13 @@ static int check_timeout(struct ct_subscription_set *set, struct ct_subscription
 
     if (subscription->is_ending && silence > END_TIMEOUT) {
         ct_cli_warn("%s does not answer; the end of its trace is missing",
-                    ct_connection_label(&subscription->connection).text);
-        return 1;
+                    subscription->connection.label);
+        return CT_SUBSCRIPTION_OVER;
     }
     if (!subscription->sink && silence > CT_HELLO_TIMEOUT && !subscription->warnings++ &&
         ct_process_filter_matches(set->filter, &subscription->connection))
         ct_cli_warn("%s does not answer; it is recorded once it does",
-                    ct_connection_label(&subscription->connection).text);
+                    subscription->connection.label);
     return 0;
 }
 
@@ -158,7 +164,7 @@ static int service(struct ct_subscription_set *set, struct ct_subscription *subs
                    bool ready, struct ct_error *error)
 {
     if (subscription->is_ending && !subscription->sink)
-        return 1;
+        return CT_SUBSCRIPTION_OVER;
     if (!ready && !subscription->has_more)
         return check_timeout(set, subscription);
     subscription->last_input_at = ct_now();
@@ -176,48 +182,46 @@ static int remove_subscription(struct ct_subscription_set *set, struct ct_subscr
     ct_fd_close(&subscription->connection.fd);
     ct_ctrace_reader_free(subscription->reader);
     if (subscription->has_begun)
-        ct_cli_note("%s: %s event%s, %s dropped",
-                    ct_connection_label(&subscription->connection).text,
+        ct_cli_note("%s: %s event%s, %s dropped", subscription->connection.label,
                     ct_format_count(subscription->events).text, ct_plural(subscription->events),
                     ct_format_count(subscription->dropped).text);
     set->stream_count += subscription->has_begun;
     if (subscription->sink) {
         set->sink_count--;
         ct_sink_close(subscription->sink);
-        code = set->handlers.on_remove
-                   ? set->handlers.on_remove(set->handlers.context, subscription, error)
-                   : 0;
+        code = set->handlers.on_remove ? set->handlers.on_remove(subscription, error) : 0;
     }
     ct_free(subscription);
     return code;
 }
 
-/* The descriptors are the doors', then the members', then the caller's. */
+/* Fills `fds` with the listeners, then the subscriptions, then the caller's, and polls them. */
 static int wait_for_input(struct ct_subscription_set *set, const struct ct_poll_set *poll_set,
                           struct ct_error *error)
 {
     uint64_t now = ct_now();
     uint64_t deadline = CT_MIN(poll_set->deadline, now + POLL_TIMEOUT);
-    size_t count = LISTENERS + poll_set->count;
+    size_t count = CT_SOCKET_DIRS_MAX + poll_set->count;
 
-    for (const struct ct_subscription *subscription = set->first; subscription;
-         subscription = subscription->next)
+    for (const struct ct_subscription *each = set->first; each; each = each->next)
         count++;
     if (!CT_RESERVE(set->fds, set->fd_capacity, count))
         return CT_FAIL_MEMORY(error);
 
     struct pollfd *fd = set->fds;
 
-    for (size_t i = 0; i < LISTENERS; i++)
+    for (size_t i = 0; i < CT_SOCKET_DIRS_MAX; i++)
         *fd++ = (struct pollfd){now < set->accept_paused_until ? -1 : set->listeners[i], POLLIN, 0};
-    for (const struct ct_subscription *subscription = set->first; subscription;
-         subscription = subscription->next) {
-        *fd++ = (struct pollfd){subscription->connection.fd, POLLIN, 0};
-        deadline = subscription->has_more ? 0 : deadline;
+    for (const struct ct_subscription *each = set->first; each; each = each->next) {
+        *fd++ = (struct pollfd){each->connection.fd, POLLIN, 0};
+        deadline = each->has_more ? 0 : deadline;
     }
     memcpy(fd, poll_set->fds, poll_set->count * sizeof *fd);
 
-    /* Taken before the poll, so that time in which we did not look is nobody's silence. */
+    /*
+     * Silence is measured up to the start of the poll. If the command is itself held up afterwards,
+     * that time does not count against a process.
+     */
     set->polled_at = now;
 
     int ready = ct_idle(set->fds, count, deadline, NULL);
@@ -229,16 +233,16 @@ int ct_subscription_set_poll(struct ct_subscription_set *set, const struct ct_po
                              struct ct_error *error)
 {
     int code = wait_for_input(set, poll_set, error);
-    size_t index = LISTENERS;
+    size_t index = CT_SOCKET_DIRS_MAX;
 
     for (struct ct_subscription **link = &set->first; *link && code == 0;) {
         code = service(set, *link, set->fds[index++].revents, error);
-        if (code > 0)
+        if (code == CT_SUBSCRIPTION_OVER)
             code = remove_subscription(set, link, error);
         else
             link = &(*link)->next;
     }
-    for (size_t i = 0; i < LISTENERS && code == 0; i++)
+    for (size_t i = 0; i < CT_SOCKET_DIRS_MAX && code == 0; i++)
         if (set->fds[i].revents)
             accept_connections(set, i);
     return code;
@@ -249,37 +253,28 @@ uint64_t ct_subscription_set_overdue(const struct ct_subscription_set *set)
     uint64_t stalled_since = set->polled_at - CT_MIN(set->polled_at, STALL_TIMEOUT);
     uint64_t overdue = stalled_since;
 
-    for (const struct ct_subscription *subscription = set->first; subscription;
-         subscription = subscription->next)
-        if (subscription->sink && subscription->last_input_at >= stalled_since)
-            overdue = CT_MIN(overdue, subscription->progress);
+    for (const struct ct_subscription *each = set->first; each; each = each->next)
+        if (each->sink && each->last_input_at >= stalled_since)
+            overdue = CT_MIN(overdue, each->progress);
     return overdue;
-}
-
-void ct_subscription_end(struct ct_subscription *subscription)
-{
-    if (!subscription->is_ending)
-        shutdown(subscription->connection.fd, SHUT_WR);
-    subscription->is_ending = true;
 }
 
 void ct_subscription_set_end_all(struct ct_subscription_set *set)
 {
-    for (size_t i = 0; i < LISTENERS; i++)
+    for (size_t i = 0; i < CT_SOCKET_DIRS_MAX; i++)
         ct_socket_entry_close(&set->dirs->items[i], &set->entries[i], &set->listeners[i]);
-    for (struct ct_subscription *subscription = set->first; subscription;
-         subscription = subscription->next)
-        ct_subscription_end(subscription);
+    for (struct ct_subscription *each = set->first; each; each = each->next)
+        ct_subscription_end(each);
 }
 
 int ct_subscription_set_close(struct ct_subscription_set *set, struct ct_error *error)
 {
-    struct ct_error later;
+    struct ct_error ignored;
     int result = 0;
 
     ct_subscription_set_end_all(set);
     while (set->first) {
-        int code = remove_subscription(set, &set->first, result ? &later : error);
+        int code = remove_subscription(set, &set->first, result ? &ignored : error);
 
         result = result ? result : code;
     }

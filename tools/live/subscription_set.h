@@ -1,74 +1,55 @@
-/* Subscribes to the chosen processes, those that run and those that start, and reads their events.
+/*
+ * Subscribes to every process that matches a filter, and reads their events. It connects to the
+ * processes that are running, and listens on a socket of its own for those that start later.
  */
 #ifndef CT_LIVE_SUBSCRIPTION_SET_H
 #define CT_LIVE_SUBSCRIPTION_SET_H
 
-#include "formats/ctrace/reader.h"
 #include "live/process_filter.h"
+#include "live/socket_dirs.h"
+#include "live/subscription.h"
 
-struct ct_subscription {
-    struct ct_connection connection;
-    struct ct_sink *sink; /* NULL until it is admitted */
-    void *data;           /* the host's */
-    bool has_begun;       /* its stream has */
-    uint64_t events;      /* a span counts once */
-    uint64_t dropped;
-    uint64_t events_shown; /* for board.c */
-    struct ct_subscription *next;
-    /* The rest is private. */
-    struct ct_ctrace_reader *reader;
-    uint64_t last_input_at, progress;
-    unsigned warnings;
-    bool has_more, is_ending;
-};
-
-/* Whom the fleet works for. A failure of either call ends the work. */
+/* If a handler fails, so does the call on the set that it came from. */
 struct ct_subscription_handlers {
-    /* Sets member->sink, which takes any number of windows, and which the fleet closes. */
+    /* Sets subscription->sink, which must take any number of windows. The set closes it. */
     int (*on_add)(void *context, struct ct_subscription *subscription, struct ct_error *error);
-    /* If set, follows that close. */
-    int (*on_remove)(void *context, struct ct_subscription *subscription, struct ct_error *error);
+    /* If set, is called once that sink is closed. */
+    int (*on_remove)(struct ct_subscription *subscription, struct ct_error *error);
     void *context;
-    bool verbose; /* tell of each process that joins */
+    bool verbose; /* print a line for each process that joins */
 };
 
 struct ct_subscription_set {
-    struct ct_subscription *first; /* also those that are not admitted yet */
-    size_t sink_count;             /* of those */
-    uint64_t stream_count;         /* how many have begun a stream, ever */
+    struct ct_subscription *first; /* the list includes connections that have no sink yet */
+    size_t sink_count;             /* how many in the list have a sink */
+    uint64_t stream_count;         /* how many of the removed ones had begun their stream */
     /* The rest is private. */
     struct ct_subscription_handlers handlers;
     struct ct_process_filter *filter;
     const struct ct_socket_dirs *dirs;
-    struct ct_socket_entry entries[2];
-    int listeners[2];
+    struct ct_socket_entry entries[CT_SOCKET_DIRS_MAX];
+    int listeners[CT_SOCKET_DIRS_MAX];
     uint64_t polled_at, accept_paused_until;
     struct pollfd *fds;
     size_t fd_capacity;
 };
 
-/* The venues and the choice stay the caller's. Close it after a failure too. */
+/* `dirs` and `filter` must outlive the set. Close the set after a failure too. */
 int ct_subscription_set_open(struct ct_subscription_set *set, const struct ct_socket_dirs *dirs,
                              struct ct_process_filter *filter,
                              struct ct_subscription_handlers handlers, struct ct_error *error);
 
-/* Waits a short while at most, also for `interest`, and passes on what has come. */
+/* Waits briefly for the processes or for the caller's `poll_set`, and handles what has arrived. */
 int ct_subscription_set_poll(struct ct_subscription_set *set, const struct ct_poll_set *poll_set,
                              struct ct_error *error);
 
-/* For ct_merger_advance() after a round: only a process that has stalled is not waited for. */
+/* The `overdue` for ct_merger_advance() after a poll: only stalled processes are not waited for. */
 uint64_t ct_subscription_set_overdue(const struct ct_subscription_set *set);
 
-/* Asks it to complete its stream. It parts in a later round. */
-void ct_subscription_end(struct ct_subscription *subscription);
-
-/* Admits no more, and dismisses all. Go on with rounds until none is left. */
+/* Stops listening, and ends every subscription. Keep polling until `sink_count` is 0. */
 void ct_subscription_set_end_all(struct ct_subscription_set *set);
 
-/* Hangs up on those that are left, and has them part. Gives the host's first failure. */
+/* Removes the subscriptions that are left, without waiting. Returns on_remove's first failure. */
 int ct_subscription_set_close(struct ct_subscription_set *set, struct ct_error *error);
-
-/* Between fleet.c and stream.c: passes on some of the stream. 1 if it is over. */
-int ct_subscription_read(struct ct_subscription *subscription, struct ct_error *error);
 
 #endif

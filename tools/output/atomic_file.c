@@ -30,15 +30,22 @@ static int refuse_input(const struct ct_atomic_file *file, const struct stat *ou
     return 0;
 }
 
-/* `old` is the file that it will replace, or NULL. */
-static int create(struct ct_atomic_file *file, const struct stat *old, struct ct_error *error)
+static void forget_temporary(struct ct_atomic_file *file)
+{
+    ct_keep_on_signal(&file->cleanup);
+    file->temporary[0] = '\0';
+}
+
+/* `old` describes the file to be replaced, whose permissions the new one gets. It may be NULL. */
+static int create_temporary(struct ct_atomic_file *file, const struct stat *old,
+                            struct ct_error *error)
 {
     const char *slash = strrchr(file->path, '/');
-    int directory = slash ? (int)(slash + 1 - file->path) : 0;
+    int dir_length = slash ? (int)(slash + 1 - file->path) : 0;
     char temporary[sizeof file->temporary];
 
-    if (snprintf(temporary, sizeof temporary, "%.*s.%.64s.%012" PRIx64 ".part", directory,
-                 file->path, file->path + directory, ct_random() >> 16) >= (int)sizeof temporary)
+    if (snprintf(temporary, sizeof temporary, "%.*s.%.64s.%012" PRIx64 ".part", dir_length,
+                 file->path, file->path + dir_length, ct_random() >> 16) >= (int)sizeof temporary)
         return CT_FAIL(error, ENAMETOOLONG, "the file name %.64s... is too long", file->name);
     memcpy(file->temporary, temporary, sizeof temporary);
     file->cleanup.path = file->temporary;
@@ -50,8 +57,7 @@ static int create(struct ct_atomic_file *file, const struct stat *old, struct ct
 
     int code = CT_FAIL_ERRNO(error, "cannot create %s", file->name);
 
-    ct_keep_on_signal(&file->cleanup);
-    file->temporary[0] = '\0';
+    forget_temporary(file);
     return code;
 }
 
@@ -67,15 +73,15 @@ int ct_atomic_file_open(struct ct_atomic_file *file, const char *path, bool forc
     bool to_stdout = strcmp(path, "-") == 0;
     struct stat old;
 
-    *file = (struct ct_atomic_file){.fd = -1, .name = to_stdout ? "standard output" : path};
-    file->replace = force;
+    *file = (struct ct_atomic_file){
+        .fd = -1, .name = to_stdout ? "standard output" : path, .replace = force};
     if ((to_stdout ? fstat(STDOUT_FILENO, &old) : stat(path, &old)) != 0) {
         if (errno != ENOENT || to_stdout)
             return CT_FAIL_ERRNO(error, "cannot write %s", file->name);
-        if (!force && lstat(path, &old) == 0)
+        if (!force && lstat(path, &old) == 0) /* a dangling symbolic link */
             return refuse_existing(file, error);
         snprintf(file->path, sizeof file->path, "%s", path);
-        return create(file, NULL, error);
+        return create_temporary(file, NULL, error);
     }
 
     int code = refuse_input(file, &old, inputs, error);
@@ -91,7 +97,7 @@ int ct_atomic_file_open(struct ct_atomic_file *file, const char *path, bool forc
     /* A symbolic link stays, and what it points to is replaced. */
     if (!realpath(path, file->path))
         return CT_FAIL_ERRNO(error, "cannot write %s", file->name);
-    return create(file, &old, error);
+    return create_temporary(file, &old, error);
 }
 
 /* Returns 0, or -1 with errno. */
@@ -109,12 +115,6 @@ static int rename_temporary(const struct ct_atomic_file *file)
         }
     }
     return rename(file->temporary, file->path);
-}
-
-static void forget_temporary(struct ct_atomic_file *file)
-{
-    ct_keep_on_signal(&file->cleanup);
-    file->temporary[0] = '\0';
 }
 
 int ct_atomic_file_commit(struct ct_atomic_file *file, struct ct_error *error)

@@ -1,6 +1,6 @@
 /*
- * A file that gets its name only once it is complete. Until then it has a hidden one beside it,
- * and is removed if the command fails or is interrupted. A device, a pipe, or "-" for stdout, is
+ * Writes a file under a hidden temporary name, and renames it once it is complete. The temporary
+ * file is removed if the command fails or is interrupted. A device, a pipe, or "-" for stdout, is
  * written to directly.
  */
 #ifndef CT_OUTPUT_ATOMIC_FILE_H
@@ -9,12 +9,12 @@
 #include <limits.h>
 
 #include "cli/interrupt.h"
-#include "cli/subcommand.h"
+#include "cli/options.h"
 
 struct ct_atomic_file {
     int fd;
     const char *name;         /* for messages */
-    char temporary[PATH_MAX]; /* where it is for now; "" if it is written directly */
+    char temporary[PATH_MAX]; /* the path until the rename; "" if it is written directly */
     /* The rest is private. */
     char path[PATH_MAX];
     bool replace;
@@ -23,12 +23,12 @@ struct ct_atomic_file {
 
 /*
  * Fails if `path` exists, unless `force` is set, and always if it is one of `inputs`, which may be
- * NULL. `path` must outlive the draft, and the draft must not move.
+ * NULL. `path` must outlive `file`, and `file` must not move.
  */
 int ct_atomic_file_open(struct ct_atomic_file *file, const char *path, bool force,
                         const struct ct_arguments *inputs, struct ct_error *error);
 
-/* Closes the file and gives it its name. */
+/* Closes the file and renames it. After a failure, an older file of that name is unchanged. */
 int ct_atomic_file_commit(struct ct_atomic_file *file, struct ct_error *error);
 
 /*
@@ -37,7 +37,7 @@ int ct_atomic_file_commit(struct ct_atomic_file *file, struct ct_error *error);
  */
 bool ct_atomic_file_keep_partial(struct ct_atomic_file *file);
 
-/* Throws it away unless it was committed. Harmless after a failed open. */
+/* Removes the file unless it was renamed. Harmless after a failed open. */
 void ct_atomic_file_close(struct ct_atomic_file *file);
 
 #endif

@@ -1,53 +1,49 @@
 #include "output/output.h"
 
+#include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
 #include "cli/status.h"
-#include "formats/chrome/chrome.h"
-#include "formats/ctrace/ctrace.h"
-#include "formats/perfetto/perfetto.h"
+#include "formats/formats.h"
 #include "output/atomic_file.h"
 #include "sql/sink.h"
 
-struct format {
-    const char *name;
-    const char *extensions[3];
-    bool binary;
-    struct ct_sink *(*into_stream)(struct ct_file *file);
-    struct ct_sink *(*into_path)(const char *path);
-};
-
-static const struct format formats[] = {
-    {"chrome", {".json"}, false, ct_chrome_sink, NULL},
-    {"perfetto", {".pftrace", ".perfetto-trace"}, true, ct_perfetto_sink, NULL},
-    {"ctrace", {".ctrace"}, true, ct_ctrace_sink, NULL},
-    {"sqlite", {".sqlite", ".sqlite3", ".db"}, true, NULL, ct_sqlite_sink},
-};
+#define TEXT_SIZE 256
 
 struct ct_output_file {
     struct ct_atomic_file target;
-    struct ct_file *file;
+    struct ct_file *file; /* NULL for SQLite, which opens the temporary file by its path */
     struct ct_sink *sink;
 };
 
-static bool is_chosen(const struct format *format, const struct ct_output_options *options)
-{
-    const char *extension = strrchr(options->path, '.');
+char ct_output_help[TEXT_SIZE] = "write FILE, in the format that its name ends with: ";
+char ct_format_help[TEXT_SIZE] = "whatever the name, write ";
+char ct_format_choices[TEXT_SIZE];
+static char extensions[TEXT_SIZE];
 
-    if (options->format)
-        return strcmp(options->format, format->name) == 0;
-    for (size_t i = 0; extension && i < CT_COUNT(format->extensions); i++)
-        if (format->extensions[i] && strcasecmp(extension, format->extensions[i]) == 0)
-            return true;
-    return false;
+static void append(char text[TEXT_SIZE], const char *first, const char *second)
+{
+    size_t length = strlen(text);
+
+    snprintf(text + length, TEXT_SIZE - length, "%s%s", first, second);
 }
 
-static int make_sink(struct ct_output_file *output, const struct format *format,
+__attribute__((constructor)) static void list_formats(void)
+{
+    for (const struct ct_format *format = ct_formats; format->name; format++) {
+        const char *separator = format == ct_formats ? "" : format[1].name ? ", " : " or ";
+
+        append(extensions, separator, format->extensions[0]);
+        append(ct_format_help, separator, format->name);
+        append(ct_format_choices, *separator ? " " : "", format->name);
+    }
+    append(ct_output_help, extensions, "; - is standard output");
+}
+
+static int make_sink(struct ct_output_file *output, const struct ct_format *format,
                      struct ct_error *error)
 {
     const struct ct_atomic_file *target = &output->target;
@@ -55,14 +51,14 @@ static int make_sink(struct ct_output_file *output, const struct format *format,
     if (format->binary && isatty(target->fd))
         return CT_FAIL_USAGE(error, "%s is a terminal, and the %s format is binary", target->name,
                              format->name);
-    if (format->into_stream) {
+    if (format->new_sink) {
         int code = ct_file_borrow(&output->file, target->fd, target->name, error);
 
         if (code)
             return code;
-        output->sink = format->into_stream(output->file);
+        output->sink = format->new_sink(output->file);
     } else if (*target->temporary) {
-        output->sink = format->into_path(target->temporary);
+        output->sink = ct_sqlite_sink(target->temporary);
     } else {
         return CT_FAIL_USAGE(error, "the %s format needs a regular file, which %s is not",
                              format->name, target->name);
@@ -73,32 +69,32 @@ static int make_sink(struct ct_output_file *output, const struct format *format,
 int ct_output_file_open(struct ct_output_file **output, const struct ct_output_options *options,
                         const struct ct_arguments *inputs, struct ct_error *error)
 {
-    const struct format *format = NULL;
-
     if (!options->path)
         return CT_FAIL_USAGE(error, "no output given; name one with -o FILE");
-    for (size_t i = 0; i < CT_COUNT(formats); i++)
-        if (is_chosen(&formats[i], options))
-            format = &formats[i];
+
+    struct ct_strview path = {options->path, strlen(options->path)};
+    const struct ct_format *format =
+        options->format ? ct_format_named(ct_strview(options->format)) : ct_format_of_path(path);
+
     if (!format)
         return CT_FAIL_USAGE(error,
-                             "cannot tell which format '%s' is to have: end its name with .json, "
-                             ".pftrace, .ctrace or .sqlite, or give --format",
-                             options->path);
+                             "cannot tell which format '%s' is to have: end its name with %s, or "
+                             "give --format",
+                             options->path, extensions);
 
-    struct ct_output_file *made = ct_alloc(sizeof *made);
+    struct ct_output_file *opened = ct_alloc(sizeof *opened);
 
-    if (!made)
+    if (!opened)
         return CT_FAIL_MEMORY(error);
 
-    int code = ct_atomic_file_open(&made->target, options->path, options->force, inputs, error);
+    int code = ct_atomic_file_open(&opened->target, options->path, options->force, inputs, error);
 
     if (code == 0)
-        code = make_sink(made, format, error);
+        code = make_sink(opened, format, error);
     if (code == 0)
-        *output = made;
+        *output = opened;
     else
-        ct_output_file_close(made);
+        ct_output_file_close(opened);
     return code;
 }
 

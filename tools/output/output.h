@@ -1,4 +1,4 @@
-/* A trace file that the command writes: the library's own sink for its format, into a draft. */
+/* The trace file that -o names: the sink for its format, writing into a ct_atomic_file. */
 #ifndef CT_OUTPUT_OUTPUT_H
 #define CT_OUTPUT_OUTPUT_H
 
@@ -11,15 +11,16 @@ struct ct_output_options {
     bool force;
 };
 
+/* The texts that list the formats. They are filled in from ct_formats before main() starts. */
+extern char ct_output_help[], ct_format_help[], ct_format_choices[];
+
 /* The rows of an option table that fill in a struct ct_output_options. */
 /* clang-format off */
 #define CT_OUTPUT_OPTIONS(options)                                                                 \
     {.name = "output", .letter = 'o', .kind = CT_OPTION_PATH, .target = &(options).path,           \
-     .value = "FILE", .help = "write FILE, in the format that its name ends with: .json, "         \
-                              ".pftrace, .ctrace or .sqlite; - is standard output"},               \
+     .value = "FILE", .help = ct_output_help},                                                     \
     {.name = "format", .kind = CT_OPTION_TEXT, .target = &(options).format, .value = "FORMAT",     \
-     .help = "whatever the name, write chrome, perfetto, ctrace or sqlite",                        \
-     .choices = "chrome perfetto ctrace sqlite"},                                                  \
+     .help = ct_format_help, .choices = ct_format_choices},                                        \
     {.name = "force", .letter = 'f', .target = &(options).force,                                   \
      .help = "overwrite the output if it exists"}
 /* clang-format on */
@@ -30,22 +31,22 @@ struct ct_output_file;
 int ct_output_file_open(struct ct_output_file **output, const struct ct_output_options *options,
                         const struct ct_arguments *inputs, struct ct_error *error);
 
-/* It takes one window, and stays the output's. */
+/* The sink takes one start and one stop. The output owns it. */
 struct ct_sink *ct_output_file_sink(const struct ct_output_file *output);
 
-/* The bytes written so far; the sink holds back some more until it is flushed. */
+/* The bytes written so far; the sink buffers some more until it is flushed. */
 uint64_t ct_output_file_size(const struct ct_output_file *output);
 
-/* Whether nobody sees any of it until it is committed: it is no pipe or device. */
+/* Whether it goes to a temporary file until the commit, and not to a pipe, a device or stdout. */
 bool ct_output_file_is_hidden(const struct ct_output_file *output);
 
-/* After the sink's stop: gives the file its name. */
+/* Call it after the sink's stop. See ct_atomic_file_commit(). */
 int ct_output_file_commit(struct ct_output_file *output, struct ct_error *error);
 
 /* See ct_atomic_file_keep_partial(). */
 bool ct_output_file_keep_partial(struct ct_output_file *output);
 
-/* Leaves nothing behind unless it was committed. NULL is harmless. */
+/* Removes the file unless it was committed or kept. NULL is harmless. */
 void ct_output_file_close(struct ct_output_file *output);
 
 #endif

@@ -1,3 +1,4 @@
+/* The option parser, and the search for a name that was mistyped. */
 #include "cli/options.h"
 #include "base/time.h"
 #include "cli/nearest.h"
@@ -10,18 +11,18 @@ static struct {
     uint64_t size, seconds;
     struct ct_trace_time from;
     struct ct_arguments names, operands;
-    size_t after_dashes;
     struct ct_error error;
 } got;
 
-static struct ct_subcommand subcommand = {
-    .options = CT_OPTIONS({"force", 'f', CT_OPTION_FLAG, &got.force, NULL, "", NULL},
-                          {"verbose", 'v', CT_OPTION_FLAG, &got.verbose, NULL, "", NULL},
-                          {"output", 'o', CT_OPTION_PATH, &got.output, "FILE", "", NULL},
-                          {"size", 0, CT_OPTION_SIZE, &got.size, "SIZE", "", NULL},
-                          {"seconds", 's', CT_OPTION_SECONDS, &got.seconds, "N", "", NULL},
-                          {"from", 0, CT_OPTION_TIME, &got.from, "TIME", "", NULL},
-                          {"name", 'n', CT_OPTION_LIST, &got.names, "NAME", "", "a b"})};
+static bool dashed_operands;
+static const struct ct_option *const options =
+    CT_OPTIONS({"force", 'f', CT_OPTION_FLAG, &got.force, NULL, "", NULL},
+               {"verbose", 'v', CT_OPTION_FLAG, &got.verbose, NULL, "", NULL},
+               {"output", 'o', CT_OPTION_PATH, &got.output, "FILE", "", NULL},
+               {"size", 0, CT_OPTION_SIZE, &got.size, "SIZE", "", NULL},
+               {"seconds", 's', CT_OPTION_SECONDS, &got.seconds, "N", "", NULL},
+               {"from", 0, CT_OPTION_TIME, &got.from, "TIME", "", NULL},
+               {"name", 'n', CT_OPTION_LIST, &got.names, "NAME", "", "a b"});
 
 static int parse(const char *line)
 {
@@ -31,7 +32,7 @@ static int parse(const char *line)
 
     while ((words[count] = strsep(&rest, " ")))
         count++;
-    return ct_options_parse(&subcommand, words, &got.operands, &got.after_dashes, &got.error);
+    return ct_options_parse(options, dashed_operands, words, &got.operands, &got.error);
 }
 
 Test(options, come_in_any_order_and_spelling)
@@ -47,8 +48,8 @@ Test(options, come_in_any_order_and_spelling)
     ct_assert_text(got.operands.items[1], "-");
     ct_assert_text(got.operands.items[2], "-f");
     cr_assert_null(got.operands.items[3]);
-    cr_assert_eq(got.after_dashes, 1);
-    ct_options_free(subcommand.options);
+    cr_assert_eq(got.operands.after_dashes, 1);
+    ct_options_free(options);
 }
 
 Test(options, mistakes_are_named)
@@ -75,7 +76,7 @@ Test(options, mistakes_are_named)
 
 Test(options, an_operand_may_start_with_a_dash_where_that_is_allowed)
 {
-    subcommand.dashed_operands = true;
+    dashed_operands = true;
     cr_assert_eq(parse("-noisy -v -o x"), 0);
     cr_assert(got.verbose && got.operands.count == 1);
     ct_assert_text(got.operands.items[0], "-noisy");

@@ -1,0 +1,26 @@
+/* What start, stop, snapshot and categories share: sending one request to several processes. */
+#ifndef CT_LIVE_CONTROL_COMMAND_H
+#define CT_LIVE_CONTROL_COMMAND_H
+
+#include "live/process_list.h"
+
+#define CT_CONTROL_USAGE "[OPTION]... PROCESS...\n[OPTION]... --all"
+
+/* The rows of an option table that fill in ct_control_options. */
+/* clang-format off */
+#define CT_CONTROL_OPTIONS                                                                         \
+    {.name = "all", .letter = 'a', .target = &ct_control_options.all,                              \
+     .help = "all of this user's traced processes"},                                               \
+    CT_PROCESS_FILTER_OPTIONS(ct_control_options)
+/* clang-format on */
+
+extern struct ct_process_filter_options ct_control_options;
+
+/*
+ * Sends the request to the processes that the options and `operands` choose, prints a line for each
+ * reply, and returns the exit status. A NULL `text` sends nothing, and prints the current state.
+ */
+int ct_control_command_run(const struct ct_arguments *operands, enum ct_ipc_command command,
+                           const char *text);
+
+#endif

@@ -1,0 +1,34 @@
+/* The stream of events from one traced process: reads it from the socket, and writes it to a sink.
+ */
+#ifndef CT_LIVE_SUBSCRIPTION_H
+#define CT_LIVE_SUBSCRIPTION_H
+
+#include "formats/ctrace/reader.h"
+#include "live/connection.h"
+
+/* Returned in place of 0 or a negative errno: the subscription is over, and is to be removed. */
+#define CT_SUBSCRIPTION_OVER 1
+
+struct ct_subscription {
+    struct ct_connection connection;
+    struct ct_sink *sink;            /* NULL until the process has replied and passed the filter */
+    struct ct_ctrace_reader *reader; /* NULL until it has accepted CT_SUBSCRIBE */
+    void *data;                      /* for the ct_subscription_handlers */
+    uint64_t events, dropped;        /* a span counts as one */
+    uint64_t events_shown;           /* `events` when status_lines.c last drew it */
+    uint64_t progress;               /* all events before this time have been read */
+    uint64_t last_input_at;
+    unsigned warnings;
+    bool has_begun; /* the start of the stream has been read */
+    bool has_more;  /* the reader may hold more events, even if the socket is empty */
+    bool is_ending; /* ct_subscription_end() has been called */
+    struct ct_subscription *next;
+};
+
+/* Passes on some of what has arrived, without waiting. Only a failure of the sink is an error. */
+int ct_subscription_read(struct ct_subscription *subscription, struct ct_error *error);
+
+/* Asks the process to send what it still holds and end its stream. Keep reading until it has. */
+void ct_subscription_end(struct ct_subscription *subscription);
+
+#endif
