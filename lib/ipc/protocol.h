@@ -19,7 +19,7 @@
 #define CT_IPC_VERSION 1
 #define CT_IPC_TEXT_MAX 1024
 
-/* `capture -- PROGRAM` sets it to a venue (base/venue.h) that holds only its own door. */
+/* `capture -- PROGRAM` sets it to a dir (base/dir.h) that holds only its own entry. */
 #define CT_CAPTURE_VARIABLE "CACTUS_TRACE_CAPTURE"
 
 enum ct_ipc_command {

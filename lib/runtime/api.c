@@ -12,7 +12,7 @@
 #include "record/slow_path.h"
 #include "runtime/last_thread.h"
 #include "runtime/session.h"
-#include "runtime/setup.h"
+#include "runtime/setup_call.h"
 #include "runtime/thread_registration.h"
 #include "runtime/toggle_signal.h"
 
@@ -42,9 +42,9 @@ static bool session_is_cut_off(void)
 
 static void shut_down(bool at_exit)
 {
-    struct ct_setup setup;
+    struct ct_setup_call setup;
 
-    if (is_stray_child() || !ct_setup_enter(&setup))
+    if (is_stray_child() || !ct_setup_call_enter(&setup))
         return;
     pthread_rwlock_wrlock(&session_lock);
     if (session && !session_is_cut_off()) {
@@ -56,7 +56,7 @@ static void shut_down(bool at_exit)
     else
         ct_toggle_unblock_if_taken();
     pthread_rwlock_unlock(&session_lock);
-    ct_setup_leave(&setup, CT_KEEP_CAUSE);
+    ct_setup_call_leave(&setup, CT_KEEP_LAST_ERROR);
 }
 
 /* A destructor rather than an atexit handler, so that those can all still record. */
@@ -114,14 +114,14 @@ static void forget_sites(struct ct_drain *drain, void *unused)
 
 void cactus_trace_detach_(struct cactus_trace_unit_ *unit)
 {
-    struct ct_setup setup;
+    struct ct_setup_call setup;
 
     /* Only exit gets here from inside a set-up call, and it unmaps nothing. */
-    if (is_stray_child() || !ct_setup_enter(&setup))
+    if (is_stray_child() || !ct_setup_call_enter(&setup))
         return;
     if (ct_unit_detach(unit))
         ct_drain_thread_run(forget_sites, NULL);
-    ct_setup_leave(&setup, CT_KEEP_CAUSE);
+    ct_setup_call_leave(&setup, CT_KEEP_LAST_ERROR);
 }
 
 static int init(const struct cactus_trace_options *options, struct ct_error *error)
@@ -150,9 +150,9 @@ static int init(const struct cactus_trace_options *options, struct ct_error *err
 
 int cactus_trace_init(const struct cactus_trace_options *options)
 {
-    struct ct_setup setup;
+    struct ct_setup_call setup;
 
-    if (!ct_setup_enter(&setup))
+    if (!ct_setup_call_enter(&setup))
         return -EDEADLK;
     pthread_rwlock_wrlock(&session_lock);
 
@@ -163,7 +163,7 @@ int cactus_trace_init(const struct cactus_trace_options *options)
     /* Few programs check, and an operator who mistyped a variable would be left to wonder. */
     if (code && code != -EALREADY)
         ct_message("%s; not tracing", setup.error.text);
-    return ct_setup_leave(&setup, code);
+    return ct_setup_call_leave(&setup, code);
 }
 
 void cactus_trace_shutdown(void)
@@ -195,16 +195,16 @@ static int register_thread(const char *name, size_t ring_bytes, struct ct_error 
 
 int cactus_trace_thread_register(const char *name, size_t ring_bytes)
 {
-    struct ct_setup setup;
+    struct ct_setup_call setup;
 
-    if (!ct_setup_enter(&setup))
+    if (!ct_setup_call_enter(&setup))
         return -EDEADLK;
     pthread_rwlock_rdlock(&session_lock);
 
     int code = register_thread(name, ring_bytes, &setup.error);
 
     pthread_rwlock_unlock(&session_lock);
-    return ct_setup_leave(&setup, code);
+    return ct_setup_call_leave(&setup, code);
 }
 
 enum action {
@@ -215,10 +215,10 @@ enum action {
 
 static int act(enum action action)
 {
-    struct ct_setup setup;
+    struct ct_setup_call setup;
     int code = 0;
 
-    if (!ct_setup_enter(&setup))
+    if (!ct_setup_call_enter(&setup))
         return -EDEADLK;
     pthread_rwlock_rdlock(&session_lock);
     if (session_is_cut_off())
@@ -230,7 +230,7 @@ static int act(enum action action)
     else if (action == START)
         code = CT_FAIL(&setup.error, ESRCH, "there is nothing to start before cactus_trace_init");
     pthread_rwlock_unlock(&session_lock);
-    return ct_setup_leave(&setup, code);
+    return ct_setup_call_leave(&setup, code);
 }
 
 int cactus_trace_flush(void)
@@ -250,11 +250,12 @@ int cactus_trace_stop(void)
 
 int cactus_trace_set_categories(const char *categories)
 {
-    struct ct_setup setup;
+    struct ct_setup_call setup;
 
-    if (!ct_setup_enter(&setup))
+    if (!ct_setup_call_enter(&setup))
         return -EDEADLK;
-    return ct_setup_leave(&setup, ct_units_choose_categories(ct_strview(categories), &setup.error));
+    return ct_setup_call_leave(&setup,
+                               ct_units_choose_categories(ct_strview(categories), &setup.error));
 }
 
 void cactus_trace_set_message_handler(void (*handler)(const char *message, void *context),

@@ -11,7 +11,7 @@
 #include "collect/drain.h"
 #include "runtime/settings.h"
 
-enum ct_role {
+enum ct_destination_role {
     CT_ROLE_OUTPUT,
     CT_ROLE_SUBSCRIBER,
     CT_ROLE_PRINTER
@@ -19,7 +19,7 @@ enum ct_role {
 
 struct ct_destination {
     struct ct_sink *sink;
-    enum ct_role role;
+    enum ct_destination_role role;
     bool connected;
 };
 
@@ -39,26 +39,27 @@ struct ct_dispatcher {
 };
 
 /* False if memory is short. */
-bool ct_dispatcher_init(struct ct_dispatcher *board, const struct ct_settings *settings);
-void ct_dispatcher_free(struct ct_dispatcher *board);
+bool ct_dispatcher_init(struct ct_dispatcher *dispatcher, const struct ct_settings *settings);
+void ct_dispatcher_free(struct ct_dispatcher *dispatcher);
 
-/* `sink` must not fail or wait long, so it is a relay's. It stays the caller's. */
-bool ct_dispatcher_add(struct ct_dispatcher *board, struct ct_sink *sink, enum ct_role role);
+/* `sink` must not fail or wait long, so it is a async_sink's. It stays the caller's. */
+bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_sink *sink,
+                       enum ct_destination_role role);
 
 /* Completes its window first. */
-void ct_dispatcher_remove(struct ct_dispatcher *board, struct ct_sink *sink);
+void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_sink *sink);
 
-/* Also brings lines that were added into effect: ct_dispatcher_set(board, board->on). */
-void ct_dispatcher_set(struct ct_dispatcher *board, bool on);
+/* Also brings lines that were added into effect: ct_dispatcher_set(dispatcher, dispatcher->on). */
+void ct_dispatcher_set(struct ct_dispatcher *dispatcher, bool on);
 
 /* Completes every line's window, and closes every gate. */
-void ct_dispatcher_stop(struct ct_dispatcher *board);
+void ct_dispatcher_stop(struct ct_dispatcher *dispatcher);
 
 /* Call it often: moves to the vDSO clock if the kernel stops trusting the counter. */
-void ct_dispatcher_watch_clock(struct ct_dispatcher *board);
+void ct_dispatcher_watch_clock(struct ct_dispatcher *dispatcher);
 
 /* For ct_async_sink_options: the drain waits for one output only while that costs no other its
  * data. */
-bool ct_dispatcher_may_wait(void *board);
+bool ct_dispatcher_may_wait(void *dispatcher);
 
 #endif

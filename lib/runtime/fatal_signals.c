@@ -54,7 +54,8 @@ static void save_trace(const struct watched *signal)
         return;
     __atomic_store_n(&latest, (unsigned)(signal - watched), __ATOMIC_RELAXED);
 
-    /* Pairs with the acquire in ct_fatal_take(): it sees `latest` and this thread's records. */
+    /* Pairs with the acquire in ct_fatal_signal_take(): it sees `latest` and this thread's records.
+     */
     unsigned serial = __atomic_add_fetch(&asked, 1, __ATOMIC_RELEASE);
 
     ct_drain_thread_wake();
@@ -121,9 +122,9 @@ static void install(struct watched *signal)
     signal->in_chain = sigaction(signal->number, &ours, NULL) == 0;
 }
 
-void ct_fatal_install(void)
+void ct_fatal_signal_install(void)
 {
-    ct_fatal_remove(); /* the parent's, in the child of a fork */
+    ct_fatal_signal_remove(); /* the parent's, in the child of a fork */
     for (struct watched *signal = watched; signal < watched + CT_COUNT(watched); signal++) {
         __atomic_store_n(&signal->handled, false, __ATOMIC_RELAXED);
         install(signal);
@@ -132,7 +133,7 @@ void ct_fatal_install(void)
     __atomic_store_n(&owner, getpid(), __ATOMIC_RELAXED);
 }
 
-void ct_fatal_remove(void)
+void ct_fatal_signal_remove(void)
 {
     __atomic_store_n(&owner, 0, __ATOMIC_RELAXED);
     for (struct watched *signal = watched; signal < watched + CT_COUNT(watched); signal++)
@@ -140,7 +141,7 @@ void ct_fatal_remove(void)
             signal->in_chain = sigaction(signal->number, &signal->previous, NULL) != 0;
 }
 
-bool ct_fatal_take(struct ct_fatal *fatal)
+bool ct_fatal_signal_take(struct ct_fatal_signal *fatal)
 {
     /* Pairs with the release in save_trace(). */
     unsigned serial = __atomic_load_n(&asked, __ATOMIC_ACQUIRE);
@@ -150,11 +151,11 @@ bool ct_fatal_take(struct ct_fatal *fatal)
 
     const struct watched *signal = &watched[__atomic_load_n(&latest, __ATOMIC_RELAXED)];
 
-    *fatal = (struct ct_fatal){signal->name, signal->previous.sa_handler != SIG_DFL, serial};
+    *fatal = (struct ct_fatal_signal){signal->name, signal->previous.sa_handler != SIG_DFL, serial};
     return true;
 }
 
-void ct_fatal_release(const struct ct_fatal *fatal)
+void ct_fatal_signal_release(const struct ct_fatal_signal *fatal)
 {
     __atomic_store_n(&done, fatal->serial, __ATOMIC_RELAXED);
 }

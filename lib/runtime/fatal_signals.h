@@ -4,17 +4,17 @@
 
 #include <stdbool.h>
 
-void ct_fatal_install(void);
-void ct_fatal_remove(void);
+void ct_fatal_signal_install(void);
+void ct_fatal_signal_remove(void);
 
-struct ct_fatal {
+struct ct_fatal_signal {
     const char *name; /* "SIGSEGV" */
     bool may_survive; /* the program has a handler of its own */
     unsigned serial;
 };
 
 /* On the drain thread: whether a handler is waiting. If so, call the second once all is saved. */
-bool ct_fatal_take(struct ct_fatal *fatal);
-void ct_fatal_release(const struct ct_fatal *fatal);
+bool ct_fatal_signal_take(struct ct_fatal_signal *fatal);
+void ct_fatal_signal_release(const struct ct_fatal_signal *fatal);
 
 #endif

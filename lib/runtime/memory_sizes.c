@@ -22,7 +22,7 @@
 /* Left room for besides the pool. */
 #define REGISTERED_RINGS 2
 
-uint64_t ct_sizes_total(const struct ct_settings *settings)
+uint64_t ct_memory_sizes_total(const struct ct_settings *settings)
 {
     struct ct_flight_recorder_options flight = {.span = settings->flight_ns,
                                                 .size = settings->flight_bytes};
@@ -54,7 +54,7 @@ static struct ct_settings with_defaults(struct ct_settings settings, unsigned ha
     return settings;
 }
 
-void ct_sizes_choose(struct ct_settings *settings)
+void ct_memory_sizes_choose(struct ct_settings *settings)
 {
     const struct ct_settings wanted = *settings;
     uint64_t share = ct_lockable_bytes() / 4 * 3; /* the program has its own needs */
@@ -62,11 +62,11 @@ void ct_sizes_choose(struct ct_settings *settings)
 
     do
         *settings = with_defaults(wanted, halvings);
-    while (ct_sizes_total(settings) + REGISTERED_RINGS * settings->ring > share &&
+    while (ct_memory_sizes_total(settings) + REGISTERED_RINGS * settings->ring > share &&
            halvings++ < HALVINGS_MAX);
 }
 
-void ct_sizes_announce(const struct ct_settings *settings)
+void ct_memory_sizes_announce(const struct ct_settings *settings)
 {
     if (settings->shrunk)
         ct_message("memory is locked under a limit (ulimit -l), so this runs with "

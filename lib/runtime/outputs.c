@@ -165,7 +165,8 @@ static int make(struct making *making, struct ct_strview item, struct ct_error *
 }
 
 static int add(struct ct_outputs *outputs, const struct ct_settings *settings,
-               struct ct_strview item, struct ct_async_sink_options relay, struct ct_error *error)
+               struct ct_strview item, struct ct_async_sink_options async_sink,
+               struct ct_error *error)
 {
     struct making making = {.outputs = outputs, .settings = settings};
     struct ct_output *output = &outputs->items[outputs->count];
@@ -174,12 +175,12 @@ static int add(struct ct_outputs *outputs, const struct ct_settings *settings,
     if (outputs->count == CT_OUTPUTS_MAX)
         return CT_FAIL(error, EINVAL, "there can be at most %d outputs", CT_OUTPUTS_MAX);
     snprintf(name, sizeof name, "the output %.*s", CT_STRVIEW_FORMAT(item));
-    relay.name = name;
+    async_sink.name = name;
 
     int code = make(&making, item, error);
 
     if (code == 0)
-        code = ct_async_sink_new(&output->relay, making.sink, &relay, error);
+        code = ct_async_sink_new(&output->async_sink, making.sink, &async_sink, error);
     if (code) {
         ct_file_free(making.file);
         ct_retention_free(making.retention);
@@ -192,27 +193,27 @@ static int add(struct ct_outputs *outputs, const struct ct_settings *settings,
 }
 
 static int add_default(struct ct_outputs *outputs, const struct ct_settings *settings,
-                       struct ct_async_sink_options relay, struct ct_error *error)
+                       struct ct_async_sink_options async_sink, struct ct_error *error)
 {
     const char *program = program_invocation_short_name;
     char item[256];
 
     snprintf(item, sizeof item, "chrome:%.128s-%%p.json", program && *program ? program : "trace");
-    return add(outputs, settings, ct_strview(item), relay, error);
+    return add(outputs, settings, ct_strview(item), async_sink, error);
 }
 
 int ct_outputs_open(struct ct_outputs *outputs, const struct ct_settings *settings,
-                    struct ct_async_sink_options relay, struct ct_error *error)
+                    struct ct_async_sink_options async_sink, struct ct_error *error)
 {
     int code = 0;
 
     if (!settings->output.length)
-        return add_default(outputs, settings, relay, error);
+        return add_default(outputs, settings, async_sink, error);
     for (struct ct_strview rest = settings->output; rest.length && code == 0;) {
         struct ct_strview item = ct_strview_split(&rest, ',');
 
         if (item.length)
-            code = add(outputs, settings, item, relay, error);
+            code = add(outputs, settings, item, async_sink, error);
     }
     if (code == 0 && outputs->count == 0)
         code = CT_FAIL(error, EINVAL, "the list is empty; each output is " ACCEPTS);
@@ -227,7 +228,8 @@ int ct_outputs_wait(struct ct_outputs *outputs, uint64_t patience, struct ct_err
     int first = 0;
 
     for (size_t i = 0; i < outputs->count; i++) {
-        int code = ct_async_sink_wait(outputs->items[i].relay, patience, first ? &later : error);
+        int code =
+            ct_async_sink_wait(outputs->items[i].async_sink, patience, first ? &later : error);
 
         first = first ? first : code;
     }
@@ -237,9 +239,9 @@ int ct_outputs_wait(struct ct_outputs *outputs, uint64_t patience, struct ct_err
 void ct_outputs_close(struct ct_outputs *outputs)
 {
     for (size_t i = 0; i < outputs->count; i++)
-        ct_async_sink_begin_closing(outputs->items[i].relay);
+        ct_async_sink_begin_closing(outputs->items[i].async_sink);
     for (size_t i = 0; i < outputs->count; i++) {
-        if (ct_async_sink_close(outputs->items[i].relay)) {
+        if (ct_async_sink_close(outputs->items[i].async_sink)) {
             ct_file_free(outputs->items[i].file);
             ct_retention_free(outputs->items[i].retention);
         }

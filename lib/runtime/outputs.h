@@ -10,7 +10,7 @@
 #define CT_OUTPUTS_MAX 16
 
 struct ct_output {
-    struct ct_async_sink *relay;
+    struct ct_async_sink *async_sink;
     struct ct_file *file;           /* NULL for a live output */
     struct ct_retention *retention; /* NULL if all files are kept */
 };
@@ -21,9 +21,9 @@ struct ct_outputs {
     bool needs_early_exit; /* one of them must be closed before exit's destructors run */
 };
 
-/* `relay` has all but the name. After a failure, close what was opened. */
+/* `async_sink` has all but the name. After a failure, close what was opened. */
 int ct_outputs_open(struct ct_outputs *outputs, const struct ct_settings *settings,
-                    struct ct_async_sink_options relay, struct ct_error *error);
+                    struct ct_async_sink_options async_sink, struct ct_error *error);
 
 /* ct_async_sink_wait() on each; gives the first failure. */
 int ct_outputs_wait(struct ct_outputs *outputs, uint64_t patience, struct ct_error *error);

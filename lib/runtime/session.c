@@ -22,39 +22,39 @@ struct switching {
 /* Completes the files. A program that may live on is traced on, in the same file if it has one. */
 static void answer_fatal_signal(struct ct_drain *drain, struct ct_session *session)
 {
-    struct ct_dispatcher *board = &session->board;
-    bool was_on = board->on;
+    struct ct_dispatcher *dispatcher = &session->dispatcher;
+    bool was_on = dispatcher->on;
     struct ct_error reported;
-    struct ct_fatal fatal;
+    struct ct_fatal_signal fatal;
 
-    if (!ct_fatal_take(&fatal))
+    if (!ct_fatal_signal_take(&fatal))
         return;
     ct_drain_snapshot(drain, fatal.name);
     if (!fatal.may_survive || ct_settings_have_flight_recorder(&session->settings))
-        ct_dispatcher_set(board, false);
+        ct_dispatcher_set(dispatcher, false);
     ct_outputs_wait(&session->outputs, CT_PEER_TIMEOUT, &reported);
     ct_subscribers_flush(&session->subscribers);
     if (fatal.may_survive)
-        ct_dispatcher_set(board, was_on);
-    ct_fatal_release(&fatal);
+        ct_dispatcher_set(dispatcher, was_on);
+    ct_fatal_signal_release(&fatal);
 }
 
 static void on_wake(struct ct_drain *drain, void *argument)
 {
     struct ct_session *session = argument;
-    struct ct_dispatcher *board = &session->board;
+    struct ct_dispatcher *dispatcher = &session->dispatcher;
 
     /* No line is left once the session is shut, and there is then nothing to switch. */
-    if (!board->settled || board->line_count == 0)
+    if (!dispatcher->settled || dispatcher->line_count == 0)
         return;
     answer_fatal_signal(drain, session);
     for (unsigned toggles = ct_toggle_take(); toggles; toggles--) {
-        if (board->on && ct_settings_have_flight_recorder(&session->settings))
+        if (dispatcher->on && ct_settings_have_flight_recorder(&session->settings))
             ct_drain_snapshot(drain, "signal");
         else
-            ct_dispatcher_set(board, !board->on);
+            ct_dispatcher_set(dispatcher, !dispatcher->on);
     }
-    ct_dispatcher_watch_clock(board);
+    ct_dispatcher_watch_clock(dispatcher);
     ct_last_thread_check();
 }
 
@@ -64,7 +64,7 @@ static void begin(struct ct_drain *drain, void *argument)
 
     (void)drain;
     ct_drain_thread_listen(session->signal);
-    ct_dispatcher_set(&session->board, session->settings.start);
+    ct_dispatcher_set(&session->dispatcher, session->settings.start);
 }
 
 static void shut(struct ct_drain *drain, void *argument)
@@ -73,7 +73,7 @@ static void shut(struct ct_drain *drain, void *argument)
 
     (void)drain;
     ct_drain_thread_listen(0);
-    ct_dispatcher_stop(&session->board);
+    ct_dispatcher_stop(&session->dispatcher);
 }
 
 static void set(struct ct_drain *drain, void *argument)
@@ -81,7 +81,7 @@ static void set(struct ct_drain *drain, void *argument)
     const struct switching *switching = argument;
 
     (void)drain;
-    ct_dispatcher_set(&switching->session->board, switching->on);
+    ct_dispatcher_set(&switching->session->dispatcher, switching->on);
 }
 
 struct ct_async_sink_options ct_session_async_sink_options(struct ct_session *session,
@@ -91,7 +91,7 @@ struct ct_async_sink_options ct_session_async_sink_options(struct ct_session *se
         .name = name,
         .bytes = session->settings.buffer,
         .may_wait = ct_dispatcher_may_wait,
-        .context = &session->board,
+        .context = &session->dispatcher,
     };
 }
 
@@ -110,7 +110,7 @@ static int open_printer(struct ct_session *session, struct ct_error *error)
     session->print_filter = ct_print_filter(ct_async_sink_input(session->printer),
                                             (enum ct_level)session->settings.print);
     if (!session->print_filter ||
-        !ct_dispatcher_add(&session->board, session->print_filter, CT_ROLE_PRINTER))
+        !ct_dispatcher_add(&session->dispatcher, session->print_filter, CT_ROLE_PRINTER))
         return CT_FAIL_MEMORY(error);
     return 0;
 }
@@ -120,7 +120,7 @@ static int assemble(struct ct_session *session, struct ct_error *error)
     const struct ct_settings *settings = &session->settings;
     struct ct_outputs *outputs = &session->outputs;
 
-    if (!ct_dispatcher_init(&session->board, settings))
+    if (!ct_dispatcher_init(&session->dispatcher, settings))
         return CT_FAIL_MEMORY(error);
 
     /* Outputs before rings: loading LTTng may fork, which is dearer the more is mapped. */
@@ -128,8 +128,8 @@ static int assemble(struct ct_session *session, struct ct_error *error)
         ct_outputs_open(outputs, settings, ct_session_async_sink_options(session, NULL), error);
 
     for (size_t i = 0; i < outputs->count && code == 0; i++)
-        if (!ct_dispatcher_add(&session->board, ct_async_sink_input(outputs->items[i].relay),
-                               CT_ROLE_OUTPUT))
+        if (!ct_dispatcher_add(&session->dispatcher,
+                               ct_async_sink_input(outputs->items[i].async_sink), CT_ROLE_OUTPUT))
             code = CT_FAIL_MEMORY(error);
     if (code == 0 && settings->print != CT_PRINT_NOTHING)
         code = open_printer(session, error);
@@ -138,7 +138,7 @@ static int assemble(struct ct_session *session, struct ct_error *error)
     if (code == 0)
         code = ct_units_choose_categories(settings->categories, error);
     if (code == 0)
-        code = ct_drain_thread_start(session->board.drain, on_wake, session, error);
+        code = ct_drain_thread_start(session->dispatcher.drain, on_wake, session, error);
     session->drain_runs = code == 0;
     return code;
 }
@@ -147,7 +147,8 @@ static int explain(int code, const struct ct_settings *settings, struct ct_error
 {
     bool memory = code == -ENOMEM || code == -EAGAIN;
 
-    return memory && ct_explain_locked_memory(ct_sizes_total(settings), error) ? -ENOMEM : code;
+    return memory && ct_explain_locked_memory(ct_memory_sizes_total(settings), error) ? -ENOMEM
+                                                                                      : code;
 }
 
 int ct_session_open(struct ct_session **session, const struct ct_settings *settings,
@@ -167,12 +168,12 @@ int ct_session_open(struct ct_session **session, const struct ct_settings *setti
         ct_session_close(made, false);
         return explain(code, settings, error);
     }
-    ct_sizes_announce(settings);
+    ct_memory_sizes_announce(settings);
     ct_record_prefault();
     made->signal = ct_toggle_install(settings);
     ct_drain_thread_run(begin, made);
     if (settings->flight_fatal)
-        ct_fatal_install();
+        ct_fatal_signal_install();
 
     /* So that the files exist on return. A failure from here on is one output's, and is printed. */
     ct_outputs_wait(&made->outputs, INIT_PATIENCE, &reported);
@@ -196,9 +197,9 @@ void ct_session_close(struct ct_session *session, bool at_exit)
     ct_control_server_free(session->socket);
     if (session->printer)
         ct_async_sink_close(session->printer);
-    ct_fatal_remove();
+    ct_fatal_signal_remove();
     ct_sink_close(session->print_filter);
-    ct_dispatcher_free(&session->board);
+    ct_dispatcher_free(&session->dispatcher);
     ct_registry_trim();
     if (session->drain_runs && !at_exit)
         ct_toggle_remove();

@@ -16,7 +16,7 @@ struct ct_session {
     struct ct_subscribers subscribers;
     bool drain_runs;
     int signal;
-    struct ct_dispatcher board;
+    struct ct_dispatcher dispatcher;
 };
 
 int ct_session_open(struct ct_session **session, const struct ct_settings *settings,
@@ -29,7 +29,7 @@ void ct_session_close(struct ct_session *session, bool at_exit);
 int ct_session_switch(struct ct_session *session, bool on, struct ct_error *error);
 int ct_session_flush(struct ct_session *session, struct ct_error *error);
 
-/* For a new relay of this session's. */
+/* For a new async_sink of this session's. */
 struct ct_async_sink_options ct_session_async_sink_options(struct ct_session *session,
                                                            const char *name);
 

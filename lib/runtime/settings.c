@@ -255,6 +255,6 @@ int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_opt
     };
     for (size_t i = 0; i < CT_COUNT(table) && code == 0; i++)
         code = read_one(settings, &table[i], options, error);
-    ct_sizes_choose(settings);
+    ct_memory_sizes_choose(settings);
     return code;
 }

@@ -1,7 +1,7 @@
 # The programs that tests/runtime puts the library in. Each is also linked with the static library.
 
 HOSTS := $(addprefix $(BUILD)/,$(basename $(wildcard tests/programs/host_*.c tests/programs/host_*.cpp)))
-HOST_PLUGINS := $(addprefix $(BUILD)/tests/plugins/,alpha.so omega.so embedded.so starter.so)
+HOST_PLUGINS := $(addprefix $(BUILD)/tests/plugins/,alpha.so omega.so with_static_library.so with_shared_library.so)
 
 # -rdynamic: a plugin must find the program's copy of the library.
 link_static_host = $(if $(wildcard $*.cpp),$(CXX) $(CXXFLAGS),$(CC) $(CFLAGS)) $(SANITIZE_FLAGS) \
@@ -9,6 +9,6 @@ link_static_host = $(if $(wildcard $*.cpp),$(CXX) $(CXXFLAGS),$(CC) $(CFLAGS)) $
 $(HOSTS:%=%-static): $(BUILD)/%-static: $(BUILD)/obj/%.o $(STATIC_LIB) FORCE
 	$(call build,link_static_host)
 
-OBJECTS_tests/plugins/embedded.so += $(STATIC_LIB)
-LIBS_tests/plugins/embedded.so += $(LIB_LIBS)
+OBJECTS_tests/plugins/with_static_library.so += $(STATIC_LIB)
+LIBS_tests/plugins/with_static_library.so += $(LIB_LIBS)
 NEEDS_tests/runtime = $(HOSTS) $(HOSTS:%=%-static) $(HOST_PLUGINS)

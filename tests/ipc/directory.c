@@ -32,15 +32,15 @@ static void open_the_umask(void)
 
 Test(directory, is_private_and_empty_after_exit)
 {
-    struct ct_child *member =
+    struct ct_child *process =
         ct_spawn(.argv = CT_LIST(member_called("arm")), .before_exec = open_the_umask);
 
-    ct_child_wait_line(member, "ready");
+    ct_child_wait_line(process, "ready");
     cr_assert_eq(mode_of("control"), 0700);
     cr_assert_eq(count_doors(), 1);
     cr_assert_eq(mode_of(ct_test_glob("control/*.sock", NULL)[0]), 0600);
-    ct_assert_status(ct_child_wait(member), 0);
-    ct_assert_text(member->err, "");
+    ct_assert_status(ct_child_wait(process), 0);
+    ct_assert_text(process->err, "");
     cr_assert_eq(count_doors(), 0);
 }
 
@@ -49,10 +49,10 @@ Test(directory, is_in_the_runtime_directory_by_default)
     unsetenv("CACTUS_TRACE_CONTROL");
     setenv("XDG_RUNTIME_DIR", ct_test_dir(), 1);
 
-    struct ct_child *member = member_start("arm", NULL);
+    struct ct_child *process = member_start("arm", NULL);
 
     cr_assert_eq(mode_of("cactus_trace"), 0700);
-    cr_assert_eq(listed(member, "pid"), member->pid);
+    cr_assert_eq(listed(process, "pid"), process->pid);
 }
 
 /* Only the name is worked out: the real default directory is not this test's. */
@@ -98,21 +98,21 @@ Test(directory, lets_a_daemon_and_a_login_find_each_other)
 
 Test(directory, is_shared_by_containers_whose_processes_have_one_id)
 {
-    struct ct_child *boxes[2];
+    struct ct_child *containers[2];
 
     need_namespaces();
     for (size_t i = 0; i < 2; i++) {
-        boxes[i] = ct_spawn(.argv = CT_LIST("unshare", "-pf", "--mount-proc", "--kill-child",
-                                            member_called("arm")));
-        ct_child_wait_line(boxes[i], "ready");
+        containers[i] = ct_spawn(.argv = CT_LIST("unshare", "-pf", "--mount-proc", "--kill-child",
+                                                 member_called("arm")));
+        ct_child_wait_line(containers[i], "ready");
     }
 
     struct ct_child *capture = capture_start("-o", "all.ctrace");
 
     ct_wait_until(ct_test_count(command_ok("list"), "captured") == 2);
     cr_assert_not(strstr(command_ok("list", "--csv"), "\n1,"));
-    member_do(boxes[0], "spans 1");
-    member_do(boxes[1], "spans 1");
+    member_do(containers[0], "spans 1");
+    member_do(containers[1], "spans 1");
     interrupt(capture);
     ct_assert_text(ask_trace("all.ctrace", "select pid from span order by 1"), "1\n10000001\n");
 }
@@ -121,9 +121,9 @@ Test(directory, may_be_longer_than_a_socket_address)
 {
     setenv("CACTUS_TRACE_CONTROL", ct_test_path(ct_test_format("%0200d", 1)), 1);
 
-    struct ct_child *member = member_start("arm", NULL);
+    struct ct_child *process = member_start("arm", NULL);
 
-    cr_assert_eq(listed(member, "pid"), member->pid);
+    cr_assert_eq(listed(process, "pid"), process->pid);
 }
 
 Test(directory, off_leaves_no_socket_and_no_thread)
@@ -131,24 +131,24 @@ Test(directory, off_leaves_no_socket_and_no_thread)
     setenv("XDG_RUNTIME_DIR", ct_test_dir(), 1);
     setenv("CACTUS_TRACE_CONTROL", " Off ", 1);
 
-    struct ct_child *member = member_start("arm", NULL);
+    struct ct_child *process = member_start("arm", NULL);
     struct ct_child *list = command_run("list");
 
     cr_assert_not(ct_test_exists("cactus_trace"));
-    cr_assert_not(strstr(ct_shell("cat /proc/%d/task/*/comm", member->pid), "cactus-control"));
+    cr_assert_not(strstr(ct_shell("cat /proc/%d/task/*/comm", process->pid), "cactus-control"));
     ct_assert_status(list, 1);
     ct_assert_contains(list->err, "CACTUS_TRACE_CONTROL is off");
 }
 
 static void assert_refused(const char *why)
 {
-    struct ct_child *member = member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=own.ctrace"));
+    struct ct_child *process = member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=own.ctrace"));
     struct ct_child *list = command_run("list");
 
     cr_assert_eq(count_doors(), 0);
-    member_do(member, "spans 3");
-    ct_assert_status(ct_child_wait(member), 0);
-    ct_assert_contains(member->err, why);
+    member_do(process, "spans 3");
+    ct_assert_status(ct_child_wait(process), 0);
+    ct_assert_contains(process->err, why);
     ct_assert_text(ask_trace("own.ctrace", "select count(*) from span"), "3\n");
     ct_assert_status(list, 1);
     ct_assert_contains(list->err, why);
@@ -177,39 +177,39 @@ Test(directory, that_is_unusable_by_default_causes_no_message)
 {
     ct_shell("touch cactus_trace");
 
-    struct ct_child *member =
+    struct ct_child *process =
         member_start("arm", CT_LIST("CACTUS_TRACE_CONTROL",
                                     ct_test_format("XDG_RUNTIME_DIR=%s", ct_test_dir())));
 
-    ct_assert_status(ct_child_wait(member), 0);
-    ct_assert_text(member->err, "");
+    ct_assert_status(ct_child_wait(process), 0);
+    ct_assert_text(process->err, "");
 }
 
 Test(directory, both_ends_refuse_a_peer_of_another_user)
 {
-    struct ct_socket_dir venue;
-    struct ct_socket_entry door;
+    struct ct_socket_dir dir;
+    struct ct_socket_entry entry;
     struct ct_error error;
     pid_t pid = 0;
 
-    cr_assert_eq(ct_socket_dir_open(&venue, ct_test_path("control"), true, &error), 0);
+    cr_assert_eq(ct_socket_dir_open(&dir, ct_test_path("control"), true, &error), 0);
 
-    int listener = ct_socket_entry_listen(&venue, CT_PROCESS_SOCKET, &door, &error);
+    int listener = ct_socket_entry_listen(&dir, CT_PROCESS_SOCKET, &entry, &error);
 
-    cr_assert_geq(ct_socket_entry_connect(&venue, &door, &pid), 0);
-    cr_assert_geq(ct_socket_entry_accept(&venue, listener, &pid), 0);
+    cr_assert_geq(ct_socket_entry_connect(&dir, &entry, &pid), 0);
+    cr_assert_geq(ct_socket_entry_accept(&dir, listener, &pid), 0);
     cr_assert_eq(pid, getpid());
-    venue.owner++;
-    cr_assert_eq(ct_socket_entry_connect(&venue, &door, &pid), -EPERM);
-    cr_assert_eq(ct_socket_entry_accept(&venue, listener, &pid), -EPERM);
+    dir.owner++;
+    cr_assert_eq(ct_socket_entry_connect(&dir, &entry, &pid), -EPERM);
+    cr_assert_eq(ct_socket_entry_accept(&dir, listener, &pid), -EPERM);
 }
 
 static void leave_a_dead_socket(void)
 {
-    struct ct_child *member = member_start("dead", NULL);
+    struct ct_child *process = member_start("dead", NULL);
 
-    ct_child_signal(member, SIGKILL);
-    ct_child_wait(member);
+    ct_child_signal(process, SIGKILL);
+    ct_child_wait(process);
     cr_assert_eq(count_doors(), 1);
 }
 
@@ -231,28 +231,28 @@ Test(directory, loses_a_dead_socket_whose_id_lives_again_but_no_other_file)
 
 Test(directory, keeps_a_live_socket_whose_id_is_another_namespaces)
 {
-    struct ct_child *member = member_start("arm", NULL);
+    struct ct_child *process = member_start("arm", NULL);
 
     ct_shell("mv control/*.sock control/%d-0123456789abcdef.sock", INT32_MAX);
     ct_child_wait(member_start("leg", NULL));
-    cr_assert_eq(listed(member, "pid"), member->pid);
+    cr_assert_eq(listed(process, "pid"), process->pid);
 }
 
 Test(directory, keeps_the_socket_when_a_child_exits)
 {
-    struct ct_child *member = member_start("arm", NULL);
+    struct ct_child *process = member_start("arm", NULL);
 
-    member_do(member, "fork 0");
+    member_do(process, "fork 0");
     cr_assert_eq(count_doors(), 1);
-    cr_assert_eq(listed(member, "pid"), member->pid);
+    cr_assert_eq(listed(process, "pid"), process->pid);
 }
 
 Test(directory, follows_shutdown_and_a_second_init)
 {
-    struct ct_child *member = member_start("arm", NULL);
+    struct ct_child *process = member_start("arm", NULL);
 
-    member_do(member, "shutdown");
+    member_do(process, "shutdown");
     cr_assert_eq(count_doors(), 0);
-    member_do(member, "init");
-    cr_assert_eq(listed(member, "pid"), member->pid);
+    member_do(process, "init");
+    cr_assert_eq(listed(process, "pid"), process->pid);
 }

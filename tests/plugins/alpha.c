@@ -1,2 +1,2 @@
 #define OWNER "alpha"
-#include "plugins/named.h"
+#include "plugins/prefixed_names.h"

@@ -1,2 +1,2 @@
 #define OWNER "omega"
-#include "plugins/named.h"
+#include "plugins/prefixed_names.h"

@@ -19,11 +19,11 @@
 #include "base/sanitizer.h"
 
 #define MS UINT64_C(1000000)
-#define PATIENCE (50000 * MS)
+#define TIMEOUT (50000 * MS)
 
 #define REQUIRE(condition) require(condition, #condition, __LINE__)
 #define AWAIT(condition)                                                                           \
-    for (uint64_t deadline_ = now() + PATIENCE; !(condition); nap(1))                              \
+    for (uint64_t deadline_ = now() + TIMEOUT; !(condition); sleep_ms(1))                          \
     require(now() < deadline_, #condition, __LINE__)
 
 /* Relaxed, so that they hide no race of the library's from the thread sanitizer. */
@@ -65,7 +65,7 @@ static inline uint64_t now(void)
 }
 
 /* False if a signal cut it short. */
-static inline bool nap(long ms)
+static inline bool sleep_ms(long ms)
 {
     return nanosleep(&(struct timespec){ms / 1000, ms % 1000 * (long)MS}, NULL) == 0;
 }

@@ -17,11 +17,11 @@ static void record_times(void)
     for (int i = 0; i < 1000; i++) {
         CACTUS_TRACE_COUNTER("clock", now());
         if (i % 20 == 0)
-            nap(1);
+            sleep_ms(1);
     }
 }
 
-static void tell_time(const char *unused)
+static void record_only(const char *unused)
 {
     (void)unused;
     REQUIRE(cactus_trace_init(NULL) == 0 && cactus_trace_thread_register("main", 0) == 0);
@@ -95,7 +95,7 @@ static void lag_by(const char *ns)
 
     REQUIRE(cactus_trace_init(NULL) == 0 && cactus_trace_thread_register("true", 0) == 0);
     skip_unless(uses_counter(), "this kernel does not keep time by the counter");
-    nap(10);
+    sleep_ms(10);
     tick = cactus_trace_tick_() - tick;
     lag = strtoull(ns, NULL, 10) * tick / (now() - began);
 
@@ -109,4 +109,4 @@ static void lag_by(const char *ns)
     join(receiver);
 }
 
-SCENARIOS({"tell", tell_time}, {"distrust", lose_trust}, {"lag", lag_by})
+SCENARIOS({"record", record_only}, {"distrust", lose_trust}, {"lag", lag_by})

@@ -38,7 +38,7 @@ static void hold(int number)
     (void)number;
     ADD(held, 1);
     while (GET(held))
-        nap(1);
+        sleep_ms(1);
 }
 
 /* Only the drain thread takes SIGUSR1 here, so the handler keeps it from running. */

@@ -56,7 +56,7 @@ static void *toggle(void *unused)
 {
     while (!GET(done)) {
         REQUIRE(cactus_trace_stop() == 0 && cactus_trace_start() == 0);
-        nap(1);
+        sleep_ms(1);
     }
     return unused;
 }

@@ -36,7 +36,7 @@ static void *contend(void *unused)
     return unused;
 }
 
-static void be_a_child(bool traced)
+static void run_child(bool traced)
 {
     CACTUS_TRACE_INSTANT("untraced child");
     raise(SIGUSR1);
@@ -76,7 +76,7 @@ static void fork_many(const char *mode)
         pid_t child = fork();
 
         if (child == 0)
-            be_a_child(traced);
+            run_child(traced);
         reap(child);
     }
     ADD(done, 1);
@@ -124,7 +124,7 @@ static void daemonise(const char *unused)
     _exit(0);
 }
 
-static bool library_sleeps(void)
+static bool library_is_asleep(void)
 {
     int tids[LIST_MAX];
 
@@ -140,7 +140,7 @@ static void close_everything(const char *then)
     skip_unless(!CT_ANY_SANITIZER, "to close descriptors in use is a race, and loses its log");
     begin();
     REQUIRE(cactus_trace_flush() == 0);
-    AWAIT(library_sleeps());
+    AWAIT(library_is_asleep());
     close_range(3, ~0U, 0);
     for (int i = 0; i < 40 && is(then, "reuse"); i++)
         REQUIRE(open("own", O_WRONLY | O_CREAT | O_CLOEXEC, 0600) >= 0);
@@ -149,7 +149,7 @@ static void close_everything(const char *then)
 
     clock_t before = clock();
 
-    nap(300);
+    sleep_ms(300);
     report("cpu_ms", (clock() - before) * 1000 / CLOCKS_PER_SEC);
     REQUIRE(cactus_trace_flush() == -EBADF && !cactus_trace_is_on());
     REQUIRE(cactus_trace_thread_register("main", 65536) == 0);

@@ -16,7 +16,7 @@ static bool input_has_ended(void)
 static void loop(const char *mode)
 {
     int early = 0;
-    bool said_on = false;
+    bool reported_on = false;
 
     if (is(mode, "registered-first"))
         REQUIRE(cactus_trace_thread_register("loop", 0) == 0);
@@ -28,10 +28,10 @@ static void loop(const char *mode)
         bool on = cactus_trace_is_on();
 
         CACTUS_TRACE_INSTANT("tick");
-        early += !nap(1);
-        if (on != said_on)
+        early += !sleep_ms(1);
+        if (on != reported_on)
             report(on ? "on" : "off", 1);
-        said_on = on;
+        reported_on = on;
     }
     report("woken_early", early);
 }
@@ -71,7 +71,7 @@ static void own_use(const char *steps)
 
     for (int sent = 1; sent <= 3; sent++) {
         kill(getpid(), SIGUSR1);
-        nap(5); /* gives the library every chance to take it */
+        sleep_ms(5); /* gives the library every chance to take it */
         AWAIT(fd < 0 ? GET(handled) == sent : read(fd, &info, sizeof info) > 0);
     }
     REQUIRE(cactus_trace_flush() == 0 && !cactus_trace_is_on());

@@ -29,13 +29,13 @@ static long long assert_times(const char *file, size_t count, long long lag)
 
 Test(clocks, times_are_those_of_clock_monotonic)
 {
-    run_host(.argv = CT_LIST(host("clocks"), "tell"), .env = CT_LIST(TO_FILE));
+    run_host(.argv = CT_LIST(host("clocks"), "record"), .env = CT_LIST(TO_FILE));
     assert_times("trace.json", 1000, 0);
 }
 
 Test(clocks, the_counter_can_be_refused)
 {
-    struct ct_child *child = run_host(.argv = CT_LIST(host("clocks"), "tell"),
+    struct ct_child *child = run_host(.argv = CT_LIST(host("clocks"), "record"),
                                       .env = CT_LIST(TO_FILE, "CACTUS_TRACE_CLOCK=monotonic"));
 
     cr_assert_eq(reported(child, "counter"), 0);
@@ -45,7 +45,7 @@ Test(clocks, the_counter_can_be_refused)
 Test(clocks, after_400_days_of_uptime)
 {
     run_host(.argv = unshared("--time --monotonic 34560000 --kill-child", ":",
-                              CT_LIST(host("clocks"), "tell")),
+                              CT_LIST(host("clocks"), "record")),
              .env = CT_LIST(TO_FILE));
     cr_assert_gt(assert_times("trace.json", 1000, 0), 400 * DAY_NS);
 }
@@ -62,7 +62,7 @@ static struct ct_child *run_with_source(const char *fill, const char *scenario)
 
 Test(clocks, a_counter_that_the_kernel_does_not_trust_is_not_used)
 {
-    cr_assert_eq(reported(run_with_source("echo hpet", "tell"), "counter"), 0);
+    cr_assert_eq(reported(run_with_source("echo hpet", "record"), "counter"), 0);
     assert_times("trace.json", 1000, 0);
 }
 

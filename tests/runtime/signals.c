@@ -17,7 +17,7 @@ static void ignore_toggle(void)
 }
 
 /* With no setting at all. */
-static void operate(const char *program, const char *mode, void (*before_exec)(void))
+static void toggle_three_times(const char *program, const char *mode, void (*before_exec)(void))
 {
     struct ct_child *child =
         ct_spawn(.argv = CT_LIST(host(program), "loop", mode), .before_exec = before_exec);
@@ -43,22 +43,22 @@ static void operate(const char *program, const char *mode, void (*before_exec)(v
 
 Test(signals, each_pair_gives_a_file_while_the_main_thread_loops)
 {
-    operate("signals", "registered", NULL);
+    toggle_three_times("signals", "registered", NULL);
 }
 
 Test(signals, the_toggle_works_with_no_registered_thread)
 {
-    operate("signals-static", "unregistered", NULL);
+    toggle_three_times("signals-static", "unregistered", NULL);
 }
 
 Test(signals, the_toggle_works_when_inherited_blocked)
 {
-    operate("signals", "unregistered", block_toggle);
+    toggle_three_times("signals", "unregistered", block_toggle);
 }
 
 Test(signals, the_toggle_works_when_inherited_ignored)
 {
-    operate("signals", "registered-first", ignore_toggle);
+    toggle_three_times("signals", "registered-first", ignore_toggle);
 }
 
 static long long early_wakes_in_a_storm(const char *mode)

@@ -32,10 +32,10 @@ static void describe(struct ct_drain *drain, void *argument)
 
     answer->process = ct_drain_window(drain).process;
     answer->flags =
-        (session->board.on ? CT_IS_ON : 0) |
+        (session->dispatcher.on ? CT_IS_ON : 0) |
         (ct_settings_have_flight_recorder(&session->settings) ? CT_HAS_FLIGHT_RECORDER : 0);
-    for (size_t i = 0; i < session->board.line_count; i++)
-        answer->subscribers += session->board.lines[i].role == CT_ROLE_SUBSCRIBER;
+    for (size_t i = 0; i < session->dispatcher.line_count; i++)
+        answer->subscribers += session->dispatcher.lines[i].role == CT_ROLE_SUBSCRIBER;
     ct_registry_visit(count_thread, &answer->threads);
     answer->events = totals.events;
     answer->dropped = totals.dropped;
@@ -60,11 +60,11 @@ static void name_files(struct ct_drain *drain, void *argument)
     struct ct_error busy;
 
     (void)drain;
-    for (size_t i = 0; i < outputs->count && !job->session->board.on; i++) {
+    for (size_t i = 0; i < outputs->count && !job->session->dispatcher.on; i++) {
         const struct ct_output *output = &outputs->items[i];
         size_t used = strlen(text);
 
-        if (output->file && ct_async_sink_wait(output->relay, 0, &busy) == 0 &&
+        if (output->file && ct_async_sink_wait(output->async_sink, 0, &busy) == 0 &&
             output->file->size &&
             used + strlen(output->file->path) + sizeof "; wrote " <= sizeof job->outcome->text)
             stpcpy(stpcpy(text + used, "; wrote "), output->file->path);
@@ -94,12 +94,12 @@ static int switch_to(struct job *job, bool on)
 static void snapshot(struct ct_drain *drain, void *argument)
 {
     struct job *job = argument;
-    const struct ct_dispatcher *board = &job->session->board;
+    const struct ct_dispatcher *dispatcher = &job->session->dispatcher;
     bool flies = ct_settings_have_flight_recorder(&job->session->settings);
 
-    if (flies && !board->on)
+    if (flies && !dispatcher->on)
         job->code = CT_FAIL(job->outcome, ENODATA, "its flight recorder is stopped");
-    else if (!board->recording)
+    else if (!dispatcher->recording)
         job->code = CT_FAIL(job->outcome, ENODATA,
                             "it has no flight recorder; run it with CACTUS_TRACE_FLIGHT=10s");
     else if (flies)

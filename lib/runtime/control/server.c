@@ -30,8 +30,8 @@ struct connection {
 
 struct ct_control_server {
     struct ct_session *session;
-    struct ct_socket_dir venue;
-    struct ct_socket_entry door;
+    struct ct_socket_dir dir;
+    struct ct_socket_entry entry;
     int listener;
     uint64_t rest_until;
     bool has_thread;
@@ -108,7 +108,7 @@ static void hear_subscriber(struct ct_control_server *socket, struct connection 
 static void answer_door(struct ct_control_server *socket)
 {
     pid_t pid;
-    int fd = ct_socket_entry_accept(&socket->venue, socket->listener, &pid);
+    int fd = ct_socket_entry_accept(&socket->dir, socket->listener, &pid);
 
     if (fd >= 0)
         greet(socket, fd);
@@ -172,20 +172,20 @@ static size_t count_connections(const struct ct_control_server *socket, bool onl
 }
 
 /* The id only spares the living a wake-up. Whether anybody listens is what counts. */
-static bool may_be_dead(const struct ct_control_server *socket, const struct ct_socket_entry *door)
+static bool may_be_dead(const struct ct_control_server *socket, const struct ct_socket_entry *entry)
 {
-    if (door->pid == getpid())
-        return strcmp(door->name, socket->door.name) != 0;
-    return kill(door->pid, 0) != 0;
+    if (entry->pid == getpid())
+        return strcmp(entry->name, socket->entry.name) != 0;
+    return kill(entry->pid, 0) != 0;
 }
 
-static void call_on(const struct ct_socket_dir *venue, const struct ct_socket_entry *door,
+static void call_on(const struct ct_socket_dir *dir, const struct ct_socket_entry *entry,
                     void *context)
 {
-    bool is_capture = door->kind == CT_CAPTURE_SOCKET;
+    bool is_capture = entry->kind == CT_CAPTURE_SOCKET;
     pid_t pid;
     int fd =
-        is_capture || may_be_dead(context, door) ? ct_socket_entry_connect(venue, door, &pid) : -1;
+        is_capture || may_be_dead(context, entry) ? ct_socket_entry_connect(dir, entry, &pid) : -1;
 
     if (fd >= 0 && is_capture)
         greet(context, fd);
@@ -199,7 +199,7 @@ static void call_on_captures(struct ct_control_server *socket, uint64_t patience
     uint64_t deadline = ct_now() + patience;
     size_t pending_before = count_connections(socket, true);
 
-    ct_socket_dir_for_each(&socket->venue, call_on, socket);
+    ct_socket_dir_for_each(&socket->dir, call_on, socket);
     while (count_connections(socket, true) > pending_before && ct_now() < deadline &&
            step(socket, -1, -1, deadline))
         continue;
@@ -209,12 +209,12 @@ static void call_on_launcher(struct ct_control_server *socket, const char *path)
 {
     struct ct_error gone;
 
-    if (ct_socket_dir_open(&socket->venue, path, false, &gone) == 0)
+    if (ct_socket_dir_open(&socket->dir, path, false, &gone) == 0)
         call_on_captures(socket, LAUNCHER_PATIENCE);
-    ct_socket_dir_close(&socket->venue);
+    ct_socket_dir_close(&socket->dir);
 }
 
-/* A capture opens its door and then looks for ours, so one of the two finds the other. */
+/* A capture opens its entry and then looks for ours, so one of the two finds the other. */
 static int open_door(struct ct_control_server *socket, struct ct_strview directory,
                      struct ct_error *error)
 {
@@ -225,10 +225,10 @@ static int open_door(struct ct_control_server *socket, struct ct_strview directo
     else
         ct_socket_dir_default(path);
 
-    int code = ct_socket_dir_open(&socket->venue, path, true, error);
+    int code = ct_socket_dir_open(&socket->dir, path, true, error);
 
     if (code == 0)
-        code = ct_socket_entry_listen(&socket->venue, CT_PROCESS_SOCKET, &socket->door, error);
+        code = ct_socket_entry_listen(&socket->dir, CT_PROCESS_SOCKET, &socket->entry, error);
     if (code < 0)
         return code;
     socket->listener = code;
@@ -270,7 +270,7 @@ struct ct_control_server *ct_control_server_open(struct ct_session *session)
     if (!socket)
         return NULL;
     socket->session = session;
-    socket->listener = socket->venue.fd = -1;
+    socket->listener = socket->dir.fd = -1;
     for (size_t i = 0; i < CONNECTIONS_MAX; i++)
         socket->connections[i].fd = -1;
     pthread_mutex_init(&socket->opening, NULL);
@@ -288,8 +288,8 @@ void ct_control_server_stop(struct ct_control_server *socket)
         ct_thread_join(&socket->thread, CT_NEVER);
     }
     socket->has_thread = false;
-    ct_socket_entry_close(&socket->venue, &socket->door, &socket->listener);
-    ct_socket_dir_close(&socket->venue);
+    ct_socket_entry_close(&socket->dir, &socket->entry, &socket->listener);
+    ct_socket_dir_close(&socket->dir);
 }
 
 void ct_control_server_free(struct ct_control_server *socket)

@@ -8,28 +8,29 @@
 #define FLUSH_PATIENCE (100 * CT_MS)
 
 struct visit {
-    struct ct_dispatcher *board;
+    struct ct_dispatcher *dispatcher;
     struct ct_subscriber *subscriber;
 };
 
 static void set_relay(struct ct_subscribers *all, struct ct_subscriber *one,
-                      struct ct_async_sink *relay)
+                      struct ct_async_sink *async_sink)
 {
     pthread_mutex_lock(&all->mutex);
-    one->relay = relay;
+    one->async_sink = async_sink;
     pthread_mutex_unlock(&all->mutex);
 }
 
 /* A program that locks its memory may have little allowance left; a short queue is better than
  * none. */
 static int make_relay(struct ct_session *session, struct ct_file *file,
-                      struct ct_async_sink **relay, struct ct_error *error)
+                      struct ct_async_sink **async_sink, struct ct_error *error)
 {
     struct ct_async_sink_options options = ct_session_async_sink_options(session, "a subscriber");
 
     for (options.quiet = true;; options.bytes /= 2) {
         struct ct_sink *sink = ct_ctrace_sink(file);
-        int code = sink ? ct_async_sink_new(relay, sink, &options, error) : CT_FAIL_MEMORY(error);
+        int code =
+            sink ? ct_async_sink_new(async_sink, sink, &options, error) : CT_FAIL_MEMORY(error);
 
         if ((code != -ENOMEM && code != -EAGAIN) || options.bytes / 2 < BUFFER_MIN)
             return code;
@@ -40,9 +41,9 @@ int ct_subscriber_new(struct ct_session *session, int fd, struct ct_subscriber *
                       struct ct_error *error)
 {
     struct ct_subscriber *place = session->subscribers.items;
-    struct ct_async_sink *relay = NULL;
+    struct ct_async_sink *async_sink = NULL;
 
-    while (place->relay)
+    while (place->async_sink)
         if (++place == session->subscribers.items + CT_SUBSCRIBERS_MAX)
             return CT_FAIL(error, EBUSY, "it has %d subscribers, which is the most",
                            CT_SUBSCRIBERS_MAX);
@@ -51,11 +52,11 @@ int ct_subscriber_new(struct ct_session *session, int fd, struct ct_subscriber *
 
     if (code)
         return code;
-    if ((code = make_relay(session, place->file, &relay, error))) {
+    if ((code = make_relay(session, place->file, &async_sink, error))) {
         ct_file_free(place->file);
         return code;
     }
-    set_relay(&session->subscribers, place, relay);
+    set_relay(&session->subscribers, place, async_sink);
     *subscriber = place;
     return 0;
 }
@@ -66,8 +67,8 @@ static void come(struct ct_drain *drain, void *argument)
 
     (void)drain;
     visit->subscriber->attached = ct_dispatcher_add(
-        visit->board, ct_async_sink_input(visit->subscriber->relay), CT_ROLE_SUBSCRIBER);
-    ct_dispatcher_set(visit->board, visit->board->on);
+        visit->dispatcher, ct_async_sink_input(visit->subscriber->async_sink), CT_ROLE_SUBSCRIBER);
+    ct_dispatcher_set(visit->dispatcher, visit->dispatcher->on);
 }
 
 static void go(struct ct_drain *drain, void *argument)
@@ -75,28 +76,28 @@ static void go(struct ct_drain *drain, void *argument)
     const struct visit *visit = argument;
 
     (void)drain;
-    ct_dispatcher_remove(visit->board, ct_async_sink_input(visit->subscriber->relay));
+    ct_dispatcher_remove(visit->dispatcher, ct_async_sink_input(visit->subscriber->async_sink));
     visit->subscriber->attached = false;
 }
 
 bool ct_subscriber_attach(struct ct_session *session, struct ct_subscriber *subscriber)
 {
-    ct_drain_thread_run(come, &(struct visit){&session->board, subscriber});
+    ct_drain_thread_run(come, &(struct visit){&session->dispatcher, subscriber});
     return subscriber->attached;
 }
 
 void ct_subscriber_detach(struct ct_session *session, struct ct_subscriber *subscriber)
 {
     if (subscriber->attached)
-        ct_drain_thread_run(go, &(struct visit){&session->board, subscriber});
+        ct_drain_thread_run(go, &(struct visit){&session->dispatcher, subscriber});
 }
 
 static void release(struct ct_subscribers *all, struct ct_subscriber *one)
 {
-    struct ct_async_sink *relay = one->relay;
+    struct ct_async_sink *async_sink = one->async_sink;
 
     set_relay(all, one, NULL);
-    if (relay && ct_async_sink_close(relay))
+    if (async_sink && ct_async_sink_close(async_sink))
         ct_file_free(one->file);
 }
 
@@ -112,16 +113,16 @@ void ct_subscribers_flush(struct ct_subscribers *subscribers)
 
     pthread_mutex_lock(&subscribers->mutex);
     for (size_t i = 0; i < CT_SUBSCRIBERS_MAX; i++)
-        if (subscribers->items[i].relay)
-            ct_async_sink_wait(subscribers->items[i].relay, FLUSH_PATIENCE, &its_own);
+        if (subscribers->items[i].async_sink)
+            ct_async_sink_wait(subscribers->items[i].async_sink, FLUSH_PATIENCE, &its_own);
     pthread_mutex_unlock(&subscribers->mutex);
 }
 
 void ct_subscribers_begin_closing(struct ct_subscribers *subscribers)
 {
     for (size_t i = 0; i < CT_SUBSCRIBERS_MAX; i++)
-        if (subscribers->items[i].relay)
-            ct_async_sink_begin_closing(subscribers->items[i].relay);
+        if (subscribers->items[i].async_sink)
+            ct_async_sink_begin_closing(subscribers->items[i].async_sink);
 }
 
 void ct_subscribers_close(struct ct_subscribers *subscribers)

@@ -1,4 +1,5 @@
-/* Those who get the process's events over the control socket. Each is a guest with its own relay.
+/* Those who get the process's events over the control socket. Each is a guest with its own
+ * async_sink.
  */
 #ifndef CT_RUNTIME_CONTROL_SUBSCRIBERS_H
 #define CT_RUNTIME_CONTROL_SUBSCRIBERS_H
@@ -11,13 +12,13 @@
 struct ct_session;
 
 struct ct_subscriber {
-    struct ct_async_sink *relay; /* NULL if the place is free */
+    struct ct_async_sink *async_sink; /* NULL if the place is free */
     struct ct_file *file;
     bool attached; /* it is on the switchboard */
 };
 
 struct ct_subscribers {
-    pthread_mutex_t mutex; /* to change a `relay`, and for other threads to use one */
+    pthread_mutex_t mutex; /* to change a `async_sink`, and for other threads to use one */
     struct ct_subscriber items[CT_SUBSCRIBERS_MAX];
 };
 

@@ -1,6 +1,6 @@
 /* A plugin that starts tracing in a host which knows nothing of it, and never shuts down. */
-#ifndef CT_TESTS_PLUGINS_STARTER_H
-#define CT_TESTS_PLUGINS_STARTER_H
+#ifndef CT_TESTS_PLUGINS_SELF_STARTING_H
+#define CT_TESTS_PLUGINS_SELF_STARTING_H
 
 #include <cactus_trace/cactus_trace.h>
 

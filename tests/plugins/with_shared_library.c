@@ -1,2 +1,2 @@
 /* Linked with the shared library. */
-#include "plugins/starter.h"
+#include "plugins/self_starting.h"

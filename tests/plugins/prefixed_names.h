@@ -1,6 +1,6 @@
 /* A plugin whose names all start with OWNER. Two of them differ in nothing but those letters. */
-#ifndef CT_TESTS_PLUGINS_NAMED_H
-#define CT_TESTS_PLUGINS_NAMED_H
+#ifndef CT_TESTS_PLUGINS_PREFIXED_NAMES_H
+#define CT_TESTS_PLUGINS_PREFIXED_NAMES_H
 
 #include <cactus_trace/cactus_trace.h>
 

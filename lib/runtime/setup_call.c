@@ -1,4 +1,4 @@
-#include "runtime/setup.h"
+#include "runtime/setup_call.h"
 
 #include <cactus_trace/cactus_trace.h>
 
@@ -49,7 +49,7 @@ static const char *keep(const struct ct_error *error)
     return copy->text;
 }
 
-bool ct_setup_enter(struct ct_setup *setup)
+bool ct_setup_call_enter(struct ct_setup_call *setup)
 {
     if (inside || ct_thread_self()) {
         cause = "a set-up call was made from a message handler or a signal handler";
@@ -61,9 +61,9 @@ bool ct_setup_enter(struct ct_setup *setup)
     return true;
 }
 
-int ct_setup_leave(struct ct_setup *setup, int code)
+int ct_setup_call_leave(struct ct_setup_call *setup, int code)
 {
-    if (code != CT_KEEP_CAUSE)
+    if (code != CT_KEEP_LAST_ERROR)
         cause = code ? keep(&setup->error) : NULL;
     inside = false;
     errno = setup->saved_errno;

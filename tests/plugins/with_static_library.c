@@ -1,2 +1,2 @@
 /* Linked with the static library. */
-#include "plugins/starter.h"
+#include "plugins/self_starting.h"

@@ -1,6 +1,6 @@
 #include "runtime/fixture.h"
 
-static void edges(const char *program)
+static void destructors(const char *program)
 {
     run_host(.argv = CT_LIST(host(program)), .env = CT_LIST(TO_FILE));
 
@@ -15,19 +15,19 @@ static void edges(const char *program)
         assert_count(trace, *name, 1);
 }
 
-Test(life, constructors_and_destructors_record)
+Test(lifecycle, constructors_and_destructors_record)
 {
-    edges("edges");
+    destructors("destructors");
 }
 
-Test(life, constructors_and_destructors_record_with_the_static_library)
+Test(lifecycle, constructors_and_destructors_record_with_the_static_library)
 {
-    edges("edges-static");
+    destructors("destructors-static");
 }
 
 static void exit_from(const char *where)
 {
-    for (const char *const *program = CT_LIST("life", "life-static"); *program; program++)
+    for (const char *const *program = CT_LIST("lifecycle", "lifecycle-static"); *program; program++)
         run_host(.argv = CT_LIST(host(*program), "exit", where), .env = CT_LIST(TO_FILE));
     for (const char *const *file = CT_LIST("trace.json", "trace.1.json"); *file; file++) {
         const json_t *trace = load_trace(*file);
@@ -38,41 +38,41 @@ static void exit_from(const char *where)
     }
 }
 
-Test(life, threads_still_record_when_main_returns)
+Test(lifecycle, threads_still_record_when_main_returns)
 {
     exit_from("main");
 }
 
-Test(life, another_thread_calls_exit)
+Test(lifecycle, another_thread_calls_exit)
 {
     exit_from("thread");
 }
 
-Test(life, a_signal_handler_calls_exit)
+Test(lifecycle, a_signal_handler_calls_exit)
 {
     exit_from("handler");
 }
 
-Test(life, the_process_ends_with_its_own_last_thread)
+Test(lifecycle, the_process_ends_with_its_own_last_thread)
 {
-    run_host(.argv = CT_LIST(host("life"), "end-main"), .env = CT_LIST(TO_FILE));
+    run_host(.argv = CT_LIST(host("lifecycle"), "end-main"), .env = CT_LIST(TO_FILE));
     assert_count(load_trace("trace.json"), "after main", 1);
 }
 
-Test(life, spans_in_signal_handlers_are_kept_or_counted)
+Test(lifecycle, spans_in_signal_handlers_are_kept_or_counted)
 {
     struct ct_child *child =
-        run_host(.argv = CT_LIST(host("life"), "interrupt"), .env = CT_LIST(TO_FILE));
+        run_host(.argv = CT_LIST(host("lifecycle"), "interrupt"), .env = CT_LIST(TO_FILE));
     const json_t *trace = load_trace("trace.json");
 
     cr_assert_eq(count_named(trace, "loop") + count_named(trace, "handler") + dropped_spans(trace),
                  reported(child, "spans"));
 }
 
-Test(life, a_thousand_rounds_leak_nothing)
+Test(lifecycle, a_thousand_rounds_leak_nothing)
 {
     struct ct_child *child =
-        run_host(.argv = CT_LIST(host("life"), "rounds"),
+        run_host(.argv = CT_LIST(host("lifecycle"), "rounds"),
                  .env = CT_LIST(
                      "CACTUS_TRACE_OUTPUT=chrome:/dev/null,ctrace:/dev/null,perfetto:/dev/null",
                      "CACTUS_TRACE_PRINT=error", SMALL),
@@ -85,7 +85,7 @@ Test(life, a_thousand_rounds_leak_nothing)
 
 static void race(const char *with)
 {
-    run_host(.argv = CT_LIST(host("life"), "race", with), .env = CT_LIST(TO_FILE, SMALL));
+    run_host(.argv = CT_LIST(host("lifecycle"), "race", with), .env = CT_LIST(TO_FILE, SMALL));
 
     const json_t *trace = load_traces("trace*.json");
 
@@ -93,12 +93,12 @@ static void race(const char *with)
     cr_assert_gt(count_named(trace, "still works"), 0);
 }
 
-Test(life, start_stop_flush_and_the_signal_race)
+Test(lifecycle, start_stop_flush_and_the_signal_race)
 {
     race("nothing else");
 }
 
-Test(life, they_also_race_with_shutdown_and_init)
+Test(lifecycle, they_also_race_with_shutdown_and_init)
 {
     race("restarts");
 }

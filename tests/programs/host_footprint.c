@@ -128,7 +128,7 @@ static long long wake_ups(long ms)
         long long before = sleeps(threads);
 
         CACTUS_TRACE_INSTANT("tick");
-        nap(ms);
+        sleep_ms(ms);
 
         long long count = sleeps(threads) - before;
 
@@ -137,7 +137,7 @@ static long long wake_ups(long ms)
     return fewest;
 }
 
-static void rest(const char *unused)
+static void idle(const char *unused)
 {
     (void)unused;
     REQUIRE(cactus_trace_init(NULL) == 0);
@@ -196,7 +196,7 @@ static void work(int ticks)
         CACTUS_TRACE_ASYNC_END("range", id);
         CACTUS_TRACE_FLOW_END("taken", id);
         if (tick % 50 == 0)
-            nap(1);
+            sleep_ms(1);
         if (tick % 2000 == 0)
             REQUIRE(cactus_trace_flush() == 0);
     }
@@ -216,4 +216,4 @@ static void steady(const char *then)
 }
 
 SCENARIOS({"footprint", footprint}, {"masks", masks}, {"priority", priority}, {"cores", cores},
-          {"rest", rest}, {"steady", steady})
+          {"idle", idle}, {"steady", steady})

@@ -29,7 +29,7 @@ static void *leave(void *unused)
     exit(0);
 }
 
-static void leave_on_signal(int number)
+static void exit_on_signal(int number)
 {
     (void)number;
     exit(0); /* NOLINT(bugprone-signal-handler,cert-sig30-c): many programs do */
@@ -46,7 +46,7 @@ static void exit_while_recording(const char *how)
     CACTUS_TRACE_BEGIN("open at exit");
     if (is(how, "thread"))
         join(start(leave, NULL));
-    handle(SIGTERM, leave_on_signal);
+    handle(SIGTERM, exit_on_signal);
     if (is(how, "handler"))
         raise(SIGTERM);
 }
@@ -134,13 +134,13 @@ static void rounds(const char *unused)
 
 static int signal_self(void)
 {
-    nap(1);
+    sleep_ms(1);
     return kill(getpid(), SIGUSR1);
 }
 
 static int restart(void)
 {
-    nap(5);
+    sleep_ms(5);
     cactus_trace_shutdown();
     return cactus_trace_init(NULL);
 }
@@ -151,7 +151,7 @@ static void *repeat(void *call)
         int code = (*(int (**)(void))call)();
 
         REQUIRE(code == 0 || code == -ESRCH);
-        nap(i % 3);
+        sleep_ms(i % 3);
     }
     return NULL;
 }
