@@ -1,6 +1,6 @@
 #include "base/affinity.h"
 
-#include "base/descriptor.h"
+#include "base/filesystem.h"
 #include "base/parse.h"
 
 void ct_affinity_parse(const char *list, cpu_set_t *cores)
@@ -20,6 +20,7 @@ void ct_affinity_parse(const char *list, cpu_set_t *cores)
     }
 }
 
+/* Returns how many cores are left. */
 static int subtract(cpu_set_t *result, const cpu_set_t *from, const cpu_set_t *removed)
 {
     cpu_set_t common;

@@ -8,8 +8,9 @@
 void ct_affinity_parse(const char *list, cpu_set_t *cores);
 
 /*
- * The caller's cores without the isolated ones. A caller that is pinned to one core, or to
- * isolated ones, is taken to be the loop, and the choice is then all other ordinary cores.
+ * Chooses the caller's cores, less the isolated ones. A caller that is pinned to one core, or only
+ * to isolated ones, is taken for a real-time thread, and the choice is then every other core that
+ * is not isolated. If there is none, it is the caller's own.
  */
 void ct_affinity_choose(const cpu_set_t *caller, const cpu_set_t *online, const cpu_set_t *isolated,
                         cpu_set_t *chosen);

@@ -18,6 +18,7 @@ enum ct_lock {
 void ct_lock(enum ct_lock lock);
 void ct_unlock(enum ct_lock lock);
 
+/* Before a fork, and after it in both processes. */
 void ct_lock_all(void);
 void ct_unlock_all(void);
 

@@ -1,4 +1,4 @@
-/* The library's own threads: ordinary priority, off the real-time cores, deaf to signals. */
+/* The library's own threads, and how they wait. Deadlines are in ct_now()'s time, or CT_NEVER. */
 #ifndef CT_BASE_THREAD_H
 #define CT_BASE_THREAD_H
 
@@ -12,66 +12,72 @@
 
 struct ct_thread {
     pthread_t handle;
-    int hurry_bell;
-    uint64_t give_up_at;    /* atomic; see ct_thread_cancel_waits_at() */
-    uint64_t waiting_since; /* atomic; when the present ct_wait() began, or 0 */
-    uint64_t work_done;     /* atomic; see ct_thread_note_progress() */
-    uint64_t patience;      /* atomic, like the next; see ct_thread_cancel_waits_if_stalled() */
-    uint64_t latest;
-    bool gave_up;
-    bool idle; /* atomic; in ct_idle() */
+    int hurry_bell; /* a wake_fd: makes ct_wait() read `cancel_at` again */
     void (*run)(void *);
     void *argument;
     char name[16];
+    bool cancelled; /* a ct_wait() has failed, so progress no longer puts off `cancel_at` */
+    /* The rest are atomic. */
+    uint64_t cancel_at;
+    uint64_t cancel_at_latest; /* 0 until ct_thread_cancel_waits_if_stalled() */
+    uint64_t stall_timeout;
+    uint64_t waiting_since; /* when the present ct_wait() began, or 0 */
+    uint64_t progress;      /* counts calls of ct_thread_note_progress() */
+    bool idle;              /* in ct_idle() */
 };
 
+/* It runs at ordinary priority, off the real-time cores, with every signal blocked. */
 int ct_thread_start(struct ct_thread *thread, const char *name, void (*run)(void *), void *argument,
                     struct ct_error *error);
 
 /* False if it is still running at `deadline`. */
 bool ct_thread_join(struct ct_thread *thread, uint64_t deadline);
 
-/* From `deadline` on, every ct_wait() of that thread fails. */
-void ct_thread_cancel_waits_at(struct ct_thread *thread, uint64_t deadline);
-
-/* The same from `patience` after now or its last sign of life, but from `latest` in any case. */
-void ct_thread_cancel_waits_if_stalled(struct ct_thread *thread, uint64_t patience,
-                                       uint64_t latest);
-
-/* How long the thread has been in its present ct_wait(), or 0. */
-uint64_t ct_thread_waited(const struct ct_thread *thread);
-
-/* A sign of life during a long call, so that shutdown does not take the caller for hung. */
-void ct_thread_note_progress(void);
-uint64_t ct_thread_progress(const struct ct_thread *thread);
-
-/* The library thread that is calling, or NULL on any other. */
+/* The calling thread if it is one of the library's, or else NULL. */
 struct ct_thread *ct_thread_self(void);
 
-/* How many are running. The second is for the child of a fork, which has none. */
+/* How many of them are running. */
 unsigned ct_thread_count(void);
+
+/* In the child of a fork, which has none of them. */
 void ct_threads_forget(void);
+
+/*
+ * ppoll() for a thread that has nothing to do; `signals` may be NULL. Returns how many are ready,
+ * or a negative errno. A library thread that has lost its descriptors never returns from it.
+ */
+int ct_idle(struct pollfd *fds, size_t count, uint64_t deadline, const sigset_t *signals);
+void ct_thread_wait_until_idle(const struct ct_thread *thread);
 
 #define CT_LOST_DESCRIPTORS_MESSAGE                                                                \
     "the program has closed the library's descriptors, so tracing has ended for good"
 
-/* Whether that is so, which it says once. Such a thread never returns from ct_idle(). */
+/* Whether the host has closed them. Prints the message above, once for the process. */
 bool ct_thread_lost_descriptors(const struct ct_thread *thread);
-void ct_thread_wait_until_idle(const struct ct_thread *thread);
 
-#define CT_WAIT_MAX 16
+#define CT_WAIT_MAX 16 /* descriptors in one ct_wait() */
 
 /*
- * Poll until `deadline`. All waiting for a peer goes through here, so that shutdown can end it and
- * the drain can tell a stalled output from a busy one. Returns how many are ready, 0 at the
- * deadline, -ECANCELED when the thread has to give up, or -EINTR.
+ * poll() for a thread that waits for a peer, such as a pipe's reader. Every such wait goes through
+ * here, so that shutdown can cancel it, and the drain can tell a stalled output from a busy one.
+ * Returns how many are ready, 0 at the deadline, -ECANCELED or -EINTR.
  */
 int ct_wait(struct pollfd *fds, size_t count, uint64_t deadline);
 
-/* A plain ppoll with a deadline, for a thread that is idle. `signals` may be NULL. */
-int ct_idle(struct pollfd *fds, size_t count, uint64_t deadline, const sigset_t *signals);
+/* How long the thread has been in its present ct_wait(), or 0. */
+uint64_t ct_thread_waited(const struct ct_thread *thread);
 
-/* Condition variables that count in CLOCK_MONOTONIC. The wait is false at the deadline. */
+/* From `deadline` on, every ct_wait() of that thread gives -ECANCELED. */
+void ct_thread_cancel_waits_at(struct ct_thread *thread, uint64_t deadline);
+
+/* The same once the thread has made no progress for `timeout`, and from `latest` in any case. */
+void ct_thread_cancel_waits_if_stalled(struct ct_thread *thread, uint64_t timeout, uint64_t latest);
+
+/* Call it during long work, so that shutdown does not take the thread for stalled or hung. */
+void ct_thread_note_progress(void);
+uint64_t ct_thread_progress(const struct ct_thread *thread);
+
+/* A condition variable with a deadline. The wait returns false once that has passed. */
 void ct_condition_init(pthread_cond_t *condition);
 bool ct_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline);
 

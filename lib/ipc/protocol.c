@@ -21,16 +21,16 @@ bool ct_ipc_send(int fd, const void *message, size_t size)
     return send(fd, message, size, MSG_NOSIGNAL | MSG_DONTWAIT) == (ssize_t)size;
 }
 
-int ct_ipc_receive(int fd, void *message, size_t size, size_t *got)
+int ct_ipc_receive(int fd, void *message, size_t size, size_t *received)
 {
-    ssize_t more = recv(fd, (char *)message + *got, size - *got, MSG_DONTWAIT);
+    ssize_t more = recv(fd, (char *)message + *received, size - *received, MSG_DONTWAIT);
 
     if (more < 0 && (errno == EAGAIN || errno == EINTR))
         return 0;
     if (more <= 0)
         return -ECONNRESET;
-    *got += (size_t)more;
-    if (memcmp(message, magic, CT_MIN(*got, sizeof magic)) != 0)
+    *received += (size_t)more;
+    if (memcmp(message, magic, CT_MIN(*received, sizeof magic)) != 0)
         return -EPROTO;
-    return *got == size;
+    return *received == size;
 }

@@ -1,13 +1,13 @@
 /*
- * What a traced process and the command say to each other, whichever of them made the connection:
+ * The protocol between a traced process and the command, whichever of them made the connection:
  *
- *  1. The process sends an answer, unasked. That is all that `list` needs.
- *  2. The command hangs up, or sends one request and gets one more answer.
- *  3. After CT_SUBSCRIBE, a .ctrace stream follows. To leave, the command shuts down its writing
- *     side, reads up to the window's end, and hangs up.
+ *  1. The process sends a reply at once, with its state. That is all that `list` needs.
+ *  2. The command closes the connection, or sends one request and gets one more reply.
+ *  3. After CT_SUBSCRIBE, a .ctrace stream follows. To unsubscribe, the command shuts down its
+ *     writing side, reads up to the window's end, and closes the connection.
  *
  * Both messages keep their size and their fields for ever, in the host's byte order. A later
- * version may add verbs and flags, and use the spare words, which are 0 until then.
+ * version may add commands and flags, and use the spare words, which are 0 until then.
  */
 #ifndef CT_IPC_PROTOCOL_H
 #define CT_IPC_PROTOCOL_H
@@ -19,7 +19,7 @@
 #define CT_IPC_VERSION 1
 #define CT_IPC_TEXT_MAX 1024
 
-/* `capture -- PROGRAM` sets it to a dir (base/dir.h) that holds only its own entry. */
+/* `capture -- PROGRAM` sets it to a socket directory that holds only that capture's socket. */
 #define CT_CAPTURE_VARIABLE "CACTUS_TRACE_CAPTURE"
 
 enum ct_ipc_command {
@@ -31,14 +31,14 @@ enum ct_ipc_command {
 };
 
 enum ct_ipc_flag {
-    CT_IS_ON = 1 << 0, /* its own outputs are */
+    CT_IS_ON = 1 << 0, /* the process's own outputs are recording */
     CT_HAS_FLIGHT_RECORDER = 1 << 1,
 };
 
 struct ct_ipc_header {
     char magic[8];
     uint32_t version; /* the sender's */
-    int32_t code;     /* of a request, the verb; of an answer, 0 or a negative errno */
+    int32_t code;     /* in a request, the command; in a reply, 0 or a negative errno */
 };
 
 struct ct_ipc_request {
@@ -62,13 +62,14 @@ _Static_assert(sizeof(struct ct_ipc_reply) == 2296, "the protocol is fixed");
 
 struct ct_ipc_header ct_ipc_header(int32_t code);
 
-/* Never waits: a socket has room for the few messages of a connection. False if the peer left. */
+/* Never waits: a socket has room for a connection's few messages. False if the peer has gone. */
 bool ct_ipc_send(int fd, const void *message, size_t size);
 
 /*
- * Reads what has come of a message, of which `*got` bytes are there. Returns 1 once it is whole,
- * 0 before that, -EPROTO as soon as it is none of ours, or -ECONNRESET if the peer has left.
+ * Reads more of a message without waiting; `*received` counts its bytes so far. Returns 1 once it
+ * is complete, 0 before that, -EPROTO as soon as its magic is wrong, or -ECONNRESET if the peer has
+ * gone.
  */
-int ct_ipc_receive(int fd, void *message, size_t size, size_t *got);
+int ct_ipc_receive(int fd, void *message, size_t size, size_t *received);
 
 #endif

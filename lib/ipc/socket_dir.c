@@ -1,6 +1,5 @@
 #include "ipc/socket_dir.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/descriptor.h"
+#include "base/filesystem.h"
 #include "base/parse.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -31,7 +31,7 @@ static bool is_own_directory(const char *path, struct stat *status)
 }
 
 /* Not TMPDIR, which differs between a daemon and a shell. */
-static void place_in(char path[PATH_MAX], const char *runtime)
+static void format_default_path(char path[PATH_MAX], const char *runtime)
 {
     if (runtime)
         snprintf(path, PATH_MAX, "%s/cactus_trace", runtime);
@@ -44,7 +44,7 @@ void ct_socket_dir_default(char path[PATH_MAX])
     const char *runtime = secure_getenv("XDG_RUNTIME_DIR");
     struct stat status;
 
-    place_in(path, is_own_directory(runtime, &status) ? runtime : NULL);
+    format_default_path(path, is_own_directory(runtime, &status) ? runtime : NULL);
 }
 
 bool ct_socket_dir_other_default(char path[PATH_MAX])
@@ -58,11 +58,11 @@ bool ct_socket_dir_other_default(char path[PATH_MAX])
 
     bool has_runtime = is_own_directory(secure_getenv("XDG_RUNTIME_DIR"), &named);
 
-    place_in(path, has_runtime ? NULL : login);
+    format_default_path(path, has_runtime ? NULL : login);
     return !has_runtime || (named.st_dev == usual.st_dev && named.st_ino == usual.st_ino);
 }
 
-static int check(const struct ct_socket_dir *dir, struct ct_error *error)
+static int check_permissions(const struct ct_socket_dir *dir, struct ct_error *error)
 {
     struct stat status;
 
@@ -88,7 +88,8 @@ int ct_socket_dir_open(struct ct_socket_dir *dir, const char *path, bool create,
         return CT_FAIL_ERRNO(error, "cannot create %s", path);
     dir->fd = ct_fd_register(open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 
-    int code = dir->fd < 0 ? CT_FAIL_ERRNO(error, "cannot use %s", path) : check(dir, error);
+    int code =
+        dir->fd < 0 ? CT_FAIL_ERRNO(error, "cannot use %s", path) : check_permissions(dir, error);
 
     if (dir->fd < 0 && lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
         code = CT_FAIL(error, ELOOP, "%s is a symbolic link; name the directory itself", path);
@@ -104,8 +105,8 @@ void ct_socket_dir_close(struct ct_socket_dir *dir)
     ct_fd_close(&dir->fd);
 }
 
-/* "PID-RANDOM.SUFFIX" */
-static bool read_name(const char *name, struct ct_socket_entry *entry)
+/* False unless `name` has the form PID-RANDOM.SUFFIX. */
+static bool parse_name(const char *name, struct ct_socket_entry *entry)
 {
     struct ct_strview rest = ct_strview(name);
     uint64_t pid;
@@ -120,37 +121,35 @@ static bool read_name(const char *name, struct ct_socket_entry *entry)
     return ct_strview_is(rest, suffixes[entry->kind]);
 }
 
-/* Without readdir, which calls malloc. */
 void ct_socket_dir_for_each(const struct ct_socket_dir *dir,
                             void (*visit)(const struct ct_socket_dir *,
                                           const struct ct_socket_entry *, void *context),
                             void *context)
 {
-    _Alignas(struct dirent64) char entries[2048];
+    struct ct_directory_reader reader = {.fd = dir->fd};
     struct ct_socket_entry entry;
-    unsigned short length;
 
     lseek(dir->fd, 0, SEEK_SET);
-    for (ssize_t size; (size = getdents64(dir->fd, entries, sizeof entries)) > 0;) {
-        for (const char *at = entries; at < entries + size; at += length) {
-            memcpy(&length, at + offsetof(struct dirent64, d_reclen), sizeof length);
-            if (read_name(at + offsetof(struct dirent64, d_name), &entry))
-                visit(dir, &entry, context);
-        }
-    }
+    for (const char *name; (name = ct_directory_next(&reader));)
+        if (parse_name(name, &entry))
+            visit(dir, &entry, context);
 }
 
-/* The way through /proc is short however long the path, and leads to the very directory checked. */
-static int use_address(const struct ct_socket_dir *dir, const char *name, int fd, bool to_bind)
+/*
+ * A path through /proc fits into sun_path however long the directory's own is, and leads to the
+ * very directory that was checked. The plain path serves a chroot that has no /proc.
+ */
+static int bind_or_connect(const struct ct_socket_dir *dir, const char *name, int fd, bool to_bind)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    char shortcut[48];
+    char proc_path[48];
 
-    snprintf(shortcut, sizeof shortcut, "/proc/thread-self/fd/%d", dir->fd);
+    snprintf(proc_path, sizeof proc_path, "/proc/thread-self/fd/%d", dir->fd);
 
-    const char *way = faccessat(AT_FDCWD, shortcut, F_OK, AT_EACCESS) == 0 ? shortcut : dir->path;
+    const char *prefix =
+        faccessat(AT_FDCWD, proc_path, F_OK, AT_EACCESS) == 0 ? proc_path : dir->path;
 
-    if (snprintf(address.sun_path, sizeof address.sun_path, "%s/%s", way, name) >=
+    if (snprintf(address.sun_path, sizeof address.sun_path, "%s/%s", prefix, name) >=
         (int)sizeof address.sun_path) {
         errno = ENAMETOOLONG;
         return -1;
@@ -174,9 +173,9 @@ int ct_socket_entry_listen(const struct ct_socket_dir *dir, enum ct_socket_entry
     snprintf(entry->name, sizeof entry->name, "%d-%016" PRIx64 ".%s", entry->pid, ct_random(),
              suffixes[kind]);
 
-    /* It gets its name only once it listens: before that, it would pass for a dead one. */
+    /* Bind under a hidden name, or a client that came before listen() would remove it as stale. */
     snprintf(hidden, sizeof hidden, ".%s", entry->name);
-    if (fd >= 0 && use_address(dir, hidden, fd, true) == 0 &&
+    if (fd >= 0 && bind_or_connect(dir, hidden, fd, true) == 0 &&
         fchmodat(dir->fd, hidden, S_IRUSR | S_IWUSR, 0) == 0 && listen(fd, BACKLOG) == 0 &&
         renameat(dir->fd, hidden, dir->fd, entry->name) == 0)
         return fd;
@@ -196,7 +195,8 @@ void ct_socket_entry_close(const struct ct_socket_dir *dir, const struct ct_sock
     ct_fd_close(listener);
 }
 
-static int admit(const struct ct_socket_dir *dir, int fd, pid_t *pid)
+/* Returns `fd` if its peer is the directory's owner, and else closes it. */
+static int check_peer(const struct ct_socket_dir *dir, int fd, pid_t *pid)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
@@ -220,8 +220,8 @@ int ct_socket_entry_connect(const struct ct_socket_dir *dir, const struct ct_soc
 
     int fd = new_socket();
 
-    if (fd >= 0 && use_address(dir, entry->name, fd, false) == 0)
-        return admit(dir, fd, pid);
+    if (fd >= 0 && bind_or_connect(dir, entry->name, fd, false) == 0)
+        return check_peer(dir, fd, pid);
 
     int code = ct_negative_errno();
 
@@ -236,5 +236,5 @@ int ct_socket_entry_accept(const struct ct_socket_dir *dir, int listener, pid_t 
 {
     int fd = ct_fd_register(accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC));
 
-    return fd < 0 ? ct_negative_errno() : admit(dir, fd, pid);
+    return fd < 0 ? ct_negative_errno() : check_peer(dir, fd, pid);
 }

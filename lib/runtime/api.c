@@ -1,16 +1,19 @@
-/* The set-up calls, and the hooks for load, unload, fork and exit. */
+/* The API's set-up calls, and what the library does at load, unload, fork and exit. */
 #include <cactus_trace/cactus_trace.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/descriptor.h"
 #include "base/lock.h"
+#include "base/thread.h"
 #include "collect/drain_thread.h"
 #include "record/gates.h"
 #include "record/producer.h"
 #include "record/registry.h"
 #include "record/slow_path.h"
+#include "runtime/control/server.h"
 #include "runtime/last_thread.h"
+#include "runtime/memory_sizes.h"
 #include "runtime/session.h"
 #include "runtime/setup_call.h"
 #include "runtime/thread_registration.h"
@@ -19,20 +22,20 @@
 #define VERSION(major, minor, patch)                                                               \
     CACTUS_TRACE_STRING_(major) "." CACTUS_TRACE_STRING_(minor) "." CACTUS_TRACE_STRING_(patch)
 
-/* Init and shutdown write; the other calls only use the session, and may overlap. */
+/* Init and shutdown hold it for writing. The other calls only use the session, and may overlap. */
 static pthread_rwlock_t session_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static struct ct_session *session;
-static pid_t process;
+static struct ct_control_server *control_server;
+static pid_t known_pid;
 
-/* Made by vfork or a bare clone: no fork handler ran, and its exit must not wait for our threads.
- */
-static bool is_stray_child(void)
+/* No fork handler runs after vfork or a bare clone. Such a child must not wait for our threads. */
+static bool is_child_without_handlers(void)
 {
-    return process && process != getpid();
+    return known_pid && known_pid != getpid();
 }
 
-/* Its threads can then be neither woken nor trusted, so it is left as it is. */
-static bool session_is_cut_off(void)
+/* If so, the gates are closed. The session's threads cannot be woken, so it is never closed. */
+static bool has_lost_descriptors(void)
 {
     if (!session || !ct_drain_thread_lost_descriptors())
         return false;
@@ -42,13 +45,17 @@ static bool session_is_cut_off(void)
 
 static void shut_down(bool at_exit)
 {
-    struct ct_setup_call setup;
+    struct ct_setup_call call;
 
-    if (is_stray_child() || !ct_setup_call_enter(&setup))
+    if (is_child_without_handlers() || !ct_setup_call_enter(&call))
         return;
     pthread_rwlock_wrlock(&session_lock);
-    if (session && !session_is_cut_off()) {
-        ct_session_close(session, at_exit);
+    if (session && !has_lost_descriptors()) {
+        ct_control_server_stop(control_server);
+        ct_session_close(session);
+        ct_control_server_free(control_server);
+        if (!at_exit)
+            ct_toggle_remove();
         session = NULL;
     }
     if (at_exit)
@@ -56,18 +63,18 @@ static void shut_down(bool at_exit)
     else
         ct_toggle_unblock_if_taken();
     pthread_rwlock_unlock(&session_lock);
-    ct_setup_call_leave(&setup, CT_KEEP_LAST_ERROR);
+    ct_setup_call_leave(&call, CT_KEEP_LAST_ERROR);
 }
 
-/* A destructor rather than an atexit handler, so that those can all still record. */
+/* A destructor rather than an atexit handler, so that every atexit handler can still record. */
 __attribute__((destructor(101))) static void shut_down_at_exit(void)
 {
     shut_down(true);
 }
 
-static void adopt_process(void)
+static void start_in_process(void)
 {
-    process = getpid();
+    known_pid = getpid();
     ct_last_thread_watch();
     ct_flow_ids_seed();
 }
@@ -85,12 +92,12 @@ static void after_fork_in_child(void)
     ct_drain_thread_forget();
     ct_fd_close_all();
     ct_toggle_forget();
-    adopt_process();
+    start_in_process();
 }
 
-static void prepare_process(void)
+static void on_first_attach(void)
 {
-    adopt_process();
+    start_in_process();
     pthread_atfork(ct_lock_all, ct_unlock_all, after_fork_in_child);
 }
 
@@ -98,7 +105,7 @@ void cactus_trace_attach_(struct cactus_trace_unit_ *unit, uint32_t abi)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    pthread_once(&once, prepare_process);
+    pthread_once(&once, on_first_attach);
     ct_unit_attach(unit, abi);
 }
 
@@ -114,56 +121,59 @@ static void forget_sites(struct ct_drain *drain, void *unused)
 
 void cactus_trace_detach_(struct cactus_trace_unit_ *unit)
 {
-    struct ct_setup_call setup;
+    struct ct_setup_call call;
 
     /* Only exit gets here from inside a set-up call, and it unmaps nothing. */
-    if (is_stray_child() || !ct_setup_call_enter(&setup))
+    if (is_child_without_handlers() || !ct_setup_call_enter(&call))
         return;
     if (ct_unit_detach(unit))
         ct_drain_thread_run(forget_sites, NULL);
-    ct_setup_call_leave(&setup, CT_KEEP_LAST_ERROR);
+    ct_setup_call_leave(&call, CT_KEEP_LAST_ERROR);
 }
 
 static int init(const struct cactus_trace_options *options, struct ct_error *error)
 {
-    static bool exits_early;
+    static bool has_atexit_handler;
     struct ct_settings settings;
 
-    if (session_is_cut_off())
+    if (has_lost_descriptors())
         return CT_FAIL(error, EBADF, CT_LOST_DESCRIPTORS_MESSAGE);
     if (session)
         return CT_FAIL(error, EALREADY, "cactus_trace_init has been called already");
 
     int code = ct_settings_read(&settings, options, error);
 
-    if (code == 0)
-        code = ct_session_open(&session, &settings, error);
     if (code)
         return code;
+    ct_memory_sizes_choose(&settings);
+    if ((code = ct_session_open(&session, &settings, error)))
+        return code;
+    control_server = ct_control_server_open(session);
     ct_toggle_unblock_if_taken();
     if (ct_producer_ring() && ct_producer_ring()->registered)
         ct_toggle_block(NULL);
-    if (session->outputs.needs_early_exit && !exits_early)
-        exits_early = atexit(shut_down_at_exit) == 0;
+    /* LTTng's destructors may run before ours, so its output must be closed earlier. */
+    if (session->outputs.has_lttng && !has_atexit_handler)
+        has_atexit_handler = atexit(shut_down_at_exit) == 0;
     return 0;
 }
 
 int cactus_trace_init(const struct cactus_trace_options *options)
 {
-    struct ct_setup_call setup;
+    struct ct_setup_call call;
 
-    if (!ct_setup_call_enter(&setup))
+    if (!ct_setup_call_enter(&call))
         return -EDEADLK;
     pthread_rwlock_wrlock(&session_lock);
 
-    int code = init(options, &setup.error);
+    int code = init(options, &call.error);
 
     pthread_rwlock_unlock(&session_lock);
 
-    /* Few programs check, and an operator who mistyped a variable would be left to wonder. */
+    /* Print it too: few programs check, and an operator needs to hear of a mistyped variable. */
     if (code && code != -EALREADY)
-        ct_message("%s; not tracing", setup.error.text);
-    return ct_setup_call_leave(&setup, code);
+        ct_message("%s; not tracing", call.error.text);
+    return ct_setup_call_leave(&call, code);
 }
 
 void cactus_trace_shutdown(void)
@@ -173,20 +183,22 @@ void cactus_trace_shutdown(void)
 
 static int register_thread(const char *name, size_t ring_bytes, struct ct_error *error)
 {
-    struct ct_settings early;
+    struct ct_settings environment;
 
     if (ring_bytes > CT_RING_MAX)
         return CT_FAIL(error, EINVAL, "a ring of %zu bytes is too large; the most is 4 GiB",
                        ring_bytes);
-    if (!session)
-        ct_settings_read(&early, NULL, error); /* init will report a bad one */
+    if (!session) {
+        ct_settings_read(&environment, NULL, error); /* init will report a bad variable */
+        ct_memory_sizes_choose(&environment);
+    }
     if (ring_bytes == 0)
-        ring_bytes = session ? session->settings.ring : early.ring;
+        ring_bytes = session ? session->settings.ring : environment.ring;
 
     int code = ct_thread_register(name, ct_ring_size(ring_bytes), error);
 
     if (code == 0)
-        ct_toggle_block(session ? NULL : &early);
+        ct_toggle_block(session ? NULL : &environment);
     /* The thread's context switches are watched from the pass in which the drain finds it. */
     if (code == 0 && session && session->settings.sched)
         ct_drain_thread_catch_up();
@@ -195,16 +207,16 @@ static int register_thread(const char *name, size_t ring_bytes, struct ct_error 
 
 int cactus_trace_thread_register(const char *name, size_t ring_bytes)
 {
-    struct ct_setup_call setup;
+    struct ct_setup_call call;
 
-    if (!ct_setup_call_enter(&setup))
+    if (!ct_setup_call_enter(&call))
         return -EDEADLK;
     pthread_rwlock_rdlock(&session_lock);
 
-    int code = register_thread(name, ring_bytes, &setup.error);
+    int code = register_thread(name, ring_bytes, &call.error);
 
     pthread_rwlock_unlock(&session_lock);
-    return ct_setup_call_leave(&setup, code);
+    return ct_setup_call_leave(&call, code);
 }
 
 enum action {
@@ -213,49 +225,49 @@ enum action {
     STOP
 };
 
-static int act(enum action action)
+static int perform(enum action action)
 {
-    struct ct_setup_call setup;
+    struct ct_setup_call call;
     int code = 0;
 
-    if (!ct_setup_call_enter(&setup))
+    if (!ct_setup_call_enter(&call))
         return -EDEADLK;
     pthread_rwlock_rdlock(&session_lock);
-    if (session_is_cut_off())
-        code = CT_FAIL(&setup.error, EBADF, CT_LOST_DESCRIPTORS_MESSAGE);
+    if (has_lost_descriptors())
+        code = CT_FAIL(&call.error, EBADF, CT_LOST_DESCRIPTORS_MESSAGE);
     else if (session && action == FLUSH)
-        code = ct_session_flush(session, &setup.error);
+        code = ct_session_flush(session, &call.error);
     else if (session)
-        code = ct_session_switch(session, action == START, &setup.error);
+        code = ct_session_switch(session, action == START, &call.error);
     else if (action == START)
-        code = CT_FAIL(&setup.error, ESRCH, "there is nothing to start before cactus_trace_init");
+        code = CT_FAIL(&call.error, ESRCH, "there is nothing to start before cactus_trace_init");
     pthread_rwlock_unlock(&session_lock);
-    return ct_setup_call_leave(&setup, code);
+    return ct_setup_call_leave(&call, code);
 }
 
 int cactus_trace_flush(void)
 {
-    return act(FLUSH);
+    return perform(FLUSH);
 }
 
 int cactus_trace_start(void)
 {
-    return act(START);
+    return perform(START);
 }
 
 int cactus_trace_stop(void)
 {
-    return act(STOP);
+    return perform(STOP);
 }
 
 int cactus_trace_set_categories(const char *categories)
 {
-    struct ct_setup_call setup;
+    struct ct_setup_call call;
 
-    if (!ct_setup_call_enter(&setup))
+    if (!ct_setup_call_enter(&call))
         return -EDEADLK;
-    return ct_setup_call_leave(&setup,
-                               ct_units_choose_categories(ct_strview(categories), &setup.error));
+    return ct_setup_call_leave(&call,
+                               ct_units_choose_categories(ct_strview(categories), &call.error));
 }
 
 void cactus_trace_set_message_handler(void (*handler)(const char *message, void *context),

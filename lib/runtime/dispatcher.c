@@ -6,37 +6,33 @@
 
 #define CLOCK_CHECK_PERIOD CT_SECOND
 
-static struct ct_dispatcher *dispatcher_of(struct ct_sink *sink)
+static int write_to_all(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                        struct ct_error *error)
 {
-    return CT_CONTAINER(sink, struct ct_dispatcher, sink);
-}
+    const struct ct_dispatcher *dispatcher = CT_CONTAINER(sink, struct ct_dispatcher, sink);
 
-static int fan_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
-                     struct ct_error *error)
-{
-    const struct ct_dispatcher *dispatcher = dispatcher_of(sink);
-
-    for (size_t i = 0; i < dispatcher->line_count; i++)
-        if (dispatcher->lines[i].connected)
-            ct_sink_write(dispatcher->lines[i].sink, events, count, error);
+    for (size_t i = 0; i < dispatcher->count; i++)
+        if (dispatcher->destinations[i].connected)
+            ct_sink_write(dispatcher->destinations[i].sink, events, count, error);
     return 0;
 }
 
-static int fan_flush(struct ct_sink *sink, struct ct_error *error)
+static int flush_all(struct ct_sink *sink, struct ct_error *error)
 {
-    const struct ct_dispatcher *dispatcher = dispatcher_of(sink);
+    const struct ct_dispatcher *dispatcher = CT_CONTAINER(sink, struct ct_dispatcher, sink);
 
-    for (size_t i = 0; i < dispatcher->line_count; i++)
-        if (dispatcher->lines[i].connected)
-            ct_sink_flush(dispatcher->lines[i].sink, error);
+    for (size_t i = 0; i < dispatcher->count; i++)
+        if (dispatcher->destinations[i].connected)
+            ct_sink_flush(dispatcher->destinations[i].sink, error);
     return 0;
 }
 
 bool ct_dispatcher_init(struct ct_dispatcher *dispatcher, const struct ct_settings *settings)
 {
-    static const struct ct_sink_calls calls = {.write = fan_write, .flush = fan_flush};
+    static const struct ct_sink_calls calls = {.write = write_to_all, .flush = flush_all};
 
     dispatcher->sink.calls = &calls;
+    dispatcher->queue_bytes = settings->buffer;
     dispatcher->clock = settings->clock;
     dispatcher->print_level = settings->print;
     dispatcher->drain = ct_drain_new(&dispatcher->sink, settings->sched);
@@ -46,34 +42,57 @@ bool ct_dispatcher_init(struct ct_dispatcher *dispatcher, const struct ct_settin
 void ct_dispatcher_free(struct ct_dispatcher *dispatcher)
 {
     ct_drain_free(dispatcher->drain);
-    ct_free(dispatcher->lines);
+    ct_free(dispatcher->destinations);
 }
 
-static void connect_line(struct ct_dispatcher *dispatcher, struct ct_destination *line)
+/* The drain may wait for one full queue only while that costs no other destination its events. */
+static bool may_wait(void *context)
 {
-    struct ct_window window = ct_drain_window(dispatcher->drain);
-    struct ct_error error;
+    const struct ct_dispatcher *dispatcher = context;
+    size_t connected = 0;
 
-    ct_sink_start(line->sink, &window, &error);
-    ct_batch_init(&dispatcher->batch, line->sink);
-    ct_stream_state_resume(ct_drain_stream_state(dispatcher->drain), window.time,
-                           &dispatcher->batch);
-    ct_batch_send(&dispatcher->batch, NULL);
-    line->connected = true;
+    for (size_t i = 0; i < dispatcher->count; i++)
+        connected += dispatcher->destinations[i].connected;
+    return connected <= 1 || !ct_drain_rings_are_filling(dispatcher->drain);
 }
 
-static void disconnect_line(struct ct_dispatcher *dispatcher, struct ct_destination *line)
+struct ct_async_sink_options ct_dispatcher_sink_options(struct ct_dispatcher *dispatcher,
+                                                        const char *name)
 {
-    uint64_t time = ct_drain_last_time(dispatcher->drain) + 1;
-    struct ct_error error;
-
-    ct_batch_init(&dispatcher->batch, line->sink);
-    ct_stream_state_cut(ct_drain_stream_state(dispatcher->drain), time, &dispatcher->batch);
-    ct_batch_send(&dispatcher->batch, NULL);
-    ct_sink_stop(line->sink, time, &error);
-    line->connected = false;
+    return (struct ct_async_sink_options){.name = name,
+                                          .bytes = dispatcher->queue_bytes,
+                                          .may_wait = may_wait,
+                                          .context = dispatcher};
 }
 
+/* A destination may join or leave in the drain's window, so the spans then open are cut for it. */
+static void set_connected(struct ct_dispatcher *dispatcher, struct ct_destination *destination,
+                          bool connected)
+{
+    struct ct_drain *drain = dispatcher->drain;
+    struct ct_batch *batch = &dispatcher->batch;
+    struct ct_error never_set;
+
+    if (destination->connected == connected)
+        return;
+    ct_batch_init(batch, destination->sink);
+    if (connected) {
+        struct ct_window window = ct_drain_window(drain);
+
+        ct_sink_start(destination->sink, &window, &never_set);
+        ct_stream_state_resume(ct_drain_stream_state(drain), window.time, batch);
+        ct_batch_send(batch, NULL);
+    } else {
+        uint64_t time = ct_drain_last_time(drain) + 1;
+
+        ct_stream_state_cut(ct_drain_stream_state(drain), time, batch);
+        ct_batch_send(batch, NULL);
+        ct_sink_stop(destination->sink, time, &never_set);
+    }
+    destination->connected = connected;
+}
+
+/* Log messages from `print_level` up go on being recorded. */
 static void close_window(struct ct_dispatcher *dispatcher, int32_t print_level)
 {
     ct_units_switch(false, print_level);
@@ -81,16 +100,15 @@ static void close_window(struct ct_dispatcher *dispatcher, int32_t print_level)
     if (!ct_drain_is_open(dispatcher->drain))
         return;
     ct_drain_close(dispatcher->drain);
-    for (size_t i = 0; i < dispatcher->line_count; i++)
-        if (dispatcher->lines[i].connected)
-            disconnect_line(dispatcher, &dispatcher->lines[i]);
+    for (size_t i = 0; i < dispatcher->count; i++)
+        set_connected(dispatcher, &dispatcher->destinations[i], false);
 }
 
 static bool should_use_counter(const struct ct_dispatcher *dispatcher)
 {
     if (dispatcher->clock != CT_CLOCK_AUTO)
         return dispatcher->clock == CT_CLOCK_COUNTER;
-    return ct_kernel_trusts_counter(dispatcher->settled && ct_ticks_use_counter());
+    return ct_kernel_trusts_counter(dispatcher->past_init && ct_ticks_use_counter());
 }
 
 static void open_window(struct ct_dispatcher *dispatcher, bool was_open)
@@ -100,21 +118,22 @@ static void open_window(struct ct_dispatcher *dispatcher, bool was_open)
         return;
     }
     ct_ticks_choose(should_use_counter(dispatcher));
-    dispatcher->clock_checked = ct_now();
-    ct_drain_open(dispatcher->drain, dispatcher->settled ? CT_OPEN_AFTER_PAUSE : CT_OPEN_AT_INIT);
+    dispatcher->clock_checked_at = ct_now();
+    ct_drain_open(dispatcher->drain, dispatcher->past_init ? CT_OPEN_AFTER_PAUSE : CT_OPEN_AT_INIT);
 }
 
-static bool has_guest(const struct ct_dispatcher *dispatcher)
+size_t ct_dispatcher_subscribers(const struct ct_dispatcher *dispatcher)
 {
-    for (size_t i = 0; i < dispatcher->line_count; i++)
-        if (dispatcher->lines[i].role == CT_ROLE_SUBSCRIBER)
-            return true;
-    return false;
+    size_t subscribers = 0;
+
+    for (size_t i = 0; i < dispatcher->count; i++)
+        subscribers += dispatcher->destinations[i].role == CT_ROLE_SUBSCRIBER;
+    return subscribers;
 }
 
 void ct_dispatcher_set(struct ct_dispatcher *dispatcher, bool on)
 {
-    bool record = on || has_guest(dispatcher);
+    bool record = on || ct_dispatcher_subscribers(dispatcher);
     bool was_open = ct_drain_is_open(dispatcher->drain);
 
     dispatcher->on = on;
@@ -124,42 +143,36 @@ void ct_dispatcher_set(struct ct_dispatcher *dispatcher, bool on)
         ct_drain_catch_up(dispatcher->drain);
     else if (record || dispatcher->print_level != CT_PRINT_NOTHING)
         open_window(dispatcher, was_open);
-    for (size_t i = 0; i < dispatcher->line_count; i++) {
-        struct ct_destination *line = &dispatcher->lines[i];
-        bool wanted = on || line->role != CT_ROLE_OUTPUT;
+    for (size_t i = 0; i < dispatcher->count; i++) {
+        struct ct_destination *destination = &dispatcher->destinations[i];
 
-        if (wanted && !line->connected)
-            connect_line(dispatcher, line);
-        else if (!wanted && line->connected)
-            disconnect_line(dispatcher, line);
+        set_connected(dispatcher, destination, on || destination->role != CT_ROLE_OUTPUT);
     }
     ct_drain_stop_reading(dispatcher->drain);
     ct_units_switch(record, dispatcher->print_level);
     dispatcher->recording = record;
-    dispatcher->settled = true;
+    dispatcher->past_init = true;
 }
 
 bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_sink *sink,
                        enum ct_destination_role role)
 {
-    if (!CT_RESERVE(dispatcher->lines, dispatcher->line_capacity, dispatcher->line_count + 1))
+    if (!CT_RESERVE(dispatcher->destinations, dispatcher->capacity, dispatcher->count + 1))
         return false;
-    dispatcher->lines[dispatcher->line_count++] =
-        (struct ct_destination){.sink = sink, .role = role};
+    dispatcher->destinations[dispatcher->count++] = (struct ct_destination){sink, role, false};
     return true;
 }
 
 void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_sink *sink)
 {
     ct_drain_catch_up(dispatcher->drain);
-    for (size_t i = 0; i < dispatcher->line_count; i++) {
-        if (dispatcher->lines[i].sink != sink)
-            continue;
-        if (dispatcher->lines[i].connected)
-            disconnect_line(dispatcher, &dispatcher->lines[i]);
-        dispatcher->lines[i] = dispatcher->lines[--dispatcher->line_count];
-        ct_dispatcher_set(dispatcher, dispatcher->on);
-        return;
+    for (size_t i = 0; i < dispatcher->count; i++) {
+        if (dispatcher->destinations[i].sink == sink) {
+            set_connected(dispatcher, &dispatcher->destinations[i], false);
+            dispatcher->destinations[i] = dispatcher->destinations[--dispatcher->count];
+            ct_dispatcher_set(dispatcher, dispatcher->on);
+            return;
+        }
     }
 }
 
@@ -168,29 +181,19 @@ void ct_dispatcher_stop(struct ct_dispatcher *dispatcher)
     close_window(dispatcher, CT_PRINT_NOTHING);
     ct_drain_stop_reading(dispatcher->drain);
     dispatcher->print_level = CT_PRINT_NOTHING;
-    dispatcher->line_count = 0;
+    dispatcher->count = 0;
     dispatcher->on = false;
 }
 
 void ct_dispatcher_watch_clock(struct ct_dispatcher *dispatcher)
 {
     if (!ct_drain_is_open(dispatcher->drain) || !ct_ticks_use_counter() ||
-        ct_now() - dispatcher->clock_checked < CLOCK_CHECK_PERIOD)
+        ct_now() - dispatcher->clock_checked_at < CLOCK_CHECK_PERIOD)
         return;
-    dispatcher->clock_checked = ct_now();
+    dispatcher->clock_checked_at = ct_now();
     if (should_use_counter(dispatcher))
         return;
     ct_message("the kernel no longer trusts the CPU's counter; a new trace starts on its clock");
     close_window(dispatcher, CT_PRINT_NOTHING);
     ct_dispatcher_set(dispatcher, dispatcher->on);
-}
-
-bool ct_dispatcher_may_wait(void *context)
-{
-    const struct ct_dispatcher *dispatcher = context;
-    size_t connected = 0;
-
-    for (size_t i = 0; i < dispatcher->line_count; i++)
-        connected += dispatcher->lines[i].connected;
-    return connected <= 1 || !ct_drain_rings_are_filling(dispatcher->drain);
 }

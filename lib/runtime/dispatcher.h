@@ -1,65 +1,69 @@
 /*
- * Decides what is recorded and who gets it. Once the drain thread runs, only it may call these.
- *
- * The program's own outputs get events while tracing is switched on. A guest, such as a subscriber
- * on the control socket, gets them for as long as it is there, and keeps the gates open. The log
- * printer always gets them.
+ * Opens and closes the gates and the drain's windows, and passes the drain's events on to each
+ * destination. Once the drain thread runs, only it may change a dispatcher.
  */
 #ifndef CT_RUNTIME_DISPATCHER_H
 #define CT_RUNTIME_DISPATCHER_H
 
+#include "async_sink/async_sink.h"
 #include "collect/drain.h"
 #include "runtime/settings.h"
 
 enum ct_destination_role {
-    CT_ROLE_OUTPUT,
-    CT_ROLE_SUBSCRIBER,
-    CT_ROLE_PRINTER
+    CT_ROLE_OUTPUT,     /* gets events while tracing is switched on */
+    CT_ROLE_SUBSCRIBER, /* always gets them, and keeps the gates open even while tracing is off */
+    CT_ROLE_PRINTER,    /* always gets them, for the sake of the log messages */
 };
 
 struct ct_destination {
     struct ct_sink *sink;
     enum ct_destination_role role;
-    bool connected;
+    bool connected; /* its window is open */
 };
 
 struct ct_dispatcher {
-    struct ct_sink sink; /* the drain's: hands each batch to the connected lines */
+    struct ct_sink sink; /* what the drain writes to */
     struct ct_drain *drain;
-    struct ct_destination *lines;
-    size_t line_count;
-    size_t line_capacity;
+    struct ct_destination *destinations;
+    size_t count;
+    size_t capacity;
+    size_t queue_bytes;
     enum ct_clock_choice clock;
-    uint64_t clock_checked;
+    uint64_t clock_checked_at;
     int32_t print_level;
     bool on;        /* as the user has switched it */
-    bool recording; /* the gates are open */
-    bool settled;   /* init is over */
+    bool recording; /* the gates are open: it is on, or there is a subscriber */
+    bool past_init; /* ct_dispatcher_set() has been called */
     struct ct_batch batch;
 };
 
-/* False if memory is short. */
+/* For a zeroed struct. False if memory is short. */
 bool ct_dispatcher_init(struct ct_dispatcher *dispatcher, const struct ct_settings *settings);
 void ct_dispatcher_free(struct ct_dispatcher *dispatcher);
 
-/* `sink` must not fail or wait long, so it is a async_sink's. It stays the caller's. */
+/* From any thread: the options for an async sink that is to be a destination. */
+struct ct_async_sink_options ct_dispatcher_sink_options(struct ct_dispatcher *dispatcher,
+                                                        const char *name);
+
+/*
+ * Takes effect at the next ct_dispatcher_set(). `sink` must neither fail nor wait long, so it is
+ * the input of an async sink. It stays the caller's. False if memory is short.
+ */
 bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_sink *sink,
                        enum ct_destination_role role);
 
-/* Completes its window first. */
+/* Completes the sink's window first. */
 void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_sink *sink);
 
-/* Also brings lines that were added into effect: ct_dispatcher_set(dispatcher, dispatcher->on). */
+size_t ct_dispatcher_subscribers(const struct ct_dispatcher *dispatcher);
+
+/* Switches tracing on or off, and connects or disconnects each destination to match. */
 void ct_dispatcher_set(struct ct_dispatcher *dispatcher, bool on);
 
-/* Completes every line's window, and closes every gate. */
+/* Closes every gate, completes every destination's window, and removes them all. */
 void ct_dispatcher_stop(struct ct_dispatcher *dispatcher);
 
-/* Call it often: moves to the vDSO clock if the kernel stops trusting the counter. */
+/* Call it often: moves to the vDSO clock if the kernel stops trusting the CPU's counter. */
 void ct_dispatcher_watch_clock(struct ct_dispatcher *dispatcher);
-
-/* For ct_async_sink_options: the drain waits for one output only while that costs no other its
- * data. */
-bool ct_dispatcher_may_wait(void *dispatcher);
 
 #endif

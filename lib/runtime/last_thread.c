@@ -4,21 +4,20 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
+#include "base/filesystem.h"
+#include "base/thread.h"
 #include "base/time.h"
 #include "collect/drain_thread.h"
+#include "runtime/thread_exit.h"
 
-#define LOOK_PERIOD (100 * CT_MS)
+#define POLL_PERIOD (100 * CT_MS)
 #define THREADS_FIELD 20 /* of /proc/self/stat */
 
-static pthread_key_t key;
-static bool has_key;
-static bool main_has_ended; /* relaxed: the drain's bell orders it */
-static uint64_t next_look;
+static bool main_has_ended; /* atomic and relaxed: ct_drain_thread_wake() orders it */
+static uint64_t next_poll;
 
-static void on_main_thread_exit(void *unused)
+static void on_main_thread_exit(void)
 {
-    (void)unused;
     __atomic_store_n(&main_has_ended, true, __ATOMIC_RELAXED);
     ct_drain_thread_wake();
 }
@@ -27,22 +26,13 @@ void ct_last_thread_watch(void)
 {
     if (gettid() != getpid())
         return;
-    __atomic_store_n(&main_has_ended, false, __ATOMIC_RELAXED);
-    next_look = 0;
-    has_key = has_key || pthread_key_create(&key, on_main_thread_exit) == 0;
-    if (has_key)
-        pthread_setspecific(key, &key);
-}
-
-/* A module that holds the static library may be unloaded while the main thread lives on. */
-__attribute__((destructor(101))) static void delete_key(void)
-{
-    if (has_key)
-        pthread_key_delete(key);
+    main_has_ended = false;
+    next_poll = 0;
+    ct_at_thread_exit(on_main_thread_exit);
 }
 
 /* The main thread stays as a zombie, and is counted. */
-static bool only_ours_are_left(void)
+static bool only_library_threads_are_left(void)
 {
     char text[1024];
     unsigned ours = ct_thread_count();
@@ -56,7 +46,7 @@ static bool only_ours_are_left(void)
 }
 
 /* On a thread of its own, since exit runs the program's handlers and then waits for the drain. */
-static void *leave(void *unused)
+static void *exit_process(void *unused)
 {
     (void)unused;
     exit(0);
@@ -68,10 +58,11 @@ void ct_last_thread_check(void)
 
     if (!__atomic_load_n(&main_has_ended, __ATOMIC_RELAXED))
         return;
-    if (ct_now() >= next_look) {
-        bool leaving = only_ours_are_left() && pthread_create(&thread, NULL, leave, NULL) == 0;
+    if (ct_now() >= next_poll) {
+        bool exiting = only_library_threads_are_left() &&
+                       pthread_create(&thread, NULL, exit_process, NULL) == 0;
 
-        next_look = leaving ? CT_NEVER : ct_now() + LOOK_PERIOD;
+        next_poll = exiting ? CT_NEVER : ct_now() + POLL_PERIOD;
     }
-    ct_drain_thread_wake_by(next_look);
+    ct_drain_thread_wake_by(next_poll);
 }

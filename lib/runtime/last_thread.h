@@ -1,6 +1,9 @@
 /*
- * A process whose main thread calls pthread_exit ends with its last thread. Ours must not keep it
- * alive, least of all since they block the signals that would kill it.
+ * Ends the process once main has called pthread_exit() and the host's last thread has gone. The
+ * library's threads would otherwise keep it alive, with every signal blocked.
+ *
+ * It has to poll. Linux and glibc have no notice of a change in the number of threads, and a key
+ * destructor runs only on threads that have called the library. So it polls only after main ends.
  */
 #ifndef CT_RUNTIME_LAST_THREAD_H
 #define CT_RUNTIME_LAST_THREAD_H

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "flight_recorder/flight_recorder.h"
 #include "record/gates.h"
 #include "record/memlock_limit.h"
 #include "record/ring.h"
@@ -12,30 +11,28 @@
 #define DEFAULT_POOL_BYTES (32 * CT_MIB)
 #define DEFAULT_POOL_MAX 16
 
-/* That leaves rings of 64 KiB, and the smallest buffer. */
+/* So many halvings of the defaults leave rings of 64 KiB, and the smallest buffer. */
 #define HALVINGS_MAX 6
 
 /* Stacks, tables and the formats' own buffers. */
 #define OVERHEAD CT_MIB
 #define OVERHEAD_PER_OUTPUT (768 * CT_KIB)
 
-/* Left room for besides the pool. */
+/* Leave room for this many rings of registered threads, besides the pool. */
 #define REGISTERED_RINGS 2
 
 uint64_t ct_memory_sizes_total(const struct ct_settings *settings)
 {
-    struct ct_flight_recorder_options flight = {.span = settings->flight_ns,
-                                                .size = settings->flight_bytes};
-    uint64_t each = settings->buffer + OVERHEAD_PER_OUTPUT;
+    uint64_t per_output = settings->buffer + OVERHEAD_PER_OUTPUT;
     uint64_t total = settings->pool * settings->ring + OVERHEAD;
 
     if (settings->print != CT_PRINT_NOTHING)
-        total += CT_MIN(settings->buffer, CT_PRINT_BUFFER) + OVERHEAD_PER_OUTPUT / 2;
+        total += CT_MIN(settings->buffer, CT_PRINT_BUFFER_MAX) + OVERHEAD_PER_OUTPUT / 2;
     if (ct_settings_have_flight_recorder(settings))
-        each += ct_flight_recorder_size(&flight);
+        per_output += ct_flight_recorder_size(&settings->flight);
     for (size_t i = 0; i < settings->output.length; i++)
-        total += settings->output.text[i] == ',' ? each : 0;
-    return total + each;
+        total += settings->output.text[i] == ',' ? per_output : 0;
+    return total + per_output;
 }
 
 static struct ct_settings with_defaults(struct ct_settings settings, unsigned halvings)
@@ -47,6 +44,7 @@ static struct ct_settings with_defaults(struct ct_settings settings, unsigned ha
     if (settings.buffer == CT_UNSET)
         settings.buffer = DEFAULT_BUFFER >> halvings;
     if (settings.pool == CT_UNSET) {
+        /* The pool shrinks up to four times as much as the rest. */
         uint64_t rings = (DEFAULT_POOL_BYTES >> (halvings + CT_MIN(halvings, 2))) / settings.ring;
 
         settings.pool = CT_MAX(1, CT_MIN(rings, DEFAULT_POOL_MAX));
@@ -57,12 +55,12 @@ static struct ct_settings with_defaults(struct ct_settings settings, unsigned ha
 void ct_memory_sizes_choose(struct ct_settings *settings)
 {
     const struct ct_settings wanted = *settings;
-    uint64_t share = ct_lockable_bytes() / 4 * 3; /* the program has its own needs */
+    uint64_t budget = ct_lockable_bytes() / 4 * 3; /* a quarter is left to the program */
     unsigned halvings = 0;
 
     do
         *settings = with_defaults(wanted, halvings);
-    while (ct_memory_sizes_total(settings) + REGISTERED_RINGS * settings->ring > share &&
+    while (ct_memory_sizes_total(settings) + REGISTERED_RINGS * settings->ring > budget &&
            halvings++ < HALVINGS_MAX);
 }
 

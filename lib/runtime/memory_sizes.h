@@ -1,17 +1,16 @@
-/* How much memory a session takes. */
+/* The default sizes of the rings, the pool and the queues, which shrink to fit locked memory. */
 #ifndef CT_RUNTIME_MEMORY_SIZES_H
 #define CT_RUNTIME_MEMORY_SIZES_H
 
 #include "runtime/settings.h"
 
-/* Fills in the ring, the pool and the buffer where they are CT_UNSET: smaller if memory is locked.
- */
+/* Fills in `ring`, `pool` and `buffer` where they are CT_UNSET. */
 void ct_memory_sizes_choose(struct ct_settings *settings);
 
-/* Says so if they are smaller. */
+/* Prints a message if the defaults had to shrink. */
 void ct_memory_sizes_announce(const struct ct_settings *settings);
 
-/* About what init maps. */
+/* An estimate of the bytes that init maps. */
 uint64_t ct_memory_sizes_total(const struct ct_settings *settings);
 
 #endif

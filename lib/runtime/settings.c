@@ -7,12 +7,12 @@
 #include "base/time.h"
 #include "record/gates.h"
 #include "record/registry.h"
-#include "runtime/memory_sizes.h"
 #include "runtime/signal_names.h"
 
-#define SWITCH "on or off"
+#define OPTION(name) offsetof(struct cactus_trace_options, name)
 
-static bool size_between(struct ct_strview word, uint64_t least, uint64_t most, uint64_t *bytes)
+static bool parse_size_between(struct ct_strview word, uint64_t least, uint64_t most,
+                               uint64_t *bytes)
 {
     uint64_t value;
 
@@ -29,137 +29,98 @@ static bool is_off(struct ct_strview word)
     return ct_strview_is(word, "none") || (ct_parse_switch(word, &on) && !on);
 }
 
-/* Each reads one setting that is not empty. */
-#define READER(name) static bool read_##name(struct ct_settings *settings, struct ct_strview word)
-
-READER(output)
+static bool parse_clock(struct ct_strview word, enum ct_clock_choice *clock)
 {
-    settings->output = word;
-    settings->start = true;
-    return true;
-}
-
-READER(start)
-{
-    return ct_parse_switch(word, &settings->start);
-}
-
-READER(signal)
-{
-    settings->signal_was_named = true;
-    settings->signal = ct_toggle_signal_named(word);
-    return settings->signal || is_off(word);
-}
-
-READER(ring)
-{
-    return size_between(word, CT_KIB, CT_RING_MAX, &settings->ring);
-}
-
-READER(pool)
-{
-    return ct_parse_count(word, &settings->pool) && settings->pool <= CT_POOL_MAX;
-}
-
-READER(buffer)
-{
-    return size_between(word, 256 * CT_KIB, CT_RING_MAX, &settings->buffer);
-}
-
-READER(clock)
-{
-    static const char *const names[] = {"auto", "counter", "monotonic"};
+    static const char *const names[] = {[CT_CLOCK_AUTO] = "auto",
+                                        [CT_CLOCK_COUNTER] = "counter",
+                                        [CT_CLOCK_MONOTONIC] = "monotonic"};
 
     for (size_t i = 0; i < CT_COUNT(names); i++) {
         if (ct_strview_is(word, names[i])) {
-            settings->clock = (enum ct_clock_choice)i;
+            *clock = (enum ct_clock_choice)i;
             return true;
         }
     }
     return false;
 }
 
-READER(categories)
-{
-    settings->categories = word;
-    return ct_categories_are_valid(word);
-}
-
-READER(print)
+static bool parse_level(struct ct_strview word, int32_t *print)
 {
     for (unsigned level = 0; level < CT_LEVEL_COUNT; level++)
         if (ct_strview_is(word, ct_level_name(level)))
-            settings->print = (int32_t)level;
+            *print = (int32_t)level;
     if (ct_strview_is(word, "warning"))
-        settings->print = CT_WARN;
-    return settings->print != CT_PRINT_NOTHING || is_off(word);
+        *print = CT_WARN;
+    return *print != CT_PRINT_NOTHING;
 }
 
-READER(rotate)
+static bool parse_flight(struct ct_strview word, struct ct_settings *settings)
 {
-    return is_off(word) || size_between(word, 4 * CT_KIB, INT64_MAX, &settings->rotate);
-}
-
-READER(keep)
-{
-    return ct_parse_count(word, &settings->keep) && settings->keep > 0;
-}
-
-READER(flight)
-{
-    if (is_off(word))
-        return true;
     settings->start = true;
-    if (ct_parse_duration(word, &settings->flight_ns))
-        return settings->flight_ns > 0;
-    return size_between(word, 64 * CT_KIB, INT64_MAX, &settings->flight_bytes);
+    if (ct_parse_duration(word, &settings->flight.span))
+        return settings->flight.span > 0;
+    return parse_size_between(word, 64 * CT_KIB, INT64_MAX, &settings->flight.size);
 }
 
-READER(flight_after)
+/* `option` is the offset of a field of the options, and `word` its value, which is not empty. */
+static bool parse_setting(struct ct_settings *settings, size_t option, struct ct_strview word)
 {
-    return ct_parse_duration(word, &settings->flight_after);
-}
-
-READER(flight_hold_off)
-{
-    return ct_parse_duration(word, &settings->flight_hold_off);
-}
-
-READER(flight_fatal)
-{
-    return ct_parse_switch(word, &settings->flight_fatal);
-}
-
-READER(sched)
-{
-    return ct_parse_switch(word, &settings->sched);
-}
-
-READER(control)
-{
-    if (is_off(word))
-        settings->control = false;
-    else if (!ct_parse_switch(word, &settings->control))
-        settings->control_directory = word;
-    return true;
-}
-
-READER(tracy_wait)
-{
-    return is_off(word) || ct_parse_duration(word, &settings->tracy_wait);
-}
-
-READER(tracy_announce)
-{
-    struct ct_error ignored;
-
-    return ct_tracy_parse_announce(word, &settings->tracy, &ignored) == 0;
+    switch (option) {
+    case OPTION(output):
+        settings->output = word;
+        settings->start = true;
+        return true;
+    case OPTION(start):
+        return ct_parse_switch(word, &settings->start);
+    case OPTION(signal):
+        settings->signal_was_named = true;
+        settings->signal = ct_toggle_signal_named(word);
+        return settings->signal || is_off(word);
+    case OPTION(ring):
+        return parse_size_between(word, CT_KIB, CT_RING_MAX, &settings->ring);
+    case OPTION(pool):
+        return ct_parse_count(word, &settings->pool) && settings->pool <= CT_POOL_MAX;
+    case OPTION(buffer):
+        return parse_size_between(word, CT_BUFFER_MIN, CT_RING_MAX, &settings->buffer);
+    case OPTION(clock):
+        return parse_clock(word, &settings->clock);
+    case OPTION(categories):
+        settings->categories = word;
+        return ct_categories_are_valid(word);
+    case OPTION(print):
+        return is_off(word) || parse_level(word, &settings->print);
+    case OPTION(rotate):
+        return is_off(word) || parse_size_between(word, 4 * CT_KIB, INT64_MAX, &settings->rotate);
+    case OPTION(keep):
+        return ct_parse_count(word, &settings->keep) && settings->keep > 0;
+    case OPTION(flight):
+        return is_off(word) || parse_flight(word, settings);
+    case OPTION(flight_after):
+        return ct_parse_duration(word, &settings->flight.after);
+    case OPTION(flight_hold_off):
+        return ct_parse_duration(word, &settings->flight.hold_off);
+    case OPTION(flight_fatal):
+        return ct_parse_switch(word, &settings->flight_fatal);
+    case OPTION(sched):
+        return ct_parse_switch(word, &settings->sched);
+    case OPTION(control):
+        if (is_off(word))
+            settings->control = false;
+        else if (!ct_parse_switch(word, &settings->control))
+            settings->control_directory = word;
+        return true;
+    case OPTION(tracy_wait):
+        return is_off(word) || ct_parse_duration(word, &settings->tracy_wait);
+    case OPTION(tracy_announce):
+        return ct_tracy_parse_announce(word, &settings->tracy, &(struct ct_error){""}) == 0;
+    default:
+        return false;
+    }
 }
 
 #define SETTING(NAME, name, accepts)                                                               \
     {                                                                                              \
-        "CACTUS_TRACE_" #NAME, #name, offsetof(struct cactus_trace_options, name), read_##name,    \
-            accepts                                                                                \
+        "CACTUS_TRACE_" #NAME, #name, OPTION(name), accepts                                        \
     }
 
 /* START comes after the settings that change its default. */
@@ -167,8 +128,7 @@ static const struct setting {
     const char *variable;
     const char *field;
     size_t offset;
-    bool (*read)(struct ct_settings *, struct ct_strview);
-    const char *accepts;
+    const char *accepts; /* for the error message */
 } table[] = {
     SETTING(SIGNAL, signal,
             "a signal's name or number, such as USR2, 12 or RTMIN+1, or none; but no signal that "
@@ -176,7 +136,7 @@ static const struct setting {
     SETTING(RING, ring, "a size from 1K to 4G, such as 4M"),
     SETTING(OUTPUT, output, ""),
     SETTING(FLIGHT, flight, "a time such as 10s, a size of at least 64K such as 64M, or off"),
-    SETTING(START, start, SWITCH),
+    SETTING(START, start, "on or off"),
     SETTING(POOL, pool, "a number of rings from 0 to 256"),
     SETTING(BUFFER, buffer, "a size from 256K to 4G, such as 16M"),
     SETTING(CLOCK, clock, "auto, counter or monotonic"),
@@ -186,15 +146,15 @@ static const struct setting {
     SETTING(KEEP, keep, "a number of files from 1 up"),
     SETTING(FLIGHT_AFTER, flight_after, "a time with its unit, such as 500ms"),
     SETTING(FLIGHT_HOLD_OFF, flight_hold_off, "a time with its unit, such as 30s"),
-    SETTING(FLIGHT_FATAL, flight_fatal, SWITCH),
-    SETTING(SCHED, sched, SWITCH),
+    SETTING(FLIGHT_FATAL, flight_fatal, "on or off"),
+    SETTING(SCHED, sched, "on or off"),
     SETTING(CONTROL, control, ""),
     SETTING(TRACY_WAIT, tracy_wait, "a time with its unit, such as 5s, or off"),
     SETTING(TRACY_ANNOUNCE, tracy_announce, "on, off, or a Tracy release from 0.11 to 0.14"),
 };
 
 /* A program built against an older header passes fewer fields. */
-static struct ct_strview option(const struct cactus_trace_options *options, size_t offset)
+static struct ct_strview option_value(const struct cactus_trace_options *options, size_t offset)
 {
     const char *text = NULL;
 
@@ -203,6 +163,7 @@ static struct ct_strview option(const struct cactus_trace_options *options, size
     return ct_strview(text);
 }
 
+/* One built against a newer header passes more, which must all be unset. */
 static int check_size(const struct cactus_trace_options *options, struct ct_error *error)
 {
     if (options->size < sizeof options->size || options->size % sizeof(char *) ||
@@ -219,13 +180,13 @@ static int check_size(const struct cactus_trace_options *options, struct ct_erro
     return 0;
 }
 
-static int read_one(struct ct_settings *settings, const struct setting *setting,
-                    const struct cactus_trace_options *options, struct ct_error *error)
+static int read_setting(struct ct_settings *settings, const struct setting *setting,
+                        const struct cactus_trace_options *options, struct ct_error *error)
 {
     struct ct_strview variable = ct_strview(secure_getenv(setting->variable));
-    struct ct_strview word = variable.length ? variable : option(options, setting->offset);
+    struct ct_strview word = variable.length ? variable : option_value(options, setting->offset);
 
-    if (!word.length || setting->read(settings, word))
+    if (!word.length || parse_setting(settings, setting->offset, word))
         return 0;
     word.length = CT_MIN(word.length, 100);
     if (variable.length)
@@ -248,13 +209,11 @@ int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_opt
         .buffer = CT_UNSET,
         .categories = ct_strview(NULL),
         .print = CT_PRINT_NOTHING,
-        .flight_after = CT_UNSET,
-        .flight_hold_off = CT_UNSET,
+        .flight = {.after = 500 * CT_MS, .hold_off = 10 * CT_SECOND},
         .control = true,
         .control_directory = ct_strview(NULL),
     };
     for (size_t i = 0; i < CT_COUNT(table) && code == 0; i++)
-        code = read_one(settings, &table[i], options, error);
-    ct_memory_sizes_choose(settings);
+        code = read_setting(settings, &table[i], options, error);
     return code;
 }

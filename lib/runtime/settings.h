@@ -1,13 +1,15 @@
-/* The options and the environment, checked and in usable form. */
+/* Reads the options and the CACTUS_TRACE_ variables, and checks them. See docs/settings.md. */
 #ifndef CT_RUNTIME_SETTINGS_H
 #define CT_RUNTIME_SETTINGS_H
 
 #include "base/parse.h"
+#include "flight_recorder/flight_recorder.h"
 #include "formats/tracy/tracy.h"
 
 struct cactus_trace_options;
 
-#define CT_PRINT_BUFFER CT_MIB /* at most */
+#define CT_BUFFER_MIN (256 * CT_KIB)
+#define CT_PRINT_BUFFER_MAX CT_MIB
 #define CT_UNSET UINT64_MAX
 
 enum ct_clock_choice {
@@ -16,40 +18,37 @@ enum ct_clock_choice {
     CT_CLOCK_MONOTONIC
 };
 
-/* The words point into the options or the environment, and so hold only during init. */
+/* The strviews point into the options or the environment. Each is empty if it is unset. */
 struct ct_settings {
     struct ct_strview output;
     bool start;
-    int signal; /* 0 for none */
+    int signal; /* the toggle, or 0 for none */
     bool signal_was_named;
-    uint64_t ring;
+    uint64_t ring; /* here and in the next two: CT_UNSET until ct_memory_sizes_choose() */
     uint64_t pool;
     uint64_t buffer;
-    bool shrunk; /* the defaults of those three, to fit into locked memory */
+    bool shrunk; /* the defaults of those three were lowered, to fit into locked memory */
     enum ct_clock_choice clock;
     struct ct_strview categories;
     int32_t print;   /* a level, or CT_PRINT_NOTHING */
-    uint64_t rotate; /* bytes; here and in the next three, 0 if unset */
-    uint64_t keep;
-    uint64_t flight_ns;
-    uint64_t flight_bytes;
-    uint64_t flight_after; /* ns; here and in the next, CT_UNSET if unset */
-    uint64_t flight_hold_off;
+    uint64_t rotate; /* bytes, or 0 */
+    uint64_t keep;   /* files, or 0 */
+    struct ct_flight_recorder_options flight;
     bool flight_fatal;
     bool sched;
     bool control;
-    struct ct_strview control_directory; /* empty for the default */
+    struct ct_strview control_directory;
     uint64_t tracy_wait;
     struct ct_tracy_options tracy; /* all but the address and the port */
 };
 
-/* `options` may be NULL. After a failure, the settings before the bad one are read. */
+/* `options` may be NULL. After a failure, the settings before the bad one have been read. */
 int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_options *options,
                      struct ct_error *error);
 
 static inline bool ct_settings_have_flight_recorder(const struct ct_settings *settings)
 {
-    return settings->flight_ns || settings->flight_bytes;
+    return settings->flight.span || settings->flight.size;
 }
 
 #endif

@@ -4,74 +4,53 @@
 
 #include "base/alloc.h"
 #include "base/thread.h"
+#include "runtime/thread_exit.h"
 
-static __thread bool inside __attribute__((tls_model("initial-exec")));
-static __thread const char *cause __attribute__((tls_model("initial-exec")));
+static __thread struct {
+    bool in_call;
+    const char *error;
+    struct ct_error *copy; /* on the heap: a library loaded by dlopen gets little static TLS */
+} self __attribute__((tls_model("initial-exec")));
 
-/* The text itself is on the heap: a library loaded by dlopen gets little thread-local space. */
-static pthread_key_t text_key;
-static pthread_once_t key_once = PTHREAD_ONCE_INIT;
-static bool has_key;
-
-static void free_text(void *text)
+static void free_copy(void)
 {
-    cause = NULL;
-    ct_free(text);
+    ct_free(self.copy);
+    self.copy = NULL;
+    self.error = NULL;
 }
 
-static void create_key(void)
+static const char *copy_error(const struct ct_error *error)
 {
-    /* Pairs with the acquire in delete_key(), which any thread may reach. */
-    __atomic_store_n(&has_key, pthread_key_create(&text_key, free_text) == 0, __ATOMIC_RELEASE);
-}
-
-/* A module that holds the static library may be unloaded while threads live on. */
-__attribute__((destructor(101))) static void delete_key(void)
-{
-    if (__atomic_load_n(&has_key, __ATOMIC_ACQUIRE))
-        pthread_key_delete(text_key);
-}
-
-static const char *keep(const struct ct_error *error)
-{
-    pthread_once(&key_once, create_key);
-
-    struct ct_error *copy = has_key ? pthread_getspecific(text_key) : NULL;
-
-    if (has_key && !copy && (copy = ct_alloc(sizeof *copy)) &&
-        pthread_setspecific(text_key, copy) != 0) {
-        ct_free(copy);
-        copy = NULL;
-    }
-    if (!copy)
+    if (!self.copy && !(self.copy = ct_alloc(sizeof *self.copy)))
         return "out of memory; if it is locked, raise RLIMIT_MEMLOCK (ulimit -l)";
-    *copy = *error;
-    return copy->text;
+    ct_at_thread_exit(free_copy);
+    *self.copy = *error;
+    return self.copy->text;
 }
 
-bool ct_setup_call_enter(struct ct_setup_call *setup)
+bool ct_setup_call_enter(struct ct_setup_call *call)
 {
-    if (inside || ct_thread_self()) {
-        cause = "a set-up call was made from a message handler or a signal handler";
+    if (self.in_call || ct_thread_self()) {
+        self.error = "a set-up call was made from a message handler or a signal handler";
         return false;
     }
-    inside = true;
-    setup->saved_errno = errno;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &setup->cancel_state);
+    self.in_call = true;
+    call->saved_errno = errno;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &call->cancel_state);
     return true;
 }
 
-int ct_setup_call_leave(struct ct_setup_call *setup, int code)
+int ct_setup_call_leave(struct ct_setup_call *call, int code)
 {
     if (code != CT_KEEP_LAST_ERROR)
-        cause = code ? keep(&setup->error) : NULL;
-    inside = false;
-    errno = setup->saved_errno;
-    pthread_setcancelstate(setup->cancel_state, NULL);
+        self.error = code ? copy_error(&call->error) : NULL;
+    self.in_call = false;
+    errno = call->saved_errno;
+    pthread_setcancelstate(call->cancel_state, NULL);
     return code;
 }
 
 const char *cactus_trace_error(void)
 {
-    return cause ? cause : "";
+    return self.error ? self.error : "";
 }

@@ -1,4 +1,4 @@
-/* What every set-up call does first and last. */
+/* What each set-up call of the API does first and last, and the text of cactus_trace_error(). */
 #ifndef CT_RUNTIME_SETUP_CALL_H
 #define CT_RUNTIME_SETUP_CALL_H
 
@@ -13,15 +13,15 @@ struct ct_setup_call {
 };
 
 /*
- * Keeps the thread from being cancelled with a lock held. False, with the error set, where the call
- * would wait for itself: in a message handler, or in a signal handler that interrupted another.
+ * Saves errno, and keeps the thread from being cancelled with a lock held. False, with the error
+ * set, where the call would deadlock: on a library thread, or inside another set-up call.
  */
-bool ct_setup_call_enter(struct ct_setup_call *setup);
+bool ct_setup_call_enter(struct ct_setup_call *call);
 
-/* For a call that has no result, and so leaves cactus_trace_error() as it is. */
+/* The `code` of a call that returns nothing, and so leaves cactus_trace_error() as it is. */
 #define CT_KEEP_LAST_ERROR 1
 
-/* After a successful enter. Returns `code`, and keeps its cause for cactus_trace_error(). */
-int ct_setup_call_leave(struct ct_setup_call *setup, int code);
+/* After a successful enter. Returns `code`, and keeps `call->error` if that is a failure. */
+int ct_setup_call_leave(struct ct_setup_call *call, int code);
 
 #endif

@@ -1,54 +1,33 @@
 #include "runtime/thread_registration.h"
 
+#include <pthread.h>
+
 #include "collect/drain_thread.h"
 #include "record/memlock_limit.h"
 #include "record/producer.h"
 #include "record/registry.h"
 #include "record/slow_path.h"
+#include "runtime/thread_exit.h"
 
 #define STACK_TO_TOUCH 4096
 
-/* The host's own destructors may still record, so ours asks to be called again, up to this round.
- */
-#define LAST_ROUND 3
-
-struct move {
+struct ring_change {
     struct ct_ring *from;
     struct ct_ring *to;
 };
 
-static pthread_key_t exit_key;
-static pthread_once_t key_once = PTHREAD_ONCE_INIT;
-static int key_error = -1;
-static const char rounds[LAST_ROUND];
-
-static void on_thread_exit(void *round)
+static void release_ring(void)
 {
     struct ct_ring *ring = ct_producer_ring();
 
-    if ((const char *)round < &rounds[LAST_ROUND - 1]) {
-        pthread_setspecific(exit_key, (const char *)round + 1);
-    } else if (ring) {
+    if (ring) {
         ct_producer_set_ring(NULL);
         ct_registry_leave(ring);
     }
 }
 
-static void create_key(void)
-{
-    /* Pairs with the acquire in delete_key(), which any thread may reach. */
-    __atomic_store_n(&key_error, pthread_key_create(&exit_key, on_thread_exit), __ATOMIC_RELEASE);
-}
-
-/* A module that holds the static library may be unloaded while threads live on. */
-__attribute__((destructor(101))) static void delete_key(void)
-{
-    if (__atomic_load_n(&key_error, __ATOMIC_ACQUIRE) == 0)
-        pthread_key_delete(exit_key);
-}
-
-/* A ring that a thread has just left is far cheaper than a new one, and keeps memory flat. */
-static int obtain(struct ct_ring **ring, size_t bytes, struct ct_error *error)
+/* Reusing an exited thread's ring is far cheaper than making one, and keeps memory flat. */
+static int obtain_ring(struct ct_ring **ring, size_t bytes, struct ct_error *error)
 {
     if (!(*ring = ct_registry_take_spare(bytes)) && ct_registry_has_left(bytes)) {
         ct_drain_thread_catch_up();
@@ -57,20 +36,20 @@ static int obtain(struct ct_ring **ring, size_t bytes, struct ct_error *error)
     return *ring ? 0 : ct_registry_take_new(ring, bytes, error);
 }
 
-/* The drain goes on with the same track and open spans, so it must not find the new ring itself. */
-static void hand_over(struct ct_drain *drain, void *argument)
+/* On the drain thread, which would otherwise take the new ring for a new thread's. */
+static void replace_ring(struct ct_drain *drain, void *argument)
 {
-    const struct move *move = argument;
+    const struct ring_change *change = argument;
 
     if (drain) {
         ct_drain_catch_up(drain);
-        ct_drain_replace_ring(drain, move->from, move->to);
+        ct_drain_replace_ring(drain, change->from, change->to);
     }
-    ct_ring_set_state(move->to, CT_RING_OWNED);
-    ct_registry_retire(move->from);
+    ct_ring_set_state(change->to, CT_RING_OWNED);
+    ct_registry_retire(change->from);
 }
 
-/* The slow cases go deeper into the stack than the caller may have been yet. */
+/* Faults in the stack that the record path's slow cases use. */
 static CT_NOINLINE void touch_stack(void)
 {
     volatile char stack[STACK_TO_TOUCH];
@@ -81,12 +60,11 @@ static CT_NOINLINE void touch_stack(void)
 
 int ct_thread_register(const char *name, size_t bytes, struct ct_error *error)
 {
-    static pthread_once_t warm_once = PTHREAD_ONCE_INIT;
+    static pthread_once_t prefault_once = PTHREAD_ONCE_INIT;
     struct ct_ring *ring = ct_producer_ring();
 
-    pthread_once(&key_once, create_key);
-    pthread_once(&warm_once, ct_record_prefault);
-    if ((errno = key_error ? key_error : pthread_setspecific(exit_key, rounds)) != 0)
+    pthread_once(&prefault_once, ct_record_prefault);
+    if ((errno = ct_at_thread_exit(release_ring)) != 0)
         return CT_FAIL_ERRNO(error, "cannot register the thread");
     touch_stack();
     if (ring && ring->bytes == bytes) {
@@ -94,7 +72,7 @@ int ct_thread_register(const char *name, size_t bytes, struct ct_error *error)
         return 0;
     }
 
-    int code = obtain(&ring, bytes, error);
+    int code = obtain_ring(&ring, bytes, error);
 
     if (code) {
         ct_explain_locked_memory(bytes, error);
@@ -102,11 +80,12 @@ int ct_thread_register(const char *name, size_t bytes, struct ct_error *error)
     }
     ct_registry_set_name(ring, name);
 
-    /* Looked up only now: a signal handler may have claimed one from the pool meanwhile. */
-    struct move move = {.from = ct_producer_set_ring(ring), .to = ring};
+    /* The old ring is read only here: a signal handler may have claimed one from the pool
+     * meanwhile. */
+    struct ring_change change = {.from = ct_producer_set_ring(ring), .to = ring};
 
-    if (move.from)
-        ct_drain_thread_run(hand_over, &move);
+    if (change.from)
+        ct_drain_thread_run(replace_ring, &change);
     else
         ct_ring_set_state(ring, CT_RING_OWNED);
     return 0;

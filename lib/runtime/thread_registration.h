@@ -1,4 +1,4 @@
-/* Registered threads: giving each a ring, and taking it back. */
+/* Gives a registered thread its ring, and takes the ring back when the thread exits. */
 #ifndef CT_RUNTIME_THREAD_REGISTRATION_H
 #define CT_RUNTIME_THREAD_REGISTRATION_H
 

@@ -1,21 +1,20 @@
 #include "runtime/toggle_signal.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
+#include "base/filesystem.h"
 #include "collect/drain_thread.h"
 
-static int installed; /* atomic and relaxed: it guards no other data */
+static int installed; /* the signal, or 0. Atomic and relaxed: it guards no other data */
 static bool was_named;
 static struct sigaction previous;
-static unsigned pending; /* relaxed: the drain's bell orders it */
+static unsigned pending; /* atomic and relaxed: ct_drain_thread_wake() orders it */
 
-/* What was blocked here on our account, which a child should not inherit. */
+/* The signal that ct_toggle_block() blocked in this thread, unless it was blocked already. */
 static __thread int blocked_here __attribute__((tls_model("initial-exec")));
 
 static bool is_handler(const struct sigaction *action)
@@ -36,6 +35,7 @@ static void handle(int number, siginfo_t *info, void *context)
         previous.sa_handler(number);
 }
 
+/* The link is checked first, since reading an epoll's fdinfo would take a lock of the host's. */
 static bool is_signalfd_for(int directory, const char *fd, int number)
 {
     char text[512];
@@ -52,28 +52,26 @@ static bool is_signalfd_for(int directory, const char *fd, int number)
     return mask && strtoull(mask + strlen("sigmask:"), NULL, 16) >> (number - 1) & 1;
 }
 
-/* A blocked signal may be waiting for a signalfd, or only inherited. Not opendir: it mallocs. */
+/*
+ * A program with a signalfd has the signal blocked and no handler, and so has one that merely
+ * inherited it blocked, in which the toggle must work. Only /proc tells the two apart.
+ */
 static bool has_signalfd(int number)
 {
-    int directory = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    _Alignas(struct dirent64) char entries[4096];
-    bool found = false;
+    struct ct_directory_reader fds = {
+        .fd = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    const char *name;
 
-    if (directory < 0)
+    if (fds.fd < 0)
         return false;
-    for (ssize_t size; !found && (size = getdents64(directory, entries, sizeof entries)) > 0;) {
-        for (ssize_t at = 0; !found && at < size;) {
-            const struct dirent64 *entry = (const void *)(entries + at);
-
-            found = is_signalfd_for(directory, entry->d_name, number);
-            at += entry->d_reclen;
-        }
-    }
-    close(directory);
-    return found;
+    while ((name = ct_directory_next(&fds)) && !is_signalfd_for(fds.fd, name, number))
+        continue;
+    close(fds.fd);
+    return name != NULL;
 }
 
-static int choose(const struct ct_settings *settings)
+/* The default signal is left to a program that uses it. One that was named is always taken. */
+static int choose_signal(const struct ct_settings *settings)
 {
     struct sigaction present;
 
@@ -91,7 +89,7 @@ int ct_toggle_install(const struct ct_settings *settings)
 
     ct_toggle_remove(); /* the parent's, in the child of a fork */
 
-    int number = choose(settings);
+    int number = choose_signal(settings);
 
     if (!number)
         return 0;
@@ -125,11 +123,12 @@ unsigned ct_toggle_take(void)
     int number = __atomic_load_n(&installed, __ATOMIC_RELAXED);
     unsigned count = __atomic_exchange_n(&pending, 0, __ATOMIC_RELAXED);
 
-    /* The windows in between would be empty, and making their files would hold up all else. */
+    /* Fold a burst into two or three, which end in the same state: the rest would be empty files.
+     */
     if (!count || !number || !has_signalfd(number))
         return CT_MIN(count, 2 + count % 2);
 
-    /* The signals that were taken from it go back. */
+    /* The program has opened a signalfd since init. Send it the signals that it has missed. */
     ct_drain_thread_listen(0);
     ct_toggle_remove();
     if (was_named)
@@ -141,7 +140,7 @@ unsigned ct_toggle_take(void)
 
 void ct_toggle_block(const struct ct_settings *settings)
 {
-    int number = settings ? choose(settings) : __atomic_load_n(&installed, __ATOMIC_RELAXED);
+    int number = settings ? choose_signal(settings) : __atomic_load_n(&installed, __ATOMIC_RELAXED);
     sigset_t only;
     sigset_t before;
 

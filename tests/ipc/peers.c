@@ -7,7 +7,7 @@
 #include "formats/ctrace/reader.h"
 #include "ipc/protocol.h"
 #include "ipc/socket_dir.h"
-#include "runtime/control/subscribers.h"
+#include "runtime/subscribers.h"
 #include "support/live/fixture.h"
 
 TestSuite(peers, .init = fleet_set_up);

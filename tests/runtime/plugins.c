@@ -58,7 +58,8 @@ Test(plugins, come_and_go_while_tracing_is_toggled)
 
 Test(plugins, the_shared_library_outlives_the_plugin_that_brought_it)
 {
-    run_host(.argv = CT_LIST(host("loader"), "reload", ct_test_built("tests/plugins/with_shared_library.so")),
+    run_host(.argv = CT_LIST(host("loader"), "reload",
+                             ct_test_built("tests/plugins/with_shared_library.so")),
              .env = CT_LIST(TO_FILE, SMALL));
     assert_count(load_trace("trace.json"), "work", 3);
 }
@@ -67,7 +68,8 @@ Test(plugins, a_static_copy_goes_with_its_plugin)
 {
     if (CT_ANY_SANITIZER)
         cr_skip_test("what a static copy keeps for the life of the process counts as a leak");
-    run_host(.argv = CT_LIST(host("loader"), "outlive", ct_test_built("tests/plugins/with_static_library.so")),
+    run_host(.argv = CT_LIST(host("loader"), "outlive",
+                             ct_test_built("tests/plugins/with_static_library.so")),
              .env = CT_LIST(TO_FILE, SMALL));
     for (const char *const *file = CT_LIST("trace.json", "trace.1.json", "trace.2.json"); *file;
          file++)

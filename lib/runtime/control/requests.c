@@ -1,6 +1,5 @@
 #include "runtime/control/requests.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -8,140 +7,139 @@
 #include "record/gates.h"
 #include "record/registry.h"
 
-/* What an errand works on. */
-struct job {
+/* The argument of the functions here that run on the drain thread. */
+struct context {
     struct ct_session *session;
-    const char *text;
-    struct ct_ipc_reply *answer;
+    const char *argument; /* the request's text */
+    struct ct_ipc_reply reply;
     int code;
-    struct ct_error *outcome; /* in words, good or bad */
+    struct ct_error outcome; /* in words, for success as well as failure */
 };
 
-/* The drain's own count stands still while tracing is off. */
+/* The drain's own count of threads is not kept up while tracing is off. */
 static void count_thread(struct ct_ring *ring, void *count)
 {
     *(uint64_t *)count += !ct_registry_thread_is_gone(ring);
 }
 
-static void describe(struct ct_drain *drain, void *argument)
+static void describe_process(struct ct_drain *drain, void *argument)
 {
-    const struct job *job = argument;
-    const struct ct_session *session = job->session;
-    struct ct_ipc_reply *answer = job->answer;
+    struct context *context = argument;
+    const struct ct_session *session = context->session;
+    struct ct_ipc_reply *reply = &context->reply;
     struct ct_drain_totals totals = ct_drain_totals(drain);
 
-    answer->process = ct_drain_window(drain).process;
-    answer->flags =
+    reply->process = ct_drain_window(drain).process;
+    reply->flags =
         (session->dispatcher.on ? CT_IS_ON : 0) |
         (ct_settings_have_flight_recorder(&session->settings) ? CT_HAS_FLIGHT_RECORDER : 0);
-    for (size_t i = 0; i < session->dispatcher.line_count; i++)
-        answer->subscribers += session->dispatcher.lines[i].role == CT_ROLE_SUBSCRIBER;
-    ct_registry_visit(count_thread, &answer->threads);
-    answer->events = totals.events;
-    answer->dropped = totals.dropped;
+    reply->subscribers = (uint32_t)ct_dispatcher_subscribers(&session->dispatcher);
+    ct_registry_visit(count_thread, &reply->threads);
+    reply->events = totals.events;
+    reply->dropped = totals.dropped;
 }
 
 bool ct_request_reply(struct ct_session *session, int fd, int code, const char *text)
 {
-    struct ct_ipc_reply answer = {.head = ct_ipc_header(code)};
+    struct context context = {.session = session, .reply.head = ct_ipc_header(code)};
+    struct ct_ipc_reply *reply = &context.reply;
 
-    ct_drain_thread_run(describe, &(struct job){.session = session, .answer = &answer});
-    ct_units_get_categories(answer.categories, sizeof answer.categories);
-    ct_text_set(answer.text, sizeof answer.text, text);
-    return ct_ipc_send(fd, &answer, sizeof answer);
+    ct_drain_thread_run(describe_process, &context);
+    ct_units_get_categories(reply->categories, sizeof reply->categories);
+    ct_text_set(reply->text, sizeof reply->text, text);
+    return ct_ipc_send(fd, reply, sizeof *reply);
 }
 
-/* Only the drain begins a window. So while it runs this, an output that is idle keeps its path. */
-static void name_files(struct ct_drain *drain, void *argument)
+/* Only the drain thread begins a window, so while it runs this, an idle output's path is stable. */
+static void append_file_names(struct ct_drain *drain, void *argument)
 {
-    const struct job *job = argument;
-    const struct ct_outputs *outputs = &job->session->outputs;
-    char *text = job->outcome->text;
+    struct context *context = argument;
+    const struct ct_outputs *outputs = &context->session->outputs;
+    char *text = context->outcome.text;
     struct ct_error busy;
 
     (void)drain;
-    for (size_t i = 0; i < outputs->count && !job->session->dispatcher.on; i++) {
+    for (size_t i = 0; i < outputs->count && !context->session->dispatcher.on; i++) {
         const struct ct_output *output = &outputs->items[i];
         size_t used = strlen(text);
 
         if (output->file && ct_async_sink_wait(output->async_sink, 0, &busy) == 0 &&
             output->file->size &&
-            used + strlen(output->file->path) + sizeof "; wrote " <= sizeof job->outcome->text)
+            used + strlen(output->file->path) + sizeof "; wrote " <= sizeof context->outcome.text)
             stpcpy(stpcpy(text + used, "; wrote "), output->file->path);
     }
 }
 
-static int switch_to(struct job *job, bool on)
+static int switch_tracing(struct context *context, bool on)
 {
-    struct ct_ipc_reply before = {0};
+    ct_drain_thread_run(describe_process, context);
 
-    ct_drain_thread_run(describe, &(struct job){.session = job->session, .answer = &before});
-
-    bool changes = on != !!(before.flags & CT_IS_ON);
-    int code = ct_session_switch(job->session, on, job->outcome);
+    bool was_on = context->reply.flags & CT_IS_ON;
+    int code = ct_session_switch(context->session, on, &context->outcome);
 
     if (code)
         return code;
-    if (changes)
-        ct_error_set(job->outcome, 0, on ? "started" : "stopped");
+    if (on == was_on)
+        ct_error_set(&context->outcome, 0, "was %s already", on ? "on" : "off");
     else
-        ct_error_set(job->outcome, 0, "was %s already", on ? "on" : "off");
-    if (changes && !on && !(before.flags & CT_HAS_FLIGHT_RECORDER))
-        ct_drain_thread_run(name_files, job);
+        ct_error_set(&context->outcome, 0, on ? "started" : "stopped");
+    if (was_on && !on && !ct_settings_have_flight_recorder(&context->session->settings))
+        ct_drain_thread_run(append_file_names, context);
     return 0;
 }
 
-static void snapshot(struct ct_drain *drain, void *argument)
+static void take_snapshot(struct ct_drain *drain, void *argument)
 {
-    struct job *job = argument;
-    const struct ct_dispatcher *dispatcher = &job->session->dispatcher;
-    bool flies = ct_settings_have_flight_recorder(&job->session->settings);
+    struct context *context = argument;
+    struct ct_error *outcome = &context->outcome;
+    const struct ct_dispatcher *dispatcher = &context->session->dispatcher;
+    bool has_flight_recorder = ct_settings_have_flight_recorder(&context->session->settings);
 
-    if (flies && !dispatcher->on)
-        job->code = CT_FAIL(job->outcome, ENODATA, "its flight recorder is stopped");
+    if (has_flight_recorder && !dispatcher->on)
+        context->code = CT_FAIL(outcome, ENODATA, "its flight recorder is stopped");
     else if (!dispatcher->recording)
-        job->code = CT_FAIL(job->outcome, ENODATA,
-                            "it has no flight recorder; run it with CACTUS_TRACE_FLIGHT=10s");
-    else if (flies)
-        ct_error_set(job->outcome, 0, "triggered its flight recorder");
+        context->code = CT_FAIL(outcome, ENODATA,
+                                "it has no flight recorder; run it with CACTUS_TRACE_FLIGHT=10s");
+    else if (has_flight_recorder)
+        ct_error_set(outcome, 0, "triggered its flight recorder");
     else
-        ct_error_set(job->outcome, 0, "marked the moment in its trace; it has no flight recorder");
-    if (job->code == 0)
-        ct_drain_snapshot(drain, job->text);
+        ct_error_set(outcome, 0, "marked the moment in its trace; it has no flight recorder");
+    if (context->code == 0)
+        ct_drain_snapshot(drain, context->argument);
 }
 
-static int perform(struct job *job, int verb)
+static int run_command(struct context *context, int command)
 {
-    switch (verb) {
+    switch (command) {
     case CT_START:
     case CT_STOP:
-        return switch_to(job, verb == CT_START);
+        return switch_tracing(context, command == CT_START);
     case CT_TAKE_SNAPSHOT:
-        ct_drain_thread_run(snapshot, job);
-        return job->code;
+        ct_drain_thread_run(take_snapshot, context);
+        return context->code;
     case CT_SET_CATEGORIES:
-        return ct_units_choose_categories(ct_strview(job->text), job->outcome);
+        return ct_units_choose_categories(ct_strview(context->argument), &context->outcome);
     default:
-        return CT_FAIL(job->outcome, ENOTSUP, "its library is too old for this request");
+        return CT_FAIL(&context->outcome, ENOTSUP, "its library is too old for this request");
     }
 }
 
 struct ct_subscriber *ct_request_serve(struct ct_session *session, int fd,
                                        struct ct_ipc_request *request)
 {
-    struct ct_error outcome = {""};
-    struct job job = {.session = session, .text = request->text, .outcome = &outcome};
+    struct context context = {.session = session, .argument = request->text};
     struct ct_subscriber *subscriber = NULL;
 
     request->text[sizeof request->text - 1] = '\0';
 
     int code = request->head.code == CT_SUBSCRIBE
-                   ? ct_subscriber_new(session, fd, &subscriber, &outcome)
-                   : perform(&job, request->head.code);
-    bool heard = ct_request_reply(session, fd, code, subscriber ? "" : outcome.text);
+                   ? ct_subscriber_new(&session->subscribers, fd, &subscriber, &context.outcome)
+                   : run_command(&context, request->head.code);
+    bool sent = ct_request_reply(session, fd, code, subscriber ? "" : context.outcome.text);
 
-    if (!subscriber || (heard && ct_subscriber_attach(session, subscriber)))
+    /* Only after the reply, since the stream follows it on the same socket. */
+    if (!subscriber || (sent && ct_subscriber_attach(subscriber)))
         return subscriber;
-    ct_subscriber_free(session, subscriber);
+    ct_subscriber_free(subscriber);
     return NULL;
 }

@@ -1,14 +1,14 @@
-/* Does what the command asks for. For whichever thread serves the socket. */
+/* Carries out the requests that come over the control socket, on the thread that serves it. */
 #ifndef CT_RUNTIME_CONTROL_REQUESTS_H
 #define CT_RUNTIME_CONTROL_REQUESTS_H
 
 #include "ipc/protocol.h"
 #include "runtime/session.h"
 
-/* Sends the process's present state with `code` and `text`. False if the peer has left. */
+/* Sends the process's present state with `code` and `text`. False if the peer has gone. */
 bool ct_request_reply(struct ct_session *session, int fd, int code, const char *text);
 
-/* Answers it. Returns the subscriber that the connection now is, or NULL if it is done with. */
+/* Also replies. Returns the new subscriber, or NULL if the connection is to be closed. */
 struct ct_subscriber *ct_request_serve(struct ct_session *session, int fd,
                                        struct ct_ipc_request *request);
 

@@ -8,23 +8,25 @@
 
 #include "base/alloc.h"
 #include "base/descriptor.h"
+#include "base/thread.h"
 #include "ipc/socket_dir.h"
 #include "runtime/control/requests.h"
 
-/* When all are taken, the one that has been silent longest makes way. So none needs a timer. */
+/* When all are in use, the oldest that has sent no request is closed. So none needs a timeout. */
 #define CONNECTIONS_MAX (CT_SUBSCRIBERS_MAX + 24)
 
 /* How long init waits for the capture that started this program, and for any other. */
-#define LAUNCHER_PATIENCE (10 * CT_SECOND)
-#define CAPTURE_PATIENCE CT_SECOND
+#define LAUNCHER_TIMEOUT (10 * CT_SECOND)
+#define CAPTURE_TIMEOUT CT_SECOND
 
-#define REST (100 * CT_MS) /* before another try, when the host has no descriptor to spare */
+/* After accept() fails, as when the host has no descriptor to spare. */
+#define ACCEPT_BACKOFF (100 * CT_MS)
 
 struct connection {
-    int fd; /* -1 if the place is free */
-    uint64_t since;
+    int fd; /* -1 if the slot is free */
+    uint64_t opened_at;
     struct ct_subscriber *subscriber;
-    size_t got;
+    size_t received; /* bytes of `request` */
     struct ct_ipc_request request;
 };
 
@@ -33,101 +35,101 @@ struct ct_control_server {
     struct ct_socket_dir dir;
     struct ct_socket_entry entry;
     int listener;
-    uint64_t rest_until;
+    uint64_t next_accept_at;
     bool has_thread;
     struct ct_thread thread;
-    pthread_mutex_t opening; /* init holds it while it serves in the thread's place */
+    pthread_mutex_t init_mutex; /* holds the thread back while init serves the connections */
     struct connection connections[CONNECTIONS_MAX];
 };
 
-static void hang_up(struct ct_control_server *socket, struct connection *connection)
+static void close_connection(struct connection *connection)
 {
-    /* Ends a write that waits, and also the copy that the child of a fork may hold. */
+    if (connection->fd < 0)
+        return;
+    /* Ends a write that is blocked, and reaches the peer even if a forked child holds a copy. */
     shutdown(connection->fd, SHUT_RDWR);
     if (connection->subscriber)
-        ct_subscriber_free(socket->session, connection->subscriber);
+        ct_subscriber_free(connection->subscriber);
     connection->subscriber = NULL;
     ct_fd_close(&connection->fd);
 }
 
-static bool is_pending(const struct connection *connection)
+static bool awaits_request(const struct connection *connection)
 {
     return connection->fd >= 0 && !connection->subscriber;
 }
 
-static struct connection *make_place(struct ct_control_server *socket)
+static struct connection *free_or_oldest_slot(struct ct_control_server *server)
 {
-    struct connection *oldest = socket->connections;
+    struct connection *oldest = server->connections;
 
     for (size_t i = 0; i < CONNECTIONS_MAX; i++) {
-        struct connection *each = &socket->connections[i];
+        struct connection *each = &server->connections[i];
 
         if (each->fd < 0)
             return each;
-        if (is_pending(each) && (!is_pending(oldest) || each->since < oldest->since))
+        if (awaits_request(each) && (oldest->subscriber || each->opened_at < oldest->opened_at))
             oldest = each;
     }
-    hang_up(socket, oldest);
     return oldest;
 }
 
-static void greet(struct ct_control_server *socket, int fd)
+static void add_connection(struct ct_control_server *server, int fd)
 {
-    struct connection *connection = make_place(socket);
+    struct connection *connection = free_or_oldest_slot(server);
 
-    connection->fd = fd;
-    connection->since = ct_now();
-    connection->got = 0;
-    if (!ct_request_reply(socket->session, fd, 0, ""))
-        hang_up(socket, connection);
+    close_connection(connection);
+    *connection = (struct connection){.fd = fd, .opened_at = ct_now()};
+    if (!ct_request_reply(server->session, fd, 0, ""))
+        close_connection(connection);
 }
 
-static void take_request(struct ct_control_server *socket, struct connection *connection)
+static void read_request(struct ct_control_server *server, struct connection *connection)
 {
     struct ct_ipc_request *request = &connection->request;
-    int whole = ct_ipc_receive(connection->fd, request, sizeof *request, &connection->got);
+    int status = ct_ipc_receive(connection->fd, request, sizeof *request, &connection->received);
 
-    if (whole > 0)
-        connection->subscriber = ct_request_serve(socket->session, connection->fd, request);
-    if (whole && !connection->subscriber)
-        hang_up(socket, connection);
+    if (status > 0)
+        connection->subscriber = ct_request_serve(server->session, connection->fd, request);
+    if (status != 0 && !connection->subscriber)
+        close_connection(connection);
 }
 
-/* A subscriber has nothing more to say, but that it is leaving. */
-static void hear_subscriber(struct ct_control_server *socket, struct connection *connection,
-                            int events)
+/* A subscriber may only shut down its writing side, which asks for the end of its window. */
+static void read_from_subscriber(struct connection *connection, int events)
 {
     char byte;
 
     if (events == POLLIN && recv(connection->fd, &byte, 1, MSG_DONTWAIT) == 0)
-        ct_subscriber_detach(socket->session, connection->subscriber);
+        ct_subscriber_detach(connection->subscriber);
     else
-        hang_up(socket, connection);
+        close_connection(connection);
 }
 
-static void answer_door(struct ct_control_server *socket)
+static void accept_connection(struct ct_control_server *server)
 {
     pid_t pid;
-    int fd = ct_socket_entry_accept(&socket->dir, socket->listener, &pid);
+    int fd = ct_socket_entry_accept(&server->dir, server->listener, &pid);
 
     if (fd >= 0)
-        greet(socket, fd);
+        add_connection(server, fd);
     else if (fd != -EAGAIN && fd != -EPERM && fd != -ECONNABORTED)
-        socket->rest_until = ct_now() + REST;
+        server->next_accept_at = ct_now() + ACCEPT_BACKOFF;
 }
 
-/* Waits and serves once. False when `bell` rings, or if the host has closed our descriptors. */
-static bool step(struct ct_control_server *socket, int bell, int listener, uint64_t deadline)
+/* Either descriptor may be -1. False once `stop_fd` is readable, or polling has failed. */
+static bool serve_once(struct ct_control_server *server, int stop_fd, int listener,
+                       uint64_t deadline)
 {
-    struct pollfd fds[2 + CONNECTIONS_MAX] = {{.fd = bell, .events = POLLIN},
+    struct pollfd fds[2 + CONNECTIONS_MAX] = {{.fd = stop_fd, .events = POLLIN},
                                               {.fd = listener, .events = POLLIN}};
-    size_t count = 2;
+    size_t count = 2; /* only up to the last in use: poll() takes no more than RLIMIT_NOFILE */
 
     for (size_t i = 0; i < CONNECTIONS_MAX; i++) {
-        const struct connection *each = &socket->connections[i];
-        bool leaving = each->subscriber && !each->subscriber->attached;
+        const struct connection *each = &server->connections[i];
+        bool only_hang_up = each->subscriber && !each->subscriber->attached;
 
-        fds[2 + i] = (struct pollfd){.fd = each->fd, .events = leaving ? 0 : POLLIN};
+        fds[2 + i] = (struct pollfd){.fd = each->fd, .events = only_hang_up ? 0 : POLLIN};
         count = each->fd < 0 ? count : 3 + i;
     }
 
@@ -136,86 +138,90 @@ static bool step(struct ct_control_server *socket, int bell, int listener, uint6
     if ((ready < 0 && ready != -EINTR) || fds[0].revents || (fds[1].revents & ~POLLIN))
         return false;
     for (size_t i = 2; i < count; i++) {
-        struct connection *each = &socket->connections[i - 2];
+        struct connection *each = &server->connections[i - 2];
 
         if (fds[i].revents && each->subscriber)
-            hear_subscriber(socket, each, fds[i].revents);
+            read_from_subscriber(each, fds[i].revents);
         else if (fds[i].revents)
-            take_request(socket, each);
+            read_request(server, each);
     }
     if (fds[1].revents)
-        answer_door(socket);
+        accept_connection(server);
     return true;
 }
 
-static void serve(void *argument)
+static void run_thread(void *argument)
 {
-    struct ct_control_server *socket = argument;
-    bool resting;
+    struct ct_control_server *server = argument;
+    bool accepting;
 
-    pthread_mutex_lock(&socket->opening);
-    pthread_mutex_unlock(&socket->opening);
+    pthread_mutex_lock(&server->init_mutex);
+    pthread_mutex_unlock(&server->init_mutex);
     do
-        resting = ct_now() < socket->rest_until;
-    while (step(socket, socket->thread.hurry_bell, resting ? -1 : socket->listener,
-                resting ? socket->rest_until : CT_NEVER));
+        accepting = ct_now() >= server->next_accept_at;
+    while (serve_once(server, server->thread.hurry_bell, accepting ? server->listener : -1,
+                      accepting ? CT_NEVER : server->next_accept_at));
 }
 
-static size_t count_connections(const struct ct_control_server *socket, bool only_pending)
+static size_t count_connections(const struct ct_control_server *server, bool with_subscribers)
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < CONNECTIONS_MAX; i++)
-        count +=
-            only_pending ? is_pending(&socket->connections[i]) : socket->connections[i].fd >= 0;
+    for (size_t i = 0; i < CONNECTIONS_MAX; i++) {
+        const struct connection *each = &server->connections[i];
+
+        count += awaits_request(each) || (with_subscribers && each->subscriber);
+    }
     return count;
 }
 
-/* The id only spares the living a wake-up. Whether anybody listens is what counts. */
-static bool may_be_dead(const struct ct_control_server *socket, const struct ct_socket_entry *entry)
+/* Only a connect() can tell. Skip it if the pid is alive, so as not to wake that process. */
+static bool may_be_stale(const struct ct_control_server *server,
+                         const struct ct_socket_entry *entry)
 {
     if (entry->pid == getpid())
-        return strcmp(entry->name, socket->entry.name) != 0;
+        return strcmp(entry->name, server->entry.name) != 0;
     return kill(entry->pid, 0) != 0;
 }
 
-static void call_on(const struct ct_socket_dir *dir, const struct ct_socket_entry *entry,
-                    void *context)
+/* Connects to a capture. Connecting to another process only serves to remove a stale socket. */
+static void visit_socket(const struct ct_socket_dir *dir, const struct ct_socket_entry *entry,
+                         void *server)
 {
     bool is_capture = entry->kind == CT_CAPTURE_SOCKET;
     pid_t pid;
     int fd =
-        is_capture || may_be_dead(context, entry) ? ct_socket_entry_connect(dir, entry, &pid) : -1;
+        is_capture || may_be_stale(server, entry) ? ct_socket_entry_connect(dir, entry, &pid) : -1;
 
     if (fd >= 0 && is_capture)
-        greet(context, fd);
+        add_connection(server, fd);
     else
         ct_fd_close(&fd);
 }
 
-/* A capture that answers too late is served by the thread, and misses only the start. */
-static void call_on_captures(struct ct_control_server *socket, uint64_t patience)
+/* A capture that subscribes after the timeout is served by the thread, and misses the start. */
+static void connect_to_captures(struct ct_control_server *server, uint64_t timeout)
 {
-    uint64_t deadline = ct_now() + patience;
-    size_t pending_before = count_connections(socket, true);
+    uint64_t deadline = ct_now() + timeout;
+    size_t pending_before = count_connections(server, false);
 
-    ct_socket_dir_for_each(&socket->dir, call_on, socket);
-    while (count_connections(socket, true) > pending_before && ct_now() < deadline &&
-           step(socket, -1, -1, deadline))
+    ct_socket_dir_for_each(&server->dir, visit_socket, server);
+    while (count_connections(server, false) > pending_before && ct_now() < deadline &&
+           serve_once(server, -1, -1, deadline))
         continue;
 }
 
-static void call_on_launcher(struct ct_control_server *socket, const char *path)
+static void connect_to_launcher(struct ct_control_server *server, const char *path)
 {
-    struct ct_error gone;
+    struct ct_error ignored; /* the capture has ended */
 
-    if (ct_socket_dir_open(&socket->dir, path, false, &gone) == 0)
-        call_on_captures(socket, LAUNCHER_PATIENCE);
-    ct_socket_dir_close(&socket->dir);
+    if (ct_socket_dir_open(&server->dir, path, false, &ignored) == 0)
+        connect_to_captures(server, LAUNCHER_TIMEOUT);
+    ct_socket_dir_close(&server->dir);
 }
 
-/* A capture opens its entry and then looks for ours, so one of the two finds the other. */
-static int open_door(struct ct_control_server *socket, struct ct_strview directory,
+/* A capture also listens first and then looks for sockets, so one of the two finds the other. */
+static int listen_in(struct ct_control_server *server, struct ct_strview directory,
                      struct ct_error *error)
 {
     char path[PATH_MAX];
@@ -225,79 +231,69 @@ static int open_door(struct ct_control_server *socket, struct ct_strview directo
     else
         ct_socket_dir_default(path);
 
-    int code = ct_socket_dir_open(&socket->dir, path, true, error);
+    int code = ct_socket_dir_open(&server->dir, path, true, error);
 
     if (code == 0)
-        code = ct_socket_entry_listen(&socket->dir, CT_PROCESS_SOCKET, &socket->entry, error);
+        code = ct_socket_entry_listen(&server->dir, CT_PROCESS_SOCKET, &server->entry, error);
     if (code < 0)
         return code;
-    socket->listener = code;
-    call_on_captures(socket, CAPTURE_PATIENCE);
+    server->listener = code;
+    connect_to_captures(server, CAPTURE_TIMEOUT);
     return 0;
-}
-
-/* The thread comes first: a subscriber may take the memory that it needs, and could never leave. */
-static int set_up(struct ct_control_server *socket, const char *launcher, struct ct_error *error)
-{
-    const struct ct_settings *settings = &socket->session->settings;
-
-    pthread_mutex_lock(&socket->opening);
-
-    int code = ct_thread_start(&socket->thread, "cactus-control", serve, socket, error);
-
-    socket->has_thread = code == 0;
-    if (code == 0 && launcher)
-        call_on_launcher(socket, launcher);
-    if (code == 0 && settings->control)
-        code = open_door(socket, settings->control_directory, error);
-
-    bool has_work = socket->listener >= 0 || count_connections(socket, false);
-
-    pthread_mutex_unlock(&socket->opening);
-    if (!has_work)
-        ct_control_server_stop(socket);
-    return code;
 }
 
 struct ct_control_server *ct_control_server_open(struct ct_session *session)
 {
     const struct ct_settings *settings = &session->settings;
     const char *launcher = secure_getenv(CT_CAPTURE_VARIABLE);
-    struct ct_control_server *socket =
-        settings->control || launcher ? ct_alloc(sizeof *socket) : NULL;
+    struct ct_control_server *server =
+        settings->control || launcher ? ct_alloc(sizeof *server) : NULL;
     struct ct_error error;
 
-    if (!socket)
+    if (!server)
         return NULL;
-    socket->session = session;
-    socket->listener = socket->dir.fd = -1;
+    server->session = session;
+    server->listener = server->dir.fd = -1;
     for (size_t i = 0; i < CONNECTIONS_MAX; i++)
-        socket->connections[i].fd = -1;
-    pthread_mutex_init(&socket->opening, NULL);
-    if (set_up(socket, launcher, &error) && settings->control_directory.length)
+        server->connections[i].fd = -1;
+    pthread_mutex_init(&server->init_mutex, NULL);
+    pthread_mutex_lock(&server->init_mutex);
+
+    /* First, or a subscriber might take its memory and then have nobody to unsubscribe it. */
+    int code = ct_thread_start(&server->thread, "cactus-control", run_thread, server, &error);
+
+    server->has_thread = code == 0;
+    if (code == 0 && launcher)
+        connect_to_launcher(server, launcher);
+    if (code == 0 && settings->control)
+        code = listen_in(server, settings->control_directory, &error);
+
+    bool has_work = server->listener >= 0 || count_connections(server, true);
+
+    pthread_mutex_unlock(&server->init_mutex);
+    if (!has_work)
+        ct_control_server_stop(server);
+    if (code && settings->control_directory.length)
         ct_message("CACTUS_TRACE_CONTROL: %s; going on without a control socket", error.text);
-    return socket;
+    return server;
 }
 
-void ct_control_server_stop(struct ct_control_server *socket)
+void ct_control_server_stop(struct ct_control_server *server)
 {
-    if (!socket)
+    if (!server || !server->has_thread)
         return;
-    if (socket->has_thread) {
-        ct_thread_cancel_waits_at(&socket->thread, 0);
-        ct_thread_join(&socket->thread, CT_NEVER);
-    }
-    socket->has_thread = false;
-    ct_socket_entry_close(&socket->dir, &socket->entry, &socket->listener);
-    ct_socket_dir_close(&socket->dir);
+    ct_thread_cancel_waits_at(&server->thread, 0);
+    ct_thread_join(&server->thread, CT_NEVER);
+    server->has_thread = false;
+    ct_socket_entry_close(&server->dir, &server->entry, &server->listener);
+    ct_socket_dir_close(&server->dir);
 }
 
-void ct_control_server_free(struct ct_control_server *socket)
+void ct_control_server_free(struct ct_control_server *server)
 {
-    for (size_t i = 0; socket && i < CONNECTIONS_MAX; i++) {
-        socket->connections[i].subscriber = NULL;
-        if (socket->connections[i].fd >= 0)
-            hang_up(socket, &socket->connections[i]);
+    for (size_t i = 0; server && i < CONNECTIONS_MAX; i++) {
+        server->connections[i].subscriber = NULL; /* freed with the session */
+        close_connection(&server->connections[i]);
     }
-    ct_free(socket);
+    ct_free(server);
 }

@@ -1,21 +1,22 @@
-/* The control socket, and the thread that sleeps on it. model/remote.h has the protocol. */
+/* The process's control socket, and the thread that serves it. ipc/protocol.h has the messages. */
 #ifndef CT_RUNTIME_CONTROL_SERVER_H
 #define CT_RUNTIME_CONTROL_SERVER_H
 
-struct ct_session;
+#include "runtime/session.h"
+
 struct ct_control_server;
 
 /*
- * At the end of init. Also calls on each capture that is running, and waits briefly for its word,
- * so that it gets the first event. May give NULL. A failure is told only if the user has named
- * the directory.
+ * The last step of init. Also connects to each running `cactus-trace capture`, and waits briefly
+ * for it to subscribe, so that it gets the first event. Gives NULL if there is to be no server.
+ * Failure is not fatal, and prints a message only if the user has named the directory.
  */
 struct ct_control_server *ct_control_server_open(struct ct_session *session);
 
-/* Takes no more requests; the subscribers stay. Both calls take NULL. */
-void ct_control_server_stop(struct ct_control_server *socket);
+/* Before ct_session_close(): takes no more requests. The subscribers stay. Accepts NULL. */
+void ct_control_server_stop(struct ct_control_server *server);
 
-/* After the subscribers have been closed. */
-void ct_control_server_free(struct ct_control_server *socket);
+/* After ct_session_close(), which has sent the subscribers their last events. Accepts NULL. */
+void ct_control_server_free(struct ct_control_server *server);
 
 #endif
