@@ -91,7 +91,7 @@ conda = $(addprefix conda/,$1)
 CONDA_viztracer := --no-deps viztracer=0.17.1
 
 # Debian packages, by what needs them.
-PACKAGES_LIB := gcc libc6-dev binutils liburcu-dev liblz4-dev libxxhash-dev
+PACKAGES_LIB := gcc libc6-dev binutils liburcu-dev liblz4-dev
 PACKAGES_BUILD := liblttng-ust-dev libsqlite3-dev libyajl-dev zlib1g-dev
 PACKAGES_DEMO :=
 PACKAGES_TEST := libcriterion-dev libjansson-dev lttng-tools babeltrace2 pkg-config nodejs g++ \

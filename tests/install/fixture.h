@@ -1,4 +1,4 @@
-/* The source tree as a user gets it: from the tarball, and outside the checkout. */
+/* Builds and installs the source tree as a user would: from the tarball, outside the checkout. */
 #ifndef CT_TESTS_INSTALL_FIXTURE_H
 #define CT_TESTS_INSTALL_FIXTURE_H
 

@@ -1,4 +1,4 @@
-/* What `make install` leaves, and programs built against it. */
+/* Tests the files that `make install` installs, and programs built against them. */
 #include "fixture.h"
 
 TestSuite(installed, .timeout = CT_BUILD_TIMEOUT_S);

@@ -1,4 +1,4 @@
-/* The makefiles themselves, on a library of two small files and with a mock of apt. */
+/* Tests the makefiles, on a library of two small files and with a mock of apt. */
 #include "fixture.h"
 
 static void write_text(const char *path, const char *text)
@@ -155,8 +155,7 @@ Test(make, deps_first_installs_what_the_goal_lacks_and_no_more)
     ct_assert_contains(ct_make(".", arguments), "demo in build\n");
     const char *log = ct_test_read("apt.log", NULL);
     ct_assert_contains(log, " update\n");
-    ct_assert_contains(log, "--no-install-recommends binutils libc6-dev liblz4-dev liburcu-dev "
-                            "libxxhash-dev\n");
+    ct_assert_contains(log, "--no-install-recommends binutils libc6-dev liblz4-dev liburcu-dev\n");
 
     ct_make(".", arguments);
     ct_assert_text(ct_test_read("apt.log", NULL), log);

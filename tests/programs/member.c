@@ -1,6 +1,7 @@
 /*
- * A traced process that does as it is told: first by its arguments, then by the lines of its input.
- * It prints "ready" after init, and "done VERB" after each order.
+ * A traced process that a test controls. It performs an action, such as "spans 10", for each of its
+ * arguments and then for each line on stdin. It prints "ready" after init, and "done NAME" after
+ * each action.
  */
 #define CACTUS_TRACE_CATEGORY "control"
 #include <cactus_trace/cactus_trace.h>
@@ -18,7 +19,7 @@ static void spans(unsigned long count)
     }
 }
 
-/* Values that do not compress, at a pace at which the ring loses none. */
+/* Counter values that do not compress. The flushes keep the ring from overflowing. */
 static void noise(unsigned long count)
 {
     for (unsigned long i = 0; i < count; i++) {

@@ -66,9 +66,9 @@ void interrupt(struct ct_child *command)
 long long listed(const struct ct_child *traced, const char *key)
 {
     const json_t *rows = ct_test_json(command_ok("list", "--json", pid_of(traced)));
-    const json_t *figure = json_object_get(json_array_get(rows, 0), key);
+    const json_t *number = json_object_get(json_array_get(rows, 0), key);
 
-    return json_is_integer(figure) ? json_integer_value(figure) : -1;
+    return json_is_integer(number) ? json_integer_value(number) : -1;
 }
 
 size_t count_doors(void)
@@ -83,8 +83,8 @@ const char *ask_trace(const char *trace, const char *query)
     return table + strcspn(table, "\n") + 1;
 }
 
-void assert_fails(const struct ct_child *command, int status, const char *words)
+void assert_fails(const struct ct_child *command, int status, const char *message)
 {
     ct_assert_status(command, status);
-    ct_assert_contains(command->err, words);
+    ct_assert_contains(command->err, message);
 }

@@ -1,4 +1,4 @@
-/* Traced processes and the command, in a control directory that is the test's alone. */
+/* Runs traced processes and the command, with a socket directory that only this test uses. */
 #ifndef CT_TESTS_SUPPORT_LIVE_FIXTURE_H
 #define CT_TESTS_SUPPORT_LIVE_FIXTURE_H
 
@@ -6,19 +6,21 @@
 
 #include "support/test.h"
 
-/* Every suite's .init. The directory is "control" in the test's own. */
+/* For a suite's .init. The socket directory is "control" in ct_test_dir(). */
 void fleet_set_up(void);
 
-/* tests/programs/member under that name: its path, and a process of it that has passed init. */
+/* The path of a link to tests/programs/member, so that its process is called `name`. */
 const char *member_called(const char *name);
+
+/* Starts that program, and waits until it has called cactus_trace_init(). */
 struct ct_child *member_start(const char *name, const char *const *env);
 
-/* Has it carry out an order, and waits for that. */
+/* Sends it an action, such as "spans 10", and waits until that is done. */
 void member_do(struct ct_child *traced, const char *action);
 
 const char *pid_of(const struct ct_child *child);
 
-/* SIGSTOP, and a wait until it has taken effect. */
+/* Sends SIGSTOP, and waits until the process has stopped. */
 void freeze(struct ct_child *child);
 
 #define COMMAND ct_test_built("bin/cactus-trace")
@@ -29,21 +31,22 @@ void freeze(struct ct_child *child);
 #define command_ok(...) output_of(command_run(__VA_ARGS__))
 const char *output_of(const struct ct_child *command);
 
-void assert_fails(const struct ct_child *command, int status, const char *words);
+/* Checks the exit status, and that stderr contains `message`. */
+void assert_fails(const struct ct_child *command, int status, const char *message);
 
 /* Starts a capture, and waits until it has looked for processes. */
 #define capture_start(...) once_recording(command_start("capture", "-v", __VA_ARGS__))
 struct ct_child *once_recording(struct ct_child *capture);
 
-/* Ctrl-C, after which it must end with status 0. */
+/* Sends SIGINT. The command must then end with status 0. */
 void interrupt(struct ct_child *command);
 
-/* A figure that `list` gives for the process. */
+/* The number under `key` that `list --json` gives for the process, or -1. */
 long long listed(const struct ct_child *traced, const char *key);
 
 #define await_subscribers(traced, count) ct_wait_until(listed(traced, "subscribers") == (count))
 
-/* How many files the control directory holds. */
+/* How many files the socket directory holds. */
 size_t count_doors(void);
 
 /* The rows that `cactus-trace sql` gives, as CSV without the heading. */

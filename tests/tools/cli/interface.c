@@ -1,3 +1,4 @@
+/* What all subcommands share: help, the manual, completion, exit statuses, the progress line. */
 #include <ctype.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -5,6 +6,7 @@
 
 #include "support/command/traces.h"
 
+/* What bash offers for the last of `words`, after a line "files" if it would offer file names. */
 static const char *complete(const char *words)
 {
     ct_write_json("complete.sh",
@@ -49,12 +51,16 @@ Test(interface, help_manual_and_completion_know_every_subcommand_and_option)
         ct_assert_contains(complete("''"), name);
         cr_assert(section, "%s is not in the manual", name);
 
+        /* The section ends at the next heading, which is indented by 0 or 3 columns. */
         const char *end = section + 1;
 
         while ((end = strchr(end + 1, '\n')) && !isalpha(end[1]) &&
                !(strncmp(end, "\n   ", 4) == 0 && isalpha(end[4])))
             continue;
         section = ct_test_format("%.*s --help", (int)(end - section), section);
+
+        size_t options = 0;
+
         for (const char *line = strstr(help->out, "\nOptions:"); line;
              line = strchr(line + 1, '\n')) {
             if (strlen(line) > 9 && strncmp(line + 6, " --", 3) == 0) {
@@ -63,8 +69,10 @@ Test(interface, help_manual_and_completion_know_every_subcommand_and_option)
 
                 ct_assert_contains(section, option);
                 ct_assert_contains(offered, option);
+                options++;
             }
         }
+        cr_assert_gt(options, 1, "found no option but --help in:\n%s", help->out);
     }
 }
 
@@ -80,9 +88,22 @@ Test(interface, completion_depends_on_the_words_before_the_cursor)
     ct_assert_text(complete("merge --from 1s ''"), "files\n\n");
 }
 
+Test(interface, help_and_errors_list_the_formats)
+{
+    const char *help =
+        ct_shell("'%s' convert --help | tr -s ' \\n' ' '", ct_test_built("bin/cactus-trace"));
+
+    ct_assert_contains(help,
+                       "ends with: .json, .pftrace, .ctrace or .sqlite; - is standard output");
+    ct_assert_contains(help, "whatever the name, write chrome, perfetto, ctrace or sqlite ");
+    ct_assert_command(2, "with .json, .pftrace, .ctrace or .sqlite, or give --format\n", "convert",
+                      "a", "-o", "b.txt");
+    ct_assert_command(2, "one of: chrome perfetto ctrace sqlite\n", "convert", "a", "--format=x");
+}
+
 Test(interface, wrong_usage_is_status_2_and_failure_is_1)
 {
-    ct_assert_status(ct_run(.argv = CT_LIST(ct_test_built("bin/cactus-trace"))), 2);
+    ct_assert_command(2, "no command given", NULL);
     ct_assert_command(2, "did you mean convert?", "covnert");
     ct_assert_command(2, "Try 'cactus-trace convert --help'", "convert");
     ct_assert_command(2, "unexpected argument 'b'", "convert", "a", "b");
@@ -108,7 +129,7 @@ static void stderr_to_terminal(void)
     dup2(open(terminal, O_WRONLY | O_NOCTTY), STDERR_FILENO);
 }
 
-static bool feed_and_look(struct ct_child *child, int screen, char *seen, size_t size)
+static bool feed_until_progress_shows(struct ct_child *child, int screen, char *seen, size_t size)
 {
     ct_child_send(child, "{\"ph\":\"i\",\"ts\":1},");
     return read(screen, seen + strlen(seen), size - 1 - strlen(seen)) > 0 && strstr(seen, "MiB");
@@ -128,7 +149,7 @@ Test(interface, progress_shows_on_a_terminal_and_is_erased)
                  .env = CT_LIST("TERM=xterm"), .before_exec = stderr_to_terminal);
 
     ct_child_send(child, "[");
-    ct_wait_until(feed_and_look(child, screen, seen, sizeof seen));
+    ct_wait_until(feed_until_progress_shows(child, screen, seen, sizeof seen));
     ct_child_send(child, "{}]");
     ct_assert_status(ct_child_wait(child), 0);
     while (read(screen, seen + strlen(seen), sizeof seen - 1 - strlen(seen)) > 0)

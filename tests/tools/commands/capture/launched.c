@@ -1,4 +1,4 @@
-/* capture -- PROGRAM. */
+/* `capture -- PROGRAM`: capturing a program that the command starts. */
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -24,10 +24,10 @@ Test(launched, the_robot_has_a_flow_through_all_three_processes_for_every_readin
     ct_assert_text(
         ct_perfetto_query(
             "robot.pftrace",
-            CT_LIST("with place as (select s.id, s.ts, p.name from slice s join thread_track t on "
+            CT_LIST("with slices as (select s.id, s.ts, p.name from slice s join thread_track t on "
                     "s.track_id = t.id join thread using (utid) join process p using (upid)) "
-                    "select a.name, b.name, count(*), min(b.ts > a.ts) from flow join place a on "
-                    "slice_out = a.id join place b on slice_in = b.id group by 1, 2"))[0],
+                    "select a.name, b.name, count(*), min(b.ts > a.ts) from flow join slices a on "
+                    "slice_out = a.id join slices b on slice_in = b.id group by 1, 2"))[0],
         "controller|logger|100|1\nsensor|controller|100|1\n");
     ct_assert_text(ct_shell("ls"), "control\nrobot.pftrace\n");
 }
@@ -36,12 +36,12 @@ Test(launched, gets_children_from_their_first_event_and_no_other_process)
 {
     const char *script = "./arm 'spans 1' && CACTUS_TRACE_CONTROL=off ./arm 'spans 10' && "
                          "CACTUS_TRACE_CONTROL=elsewhere ./arm 'spans 100' 'exit 3'";
-    struct ct_child *unrelated = member_start("stranger", NULL);
+    struct ct_child *unrelated = member_start("unrelated", NULL);
 
     member_called("arm");
     ct_assert_status(command_run("capture", "-o", "all.ctrace", "--", "sh", "-c", script), 3);
     ct_assert_text(ask_trace("all.ctrace", COUNT_SPANS), "111,3\n");
-    cr_assert_not(strstr(ask_trace("all.ctrace", "select name from process"), "stranger"));
+    cr_assert_not(strstr(ask_trace("all.ctrace", "select name from process"), "unrelated"));
     cr_assert(ct_child_running(unrelated));
 }
 
@@ -58,8 +58,9 @@ Test(launched, waits_for_a_process_that_outlives_the_program)
 {
     member_called("arm");
 
-    const char *script = "exec 3<&0; mkfifo said; ./arm <&3 >said & "
-                         "exec 4<said; read -r ready <&4; cat <&4 & exit 0";
+    /* The shell ends once the process that it leaves running has printed "ready". */
+    const char *script = "exec 3<&0; mkfifo out; ./arm <&3 >out & "
+                         "exec 4<out; read -r ready <&4; cat <&4 & exit 0";
     struct ct_child *capture =
         command_start("capture", "-o", "all.ctrace", "--", "sh", "-c", script);
 
@@ -107,8 +108,10 @@ Test(launched, the_programs_output_stays_out_of_a_trace_on_stdout)
 Test(launched, a_program_that_cannot_run_leaves_the_old_file)
 {
     ct_test_write("old.json", "old", 3);
-    assert_fails(command_run("capture", "-fo", "old.json", "--", "./none"), 127, "./none");
-    assert_fails(command_run("capture", "-fo", "old.json", "--", "./old.json"), 126, "denied");
+    assert_fails(command_run("capture", "-fo", "old.json", "--", "./none"), 127,
+                 "cannot run ./none: No such file");
+    assert_fails(command_run("capture", "-fo", "old.json", "--", "./old.json"), 126,
+                 "cannot run ./old.json: Permission denied");
     ct_assert_text(ct_shell("ls; cat old.json"), "old.json\nold");
     cr_assert_null(*ct_test_glob(".old*", NULL));
 }

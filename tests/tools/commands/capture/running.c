@@ -13,7 +13,7 @@
 
 TestSuite(running, .init = fleet_set_up);
 
-static struct ct_child *start_and_await_capture(const char *name)
+static struct ct_child *start_captured(const char *name)
 {
     struct ct_child *traced = member_start(name, NULL);
 
@@ -87,25 +87,23 @@ Test(running, a_stopped_capture_delays_init_only_briefly_and_joins_later)
 Test(running, a_crash_keeps_what_was_sent_and_harms_no_other)
 {
     struct ct_child *capture = capture_start("-o", "all.pftrace");
-    struct ct_child *crashing = start_and_await_capture("doomed"),
-                    *other = start_and_await_capture("other");
+    struct ct_child *crashing = start_captured("crashing"), *other = start_captured("other");
 
     member_do(crashing, "open");
     member_do(crashing, "spans 10");
     member_do(crashing, "flush");
     ct_child_send(crashing, "crash\n");
-    ct_assert_contains(ct_child_wait_error_line(capture, "has no end"), "doomed[");
+    ct_assert_contains(ct_child_wait_error_line(capture, "has no end"), "crashing[");
     member_do(other, "spans 20");
     interrupt(capture);
     ct_assert_text(ct_perfetto_query("all.pftrace", CT_LIST(SPANS_BY_PROCESS))[0],
-                   "doomed|11\nother|20\n");
+                   "crashing|11\nother|20\n");
 }
 
 Test(running, a_frozen_process_does_not_keep_ctrl_c_from_completing_the_file)
 {
     struct ct_child *capture = capture_start("-o", "all.json");
-    struct ct_child *frozen = start_and_await_capture("frozen"),
-                    *other = start_and_await_capture("other");
+    struct ct_child *frozen = start_captured("frozen"), *other = start_captured("other");
 
     member_do(frozen, "open");
     member_do(frozen, "flush");
@@ -130,14 +128,13 @@ Test(running, a_killed_capture_harms_neither_the_process_nor_its_own_file)
     await_subscribers(traced, 0);
     ct_assert_status(ct_child_wait(traced), 0);
     ct_assert_text(ask_trace("own.ctrace", "select count(*) from span"), "20\n");
-    ct_child_wait(member_start("leg", NULL));
+    ct_assert_status(ct_child_wait(member_start("leg", NULL)), 0);
     cr_assert_eq(count_doors(), 0);
 }
 
 Test(running, goes_on_across_start_and_stop)
 {
-    struct ct_child *capture = capture_start("-o", "all.ctrace"),
-                    *traced = start_and_await_capture("arm");
+    struct ct_child *capture = capture_start("-o", "all.ctrace"), *traced = start_captured("arm");
 
     member_do(traced, "spans 1");
     command_ok("start", "arm");
@@ -155,7 +152,7 @@ Test(running, filters_leave_the_others_off)
     struct ct_child *one = member_start("one", NULL), *other = member_start("other", NULL);
     struct ct_child *capture =
         capture_start("-o", "all.ctrace", "-n", "arm*,leg", "-p", pid_of(one));
-    struct ct_child *arm = start_and_await_capture("arm_left"), *late = member_start("late", NULL);
+    struct ct_child *arm = start_captured("arm_left"), *late = member_start("late", NULL);
 
     await_subscribers(one, 1);
     member_do(one, "spans 1");
@@ -165,7 +162,8 @@ Test(running, filters_leave_the_others_off)
     interrupt(capture);
     ct_assert_contains(capture->err, "no traced process called 'leg'");
     ct_assert_text(ask_trace("all.ctrace", "select count(*) from span"), "11\n");
-    cr_assert_eq(listed(other, "events") + listed(late, "events"), 0);
+    cr_assert_eq(listed(other, "events"), 0);
+    cr_assert_eq(listed(late, "events"), 0);
 }
 
 Test(running, ends_with_the_processes_given_by_id_or_after_its_time)
@@ -190,13 +188,13 @@ Test(running, max_size_ends_a_complete_file_just_below_it)
 {
     for (const char *const *file = CT_LIST("a.json", "a.pftrace", "a.ctrace"); *file; file++) {
         struct ct_child *capture = capture_start("-o", *file, "--max-size", "200K");
-        struct ct_child *traced = start_and_await_capture("arm");
+        struct ct_child *traced = start_captured("arm");
         size_t size;
 
         member_do(traced, "open");
         member_do(traced, "noise 100000");
         ct_assert_status(ct_child_wait(capture), 0);
-        ct_child_wait(traced);
+        ct_assert_status(ct_child_wait(traced), 0);
         ct_test_read(*file, &size);
         cr_assert(size > 190 * 1024 && size <= 200 * 1024, "%s: %zu", *file, size);
     }
@@ -212,13 +210,13 @@ Test(running, split_gives_each_process_a_file_and_overwrites_none)
     ct_test_write(taken, "old", 3);
 
     struct ct_child *capture = capture_start("-o", "all.json", "--split"),
-                    *leg = start_and_await_capture("leg");
+                    *leg = start_captured("leg");
     const char *legs = ct_test_format("all.leg-%d.json", leg->pid);
 
     await_subscribers(arm, 1);
     member_do(arm, "spans 3");
     member_do(leg, "spans 4");
-    ct_child_wait(leg);
+    ct_assert_status(ct_child_wait(leg), 0);
     ct_child_wait_error_line(capture, ct_test_format("wrote %s", legs));
     interrupt(capture);
     ct_assert_text(ct_perfetto_query(legs, CT_LIST(SPANS_BY_PROCESS))[0], "leg|4\n");
@@ -236,6 +234,7 @@ static void use_terminal(void)
     dup2(terminal, STDERR_FILENO);
 }
 
+/* Adds what the terminal has received to the text so far, and searches that. */
 static bool has_shown(int master, const char *text)
 {
     static char screen[1 << 16];
@@ -253,7 +252,7 @@ Test(running, shows_a_live_line_for_each_process)
 
     struct ct_child *capture = ct_spawn(.argv = CT_LIST(COMMAND, "capture", "-o", "all.ctrace"),
                                         .env = CT_LIST("TERM=xterm"), .before_exec = use_terminal);
-    struct ct_child *arm = start_and_await_capture("arm"), *leg = start_and_await_capture("leg");
+    struct ct_child *arm = start_captured("arm"), *leg = start_captured("leg");
 
     member_do(leg, "spans 1234");
     ct_wait_until(has_shown(master, " 0 events/s        1,234 events       0 dropped"));
@@ -268,13 +267,15 @@ Test(running, bad_arguments_are_refused_before_anything_records)
     assert_fails(command_run("capture"), 2, "no output given");
     assert_fails(command_run("capture", "--split"), 2, "no output given");
     assert_fails(command_run("capture", "-o", "a.txt", "--split"), 2, "which format");
-    assert_fails(command_run("capture", "-o", "-", "--split"), 2, "--split");
+    assert_fails(command_run("capture", "-o", "-", "--split"), 2, "not from '-'");
     assert_fails(command_run("capture", "-o", "a.json", "-s", "0"), 2, "more than 0");
     assert_fails(command_run("capture", "-o", "a.json", "--max-size", "10"), 2, "at least 16K");
     assert_fails(command_run("capture", "-o", "a.json", "./robot"), 2, "put -- before it");
     assert_fails(command_run("capture", "-o", "old.json"), 1, "old.json exists");
-    assert_fails(command_run("capture", "-o", "no/a.json"), 1, "no/a.json");
-    assert_fails(command_run("capture", "-fo", "old.json", "-p", "2147483647"), 1, "no process");
+    assert_fails(command_run("capture", "-o", "no/a.json"), 1,
+                 "cannot create no/a.json: No such file");
+    assert_fails(command_run("capture", "-fo", "old.json", "-p", "2147483647"), 1,
+                 "there is no process 2147483647");
     ct_assert_text(ct_shell("ls; cat old.json"), "old.json\nold");
     assert_fails(command_run("capture", "-fo", "old.json", "-s", "0.01"), 0, "no traced process");
     ct_test_json_file("old.json");

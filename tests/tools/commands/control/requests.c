@@ -1,4 +1,4 @@
-/* list, start, stop, snapshot and categories. */
+/* The subcommands that use the control socket: list, start, stop, snapshot and categories. */
 #include "support/live/fixture.h"
 
 TestSuite(requests, .init = fleet_set_up);
@@ -13,17 +13,17 @@ static const char *row_of(const struct ct_child *traced)
 #define assert_row(traced, rest)                                                                   \
     ct_assert_text(row_of(traced), ct_test_format("%d,%s\n", (traced)->pid, rest))
 
-Test(requests, list_shows_each_process_and_its_figures)
+Test(requests, list_shows_each_process_and_its_counts)
 {
     struct ct_child *off = member_start("idle", NULL);
     struct ct_child *on = member_start("busy", CT_LIST("CACTUS_TRACE_OUTPUT=busy.ctrace"));
-    struct ct_child *flight = member_start("flying", CT_LIST("CACTUS_TRACE_FLIGHT=1s"));
+    struct ct_child *flight = member_start("flight", CT_LIST("CACTUS_TRACE_FLIGHT=1s"));
 
     member_do(on, "spans 1234");
     member_do(on, "flush");
     assert_row(off, "idle,off,1,0,0,0,all");
     assert_row(on, "busy,on,1,1234,0,0,all");
-    assert_row(flight, "flying,flight,1,0,0,0,all");
+    assert_row(flight, "flight,flight,1,0,0,0,all");
     cr_assert_eq(ct_test_count(command_ok("list"), "\n"), 4);
     ct_assert_contains(command_ok("list"), "1,234");
 
@@ -49,11 +49,17 @@ Test(requests, list_of_nothing_succeeds_and_makes_no_directory)
     cr_assert_not(ct_test_exists("control"));
 }
 
-Test(requests, names_stay_text)
+static void assert_escaped(const char *output)
+{
+    ct_assert_contains(output, "a\\x1b[2J");
+    cr_assert_null(strchr(output, '\033'));
+}
+
+Test(requests, control_characters_in_a_name_are_escaped)
 {
     member_start("a\033[2J\"b", NULL);
-    cr_assert_not(strchr(command_ok("list"), '\033'));
-    cr_assert_not(strchr(command_ok("categories", "--all"), '\033'));
+    assert_escaped(command_ok("list"));
+    assert_escaped(command_ok("categories", "--all"));
     ct_assert_text(
         ct_test_json_text(json_array_get(ct_test_json(command_ok("list", "--json")), 0), "name"),
         "a\033[2J\"b");
@@ -139,7 +145,7 @@ Test(requests, categories_take_effect_at_once)
     member_do(traced, "spans 3");
     assert_fails(command_run("categories", "arm", "a;b"), 1, "no list of categories");
     ct_assert_contains(command_ok("categories", "--pid", pid_of(traced)), "]: -noisy\n");
-    ct_child_wait(traced);
+    ct_assert_status(ct_child_wait(traced), 0);
     ct_assert_text(ask_trace("arm.ctrace", "select count(*) from span"), "3\n");
 }
 

@@ -1,4 +1,4 @@
-/* serve, seen by the strict test server and by Tracy's own tools. */
+/* `serve`, with the tests' strict Tracy viewer and with Tracy's own tools. */
 #include <netinet/in.h>
 #include <sys/socket.h>
 
@@ -6,7 +6,7 @@
 #include "formats/tracy/tools.h"
 #include "support/live/fixture.h"
 
-#define NEWEST 82
+#define NEWEST_PROTOCOL 82
 
 TestSuite(serve, .init = fleet_set_up);
 
@@ -49,7 +49,7 @@ Test(serve, shows_all_processes_and_one_that_starts_later)
 
     cr_assert_eq(listed(early, "subscribers"), 0);
 
-    struct ct_server *viewer = ct_server_start(port, NEWEST);
+    struct ct_server *viewer = ct_server_start(port, NEWEST_PROTOCOL);
 
     await_subscribers(early, 1);
     member_do(early, "spans 10");
@@ -62,7 +62,7 @@ Test(serve, shows_all_processes_and_one_that_starts_later)
     member_do(late, "receive 7");
     member_do(late, "spans 20");
     member_do(late, "noise 3");
-    ct_child_wait(late);
+    ct_assert_status(ct_child_wait(late), 0);
     member_do(early, "open");
     interrupt(serve);
     ct_server_finish(viewer);
@@ -79,7 +79,7 @@ Test(serve, takes_one_viewer_after_another_and_records_only_for_them)
     struct ct_child *serve = serve_start("--name", "arm");
 
     for (size_t round = 1; round <= 2; round++) {
-        struct ct_server *viewer = ct_server_start(port, NEWEST);
+        struct ct_server *viewer = ct_server_start(port, NEWEST_PROTOCOL);
 
         await_subscribers(traced, 1);
         cr_assert_eq(listed(other, "subscribers"), 0);
@@ -92,18 +92,22 @@ Test(serve, takes_one_viewer_after_another_and_records_only_for_them)
     cr_assert_eq(count_doors(), 2);
 }
 
-static struct ct_child *store(const char *name, const char *file, const char *action)
+static struct ct_child *record_file(const char *name, const char *file, const char *action)
 {
-    return ct_run(.argv = CT_LIST(member_called(name), action),
-                  .env = CT_LIST(ct_test_format("CACTUS_TRACE_OUTPUT=%s", file)));
+    struct ct_child *traced =
+        ct_run(.argv = CT_LIST(member_called(name), action),
+               .env = CT_LIST(ct_test_format("CACTUS_TRACE_OUTPUT=%s", file)));
+
+    ct_assert_status(traced, 0);
+    return traced;
 }
 
 Test(serve, replays_stored_traces)
 {
-    struct ct_child *arm = store("arm", "arm.ctrace", "spans 3");
-    struct ct_child *leg = store("leg", "leg.json", "spans 4");
+    struct ct_child *arm = record_file("arm", "arm.ctrace", "spans 3");
+    struct ct_child *leg = record_file("leg", "leg.json", "spans 4");
     struct ct_child *serve = serve_start("arm.ctrace", "leg.json");
-    struct ct_server *viewer = ct_server_finish(ct_server_start(port, NEWEST));
+    struct ct_server *viewer = ct_server_finish(ct_server_start(port, NEWEST_PROTOCOL));
 
     ct_assert_status(ct_child_wait(serve), 0);
     assert_zones(viewer, "arm", arm, 3);
@@ -127,7 +131,7 @@ Test(serve, tracys_own_tools_read_the_live_robot)
 
 Test(serve, tracys_own_tools_read_a_replay)
 {
-    store("arm", "arm.ctrace", "spans 50000");
+    record_file("arm", "arm.ctrace", "spans 50000");
 
     struct ct_child *serve = serve_start("arm.ctrace");
 
@@ -138,11 +142,12 @@ Test(serve, tracys_own_tools_read_a_replay)
 
 Test(serve, refuses_bad_arguments_and_a_taken_port)
 {
-    assert_fails(command_run("serve", "--port", "99999"), 2, "--port");
+    assert_fails(command_run("serve", "--port", "99999"), 2, "--port: \"99999\" is not");
     assert_fails(command_run("serve", reserve_port(), "--from", "1s"), 2, "need a FILE");
     assert_fails(command_run("serve", reserve_port(), "-n", "arm", "a.ctrace"), 2, "no FILE");
-    assert_fails(command_run("serve", reserve_port(), "none.ctrace"), 1, "none.ctrace");
+    assert_fails(command_run("serve", reserve_port(), "none.ctrace"), 1,
+                 "cannot read none.ctrace: No such file");
     serve_start("-v");
     assert_fails(command_run("serve", ct_test_format("--port=%d", port)), 1,
-                 ct_test_format("%d", port));
+                 ct_test_format("127.0.0.1:%d: Address already in use", port));
 }
