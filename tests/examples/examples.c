@@ -1,3 +1,4 @@
+/* The demo and the examples give the traces that their comments describe. */
 #include "support/test.h"
 
 Test(examples, the_demo_toggles_a_controller_whose_arrows_cross_threads)
@@ -9,6 +10,7 @@ Test(examples, the_demo_toggles_a_controller_whose_arrows_cross_threads)
 
     ct_assert_status(demo, 0);
     ct_assert_contains(demo->out, "The trace is ");
+    cr_assert(trace, "the demo left no trace");
     ct_test_json_file(trace);
 
     const char *const *rows = ct_perfetto_query(

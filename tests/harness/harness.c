@@ -1,4 +1,4 @@
-/* The checks that other tests rely on must be able to fail. */
+/* Tests of tests/support itself: that its helpers report what happened, and its checks can fail. */
 #include <signal.h>
 
 #include "support/test.h"
@@ -54,7 +54,8 @@ Test(harness, a_program_gets_its_environment_and_an_empty_directory)
     ct_assert_text(shell->err, "last unset\n");
 }
 
-static struct ct_child *summarize(const char *runner_body)
+/* Runs run-all.sh on a fake test binary, which passes one test and then runs these lines of sh. */
+static struct ct_child *run_all_with(const char *runner_body)
 {
     const char *script =
         ct_test_format("#!/bin/sh\necho passed a/b >>$CT_TEST_RESULTS\n%s\n", runner_body);
@@ -67,16 +68,16 @@ static struct ct_child *summarize(const char *runner_body)
 
 Test(harness, a_dead_runner_and_a_sanitizer_report_each_fail_the_run)
 {
-    struct ct_child *run = summarize("echo 'skipped a/c: why' >>$CT_TEST_RESULTS");
+    struct ct_child *run = run_all_with("echo 'skipped a/c: why' >>$CT_TEST_RESULTS");
 
     ct_assert_status(run, 0);
     ct_assert_contains(run->out, "skipped a/c: why\n1 passed, 0 failed, 1 skipped\n");
 
-    run = summarize("exit 134");
+    run = run_all_with("exit 134");
     ct_assert_status(run, 1);
     ct_assert_contains(run->out, "1 passed, 1 failed, 0 skipped\n");
 
-    run = summarize("log=${ASAN_OPTIONS#log_path=}; echo 'SUMMARY: a leak' >\"${log%:}.1\"");
+    run = run_all_with("log=${ASAN_OPTIONS#log_path=}; echo 'SUMMARY: a leak' >\"${log%:}.1\"");
     ct_assert_status(run, 1);
     ct_assert_contains(run->out, "SUMMARY: a leak\n1 passed, 1 failed, 0 skipped\n");
 }

@@ -25,7 +25,7 @@ char *ct_test_read(const char *path, size_t *size);
 /* The sorted paths that match, followed by NULL. `count` may be NULL. */
 const char *const *ct_test_glob(const char *pattern, size_t *count);
 
-/* Skips the test for want of something that CI installs. With CI=true it fails instead. */
+/* Skips the test because something that CI installs is missing. With CI=true it fails instead. */
 _Noreturn void ct_test_missing(const char *reason);
 
 /* Finds a program on PATH, or calls ct_test_missing(). */

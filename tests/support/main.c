@@ -1,4 +1,7 @@
-/* The runner of every test binary. Criterion starts each test in a process of its own. */
+/*
+ * main() of every test binary: gives the tests a clean environment, a directory and a time limit,
+ * and writes their results for run-all.sh. Criterion runs each test in a process of its own.
+ */
 #include <criterion/criterion.h>
 #include <criterion/hooks.h>
 #include <criterion/internal/ordered-set.h>
@@ -99,6 +102,7 @@ static void set_timeouts(struct criterion_test_set *tests)
 {
     double longest = DEFAULT_TIMEOUT_S;
 
+    /* The first pass finds the longest, and the second gives it to the tests before that one. */
     for (int pass = 0; pass < 2; pass++) {
         FOREACH_SET (struct criterion_suite_set *set, tests->suites) {
             if (!set->tests)
@@ -110,7 +114,7 @@ static void set_timeouts(struct criterion_test_set *tests)
     }
 }
 
-static void forget_settings(void)
+static void unset_library_settings(void)
 {
     for (size_t i = 0; environ[i];) {
         char name[256];
@@ -143,7 +147,7 @@ int main(int argc, char **argv)
     }
     setenv("CT_TEST_ROOT", root, 1);
     setenv("XDG_RUNTIME_DIR", root, 1);
-    forget_settings();
+    unset_library_settings();
     set_timeouts(tests);
     apply_skips(tests);
 

@@ -15,7 +15,7 @@
 
 /*
  * Returns the rows of each query: a line for each row, `|` between the cells, NULL as "NULL".
- * Fails the test if the trace does not load, if the `stats` table has a complaint, or if a slice is
+ * Fails the test if the trace does not load, if the `stats` table counts an error, or if a slice is
  * left open. `trace` is a path, or a name in ct_test_dir(). `queries` may be NULL.
  */
 const char *const *ct_perfetto_query(const char *trace, const char *const *queries);
@@ -24,8 +24,8 @@ const char *const *ct_perfetto_query(const char *trace, const char *const *queri
 const char *const *ct_perfetto_query_unchecked(const char *trace, const char *const *queries);
 
 /*
- * The checks of ct_perfetto_query(), which give no rows for a sound trace. The stats left out
- * measure the reader itself.
+ * The checks of ct_perfetto_query(), which give no rows for a valid trace. The stats that are left
+ * out describe the trace processor's own work, and not the trace.
  */
 #define CT_PERFETTO_COMPLAINTS                                                                     \
     "select name, value from stats where value > 0 and name not like '%duration%' "                \

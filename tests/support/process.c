@@ -22,7 +22,7 @@ static size_t length_of(const char *const *list)
     return length;
 }
 
-static bool is_changed(const char *entry, const char *const *changes)
+static bool is_named_in(const char *entry, const char *const *changes)
 {
     size_t length = strcspn(entry, "=");
 
@@ -32,23 +32,24 @@ static bool is_changed(const char *entry, const char *const *changes)
     return false;
 }
 
+/* This process's environment with the changes applied. The last change to a name wins. */
 static const char **environment_with(const char *const *changes)
 {
     size_t count = 0, room = length_of((const char *const *)environ) + length_of(changes) + 1;
     const char **entries = ct_test_keep(calloc(room, sizeof *entries));
 
-    /* BXFI_MAP would make a Criterion binary take itself for one of this runner's workers. */
+    /* With BXFI_MAP set, a Criterion binary would act as one of this runner's workers. */
     for (char **entry = environ; *entry; entry++)
-        if (!is_changed(*entry, changes) && !is_changed(*entry, CT_LIST("BXFI_MAP")))
+        if (!is_named_in(*entry, changes) && !is_named_in(*entry, CT_LIST("BXFI_MAP")))
             entries[count++] = *entry;
     for (; changes && *changes; changes++)
-        if (strchr(*changes, '=') && !is_changed(*changes, changes + 1))
+        if (strchr(*changes, '=') && !is_named_in(*changes, changes + 1))
             entries[count++] = *changes;
     return entries;
 }
 
 /* Beside the test's directory, so that a test finds in it only what the program wrote. */
-static int create_output(const char **path)
+static int create_output_file(const char **path)
 {
     char *name = ct_test_format("%s.output-XXXXXX", ct_test_dir());
     int fd = mkostemp(name, O_APPEND | O_CLOEXEC);
@@ -58,8 +59,9 @@ static int create_output(const char **path)
     return fd;
 }
 
-static _Noreturn void become(const struct ct_command *command, const char *cwd, const char **env,
-                             const int streams[3])
+/* After the fork: resets the signals and descriptors that the runner has set up, and execs. */
+static _Noreturn void exec_child(const struct ct_command *command, const char *cwd,
+                                 const char **env, const int streams[3])
 {
     sigset_t none;
 
@@ -83,40 +85,40 @@ static _Noreturn void become(const struct ct_command *command, const char *cwd, 
 
 struct ct_child *ct_child_start(const struct ct_command *command)
 {
-    struct ct_child *process = ct_test_keep(calloc(1, sizeof *process));
+    struct ct_child *child = ct_test_keep(calloc(1, sizeof *child));
     const char *cwd = command->cwd ? ct_test_path(command->cwd) : ct_test_dir();
     const char **env = environment_with(command->env);
     int input[2];
 
     cr_assert(pipe2(input, O_CLOEXEC) == 0, "cannot make a pipe: %s", strerror(errno));
-    int streams[3] = {input[0], create_output(&process->out_path),
-                      create_output(&process->err_path)};
+    int streams[3] = {input[0], create_output_file(&child->out_path),
+                      create_output_file(&child->err_path)};
 
-    process->name = ct_test_format("%s", command->argv[0]);
+    child->name = ct_test_format("%s", command->argv[0]);
     for (const char *const *word = command->argv + 1; *word; word++)
-        process->name = ct_test_format("%.1000s %.500s", process->name, *word);
-    process->out = process->err = "";
-    process->status = -1;
-    process->timeout_s = command->timeout_s ? command->timeout_s : CT_TEST_TIMEOUT_S;
-    process->input = input[1];
-    process->pid = fork();
-    if (process->pid == 0)
-        become(command, cwd, env, streams);
-    cr_assert(process->pid > 0, "cannot fork: %s", strerror(errno));
+        child->name = ct_test_format("%.1000s %.500s", child->name, *word);
+    child->out = child->err = "";
+    child->status = -1;
+    child->timeout_s = command->timeout_s ? command->timeout_s : CT_TEST_TIMEOUT_S;
+    child->input = input[1];
+    child->pid = fork();
+    if (child->pid == 0)
+        exec_child(command, cwd, env, streams);
+    cr_assert(child->pid > 0, "cannot fork: %s", strerror(errno));
     for (int fd = 0; fd < 3; fd++)
         close(streams[fd]);
-    return process;
+    return child;
 }
 
-bool ct_child_running(struct ct_child *process)
+bool ct_child_running(struct ct_child *child)
 {
     int status;
 
-    if (!process->ended && waitpid(process->pid, &status, WNOHANG) == process->pid) {
-        process->ended = true;
-        process->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    if (!child->ended && waitpid(child->pid, &status, WNOHANG) == child->pid) {
+        child->ended = true;
+        child->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     }
-    return !process->ended;
+    return !child->ended;
 }
 
 static bool has_grown(const char *path, size_t known)
@@ -126,36 +128,36 @@ static bool has_grown(const char *path, size_t known)
     return stat(path, &status) != 0 || (size_t)status.st_size != known;
 }
 
-static void read_output(struct ct_child *process)
+static void read_output(struct ct_child *child)
 {
-    if (has_grown(process->out_path, process->out_size))
-        process->out = ct_test_read(process->out_path, &process->out_size);
-    if (has_grown(process->err_path, strlen(process->err)))
-        process->err = ct_test_read(process->err_path, NULL);
+    if (has_grown(child->out_path, child->out_size))
+        child->out = ct_test_read(child->out_path, &child->out_size);
+    if (has_grown(child->err_path, strlen(child->err)))
+        child->err = ct_test_read(child->err_path, NULL);
 }
 
-static _Noreturn void give_up(struct ct_child *process, const char *problem)
+static _Noreturn void kill_and_fail(struct ct_child *child, const char *problem)
 {
-    if (!process->ended)
-        kill(-process->pid, SIGKILL);
-    read_output(process);
-    cr_assert_fail("%s: %s\nstdout: %.4000s\nstderr: %.4000s", process->name, problem, process->out,
-                   process->err);
+    if (!child->ended)
+        kill(-child->pid, SIGKILL);
+    read_output(child);
+    cr_assert_fail("%s: %s\nstdout: %.4000s\nstderr: %.4000s", child->name, problem, child->out,
+                   child->err);
     abort();
 }
 
-struct ct_child *ct_child_wait(struct ct_child *process)
+struct ct_child *ct_child_wait(struct ct_child *child)
 {
-    uint64_t deadline = ct_test_deadline(process->timeout_s);
+    uint64_t deadline = ct_test_deadline(child->timeout_s);
 
-    if (process->input >= 0)
-        close(process->input);
-    process->input = -1;
-    while (ct_child_running(process))
+    if (child->input >= 0)
+        close(child->input);
+    child->input = -1;
+    while (ct_child_running(child))
         if (!ct_test_pause(deadline))
-            give_up(process, ct_test_format("still running after %u s", process->timeout_s));
-    read_output(process);
-    return process;
+            kill_and_fail(child, ct_test_format("still running after %u s", child->timeout_s));
+    read_output(child);
+    return child;
 }
 
 static const char *next_line_with(const char *text, size_t *seen, const char *part)
@@ -171,48 +173,48 @@ static const char *next_line_with(const char *text, size_t *seen, const char *pa
     return NULL;
 }
 
-static const char *wait_line(struct ct_child *process, const char *const *text, size_t *seen,
+static const char *wait_line(struct ct_child *child, const char *const *text, size_t *seen,
                              const char *part)
 {
-    uint64_t deadline = ct_test_deadline(process->timeout_s);
+    uint64_t deadline = ct_test_deadline(child->timeout_s);
 
     for (;;) {
-        /* Asked first, so that the last words of a program that has ended are still read. */
-        bool running = ct_child_running(process);
+        /* Asked first, so that the last output of a program that has ended is still read. */
+        bool running = ct_child_running(child);
 
-        read_output(process);
+        read_output(child);
         const char *line = next_line_with(*text, seen, part);
         if (line)
             return line;
         if (!running)
-            give_up(process, ct_test_format("ended with status %d before it printed \"%s\"",
-                                            process->status, part));
+            kill_and_fail(child, ct_test_format("ended with status %d before it printed \"%s\"",
+                                                child->status, part));
         if (!ct_test_pause(deadline))
-            give_up(process, ct_test_format("never printed \"%s\"", part));
+            kill_and_fail(child, ct_test_format("never printed \"%s\"", part));
     }
 }
 
-const char *ct_child_wait_line(struct ct_child *process, const char *part)
+const char *ct_child_wait_line(struct ct_child *child, const char *part)
 {
-    return wait_line(process, &process->out, &process->out_seen, part);
+    return wait_line(child, &child->out, &child->out_seen, part);
 }
 
-const char *ct_child_wait_error_line(struct ct_child *process, const char *part)
+const char *ct_child_wait_error_line(struct ct_child *child, const char *part)
 {
-    return wait_line(process, &process->err, &process->err_seen, part);
+    return wait_line(child, &child->err, &child->err_seen, part);
 }
 
-void ct_child_signal(struct ct_child *process, int signal_number)
+void ct_child_signal(struct ct_child *child, int signal_number)
 {
-    if (!ct_child_running(process) || kill(process->pid, signal_number) != 0)
-        give_up(process, ct_test_format("ended with status %d before signal %d", process->status,
-                                        signal_number));
+    if (!ct_child_running(child) || kill(child->pid, signal_number) != 0)
+        kill_and_fail(child, ct_test_format("ended with status %d before signal %d", child->status,
+                                            signal_number));
 }
 
-void ct_child_send(struct ct_child *process, const char *text)
+void ct_child_send(struct ct_child *child, const char *text)
 {
-    if (!ct_child_running(process) || dprintf(process->input, "%s", text) < 0)
-        give_up(process, "does not read its input");
+    if (!ct_child_running(child) || dprintf(child->input, "%s", text) < 0)
+        kill_and_fail(child, "does not read its input");
 }
 
 const char *ct_child_shell(const char *line)

@@ -1,9 +1,9 @@
 /*
  * Running other programs:
  *
- *     struct ct_child *p = ct_run(.argv = CT_LIST(ct_test_built("examples/minimal")),
- *                                   .env = CT_LIST("CACTUS_TRACE_OUTPUT=trace.json"));
- *     ct_assert_status(p, 0);
+ *     struct ct_child *child = ct_run(.argv = CT_LIST(ct_test_built("examples/minimal")),
+ *                                     .env = CT_LIST("CACTUS_TRACE_OUTPUT=trace.json"));
+ *     ct_assert_status(child, 0);
  *
  * Output goes to files, so a program never blocks on it. A program is killed when the thread that
  * started it ends, and so never outlives its test.
@@ -28,7 +28,7 @@ struct ct_child {
     pid_t pid;
     bool ended;
     int status;            /* once ended: the exit code, or 128 + the signal */
-    const char *out, *err; /* stdout and stderr, as of the last wait of either kind */
+    const char *out, *err; /* stdout and stderr, as of the last wait, for its end or for a line */
     size_t out_size;       /* for output that holds NULs */
 
     /* Private. */
@@ -44,32 +44,32 @@ struct ct_child {
 
 struct ct_child *ct_child_start(const struct ct_command *command);
 
-/* Closes the program's stdin and waits for its end. Returns `process`. */
-struct ct_child *ct_child_wait(struct ct_child *process);
+/* Closes the program's stdin and waits for its end. Returns `child`. */
+struct ct_child *ct_child_wait(struct ct_child *child);
 
 /*
  * Waits for a line of stdout (or stderr) that contains `part`, and returns it without its newline.
  * Each call goes on after the line that the previous one returned.
  */
-const char *ct_child_wait_line(struct ct_child *process, const char *part);
-const char *ct_child_wait_error_line(struct ct_child *process, const char *part);
+const char *ct_child_wait_line(struct ct_child *child, const char *part);
+const char *ct_child_wait_error_line(struct ct_child *child, const char *part);
 
-bool ct_child_running(struct ct_child *process);
-void ct_child_signal(struct ct_child *process, int signal_number);
+bool ct_child_running(struct ct_child *child);
+void ct_child_signal(struct ct_child *child, int signal_number);
 
 /* Writes to the program's stdin, a pipe. */
-void ct_child_send(struct ct_child *process, const char *text);
+void ct_child_send(struct ct_child *child, const char *text);
 
 /* Runs a line of sh in ct_test_dir(), fails the test unless it succeeds, and returns its stdout. */
 #define ct_shell(...) ct_child_shell(ct_test_format(__VA_ARGS__))
 const char *ct_child_shell(const char *line);
 
-#define ct_assert_status(process, expected)                                                        \
+#define ct_assert_status(child, expected)                                                          \
     do {                                                                                           \
-        const struct ct_child *process_ = (process);                                               \
-        cr_assert(process_->ended && process_->status == (expected),                               \
-                  "%s: status %d, not %d\nstdout: %.4000s\nstderr: %.4000s", process_->name,       \
-                  process_->status, (expected), process_->out, process_->err);                     \
+        const struct ct_child *child_ = (child);                                                   \
+        cr_assert(child_->ended && child_->status == (expected),                                   \
+                  "%s: status %d, not %d\nstdout: %.4000s\nstderr: %.4000s", child_->name,         \
+                  child_->status, (expected), child_->out, child_->err);                           \
     } while (0)
 
 #endif

@@ -9,13 +9,14 @@ trap 'rm -rf "$work"' EXIT
 results=$work/results
 : >"$results"
 
-# A report goes to a file, so that it counts even from a process whose exit nobody checks.
+# Sanitizers write their reports to files, so that one fails the run even if it comes from a
+# process whose exit status no test checks.
 log=log_path=$work/sanitizer
 export ASAN_OPTIONS="$log:${ASAN_OPTIONS-}"
 export UBSAN_OPTIONS="$log:print_stacktrace=1:${UBSAN_OPTIONS-}"
 export TSAN_OPTIONS="$log:halt_on_error=1:die_after_fork=0:${TSAN_OPTIONS-}"
 
-# The tests that run make must not join the make that runs them.
+# A make that a test runs must not inherit the flags or the job server of the one that runs this.
 unset MAKEFLAGS MFLAGS MAKELEVEL
 
 count() {

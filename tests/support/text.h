@@ -9,7 +9,7 @@
 /* A list for the helpers that take one: CT_LIST("ls", "-l"). */
 #define CT_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* Takes over an allocation, so that it is no leak. Fails the test on NULL. */
+/* Keeps an allocation reachable, so that the leak checker accepts it. Fails the test on NULL. */
 void *ct_test_keep(void *memory) __attribute__((returns_nonnull));
 
 char *ct_test_format(const char *format, ...) __attribute__((format(printf, 1, 2)));

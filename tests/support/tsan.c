@@ -1,8 +1,8 @@
 /*
- * Lets Criterion run under ThreadSanitizer. It maps the memory that it shares with its workers at
- * 0x200000000000 + (rand_r() % 2^22) * 16 MiB, and TSan has reserved nearly all of that range. The
- * start of TSan's range for programs is free, below where the kernel loads them, so this rand_r()
- * leads there. Tests take their random numbers from support/random.h.
+ * Lets Criterion run under ThreadSanitizer. Criterion maps the memory that it shares with its
+ * workers at 0x200000000000 + (rand_r() % 2^22) * 16 MiB, and TSan has reserved nearly all of that
+ * range. The addresses from 0x550000000000 up to where the kernel loads programs are free, so this
+ * replaces rand_r() with one that picks them. Tests take random numbers from support/random.h.
  */
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-/* Waiting for a condition, in place of sleeping for a guess. */
+/* Waiting for a condition with a time limit, which tests do in place of a fixed sleep. */
 #ifndef CT_TESTS_SUPPORT_WAIT_H
 #define CT_TESTS_SUPPORT_WAIT_H
 
@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <time.h>
 
-/* Long enough for a loaded machine under a sanitizer: only a failing test waits it out. */
+/* Long enough for a loaded machine under a sanitizer: only a failing test waits this long. */
 #define CT_TEST_TIMEOUT_S 60
 
 /* CLOCK_MONOTONIC, the clock of every trace. */

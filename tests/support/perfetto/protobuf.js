@@ -1,4 +1,4 @@
-// As much of protobuf's wire format as a talk with the trace processor takes.
+// The part of protobuf's wire format that the trace processor's RPC messages use.
 'use strict';
 
 const VARINT = 0, FIXED64 = 1, BYTES = 2;

@@ -26,12 +26,12 @@ const OPTIONS = {
   longest: {type: 'boolean'}, flows: {type: 'boolean'}, details: {type: 'boolean'},
   collapsed: {type: 'boolean'}, help: {type: 'boolean'},
 };
-const PATIENCE_MS = 120000;
+const TIMEOUT_MS = 120000;
 const TYPES = {
   '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.wasm': 'application/wasm',
 };
-// The UI would otherwise call on its makers' servers and on a trace processor's usual port.
-const STAY_HERE = "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:";
+// The UI would otherwise contact Perfetto's servers, and a trace processor on its usual port.
+const LOCAL_ONLY_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:";
 
 /** This build of the UI opens /localtrace by itself, once two other paths have answered. */
 async function serve(/** @type {string} */ ui, /** @type {string} */ trace) {
@@ -39,7 +39,7 @@ async function serve(/** @type {string} */ ui, /** @type {string} */ trace) {
     const {pathname} = new URL(request.url, 'http://127.0.0.1');
     const file = {'/': path.join(ui, 'index.html'), '/localtrace': trace}[pathname] ??
                  path.join(ui, pathname);
-    response.setHeader('Content-Security-Policy', STAY_HERE);
+    response.setHeader('Content-Security-Policy', LOCAL_ONLY_POLICY);
     if (pathname === '/vizviewer_info' || pathname === '/file_info')
       return response.end('{}');
     fs.readFile(file, (error, data) => {
@@ -62,7 +62,7 @@ function pageState() {
   return {failure, idle};
 }
 
-async function arrange(options) {
+async function setUpView(options) {
   const ns = ms => BigInt(Math.round(Number(ms) * 1e6));
   const trace = globals.traceContext;
   let start = options.from ? trace.start + ns(options.from) : trace.start;
@@ -97,8 +97,8 @@ function closeDetails() {
 }
 
 /** The UI works in bursts, with timers between them, so it must be seen idle for a while. */
-async function settle(/** @type {Browser} */ browser) {
-  const deadline = Date.now() + PATIENCE_MS;
+async function waitUntilIdle(/** @type {Browser} */ browser) {
+  const deadline = Date.now() + TIMEOUT_MS;
   for (let quiet = 0; quiet < 10; await sleep(100)) {
     const {failure, idle} = await browser.call(pageState);
     if (failure || Date.now() > deadline)
@@ -116,12 +116,12 @@ async function draw(browser, url, options) {
   await browser.send('Page.addScriptToEvaluateOnNewDocument',
                      {source: 'localStorage.cookieAck = localStorage.dismissedPanningHint = true'});
   await browser.send('Page.navigate', {url});
-  await settle(browser);
-  await browser.call(arrange, options);
-  await settle(browser);
+  await waitUntilIdle(browser);
+  await browser.call(setUpView, options);
+  await waitUntilIdle(browser);
   if (!options.details) {
     await browser.call(closeDetails);
-    await settle(browser);
+    await waitUntilIdle(browser);
   }
   return Buffer.from((await browser.send('Page.captureScreenshot')).data, 'base64');
 }
