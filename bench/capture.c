@@ -32,15 +32,15 @@ static void tick(int count)
 }
 
 /* Closes `ready` after init, and begins when `go` is closed, so that all run at the same time. */
-static _Noreturn void be_traced(const int ready[2], const int go[2])
+static _Noreturn void run_traced_process(const int ready[2], const int go[2])
 {
-    char nothing;
+    char byte;
 
     close(go[1]);
     if (cactus_trace_init(NULL) != 0 || cactus_trace_thread_register("loop", 0) != 0)
         _exit(1);
     close(ready[1]);
-    if (read(go[0], &nothing, 1) != 0)
+    if (read(go[0], &byte, 1) != 0)
         _exit(1);
 
     uint64_t start = ct_now();
@@ -55,7 +55,7 @@ static _Noreturn void be_traced(const int ready[2], const int go[2])
     _exit(0);
 }
 
-static void await(pid_t child, const char *who, struct rusage *usage)
+static void wait_for_success(pid_t child, const char *who, struct rusage *usage)
 {
     int status;
 
@@ -63,34 +63,35 @@ static void await(pid_t child, const char *who, struct rusage *usage)
         ct_bench_fail("%s failed", who);
 }
 
-/* Returns the seconds that they took. */
+/* Runs all the traced processes, and returns the seconds that they took. */
 static double run_processes(void)
 {
     pid_t children[PROCESSES];
     int ready[2], go[2];
-    char nothing;
+    char byte;
 
     if (pipe(ready) != 0 || pipe(go) != 0)
         ct_bench_fail("cannot make a pipe");
     for (int i = 0; i < PROCESSES; i++)
         if ((children[i] = fork()) == 0)
-            be_traced(ready, go);
+            run_traced_process(ready, go);
     close(ready[1]);
-    if (read(ready[0], &nothing, 1) != 0)
+    if (read(ready[0], &byte, 1) != 0)
         ct_bench_fail("cannot wait for the processes");
 
     uint64_t start = ct_now();
 
     close(go[1]);
     for (int i = 0; i < PROCESSES; i++)
-        await(children[i], "a traced process", NULL);
+        wait_for_success(children[i], "a traced process", NULL);
     close(ready[0]);
     close(go[0]);
     return (double)(ct_now() - start) / 1e9;
 }
 
-/* `*said` is its stderr, on which the first line says that it is ready. */
-static pid_t start_command(char *const *arguments, FILE **said)
+/* Returns once the command is ready, which its first line of stderr shows. `*messages` has the
+ * rest. */
+static pid_t start_command(char *const *arguments, FILE **messages)
 {
     const char *command = ct_bench_built("bin/cactus-trace");
     char line[256];
@@ -102,13 +103,13 @@ static pid_t start_command(char *const *arguments, FILE **said)
         execv(command, arguments);
         _exit(1);
     }
-    if (child < 0 || close(ends[1]) != 0 || !(*said = fdopen(ends[0], "r")) ||
-        !fgets(line, sizeof line, *said))
+    if (child < 0 || close(ends[1]) != 0 || !(*messages = fdopen(ends[0], "r")) ||
+        !fgets(line, sizeof line, *messages))
         ct_bench_fail("cannot start %s", command);
     return child;
 }
 
-/* By reading the file, rather than on the command's word. */
+/* Counts by reading the file, so as not to depend on the command's own totals. */
 static uint64_t count_events(const char *path)
 {
     const struct ct_event *events;
@@ -137,21 +138,22 @@ static void measure(const char *name)
 {
     char *path = (char *)ct_bench_scratch(name);
     struct rusage usage;
-    FILE *said;
+    FILE *messages;
 
     ct_bench_title("capture -o %s: %d processes at %d events a second each", name, PROCESSES,
                    1000 * EVENTS_PER_TICK);
     fflush(stdout);
 
-    pid_t capture = start_command((char *[]){"cactus-trace", "capture", "-o", path, NULL}, &said);
+    pid_t capture =
+        start_command((char *[]){"cactus-trace", "capture", "-o", path, NULL}, &messages);
     double seconds = run_processes();
 
     kill(capture, SIGINT);
-    for (char line[512]; fgets(line, sizeof line, said);)
+    for (char line[512]; fgets(line, sizeof line, messages);)
         if (strstr(line, "warning"))
             fputs(line, stdout);
-    fclose(said);
-    await(capture, "the capture", &usage);
+    fclose(messages);
+    wait_for_success(capture, "the capture", &usage);
     ct_bench_row("offered in all, start to exit", (double)EVENTS / seconds / 1e6, "M events/s");
     ct_bench_row("the command's CPU per event", cpu_ns(&usage) / (double)EVENTS, "ns");
     ct_bench_row("its share of one core", cpu_ns(&usage) / seconds / 1e7, "%");

@@ -1,4 +1,5 @@
-/* The .ctrace writer and reader and the flight recorder, by themselves: fed model events. */
+/* The .ctrace writer, its reader and the flight recorder on generated events, with no rings or
+ * drain. */
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -7,6 +8,7 @@
 #include "formats/ctrace/ctrace.h"
 #include "formats/ctrace/reader.h"
 #include "stream/batch.h"
+#include "stream/kinds.h"
 #include "stream/rotation.h"
 #include "stream/site.h"
 #include "support/bench.h"
@@ -41,13 +43,13 @@ static void make_events(bool mixed)
         if (event->kind == CT_COUNTER) {
             event->flags = CT_REAL;
             event->value.real = 1 / (double)(i + 1);
-        } else if (event->kind >= CT_FLOW_BEGIN) {
+        } else if (ct_event_is(event, CT_FLOW_MARKER)) {
             event->value.id = i / 8;
         }
     }
 }
 
-/* CPU ns an event. The times are set outside the measurement. */
+/* Returns the CPU ns per event. The events' times are set outside the measurement. */
 static double write_events(struct ct_sink *sink, uint64_t gap_max)
 {
     struct ct_track info = {.tid = 1};
@@ -115,7 +117,7 @@ static void measure(const char *title, bool mixed, uint64_t gap_max)
     ct_file_free(file);
 }
 
-static void ignore(const char *message, void *context)
+static void ignore_message(const char *message, void *context)
 {
     (void)message;
     (void)context;
@@ -123,7 +125,7 @@ static void ignore(const char *message, void *context)
 
 int main(void)
 {
-    ct_message_redirect(ignore, NULL);
+    ct_message_redirect(ignore_message, NULL);
     measure("spans up to 100 ns apart", false, 90);
     measure("spans, counters and flows up to 10 us apart", true, 10000);
     return 0;

@@ -1,5 +1,4 @@
-/* .ctrace as a program gets it: its size on the demo, and what the library's threads spend on it.
- */
+/* .ctrace from a running program: the size of the demo's trace, and the library's CPU time. */
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -60,16 +59,16 @@ static void measure_size(void)
 
 static double cpu_per_span(struct cactus_trace_options options, size_t per_second)
 {
-    ct_bench_begin("live.ctrace", options);
+    ct_bench_session_start("live.ctrace", options);
 
-    uint64_t before = ct_bench_others_cpu_ns();
+    uint64_t before = ct_bench_other_threads_cpu_ns();
 
-    ct_bench_paced(ct_bench_spans, SPANS, per_second);
+    ct_bench_run_at_rate(ct_bench_spans, SPANS, per_second);
     cactus_trace_flush();
 
-    uint64_t spent = ct_bench_others_cpu_ns() - before;
+    uint64_t spent = ct_bench_other_threads_cpu_ns() - before;
 
-    ct_bench_end();
+    ct_bench_session_stop();
     return (double)spent / SPANS;
 }
 

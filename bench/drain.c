@@ -1,4 +1,5 @@
-/* What the library's own threads cost: flat out into JSON, at a loop's pace, and switched off. */
+/* What the library's own threads cost, writing JSON: at a high rate, at a low one, and while off.
+ */
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 #define SPANS 2000000
 #define QUIET_SECONDS 4
 
-/* The same lines as ours, one call each. */
+/* The baseline: writes the same lines as the Chrome sink, with one fprintf() for each. */
 static double fprintf_ns_per_span(const char *path)
 {
     FILE *file = fopen(path, "we");
@@ -35,11 +36,11 @@ static double fprintf_ns_per_span(const char *path)
 /* CPU time of the library's threads while `spans` are recorded at that rate. */
 static double library_ns(size_t spans, size_t per_second)
 {
-    uint64_t before = ct_bench_others_cpu_ns();
+    uint64_t before = ct_bench_other_threads_cpu_ns();
 
-    ct_bench_paced(ct_bench_spans, spans, per_second);
+    ct_bench_run_at_rate(ct_bench_spans, spans, per_second);
     cactus_trace_flush();
-    return (double)(ct_bench_others_cpu_ns() - before);
+    return (double)(ct_bench_other_threads_cpu_ns() - before);
 }
 
 static uint64_t wake_ups_of_others(void)
@@ -67,29 +68,29 @@ static uint64_t wake_ups_of_others(void)
 
 int main(void)
 {
-    ct_bench_begin(NULL, (struct cactus_trace_options){0});
+    ct_bench_session_start(NULL, (struct cactus_trace_options){0});
 
     double ours_alone = library_ns(SPANS, 1000000) / SPANS;
 
-    ct_bench_end();
+    ct_bench_session_stop();
 
     /* Neither file is removed before both are written, so both take fresh pages for their cache. */
     double plain_alone = fprintf_ns_per_span("/dev/null");
     double plain = fprintf_ns_per_span(ct_bench_scratch("fprintf.json"));
 
-    ct_bench_begin("drain.json", (struct cactus_trace_options){0});
+    ct_bench_session_start("drain.json", (struct cactus_trace_options){0});
 
     double ours = library_ns(SPANS, 1000000) / SPANS;
     double percent = library_ns((size_t)20000 * QUIET_SECONDS, 20000) / QUIET_SECONDS / 1e7;
 
     cactus_trace_stop();
-    ct_bench_paced(ct_bench_spans, 2000, 20000); /* the threads are still going to sleep */
+    ct_bench_run_at_rate(ct_bench_spans, 2000, 20000); /* the threads are still going to sleep */
 
     uint64_t wake_ups = wake_ups_of_others();
 
-    ct_bench_paced(ct_bench_spans, 40000, 20000);
+    ct_bench_run_at_rate(ct_bench_spans, 40000, 20000);
     wake_ups = wake_ups_of_others() - wake_ups;
-    ct_bench_end();
+    ct_bench_session_stop();
 
     ct_bench_title("The drain and its output thread, into JSON with the default settings");
     ct_bench_row("CPU a span at a million a second, none dropped", ours, "ns");

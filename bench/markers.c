@@ -1,4 +1,4 @@
-/* What the other kinds of record cost, against the counter reads that they need. */
+/* What counters, flow markers, logs and budgets cost, against the counter reads that they need. */
 #include <stdio.h>
 
 #include "ours/session.h"
@@ -70,7 +70,7 @@ static void compare(const char *label, struct ct_bench_cost cost, double most)
 int main(void)
 {
     /* The drain formats each message as printf would, so it cannot keep this pace for long. */
-    ct_bench_begin("markers.json", (struct cactus_trace_options){.ring = "32M"});
+    ct_bench_session_start("markers.json", (struct cactus_trace_options){.ring = "32M"});
     ct_bench_title("Other records, a million a second");
 
     struct ct_bench_cost counter = measure("counter", counters, ct_bench_one_read);
@@ -83,7 +83,7 @@ int main(void)
 
     struct ct_bench_cost print = measure("snprintf of three numbers", prints, ct_bench_one_read);
 
-    ct_bench_end();
+    ct_bench_session_stop();
     ct_bench_row("one counter read", counter.floor, "ns");
     ct_bench_row("one fenced counter read", end.floor, "ns");
     compare("counter / one read", counter, 1.5);

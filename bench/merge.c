@@ -1,5 +1,7 @@
-/* `cactus-trace merge` on a robot's worth of .ctrace files. An argument sets the millions of
- * events. */
+/*
+ * usage: merge [MILLIONS_OF_EVENTS]
+ * The rate and memory of `cactus-trace merge`, on generated .ctrace files of 50 and 500 processes.
+ */
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -11,6 +13,7 @@
 #include "base/hash_table.h"
 #include "formats/ctrace/ctrace.h"
 #include "formats/ctrace/reader.h"
+#include "stream/kinds.h"
 #include "stream/site.h"
 #include "stream/stream_builder.h"
 #include "support/bench.h"
@@ -29,39 +32,42 @@ static void check(int code, const struct ct_error *error)
         ct_bench_fail("%s", error->text);
 }
 
-static void put(struct ct_stream_builder *timeline, enum ct_kind kind, uint32_t site, uint64_t id,
+static void put(struct ct_stream_builder *builder, enum ct_kind kind, uint32_t site, uint64_t id,
                 uint64_t *time)
 {
     struct ct_event event = ct_event_at(kind, 0, *time += 100 + ct_hash(*time) % 4000);
 
     event.site = site;
     event.value.id = id;
-    ct_stream_builder_put(timeline, &event);
+    ct_stream_builder_put(builder, &event);
 }
 
-/* Each tick ends a flow from the process before, and begins one; the chain's ends are loose. */
-static void put_tick(struct ct_stream_builder *timeline, const uint32_t *sites, uint64_t process,
+/*
+ * Each tick ends a flow from the process before, and begins one to the process after. So the first
+ * process's ends and the last one's begins have no match.
+ */
+static void put_tick(struct ct_stream_builder *builder, const uint32_t *sites, uint64_t process,
                      uint64_t tick, uint64_t time)
 {
-    put(timeline, CT_BEGIN, sites[0], 0, &time);
-    put(timeline, CT_FLOW_END, sites[1], (process << 32) + tick, &time);
+    put(builder, CT_BEGIN, sites[0], 0, &time);
+    put(builder, CT_FLOW_END, sites[1], (process << 32) + tick, &time);
     for (int phase = 2; phase < 9; phase++) {
-        put(timeline, CT_BEGIN, sites[phase], 0, &time);
-        put(timeline, CT_END, 0, 0, &time);
+        put(builder, CT_BEGIN, sites[phase], 0, &time);
+        put(builder, CT_END, 0, 0, &time);
     }
-    put(timeline, CT_COUNTER, sites[9], tick % 100, &time);
-    put(timeline, CT_COUNTER, sites[10], tick, &time);
-    put(timeline, CT_FLOW_BEGIN, sites[1], ((process + 1) << 32) + tick + 1, &time);
-    put(timeline, CT_END, 0, 0, &time);
+    put(builder, CT_COUNTER, sites[9], tick % 100, &time);
+    put(builder, CT_COUNTER, sites[10], tick, &time);
+    put(builder, CT_FLOW_BEGIN, sites[1], ((process + 1) << 32) + tick + 1, &time);
+    put(builder, CT_END, 0, 0, &time);
     if (tick % 2)
-        *ct_batch_next(&timeline->batch) = ct_event_at(CT_PROGRESS, 0, time);
+        *ct_batch_next(&builder->batch) = ct_event_at(CT_PROGRESS, 0, time);
 }
 
 static void write_process(const char *path, uint64_t process, uint64_t ticks)
 {
     static const char *const names[] = {"tick",  "job", "read",  "filter", "estimate", "plan",
                                         "limit", "mix", "write", "error",  "count"};
-    static struct ct_stream_builder timeline;
+    static struct ct_stream_builder builder;
     int32_t pid = 1000 + (int32_t)process;
     struct ct_window window = {PERIOD_NS + process * 997, {process + 1, 0, {1}, pid, "node", ""}};
     struct ct_track track = {window.process, CT_THREAD_TRACK, pid, "loop"};
@@ -77,11 +83,11 @@ static void write_process(const char *path, uint64_t process, uint64_t ticks)
     struct ct_sink *sink = ct_ctrace_sink(file);
 
     check(ct_sink_start(sink, &window, &error), &error);
-    ct_stream_builder_reset(&timeline, sink);
-    ct_stream_builder_add_track(&timeline, &track, window.time);
+    ct_stream_builder_reset(&builder, sink);
+    ct_stream_builder_add_track(&builder, &track, window.time);
     for (uint64_t tick = 0; tick < ticks; tick++)
-        put_tick(&timeline, sites, process, tick, window.time + tick * PERIOD_NS);
-    check(ct_batch_send(&timeline.batch, &error), &error);
+        put_tick(&builder, sites, process, tick, window.time + tick * PERIOD_NS);
+    check(ct_batch_send(&builder.batch, &error), &error);
     check(ct_sink_stop(sink, window.time + ticks * PERIOD_NS, &error), &error);
     ct_sink_close(sink);
     ct_file_free(file);
@@ -99,7 +105,7 @@ static uint64_t count_events(const char *path)
     while (item.kind != CT_CTRACE_END) {
         check(ct_ctrace_read(reader, fd, &item, &error), &error);
         for (size_t i = 0; item.kind == CT_CTRACE_EVENTS && i < item.count; i++)
-            count += item.events[i].kind > CT_TRACK_END && item.events[i].kind != CT_PROGRESS;
+            count += !ct_event_is(&item.events[i], CT_STRUCTURAL);
     }
     ct_ctrace_reader_free(reader);
     close(fd);

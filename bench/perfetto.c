@@ -1,6 +1,4 @@
-/* What the Perfetto sink takes, in CPU time and bytes, against the Chrome sink on the same
- * events.
- */
+/* The Perfetto sink's CPU time and bytes, against the Chrome sink's on the same events. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,10 +15,10 @@
 #define EVENTS 400000
 #define ROUNDS 7
 #define THREADS 4
-#define RUN 100 /* repeats of a pattern on one thread before the next has its turn */
+#define REPEATS_PER_THREAD 100 /* of a pattern, before the next thread has its turn */
 #define START (86400 * CT_SECOND)
 
-struct beat {
+struct pattern_event {
     enum ct_kind kind;
     const char *name; /* NULL ends a pattern */
     uint8_t flags;
@@ -29,7 +27,7 @@ struct beat {
 
 struct workload {
     const char *name;
-    struct beat pattern[16];
+    struct pattern_event pattern[16];
 };
 
 static const struct workload workloads[] = {
@@ -56,19 +54,20 @@ struct cost {
     double ns, bytes; /* for each event */
 };
 
-static struct ct_event event_of(const struct beat *beat, uint32_t track, uint64_t time, uint64_t id)
+static struct ct_event event_of(const struct pattern_event *step, uint32_t track, uint64_t time,
+                                uint64_t id)
 {
-    struct ct_site site = {beat->name, "", "src/controller.c", "control_loop", 120, 0};
-    struct ct_event event = ct_event_at(beat->kind, track, time);
+    struct ct_site site = {step->name, "", "src/controller.c", "control_loop", 120, 0};
+    struct ct_event event = ct_event_at(step->kind, track, time);
 
-    if (beat->text)
-        event = ct_event_with(beat->kind, track, time, beat->text, strlen(beat->text));
-    else if (beat->flags & CT_REAL)
+    if (step->text)
+        event = ct_event_with(step->kind, track, time, step->text, strlen(step->text));
+    else if (step->flags & CT_REAL)
         event.value.real = 1.0 / (double)id;
     else
         event.value.id = id;
     event.site = ct_site_intern(&site);
-    event.flags = beat->flags;
+    event.flags = step->flags;
     return event;
 }
 
@@ -79,15 +78,16 @@ static size_t generate(struct ct_event *events, const struct workload *workload)
     size_t count = 0;
 
     for (uint64_t repeat = 1; count + CT_COUNT(workload->pattern) <= EVENTS; repeat++)
-        for (const struct beat *beat = workload->pattern; beat->name; beat++) {
+        for (const struct pattern_event *step = workload->pattern; step->name; step++) {
             time += 50 + ct_hash(time) % 4000;
-            events[count++] = event_of(beat, (uint32_t)(repeat / RUN % THREADS), time, repeat);
+            events[count++] =
+                event_of(step, (uint32_t)(repeat / REPEATS_PER_THREAD % THREADS), time, repeat);
         }
     return count;
 }
 
-static int play(struct ct_sink *sink, const struct ct_event *events, size_t count,
-                struct ct_error *error)
+static int write_window(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                        struct ct_error *error)
 {
     struct ct_track track = {.process = {.key = 1, .pid = 12345, .name = "robot"}, .name = "loop"};
     int code = ct_sink_start(sink, &(struct ct_window){START, track.process}, error);
@@ -115,7 +115,7 @@ static struct cost measure(struct ct_sink *(*make)(struct ct_file *), const stru
 
     uint64_t before = ct_bench_thread_cpu_ns();
 
-    if (play(sink, events, count, &error) != 0)
+    if (write_window(sink, events, count, &error) != 0)
         ct_bench_fail("%s", error.text);
 
     struct cost cost = {(double)(ct_bench_thread_cpu_ns() - before) / (double)count,
@@ -150,7 +150,7 @@ static void compare(const struct workload *workload, struct ct_event *events)
     ct_bench_ratio("size, Perfetto / JSON", perfetto.bytes, json.bytes, CT_BENCH_AT_MOST, 0.5);
 }
 
-static void ignore(const char *message, void *context)
+static void ignore_message(const char *message, void *context)
 {
     (void)message, (void)context;
 }
@@ -159,7 +159,7 @@ int main(void)
 {
     struct ct_event *events = ct_bench_allocate(EVENTS, sizeof *events);
 
-    ct_message_redirect(ignore, NULL);
+    ct_message_redirect(ignore_message, NULL);
     for (size_t i = 0; i < CT_COUNT(workloads); i++)
         compare(&workloads[i], events);
     free(events);

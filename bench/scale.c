@@ -50,10 +50,10 @@ static struct cost measure(size_t threads, size_t spans)
     size_t bursts = spans / BURST / threads;
     char label[64];
 
-    ct_bench_begin("scale.ctrace", (struct cactus_trace_options){0});
+    ct_bench_session_start("scale.ctrace", (struct cactus_trace_options){0});
 
     uint64_t start = ct_now() + 100 * CT_MS;
-    uint64_t before = ct_bench_others_cpu_ns();
+    uint64_t before = ct_bench_other_threads_cpu_ns();
 
     for (size_t i = 0; i < threads; i++) {
         workers[i] = (struct worker){.bursts = bursts,
@@ -70,9 +70,9 @@ static struct cost measure(size_t threads, size_t spans)
     cactus_trace_flush();
 
     struct cost cost = {ct_bench_summarize(samples, bursts * threads).median,
-                        (double)(ct_bench_others_cpu_ns() - before) / (double)spans};
+                        (double)(ct_bench_other_threads_cpu_ns() - before) / (double)spans};
 
-    ct_bench_end();
+    ct_bench_session_stop();
     snprintf(label, sizeof label, "%zu threads, %zu spans: to record", threads, spans);
     ct_bench_row(label, cost.record, "ns");
     ct_bench_row("  to drain", cost.library, "ns");

@@ -96,7 +96,8 @@ static void soak(const char *title, const struct cactus_trace_options *options, 
 }
 
 /* Each in a process of its own, so that they can run at once. */
-static void spawn(const char *title, const struct cactus_trace_options *options, uint64_t seconds)
+static void soak_in_child(const char *title, const struct cactus_trace_options *options,
+                          uint64_t seconds)
 {
     const char *directory = ct_bench_scratch(title);
 
@@ -123,8 +124,8 @@ int main(int argc, char **argv)
     flight.flight = seconds < 100 ? "500ms" : "10s";
     flight.flight_hold_off = seconds < 100 ? "0" : NULL;
     rotation.rotate = seconds < 100 ? "256K" : "8M";
-    spawn("a flight recorder on a sick loop", &flight, seconds);
-    spawn("rotation", &rotation, seconds + 1); /* so that the reports don't mix */
+    soak_in_child("a flight recorder on a sick loop", &flight, seconds);
+    soak_in_child("rotation", &rotation, seconds + 1); /* so that the reports don't mix */
     while (wait(&status) > 0)
         failed |= status != 0;
     return failed;

@@ -1,4 +1,8 @@
-/* usage: span [DIRECTORY]. What a span costs a hot loop; the curves go into DIRECTORY. */
+/*
+ * usage: span [DIRECTORY]
+ * What a span costs a hot loop, against Tracy and LTTng. The curves for plot.gnuplot go into
+ * DIRECTORY.
+ */
 #include "ours/session.h"
 #include "support/lttng.h"
 #include "support/tracy.h"
@@ -9,8 +13,8 @@ static void phases(size_t count)
         CACTUS_TRACE_NEXT("phase");
 }
 
-static void show(const char *label, const char *name, const struct ct_bench_hot *hot,
-                 const char *skipped, const char *directory)
+static void print_result(const char *label, const char *name, const struct ct_bench_hot *hot,
+                         const char *skipped, const char *directory)
 {
     if (skipped) {
         ct_bench_skipped(label, skipped);
@@ -30,7 +34,7 @@ int main(int argc, char **argv)
     const char *directory = argc > 1 ? argv[1] : NULL;
     struct ct_bench_hot lttng, tracy, tracy_alone;
 
-    ct_bench_begin("span.json", (struct cactus_trace_options){0});
+    ct_bench_session_start("span.json", (struct cactus_trace_options){0});
 
     struct ct_bench_hot floor = ct_bench_hot(ct_bench_two_reads);
     struct ct_bench_hot span = ct_bench_hot(ct_bench_spans);
@@ -40,18 +44,19 @@ int main(int argc, char **argv)
 
     struct ct_bench_cost off = ct_bench_cost(ct_bench_spans, ct_bench_two_reads, 0.2);
 
-    ct_bench_end();
+    ct_bench_session_stop();
 
     const char *no_lttng = ct_bench_lttng_hot(&lttng);
     const char *no_tracy = ct_bench_tracy_hot(true, &tracy);
     const char *no_tracy_alone = ct_bench_tracy_hot(false, &tracy_alone);
 
     ct_bench_title("A span in a hot loop, a million a second");
-    show("two counter reads (the floor)", "hot-floor", &floor, NULL, directory);
-    show("our span, drain writing JSON", "hot-ours", &span, NULL, directory);
-    show("Tracy zone, viewer connected", "hot-tracy", &tracy, no_tracy, directory);
-    show("Tracy zone, no viewer", "hot-tracy-alone", &tracy_alone, no_tracy_alone, directory);
-    show("LTTng-UST pair, live session", "hot-lttng", &lttng, no_lttng, directory);
+    print_result("two counter reads (the floor)", "hot-floor", &floor, NULL, directory);
+    print_result("our span, drain writing JSON", "hot-ours", &span, NULL, directory);
+    print_result("Tracy zone, viewer connected", "hot-tracy", &tracy, no_tracy, directory);
+    print_result("Tracy zone, no viewer", "hot-tracy-alone", &tracy_alone, no_tracy_alone,
+                 directory);
+    print_result("LTTng-UST pair, live session", "hot-lttng", &lttng, no_lttng, directory);
     ct_bench_row("our phase marked with NEXT", phase.work, "ns");
     ct_bench_row("our span, tracing off", off.work, "ns");
     ct_bench_ratio("span / floor", span.cost.work, span.cost.floor, CT_BENCH_AT_MOST, 1.08);

@@ -22,7 +22,7 @@
 #define RUNS 3
 #define PHASES 4
 
-/* The same figures as stats gives for spans, bar self time, in one pass and one sort. */
+/* The same figures as stats gives for spans, except self time, in one pass and one sort. */
 #define PERFETTO_QUERY                                                                             \
     "[\"select name, count(*), sum(dur), min(dur), max(dur), "                                     \
     "min(iif(rank * 2 >= n, dur, null)), min(iif(rank * 100 >= n * 99, dur, null)), "              \
@@ -36,7 +36,7 @@ struct writer {
     unsigned seed;
 };
 
-/* A varying time after the event before; once in a while a far longer one. */
+/* Adds an event a random time after the one before; once in a while, a far longer time. */
 static struct ct_event *put(struct writer *writer, enum ct_kind kind, uint32_t track, uint32_t site)
 {
     struct ct_event *event = ct_batch_next(&writer->batch);
@@ -179,13 +179,13 @@ static struct run run_perfetto(const char *engine, const char *name, uint64_t ti
                        1);
 }
 
-static double figure(const json_t *object, const char *key)
+static double number_at(const json_t *object, const char *key)
 {
     return json_number_value(json_object_get(object, key));
 }
 
 /* The largest difference of a percentile, in percent. Any other difference is a failure. */
-static double disagreement(const json_t *stats, const char *rows)
+static double largest_difference(const json_t *stats, const char *rows)
 {
     static const char *const keys[] = {"count",  "total_ns", "min_ns", "max_ns",
                                        "p50_ns", "p99_ns",   "p999_ns"};
@@ -203,11 +203,11 @@ static double disagreement(const json_t *stats, const char *rows)
             ct_bench_fail("Perfetto has no span called %s", name);
         at += strlen(name);
         for (size_t k = 0; k < CT_COUNT(keys); k++) {
-            double theirs = strtod(at + 1, &at), off = fabs(figure(span, keys[k]) / theirs - 1);
+            double theirs = strtod(at + 1, &at), off = fabs(number_at(span, keys[k]) / theirs - 1);
 
             if (!(off <= (*keys[k] == 'p' ? 0.001 : 0)))
                 ct_bench_fail("%s of %s is %.0f, but %.0f in Perfetto", keys[k], name,
-                              figure(span, keys[k]), theirs);
+                              number_at(span, keys[k]), theirs);
             worst = fmax(worst, 100 * off);
         }
     }
@@ -231,7 +231,7 @@ static void compare_with_perfetto(const struct run *ours)
     ct_bench_title(
         "Time to an answer on %.1f million events, against Perfetto's trace processor %s "
         "(WebAssembly under Node, reading protobuf, less its start-up)",
-        figure(ours->answer, "events") / 1e6, strrchr(engine, '/') + 1);
+        number_at(ours->answer, "events") / 1e6, strrchr(engine, '/') + 1);
     ct_bench_row("stats", ours->seconds * 1e3, "ms");
     ct_bench_row("Perfetto, loading alone", (loaded.seconds - idle.seconds) * 1e3, "ms");
     ct_bench_row("Perfetto, loading and query", (theirs.seconds - idle.seconds) * 1e3, "ms");
@@ -240,9 +240,10 @@ static void compare_with_perfetto(const struct run *ours)
                    CT_BENCH_AT_LEAST, 10);
     ct_bench_ratio("Perfetto's loading alone / ours", loaded.seconds - idle.seconds, ours->seconds,
                    CT_BENCH_AT_LEAST, 10);
-    ct_bench_target("percentiles differ by (the rest is equal)",
-                    disagreement(ours->answer, json_string_value(json_array_get(theirs.answer, 0))),
-                    "%", CT_BENCH_AT_MOST, 0.1);
+    ct_bench_target(
+        "percentiles differ by (the rest is equal)",
+        largest_difference(ours->answer, json_string_value(json_array_get(theirs.answer, 0))), "%",
+        CT_BENCH_AT_MOST, 0.1);
     json_decref(idle.answer);
     json_decref(loaded.answer);
     json_decref(theirs.answer);
@@ -253,7 +254,7 @@ int main(void)
 {
     struct run small = run_stats("short.ctrace", SHORT_TICKS);
     struct run large = run_stats("long.ctrace", LONG_TICKS);
-    double millions = figure(large.answer, "events") / 1e6;
+    double millions = number_at(large.answer, "events") / 1e6;
 
     ct_bench_title("cactus-trace stats, from start to exit, on a .ctrace of %.1f million events",
                    millions);

@@ -91,8 +91,8 @@ static void fail_on_message(const char *message, void *context)
     _exit(1);
 }
 
-/* Cores can differ in speed, so all that fires tracepoints shares the calling thread's. */
-static void gather_threads(void)
+/* Cores can differ in speed, so every thread that fires tracepoints runs on the same one. */
+static void move_threads_to_this_core(void)
 {
     cpu_set_t core;
     glob_t tasks;
@@ -104,7 +104,7 @@ static void gather_threads(void)
     globfree(&tasks);
 }
 
-/* In turns, so that all meet the same state of the machine and of LTTng's buffers. */
+/* The three alternate, so that all meet the same state of the machine and of LTTng's buffers. */
 static struct ct_bench_lttng_cost measure_costs(void)
 {
     double direct[ROUNDS], sink[ROUNDS], library[ROUNDS];
@@ -115,7 +115,7 @@ static struct ct_bench_lttng_cost measure_costs(void)
         ct_bench_fail("%s", cactus_trace_error());
     for (size_t round = 0; round < ROUNDS; round++) {
         ct_bench_pin(1);
-        gather_threads();
+        move_threads_to_this_core();
         direct[round] = cost_of_direct();
         sink[round] = cost_of_sink();
         ct_bench_pin(0); /* the rings still cross from one core to another */

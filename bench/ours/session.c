@@ -9,18 +9,18 @@
 #include "base/time.h"
 
 static const char *path;
-static atomic_bool troubled;
+static atomic_bool had_problem;
 
 static void on_message(const char *message, void *unused)
 {
     (void)unused;
     if (strncmp(message, "wrote ", strlen("wrote ")) != 0) {
         fprintf(stderr, "%s\n", message);
-        atomic_store(&troubled, true);
+        atomic_store(&had_problem, true);
     }
 }
 
-void ct_bench_begin(const char *output, struct cactus_trace_options options)
+void ct_bench_session_start(const char *output, struct cactus_trace_options options)
 {
     options.size = sizeof options;
     path = output ? ct_bench_scratch(output) : NULL;
@@ -31,23 +31,23 @@ void ct_bench_begin(const char *output, struct cactus_trace_options options)
         ct_bench_fail("%s", cactus_trace_error());
 }
 
-void ct_bench_end(void)
+void ct_bench_session_stop(void)
 {
     sigset_t toggle;
 
     cactus_trace_shutdown();
     ct_bench_unpin();
-    /* Registering blocked it, and LTTng's daemon would inherit that and never report ready. */
+    /* Registering blocked SIGUSR1. LTTng's daemon would inherit that, and never report ready. */
     sigemptyset(&toggle);
     sigaddset(&toggle, SIGUSR1);
     pthread_sigmask(SIG_UNBLOCK, &toggle, NULL);
     if (path)
         unlink(path);
-    if (atomic_load(&troubled))
+    if (atomic_load(&had_problem))
         ct_bench_fail("this run lost events or went wrong, so it does not count");
 }
 
-uint64_t ct_bench_others_cpu_ns(void)
+uint64_t ct_bench_other_threads_cpu_ns(void)
 {
     uint64_t own = ct_bench_thread_cpu_ns();
 
@@ -61,7 +61,7 @@ void ct_bench_spans(size_t count)
     }
 }
 
-void ct_bench_paced(ct_bench_work *work, size_t count, size_t per_second)
+void ct_bench_run_at_rate(ct_bench_work *work, size_t count, size_t per_second)
 {
     uint64_t wake = ct_now();
 

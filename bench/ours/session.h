@@ -1,4 +1,5 @@
-/* Our own library under measurement, with the calling thread as the loop on the first CPU. */
+/* A session of cactus_trace under measurement. The calling thread records, pinned to the first CPU.
+ */
 #ifndef CT_BENCH_OURS_SESSION_H
 #define CT_BENCH_OURS_SESSION_H
 
@@ -7,19 +8,18 @@
 #include "support/loop.h"
 
 /* `output` is a file name in the scratch directory, or NULL for JSON into /dev/null. */
-void ct_bench_begin(const char *output, struct cactus_trace_options options);
+void ct_bench_session_start(const char *output, struct cactus_trace_options options);
 
-/* Shuts down and removes the file. A run that dropped events doesn't count, and ends the program.
- */
-void ct_bench_end(void);
+/* Shuts down and removes the file. Fails the benchmark if the library reported a loss or error. */
+void ct_bench_session_stop(void);
 
 /* CPU time of every thread but the caller. */
-uint64_t ct_bench_others_cpu_ns(void);
+uint64_t ct_bench_other_threads_cpu_ns(void);
 
 /* Empty spans, one after another. */
 ct_bench_work ct_bench_spans;
 
-/* Calls `work` for `count` in all, spread evenly at `per_second`, sleeping each millisecond. */
-void ct_bench_paced(ct_bench_work *work, size_t count, size_t per_second);
+/* Does `count` operations at `per_second`: a batch each millisecond, with a sleep after it. */
+void ct_bench_run_at_rate(ct_bench_work *work, size_t count, size_t per_second);
 
 #endif

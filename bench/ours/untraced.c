@@ -1,3 +1,4 @@
+/* The tick of tick.h, with its markers compiled out. */
 #define CACTUS_TRACE_DISABLE
 #include "ours/tick.h"
 

@@ -47,21 +47,22 @@ const char *ct_bench_built(const char *name);  /* "bin/cactus-trace" */
 const char *ct_bench_source(const char *name); /* "README.md" */
 const char *ct_bench_conda(const char *name);  /* "PACKAGE/bin/PROGRAM"; it may not exist */
 
-/* The report: a title, then rows, then the ratios that matter. */
+/* The report: a title, then rows, then the comparisons with targets. */
 void ct_bench_title(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* A row of one figure: ct_bench_row("drain CPU per span", 31.5, "ns"). */
 void ct_bench_row(const char *label, double value, const char *unit);
 
-/* A row of latencies in nanoseconds. The first of a run of them brings the column headings. */
+/* A row of latencies in nanoseconds. Column headings are printed above the first of a group. */
 void ct_bench_latency_row(const char *label, const struct ct_bench_summary *summary,
                           uint64_t page_faults);
 
-/* A figure against its target, "met" or "missed". A miss is a result, not a failure. */
 enum ct_bench_bound {
     CT_BENCH_AT_MOST,
     CT_BENCH_AT_LEAST,
 };
+
+/* A figure against its target, "met" or "missed". A miss does not change the exit status. */
 void ct_bench_target(const char *label, double value, const char *unit, enum ct_bench_bound bound,
                      double target);
 

@@ -1,3 +1,4 @@
+/* The paths of bench.h: the scratch directory, the build, the sources and conda packages. */
 #include "support/bench.h"
 
 #include <errno.h>

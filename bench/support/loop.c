@@ -8,9 +8,9 @@
 #include "base/compiler.h"
 #include "base/time.h"
 
-#define BATCH 250
-#define SINGLES 1000000
-#define PER_TICK 20
+#define BATCH 250       /* operations timed together, once in as many microseconds */
+#define SINGLES 1000000 /* operations timed one by one */
+#define PER_TICK 20     /* operations in a tick of the cold loop */
 #define FIRST_TICKS 3000
 #define WARM_TICKS 4000
 #define ALL_TICKS 12000
@@ -56,7 +56,7 @@ static void spin_until(uint64_t time)
 
 static struct {
     double ns_per_tick;
-    double own_ticks; /* what it reads with nothing in between */
+    double overhead_ticks; /* the median of timing do_nothing() */
 } timer;
 
 static CT_NOINLINE double time_ns(ct_bench_work *work, size_t count)
@@ -64,10 +64,11 @@ static CT_NOINLINE double time_ns(ct_bench_work *work, size_t count)
     uint64_t before = fenced_tick();
 
     work(count);
-    return ((double)(fenced_tick() - before) - timer.own_ticks) * timer.ns_per_tick / (double)count;
+    return ((double)(fenced_tick() - before) - timer.overhead_ticks) * timer.ns_per_tick /
+           (double)count;
 }
 
-static void nothing(size_t count)
+static void do_nothing(size_t count)
 {
     CT_BENCH_USE(count);
 }
@@ -80,8 +81,8 @@ static void calibrate(void)
         return;
     timer.ns_per_tick = 1;
     for (size_t i = 0; i < CT_COUNT(samples); i++)
-        samples[i] = time_ns(nothing, 1);
-    timer.own_ticks = ct_bench_summarize(samples, CT_COUNT(samples)).median;
+        samples[i] = time_ns(do_nothing, 1);
+    timer.overhead_ticks = ct_bench_summarize(samples, CT_COUNT(samples)).median;
 
     uint64_t ns = ct_now();
     uint64_t tick = fenced_tick();
@@ -95,13 +96,15 @@ double ct_bench_curve_percent(size_t point)
     return 100 - 100 * pow(10, -4.0 * (double)point / (CT_BENCH_CURVE_POINTS - 1));
 }
 
-static struct ct_bench_spread spread_of(double *samples, size_t count, uint64_t page_faults)
+static struct ct_bench_distribution distribution_of(double *samples, size_t count,
+                                                    uint64_t page_faults)
 {
-    struct ct_bench_spread spread = {ct_bench_summarize(samples, count), page_faults, {0}};
+    struct ct_bench_distribution distribution = {
+        ct_bench_summarize(samples, count), page_faults, {0}};
 
     for (size_t i = 0; i < CT_BENCH_CURVE_POINTS; i++)
-        spread.curve[i] = ct_bench_percentile(samples, count, ct_bench_curve_percent(i));
-    return spread;
+        distribution.curve[i] = ct_bench_percentile(samples, count, ct_bench_curve_percent(i));
+    return distribution;
 }
 
 struct ct_bench_cost ct_bench_cost(ct_bench_work *work, ct_bench_work *floor, double seconds)
@@ -144,12 +147,12 @@ struct ct_bench_hot ct_bench_hot(ct_bench_work *work)
 
     struct ct_bench_hot hot = {.cost = ct_bench_cost(work, ct_bench_two_reads, 1)};
 
-    hot.single = spread_of(samples, SINGLES, faults);
+    hot.single = distribution_of(samples, SINGLES, faults);
     free(samples);
     return hot;
 }
 
-void ct_bench_chill(uint64_t wake)
+void ct_bench_evict_and_sleep(uint64_t wake)
 {
     static char memory[4 * CT_MIB];
     struct timespec until = ct_timespec(wake);
@@ -161,8 +164,8 @@ void ct_bench_chill(uint64_t wake)
 }
 
 /* With `floors`, some ticks time the floor instead. */
-static struct ct_bench_spread run_ticks(ct_bench_work *work, size_t ticks,
-                                        struct ct_bench_spread *floors)
+static struct ct_bench_distribution run_ticks(ct_bench_work *work, size_t ticks,
+                                              struct ct_bench_distribution *floors)
 {
     double *samples = ct_bench_allocate(2 * ticks, sizeof *samples);
     uint64_t faults = ct_bench_page_faults();
@@ -173,18 +176,18 @@ static struct ct_bench_spread run_ticks(ct_bench_work *work, size_t ticks,
         size_t is_floor = floors && tick % FLOOR_EVERY == 0;
 
         wake = CT_MAX(wake + CT_MS, ct_now());
-        ct_bench_chill(wake);
+        ct_bench_evict_and_sleep(wake);
         samples[is_floor * ticks + counts[is_floor]++] =
             time_ns(is_floor ? ct_bench_two_reads : work, PER_TICK);
     }
     faults = ct_bench_page_faults() - faults;
 
-    struct ct_bench_spread spread = spread_of(samples, counts[0], faults);
+    struct ct_bench_distribution distribution = distribution_of(samples, counts[0], faults);
 
     if (floors)
-        *floors = spread_of(samples + ticks, counts[1], 0);
+        *floors = distribution_of(samples + ticks, counts[1], 0);
     free(samples);
-    return spread;
+    return distribution;
 }
 
 struct ct_bench_cold ct_bench_cold(ct_bench_work *work)
@@ -192,7 +195,7 @@ struct ct_bench_cold ct_bench_cold(ct_bench_work *work)
     struct ct_bench_cold cold;
 
     calibrate();
-    ct_bench_chill(0);
+    ct_bench_evict_and_sleep(0);
     cold.first = run_ticks(work, FIRST_TICKS, NULL);
     run_ticks(work, ALL_TICKS - FIRST_TICKS - WARM_TICKS, NULL);
     cold.warm = run_ticks(work, WARM_TICKS, &cold.floor);
@@ -200,7 +203,7 @@ struct ct_bench_cold ct_bench_cold(ct_bench_work *work)
 }
 
 void ct_bench_save_curve(const char *directory, const char *name,
-                         const struct ct_bench_spread *spread)
+                         const struct ct_bench_distribution *distribution)
 {
     char path[4096];
 
@@ -211,7 +214,7 @@ void ct_bench_save_curve(const char *directory, const char *name,
     FILE *file = fopen(path, "we");
 
     for (size_t i = 0; file && i < CT_BENCH_CURVE_POINTS; i++)
-        fprintf(file, "%.4f %.1f\n", ct_bench_curve_percent(i), spread->curve[i]);
+        fprintf(file, "%.4f %.1f\n", ct_bench_curve_percent(i), distribution->curve[i]);
     if (!file || fclose(file) != 0)
         ct_bench_fail("cannot write %s", path);
 }

@@ -1,3 +1,4 @@
+/* The clocks, CPU pinning and percentiles of bench.h. */
 #include "support/bench.h"
 
 #include <errno.h>
@@ -8,7 +9,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
-static cpu_set_t first_cpus;
+static cpu_set_t initial_cpus;
 
 static uint64_t read_clock(clockid_t clock)
 {
@@ -52,7 +53,7 @@ uint64_t ct_bench_page_faults(void)
 
 __attribute__((constructor)) static void remember_cpus(void)
 {
-    if (sched_getaffinity(0, sizeof first_cpus, &first_cpus) != 0)
+    if (sched_getaffinity(0, sizeof initial_cpus, &initial_cpus) != 0)
         ct_bench_fail("cannot list the CPUs: %s", strerror(errno));
 }
 
@@ -64,19 +65,19 @@ static void run_on(const cpu_set_t *cpus)
 
 void ct_bench_pin(unsigned index)
 {
-    unsigned wanted = index % (unsigned)CPU_COUNT(&first_cpus), seen = 0;
+    unsigned wanted = index % (unsigned)CPU_COUNT(&initial_cpus), seen = 0;
     cpu_set_t chosen;
 
     CPU_ZERO(&chosen);
     for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET(cpu, &first_cpus) && seen++ == wanted)
+        if (CPU_ISSET(cpu, &initial_cpus) && seen++ == wanted)
             CPU_SET(cpu, &chosen);
     run_on(&chosen);
 }
 
 void ct_bench_unpin(void)
 {
-    run_on(&first_cpus);
+    run_on(&initial_cpus);
 }
 
 void *ct_bench_allocate(size_t count, size_t size)
@@ -92,7 +93,7 @@ void *ct_bench_allocate(size_t count, size_t size)
 
 double ct_bench_percentile(const double *sorted, size_t count, double percent)
 {
-    /* The allowance keeps a product that should be whole from being rounded up. */
+    /* The 1e-6 keeps a product that should be whole from being rounded up. */
     double rank = ceil((double)count * percent / 100 - 1e-6);
 
     return sorted[rank < 1 ? 0 : (size_t)rank - 1];

@@ -1,3 +1,4 @@
+/* Prints the titles, rows and targets of bench.h. */
 #include "support/bench.h"
 
 #include <errno.h>

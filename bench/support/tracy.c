@@ -14,8 +14,8 @@
 #define INCOMPLETE 76 /* exit codes */
 #define NO_NAMESPACE 77
 
-/* Protocol 76 is that of the stock client's release. */
-#define GREETING "TracyPrf\x4c\0\0\0"
+/* The handshake for protocol 76, which is that of the stock client's release. */
+#define HANDSHAKE "TracyPrf\x4c\0\0\0"
 #define WELCOME_BYTES 1171
 #define ZONE_BYTES 26
 #define FRAME_BYTES 262144
@@ -43,7 +43,7 @@ static int connect_as_viewer(void)
         int fd = socket(AF_INET, SOCK_STREAM, 0);
 
         if (connect(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
-            send(fd, GREETING, sizeof GREETING - 1, MSG_NOSIGNAL) > 0 &&
+            send(fd, HANDSHAKE, sizeof HANDSHAKE - 1, MSG_NOSIGNAL) > 0 &&
             receive(fd, welcome, sizeof welcome))
             return fd;
         close(fd);
@@ -51,7 +51,7 @@ static int connect_as_viewer(void)
     return -1;
 }
 
-/* The size of all frames until the connection ends. Each may refer to the one before. */
+/* Returns the decompressed size of all frames. LZ4 lets each frame refer to the one before. */
 static uint64_t read_frames(int fd)
 {
     static char packed[LZ4_COMPRESSBOUND(FRAME_BYTES)];
@@ -99,8 +99,8 @@ static bool read_report(const struct run *run, struct ct_bench_tracy_report *rep
     return whole;
 }
 
-/* In a child, which becomes the viewer. The program starts when its standard input ends. */
-static int supervise(const struct run *run)
+/* Runs in a child: starts the program, connects as its viewer, and closes its stdin to begin. */
+static int run_with_viewer(const struct run *run)
 {
     struct ct_bench_tracy_report report;
     int go[2];
@@ -150,7 +150,7 @@ static const char *measure(bool stock, const char *mode, bool viewer,
         pid_t pid = fork();
 
         if (pid == 0)
-            _exit(supervise(&run));
+            _exit(run_with_viewer(&run));
         status = status_of(pid);
     }
     if (status == NO_NAMESPACE)

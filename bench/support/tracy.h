@@ -1,7 +1,8 @@
 /*
- * Measurements of the stock Tracy client, made by a separate program in a network namespace of its
- * own, since that client listens and broadcasts everywhere. The viewer decompresses all that it
- * gets, and keeps none of it. A benchmark that uses them has $(TRACY_BENCH) among its NEEDS.
+ * Measurements of the stock Tracy client (Tracy's own library), made by a separate program in a
+ * network namespace of its own, since that client listens and broadcasts everywhere. The viewer
+ * decompresses all that it gets, and keeps none of it. A benchmark that uses them has
+ * $(TRACY_BENCH) among its NEEDS.
  */
 #ifndef CT_BENCH_SUPPORT_TRACY_H
 #define CT_BENCH_SUPPORT_TRACY_H

@@ -14,15 +14,15 @@
 #include "tracy/tracer.h"
 
 #define LOAD_SECONDS 3
-#define CATCH_UP_US 300000
+#define CATCH_UP_US 300000 /* for the background threads to send what is queued */
 
 size_t ct_tracer_zones;
 
-static const char *task_fact(const char *task, const char *fact, char *text, int size)
+static const char *read_task_file(const char *task, const char *name, char *text, int size)
 {
     char path[300];
 
-    snprintf(path, sizeof path, "/proc/self/task/%s/%s", task, fact);
+    snprintf(path, sizeof path, "/proc/self/task/%s/%s", task, name);
 
     FILE *file = fopen(path, "re");
 
@@ -32,8 +32,8 @@ static const char *task_fact(const char *task, const char *fact, char *text, int
     return text;
 }
 
-/* Returns their CPU time so far. With `cores`, it also moves them there. */
-static uint64_t visit_workers(const cpu_set_t *cores)
+/* The CPU time so far of the tracer's background threads. With `cores`, also moves them there. */
+static uint64_t workers_cpu_ns(const cpu_set_t *cores)
 {
     DIR *tasks = opendir("/proc/self/task");
     uint64_t total = 0;
@@ -43,9 +43,9 @@ static uint64_t visit_workers(const cpu_set_t *cores)
         ct_bench_fail("cannot list the threads");
     for (const struct dirent *task; (task = readdir(tasks));) {
         if (*task->d_name == '.' ||
-            !strstr(task_fact(task->d_name, "comm", text, sizeof text), ct_tracer_worker_name))
+            !strstr(read_task_file(task->d_name, "comm", text, sizeof text), ct_tracer_worker_name))
             continue;
-        total += strtoull(task_fact(task->d_name, "schedstat", text, sizeof text), NULL, 10);
+        total += strtoull(read_task_file(task->d_name, "schedstat", text, sizeof text), NULL, 10);
         if (cores)
             sched_setaffinity((pid_t)strtol(task->d_name, NULL, 10), sizeof *cores, cores);
     }
@@ -61,7 +61,7 @@ static void keep_workers_off_this_core(void)
 
     ct_bench_pin(1);
     sched_getaffinity(0, sizeof other, &other);
-    visit_workers(&other);
+    workers_cpu_ns(&other);
     ct_bench_pin(0);
 }
 
@@ -76,11 +76,11 @@ static double peak_mib(void)
 static struct ct_bench_tracy_load measure_load(void)
 {
     double memory = peak_mib();
-    uint64_t cpu = visit_workers(NULL);
+    uint64_t cpu = workers_cpu_ns(NULL);
     struct ct_bench_cost cost = ct_bench_cost(ct_tracer_record, ct_bench_two_reads, LOAD_SECONDS);
 
     usleep(CATCH_UP_US);
-    cpu = visit_workers(NULL) - cpu;
+    cpu = workers_cpu_ns(NULL) - cpu;
     return (struct ct_bench_tracy_load){cost.work, (double)cpu / (double)ct_tracer_zones,
                                         peak_mib() - memory};
 }
@@ -106,6 +106,6 @@ int main(int argc, char **argv)
     report.zones = ct_tracer_zones;
     usleep(CATCH_UP_US);
 
-    /* Neither tracer's goodbye is wanted: this viewer would not answer it. */
+    /* Skips the tracers' shutdown, which would wait for an answer that this viewer never sends. */
     _exit(write(STDOUT_FILENO, &report, sizeof report) != sizeof report);
 }

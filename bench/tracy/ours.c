@@ -1,3 +1,4 @@
+/* The tracer.h of cactus_trace's Tracy output. */
 #include <cactus_trace/cactus_trace.h>
 
 #include "support/bench.h"
@@ -5,14 +6,14 @@
 
 const char ct_tracer_worker_name[] = "cactus-";
 
-static void ignore(const char *message, void *context)
+static void ignore_message(const char *message, void *context)
 {
     (void)message, (void)context;
 }
 
 void ct_tracer_prepare(void)
 {
-    cactus_trace_set_message_handler(ignore, NULL);
+    cactus_trace_set_message_handler(ignore_message, NULL);
     if (cactus_trace_init(NULL) != 0 || cactus_trace_thread_register("loop", 0) != 0)
         ct_bench_fail("%s", cactus_trace_error());
 }

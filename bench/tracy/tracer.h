@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* What the names of the threads that take the zones away have in common. */
+/* A part of the name of each of the tracer's background threads. */
 extern const char ct_tracer_worker_name[];
 
 /* How many zones have been recorded. */
