@@ -79,7 +79,7 @@ static int64_t now_ns(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-/* Stands for real computing, or waiting on a bus. */
+/* Spins, in place of real computation or a wait on a bus. */
 static void work(int64_t microseconds)
 {
     for (int64_t until = now_ns() + microseconds * 1000; now_ns() < until;)
@@ -189,7 +189,7 @@ int main(int argc, char **argv)
     }
     signal(SIGINT, stop);
     signal(SIGTERM, stop);
-    cactus_trace_init(NULL); /* if it fails, it says why, and we go on untraced */
+    cactus_trace_init(NULL); /* on failure it prints why, and the program runs untraced */
     cactus_trace_thread_register("control", 0);
     sem_init(&planner_wake, 0, 0);
     if (pthread_create(&planner_thread, NULL, planner, NULL) != 0)

@@ -7,6 +7,7 @@ set -eu
 build=$1
 trace=$(mktemp -d "$build/demo-lttng.XXXX")
 
+# Prints a command as it could be typed, and runs it.
 show() {
     printf '\n$ %s\n' "${*@Q}" | sed -E "s/'([[:alnum:]_./=-]+)'/\\1/g"
     "$@"

@@ -21,7 +21,7 @@ echo "\$ CACTUS_TRACE_OUTPUT=tracy CACTUS_TRACE_TRACY_WAIT=20s $controller 2 &"
 program=$!
 trap 'kill "$program" 2>/dev/null || true' EXIT
 
-# The default port may have been taken.
+# Wait for the library to say which port it listens on, since the default may have been taken.
 port=
 until [ -n "$port" ]; do
     kill -0 "$program" 2>/dev/null || { cat "$out/tracy.log" >&2; exit 1; }

@@ -1,5 +1,6 @@
 #!/bin/sh
-# usage: demo.sh BUILD. Runs the controller with no settings, and traces it as an operator would.
+# usage: demo.sh BUILD
+# Runs the example controller with no settings, and switches tracing on and off with SIGUSR1.
 set -eu
 
 build=$(cd "$1" && pwd)
@@ -7,14 +8,15 @@ mkdir -p "$build/demo"
 cd "$build/demo"
 rm -f controller-*.json log
 
-# Waits for a line from the controller, which could also die first.
-await() {
-    until grep -q "$1" log; do
+# Repeats a command until it succeeds. Fails if the controller ends first.
+wait_until() {
+    until "$@"; do
         kill -0 "$pid" 2>/dev/null || { cat log >&2; exit 1; }
         sleep 0.05
     done
 }
 
+# The demo shows the defaults, so it drops every setting but CACTUS_TRACE_SCHED.
 for variable in $(env | sed -n 's/^\(CACTUS_TRACE_[A-Z_]*\)=.*/\1/p'); do
     [ "$variable" = CACTUS_TRACE_SCHED ] || unset "$variable"
 done
@@ -22,15 +24,16 @@ done
 "$build/examples/controller" 60 >log 2>&1 &
 pid=$!
 trap 'kill "$pid" 2>/dev/null || :' EXIT
-await 'running as process'
+wait_until grep -q 'running as process' log
 cat log
 
 echo "kill -USR1 $pid    # tracing on"
 kill -USR1 "$pid"
-sleep 2
+wait_until test -e "controller-$pid.json"
+sleep 2 # the length of the trace
 echo "kill -USR1 $pid    # tracing off; the controller runs on"
 kill -USR1 "$pid"
-await 'cactus_trace: wrote'
+wait_until grep -q 'cactus_trace: wrote' log
 kill "$pid"
 wait "$pid"
 

@@ -19,7 +19,7 @@
 
 struct fiber {
     ucontext_t context;
-    ucontext_t *scheduler; /* of the thread that runs it now */
+    ucontext_t *scheduler; /* where it yields to: the context of the thread that is running it */
     bool done;
     char stack[256 * 1024];
 };

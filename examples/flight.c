@@ -1,6 +1,6 @@
 /*
  * A 1 kHz loop that misses one deadline: once, it needs a lock that a slow thread holds. Run it
- * with CACTUS_TRACE_FLIGHT=1s, and that tick leaves a file with the second before it.
+ * with CACTUS_TRACE_FLIGHT=1s, and the missed deadline saves the second before it to a file.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE

@@ -4,7 +4,7 @@
  *
  *     cactus-trace capture -o robot.pftrace -- robot [SECONDS]
  *
- * It runs itself three times, under the three names, with a pipe from each to the next.
+ * The program starts three copies of itself, one in each role, with a pipe from each to the next.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -22,7 +22,7 @@
 #define SECOND (1000000 * US)
 #define RATE 500 /* readings a second */
 
-/* The flow's id travels with the data. */
+/* The flow's id is sent with the data, so that the next process can continue the flow. */
 struct message {
     uint64_t flow;
     double value;
@@ -42,13 +42,13 @@ static void work(long ns)
         continue;
 }
 
-static bool put(const struct message *message)
+static bool send_message(const struct message *message)
 {
     CACTUS_TRACE_SCOPE("send");
     return write(STDOUT_FILENO, message, sizeof *message) == sizeof *message;
 }
 
-static bool get(struct message *message)
+static bool receive_message(struct message *message)
 {
     return read(STDIN_FILENO, message, sizeof *message) == sizeof *message;
 }
@@ -62,7 +62,7 @@ static bool sense(long tick)
     work(60 * US);
     CACTUS_TRACE_COUNTER("angle", reading.value);
     CACTUS_TRACE_FLOW_BEGIN("reading", reading.flow);
-    return put(&reading);
+    return send_message(&reading);
 }
 
 static void run_sensor(double seconds)
@@ -80,13 +80,13 @@ static void run_controller(void)
 {
     struct message message;
 
-    for (bool sent = true; sent && get(&message);) {
+    for (bool sent = true; sent && receive_message(&message);) {
         CACTUS_TRACE_SCOPE("control");
         CACTUS_TRACE_FLOW_STEP("command", message.flow);
         work(150 * US);
         message.value = 4 * (0.5 - message.value);
         CACTUS_TRACE_COUNTER("torque", message.value);
-        sent = put(&message);
+        sent = send_message(&message);
     }
 }
 
@@ -94,7 +94,7 @@ static void run_logger(void)
 {
     struct message command;
 
-    for (long count = 1; get(&command); count++) {
+    for (long count = 1; receive_message(&command); count++) {
         CACTUS_TRACE_SCOPE("store");
         CACTUS_TRACE_FLOW_END("stored", command.flow);
         work(40 * US);
@@ -103,7 +103,7 @@ static void run_logger(void)
     }
 }
 
-static int play(const char *role, double seconds)
+static int run_role(const char *role, double seconds)
 {
     cactus_trace_init(NULL);
     cactus_trace_thread_register(role, 0);
@@ -116,8 +116,8 @@ static int play(const char *role, double seconds)
     return 0;
 }
 
-/* Returns the end of the pipe that the next one reads, or -1. */
-static int launch(const char *role, const char *seconds, int input)
+/* Runs this program in a role, reading from `input`. Returns a pipe from its output, or -1. */
+static int start_process(const char *role, const char *seconds, int input)
 {
     int ends[2];
     pid_t child = input >= 0 && pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
@@ -147,11 +147,11 @@ int main(int argc, char **argv)
         return 2;
     }
     if (argc > 2)
-        return play(argv[2], duration);
+        return run_role(argv[2], duration);
 
-    int readings = launch("sensor", seconds, open("/dev/null", O_RDONLY | O_CLOEXEC));
-    int commands = launch("controller", seconds, readings);
-    bool failed = launch("logger", seconds, commands) < 0;
+    int readings = start_process("sensor", seconds, open("/dev/null", O_RDONLY | O_CLOEXEC));
+    int commands = start_process("controller", seconds, readings);
+    bool failed = start_process("logger", seconds, commands) < 0;
 
     for (int status; wait(&status) > 0;)
         failed |= status != 0;
