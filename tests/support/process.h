@@ -66,10 +66,10 @@ const char *ct_child_shell(const char *line);
 
 #define ct_assert_status(child, expected)                                                          \
     do {                                                                                           \
-        const struct ct_child *child_ = (child);                                                   \
-        cr_assert(child_->ended && child_->status == (expected),                                   \
-                  "%s: status %d, not %d\nstdout: %.4000s\nstderr: %.4000s", child_->name,         \
-                  child_->status, (expected), child_->out, child_->err);                           \
+        const struct ct_child *ended_child_ = (child);                                             \
+        cr_assert(ended_child_->ended && ended_child_->status == (expected),                       \
+                  "%s: status %d, not %d\nstdout: %.4000s\nstderr: %.4000s", ended_child_->name,   \
+                  ended_child_->status, (expected), ended_child_->out, ended_child_->err);         \
     } while (0)
 
 #endif
