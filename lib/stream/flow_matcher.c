@@ -10,7 +10,7 @@ static void abandon(struct ct_flow_matcher *flows, struct ct_flow *flow)
 {
     if (flows->abandoned)
         flows->abandoned(flow, flows->context);
-    ct_hash_table_remove(&flows->open, flow);
+    ct_flow_matcher_remove(flows, flow);
 }
 
 static struct ct_flow *begin(struct ct_flow_matcher *flows, const struct ct_event *marker,
@@ -41,7 +41,7 @@ struct ct_flow *ct_flow_matcher_find(const struct ct_flow_matcher *flows, uint64
 {
     struct ct_flow *flow = ct_hash_table_find(&flows->open, id, process);
 
-    return flow ? flow : ct_hash_table_find_any(&flows->open, id);
+    return flow ? flow : ct_flow_matcher_oldest(flows, id);
 }
 
 struct ct_flow *ct_flow_matcher_match(struct ct_flow_matcher *flows, const struct ct_event *marker,
@@ -58,7 +58,7 @@ struct ct_flow *ct_flow_matcher_match(struct ct_flow_matcher *flows, const struc
     if (marker->kind == CT_FLOW_STEP)
         return flow;
     flows->ended = *flow;
-    ct_hash_table_remove(&flows->open, flow);
+    ct_flow_matcher_remove(flows, flow);
     return &flows->ended;
 }
 

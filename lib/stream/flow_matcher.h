@@ -1,6 +1,7 @@
 /*
- * Matches flow markers by id. Each flow gets a serial number of its own, so that two never share an
- * arrow. A marker is matched in its own process first, and then in any.
+ * Finds the flow that each marker (a begin, step or end) belongs to, by its id. A step or end goes
+ * to its own process's flow with that id, or else to the oldest in any process. Ids may be reused,
+ * so each flow also gets a serial number, which outputs use to keep their arrows apart.
  */
 #ifndef CT_STREAM_FLOW_MATCHER_H
 #define CT_STREAM_FLOW_MATCHER_H
@@ -8,7 +9,7 @@
 #include "base/hash_table.h"
 #include "stream/event.h"
 
-#define CT_FLOWS_MAX 262144 /* in flight; one more, and the oldest is given up */
+#define CT_FLOWS_MAX 262144 /* in flight; one more, and the oldest is abandoned */
 
 struct ct_flow {
     uint64_t serial; /* from 1 */
@@ -16,15 +17,15 @@ struct ct_flow {
     uint64_t begin_time;
     uint64_t last_time; /* of its latest marker */
     uint32_t site;      /* of its begin */
-    uint32_t note;      /* the caller's own, 0 at first */
+    uint32_t note;      /* for the caller's use; 0 at first */
 };
 
 struct ct_flow_matcher {
-    struct ct_hash_table open; /* of struct ct_flow */
-    size_t limit;
-    uint64_t serials;
-    struct ct_flow ended;
-    /* If set, told of each flow that is given up: too old, its id begun again, or cleared. */
+    struct ct_hash_table open; /* of struct ct_flow, by id and process */
+    size_t limit;              /* of flows in flight */
+    uint64_t serials;          /* the last that was given out */
+    struct ct_flow ended; /* a copy of the latest to end, for ct_flow_matcher_match() to return */
+    /* If set, called for each flow that gets no end: too old, its id begun again, or cleared. */
     void (*abandoned)(const struct ct_flow *flow, void *context);
     void *context;
 };
@@ -32,8 +33,8 @@ struct ct_flow_matcher {
 void ct_flow_matcher_init(struct ct_flow_matcher *flows);
 
 /*
- * The flow that a marker belongs to, until the next call; NULL for a step or end with no begin.
- * `process` is the key of the marker's process.
+ * The flow that a marker belongs to, valid until the next call. NULL for a step or end with no
+ * begin, and for a begin if memory is short. `process` is the key of the marker's process.
  */
 struct ct_flow *ct_flow_matcher_match(struct ct_flow_matcher *flows, const struct ct_event *marker,
                                       uint64_t process);
@@ -42,13 +43,32 @@ struct ct_flow *ct_flow_matcher_match(struct ct_flow_matcher *flows, const struc
 struct ct_flow *ct_flow_matcher_find(const struct ct_flow_matcher *flows, uint64_t id,
                                      uint64_t process);
 
+/* The key of the process that began a flow which is still in flight. */
+static inline uint64_t ct_flow_process(const struct ct_flow *flow)
+{
+    return ct_hash_table_scope(flow);
+}
+
+/* The oldest flow in flight with this id, in any process, or NULL. */
+static inline struct ct_flow *ct_flow_matcher_oldest(const struct ct_flow_matcher *flows,
+                                                     uint64_t id)
+{
+    return ct_hash_table_find_any(&flows->open, id);
+}
+
+/* Takes a flow out of flight, without a call of `abandoned`. */
+static inline void ct_flow_matcher_remove(struct ct_flow_matcher *flows, struct ct_flow *flow)
+{
+    ct_hash_table_remove(&flows->open, flow);
+}
+
 /* "begin", "step" or "end". */
 static inline const char *ct_flow_role(const struct ct_event *marker)
 {
     return marker->kind == CT_FLOW_BEGIN ? "begin" : marker->kind == CT_FLOW_STEP ? "step" : "end";
 }
 
-/* Gives up every flow, and counts serials from 1 again. */
+/* Abandons every flow, and counts serials from 1 again. */
 void ct_flow_matcher_clear(struct ct_flow_matcher *flows);
 void ct_flow_matcher_free(struct ct_flow_matcher *flows);
 

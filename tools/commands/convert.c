@@ -1,3 +1,4 @@
+/* cactus-trace convert: writes a trace, or a part of it, in another format. */
 #include "cli/status.h"
 #include "input/input.h"
 #include "output/output.h"

@@ -1,3 +1,4 @@
+/* cactus-trace merge: writes several traces as one. */
 #include "cli/status.h"
 #include "merge/files.h"
 #include "output/output.h"
@@ -6,6 +7,7 @@ static struct ct_output_options destination;
 static struct ct_interval interval;
 static struct ct_arguments offsets;
 
+/* Discards the output, and merges again with flow id conflicts resolved. */
 static int start_over(struct ct_input *input, struct ct_output_file **output,
                       const struct ct_arguments *operands, struct ct_error *error)
 {
@@ -26,6 +28,7 @@ static int merge(const struct ct_arguments *operands)
     struct ct_error error;
     int code = ct_output_file_open(&output, &destination, operands, &error);
 
+    /* One pass is enough for most traces, but only a temporary file can be started over. */
     if (code == 0 && ct_output_file_is_hidden(output) && !interval.from.given && !interval.to.given)
         code = ct_merge_files_single_pass(&input, operands, &offsets, &error);
     else if (code == 0)

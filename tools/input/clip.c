@@ -1,30 +1,29 @@
-/* --from and --to. Tracks are not in step with one another, so each crosses the edges by itself. */
+/* Events of different tracks are not in time order, so each track crosses the edges by itself. */
+#include "input/clip.h"
+
 #include <inttypes.h>
 
-#include "base/alloc.h"
 #include "base/time.h"
 #include "cli/status.h"
 #include "input/event_buffer.h"
-#include "input/input.h"
 #include "stream/kinds.h"
 #include "stream/stream_state.h"
 
 struct clip_track {
-    bool declared;
-    bool resumed; /* the spans that were open at `from` have been begun */
-    bool past;
-    bool gone; /* it ended after `to` */
+    bool declared;    /* in the output */
+    bool resumed;     /* the spans that were open at `from` have been begun in the output */
+    bool past_to;     /* it has had an event after the interval, so the rest is dropped */
+    bool ended_after; /* its TRACK_END came after the interval, and was not passed on */
 };
 
 struct clip {
     struct ct_input input;
     struct ct_input *whole;
     uint64_t from, to;
-    struct ct_stream_state state; /* of the whole, up to `to` */
+    struct ct_stream_state state; /* of `whole`, up to `to` */
     struct clip_track *tracks;
     size_t track_count;
-    bool all_resumed, ended;
-    bool has_events;
+    bool all_resumed, ended, has_events;
     struct ct_event_buffer buffer;
     struct ct_batch batch;
 };
@@ -34,6 +33,7 @@ static uint64_t clamp(const struct clip *clip, uint64_t time)
     return CT_MIN(CT_MAX(time, clip->from), clip->to);
 }
 
+/* A track is declared only when it has something in the interval. */
 static void declare(struct clip *clip, uint32_t number)
 {
     const struct ct_track_state *track = ct_track_state(&clip->state, number);
@@ -110,7 +110,10 @@ static void end_track(struct clip *clip, uint32_t number, uint64_t time)
     ct_stream_state_apply(&clip->state, &end);
 }
 
-/* A track that ends after `to` has not ended in the part, unless its number is needed again. */
+/*
+ * A TRACK or a TRACK_END. A track that ends after `to` stays live in the output, unless a new track
+ * inside the interval takes its number.
+ */
 static bool clip_track_event(struct clip *clip, const struct ct_event *event)
 {
     if (!CT_RESERVE(clip->tracks, clip->track_count, event->track + 1))
@@ -119,17 +122,18 @@ static bool clip_track_event(struct clip *clip, const struct ct_event *event)
     struct clip_track *track = &clip->tracks[event->track];
 
     if (event->time >= clip->to && ct_track_state(&clip->state, event->track)) {
-        track->gone |= event->kind == CT_TRACK_END;
-        track->past |= track->gone;
+        track->ended_after |= event->kind == CT_TRACK_END;
+        track->past_to |= track->ended_after;
         return true;
     }
-    if (event->kind == CT_TRACK_END || track->gone)
-        end_track(clip, event->track, track->gone ? clip->to : event->time);
+    if (event->kind == CT_TRACK_END || track->ended_after)
+        end_track(clip, event->track, track->ended_after ? clip->to : event->time);
     else if (track->declared)
         put_clamped(clip, event);
     return event->kind == CT_TRACK_END || ct_stream_state_apply(&clip->state, event);
 }
 
+/* A PROGRESS promises that no earlier event follows, so the cut begins must be written first. */
 static void clip_progress(struct clip *clip, const struct ct_event *event)
 {
     if (event->time <= clip->from)
@@ -152,15 +156,17 @@ static bool clip_event(struct clip *clip, const struct ct_event *event)
     }
 
     struct clip_track *track = &clip->tracks[event->track];
-    /* What ends just at an edge belongs to the time before it. */
-    bool closes = event->kind == CT_END || !ct_event_is(event, CT_TIMED);
+    /* Exactly at an edge, an end or an event with no time of its own belongs to the earlier side.
+     */
+    bool goes_with_earlier = event->kind == CT_END || !ct_event_is(event, CT_TIMED);
 
-    if (track->past || event->time > clip->to || (event->time == clip->to && !closes)) {
-        track->past = true;
+    if (track->past_to || event->time > clip->to ||
+        (event->time == clip->to && !goes_with_earlier)) {
+        track->past_to = true;
         return true;
     }
-    if (event->time > clip->from || (event->time == clip->from && !closes) ||
-        (track->resumed && (closes || event->kind == CT_BEGIN))) {
+    if (event->time > clip->from || (event->time == clip->from && !goes_with_earlier) ||
+        (track->resumed && (goes_with_earlier || event->kind == CT_BEGIN))) {
         resume_spans(clip, event->track);
         declare(clip, event->thread);
         put_clamped(clip, event);
@@ -220,11 +226,13 @@ int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
                   struct ct_error *error)
 {
     static const struct ct_input_calls calls = {.read = clip_read, .close = clip_close};
+
+    if (!interval || (!interval->from.given && !interval->to.given))
+        return 0;
+
     uint64_t from = resolve(&interval->from, (*input)->origin, 0);
     uint64_t to = resolve(&interval->to, (*input)->origin, CT_NEVER);
 
-    if (!interval->from.given && !interval->to.given)
-        return 0;
     if (to <= from)
         return CT_FAIL_USAGE(error, "--to must be later than --from");
 
@@ -238,8 +246,7 @@ int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
     clip->input = **input;
     clip->input.calls = &calls;
     clip->input.end = clip->input.window.time = clamp(clip, (*input)->window.time);
-    ct_event_buffer_init(&clip->buffer);
-    ct_batch_init(&clip->batch, &clip->buffer.sink);
+    ct_batch_init(&clip->batch, ct_event_buffer_sink(&clip->buffer));
     *input = &clip->input;
     return 0;
 }

@@ -1,26 +1,31 @@
-/* A .ctrace file as an input. Windows that follow one another in it become one. */
-#include "base/alloc.h"
+/* Reads a .ctrace file as an input. Several windows in one file are joined into one. */
 #include "cli/progress.h"
 #include "cli/status.h"
 #include "formats/ctrace/reader.h"
 #include "input/event_buffer.h"
-#include "input/formats.h"
+#include "input/readers.h"
 
 #define CHUNK (30 * CT_KIB)
 #define WARNINGS_MAX 10
 
+/* The state of one pass over the file. It is zeroed at a rewind, and set up by the next read. */
+struct pass {
+    struct ct_ctrace_reader *reader;
+    char *chunk;
+    size_t chunk_used, chunk_length;
+    uint64_t damage_seen;
+    bool started;    /* a window has begun */
+    uint64_t latest; /* of all events so far; a cut end may be later than its window's stop */
+    bool *live;      /* by track */
+    size_t track_count;
+    struct ct_event_buffer track_ends; /* to be returned between two windows */
+};
+
 struct ctrace_input {
     struct ct_input input;
     struct ct_input_file file;
-    struct ct_ctrace_reader *reader; /* NULL until the first read after a rewind */
-    char *chunk;
-    size_t chunk_used, chunk_length;
-    uint64_t damage_seen, damage_reported;
-    bool started;
-    uint64_t latest; /* of all events so far; a cut end may be later than its window's */
-    bool *live;      /* by track */
-    size_t track_count;
-    struct ct_event_buffer track_ends;
+    uint64_t damage_reported;
+    struct pass pass;
 };
 
 static struct ctrace_input *ctrace_of(struct ct_input *input)
@@ -28,27 +33,27 @@ static struct ctrace_input *ctrace_of(struct ct_input *input)
     return CT_CONTAINER(input, struct ctrace_input, input);
 }
 
-static int feed(struct ctrace_input *self, struct ct_error *error)
+static int feed_reader(struct pass *pass, struct ct_input_file *file, struct ct_error *error)
 {
-    if (self->chunk_used == self->chunk_length) {
-        ssize_t got = ct_input_file_read(&self->file, self->chunk, CHUNK, error);
+    if (pass->chunk_used == pass->chunk_length) {
+        int got = ct_input_file_read(file, pass->chunk, CHUNK, error);
 
         if (got == 0)
-            ct_ctrace_feed_end(self->reader);
+            ct_ctrace_feed_end(pass->reader);
         if (got <= 0)
-            return (int)got;
-        self->chunk_used = 0;
-        self->chunk_length = (size_t)got;
+            return got;
+        pass->chunk_used = 0;
+        pass->chunk_length = (size_t)got;
     }
-    self->chunk_used += ct_ctrace_feed(self->reader, self->chunk + self->chunk_used,
-                                       self->chunk_length - self->chunk_used);
+    pass->chunk_used += ct_ctrace_feed(pass->reader, pass->chunk + pass->chunk_used,
+                                       pass->chunk_length - pass->chunk_used);
     return 0;
 }
 
-/* Each is told once, however often the file is read. */
+/* Each damaged part gets one warning, however often the file is read. */
 static void warn_of_damage(struct ctrace_input *self, const char *text)
 {
-    if (++self->damage_seen <= self->damage_reported)
+    if (++self->pass.damage_seen <= self->damage_reported)
         return;
     if (++self->damage_reported <= WARNINGS_MAX)
         ct_cli_warn("%s: %s", self->input.name, text);
@@ -58,12 +63,12 @@ static void warn_of_damage(struct ctrace_input *self, const char *text)
 
 static int next_item(struct ctrace_input *self, struct ct_ctrace_item *item, struct ct_error *error)
 {
-    if (!self->chunk && !(self->chunk = ct_alloc(CHUNK)))
+    if (!self->pass.chunk && !(self->pass.chunk = ct_alloc(CHUNK)))
         return CT_FAIL_MEMORY(error);
-    if (!self->reader && !(self->reader = ct_ctrace_reader_new()))
+    if (!self->pass.reader && !(self->pass.reader = ct_ctrace_reader_new()))
         return CT_FAIL_MEMORY(error);
     for (;;) {
-        int code = ct_ctrace_next(self->reader, item, error);
+        int code = ct_ctrace_next(self->pass.reader, item, error);
 
         if (code)
             return CT_FAIL(error, -code, "%s: %s", self->input.name, error->text);
@@ -71,47 +76,47 @@ static int next_item(struct ctrace_input *self, struct ct_ctrace_item *item, str
             warn_of_damage(self, item->text);
         else if (item->kind != CT_CTRACE_NEED_INPUT)
             return 0;
-        else if ((code = feed(self, error)))
+        else if ((code = feed_reader(&self->pass, &self->file, error)))
             return code;
     }
 }
 
-static int note_tracks(struct ctrace_input *self, const struct ct_ctrace_item *item,
-                       struct ct_error *error)
+/* Keeps `live` and `latest` up to date. Returns the count of events, or a negative errno. */
+static int note_tracks(struct pass *pass, const struct ct_ctrace_item *item, struct ct_error *error)
 {
-    uint64_t latest = self->latest;
+    uint64_t latest = pass->latest;
 
     for (const struct ct_event *event = item->events; event < item->events + item->count; event++) {
         latest = CT_MAX(latest, event->time);
         if (CT_LIKELY(event->kind != CT_TRACK && event->kind != CT_TRACK_END))
             continue;
-        if (!CT_RESERVE(self->live, self->track_count, event->track + 1))
+        if (!CT_RESERVE(pass->live, pass->track_count, event->track + 1))
             return CT_FAIL_MEMORY(error);
-        self->live[event->track] = event->kind == CT_TRACK;
+        pass->live[event->track] = event->kind == CT_TRACK;
     }
-    self->latest = latest;
+    pass->latest = latest;
     return (int)item->count;
 }
 
-/* The next window numbers its tracks anew, so those of the last must end. */
+/* The next window numbers its tracks anew, so each track of the previous one gets a TRACK_END. */
 static int begin_window(struct ctrace_input *self, const struct ct_window *window,
                         struct ct_error *error)
 {
     int code = 0;
 
-    if (self->started && window->time < self->input.end)
+    if (self->pass.started && window->time < self->input.end)
         return CT_FAIL(error, EBADMSG,
                        "%s holds several traces that are not in time order: keep them in files "
                        "of their own, and use '" CT_PROGRAM " merge'",
                        self->input.name);
-    self->started = true;
-    for (uint32_t track = 0; track < self->track_count && code == 0; track++) {
+    self->pass.started = true;
+    for (uint32_t track = 0; track < self->pass.track_count && code == 0; track++) {
         struct ct_event end =
-            ct_event_at(CT_TRACK_END, track, CT_MAX(self->input.end, self->latest));
+            ct_event_at(CT_TRACK_END, track, CT_MAX(self->input.end, self->pass.latest));
 
-        if (self->live[track])
-            code = ct_sink_write(&self->track_ends.sink, &end, 1, error);
-        self->live[track] = false;
+        if (self->pass.live[track])
+            code = ct_event_buffer_add(&self->pass.track_ends, &end, 1, error);
+        self->pass.live[track] = false;
     }
     return code;
 }
@@ -126,36 +131,31 @@ static int ctrace_read(struct ct_input *input, const struct ct_event **events,
     while ((code = next_item(self, &item, error)) == 0 && item.kind != CT_CTRACE_END) {
         if (item.kind == CT_CTRACE_EVENTS) {
             *events = item.events;
-            return note_tracks(self, &item, error);
+            return note_tracks(&self->pass, &item, error);
         }
         if (item.kind == CT_CTRACE_STOP)
             input->end = item.time;
         else if ((code = begin_window(self, item.window, error)))
             break;
-        if (self->track_ends.count)
-            return ct_event_buffer_take(&self->track_ends, events);
+        if (self->pass.track_ends.count)
+            return ct_event_buffer_take(&self->pass.track_ends, events);
     }
     return code;
 }
 
-static void release(struct ctrace_input *self)
+static void end_pass(struct pass *pass)
 {
-    if (self->reader)
-        ct_ctrace_reader_free(self->reader);
-    ct_free(self->chunk);
-    ct_free(self->live);
-    ct_event_buffer_free(&self->track_ends);
-    self->reader = NULL;
-    self->chunk = NULL;
-    self->live = NULL;
-    self->chunk_used = self->chunk_length = self->track_count = 0;
-    self->damage_seen = self->latest = 0;
-    self->started = false;
+    if (pass->reader)
+        ct_ctrace_reader_free(pass->reader);
+    ct_free(pass->chunk);
+    ct_free(pass->live);
+    ct_event_buffer_free(&pass->track_ends);
+    *pass = (struct pass){0};
 }
 
 static int ctrace_rewind(struct ct_input *input, struct ct_error *error)
 {
-    release(ctrace_of(input));
+    end_pass(&ctrace_of(input)->pass);
     return ct_input_file_rewind(&ctrace_of(input)->file, error);
 }
 
@@ -163,7 +163,7 @@ static void ctrace_close(struct ct_input *input)
 {
     struct ctrace_input *self = ctrace_of(input);
 
-    release(self);
+    end_pass(&self->pass);
     ct_input_file_close(&self->file);
     ct_free(self);
 }
@@ -181,7 +181,6 @@ int ct_ctrace_input_open(struct ct_input **input, struct ct_input_file *file,
     }
     self->input = (struct ct_input){.calls = &calls, .name = file->name, .size = file->size};
     self->file = *file;
-    ct_event_buffer_init(&self->track_ends);
     ct_progress_expect(file->size);
 
     int code = next_item(self, &item, error);
@@ -192,7 +191,7 @@ int ct_ctrace_input_open(struct ct_input **input, struct ct_input_file *file,
         ctrace_close(&self->input);
         return code;
     }
-    self->started = true;
+    self->pass.started = true;
     self->input.window = *item.window;
     self->input.origin = self->input.end = item.window->time;
     *input = &self->input;

@@ -1,11 +1,9 @@
 #include "input/event_buffer.h"
 
-/* The text moves as it grows, so an event holds its offset until it is taken. */
-static int buffer_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
+/* The text moves as it grows, so an event holds an offset in place of its pointer until taken. */
+int ct_event_buffer_add(struct ct_event_buffer *buffer, const struct ct_event *events, size_t count,
                         struct ct_error *error)
 {
-    struct ct_event_buffer *buffer = CT_CONTAINER(sink, struct ct_event_buffer, sink);
-
     if (!CT_RESERVE(buffer->events, buffer->capacity, buffer->count + count))
         return CT_FAIL_MEMORY(error);
     for (size_t i = 0; i < count; i++) {
@@ -28,18 +26,26 @@ static int buffer_write(struct ct_sink *sink, const struct ct_event *events, siz
     return 0;
 }
 
-void ct_event_buffer_init(struct ct_event_buffer *buffer)
+static int sink_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                      struct ct_error *error)
 {
-    static const struct ct_sink_calls calls = {.write = buffer_write};
+    return ct_event_buffer_add(CT_CONTAINER(sink, struct ct_event_buffer, sink), events, count,
+                               error);
+}
 
-    *buffer = (struct ct_event_buffer){.sink.calls = &calls};
+struct ct_sink *ct_event_buffer_sink(struct ct_event_buffer *buffer)
+{
+    static const struct ct_sink_calls calls = {.write = sink_write};
+
+    buffer->sink.calls = &calls;
+    return &buffer->sink;
 }
 
 void ct_event_buffer_free(struct ct_event_buffer *buffer)
 {
     ct_free(buffer->events);
     ct_buffer_free(&buffer->text);
-    ct_event_buffer_init(buffer);
+    *buffer = (struct ct_event_buffer){0};
 }
 
 int ct_event_buffer_take(struct ct_event_buffer *buffer, const struct ct_event **events)

@@ -1,4 +1,6 @@
-/* A sink that keeps what is written to it, text and all: where a stage that pushes meets a puller.
+/*
+ * A growable array of events with copies of their text. A stage writes to it, and an input's read
+ * call hands out what has gathered. A zeroed struct is empty.
  */
 #ifndef CT_INPUT_EVENT_BUFFER_H
 #define CT_INPUT_EVENT_BUFFER_H
@@ -7,23 +9,29 @@
 #include "stream/batch.h"
 
 struct ct_event_buffer {
-    struct ct_sink sink; /* takes only writes */
     size_t count;
     struct ct_event *events; /* their text is usable only once they have been taken */
     /* The rest is private. */
     size_t capacity;
     struct ct_buffer text;
+    struct ct_sink sink;
 };
 
-void ct_event_buffer_init(struct ct_event_buffer *buffer);
-void ct_event_buffer_free(struct ct_event_buffer *buffer);
+int ct_event_buffer_add(struct ct_event_buffer *buffer, const struct ct_event *events, size_t count,
+                        struct ct_error *error);
 
-/* Empties it. The count of what it held; those events are valid until the next write. */
+/* A sink that adds to the buffer. It takes only writes. */
+struct ct_sink *ct_event_buffer_sink(struct ct_event_buffer *buffer);
+
+/* Empties the buffer, and returns how many events it held. They are valid until the next add. */
 int ct_event_buffer_take(struct ct_event_buffer *buffer, const struct ct_event **events);
 
-/* The same after sending `batch`, whose sink it is; or that batch's failure. */
+/* The same after sending `batch`, which writes to the buffer. Returns the batch's failure, if any.
+ */
 int ct_event_buffer_take_batch(struct ct_event_buffer *buffer, struct ct_batch *batch,
                                const struct ct_event **events, struct ct_error *error);
+
+void ct_event_buffer_free(struct ct_event_buffer *buffer); /* leaves it empty and usable */
 
 static inline size_t ct_event_buffer_bytes(const struct ct_event_buffer *buffer)
 {

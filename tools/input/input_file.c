@@ -1,192 +1,108 @@
 #include "input/input_file.h"
 
 #include <fcntl.h>
-#include <poll.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
-#include "base/alloc.h"
 #include "cli/progress.h"
 #include "cli/status.h"
 #include "input/temp_file.h"
 
-#define CHUNK (60 * CT_KIB)
-#define GZIP_FIRST_BYTE 0x1f
-#define GZIP_WINDOW (16 + MAX_WBITS)
-
-struct ct_gunzip {
-    z_stream stream;
-    bool between_members;
-    unsigned char packed[CHUNK];
-};
-
-static ssize_t read_stored(struct ct_input_file *file, void *data, size_t size,
-                           struct ct_error *error)
+static int read_stream(struct ct_input_file *file, void *data, size_t size, struct ct_error *error)
 {
-    ssize_t got;
+    int got = gzread(file->stream, data, (unsigned)size);
+    int status;
+    const char *message = gzerror(file->stream, &status);
 
-    while ((got = read(file->fd, data, size)) < 0) {
-        if (errno != EINTR && errno != EAGAIN)
-            return CT_FAIL_ERRNO(error, "cannot read %s", file->name);
-        poll(&(struct pollfd){.fd = file->fd, .events = POLLIN}, 1, -1);
+    if (status == Z_ERRNO)
+        return CT_FAIL_ERRNO(error, "cannot read %s", file->name);
+    if (status == Z_MEM_ERROR)
+        return CT_FAIL_MEMORY(error);
+    /* zlib's message starts with its own name for the file, such as "<fd:3>: ". */
+    if (got < 0)
+        return CT_FAIL(error, EBADMSG, "%s: the gzip data is damaged%s", file->name,
+                       strchrnul(message, '>') + (*message == '<'));
+    if (got == 0 && status == Z_BUF_ERROR && !file->warned_of_cut) {
+        ct_cli_warn("%s: the gzip data is cut short", file->name);
+        file->warned_of_cut = true;
     }
-    ct_progress_advance((uint64_t)got);
+
+    /* A pipe has no offset, so there the unpacked bytes are counted. */
+    z_off_t offset =
+        file->size && !gzdirect(file->stream) ? gzoffset(file->stream) : file->offset + got;
+
+    ct_progress_advance((uint64_t)(offset - file->offset));
+    file->offset = offset;
     return got;
 }
 
-static ssize_t end_of_packed(struct ct_input_file *file)
+int ct_input_file_read(struct ct_input_file *file, void *data, size_t size, struct ct_error *error)
 {
-    if (!file->gunzip->between_members && !file->warned)
-        ct_cli_warn("%s: the gzip data is cut short", file->name);
-    file->warned = true;
-    return 0;
-}
+    size_t from_head = CT_MIN(size, file->head_length - file->head_used);
 
-static ssize_t read_packed(struct ct_input_file *file, void *data, size_t size,
-                           struct ct_error *error)
-{
-    struct ct_gunzip *gunzip = file->gunzip;
-    z_stream *stream = &gunzip->stream;
-    uInt room = (uInt)CT_MIN(size, CT_MIB);
-
-    stream->next_out = data;
-    stream->avail_out = room;
-    for (;;) {
-        /* Like gzip itself, take one member after another, and ignore padding after the last. */
-        if (gunzip->between_members && stream->avail_in) {
-            if (*stream->next_in != GZIP_FIRST_BYTE)
-                return 0;
-            inflateReset(stream);
-            gunzip->between_members = false;
-        }
-
-        int result = inflate(stream, Z_NO_FLUSH);
-
-        if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
-            return CT_FAIL(error, EBADMSG, "%s: the gzip data is damaged: %s", file->name,
-                           stream->msg ? stream->msg : zError(result));
-        gunzip->between_members = result == Z_STREAM_END;
-        if (stream->avail_out < room)
-            return room - stream->avail_out;
-        if (stream->avail_in == 0) {
-            ssize_t got = read_stored(file, gunzip->packed, sizeof gunzip->packed, error);
-
-            if (got <= 0)
-                return got ? got : end_of_packed(file);
-            stream->next_in = gunzip->packed;
-            stream->avail_in = (uInt)got;
-        }
-    }
-}
-
-static ssize_t read_plain(struct ct_input_file *file, void *data, size_t size,
-                          struct ct_error *error)
-{
-    return (file->gunzip ? read_packed : read_stored)(file, data, size, error);
-}
-
-ssize_t ct_input_file_read(struct ct_input_file *file, void *data, size_t size,
-                           struct ct_error *error)
-{
-    size_t taken = CT_MIN(size, file->head_length - file->head_used);
-
-    if (taken == 0)
-        return read_plain(file, data, size, error);
-    memcpy(data, file->head + file->head_used, taken);
-    file->head_used += taken;
-    return (ssize_t)taken;
-}
-
-static int fill_head(struct ct_input_file *file, struct ct_error *error)
-{
-    ssize_t got = 1;
-
-    file->head_length = 0;
-    file->head_used = 0;
-    while (file->head_length < sizeof file->head && got > 0) {
-        got = read_plain(file, file->head + file->head_length,
-                         sizeof file->head - file->head_length, error);
-        file->head_length += (size_t)CT_MAX(got, 0);
-    }
-    return (int)CT_MIN(got, 0);
-}
-
-static int begin(struct ct_input_file *file, struct ct_error *error)
-{
-    int code = fill_head(file, error);
-
-    if (code || file->head_length < 2 || memcmp(file->head, "\x1f\x8b", 2) != 0)
-        return code;
-
-    struct ct_gunzip *gunzip = ct_alloc(sizeof *gunzip);
-
-    if (!gunzip || inflateInit2(&gunzip->stream, GZIP_WINDOW) != Z_OK) {
-        ct_free(gunzip);
-        return CT_FAIL_MEMORY(error);
-    }
-    gunzip->stream.next_in = memcpy(gunzip->packed, file->head, file->head_length);
-    gunzip->stream.avail_in = (uInt)file->head_length;
-    file->gunzip = gunzip;
-    return fill_head(file, error);
-}
-
-static void stop_unpacking(struct ct_input_file *file)
-{
-    if (file->gunzip)
-        inflateEnd(&file->gunzip->stream);
-    ct_free(file->gunzip);
-    file->gunzip = NULL;
+    if (from_head == 0)
+        return read_stream(file, data, size, error);
+    memcpy(data, file->head + file->head_used, from_head);
+    file->head_used += from_head;
+    return (int)from_head;
 }
 
 int ct_input_file_rewind(struct ct_input_file *file, struct ct_error *error)
 {
-    stop_unpacking(file);
-    if (lseek(file->fd, file->start, SEEK_SET) < 0)
-        return CT_FAIL_ERRNO(error, "cannot read %s again", file->name);
-    return begin(file, error);
+    file->head_used = file->head_length;
+    file->offset = file->start;
+    return gzrewind(file->stream) ? CT_FAIL_ERRNO(error, "cannot read %s again", file->name) : 0;
 }
 
-static int copy_to_temp_file(struct ct_input_file *file, struct ct_error *error)
+/* Reads `fd` to its end and closes it. Returns the copy's descriptor, or a negative errno. */
+static int copy_to_temp_file(struct ct_input_file *file, int fd, struct ct_error *error)
 {
-    char chunk[CHUNK];
+    char chunk[60 * CT_KIB];
     int copy = ct_temp_file_open(error);
-    ssize_t got = copy;
+    int code = CT_MIN(copy, 0);
 
-    while (got >= 0 && (got = read_stored(file, chunk, sizeof chunk, error)) > 0) {
-        file->size += (uint64_t)got;
-        ct_progress_expect((uint64_t)got);
-        got = ct_temp_file_write(copy, chunk, (size_t)got, error);
+    for (ssize_t got; code == 0 && (got = read(fd, chunk, sizeof chunk));) {
+        code = got < 0 ? CT_FAIL_ERRNO(error, "cannot read %s", file->name)
+                       : ct_temp_file_write(copy, chunk, (size_t)got, file->size, error);
+        if (code == 0) {
+            file->size += (uint64_t)got;
+            ct_progress_expect((uint64_t)got);
+            ct_progress_advance((uint64_t)got);
+        }
     }
-    close(file->fd);
-    file->fd = CT_MAX(copy, -1);
-    return got < 0 ? (int)got : ct_input_file_rewind(file, error);
+    close(fd);
+    if (code && copy >= 0)
+        close(copy);
+    return code ? code : copy;
 }
 
 int ct_input_file_open(struct ct_input_file *file, const char *path, bool rewindable,
                        struct ct_error *error)
 {
     bool from_stdin = strcmp(path, "-") == 0;
+    int fd = from_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                        : open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     struct stat status;
 
     *file = (struct ct_input_file){.name = from_stdin ? "standard input" : path};
-    file->fd = from_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                          : open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
-    if (file->fd < 0 || fstat(file->fd, &status) != 0)
+    if (fd < 0 || fstat(fd, &status) != 0)
         return CT_FAIL_ERRNO(error, "cannot read %s", file->name);
-    if (!S_ISREG(status.st_mode))
-        return rewindable && !S_ISCHR(status.st_mode) ? copy_to_temp_file(file, error)
-                                                      : begin(file, error);
-    file->start = lseek(file->fd, 0, SEEK_CUR);
-    file->size = (uint64_t)CT_MAX(status.st_size - file->start, 0);
-    return begin(file, error);
-}
+    /* A parent may have left stdin non-blocking, and zlib takes EAGAIN for a failure. */
+    fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) & ~O_NONBLOCK);
+    if (S_ISREG(status.st_mode)) {
+        file->offset = file->start = lseek(fd, 0, SEEK_CUR);
+        file->size = (uint64_t)CT_MAX(status.st_size - file->start, 0);
+    } else if (rewindable && !S_ISCHR(status.st_mode) &&
+               (fd = copy_to_temp_file(file, fd, error)) < 0) {
+        return fd;
+    }
+    if (!(file->stream = gzdopen(fd, "r"))) {
+        close(fd);
+        return CT_FAIL_MEMORY(error);
+    }
 
-void ct_input_file_close(struct ct_input_file *file)
-{
-    stop_unpacking(file);
-    if (file->fd >= 0)
-        close(file->fd);
-    file->fd = -1;
+    int got = read_stream(file, file->head, sizeof file->head, error);
+
+    file->head_length = (size_t)CT_MAX(got, 0);
+    return CT_MIN(got, 0);
 }

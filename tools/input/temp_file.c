@@ -33,10 +33,12 @@ int ct_temp_file_open(struct ct_error *error)
     return fd;
 }
 
-int ct_temp_file_write(int fd, const void *data, size_t size, struct ct_error *error)
+int ct_temp_file_write(int fd, const void *data, size_t size, uint64_t offset,
+                       struct ct_error *error)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t written = write(fd, (const char *)data + done, size - done);
+        ssize_t written =
+            pwrite(fd, (const char *)data + done, size - done, (off_t)(offset + done));
 
         if (written < 0)
             return fail("write", error);

@@ -10,8 +10,9 @@
 
 #define SHIFT_MAX (INT64_C(1) << 61) /* 73 years, so that a few of them add up safely */
 
+/* An --offset option. */
 struct offset {
-    char name[PATH_MAX];
+    char name[PATH_MAX]; /* of a file or host, or "" */
     int64_t ns;
 };
 
@@ -126,6 +127,7 @@ static int align_boots(struct ct_merge_file *files, size_t count,
     return 0;
 }
 
+/* On the merged clock, and so perhaps negative. */
 static int64_t start_of(const struct ct_merge_file *file)
 {
     int64_t time = (int64_t)CT_MIN(file->input->window.time, (uint64_t)(2 * SHIFT_MAX - 1));
@@ -149,7 +151,7 @@ int ct_clocks_align(struct ct_merge_file *files, size_t count, const struct ct_a
         code = apply_offset(files, count, offsets->items[i], error);
     if (code)
         return code;
-    /* Another tool's file with no events has no place in time. */
+    /* Another tool's file with no events has no process key, and no start that counts. */
     for (size_t i = 0; i < count; i++)
         if (process_of(&files[i])->key)
             start = CT_MIN(start, start_of(&files[i]));
@@ -158,7 +160,7 @@ int ct_clocks_align(struct ct_merge_file *files, size_t count, const struct ct_a
     if (start >= 0)
         return 0;
 
-    /* The axis has become one that no boot had. */
+    /* Move all times later. That is no longer the boot's clock, so it gets another boot id. */
     for (size_t i = 0; i < count; i++)
         files[i].shift.alignment -= start;
     window->process.wall_offset =

@@ -1,4 +1,4 @@
-/* Puts stored traces on one time axis: that of the first whose boot is known. */
+/* Works out the shift that puts each file of a merge on the clock of the first with a boot id. */
 #ifndef CT_MERGE_CLOCKS_H
 #define CT_MERGE_CLOCKS_H
 
@@ -10,7 +10,7 @@ struct ct_merge_file {
     struct ct_time_shift shift;
 };
 
-/* Fails with a usage error unless each is "[NAME=][+-]TIME". `offsets` may be NULL. */
+/* Fails with a usage error unless each offset is "[NAME=][+-]TIME". `offsets` may be NULL. */
 int ct_clocks_check(const struct ct_arguments *offsets, struct ct_error *error);
 
 /* Sets each file's shift, and describes the merged window. */

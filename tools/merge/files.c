@@ -9,70 +9,67 @@
 
 #define NOTES_MAX 10
 
-/* A run during one reading. */
+/* The inputs that read one run, during one pass. */
 struct run_reader {
-    struct ct_input filter; /* lets only tracks and flow markers through */
-    struct ct_input *whole;
-    struct ct_input *joined; /* the same, if the run has several pieces */
+    struct ct_input *joined; /* NULL if the run has only one piece */
+    struct ct_input *whole;  /* `joined`, or that piece */
+    struct ct_input filter;  /* `whole` with only what the search for conflicts needs */
     struct ct_event_buffer kept;
 };
 
-struct merged {
+struct merged_input {
     struct ct_input input;
     struct ct_runs runs;
     struct run_reader *readers;
-    struct ct_merger *merger;
+    struct ct_merger *merger; /* NULL between passes */
     struct ct_flow_id_conflicts conflicts;
-    bool single_pass; /* the conflicts has not seen the flows beforehand */
+    bool single_pass; /* conflicts have not been searched for beforehand */
     struct ct_event_buffer buffer;
 };
 
 static int filter_read(struct ct_input *input, const struct ct_event **events,
                        struct ct_error *error)
 {
-    struct run_reader *run_reader = CT_CONTAINER(input, struct run_reader, filter);
+    struct run_reader *reader = CT_CONTAINER(input, struct run_reader, filter);
     int count;
 
-    while (run_reader->kept.count == 0 &&
-           (count = ct_input_read(run_reader->whole, events, error))) {
+    while (reader->kept.count == 0 && (count = ct_input_read(reader->whole, events, error))) {
         int code = CT_MIN(count, 0);
 
         for (const struct ct_event *event = *events; code == 0 && count-- > 0; event++)
             if (event->kind == CT_TRACK || event->kind == CT_TRACK_END ||
                 event->kind == CT_FLOW_BEGIN || event->kind == CT_FLOW_END)
-                code = ct_sink_write(&run_reader->kept.sink, event, 1, error);
+                code = ct_event_buffer_add(&reader->kept, event, 1, error);
         if (code)
             return code;
     }
-    input->end = run_reader->whole->end;
-    return ct_event_buffer_take(&run_reader->kept, events);
+    input->end = reader->whole->end;
+    return ct_event_buffer_take(&reader->kept, events);
 }
 
-static int begin_reading(struct merged *self, bool markers_only, struct ct_error *error)
+static int begin_pass(struct merged_input *self, bool markers_only, struct ct_error *error)
 {
     static const struct ct_input_calls filter_calls = {.read = filter_read};
     int code = 0;
 
-    if (!(self->merger = ct_merger_new(&self->buffer.sink, &self->runs.window)))
+    if (!(self->merger = ct_merger_new(ct_event_buffer_sink(&self->buffer), &self->runs.window)))
         return CT_FAIL_MEMORY(error);
     for (size_t i = 0; i < self->runs.count && code == 0; i++) {
         const struct ct_run *run = &self->runs.items[i];
-        struct run_reader *run_reader = &self->readers[i];
+        struct run_reader *reader = &self->readers[i];
 
-        if (run->count > 1 && !(run_reader->joined = ct_pieces_join(run->pieces, run->count)))
+        if (run->count > 1 && !(reader->joined = ct_pieces_join(run->pieces, run->count)))
             return CT_FAIL_MEMORY(error);
-        run_reader->whole = run_reader->joined ? run_reader->joined : run->pieces[0];
-        run_reader->filter = *run_reader->whole;
-        run_reader->filter.calls = &filter_calls;
-        ct_event_buffer_init(&run_reader->kept);
-        code = ct_merger_add_stored(self->merger,
-                                    markers_only ? &run_reader->filter : run_reader->whole,
+        reader->whole = reader->joined ? reader->joined : run->pieces[0];
+        reader->filter = *reader->whole;
+        reader->filter.calls = &filter_calls;
+        code = ct_merger_add_stored(self->merger, markers_only ? &reader->filter : reader->whole,
                                     run->shift, error);
     }
     return code;
 }
 
-static void end_reading(struct merged *self)
+static void end_pass(struct merged_input *self)
 {
     ct_merger_free(self->merger);
     self->merger = NULL;
@@ -83,7 +80,8 @@ static void end_reading(struct merged *self)
     }
 }
 
-static int next_events(struct merged *self, const struct ct_event **events, struct ct_error *error)
+static int next_events(struct merged_input *self, const struct ct_event **events,
+                       struct ct_error *error)
 {
     int code = 1;
 
@@ -93,18 +91,18 @@ static int next_events(struct merged *self, const struct ct_event **events, stru
     return code < 0 ? code : ct_event_buffer_take(&self->buffer, events);
 }
 
-static int rewind_files(struct merged *self, struct ct_error *error)
+static int rewind_files(struct merged_input *self, struct ct_error *error)
 {
     int code = 0;
 
-    end_reading(self);
+    end_pass(self);
     ct_event_buffer_free(&self->buffer);
     for (size_t i = 0; i < self->runs.file_count && code == 0; i++)
         code = ct_input_rewind(self->runs.files[i].input, error);
     return code;
 }
 
-static int find_flow_conflicts(struct merged *self, struct ct_error *error)
+static int find_flow_conflicts(struct merged_input *self, struct ct_error *error)
 {
     const struct ct_event *events;
     int code = rewind_files(self, error);
@@ -114,7 +112,7 @@ static int find_flow_conflicts(struct merged *self, struct ct_error *error)
     for (size_t i = 0; i < self->runs.file_count; i++)
         ct_progress_expect(self->runs.files[i].input->size);
     if (code == 0)
-        code = begin_reading(self, true, error);
+        code = begin_pass(self, true, error);
     while (code == 0 && (code = next_events(self, &events, error)) > 0)
         code = ct_flow_id_conflicts_find(&self->conflicts, events, (size_t)code)
                    ? 0
@@ -128,13 +126,13 @@ static int find_flow_conflicts(struct merged *self, struct ct_error *error)
 
 static int merged_rewind(struct ct_input *input, struct ct_error *error)
 {
-    struct merged *self = CT_CONTAINER(input, struct merged, input);
+    struct merged_input *self = CT_CONTAINER(input, struct merged_input, input);
 
     self->single_pass = false;
     return self->runs.count > 1 ? find_flow_conflicts(self, error) : rewind_files(self, error);
 }
 
-/* A second reading meets the same processes again. */
+/* Each pid gets one note, though a second pass meets the same processes again. */
 static void report_new_pid(const struct ct_process *process, int32_t new_pid)
 {
     static int32_t reported[NOTES_MAX];
@@ -154,10 +152,10 @@ static void report_new_pid(const struct ct_process *process, int32_t new_pid)
 static int merged_read(struct ct_input *input, const struct ct_event **events,
                        struct ct_error *error)
 {
-    struct merged *self = CT_CONTAINER(input, struct merged, input);
+    struct merged_input *self = CT_CONTAINER(input, struct merged_input, input);
     int count = 0;
 
-    if (!self->merger && (count = begin_reading(self, false, error)) == 0)
+    if (!self->merger && (count = begin_pass(self, false, error)) == 0)
         ct_merger_on_new_pid(self->merger, report_new_pid);
     if (count || (count = next_events(self, events, error)) <= 0)
         return count;
@@ -172,9 +170,9 @@ static int merged_read(struct ct_input *input, const struct ct_event **events,
 
 static void merged_close(struct ct_input *input)
 {
-    struct merged *self = CT_CONTAINER(input, struct merged, input);
+    struct merged_input *self = CT_CONTAINER(input, struct merged_input, input);
 
-    end_reading(self);
+    end_pass(self);
     ct_free(self->readers);
     ct_runs_free(&self->runs);
     ct_flow_id_conflicts_free(&self->conflicts);
@@ -186,12 +184,11 @@ int ct_merge_files_single_pass(struct ct_input **input, const struct ct_argument
                                const struct ct_arguments *offsets, struct ct_error *error)
 {
     static const struct ct_input_calls calls = {merged_read, merged_rewind, merged_close};
-    struct merged *self = ct_alloc(sizeof *self);
+    struct merged_input *self = ct_alloc(sizeof *self);
 
     if (!self)
         return CT_FAIL_MEMORY(error);
     ct_flow_id_conflicts_init(&self->conflicts);
-    ct_event_buffer_init(&self->buffer);
 
     int code = ct_runs_open(&self->runs, paths, offsets, error);
 
@@ -217,7 +214,7 @@ int ct_merge_files(struct ct_input **input, const struct ct_arguments *paths,
     struct ct_input *opened = NULL;
     int code = ct_merge_files_single_pass(&opened, paths, offsets, error);
 
-    if (code == 0 && (code = ct_input_rewind(opened, error)) == 0 && interval)
+    if (code == 0 && (code = ct_input_rewind(opened, error)) == 0)
         code = ct_input_clip(&opened, interval, error);
     if (code == 0)
         *input = opened;

@@ -1,4 +1,4 @@
-/* Stored traces as one input: all that `merge` does, short of writing the result. */
+/* Opens several trace files as one merged input: all that `merge` does, short of writing it. */
 #ifndef CT_MERGE_FILES_H
 #define CT_MERGE_FILES_H
 
@@ -17,12 +17,11 @@ int ct_merge_files(struct ct_input **input, const struct ct_arguments *paths,
                    const struct ct_arguments *offsets, const struct ct_interval *interval,
                    struct ct_error *error);
 
-/* A read of a single_pass merge that has met a flow for the conflicts. The number is no errno. */
-#define CT_EFLOWCONFLICT 10001
+#define CT_EFLOWCONFLICT 10001 /* outside the range of errno */
 
 /*
- * The same without first reading all flows, for a caller that can start over: should a read fail
- * with -CT_EFLOWCONFLICT, then after ct_input_rewind() all is as above.
+ * The same without the first pass of flow_id_conflicts.h, for a caller that can start over. If
+ * there is a conflict, a read fails with -CT_EFLOWCONFLICT; ct_input_rewind() then makes that pass.
  */
 int ct_merge_files_single_pass(struct ct_input **input, const struct ct_arguments *paths,
                                const struct ct_arguments *offsets, struct ct_error *error);

@@ -3,34 +3,34 @@
 #include "base/alloc.h"
 #include "stream/kinds.h"
 
-#define NOTES_MAX (2 * (uint64_t)CT_FLOWS_MAX)
+#define CHANGES_MAX (2 * (uint64_t)CT_FLOWS_MAX)
 
-struct claim {
-    uint64_t begin; /* see begin_key() */
-    uint64_t time;  /* of the begin; once taken, of the end that took it */
-    uint64_t rival; /* once taken: the begin that this end would otherwise have been for, or 0 */
-    bool crowded;   /* another process had a flow with the id when it began */
+/* A flow that was ended by another process than its owner, which began it. */
+struct taken_flow {
+    uint64_t key;
+    uint64_t time;      /* of that end */
+    uint64_t alternate; /* a taken flow of the ending process, which the end may be for; or 0 */
 };
 
-/* `process` has begun the id again; or, if `begin` is set, has taken that flow from `owner`. */
-struct ct_flow_id_conflicts_note {
-    uint64_t id, process, owner, begin, time;
+/* `process` has begun the id; or, if `key` is set, has ended that flow of `owner`. */
+struct ct_taken_change {
+    uint64_t id, process, owner, key, time;
 };
 
 void ct_flow_id_conflicts_init(struct ct_flow_id_conflicts *conflicts)
 {
-    *conflicts = (struct ct_flow_id_conflicts){.open = CT_HASH_TABLE_OF(struct claim),
-                                               .taken = CT_HASH_TABLE_OF(struct claim),
-                                               .renamed = CT_HASH_TABLE_OF(uint64_t)};
+    *conflicts = (struct ct_flow_id_conflicts){.taken = CT_HASH_TABLE_OF(struct taken_flow)};
     ct_flow_matcher_init(&conflicts->flows);
+    ct_flow_matcher_init(&conflicts->renamed);
+    conflicts->renamed.limit = SIZE_MAX;
 }
 
 void ct_flow_id_conflicts_end_search(struct ct_flow_id_conflicts *conflicts)
 {
-    ct_hash_table_free(&conflicts->open);
+    ct_flow_matcher_free(&conflicts->flows);
     ct_hash_table_free(&conflicts->taken);
-    ct_free(conflicts->notes);
-    conflicts->notes = NULL;
+    ct_free(conflicts->changes);
+    conflicts->changes = NULL;
 }
 
 void ct_flow_id_conflicts_free(struct ct_flow_id_conflicts *conflicts)
@@ -38,126 +38,115 @@ void ct_flow_id_conflicts_free(struct ct_flow_id_conflicts *conflicts)
     ct_flow_id_conflicts_end_search(conflicts);
     ct_free(conflicts->processes);
     ct_hash_table_free(&conflicts->conflicting);
-    ct_hash_table_free(&conflicts->renamed);
-    ct_flow_matcher_free(&conflicts->flows);
+    ct_flow_matcher_free(&conflicts->renamed);
 }
 
-static uint64_t begin_key(const struct ct_event *begin, uint64_t process)
+/* Identifies a flow in both passes, and becomes its new id. Never 0. */
+static uint64_t flow_key(uint64_t id, uint64_t process, uint64_t begin_time)
 {
-    return ct_hash(ct_hash(begin->value.id ^ process) + begin->time) | 1;
+    return ct_hash(ct_hash(id ^ process) + begin_time) | 1;
 }
 
 static bool note_track(struct ct_flow_id_conflicts *conflicts, const struct ct_event *event)
 {
+    const struct ct_track *track = event->value.payload;
+
     if (!CT_RESERVE(conflicts->processes, conflicts->track_count, event->track + 1))
         return false;
-    conflicts->processes[event->track] =
-        ((const struct ct_track *)event->value.payload)->process.key;
+    conflicts->processes[event->track] = track->process.key;
     return true;
 }
 
-static void forget(struct ct_hash_table *table, uint64_t id, uint64_t process)
+/* Every flow between processes is taken, and few are ever looked up, so `taken` is kept lazily. */
+static bool log_change(struct ct_flow_id_conflicts *conflicts, struct ct_taken_change change)
 {
-    void *value = ct_hash_table_find(table, id, process);
-
-    if (value)
-        ct_hash_table_remove(table, value);
-}
-
-static struct claim *remember(struct ct_hash_table *table, uint64_t id, uint64_t process)
-{
-    if (table->count == CT_FLOWS_MAX)
-        ct_hash_table_remove(table, ct_hash_table_oldest(table));
-    return ct_hash_table_add(table, id, process);
-}
-
-/* Most flows that are taken are never asked for, so the table of them is made only on demand. */
-static bool jot(struct ct_flow_id_conflicts *conflicts, struct ct_flow_id_conflicts_note note)
-{
-    if (!conflicts->notes && !(conflicts->notes = ct_alloc(NOTES_MAX * sizeof note)))
+    if (!conflicts->changes && !(conflicts->changes = ct_alloc(CHANGES_MAX * sizeof change)))
         return false;
-    conflicts->notes[conflicts->noted++ % NOTES_MAX] = note;
+    conflicts->changes[conflicts->logged++ % CHANGES_MAX] = change;
     return true;
 }
 
-static bool catch_up(struct ct_flow_id_conflicts *conflicts)
+static bool apply_changes(struct ct_flow_id_conflicts *conflicts)
 {
-    if (conflicts->noted - conflicts->applied > NOTES_MAX) {
-        conflicts->applied = conflicts->noted - NOTES_MAX;
-        ct_hash_table_clear(&conflicts->taken);
-    }
-    for (; conflicts->applied < conflicts->noted; conflicts->applied++) {
-        const struct ct_flow_id_conflicts_note *note =
-            &conflicts->notes[conflicts->applied % NOTES_MAX];
-        struct claim *claim = ct_hash_table_find(&conflicts->taken, note->id, note->process);
-        uint64_t rival = claim ? claim->begin : 0;
+    struct ct_hash_table *table = &conflicts->taken;
 
-        if (claim)
-            ct_hash_table_remove(&conflicts->taken, claim);
-        if (note->begin == 0)
+    if (conflicts->logged - conflicts->applied > CHANGES_MAX) {
+        conflicts->applied = conflicts->logged - CHANGES_MAX;
+        ct_hash_table_clear(table);
+    }
+    while (conflicts->applied < conflicts->logged) {
+        struct ct_taken_change change = conflicts->changes[conflicts->applied++ % CHANGES_MAX];
+        struct taken_flow *taken = ct_hash_table_find(table, change.id, change.process);
+        uint64_t alternate = taken ? taken->key : 0;
+
+        if (taken)
+            ct_hash_table_remove(table, taken);
+        if (change.key == 0)
             continue;
-        if (!(claim = remember(&conflicts->taken, note->id, note->owner)))
+        if (table->count == CT_FLOWS_MAX)
+            ct_hash_table_remove(table, ct_hash_table_oldest(table));
+        if (!(taken = ct_hash_table_add(table, change.id, change.owner)))
             return false;
-        *claim = (struct claim){.begin = note->begin, .time = note->time, .rival = rival};
+        *taken = (struct taken_flow){change.key, change.time, alternate};
     }
     return true;
 }
 
-static bool contest(struct ct_flow_id_conflicts *conflicts, uint64_t begin)
+static bool add_conflict(struct ct_flow_id_conflicts *conflicts, uint64_t key)
 {
-    return begin == 0 || ct_hash_table_add(&conflicts->conflicting, begin, 0);
+    return key == 0 || ct_hash_table_add(&conflicts->conflicting, key, 0);
 }
 
 /*
- * An end whose process has nothing open. If a flow of that process was taken, this was its true
- * end, unless the id has been begun again since, as a reply would.
+ * An end whose process has no flow in flight with its id; `other` is another process's, or NULL.
+ * If a flow of this process was taken, this is its true end, unless `other` was begun after that,
+ * as a reply would be.
  */
-static bool watch_stranger(struct ct_flow_id_conflicts *conflicts, const struct ct_event *end,
-                           uint64_t process)
+static bool check_foreign_end(struct ct_flow_id_conflicts *conflicts, const struct ct_event *end,
+                              uint64_t process, struct ct_flow *other)
 {
-    struct claim *other = ct_hash_table_find_any(&conflicts->open, end->value.id);
-    struct ct_flow_id_conflicts_note note = {
-        .id = end->value.id, .process = process, .time = end->time};
+    struct ct_taken_change change = {.id = end->value.id, .process = process, .time = end->time};
 
-    if (!other || other->crowded) {
-        if (!catch_up(conflicts))
+    /* If `other` was alone with the id when it began, any flow was taken before that. */
+    if (!other || other->note) {
+        if (!apply_changes(conflicts))
             return false;
 
-        struct claim *taken = ct_hash_table_find(&conflicts->taken, note.id, process);
+        struct taken_flow *taken = ct_hash_table_find(&conflicts->taken, change.id, process);
 
-        if (taken && (!other || other->time < taken->time)) {
-            if (!contest(conflicts, taken->begin) || !contest(conflicts, taken->rival))
+        if (taken && (!other || other->begin_time < taken->time)) {
+            if (!add_conflict(conflicts, taken->key) || !add_conflict(conflicts, taken->alternate))
                 return false;
-            note.time = taken->time;
+            change.time = taken->time;
             ct_hash_table_remove(&conflicts->taken, taken);
         }
     }
     if (!other)
         return true;
-    note.owner = ct_hash_table_scope(other);
-    note.begin = other->begin;
-    ct_hash_table_remove(&conflicts->open, other);
-    return jot(conflicts, note);
+    change.owner = ct_flow_process(other);
+    change.key = flow_key(change.id, change.owner, other->begin_time);
+    ct_flow_matcher_remove(&conflicts->flows, other);
+    return log_change(conflicts, change);
 }
 
-static bool watch(struct ct_flow_id_conflicts *conflicts, const struct ct_event *marker)
+static bool check_marker(struct ct_flow_id_conflicts *conflicts, const struct ct_event *marker)
 {
     uint64_t process = conflicts->processes[marker->track];
     uint64_t id = marker->value.id;
-    struct claim *own = ct_hash_table_find(&conflicts->open, id, process);
+    struct ct_flow *flow;
 
-    if (own)
-        ct_hash_table_remove(&conflicts->open, own);
-    if (marker->kind == CT_FLOW_END)
-        return own || watch_stranger(conflicts, marker, process);
-
-    struct claim claim = {.begin = begin_key(marker, process), .time = marker->time};
-
-    claim.crowded = ct_hash_table_find_any(&conflicts->open, id) != NULL;
-    if (!(own = remember(&conflicts->open, id, process)))
+    if (marker->kind == CT_FLOW_END) {
+        flow = ct_flow_matcher_find(&conflicts->flows, id, process);
+        if (!flow || ct_flow_process(flow) != process)
+            return check_foreign_end(conflicts, marker, process, flow);
+        ct_flow_matcher_remove(&conflicts->flows, flow);
+        return true;
+    }
+    if (!(flow = ct_flow_matcher_match(&conflicts->flows, marker, process)))
         return false;
-    *own = claim;
-    return jot(conflicts, (struct ct_flow_id_conflicts_note){.id = id, .process = process});
+    /* The note says that another process had a flow in flight with this id. */
+    flow->note = ct_flow_matcher_oldest(&conflicts->flows, id) != flow;
+    return log_change(conflicts, (struct ct_taken_change){.id = id, .process = process});
 }
 
 bool ct_flow_id_conflicts_find(struct ct_flow_id_conflicts *conflicts,
@@ -167,38 +156,34 @@ bool ct_flow_id_conflicts_find(struct ct_flow_id_conflicts *conflicts,
         if (event->kind == CT_TRACK && !note_track(conflicts, event))
             return false;
         if ((event->kind == CT_FLOW_BEGIN || event->kind == CT_FLOW_END) &&
-            !watch(conflicts, event))
+            !check_marker(conflicts, event))
             return false;
     }
     return true;
 }
 
-static bool settle(struct ct_flow_id_conflicts *conflicts, struct ct_event *marker)
+static bool resolve_marker(struct ct_flow_id_conflicts *conflicts, struct ct_event *marker)
 {
     uint64_t process = conflicts->processes[marker->track];
     uint64_t id = marker->value.id;
-    uint64_t *renamed;
+    struct ct_flow *flow = ct_flow_matcher_find(&conflicts->renamed, id, process);
+    bool is_renamed = flow && ct_flow_process(flow) == process;
 
     if (marker->kind == CT_FLOW_BEGIN) {
-        uint64_t key = begin_key(marker, process);
-
-        forget(&conflicts->renamed, id, process);
-        if (ct_hash_table_find(&conflicts->conflicting, key, 0)) {
-            if (!(renamed = ct_hash_table_add(&conflicts->renamed, id, process)))
-                return false;
-            *renamed = key;
-        }
+        if (is_renamed)
+            ct_flow_matcher_remove(&conflicts->renamed, flow);
+        is_renamed =
+            ct_hash_table_find(&conflicts->conflicting, flow_key(id, process, marker->time), 0);
+        if (is_renamed && !(flow = ct_flow_matcher_match(&conflicts->renamed, marker, process)))
+            return false;
     }
-    renamed = ct_hash_table_find(&conflicts->renamed, id, process);
-
-    /* A step in another process still belongs to it, unless some other flow has the id. */
-    if (!renamed && !ct_flow_matcher_match(&conflicts->flows, marker, process) &&
-        marker->kind == CT_FLOW_STEP)
-        renamed = ct_hash_table_find_any(&conflicts->renamed, id);
-    if (renamed)
-        marker->value.id = *renamed;
-    if (renamed && marker->kind == CT_FLOW_END)
-        ct_hash_table_remove(&conflicts->renamed, renamed);
+    /* A step in another process belongs to the renamed flow, unless some other flow has the id. */
+    if (!is_renamed && !ct_flow_matcher_match(&conflicts->flows, marker, process))
+        is_renamed = flow && marker->kind == CT_FLOW_STEP;
+    if (is_renamed)
+        marker->value.id = flow_key(id, ct_flow_process(flow), flow->begin_time);
+    if (is_renamed && marker->kind == CT_FLOW_END)
+        ct_flow_matcher_remove(&conflicts->renamed, flow);
     return true;
 }
 
@@ -210,7 +195,7 @@ bool ct_flow_id_conflicts_resolve(struct ct_flow_id_conflicts *conflicts, struct
 
         if (event->kind == CT_TRACK && !note_track(conflicts, event))
             return false;
-        if (ct_event_is(event, CT_FLOW_MARKER) && !settle(conflicts, event))
+        if (ct_event_is(event, CT_FLOW_MARKER) && !resolve_marker(conflicts, event))
             return false;
     }
     return true;

@@ -1,7 +1,8 @@
 /*
- * Sinks match a flow's end in its own process first, but they cannot look ahead: an end in another
- * process takes a flow that its own process was still going to end. The conflicts reads the merged
- * markers once to find such flows, and the second time gives each an id that nobody else has.
+ * Gives a new id to each flow that two processes both end. Outputs match an end in its own process
+ * first, but cannot look ahead: if process A begins id 1, and B and then A end it, B's end takes
+ * the flow that was A's. So one pass over the merged markers finds such flows, and a second renames
+ * them.
  */
 #ifndef CT_MERGE_FLOW_ID_CONFLICTS_H
 #define CT_MERGE_FLOW_ID_CONFLICTS_H
@@ -9,26 +10,27 @@
 #include "stream/flow_matcher.h"
 
 struct ct_flow_id_conflicts {
-    uint64_t *processes; /* by track */
+    struct ct_hash_table conflicting; /* the keys of the flows that need a new id */
+    /* The rest is private. */
+    uint64_t *processes; /* the key of each track's process */
     size_t track_count;
-    struct ct_hash_table open, taken;        /* by id and process */
-    struct ct_flow_id_conflicts_note *notes; /* a ring of changes to `taken` */
-    uint64_t noted, applied;
-    struct ct_hash_table conflicting; /* by what tells one begin from another */
-    struct ct_hash_table renamed;     /* by id and process, to the new id */
-    struct ct_flow_matcher flows;
+    struct ct_flow_matcher flows;    /* in flight under their own ids */
+    struct ct_flow_matcher renamed;  /* in the second pass: in flight under new ids */
+    struct ct_hash_table taken;      /* in the first: ended by another process; by id and owner */
+    struct ct_taken_change *changes; /* a ring of changes that `taken` may not have had yet */
+    uint64_t logged, applied;
 };
 
 void ct_flow_id_conflicts_init(struct ct_flow_id_conflicts *conflicts);
 void ct_flow_id_conflicts_free(struct ct_flow_id_conflicts *conflicts);
 
-/* Both are false if memory is short. Only tracks and markers matter to them. */
+/* The first pass. It needs only tracks, flow begins and flow ends. False if memory is short. */
 bool ct_flow_id_conflicts_find(struct ct_flow_id_conflicts *conflicts,
                                const struct ct_event *events, size_t count);
+void ct_flow_id_conflicts_end_search(struct ct_flow_id_conflicts *conflicts);
+
+/* The second pass, which changes the ids in place. False if memory is short. */
 bool ct_flow_id_conflicts_resolve(struct ct_flow_id_conflicts *conflicts, struct ct_event *events,
                                   size_t count);
-
-/* Between the two readings. */
-void ct_flow_id_conflicts_end_search(struct ct_flow_id_conflicts *conflicts);
 
 #endif

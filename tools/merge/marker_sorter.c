@@ -1,13 +1,16 @@
 #include "merge/marker_sorter.h"
 
-#define UNSETTLED_MAX 16384 /* events */
+#define UNSETTLED_MAX 16384 /* the most events that are held back, or overtaken by a marker */
 
 static bool moves_with(const struct ct_event *event, uint32_t track)
 {
     return event->kind == CT_TRACK || (event->track == track && event->kind != CT_PROGRESS);
 }
 
-/* Moves a marker in front of all later ones, and with it what its own track has in between. */
+/*
+ * Moves a marker in front of all markers with later times. The events of its own track go with it,
+ * and so do track declarations, so that each track stays in order.
+ */
 static void move_marker_forward(struct ct_marker_sorter *sorter, struct ct_event *events,
                                 size_t marker)
 {
@@ -59,9 +62,4 @@ size_t ct_marker_sorter_sort(struct ct_marker_sorter *sorter, struct ct_event_bu
            !(ct_is_marker(&events[settled]) && events[settled].time > overdue))
         settled++;
     return buffer->count - settled > UNSETTLED_MAX ? buffer->count : settled;
-}
-
-void ct_marker_sorter_free(struct ct_marker_sorter *sorter)
-{
-    ct_free(sorter->aside);
 }

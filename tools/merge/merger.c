@@ -1,6 +1,6 @@
 /*
- * Only flow markers have to be in sorter across inputs, so nothing is sorted: each input
- * runs on until it comes to one of those, or to a PROGRESS, that is later than another input's.
+ * Only flow markers have to be in order across sources, so events are not sorted. The earliest
+ * source is copied until it comes to a marker or a PROGRESS that is later than another source's.
  */
 #include "merge/merger.h"
 
@@ -12,26 +12,27 @@
 
 struct ct_merger {
     struct ct_window window;
-    struct ct_merge_source **sources; /* NULL where one has gone */
+    struct ct_merge_source **sources; /* NULL where one has been freed */
     size_t source_count, source_capacity;
-    struct ct_min_heap
-        waiting; /* the earliest_marker of each source that is in play; the tie is its index */
-    bool queued; /* whether that is up to date */
+    struct ct_min_heap waiting; /* active sources by `earliest_marker`; the tie is their index */
+    bool queued;                /* whether `waiting` is up to date */
     struct ct_pid_map pid_map;
-    uint64_t windows;
-    uint64_t overdue;
-    uint64_t progress, flow_time, end;
-    size_t progress_seen; /* since the last was written */
-    uint64_t late_markers;
+    uint64_t windows;     /* the last serial that a source's window got */
+    uint64_t overdue;     /* see ct_merger_advance(); CT_NEVER waits for no source */
+    uint64_t progress;    /* the time of the last PROGRESS that was written */
+    uint64_t flow_time;   /* and of the latest flow marker */
+    size_t progress_seen; /* PROGRESS events read since one was written */
+    uint64_t end, late_markers;
     struct ct_stream_builder stream;
 };
 
+/* Why copying from a source has stopped. */
 enum outcome {
-    YIELDED = 1, /* to an earlier source, or at the end of a batch */
-    EXHAUSTED,
+    YIELDED = 1, /* another source is earlier, or the batch is finished */
+    EXHAUSTED,   /* it has no events, for now or for good */
 };
 
-/* As against those that make and end tracks, or have none. */
+/* False for the events that declare or end a track, or that have none. */
 static bool is_on_a_track(const struct ct_event *event)
 {
     return !ct_event_is(event, CT_STRUCTURAL) && event->kind != CT_SOURCE_STOP;
@@ -93,6 +94,7 @@ static bool is_silent(const struct ct_merge_source *source)
            source->incoming.count == source->sorter.seen;
 }
 
+/* The merged stream has come as far as its slowest source, not counting overdue silence. */
 static void put_progress(struct ct_merger *merger)
 {
     uint64_t least =
@@ -111,6 +113,7 @@ static void put_progress(struct ct_merger *merger)
     }
 }
 
+/* Notes that the source has come to `time`. True if it is still the earliest. */
 static bool may_pass(struct ct_merge_source *source, uint64_t time,
                      struct ct_min_heap_entry next_source, size_t index)
 {
@@ -119,7 +122,7 @@ static bool may_pass(struct ct_merge_source *source, uint64_t time,
                                 next_source);
 }
 
-/* 0 once the event is out, YIELDED, or a negative errno. */
+/* Returns 0 once the event is written, YIELDED, or a negative errno. */
 static CT_NOINLINE int put_structural(struct ct_merger *merger, size_t index,
                                       struct ct_min_heap_entry next_source, struct ct_error *error)
 {
@@ -173,7 +176,10 @@ static CT_NOINLINE int put_on_track(struct ct_merger *merger, size_t index,
     return 0;
 }
 
-/* A stored input ends all its spans itself, so the stream need not know what is open there. */
+/*
+ * The fast path for events with no text that are not markers. A stored input ends all its own
+ * spans, so its events bypass ct_stream_builder_put(), which would keep a stack of the open ones.
+ */
 static void copy_plain_events(struct ct_merger *merger, struct ct_merge_source *source)
 {
     struct ct_track_state *tracks = merger->stream.scene.tracks;
@@ -204,13 +210,14 @@ static struct ct_min_heap_entry second_earliest(const struct ct_min_heap *waitin
     return best;
 }
 
+/* Returns an enum outcome, or a negative errno. */
 static int copy_from_source(struct ct_merger *merger, size_t index, struct ct_error *error)
 {
     struct ct_merge_source *source = merger->sources[index];
     struct ct_min_heap_entry next_source = second_earliest(&merger->waiting);
     int code;
 
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a index that waits has a source */
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a waiting source is not NULL */
     if (source->next == source->end &&
         (code = ct_merge_source_refill(source, merger->overdue, error)) <= 0)
         return code ? code : EXHAUSTED;
@@ -240,7 +247,7 @@ static int queue_sources(struct ct_merger *merger, struct ct_error *error)
     return 0;
 }
 
-/* Gives the earliest source a turn. 1 if another may follow, 0 if not, or a negative errno. */
+/* Copies from the earliest source. Returns 1 if more may follow, 0 if not, or a negative errno. */
 static int advance_earliest(struct ct_merger *merger, struct ct_error *error)
 {
     if (merger->waiting.count == 0)
@@ -258,6 +265,7 @@ static int advance_earliest(struct ct_merger *merger, struct ct_error *error)
     } else if (!source->in_window || merger->overdue == CT_NEVER) {
         ct_min_heap_pop(&merger->waiting);
     } else if (first.time < merger->overdue) {
+        /* A silent live source lets the others go on as far as `overdue`. */
         ct_min_heap_replace_first(&merger->waiting,
                                   (struct ct_min_heap_entry){merger->overdue, first.tie});
     } else {

@@ -1,21 +1,20 @@
 /*
- * Makes one stream of many: stored inputs, which it reads, and live ones, which are written to it.
+ * Merges many streams into one: stored inputs, which it reads, and live ones, which are written to
+ * it.
  *
- * Tracks are numbered anew. Processes keep their ids, except that of two different ones with the
- * same id, the later gets a multiple of CT_PID_STEP added. Flow markers come out in time
- * sorter, so that sinks match flows across processes. One thread at a time calls all of this.
+ * Tracks are numbered anew, and pids are made unique (see pid_map.h). Flow markers come out in time
+ * order, so that sinks can match flows across processes. One thread at a time calls all of this.
  *
- * For live use: start the sink; add an input for each peer; write to those as data comes; call
- * ct_merger_advance() after each round, and every so often; at last finish, and stop the sink.
+ * For live use: start the sink, and add an input for each peer. Write to those as data comes, and
+ * call ct_merger_advance() after each round and on a timer. At the end, call ct_merger_finish() and
+ * stop the sink.
  */
 #ifndef CT_MERGE_MERGER_H
 #define CT_MERGE_MERGER_H
 
 #include "input/input.h"
 
-#define CT_PID_STEP 10000000
-
-/* Past this many waiting bytes, nobody is waited for. */
+/* Once live inputs have this many bytes queued, the merger stops waiting for a silent one. */
 #define CT_MERGER_BACKLOG_MAX (64 * CT_MIB)
 
 struct ct_merger;
@@ -29,10 +28,10 @@ struct ct_merger *ct_merger_new(struct ct_sink *out, const struct ct_window *win
 /* Also frees the live inputs that are still open. */
 void ct_merger_free(struct ct_merger *merger);
 
-/* How an input's times become the merged stream's. */
+/* The two amounts, in ns, that are added to an input's times. */
 struct ct_time_shift {
-    int64_t alignment;  /* between the two monotonic clocks, by the wall clock */
-    int64_t correction; /* of the input's wall clock */
+    int64_t alignment;  /* from its monotonic clock to the merged one, by the wall clock */
+    int64_t correction; /* from --offset, for an error in its wall clock */
 };
 
 /* The input stays the caller's, and must last until the merger is freed. */
@@ -40,16 +39,16 @@ int ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input,
                          struct ct_time_shift shift, struct ct_error *error);
 
 /*
- * A sink that takes any number of windows on the merger's own clock, and holds the others back
- * except between them. Close it when the peer has gone: what it was given still comes out,
+ * A sink that takes any number of windows on the merger's own clock. The other inputs wait for it,
+ * except between its windows. Close it when the peer has gone: its queued events still come out,
  * with open spans cut. NULL if memory is short.
  */
 struct ct_sink *ct_merger_add_live(struct ct_merger *merger);
 
 /*
- * Writes out all that can be put in sorter. A live input that has fallen silent is not waited for
- * up to the time `overdue`, such as a second ago. Should flow markers from before then still come,
- * they become instants, so that no time is falsified.
+ * Writes out all that can be put in order. A silent live input is taken to have no events before
+ * `overdue`, such as a second ago. If it then does send flow markers from before that time, they
+ * become instants, since they could be put in order only by changing their times.
  */
 int ct_merger_advance(struct ct_merger *merger, uint64_t overdue, struct ct_error *error);
 
@@ -65,7 +64,7 @@ uint64_t ct_merger_end(const struct ct_merger *merger);
 /* How many flow markers came too late, and became instants. */
 uint64_t ct_merger_late_markers(const struct ct_merger *merger);
 
-/* If set, is reported of each process that got another id. */
+/* Sets a function to call for each process that gets another pid. */
 void ct_merger_on_new_pid(struct ct_merger *merger,
                           void (*on_new_pid)(const struct ct_process *process, int32_t new_pid));
 

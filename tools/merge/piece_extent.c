@@ -1,28 +1,30 @@
+#include "merge/piece_extent.h"
+
 #include "base/alloc.h"
 #include "base/time.h"
-#include "merge/piece_joiner.h"
 #include "stream/kinds.h"
 
-/* Threads are not in step, so some have passed the time at which a piece is cut. */
-#define LEAD_MAX CT_SECOND
+/* How far a piece may end after the next starts: some threads are ahead when a file is rotated. */
+#define OVERLAP_MAX CT_SECOND
 
 struct activity {
-    uint64_t first, last;
+    uint64_t first, last; /* `first` is CT_NEVER until there is an event */
 };
 
-struct track {
+struct track_activity {
     uint64_t process, tid;
-    struct activity activity; /* `first` is CT_NEVER until there is some */
+    struct activity activity;
     bool live;
 };
 
 struct measurement {
     struct ct_piece_extent *extent;
-    struct track *tracks;
+    struct track_activity *tracks;
     size_t count;
 };
 
-static bool record_activity(struct ct_piece_extent *extent, struct track *track)
+/* Ends a track, and adds its activity to its thread's. False if memory is short. */
+static bool record_activity(struct ct_piece_extent *extent, struct track_activity *track)
 {
     uint64_t id = track->process ^ track->tid;
     bool active = track->live && track->activity.first != CT_NEVER;
@@ -36,6 +38,7 @@ static bool record_activity(struct ct_piece_extent *extent, struct track *track)
     return known || !active;
 }
 
+/* Cut begins and ends are made by the rotation, so they do not count as activity. */
 static bool measure(struct measurement *self, const struct ct_event *event)
 {
     if (event->kind == CT_PROGRESS)
@@ -43,13 +46,14 @@ static bool measure(struct measurement *self, const struct ct_event *event)
     if (!CT_RESERVE(self->tracks, self->count, (size_t)event->track + 1) || !self->tracks)
         return false;
 
-    struct track *track = &self->tracks[event->track];
+    struct track_activity *track = &self->tracks[event->track];
     const struct ct_track *info = event->value.payload;
 
     if (event->kind == CT_TRACK_END)
         return record_activity(self->extent, track);
     if (event->kind == CT_TRACK && !track->live) {
-        *track = (struct track){info->process.key, (uint64_t)info->tid, {CT_NEVER, 0}, true};
+        *track =
+            (struct track_activity){info->process.key, (uint64_t)info->tid, {CT_NEVER, 0}, true};
     } else if (event->kind != CT_TRACK && ct_event_is(event, CT_TIMED) &&
                !(event->flags & CT_CUT)) {
         track->activity.first = CT_MIN(track->activity.first, event->time);
@@ -80,15 +84,10 @@ int ct_piece_extent_measure(struct ct_piece_extent *extent, struct ct_input *pie
     return enough_memory ? ct_input_rewind(piece, error) : CT_FAIL_MEMORY(error);
 }
 
-void ct_piece_extent_free(struct ct_piece_extent *extent)
-{
-    ct_hash_table_free(&extent->threads);
-}
-
 bool ct_piece_extent_follows(const struct ct_piece_extent *later,
                              const struct ct_piece_extent *earlier)
 {
-    if (later->start + LEAD_MAX < earlier->end)
+    if (later->start + OVERLAP_MAX < earlier->end)
         return false;
     for (const struct activity *each = ct_hash_table_oldest(&later->threads); each;
          each = ct_hash_table_newer(&later->threads, each)) {

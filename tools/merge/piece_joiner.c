@@ -1,24 +1,24 @@
 #include "merge/piece_joiner.h"
 
-#include "base/time.h"
+#include "base/hash_table.h"
 #include "input/event_buffer.h"
 #include "stream/site.h"
 #include "stream/stream_builder.h"
 
-/* The two sides of a cut differ by a nanosecond, and in JSON by one more for each level. */
+/* How far apart a cut end and its resumed begin may be: 1 ns, and in JSON 1 more for each level. */
 #define CUT_TOLERANCE (2 * (uint64_t)CT_DEPTH_MAX)
 
-/* What a track is known by from piece to piece. */
+/* A thread or lane, which is recognised from piece to piece by its process, tid and kind. */
 struct identity {
-    uint32_t track; /* plus 1; 0 while it has none */
-    int32_t tid;
-    uint64_t name; /* a hash */
+    uint32_t track; /* in the output, plus 1; 0 while it has none */
+    int32_t tid;    /* in the output */
+    uint64_t name;  /* a hash */
 };
 
 struct joined_track {
-    uint64_t identity;
-    size_t piece; /* the last that declared it */
-    size_t held;  /* cut ends that wait to see whether the next piece resumes their spans */
+    uint64_t identity; /* its key in `identities` */
+    size_t piece;      /* the last that declared it */
+    size_t held;       /* cut ends that are held back, in case the next piece resumes their spans */
     size_t held_piece;
     uint64_t held_time;
 };
@@ -27,13 +27,14 @@ struct joiner {
     struct ct_input input;
     struct ct_input *const *pieces;
     size_t count, current;
-    uint32_t *numbers; /* by the current piece's track: the joiner one plus 1, or 0 */
+    uint32_t *numbers; /* by the current piece's track: the output's track plus 1, or 0 */
     size_t number_count;
-    struct joined_track *tracks;
+    struct joined_track *tracks; /* by the output's track */
     size_t track_count;
-    struct ct_hash_table identities, lane_tids;
-    int32_t spare_tid;
-    size_t holding; /* how many tracks */
+    struct ct_hash_table identities;
+    struct ct_hash_table lane_tids; /* the set of those in use, by process and tid */
+    int32_t spare_tid;              /* counts down, for lanes whose own tid is in use */
+    size_t holding;                 /* how many tracks have held ends */
     struct ct_event_buffer buffer;
     struct ct_stream_builder stream;
 };
@@ -68,7 +69,10 @@ static uint64_t hash_name(const struct ct_track *info)
     return ct_hash_bytes(0, info->name, strlen(info->name));
 }
 
-/* Each on-to-off window counts its lanes anew, so after a gap one tid may be another lane's. */
+/*
+ * Finds or adds the track's identity. Lanes get their tids anew each time that tracing is switched
+ * on, so after a gap a lane with a known tid but another name is a different lane.
+ */
 static struct identity *identify(struct joiner *self, const struct ct_track *info, uint64_t *key)
 {
     uint64_t thread_key = ct_hash(info->process.key) + (uint64_t)info->tid;
@@ -120,6 +124,7 @@ static bool declare(struct joiner *self, const struct ct_event *event)
     return true;
 }
 
+/* Whether the event is the cut begin that continues the outermost span with a held end. */
 static bool resumes(const struct joiner *self, const struct ct_event *event)
 {
     const struct joined_track *track = &self->tracks[event->track];
@@ -139,7 +144,7 @@ static bool may_be_resumed(const struct joiner *self, const struct ct_event *eve
            event->time + CUT_TOLERANCE >= self->pieces[self->current + 1]->window.time;
 }
 
-static void put(struct joiner *self, struct ct_event event)
+static void put_on_track(struct joiner *self, struct ct_event event)
 {
     event.track = self->numbers[event.track] - 1;
     event.thread = self->numbers[event.thread] - 1;
@@ -163,6 +168,7 @@ static void put(struct joiner *self, struct ct_event event)
     track->held_time = event.time;
 }
 
+/* Held ends that the new piece has not resumed by now must be written before the PROGRESS. */
 static void put_progress(struct joiner *self, const struct ct_event *event)
 {
     for (uint32_t number = 0; self->holding && number < self->track_count; number++)
@@ -182,12 +188,12 @@ static bool join_event(struct joiner *self, const struct ct_event *event)
         end_track(self, self->numbers[event->track] - 1, event->time);
         self->numbers[event->track] = 0;
     } else {
-        put(self, *event);
+        put_on_track(self, *event);
     }
     return true;
 }
 
-/* Tracks that this piece did not join_event over have ended before it. */
+/* A track that this piece has not declared again ended before the piece began. */
 static int end_piece(struct joiner *self, struct ct_error *error)
 {
     struct ct_input *piece = self->pieces[self->current];
@@ -252,7 +258,6 @@ struct ct_input *ct_pieces_join(struct ct_input *const *pieces, size_t count)
     self->count = count;
     self->identities = CT_HASH_TABLE_OF(struct identity);
     self->spare_tid = 2 * CT_LANE_TID - 1;
-    ct_event_buffer_init(&self->buffer);
-    ct_stream_builder_reset(&self->stream, &self->buffer.sink);
+    ct_stream_builder_reset(&self->stream, ct_event_buffer_sink(&self->buffer));
     return &self->input;
 }

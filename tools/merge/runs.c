@@ -7,8 +7,10 @@
 #include "base/alloc.h"
 #include "cli/progress.h"
 #include "cli/status.h"
-#include "merge/piece_joiner.h"
+#include "input/input.h"
+#include "merge/piece_extent.h"
 
+/* All inputs are open at once, and there may be hundreds. */
 static void allow_many_files(void)
 {
     struct rlimit limit;
@@ -55,8 +57,7 @@ static int by_start(const void *a, const void *b)
     return strverscmp(one->name, other->name);
 }
 
-/* Moves the other files of the first one's run next to it, in time sorter; says how many all are.
- */
+/* Moves all files of the first one's process to the front, in time order. Returns their count. */
 static size_t group_same_process(struct ct_merge_file *files, size_t count)
 {
     size_t gathered = 1;
@@ -82,7 +83,10 @@ static int append(struct ct_run *run, const struct ct_merge_file *file, struct c
     return 0;
 }
 
-/* Files of one process that overlap in time make runs of their own, so that nothing is lost. */
+/*
+ * Adds each file of one process to the first run that it follows. One that overlaps them all begins
+ * a new run, so that no event is lost.
+ */
 static int split_into_runs(struct ct_runs *runs, const struct ct_merge_file *files, size_t count,
                            struct ct_error *error)
 {
@@ -103,28 +107,15 @@ static int split_into_runs(struct ct_runs *runs, const struct ct_merge_file *fil
             ct_cli_warn("%s and %s overlap and are of one process, which is shown once for each",
                         new_runs->pieces[new_runs->count - 1]->name, files[i].input->name);
         used += index == used;
-        ct_piece_extent_free(&last_extents[index]);
+        ct_hash_table_free(&last_extents[index].threads);
         last_extents[index] = extent;
         code = code ? code : append(&new_runs[index], &files[i], error);
     }
     runs->count += used;
     while (used)
-        ct_piece_extent_free(&last_extents[--used]);
+        ct_hash_table_free(&last_extents[--used].threads);
     ct_free(last_extents);
     return code;
-}
-
-/* Opening a file has announced one reading of it, and pieces get another. */
-static void expect_progress(const struct ct_runs *runs)
-{
-    for (const struct ct_merge_file *file = runs->files; file < runs->files + runs->file_count;
-         file++) {
-        size_t pieces = 0;
-
-        for (size_t i = 0; i < runs->file_count; i++)
-            pieces += are_of_one_process(file, &runs->files[i]);
-        ct_progress_expect(file->input->size * (pieces > 1));
-    }
 }
 
 int ct_runs_open(struct ct_runs *runs, const struct ct_arguments *paths,
@@ -138,7 +129,12 @@ int ct_runs_open(struct ct_runs *runs, const struct ct_arguments *paths,
     if (code || (code = open_files(runs, paths, error)) ||
         (code = ct_clocks_align(runs->files, runs->file_count, offsets, &runs->window, error)))
         return code;
-    expect_progress(runs);
+    /* A file whose process has others is read once more, to measure its extent. */
+    for (size_t done = 0, count; done < runs->file_count; done += count) {
+        count = group_same_process(runs->files + done, runs->file_count - done);
+        for (size_t i = done; count > 1 && i < done + count; i++)
+            ct_progress_expect(runs->files[i].input->size);
+    }
     for (size_t done = 0, count; done < runs->file_count && code == 0; done += count) {
         count = group_same_process(runs->files + done, runs->file_count - done);
         code = split_into_runs(runs, runs->files + done, count, error);

@@ -1,10 +1,12 @@
-/* The files of a merge, opened, put on one clock, and grouped into runs. */
+/*
+ * Opens the files of a merge, puts them on one clock, and groups them into runs. A run is the files
+ * of one process that follow one another in time, as rotated files do. They are its pieces.
+ */
 #ifndef CT_MERGE_RUNS_H
 #define CT_MERGE_RUNS_H
 
 #include "merge/clocks.h"
 
-/* Files that follow one another in one process's life. */
 struct ct_run {
     struct ct_input **pieces;
     size_t count, capacity;
@@ -12,7 +14,7 @@ struct ct_run {
 };
 
 struct ct_runs {
-    struct ct_window window;
+    struct ct_window window; /* of the merged trace */
     struct ct_merge_file *files;
     size_t file_count;
     struct ct_run *items;

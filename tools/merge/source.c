@@ -12,7 +12,7 @@ static int live_write(struct ct_sink *sink, const struct ct_event *events, size_
 
     for (size_t i = 0; i < count; i++)
         source->latest = CT_MAX(source->latest, events[i].time);
-    return ct_sink_write(&source->incoming.sink, events, count, error);
+    return ct_event_buffer_add(&source->incoming, events, count, error);
 }
 
 static int live_start(struct ct_sink *sink, const struct ct_window *window, struct ct_error *error)
@@ -38,7 +38,7 @@ static int live_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error
     return live_write(sink, &stop, 1, error);
 }
 
-/* The merger frees it, once it has run dry. */
+/* The merger frees the source once it has read all its events. */
 static void live_close(struct ct_sink *sink)
 {
     source_of(sink)->closed = true;
@@ -58,8 +58,6 @@ struct ct_merge_source *ct_merge_source_new(struct ct_input *stored)
     source->sink.calls = &calls;
     source->stored = stored;
     source->in_window = true;
-    ct_event_buffer_init(&source->incoming);
-    ct_event_buffer_init(&source->current);
     return source;
 }
 
@@ -69,13 +67,13 @@ void ct_merge_source_free(struct ct_merge_source *source)
         return;
     ct_event_buffer_free(&source->incoming);
     ct_event_buffer_free(&source->current);
-    ct_marker_sorter_free(&source->sorter);
+    ct_free(source->sorter.aside);
     ct_free(source->tracks);
     ct_free(source);
 }
 
-/* Gives the cursor the first events that have come in, and keeps the others. */
-static int release(struct ct_merge_source *source, size_t count, struct ct_error *error)
+/* Makes the first `count` incoming events current, and leaves the rest. Returns 1 on success. */
+static int make_current(struct ct_merge_source *source, size_t count, struct ct_error *error)
 {
     struct ct_event_buffer emptied = source->current;
 
@@ -84,7 +82,7 @@ static int release(struct ct_merge_source *source, size_t count, struct ct_error
     source->sorter.seen = (size_t)ct_event_buffer_take(&source->current, &source->next) - count;
     source->end = source->next + count;
 
-    int code = ct_sink_write(&source->incoming.sink, source->end, source->sorter.seen, error);
+    int code = ct_event_buffer_add(&source->incoming, source->end, source->sorter.seen, error);
 
     return code ? code : 1;
 }
@@ -95,7 +93,7 @@ static int read_stored(struct ct_merge_source *source, struct ct_error *error)
     int count = ct_input_read(source->stored, &events, error);
 
     if (count > 0)
-        return ct_sink_write(&source->incoming.sink, events, (size_t)count, error);
+        return ct_event_buffer_add(&source->incoming, events, (size_t)count, error);
     source->closed = count == 0;
     source->latest = source->stored->end;
     return count;
@@ -117,7 +115,7 @@ int ct_merge_source_refill(struct ct_merge_source *source, uint64_t overdue, str
                                                                 : overdue);
 
         if (count)
-            return release(source, count, error);
+            return make_current(source, count, error);
         if (!source->stored || source->closed)
             return 0;
     }

@@ -1,33 +1,38 @@
-/* One input of a merger: its events as a cursor, and where its tracks went. */
+/*
+ * One input of a merger, stored or live. Its events gather in `incoming`, have their flow markers
+ * sorted there, and then move to `current`, which the merger reads from `next` to `end`.
+ */
 #ifndef CT_MERGE_SOURCE_H
 #define CT_MERGE_SOURCE_H
 
+#include "input/interface.h"
 #include "merge/marker_sorter.h"
-#include "merge/merger.h"
 
 struct ct_merge_source {
-    struct ct_sink sink; /* of a live one */
-    struct ct_input *stored;
-    const struct ct_event *next, *end;
-    uint64_t shift;
-    int64_t alignment;
-    uint64_t serial; /* of its present window, among all of the merger's; 0 until its first event */
-    uint64_t progress;        /* on the merged clock, like the next */
-    uint64_t earliest_marker; /* it has no flow marker before this still to come */
-    uint32_t *tracks;         /* by its own number: the merged one plus 1, or 0 */
-    size_t track_count;
-    bool in_window; /* as far as it has been written; also before its first */
-    bool closed;    /* nothing will be added to what it has */
-    uint64_t latest;
+    struct ct_sink sink;     /* that a live source is written to */
+    struct ct_input *stored; /* NULL for a live source */
     struct ct_event_buffer incoming, current;
-    struct ct_marker_sorter sorter; /* of what is incoming */
+    struct ct_marker_sorter sorter;
+    const struct ct_event *next, *end;
+    bool in_window;  /* as of the last incoming event; also before the first window */
+    bool closed;     /* nothing more will come in */
+    uint64_t latest; /* when an open window stops if the source closes */
+    /* The rest is the merger's. */
+    uint64_t shift;           /* added to each time, to put it on the merged clock */
+    int64_t alignment;        /* the part of `shift` that is not a correction */
+    uint64_t serial;          /* of its window among all of the merger's; 0 until it has a track */
+    uint64_t progress;        /* of its last PROGRESS, on the merged clock */
+    uint64_t earliest_marker; /* no flow marker before this merged time is still to come */
+    uint32_t *tracks;         /* by its own track number: the merged number plus 1, or 0 */
+    size_t track_count;
 };
 
-/* `stored` is NULL for a live one. NULL if memory is short. */
+/* NULL if memory is short. */
 struct ct_merge_source *ct_merge_source_new(struct ct_input *stored);
 void ct_merge_source_free(struct ct_merge_source *source);
 
-/* For a cursor that has run out. 1 if it has events again, 0 if not, or a negative errno. */
+/* For when `next` is at `end`. Returns 1 if there are events again, 0 if not, or a negative errno.
+ */
 int ct_merge_source_refill(struct ct_merge_source *source, uint64_t overdue,
                            struct ct_error *error);
 

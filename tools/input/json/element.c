@@ -9,8 +9,9 @@
 #include "input/json/tokenizer.h"
 #include "stream/site.h"
 
-/* What a member of an event is, beside the members. */
+/* Further values of enum ct_json_member, for keys that are not stored in `members`. */
 enum {
+    NO_KEY_YET = -1,
     ARGS = CT_MEMBER_COUNT,
     ID2,
     IGNORED,
@@ -44,8 +45,8 @@ static const struct ct_json_value absent = {.text = ""};
 
 /* An array or object among the arguments. */
 struct level {
-    size_t path_length;
-    uint64_t index;
+    size_t path_length; /* of its own name, which those of its members start with */
+    uint64_t index;     /* of an array's next item */
     bool is_array;
 };
 
@@ -55,17 +56,17 @@ struct element_reader {
     void *context;
     size_t event_depth; /* of the elements; 0 outside their array */
     bool at_events_key, found_events;
-    int member;
-    int id2_member;
-    uint64_t count;
-    uint64_t shortened, left_out;
+    int member;                   /* whose value is being read */
+    int id2_member;               /* the same inside "id2" */
+    uint64_t count;               /* of complete elements */
+    uint64_t shortened, left_out; /* strings and arguments, for the warnings */
     struct level levels[CT_JSON_NESTING_MAX + 1];
     size_t path_length;
-    char path[CT_SITE_TEXT_MAX];
-    size_t text_used;
+    char path[CT_SITE_TEXT_MAX]; /* the flattened name of the present argument */
     struct ct_json_element element;
     char member_text[CT_MEMBER_COUNT][CT_TEXT_MAX + 1];
-    char text[CT_JSON_ARGS_TEXT_MAX];
+    size_t text_used;
+    char text[CT_JSON_ARGS_TEXT_MAX]; /* of the arguments */
 };
 
 static struct element_reader *reader_of(struct ct_json_listener *listener)
@@ -111,6 +112,7 @@ static void add_arg(struct element_reader *self, const struct ct_json_value *val
     self->text_used += arg->value.length + 1;
 }
 
+/* For "args" itself, and for each value inside it at any depth. */
 static void flatten_arg(struct element_reader *self, const struct ct_json_value *value,
                         size_t depth)
 {
@@ -156,10 +158,11 @@ static int begin_element(struct element_reader *self, const struct ct_json_value
         self->element.members[i] = absent;
     self->element.arg_count = 0;
     self->text_used = 0;
-    self->member = -1;
+    self->member = NO_KEY_YET;
     return 0;
 }
 
+/* The events are the document itself if it is an array, or else its "traceEvents". */
 static int look_for_events(struct element_reader *self, const struct ct_json_value *value,
                            size_t depth, struct ct_error *error)
 {
@@ -193,7 +196,7 @@ static int on_value(struct ct_json_listener *listener, const struct ct_json_valu
     return 0;
 }
 
-static bool same(const struct ct_json_value *a, const struct ct_json_value *b)
+static bool is_same_text(const struct ct_json_value *a, const struct ct_json_value *b)
 {
     return a->length == b->length && a->text[0] == b->text[0] &&
            memcmp(a->text, b->text, a->length) == 0;
@@ -208,7 +211,7 @@ static void on_key(struct ct_json_listener *listener, const struct ct_json_value
     } else if (depth == self->event_depth + 1) {
         int member = 0;
 
-        while (member < IGNORED && !same(key, &member_keys[member]))
+        while (member < IGNORED && !is_same_text(key, &member_keys[member]))
             member++;
         self->member = member;
     } else if (self->member == ARGS) {
@@ -233,8 +236,8 @@ static int on_end(struct ct_json_listener *listener, size_t depth, struct ct_err
         return 0;
     self->count++;
 
-    /* Some writers end the array with {}, to be rid of the last comma. */
-    int code = self->member < 0 ? 0 : self->visit(&self->element, self->context, error);
+    /* Some writers end the array with {}, to avoid a trailing comma. */
+    int code = self->member == NO_KEY_YET ? 0 : self->visit(&self->element, self->context, error);
 
     return code ? CT_FAIL(error, -code, "event %" PRIu64 ": %s", self->count, error->text) : 0;
 }
@@ -278,7 +281,7 @@ struct ct_json_arg *ct_json_find_arg(struct ct_json_element *element, const char
     struct ct_json_value wanted = {key, strlen(key), CT_JSON_STRING};
 
     for (size_t i = 0; i < element->arg_count; i++)
-        if (same(&element->args[i].key, &wanted))
+        if (is_same_text(&element->args[i].key, &wanted))
             return &element->args[i];
     return NULL;
 }
@@ -288,4 +291,10 @@ const struct ct_json_value *ct_json_arg_value(struct ct_json_element *element, c
     const struct ct_json_arg *arg = ct_json_find_arg(element, key);
 
     return arg ? &arg->value : &absent;
+}
+
+void ct_json_remove_arg(struct ct_json_element *element, struct ct_json_arg *arg)
+{
+    element->arg_count--;
+    memmove(arg, arg + 1, (size_t)(element->args + element->arg_count - arg) * sizeof *arg);
 }

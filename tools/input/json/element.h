@@ -1,4 +1,4 @@
-/* Finds the array of events in a Chrome JSON file, and gathers each of its elements. */
+/* Finds the array of events in a Chrome JSON file, and passes each element of it to a callback. */
 #ifndef CT_INPUT_JSON_ELEMENT_H
 #define CT_INPUT_JSON_ELEMENT_H
 
@@ -8,6 +8,7 @@
 #define CT_JSON_ARGS_MAX 1024                /* on one event */
 #define CT_JSON_ARGS_TEXT_MAX (512 * CT_KIB) /* likewise */
 
+/* The members of an element that are read, beside "args". element.c has their keys. */
 enum ct_json_member {
     CT_MEMBER_PHASE,
     CT_MEMBER_NAME,
@@ -47,7 +48,9 @@ int ct_json_read_elements(struct ct_input_file *file, ct_json_visitor *visit, vo
 /* The first argument of that name, or NULL. */
 struct ct_json_arg *ct_json_find_arg(struct ct_json_element *element, const char *key);
 
-/* Its value, or an absent one. */
+/* That argument's value, or one of type CT_JSON_ABSENT. */
 const struct ct_json_value *ct_json_arg_value(struct ct_json_element *element, const char *key);
+
+void ct_json_remove_arg(struct ct_json_element *element, struct ct_json_arg *arg);
 
 #endif

@@ -1,7 +1,6 @@
-/* The instants that our Chrome sink writes for events that the format has no word for. */
-#include <stdlib.h>
+#include "input/json/library_instants.h"
 
-#include "input/json/record_builder.h"
+#include <stdlib.h>
 
 static const struct ct_json_value *arg(struct ct_record_builder *builder, const char *key)
 {
@@ -36,14 +35,13 @@ static bool read_field(struct ct_record_builder *builder, const struct ct_field 
 }
 
 /* The inverse of ct_event_fields(). False if a field that the kind always has is missing. */
-static bool as_generic(struct ct_record_builder *builder, uint8_t kind,
-                       uint64_t words[CT_FIELDS_MAX])
+static bool as_generic(struct ct_record_builder *builder, uint8_t kind)
 {
+    uint64_t *words = memset(builder->words, 0, sizeof builder->words);
     const struct ct_kind_info *info = &ct_kinds[kind];
     uint64_t present = 0; /* the `only_if` bits of the optional fields that are there */
     uint64_t missing = 0; /* and of those that are not */
 
-    memset(words, 0, CT_FIELDS_MAX * sizeof *words);
     for (const struct ct_field *field = info->fields; field && field->name; field++) {
         if (read_field(builder, field, words))
             present |= field->only_if;
@@ -77,7 +75,7 @@ static uint8_t generic_kind(const struct ct_json_value *name, const struct ct_js
     return strlen(name->text) == name->length ? ct_generic_kind_named(name->text) : CT_NO_KIND;
 }
 
-static bool as_marker(struct ct_record_builder *builder, const char *name)
+static bool as_flow_marker(struct ct_record_builder *builder, const char *name)
 {
     const struct ct_json_value *role = arg(builder, "flow");
     enum ct_kind kind = CT_JSON_IS(role, "begin")  ? CT_FLOW_BEGIN
@@ -109,15 +107,8 @@ static bool as_log(struct ct_record_builder *builder, const struct ct_json_value
     return false;
 }
 
-static bool as_frame(struct ct_record_builder *builder, const char *name)
-{
-    builder->record.kind = CT_FRAME;
-    ct_record_set_site(builder, name);
-    return true;
-}
-
-/* An argument for which its span had no room. */
-static bool as_argument(struct ct_record_builder *builder, const char *name)
+/* The Chrome output writes an argument as an instant if its span has too many. */
+static void as_argument(struct ct_record_builder *builder)
 {
     struct ct_event event;
 
@@ -128,26 +119,28 @@ static bool as_argument(struct ct_record_builder *builder, const char *name)
         ct_record_set_text(builder, event.value.text, event.length);
     else
         builder->record.value = event.value.id;
-    ct_record_set_site(builder, name);
-    return true;
 }
 
-bool ct_json_read_library_instant(struct ct_record_builder *builder,
-                                  uint64_t payload[CT_FIELDS_MAX])
+bool ct_json_read_library_instant(struct ct_record_builder *builder)
 {
     const struct ct_json_value *name = &builder->element->members[CT_MEMBER_NAME];
     const struct ct_json_value *category = &builder->element->members[CT_MEMBER_CATEGORY];
     uint8_t kind = generic_kind(name, category);
 
     if (kind != CT_NO_KIND)
-        return as_generic(builder, kind, payload);
-    if (CT_JSON_IS(category, "flow") && as_marker(builder, name->text))
+        return as_generic(builder, kind);
+    if (CT_JSON_IS(category, "flow") && as_flow_marker(builder, name->text))
         return true;
     if (CT_JSON_IS(category, "log") && as_log(builder, name))
         return true;
     if (builder->element->arg_count != 1)
         return false;
     if (is_true(builder, "frame"))
-        return as_frame(builder, name->text);
-    return *builder->source.file && arg(builder, "value")->type && as_argument(builder, name->text);
+        builder->record.kind = CT_FRAME;
+    else if (*builder->source.file && arg(builder, "value")->type)
+        as_argument(builder);
+    else
+        return false;
+    ct_record_set_site(builder, name->text);
+    return true;
 }

@@ -1,19 +1,19 @@
-/* What each phase of the Chrome format becomes. */
-#include "input/json/trace.h"
+#include "input/json/loader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "cli/status.h"
-#include "input/json/record_builder.h"
+#include "input/json/library_instants.h"
+#include "input/json/span_pairing.h"
 
-/* Samples, objects, memory dumps, clock syncs, contexts and links: the model has none of them. */
-#define UNUSED_PHASES "PNODVvc()="
+/* Samples, objects, memory dumps, clock syncs, contexts and links: we have no events for them. */
+#define SKIPPED_PHASES "PNODVvc()="
 
 struct loader {
     struct ct_record_builder builder;
-    uint64_t unused, odd_counters;
-    char unused_phases[sizeof UNUSED_PHASES];
+    uint64_t skipped, counters_without_number;  /* counts for the warnings */
+    char skipped_phases[sizeof SKIPPED_PHASES]; /* those that the file has */
 };
 
 static const struct ct_json_value *member(const struct ct_record_builder *builder,
@@ -34,13 +34,14 @@ static int read_time(const struct ct_json_value *value, const char *key, int64_t
     return 0;
 }
 
-/* The arguments by which we write what a begin's flags say. */
+/* Turns the arguments "cut", and in our own files "id" and "budget_ns", back into flags. */
 static void extract_span_details(struct ct_record_builder *builder)
 {
+    const struct ct_thread_table *table = &builder->trace->table;
+    struct ct_json_element *element = builder->element;
     struct ct_json_record *record = &builder->record;
-    struct ct_json_arg *arg = ct_json_find_arg(builder->element, "cut");
-    bool ours = *builder->source.file || builder->trace->table.threads[record->thread].kind ||
-                builder->trace->table.has_start;
+    struct ct_json_arg *arg = ct_json_find_arg(element, "cut");
+    bool ours = *builder->source.file || table->threads[record->thread].kind || table->has_start;
     struct ct_event budget;
 
     if (arg && arg->value.type == CT_JSON_BOOLEAN && CT_JSON_IS(&arg->value, "true")) {
@@ -49,25 +50,23 @@ static void extract_span_details(struct ct_record_builder *builder)
         record->cut = CT_JSON_IS(side, "begin")  ? CT_CUT_AT_BEGIN
                       : CT_JSON_IS(side, "both") ? CT_CUT_AT_BEGIN | CT_CUT_AT_END
                                                  : CT_CUT_AT_END;
-        /* A range may not say; one that begins with its file was resumed there. */
-        if (!side->type && builder->trace->table.has_start &&
-            record->time == builder->trace->table.start)
+        /* A range may lack the side. If it begins when its file does, it was resumed there. */
+        if (!side->type && table->has_start && record->time == table->start)
             record->cut |= CT_CUT_AT_BEGIN;
-        ct_json_remove_arg(builder, arg);
+        ct_json_remove_arg(element, arg);
     }
     if (!ours)
         return;
-    if ((arg = ct_json_find_arg(builder->element, "id")) &&
-        !ct_json_find_arg(builder->element, "budget_ns") &&
+    if ((arg = ct_json_find_arg(element, "id")) && !ct_json_find_arg(element, "budget_ns") &&
         ct_json_hex(&arg->value, &record->value)) {
         record->flags |= CT_ID;
-        ct_json_remove_arg(builder, arg);
-    } else if ((arg = ct_json_find_arg(builder->element, "budget_ns")) &&
+        ct_json_remove_arg(element, arg);
+    } else if ((arg = ct_json_find_arg(element, "budget_ns")) &&
                arg->value.type == CT_JSON_NUMBER && *arg->value.text != '-' &&
                ct_json_number(&arg->value, &budget) && budget.flags != CT_REAL) {
         record->flags |= CT_BUDGET;
         record->value = budget.value.id;
-        ct_json_remove_arg(builder, arg);
+        ct_json_remove_arg(element, arg);
     }
 }
 
@@ -84,7 +83,7 @@ static int add_flow_marker(struct ct_record_builder *builder, enum ct_kind kind,
     return ct_record_submit(builder, false, error);
 }
 
-/* The other way to write a flow: on the span itself. */
+/* A flow marker may also be written on a span, with "bind_id", "flow_in" and "flow_out". */
 static int add_bound_flow(struct ct_record_builder *builder, struct ct_error *error)
 {
     bool in = CT_JSON_IS(member(builder, CT_MEMBER_FLOW_IN), "true");
@@ -125,15 +124,14 @@ static int add_complete_span(struct ct_record_builder *builder, struct ct_error 
 
 static int add_instant(struct ct_record_builder *builder, struct ct_error *error)
 {
-    uint64_t payload[CT_FIELDS_MAX];
-
-    if (ct_json_read_library_instant(builder, payload))
+    if (ct_json_read_library_instant(builder))
         return ct_record_submit(builder, false, error);
     builder->record.kind = CT_INSTANT;
     ct_record_set_name(builder);
     return ct_record_submit(builder, true, error);
 }
 
+/* Each argument is a counter of its own, named "NAME[ID] KEY". The key "value" is left out. */
 static int add_counters(struct loader *loader, struct ct_error *error)
 {
     struct ct_record_builder *builder = &loader->builder;
@@ -142,14 +140,14 @@ static int add_counters(struct loader *loader, struct ct_error *error)
     char name[CT_SITE_TEXT_MAX + 4];
     int code = 0;
 
-    loader->odd_counters += builder->element->arg_count == 0;
+    loader->counters_without_number += builder->element->arg_count == 0;
     for (size_t i = 0; i < builder->element->arg_count && code == 0; i++) {
         const struct ct_json_arg *arg = &builder->element->args[i];
         bool plain = CT_JSON_IS(&arg->key, "value");
         struct ct_event event;
 
         if (!ct_json_number(&arg->value, &event)) {
-            loader->odd_counters++;
+            loader->counters_without_number++;
             continue;
         }
         if (id->type || !plain)
@@ -170,7 +168,7 @@ static uint64_t hash_member(const struct ct_record_builder *builder, uint64_t se
     return ct_hash_bytes(seed, member(builder, which)->text, member(builder, which)->length);
 }
 
-/* An id means something only within its category and scope, and a local one within its process. */
+/* An id is unique only within its category and scope, and a local id within its process too. */
 static int read_id(const struct ct_record_builder *builder, uint64_t *id, uint64_t *scope,
                    struct ct_error *error)
 {
@@ -195,7 +193,7 @@ static int add_range(struct ct_record_builder *builder, bool begins, struct ct_e
 
     if (code)
         return code;
-    /* Ours are packed into lanes already, and have the lane as their id. */
+    /* Our own ranges are on lanes already, with the lane's tid as their id, so they just nest. */
     if ((thread->tid >= CT_LANE_TID || builder->trace->table.has_start) &&
         id == (uint64_t)thread->tid && !thread->has_complete_spans &&
         member(builder, CT_MEMBER_LOCAL_ID)->type) {
@@ -216,6 +214,7 @@ static int add_flow(struct ct_record_builder *builder, enum ct_kind kind, struct
     uint64_t scope;
     int code = read_id(builder, &id, &scope, error);
 
+    /* In our own files, an arrow only repeats the instant before it. */
     if (code ||
         (builder->trace->has_markers && CT_JSON_IS(member(builder, CT_MEMBER_NAME), "flow") &&
          CT_JSON_IS(member(builder, CT_MEMBER_CATEGORY), "flow")))
@@ -252,7 +251,7 @@ static int add_by_phase(struct loader *loader, char phase, struct ct_error *erro
     }
 }
 
-static int visit(struct ct_json_element *element, void *context, struct ct_error *error)
+static int load_element(struct ct_json_element *element, void *context, struct ct_error *error)
 {
     struct loader *loader = context;
     struct ct_record_builder *builder = &loader->builder;
@@ -260,14 +259,14 @@ static int visit(struct ct_json_element *element, void *context, struct ct_error
 
     if (!phase->type)
         return CT_FAIL(error, EBADMSG, "it has no \"ph\"");
-    if (phase->length != 1 || strspn(phase->text, "XBECbSeFstfiInTpRM" UNUSED_PHASES) != 1)
+    if (phase->length != 1 || strspn(phase->text, "XBECbSeFstfiInTpRM" SKIPPED_PHASES) != 1)
         return CT_FAIL(error, EBADMSG, "the Chrome format has no phase '%.20s'", phase->text);
     if (*phase->text == 'M')
         return ct_thread_table_read_metadata(&builder->trace->table, element, error);
-    if (strchr(UNUSED_PHASES, *phase->text)) {
-        loader->unused++;
-        if (!strchr(loader->unused_phases, *phase->text))
-            loader->unused_phases[strlen(loader->unused_phases)] = *phase->text;
+    if (strchr(SKIPPED_PHASES, *phase->text)) {
+        loader->skipped++;
+        if (!strchr(loader->skipped_phases, *phase->text))
+            loader->skipped_phases[strlen(loader->skipped_phases)] = *phase->text;
         return 0;
     }
 
@@ -286,12 +285,12 @@ static int visit(struct ct_json_element *element, void *context, struct ct_error
 
 static void warn(const struct loader *loader, const struct ct_json_trace *trace)
 {
-    if (loader->unused)
+    if (loader->skipped)
         ct_cli_warn("%s: events left out, of phases that are not read (%s): %" PRIu64, trace->name,
-                    loader->unused_phases, loader->unused);
-    if (loader->odd_counters)
+                    loader->skipped_phases, loader->skipped);
+    if (loader->counters_without_number)
         ct_cli_warn("%s: counter events left out, for want of a number: %" PRIu64, trace->name,
-                    loader->odd_counters);
+                    loader->counters_without_number);
     if (loader->builder.sites_ran_out)
         ct_cli_warn("%s has too many different names; the later ones read \"%s\"", trace->name,
                     ct_site(CT_OVERFLOW_SITE)->name);
@@ -328,7 +327,7 @@ int ct_json_trace_load(struct ct_json_trace *trace, struct ct_input_file *file,
     if (!(trace->sorter = ct_json_sorter_new()))
         return CT_FAIL_MEMORY(error);
 
-    int code = ct_json_read_elements(file, visit, &loader, error);
+    int code = ct_json_read_elements(file, load_element, &loader, error);
 
     if (code == 0 && (code = finish(trace, error)) == 0)
         warn(&loader, trace);

@@ -1,4 +1,4 @@
-/* An event of a JSON file, packed for sorting: a header, its text, and then its arguments. */
+/* An event of a JSON file, packed for sorting: a header, then its text, then its arguments. */
 #ifndef CT_INPUT_JSON_RECORD_H
 #define CT_INPUT_JSON_RECORD_H
 
@@ -7,14 +7,14 @@
 #include "stream/event.h"
 
 enum ct_json_record_type {
-    CT_RECORD_SPAN,       /* "X" */
-    CT_RECORD_UNFINISHED, /* the same with no end: it lasts as long as it can */
-    CT_RECORD_BEGIN,      /* "B", and "b" on one of our own lanes */
-    CT_RECORD_END,
-    CT_RECORD_POINT,       /* the model's event of the record's kind, as it is */
-    CT_RECORD_RANGE_BEGIN, /* another tool's async events. The text is their scope, 8 bytes */
-    CT_RECORD_RANGE_END,
-    CT_RECORD_FLOW, /* "s", "t" or "f". The text is as above */
+    CT_RECORD_SPAN,        /* "X": a complete span */
+    CT_RECORD_UNFINISHED,  /* a span with no end, which lasts as long as its parent */
+    CT_RECORD_BEGIN,       /* "B", or "b" on one of our own lanes */
+    CT_RECORD_END,         /* "E", or "e" likewise */
+    CT_RECORD_POINT,       /* an instant, a counter or the like: one event of the record's `kind` */
+    CT_RECORD_RANGE_BEGIN, /* another tool's "b" */
+    CT_RECORD_RANGE_END,   /* and its "e" */
+    CT_RECORD_FLOW,        /* "s", "t" or "f" */
 };
 
 enum ct_json_record_cut {
@@ -24,15 +24,15 @@ enum ct_json_record_cut {
 
 struct ct_json_record {
     int64_t time;
-    uint64_t extent; /* a span's duration plus 1, else 0: of equal times the largest comes first */
+    uint64_t extent; /* a span's duration plus 1, UINT64_MAX if it is unfinished, else 0 */
     uint64_t value;
     uint32_t size; /* with all that follows, a multiple of 8 */
     uint32_t site;
-    uint32_t thread; /* in the file's table */
+    uint32_t thread; /* its number in thread_table.h */
     uint16_t length; /* of the text */
-    uint16_t depth;  /* of equal times and extents the lowest comes first, and then file order */
-    uint8_t type;
-    uint8_t kind;
+    uint16_t depth;  /* of a span made by span_pairing.c: how many "B" enclose it */
+    uint8_t type;    /* enum ct_json_record_type */
+    uint8_t kind;    /* here and in `flags`, `site` and `value`: as in struct ct_event */
     uint8_t flags;
     uint8_t cut; /* enum ct_json_record_cut */
 };
@@ -51,7 +51,13 @@ static inline const char *ct_record_text(const struct ct_json_record *record)
     return (const char *)(record + 1);
 }
 
-/* Where its arguments start, and stop. */
+/* The text of a range's or flow's record is a hash of the scope in which its id is unique. */
+static inline uint64_t ct_record_scope(const struct ct_json_record *record)
+{
+    return *(const uint64_t *)(const void *)(record + 1);
+}
+
+/* The arguments lie between this and ct_record_end(). */
 static inline const char *ct_record_args(const struct ct_json_record *record)
 {
     return ct_record_text(record) + CT_RECORD_PADDED(record->length);
@@ -62,7 +68,8 @@ static inline const char *ct_record_end(const struct ct_json_record *record)
     return (const char *)record + record->size;
 }
 
-/* Adds to the record that `buffer` holds, with zeros up to a multiple of 8. */
+/* Appends to the record in `buffer`, pads it with zeros to a multiple of 8, and updates its size.
+ */
 static inline bool ct_record_append(struct ct_buffer *buffer, const void *data, size_t length)
 {
     size_t padded = CT_RECORD_PADDED(length);

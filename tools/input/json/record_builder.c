@@ -1,15 +1,10 @@
 #include "input/json/record_builder.h"
 
-/* Sites last for ever. Past this many, names that can be text are, and leave room for the rest. */
+/*
+ * Sites are never freed. Past this many, spans and instants carry their names as text and their
+ * source as arguments, which leaves the remaining sites for events that must have one.
+ */
 #define SITES_SOFT_MAX 50000
-
-void ct_json_remove_arg(struct ct_record_builder *builder, struct ct_json_arg *arg)
-{
-    struct ct_json_element *element = builder->element;
-
-    element->arg_count--;
-    memmove(arg, arg + 1, (size_t)(element->args + element->arg_count - arg) * sizeof *arg);
-}
 
 void ct_record_extract_source(struct ct_record_builder *builder)
 {
@@ -28,12 +23,12 @@ void ct_record_extract_source(struct ct_record_builder *builder)
         return;
     builder->source.file = arg->value.text;
     builder->source.line = (uint32_t)number;
-    ct_json_remove_arg(builder, arg);
-    ct_json_remove_arg(builder, ct_json_find_arg(element, "line"));
+    ct_json_remove_arg(element, arg);
+    ct_json_remove_arg(element, ct_json_find_arg(element, "line"));
     arg = ct_json_find_arg(element, "function");
     if (arg && arg->value.type == CT_JSON_STRING && *arg->value.text) {
         builder->source.function = arg->value.text;
-        ct_json_remove_arg(builder, arg);
+        ct_json_remove_arg(element, arg);
     }
 }
 
@@ -43,17 +38,12 @@ static bool is_same_site(const struct ct_site *a, const struct ct_site *b)
            !strcmp(a->file, b->file) && !strcmp(a->function, b->function);
 }
 
-static uint32_t *cache_slot(struct ct_record_builder *builder, const struct ct_site *site)
+/* The cache saves the hashing of all four strings, and the lock, in ct_site_intern(). */
+static uint32_t intern_site(struct ct_record_builder *builder, const struct ct_site *site)
 {
     uint64_t seed = (uint64_t)site->line << 8 | (unsigned char)*site->category;
-
-    return &builder
-                ->cache[ct_hash_bytes(seed, site->name, strlen(site->name)) % CT_SITE_CACHE_SLOTS];
-}
-
-uint32_t intern_site(struct ct_record_builder *builder, const struct ct_site *site)
-{
-    uint32_t *slot = cache_slot(builder, site);
+    uint64_t hash = ct_hash_bytes(seed, site->name, strlen(site->name));
+    uint32_t *slot = &builder->site_cache[hash % CT_COUNT(builder->site_cache)];
 
     if (!is_same_site(ct_site(*slot), site)) {
         *slot = ct_site_intern(site);
@@ -67,12 +57,6 @@ void ct_record_set_site(struct ct_record_builder *builder, const char *name)
 {
     builder->source.name = name;
     builder->record.site = intern_site(builder, &builder->source);
-}
-
-void ct_record_set_text(struct ct_record_builder *builder, const void *text, size_t length)
-{
-    builder->text = text;
-    builder->record.length = (uint16_t)length;
 }
 
 void ct_record_set_name(struct ct_record_builder *builder)
@@ -90,25 +74,10 @@ void ct_record_set_name(struct ct_record_builder *builder)
     builder->record.flags |= CT_TEXT;
 }
 
-void ct_json_to_arg(const struct ct_json_value *value, struct ct_event *event)
-{
-    event->length = 0;
-    if (value->type == CT_JSON_NUMBER && ct_json_number(value, event))
-        return;
-    /* We quote the numbers that viewers would get wrong. */
-    if ((CT_JSON_IS(value, "NaN") || CT_JSON_IS(value, "Infinity") ||
-         CT_JSON_IS(value, "-Infinity")) &&
-        ct_json_number(value, event))
-        return;
-    if (value->length >= 19 && value->length <= 20 && *value->text != '0' &&
-        ct_json_number(value, event) && event->flags == CT_UNSIGNED)
-        return;
-    event->flags = CT_TEXT;
-    event->value.text = value->text;
-    event->length = (uint16_t)value->length;
-}
-
-/* We write an argument that a span has twice as "name" and "name#2". */
+/*
+ * Where a span's argument has the name of another, or of a key that our Chrome output adds itself,
+ * that output writes "name#2". This takes the suffix off again.
+ */
 static uint32_t key_site(struct ct_record_builder *builder, const struct ct_json_value *key)
 {
     const char *hash = memrchr(key->text, '#', key->length);
@@ -163,12 +132,12 @@ int ct_record_submit(struct ct_record_builder *builder, bool with_args, struct c
 
     packed->length = 0;
 
-    bool packs = ct_record_append(packed, &builder->record, sizeof builder->record) &&
-                 ct_record_append(packed, builder->text, builder->record.length);
+    bool fits = ct_record_append(packed, &builder->record, sizeof builder->record) &&
+                ct_record_append(packed, builder->text, builder->record.length);
 
-    for (size_t i = 0; with_args && packs && i < builder->element->arg_count; i++)
-        packs = pack_arg(builder, &builder->element->args[i]);
-    if (!packs)
+    for (size_t i = 0; with_args && fits && i < builder->element->arg_count; i++)
+        fits = pack_arg(builder, &builder->element->args[i]);
+    if (!fits)
         return CT_FAIL_MEMORY(error);
     update_totals(builder->trace, &builder->record);
     return ct_json_sorter_add(builder->trace->sorter, (const void *)packed->data, error);

@@ -1,22 +1,54 @@
 #include "input/json/replay.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
+#include "base/min_heap.h"
 #include "base/time.h"
+#include "cli/progress.h"
+#include "cli/status.h"
+#include "input/event_buffer.h"
+#include "input/json/ranges.h"
+#include "stream/flow_matcher.h"
 #include "stream/kinds.h"
 #include "stream/site.h"
 
-#define ROUNDING 2         /* ns by which a start plus a duration may miss the true end */
-#define PROGRESS_EVERY 256 /* records */
-#define PROGRESS_TIME (10 * CT_MS)
-#define RESIDENT_THREADS 4096 /* in a file with more, each track ends after its last event */
+#define ROUNDING 2 /* ns by which a start plus a duration may miss the true end */
 
-int ct_replay_out_of_tracks(const struct ct_json_replay *replay, struct ct_error *error)
-{
-    return CT_FAIL(error, E2BIG,
-                   "%s: more threads and overlapping spans at once than the limit of %d",
-                   replay->trace->name, CT_TRACK_MAX);
-}
+/* A PROGRESS event is written after this many records, or this much of the trace's time. */
+#define PROGRESS_RECORDS 256
+#define PROGRESS_TIME (10 * CT_MS)
+
+/* In a file with more threads than this, each has a track only from its first event to its last. */
+#define RESIDENT_THREADS 4096
+
+struct span_end {
+    uint64_t time; /* CT_NEVER for a span that waits for an "E" */
+    bool cut;
+    bool missing; /* the file has no end for the span, so it ends with its parent or the trace */
+};
+
+struct replay_thread {
+    CT_SPAN_STACK(struct span_end); /* when each open span ends; `stream` has their begins */
+    bool declared;
+    uint32_t track;
+    uint64_t records_done;
+    struct ct_lane_set overlaps; /* for spans that do not nest */
+};
+
+struct ct_json_replay {
+    struct ct_json_trace *trace;
+    struct replay_thread *threads;
+    struct ct_min_heap ends; /* of complete spans; the tie holds the thread and the lane */
+    struct ct_json_ranges ranges;
+    struct ct_flow_matcher flows; /* with a flow's scope in place of its process */
+    uint64_t records_done, progress_time;
+    uint64_t work, work_done;
+    uint64_t stray_ends, unended, overlapping; /* counts for the warnings */
+    bool ended;
+    struct ct_event_buffer buffer;
+    struct ct_stream_builder stream;
+};
 
 static int declare(struct ct_json_replay *replay, uint32_t number, uint64_t time,
                    struct ct_error *error)
@@ -30,7 +62,7 @@ static int declare(struct ct_json_replay *replay, uint32_t number, uint64_t time
     memcpy(info.name, json_thread->name, sizeof info.name);
     thread->track = ct_stream_builder_add_track(&replay->stream, &info, time);
     thread->declared = thread->track != CT_NO_TRACK;
-    return thread->declared ? 0 : ct_replay_out_of_tracks(replay, error);
+    return thread->declared ? 0 : CT_JSON_FAIL_TRACKS(replay->trace, error);
 }
 
 static void end_track_if_done(struct ct_json_replay *replay, uint32_t number, uint64_t time)
@@ -58,13 +90,13 @@ static struct ct_event event_of(const struct ct_json_replay *replay,
     return event;
 }
 
-void ct_replay_put_args(struct ct_json_replay *replay, const struct ct_json_record *record,
-                        const struct ct_event *event)
+static void put_args(struct ct_json_replay *replay, const struct ct_json_record *record,
+                     uint32_t track)
 {
     for (const char *at = ct_record_args(record); at < ct_record_end(record);) {
         const struct ct_json_record_arg *arg = (const void *)at;
-        /* Time 0 becomes that of the event before it. */
-        struct ct_event put = ct_event_with(CT_ARG, event->track, 0, arg + 1, arg->length);
+        /* The stream builder raises time 0 to that of the track's last event. */
+        struct ct_event put = ct_event_with(CT_ARG, track, 0, arg + 1, arg->length);
 
         if (!(arg->flags & CT_TEXT))
             put.value.id = arg->value;
@@ -83,13 +115,13 @@ static void put_end(struct ct_json_replay *replay, uint32_t track, uint64_t time
     ct_stream_builder_put(&replay->stream, &end);
 }
 
-static void pop(struct ct_json_replay *replay, uint32_t number, uint64_t time)
+static void end_innermost(struct ct_json_replay *replay, struct replay_thread *thread,
+                          uint64_t time)
 {
-    struct replay_thread *thread = &replay->threads[number];
-    const struct open_span *span = &thread->open[--thread->depth];
+    const struct span_end *end = CT_SPAN_POP(*thread);
 
-    replay->unended += span->lacks_end;
-    put_end(replay, thread->track, time, span->lacks_end || (span->cut & CT_CUT_AT_END));
+    replay->unended += end->missing;
+    put_end(replay, thread->track, time, end->missing || end->cut);
 }
 
 static void end_spans_before(struct ct_json_replay *replay, uint64_t limit)
@@ -106,8 +138,8 @@ static void end_spans_before(struct ct_json_replay *replay, uint64_t limit)
             ct_lane_allocator_release(&thread->overlaps.lanes, lane);
             continue;
         }
-        while (thread->depth && thread->open[thread->depth - 1].end <= due.time)
-            pop(replay, number, due.time);
+        while (thread->depth && CT_SPAN_TOP(*thread)->time <= due.time)
+            end_innermost(replay, thread, due.time);
         end_track_if_done(replay, number, due.time);
     }
 }
@@ -117,9 +149,8 @@ static int put_begin(struct ct_json_replay *replay, const struct ct_json_record 
 {
     event->kind = CT_BEGIN;
     if (!ct_stream_builder_put(&replay->stream, event))
-        return CT_FAIL(error, E2BIG, "%s: spans nest deeper than the limit of %d",
-                       replay->trace->name, CT_DEPTH_MAX);
-    ct_replay_put_args(replay, record, event);
+        return CT_JSON_FAIL_DEPTH(replay->trace, error);
+    put_args(replay, record, event->track);
     return 0;
 }
 
@@ -131,6 +162,7 @@ static int schedule_end(struct ct_json_replay *replay, uint64_t end, uint32_t th
     return ct_min_heap_push(&replay->ends, entry) ? 0 : CT_FAIL_MEMORY(error);
 }
 
+/* For a span that only partly overlaps another of its thread. */
 static int begin_on_lane(struct ct_json_replay *replay, const struct ct_json_record *record,
                          struct ct_event *event, uint64_t end, struct ct_error *error)
 {
@@ -147,7 +179,7 @@ static int begin_on_lane(struct ct_json_replay *replay, const struct ct_json_rec
                                      CT_FIBER_LANE, name, event->time);
 
     if (lane == CT_NO_LANE)
-        return ct_replay_out_of_tracks(replay, error);
+        return CT_JSON_FAIL_TRACKS(replay->trace, error);
     replay->overlapping++;
     event->track = thread->overlaps.tracks[lane];
     event->flags |= record->cut ? CT_CUT : 0;
@@ -157,19 +189,18 @@ static int begin_on_lane(struct ct_json_replay *replay, const struct ct_json_rec
     return code ? code : schedule_end(replay, end, record->thread, lane, error);
 }
 
-/* Whether a span fits in the thread's innermost one, once errors of rounding are mended. */
-static bool fit_in_parent(struct ct_json_replay *replay, uint32_t number, uint64_t start,
-                          uint64_t *end)
+/*
+ * Whether a span fits inside the thread's innermost open one. Errors of rounding are mended: a span
+ * that should have ended by `start` is ended there, and `end` may be moved to the parent's.
+ */
+static bool fit_in_parent(struct ct_json_replay *replay, struct replay_thread *thread,
+                          uint64_t start, uint64_t *end)
 {
-    struct replay_thread *thread = &replay->threads[number];
-
-    while (thread->depth && thread->open[thread->depth - 1].end < *end) {
-        uint64_t outer_end = thread->open[thread->depth - 1].end;
-
-        if (outer_end - start <= ROUNDING)
-            pop(replay, number, start);
-        else if (*end - outer_end <= ROUNDING)
-            *end = outer_end;
+    for (const struct span_end *parent; (parent = CT_SPAN_TOP(*thread)) && parent->time < *end;) {
+        if (parent->time - start <= ROUNDING)
+            end_innermost(replay, thread, start);
+        else if (*end - parent->time <= ROUNDING)
+            *end = parent->time;
         else
             return false;
     }
@@ -180,43 +211,48 @@ static int begin_span(struct ct_json_replay *replay, const struct ct_json_record
                       struct ct_event *event, struct ct_error *error)
 {
     struct replay_thread *thread = &replay->threads[record->thread];
-    struct open_span span = {CT_NEVER, record->cut, record->type == CT_RECORD_UNFINISHED};
+    struct span_end end = {CT_NEVER, record->cut & CT_CUT_AT_END,
+                           record->type == CT_RECORD_UNFINISHED};
 
-    if (span.lacks_end) {
-        span.end = thread->depth ? thread->open[thread->depth - 1].end
+    if (end.missing) {
+        end.time = thread->depth ? CT_SPAN_TOP(*thread)->time
                                  : ct_json_trace_time(replay->trace, replay->trace->last_time);
     } else if (record->type == CT_RECORD_SPAN) {
-        span.end = event->time + record->extent - 1;
-        if (!fit_in_parent(replay, record->thread, event->time, &span.end))
-            return begin_on_lane(replay, record, event, span.end, error);
+        end.time = event->time + record->extent - 1;
+        if (!fit_in_parent(replay, thread, event->time, &end.time))
+            return begin_on_lane(replay, record, event, end.time, error);
     }
-    if (!CT_RESERVE(thread->open, thread->capacity, thread->depth + 1))
-        return CT_FAIL_MEMORY(error);
-    if (span.cut & CT_CUT_AT_BEGIN)
+    if (record->cut & CT_CUT_AT_BEGIN)
         event->flags |= CT_CUT;
-    thread->open[thread->depth++] = span;
 
     int code = put_begin(replay, record, event, error);
 
-    if (code || span.end == CT_NEVER)
+    if (code)
         return code;
-    return schedule_end(replay, span.end, record->thread, CT_NO_LANE, error);
+
+    struct span_end *pushed = CT_SPAN_PUSH(*thread);
+
+    if (!pushed)
+        return CT_FAIL_MEMORY(error);
+    *pushed = end;
+    return end.time == CT_NEVER ? 0
+                                : schedule_end(replay, end.time, record->thread, CT_NO_LANE, error);
 }
 
 static void end_span(struct ct_json_replay *replay, const struct ct_json_record *record,
                      const struct ct_event *event)
 {
-    const struct replay_thread *thread = &replay->threads[record->thread];
+    struct replay_thread *thread = &replay->threads[record->thread];
 
-    if (thread->depth == 0 || thread->open[thread->depth - 1].end != CT_NEVER) {
+    if (thread->depth == 0 || CT_SPAN_TOP(*thread)->time != CT_NEVER) {
         replay->stray_ends++;
         return;
     }
-    ct_replay_put_args(replay, record, event);
-    pop(replay, record->thread, event->time);
+    put_args(replay, record, event->track);
+    end_innermost(replay, thread, event->time);
 }
 
-/* The file has only the name of the span that ran over. */
+/* An overrun has the site of its span, but JSON holds only that span's name. */
 static uint32_t site_of_open_span(const struct ct_track_state *track, uint32_t name_site)
 {
     for (size_t depth = track->depth; depth-- > 0;)
@@ -225,7 +261,7 @@ static uint32_t site_of_open_span(const struct ct_track_state *track, uint32_t n
     return name_site;
 }
 
-/* Only a span can have arguments, so an instant that has some becomes one of no length. */
+/* Only a span can have arguments, so an instant that has some becomes a span of no length. */
 static int put_point(struct ct_json_replay *replay, const struct ct_json_record *record,
                      struct ct_event *event, struct ct_error *error)
 {
@@ -251,8 +287,59 @@ static int put_point(struct ct_json_replay *replay, const struct ct_json_record 
     return code;
 }
 
-static int put(struct ct_json_replay *replay, const struct ct_json_record *record,
-               struct ct_error *error)
+static int begin_range(struct ct_json_replay *replay, const struct ct_json_record *record,
+                       struct ct_event *event, struct ct_error *error)
+{
+    int code =
+        ct_json_ranges_begin(&replay->ranges, replay->trace, record, &replay->stream, event, error);
+
+    event->flags = CT_ID;
+    event->value.id = record->value;
+    event->length = 0;
+    return code ? code : put_begin(replay, record, event, error);
+}
+
+static void end_range(struct ct_json_replay *replay, const struct ct_json_record *record,
+                      const struct ct_event *event)
+{
+    struct ct_event end =
+        ct_event_at(CT_END, ct_json_ranges_end(&replay->ranges, record), event->time);
+
+    if (end.track == CT_NO_TRACK) {
+        replay->stray_ends++;
+        return;
+    }
+    end.thread = event->thread;
+    put_args(replay, record, end.track);
+    ct_stream_builder_put(&replay->stream, &end);
+}
+
+/* Our ids have no scope. A flow keeps its id, unless a flow of another scope is in flight with it.
+ */
+static int put_flow_marker(struct ct_json_replay *replay, const struct ct_json_record *record,
+                           struct ct_event *event, struct ct_error *error)
+{
+    const struct ct_site *site = ct_site(record->site);
+    uint64_t scope = ct_record_scope(record);
+    uint64_t alias = ct_hash(record->value ^ scope);
+    const struct ct_flow *same_id = ct_flow_matcher_find(&replay->flows, record->value, scope);
+    bool aliased = (same_id && ct_flow_process(same_id) != scope) ||
+                   ct_flow_matcher_oldest(&replay->flows, alias);
+
+    /* The loader has dropped only the repeats that came after the first of our own markers. */
+    if (replay->trace->has_markers && !strcmp(site->name, "flow") &&
+        !strcmp(site->category, "flow"))
+        return 0;
+    event->length = 0;
+    event->value.id = aliased ? alias : record->value;
+    if (!ct_flow_matcher_match(&replay->flows, event, scope) && event->kind == CT_FLOW_BEGIN)
+        return CT_FAIL_MEMORY(error);
+    ct_stream_builder_put(&replay->stream, event);
+    return 0;
+}
+
+static int put_by_type(struct ct_json_replay *replay, const struct ct_json_record *record,
+                       struct ct_error *error)
 {
     struct ct_event event = event_of(replay, record);
 
@@ -263,84 +350,127 @@ static int put(struct ct_json_replay *replay, const struct ct_json_record *recor
     case CT_RECORD_POINT:
         return put_point(replay, record, &event, error);
     case CT_RECORD_RANGE_BEGIN:
+        return begin_range(replay, record, &event, error);
     case CT_RECORD_RANGE_END:
-        return ct_replay_range(replay, record, &event, error);
+        end_range(replay, record, &event);
+        return 0;
     case CT_RECORD_FLOW:
-        return ct_replay_arrow(replay, record, &event, error);
+        return put_flow_marker(replay, record, &event, error);
     default:
         return begin_span(replay, record, &event, error);
     }
 }
 
-int ct_replay_take(struct ct_json_replay *replay, const struct ct_json_record *record,
-                   struct ct_error *error)
+static int put_record(struct ct_json_replay *replay, const struct ct_json_record *record,
+                      struct ct_error *error)
 {
     struct replay_thread *thread = &replay->threads[record->thread];
     uint64_t time = ct_json_trace_time(replay->trace, record->time);
 
-    /* An overrun stays inside a span that ends at the same time. */
+    /* Spans that end at this very time end first, except that an overrun belongs inside them. */
     end_spans_before(replay, time + (record->kind != CT_OVERRUN));
-    if (++replay->records_done % PROGRESS_EVERY == 0 || time - replay->progress > PROGRESS_TIME) {
-        replay->progress = time;
+    if (++replay->records_done % PROGRESS_RECORDS == 0 ||
+        time - replay->progress_time > PROGRESS_TIME) {
+        replay->progress_time = time;
         *ct_batch_next(&replay->stream.batch) = ct_event_at(CT_PROGRESS, 0, time);
     }
 
     int code = thread->declared ? 0 : declare(replay, record->thread, time, error);
 
     if (code == 0)
-        code = put(replay, record, error);
+        code = put_by_type(replay, record, error);
     thread->records_done++;
     end_track_if_done(replay, record->thread, time);
     return code;
 }
 
-int ct_replay_begin(struct ct_json_replay *replay, const struct ct_json_trace *trace,
-                    struct ct_sink *sink, struct ct_error *error)
+static void warn(const struct ct_json_replay *replay, const char *name)
 {
-    const struct ct_thread_table *table = &trace->table;
-    uint64_t start = ct_json_trace_time(trace, trace->first_time);
-    int code = 0;
-
-    replay->trace = trace;
-    replay->threads = ct_alloc(table->thread_count * sizeof *replay->threads);
-    replay->range_lanes = ct_alloc(table->process_count * sizeof *replay->range_lanes);
-    replay->innermost_ranges = CT_HASH_TABLE_OF(uint32_t);
-    replay->arrows = CT_HASH_TABLE_OF(uint64_t);
-    ct_stream_builder_reset(&replay->stream, sink);
-    replay->stream.lane_count = table->lanes_used;
-    if (!replay->threads || !replay->range_lanes)
-        return CT_FAIL_MEMORY(error);
-    for (uint32_t i = 0; table->thread_count <= RESIDENT_THREADS && i < table->thread_count; i++)
-        code = code ? code : declare(replay, i, start, error);
-    return code;
+    if (replay->stray_ends)
+        ct_cli_warn("%s: ends left out, for want of a begin: %" PRIu64, name, replay->stray_ends);
+    if (replay->unended)
+        ct_cli_warn("%s: spans cut, for want of an end: %" PRIu64, name, replay->unended);
+    if (replay->overlapping)
+        ct_cli_warn("%s: spans put beside their thread, since they do not nest: %" PRIu64, name,
+                    replay->overlapping);
 }
 
-void ct_replay_end(struct ct_json_replay *replay)
+/* After the last record: ends the complete spans, and cuts what is still open. */
+static void finish(struct ct_json_replay *replay)
 {
+    struct ct_json_trace *trace = replay->trace;
     const struct ct_stream_state *state = &replay->stream.scene;
-    uint64_t end = ct_json_trace_time(replay->trace, replay->trace->last_time);
 
     end_spans_before(replay, CT_NEVER);
     for (uint32_t track = 0; track < state->count; track++) {
         replay->unended += state->tracks[track].depth;
         while (state->tracks[track].depth)
-            put_end(replay, track, end, true);
+            put_end(replay, track, ct_json_trace_time(trace, trace->last_time), true);
     }
+    if (!trace->replayed)
+        warn(replay, trace->name);
+    replay->ended = trace->replayed = true;
 }
 
-void ct_replay_free(struct ct_json_replay *replay)
+int ct_json_replay_read(struct ct_json_replay *replay, const struct ct_event **events,
+                        struct ct_error *error)
 {
+    struct ct_batch *batch = &replay->stream.batch;
+
+    while (!replay->ended && replay->buffer.count == 0 && !batch->failure) {
+        const struct ct_json_record *record;
+        int code = ct_json_sorter_next(replay->trace->sorter, &record, error);
+
+        if (code || (record && (code = put_record(replay, record, error))))
+            return code;
+        if (!record)
+            finish(replay);
+    }
+
+    uint64_t done = (uint64_t)((ct_u128)replay->work * replay->records_done /
+                               CT_MAX(replay->trace->record_count, 1));
+
+    ct_progress_advance(done - replay->work_done);
+    replay->work_done = done;
+    return ct_event_buffer_take_batch(&replay->buffer, batch, events, error);
+}
+
+int ct_json_replay_new(struct ct_json_replay **result, struct ct_json_trace *trace, uint64_t work,
+                       struct ct_error *error)
+{
+    size_t thread_count = trace->table.thread_count;
+    struct ct_json_replay *replay = *result = ct_alloc(sizeof *replay);
+    int code = 0;
+
+    if (!replay)
+        return CT_FAIL_MEMORY(error);
+    replay->trace = trace;
+    replay->work = work;
+    replay->ranges = CT_JSON_RANGES_EMPTY;
+    ct_flow_matcher_init(&replay->flows);
+    ct_stream_builder_reset(&replay->stream, ct_event_buffer_sink(&replay->buffer));
+    replay->stream.lane_count = trace->table.lanes_used;
+    if (!(replay->threads = ct_alloc(thread_count * sizeof *replay->threads)))
+        return CT_FAIL_MEMORY(error);
+    for (uint32_t i = 0; thread_count <= RESIDENT_THREADS && i < thread_count && code == 0; i++)
+        code = declare(replay, i, ct_json_trace_time(trace, trace->first_time), error);
+    return code;
+}
+
+void ct_json_replay_free(struct ct_json_replay *replay)
+{
+    if (!replay)
+        return;
     for (size_t i = 0; replay->threads && i < replay->trace->table.thread_count; i++) {
-        ct_free(replay->threads[i].open);
+        CT_SPAN_STACK_FREE(replay->threads[i]);
         ct_lane_set_free(&replay->threads[i].overlaps);
     }
-    for (size_t i = 0; replay->range_lanes && i < replay->trace->table.process_count; i++)
-        ct_lane_set_free(&replay->range_lanes[i]);
+    ct_json_sorter_rewind(replay->trace->sorter);
     ct_free(replay->threads);
-    ct_free(replay->range_lanes);
-    ct_free(replay->ranges);
     ct_min_heap_free(&replay->ends);
-    ct_hash_table_free(&replay->innermost_ranges);
-    ct_hash_table_free(&replay->arrows);
+    ct_json_ranges_free(&replay->ranges);
+    ct_flow_matcher_free(&replay->flows);
+    ct_event_buffer_free(&replay->buffer);
     ct_stream_builder_free(&replay->stream);
+    ct_free(replay);
 }

@@ -2,46 +2,47 @@
 
 #include <unistd.h>
 
+#include "base/min_heap.h"
 #include "input/temp_file.h"
 
 #define IO_SIZE (60 * CT_KIB)
 
 size_t ct_json_sorter_memory = 64 * CT_MIB;
 
-static size_t finished_memory;
+static size_t finished_memory; /* held by all finished sorters together */
 
 struct key {
     int64_t time;
     uint64_t extent;
     uint32_t depth;
-    uint32_t offset; /* in the data; or, while runs are merged, the run's number */
+    uint32_t offset; /* of the record in `data`, which is also its place in the file's order */
 };
 
+/* Sorted records in the temporary file. */
 struct run {
-    uint64_t start, end; /* in the file */
-    uint64_t next;
+    uint64_t start, end;
+    uint64_t next; /* the first byte that is not in `buffer` yet */
     struct ct_buffer buffer;
-    size_t used;
+    size_t used; /* where in `buffer` its next record starts */
 };
 
 struct ct_json_sorter {
-    struct ct_buffer data;
-    struct key *keys; /* of the data; or a heap, with one for each run that has records left */
-    size_t count;
-    size_t capacity;
-    size_t held;
-    size_t given;
+    struct ct_buffer data; /* the records that are in memory */
+    struct key *keys;
+    size_t count, capacity;
+    size_t held;  /* its share of `finished_memory` */
+    size_t given; /* calls of ct_json_sorter_next() since the last rewind */
     int fd;
     uint64_t file_size;
     struct run *runs;
-    size_t run_count;
-    size_t run_capacity;
+    size_t run_count, run_capacity;
+    /*
+     * A record's key is too long for one heap. Runs wait in `by_time`, and those whose next records
+     * share the earliest time move on to `by_extent`. The low half of each tie is the run's number.
+     */
+    struct ct_min_heap by_time, by_extent;
+    uint64_t earliest; /* the time of those in `by_extent` */
 };
-
-static struct key key_of(const struct ct_json_record *record, size_t offset)
-{
-    return (struct key){record->time, record->extent, record->depth, (uint32_t)offset};
-}
 
 CT_INLINE bool precedes(const struct key *a, const struct key *b)
 {
@@ -52,7 +53,7 @@ CT_INLINE bool precedes(const struct key *a, const struct key *b)
     return a->depth != b->depth ? a->depth < b->depth : a->offset < b->offset;
 }
 
-/* A merge sort that moves only what overlaps, since most files are nearly in order. */
+/* Most files are nearly in order, so this merge sort moves keys only where its halves overlap. */
 static void sort(struct key *keys, size_t count, struct key *spare)
 {
     if (count < 2)
@@ -89,25 +90,7 @@ static const struct ct_json_record *record_at(const struct ct_buffer *buffer, si
     return (const void *)(buffer->data + offset);
 }
 
-static int write_run(struct ct_json_sorter *sorter, struct ct_error *error)
-{
-    struct ct_buffer out = {0};
-    int code = 0;
-
-    for (size_t i = 0; i < sorter->count && code == 0; i++) {
-        const struct ct_json_record *record = record_at(&sorter->data, sorter->keys[i].offset);
-
-        if (!ct_buffer_add(&out, record, record->size)) {
-            code = CT_FAIL_MEMORY(error);
-        } else if (out.length >= IO_SIZE || i + 1 == sorter->count) {
-            code = ct_temp_file_write(sorter->fd, out.data, out.length, error);
-            out.length = 0;
-        }
-    }
-    ct_buffer_free(&out);
-    return code;
-}
-
+/* Sorts the records in memory, and moves them to the temporary file as a new run. */
 static int spill(struct ct_json_sorter *sorter, struct ct_error *error)
 {
     if (sorter->fd < 0 && (sorter->fd = ct_temp_file_open(error)) < 0)
@@ -115,16 +98,26 @@ static int spill(struct ct_json_sorter *sorter, struct ct_error *error)
     if (!CT_RESERVE(sorter->runs, sorter->run_capacity, sorter->run_count + 1))
         return CT_FAIL_MEMORY(error);
 
+    struct ct_buffer out = {0};
+    uint64_t start = sorter->file_size;
     int code = sort_data(sorter, error);
 
-    if (code || (code = write_run(sorter, error)))
-        return code;
-    sorter->runs[sorter->run_count++] =
-        (struct run){.start = sorter->file_size, .end = sorter->file_size + sorter->data.length};
-    sorter->file_size += sorter->data.length;
+    for (size_t i = 0; i < sorter->count && code == 0; i++) {
+        const struct ct_json_record *record = record_at(&sorter->data, sorter->keys[i].offset);
+
+        if (!ct_buffer_add(&out, record, record->size)) {
+            code = CT_FAIL_MEMORY(error);
+        } else if (out.length >= IO_SIZE || i + 1 == sorter->count) {
+            code = ct_temp_file_write(sorter->fd, out.data, out.length, sorter->file_size, error);
+            sorter->file_size += out.length;
+            out.length = 0;
+        }
+    }
+    ct_buffer_free(&out);
+    sorter->runs[sorter->run_count++] = (struct run){start, sorter->file_size, .next = start};
     sorter->data.length = 0;
     sorter->count = 0;
-    return 0;
+    return code;
 }
 
 static size_t memory_used(const struct ct_json_sorter *sorter)
@@ -143,7 +136,8 @@ int ct_json_sorter_add(struct ct_json_sorter *sorter, const struct ct_json_recor
     if (!CT_RESERVE(sorter->keys, sorter->capacity, sorter->count + 1) ||
         !ct_buffer_add(&sorter->data, record, record->size))
         return CT_FAIL_MEMORY(error);
-    sorter->keys[sorter->count++] = key_of(record, offset);
+    sorter->keys[sorter->count++] =
+        (struct key){record->time, record->extent, record->depth, (uint32_t)offset};
     return 0;
 }
 
@@ -159,11 +153,16 @@ int ct_json_sorter_finish(struct ct_json_sorter *sorter, struct ct_error *error)
 
     ct_buffer_free(&sorter->data);
     ct_free(sorter->keys);
-    sorter->keys = ct_alloc(sorter->run_count * sizeof *sorter->keys);
-    return code || sorter->keys ? code : CT_FAIL_MEMORY(error);
+    sorter->keys = NULL;
+    return code;
 }
 
-/* Makes the buffer hold the run's next `size` bytes, which the file has. */
+static const struct ct_json_record *next_in_run(const struct run *run)
+{
+    return record_at(&run->buffer, run->used);
+}
+
+/* Makes the run's buffer hold its next `size` bytes, which must exist. */
 static int load(const struct ct_json_sorter *sorter, struct run *run, size_t size,
                 struct ct_error *error)
 {
@@ -186,54 +185,54 @@ static int load(const struct ct_json_sorter *sorter, struct run *run, size_t siz
     return ct_temp_file_read(sorter->fd, buffer->data + left, wanted, run->next - wanted, error);
 }
 
-/* Puts the next record of a run into the heap's slot `at`, or gives that slot up. */
-static int refill(struct ct_json_sorter *sorter, size_t number, size_t at, struct ct_error *error)
+/* Loads the run's next record, if it has one, and adds the run to `by_time`. */
+static int queue_run(struct ct_json_sorter *sorter, uint32_t number, struct ct_error *error)
 {
     struct run *run = &sorter->runs[number];
-    struct key *heap = sorter->keys;
-    struct key key;
 
-    if (run->used == run->buffer.length && run->next == run->end) {
-        key = heap[--sorter->count];
-    } else {
-        int code = load(sorter, run, sizeof(struct ct_json_record), error);
+    if (run->used == run->buffer.length && run->next == run->end)
+        return 0;
 
-        if (code || (code = load(sorter, run, record_at(&run->buffer, run->used)->size, error)))
-            return code;
-        key = key_of(record_at(&run->buffer, run->used), number);
-    }
-    for (size_t child; (child = 2 * at + 1) < sorter->count; at = child) {
-        child += child + 1 < sorter->count && precedes(&heap[child + 1], &heap[child]);
-        if (!precedes(&heap[child], &key))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = key;
-    return 0;
+    int code = load(sorter, run, sizeof(struct ct_json_record), error);
+
+    if (code || (code = load(sorter, run, next_in_run(run)->size, error)))
+        return code;
+
+    /* With the sign bit flipped, signed times are in order as unsigned ones. */
+    struct ct_min_heap_entry entry = {(uint64_t)next_in_run(run)->time ^ UINT64_C(1) << 63, number};
+
+    return ct_min_heap_push(&sorter->by_time, entry) ? 0 : CT_FAIL_MEMORY(error);
 }
 
-static int next_of_runs(struct ct_json_sorter *sorter, const struct ct_json_record **record,
-                        struct ct_error *error)
+static int merge_runs(struct ct_json_sorter *sorter, const struct ct_json_record **record,
+                      struct ct_error *error)
 {
+    struct ct_min_heap *by_time = &sorter->by_time;
+    struct ct_min_heap *by_extent = &sorter->by_extent;
     int code = 0;
 
     if (sorter->given++ == 0) {
-        sorter->count = sorter->file_size ? sorter->run_count : 0;
-        for (size_t number = sorter->count; number-- > 0 && code == 0;) {
-            sorter->runs[number].next = sorter->runs[number].start;
-            code = refill(sorter, number, number, error);
-        }
-    } else if (sorter->count) {
-        struct run *last = &sorter->runs[sorter->keys[0].offset];
+        for (uint32_t number = 0; number < sorter->run_count && code == 0; number++)
+            code = queue_run(sorter, number, error);
+    } else if (by_extent->count) {
+        uint32_t last = (uint32_t)by_extent->entries[0].tie;
 
-        last->used += record_at(&last->buffer, last->used)->size;
-        code = refill(sorter, sorter->keys[0].offset, 0, error);
+        sorter->runs[last].used += next_in_run(&sorter->runs[last])->size;
+        ct_min_heap_pop(by_extent);
+        code = queue_run(sorter, last, error);
     }
-    if (code == 0 && sorter->count) {
-        const struct run *first = &sorter->runs[sorter->keys[0].offset];
+    while (code == 0 && by_time->count &&
+           (by_extent->count == 0 || by_time->entries[0].time == sorter->earliest)) {
+        struct ct_min_heap_entry first = by_time->entries[0];
+        const struct ct_json_record *next = next_in_run(&sorter->runs[first.tie]);
+        struct ct_min_heap_entry entry = {~next->extent, (uint64_t)next->depth << 32 | first.tie};
 
-        *record = record_at(&first->buffer, first->used);
+        sorter->earliest = first.time;
+        ct_min_heap_pop(by_time);
+        code = ct_min_heap_push(by_extent, entry) ? 0 : CT_FAIL_MEMORY(error);
     }
+    if (code == 0 && by_extent->count)
+        *record = next_in_run(&sorter->runs[(uint32_t)by_extent->entries[0].tie]);
     return code;
 }
 
@@ -242,7 +241,7 @@ int ct_json_sorter_next(struct ct_json_sorter *sorter, const struct ct_json_reco
 {
     *record = NULL;
     if (sorter->run_count)
-        return next_of_runs(sorter, record, error);
+        return merge_runs(sorter, record, error);
     if (sorter->given < sorter->count)
         *record = record_at(&sorter->data, sorter->keys[sorter->given++].offset);
     return 0;
@@ -254,7 +253,10 @@ void ct_json_sorter_rewind(struct ct_json_sorter *sorter)
     for (size_t i = 0; i < sorter->run_count; i++) {
         ct_buffer_free(&sorter->runs[i].buffer);
         sorter->runs[i].used = 0;
+        sorter->runs[i].next = sorter->runs[i].start;
     }
+    ct_min_heap_free(&sorter->by_time);
+    ct_min_heap_free(&sorter->by_extent);
 }
 
 struct ct_json_sorter *ct_json_sorter_new(void)

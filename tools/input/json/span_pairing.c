@@ -1,16 +1,16 @@
-#include "input/json/trace.h"
+#include "input/json/span_pairing.h"
 
-/* The begins that are open on one thread. */
-struct stack {
-    struct ct_buffer *begins;
-    size_t depth;
-    size_t capacity;
+#include "stream/span_stack.h"
+
+/* Copies of the begin records that are open on one thread. A popped entry keeps its memory. */
+struct open_begins {
+    CT_SPAN_STACK(struct ct_buffer);
 };
 
 struct pairing {
     struct ct_json_trace *trace;
     struct ct_json_sorter *out;
-    struct stack *stacks; /* by thread */
+    struct open_begins *stacks; /* by thread */
 };
 
 static bool is_mixed(const struct ct_json_thread *thread)
@@ -18,26 +18,11 @@ static bool is_mixed(const struct ct_json_thread *thread)
     return thread->has_complete_spans && thread->has_begins;
 }
 
-static int push(struct stack *stack, const struct ct_json_record *begin, const char *name,
-                struct ct_error *error)
+/* Makes a complete span of the innermost begin, with the arguments of `end` too, if not NULL. */
+static int complete_span(struct pairing *pairing, struct open_begins *stack,
+                         const struct ct_json_record *end, struct ct_error *error)
 {
-    if (stack->depth == CT_DEPTH_MAX)
-        return CT_FAIL(error, E2BIG, "%s: spans nest deeper than the limit of %d", name,
-                       CT_DEPTH_MAX);
-    if (!CT_RESERVE(stack->begins, stack->capacity, stack->depth + 1))
-        return CT_FAIL_MEMORY(error);
-
-    struct ct_buffer *copy = &stack->begins[stack->depth++];
-
-    copy->length = 0;
-    return ct_record_append(copy, begin, begin->size) ? 0 : CT_FAIL_MEMORY(error);
-}
-
-/* `end` is NULL for a span that has none. */
-static int pop(struct pairing *pairing, struct stack *stack, const struct ct_json_record *end,
-               struct ct_error *error)
-{
-    struct ct_buffer *copy = &stack->begins[--stack->depth];
+    struct ct_buffer *copy = CT_SPAN_POP(*stack);
 
     if (end && !ct_record_append(copy, ct_record_args(end),
                                  (size_t)(ct_record_end(end) - ct_record_args(end))))
@@ -55,34 +40,42 @@ static int pop(struct pairing *pairing, struct stack *stack, const struct ct_jso
     return ct_json_sorter_add(pairing->out, span, error);
 }
 
-static int take(struct pairing *pairing, const struct ct_json_record *record,
-                struct ct_error *error)
+static int pair_record(struct pairing *pairing, const struct ct_json_record *record,
+                       struct ct_error *error)
 {
-    struct stack *stack = &pairing->stacks[record->thread];
+    struct ct_json_trace *trace = pairing->trace;
+    struct open_begins *stack = &pairing->stacks[record->thread];
 
-    if (record->type == CT_RECORD_BEGIN && is_mixed(&pairing->trace->table.threads[record->thread]))
-        return push(stack, record, pairing->trace->name, error);
     if (record->type == CT_RECORD_END && stack->depth)
-        return pop(pairing, stack, record, error);
-    return ct_json_sorter_add(pairing->out, record, error);
+        return complete_span(pairing, stack, record, error);
+    if (record->type != CT_RECORD_BEGIN || !is_mixed(&trace->table.threads[record->thread]))
+        return ct_json_sorter_add(pairing->out, record, error);
+
+    struct ct_buffer *copy = CT_SPAN_PUSH(*stack);
+
+    if (!copy)
+        return stack->depth == CT_DEPTH_MAX ? CT_JSON_FAIL_DEPTH(trace, error)
+                                            : CT_FAIL_MEMORY(error);
+    copy->length = 0;
+    return ct_record_append(copy, record, record->size) ? 0 : CT_FAIL_MEMORY(error);
 }
 
 static int pair_all(struct pairing *pairing, struct ct_error *error)
 {
     const struct ct_json_record *record;
-    int code;
+    int code = 0;
 
-    while ((code = ct_json_sorter_next(pairing->trace->sorter, &record, error)) == 0 && record)
-        if ((code = take(pairing, record, error)))
-            break;
+    while (code == 0 && !(code = ct_json_sorter_next(pairing->trace->sorter, &record, error)) &&
+           record)
+        code = pair_record(pairing, record, error);
     for (size_t i = 0; i < pairing->trace->table.thread_count; i++) {
-        struct stack *stack = &pairing->stacks[i];
+        struct open_begins *stack = &pairing->stacks[i];
 
         while (code == 0 && stack->depth)
-            code = pop(pairing, stack, NULL, error);
+            code = complete_span(pairing, stack, NULL, error);
         for (size_t depth = 0; depth < stack->capacity; depth++)
-            ct_buffer_free(&stack->begins[depth]);
-        ct_free(stack->begins);
+            ct_buffer_free(&stack->open[depth]);
+        CT_SPAN_STACK_FREE(*stack);
     }
     return code;
 }

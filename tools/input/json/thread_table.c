@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-/* A pid or tid as the file has it. One that is no number below 2^31 becomes a name. */
+/* A pid or tid as the file has it. Unless it is a number below 2^31, `key` is a hash of it. */
 struct label {
     uint64_t key;
     bool is_number;
@@ -65,9 +65,9 @@ static int find_process(struct ct_thread_table *table, const struct ct_json_valu
     return (int)(*number = (uint32_t)table->process_count++);
 }
 
-static uint64_t thread_key(uint32_t process, uint64_t label)
+static bool is_lane_tid(int32_t tid)
 {
-    return label ^ (uint64_t)process << 32;
+    return tid >= CT_LANE_TID && tid < 2 * CT_LANE_TID;
 }
 
 int ct_thread_table_find_thread(struct ct_thread_table *table,
@@ -81,7 +81,7 @@ int ct_thread_table_find_thread(struct ct_thread_table *table,
         return process;
 
     struct label label = label_of(tid->type ? tid : pid);
-    uint64_t key = thread_key((uint32_t)process, label.key);
+    uint64_t key = label.key ^ (uint64_t)process << 32; /* the table hashes only this key */
     uint32_t *number = ct_hash_table_find(&table->thread_numbers, key, (uint64_t)process);
 
     if (number)
@@ -99,7 +99,7 @@ int ct_thread_table_find_thread(struct ct_thread_table *table,
         thread->tid = (int32_t)label.key;
     else
         ct_text_set(thread->name, sizeof thread->name, tid->text);
-    if (thread->tid >= CT_LANE_TID && thread->tid < 2 * CT_LANE_TID)
+    if (is_lane_tid(thread->tid))
         thread->kind = CT_FIBER_LANE;
     return (int)(*number = (uint32_t)table->thread_count++);
 }
@@ -115,7 +115,7 @@ static void read_boot_id(uint8_t id[16], const struct ct_json_value *value)
     }
 }
 
-/* What only our own files say. */
+/* Our own files add what a merge needs: the process's key, its host and its clock. */
 static void read_identity(struct ct_thread_table *table, struct ct_process *process,
                           struct ct_json_element *element)
 {
@@ -159,7 +159,7 @@ int ct_thread_table_read_metadata(struct ct_thread_table *table, struct ct_json_
     return CT_MIN(number, 0);
 }
 
-/* Counts down from the highest real id, past those that the file uses. */
+/* The next id below `last` that the file does not use. */
 static int32_t synthetic_id(const struct ct_hash_table *used, int32_t *last)
 {
     do
@@ -173,7 +173,7 @@ static void finish_thread(struct ct_thread_table *table, struct ct_json_thread *
     if (thread->kind == CT_RANGE_LANE && !*thread->name)
         snprintf(thread->name, sizeof thread->name, "ranges %u",
                  ++table->processes[thread->process].range_lanes);
-    if (thread->tid >= CT_LANE_TID && thread->tid < 2 * CT_LANE_TID)
+    if (is_lane_tid(thread->tid))
         table->lanes_used = CT_MAX(table->lanes_used, thread->tid - CT_LANE_TID + 1);
 }
 

@@ -1,25 +1,27 @@
-/* The processes and threads of a JSON file. Their ids may be anything, and their names come
- * anywhere. */
+/*
+ * Numbers the processes and threads of a JSON file. A pid or tid there may be any JSON value, and
+ * the metadata event that names it may come anywhere in the file.
+ */
 #ifndef CT_INPUT_JSON_THREAD_TABLE_H
 #define CT_INPUT_JSON_THREAD_TABLE_H
 
 #include "base/hash_table.h"
 #include "input/json/element.h"
 
-#define CT_THREAD_TABLE_MAX 1000000 /* threads */
+#define CT_THREAD_TABLE_MAX 1000000 /* threads, and also processes */
 
 struct ct_json_process {
     struct ct_process info;
-    bool needs_pid;
-    uint32_t range_lanes;
+    bool needs_pid;       /* the file's is not a usable number */
+    uint32_t range_lanes; /* how many have been named */
 };
 
 struct ct_json_thread {
-    uint32_t process;
-    uint32_t kind;
+    uint32_t process; /* its number in the table */
+    uint32_t kind;    /* enum ct_track_kind */
     int32_t tid;
     bool needs_tid;
-    bool has_complete_spans, has_begins;
+    bool has_complete_spans, has_begins; /* "X", and "B" */
     uint64_t records;
     char name[sizeof((struct ct_track){0}.name)];
 };
@@ -30,7 +32,7 @@ struct ct_thread_table {
     struct ct_json_thread *threads;
     size_t thread_count, thread_capacity;
     struct ct_hash_table process_numbers, thread_numbers;
-    int32_t lanes_used; /* made-up thread ids from CT_LANE_TID plus this on are free */
+    int32_t lanes_used; /* the file's lanes have tids below CT_LANE_TID plus this */
     bool has_start;     /* our own files say when their window began */
     int64_t start;
 };
@@ -38,14 +40,15 @@ struct ct_thread_table {
 void ct_thread_table_init(struct ct_thread_table *table);
 void ct_thread_table_free(struct ct_thread_table *table);
 
-/* The number of the element's thread, or a negative errno. */
+/* The number of the element's thread, which is added if it is new; or a negative errno. */
 int ct_thread_table_find_thread(struct ct_thread_table *table,
                                 const struct ct_json_element *element, struct ct_error *error);
 
+/* For an element of phase "M". */
 int ct_thread_table_read_metadata(struct ct_thread_table *table, struct ct_json_element *element,
                                   struct ct_error *error);
 
-/* Makes up the ids, keys and names that are missing. `seed` tells this file from others. */
+/* Makes up the missing ids, keys and names. `seed` makes the keys differ from other files'. */
 int ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed, struct ct_error *error);
 
 #endif

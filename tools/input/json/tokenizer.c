@@ -1,117 +1,147 @@
+/*
+ * YAJL has no option for trailing commas or NaN, and stops for good at its first error. So after an
+ * error recover() looks at the text since the last token. If that is a mistake which we accept, it
+ * steps over it, and a new parser takes over from there.
+ */
 #include "input/json/tokenizer.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <strings.h>
 #include <yajl/yajl_parse.h>
 
 #include "base/buffer.h"
 
 #define CHUNK (256 * CT_KIB)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define WORD_MAX 9 /* "-Infinity" */
 
-struct scanner {
-    struct ct_json_listener *listener;
-    struct ct_error *error;
-    int failure;
-    yajl_handle parser;
-    bool muted;
-    char closers[CT_JSON_NESTING_MAX];
-    size_t depth;
-    uint64_t tokens;
-    size_t since_token; /* bytes of whole chunks */
-    struct ct_buffer chunk;
-    char last_before; /* the last byte before the chunk that was not white space */
-    uint64_t line;    /* where the chunk starts, from 0 */
-    uint64_t column;
-    bool ended;
+/* Where a byte is in JSON's grammar, as far as recover() needs to know. */
+enum position {
+    ELSEWHERE, /* such as inside a string */
+    AFTER_KEY,
+    AFTER_VALUE,
+    AFTER_COMMA,
+    BEFORE_VALUE, /* after a colon, or at the start of an array */
 };
 
-static int give(struct scanner *scanner, enum ct_json_type type, const char *text, size_t length)
+struct tokenizer {
+    struct ct_json_listener *listener;
+    struct ct_error *error;
+    int failure; /* of a callback */
+    yajl_handle parser;
+    yajl_callbacks callbacks;          /* `parser` points to them */
+    char closers[CT_JSON_NESTING_MAX]; /* ']' or '}' for each array or object that is open */
+    size_t depth;
+    struct ct_buffer chunk;
+    size_t start;           /* where in the chunk the present call of yajl_parse() began */
+    size_t token_end;       /* of the last token since then, counted from `start`; or 0 */
+    enum position position; /* at `token_end` */
+    size_t token_length;    /* of the unfinished token, counting only the chunks that it fills */
+    uint64_t line, column;  /* where the chunk starts, from 0 */
+    bool has_values, ended;
+};
+
+static void note_token(struct tokenizer *self, enum position after)
+{
+    self->token_end = yajl_get_bytes_consumed(self->parser);
+    self->position = after;
+}
+
+static bool put_value(struct tokenizer *self, enum ct_json_type type, const void *text,
+                      size_t length)
 {
     struct ct_json_value value = {text, length, type};
 
-    if (scanner->muted)
-        return true;
-    scanner->tokens++;
-    scanner->failure =
-        scanner->listener->value(scanner->listener, &value, scanner->depth, scanner->error);
-    return scanner->failure == 0;
+    note_token(self, AFTER_VALUE);
+    self->has_values = true;
+    self->failure = self->listener->value(self->listener, &value, self->depth, self->error);
+    return self->failure == 0;
 }
 
-static int on_null(void *scanner)
+static int on_null(void *self)
 {
-    return give(scanner, CT_JSON_NULL, "null", 4);
+    return put_value(self, CT_JSON_NULL, "null", 4);
 }
 
-static int on_boolean(void *scanner, int truth)
+static int on_boolean(void *self, int value)
 {
-    return give(scanner, CT_JSON_BOOLEAN, truth ? "true" : "false", truth ? 4 : 5);
+    return put_value(self, CT_JSON_BOOLEAN, value ? "true" : "false", value ? 4 : 5);
 }
 
-static int on_number(void *scanner, const char *text, size_t length)
+static int on_number(void *self, const char *text, size_t length)
 {
-    return give(scanner, CT_JSON_NUMBER, text, length);
+    return put_value(self, CT_JSON_NUMBER, text, length);
 }
 
-static int on_string(void *scanner, const unsigned char *text, size_t length)
+static int on_string(void *self, const unsigned char *text, size_t length)
 {
-    return give(scanner, CT_JSON_STRING, (const char *)text, length);
+    return put_value(self, CT_JSON_STRING, text, length);
 }
 
 static int on_key(void *context, const unsigned char *text, size_t length)
 {
-    struct scanner *scanner = context;
+    struct tokenizer *self = context;
     struct ct_json_value key = {(const char *)text, length, CT_JSON_STRING};
 
-    if (!scanner->muted)
-        scanner->listener->key(scanner->listener, &key, scanner->depth);
+    note_token(self, AFTER_KEY);
+    self->listener->key(self->listener, &key, self->depth);
     return true;
 }
 
-static int descend(struct scanner *scanner, enum ct_json_type type, char closer)
+static bool descend(struct tokenizer *self, enum ct_json_type type)
 {
-    if (scanner->muted)
-        return true;
-    if (scanner->depth == CT_JSON_NESTING_MAX) {
-        scanner->failure = CT_FAIL(scanner->error, E2BIG, "nested deeper than the limit of %d",
-                                   CT_JSON_NESTING_MAX);
+    if (self->depth == CT_JSON_NESTING_MAX) {
+        self->failure =
+            CT_FAIL(self->error, E2BIG, "nested deeper than the limit of %d", CT_JSON_NESTING_MAX);
         return false;
     }
-    if (!give(scanner, type, "", 0))
+    if (!put_value(self, type, "", 0))
         return false;
-    scanner->closers[scanner->depth++] = closer;
+    self->closers[self->depth++] = type == CT_JSON_ARRAY ? ']' : '}';
+    self->position = type == CT_JSON_ARRAY ? BEFORE_VALUE : ELSEWHERE;
     return true;
 }
 
-static int on_object(void *scanner)
+static int on_object(void *self)
 {
-    return descend(scanner, CT_JSON_OBJECT, '}');
+    return descend(self, CT_JSON_OBJECT);
 }
 
-static int on_array(void *scanner)
+static int on_array(void *self)
 {
-    return descend(scanner, CT_JSON_ARRAY, ']');
+    return descend(self, CT_JSON_ARRAY);
 }
 
 static int on_end(void *context)
 {
-    struct scanner *scanner = context;
+    struct tokenizer *self = context;
 
-    scanner->failure = scanner->listener->end(scanner->listener, --scanner->depth, scanner->error);
-    return scanner->failure == 0;
+    note_token(self, AFTER_VALUE);
+    self->failure = self->listener->end(self->listener, --self->depth, self->error);
+    return self->failure == 0;
 }
 
-static void mime(struct scanner *scanner, const char *text)
+static void parse_string(struct tokenizer *self, const char *text)
 {
-    yajl_parse(scanner->parser, (const unsigned char *)text, strlen(text));
+    yajl_parse(self->parser, (const unsigned char *)text, strlen(text));
 }
 
-/* YAJL cannot go on after an error. A new parser is led to the same depth, just after a value. */
-static int start_parser(struct scanner *scanner)
+/* With its callbacks off, a new parser is fed text that leaves it after a value at our depth. */
+static int start_parser(struct tokenizer *self)
 {
-    static const yajl_callbacks callbacks = {
+    if (self->parser)
+        yajl_free(self->parser);
+    self->callbacks = (yajl_callbacks){0};
+    if (!(self->parser = yajl_alloc(&self->callbacks, NULL, self)))
+        return CT_FAIL_MEMORY(self->error);
+    yajl_config(self->parser, yajl_dont_validate_strings, 1);
+    yajl_config(self->parser, yajl_allow_multiple_values, 1);
+    for (size_t i = 0; i < self->depth; i++)
+        parse_string(self, self->closers[i] == ']' ? "[" : "{\"\":");
+    parse_string(self, self->depth ? "0 " : "");
+    self->position = AFTER_VALUE;
+    self->callbacks = (yajl_callbacks){
         .yajl_null = on_null,
         .yajl_boolean = on_boolean,
         .yajl_number = on_number,
@@ -122,45 +152,31 @@ static int start_parser(struct scanner *scanner)
         .yajl_start_array = on_array,
         .yajl_end_array = on_end,
     };
-
-    if (scanner->parser)
-        yajl_free(scanner->parser);
-    if (!(scanner->parser = yajl_alloc(&callbacks, NULL, scanner)))
-        return CT_FAIL_MEMORY(scanner->error);
-    yajl_config(scanner->parser, yajl_dont_validate_strings, 1);
-    yajl_config(scanner->parser, yajl_allow_multiple_values, 1);
-    scanner->muted = true;
-    for (size_t i = 0; i < scanner->depth; i++)
-        mime(scanner, scanner->closers[i] == ']' ? "[" : "{\"\":");
-    mime(scanner, scanner->depth ? "0 " : "");
-    scanner->muted = false;
     return 0;
 }
 
-static char last_before(const struct scanner *scanner, size_t offset)
+/* The position at an offset in the chunk, from the separators between the last token and there. */
+static enum position position_at(const struct tokenizer *self, size_t offset)
 {
-    while (offset && isspace((unsigned char)scanner->chunk.data[offset - 1]))
-        offset--;
-    return offset ? scanner->chunk.data[offset - 1] : scanner->last_before;
-}
+    size_t at = self->start + self->token_end;
+    enum position position = at <= offset ? self->position : ELSEWHERE;
 
-static void count_lines(struct scanner *scanner, size_t length)
-{
-    const char *at = scanner->chunk.data;
-    const char *end = at + length;
+    for (; at < offset && position != ELSEWHERE; at++) {
+        char c = self->chunk.data[at];
 
-    for (const char *newline; (newline = memchr(at, '\n', (size_t)(end - at))); at = newline + 1) {
-        scanner->line++;
-        scanner->column = 0;
+        if (c == ',' && position == AFTER_VALUE)
+            position = AFTER_COMMA;
+        else if (c == ':' && position == AFTER_KEY)
+            position = BEFORE_VALUE;
+        else if (!isspace((unsigned char)c))
+            position = ELSEWHERE;
     }
-    scanner->column += (uint64_t)(end - at);
+    return position;
 }
 
-static int fail_at(struct scanner *scanner, size_t offset, const char *name, int code)
+static bool is_closer(const struct tokenizer *self, char c)
 {
-    count_lines(scanner, offset);
-    return CT_FAIL(scanner->error, -code, "%s: line %" PRIu64 ", column %" PRIu64 ": %s", name,
-                   scanner->line + 1, CT_MAX(scanner->column, 1), scanner->error->text);
+    return self->depth && self->closers[self->depth - 1] == c;
 }
 
 static bool is_word_byte(char c)
@@ -168,150 +184,170 @@ static bool is_word_byte(char c)
     return isalpha((unsigned char)c) || c == '-';
 }
 
-static bool is_place_for_value(const struct scanner *scanner, size_t offset)
-{
-    char before = last_before(scanner, offset);
-
-    if (scanner->depth && scanner->closers[scanner->depth - 1] == ']')
-        return before == '[' || before == ',';
-    return before == ':';
-}
-
-/* If the error was at a value such as NaN, passes that on and moves past it. */
-static bool take_bare_word(struct scanner *scanner, size_t *offset)
+/* If the error is inside a value such as NaN, passes that on as a number and moves past it. */
+static bool accept_bare_word(struct tokenizer *self, size_t *offset)
 {
     static const char *const words[] = {"nan", "-nan", "inf", "-inf", "infinity", "-infinity"};
-    const char *text = scanner->chunk.data;
+    const char *text = self->chunk.data;
     size_t start = *offset;
     size_t end = *offset;
 
     while (start && is_word_byte(text[start - 1]))
         start--;
-    while (end < scanner->chunk.length && is_word_byte(text[end]))
+    while (end < self->chunk.length && is_word_byte(text[end]))
         end++;
-    for (size_t i = 0; i < CT_COUNT(words) && is_place_for_value(scanner, start); i++) {
+
+    enum position position = position_at(self, start);
+
+    if (position != BEFORE_VALUE && !(position == AFTER_COMMA && is_closer(self, ']')))
+        return false;
+    for (size_t i = 0; i < CT_COUNT(words); i++) {
         if (strlen(words[i]) == end - start && !strncasecmp(text + start, words[i], end - start)) {
             *offset = end;
-            give(scanner, CT_JSON_NUMBER, text + start, end - start);
+            put_value(self, CT_JSON_NUMBER, text + start, end - start);
             return true;
         }
     }
     return false;
 }
 
-/* Moves back to the bracket, if the error was at one after a comma. */
-static bool take_trailing_comma(const struct scanner *scanner, size_t *offset)
+/* If the error is just past a closing bracket that follows a comma, moves back to the bracket. */
+static bool accept_trailing_comma(const struct tokenizer *self, size_t *offset)
 {
-    if (!*offset || !scanner->depth || last_before(scanner, *offset - 1) != ',' ||
-        scanner->chunk.data[*offset - 1] != scanner->closers[scanner->depth - 1])
+    if (!*offset || !is_closer(self, self->chunk.data[*offset - 1]) ||
+        position_at(self, *offset - 1) != AFTER_COMMA)
         return false;
     --*offset;
     return true;
 }
 
 /* After a power cut, a file can end in zeros. */
-static bool is_zero_from(const struct scanner *scanner, size_t offset)
+static bool is_zero_from(const struct tokenizer *self, size_t offset)
 {
-    for (size_t i = offset; i < scanner->chunk.length; i++)
-        if (scanner->chunk.data[i])
+    for (size_t i = offset; i < self->chunk.length; i++)
+        if (self->chunk.data[i])
             return false;
-    return scanner->tokens && scanner->chunk.data[scanner->chunk.length - 1] == 0;
+    return self->has_values && self->chunk.data[self->chunk.length - 1] == 0;
 }
 
-/* Goes on after the error at `offset` if it is one that is forgiven. */
-static int recover(struct scanner *scanner, size_t *offset)
+/* YAJL's message has the form "KIND error: CAUSE.\n". Only the cause is shown. */
+static int fail_with_cause(const struct tokenizer *self)
 {
-    unsigned char *message = yajl_get_error(scanner->parser, 0, NULL, 0);
-    const char *text = message ? (const char *)message : "";
-    const char *cause = strstr(text, ": ") ? strstr(text, ": ") + 2 : text;
-    int code;
+    unsigned char *message = yajl_get_error(self->parser, 0, NULL, 0);
+    const char *cause = strchrnul(message ? (const char *)message : "", ':');
 
-    if (is_zero_from(scanner, *offset)) {
-        scanner->ended = true;
-        code = 0;
-    } else if (strncmp(text, "parse", 5) == 0
-                   ? take_trailing_comma(scanner, offset)
-                   : !strstr(text, "inside") && take_bare_word(scanner, offset)) {
-        code = scanner->failure ? scanner->failure : start_parser(scanner);
-    } else {
-        int length = (int)strcspn(cause, "\n");
+    cause += strspn(cause, ": ");
 
-        code = CT_FAIL(scanner->error, EBADMSG, "%s: %.*s",
-                       scanner->tokens ? "not valid JSON" : "neither .ctrace nor JSON",
+    int length = (int)strcspn(cause, "\n");
+    int code = CT_FAIL(self->error, EBADMSG, "%s: %.*s",
+                       self->has_values ? "not valid JSON" : "neither .ctrace nor JSON",
                        length - (length && cause[length - 1] == '.'), cause);
-    }
-    yajl_free_error(scanner->parser, message);
+
+    yajl_free_error(self->parser, message);
     return code;
 }
 
-static int scan_chunk(struct scanner *scanner, size_t offset, const char *name)
+/* If the error at `offset` is one that we accept, moves `offset` to where parsing goes on. */
+static int recover(struct tokenizer *self, size_t *offset)
 {
-    const unsigned char *text = (const unsigned char *)scanner->chunk.data;
-    size_t length = scanner->chunk.length;
-    uint64_t tokens = scanner->tokens;
+    if ((self->ended = is_zero_from(self, *offset)))
+        return 0;
+    if (!accept_trailing_comma(self, offset) && !accept_bare_word(self, offset))
+        return fail_with_cause(self);
+    return self->failure ? self->failure : start_parser(self);
+}
 
-    while (!scanner->ended &&
-           yajl_parse(scanner->parser, text + offset, length - offset) != yajl_status_ok) {
-        offset = CT_MIN(offset + yajl_get_bytes_consumed(scanner->parser), length);
+static void count_lines(struct tokenizer *self, size_t length)
+{
+    const char *at = self->chunk.data;
+    const char *end = at + length;
 
-        int code = scanner->failure ? scanner->failure : recover(scanner, &offset);
+    for (const char *newline; (newline = memchr(at, '\n', (size_t)(end - at))); at = newline + 1) {
+        self->line++;
+        self->column = 0;
+    }
+    self->column += (uint64_t)(end - at);
+}
+
+static int fail_at(struct tokenizer *self, size_t offset, const char *name, int code)
+{
+    count_lines(self, offset);
+    return CT_FAIL(self->error, -code, "%s: line %" PRIu64 ", column %" PRIu64 ": %s", name,
+                   self->line + 1, CT_MAX(self->column, 1), self->error->text);
+}
+
+static int parse_chunk(struct tokenizer *self, size_t offset, const char *name)
+{
+    const unsigned char *text = (const unsigned char *)self->chunk.data;
+    size_t length = self->chunk.length;
+
+    self->token_length += length;
+    while (!self->ended) {
+        self->start = offset;
+        self->token_end = 0;
+        if (yajl_parse(self->parser, text + offset, length - offset) == yajl_status_ok)
+            break;
+        offset = CT_MIN(offset + yajl_get_bytes_consumed(self->parser), length);
+
+        int code = self->failure ? self->failure : recover(self, &offset);
 
         if (code)
-            return fail_at(scanner, offset, name, code);
+            return fail_at(self, offset, name, code);
     }
-    scanner->since_token = scanner->tokens == tokens ? scanner->since_token + length : 0;
-    if (scanner->since_token > CT_JSON_TOKEN_MAX)
-        return fail_at(scanner, 0, name,
-                       CT_FAIL(scanner->error, E2BIG, "a value is longer than the limit of %zu MiB",
+    if (self->start + self->token_end > 0)
+        self->token_length = 0;
+    if (self->token_length > CT_JSON_TOKEN_MAX)
+        return fail_at(self, 0, name,
+                       CT_FAIL(self->error, E2BIG, "a value is longer than the limit of %zu MiB",
                                CT_JSON_TOKEN_MAX / CT_MIB));
-    scanner->last_before = last_before(scanner, length);
-    count_lines(scanner, length);
+    self->position = position_at(self, length);
+    count_lines(self, length);
     return 0;
 }
 
-/* YAJL reads an unfinished token again with each chunk, so chunks grow with it. */
-static int fill_chunk(struct scanner *scanner, struct ct_input_file *file, bool *last)
+/* YAJL scans an unfinished token again with each chunk, so chunks grow with the token. */
+static int fill_chunk(struct tokenizer *self, struct ct_input_file *file, bool *last)
 {
-    struct ct_buffer *chunk = &scanner->chunk;
-    size_t wanted = CHUNK + CT_MIN(scanner->since_token, CT_JSON_TOKEN_MAX / 4);
-    ssize_t got = 1;
+    struct ct_buffer *chunk = &self->chunk;
+    size_t wanted = CHUNK + CT_MIN(self->token_length, CT_JSON_TOKEN_MAX / 4);
+    int got = 1;
 
     if (!ct_buffer_room(chunk, wanted))
-        return CT_FAIL_MEMORY(scanner->error);
+        return CT_FAIL_MEMORY(self->error);
     while (chunk->length < wanted && got > 0) {
         got = ct_input_file_read(file, chunk->data + chunk->length, wanted - chunk->length,
-                                 scanner->error);
+                                 self->error);
         chunk->length += (size_t)CT_MAX(got, 0);
     }
     *last = got == 0;
-    return (int)CT_MIN(got, 0);
+    return CT_MIN(got, 0);
 }
 
 int ct_json_tokenize(struct ct_input_file *file, struct ct_json_listener *listener, bool *cut,
                      struct ct_error *error)
 {
-    struct scanner scanner = {.listener = listener, .error = error};
-    struct ct_buffer *chunk = &scanner.chunk;
-    size_t mark = file->head_length >= 3 && !memcmp(file->head, "\xef\xbb\xbf", 3) ? 3 : 0;
+    struct tokenizer self = {.listener = listener, .error = error};
+    struct ct_buffer *chunk = &self.chunk;
+    size_t skip = ct_input_file_starts_with(file, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     bool last = false;
-    int code = start_parser(&scanner);
+    int code = start_parser(&self);
 
-    while (code == 0 && !last && !scanner.ended && !(code = fill_chunk(&scanner, file, &last))) {
-        size_t held = 0; /* so that no chunk ends inside a bare word */
+    while (code == 0 && !last && !self.ended && !(code = fill_chunk(&self, file, &last))) {
+        size_t held = 0; /* bytes kept for the next chunk, so that none ends inside a bare word */
 
         while (!last && held < WORD_MAX && is_word_byte(chunk->data[chunk->length - 1 - held]))
             held++;
         chunk->length -= held;
-        code = scan_chunk(&scanner, mark, file->name);
+        code = parse_chunk(&self, skip, file->name);
         memmove(chunk->data, chunk->data + chunk->length, held);
         chunk->length = held;
-        mark = 0;
+        skip = 0;
     }
-    if (code == 0 && scanner.tokens == 0)
+    if (code == 0 && !self.has_values)
         code = CT_FAIL(error, EBADMSG, "%s is neither .ctrace nor Chrome JSON", file->name);
-    *cut = scanner.depth > 0;
-    if (scanner.parser)
-        yajl_free(scanner.parser);
+    *cut = self.depth > 0;
+    if (self.parser)
+        yajl_free(self.parser);
     ct_buffer_free(chunk);
     return code;
 }

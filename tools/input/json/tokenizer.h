@@ -1,5 +1,5 @@
 /*
- * JSON text as a series of tokens, through YAJL. It forgives what trace writers get wrong: a byte
+ * Splits JSON text into tokens, with YAJL. It accepts what trace writers often get wrong: a byte
  * order mark, trailing commas, a bare NaN or Infinity, several documents in a row, and a cut end.
  */
 #ifndef CT_INPUT_JSON_TOKENIZER_H
@@ -11,7 +11,10 @@
 #define CT_JSON_NESTING_MAX 128
 #define CT_JSON_TOKEN_MAX (64 * CT_MIB)
 
-/* `depth` counts the arrays and objects around a token. A failure's text gets its place added. */
+/*
+ * `depth` counts the arrays and objects around a token. If a call fails, the tokenizer stops, and
+ * puts the file's name, the line and the column in front of the error's text.
+ */
 struct ct_json_listener {
     int (*value)(struct ct_json_listener *, const struct ct_json_value *value, size_t depth,
                  struct ct_error *error); /* also the start of an array or object */
@@ -19,7 +22,7 @@ struct ct_json_listener {
     int (*end)(struct ct_json_listener *, size_t depth, struct ct_error *error);
 };
 
-/* Reads to the end. `cut` says whether that came inside an array or object. */
+/* Reads the whole file. Sets `cut` if it ends inside an array or object. */
 int ct_json_tokenize(struct ct_input_file *file, struct ct_json_listener *listener, bool *cut,
                      struct ct_error *error);
 

@@ -1,4 +1,4 @@
-/* A JSON file once it has been read: its table and its records. */
+/* A Chrome JSON file once it is loaded: its threads, and its events as records in time order. */
 #ifndef CT_INPUT_JSON_TRACE_H
 #define CT_INPUT_JSON_TRACE_H
 
@@ -10,26 +10,24 @@ struct ct_json_trace {
     struct ct_thread_table table;
     struct ct_json_sorter *sorter;
     uint64_t record_count;
-    int64_t first_time, last_time; /* of all events, and their ends */
+    int64_t first_time, last_time; /* of all events, the ends of spans included */
     uint64_t shift;                /* added to every time, so that none is negative */
-    uint64_t digest;               /* of the records */
-    bool has_markers;              /* our own, so arrows named "flow" only repeat them */
+    uint64_t digest;               /* a hash of the records, from which process keys are made */
+    bool has_markers; /* it has our own flow instants, which its arrows named "flow" only repeat */
+    bool replayed;    /* to its end, at least once */
 };
 
-/* `trace` is zeroed, and needs freeing even after a failure. */
-int ct_json_trace_load(struct ct_json_trace *trace, struct ct_input_file *file,
-                       struct ct_error *error);
-void ct_json_trace_free(struct ct_json_trace *trace);
-
-/*
- * On threads that have both whole spans and begins and ends, turns the latter into the former, so
- * that it is known which of two that start together is the outer one.
- */
-int ct_json_pair_spans(struct ct_json_trace *trace, struct ct_error *error);
-
+/* A time in the file as a time in the stream. */
 static inline uint64_t ct_json_trace_time(const struct ct_json_trace *trace, int64_t time)
 {
     return (uint64_t)time + trace->shift;
 }
+
+#define CT_JSON_FAIL_DEPTH(trace, error)                                                           \
+    CT_FAIL(error, E2BIG, "%s: spans nest deeper than the limit of %d", (trace)->name, CT_DEPTH_MAX)
+
+#define CT_JSON_FAIL_TRACKS(trace, error)                                                          \
+    CT_FAIL(error, E2BIG, "%s: more threads and overlapping spans at once than the limit of %d",   \
+            (trace)->name, CT_TRACK_MAX)
 
 #endif

@@ -1,6 +1,5 @@
 #include "input/json/value.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "base/compiler.h"
@@ -17,6 +16,7 @@ struct decimal {
     long exponent;
 };
 
+/* Digits past 100 bits are dropped; they are too small to matter. */
 static const char *read_digits(const char *at, struct decimal *decimal, bool fraction)
 {
     for (; is_digit(*at); at++) {
@@ -30,7 +30,7 @@ static const char *read_digits(const char *at, struct decimal *decimal, bool fra
     return at;
 }
 
-/* Not through a double, which has no room for nanoseconds since 1970. */
+/* In integer arithmetic, since a double has too few bits for nanoseconds since 1970. */
 bool ct_json_micros(const struct ct_json_value *value, int64_t *ns)
 {
     bool negative = *value->text == '-';
@@ -103,21 +103,30 @@ bool ct_json_integer(const struct ct_json_value *value, int64_t *integer)
     return true;
 }
 
+void ct_json_to_arg(const struct ct_json_value *value, struct ct_event *event)
+{
+    event->length = 0;
+    if (value->type == CT_JSON_NUMBER && ct_json_number(value, event))
+        return;
+    /* Our Chrome output quotes the numbers that viewers would get wrong: these, and large ones. */
+    if ((CT_JSON_IS(value, "NaN") || CT_JSON_IS(value, "Infinity") ||
+         CT_JSON_IS(value, "-Infinity")) &&
+        ct_json_number(value, event))
+        return;
+    if (value->length >= 19 && value->length <= 20 && *value->text != '0' &&
+        ct_json_number(value, event) && event->flags == CT_UNSIGNED)
+        return;
+    event->flags = CT_TEXT;
+    event->value.text = value->text;
+    event->length = (uint16_t)value->length;
+}
+
 bool ct_json_hex(const struct ct_json_value *value, uint64_t *number)
 {
-    uint64_t sum = 0;
-
-    if (value->length < 3 || value->length > 18 || value->text[0] != '0' ||
-        (value->text[1] != 'x' && value->text[1] != 'X'))
+    if (value->length < 3 || value->length > 18 || strncasecmp(value->text, "0x", 2) != 0 ||
+        strspn(value->text + 2, "0123456789abcdefABCDEF") != value->length - 2)
         return false;
-    for (size_t i = 2; i < value->length; i++) {
-        unsigned char digit = (unsigned char)value->text[i];
-
-        if (!isxdigit(digit))
-            return false;
-        sum = sum << 4 | (uint64_t)(digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10);
-    }
-    *number = sum;
+    *number = strtoull(value->text, NULL, 16);
     return true;
 }
 

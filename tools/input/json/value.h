@@ -1,4 +1,4 @@
-/* JSON values as the file spells them, and their exact meaning. */
+/* A JSON value as its text in the file, and exact conversions of that text to numbers. */
 #ifndef CT_INPUT_JSON_VALUE_H
 #define CT_INPUT_JSON_VALUE_H
 
@@ -12,7 +12,7 @@ enum ct_json_type {
     CT_JSON_BOOLEAN,
     CT_JSON_NUMBER,
     CT_JSON_STRING,
-    CT_JSON_OBJECT,
+    CT_JSON_OBJECT, /* containers come last */
     CT_JSON_ARRAY,
 };
 
@@ -28,13 +28,14 @@ struct ct_json_value {
 /* Times stay below this in both directions, so that sums and differences cannot overflow. */
 #define CT_JSON_TIME_MAX (INT64_C(1) << 62)
 
-/* The next three take a number or a string, and are false for anything that is not what they say.
- */
+/* The next three take a number, or a string that holds one, and are false for anything else. */
 bool ct_json_micros(const struct ct_json_value *value, int64_t *ns);
 bool ct_json_integer(const struct ct_json_value *value, int64_t *integer);
-
-/* Sets the event's value and flags; integers of 64 bits stay exact. */
+/* This one sets the event's value and flags. Integers of 64 bits stay exact. */
 bool ct_json_number(const struct ct_json_value *value, struct ct_event *event);
+
+/* Sets the value, flags and length of a CT_ARG: a number if the value is one, or else its text. */
+void ct_json_to_arg(const struct ct_json_value *value, struct ct_event *event);
 
 /* "0x" and up to 16 digits. */
 bool ct_json_hex(const struct ct_json_value *value, uint64_t *number);

@@ -1,9 +1,9 @@
-/* The readers behind ct_input_open(). Each takes over `file`, whether or not it succeeds. */
-#ifndef CT_INPUT_FORMATS_H
-#define CT_INPUT_FORMATS_H
+/* The reader of each file format. It takes over `file`, and so closes it even if it fails. */
+#ifndef CT_INPUT_READERS_H
+#define CT_INPUT_READERS_H
 
-#include "input/input.h"
 #include "input/input_file.h"
+#include "input/interface.h"
 
 int ct_ctrace_input_open(struct ct_input **input, struct ct_input_file *file,
                          struct ct_error *error);

@@ -1,0 +1,30 @@
+/* --from and --to: narrows an input to an interval, and cuts the spans that cross its edges. */
+#ifndef CT_INPUT_CLIP_H
+#define CT_INPUT_CLIP_H
+
+#include "cli/subcommand.h"
+#include "input/interface.h"
+
+/* A zeroed struct is the whole trace. */
+struct ct_interval {
+    struct ct_trace_time from, to;
+};
+
+/* The rows of an option table that fill in a struct ct_interval. */
+/* clang-format off */
+#define CT_INTERVAL_OPTIONS(interval)                                                              \
+    {.name = "from", .kind = CT_OPTION_TIME, .target = &(interval).from, .value = "TIME",          \
+     .help = "leave out all before TIME: 1.5s counts from the trace's start, and @8641.5s is on "  \
+             "its own clock"},                                                                     \
+    {.name = "to", .kind = CT_OPTION_TIME, .target = &(interval).to, .value = "TIME",              \
+     .help = "leave out all from TIME on"}
+/* clang-format on */
+
+/*
+ * Replaces `*input`, which has not been read yet, by one that owns it. `interval` may be NULL. On
+ * failure `*input` stays as it is.
+ */
+int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
+                  struct ct_error *error);
+
+#endif

@@ -1,0 +1,31 @@
+/*
+ * Turns other tools' async events ("b" and "e") into spans on lanes. Unlike the library's own
+ * ranges, their ids have a scope, and ranges with one id nest and may end in another process.
+ */
+#ifndef CT_INPUT_JSON_RANGES_H
+#define CT_INPUT_JSON_RANGES_H
+
+#include "input/json/trace.h"
+#include "stream/lane_set.h"
+
+struct ct_json_ranges {
+    struct ct_lane_set *lanes; /* by process */
+    size_t process_count;
+    struct ct_json_open_range *open; /* by track */
+    size_t track_count;
+    struct ct_hash_table innermost; /* by id and scope: the track of the innermost open range */
+};
+
+#define CT_JSON_RANGES_EMPTY ((struct ct_json_ranges){.innermost = CT_HASH_TABLE_OF(uint32_t)})
+
+/* Takes a lane for the range, and sets `begin->track` to it. The caller writes the event. */
+int ct_json_ranges_begin(struct ct_json_ranges *ranges, const struct ct_json_trace *trace,
+                         const struct ct_json_record *record, struct ct_stream_builder *stream,
+                         struct ct_event *begin, struct ct_error *error);
+
+/* Frees the lane of the range that `record` ends. Returns its track, or CT_NO_TRACK if none. */
+uint32_t ct_json_ranges_end(struct ct_json_ranges *ranges, const struct ct_json_record *record);
+
+void ct_json_ranges_free(struct ct_json_ranges *ranges);
+
+#endif
