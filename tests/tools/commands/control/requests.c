@@ -55,7 +55,7 @@ static void assert_escaped(const char *output)
     cr_assert_null(strchr(output, '\033'));
 }
 
-Test(requests, control_characters_in_a_name_are_escaped)
+Test(requests, names_stay_text)
 {
     member_start("a\033[2J\"b", NULL);
     assert_escaped(command_ok("list"));
