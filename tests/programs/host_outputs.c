@@ -33,6 +33,19 @@ static void burst(const char *then)
     report("shutdown_ms", (long long)((now() - began) / MS));
 }
 
+static void stop(const char *unused)
+{
+    (void)unused;
+    REQUIRE(cactus_trace_init(NULL) == 0);
+    CACTUS_TRACE_INSTANT("first");
+    report("stop", cactus_trace_stop());
+    dprintf(STDOUT_FILENO, "%s\n", cactus_trace_error());
+
+    /* A second file, which is completed at exit. */
+    REQUIRE(cactus_trace_start() == 0);
+    CACTUS_TRACE_INSTANT("second");
+}
+
 static void hold(int number)
 {
     (void)number;
@@ -69,4 +82,4 @@ static void lose_stderr(const char *unused)
     CACTUS_TRACE_LOG(CACTUS_TRACE_ERROR, "last");
 }
 
-SCENARIOS({"burst", burst}, {"starve", starve}, {"stderr", lose_stderr})
+SCENARIOS({"burst", burst}, {"stop", stop}, {"starve", starve}, {"stderr", lose_stderr})

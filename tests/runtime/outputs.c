@@ -51,6 +51,35 @@ Test(outputs, every_format_reports_a_full_disk)
     assert_whole("trace.json", child);
 }
 
+static void assert_close_fails(const char *extension, const char *rotate)
+{
+    struct ct_child *child =
+        run_host(.argv = CT_LIST(host("outputs"), "stop"),
+                 .env = CT_LIST(ct_test_format("CACTUS_TRACE_OUTPUT=%s.%s", rotate, extension),
+                                ct_test_format("CACTUS_TRACE_ROTATE=%s", rotate),
+                                ct_test_format("LD_PRELOAD=%s",
+                                               ct_test_built("tests/plugins/failing_close.so"))));
+    const char *cause = ct_test_format("%s: %s", extension, strerror(EDQUOT));
+
+    cr_assert_eq(reported(child, "stop"), -EDQUOT, "%s", child->err);
+    ct_assert_contains(child->out, ct_test_format("/%s.%s", rotate, cause));
+    ct_assert_contains(child->err, ct_test_format("/%s.%s", rotate, cause));
+    ct_assert_contains(child->err, ct_test_format("/%s.1.%s", rotate, cause));
+    cr_assert_eq(ct_test_count(child->err, "cannot complete"), 2, "%s", child->err);
+    cr_assert_not(strstr(child->err, "wrote"), "%s", child->err);
+}
+
+Test(outputs, every_format_reports_a_failure_of_close)
+{
+    if (CT_ANY_SANITIZER)
+        cr_skip_test("a preloaded close() would come before the sanitizer's own");
+    for (const char *const *extension = CT_LIST("json", "pftrace", "ctrace"); *extension;
+         extension++) {
+        assert_close_fails(*extension, "off");
+        assert_close_fails(*extension, "64M");
+    }
+}
+
 static void limit_file_size(void)
 {
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){200000, 200000});
