@@ -108,6 +108,11 @@ static int acquire_resources(struct ct_session *session, struct ct_error *error)
 {
     const struct ct_settings *settings = &session->settings;
 
+    if (settings->ambiguous_flight.length)
+        ct_message("CACTUS_TRACE_FLIGHT: the unit m is ambiguous, and is taken as a size; write "
+                   "%.*sMiB for that, or %.*smin for a time",
+                   CT_STRVIEW_FORMAT(settings->ambiguous_flight),
+                   CT_STRVIEW_FORMAT(settings->ambiguous_flight));
     if (!ct_dispatcher_init(&session->dispatcher, settings))
         return CT_FAIL_MEMORY(error);
 

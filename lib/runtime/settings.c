@@ -59,6 +59,8 @@ static bool parse_flight(struct ct_strview word, struct ct_settings *settings)
     settings->start = true;
     if (ct_parse_duration(word, &settings->flight.span))
         return settings->flight.span > 0;
+    if (ct_strview_is((struct ct_strview){word.text + word.length - 1, 1}, "m"))
+        settings->ambiguous_flight = ct_strview_trim(word.text, word.length - 1);
     return parse_size_between(word, 64 * CT_KIB, INT64_MAX, &settings->flight.size);
 }
 
@@ -135,7 +137,7 @@ static const struct setting {
             "reports a fault or cannot be caught"),
     SETTING(RING, ring, "a size from 1K to 4G, such as 4M"),
     SETTING(OUTPUT, output, ""),
-    SETTING(FLIGHT, flight, "a time such as 10s, a size of at least 64K such as 64M, or off"),
+    SETTING(FLIGHT, flight, "a time such as 10s, a size of at least 64K such as 64MiB, or off"),
     SETTING(START, start, "on or off"),
     SETTING(POOL, pool, "a number of rings from 0 to 256"),
     SETTING(BUFFER, buffer, "a size from 256K to 4G, such as 16M"),
@@ -210,6 +212,7 @@ int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_opt
         .categories = ct_strview(NULL),
         .print = CT_PRINT_NOTHING,
         .flight = {.after = 500 * CT_MS, .hold_off = 10 * CT_SECOND},
+        .ambiguous_flight = ct_strview(NULL),
         .control = true,
         .control_directory = ct_strview(NULL),
     };

@@ -34,6 +34,7 @@ struct ct_settings {
     uint64_t rotate; /* bytes, or 0 */
     uint64_t keep;   /* files, or 0 */
     struct ct_flight_recorder_options flight;
+    struct ct_strview ambiguous_flight; /* the "10" of "10m", which may have meant minutes */
     bool flight_fatal;
     bool sched;
     bool control;

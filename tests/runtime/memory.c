@@ -44,7 +44,7 @@ Test(memory, defaults_shrink_to_fit_what_is_locked)
 Test(memory, what_was_set_is_not_shrunk_and_init_says_what_it_needs)
 {
     for (const char *const *setting = CT_LIST("CACTUS_TRACE_RING=8M", "CACTUS_TRACE_BUFFER=16M",
-                                              "CACTUS_TRACE_POOL=200", "CACTUS_TRACE_FLIGHT=64M");
+                                              "CACTUS_TRACE_POOL=200", "CACTUS_TRACE_FLIGHT=64MiB");
          *setting; setting++) {
         struct ct_child *child = run_steps("li", CT_LIST(TO_FILE, *setting));
 
