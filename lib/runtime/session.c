@@ -131,24 +131,34 @@ static int acquire_resources(struct ct_session *session, struct ct_error *error)
     return code;
 }
 
+static struct ct_session *new_session(const struct ct_settings *settings)
+{
+    struct ct_session *session = ct_alloc(sizeof *session);
+
+    if (!session || !ct_settings_copy(&session->settings, settings)) {
+        ct_free(session);
+        return NULL;
+    }
+    ct_subscribers_init(&session->subscribers, &session->dispatcher);
+    return session;
+}
+
 int ct_session_open(struct ct_session **result, const struct ct_settings *settings,
                     struct ct_error *error)
 {
-    struct ct_session *session = ct_alloc(sizeof *session);
     uint64_t needed = ct_memory_sizes_total(settings);
+    struct ct_session *session = new_session(settings);
+    int code = session ? acquire_resources(session, error) : CT_FAIL_MEMORY(error);
     struct ct_error printed;
-    int code = CT_FAIL_MEMORY(error);
 
-    if (session) {
-        session->settings = *settings;
-        ct_subscribers_init(&session->subscribers, &session->dispatcher);
-        if ((code = acquire_resources(session, error)))
+    if (code) {
+        bool short_of_memory = code == -ENOMEM || code == -EAGAIN;
+
+        if (session)
             ct_session_close(session);
+        return short_of_memory && ct_explain_locked_memory(needed, error) ? -ENOMEM : code;
     }
-    if ((code == -ENOMEM || code == -EAGAIN) && ct_explain_locked_memory(needed, error))
-        return -ENOMEM;
-    if (code)
-        return code;
+    settings = &session->settings;
     ct_memory_sizes_announce(settings);
     ct_record_prefault();
     session->toggle_signal = ct_toggle_install(settings);
@@ -181,6 +191,7 @@ void ct_session_close(struct ct_session *session)
     ct_sink_close(session->print_filter);
     ct_dispatcher_free(&session->dispatcher);
     ct_registry_trim();
+    ct_free(session->settings.strings);
     ct_free(session);
 }
 

@@ -16,6 +16,7 @@ struct ct_session {
     struct ct_dispatcher dispatcher;
 };
 
+/* Copies the settings, with their strings. */
 int ct_session_open(struct ct_session **session, const struct ct_settings *settings,
                     struct ct_error *error);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/time.h"
 #include "record/gates.h"
 #include "record/registry.h"
@@ -219,4 +220,23 @@ int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_opt
     for (size_t i = 0; i < CT_COUNT(table) && code == 0; i++)
         code = read_setting(settings, &table[i], options, error);
     return code;
+}
+
+bool ct_settings_copy(struct ct_settings *copy, const struct ct_settings *settings)
+{
+    struct ct_strview *views[] = {&copy->output, &copy->categories, &copy->ambiguous_flight,
+                                  &copy->control_directory};
+    size_t size = 1; /* for a NUL after the last */
+
+    *copy = *settings;
+    for (size_t i = 0; i < CT_COUNT(views); i++)
+        size += views[i]->length;
+
+    char *out = copy->strings = ct_alloc(size);
+
+    for (size_t i = 0; out && i < CT_COUNT(views); i++) {
+        views[i]->text = memcpy(out, views[i]->text, views[i]->length);
+        out += views[i]->length;
+    }
+    return out != NULL;
 }

@@ -18,7 +18,7 @@ enum ct_clock_choice {
     CT_CLOCK_MONOTONIC
 };
 
-/* The strviews point into the options or the environment. Each is empty if it is unset. */
+/* The strviews are empty if unset. They point into the options, the environment or `strings`. */
 struct ct_settings {
     struct ct_strview output;
     bool start;
@@ -41,11 +41,15 @@ struct ct_settings {
     struct ct_strview control_directory;
     uint64_t tracy_wait;
     struct ct_tracy_options tracy; /* all but the address and the port */
+    char *strings;                 /* set by ct_settings_copy(), for its caller to free */
 };
 
 /* `options` may be NULL. After a failure, the settings before the bad one have been read. */
 int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_options *options,
                      struct ct_error *error);
+
+/* Makes a copy that owns its strings. False if memory is short. */
+bool ct_settings_copy(struct ct_settings *copy, const struct ct_settings *settings);
 
 static inline bool ct_settings_have_flight_recorder(const struct ct_settings *settings)
 {

@@ -1,7 +1,9 @@
+/* The options and the environment variables, and set-up calls that come before init. */
 #include "runtime/settings.h"
 
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,6 +42,8 @@ Test(settings, a_bad_value_fails_init_and_says_what_is_accepted)
         {"TRACY_WAIT", "5", "with its unit"},
         {"OUTPUT", "trace.txt", "ends in .json"},
         {"OUTPUT", "chorme:trace.json", "chrome:FILE"},
+        {"OUTPUT", "trace.sqlite", "\"trace.sqlite\" is no output"},
+        {"OUTPUT", "sqlite:trace.json", "\"sqlite:trace.json\" is no output"},
         {"OUTPUT", "chrome:", "needs a file name"},
         {"OUTPUT", " , ", "empty"},
         {"OUTPUT", "tracy:99999", "99999"},
@@ -117,4 +121,102 @@ Test(settings, several_outputs_get_the_same_events_and_overwrite_nothing)
     ct_assert_text(ct_trace_outline(ct_test_json_file("trace.1.json"), "main"), "both");
     ct_assert_text(ct_test_read(ct_test_format("run-%d.out", getpid()), NULL),
                    ct_test_read("trace.1.json", NULL));
+}
+
+Test(settings, other_calls_before_init_hold_too)
+{
+    struct cactus_trace_options options = CACTUS_TRACE_OPTIONS_INIT;
+    const struct cactus_trace_label *label = cactus_trace_label_get("label", NULL, NULL, NULL, 0);
+
+    options.output = ct_test_path("trace.json");
+    ct_trace_keep_messages();
+    cr_assert_eq(cactus_trace_thread_register("early", 0), 0);
+    cr_assert_eq(cactus_trace_init(&options), 0);
+    cactus_trace_instant(label);
+    ct_assert_text(ct_trace_outline(ct_trace_end(), "early"), "label");
+    ct_assert_contains(ct_trace_messages(), "wrote");
+}
+
+/* The messages of an init and a shutdown with that option, which write no file. */
+static const char *messages_with_flight(const char *flight)
+{
+    size_t before = strlen(ct_trace_messages());
+
+    ct_trace_keep_messages();
+    cr_assert_eq(cactus_trace_thread_register("main", 0), 0); /* reads the environment too */
+    ct_trace_begin(.flight = flight);
+    cactus_trace_shutdown();
+    return ct_trace_messages() + before;
+}
+
+Test(settings, a_flight_of_10m_is_called_ambiguous_and_is_a_size)
+{
+    const char *message = "CACTUS_TRACE_FLIGHT: the unit m is ambiguous, and is taken as a size; "
+                          "write 10MiB for that, or 10min for a time\n";
+    struct ct_settings settings;
+    struct ct_error error;
+
+    for (const char *const *value = CT_LIST("10m", "10M", " 10 m "); *value; value++) {
+        ct_assert_text(messages_with_flight(*value), message);
+        setenv("CACTUS_TRACE_FLIGHT", *value, 1);
+        ct_assert_text(messages_with_flight("1s"), message);
+        cr_assert_eq(ct_settings_read(&settings, NULL, &error), 0);
+        cr_assert(settings.flight.size == 10 * CT_MIB && settings.flight.span == 0);
+        unsetenv("CACTUS_TRACE_FLIGHT");
+    }
+    ct_assert_contains(messages_with_flight("1.5m"), "1.5MiB for that, or 1.5min");
+    for (const char *const *value = CT_LIST("10MiB", "10mb", "10ms", "1min", "512k"); *value;
+         value++)
+        ct_assert_text(messages_with_flight(*value), "");
+}
+
+#define STRINGS_SIZE 65536 /* a multiple of any page size */
+
+static char *strings;
+
+static char *add_string(const char *text)
+{
+    static size_t used;
+    char *copy = memcpy(strings + used, text, strlen(text) + 1);
+
+    used += strlen(text) + 1;
+    return copy;
+}
+
+static void revoke_strings(const char *message, void *unused)
+{
+    (void)unused;
+    if (strstr(message, "ambiguous")) {
+        unsetenv("CACTUS_TRACE_CONTROL");
+        mprotect(strings, STRINGS_SIZE, PROT_NONE);
+    }
+}
+
+/* They become unreadable as early as the caller can get to run: in a message from inside init. */
+Test(settings, every_string_is_copied)
+{
+    struct cactus_trace_options options = CACTUS_TRACE_OPTIONS_INIT;
+    size_t sockets;
+
+    strings = mmap(NULL, STRINGS_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    cr_assert_neq(strings, MAP_FAILED);
+
+    const struct cactus_trace_label *label = cactus_trace_label_get(
+        add_string("label"), add_string("kept"), add_string("file.c"), add_string("function"), 1);
+
+    cr_assert_eq(cactus_trace_thread_register(add_string("thread"), 0), 0);
+    putenv(add_string(ct_test_format("CACTUS_TRACE_CONTROL=%s", ct_test_path("control"))));
+    options.output = add_string(ct_test_path("trace.json"));
+    options.categories = add_string("kept");
+    options.flight = add_string("1m");
+    options.flight_after = add_string("0");
+    cactus_trace_set_message_handler(revoke_strings, NULL);
+    cr_assert_eq(cactus_trace_init(&options), 0);
+    cr_assert_null(getenv("CACTUS_TRACE_CONTROL"), "the handler did not run");
+    ct_test_glob("control/*.sock", &sockets);
+    cr_assert_eq(sockets, 1);
+    cactus_trace_instant(label);
+    CACTUS_TRACE_INSTANT("muted");
+    cactus_trace_snapshot("now");
+    ct_assert_text(ct_trace_outline(ct_trace_end(), "thread"), "label cactus_trace.snapshot");
 }
