@@ -43,6 +43,16 @@ static bool has_lost_descriptors(void)
     return true;
 }
 
+/* A list of categories lasts as long as the session. */
+static void forget_session(void)
+{
+    struct ct_error never_set;
+
+    if (session)
+        ct_units_choose_categories(ct_strview(NULL), &never_set);
+    session = NULL;
+}
+
 static void shut_down(bool at_exit)
 {
     struct ct_setup_call call;
@@ -56,7 +66,7 @@ static void shut_down(bool at_exit)
         ct_control_server_free(control_server);
         if (!at_exit)
             ct_toggle_remove();
-        session = NULL;
+        forget_session();
     }
     if (at_exit)
         ct_toggle_disarm();
@@ -84,8 +94,8 @@ static void after_fork_in_child(void)
 {
     ct_unlock_all();
     session_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-    session = NULL;
     ct_units_switch(false, CT_PRINT_NOTHING);
+    forget_session();
     ct_producer_forget();
     ct_registry_forget();
     ct_threads_forget();

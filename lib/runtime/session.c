@@ -124,10 +124,12 @@ static int acquire_resources(struct ct_session *session, struct ct_error *error)
     if (code == 0)
         code = ct_pool_fill(settings->pool, settings->ring, error);
     if (code == 0)
-        code = ct_units_choose_categories(settings->categories, error);
-    if (code == 0)
         code = ct_drain_thread_start(session->dispatcher.drain, on_drain_wake, session, error);
     session->has_drain_thread = code == 0;
+
+    /* Last, so that a list from cactus_trace_set_categories() outlives an init that fails. */
+    if (code == 0 && settings->categories.length)
+        code = ct_units_choose_categories(settings->categories, error);
     return code;
 }
 

@@ -1,4 +1,8 @@
+/* Choosing which categories record. This file's is "default", and that of noisy.c "noisy". */
 #include <errno.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "noisy.h"
 #include "trace.h"
@@ -73,4 +77,66 @@ Test(categories, a_bad_list_is_refused)
 {
     cr_assert_eq(cactus_trace_set_categories("io,-"), -EINVAL);
     ct_assert_contains(cactus_trace_error(), "\"io,-\" is no list of categories");
+}
+
+Test(categories, a_list_from_before_init_holds_even_after_a_failed_init)
+{
+    struct cactus_trace_options bad = {.size = sizeof bad, .output = "no", .categories = "noisy"};
+
+    mute();
+    ct_trace_keep_messages();
+    cr_assert_eq(cactus_trace_init(&bad), -EINVAL);
+    ct_trace_begin();
+    ct_noisy_around(quiet);
+    ct_assert_text(ct_trace_outline(ct_trace_end(), "main"), "quiet");
+}
+
+Test(categories, the_option_and_the_variable_replace_a_list_from_before_init)
+{
+    mute();
+    ct_trace_begin(.categories = "noisy");
+    cr_assert(ct_noisy_is_on() && !cactus_trace_is_on());
+    cactus_trace_shutdown();
+    mute();
+    setenv("CACTUS_TRACE_CATEGORIES", "all", 1);
+    ct_trace_begin(.categories = "noisy");
+    cr_assert(ct_noisy_is_on() && cactus_trace_is_on());
+    cactus_trace_shutdown();
+}
+
+Test(categories, a_list_lasts_until_shutdown)
+{
+    mute();
+    cactus_trace_shutdown(); /* which does nothing before init */
+    ct_trace_begin();
+    cr_assert_not(ct_noisy_is_on());
+    cactus_trace_shutdown();
+    ct_trace_begin();
+    cr_assert(ct_noisy_is_on());
+    cactus_trace_shutdown();
+    mute();
+    ct_trace_begin();
+    cr_assert_not(ct_noisy_is_on());
+    cactus_trace_shutdown();
+}
+
+Test(categories, the_child_of_a_traced_process_starts_with_all)
+{
+    struct cactus_trace_options options = {.size = sizeof options, .output = "chrome:/dev/null"};
+    int status;
+
+    if (CT_THREAD_SANITIZER)
+        cr_skip_test("ThreadSanitizer cannot start threads after a fork of several");
+    ct_trace_begin(.categories = "-noisy");
+    cr_assert_eq(cactus_trace_flush(), 0);
+
+    pid_t child = fork();
+
+    if (child == 0) {
+        options.control = "off";
+        cactus_trace_set_message_handler(NULL, NULL);
+        _exit(cactus_trace_init(&options) != 0 || !ct_noisy_is_on());
+    }
+    cr_assert(waitpid(child, &status, 0) == child && status == 0);
+    cactus_trace_shutdown();
 }
