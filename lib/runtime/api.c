@@ -18,6 +18,7 @@
 #include "runtime/setup_call.h"
 #include "runtime/thread_registration.h"
 #include "runtime/toggle_signal.h"
+#include "runtime/unload.h"
 
 #define VERSION(major, minor, patch)                                                               \
     CACTUS_TRACE_STRING_(major) "." CACTUS_TRACE_STRING_(minor) "." CACTUS_TRACE_STRING_(patch)
@@ -119,16 +120,6 @@ void cactus_trace_attach_(struct cactus_trace_unit_ *unit, uint32_t abi)
     ct_unit_attach(unit, abi);
 }
 
-static void forget_sites(struct ct_drain *drain, void *unused)
-{
-    (void)unused;
-    __atomic_fetch_add(&ct_producers.unloads, 1, __ATOMIC_RELAXED);
-    if (drain) {
-        ct_drain_catch_up(drain);
-        ct_drain_forget_sites(drain);
-    }
-}
-
 void cactus_trace_detach_(struct cactus_trace_unit_ *unit)
 {
     struct ct_setup_call call;
@@ -136,8 +127,7 @@ void cactus_trace_detach_(struct cactus_trace_unit_ *unit)
     /* Only exit gets here from inside a set-up call, and it unmaps nothing. */
     if (is_child_without_handlers() || !ct_setup_call_enter(&call))
         return;
-    if (ct_unit_detach(unit))
-        ct_drain_thread_run(forget_sites, NULL);
+    ct_unload_unit(unit);
     ct_setup_call_leave(&call, CT_KEEP_LAST_ERROR);
 }
 

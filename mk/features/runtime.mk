@@ -1,7 +1,8 @@
 # The programs that tests/runtime puts the library in. Each is also linked with the static library.
 
 HOSTS := $(addprefix $(BUILD)/,$(basename $(wildcard tests/programs/host_*.c tests/programs/host_*.cpp)))
-HOST_PLUGINS := $(addprefix $(BUILD)/tests/plugins/,alpha.so omega.so with_static_library.so with_shared_library.so)
+HOST_PLUGINS := $(patsubst %,$(BUILD)/tests/plugins/%.so,alpha omega failing_close many_files \
+                  with_shared_library with_static_library)
 
 # -rdynamic: a plugin must find the program's copy of the library.
 link_static_host = $(if $(wildcard $*.cpp),$(CXX) $(CXXFLAGS),$(CC) $(CFLAGS)) $(SANITIZE_FLAGS) \
@@ -11,4 +12,6 @@ $(HOSTS:%=%-static): $(BUILD)/%-static: $(BUILD)/obj/%.o $(STATIC_LIB) FORCE
 
 OBJECTS_tests/plugins/with_static_library.so += $(STATIC_LIB)
 LIBS_tests/plugins/with_static_library.so += $(LIB_LIBS)
+# 99 more copies of its one object.
+LIBS_tests/plugins/many_files.so += $(patsubst %,$(BUILD)/obj/tests/plugins/many_files.o,$(shell seq 99))
 NEEDS_tests/runtime = $(HOSTS) $(HOSTS:%=%-static) $(HOST_PLUGINS)

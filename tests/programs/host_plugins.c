@@ -1,7 +1,8 @@
-/* Loads two plugins in turn, and unloads each while its events are still in the rings. */
+/* Loads plugins, and unloads each while its events are still in the rings. */
 #include <cactus_trace/cactus_trace.h>
 #include <dlfcn.h>
 #include <limits.h>
+#include <sys/eventfd.h>
 
 #include "programs/host.h"
 
@@ -73,4 +74,35 @@ static void swap_while_toggling(const char *directory)
     use(directory, "alpha");
 }
 
-SCENARIOS({"swap", swap}, {"toggling", swap_while_toggling})
+static __thread bool counting;
+
+/* Replaces libc's. A thread that waits for the drain first wakes it through an eventfd. */
+__attribute__((visibility("default"))) int eventfd_write(int fd, eventfd_t value) /* NOLINT */
+{
+    if (counting)
+        report("wake", 1);
+    return write(fd, &value, sizeof value) < 0 ? -1 : 0;
+}
+
+static void *load(const char *path)
+{
+    void *plugin = dlopen(path, RTLD_NOW);
+
+    REQUIRE(plugin != NULL && cactus_trace_init(NULL) == 0);
+    counting = true;
+    return plugin;
+}
+
+static void count_at_dlclose(const char *path)
+{
+    REQUIRE(dlclose(load(path)) == 0 && !dlopen(path, RTLD_NOW | RTLD_NOLOAD));
+    counting = false;
+}
+
+static void count_at_exit(const char *path)
+{
+    load(path);
+}
+
+SCENARIOS({"swap", swap}, {"toggling", swap_while_toggling}, {"dlclose", count_at_dlclose},
+          {"exit", count_at_exit})

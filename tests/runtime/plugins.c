@@ -75,3 +75,27 @@ Test(plugins, a_static_copy_goes_with_its_plugin)
          file++)
         assert_count(load_trace(*file), "work", 1);
 }
+
+/* Unloads a plugin of 100 files. Returns how often the unloading thread woke a library thread. */
+static size_t wakes_on_unload(const char *how)
+{
+    struct ct_child *child = run_host(.argv = CT_LIST(host("plugins"), how,
+                                                      ct_test_built("tests/plugins/many_files.so")),
+                                      .env = CT_LIST(TO_FILE, SMALL));
+
+    assert_count(load_trace("trace.json"), "late destructor", 100);
+    return ct_test_count(child->out, "wake=");
+}
+
+Test(plugins, dlclose_waits_once_for_all_files)
+{
+    cr_assert_eq(wakes_on_unload("dlclose"), 1);
+}
+
+Test(plugins, exit_does_not_wait_for_each_file)
+{
+    size_t wakes = wakes_on_unload("exit");
+
+    /* Once for each of three modules, and a few times for shutdown. */
+    cr_assert(wakes >= 3 && wakes < 15, "%zu wake-ups", wakes);
+}
