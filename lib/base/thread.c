@@ -23,6 +23,7 @@ static void *thread_main(void *argument)
     __atomic_fetch_add(&running, 1, __ATOMIC_RELAXED);
     self->run(self->argument);
     __atomic_fetch_sub(&running, 1, __ATOMIC_RELAXED);
+    sem_post(&self->finished);
     return NULL;
 }
 
@@ -34,6 +35,7 @@ int ct_thread_start(struct ct_thread *thread, const char *name, void (*run)(void
 
     *thread = (struct ct_thread){.cancel_at = CT_NEVER, .run = run, .argument = argument};
     ct_text_set(thread->name, sizeof thread->name, name);
+    sem_init(&thread->finished, 0, 0);
     thread->hurry_bell = ct_wake_fd_open();
     if (thread->hurry_bell >= 0 &&
         (errno = ct_thread_create(&thread->handle, inherit, thread_main, thread)) == 0)
@@ -42,14 +44,16 @@ int ct_thread_start(struct ct_thread *thread, const char *name, void (*run)(void
     return CT_FAIL_ERRNO(error, "cannot start the thread %s", name);
 }
 
+/* ThreadSanitizer does not know pthread_clockjoin_np(), and would report races and a leaked thread.
+ */
 bool ct_thread_join(struct ct_thread *thread, uint64_t deadline)
 {
-    uint64_t now = ct_now();
-    uint64_t left = deadline > now ? deadline - now : 0;
-    struct timespec until = ct_timespec(ct_time_of(CLOCK_REALTIME) + left);
+    struct timespec until = ct_timespec(deadline);
 
-    if (pthread_timedjoin_np(thread->handle, NULL, deadline == CT_NEVER ? NULL : &until) != 0)
-        return false;
+    while (sem_clockwait(&thread->finished, CLOCK_MONOTONIC, &until) != 0)
+        if (errno != EINTR)
+            return false;
+    pthread_join(thread->handle, NULL);
     ct_fd_close(&thread->hurry_bell);
     return true;
 }

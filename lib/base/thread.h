@@ -4,6 +4,7 @@
 
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,6 +13,7 @@
 
 struct ct_thread {
     pthread_t handle;
+    sem_t finished; /* posted when `run` has returned */
     int hurry_bell; /* a wake_fd: makes ct_wait() read `cancel_at` again */
     void (*run)(void *);
     void *argument;
