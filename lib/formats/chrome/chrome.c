@@ -52,29 +52,28 @@ static char *close_event(char *out, const struct chrome_item *item)
     return CT_PUT_LITERAL(put_ids_and_time(out, item, item->event->time), "}");
 }
 
-static char *put_name(char *out, const char *json_name, size_t length)
-{
-    return ct_put(CT_PUT_LITERAL(out, "\"name\":"), json_name, length);
-}
-
 static char *put_site_from(char *out, const struct ct_chrome_site *site, uint32_t offset)
 {
     return ct_json_copy(out, site->text + offset, site->length - offset);
 }
 
+/* The name, the category, and the opening of "args" with the source location. */
 static char *put_span_head(char *out, const struct chrome_item *item,
                            const struct ct_chrome_span *span)
 {
+    const struct ct_buffer *names = &item->track->names;
+
     if (!(span->flags & CT_TEXT))
         return put_site_from(out, item->site, 0);
-    out = put_name(out, item->track->text.data + span->text_start, span->name_length);
+    out = ct_put(CT_PUT_LITERAL(out, "\"name\":"), names->data + names->length - span->name_length,
+                 span->name_length);
     return put_site_from(out, item->site, item->site->name_end);
 }
 
 static char *put_span_details(char *out, const struct chrome_item *item,
                               const struct ct_chrome_span *span)
 {
-    const struct ct_buffer *text = &item->track->text;
+    struct ct_chrome_track *track = item->track;
 
     out = put_span_head(out, item, span);
     if (span->flags & CT_ID)
@@ -83,10 +82,11 @@ static char *put_span_details(char *out, const struct chrome_item *item,
         out = ct_json_add_u64(out, "budget_ns", span->value);
     if ((span->flags | item->event->flags) & CT_CUT)
         out = CT_PUT_LITERAL(ct_json_put_key(out, "cut"), "true");
-    if (span->key_count) {
-        size_t from = span->text_start + span->name_length + (out[-1] == '{');
+    if (ct_span_has_arguments(&track->arguments, track->depth)) {
+        struct ct_strview arguments = ct_span_arguments_take(&track->arguments, track->depth);
+        size_t comma = out[-1] == '{'; /* the first member goes without its comma */
 
-        out = ct_put(out, text->data + from, text->length - from);
+        out = ct_put(out, arguments.text + comma, arguments.length - comma);
     }
     return out;
 }
@@ -118,7 +118,8 @@ CT_INLINE char *put_span(char *out, const struct chrome_item *item)
         return CT_PUT_LITERAL(put_lane(put_span_head(OPEN(out, "e"), item, span), item, end), "}");
     }
     out = OPEN(out, "X");
-    if (CT_UNLIKELY(span->flags | span->key_count | item->event->flags))
+    if (CT_UNLIKELY(span->flags || item->event->flags ||
+                    ct_span_has_arguments(&item->track->arguments, item->track->depth)))
         out = put_span_details(out, item, span);
     else
         out = ct_json_copy(out, item->site->text, item->site->length);
@@ -139,11 +140,9 @@ static char *open_instant(char *out)
     return CT_PUT_LITERAL(OPEN(out, "i"), "\"s\":\"t\",");
 }
 
-/* An instant named by the event's text. */
-static char *open_text_instant(char *out, const struct ct_event *event)
+static char *open_named_instant(char *out, const char *name, size_t length)
 {
-    out = CT_PUT_LITERAL(open_instant(out), "\"name\":");
-    return ct_json_put_string(out, event->value.text, event->length);
+    return ct_json_put_string(CT_PUT_LITERAL(open_instant(out), "\"name\":"), name, length);
 }
 
 /* An arrow's ends must agree in name and category, and in category with the instants they join. */
@@ -175,7 +174,7 @@ static char *put_generic_instant(char *out, const struct ct_event *event)
     struct ct_field_value fields[CT_FIELDS_MAX];
     size_t count = ct_event_fields(event, fields);
 
-    out = ct_json_put_string(CT_PUT_LITERAL(open_instant(out), "\"name\":"), name, strlen(name));
+    out = open_named_instant(out, name, strlen(name));
     out = CT_PUT_LITERAL(out, ",\"cat\":\"cactus_trace\",\"args\":{");
     for (size_t i = 0; i < count; i++) {
         out = ct_json_put_key(out, fields[i].name);
@@ -194,7 +193,8 @@ static char *put_instant(char *out, const struct chrome_item *item)
         return put_generic_instant(out, event);
     switch (event->kind) {
     case CT_LOG:
-        out = CT_PUT_LITERAL(open_text_instant(out, event), ",\"cat\":\"log\"");
+        out = open_named_instant(out, event->value.text, event->length);
+        out = CT_PUT_LITERAL(out, ",\"cat\":\"log\"");
         out = put_site_from(out, item->site, item->site->category_end);
         return ct_json_add_string(out, "level", ct_level_name(event->flags));
     case CT_FRAME:
@@ -204,9 +204,10 @@ static char *put_instant(char *out, const struct chrome_item *item)
         out = ct_json_put_key(put_site_from(open_instant(out), item->site, 0), "value");
         return ct_json_put_argument(out, event);
     default:
-        if (event->flags & CT_TEXT)
-            return put_site_from(open_text_instant(out, event), item->site, item->site->name_end);
-        return put_site_from(open_instant(out), item->site, 0);
+        if (!(event->flags & CT_TEXT))
+            return put_site_from(open_instant(out), item->site, 0);
+        out = open_named_instant(out, event->value.text, event->length);
+        return put_site_from(out, item->site, item->site->name_end);
     }
 }
 
@@ -301,7 +302,7 @@ CT_INLINE char *put_event(char *out, struct chrome *chrome, const struct ct_even
         return NULL;
     if (item.track->depth) {
         out = put_span(out, &item);
-        ct_chrome_track_pop(item.track);
+        item.track->names.length -= CT_SPAN_POP(*item.track)->name_length;
     }
     return out;
 }

@@ -2,9 +2,6 @@
 
 #include "stream/site.h"
 
-#define KEYS_MAX 256
-#define SPAN_TEXT_MAX (48 * CT_KIB)
-
 void ct_chrome_track_declare(struct ct_chrome_track *track, const struct ct_track *info)
 {
     char *out = ct_put_i64(CT_PUT_LITERAL(track->ids, "},\"pid\":"), info->process.pid);
@@ -20,71 +17,62 @@ void ct_chrome_track_clear(struct ct_chrome_track *track)
 {
     track->depth = 0;
     track->next_start = 0;
-    track->text.length = 0;
-    track->key_count = 0;
+    track->names.length = 0;
+    ct_span_arguments_clear(&track->arguments);
 }
 
 void ct_chrome_track_free(struct ct_chrome_track *track)
 {
-    ct_free(track->open);
-    ct_free(track->keys);
-    ct_buffer_free(&track->text);
+    CT_SPAN_STACK_FREE(*track);
+    ct_buffer_free(&track->names);
+    ct_span_arguments_free(&track->arguments);
 }
 
 bool ct_chrome_track_keep_name(struct ct_chrome_track *track, const struct ct_event *begin)
 {
-    char *room = ct_buffer_room(&track->text, (size_t)CT_JSON_GROWTH * begin->length + 2);
+    char *room = ct_buffer_room(&track->names, (size_t)CT_JSON_GROWTH * begin->length + 2);
 
     if (!room)
         return false;
 
     char *end = ct_json_put_string(room, begin->value.text, begin->length);
 
-    track->open[track->depth - 1].name_length = (uint32_t)(end - room);
-    ct_buffer_end_at(&track->text, end);
+    track->open[track->depth - 1].name_length = (uint16_t)(end - room);
+    ct_buffer_end_at(&track->names, end);
     return true;
 }
 
-/* How often the span's object has this key already. */
-static unsigned repeats(const struct ct_chrome_track *track, const struct ct_chrome_span *span,
-                        uint32_t name)
+/* Whether the sink itself writes this key into the span's "args", or may at its end. */
+static bool is_reserved_key(const struct ct_chrome_span *span, const char *key)
 {
-    const struct ct_site *own = ct_site(span->site);
-    const char *key = ct_site(name)->name;
-    unsigned count = (*own->file && (!strcmp(key, "file") || !strcmp(key, "line"))) ||
-                     (*own->function && !strcmp(key, "function")) || !strcmp(key, "cut") ||
-                     ((span->flags & CT_ID) && !strcmp(key, "id")) ||
-                     ((span->flags & CT_BUDGET) && !strcmp(key, "budget_ns"));
+    const struct ct_site *site = ct_site(span->site);
 
-    for (size_t i = track->key_count - span->key_count; i < track->key_count; i++)
-        count += track->keys[i] == name;
-    return count;
+    return (*site->file && (!strcmp(key, "file") || !strcmp(key, "line"))) ||
+           (*site->function && !strcmp(key, "function")) || !strcmp(key, "cut") ||
+           ((span->flags & CT_ID) && !strcmp(key, "id")) ||
+           ((span->flags & CT_BUDGET) && !strcmp(key, "budget_ns"));
 }
 
 bool ct_chrome_track_keep_argument(struct ct_chrome_track *track, const struct ct_event *argument)
 {
-    if (track->depth == 0)
+    const struct ct_chrome_span *span = CT_SPAN_TOP(*track);
+
+    if (!span)
         return false;
 
-    struct ct_chrome_span *span = &track->open[track->depth - 1];
     const struct ct_site *site = ct_site(argument->site);
     size_t name_length = strlen(site->name);
     size_t room = CT_JSON_GROWTH * (name_length + argument->length) + (size_t)3 * CT_NUMBER_MAX;
-    char *out = NULL;
+    unsigned repeats = is_reserved_key(span, site->name);
+    char *out = ct_span_arguments_add(&track->arguments, track->depth, site->name_site, room,
+                                      CT_SPAN_ARGUMENT_BYTES - span->name_length, &repeats);
 
-    if (span->key_count < KEYS_MAX && track->text.length - span->text_start < SPAN_TEXT_MAX &&
-        CT_RESERVE(track->keys, track->key_capacity, track->key_count + 1))
-        out = ct_buffer_room(&track->text, room);
     if (!out)
         return false;
-
-    unsigned earlier = repeats(track, span, site->name_site);
-
     out = ct_put_json(CT_PUT_LITERAL(out, ",\""), site->name, name_length);
-    if (earlier)
-        out = ct_put_u64(CT_PUT_LITERAL(out, "#"), earlier + 1);
-    ct_buffer_end_at(&track->text, ct_json_put_argument(CT_PUT_LITERAL(out, "\":"), argument));
-    track->keys[track->key_count++] = site->name_site;
-    span->key_count++;
+    if (repeats)
+        out = ct_put_u64(CT_PUT_LITERAL(out, "#"), repeats + 1);
+    out = ct_json_put_argument(CT_PUT_LITERAL(out, "\":"), argument);
+    ct_buffer_end_at(&track->arguments.encoded, out);
     return true;
 }

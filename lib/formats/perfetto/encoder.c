@@ -6,7 +6,7 @@
 struct perfetto_item {
     struct ct_pf_encoder *encoder;
     struct ct_pf_sequence *sequence;
-    struct ct_pf_arguments *arguments;
+    struct ct_span_arguments *arguments;
     const struct ct_pf_site *site;
     const struct ct_event *event;
 };
@@ -36,18 +36,26 @@ static char *put_begin(char *out, const struct perfetto_item *item)
     item->sequence->depth++;
     if (event->flags & CT_ID) {
         out = ct_pf_annotate_hex(out, "id", event->value.id);
-        ct_pf_arguments_reserve(item->arguments, item->sequence->depth, "id");
+        ct_pf_reserve_key(item->arguments, item->sequence->depth, "id");
     }
     if (event->flags & CT_BUDGET) {
-        out = ct_pf_annotate_u64(out, "budget_ns", event->value.id);
-        ct_pf_arguments_reserve(item->arguments, item->sequence->depth, "budget_ns");
+        struct ct_event budget = {.value = event->value, .flags = CT_UNSIGNED};
+
+        out = ct_pf_annotate_value(out, "budget_ns", &budget);
+        ct_pf_reserve_key(item->arguments, item->sequence->depth, "budget_ns");
     }
     return event->flags & CT_CUT ? ct_pf_annotate_true(out, "cut") : out;
 }
 
 static char *put_end(char *out, const struct perfetto_item *item)
 {
-    out = ct_pf_arguments_take(out, item->arguments, item->sequence->depth--);
+    uint32_t depth = item->sequence->depth--;
+
+    if (ct_span_has_arguments(item->arguments, depth)) {
+        struct ct_strview arguments = ct_span_arguments_take(item->arguments, depth);
+
+        out = ct_put(out, arguments.text, arguments.length);
+    }
     out = ct_pf_put_type(out, item->sequence, CT_PF_END);
     return item->event->flags & CT_CUT ? ct_pf_annotate_true(out, "cut") : out;
 }
@@ -145,7 +153,7 @@ static char *put_on_track(char *out, const struct perfetto_item *item)
         return item->sequence->depth ? put_packet(out, item, false, put_end) : out;
     if (event->kind == CT_ARG) {
         out = declare_once(out, item, CT_PF_AS_KEY);
-        if (ct_pf_arguments_keep(item->arguments, item->sequence->depth, item->site, event))
+        if (ct_pf_keep_argument(item->arguments, item->sequence->depth, item->site, event))
             return out;
     }
     if (item->sequence->depth >= CT_PF_TRACK_DEPTH)
@@ -157,7 +165,7 @@ static char *put_on_track(char *out, const struct perfetto_item *item)
 static void end_track(struct ct_pf_track *track)
 {
     track->sequence.live = false;
-    ct_pf_arguments_clear(&track->arguments);
+    ct_span_arguments_clear(&track->arguments);
 }
 
 static CT_NOINLINE char *put_any(char *out, struct ct_pf_encoder *encoder,
@@ -210,7 +218,7 @@ CT_INLINE char *put_event(char *out, struct ct_pf_encoder *encoder, const struct
 
     if (event->kind == CT_END) {
         if (depth == 0 || depth > CT_PF_TRACK_DEPTH ||
-            ct_pf_arguments_wait(&track->arguments, depth))
+            ct_span_has_arguments(&track->arguments, depth))
             return put_any(out, encoder, event);
         sequence->depth--;
         return put_plain(out, sequence, event->time, end, sizeof end, sizeof end);
@@ -254,7 +262,7 @@ void ct_pf_encoder_init(struct ct_pf_encoder *encoder)
 void ct_pf_encoder_free(struct ct_pf_encoder *encoder)
 {
     for (size_t i = 0; i < encoder->track_count; i++) {
-        ct_pf_arguments_free(&encoder->tracks[i].arguments);
+        ct_span_arguments_free(&encoder->tracks[i].arguments);
         ct_free(encoder->tracks[i].sequence.sent);
     }
     ct_free(encoder->tracks);

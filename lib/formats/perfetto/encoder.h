@@ -7,10 +7,10 @@
 
 /* The packets of one event take no more: the largest is an end with all its arguments. */
 #define CT_PF_EVENT_MAX                                                                            \
-    (CT_PF_SPAN_TEXT_MAX + (size_t)CT_UTF8_GROWTH * (CT_TEXT_MAX + CT_SITE_TEXT_MAX) + CT_KIB)
+    (CT_SPAN_ARGUMENT_BYTES + (size_t)CT_UTF8_GROWTH * (CT_TEXT_MAX + CT_SITE_TEXT_MAX) + CT_KIB)
 
 struct ct_pf_track {
-    struct ct_pf_arguments arguments;
+    struct ct_span_arguments arguments;
     struct ct_pf_sequence sequence;
 };
 

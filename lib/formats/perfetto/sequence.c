@@ -108,8 +108,8 @@ static char *put_thread(char *out, struct ct_pf_sequence *sequence, uint64_t tim
     return ct_pb_close(packet, ct_pb_close(track, ct_pb_close(thread, out)));
 }
 
-static char *put_child_track(char *out, const struct ct_pf_sequence *sequence, uint64_t uuid,
-                             const char *name, bool is_counter)
+char *ct_pf_put_child_track(char *out, const struct ct_pf_sequence *sequence, uint64_t uuid,
+                            const char *name, bool is_counter)
 {
     char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
     char *track = ct_pb_open(ct_pf_put_header(packet, sequence), CT_PF_PACKET_TRACK);
@@ -133,7 +133,7 @@ char *ct_pf_declare_track(char *out, struct ct_pf_file *file, struct ct_pf_seque
     file->last_process = sequence->process_uuid;
     if (sequence->info.kind == CT_THREAD_TRACK)
         return put_thread(out, sequence, event->time);
-    return put_child_track(out, sequence, sequence->uuid, sequence->info.name, false);
+    return ct_pf_put_child_track(out, sequence, sequence->uuid, sequence->info.name, false);
 }
 
 char *ct_pf_declare_overflow(char *out, struct ct_pf_sequence *sequence)
@@ -148,11 +148,5 @@ char *ct_pf_declare_overflow(char *out, struct ct_pf_sequence *sequence)
     char *end = ct_put(name, sequence->info.name, strlen(sequence->info.name));
 
     *ct_put_u64(CT_PUT_LITERAL(end, " from depth "), sequence->depth) = '\0';
-    return put_child_track(out, sequence, sequence->uuid + overflow, name, false);
-}
-
-char *ct_pf_declare_counter(char *out, const struct ct_pf_sequence *sequence, uint64_t uuid,
-                            const char *name)
-{
-    return put_child_track(out, sequence, uuid, name, true);
+    return ct_pf_put_child_track(out, sequence, sequence->uuid + overflow, name, false);
 }

@@ -54,8 +54,9 @@ char *ct_pf_declare_track(char *out, struct ct_pf_file *file, struct ct_pf_seque
 /* Declares the further track for the present depth, unless it is known. */
 char *ct_pf_declare_overflow(char *out, struct ct_pf_sequence *sequence);
 
-char *ct_pf_declare_counter(char *out, const struct ct_pf_sequence *sequence, uint64_t uuid,
-                            const char *name);
+/* Declares a track that belongs to the sequence's process, and not to a thread. */
+char *ct_pf_put_child_track(char *out, const struct ct_pf_sequence *sequence, uint64_t uuid,
+                            const char *name, bool is_counter);
 
 /* The fields that every packet starts with. Needs a byte of slack. */
 CT_INLINE char *ct_pf_put_header(char *out, const struct ct_pf_sequence *sequence)

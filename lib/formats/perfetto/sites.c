@@ -115,7 +115,7 @@ char *ct_pf_declare_site(char *out, struct ct_pf_sequence *sequence, const struc
 
     mark_sent(sequence, site->iid, use);
     if (use == CT_PF_AS_COUNTER)
-        return ct_pf_declare_counter(out, sequence, ct_pf_counter_uuid(sequence, site), name);
+        return ct_pf_put_child_track(out, sequence, ct_pf_counter_uuid(sequence, site), name, true);
 
     char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
     char *interned = ct_pb_open(ct_pf_put_header(packet, sequence), CT_PF_PACKET_INTERNED);

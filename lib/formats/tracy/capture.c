@@ -26,7 +26,7 @@ void ct_tracy_capture_init(struct ct_tracy_capture *capture, const struct ct_tra
 static void free_tracks(struct ct_tracy_track *tracks, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        ct_free(tracks[i].notes);
+        CT_SPAN_STACK_FREE(tracks[i].texts);
     ct_free(tracks);
 }
 
@@ -329,7 +329,9 @@ CT_INLINE const struct ct_event *show_run(struct ct_tracy_capture *capture, uint
     const struct ct_tracy_protocol protocol = wire->protocol;
     const uint8_t *uses = capture->zones.keys.uses;
     const size_t sites = capture->zones.keys.use_capacity;
-    const uint32_t kept = track->noted ? track->notes[track->noted - 1].depth : track->renamed;
+    const struct ct_tracy_zone_text *text = CT_SPAN_TOP(track->texts);
+    /* An end at this depth needs show(): its zone has text, or the track then changes rows. */
+    const uint32_t stop_depth = text ? text->depth : track->renamed;
     const uint64_t time_limit = capture->zero + CT_TRACY_TICK_LIMIT;
     const char *full = ct_tracy_full_mark(wire);
     uint64_t time = capture->zero + track->tick;
@@ -341,10 +343,10 @@ CT_INLINE const struct ct_event *show_run(struct ct_tracy_capture *capture, uint
         const uint32_t site = event->site;
 
         /* Another core wrote the events, and the CPU does not fetch them early enough. */
-        __builtin_prefetch((const void *)((uintptr_t)event + 1024));
+        CT_PREFETCH(event, 0);
         if (event->track != number || event->flags || next < time || next >= time_limit)
             break;
-        if (event->kind == CT_END && depth > kept) {
+        if (event->kind == CT_END && depth > stop_depth) {
             out = ct_tracy_put_edge(out, &protocol.constant[CT_TRACY_ZONE_END], next - time,
                                     short_edges);
             depth--;
@@ -441,5 +443,5 @@ void ct_tracy_capture_finish(struct ct_tracy_capture *capture, const char *reaso
      */
     if (ct_tracy_select_library(zones, capture->tick))
         ct_tracy_send_literal(&zones->wire, capture->tick + 1, CT_INFO, CT_TRACY_END_KEY);
-    ct_tracy_send_terminate(&zones->wire);
+    ct_tracy_send_bare(&zones->wire, CT_TRACY_TERMINATE);
 }

@@ -4,7 +4,7 @@
 
 #include "base/time.h"
 #include "formats/tracy/event_text.h"
-#include "formats/tracy/tracy.h"
+#include "formats/tracy/options.h"
 #include "formats/tracy/zones.h"
 #include "stream/flow_matcher.h"
 #include "stream/lane_allocator.h"

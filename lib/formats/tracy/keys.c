@@ -192,7 +192,7 @@ bool ct_tracy_keys_answer(struct ct_tracy_keys *keys, const struct ct_tracy_rows
     case CT_TRACY_ASK_PARAMETER:
     case CT_TRACY_ASK_TRANSFER:
     case CT_TRACY_ASK_TRANSFER_PART:
-        ct_tracy_reply_nothing(wire);
+        ct_tracy_send_bare(wire, CT_TRACY_REPLY_NOTHING);
         return true;
     default:
         return false;

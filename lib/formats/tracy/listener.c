@@ -10,7 +10,6 @@
 #include "base/time.h"
 
 #define MAGIC "TracyPrf"
-#define MAGIC_LENGTH (sizeof MAGIC - 1)
 #define DEFAULT_PORTS 20 /* those that Tracy's own client tries */
 #define BACKLOG 64
 #define HANDSHAKE_TIMEOUT (5 * CT_SECOND)
@@ -48,18 +47,14 @@ static int resolve(const char *name, union ct_tracy_address *address, struct ct_
     return 0;
 }
 
-static const char *format_address(const union ct_tracy_address *address, int port, char *text,
-                                  size_t size)
+static void format_address(const union ct_tracy_address *address, int port, char *text, size_t size)
 {
+    bool v4 = address->any.sa_family == AF_INET;
+    const void *bytes = v4 ? (const void *)&address->v4.sin_addr : &address->v6.sin6_addr;
     char host[INET6_ADDRSTRLEN] = "";
 
-    if (address->any.sa_family == AF_INET)
-        snprintf(text, size, "%s:%d", inet_ntop(AF_INET, &address->v4.sin_addr, host, sizeof host),
-                 port);
-    else
-        snprintf(text, size, "[%s]:%d",
-                 inet_ntop(AF_INET6, &address->v6.sin6_addr, host, sizeof host), port);
-    return text;
+    inet_ntop(address->any.sa_family, bytes, host, sizeof host);
+    snprintf(text, size, v4 ? "%s:%d" : "[%s]:%d", host, port);
 }
 
 /* 0, or an errno. */
@@ -158,14 +153,6 @@ static bool has_handshake(const struct ct_tracy_peer *peer)
     return peer->length == sizeof peer->handshake;
 }
 
-static uint32_t version_of(const struct ct_tracy_peer *peer)
-{
-    uint32_t version;
-
-    memcpy(&version, peer->handshake + MAGIC_LENGTH, sizeof version);
-    return version;
-}
-
 static void send_status(int fd, uint8_t status)
 {
     send(fd, &status, sizeof status, MSG_NOSIGNAL);
@@ -176,12 +163,12 @@ static bool check_version(struct ct_tracy_listener *listener, const struct ct_tr
     struct ct_tracy_protocol protocol;
     char text[200];
 
-    if (ct_tracy_protocol_find(version_of(peer), &protocol))
+    if (ct_tracy_protocol_find(peer->handshake.version, &protocol))
         return true;
     snprintf(text, sizeof text,
              "refused a Tracy viewer of protocol %u; this library speaks " CT_TRACY_VERSIONS
              ", which are Tracy " CT_TRACY_RELEASES,
-             version_of(peer));
+             peer->handshake.version);
     ct_tracy_warn(listener, text);
     send_status(peer->fd, CT_TRACY_MISMATCH);
     return false;
@@ -193,13 +180,13 @@ static bool read_handshake(struct ct_tracy_listener *listener, struct ct_tracy_p
     if (has_handshake(peer))
         return true;
 
-    ssize_t got =
-        recv(peer->fd, peer->handshake + peer->length, sizeof peer->handshake - peer->length, 0);
+    ssize_t got = recv(peer->fd, (char *)&peer->handshake + peer->length,
+                       sizeof peer->handshake - peer->length, 0);
 
     if (got <= 0)
         return got < 0 && errno == EAGAIN && ct_now() < peer->deadline;
     peer->length += (size_t)got;
-    if (memcmp(peer->handshake, MAGIC, CT_MIN(peer->length, MAGIC_LENGTH)) != 0)
+    if (memcmp(peer->handshake.magic, MAGIC, CT_MIN(peer->length, strlen(MAGIC))) != 0)
         return false;
     return !has_handshake(peer) || check_version(listener, peer);
 }
@@ -250,7 +237,7 @@ int ct_tracy_listener_admit(struct ct_tracy_listener *listener, struct ct_tracy_
     for (size_t i = 0; i < listener->peer_count; i++) {
         const struct ct_tracy_peer *peer = &listener->peers[i];
 
-        if (!has_handshake(peer) || !ct_tracy_protocol_find(version_of(peer), protocol))
+        if (!has_handshake(peer) || !ct_tracy_protocol_find(peer->handshake.version, protocol))
             continue;
         set_option(peer->fd, IPPROTO_TCP, TCP_NODELAY, 1);
 

@@ -4,8 +4,9 @@
 
 #include <netinet/in.h>
 
+#include "formats/tracy/options.h"
 #include "formats/tracy/protocol.h"
-#include "formats/tracy/tracy.h"
+#include "stream/sink.h"
 
 #define CT_TRACY_PEERS_MAX 8 /* one more, and the oldest silent one goes */
 
@@ -18,8 +19,11 @@ union ct_tracy_address {
 struct ct_tracy_peer {
     int fd;
     uint64_t deadline;
-    size_t length;
-    char handshake[12];
+    size_t length; /* of the handshake so far */
+    struct {
+        char magic[8];
+        uint32_t version;
+    } handshake;
 };
 
 struct ct_tracy_listener {

@@ -1,7 +1,8 @@
+#include "formats/tracy/options.h"
+
 #include <string.h>
 
 #include "formats/tracy/protocol.h"
-#include "formats/tracy/tracy.h"
 
 /* Takes the brackets off an IPv6 address, which must have them. */
 static bool unwrap_address(struct ct_strview *address)

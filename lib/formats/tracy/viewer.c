@@ -5,11 +5,6 @@
 #define DEFAULT_TIMEOUT (60 * CT_SECOND)
 #define CLOSING_TIMEOUT (5 * CT_SECOND)
 
-static struct ct_tracy_wire *wire_of(struct ct_tracy_viewer *viewer)
-{
-    return &viewer->capture.zones.wire;
-}
-
 static void drop(struct ct_tracy_viewer *viewer, const char *warning)
 {
     if (warning && viewer->fd >= 0)
@@ -43,7 +38,7 @@ static bool send_compressed(struct ct_tracy_viewer *viewer)
 /* Each frame is a block of its own, so no earlier one has to be kept. */
 static void compress_frame(struct ct_tracy_viewer *viewer)
 {
-    struct ct_tracy_wire *wire = wire_of(viewer);
+    struct ct_tracy_wire *wire = &viewer->capture.zones.wire;
     char *block = viewer->compressed + sizeof(uint32_t);
     int size =
         LZ4_compress_fast_extState(&viewer->lz4, wire->frame, block, (int)(wire->end - wire->frame),
@@ -58,7 +53,7 @@ static void compress_frame(struct ct_tracy_viewer *viewer)
 
 static void send_frame(struct ct_tracy_viewer *viewer)
 {
-    struct ct_tracy_wire *wire = wire_of(viewer);
+    struct ct_tracy_wire *wire = &viewer->capture.zones.wire;
 
     if (!send_compressed(viewer) || !(viewer->send_now || ct_tracy_is_full(wire)))
         return;
@@ -111,7 +106,7 @@ static uint64_t deadline_of(const struct ct_tracy_viewer *viewer)
 
 static void exchange(struct ct_tracy_viewer *viewer)
 {
-    struct ct_tracy_wire *wire = wire_of(viewer);
+    struct ct_tracy_wire *wire = &viewer->capture.zones.wire;
     struct ct_tracy_query query;
 
     while (viewer->fd >= 0) {
@@ -178,7 +173,7 @@ static void make_room(struct ct_tracy_wire *wire)
 bool ct_tracy_viewer_admit(struct ct_tracy_viewer *viewer, struct ct_tracy_listener *listener,
                            const struct ct_tracy_options *options, const struct ct_process *process)
 {
-    struct ct_tracy_wire *wire = wire_of(viewer);
+    struct ct_tracy_wire *wire = &viewer->capture.zones.wire;
     struct ct_tracy_protocol protocol;
     int fd = ct_tracy_listener_admit(listener, &protocol);
 

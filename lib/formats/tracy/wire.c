@@ -49,6 +49,11 @@ static char *put_id(char *out, const struct ct_tracy_wire *wire, enum ct_tracy_c
     return CT_TRACY_PUT(out, uint8_t, wire->protocol.constant[item]);
 }
 
+static char *start_item(struct ct_tracy_wire *wire, enum ct_tracy_constant item)
+{
+    return put_id(room(wire), wire, item);
+}
+
 static uint64_t advance(struct ct_tracy_wire *wire, uint64_t tick)
 {
     uint64_t delta = tick - wire->tick;
@@ -104,7 +109,7 @@ void ct_tracy_send_thread(struct ct_tracy_wire *wire, uint32_t thread)
 {
     if (wire->thread == thread)
         return;
-    wire->end = CT_TRACY_PUT(put_id(room(wire), wire, CT_TRACY_THREAD_CONTEXT), uint32_t, thread);
+    wire->end = CT_TRACY_PUT(start_item(wire, CT_TRACY_THREAD_CONTEXT), uint32_t, thread);
     wire->thread = thread;
     wire->tick = 0;
 }
@@ -130,7 +135,7 @@ void ct_tracy_send_end(struct ct_tracy_wire *wire, uint64_t tick)
 void ct_tracy_send_inline_begin(struct ct_tracy_wire *wire, uint64_t tick,
                                 const struct ct_site *site, struct ct_strview name)
 {
-    char *size = CT_TRACY_PUT(put_id(room(wire), wire, CT_TRACY_INLINE_LOCATION), uint64_t, 0);
+    char *size = CT_TRACY_PUT(start_item(wire, CT_TRACY_INLINE_LOCATION), uint64_t, 0);
     char *out = CT_TRACY_PUT(size + 2, uint32_t, 0); /* no color */
 
     out = CT_TRACY_PUT(out, uint32_t, site->line);
@@ -149,7 +154,7 @@ void ct_tracy_send_zone_text(struct ct_tracy_wire *wire, enum ct_tracy_constant 
 
 void ct_tracy_send_zone_color(struct ct_tracy_wire *wire, enum ct_level level)
 {
-    wire->end = put_color(put_id(room(wire), wire, CT_TRACY_ZONE_COLOR), level_colors[level]);
+    wire->end = put_color(start_item(wire, CT_TRACY_ZONE_COLOR), level_colors[level]);
 }
 
 /* Tracy has one severity below our lowest; the low half of the byte says that the user wrote it. */
@@ -176,7 +181,7 @@ void ct_tracy_send_message(struct ct_tracy_wire *wire, uint64_t tick, enum ct_le
 void ct_tracy_send_literal(struct ct_tracy_wire *wire, uint64_t tick, enum ct_level level,
                            uint64_t key)
 {
-    char *out = CT_TRACY_PUT(put_id(room(wire), wire, CT_TRACY_MESSAGE_LITERAL), uint64_t, tick);
+    char *out = CT_TRACY_PUT(start_item(wire, CT_TRACY_MESSAGE_LITERAL), uint64_t, tick);
 
     if (wire->protocol.constant[CT_TRACY_HAS_SEVERITY])
         key = key << 8 | severity(level);
@@ -193,7 +198,7 @@ void ct_tracy_send_app_info(struct ct_tracy_wire *wire, struct ct_strview text)
 void ct_tracy_send_plot_config(struct ct_tracy_wire *wire, uint64_t key)
 {
     static const uint8_t plain_numbers_in_filled_steps[] = {0, 1, 1, 0, 0, 0, 0};
-    char *out = CT_TRACY_PUT(put_id(room(wire), wire, CT_TRACY_PLOT_CONFIG), uint64_t, key);
+    char *out = CT_TRACY_PUT(start_item(wire, CT_TRACY_PLOT_CONFIG), uint64_t, key);
 
     wire->end = ct_put(out, plain_numbers_in_filled_steps, sizeof plain_numbers_in_filled_steps);
 }
@@ -202,7 +207,7 @@ void ct_tracy_send_point(struct ct_tracy_wire *wire, uint64_t tick, uint64_t key
                          const struct ct_event *counter)
 {
     bool real = counter->flags & (CT_REAL | CT_UNSIGNED);
-    char *out = put_id(room(wire), wire, real ? CT_TRACY_PLOT_REAL : CT_TRACY_PLOT_INTEGER);
+    char *out = start_item(wire, real ? CT_TRACY_PLOT_REAL : CT_TRACY_PLOT_INTEGER);
 
     out = CT_TRACY_PUT(CT_TRACY_PUT(out, uint64_t, key), uint64_t, advance(wire, tick));
     if (counter->flags & CT_UNSIGNED)
@@ -213,14 +218,14 @@ void ct_tracy_send_point(struct ct_tracy_wire *wire, uint64_t tick, uint64_t key
 
 void ct_tracy_send_frame_mark(struct ct_tracy_wire *wire, uint64_t tick, uint64_t key)
 {
-    char *out = CT_TRACY_PUT(put_id(room(wire), wire, CT_TRACY_FRAME_MARK), uint64_t, tick);
+    char *out = CT_TRACY_PUT(start_item(wire, CT_TRACY_FRAME_MARK), uint64_t, tick);
 
     wire->end = CT_TRACY_PUT(out, uint64_t, key);
 }
 
-void ct_tracy_send_terminate(struct ct_tracy_wire *wire)
+void ct_tracy_send_bare(struct ct_tracy_wire *wire, enum ct_tracy_constant item)
 {
-    wire->end = put_id(room(wire), wire, CT_TRACY_TERMINATE);
+    wire->end = start_item(wire, item);
 }
 
 void ct_tracy_reply_name(struct ct_tracy_wire *wire, enum ct_tracy_constant item, uint64_t key,
@@ -243,11 +248,6 @@ void ct_tracy_reply_location(struct ct_tracy_wire *wire, const uint64_t keys[3],
     char *out = ct_put(put_id(wire->end, wire, CT_TRACY_REPLY_LOCATION), keys, 3 * sizeof *keys);
 
     wire->end = put_color(CT_TRACY_PUT(out, uint32_t, line), 0);
-}
-
-void ct_tracy_reply_nothing(struct ct_tracy_wire *wire)
-{
-    wire->end = put_id(wire->end, wire, CT_TRACY_REPLY_NOTHING);
 }
 
 void ct_tracy_reply_no_source(struct ct_tracy_wire *wire, uint32_t request)

@@ -89,7 +89,8 @@ void ct_tracy_send_plot_config(struct ct_tracy_wire *wire, uint64_t key);
 void ct_tracy_send_point(struct ct_tracy_wire *wire, uint64_t tick, uint64_t key,
                          const struct ct_event *counter);
 void ct_tracy_send_frame_mark(struct ct_tracy_wire *wire, uint64_t tick, uint64_t key);
-void ct_tracy_send_terminate(struct ct_tracy_wire *wire);
+/* An item that is nothing but its id. */
+void ct_tracy_send_bare(struct ct_tracy_wire *wire, enum ct_tracy_constant item);
 
 /* Replies never make room: the frame must not be full. */
 void ct_tracy_reply_name(struct ct_tracy_wire *wire, enum ct_tracy_constant item, uint64_t key,
@@ -97,7 +98,6 @@ void ct_tracy_reply_name(struct ct_tracy_wire *wire, enum ct_tracy_constant item
 void ct_tracy_reply_group(struct ct_tracy_wire *wire, uint32_t thread, int32_t group);
 /* `keys` are those of its name, function and file. */
 void ct_tracy_reply_location(struct ct_tracy_wire *wire, const uint64_t keys[3], uint32_t line);
-void ct_tracy_reply_nothing(struct ct_tracy_wire *wire);
 void ct_tracy_reply_no_source(struct ct_tracy_wire *wire, uint32_t request);
 
 #endif

@@ -2,9 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/alloc.h"
-
-static struct ct_strview whole(const char *text)
+static struct ct_strview view_of(const char *text)
 {
     return (struct ct_strview){text, strlen(text)};
 }
@@ -16,7 +14,7 @@ static void show_track_name(struct ct_tracy_zones *zones, const struct ct_tracy_
 
     snprintf(text, sizeof text, "cactus_trace: this is now %s%s (thread %d)", track->prefix,
              track->info.name, track->info.tid);
-    ct_tracy_show_message(zones, track, CT_DEBUG, whole(text), CT_NO_SITE);
+    ct_tracy_show_message(zones, track, CT_DEBUG, view_of(text), CT_NO_SITE);
 }
 
 void ct_tracy_declare_track(struct ct_tracy_zones *zones, struct ct_tracy_track *track,
@@ -81,7 +79,7 @@ void ct_tracy_notice(struct ct_tracy_zones *zones, uint64_t tick, enum ct_level 
                      const char *text)
 {
     if (ct_tracy_select_library(zones, tick))
-        ct_tracy_send_message(&zones->wire, zones->library.tick, level, whole(text));
+        ct_tracy_send_message(&zones->wire, zones->library.tick, level, view_of(text));
 }
 
 static bool reserve_text(struct ct_tracy_zones *zones, const struct ct_tracy_track *track,
@@ -119,7 +117,7 @@ void ct_tracy_begin_zone(struct ct_tracy_zones *zones, struct ct_tracy_track *tr
         return;
     }
 
-    struct ct_strview label = name ? *name : whole(ct_site(site)->name);
+    struct ct_strview label = name ? *name : view_of(ct_site(site)->name);
 
     if (ct_tracy_reserve_inline_location(keys, site, label)) {
         ct_tracy_send_inline_begin(&zones->wire, track->tick, ct_site(site), label);
@@ -134,40 +132,39 @@ void ct_tracy_begin_zone(struct ct_tracy_zones *zones, struct ct_tracy_track *tr
 
 static struct ct_tracy_zone_text *innermost_text(const struct ct_tracy_track *track)
 {
-    struct ct_tracy_zone_text *notes = track->noted ? &track->notes[track->noted - 1] : NULL;
+    struct ct_tracy_zone_text *lines = CT_SPAN_TOP(track->texts);
 
-    return notes && notes->depth == track->depth ? notes : NULL;
+    return lines && lines->depth == track->depth ? lines : NULL;
 }
 
 static void add_line(struct ct_tracy_zones *zones, struct ct_tracy_track *track,
                      struct ct_strview text)
 {
-    struct ct_tracy_zone_text *notes = innermost_text(track);
+    struct ct_tracy_zone_text *lines = innermost_text(track);
 
-    if (!notes) {
-        if (!CT_RESERVE(track->notes, track->note_capacity, track->noted + 1))
+    if (!lines) {
+        if (!(lines = CT_SPAN_PUSH(track->texts)))
             return;
-        notes = &track->notes[track->noted++];
-        *notes = (struct ct_tracy_zone_text){.depth = track->depth};
+        *lines = (struct ct_tracy_zone_text){.depth = track->depth};
     }
 
     /* The viewer stores the line, and also the whole text with it. */
     uint64_t line = hash_of(text);
-    uint64_t all = notes->count ? ct_hash(ct_hash(notes->hash) + line) : line;
+    uint64_t all = lines->count ? ct_hash(ct_hash(lines->hash) + line) : line;
 
     if (!reserve_text(zones, track, line) || !reserve_text(zones, track, all))
         return;
-    notes->hash = all;
-    notes->count++;
+    lines->hash = all;
+    lines->count++;
     ct_tracy_send_zone_text(&zones->wire, CT_TRACY_ZONE_TEXT, text);
 }
 
 bool ct_tracy_add_line(struct ct_tracy_zones *zones, struct ct_tracy_track *track,
                        struct ct_strview text)
 {
-    const struct ct_tracy_zone_text *notes = innermost_text(track);
+    const struct ct_tracy_zone_text *lines = innermost_text(track);
 
-    if (track->depth == 0 || (notes && notes->count >= CT_TRACY_ZONE_LINES_MAX))
+    if (track->depth == 0 || (lines && lines->count >= CT_TRACY_ZONE_LINES_MAX))
         return false;
     add_line(zones, track, text);
     return true;
@@ -176,9 +173,9 @@ bool ct_tracy_add_line(struct ct_tracy_zones *zones, struct ct_tracy_track *trac
 void ct_tracy_end_zone(struct ct_tracy_zones *zones, struct ct_tracy_track *track, bool cut)
 {
     if (cut)
-        add_line(zones, track, whole("cut=end"));
+        add_line(zones, track, view_of("cut=end"));
     if (innermost_text(track))
-        track->noted--;
+        track->texts.depth--;
     track->depth--;
     ct_tracy_send_end(&zones->wire, track->tick);
 }

@@ -6,6 +6,7 @@
 #define CT_FORMATS_TRACY_ZONES_H
 
 #include "formats/tracy/keys.h"
+#include "stream/span_stack.h"
 
 #define CT_TRACY_ZONE_LINES_MAX 64 /* on one zone: the viewer copies all earlier ones for each */
 
@@ -21,11 +22,9 @@ struct ct_tracy_track {
     struct ct_tracy_row *row; /* taken at its first zone or message */
     uint64_t tick;
     uint32_t depth;
-    bool renamed;                     /* it moves to another row once no zone is open */
-    struct ct_tracy_zone_text *notes; /* of the open zones that have any, outermost first */
-    size_t noted;
-    size_t note_capacity;
-    uint64_t scope; /* equal where the prefix is */
+    bool renamed; /* it moves to another row once no zone is open */
+    CT_SPAN_STACK(struct ct_tracy_zone_text) texts; /* only of the open zones that have text */
+    uint64_t scope;                                 /* equal where the prefix is */
     char prefix[CT_TRACY_PREFIX_MAX];
     struct ct_track info;
 };
