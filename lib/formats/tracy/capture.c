@@ -99,11 +99,13 @@ static struct ct_tracy_series *add_series(struct ct_tracy_capture *capture,
                                           const struct ct_tracy_track *track,
                                           const struct ct_event *event, uint32_t thread)
 {
-    struct ct_strview name =
-        ct_tracy_series_name(&capture->scratch, track->prefix, event->site, thread);
+    const char *name = ct_site(event->site)->name;
+    char *text = capture->scratch.text;
+    int length = snprintf(text, sizeof capture->scratch.text, thread ? "%s%s (thread %u)" : "%s%s",
+                          track->prefix, name, thread);
 
     return ct_tracy_keys_add_series(&capture->zones.keys, series_id(event), track->scope + thread,
-                                    name);
+                                    (struct ct_strview){text, (size_t)length});
 }
 
 static bool show_point(struct ct_tracy_capture *capture, const struct ct_tracy_track *track,

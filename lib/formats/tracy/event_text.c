@@ -89,13 +89,3 @@ struct ct_strview ct_tracy_u64_text(struct ct_tracy_scratch *scratch, const char
 {
     return text_up_to(scratch, ct_put_u64(put_key(scratch->text, key), count));
 }
-
-struct ct_strview ct_tracy_series_name(struct ct_tracy_scratch *scratch, const char *prefix,
-                                       uint32_t site, uint32_t thread)
-{
-    char *out = put_string(put_string(scratch->text, prefix), ct_site(site)->name);
-
-    if (thread)
-        out = CT_PUT_LITERAL(ct_put_u64(CT_PUT_LITERAL(out, " (thread "), thread), ")");
-    return text_up_to(scratch, out);
-}

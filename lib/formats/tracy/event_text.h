@@ -19,8 +19,4 @@ struct ct_strview ct_tracy_hex_text(struct ct_tracy_scratch *scratch, const char
 struct ct_strview ct_tracy_u64_text(struct ct_tracy_scratch *scratch, const char *key,
                                     uint64_t count);
 
-/* The name of a plot or of a set of frames; `thread` is added unless it is 0. */
-struct ct_strview ct_tracy_series_name(struct ct_tracy_scratch *scratch, const char *prefix,
-                                       uint32_t site, uint32_t thread);
-
 #endif

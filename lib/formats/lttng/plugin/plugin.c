@@ -5,91 +5,19 @@
 
 #define FIRE(name) lttng_ust_tracepoint(cactus_trace, name, item)
 
-static void fire_begin(const struct ct_lttng_event *item)
-{
-    if (item->track_kind == CT_RANGE_LANE)
-        FIRE(async_begin);
-    else if (item->track_kind == CT_SCHED_LANE)
-        FIRE(off_cpu_begin);
-    else if (item->span_flags & CT_ID)
-        FIRE(fiber_enter);
-    else if (item->track_kind == CT_FIBER_LANE)
-        FIRE(fiber_span_begin);
-    else
-        lttng_ust_tracepoint(cactus_trace, span_begin, item->event->time, item->tid, item->name);
-    if (item->event->flags & CT_CUT)
-        FIRE(cut);
-    if (item->span_flags & CT_BUDGET)
-        FIRE(budget);
-}
+/* Fires the first tracepoint for a begin, and the second for an end. */
+#define FIRE_EDGE(begin, end)                                                                      \
+    do {                                                                                           \
+        if (item->event->kind == CT_BEGIN)                                                         \
+            FIRE(begin);                                                                           \
+        else                                                                                       \
+            FIRE(end);                                                                             \
+    } while (0)
 
-static void fire_end(const struct ct_lttng_event *item)
-{
-    if (item->track_kind == CT_RANGE_LANE)
-        FIRE(async_end);
-    else if (item->track_kind == CT_SCHED_LANE)
-        FIRE(off_cpu_end);
-    else if (item->span_flags & CT_ID)
-        FIRE(fiber_leave);
-    else if (item->track_kind == CT_FIBER_LANE)
-        FIRE(fiber_span_end);
-    else
-        lttng_ust_tracepoint(cactus_trace, span_end, item->event->time, item->tid, item->name);
-    if (item->event->flags & CT_CUT)
-        FIRE(cut);
-}
-
-static void fire(const struct ct_lttng_event *item)
-{
-    switch (item->event->kind) {
-    case CT_BEGIN:
-        fire_begin(item);
-        break;
-    case CT_END:
-        fire_end(item);
-        break;
-    case CT_TRACK:
-        FIRE(thread_name);
-        break;
-    case CT_ARG:
-        FIRE(arg);
-        break;
-    case CT_COUNTER:
-        FIRE(counter);
-        break;
-    case CT_INSTANT:
-        FIRE(instant);
-        break;
-    case CT_FRAME:
-        FIRE(frame);
-        break;
-    case CT_FLOW_BEGIN:
-        FIRE(flow_begin);
-        break;
-    case CT_FLOW_STEP:
-        FIRE(flow_step);
-        break;
-    case CT_FLOW_END:
-        FIRE(flow_end);
-        break;
-    case CT_LOG:
-        FIRE(log);
-        break;
-    case CT_DROPPED:
-        FIRE(dropped);
-        break;
-    case CT_OVERRUN:
-        FIRE(overrun);
-        break;
-    case CT_SNAPSHOT:
-        FIRE(snapshot);
-        break;
-    default:
-        if (item->kind_name)
-            FIRE(event);
-        break;
-    }
-}
+#define FIRE_FOR(kind, name)                                                                       \
+    case kind:                                                                                     \
+        FIRE(name);                                                                                \
+        break
 
 static void fire_plain_spans(const struct ct_lttng_span *spans, size_t count)
 {
@@ -98,6 +26,52 @@ static void fire_plain_spans(const struct ct_lttng_span *spans, size_t count)
             lttng_ust_tracepoint(cactus_trace, span_end, span->time, span->tid, span->name);
         else
             lttng_ust_tracepoint(cactus_trace, span_begin, span->time, span->tid, span->name);
+    }
+}
+
+static void fire_span(const struct ct_lttng_event *item)
+{
+    struct ct_lttng_span plain = {item->event->time, item->name, item->tid,
+                                  item->event->kind == CT_END};
+
+    if (item->track_kind == CT_RANGE_LANE)
+        FIRE_EDGE(async_begin, async_end);
+    else if (item->track_kind == CT_SCHED_LANE)
+        FIRE_EDGE(off_cpu_begin, off_cpu_end);
+    else if (item->span_flags & CT_ID)
+        FIRE_EDGE(fiber_enter, fiber_leave);
+    else if (item->track_kind == CT_FIBER_LANE)
+        FIRE_EDGE(fiber_span_begin, fiber_span_end);
+    else
+        fire_plain_spans(&plain, 1);
+    if (item->event->flags & CT_CUT)
+        FIRE(cut);
+    if (item->event->flags & CT_BUDGET)
+        FIRE(budget);
+}
+
+static void fire(const struct ct_lttng_event *item)
+{
+    switch (item->event->kind) {
+        FIRE_FOR(CT_TRACK, thread_name);
+        FIRE_FOR(CT_ARG, arg);
+        FIRE_FOR(CT_COUNTER, counter);
+        FIRE_FOR(CT_INSTANT, instant);
+        FIRE_FOR(CT_FRAME, frame);
+        FIRE_FOR(CT_FLOW_BEGIN, flow_begin);
+        FIRE_FOR(CT_FLOW_STEP, flow_step);
+        FIRE_FOR(CT_FLOW_END, flow_end);
+        FIRE_FOR(CT_LOG, log);
+        FIRE_FOR(CT_DROPPED, dropped);
+        FIRE_FOR(CT_OVERRUN, overrun);
+        FIRE_FOR(CT_SNAPSHOT, snapshot);
+    case CT_BEGIN:
+    case CT_END:
+        fire_span(item);
+        break;
+    default:
+        if (item->kind_name)
+            FIRE(event);
     }
 }
 
