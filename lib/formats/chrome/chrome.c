@@ -1,6 +1,8 @@
 /*
- * Spans are written as "X" events, which take half the bytes of "B" and "E" and are the only form
- * that Chrome's DevTools nests rightly across threads.
+ * Each put_ function writes JSON at `out` and returns the new end.
+ *
+ * Spans are written as "X" events, which take half the bytes of "B" and "E", and are the only form
+ * that Chrome's DevTools nests correctly across threads.
  */
 #include "formats/chrome/chrome.h"
 
@@ -13,7 +15,7 @@
 #include "stream/site.h"
 
 #define OPEN(out, phase) CT_PUT_LITERAL(out, CT_JSON_NEXT "{\"ph\":\"" phase "\",")
-#define PROCESSES_MAX 4096
+#define PROCESSES_MAX 4096 /* in `named_processes`; then it is emptied, and names are repeated */
 
 struct chrome {
     struct ct_sink sink;
@@ -21,13 +23,13 @@ struct chrome {
     size_t track_count;
     struct ct_chrome_sites sites;
     struct ct_flow_matcher flows;
-    struct ct_hash_table named_processes;
+    struct ct_hash_table named_processes; /* those whose process_name is in the file */
     uint64_t first_flow_id;
     struct ct_json_time_cache times;
     struct ct_json_array array;
 };
 
-/* What each writer of an event needs. */
+/* An event, with its track and site looked up. */
 struct chrome_item {
     struct chrome *chrome;
     struct ct_chrome_track *track;
@@ -40,7 +42,7 @@ static struct chrome *chrome_of(struct ct_sink *sink)
     return CT_CONTAINER(sink, struct chrome, sink);
 }
 
-/* Closes "args", and says where and when. */
+/* Closes "args", and adds "pid", "tid" and "ts". */
 CT_INLINE char *put_ids_and_time(char *out, const struct chrome_item *item, uint64_t time)
 {
     out = ct_json_copy(out, item->track->ids, item->track->ids_length);
@@ -70,6 +72,7 @@ static char *put_span_head(char *out, const struct chrome_item *item,
     return put_site_from(out, item->site, item->site->name_end);
 }
 
+/* The head, and then everything else that goes into the innermost span's "args". */
 static char *put_span_details(char *out, const struct chrome_item *item,
                               const struct ct_chrome_span *span)
 {
@@ -91,14 +94,14 @@ static char *put_span_details(char *out, const struct chrome_item *item,
     return out;
 }
 
-/* The lane is the id, so that viewers need no more rows than there are lanes. */
+/* For an async range. Its lane serves as the id, so that viewers need only one row per lane. */
 static char *put_lane(char *out, const struct chrome_item *item, uint64_t time)
 {
     out = CT_PUT_LITERAL(put_ids_and_time(out, item, time), ",\"id2\":{");
     return CT_PUT_LITERAL(ct_json_add_hex(out, "local", (uint64_t)item->track->tid), "}");
 }
 
-/* Viewers show only that a span was cut. Joining rotated files takes knowing where. */
+/* A "cut" outside "args" says which end was cut, which cactus-trace needs to join files. */
 CT_INLINE char *close_span(char *out, const struct chrome_item *item,
                            const struct ct_chrome_span *span)
 {
@@ -145,7 +148,10 @@ static char *open_named_instant(char *out, const char *name, size_t length)
     return ct_json_put_string(CT_PUT_LITERAL(open_instant(out), "\"name\":"), name, length);
 }
 
-/* An arrow's ends must agree in name and category, and in category with the instants they join. */
+/*
+ * A flow marker is an instant, followed by an "s", "t" or "f" event that draws the arrow. Viewers
+ * need those to agree in name and category, and to have the category of the instants they join.
+ */
 static char *put_flow(char *out, const struct chrome_item *item)
 {
     const struct ct_event *event = item->event;
@@ -184,7 +190,7 @@ static char *put_generic_instant(char *out, const struct ct_event *event)
     return out;
 }
 
-/* Every kind that is shown as an instant and nothing else, up to the end of its arguments. */
+/* Any event that is shown as a single instant. "args" is left open. */
 static char *put_instant(char *out, const struct chrome_item *item)
 {
     const struct ct_event *event = item->event;
@@ -200,7 +206,7 @@ static char *put_instant(char *out, const struct chrome_item *item)
     case CT_FRAME:
         out = put_site_from(open_instant(out), item->site, 0);
         return CT_PUT_LITERAL(ct_json_put_key(out, "frame"), "true");
-    case CT_ARG: /* one too many for its span */
+    case CT_ARG: /* its span can take no more arguments */
         out = ct_json_put_key(put_site_from(open_instant(out), item->site, 0), "value");
         return ct_json_put_argument(out, event);
     default:
@@ -226,7 +232,7 @@ static char *add_quoted_number(char *out, const char *key, int64_t value)
     return CT_PUT_LITERAL(ct_put_i64(out, value), "\"");
 }
 
-/* Viewers use only the name. The rest lets files be merged. The two objects are left open. */
+/* Viewers use only the name; the rest is for `cactus-trace merge`. Two objects are left open. */
 static char *put_process(char *out, struct chrome *chrome, const struct ct_process *process)
 {
     char boot_id[2 * sizeof process->boot_id + 1];
@@ -334,7 +340,7 @@ static int chrome_start(struct ct_sink *sink, const struct ct_window *window,
     ct_flow_matcher_clear(&chrome->flows);
     ct_hash_table_clear(&chrome->named_processes);
 
-    /* Arrows keep apart even if someone joins the arrays of several files. */
+    /* Flow ids differ from file to file, so that the arrays of several files can be joined. */
     chrome->first_flow_id = ct_hash(window->process.key + window->time) >> 16;
 
     /* Perfetto does not recognise an array with nothing in it. */

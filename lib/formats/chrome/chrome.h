@@ -1,4 +1,7 @@
-/* Chrome JSON, streamed in the array form so that a file cut short still loads. */
+/*
+ * The sink that writes Chrome's JSON trace format. It uses the array form, which viewers load even
+ * if the file is cut short.
+ */
 #ifndef CT_FORMATS_CHROME_CHROME_H
 #define CT_FORMATS_CHROME_CHROME_H
 

@@ -27,7 +27,7 @@ int ct_json_array_flush(struct ct_json_array *array, struct ct_error *error)
     int code = ct_file_write(file, array->text, (size_t)(array->end - array->text), error);
     size_t written = file->size - offset;
 
-    /* After a failure, the trailer needs some of the room that was just seen to exist. */
+    /* After a failure the disk may be full, so cut back far enough for the trailer to fit. */
     find_last_element(array, offset, code ? written - CT_MIN(written, sizeof TRAILER) : written);
     if (code && array->last_element)
         ct_file_truncate(file, array->last_element);

@@ -1,4 +1,4 @@
-/* A JSON array on its way into a file, one element a line. */
+/* Writes a JSON array to a file in chunks, one element a line. */
 #ifndef CT_FORMATS_CHROME_JSON_ARRAY_H
 #define CT_FORMATS_CHROME_JSON_ARRAY_H
 
@@ -13,17 +13,17 @@
 struct ct_json_array {
     struct ct_file *file;
     char *end;             /* of the text so far; there is room for one more element */
-    uint64_t last_element; /* where in the file the last one that was written starts, or 0 */
+    uint64_t last_element; /* the file offset of the last element written, or 0 */
     char text[CT_JSON_CHUNK + CT_JSON_ELEMENT_MAX];
 };
 
 int ct_json_array_open(struct ct_json_array *array, struct ct_error *error);
 
-/* On failure the file is cut back to a whole element. */
+/* If a write fails, both cut the file back to a whole element. */
 int ct_json_array_flush(struct ct_json_array *array, struct ct_error *error);
 int ct_json_array_close(struct ct_json_array *array, struct ct_error *error);
 
-/* Call it after each element. */
+/* Call it after each element, with the new end of the text. Flushes once a chunk is full. */
 static inline int ct_json_array_advance(struct ct_json_array *array, char *end,
                                         struct ct_error *error)
 {

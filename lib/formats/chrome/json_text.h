@@ -1,4 +1,7 @@
-/* The parts of an event's JSON. What repeats is prepared once and then copied. */
+/*
+ * Writes the pieces of an event's JSON: sites, times, strings and object members. Text that repeats
+ * is formatted once and then copied. Each function that takes `out` returns the new end.
+ */
 #ifndef CT_FORMATS_CHROME_JSON_TEXT_H
 #define CT_FORMATS_CHROME_JSON_TEXT_H
 
@@ -9,7 +12,7 @@
 
 #define CT_JSON_BLOCK 32
 
-/* Copies whole blocks, which beats a call of memcpy; both sides need a block of slack. */
+/* Copies whole blocks, which is faster than calling memcpy. Both buffers need a spare block. */
 CT_INLINE char *ct_json_copy(char *out, const char *text, size_t length)
 {
     size_t at = 0;
@@ -20,7 +23,7 @@ CT_INLINE char *ct_json_copy(char *out, const char *text, size_t length)
     return out + length;
 }
 
-/* The text is "name":"N","cat":"C","args":{"file":"F","line":1,"function":"G" with no brace. */
+/* A site as JSON: "name":"N","cat":"C","args":{"file":"F","line":1,"function":"G" */
 struct ct_chrome_site {
     char *text;
     uint32_t name_end;     /* after the name's closing quote */
@@ -29,7 +32,7 @@ struct ct_chrome_site {
 };
 
 struct ct_chrome_sites {
-    struct ct_chrome_site *prepared;
+    struct ct_chrome_site *prepared; /* by site number */
     size_t count;
 };
 
@@ -45,17 +48,18 @@ CT_INLINE const struct ct_chrome_site *ct_chrome_site(struct ct_chrome_sites *si
     return ct_chrome_site_prepare(sites, number);
 }
 
-/* The digits of the present millisecond, which neighbouring events share. */
+/* Speeds up the formatting of times: neighbouring events share the digits of their millisecond. */
 struct ct_json_time_cache {
-    uint64_t start;
-    size_t length; /* 0 until there are some */
+    uint64_t start; /* of that millisecond, in ns */
+    size_t length;  /* of `digits`; 0 until there are some */
     char digits[CT_NUMBER_MAX];
-    char triples[1000][4];
+    char triples[1000][4]; /* "000." to "999." */
 };
 
 void ct_json_time_cache_init(struct ct_json_time_cache *times);
 char *ct_json_put_new_millisecond(char *out, struct ct_json_time_cache *times, uint64_t ns);
 
+/* This and the next write microseconds with three decimals. */
 CT_INLINE char *ct_json_put_time(char *out, struct ct_json_time_cache *times, uint64_t ns)
 {
     uint64_t rest = ns - times->start;
@@ -82,6 +86,8 @@ char *ct_json_put_string(char *out, const char *text, size_t length);
 
 /* Starts a member of the object being written, with a comma unless it is the first. */
 char *ct_json_put_key(char *out, const char *key);
+
+/* Each writes a whole member. */
 char *ct_json_add_u64(char *out, const char *key, uint64_t value);
 char *ct_json_add_hex(char *out, const char *key, uint64_t id);
 char *ct_json_add_string(char *out, const char *key, const char *text);

@@ -11,7 +11,7 @@
 
 #define LOAD_TIMEOUT (10 * CT_SECOND)
 
-/* A provider must never be unloaded, and a lazy binding would take the loader's lock later. */
+/* A tracepoint provider must never be unloaded, and lazy binding would take ld.so's lock later. */
 #define OPEN_FLAGS (RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)
 
 /* Static, since the thread may outlast the wait for it. */
@@ -79,7 +79,7 @@ static void load_in_thread(void *unused)
     loader.code = open_plugin(&loader.error);
 }
 
-/* LTTng-UST itself waits for the session daemon for as long as its own variable says. */
+/* Adds to our own timeout the time for which LTTng-UST may wait for the session daemon. */
 static uint64_t load_deadline(void)
 {
     struct ct_strview setting = ct_strview(secure_getenv("LTTNG_UST_REGISTER_TIMEOUT"));
@@ -102,7 +102,9 @@ int ct_lttng_load(const struct ct_lttng_plugin **plugin, struct ct_error *error)
         loader.running = true;
     }
 
-    /* A caller inside dlopen holds the lock that the thread needs. */
+    /*
+     * This times out if the caller is inside dlopen(), and so holds the lock that the thread needs.
+     */
     if (loader.running && !ct_thread_join(&loader.thread, load_deadline()))
         return CT_FAIL(error, ETIMEDOUT,
                        "the LTTng plugin did not load in time; it cannot be loaded from a "

@@ -8,12 +8,15 @@
 #include "stream/site.h"
 #include "stream/stream_state.h"
 
-/* Nothing tells of a second session, or of one that has overwritten the names it was given. */
+/*
+ * Thread names are repeated, because the library cannot tell when a second session starts, or when
+ * a session overwrites the names in its buffer.
+ */
 #define NAMES_PERIOD CT_SECOND
-/* A session enables its tracepoints a moment before it takes events from them. */
+/* The first repeat is early: a new session enables tracepoints shortly before it records them. */
 #define NAMES_FIRST_REPEAT (100 * CT_MS)
 
-#define RUN_MAX 64
+#define RUN_MAX 64 /* begins and ends in one call to the plugin */
 
 struct lttng {
     struct ct_sink sink;
@@ -21,8 +24,9 @@ struct lttng {
     struct ct_stream_state state;
     bool *valid_names; /* by site: its name is known to be valid UTF-8 */
     size_t site_count;
-    bool names_wanted;
+    bool names_wanted; /* a session recorded thread_name at the last check */
     uint64_t names_due;
+    /* The strings of the event that is being fired. */
     char name[CT_UTF8_GROWTH * CT_TEXT_MAX + 1];
     char text[CT_UTF8_GROWTH * CT_TEXT_MAX + 1];
     char file[CT_UTF8_GROWTH * CT_SITE_TEXT_MAX + 1];
@@ -36,7 +40,7 @@ static struct lttng *lttng_of(struct ct_sink *sink)
     return CT_CONTAINER(sink, struct lttng, sink);
 }
 
-/* Valid UTF-8, in which a NUL of the text becomes U+FFFD too. */
+/* Fills `string` with valid UTF-8 and a final NUL. A NUL inside the text becomes U+FFFD. */
 static const char *to_utf8(char *string, const char *text, size_t length)
 {
     char *out = string;
@@ -94,7 +98,7 @@ static void fire_thread_name(struct lttng *lttng, const struct ct_track *info, u
     });
 }
 
-/* So that a session learns the names of threads that are older than it. */
+/* Fires thread_name for every track when due, for sessions that started after the threads did. */
 static void repeat_names(struct lttng *lttng)
 {
     bool wanted_before = lttng->names_wanted;
@@ -124,7 +128,7 @@ static const char *arguments_of(struct lttng *lttng, const struct ct_event *even
     return to_utf8(lttng->arguments, lttng->raw_arguments, (size_t)(end - lttng->raw_arguments));
 }
 
-/* Everything but begins and ends. */
+/* For every kind of event but begins and ends. */
 static void add_strings(struct lttng *lttng, struct ct_lttng_event *out)
 {
     const struct ct_event *event = out->event;
@@ -144,7 +148,7 @@ static void add_strings(struct lttng *lttng, struct ct_lttng_event *out)
     }
 }
 
-/* Before the scene takes the event, so that an end still finds its begin there. */
+/* Call it before the event is applied to `state`, so that an end still finds its begin there. */
 static void fire(struct lttng *lttng, const struct ct_event *event)
 {
     const struct ct_track_state *track = ct_track_state(&lttng->state, event->track);
@@ -173,7 +177,7 @@ static void fire(struct lttng *lttng, const struct ct_event *event)
     lttng->plugin->fire(&out);
 }
 
-/* Whether it begins or ends a plain span, which the track has then followed. */
+/* ct_stream_state_apply(), inlined for a begin or end with no flags. False for any other event. */
 CT_INLINE bool apply_plain(struct ct_track_state *track, const struct ct_event *event)
 {
     if (event->flags)
@@ -188,7 +192,7 @@ CT_INLINE bool apply_plain(struct ct_track_state *track, const struct ct_event *
     return true;
 }
 
-/* Fires the plain spans of one thread that `events` starts with, and says how many there were. */
+/* Fires the leading events that are plain begins and ends of one thread. Returns how many. */
 static size_t fire_run(struct lttng *lttng, const struct ct_event *events, size_t count)
 {
     struct ct_track_state *track = ct_track_state(&lttng->state, events->track);

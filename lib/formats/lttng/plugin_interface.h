@@ -1,4 +1,4 @@
-/* What passes between the library and its LTTng plugin, which can call nothing of the library's. */
+/* The interface between the library and its LTTng plugin. The plugin cannot call the library. */
 #ifndef CT_FORMATS_LTTNG_PLUGIN_INTERFACE_H
 #define CT_FORMATS_LTTNG_PLUGIN_INTERFACE_H
 
@@ -11,7 +11,7 @@
 
 #define CT_LTTNG_SYMBOL "cactus_trace_lttng_plugin"
 
-/* An event, with all that its numbers refer to looked up. Strings are UTF-8 with a NUL. */
+/* An event, with its track and site looked up. Strings are UTF-8 with a NUL. */
 struct ct_lttng_event {
     const struct ct_event *event;
     uint32_t track_kind;
@@ -28,7 +28,7 @@ struct ct_lttng_event {
     const char *arguments; /* the fields, as "key=value key=value" */
 };
 
-/* The begin or end of a span on a thread, with nothing special about it. */
+/* The begin or end of a span that is on a thread's own track and has no flags. */
 struct ct_lttng_span {
     uint64_t time;
     const char *name;

@@ -27,7 +27,7 @@ struct perfetto {
     char packets[CHUNK + EVENT_MAX];
 };
 
-/* What each writer of an event's fields needs. */
+/* An event, with its track and site looked up. Each put_ function returns the new end of `out`. */
 struct perfetto_item {
     struct perfetto *perfetto;
     struct ct_pf_sequence *sequence;
@@ -141,13 +141,16 @@ static char *put_instant(char *out, const struct perfetto_item *item)
         return ct_pf_annotate_string(out, "level", ct_level_name(event->flags));
     case CT_FRAME:
         return ct_pf_annotate_true(put_site(out, item, NULL), "frame");
-    case CT_ARG: /* one too many for its span */
+    case CT_ARG: /* its span can take no more arguments */
         return ct_pf_annotate_value(put_site(out, item, NULL), "value", event);
     default:
         return put_site_or_text(out, item);
     }
 }
 
+/*
+ * One packet with one event. With `uses_site`, it also interns the site's strings if they are new.
+ */
 CT_INLINE char *put_packet(char *out, const struct perfetto_item *item, bool uses_site,
                            char *(*put_fields)(char *, const struct perfetto_item *))
 {
@@ -194,6 +197,7 @@ static void end_track(struct perfetto_track *track)
     ct_span_arguments_clear(&track->arguments);
 }
 
+/* The general case of put_event(). */
 static CT_NOINLINE char *put_any(char *out, struct perfetto *perfetto, const struct ct_event *event)
 {
     if (event->kind == CT_PROGRESS)
@@ -217,7 +221,10 @@ static CT_NOINLINE char *put_any(char *out, struct perfetto *perfetto, const str
     return item.site ? put_on_track(out, &item) : NULL;
 }
 
-/* The packets of plain spans are short, and copied from what was prepared. */
+/*
+ * A packet around an event that is already encoded. `size` is a constant, which makes the copy
+ * fast; only the first `length` bytes count.
+ */
 CT_INLINE char *put_plain(char *out, struct ct_pf_sequence *sequence, uint64_t time,
                           const char *event, size_t size, size_t length)
 {
@@ -229,6 +236,7 @@ CT_INLINE char *put_plain(char *out, struct ct_pf_sequence *sequence, uint64_t t
     return out + length;
 }
 
+/* Has a fast path for begins and ends with no flags or arguments. NULL if memory is short. */
 CT_INLINE char *put_event(char *out, struct perfetto *perfetto, const struct ct_event *event)
 {
     static const char end[] = {CT_PF_PACKET_EVENT << 3 | CT_PB_SIZED, 2,
@@ -271,7 +279,7 @@ static int perfetto_flush(struct ct_sink *sink, struct ct_error *error)
     size_t length = (size_t)(perfetto->end - perfetto->packets);
     int code = ct_file_write(file, perfetto->packets, length, error);
 
-    /* A torn packet would swallow whatever is joined to the file later. */
+    /* Remove a partly written packet, whose length would take in any file appended later. */
     if (code)
         ct_file_truncate(file,
                          offset + ct_pb_whole_packets(perfetto->packets, file->size - offset));

@@ -1,4 +1,7 @@
-/* Perfetto's own protobuf format: packets back to back, so a file cut short still loads. */
+/*
+ * The sink that writes Perfetto's protobuf format. A file is a series of packets with no trailer,
+ * so it loads even if it is cut short. Events have the same names and arguments as in Chrome JSON.
+ */
 #ifndef CT_FORMATS_PERFETTO_PERFETTO_H
 #define CT_FORMATS_PERFETTO_PERFETTO_H
 

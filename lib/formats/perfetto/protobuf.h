@@ -76,7 +76,7 @@ CT_INLINE char *ct_pb_string(char *out, enum ct_pf_field field, const char *text
     return ct_pb_text(out, field, text, strlen(text));
 }
 
-/* A word of our own, which needs no check. */
+/* A string of the library's own, which is known to be valid UTF-8. */
 CT_INLINE char *ct_pb_ascii(char *out, enum ct_pf_field field, const char *text)
 {
     char *body = ct_pb_open(out, field);

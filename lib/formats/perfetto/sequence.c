@@ -7,7 +7,7 @@
 #define FIRST_ID (UINT32_C(1) << 21)
 #define ID_COUNT ((UINT32_C(1) << 28) - FIRST_ID)
 
-/* Far from those of other files, so that `cat` can join them. */
+/* The ids start at a number that differs from file to file, so that `cat` can join files. */
 static uint32_t next_id(struct ct_pf_file *file)
 {
     return FIRST_ID + (uint32_t)((file->seed % ID_COUNT + file->sequences++) % ID_COUNT);
@@ -65,7 +65,7 @@ static char *start_sequence(char *out, struct ct_pf_file *file, struct ct_pf_seq
     uint32_t id = next_id(file);
     char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
 
-    /* A thread id comes back only after a track has ended, and then gets another uuid. */
+    /* A thread id is reused only after a track has ended, so `ended_tracks` gives it a new uuid. */
     sequence->process_uuid = ct_pf_uuid(ct_hash(sequence->info.process.key));
     sequence->uuid = ct_pf_uuid(ct_hash(ct_hash(sequence->process_uuid + file->ended_tracks) +
                                         (uint32_t)sequence->info.tid));
@@ -80,7 +80,7 @@ static char *start_sequence(char *out, struct ct_pf_file *file, struct ct_pf_seq
     return ct_pb_close(packet, put_clocks(out, sequence->time, 0));
 }
 
-/* The time puts declarations in order, which matters when an id is used again. */
+/* The packet has a time so that Perfetto can order the declarations if a pid is reused. */
 static char *put_process(char *out, struct ct_pf_sequence *sequence, uint64_t time)
 {
     char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);

@@ -1,6 +1,7 @@
 /*
- * A sequence is a run of packets with a clock, a default track and interned strings of its own.
- * Each track gets one: time never falls there, so a timestamp is just the gap since the last.
+ * Packet sequences, and the packets that declare tracks. In Perfetto, a sequence is a run of
+ * packets with its own clock, default track and interned strings. Each of our tracks gets one. Time
+ * never falls on a track, so each timestamp is written as the delta from the one before.
  */
 #ifndef CT_FORMATS_PERFETTO_SEQUENCE_H
 #define CT_FORMATS_PERFETTO_SEQUENCE_H
@@ -9,8 +10,8 @@
 #include "stream/sink.h"
 
 /*
- * Perfetto drops a begin beyond depth 255, and its end then closes another span. What lies deeper
- * than this therefore goes on a further track.
+ * Perfetto drops a begin beyond depth 255, and its end then closes another span. So spans deeper
+ * than this go on an overflow track, and so on for each multiple.
  */
 #define CT_PF_TRACK_DEPTH 250
 
@@ -19,18 +20,18 @@
 /* What a file's sequences share. */
 struct ct_pf_file {
     uint64_t start_time;
-    uint64_t seed;
+    uint64_t seed; /* for sequence and flow ids; differs from file to file */
     uint32_t sequences;
     uint64_t ended_tracks;
     uint64_t last_process; /* the uuid of the one declared last, which need not be repeated */
 };
 
 struct ct_pf_sequence {
-    uint64_t time;
+    uint64_t time;                      /* of its last packet */
     char header[CT_PF_HEADER_SIZE + 1]; /* the id and flags that each packet carries */
     uint32_t depth;                     /* open spans */
     uint32_t overflow_tracks;           /* declared so far */
-    uint8_t *sent;                      /* by interned id, the enum ct_pf_use already sent */
+    uint8_t *sent;                      /* by interned id: a set of enum ct_pf_use */
     size_t sent_count;
     uint64_t uuid;
     uint64_t process_uuid;
@@ -44,14 +45,14 @@ CT_INLINE uint64_t ct_pf_uuid(uint64_t hash)
     return hash >> 2 | UINT64_C(1) << 62;
 }
 
-/* Each writes whole packets. */
+/* The next four write whole packets. This one resets `file`, and writes a file's first packet. */
 char *ct_pf_file_start(char *out, struct ct_pf_file *file, const struct ct_window *window);
 
 /* For a CT_TRACK event: starts the sequence, or renames its track. */
 char *ct_pf_declare_track(char *out, struct ct_pf_file *file, struct ct_pf_sequence *sequence,
                           const struct ct_event *event);
 
-/* Declares the further track for the present depth, unless it is known. */
+/* Declares the overflow track for the present depth, unless that has been done. */
 char *ct_pf_declare_overflow(char *out, struct ct_pf_sequence *sequence);
 
 /* Declares a track that belongs to the sequence's process, and not to a thread. */

@@ -83,7 +83,7 @@ static char *put_location(char *out, uint32_t iid, const struct ct_site *source)
     return ct_pb_close(entry, ct_pb_number(out, CT_PF_LOCATION_LINE, source->line));
 }
 
-/* False if the sequence knew it already. */
+/* False if it had been sent already. */
 static bool mark_sent(struct ct_pf_sequence *sequence, uint32_t iid, enum ct_pf_use use)
 {
     if (iid >= SENT_MAX || !CT_RESERVE(sequence->sent, sequence->sent_count, iid + 1))

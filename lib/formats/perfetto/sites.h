@@ -1,7 +1,8 @@
 /*
- * A site's name and source location are interned under one id, given in order of first use in the
- * file, and a category under that of its first site. Each sequence is sent the strings once, before
- * it first needs them.
+ * Interns the strings of sites, so that events refer to them by an id (Perfetto's "iid").
+ *
+ * A site's name and source location share one id, given in order of first use in the file. A
+ * category has the id of its first site. Each sequence is sent a string once, before it needs it.
  */
 #ifndef CT_FORMATS_PERFETTO_SITES_H
 #define CT_FORMATS_PERFETTO_SITES_H
@@ -10,6 +11,7 @@
 #include "formats/perfetto/sequence.h"
 #include "stream/site.h"
 
+/* The ways in which a site's strings can have been sent to a sequence. */
 enum ct_pf_use {
     CT_PF_AS_EVENT = 1 << 0,
     CT_PF_AS_KEY = 1 << 1,
@@ -56,7 +58,7 @@ CT_INLINE bool ct_pf_was_sent(const struct ct_pf_sequence *sequence, const struc
 char *ct_pf_declare_site(char *out, struct ct_pf_sequence *sequence, const struct ct_pf_site *site,
                          uint32_t number, enum ct_pf_use use);
 
-/* The same for an event, as a field of the event's own packet. */
+/* Writes the strings that an event needs, as a field of the event's own packet. */
 char *ct_pf_intern(char *out, struct ct_pf_sequence *sequence, const struct ct_pf_site *site,
                    uint32_t number);
 

@@ -1,3 +1,4 @@
+/* The stage in front of the print sink's queue; see ct_print_filter(). */
 #include "base/alloc.h"
 #include "formats/print/print.h"
 

@@ -15,7 +15,7 @@
 
 struct print {
     struct ct_sink sink;
-    struct ct_stream_state state;
+    struct ct_stream_state state; /* for the names of threads */
     char line[LINE_MAX_BYTES];
     char printable[CT_PRINTABLE_GROWTH * LINE_MAX_BYTES + 1];
 };
@@ -25,7 +25,10 @@ static struct print *print_of(struct ct_sink *sink)
     return CT_CONTAINER(sink, struct print, sink);
 }
 
-/* stderr is the host's and may be a blocking pipe, so this writes only what is sure to fit. */
+/*
+ * stderr belongs to the host and may be a blocking pipe. So this polls first, and then writes at
+ * most PIPE_BUF bytes, which cannot block.
+ */
 static int write_line(const char *text, size_t length, struct ct_error *error)
 {
     struct pollfd output = {.fd = STDERR_FILENO, .events = POLLOUT};

@@ -1,4 +1,4 @@
-/* Log messages as lines of text, for a loop that has no other logger. */
+/* Prints log messages to stderr, for a real-time loop that has no other logger. */
 #ifndef CT_FORMATS_PRINT_PRINT_H
 #define CT_FORMATS_PRINT_PRINT_H
 
@@ -8,8 +8,8 @@
 struct ct_sink *ct_print_sink(void);
 
 /*
- * Passes on only what that sink needs for messages from `level` up, so that a flood of other events
- * cannot crowd them out of a queue. `next` stays the caller's.
+ * A stage that passes on only what the print sink needs for messages from `level` up, so that a
+ * flood of other events cannot crowd them out of its queue. `next` stays the caller's.
  */
 struct ct_sink *ct_print_filter(struct ct_sink *next, enum ct_level level);
 

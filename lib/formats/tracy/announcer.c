@@ -5,7 +5,7 @@
 #include "base/descriptor.h"
 #include "base/time.h"
 
-#define LAYOUT 3
+#define LAYOUT 3               /* the version of the datagram */
 #define PERIOD (3 * CT_SECOND) /* the viewer forgets an entry after 4 s */
 #define LOOPBACK_BROADCAST 0x7fffffff
 
@@ -49,7 +49,7 @@ int ct_tracy_announcer_open(struct ct_tracy_announcer *announcer, uint32_t versi
     return code;
 }
 
-/* A failure is left alone: the network may be up by the next time. */
+/* Errors are ignored: the network may be up by the next announcement. */
 static void send_age(struct ct_tracy_announcer *announcer, int32_t age)
 {
     const char *start = (const char *)&announcer->datagram;

@@ -1,12 +1,12 @@
-/* The UDP datagram that puts a program on Tracy's list of clients. */
+/* Broadcasts the UDP datagram that puts a program on the viewer's list of clients. */
 #ifndef CT_FORMATS_TRACY_ANNOUNCER_H
 #define CT_FORMATS_TRACY_ANNOUNCER_H
 
 #include "formats/tracy/listener.h"
 
 struct ct_tracy_announcer {
-    int fd; /* -1 if none was asked for */
-    bool listed;
+    int fd;      /* -1 if announcements are off */
+    bool listed; /* the last datagram put the program on the list */
     uint64_t started;
     uint64_t due;
     struct sockaddr_in destination;
@@ -25,7 +25,7 @@ int ct_tracy_announcer_open(struct ct_tracy_announcer *announcer, uint32_t versi
                             const struct ct_tracy_listener *listener,
                             const struct ct_process *process, struct ct_error *error);
 
-/* `available` is whether a viewer could connect now. */
+/* Sends a datagram if one is due. Unless a viewer could connect (`available`), leaves the list. */
 void ct_tracy_announce(struct ct_tracy_announcer *announcer, bool available,
                        struct ct_poll_set *interest);
 

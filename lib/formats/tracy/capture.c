@@ -83,6 +83,7 @@ static void show_begin(struct ct_tracy_capture *capture, struct ct_tracy_track *
         ct_tracy_add_line(zones, track, ct_strview("cut=begin"));
 }
 
+/* A plot or frame set is identified by its name and kind, within the scope of its process. */
 static uint64_t series_id(const struct ct_event *event)
 {
     return (uint64_t)ct_site(event->site)->name_site << 8 | event->kind;
@@ -95,6 +96,7 @@ static struct ct_tracy_series *find_series(const struct ct_tracy_capture *captur
     return ct_hash_table_find(&capture->zones.keys.series, series_id(event), track->scope + thread);
 }
 
+/* Unless `thread` is 0, the series belongs to that thread and is named after it too. */
 static struct ct_tracy_series *add_series(struct ct_tracy_capture *capture,
                                           const struct ct_tracy_track *track,
                                           const struct ct_event *event, uint32_t thread)
@@ -126,7 +128,10 @@ static bool show_point(struct ct_tracy_capture *capture, const struct ct_tracy_t
     return true;
 }
 
-/* Two threads that loop under one name have a set each, since a set is one run of periods. */
+/*
+ * The marks of a frame set must be in time order. So a second thread that uses the same name gets a
+ * set of its own, unless the first has ended.
+ */
 static struct ct_tracy_series *frames_of(struct ct_tracy_capture *capture,
                                          const struct ct_tracy_track *track,
                                          const struct ct_event *event)
@@ -153,7 +158,9 @@ static bool show_frame(struct ct_tracy_capture *capture, const struct ct_tracy_t
     frames->tick = track->tick;
     ct_tracy_send_frame_mark(&capture->zones.wire, track->tick, frames->key);
 
-    /* The first loop also fills the viewer's overview, which starts out on the unnamed set. */
+    /*
+     * The first set is also sent as the unnamed one, which the viewer's overview shows by default.
+     */
     frames->is_main |= !capture->has_main_frames;
     capture->has_main_frames = true;
     if (frames->is_main)
@@ -176,7 +183,10 @@ static struct ct_tracy_track *lane_track(struct ct_tracy_capture *capture, uint3
     return track->row ? track : NULL;
 }
 
-/* Markers of different flows may come slightly out of order, so a free lane may have been busy. */
+/*
+ * Takes a free lane whose last zone ended by `tick`, if there is one. Markers of different flows
+ * may come slightly out of order, so a lane that is free may still have been busy at that time.
+ */
 static uint32_t take_lane(struct ct_tracy_capture *capture, uint64_t tick)
 {
     uint32_t passed[LANES_TRIED];
@@ -247,7 +257,7 @@ static void show_flow(struct ct_tracy_capture *capture, struct ct_tracy_track *t
         end_flow(capture, flow, tick, false);
 }
 
-/* False if the event is still to be shown as a message. */
+/* False if the caller must show the event as a message. */
 static bool show_on_row(struct ct_tracy_capture *capture, struct ct_tracy_track *track,
                         const struct ct_event *event, uint64_t tick)
 {
@@ -276,7 +286,7 @@ static bool show_on_row(struct ct_tracy_capture *capture, struct ct_tracy_track 
         show_flow(capture, track, event, tick);
         return true;
     case CT_OVERRUN:
-        /* One that is still open need not be the innermost. */
+        /* Only the innermost zone can be colored, and a span that is still open may be another. */
         if (track->depth && !(overrun->flags & CT_STILL_OPEN))
             ct_tracy_send_zone_color(&capture->zones.wire, CT_ERROR);
         return false;
@@ -321,7 +331,10 @@ static void show(struct ct_tracy_capture *capture, const struct ct_event *event,
         show_as_message(capture, track, event);
 }
 
-/* Most events are plain begins and ends that follow one on the same track. Returns the next. */
+/*
+ * The fast path, for the most common events: begins and ends with no flags, on the track that is
+ * already selected. Returns the first event that it did not handle.
+ */
 CT_INLINE const struct ct_event *show_run(struct ct_tracy_capture *capture, uint32_t number,
                                           const struct ct_event *event, const struct ct_event *last,
                                           bool short_edges)
@@ -369,7 +382,7 @@ CT_INLINE const struct ct_event *show_run(struct ct_tracy_capture *capture, uint
     return event;
 }
 
-/* Whether the viewer's thread and time are this track's, so that a run can go on from there. */
+/* Whether the wire's thread and time are this track's, as show_run() requires. */
 static bool can_run(const struct ct_tracy_capture *capture, uint32_t number)
 {
     const struct ct_tracy_wire *wire = &capture->zones.wire;
@@ -441,7 +454,9 @@ void ct_tracy_capture_finish(struct ct_tracy_capture *capture, const char *reaso
     if (reason)
         ct_tracy_notice(zones, capture->tick, CT_WARN, reason);
 
-    /* The viewer does not wait for the names of frames, but it waits for this, which comes later.
+    /*
+     * Before it disconnects, the viewer waits for the text of a message but not for the names of
+     * frame sets. Replies are in order, so this last message makes it wait for those too.
      */
     if (ct_tracy_select_library(zones, capture->tick))
         ct_tracy_send_literal(&zones->wire, capture->tick + 1, CT_INFO, CT_TRACY_END_KEY);

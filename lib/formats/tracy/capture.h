@@ -1,4 +1,7 @@
-/* What one viewer is shown: turns events into Tracy's zones, plots, frames and messages. */
+/*
+ * A capture is all that is sent on one connection. This turns events into Tracy's zones, plots,
+ * frames and messages. Tracy has no flows, so each is a zone on a lane: a row of its own.
+ */
 #ifndef CT_FORMATS_TRACY_CAPTURE_H
 #define CT_FORMATS_TRACY_CAPTURE_H
 
@@ -13,7 +16,7 @@
 #define CT_TRACY_FLOWS_MAX 4096                     /* in flight; one more, and the oldest is cut */
 
 struct ct_tracy_capture {
-    bool begun;
+    bool begun; /* time zero is fixed */
     bool has_main_frames;
     uint64_t zero;                 /* the time of tick 0 */
     uint64_t tick;                 /* the latest so far */
@@ -24,12 +27,12 @@ struct ct_tracy_capture {
     struct ct_lane_allocator lanes;
     struct ct_tracy_track *lane_tracks;
     size_t lane_count;
-    struct ct_loss loss; /* what found no row, and has not been reported yet */
+    struct ct_loss loss; /* events that got no row, and have not been reported yet */
     struct ct_tracy_scratch scratch;
     struct ct_tracy_zones zones;
 };
 
-/* The wire is the caller's to set up. */
+/* The caller sets up `zones.wire` afterwards. */
 void ct_tracy_capture_init(struct ct_tracy_capture *capture,
                            const struct ct_tracy_options *options);
 void ct_tracy_capture_free(struct ct_tracy_capture *capture);
@@ -37,7 +40,7 @@ void ct_tracy_capture_free(struct ct_tracy_capture *capture);
 /* Fixes time zero, before the first write. Earlier events are shown at it. */
 void ct_tracy_capture_begin(struct ct_tracy_capture *capture, uint64_t zero);
 
-/* False, with the rest left out, at an event beyond the horizon. */
+/* Stops and returns false at an event beyond CT_TRACY_TICK_LIMIT. */
 bool ct_tracy_capture_write(struct ct_tracy_capture *capture, const struct ct_event *events,
                             size_t count);
 
@@ -46,7 +49,7 @@ void ct_tracy_capture_report_loss(struct ct_tracy_capture *capture);
 /* Ends a window: cuts all that is open, and forgets the tracks. */
 void ct_tracy_capture_pause(struct ct_tracy_capture *capture, uint64_t time);
 
-/* Tells the viewer that nothing more will come. `why` may be NULL. */
+/* Tells the viewer that nothing more will come. `reason` is shown as a message, unless NULL. */
 void ct_tracy_capture_finish(struct ct_tracy_capture *capture, const char *reason);
 
 #endif

@@ -18,7 +18,10 @@ static char *put_event_text(char *out, const struct ct_event *event)
     return event->length ? ct_put(out, event->value.text, CT_MIN(event->length, CT_TEXT_MAX)) : out;
 }
 
-/* A message has no place of its own in Tracy, and before 0.14 no level. */
+/*
+ * The text includes level and location: Tracy's messages have no location, and no level before
+ * 0.14.
+ */
 static char *put_log(char *out, const struct ct_event *event, const struct ct_site *site)
 {
     const char *slash = strrchr(site->file, '/');

@@ -1,10 +1,10 @@
-/* Events as lines of text, for messages and for the notes on zones. */
+/* Formats events as one line of text, for Tracy's messages and the text of zones. */
 #ifndef CT_FORMATS_TRACY_EVENT_TEXT_H
 #define CT_FORMATS_TRACY_EVENT_TEXT_H
 
 #include "formats/tracy/wire.h"
 
-/* Each result lies in here, until the next call. */
+/* Holds each function's result, until the next call. */
 struct ct_tracy_scratch {
     char text[CT_TRACY_TEXT_MAX];
 };

@@ -5,7 +5,7 @@
 #define FIRST_SERIES_KEY (UINT64_C(1) << 32)
 #define SPARE_QUERIES 65536
 
-/* A site's strings have the keys from FIELD_COUNT times its location key on. */
+/* The key of a site's string is its location key times FIELD_COUNT, plus one of these. */
 enum field {
     NAME,
     FUNCTION,
@@ -68,7 +68,7 @@ bool ct_tracy_reserve_inline_location(struct ct_tracy_keys *keys, uint32_t site,
            (known->count < CT_TRACY_LOCATIONS_MAX && ct_hash_table_add(known, hash, 0));
 }
 
-/* The viewer stores equal texts once. One that we have forgotten counts again, which is safe. */
+/* The viewer stores equal texts once. One that has left the cache counts again, which is safe. */
 bool ct_tracy_reserve_text(struct ct_tracy_keys *keys, uint64_t hash)
 {
     uint64_t *recent = &keys->recent_texts[hash % CT_COUNT(keys->recent_texts)];
@@ -161,7 +161,10 @@ static bool reply_thread(struct ct_tracy_row *row, struct ct_tracy_wire *wire)
         return false;
     row->name_is_final = true;
     ct_tracy_reply_name(wire, CT_TRACY_REPLY_THREAD, row->id, row->name);
-    /* Only now is the viewer sure to know the thread; a hint for an unknown one crashes it. */
+    /*
+     * A group hint for an unknown thread crashes the viewer, and its query proves that it knows
+     * this one.
+     */
     if (row->group)
         ct_tracy_reply_group(wire, row->id, row->group);
     return true;
@@ -172,7 +175,7 @@ bool ct_tracy_keys_answer(struct ct_tracy_keys *keys, const struct ct_tracy_rows
 {
     size_t issued = keys->sites_used * (1 + FIELD_COUNT) + keys->series.count + rows->by_id.count;
 
-    /* A viewer asks for each key once. */
+    /* A viewer asks for each key once, so far more queries than keys is a flood. */
     if (++keys->answered > issued + SPARE_QUERIES)
         return false;
     switch (query.kind) {

@@ -1,6 +1,7 @@
 /*
- * The keys that one capture has handed out, kept within the viewer's limits, and the answers to
- * its queries about them. A key is a small number that is checked before use, never an address.
+ * Tracy's items refer to strings and source locations by key, and the viewer then queries each key.
+ * This hands out the keys of one capture, within the viewer's limits, and answers the queries. A
+ * key is a small number that is checked before use, never an address.
  */
 #ifndef CT_FORMATS_TRACY_KEYS_H
 #define CT_FORMATS_TRACY_KEYS_H
@@ -24,12 +25,12 @@ enum ct_tracy_site_use {
 struct ct_tracy_series {
     uint64_t key;
     uint64_t tick;                    /* frames only, like the next two: of the last mark */
-    const struct ct_tracy_row *owner; /* whose marks these are */
-    bool is_main;
+    const struct ct_tracy_row *owner; /* the row that made the last mark */
+    bool is_main;                     /* its marks also go to the unnamed set */
 };
 
 struct ct_tracy_keys {
-    uint8_t *uses; /* by site */
+    uint8_t *uses; /* by site: a set of enum ct_tracy_site_use */
     size_t use_capacity;
     size_t sites_used;
     size_t locations;
@@ -37,12 +38,12 @@ struct ct_tracy_keys {
     struct ct_hash_table series;
     char **series_names;
     size_t series_capacity;
-    uint64_t answered;
+    uint64_t answered; /* queries */
     uint32_t texts_left;
     uint64_t recent_texts[8192]; /* their hashes */
 };
 
-/* `keys` is zeroed. */
+/* `keys` must be zeroed. */
 void ct_tracy_keys_init(struct ct_tracy_keys *keys, uint32_t text_limit);
 void ct_tracy_keys_free(struct ct_tracy_keys *keys);
 
@@ -51,7 +52,7 @@ static inline uint64_t ct_tracy_location_key(uint32_t site)
     return (uint64_t)site + 1;
 }
 
-/* Each is false if the viewer has no room for it. CT_OVERFLOW_SITE can always be located. */
+/* Each is false if the viewer has no room for it. CT_OVERFLOW_SITE always has a location. */
 bool ct_tracy_reserve_location(struct ct_tracy_keys *keys, uint32_t site);
 bool ct_tracy_reserve_inline_location(struct ct_tracy_keys *keys, uint32_t site,
                                       struct ct_strview name);
@@ -64,7 +65,7 @@ uint64_t ct_tracy_name_key(struct ct_tracy_keys *keys, uint32_t site);
 struct ct_tracy_series *ct_tracy_keys_add_series(struct ct_tracy_keys *keys, uint64_t id,
                                                  uint64_t scope, struct ct_strview name);
 
-/* False, with no reply, for what no viewer would ask: an unknown key, or far too many. */
+/* False, with no reply, for a query that no real viewer sends: an unknown key, or one too many. */
 bool ct_tracy_keys_answer(struct ct_tracy_keys *keys, const struct ct_tracy_rows *rows,
                           struct ct_tracy_wire *wire, struct ct_tracy_query query);
 

@@ -114,7 +114,7 @@ int ct_tracy_listen(struct ct_tracy_listener *listener, const struct ct_tracy_op
     return 0;
 }
 
-/* Takes it off the list, and returns its socket. */
+/* Takes the peer off the list, and returns its socket. */
 static int remove_peer(struct ct_tracy_listener *listener, size_t index)
 {
     struct ct_tracy_peer *peer = &listener->peers[index];
@@ -174,7 +174,7 @@ static bool check_version(struct ct_tracy_listener *listener, const struct ct_tr
     return false;
 }
 
-/* False if the peer has to go. */
+/* False if the peer must be disconnected. */
 static bool read_handshake(struct ct_tracy_listener *listener, struct ct_tracy_peer *peer)
 {
     if (has_handshake(peer))
@@ -204,7 +204,7 @@ static bool accept_peer(struct ct_tracy_listener *listener)
     size_t silent = 0;
 
     if (fd < 0) {
-        /* With no descriptor to spare, the socket would stay readable and we would spin. */
+        /* If descriptors have run out, the socket stays readable, and polling it would spin. */
         listener->retry_at = errno == EAGAIN ? 0 : ct_now() + RETRY_DELAY;
         return false;
     }
@@ -223,7 +223,7 @@ void ct_tracy_listener_poll(struct ct_tracy_listener *listener)
 
     read_handshakes(listener);
 
-    /* Asking is much cheaper than an accept that fails. */
+    /* poll() is much cheaper than an accept() that fails. */
     if (poll(&incoming, 1, 0) == 0) {
         listener->retry_at = 0;
         return;
@@ -241,7 +241,7 @@ int ct_tracy_listener_admit(struct ct_tracy_listener *listener, struct ct_tracy_
             continue;
         set_option(peer->fd, IPPROTO_TCP, TCP_NODELAY, 1);
 
-        /* A viewer whose machine has gone must not keep out the next. */
+        /* Detect a viewer whose machine has gone, which would lock out the next viewer. */
         set_option(peer->fd, SOL_SOCKET, SO_KEEPALIVE, 1);
         set_option(peer->fd, IPPROTO_TCP, TCP_KEEPIDLE, 30);
         set_option(peer->fd, IPPROTO_TCP, TCP_KEEPINTVL, 5);

@@ -4,7 +4,10 @@
 
 #define COLUMNS 4
 
-/* A new version of Tracy is a column here, its releases below, and its names in the header. */
+/*
+ * To support a new version of Tracy, add a column here and its releases below, and name it in
+ * CT_TRACY_RELEASES and CT_TRACY_VERSIONS.
+ */
 static const uint8_t constants[CT_TRACY_CONSTANT_COUNT][COLUMNS] = {
     [CT_TRACY_VERSION] = {69, 74, 76, 82},
     [CT_TRACY_HAS_DELAY] = {1, 1, 0, 0},

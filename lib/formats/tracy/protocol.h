@@ -8,6 +8,7 @@
 #define CT_TRACY_RELEASES "0.11.1, 0.12, 0.13 and 0.14"
 #define CT_TRACY_VERSIONS "69, 74, 76 and 82"
 
+/* The numbers that depend on the version. */
 enum ct_tracy_constant {
     CT_TRACY_VERSION,
     CT_TRACY_HAS_DELAY,    /* a field of the welcome */
@@ -51,13 +52,14 @@ struct ct_tracy_protocol {
     uint8_t constant[CT_TRACY_CONSTANT_COUNT];
 };
 
-/* False for a version that we do not speak. */
+/* False for an unsupported version. */
 bool ct_tracy_protocol_find(uint32_t version, struct ct_tracy_protocol *protocol);
 
 /* The version of a release such as "0.13" or "0.13.1", or 0. */
 uint32_t ct_tracy_release_version(struct ct_strview release);
 uint32_t ct_tracy_newest_version(void);
 
+/* The answer to a viewer's handshake. */
 enum ct_tracy_status {
     CT_TRACY_WELCOME = 1,
     CT_TRACY_MISMATCH = 2,

@@ -41,7 +41,7 @@ struct ct_tracy_row *ct_tracy_rows_find(const struct ct_tracy_rows *rows, uint64
     return row ? *row : NULL;
 }
 
-/* The viewer shows a row's id, so it is the thread's own where that is free. */
+/* The viewer shows a row's id, so use the thread's own id unless another row has it. */
 static struct ct_tracy_row *add(struct ct_tracy_rows *rows, int32_t tid)
 {
     uint32_t id = tid > 0 ? (uint32_t)tid : 0;
@@ -77,7 +77,7 @@ static uint64_t name_hash_of(const struct ct_track *track)
     return ct_hash_bytes(track->process.key + track->kind, track->name, strlen(track->name)) | 1;
 }
 
-/* A lane's made-up id differs from window to window, and its name says enough. */
+/* A lane is identified by its name alone, since its made-up id differs from window to window. */
 static int32_t tid_of(const struct ct_track *track)
 {
     return track->kind == CT_THREAD_TRACK ? track->tid : 0;
@@ -115,7 +115,10 @@ static struct ct_tracy_row *take_idle(struct ct_tracy_rows *rows, void **entry)
     return row;
 }
 
-/* The family's row that has been idle longest, if it was so by `tick`: threads lag each other. */
+/*
+ * The row of that name that has been idle longest, unless its last event is after `tick`. That can
+ * happen because the events of different threads do not come in time order.
+ */
 static struct ct_tracy_row *reuse_idle(struct ct_tracy_rows *rows, uint64_t name_hash,
                                        uint64_t tick)
 {

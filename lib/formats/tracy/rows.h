@@ -1,6 +1,7 @@
 /*
- * The rows of one capture, which Tracy calls threads. A viewer spends 64 KiB on each, never lets
- * one go and asks for its name once, so a program that keeps starting threads must use rows again.
+ * Assigns tracks to the rows of the viewer's timeline, which Tracy calls threads. The viewer spends
+ * 64 KiB on each row, never frees one, and asks for its name only once. So when a program keeps
+ * starting threads, the rows of ended threads are reused.
  */
 #ifndef CT_FORMATS_TRACY_ROWS_H
 #define CT_FORMATS_TRACY_ROWS_H
@@ -8,8 +9,8 @@
 #include "base/hash_table.h"
 #include "stream/event.h"
 
-#define CT_TRACY_OWN_ROWS 256    /* from here on, a thread takes over from one of the same name */
-#define CT_TRACY_NAMED_ROWS 4096 /* from here on, from any */
+#define CT_TRACY_OWN_ROWS 256    /* with this many, a thread reuses an idle row of its name */
+#define CT_TRACY_NAMED_ROWS 4096 /* with this many, it otherwise goes on "other threads N" */
 #define CT_TRACY_ROWS_MAX 16384
 
 #define CT_TRACY_PREFIX_MAX 80
@@ -18,18 +19,18 @@ struct ct_tracy_row {
     uint64_t tick;      /* of its last event, while it is idle */
     uint64_t name_hash; /* the same for the rows of one name in one process */
     uint32_t id;
-    int32_t tid;   /* of the thread that it was made for */
-    int32_t group; /* rows are sorted by it */
-    bool busy;
-    bool name_is_final; /* its name can no longer change */
+    int32_t tid;        /* of the thread that it was made for */
+    int32_t group;      /* rows are sorted by it */
+    bool busy;          /* a track is using it */
+    bool name_is_final; /* the viewer may have been sent it */
     char name[CT_TRACY_PREFIX_MAX + 80];
 };
 
 struct ct_tracy_rows {
-    struct ct_hash_table by_id; /* both of pointers to rows */
-    struct ct_hash_table idle;  /* by family and tid */
+    struct ct_hash_table by_id; /* here and below, the values point to rows */
+    struct ct_hash_table idle;  /* by name_hash and tid */
     uint32_t made_up_ids;
-    unsigned shared;
+    unsigned shared; /* how many "other threads N" there are */
     bool many_processes;
 };
 
@@ -48,7 +49,7 @@ void ct_tracy_rows_release(struct ct_tracy_rows *rows, struct ct_tracy_row *row,
 /* Whether the row was made for this track, under its present name. */
 bool ct_tracy_row_is_own(const struct ct_tracy_row *row, const struct ct_track *track);
 
-/* False if it is too late. */
+/* Names the row after the track. False if its name is final. */
 bool ct_tracy_rows_rename(const struct ct_tracy_rows *rows, struct ct_tracy_row *row,
                           const struct ct_track *track);
 

@@ -1,4 +1,3 @@
-/* Follows the stream whether or not anyone watches, and lets each viewer join it where it is. */
 #include "formats/tracy/tracy.h"
 
 #include "base/alloc.h"
@@ -7,32 +6,32 @@
 #include "stream/process.h"
 #include "stream/stream_state.h"
 
-/* Threads lag each other, so time zero lies this far before the event at which a viewer joins. */
+/* Time zero is this long before a viewer's first event, since other threads' may be older. */
 #define ZERO_MARGIN CT_SECOND
 
 /* If no event comes for this long, a new viewer is shown the open spans all the same. */
 #define IDLE_TIME (100 * CT_MS)
 
-/* Events are read twice, so many at a time that they are still in the nearest cache. */
+/* Events go to the capture and then to `state`, this many at a time so that they stay in cache. */
 #define STRIDE 256
 
 #define TICK_LIMIT_TEXT "cactus_trace: Tracy's timeline ends after 39 hours; connect again to go on"
 
 struct tracy {
     struct ct_sink sink;
-    struct ct_sink replay; /* takes the scene to a new viewer */
+    struct ct_sink replay; /* passes the events that describe `state` to a new viewer */
     struct ct_tracy_options options;
     struct ct_process process;
     struct ct_tracy_listener listener;
     struct ct_tracy_announcer announcer;
-    struct ct_stream_state state;
+    struct ct_stream_state state; /* kept up to date even with no viewer */
     bool in_window;
     uint64_t window_time;
     uint64_t stream_time; /* of the last event, which need not be near the present */
-    uint64_t written_at;  /* when that came */
+    uint64_t written_at;  /* the clock's time when that event was written */
     uint64_t connections;
     uint64_t admitted_at;
-    bool connected;
+    bool connected; /* `viewer` is in use, though its socket may have been lost */
     struct ct_tracy_viewer viewer;
     struct ct_batch batch;
 };
@@ -73,6 +72,7 @@ static int replay_write(struct ct_sink *sink, const struct ct_event *events, siz
     return 0;
 }
 
+/* Fixes the viewer's time zero, and sends it the live tracks and open spans. */
 static void begin_capture(struct tracy *tracy, uint64_t time)
 {
     uint64_t zero = CT_MAX(tracy->window_time, time > ZERO_MARGIN ? time - ZERO_MARGIN : 0);

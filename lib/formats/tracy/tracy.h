@@ -1,14 +1,17 @@
 /*
- * A live stream to Tracy's viewer or to tracy-capture, one at a time. With none connected, events
- * are thrown away. No call fails because of a peer: trouble costs that connection only.
+ * The sink that serves events live to Tracy's viewer or to tracy-capture, one at a time. With none
+ * connected, events are thrown away. No call fails because of a peer: an error ends only that
+ * connection. A viewer stays connected between windows, and `stop` ends the open spans as cut.
  *
- * A viewer stays connected between windows. `stop` closes, as cut, whatever is still open.
+ * From the top down: viewer.h is the connection, capture.h chooses how each event is shown, zones.h
+ * keeps that within the viewer's limits, and wire.h encodes it.
  *
- * Giving a new viewer the past: one is admitted only inside `serve` and ct_tracy_await_viewer(),
- * and that call shows it nothing. Its time zero is fixed by the next `start`, or, inside a window,
- * by the next `write` or `serve`. So a stage that finds ct_tracy_connections() changed, on entry to
- * any of its calls or right after passing on `serve`, can `stop` the window (it need not end the
- * open spans first), `start` one whose time lies in the past, and write that past.
+ * A stage in front of this sink can give a new viewer earlier events. A viewer is admitted only
+ * inside `serve` and ct_tracy_await_viewer(), and that call sends it no event. Its time zero is
+ * fixed by the next `start`, or, inside a window, by the next `write` or `serve`. So the stage
+ * checks ct_tracy_connections() on entry to each of its calls, and right after passing on `serve`.
+ * If the count has changed, it calls `stop` (spans may be open), then `start` with a time in the
+ * past, and writes the earlier events.
  */
 #ifndef CT_FORMATS_TRACY_TRACY_H
 #define CT_FORMATS_TRACY_TRACY_H
@@ -20,7 +23,7 @@
 int ct_tracy_sink(struct ct_sink **sink, const struct ct_tracy_options *options,
                   struct ct_error *error);
 
-/* The rest take what ct_tracy_sink() made, and count as calls to it: one thread at a time. */
+/* The rest take the sink from ct_tracy_sink(). Like its other calls: one thread at a time. */
 
 /* 0 once a viewer is connected; else -ETIMEDOUT at `deadline`, or ct_wait()'s failure. */
 int ct_tracy_await_viewer(struct ct_sink *sink, uint64_t deadline, struct ct_error *error);

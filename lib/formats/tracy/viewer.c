@@ -17,7 +17,7 @@ static bool is_sending(const struct ct_tracy_viewer *viewer)
     return viewer->sent < viewer->length;
 }
 
-/* False if some is left. */
+/* Sends what the socket takes without blocking. False if some is left, or the viewer is lost. */
 static bool send_compressed(struct ct_tracy_viewer *viewer)
 {
     while (viewer->fd >= 0 && is_sending(viewer)) {
@@ -35,7 +35,7 @@ static bool send_compressed(struct ct_tracy_viewer *viewer)
     return viewer->fd >= 0;
 }
 
-/* Each frame is a block of its own, so no earlier one has to be kept. */
+/* Each frame is an independent LZ4 block, so no earlier one has to be kept. */
 static void compress_frame(struct ct_tracy_viewer *viewer)
 {
     struct ct_tracy_wire *wire = &viewer->capture.zones.wire;
@@ -104,6 +104,7 @@ static uint64_t deadline_of(const struct ct_tracy_viewer *viewer)
     return CT_MIN(viewer->progress_at + viewer->timeout, viewer->close_deadline);
 }
 
+/* Answers queries and sends frames as far as it can without blocking, and checks the timeout. */
 static void exchange(struct ct_tracy_viewer *viewer)
 {
     struct ct_tracy_wire *wire = &viewer->capture.zones.wire;
@@ -124,7 +125,10 @@ static void exchange(struct ct_tracy_viewer *viewer)
 
 void ct_tracy_viewer_serve(struct ct_tracy_viewer *viewer)
 {
-    /* In this order, a viewer that has left and come back is never taken for a second one. */
+    /*
+     * Accept first, then read: if the viewer has reconnected, its old socket is then seen to be
+     * closed, and the new one is not refused as a second viewer.
+     */
     ct_tracy_listener_poll(viewer->listener);
     exchange(viewer);
     if (viewer->fd >= 0)
@@ -151,7 +155,7 @@ static void wait_and_serve(struct ct_tracy_viewer *viewer)
 
     int code = ct_wait(interest.fds, interest.count, interest.deadline);
 
-    /* Only the command's threads take signals, and there a signal asks it to stop. */
+    /* Only the command's threads receive signals, and there a signal means stop soon. */
     if (code == -EINTR)
         viewer->timeout = CT_MIN(viewer->timeout, CLOSING_TIMEOUT);
     ct_tracy_viewer_serve(viewer);
@@ -159,6 +163,7 @@ static void wait_and_serve(struct ct_tracy_viewer *viewer)
         drop(viewer, "gave up waiting for the Tracy viewer; it may lack the end of the trace");
 }
 
+/* The wire's callback: blocks until the full frame has been compressed, or the viewer is lost. */
 static void make_room(struct ct_tracy_wire *wire)
 {
     struct ct_tracy_viewer *viewer = CT_CONTAINER(wire, struct ct_tracy_viewer, capture.zones.wire);

@@ -84,7 +84,7 @@ static char *close_length(char *field, char *end)
     return end;
 }
 
-/* The text for the item that follows. */
+/* A string item, which carries the text of the item after it. */
 static char *put_string(char *out, const struct ct_tracy_wire *wire, struct ct_strview text)
 {
     char *end = put_text(out + 3, text.text, text.length);
@@ -157,7 +157,10 @@ void ct_tracy_send_zone_color(struct ct_tracy_wire *wire, enum ct_level level)
     wire->end = put_color(start_item(wire, CT_TRACY_ZONE_COLOR), level_colors[level]);
 }
 
-/* Tracy has one severity below our lowest; the low half of the byte says that the user wrote it. */
+/*
+ * The high half is the severity, where Tracy has one below our lowest. The low half is the source,
+ * with 0 for the user's program.
+ */
 static uint8_t severity(enum ct_level level)
 {
     return (uint8_t)((level + 1) << 4);

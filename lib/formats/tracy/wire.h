@@ -1,6 +1,6 @@
 /*
- * Tracy's items, gathered into the plain content of one frame. A tick is a nanosecond since the
- * capture's time zero. Text may be any bytes, up to CT_TRACY_TEXT_MAX of them.
+ * Encodes the items of Tracy's protocol into one uncompressed frame. A tick is a nanosecond since
+ * the capture's time zero. Text may be any bytes, up to CT_TRACY_TEXT_MAX of them.
  */
 #ifndef CT_FORMATS_TRACY_WIRE_H
 #define CT_FORMATS_TRACY_WIRE_H
@@ -30,7 +30,7 @@ struct ct_tracy_wire {
 
 #define CT_TRACY_PUT(out, type, value) ct_put(out, &(type){(type)(value)}, sizeof(type))
 
-/* Any one call here fits into a frame that is not full. */
+/* Until `end` reaches this, the frame has room for any one call of this file. */
 static inline const char *ct_tracy_full_mark(const struct ct_tracy_wire *wire)
 {
     return wire->frame + CT_TRACY_FRAME_MAX - CT_TRACY_ITEM_MAX;
@@ -41,7 +41,11 @@ static inline bool ct_tracy_is_full(const struct ct_tracy_wire *wire)
     return wire->end >= ct_tracy_full_mark(wire);
 }
 
-/* The id and time of a zone's begin or end. `ids` is its trait, followed by the short forms. */
+/*
+ * The id and time delta of a zone's edge, that is, its begin or end. `ids` has the item's id, and
+ * then those of its 32-bit and 16-bit forms. With those, each form counts from where the next
+ * shorter one ends.
+ */
 CT_INLINE char *ct_tracy_put_edge(char *out, const uint8_t *ids, uint64_t delta, bool short_forms)
 {
     const uint64_t bias_32 = UINT64_C(1) << 16;
@@ -69,7 +73,7 @@ void ct_tracy_send_thread(struct ct_tracy_wire *wire, uint32_t thread);
 void ct_tracy_send_begin(struct ct_tracy_wire *wire, uint64_t tick, uint64_t location);
 void ct_tracy_send_end(struct ct_tracy_wire *wire, uint64_t tick);
 
-/* A begin that carries its own location: the site's place, under this name. */
+/* A begin that carries its own source location: that of the site, under this name. */
 void ct_tracy_send_inline_begin(struct ct_tracy_wire *wire, uint64_t tick,
                                 const struct ct_site *site, struct ct_strview name);
 
@@ -92,7 +96,7 @@ void ct_tracy_send_frame_mark(struct ct_tracy_wire *wire, uint64_t tick, uint64_
 /* An item that is nothing but its id. */
 void ct_tracy_send_bare(struct ct_tracy_wire *wire, enum ct_tracy_constant item);
 
-/* Replies never make room: the frame must not be full. */
+/* Replies to queries. They do not call make_room, so the frame must not be full. */
 void ct_tracy_reply_name(struct ct_tracy_wire *wire, enum ct_tracy_constant item, uint64_t key,
                          const char *name);
 void ct_tracy_reply_group(struct ct_tracy_wire *wire, uint32_t thread, int32_t group);

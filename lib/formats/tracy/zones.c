@@ -7,7 +7,7 @@ static struct ct_strview view_of(const char *text)
     return (struct ct_strview){text, strlen(text)};
 }
 
-/* For a row whose name does not tell. */
+/* Names the track in a message, for when its row has another name. */
 static void show_track_name(struct ct_tracy_zones *zones, const struct ct_tracy_track *track)
 {
     char text[CT_TRACY_PREFIX_MAX + sizeof track->info.name + 48];
@@ -82,6 +82,7 @@ void ct_tracy_notice(struct ct_tracy_zones *zones, uint64_t tick, enum ct_level 
         ct_tracy_send_message(&zones->wire, zones->library.tick, level, view_of(text));
 }
 
+/* False if the viewer can hold no more texts. The first time, a message says so. */
 static bool reserve_text(struct ct_tracy_zones *zones, const struct ct_tracy_track *track,
                          uint64_t hash)
 {
@@ -103,8 +104,8 @@ static uint64_t hash_of(struct ct_strview text)
 }
 
 /*
- * The viewer's statistics go by location, so each name gets one while there are any. After that a
- * zone still bears its own name, but is counted under its site, or else under the overflow site.
+ * The viewer's statistics are per source location, so each name gets its own until they run out.
+ * After that a zone still shows its name, but is counted under its site, or else the overflow site.
  */
 void ct_tracy_begin_zone(struct ct_tracy_zones *zones, struct ct_tracy_track *track, uint32_t site,
                          const struct ct_strview *name)
@@ -148,7 +149,7 @@ static void add_line(struct ct_tracy_zones *zones, struct ct_tracy_track *track,
         *lines = (struct ct_tracy_zone_text){.depth = track->depth};
     }
 
-    /* The viewer stores the line, and also the whole text with it. */
+    /* The viewer stores two strings: the line, and the zone's whole text so far. */
     uint64_t line = hash_of(text);
     uint64_t all = lines->count ? ct_hash(ct_hash(lines->hash) + line) : line;
 

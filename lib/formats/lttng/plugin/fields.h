@@ -1,4 +1,4 @@
-/* The fields that tracepoints share. The one argument of a CT_EVENT is called `it`. */
+/* The fields that tracepoints share. In a CT_EVENT, `item` is the struct ct_lttng_event. */
 #ifndef CT_FORMATS_LTTNG_PLUGIN_FIELDS_H
 #define CT_FORMATS_LTTNG_PLUGIN_FIELDS_H
 

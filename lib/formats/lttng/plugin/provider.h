@@ -29,7 +29,7 @@ LTTNG_UST_TRACEPOINT_ENUM(cactus_trace, level, LTTNG_UST_TP_ENUM_VALUES(
 
 CT_EVENT(thread_name, CT_TIME_TID CT_NAME_FIELD)
 
-/* Every field makes a tracepoint dearer, so what only few spans have follows separately. */
+/* Each field makes a tracepoint slower, so what few spans have is in tracepoints of its own. */
 CT_SPAN_EVENT(span_begin)
 CT_SPAN_EVENT(span_end)
 CT_EVENT(cut, CT_COMMON_FIELDS)
