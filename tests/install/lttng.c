@@ -73,5 +73,9 @@ Test(installed_lttng, is_found_by_a_cmake_project_that_links_the_archive_after_a
 Test(installed_lttng, fails_with_a_message_in_a_fully_static_host)
 {
     build_example("-static $(pkg-config --static --libs cactus_trace)");
-    ct_assert_contains(record_example()->err, "-static cannot load the LTTng plugin");
+
+    const struct ct_child *example = record_example();
+
+    ct_assert_status(example, 1);
+    ct_assert_contains(example->err, "-static cannot load the LTTng plugin");
 }

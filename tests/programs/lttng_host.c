@@ -30,7 +30,7 @@ static void *work(void *name)
     return NULL;
 }
 
-/* Leaves the end of the trace to exit. */
+/* Does not shut down, so exit() has to complete the trace. */
 static void run_workers(void)
 {
     static char names[WORKERS][8] = {"one", "two", "three"};
@@ -54,7 +54,7 @@ static void run_twice(void)
     }
 }
 
-/* Prints its id when its name has gone out, and then records until its input ends. */
+/* Prints its pid once its thread_name has been fired, and then records until its input ends. */
 static void run_loop(void)
 {
     struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};

@@ -1,6 +1,7 @@
 /*
- * Records inside one long span until there is standard input, and exits when that ends.
- * usage: tracy_loop SPANS     Each millisecond has that many. It prints how many it recorded.
+ * usage: tracy_loop [SPANS]
+ * Records SPANS spans each millisecond, inside one long span, until standard input is readable.
+ * Then it prints how many it recorded, stops tracing, and exits at the end of the input.
  */
 #include <cactus_trace/cactus_trace.h>
 #include <poll.h>

@@ -1,3 +1,4 @@
+/* The Chrome JSON sink, read back by Jansson and by Perfetto's trace processor. */
 #include "formats/chrome/chrome.h"
 
 #include <locale.h>
@@ -135,11 +136,44 @@ Test(chrome, more_arguments_than_a_span_can_hold_become_instants)
     save_events(events, CT_COUNT(events));
 
     json_t *trace = ct_test_json_file("trace.json");
-    size_t instants = json_array_size(trace) - 3;
 
-    cr_assert_eq(json_object_size(json_object_get(json_array_get(trace, instants + 2), "args")) +
-                     instants,
-                 1000);
+    /* After the names of the process and the thread come the instants, and then the span. */
+    cr_assert_eq(json_array_size(trace), 2 + (1000 - 256) + 1);
+    cr_assert_eq(json_object_size(json_object_get(json_array_get(trace, 2 + 744), "args")), 256);
+}
+
+static struct ct_event with_text(enum ct_kind kind, const char *name, uint64_t time,
+                                 const char *text)
+{
+    struct ct_event event = ct_event_with(kind, 0, time, text, strlen(text));
+
+    event.site = ct_site_named(name);
+    event.flags = CT_TEXT;
+    return event;
+}
+
+Test(chrome, nested_spans_keep_their_own_names_and_arguments)
+{
+    struct ct_event events[] = {
+        {0},
+        with_text(CT_BEGIN, "", 10, "outer"),
+        with_text(CT_ARG, "key", 10, "a"),
+        with_text(CT_BEGIN, "", 20, "inner one"),
+        with_text(CT_ARG, "key", 20, "b"),
+        with_text(CT_ARG, "cut", 20, "c"),
+        named(CT_END, "", 30),
+        with_text(CT_ARG, "key", 30, "d"),
+        named(CT_END, "", 40),
+    };
+
+    save_events(events, CT_COUNT(events));
+
+    const char *text = ct_test_read("trace.json", NULL);
+
+    ct_assert_contains(
+        text, "\"inner one\",\"cat\":\"default\",\"args\":{\"key\":\"b\",\"cut#2\":\"c\"}");
+    ct_assert_contains(text,
+                       "\"outer\",\"cat\":\"default\",\"args\":{\"key\":\"a\",\"key#2\":\"d\"}");
 }
 
 Test(chrome, a_file_cut_anywhere_loads_up_to_its_last_whole_event)
@@ -148,12 +182,21 @@ Test(chrome, a_file_cut_anywhere_loads_up_to_its_last_whole_event)
     size_t size;
 
     for (size_t i = 1; i < CT_COUNT(events); i++)
-        events[i] = named(CT_INSTANT, "moment", i);
+        events[i] = named(CT_INSTANT, "mark", i);
     save_events(events, CT_COUNT(events));
 
     const char *text = ct_test_read("trace.json", &size);
 
-    ct_test_write("cut.json", text, size - 20);
-    ct_assert_text(
-        ct_perfetto_query_unchecked("cut.json", CT_LIST("select count(*) from slice"))[0], "98\n");
+    /* In the trailer, before the last event's final brace, and in the middle of that event. */
+    static const struct {
+        size_t missing;
+        const char *count;
+    } cuts[] = {{2, "99\n"}, {4, "98\n"}, {20, "98\n"}};
+
+    for (size_t i = 0; i < CT_COUNT(cuts); i++) {
+        ct_test_write("cut.json", text, size - cuts[i].missing);
+        ct_assert_text(
+            ct_perfetto_query_unchecked("cut.json", CT_LIST("select count(*) from slice"))[0],
+            cuts[i].count);
+    }
 }

@@ -1,4 +1,4 @@
-/* When and from where the plugin is loaded, and what is said if it cannot be. */
+/* When and from where the plugin is loaded, and the errors if it cannot be. */
 #include "formats/lttng/fixture.h"
 
 #define PLUGIN "libcactus_trace-lttng.so.0"
@@ -8,7 +8,7 @@ static void copy_library(void)
     ct_shell("mkdir lib; cp '%s' lib", ct_test_built("lib/libcactus_trace.so.0"));
 }
 
-/* No plugin loads here, so no daemon is needed, or met. */
+/* The error of a host whose init fails. LTTng-UST is not loaded, so this needs no sandbox. */
 static const char *refusal(void)
 {
     struct ct_child *host =
@@ -86,6 +86,7 @@ Test(lttng, fails_rather_than_hangs_in_a_constructor_and_works_afterwards)
         ct_test_format("LTTNG_UST_REGISTER_TIMEOUT=3000 \"$PROGRAMS\"/lttng_host constructor '%s'",
                        ct_test_built("tests/plugins/lttng_constructor.so"));
 
-    ct_assert_contains(run_in_sandbox("record.sh trace", lines)->out, "constructor");
+    ct_assert_contains(run_in_sandbox("record.sh trace", lines)->out,
+                       "it cannot be loaded from a constructor that dlopen runs");
     cr_assert_eq(ct_test_count(read_events("trace"), "\ncounter "), 2);
 }

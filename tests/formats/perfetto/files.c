@@ -1,4 +1,6 @@
-/* The file as a whole: its size, its windows, and what is left of it after a mishap. */
+/*
+ * The file as a whole: its size, its windows, and what is left of it after a crash or a full disk.
+ */
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>

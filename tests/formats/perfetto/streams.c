@@ -1,4 +1,4 @@
-/* Made-up streams from two processes, whose tracks come and go. */
+/* Generated streams from two processes, whose tracks start and end at random. */
 #include <inttypes.h>
 
 #include "formats/perfetto/fixture.h"
@@ -45,6 +45,7 @@ Test(perfetto, keeps_all_of_a_random_stream)
         const char *since = ct_test_format("sum(ts - %" PRIu64 ")", recorded->window.time);
         struct totals sum = totals_of(recorded);
 
+        cr_assert(sum.slices > 0 && sum.counters > 0);
         open_sink(name);
         ct_window_play(recorded, sink, 100);
         close_sink();

@@ -1,4 +1,4 @@
-/* How each kind of event shows. */
+/* How each kind of event is shown in Tracy. */
 #include <inttypes.h>
 #include <math.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-/* Staying within what a viewer can hold, in bounded memory. */
+/* The sink stays within what a viewer can hold, and in bounded memory. */
 #include <stdio.h>
 
 #include "formats/tracy/capture.h"

@@ -1,4 +1,4 @@
-/* Addresses, ports and announcements. What is not on a port of our own is in a namespace. */
+/* Addresses, ports and announcements. A test that needs a fixed port makes a network namespace. */
 #include <arpa/inet.h>
 #include <unistd.h>
 

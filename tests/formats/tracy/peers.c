@@ -1,4 +1,4 @@
-/* Peers that are no viewer of ours cost only their own connection. */
+/* Peers that are not supported viewers: each loses its own connection, and nothing else suffers. */
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -39,6 +39,7 @@ static void assert_a_viewer_is_served(void)
 Test(peers, another_version_is_refused_and_ours_are_named_once)
 {
     const uint32_t versions[] = {66, 0, 83, 69 + 256};
+    const uint64_t start = ct_now();
 
     rig_open();
     for (size_t i = 0; i < CT_COUNT(versions); i++) {
@@ -49,7 +50,8 @@ Test(peers, another_version_is_refused_and_ours_are_named_once)
     }
     ct_assert_contains(rig_messages(), "refused a Tracy viewer of protocol 66; this library speaks "
                                        "69, 74, 76 and 82, which are Tracy 0.11.1, 0.12, 0.13 and");
-    cr_assert_lt(ct_test_count(rig_messages(), "refused"), CT_COUNT(versions));
+    cr_assert_leq(ct_test_count(rig_messages(), "refused"),
+                  1 + (ct_now() - start) / (5 * CT_SECOND));
     assert_a_viewer_is_served();
 }
 

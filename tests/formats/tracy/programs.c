@@ -249,6 +249,6 @@ Test(programs, a_stalled_viewer_does_not_hold_up_exit)
     server->stalled = true;
     ct_child_wait_line(program, "a thousand bursts");
     ct_assert_status(ct_child_wait(program), 0);
-    ct_assert_contains(program->err, "Tracy viewer");
+    ct_assert_contains(program->err, "gave up waiting for the Tracy viewer");
     ct_server_leave(server);
 }

@@ -17,7 +17,7 @@ extern struct ct_sink *rig_sink;
 void rig_open_with(struct ct_tracy_options options);
 void rig_close(void);
 
-/* All that the library has said so far, a line each. */
+/* The library's messages so far, a line each. */
 const char *rig_messages(void);
 
 /* Lets the sink serve its peers once. */
@@ -37,10 +37,10 @@ void rig_start(uint64_t time);
 void rig_flush(void);
 void rig_stop(uint64_t time);
 
-/* Plays the window of support/every_kind.h. */
+/* Writes the window of support/every_kind.h. */
 void rig_play_every_kind(void);
 
-/* Events gather until one of the calls above. */
+/* These queue events, which the next of the calls above writes to the sink. */
 void put(struct ct_event event);
 void put_track(uint32_t track, int32_t pid, int32_t tid, const char *name, uint64_t time);
 void put_named(enum ct_kind kind, uint32_t track, const char *name, uint64_t time);

@@ -83,7 +83,7 @@ static void read_welcome(struct ct_server *server)
     CT_SERVER_CHECK(server, memchr(welcome + 146 + shift, 0, 1024));
 }
 
-/* Like the real one, it asks and looks for the end only after a frame. */
+/* Like the real one, it sends queries and checks for the end only after a frame. */
 static void ask(struct ct_server *server)
 {
     static const char terminate[CT_SERVER_QUERY_BYTES] = {CT_QUERY_TERMINATE};

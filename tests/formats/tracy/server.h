@@ -1,6 +1,7 @@
 /*
- * A strict Tracy server, on a thread of its own. It asks for names as the real one does, and
- * takes as a fault whatever the real one would fail on, assert against or silently get wrong.
+ * A strict stand-in for Tracy's viewer, which Tracy calls the server, on a thread of its own. It
+ * queries names as the real one does. It fails the test for anything that would make the real one
+ * fail, assert or silently show something wrong.
  */
 #ifndef CT_TESTS_FORMATS_TRACY_SERVER_H
 #define CT_TESTS_FORMATS_TRACY_SERVER_H
@@ -87,7 +88,7 @@ struct ct_server {
 /* A socket connected to that port on loopback, once something listens there. */
 int ct_server_dial(int port);
 
-/* Connects and greets. */
+/* Connects and sends the handshake. */
 struct ct_server *ct_server_start(int port, uint32_t version);
 
 /* Waits for the connection's end, and fails the test on a fault. Returns `server`. */
@@ -111,7 +112,7 @@ size_t ct_server_count(const struct ct_server *server, enum ct_seen_kind kind, c
 const struct ct_seen *ct_server_find(const struct ct_server *server, enum ct_seen_kind kind,
                                      const char *start);
 
-/* Between the server's own files. */
+/* Shared by the server's two source files. */
 void ct_server_decode(struct ct_server *server);
 _Noreturn void ct_server_fault(struct ct_server *server, const char *fault);
 const char *ct_server_name(const struct ct_server *server, int query, uint64_t key);

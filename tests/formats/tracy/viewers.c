@@ -1,4 +1,4 @@
-/* Viewers that come, stall and go. */
+/* Viewers that connect late, stop reading, disconnect and reconnect. */
 #include <inttypes.h>
 
 #include "formats/tracy/rig.h"
@@ -151,6 +151,7 @@ Test(viewers, an_idle_sink_asks_for_no_wake_up)
     struct ct_poll_set interest = rig_serve();
 
     cr_assert_eq(interest.deadline, CT_NEVER);
+    cr_assert_eq(interest.count, 2); /* the viewer and the listener */
     for (size_t i = 0; i < interest.count; i++)
         cr_assert_eq(interest.fds[i].events, POLLIN);
     rig_end(server);
@@ -253,5 +254,5 @@ Test(viewers, one_that_never_disconnects_does_not_hold_up_close)
     server->ignores_frames = true;
     rig_close();
     cr_assert_not(ct_server_finish(server)->terminated);
-    ct_assert_contains(rig_messages(), "dropped a Tracy viewer");
+    ct_assert_contains(rig_messages(), "dropped a Tracy viewer that had stopped reading");
 }
