@@ -110,22 +110,27 @@ CT_INLINE char *close_span(char *out, const struct chrome_item *item,
     return CT_PUT_LITERAL(out, "}");
 }
 
+/* Writes the innermost span, and removes its name and arguments from the track. */
 CT_INLINE char *put_span(char *out, const struct chrome_item *item)
 {
-    const struct ct_chrome_span *span = &item->track->open[item->track->depth - 1];
+    struct ct_chrome_track *track = item->track;
+    const struct ct_chrome_span *span = &track->open[track->depth - 1];
     uint64_t end = CT_MAX(item->event->time, span->start);
 
-    if (CT_UNLIKELY(item->track->is_range_lane)) {
+    if (CT_UNLIKELY(track->is_range_lane)) {
         out = put_lane(put_span_details(OPEN(out, "b"), item, span), item, span->start);
-        out = close_span(out, item, span);
-        return CT_PUT_LITERAL(put_lane(put_span_head(OPEN(out, "e"), item, span), item, end), "}");
+        out = put_span_head(OPEN(close_span(out, item, span), "e"), item, span);
+        track->names.length -= span->name_length;
+        return CT_PUT_LITERAL(put_lane(out, item, end), "}");
     }
     out = OPEN(out, "X");
-    if (CT_UNLIKELY(span->flags || item->event->flags ||
-                    ct_span_has_arguments(&item->track->arguments, item->track->depth)))
+    if (CT_UNLIKELY((span->flags | item->event->flags) ||
+                    ct_span_has_arguments(&track->arguments, track->depth))) {
         out = put_span_details(out, item, span);
-    else
+        track->names.length -= span->name_length;
+    } else {
         out = ct_json_copy(out, item->site->text, item->site->length);
+    }
     out = CT_PUT_LITERAL(put_ids_and_time(out, item, span->start), ",\"dur\":");
     return close_span(ct_json_put_duration(out, &item->chrome->times, end - span->start), item,
                       span);
@@ -283,10 +288,10 @@ static CT_NOINLINE char *put_other_kind(char *out, struct chrome *chrome,
         return NULL;
     if (event->kind == CT_COUNTER)
         return put_counter(out, &item);
-    if (ct_event_is(event, CT_FLOW_MARKER))
-        return put_flow(out, &item);
     if (event->kind == CT_ARG && ct_chrome_track_keep_argument(item.track, event))
         return out;
+    if (ct_event_is(event, CT_FLOW_MARKER))
+        return put_flow(out, &item);
     if (event->kind != CT_TRACK_END)
         return close_event(put_instant(out, &item), &item);
     ct_chrome_track_clear(item.track);
@@ -308,7 +313,7 @@ CT_INLINE char *put_event(char *out, struct chrome *chrome, const struct ct_even
         return NULL;
     if (item.track->depth) {
         out = put_span(out, &item);
-        item.track->names.length -= CT_SPAN_POP(*item.track)->name_length;
+        item.track->depth--;
     }
     return out;
 }

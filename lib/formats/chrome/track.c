@@ -42,15 +42,17 @@ bool ct_chrome_track_keep_name(struct ct_chrome_track *track, const struct ct_ev
     return true;
 }
 
+#define KEY_IS(literal) (length == strlen(literal) && memcmp(key, literal, length) == 0)
+
 /* Whether the sink itself writes this key into the span's "args", or may at its end. */
-static bool is_reserved_key(const struct ct_chrome_span *span, const char *key)
+static bool is_reserved_key(const struct ct_chrome_span *span, const char *key, size_t length)
 {
     const struct ct_site *site = ct_site(span->site);
 
-    return (*site->file && (!strcmp(key, "file") || !strcmp(key, "line"))) ||
-           (*site->function && !strcmp(key, "function")) || !strcmp(key, "cut") ||
-           ((span->flags & CT_ID) && !strcmp(key, "id")) ||
-           ((span->flags & CT_BUDGET) && !strcmp(key, "budget_ns"));
+    return (*site->file && (KEY_IS("file") || KEY_IS("line"))) ||
+           (*site->function && KEY_IS("function")) || KEY_IS("cut") ||
+           ((span->flags & CT_ID) && KEY_IS("id")) ||
+           ((span->flags & CT_BUDGET) && KEY_IS("budget_ns"));
 }
 
 bool ct_chrome_track_keep_argument(struct ct_chrome_track *track, const struct ct_event *argument)
@@ -63,7 +65,7 @@ bool ct_chrome_track_keep_argument(struct ct_chrome_track *track, const struct c
     const struct ct_site *site = ct_site(argument->site);
     size_t name_length = strlen(site->name);
     size_t room = CT_JSON_GROWTH * (name_length + argument->length) + (size_t)3 * CT_NUMBER_MAX;
-    unsigned repeats = is_reserved_key(span, site->name);
+    unsigned repeats = is_reserved_key(span, site->name, name_length);
     char *out = ct_span_arguments_add(&track->arguments, track->depth, site->name_site, room,
                                       CT_SPAN_ARGUMENT_BYTES - span->name_length, &repeats);
 
