@@ -1,36 +1,39 @@
-/* An analysis in sentences. Each function adds to what the sentence holds. */
+/* Puts the results of an analysis into words. Use the text as in ct_explain_loss(...).text. */
 #ifndef CT_ANALYSIS_EXPLAIN_H
 #define CT_ANALYSIS_EXPLAIN_H
 
 #include "analysis/analysis.h"
 #include "table/human_text.h"
 
-/* "control", or among several processes "control (robot 4211)". */
-void ct_explain_thread(struct ct_sentence *out, const struct ct_analysis *analysis,
-                       const struct ct_analysed_thread *thread);
-void ct_explain_process(struct ct_sentence *out, const struct ct_analysed_thread *thread);
+/* "robot 4211" */
+struct ct_sentence ct_explain_process(const struct ct_analysed_thread *thread);
+
+/* "control", or in a trace of several processes "control (robot 4211)". */
+struct ct_sentence ct_explain_thread(const struct ct_analysis *analysis,
+                                     const struct ct_analysed_thread *thread);
+
+/* The thread of a loop, or the process of a counter if there are several. Otherwise empty. */
+struct ct_sentence ct_explain_owner(const struct ct_analysis *analysis,
+                                    const struct ct_series *series);
 
 /* "took 1.402 ms at 3.214567 s on control" */
-void ct_explain_case(struct ct_sentence *out, const struct ct_analysis *analysis,
-                     const struct ct_worst_case *worst);
+struct ct_sentence ct_explain_case(const struct ct_analysis *analysis,
+                                   const struct ct_worst_case *worst);
 
-/* "6.8 times its median and 402.0 us over its budget"; nothing if there is neither to tell. */
-void ct_explain_excess(struct ct_sentence *out, const struct ct_series *span,
-                       const struct ct_worst_case *worst);
+/* The same, and where they apply ", 6.8 times its median and 402.0 us over its budget". */
+struct ct_sentence ct_explain_case_and_excess(const struct ct_analysis *analysis,
+                                              const struct ct_series *span,
+                                              const struct ct_worst_case *worst);
 
 /* "preempted for 1.100 ms; 1.250 ms in solve (usually 80.00 us)" */
-void ct_explain_reason(struct ct_sentence *out, const struct ct_series *span,
-                       const struct ct_worst_case *worst);
+struct ct_sentence ct_explain_reason(const struct ct_series *span,
+                                     const struct ct_worst_case *worst);
 
-/* The last three together, with `between` before the reason; or without it, if that is NULL. */
-void ct_explain_whole_case(struct ct_sentence *out, const struct ct_analysis *analysis,
-                           const struct ct_series *span, const struct ct_worst_case *worst,
-                           const char *between);
+/* "12 spans and 3 other events were dropped". CT_NOT_COUNTED may follow it. */
+struct ct_sentence ct_explain_loss(struct ct_loss loss);
+#define CT_NOT_COUNTED ", and are in none of the figures"
 
-/* "12 spans and 3 other events were dropped" */
-void ct_explain_loss(struct ct_sentence *out, const struct ct_loss *loss);
-
-/* "1,204 events in 5.001 s, on 3 threads" */
-void ct_explain_extent(struct ct_sentence *out, const struct ct_analysis *analysis);
+/* "1,204 events in 5.001 s, on 3 threads of robot 4211" */
+struct ct_sentence ct_explain_extent(const struct ct_analysis *analysis);
 
 #endif

@@ -54,7 +54,7 @@ static bool keep_sample(struct ct_histogram *histogram, uint64_t value)
     return true;
 }
 
-bool ct_histogram_store(struct ct_histogram *histogram, uint64_t value, uint64_t time)
+bool ct_histogram_add_slow(struct ct_histogram *histogram, uint64_t value, uint64_t time)
 {
     if (histogram->count == SAMPLES_MAX && !histogram->pages && !move_to_buckets(histogram))
         return false;
@@ -73,10 +73,10 @@ bool ct_histogram_store(struct ct_histogram *histogram, uint64_t value, uint64_t
     return true;
 }
 
-/* In whole numbers, since 99.9% of 1,000 comes out above 999 in floating point. */
+/* Uses integers, because in floating point 99.9% of 1,000 comes out above 999. */
 uint64_t ct_nearest_rank(uint64_t count, double percent)
 {
-    const uint64_t whole = UINT64_C(100000000000);
+    const uint64_t whole = UINT64_C(100000000000); /* 100%, in billionths of a percent */
     ct_u128 share = (ct_u128)llround(percent * 1e9) * count;
     uint64_t rank = (uint64_t)((share + whole - 1) / whole);
 

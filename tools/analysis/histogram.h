@@ -1,7 +1,7 @@
 /*
- * The distribution of a run of durations, in bounded memory. The first few hundred are kept as they
- * are. After that they are counted in 512 buckets to each power of two, whose middle is within
- * 1/1024 of all that they hold. A zeroed struct is an empty histogram.
+ * The distribution of a series of durations, in bounded memory. The first few hundred values are
+ * kept exactly. After that all are counted in buckets, 512 for each power of two, so that a
+ * bucket's middle is within 1/1024 of each value in it. A zeroed struct is an empty histogram.
  */
 #ifndef CT_ANALYSIS_HISTOGRAM_H
 #define CT_ANALYSIS_HISTOGRAM_H
@@ -16,9 +16,9 @@
 
 struct ct_histogram {
     uint64_t count, total, min, max;
-    uint64_t **pages;        /* of buckets; NULL while there are only samples */
+    uint64_t **pages;        /* the buckets, allocated a page at a time; NULL at first */
     uint64_t min_at, max_at; /* when each was first reached */
-    uint64_t *samples;       /* sorted */
+    uint64_t *samples;       /* the exact values, sorted, until there are pages */
     size_t capacity;
 };
 
@@ -29,26 +29,26 @@ CT_INLINE unsigned ct_bucket_of(uint64_t value)
     return (shift << CT_OCTAVE_BITS) + (unsigned)(value >> shift);
 }
 
-bool ct_histogram_store(struct ct_histogram *histogram, uint64_t value, uint64_t time);
+bool ct_histogram_add_slow(struct ct_histogram *histogram, uint64_t value, uint64_t time);
 
-/* False if memory is short. */
+/* `time` is when the value occurred. False if memory is short. */
 CT_INLINE bool ct_histogram_add(struct ct_histogram *histogram, uint64_t value, uint64_t time)
 {
     unsigned bucket = ct_bucket_of(value);
     uint64_t *page = histogram->pages ? histogram->pages[bucket / CT_PAGE_BUCKETS] : NULL;
 
     if (CT_UNLIKELY(!page || value < histogram->min || value > histogram->max))
-        return ct_histogram_store(histogram, value, time);
+        return ct_histogram_add_slow(histogram, value, time);
     page[bucket % CT_PAGE_BUCKETS]++;
     histogram->count++;
     histogram->total += value;
     return true;
 }
 
-/* Which of `count` sorted values, from 1, is the first with `percent` of them at or below it. */
+/* The position, from 1, of the least of `count` sorted values with `percent` at or below it. */
 uint64_t ct_nearest_rank(uint64_t count, double percent);
 
-/* Both are 0 if it is empty. */
+/* Both are 0 for an empty histogram. */
 uint64_t ct_histogram_percentile(const struct ct_histogram *histogram, double percent);
 uint64_t ct_histogram_mean(const struct ct_histogram *histogram);
 

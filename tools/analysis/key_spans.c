@@ -1,38 +1,6 @@
-/* Which spans to tell about first. */
-#include "analysis/analysis.h"
+#include "analysis/key_spans.h"
 
-static size_t add_case(const struct ct_worst_case **cases, size_t count, size_t limit,
-                       const struct ct_worst_case *worst)
-{
-    size_t at = count;
-
-    for (size_t i = 0; i < count; i++)
-        if (cases[i]->start == worst->start && cases[i]->thread == worst->thread)
-            return count;
-    for (; at > 0 && worst->duration > cases[at - 1]->duration; at--)
-        if (at < limit)
-            cases[at] = cases[at - 1];
-    if (at < limit)
-        cases[at] = worst;
-    return count + (count < limit);
-}
-
-size_t ct_worst_cases_of(const struct ct_series *span, const struct ct_worst_case **cases,
-                         size_t limit)
-{
-    const struct ct_worst_case *cut = span->span.longest_cut;
-    size_t count = 0;
-
-    for (const struct ct_worst_case *worst = span->span.worst; worst; worst = worst->shorter)
-        count = add_case(cases, count, limit, worst);
-    if (span->span.worst_miss)
-        count = add_case(cases, count, limit, span->span.worst_miss);
-    if (cut && cut->duration > span->values.max)
-        count = add_case(cases, count, limit, cut);
-    return count;
-}
-
-/* 0 for a span that is of interest only if there is no other. */
+/* A span of rank 0 is chosen only if there is no other. */
 static int rank_of(const struct ct_series *series)
 {
     const struct ct_span_stats *span = &series->span;
@@ -46,10 +14,10 @@ static bool comes_before(const struct ct_series *a, const struct ct_series *b)
         return rank_of(a) > rank_of(b);
     if (a->span.misses != b->span.misses)
         return a->span.misses > b->span.misses;
-    /* The fastest loop has the least time to spare. Counts differ a little at a trace's ends. */
-    if (a->values.count / 2 > b->values.count || b->values.count / 2 > a->values.count)
-        if (a->span.in_loop && b->span.in_loop)
-            return a->values.count > b->values.count;
+    /* The faster loop has less time to spare. Counts within a factor of 2 may be of one loop. */
+    if (a->span.in_loop && b->span.in_loop &&
+        (a->values.count / 2 > b->values.count || b->values.count / 2 > a->values.count))
+        return a->values.count > b->values.count;
     return a->values.total > b->values.total;
 }
 

@@ -1,11 +1,10 @@
-/* Periods: from one frame to the next, and from one outermost span to the next of its name. */
+#include "analysis/loops.h"
+
 #include <math.h>
 
-#include "analysis/tracks.h"
-
-#define UNPROVEN_LOOPS_MAX 1024 /* past this many loops, a name must repeat before it gets one */
+#define UNPROVEN_LOOPS_MAX 1024 /* beyond this many loops, a span must repeat to get one */
 #define REGULAR_PERIODS_MIN 8
-#define TOLERANCE 0.2 /* of the median, for the middle half of a regular loop's periods */
+#define REGULAR_TOLERANCE 0.2 /* the quartiles of a regular loop are this close to its median */
 
 /* A thread may have a loop of frames and a loop of spans under one name. */
 static uint64_t scope_of(const struct ct_analysis_track *track, bool frames)
@@ -13,12 +12,12 @@ static uint64_t scope_of(const struct ct_analysis_track *track, bool frames)
     return 2 * (uint64_t)track->thread->number + frames;
 }
 
-/* Returns when the period that ends here began, or `time` if that is unknown. */
+/* Ends a period and starts the next. Returns the start of the one that ended, or `time` if none. */
 CT_INLINE uint64_t next_period(struct ct_analysis *analysis, struct ct_series *series,
                                const struct ct_analysis_track *track, uint64_t time)
 {
     struct ct_loop_stats *loop = &series->loop;
-    uint64_t start = loop->epoch == track->epoch ? loop->last : time;
+    uint64_t start = loop->epoch == track->epoch ? loop->period_start : time;
 
     if (loop->epoch == track->epoch) {
         if (series->values.count == 0)
@@ -30,13 +29,14 @@ CT_INLINE uint64_t next_period(struct ct_analysis *analysis, struct ct_series *s
         ct_check_memory(analysis, ct_histogram_add(&series->values, time - start, start));
     }
     loop->epoch = track->epoch;
-    loop->last = time;
+    loop->period_start = time;
     return start;
 }
 
 void ct_loop_add_frame(struct ct_analysis *analysis, struct ct_analysis_track *track,
-                       const struct ct_event *event, struct ct_analysed_event *analysed)
+                       struct ct_analysed_event *analysed)
 {
+    const struct ct_event *event = analysed->event;
     struct ct_series_map *loops = &analysis->series[CT_SERIES_LOOP];
     struct ct_series *series =
         ct_series_of_event(loops, event, scope_of(track, true), track->thread);
@@ -48,6 +48,7 @@ void ct_loop_add_frame(struct ct_analysis *analysis, struct ct_analysis_track *t
     analysed->start = next_period(analysis, series, track, event->time);
 }
 
+/* The candidate loop of this span on this track, or NULL if it gets none. */
 static struct ct_series *find_loop(struct ct_analysis *analysis, struct ct_analysis_track *track,
                                    struct ct_series *span)
 {
@@ -59,7 +60,8 @@ static struct ct_series *find_loop(struct ct_analysis *analysis, struct ct_analy
     if (span->values.count == 0 && loops->count >= UNPROVEN_LOOPS_MAX)
         return ct_series_map_find(loops, name, scope_of(track, false));
 
-    /* Counted with the run-time names, so that they leave room for frames. */
+    /* Passed as a run-time name, so that spans cannot use up the limit that frames count towards.
+     */
     struct ct_series *series =
         ct_series_of_name(loops, name, true, scope_of(track, false), track->thread);
 
@@ -78,8 +80,8 @@ void ct_loop_add_begin(struct ct_analysis *analysis, struct ct_analysis_track *t
         series = span->span.loop = find_loop(analysis, track, span);
     if (!series || (begin->flags & CT_CUT))
         return;
-    /* The latest counts: at a trace's start, inner spans come without their parents. */
-    series->loop.parent = track->depth ? track->open[track->depth - 1].series : NULL;
+    /* Keep the latest parent: at a trace's start, inner spans come without theirs. */
+    series->loop.parent = track->depth ? CT_SPAN_TOP(*track)->series : NULL;
 
     uint64_t start = next_period(analysis, series, track, begin->time);
 
@@ -95,13 +97,12 @@ static bool is_regular(const struct ct_histogram *periods)
     double median = (double)ct_histogram_percentile(periods, 50);
 
     return periods->count >= REGULAR_PERIODS_MIN && median > 0 &&
-           (double)ct_histogram_percentile(periods, 25) >= median * (1 - TOLERANCE) &&
-           (double)ct_histogram_percentile(periods, 75) <= median * (1 + TOLERANCE);
+           (double)ct_histogram_percentile(periods, 25) >= median * (1 - REGULAR_TOLERANCE) &&
+           (double)ct_histogram_percentile(periods, 75) <= median * (1 + REGULAR_TOLERANCE);
 }
 
-/* A span inside one that hardly repeats, such as a thread's main function, is as good as outermost.
- */
-static bool is_at_the_top(const struct ct_series *series)
+/* Whether the loop has no parent, or one that ended few times and far less often than its span. */
+static bool is_outermost(const struct ct_series *series)
 {
     const struct ct_series *parent = series->loop.parent, *span = series->loop.span;
 
@@ -117,14 +118,15 @@ void ct_loops_classify(struct ct_analysis *analysis)
     for (size_t i = 0; i < loops->count; i++) {
         struct ct_series *series = loops->all[i];
         struct ct_loop_stats *loop = &series->loop;
-        struct ct_analysed_thread *thread = analysis->threads[series->thread->number - 1];
+        bool has_frames = series->thread->has_frames;
 
-        loop->repeats_at_top = series->values.count > 0 && is_at_the_top(series);
-        loop->regular = loop->repeats_at_top &&
-                        (!loop->span || (!thread->has_frames && is_regular(&series->values)));
+        loop->repeats_at_top = series->values.count > 0 && is_outermost(series);
+        /* On a thread that has frames, those are the loop, and its spans are not listed again. */
+        loop->regular =
+            loop->repeats_at_top && (!loop->span || (!has_frames && is_regular(&series->values)));
         if (loop->repeats_at_top && loop->span) {
             loop->span->span.outermost = true;
-            loop->span->span.in_loop |= loop->regular || thread->has_frames;
+            loop->span->span.in_loop |= loop->regular || has_frames;
         }
     }
 }

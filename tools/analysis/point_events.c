@@ -1,8 +1,9 @@
-/* The events that are not spans: counters, flows, instants, logs, drops and overruns. */
+#include "analysis/point_events.h"
+
 #include <math.h>
 #include <string.h>
 
-#include "analysis/tracks.h"
+#include "analysis/loops.h"
 #include "stream/kinds.h"
 #include "stream/site.h"
 
@@ -40,6 +41,7 @@ static struct ct_series *count_counter(struct ct_analysis *analysis,
     return series;
 }
 
+/* For CT_INSTANT, and for a generic instant, which is named after its kind. */
 static struct ct_series *count_instant(struct ct_analysis *analysis,
                                        const struct ct_analysed_thread *thread,
                                        const struct ct_event *event)
@@ -56,7 +58,7 @@ static struct ct_series *count_instant(struct ct_analysis *analysis,
     return series;
 }
 
-/* A flow's note is 1 more than the number of its series. */
+/* A flow's `note` is the number of its series plus 1, or 0 if it has none. */
 static struct ct_series *series_of(struct ct_analysis *analysis, const struct ct_flow *flow)
 {
     return flow->note ? analysis->series[CT_SERIES_FLOW].all[flow->note - 1] : NULL;
@@ -88,10 +90,12 @@ static void count_flow_marker(struct ct_analysis *analysis, const struct ct_even
         ct_flow_matcher_match(&analysis->flows, event, (uint32_t)analysed->thread->pid);
     struct ct_series *series = flow ? series_of(analysis, flow) : NULL;
 
-    if (!series && event->kind != CT_FLOW_STEP)
+    /* A begin names the flow's series. An end with no begin is counted under its own name. */
+    if (!series && event->kind != CT_FLOW_STEP) {
         series = ct_series_of_event(&analysis->series[CT_SERIES_FLOW], event, 0, analysed->thread);
-    if (event->kind != CT_FLOW_STEP && !ct_check_memory(analysis, series))
-        return;
+        if (!ct_check_memory(analysis, series))
+            return;
+    }
     if (!flow) {
         if (event->kind == CT_FLOW_END)
             series->flow.unmatched++;
@@ -115,7 +119,7 @@ static void count_drops(struct ct_analysis *analysis, struct ct_analysis_track *
 
     analysis->lost.spans += loss->spans;
     analysis->lost.events += loss->events;
-    track->epoch = ++analysis->epochs; /* a period across the hole would be a false one */
+    track->epoch = ++analysis->last_epoch; /* a period measured across the drop would be too long */
     if (!ct_check_memory(analysis, series))
         return;
     if (series->values.count++ == 0)
@@ -125,7 +129,10 @@ static void count_drops(struct ct_analysis *analysis, struct ct_analysis_track *
     series->drops.events += loss->events;
 }
 
-/* The miss itself is counted at the span's end. This only adds what the scheduler knew. */
+/*
+ * Gives the span that ran over its budget, if its begin had none, and the scheduler's statistics.
+ * The miss itself is counted at the span's end.
+ */
 static void apply_overrun(struct ct_analysis_track *track, const struct ct_event *event)
 {
     const struct ct_overrun *overrun = event->value.payload;
@@ -170,12 +177,7 @@ void ct_count_point_event(struct ct_analysis *analysis, struct ct_analysis_track
         analysed.series = count_instant(analysis, track->thread, event);
         break;
     case CT_FRAME:
-        ct_loop_add_frame(analysis, track, event, &analysed);
-        break;
-    case CT_FLOW_BEGIN:
-    case CT_FLOW_STEP:
-    case CT_FLOW_END:
-        count_flow_marker(analysis, event, &analysed);
+        ct_loop_add_frame(analysis, track, &analysed);
         break;
     case CT_LOG:
         count_log(analysis, event);
@@ -186,13 +188,12 @@ void ct_count_point_event(struct ct_analysis *analysis, struct ct_analysis_track
     case CT_OVERRUN:
         apply_overrun(track, event);
         break;
-    case CT_TRACK_END:
-        ct_track_retire(track);
-        return;
     case CT_SNAPSHOT: /* in no table, though the report draws it */
         break;
     default:
-        if (ct_event_is(event, CT_GENERIC_INSTANT))
+        if (ct_event_is(event, CT_FLOW_MARKER))
+            count_flow_marker(analysis, event, &analysed);
+        else if (ct_event_is(event, CT_GENERIC_INSTANT))
             analysed.series = count_instant(analysis, track->thread, event);
         break;
     }

@@ -1,4 +1,7 @@
-/* Chrome JSON, and a begin that was cut, don't say whose a scheduler lane is. Its name does. */
+/*
+ * Finds the thread of a scheduler lane by the lane's name. Events usually give it in `thread`, but
+ * those that were read from Chrome JSON, and begins that were cut, do not.
+ */
 #ifndef CT_ANALYSIS_SCHED_LANE_H
 #define CT_ANALYSIS_SCHED_LANE_H
 

@@ -4,22 +4,23 @@
 #include <stdlib.h>
 
 #include "analysis/explain.h"
+#include "analysis/loops.h"
 
-static const struct ct_analysed_thread nowhere;
-static const struct ct_worst_case no_case = {.thread = &nowhere};
+/* An empty table still has headings. It gets them from a row of these, which is then dropped. */
+static const struct ct_analysed_thread no_thread;
+static const struct ct_series no_series = {.thread = &no_thread};
+static const struct ct_worst_case no_case = {.thread = &no_thread};
 
 static void put_name(struct ct_table *table, const char *heading, const struct ct_series *series)
 {
     ct_table_put(table, "name", heading, ct_bytes_cell(series->name, series->length));
 }
 
-void ct_put_thread(struct ct_table *table, const struct ct_analysis *analysis,
-                   const struct ct_analysed_thread *thread)
+/* People get one column, and programs three. */
+static void put_thread(struct ct_table *table, const struct ct_analysis *analysis,
+                       const struct ct_analysed_thread *thread)
 {
-    struct ct_sentence words = {0};
-
-    ct_explain_thread(&words, analysis, thread);
-    ct_table_put(table, NULL, "thread", ct_text_cell(words.text));
+    ct_table_put(table, NULL, "thread", ct_text_cell(ct_explain_thread(analysis, thread).text));
     ct_table_put(table, "pid", NULL, CT_SIGNED(thread->pid));
     ct_table_put(table, "tid", NULL, CT_SIGNED(thread->tid));
     ct_table_put(table, "thread", NULL, ct_text_cell(thread->name));
@@ -28,11 +29,9 @@ void ct_put_thread(struct ct_table *table, const struct ct_analysis *analysis,
 static void put_process(struct ct_table *table, const struct ct_analysis *analysis,
                         const struct ct_analysed_thread *thread)
 {
-    struct ct_sentence words = {0};
-
-    ct_explain_process(&words, thread);
-    ct_table_put(table, NULL, "process",
-                 ct_cell_if(analysis->several_processes, ct_text_cell(words.text)));
+    ct_table_put(
+        table, NULL, "process",
+        ct_cell_if(analysis->several_processes, ct_text_cell(ct_explain_process(thread).text)));
     ct_table_put(table, "pid", NULL, CT_SIGNED(thread->pid));
     ct_table_put(table, "process", NULL, ct_text_cell(thread->process_name));
 }
@@ -43,7 +42,7 @@ static void put_reason(struct ct_table *table, const char *key, const char *head
     struct ct_sentence reason = {0};
 
     if (worst && worst != &no_case)
-        ct_explain_reason(&reason, span, worst);
+        reason = ct_explain_reason(span, worst);
     ct_table_put(table, key, heading, ct_cell_if(reason.length, ct_text_cell(reason.text)));
 }
 
@@ -51,10 +50,10 @@ void ct_put_case(struct ct_table *table, const struct ct_analysis *analysis,
                  const struct ct_series *span, const struct ct_worst_case *worst)
 {
     worst = worst ? worst : &no_case;
-    ct_table_put(table, "name", "span", span ? ct_bytes_cell(span->name, span->length) : CT_NONE);
+    put_name(table, "span", span ? span : &no_series);
     ct_table_put(table, "duration_ns", "duration", CT_WHOLE(DURATION, worst->duration));
     ct_table_put(table, "at_ns", "at", CT_WHOLE(TIME, worst->start));
-    ct_put_thread(table, analysis, worst->thread);
+    put_thread(table, analysis, worst->thread);
     ct_table_put(table, "cut", "cut", CT_WHOLE(FLAG, worst->cut));
     ct_table_put(table, "budget_ns", "budget",
                  ct_cell_if(worst->has_budget, CT_WHOLE(DURATION, worst->budget)));
@@ -93,7 +92,7 @@ static void put_count(struct ct_table *table, const char *heading, const struct 
 static void put_drops(struct ct_table *table, const struct ct_analysis *analysis,
                       const struct ct_series *series)
 {
-    ct_put_thread(table, analysis, series->thread);
+    put_thread(table, analysis, series->thread);
     ct_table_put(table, "spans", "spans", CT_WHOLE(COUNT, series->drops.spans));
     ct_table_put(table, "events", "other events", CT_WHOLE(COUNT, series->drops.events));
     ct_table_put(table, "first_at_ns", "first at", CT_WHOLE(TIME, series->drops.first_at));
@@ -105,7 +104,7 @@ static void put_span_name(struct ct_table *table, const struct ct_analysis *anal
 {
     put_name(table, "span", series);
     if (analysis->options.grouping == CT_BY_THREAD)
-        ct_put_thread(table, analysis, series->thread);
+        put_thread(table, analysis, series->thread);
     else if (analysis->options.grouping == CT_BY_PROCESS)
         put_process(table, analysis, series->thread);
 }
@@ -130,7 +129,7 @@ static void put_loop(struct ct_table *table, const struct ct_analysis *analysis,
                      const struct ct_series *series)
 {
     put_name(table, "loop", series);
-    ct_put_thread(table, analysis, series->thread);
+    put_thread(table, analysis, series->thread);
     ct_table_put(table, "source", NULL, ct_text_cell(series->loop.span ? "span" : "frame"));
     put_count(table, "periods", series);
     put_duration(table, "period_ns", "period", series,
@@ -162,7 +161,7 @@ static void put_budget(struct ct_table *table, const struct ct_analysis *analysi
 static void put_off_cpu(struct ct_table *table, const struct ct_analysis *analysis,
                         const struct ct_series *series)
 {
-    ct_put_thread(table, analysis, series->thread);
+    put_thread(table, analysis, series->thread);
     put_name(table, "state", series);
     put_count(table, "count", series);
     ct_table_put(table, "total_ns", "total", CT_WHOLE(DURATION, series->values.total));
@@ -222,6 +221,7 @@ static void put_instant(struct ct_table *table, const struct ct_analysis *analys
     ct_table_put(table, "first_at_ns", "first at", CT_WHOLE(TIME, series->instant.first_at));
 }
 
+/* The weights add 1 where a series with a figure of 0 must still get a row. */
 static uint64_t by_total(const struct ct_series *series)
 {
     return series->values.total + 1;
@@ -296,16 +296,14 @@ int ct_section_rows(const struct ct_section *section, const struct ct_analysis *
 int ct_section_print(const struct ct_section *section, const struct ct_analysis *analysis,
                      struct ct_series_list rows, struct ct_table *table, struct ct_error *error)
 {
-    static const struct ct_series blank = {.thread = &nowhere};
-
     table->origin = analysis->origin;
     table->hide_empty = true;
     for (size_t i = 0; i < rows.count; i++) {
-        section->put(table, analysis, rows.series[i]);
+        section->put_row(table, analysis, rows.series[i]);
         ct_table_end_row(table);
     }
     if (rows.count == 0) {
-        section->put(table, analysis, &blank);
+        section->put_row(table, analysis, &no_series);
         ct_table_drop_row(table);
     }
     return ct_table_finish(table, error);

@@ -1,4 +1,5 @@
-/* An analysis as tables. Their names and keys are what scripts rely on. */
+/* The tables of `stats` and the report. Users' scripts rely on their keys and their columns' keys.
+ */
 #ifndef CT_ANALYSIS_SECTIONS_H
 #define CT_ANALYSIS_SECTIONS_H
 
@@ -19,11 +20,12 @@ enum ct_section_id {
 
 #define CT_SECTION_KEYS "drops spans loops budgets off_cpu flows counters instants"
 
+/* A table with a row for each series of one type. */
 struct ct_section {
     const char *key, *title;
     enum ct_series_type type;
-    uint64_t (*weight)(const struct ct_series *); /* the heaviest comes first; 0 is left out */
-    void (*put)(struct ct_table *, const struct ct_analysis *, const struct ct_series *);
+    uint64_t (*weight)(const struct ct_series *); /* the highest comes first; 0 gets no row */
+    void (*put_row)(struct ct_table *, const struct ct_analysis *, const struct ct_series *);
 };
 
 extern const struct ct_section ct_sections[CT_SECTION_COUNT];
@@ -36,19 +38,15 @@ struct ct_series_list {
     size_t count;
 };
 
-/* A section's rows, in order. */
+/* The series that get a row, in order. */
 int ct_section_rows(const struct ct_section *section, const struct ct_analysis *analysis,
                     struct ct_series_list *rows, struct ct_error *error);
 
-/* Prints the rows, and finishes the grid. */
+/* Prints the rows, and finishes the table. */
 int ct_section_print(const struct ct_section *section, const struct ct_analysis *analysis,
                      struct ct_series_list rows, struct ct_table *table, struct ct_error *error);
 
-/* The columns that say which thread: its ids and name for programs, and a phrase for people. */
-void ct_put_thread(struct ct_table *table, const struct ct_analysis *analysis,
-                   const struct ct_analysed_thread *thread);
-
-/* The columns that say when and why a span took so long. With NULLs it only declares them. */
+/* The cells of a row of the table "worst". Pass two NULLs for a row that only declares columns. */
 void ct_put_case(struct ct_table *table, const struct ct_analysis *analysis,
                  const struct ct_series *span, const struct ct_worst_case *worst);
 

@@ -1,4 +1,6 @@
-/* What an analysis finds: a series of figures for each name. Times are those of the trace, in ns.
+/*
+ * The results of an analysis. A series holds the statistics of everything with one name: all spans
+ * called "tick", or all samples of a counter. Times are in ns, on the trace's clock.
  */
 #ifndef CT_ANALYSIS_SERIES_H
 #define CT_ANALYSIS_SERIES_H
@@ -7,61 +9,69 @@
 #include "stream/event.h"
 
 #define CT_CASE_INNER_MAX 6
-#define CT_OTHER_NAMES "(other names)"
 
 enum ct_series_type {
     CT_SERIES_SPAN,
-    CT_SERIES_LOOP,    /* one for each thread */
-    CT_SERIES_FLOW,    /* named after their begin */
-    CT_SERIES_COUNTER, /* one for each process */
+    CT_SERIES_LOOP,    /* one for each name and thread */
+    CT_SERIES_FLOW,    /* named after the flows' begin */
+    CT_SERIES_COUNTER, /* one for each name and process */
     CT_SERIES_INSTANT,
-    CT_SERIES_OFF_CPU, /* "preempted" or "blocked", for each thread */
+    CT_SERIES_OFF_CPU, /* "preempted" and "blocked", for each thread */
     CT_SERIES_DROPS,   /* one for each thread, with no name */
     CT_SERIES_TYPE_COUNT
 };
 
-/* A time during which a thread was off the CPU. */
+/* The word that rules and tables use. NULL for the last two types, which a rule cannot name. */
+static inline const char *ct_series_type_name(enum ct_series_type type)
+{
+    static const char *const names[CT_SERIES_TYPE_COUNT] = {"span", "loop", "flow", "counter",
+                                                            "instant"};
+
+    return names[type];
+}
+
 struct ct_off_cpu_interval {
     uint64_t start, end;
     bool preempted; /* or else blocked */
 };
 
-/* A thread or a lane. Unlike a track, it lasts as long as the analysis. */
+/* A thread or a lane. A track's number may be reused, but this lasts as long as the analysis. */
 struct ct_analysed_thread {
     int32_t pid, tid;
     uint32_t number; /* from 1, in order of appearance */
     enum ct_track_kind kind;
     bool has_frames;
     char name[80], process_name[64];
-    /* For blame.c. */
-    struct ct_off_cpu_interval *off_cpu; /* a ring of the latest */
+    /* The rest belongs to worst_cases.c. */
+    struct ct_off_cpu_interval *off_cpu; /* a ring buffer of the latest intervals */
     size_t off_cpu_count, off_cpu_capacity;
-    struct ct_worst_case *waiting; /* cases that a gap still to come may overlap */
+    struct ct_worst_case *waiting; /* the cases that a later interval may still overlap */
 };
 
-/* The self time of all spans of one name inside another span. */
+/* The summed self time of `count` spans of one series, at any depth inside another span. */
 struct ct_inner_time {
     struct ct_series *series;
     uint64_t time, count;
 };
 
+/* What the scheduler did to a thread during one span. The first two are durations. */
 struct ct_sched_stats {
     uint64_t preempted, blocked, page_faults;
 };
 
-/* One span that stood out, and where its time went. */
+/* One of the longest spans of a series, and where its time went. */
 struct ct_worst_case {
     uint64_t start, duration, self, budget;
     struct ct_sched_stats sched;
     const struct ct_analysed_thread *thread;
     bool cut, has_budget;
     size_t inner_count;
-    struct ct_inner_time inner[CT_CASE_INNER_MAX]; /* the largest */
-    struct ct_worst_case *shorter;                 /* in a list of the worst */
-    struct ct_worst_case *next_waiting, **waiting_link;
+    struct ct_inner_time inner[CT_CASE_INNER_MAX];      /* the largest, in falling order */
+    struct ct_worst_case *shorter;                      /* the next in its list */
+    struct ct_worst_case *next_waiting, **waiting_link; /* in its thread's `waiting` list */
 };
 
-/* Why a budget was missed. Off the CPU counts only if the span would otherwise have met it. */
+/* Time off the CPU is the cause of a miss only if the span would have met its budget without it. */
 enum ct_miss_cause {
     CT_MISS_UNKNOWN,
     CT_MISS_RUNNING,
@@ -71,31 +81,36 @@ enum ct_miss_cause {
 };
 
 struct ct_span_stats {
-    uint64_t self;
+    uint64_t self;            /* the total duration, less the time in inner spans */
     uint64_t worst_threshold; /* the least duration that gets into `worst` */
-    struct ct_series *loop;   /* the latest that it began a period of */
-    size_t part;              /* scratch space of blame.c */
-    uint64_t cut;             /* these are in none of the other figures, but for misses */
-    uint64_t budgeted, budget, misses, misses_by[CT_MISS_CAUSE_COUNT];
+    struct ct_series *loop;   /* the loop in which such a span last began a period */
+    size_t inner_index;       /* scratch space for worst_cases.c */
+    uint64_t cut;             /* cut spans count towards the next line, but nothing else */
+    uint64_t budgeted, misses, misses_by[CT_MISS_CAUSE_COUNT];
+    uint64_t budget; /* of the latest that had one */
     struct ct_worst_case *worst, *worst_miss, *longest_cut;
-    bool outermost, in_loop; /* set at the end: it repeats at the top; on a thread with a loop */
+    /* Set by ct_loops_classify(). */
+    bool outermost; /* it repeats as a thread's outermost span */
+    bool in_loop;   /* and it does so regularly, or on a thread that has frames */
 };
 
 struct ct_loop_stats {
-    uint64_t last, epoch;  /* when this period began, if in its track's present epoch */
-    uint64_t first_period; /* deviations are summed from here, to keep them precise */
-    double squares;
-    struct ct_series *span, *parent; /* both NULL for a loop of frames */
-    bool repeats_at_top, regular;    /* set at the end: it repeats at the top; like clockwork */
+    uint64_t period_start, epoch;    /* the start is valid while the track has the same epoch */
+    uint64_t first_period;           /* deviations are taken from this, to keep them precise */
+    double squares;                  /* the sum of the squared deviations */
+    struct ct_series *span, *parent; /* what repeats and what encloses it; NULL for frames */
+    /* Set by ct_loops_classify(). */
+    bool repeats_at_top; /* it has a period, and is made of frames or of outermost spans */
+    bool regular;        /* and it belongs in the table of loops */
 };
 
 struct ct_flow_stats {
     uint64_t unfinished, first_unfinished_at;
     uint64_t unmatched; /* ends with no begin */
-    uint64_t max_id;
+    uint64_t max_id;    /* the id of the slowest flow */
 };
 
-/* A long double holds every 64-bit integer and every double exactly, on both architectures. */
+/* A long double holds every 64-bit integer and every double exactly, on x86-64 and AArch64. */
 struct ct_counter_sample {
     long double value;
     uint64_t time;
@@ -118,13 +133,13 @@ static inline struct ct_counter_sample ct_counter_sample_of(const struct ct_even
 struct ct_counter_stats {
     struct ct_counter_sample min, max, last;
     long double sum;
-    uint64_t nans, first_nan_at; /* these are in none of the other figures */
+    uint64_t nans, first_nan_at; /* NaNs are left out of all other statistics */
 };
 
 struct ct_series {
     /* Durations, periods or latencies. Counters, instants and drops use only the count. */
     struct ct_histogram values;
-    uint64_t scope;
+    uint64_t scope; /* tells apart series of one name: a thread's number, a pid, or 0 */
     union {
         struct ct_span_stats span;
         struct ct_loop_stats loop;
@@ -138,10 +153,10 @@ struct ct_series {
         } instant;
     };
     const struct ct_analysed_thread *thread; /* where it first appeared */
-    uint32_t number;                         /* among its subject's, in order of appearance */
+    uint32_t number;                         /* from 0 within its type, in order of appearance */
     enum ct_series_type type;
     size_t length;
-    char name[]; /* with a NUL after it, and perhaps inside */
+    char name[]; /* ends with a NUL, and may also contain one */
 };
 
 #endif

@@ -44,7 +44,10 @@ void ct_series_map_free(struct ct_series_map *map)
     ct_hash_table_free(&map->by_hash);
 }
 
-/* Entries with equal hashes are numbered; `collisions` ends at the first number that is free. */
+/*
+ * The hash table's key is the hash, and a number that tells apart the series that share it. If none
+ * matches, `*collisions` is left at the first free number.
+ */
 static struct ct_series *find(const struct ct_series_map *map, struct ct_strview name,
                               uint64_t scope, uint64_t hash, uint64_t *collisions)
 {

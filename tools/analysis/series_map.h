@@ -1,4 +1,4 @@
-/* The series of one subject, by name and scope. Their number is bounded, whatever the trace. */
+/* The series of one type, by name and scope. Their number has a limit, whatever the trace. */
 #ifndef CT_ANALYSIS_SERIES_MAP_H
 #define CT_ANALYSIS_SERIES_MAP_H
 
@@ -6,23 +6,25 @@
 #include "base/hash_table.h"
 #include "base/parse.h"
 
-/* Of names fixed in the source, and as many again of run-time names, so neither crowds out the
- * other. */
+/* Names from the source and run-time names each have this limit, so neither crowds out the other.
+ */
 #define CT_NAMES_MAX 32768
+#define CT_OTHER_NAMES "(other names)"
 
 struct ct_series_map {
     struct ct_series **all; /* in order of appearance */
     size_t count;
-    struct ct_series *other; /* stands for all that came past the limit */
+    struct ct_series *other; /* CT_OTHER_NAMES, shared by all names past the limit; or NULL */
     /* The rest is private. */
     enum ct_series_type type;
     const struct ct_strview *pinned;
-    size_t pinned_count, capacity, used[2], site_capacity;
-    struct ct_series **by_site;
+    size_t pinned_count, capacity, site_capacity;
+    size_t used[2];             /* names from the source, and run-time names */
+    struct ct_series **by_site; /* a cache: the series last looked up for each site */
     struct ct_hash_table by_hash;
 };
 
-/* The pinned names, which stay the caller's, are admitted even past the limit. */
+/* The `pinned` names get a series even past the limit. They must outlive the map. */
 void ct_series_map_init(struct ct_series_map *map, enum ct_series_type type,
                         const struct ct_strview *pinned, size_t pinned_count);
 void ct_series_map_free(struct ct_series_map *map);
@@ -30,7 +32,7 @@ void ct_series_map_free(struct ct_series_map *map);
 struct ct_series *ct_series_map_find(const struct ct_series_map *map, struct ct_strview name,
                                      uint64_t scope);
 
-/* These find or add a series. They give NULL if memory is short. */
+/* The next three find a series or add it. They return NULL if memory is short. */
 struct ct_series *ct_series_of_name(struct ct_series_map *map, struct ct_strview name,
                                     bool run_time, uint64_t scope,
                                     const struct ct_analysed_thread *thread);

@@ -24,7 +24,7 @@ static int by_key(const void *left, const void *right)
     return order ? order : (a->number > b->number) - (a->number < b->number);
 }
 
-/* By the mean, since one run may simply be longer than the other. */
+/* The time gained or lost. It compares means and not totals, because one run may be longer. */
 static double impact_of(const struct ct_series_pair *pair)
 {
     if (!pair->a || !pair->b)
@@ -46,7 +46,7 @@ static int by_impact(const void *left, const void *right)
     return by_key(a->a ? &a->a : &a->b, b->a ? &b->a : &b->b);
 }
 
-uint64_t ct_any_loop(const struct ct_series *series)
+uint64_t ct_weight_of_any_loop(const struct ct_series *series)
 {
     return series->loop.repeats_at_top;
 }
@@ -56,6 +56,7 @@ static bool is_shown(const struct ct_section *section, const struct ct_series_pa
     return (pair->a && section->weight(pair->a)) || (pair->b && section->weight(pair->b));
 }
 
+/* Sorts both lists by key, and walks them side by side. */
 static void merge(struct ct_series_pairs *pairs, const struct ct_section *section,
                   struct ct_series_list a, struct ct_series_list b)
 {
@@ -80,9 +81,9 @@ int ct_series_pairs_match(struct ct_series_pairs *pairs, const struct ct_section
     struct ct_series_list rows_a = {0}, rows_b = {0};
 
     *pairs = (struct ct_series_pairs){0};
-    /* A loop that lost its rhythm in one run is just what a comparison should show. */
+    /* A loop that is regular in only one run must still be paired: that is a change to show. */
     if (section->type == CT_SERIES_LOOP)
-        candidates.weight = ct_any_loop;
+        candidates.weight = ct_weight_of_any_loop;
 
     int code = ct_section_rows(&candidates, a, &rows_a, error);
 

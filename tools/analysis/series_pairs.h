@@ -1,4 +1,4 @@
-/* Matches the series of one run with those of another. */
+/* Pairs the series of two runs, for `diff`. */
 #ifndef CT_ANALYSIS_SERIES_PAIRS_H
 #define CT_ANALYSIS_SERIES_PAIRS_H
 
@@ -14,14 +14,15 @@ struct ct_series_pairs {
 };
 
 /*
- * Pairs a section's rows by name, and loops also by the name of their thread, since ids differ from
- * run to run. Those whose change costs or saves the most time come first, and the unpaired last.
+ * Pairs a section's rows by name. Loops are also paired by their thread's name, because ids differ
+ * from run to run. The pairs whose change costs or saves the most time come first, and series
+ * that only one run has come last.
  */
 int ct_series_pairs_match(struct ct_series_pairs *pairs, const struct ct_section *section,
                           const struct ct_analysis *a, const struct ct_analysis *b,
                           struct ct_error *error);
 
-/* A weight for the section of loops that also admits those that keep no regular time. */
-uint64_t ct_any_loop(const struct ct_series *series);
+/* A weight for the section of loops that gives a row to irregular loops too. */
+uint64_t ct_weight_of_any_loop(const struct ct_series *series);
 
 #endif

@@ -1,10 +1,9 @@
-/* Ties tracks, whose numbers come and go, to the threads and lanes that figures refer to. */
 #include "analysis/tracks.h"
+
 #include "analysis/sched_lane.h"
-#include "base/alloc.h"
 #include "base/text.h"
 
-#define THREADS_MAX 32768
+#define THREADS_MAX 32768 /* all later threads share one more entry */
 
 static struct ct_analysed_thread *add_thread(struct ct_analysis *analysis)
 {
@@ -20,7 +19,7 @@ static struct ct_analysed_thread *add_thread(struct ct_analysis *analysis)
     return thread;
 }
 
-static struct ct_analysed_thread *other_threads(struct ct_analysis *analysis)
+static struct ct_analysed_thread *overflow_thread(struct ct_analysis *analysis)
 {
     struct ct_analysed_thread *thread = analysis->thread_count > THREADS_MAX
                                             ? analysis->threads[THREADS_MAX]
@@ -31,6 +30,7 @@ static struct ct_analysed_thread *other_threads(struct ct_analysis *analysis)
     return thread;
 }
 
+/* Also updates the names of a thread that is known. NULL if memory is short. */
 static struct ct_analysed_thread *find_or_add_thread(struct ct_analysis *analysis,
                                                      const struct ct_track *info)
 {
@@ -39,20 +39,21 @@ static struct ct_analysed_thread *find_or_add_thread(struct ct_analysis *analysi
         ct_hash_table_find(&analysis->threads_by_id, id, info->process.key);
 
     if (!entry && analysis->thread_count >= THREADS_MAX)
-        return other_threads(analysis);
-
-    struct ct_analysed_thread *thread = entry ? *entry : add_thread(analysis);
-
-    if (!thread ||
-        (!entry && !(entry = ct_hash_table_add(&analysis->threads_by_id, id, info->process.key))))
+        return overflow_thread(analysis);
+    if (!entry && !(entry = ct_hash_table_add(&analysis->threads_by_id, id, info->process.key)))
         return NULL;
+    if (!*entry && !(*entry = add_thread(analysis)))
+        return NULL;
+
+    struct ct_analysed_thread *thread = *entry;
+
     thread->pid = info->process.pid;
     thread->tid = info->tid;
     thread->kind = info->kind;
     ct_text_set(thread->name, sizeof thread->name, info->name);
     ct_text_set(thread->process_name, sizeof thread->process_name, info->process.name);
     analysis->several_processes |= thread->pid != analysis->threads[0]->pid;
-    return *entry = thread;
+    return thread;
 }
 
 void ct_track_declare(struct ct_analysis *analysis, const struct ct_event *event)
@@ -67,10 +68,10 @@ void ct_track_declare(struct ct_analysis *analysis, const struct ct_event *event
     struct ct_analysis_track *track = &analysis->tracks[event->track];
     enum ct_grouping grouping = analysis->options.grouping;
 
-    if (track->thread)
+    if (track->thread) /* a live track was only renamed */
         return;
     track->thread = thread;
-    track->epoch = ++analysis->epochs;
+    track->epoch = ++analysis->last_epoch;
     track->is_sched_lane = info->kind == CT_SCHED_LANE;
     track->owner = NULL;
     track->scope = grouping == CT_BY_THREAD    ? thread->number
@@ -78,17 +79,20 @@ void ct_track_declare(struct ct_analysis *analysis, const struct ct_event *event
                                                : 0;
 }
 
-void ct_track_retire(struct ct_analysis_track *track)
+void ct_track_retire(struct ct_analysis *analysis, uint32_t number)
 {
-    if (track->thread) {
-        ct_free(track->thread->off_cpu);
-        track->thread->off_cpu = NULL;
-        track->thread->off_cpu_count = track->thread->off_cpu_capacity = 0;
-    }
+    struct ct_analysis_track *track = ct_analysis_track(analysis, number);
+
+    if (!track)
+        return;
+    ct_free(track->thread->off_cpu);
+    track->thread->off_cpu = NULL;
+    track->thread->off_cpu_count = track->thread->off_cpu_capacity = 0;
     track->thread = NULL;
     track->depth = track->inner_count = 0;
 }
 
+/* NULL if several threads have the name: a guess could blame a span for another thread's wait. */
 static struct ct_analysed_thread *owner_by_name(const struct ct_analysis *analysis,
                                                 const struct ct_analysed_thread *lane)
 {
@@ -101,7 +105,7 @@ static struct ct_analysed_thread *owner_by_name(const struct ct_analysis *analys
             !ct_sched_lane_is_named_after(lane->name, thread->name))
             continue;
         if (owner)
-            return NULL; /* better no reason than another thread's */
+            return NULL;
         owner = thread;
     }
     return owner;
@@ -111,10 +115,26 @@ struct ct_analysed_thread *ct_sched_lane_owner(struct ct_analysis *analysis,
                                                struct ct_analysis_track *lane,
                                                const struct ct_event *event)
 {
-    if (event->thread != event->track && event->thread < analysis->track_capacity &&
-        analysis->tracks[event->thread].thread)
-        lane->owner = analysis->tracks[event->thread].thread;
+    const struct ct_analysis_track *recorder = ct_analysis_track(analysis, event->thread);
+
+    if (recorder && recorder != lane)
+        lane->owner = recorder->thread;
     else if (!lane->owner)
         lane->owner = owner_by_name(analysis, lane->thread);
     return lane->owner ? lane->owner : lane->thread;
+}
+
+void ct_tracks_free(struct ct_analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->track_capacity; i++) {
+        CT_SPAN_STACK_FREE(analysis->tracks[i]);
+        ct_free(analysis->tracks[i].inner);
+    }
+    for (size_t i = 0; i < analysis->thread_count; i++) {
+        ct_free(analysis->threads[i]->off_cpu);
+        ct_free(analysis->threads[i]);
+    }
+    ct_free(analysis->tracks);
+    ct_free(analysis->threads);
+    ct_hash_table_free(&analysis->threads_by_id);
 }

@@ -1,15 +1,13 @@
-/* Where the time of a span that stands out went: to which inner spans, and to the scheduler. */
+#include "analysis/worst_cases.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/tracks.h"
-#include "base/alloc.h"
+#define INNER_SPARE 240  /* free entries in a track's log, so that it is seldom condensed */
+#define INNER_KEPT 32    /* entries that each open span keeps when the log is condensed */
+#define OFF_CPU_MAX 4096 /* intervals in a thread's ring buffer */
 
-#define PARTS_LEAST 240 /* in a track's log, so that it is seldom condensed */
-#define PARTS_KEPT 32   /* for each open span, when it is */
-#define OFF_CPU_MAX 4096
-
-static int by_time(const void *left, const void *right)
+static int by_falling_time(const void *left, const void *right)
 {
     const struct ct_inner_time *a = left, *b = right;
 
@@ -18,26 +16,27 @@ static int by_time(const void *left, const void *right)
     return a->series->number < b->series->number ? -1 : 1;
 }
 
-/* Adds up the parts in [from, to) by name, and puts the largest at `out`. Returns their end. */
-static size_t condense(struct ct_inner_time *inner, size_t out, size_t from, size_t to)
+/* Sums log[from, to) by series, and writes the largest sums from log[out] on. Returns their end. */
+static size_t condense(struct ct_inner_time *log, size_t out, size_t from, size_t to)
 {
     size_t end = out;
 
     for (size_t i = from; i < to; i++) {
-        struct ct_inner_time part = inner[i];
-        size_t *known = &part.series->span.part;
+        struct ct_inner_time entry = log[i];
+        size_t *sum = &entry.series->span.inner_index; /* may be left over from an earlier call */
 
-        if (*known >= out && *known < end && inner[*known].series == part.series) {
-            inner[*known].time += part.time;
-            inner[*known].count += part.count;
+        if (*sum >= out && *sum < end && log[*sum].series == entry.series) {
+            log[*sum].time += entry.time;
+            log[*sum].count += entry.count;
         } else {
-            inner[ *known = end++] = part;
+            *sum = end;
+            log[end++] = entry;
         }
     }
-    if (end - out <= PARTS_KEPT)
+    if (end - out <= INNER_KEPT)
         return end;
-    qsort(inner + out, end - out, sizeof *inner, by_time);
-    return out + PARTS_KEPT;
+    qsort(log + out, end - out, sizeof *log, by_falling_time);
+    return out + INNER_KEPT;
 }
 
 bool ct_inner_log_make_room(struct ct_analysis_track *track)
@@ -53,10 +52,11 @@ bool ct_inner_log_make_room(struct ct_analysis_track *track)
         end = condense(track->inner, end, from, to);
     }
     track->inner_count = end;
-    return CT_RESERVE(track->inner, track->inner_capacity, 2 * end + track->depth + PARTS_LEAST);
+    return CT_RESERVE(track->inner, track->inner_capacity, 2 * end + track->depth + INNER_SPARE);
 }
 
-static void take_parts(struct ct_worst_case *worst, struct ct_analysis_track *track, size_t first)
+static void copy_inner_times(struct ct_worst_case *worst, struct ct_analysis_track *track,
+                             size_t first)
 {
     track->inner_count = condense(track->inner, first, first, track->inner_count);
 
@@ -64,12 +64,12 @@ static void take_parts(struct ct_worst_case *worst, struct ct_analysis_track *tr
 
     worst->inner_count = CT_MIN(count, CT_CASE_INNER_MAX);
     if (count) {
-        qsort(track->inner + first, count, sizeof *track->inner, by_time);
+        qsort(track->inner + first, count, sizeof *track->inner, by_falling_time);
         memcpy(worst->inner, track->inner + first, worst->inner_count * sizeof *worst->inner);
     }
 }
 
-static void charge(struct ct_worst_case *worst, const struct ct_off_cpu_interval *interval)
+static void charge_overlap(struct ct_worst_case *worst, const struct ct_off_cpu_interval *interval)
 {
     uint64_t from = CT_MAX(worst->start, interval->start);
     uint64_t to = CT_MIN(worst->start + worst->duration, interval->end);
@@ -85,8 +85,11 @@ static void stop_waiting(struct ct_worst_case *worst)
     worst->waiting_link = NULL;
 }
 
-/* A thread's gaps may come before or after the spans that they interrupt. */
-static void take_gaps(struct ct_worst_case *worst, struct ct_analysed_thread *thread)
+/*
+ * An interval off the CPU may come before or after the span that it interrupts. So this charges
+ * those that have come, and puts the case in the thread's `waiting` list for the others.
+ */
+static void charge_off_cpu(struct ct_worst_case *worst, struct ct_analysed_thread *thread)
 {
     for (size_t back = 1; back <= CT_MIN(thread->off_cpu_count, OFF_CPU_MAX); back++) {
         const struct ct_off_cpu_interval *interval =
@@ -94,7 +97,7 @@ static void take_gaps(struct ct_worst_case *worst, struct ct_analysed_thread *th
 
         if (interval->end <= worst->start)
             break;
-        charge(worst, interval);
+        charge_overlap(worst, interval);
     }
     if ((worst->next_waiting = thread->waiting))
         worst->next_waiting->waiting_link = &worst->next_waiting;
@@ -105,7 +108,7 @@ static void take_gaps(struct ct_worst_case *worst, struct ct_analysed_thread *th
 bool ct_off_cpu_add(struct ct_analysed_thread *thread, struct ct_off_cpu_interval interval)
 {
     for (struct ct_worst_case *worst = thread->waiting; worst; worst = worst->next_waiting) {
-        charge(worst, &interval);
+        charge_overlap(worst, &interval);
         if (interval.end >= worst->start + worst->duration)
             stop_waiting(worst);
     }
@@ -116,8 +119,8 @@ bool ct_off_cpu_add(struct ct_analysed_thread *thread, struct ct_off_cpu_interva
     return true;
 }
 
-/* A case to fill in: the list's last if it is full, or else a new one. */
-static struct ct_worst_case *spare_case(struct ct_worst_case **list, size_t limit)
+/* Unlinks and returns the last case of a full list. For any other list, allocates a case. */
+static struct ct_worst_case *reuse_or_allocate(struct ct_worst_case **list, size_t limit)
 {
     for (; *list && limit > 1; limit--)
         list = &(*list)->shorter;
@@ -132,30 +135,61 @@ static struct ct_worst_case *spare_case(struct ct_worst_case **list, size_t limi
 }
 
 bool ct_worst_case_add(struct ct_worst_case **list, size_t limit, struct ct_analysis_track *track,
-                       uint64_t end, bool cut)
+                       const struct ct_open_span *span, const struct ct_event *end)
 {
-    const struct ct_open_span *span = &track->open[track->depth];
-    struct ct_worst_case *worst = spare_case(list, limit);
+    struct ct_worst_case *worst = reuse_or_allocate(list, limit);
 
     if (!worst)
         return false;
     *worst = (struct ct_worst_case){
         .start = span->start,
-        .duration = end - span->start,
-        .self = end - span->start - span->child_time,
+        .duration = end->time - span->start,
+        .self = end->time - span->start - span->child_time,
         .budget = span->flags & CT_BUDGET ? span->budget : 0,
         .has_budget = span->flags & CT_BUDGET,
         .thread = track->thread,
-        .cut = cut,
+        .cut = ct_span_is_cut(span, end),
     };
-    take_parts(worst, track, span->first_inner);
+    copy_inner_times(worst, track, span->first_inner);
     if (span->flags & CT_HAS_SCHED_STATS)
         worst->sched = span->sched;
     else
-        take_gaps(worst, track->thread);
+        charge_off_cpu(worst, track->thread);
     while (*list && (*list)->duration >= worst->duration)
         list = &(*list)->shorter;
     worst->shorter = *list;
     *list = worst;
     return true;
+}
+
+/* Inserts into a sorted array, unless the same span is in it already. Returns the new count. */
+static size_t insert_case(const struct ct_worst_case **cases, size_t count, size_t limit,
+                          const struct ct_worst_case *worst)
+{
+    size_t at = count;
+
+    for (size_t i = 0; i < count; i++)
+        if (cases[i]->start == worst->start && cases[i]->thread == worst->thread)
+            return count;
+    for (; at > 0 && worst->duration > cases[at - 1]->duration; at--)
+        if (at < limit)
+            cases[at] = cases[at - 1];
+    if (at < limit)
+        cases[at] = worst;
+    return CT_MIN(count + 1, limit);
+}
+
+size_t ct_worst_cases_of(const struct ct_series *span, const struct ct_worst_case **cases,
+                         size_t limit)
+{
+    const struct ct_worst_case *cut = span->span.longest_cut;
+    size_t count = 0;
+
+    for (const struct ct_worst_case *worst = span->span.worst; worst; worst = worst->shorter)
+        count = insert_case(cases, count, limit, worst);
+    if (span->span.worst_miss)
+        count = insert_case(cases, count, limit, span->span.worst_miss);
+    if (cut && cut->duration > span->values.max)
+        count = insert_case(cases, count, limit, cut);
+    return count;
 }

@@ -1,12 +1,12 @@
+/* `cactus-trace check`: evaluates rules on a trace, and gives the outcome as its exit status. */
 #include <math.h>
 
+#include "analysis/analyse.h"
 #include "analysis/sections.h"
 #include "cli/status.h"
-#include "input/input.h"
-#include "rules/rule.h"
+#include "rules/evaluate.h"
 
 #define RULES_FILE_MAX CT_MIB
-#define NO_DROPS "drops == 0"
 
 static struct ct_interval interval;
 static struct ct_style_options styles;
@@ -14,50 +14,45 @@ static const char *rules_path;
 
 struct check {
     struct ct_rule *rules;
-    size_t count, capacity;
-    struct ct_strview *names;
-    char *file_text;
-    bool drops_implied;
-    struct ct_table table;
-    size_t failed, undecided;
-    bool rule_failed;
+    struct ct_strview *names; /* of the rules, for the analysis to pin */
+    size_t count, rule_capacity, name_capacity;
+    bool has_rule_on_drops, any_failed, any_unmatched;
+    struct ct_table table; /* for CSV and JSON */
     struct ct_error error;
 };
 
 static int add_rule(struct check *check, struct ct_strview text)
 {
-    if (!CT_RESERVE(check->rules, check->capacity, check->count + 1))
+    struct ct_rule rule;
+    int code = ct_rule_parse(&rule, text, &check->error);
+
+    if (code)
+        return code;
+    if (!CT_RESERVE(check->rules, check->rule_capacity, check->count + 1) ||
+        !CT_RESERVE(check->names, check->name_capacity, check->count + 1))
         return CT_FAIL_MEMORY(&check->error);
-    return ct_rule_parse(&check->rules[check->count++], text, &check->error);
+    check->has_rule_on_drops |= rule.metric.statistic == CT_STAT_TRACE_DROPS;
+    check->names[check->count] = rule.name;
+    check->rules[check->count++] = rule;
+    return 0;
 }
 
-static int read_rules_file(struct check *check, size_t *length)
+static int add_rules_from_file(struct check *check)
 {
+    static char text[RULES_FILE_MAX + 1]; /* the rules point into it */
     FILE *file = fopen(rules_path, "re");
 
     if (!file)
         return CT_FAIL_ERRNO(&check->error, "cannot open %s", rules_path);
-    check->file_text = ct_alloc(RULES_FILE_MAX + 1);
-    *length = check->file_text ? fread(check->file_text, 1, RULES_FILE_MAX + 1, file) : 0;
 
+    struct ct_strview rest = {text, fread(text, 1, sizeof text, file)};
     int code = ferror(file) ? CT_FAIL_ERRNO(&check->error, "cannot read %s", rules_path) : 0;
 
     fclose(file);
-    if (!check->file_text)
-        return CT_FAIL_MEMORY(&check->error);
-    if (*length > RULES_FILE_MAX || memchr(check->file_text, 0, *length))
+    if (rest.length > RULES_FILE_MAX || memchr(text, 0, rest.length))
         return CT_FAIL(&check->error, EINVAL, "%s is not text of at most 1 MiB", rules_path);
-    return code;
-}
-
-static int add_rules_of_file(struct check *check)
-{
-    size_t length = 0;
-    int code = read_rules_file(check, &length);
-    struct ct_strview rest = {check->file_text, length};
-
-    if (code == 0 && strncmp(rest.text, "\xEF\xBB\xBF", 3) == 0)
-        rest = (struct ct_strview){rest.text + 3, rest.length - 3};
+    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0) /* UTF-8's byte order mark */
+        rest = (struct ct_strview){text + 3, rest.length - 3};
     while (code == 0 && rest.length) {
         struct ct_strview line = ct_strview_split(&rest, '\n');
 
@@ -67,24 +62,15 @@ static int add_rules_of_file(struct check *check)
     return code;
 }
 
-static int gather_rules(struct check *check, const struct ct_arguments *operands)
+static int add_rules(struct check *check, const struct ct_arguments *operands)
 {
-    int code = rules_path ? add_rules_of_file(check) : 0;
+    int code = rules_path ? add_rules_from_file(check) : 0;
 
     for (size_t i = 1; i < operands->count && code == 0; i++)
         code = add_rule(check, ct_strview(operands->items[i]));
-    if (code)
-        return code;
-    if (check->count == 0)
+    if (code == 0 && check->count == 0)
         return CT_FAIL_USAGE(&check->error, "no rule given, such as 'tick p99 < 200us'");
-    if (!(check->names = ct_alloc(check->count * sizeof *check->names)))
-        return CT_FAIL_MEMORY(&check->error);
-    check->drops_implied = true;
-    for (size_t i = 0; i < check->count; i++) {
-        check->names[i] = check->rules[i].name;
-        check->drops_implied &= check->rules[i].metric.statistic != CT_STAT_TRACE_DROPS;
-    }
-    return 0;
+    return code;
 }
 
 static struct ct_cell number_cell(long double value)
@@ -98,10 +84,9 @@ static void put_row(struct check *check, const struct ct_rule_result *result, co
 {
     struct ct_table *table = &check->table;
     const struct ct_rule *rule = result->rule;
-    struct ct_sentence message = {0};
+    struct ct_sentence message = ct_sentence_of("%s%s%s", result->how.text,
+                                                result->when.length ? "; " : "", result->when.text);
 
-    ct_sentence_add(&message, "%s%s%s", result->how.text, result->when.length ? "; " : "",
-                    result->when.text);
     ct_table_put(table, "rule", NULL, ct_bytes_cell(rule->text.text, rule->text.length));
     ct_table_put(table, "result", NULL, ct_text_cell(outcome));
     ct_table_put(table, "value", NULL,
@@ -112,56 +97,51 @@ static void put_row(struct check *check, const struct ct_rule_result *result, co
     ct_table_end_row(table);
 }
 
-static void tell(const struct ct_rule_result *result, void *context)
+static void print_result(const struct ct_rule_result *result, void *context)
 {
     struct check *check = context;
-    struct ct_sentence line = {0};
+    struct ct_sentence line =
+        ct_sentence_of("%.*s: %s", CT_STRVIEW_FORMAT(result->rule->text), result->how.text);
 
-    check->rule_failed |= !result->passed;
+    check->any_failed |= !result->passed;
     if (check->table.style != CT_STYLE_TEXT) {
         put_row(check, result, result->passed ? "pass" : "fail");
         return;
     }
-    ct_sentence_add(&line, "%.*s: %s", CT_STRVIEW_FORMAT(result->rule->text), result->how.text);
     ct_print_line(stdout, result->passed ? "pass  " : "FAIL  ", &line);
     if (result->when.length)
         ct_print_line(stdout, "      ", &result->when);
 }
 
-static void judge(struct check *check, const struct ct_rule *rule,
-                  const struct ct_analysis *analysis)
+static void evaluate(struct check *check, const struct ct_rule *rule,
+                     const struct ct_analysis *analysis)
 {
-    struct ct_rule_result undecided = {.rule = rule, .value = NAN};
+    struct ct_rule_result unmatched = {.rule = rule, .value = NAN};
     struct ct_error error;
 
-    check->rule_failed = false;
-    if (ct_rule_evaluate(rule, analysis, tell, check, &error) == 0) {
-        check->failed += check->rule_failed;
+    if (ct_rule_evaluate(rule, analysis, print_result, check, &error) == 0)
         return;
-    }
-    check->undecided++;
-    ct_cli_flush_stdout();
+    check->any_unmatched = true;
+    ct_cli_flush_stdout(); /* keeps the message in order with the results */
     ct_cli_fail("rule '%.*s' matches nothing: %s", CT_STRVIEW_FORMAT(rule->text), error.text);
-    ct_sentence_add(&undecided.how, "%s", error.text);
+    ct_sentence_add(&unmatched.how, "%s", error.text);
     if (check->table.style != CT_STYLE_TEXT)
-        put_row(check, &undecided, "error");
+        put_row(check, &unmatched, "error");
 }
 
-static int judge_all(struct check *check, const struct ct_analysis *analysis)
+static int evaluate_all(struct check *check, const struct ct_analysis *analysis)
 {
     bool text = check->table.style == CT_STYLE_TEXT;
+    struct ct_rule no_drops;
 
-    if (check->drops_implied && (analysis->lost.spans || analysis->lost.events)) {
-        int code = add_rule(check, ct_strview(NO_DROPS));
-
-        if (code)
-            return code;
-        judge(check, &check->rules[--check->count], analysis);
+    if (!check->has_rule_on_drops && ct_analysis_has_drops(analysis)) {
+        ct_rule_parse(&no_drops, ct_strview("drops == 0"), &check->error);
+        evaluate(check, &no_drops, analysis);
         if (text)
             puts("      what was dropped may have broken a rule; 'drops <= N' allows some");
     }
     for (size_t i = 0; i < check->count; i++)
-        judge(check, &check->rules[i], analysis);
+        evaluate(check, &check->rules[i], analysis);
     if (text)
         return 0;
 
@@ -178,21 +158,20 @@ static int run(const struct ct_arguments *operands)
     int code = ct_style_choose(&styles, &check.table.style, &check.error);
 
     if (code == 0)
-        code = gather_rules(&check, operands);
+        code = add_rules(&check, operands);
 
     struct ct_analysis_options options = {.pinned = check.names, .pinned_count = check.count};
 
     if (code == 0)
         code = ct_analyse_file(&analysis, operands->items[0], &interval, &options, &check.error);
     if (code == 0)
-        code = judge_all(&check, analysis);
+        code = evaluate_all(&check, analysis);
     ct_analysis_free(analysis);
     ct_free(check.rules);
     ct_free(check.names);
-    ct_free(check.file_text);
-    if (ct_cli_status(code, &check.error) != CT_EXIT_OK || check.undecided)
+    if (ct_cli_status(code, &check.error) != CT_EXIT_OK || check.any_unmatched)
         return CT_EXIT_USAGE;
-    return check.failed ? CT_EXIT_FAILED : CT_EXIT_OK;
+    return check.any_failed ? CT_EXIT_FAILED : CT_EXIT_OK;
 }
 
 CT_SUBCOMMAND(

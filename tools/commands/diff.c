@@ -1,10 +1,11 @@
+/* `cactus-trace diff`: compares two runs, and enforces limits on how much the second may add. */
 #include <math.h>
 
+#include "analysis/analyse.h"
 #include "analysis/explain.h"
 #include "analysis/series_pairs.h"
 #include "cli/status.h"
-#include "input/input.h"
-#include "rules/rule.h"
+#include "rules/evaluate.h"
 
 #define LIMITS_MAX 64
 
@@ -16,25 +17,19 @@ static uint64_t top = CT_TOP_DEFAULT;
 
 static const enum ct_section_id compared[] = {CT_SECTION_SPANS, CT_SECTION_LOOPS, CT_SECTION_FLOWS};
 
-struct limit {
-    const char *text;
-    struct ct_rule rule; /* its name may be empty, for every span */
-    double percent;
-};
-
 struct diff {
     struct ct_analysis *runs[2];
     enum ct_style style;
-    struct limit limits[LIMITS_MAX];
+    struct ct_rule limits[LIMITS_MAX]; /* one with an empty name is for every span */
     bool exceeded;
     struct ct_error error;
 };
 
-/* How one figure differs. */
+/* One metric of a pair of series, in runs A and B. */
 struct change {
     long double a, b;
     bool has_a, has_b;
-    double percent; /* NaN unless both runs have the figure */
+    double percent; /* NaN unless both runs have a value; infinite if it grew from 0 */
 };
 
 static struct change change_of(const struct ct_series_pair *pair, const struct ct_metric *metric)
@@ -49,30 +44,29 @@ static struct change change_of(const struct ct_series_pair *pair, const struct c
     return change;
 }
 
-/* People see only the figures that have a `heading`. */
+/* The cells of one metric: A's value, B's, and the change. People see them only with a `heading`.
+ */
 static void put_change(struct ct_table *table, const struct ct_series_pair *pair,
-                       const char *statistic, const char *key, const char *heading)
+                       const char *metric_name, const char *key, const char *heading)
 {
     struct ct_metric metric;
 
-    ct_metric_parse(ct_strview(statistic), false, &metric);
+    ct_metric_parse(ct_strview(metric_name), false, &metric);
 
     struct change change = change_of(pair, &metric);
     enum ct_cell_kind kind = metric.is_count ? CT_CELL_COUNT : CT_CELL_DURATION;
-    char keys[3][32], heading_a[32];
+    const char *unit = metric.is_count ? "" : "_ns";
 
-    snprintf(keys[0], sizeof keys[0], "a_%s%s", key, metric.is_count ? "" : "_ns");
-    snprintf(keys[1], sizeof keys[1], "b_%s%s", key, metric.is_count ? "" : "_ns");
-    snprintf(keys[2], sizeof keys[2], "%s_change_percent", key);
-    snprintf(heading_a, sizeof heading_a, "%s A", heading ? heading : "");
     ct_table_put(
-        table, keys[0], heading ? heading_a : NULL,
+        table, ct_sentence_of("a_%s%s", key, unit).text,
+        heading ? ct_sentence_of("%s A", heading).text : NULL,
         ct_cell_if(change.has_a, (struct ct_cell){.kind = kind, .whole = (uint64_t)change.a}));
     ct_table_put(
-        table, keys[1], heading ? "B" : NULL,
+        table, ct_sentence_of("b_%s%s", key, unit).text, heading ? "B" : NULL,
         ct_cell_if(change.has_b, (struct ct_cell){.kind = kind, .whole = (uint64_t)change.b}));
     if (!metric.is_count)
-        ct_table_put(table, keys[2], heading ? "change" : NULL,
+        ct_table_put(table, ct_sentence_of("%s_change_percent", key).text,
+                     heading ? "change" : NULL,
                      ct_cell_if(isfinite(change.percent),
                                 CT_FRACTIONAL(CHANGE, round(change.percent * 1000) / 1000)));
 }
@@ -103,6 +97,7 @@ static void put_pair(struct ct_table *table, enum ct_series_type type,
     put_change(table, pair, "max", "max", "max");
 }
 
+/* `alone` means that it is the only table, and so has no title and no indent. */
 static int print_pairs(struct diff *diff, const struct ct_section *section, bool alone)
 {
     struct ct_table table = {
@@ -141,10 +136,9 @@ static int print(struct diff *diff, const struct ct_arguments *paths)
         return code;
     }
     for (size_t i = 0; i < 2 && !json; i++) {
-        struct ct_sentence line = {0};
+        struct ct_sentence line =
+            ct_sentence_of("%s: %s", paths->items[i], ct_explain_extent(diff->runs[i]).text);
 
-        ct_sentence_add(&line, "%s: ", paths->items[i]);
-        ct_explain_extent(&line, diff->runs[i]);
         ct_print_line(stdout, i ? "B  " : "A  ", &line);
     }
     for (size_t i = 0; i < CT_COUNT(compared) && code == 0; i++) {
@@ -156,69 +150,61 @@ static int print(struct diff *diff, const struct ct_arguments *paths)
     return code;
 }
 
-static void tell_excess(const struct limit *limit, const struct ct_series_pair *pair,
-                        struct change change)
+static void report_excess(const struct ct_rule *limit, const char *text,
+                          const struct ct_series_pair *pair, struct change change)
 {
-    struct ct_short_text (*say)(uint64_t) =
-        limit->rule.metric.is_count ? ct_format_count : ct_format_duration;
+    struct ct_short_text (*format)(uint64_t) =
+        limit->metric.is_count ? ct_format_count : ct_format_duration;
     struct ct_sentence growth = {0};
 
     if (isfinite(change.percent))
         ct_sentence_add(&growth, " (%s)", ct_format_change(change.percent).text);
-    ct_cli_fail("'%s' is exceeded: %.*s went from %s to %s%s", limit->text,
-                CT_SHORT_NAME(pair->b->name), say((uint64_t)change.a).text,
-                say((uint64_t)change.b).text, growth.text);
+    ct_cli_fail("'%s' is exceeded: %.*s went from %s to %s%s", text, CT_SHORT_NAME(pair->b->name),
+                format((uint64_t)change.a).text, format((uint64_t)change.b).text, growth.text);
 }
 
-static void ignore(const struct ct_rule_result *result, void *context)
-{
-    (void)result;
-    (void)context;
-}
-
-/* Judging the limit as a rule of its own tells why it matches nothing, and the nearest name. */
-static int explain_no_match(struct diff *diff, const struct limit *limit)
+/* Evaluates the limit as a rule, whose error says why it matches nothing and suggests a name. */
+static int explain_no_match(struct diff *diff, const struct ct_rule *limit, const char *text)
 {
     struct ct_error why;
 
-    for (size_t i = 0; i < 2 && limit->rule.name.length; i++)
-        if (ct_rule_evaluate(&limit->rule, diff->runs[i], ignore, NULL, &why))
-            return CT_FAIL(&diff->error, ENOENT, "--limit '%s' matches nothing in %c: %s",
-                           limit->text, "AB"[i], why.text);
-    return CT_FAIL(&diff->error, ENOENT, "--limit '%s' matches nothing that both runs have",
-                   limit->text);
+    for (size_t i = 0; i < 2 && limit->name.length; i++)
+        if (ct_rule_evaluate(limit, diff->runs[i], NULL, NULL, &why))
+            return CT_FAIL(&diff->error, ENOENT, "--limit '%s' matches nothing in %c: %s", text,
+                           "AB"[i], why.text);
+    return CT_FAIL(&diff->error, ENOENT, "--limit '%s' matches nothing that both runs have", text);
 }
 
-static int enforce(struct diff *diff, const struct limit *limit)
+/* `text` is the limit as it was typed. */
+static int enforce(struct diff *diff, const struct ct_rule *limit, const char *text)
 {
-    const struct ct_rule *rule = &limit->rule;
-    enum ct_section_id id = rule->type == CT_SERIES_LOOP   ? CT_SECTION_LOOPS
-                            : rule->type == CT_SERIES_FLOW ? CT_SECTION_FLOWS
-                                                           : CT_SECTION_SPANS;
+    enum ct_section_id id = limit->type == CT_SERIES_LOOP   ? CT_SECTION_LOOPS
+                            : limit->type == CT_SERIES_FLOW ? CT_SECTION_FLOWS
+                                                            : CT_SECTION_SPANS;
     struct ct_section section = ct_sections[id];
     struct ct_series_pairs pairs;
     size_t matched = 0;
 
-    if (id == CT_SECTION_LOOPS && rule->name.length)
-        section.weight = ct_any_loop;
+    if (id == CT_SECTION_LOOPS && limit->name.length)
+        section.weight = ct_weight_of_any_loop;
 
     int code = ct_series_pairs_match(&pairs, &section, diff->runs[0], diff->runs[1], &diff->error);
 
     for (size_t i = 0; i < pairs.count; i++) {
         const struct ct_series_pair *pair = &pairs.all[i];
-        struct change change = change_of(pair, &rule->metric);
+        struct change change = change_of(pair, &limit->metric);
 
         if (!change.has_a || !change.has_b ||
-            (rule->name.length && !ct_same_name(ct_series_name(pair->b), rule->name)))
+            (limit->name.length && !ct_same_name(ct_series_name(pair->b), limit->name)))
             continue;
         matched++;
-        if (change.percent > limit->percent) {
-            tell_excess(limit, pair, change);
+        if (change.percent > (double)limit->limit) {
+            report_excess(limit, text, pair, change);
             diff->exceeded = true;
         }
     }
     ct_free(pairs.all);
-    return code || matched ? code : explain_no_match(diff, limit);
+    return code || matched ? code : explain_no_match(diff, limit, text);
 }
 
 static int compare(struct diff *diff, const struct ct_arguments *paths)
@@ -228,27 +214,21 @@ static int compare(struct diff *diff, const struct ct_arguments *paths)
     int code = ct_style_choose(&styles, &diff->style, &diff->error);
 
     for (size_t i = 0; i < limit_texts.count && code == 0; i++) {
-        struct limit *limit = &diff->limits[i];
-
-        limit->text = limit_texts.items[i];
-        code = ct_growth_limit_parse(&limit->rule, &limit->percent, ct_strview(limit->text),
-                                     &diff->error);
-        pinned[i] = limit->rule.name;
+        code =
+            ct_growth_limit_parse(&diff->limits[i], ct_strview(limit_texts.items[i]), &diff->error);
+        pinned[i] = diff->limits[i].name;
     }
     for (size_t i = 0; i < 2 && code == 0; i++) {
-        struct ct_sentence loss = {0};
-
         code = ct_analyse_file(&diff->runs[i], paths->items[i], &interval, &options, &diff->error);
-        if (code == 0 && (diff->runs[i]->lost.spans || diff->runs[i]->lost.events)) {
-            ct_explain_loss(&loss, &diff->runs[i]->lost);
-            ct_cli_warn("%s: %s, and are in none of the figures", paths->items[i], loss.text);
-        }
+        if (code == 0 && ct_analysis_has_drops(diff->runs[i]))
+            ct_cli_warn("%s: %s" CT_NOT_COUNTED, paths->items[i],
+                        ct_explain_loss(diff->runs[i]->lost).text);
     }
     if (code == 0)
         code = print(diff, paths);
-    ct_cli_flush_stdout();
+    ct_cli_flush_stdout(); /* so that the limits' messages follow the tables */
     for (size_t i = 0; i < limit_texts.count && code == 0; i++)
-        code = enforce(diff, &diff->limits[i]);
+        code = enforce(diff, &diff->limits[i], limit_texts.items[i]);
     return code;
 }
 

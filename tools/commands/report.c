@@ -1,47 +1,50 @@
+/* `cactus-trace report`: analyses a trace, reads it again for the charts, and writes the page. */
 #include <fcntl.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "analysis/analyse.h"
 #include "cli/progress.h"
 #include "cli/status.h"
-#include "input/input.h"
 #include "output/atomic_file.h"
-#include "report/chart_data.h"
+#include "report/page.h"
 
 static struct ct_interval interval;
 static const char *output_path;
 static bool force;
 
-/* One reading of an input. Clipping takes over what it is given, and the whole is needed again.
+/*
+ * An input that reads from another, but leaves it open. ct_input_clip() takes ownership of its
+ * input, and the trace is still needed for the second pass.
  */
-struct reading {
+struct borrowed_input {
     struct ct_input input;
-    struct ct_input *whole;
+    struct ct_input *source;
 };
 
-static int read_whole(struct ct_input *input, const struct ct_event **events,
-                      struct ct_error *error)
+static int read_source(struct ct_input *input, const struct ct_event **events,
+                       struct ct_error *error)
 {
-    struct ct_input *whole = CT_CONTAINER(input, struct reading, input)->whole;
-    int count = ct_input_read(whole, events, error);
+    struct ct_input *source = CT_CONTAINER(input, struct borrowed_input, input)->source;
+    int count = ct_input_read(source, events, error);
 
-    input->end = whole->end;
+    input->end = source->end;
     return count;
 }
 
-static void keep_open(struct ct_input *input)
+static void leave_source_open(struct ct_input *input)
 {
     (void)input;
 }
 
-static int analyse(struct ct_analysis **analysis, struct ct_input *whole,
+/* One pass over the part of `source` that --from and --to select. */
+static int analyse(struct ct_analysis **analysis, struct ct_input *source,
                    const struct ct_analysis_options *options, struct ct_error *error)
 {
-    static const struct ct_input_calls calls = {.read = read_whole, .close = keep_open};
-    struct reading reading = {*whole, whole};
-    struct ct_input *input = &reading.input;
+    static const struct ct_input_calls calls = {.read = read_source, .close = leave_source_open};
+    struct borrowed_input borrowed = {*source, source};
+    struct ct_input *input = &borrowed.input;
 
-    reading.input.calls = &calls;
+    input->calls = &calls;
 
     int code = ct_input_clip(&input, &interval, error);
 
@@ -51,33 +54,33 @@ static int analyse(struct ct_analysis **analysis, struct ct_input *whole,
     return code;
 }
 
-static int gather(struct ct_chart_data *charts, struct ct_input *input, struct ct_error *error)
+static int gather_chart_data(struct ct_chart_data *charts, struct ct_input *input,
+                             struct ct_error *error)
 {
     struct ct_analysis_options options = {.on_event = ct_chart_data_add_event, .context = charts};
-    struct ct_analysis *again = NULL;
+    struct ct_analysis *second = NULL;
 
     if (charts->trend_count == 0 && charts->excerpt_count == 0)
         return 0;
 
-    int code = input->calls->rewind(input, error);
+    int code = ct_input_rewind(input, error);
 
     if (code == 0)
-        code = analyse(&again, input, &options, error);
-    ct_analysis_free(again);
+        code = analyse(&second, input, &options, error);
+    ct_analysis_free(second);
     return code ? code : ct_chart_data_finish(charts, error);
 }
 
 static int write_page(const struct ct_atomic_file *file, const struct ct_chart_data *charts,
-                      const char *path, struct ct_error *error)
+                      const char *trace_path, struct ct_error *error)
 {
-    int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+    int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0); /* fclose() must leave `file` open */
     FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
-    const char *slash = strrchr(path, '/');
 
     if (!out)
         return CT_FAIL_ERRNO(error, "cannot write %s", file->name);
 
-    int code = ct_report_write(out, charts, slash ? slash + 1 : path, error);
+    int code = ct_report_write(out, charts, basename(trace_path), error);
     bool failed = ferror(out);
 
     if ((fclose(out) != 0 || failed) && code == 0)
@@ -87,29 +90,24 @@ static int write_page(const struct ct_atomic_file *file, const struct ct_chart_d
 
 static int make_report(const struct ct_atomic_file *file, const char *path, struct ct_error *error)
 {
+    static struct ct_chart_data charts; /* half a megabyte */
     struct ct_analysis_options options = {.extra_cases = CT_REPORT_CASES - 1};
-    struct ct_chart_data *charts = ct_alloc(sizeof *charts);
     struct ct_analysis *analysis = NULL;
     struct ct_input *input = NULL;
-
-    if (!charts)
-        return CT_FAIL_MEMORY(error);
-
     int code = ct_input_open_rewindable(&input, path, error);
 
     if (code == 0) {
-        ct_progress_expect(input->size);
+        ct_progress_expect(input->size); /* for the second pass */
         code = analyse(&analysis, input, &options, error);
     }
     if (code == 0)
-        code = ct_chart_data_plan(charts, analysis, error);
+        code = ct_chart_data_plan(&charts, analysis, error);
     if (code == 0)
-        code = gather(charts, input, error);
+        code = gather_chart_data(&charts, input, error);
     if (code == 0)
-        code = write_page(file, charts, input->name, error);
+        code = write_page(file, &charts, input->name, error);
     ct_input_close(input);
-    ct_chart_data_free(charts);
-    ct_free(charts);
+    ct_chart_data_free(&charts);
     ct_analysis_free(analysis);
     return code;
 }

@@ -1,18 +1,18 @@
-#include <fcntl.h>
+/* `cactus-trace sql`: loads a trace into SQLite, or opens a database, and runs queries on it. */
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "analysis/explain.h"
 #include "cli/status.h"
 #include "input/input.h"
 #include "sql/database.h"
+#include "sql/prompt.h"
 #include "sql/query.h"
 #include "sql/sink.h"
 
 static struct ct_interval interval;
 static struct ct_style_options styles;
 
-/* Only a regular file is looked into: a pipe would lose what was read. */
+/* Looks only into a regular file: from a pipe, the bytes that it read would be lost. */
 static bool is_a_database(const char *path)
 {
     static const char magic[] = "SQLite format 3";
@@ -22,11 +22,11 @@ static bool is_a_database(const char *path)
     if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
 
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool whole = fd >= 0 && read(fd, start, sizeof start) == sizeof start;
+    FILE *file = fopen(path, "re");
+    bool whole = file && fread(start, sizeof start, 1, file) == 1;
 
-    if (fd >= 0)
-        close(fd);
+    if (file)
+        fclose(file);
     return whole && memcmp(start, magic, sizeof magic) == 0;
 }
 
@@ -49,13 +49,13 @@ static int load_trace(sqlite3 **database, const char *path, const char *query,
     struct ct_sink *sink = ct_sqlite_sink_into(*database);
     int code = sink ? 0 : CT_FAIL_MEMORY(error);
 
-    /* A slip in the query should not cost the time that a long trace takes to load. */
+    /* Report a mistake in the query before loading, which takes a while for a long trace. */
     if (code == 0 && query)
         code = ct_query_check(*database, query, error);
     if (code == 0)
         code = ct_input_pump_file(path, &interval, sink, error);
     ct_sink_close(sink);
-    /* The user's own statements may fail half way, and must then be undone. */
+    /* The sink turned the journal off, but a user's statement that fails must be rolled back. */
     if (code == 0)
         sqlite3_exec(*database, "PRAGMA journal_mode = MEMORY", NULL, NULL, NULL);
     return code;
@@ -64,13 +64,13 @@ static int load_trace(sqlite3 **database, const char *path, const char *query,
 static void warn_of_drops(sqlite3 *database)
 {
     sqlite3_stmt *sums = NULL;
-    struct ct_sentence words = {0};
 
     sqlite3_prepare_v2(database, "SELECT sum(spans), sum(events) FROM dropped", -1, &sums, NULL);
     if (sums && sqlite3_step(sums) == SQLITE_ROW && sqlite3_column_type(sums, 0) != SQLITE_NULL) {
-        ct_explain_loss(&words, &(struct ct_loss){(uint64_t)sqlite3_column_int64(sums, 0),
-                                                  (uint64_t)sqlite3_column_int64(sums, 1)});
-        ct_cli_warn("%s; the table 'dropped' says where", words.text);
+        struct ct_loss loss = {(uint64_t)sqlite3_column_int64(sums, 0),
+                               (uint64_t)sqlite3_column_int64(sums, 1)};
+
+        ct_cli_warn("%s; the table 'dropped' says where", ct_explain_loss(loss).text);
     }
     sqlite3_finalize(sums);
 }
@@ -94,7 +94,7 @@ static int run(const struct ct_arguments *operands)
         warn_of_drops(database);
     if (code == 0 && query)
         code = ct_query_run(database, query, style, &error);
-    ct_cli_flush_stdout();
+    ct_cli_flush_stdout(); /* so that an error follows the rows */
 
     int status = code || query ? ct_cli_status(code, &error) : ct_query_prompt(database, style);
 

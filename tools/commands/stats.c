@@ -1,30 +1,34 @@
+/* `cactus-trace stats`: prints an analysis of a trace as text, CSV or JSON. */
 #include <inttypes.h>
 
+#include "analysis/analyse.h"
 #include "analysis/explain.h"
+#include "analysis/key_spans.h"
 #include "analysis/sections.h"
+#include "analysis/worst_cases.h"
 #include "cli/nearest.h"
 #include "cli/status.h"
-#include "input/input.h"
 
 #define KEY_SPANS 3
-#define NAMES_MAX 64 /* of --span, and of the rows that they match */
+#define NAMES_MAX 64 /* uses of --span, and series that they match */
 #define CASES_MAX 100
 
 static struct ct_interval interval;
 static struct ct_style_options styles;
-static struct ct_arguments asked_spans;
+static struct ct_arguments named_spans;
 static const char *only_table, *grouping = "name";
 static uint64_t case_count = 1, top = CT_TOP_DEFAULT;
 
 struct stats {
-    const struct ct_analysis *analysis;
+    struct ct_analysis *analysis;
     enum ct_style style;
-    const struct ct_series *key_spans[NAMES_MAX];
+    const struct ct_series *key_spans[NAMES_MAX]; /* whose worst cases are explained */
     size_t key_span_count;
     struct ct_error error;
 };
 
-static int add_asked_span(struct stats *stats, const char *name)
+/* With --by, a name may match several series. */
+static int add_named_span(struct stats *stats, const char *name)
 {
     const struct ct_series_map *spans = &stats->analysis->series[CT_SERIES_SPAN];
     struct ct_nearest nearest = {.wanted = name};
@@ -49,26 +53,26 @@ static int choose_key_spans(struct stats *stats)
 {
     int code = 0;
 
-    if (asked_spans.count == 0)
+    if (named_spans.count == 0)
         stats->key_span_count = ct_key_spans(stats->analysis, stats->key_spans, KEY_SPANS);
-    for (size_t i = 0; i < asked_spans.count && code == 0; i++)
-        code = add_asked_span(stats, asked_spans.items[i]);
+    for (size_t i = 0; i < named_spans.count && code == 0; i++)
+        code = add_named_span(stats, named_spans.items[i]);
     return code;
 }
 
-static void tell_case(const struct stats *stats, const struct ct_series *span,
-                      const struct ct_worst_case *worst)
+static void print_case(const struct stats *stats, const struct ct_series *span,
+                       const struct ct_worst_case *worst)
 {
-    struct ct_sentence what = {0}, why = {0};
+    struct ct_sentence what =
+        ct_sentence_of("%.*s %s", CT_SHORT_NAME(span->name),
+                       ct_explain_case_and_excess(stats->analysis, span, worst).text);
+    struct ct_sentence why = ct_explain_reason(span, worst);
 
-    ct_sentence_add(&what, "%.*s ", CT_SHORT_NAME(span->name));
-    ct_explain_whole_case(&what, stats->analysis, span, worst, NULL);
-    ct_explain_reason(&why, span, worst);
     ct_print_line(stdout, "  ", &what);
     ct_print_line(stdout, "    ", &why);
 }
 
-static int print_worst(struct stats *stats, const char *indent)
+static int print_worst_table(struct stats *stats, const char *indent)
 {
     struct ct_table table = {.out = stdout,
                              .style = stats->style,
@@ -92,7 +96,7 @@ static int print_worst(struct stats *stats, const char *indent)
     return ct_table_finish(&table, &stats->error);
 }
 
-static void tell_worst(const struct stats *stats)
+static void print_worst_sentences(const struct stats *stats)
 {
     if (stats->key_span_count)
         puts("\nWorst");
@@ -101,11 +105,11 @@ static void tell_worst(const struct stats *stats)
         size_t count = ct_worst_cases_of(stats->key_spans[i], cases, case_count);
 
         for (size_t k = 0; k < count; k++)
-            tell_case(stats, stats->key_spans[i], cases[k]);
+            print_case(stats, stats->key_spans[i], cases[k]);
     }
 }
 
-/* In text, a section with a `title` is left out if it is empty. */
+/* In text, an empty section is left out, title and all. `title` may be NULL. */
 static int print_section(struct stats *stats, const struct ct_section *section, const char *title,
                          const char *indent)
 {
@@ -113,19 +117,19 @@ static int print_section(struct stats *stats, const struct ct_section *section, 
     bool text = stats->style == CT_STYLE_TEXT;
     struct ct_series_list rows;
     int code = ct_section_rows(section, stats->analysis, &rows, &stats->error);
-    size_t more = rows.count - ct_table_top(&table, top, rows.count);
+    size_t omitted = rows.count - ct_table_top(&table, top, rows.count);
 
-    rows.count -= more;
+    rows.count -= omitted;
     if (title && rows.count)
         printf("\n%s\n", title);
     if (code == 0 && (rows.count || !text))
         code = ct_section_print(section, stats->analysis, rows, &table, &stats->error);
-    ct_table_print_omitted(&table, more);
+    ct_table_print_omitted(&table, omitted);
     ct_free(rows.series);
     return code;
 }
 
-static void tell_logs(const struct ct_analysis *analysis)
+static void print_logs(const struct ct_analysis *analysis)
 {
     bool any = false;
 
@@ -145,21 +149,19 @@ static void tell_logs(const struct ct_analysis *analysis)
 static int print_text(struct stats *stats)
 {
     const struct ct_analysis *analysis = stats->analysis;
-    struct ct_sentence loss = {0}, extent = {0};
+    struct ct_sentence extent = ct_explain_extent(analysis);
     int code = 0;
 
-    if (analysis->lost.spans || analysis->lost.events) {
-        ct_explain_loss(&loss, &analysis->lost);
-        printf("Drops: %s, and are in none of the figures\n", loss.text);
+    if (ct_analysis_has_drops(analysis)) {
+        printf("Drops: %s" CT_NOT_COUNTED "\n", ct_explain_loss(analysis->lost).text);
         code = print_section(stats, &ct_sections[CT_SECTION_DROPS], NULL, "  ");
         putchar('\n');
     }
-    ct_explain_extent(&extent, analysis);
     ct_print_line(stdout, "", &extent);
-    tell_worst(stats);
+    print_worst_sentences(stats);
     for (size_t i = CT_SECTION_SPANS; i < CT_SECTION_COUNT && code == 0; i++)
         code = print_section(stats, &ct_sections[i], ct_sections[i].title, "  ");
-    tell_logs(analysis);
+    print_logs(analysis);
     return code;
 }
 
@@ -177,7 +179,7 @@ static int print_json(struct stats *stats)
         printf("%s\"%s\": %" PRIu64, level ? ", " : "", ct_level_name(level),
                analysis->logs[level]);
     fputs("},\n  \"worst\": ", stdout);
-    code = print_worst(stats, "  ");
+    code = print_worst_table(stats, "  ");
     for (size_t i = 0; i < CT_SECTION_COUNT && code == 0; i++) {
         printf(",\n  \"%s\": ", ct_sections[i].key);
         code = print_section(stats, &ct_sections[i], NULL, "  ");
@@ -188,15 +190,12 @@ static int print_json(struct stats *stats)
 
 static int print_table(struct stats *stats, const char *key)
 {
-    const struct ct_section *section = ct_section_named(key);
-    const struct ct_loss *lost = &stats->analysis->lost;
-    struct ct_sentence loss = {0};
+    const struct ct_section *section = ct_section_named(key); /* NULL for "worst" */
 
-    ct_explain_loss(&loss, lost);
-    if ((lost->spans || lost->events) && section != &ct_sections[CT_SECTION_DROPS])
-        ct_cli_warn("%s, and are in none of the figures", loss.text);
+    if (ct_analysis_has_drops(stats->analysis) && section != &ct_sections[CT_SECTION_DROPS])
+        ct_cli_warn("%s" CT_NOT_COUNTED, ct_explain_loss(stats->analysis->lost).text);
 
-    int code = section ? print_section(stats, section, NULL, "") : print_worst(stats, "");
+    int code = section ? print_section(stats, section, NULL, "") : print_worst_table(stats, "");
 
     fputs(stats->style == CT_STYLE_JSON ? "\n" : "", stdout);
     return code;
@@ -222,28 +221,27 @@ static int run(const struct ct_arguments *operands)
                                                    : CT_BY_NAME,
         .extra_cases = (unsigned)case_count - 1,
         .pinned = pinned,
-        .pinned_count = asked_spans.count,
+        .pinned_count = named_spans.count,
     };
-    struct ct_analysis *analysis = NULL;
     struct stats stats = {0};
 
     if (case_count < 1 || case_count > CASES_MAX)
         return ct_cli_usage("--worst takes a number from 1 to %d", CASES_MAX);
-    if (asked_spans.count > NAMES_MAX)
+    if (named_spans.count > NAMES_MAX)
         return ct_cli_usage("--span may be given at most %d times", NAMES_MAX);
-    for (size_t i = 0; i < asked_spans.count; i++)
-        pinned[i] = (struct ct_strview){asked_spans.items[i], strlen(asked_spans.items[i])};
+    for (size_t i = 0; i < named_spans.count; i++)
+        pinned[i] = (struct ct_strview){named_spans.items[i], strlen(named_spans.items[i])};
 
     int code = ct_style_choose(&styles, &stats.style, &stats.error);
 
     if (code == 0)
-        code = ct_analyse_file(&analysis, operands->items[0], &interval, &options, &stats.error);
-    stats.analysis = analysis;
+        code =
+            ct_analyse_file(&stats.analysis, operands->items[0], &interval, &options, &stats.error);
     if (code == 0)
         code = choose_key_spans(&stats);
     if (code == 0)
         code = print(&stats);
-    ct_analysis_free(analysis);
+    ct_analysis_free(stats.analysis);
     return ct_cli_status(code, &stats.error);
 }
 
@@ -278,7 +276,7 @@ CT_SUBCOMMAND(
             CT_TOP_OPTION(top),
             {.name = "span",
              .kind = CT_OPTION_LIST,
-             .target = &asked_spans,
+             .target = &named_spans,
              .value = "NAME",
              .help = "explain the worst of this span, rather than of the loops' ticks"},
             {.name = "worst",

@@ -1,13 +1,16 @@
+#include "report/chart_data.h"
+
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/key_spans.h"
 #include "analysis/sections.h"
-#include "report/chart_data.h"
+#include "analysis/worst_cases.h"
 #include "stream/kinds.h"
 #include "stream/site.h"
 
-#define DRAWN_MAX 1e290 /* leaves room for sums and for an axis */
-#define MARGIN_MAX 100  /* on each side of an excerpt, in durations of its case */
+#define DRAWN_MAX 1e290 /* values are clamped to this, so that sums and axes don't overflow */
+#define MARGIN_MAX 100  /* on each side of an excerpt, as a multiple of its case's duration */
 
 static void add_trend(struct ct_chart_data *charts, const struct ct_series *series)
 {
@@ -19,6 +22,7 @@ static void add_trend(struct ct_chart_data *charts, const struct ct_series *seri
     *trend = (uint8_t)charts->trend_count;
 }
 
+/* Adds up to `limit` trends, for the first rows of a section. */
 static int add_trends(struct ct_chart_data *charts, enum ct_section_id id, size_t limit,
                       struct ct_error *error)
 {
@@ -33,7 +37,8 @@ static int add_trends(struct ct_chart_data *charts, enum ct_section_id id, size_
     return code;
 }
 
-/* Enough to show the ticks before and after, and where most flows lead. */
+/* The time to show on each side of a case: two periods of its loop, and the length of most flows.
+ */
 static uint64_t margin_of(const struct ct_analysis *analysis, const struct ct_series *span,
                           uint64_t duration)
 {
@@ -71,27 +76,28 @@ int ct_chart_data_plan(struct ct_chart_data *charts, const struct ct_analysis *a
     static const struct {
         enum ct_section_id id;
         size_t limit;
-    } shares[] = {{CT_SECTION_LOOPS, 4},
+    } quotas[] = {{CT_SECTION_LOOPS, 4},
                   {CT_SECTION_FLOWS, 4},
                   {CT_SECTION_SPANS, 12},
                   {CT_SECTION_COUNTERS, 24}};
+    const struct ct_series *key_spans[CT_REPORT_KEY_SPANS];
+    size_t key_span_count = ct_key_spans(analysis, key_spans, CT_REPORT_KEY_SPANS);
     int code = 0;
 
     charts->analysis = analysis;
     for (size_t i = 0; i < CT_SERIES_TYPE_COUNT; i++)
         if (!(charts->trend_of[i] = ct_alloc(analysis->series[i].count)))
             return CT_FAIL_MEMORY(error);
-    charts->key_span_count = ct_key_spans(analysis, charts->key_spans, CT_REPORT_KEY_SPANS);
-    for (size_t i = 0; i < charts->key_span_count; i++) {
-        add_excerpts(charts, charts->key_spans[i], i ? 3 : CT_REPORT_CASES);
-        add_trend(charts, charts->key_spans[i]);
+    for (size_t i = 0; i < key_span_count; i++) {
+        add_excerpts(charts, key_spans[i], i ? 3 : CT_REPORT_CASES);
+        add_trend(charts, key_spans[i]);
     }
-    for (size_t i = 0; i < CT_COUNT(shares) && code == 0; i++)
-        code = add_trends(charts, shares[i].id, shares[i].limit, error);
+    for (size_t i = 0; i < CT_COUNT(quotas) && code == 0; i++)
+        code = add_trends(charts, quotas[i].id, quotas[i].limit, error);
     return code;
 }
 
-/* What a sighting adds to its series, or NaN if nothing. */
+/* The value that the event adds to its series, or NaN if it adds none. */
 static double value_of(const struct ct_analysed_event *analysed)
 {
     const struct ct_event *event = analysed->event;
@@ -110,7 +116,7 @@ static void add_to_trend(struct ct_chart_data *charts, const struct ct_analysed_
     const struct ct_analysis *analysis = charts->analysis;
     const struct ct_series *series = analysed->series;
 
-    /* A file that is still being written may have grown since the first reading. */
+    /* A file that is still being written may have grown since the first pass. */
     if (series->number >= analysis->series[series->type].count || analysed->start > analysis->end)
         return;
 
@@ -133,7 +139,7 @@ static void add_to_trend(struct ct_chart_data *charts, const struct ct_analysed_
     bin->count++;
 }
 
-/* What the chart draws for it, in the words of the page's script; or NULL for nothing. */
+/* The Kind of page/data.js that a gantt chart draws for the event, or NULL to draw nothing. */
 static const char *kind_of(const struct ct_analysed_event *analysed)
 {
     static const char *const kinds[CT_KIND_LIMIT] = {
@@ -165,7 +171,7 @@ static struct ct_strview name_of(const struct ct_analysed_event *analysed)
                          : ct_strview(ct_site(event->site)->name);
 }
 
-/* By how much of the chart it fills, and far more inside the case and on its thread. */
+/* An item counts by its visible length, and far more during the case or on its thread. */
 static double weight_of(const struct ct_excerpt *excerpt, const struct ct_gantt_item *item)
 {
     const struct ct_worst_case *focus = excerpt->focus;
@@ -175,11 +181,11 @@ static double weight_of(const struct ct_excerpt *excerpt, const struct ct_gantt_
 
     if (item->thread == focus->thread->number && item->start == focus->start &&
         item->end == focus->start + focus->duration)
-        return INFINITY;
+        return INFINITY; /* the case itself */
     return weight * (inside ? 30 : 1) * (item->thread == focus->thread->number ? 10 : 1);
 }
 
-static int by_weight(const void *left, const void *right)
+static int by_falling_weight(const void *left, const void *right)
 {
     const struct ct_gantt_item *a = left, *b = right;
 
@@ -191,10 +197,12 @@ static int by_weight(const void *left, const void *right)
 static void keep_heaviest(struct ct_excerpt *excerpt)
 {
     if (excerpt->count)
-        qsort(excerpt->items, excerpt->count, sizeof *excerpt->items, by_weight);
+        qsort(excerpt->items, excerpt->count, sizeof *excerpt->items, by_falling_weight);
     excerpt->count = CT_MIN(excerpt->count, CT_EXCERPT_ITEMS);
 }
 
+/* Collects up to twice the limit, then sorts and keeps the heavier half. False if memory is short.
+ */
 static bool add_item(struct ct_excerpt *excerpt, const struct ct_analysed_event *analysed,
                      struct ct_gantt_item item)
 {
@@ -241,7 +249,7 @@ void ct_chart_data_add_event(const struct ct_analysed_event *analysed, void *con
             .cut = analysed->cut,
         };
 
-        charts->short_of_memory |= !add_item(excerpt, analysed, item);
+        charts->out_of_memory |= !add_item(excerpt, analysed, item);
     }
 }
 
@@ -249,7 +257,7 @@ int ct_chart_data_finish(struct ct_chart_data *charts, struct ct_error *error)
 {
     for (size_t i = 0; i < charts->excerpt_count; i++)
         keep_heaviest(&charts->excerpts[i]);
-    return charts->short_of_memory ? CT_FAIL_MEMORY(error) : 0;
+    return charts->out_of_memory ? CT_FAIL_MEMORY(error) : 0;
 }
 
 void ct_chart_data_free(struct ct_chart_data *charts)

@@ -1,24 +1,22 @@
 /*
- * What a report shows beyond an analysis's figures. Which spans matter, and when they were worst,
- * is known only at a trace's end, so this is gathered on a second reading.
+ * The data behind a report's charts: series over time, and the events around each worst case.
+ * Only a finished analysis knows which those are, so they are gathered in a second pass.
  *
- * Every part has a limit, and together they keep the page below 5 MB.
+ * Every part has a limit, and together these keep the page below 5 MB.
  */
 #ifndef CT_REPORT_CHART_DATA_H
 #define CT_REPORT_CHART_DATA_H
 
-#include <stdio.h>
-
 #include "analysis/analysis.h"
 
 #define CT_REPORT_KEY_SPANS 4
-#define CT_REPORT_CASES 7 /* of the first headline; each other gets 3 */
+#define CT_REPORT_CASES 7 /* for the first key span; the others get fewer */
 #define CT_EXCERPTS_MAX 16
 #define CT_EXCERPT_ITEMS 1500
 #define CT_TRENDS_MAX 48
 #define CT_TREND_BINS 300
 
-/* One series over time. */
+/* The values of one series over time, in bins of equal length. */
 struct ct_trend {
     const struct ct_series *series;
     struct ct_trend_bin {
@@ -27,59 +25,51 @@ struct ct_trend {
     } bins[CT_TREND_BINS];
 };
 
-/* A bar or a mark of a gantt chart. */
+/* A bar or a mark in a gantt chart. */
 struct ct_gantt_item {
-    const char *kind;
+    const char *kind; /* a Kind of page/data.js */
     uint64_t start, end;
-    uint64_t flow,
-        flow_age;  /* for a marker: its flow's serial or 0, and the time since its begin */
-    double weight; /* the lightest are left out where there are too many */
+    uint64_t flow;     /* for a marker: its flow's serial, or 0 */
+    uint64_t flow_age; /* and the time since that flow began */
+    double weight;     /* where there are too many items, the lowest weights are left out */
     uint32_t thread, depth;
     bool cut;
     char name[100];
 };
 
-/* All that happened around one case. */
+/* What all threads did around one worst case, for its gantt chart. */
 struct ct_excerpt {
     const struct ct_series *span;
     const struct ct_worst_case *focus;
     uint64_t from, to;
-    struct ct_gantt_item *items; /* the heaviest first, once the reading is over */
+    struct ct_gantt_item *items; /* by falling weight, after ct_chart_data_finish() */
     size_t count, capacity;
-    uint64_t seen;
+    uint64_t seen; /* items, including those that were left out */
 };
 
 struct ct_chart_data {
     const struct ct_analysis *analysis;
-    const struct ct_series *key_spans[CT_REPORT_KEY_SPANS];
-    size_t key_span_count;
-    struct ct_excerpt excerpts[CT_EXCERPTS_MAX];
+    struct ct_excerpt excerpts[CT_EXCERPTS_MAX]; /* by key span, and then longest first */
     size_t excerpt_count;
     struct ct_trend trends[CT_TRENDS_MAX];
     size_t trend_count;
-    uint8_t *trend_of[CT_SERIES_TYPE_COUNT]; /* by the number of a series: 1 + that of its trend */
-    bool short_of_memory;
+    uint8_t *trend_of[CT_SERIES_TYPE_COUNT]; /* by a series' number: its trend's index + 1, or 0 */
+    bool out_of_memory;
 };
 
-/* Chooses what to gather. `report` is zeroed, and the analysis must outlive it. */
+/* Chooses the trends and excerpts. `charts` must be zeroed, and the analysis must outlive it. */
 int ct_chart_data_plan(struct ct_chart_data *charts, const struct ct_analysis *analysis,
                        struct ct_error *error);
 
-/* The `watch` of a second analysis of the same events, which numbers all things as the first did.
+/*
+ * The `on_event` callback of a second analysis of the same events, with `charts` as its context.
+ * That analysis gives each series and thread the same number as the first did.
  */
 void ct_chart_data_add_event(const struct ct_analysed_event *analysed, void *context);
 
-/* After that reading. */
+/* Call it after the second analysis. */
 int ct_chart_data_finish(struct ct_chart_data *charts, struct ct_error *error);
 
 void ct_chart_data_free(struct ct_chart_data *charts);
-
-/* page.c: the whole page, about a trace called `title`. */
-int ct_report_write(FILE *out, const struct ct_chart_data *charts, const char *title,
-                    struct ct_error *error);
-
-/* Its parts, from verdict.c and data.c. */
-void ct_report_write_verdict(FILE *out, const struct ct_chart_data *charts);
-void ct_report_write_chart_json(FILE *out, const struct ct_chart_data *charts);
 
 #endif

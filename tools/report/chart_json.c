@@ -1,10 +1,9 @@
-/* The JSON that the page's script draws; page/data.js has its types. */
+#include "report/chart_json.h"
+
 #include <inttypes.h>
 #include <math.h>
 
 #include "analysis/explain.h"
-#include "report/chart_data.h"
-#include "rules/rule.h"
 #include "table/cell.h"
 
 #define HISTOGRAM_BINS 60
@@ -14,7 +13,7 @@
 static void put_text(FILE *out, const char *before, const char *text)
 {
     fputs(before, out);
-    ct_cell_print(out, ct_text_cell(text), CT_STYLE_JSON, 0);
+    ct_print_escaped(out, CT_STYLE_JSON, text);
 }
 
 static void put_number(FILE *out, const char *key, uint64_t value)
@@ -30,21 +29,17 @@ static void put_budget(FILE *out, bool has_budget, uint64_t budget)
         fputs(",\"zeroBudget\":true", out);
 }
 
-static void put_name(FILE *out, const struct ct_series *series)
+static void open_named_object(FILE *out, const struct ct_series *series)
 {
-    struct ct_sentence name = {0};
-
-    ct_sentence_add(&name, "%.*s", CT_SHORT_NAME(series->name));
-    put_text(out, "{\"name\":", name.text);
+    put_text(out, "{\"name\":", ct_sentence_of("%.*s", CT_SHORT_NAME(series->name)).text);
 }
 
-/* Its bins are even on a logarithmic scale if the values spread widely, and else on a linear one.
- */
+/* The bins are of equal width: on a logarithmic scale if the values spread widely, else linear. */
 static void put_histogram(FILE *out, const struct ct_histogram *values)
 {
     uint64_t bins[HISTOGRAM_BINS] = {0};
     double low = (double)CT_MAX(values->min, 1);
-    double high = fmax((double)values->max, low * 1.06 + 1); /* no bin is finer than a bucket */
+    double high = fmax((double)values->max, low * 1.06 + 1); /* so a bin is at least a bucket */
     bool logarithmic = high > 4 * low;
 
     for (struct ct_histogram_cursor at = {0}; ct_histogram_next(values, &at);) {
@@ -68,16 +63,11 @@ static void put_histogram(FILE *out, const struct ct_histogram *values)
 static void put_trend(FILE *out, const struct ct_analysis *analysis, const struct ct_trend *trend)
 {
     const struct ct_series *series = trend->series;
-    struct ct_sentence where = {0};
     const char *comma = "";
 
-    if (series->type == CT_SERIES_LOOP)
-        ct_explain_thread(&where, analysis, series->thread);
-    else if (series->type == CT_SERIES_COUNTER && analysis->several_processes)
-        ct_explain_process(&where, series->thread);
-    put_name(out, series);
+    open_named_object(out, series);
     put_text(out, ",\"kind\":", ct_series_type_name(series->type));
-    put_text(out, ",\"where\":", where.text);
+    put_text(out, ",\"where\":", ct_explain_owner(analysis, series).text);
     put_number(out, "count", series->values.count);
     put_budget(out, series->type == CT_SERIES_SPAN && series->span.budgeted, series->span.budget);
     if (series->type != CT_SERIES_COUNTER)
@@ -95,12 +85,13 @@ static void put_trend(FILE *out, const struct ct_analysis *analysis, const struc
     fputs("]}", out);
 }
 
+/* The rows of a gantt chart: the numbers of its threads, in order of appearance. */
 struct lanes {
     uint32_t threads[LANES_MAX];
     size_t count;
 };
 
-/* LANES_MAX if there is no room for one more. */
+/* Finds or adds the thread's lane. Returns LANES_MAX if there is no room for it. */
 static size_t lane_of(struct lanes *lanes, uint32_t thread)
 {
     size_t lane = 0;
@@ -112,7 +103,7 @@ static size_t lane_of(struct lanes *lanes, uint32_t thread)
     return lane;
 }
 
-/* Times count from the case's start, which keeps them exact in a script's numbers. */
+/* Times count from the case's start, so that they are exact as doubles. Returns how many it put. */
 static size_t put_items(FILE *out, const struct ct_excerpt *excerpt, struct lanes *lanes)
 {
     size_t bytes = 0, count = 0;
@@ -138,14 +129,11 @@ static void put_excerpt(FILE *out, const struct ct_analysis *analysis,
                         const struct ct_excerpt *excerpt)
 {
     const struct ct_worst_case *focus = excerpt->focus;
-    struct ct_sentence what = {0}, why = {0};
     struct lanes lanes = {{focus->thread->number}, 1};
 
-    ct_explain_whole_case(&what, analysis, excerpt->span, focus, NULL);
-    ct_explain_reason(&why, excerpt->span, focus);
-    put_name(out, excerpt->span);
-    put_text(out, ",\"what\":", what.text);
-    put_text(out, ",\"why\":", why.text);
+    open_named_object(out, excerpt->span);
+    put_text(out, ",\"what\":", ct_explain_case_and_excess(analysis, excerpt->span, focus).text);
+    put_text(out, ",\"why\":", ct_explain_reason(excerpt->span, focus).text);
     put_number(out, "start", focus->start - CT_MIN(analysis->origin, focus->start));
     put_number(out, "duration", focus->duration);
     put_budget(out, focus->has_budget, focus->budget);
@@ -157,12 +145,9 @@ static void put_excerpt(FILE *out, const struct ct_analysis *analysis,
 
     fputs("]", out);
     put_number(out, "omitted", excerpt->seen - shown);
-    for (size_t i = 0; i < lanes.count; i++) {
-        struct ct_sentence name = {0};
-
-        ct_explain_thread(&name, analysis, analysis->threads[lanes.threads[i] - 1]);
-        put_text(out, i ? "," : ",\"lanes\":[", name.text);
-    }
+    for (size_t i = 0; i < lanes.count; i++)
+        put_text(out, i ? "," : ",\"lanes\":[",
+                 ct_explain_thread(analysis, analysis->threads[lanes.threads[i] - 1]).text);
     fputs("]}", out);
 }
 

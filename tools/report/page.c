@@ -1,7 +1,9 @@
-/* The page itself. Its verdict and tables are plain HTML, and only the charts need the script. */
+#include "report/page.h"
+
 #include "analysis/explain.h"
 #include "analysis/sections.h"
-#include "report/chart_data.h"
+#include "report/chart_json.h"
+#include "report/verdict.h"
 
 #define TABLE_ROWS 100
 
@@ -15,21 +17,18 @@ static const unsigned char script[] = {
 
 static void put_head(FILE *out, const struct ct_analysis *analysis, const char *title)
 {
-    struct ct_sentence extent = {0};
-
     fputs("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
           "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
           "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
           "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>",
           out);
-    ct_cell_print(out, ct_text_cell(title), CT_STYLE_HTML, 0);
+    ct_print_escaped(out, CT_STYLE_HTML, title);
     fputs(": cactus-trace report</title>\n<style>\n", out);
     fwrite(style, 1, sizeof style, out);
     fputs("</style></head><body>\n<header><h1>", out);
-    ct_cell_print(out, ct_text_cell(title), CT_STYLE_HTML, 0);
+    ct_print_escaped(out, CT_STYLE_HTML, title);
     fputs("</h1><p>", out);
-    ct_explain_extent(&extent, analysis);
-    ct_cell_print(out, ct_text_cell(extent.text), CT_STYLE_HTML, 0);
+    ct_print_escaped(out, CT_STYLE_HTML, ct_explain_extent(analysis).text);
     fputs("</p></header>\n<main>\n", out);
 }
 
@@ -39,16 +38,16 @@ static int put_table(FILE *out, const struct ct_analysis *analysis,
     struct ct_table table = {.out = out, .style = CT_STYLE_HTML};
     struct ct_series_list rows;
     int code = ct_section_rows(section, analysis, &rows, error);
-    size_t rest = rows.count - CT_MIN(rows.count, TABLE_ROWS);
+    size_t omitted = rows.count - CT_MIN(rows.count, TABLE_ROWS);
 
-    rows.count -= rest;
+    rows.count -= omitted;
     if (rows.count) {
         fprintf(out, "<section id=table-%s><h2>%s</h2><div class='card table'>\n", section->key,
                 section->title);
         code = ct_section_print(section, analysis, rows, &table, error);
-        if (rest)
+        if (omitted)
             fprintf(out, "<p class=note>And %s more, which <code>stats --top 0</code> lists.</p>",
-                    ct_format_count(rest).text);
+                    ct_format_count(omitted).text);
         fputs("</div></section>\n", out);
     }
     ct_free(rows.series);

@@ -1,11 +1,13 @@
-/* Holds an analysis to a rule, and words the outcome. */
+#include "rules/evaluate.h"
+
 #include <math.h>
 #include <stdio.h>
 
 #include "analysis/explain.h"
+#include "analysis/key_spans.h"
 #include "cli/nearest.h"
-#include "rules/rule.h"
 
+/* False for NaN, even with "!=". */
 static bool holds(const struct ct_rule *rule, long double value)
 {
     return rule->allowed & (value < rule->limit    ? CT_BELOW
@@ -16,34 +18,36 @@ static bool holds(const struct ct_rule *rule, long double value)
 
 static struct ct_short_text format_amount(const struct ct_rule *rule, long double value)
 {
-    struct ct_short_text phrase;
+    struct ct_short_text amount;
 
     if (rule->metric.is_count)
         return ct_format_count(value < UINT64_MAX ? (uint64_t)value : UINT64_MAX);
     if (rule->type != CT_SERIES_COUNTER)
         return ct_format_duration((uint64_t)value);
-    snprintf(phrase.text, sizeof phrase.text,
+    snprintf(amount.text, sizeof amount.text,
              value == floorl(value) && fabsl(value) < 1e20L ? "%.0Lf" : "%.9Lg", value);
-    return phrase;
+    return amount;
 }
 
-static void explain_value(struct ct_rule_result *result, bool at_least)
+/* Sets `passed` and `how` from `value`. */
+static void compare_with_limit(struct ct_rule_result *result, bool at_least)
 {
     const struct ct_rule *rule = result->rule;
-    long double off = fabsl(result->value - rule->limit);
-    double share = (double)(100 * off / fabsl(rule->limit));
+    long double distance = fabsl(result->value - rule->limit);
+    double percent = rule->limit ? (double)(100 * distance / fabsl(rule->limit)) : 0;
 
+    result->passed = holds(rule, result->value);
     ct_sentence_add(&result->how, "is %s%s", at_least ? "at least " : "",
                     isnan(result->value) ? "NaN" : format_amount(rule, result->value).text);
-    if (result->passed || isnan(off))
+    if (result->passed || isnan(distance))
         return;
-    if (off == 0) {
+    if (distance == 0) {
         ct_sentence_add(&result->how, ", right at the limit");
         return;
     }
-    ct_sentence_add(&result->how, ", %s ", format_amount(rule, off).text);
-    if (isfinite(share) && share >= 0.05 && share < 1e9)
-        ct_sentence_add(&result->how, "(%.*f%%) ", share < 100, share);
+    ct_sentence_add(&result->how, ", %s ", format_amount(rule, distance).text);
+    if (percent >= 0.05 && percent < 1e9)
+        ct_sentence_add(&result->how, "(%.*f%%) ", percent < 100 ? 1 : 0, percent);
     ct_sentence_add(&result->how, "%s", result->value > rule->limit ? "over" : "under");
 }
 
@@ -58,10 +62,9 @@ static void explain_time(struct ct_rule_result *result, const struct ct_analysis
 static void explain_worst_case(struct ct_rule_result *result, const struct ct_analysis *analysis,
                                const struct ct_series *span, const struct ct_worst_case *worst)
 {
-    ct_sentence_add(&result->when, "the worst %.*s ", CT_SHORT_NAME(span->name));
-    ct_explain_case(&result->when, analysis, worst);
-    ct_sentence_add(&result->when, "%s: ", worst->cut ? ", and was cut" : "");
-    ct_explain_reason(&result->when, span, worst);
+    ct_sentence_add(&result->when, "the worst %.*s %s%s: %s", CT_SHORT_NAME(span->name),
+                    ct_explain_case(analysis, worst).text, worst->cut ? ", and was cut" : "",
+                    ct_explain_reason(span, worst).text);
     result->has_time = true;
     result->time = worst->start;
 }
@@ -95,6 +98,7 @@ static void explain_when_counter(struct ct_rule_result *result, const struct ct_
         explain_time(result, analysis, "it was lowest", counter->min.time);
 }
 
+/* For a rule that failed: points to the event that best shows the violation, if there is one. */
 static void explain_when(struct ct_rule_result *result, const struct ct_analysis *analysis)
 {
     const struct ct_rule *rule = result->rule;
@@ -125,10 +129,9 @@ static void explain_when(struct ct_rule_result *result, const struct ct_analysis
         explain_extreme(result, analysis, longest);
 }
 
-/* A span that hung until the trace ended has no duration, but it did break a limit on the maximum.
- */
-static const struct ct_worst_case *offending_cut(const struct ct_rule *rule,
-                                                 const struct ct_series *series)
+/* A span that hung until the trace ended has no duration, but may already break a limit on max. */
+static const struct ct_worst_case *cut_span_over_max(const struct ct_rule *rule,
+                                                     const struct ct_series *series)
 {
     const struct ct_worst_case *cut =
         series->type == CT_SERIES_SPAN ? series->span.longest_cut : NULL;
@@ -143,21 +146,19 @@ static bool evaluate_series(struct ct_rule_result *result, const struct ct_analy
 {
     const struct ct_rule *rule = result->rule;
     const struct ct_series *series = result->series;
-    const struct ct_worst_case *cut = offending_cut(rule, series);
+    const struct ct_worst_case *cut = cut_span_over_max(rule, series);
 
     if (cut)
         result->value = cut->duration;
     else if (!ct_metric_of_series(&rule->metric, series, &result->value))
         return false;
-    result->passed = holds(rule, result->value);
-    explain_value(result, cut);
-    if (series->type == CT_SERIES_LOOP) {
-        ct_sentence_add(&result->how, " on ");
-        ct_explain_thread(&result->how, analysis, series->thread);
-    } else if (series->type == CT_SERIES_COUNTER && analysis->several_processes) {
-        ct_sentence_add(&result->how, " in ");
-        ct_explain_process(&result->how, series->thread);
-    }
+    compare_with_limit(result, cut);
+
+    struct ct_sentence owner = ct_explain_owner(analysis, series);
+
+    if (owner.length)
+        ct_sentence_add(&result->how, " %s %s", series->type == CT_SERIES_LOOP ? "on" : "in",
+                        owner.text);
     if (cut)
         explain_worst_case(result, analysis, series, cut);
     else if (!result->passed)
@@ -173,10 +174,9 @@ static void explain_first_drop(struct ct_rule_result *result, const struct ct_an
     for (size_t i = 1; i < drops->count; i++)
         if (drops->all[i]->drops.first_at < first->drops.first_at)
             first = drops->all[i];
-    ct_explain_loss(&result->when, &analysis->lost);
+    result->when = ct_explain_loss(analysis->lost);
     explain_time(result, analysis, ", the first", first->drops.first_at);
-    ct_sentence_add(&result->when, " on ");
-    ct_explain_thread(&result->when, analysis, first->thread);
+    ct_sentence_add(&result->when, " on %s", ct_explain_thread(analysis, first->thread).text);
 }
 
 static void explain_when_trace(struct ct_rule_result *result, const struct ct_analysis *analysis)
@@ -194,28 +194,26 @@ static void explain_when_trace(struct ct_rule_result *result, const struct ct_an
         explain_worst_case(result, analysis, span, span->span.worst_miss);
 }
 
-/* A loop of spans stands in only where no loop of frames has the name. */
-static bool is_about(const struct ct_rule *rule, const struct ct_series *series, bool frames)
-{
-    return ct_same_name(ct_series_name(series), rule->name) &&
-           (series->type != CT_SERIES_LOOP ||
-            (frames ? !series->loop.span : series->loop.span && series->loop.repeats_at_top));
-}
-
+/* Any span may have a candidate loop, but a rule can name that only if it proved to be one. */
 static bool can_be_named(const struct ct_series *series)
 {
     return series->type != CT_SERIES_LOOP || !series->loop.span || series->loop.repeats_at_top;
 }
 
+static bool is_named_by(const struct ct_rule *rule, const struct ct_series *series, bool span_loops)
+{
+    return ct_same_name(ct_series_name(series), rule->name) && can_be_named(series) &&
+           span_loops == (series->type == CT_SERIES_LOOP && series->loop.span);
+}
+
 static int no_such_name(const struct ct_rule *rule, const struct ct_analysis *analysis,
                         struct ct_error *error)
 {
-    struct ct_sentence wanted = {0}, hint = {0};
+    struct ct_sentence wanted = ct_sentence_of("%.*s", CT_STRVIEW_FORMAT(rule->name)), hint = {0};
     struct ct_nearest nearest = {.wanted = wanted.text};
     enum ct_series_type found = rule->type;
 
-    ct_sentence_add(&wanted, "%.*s", CT_STRVIEW_FORMAT(rule->name));
-    /* Its own kind is offered first, and so wins a tie. */
+    /* The rule's own type is offered first, so it wins a tie. */
     for (unsigned step = 0; step < CT_SERIES_TYPE_COUNT; step++) {
         enum ct_series_type type = (rule->type + step) % CT_SERIES_TYPE_COUNT;
         const struct ct_series_map *map = &analysis->series[type];
@@ -256,31 +254,33 @@ int ct_rule_evaluate(const struct ct_rule *rule, const struct ct_analysis *analy
 {
     const struct ct_series_map *map = &analysis->series[rule->type];
     struct ct_rule_result result = {.rule = rule};
-    size_t named = 0, judged = 0;
+    size_t named = 0, evaluated = 0;
 
     if (rule->metric.types == 0) {
         if (!ct_metric_of_trace(&rule->metric, analysis, &result.value))
             return CT_FAIL(error, ENODATA, "no span in the trace has a budget");
-        result.passed = holds(rule, result.value);
-        explain_value(&result, false);
+        compare_with_limit(&result, false);
         if (!result.passed && result.value > 0)
             explain_when_trace(&result, analysis);
-        visit(&result, context);
+        if (visit)
+            visit(&result, context);
         return 0;
     }
-    for (int frames = 1; frames >= 0 && named == 0; frames--) {
+    /* The second pass takes loops of spans, and is made only if no loop of frames has the name. */
+    for (int pass = 0; pass < 2 && named == 0; pass++) {
         for (size_t i = 0; i < map->count; i++) {
-            if (!is_about(rule, map->all[i], frames))
+            if (!is_named_by(rule, map->all[i], pass == 1))
                 continue;
             named++;
             result = (struct ct_rule_result){.rule = rule, .series = map->all[i]};
-            if (evaluate_series(&result, analysis)) {
+            if (!evaluate_series(&result, analysis))
+                continue;
+            evaluated++;
+            if (visit)
                 visit(&result, context);
-                judged++;
-            }
         }
     }
     if (named == 0)
         return no_such_name(rule, analysis, error);
-    return judged ? 0 : nothing_to_measure(rule, error);
+    return evaluated ? 0 : nothing_to_measure(rule, error);
 }

@@ -1,7 +1,11 @@
 #include "rules/metric.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "analysis/loops.h"
 
 #define SPAN CT_TYPE_BIT(CT_SERIES_SPAN)
 #define LOOP CT_TYPE_BIT(CT_SERIES_LOOP)
@@ -12,7 +16,7 @@
 static const struct {
     const char *name;
     struct ct_metric metric;
-} known[] = {
+} metrics[] = {
     {"count", {CT_STAT_COUNT, 0, TIMED | COUNTER | CT_TYPE_BIT(CT_SERIES_INSTANT), true}},
     {"total", {CT_STAT_TOTAL, 0, SPAN, false}},
     {"self", {CT_STAT_SELF, 0, SPAN, false}},
@@ -35,26 +39,27 @@ static const struct {
     {"warnings", {CT_STAT_TRACE_WARNINGS, 0, 0, true}},
 };
 
+/* "p" and a number from 0 to 100. */
 static bool parse_percentile(struct ct_strview word, struct ct_metric *metric)
 {
     char digits[16] = "", *end;
 
-    if (word.length < 2 || word.length > sizeof digits || (*word.text | 0x20) != 'p')
+    if (word.length < 2 || word.length > sizeof digits || tolower((unsigned char)*word.text) != 'p')
         return false;
     memcpy(digits, word.text + 1, word.length - 1);
     *metric = (struct ct_metric){CT_STAT_PERCENTILE, strtod(digits, &end), TIMED, false};
     return strspn(digits, "0123456789.") == word.length - 1 && !*end && metric->percent <= 100;
 }
 
-bool ct_metric_parse(struct ct_strview word, bool whole, struct ct_metric *metric)
+bool ct_metric_parse(struct ct_strview word, bool of_trace, struct ct_metric *metric)
 {
-    for (size_t i = 0; i < CT_COUNT(known); i++) {
-        if (whole == (known[i].metric.types == 0) && ct_strview_is(word, known[i].name)) {
-            *metric = known[i].metric;
+    for (size_t i = 0; i < CT_COUNT(metrics); i++) {
+        if (of_trace == (metrics[i].metric.types == 0) && ct_strview_is(word, metrics[i].name)) {
+            *metric = metrics[i].metric;
             return true;
         }
     }
-    return !whole && parse_percentile(word, metric);
+    return !of_trace && parse_percentile(word, metric);
 }
 
 const char *ct_metric_names(enum ct_series_type type)
@@ -70,12 +75,12 @@ const char *ct_metric_names(enum ct_series_type type)
     return names[type];
 }
 
-static long double of_counter(enum ct_statistic statistic, const struct ct_series *series)
+static long double counter_value(enum ct_statistic statistic, const struct ct_series *series)
 {
     const struct ct_counter_stats *counter = &series->counter;
 
     if (counter->nans)
-        return __builtin_nanl(""); /* no rule holds for it */
+        return NAN; /* NaN fails every comparison */
     if (statistic == CT_STAT_MEAN)
         return counter->sum / series->values.count;
     return statistic == CT_STAT_MIN   ? counter->min.value
@@ -83,7 +88,7 @@ static long double of_counter(enum ct_statistic statistic, const struct ct_serie
                                       : counter->last.value;
 }
 
-static uint64_t of_values(const struct ct_metric *metric, const struct ct_series *series)
+static uint64_t timing_or_count(const struct ct_metric *metric, const struct ct_series *series)
 {
     const struct ct_histogram *values = &series->values;
 
@@ -117,10 +122,10 @@ bool ct_metric_of_series(const struct ct_metric *metric, const struct ct_series 
                          long double *value)
 {
     if (series->type == CT_SERIES_COUNTER && !metric->is_count) {
-        *value = of_counter(metric->statistic, series);
+        *value = counter_value(metric->statistic, series);
         return true;
     }
-    *value = of_values(metric, series);
+    *value = timing_or_count(metric, series);
     if (metric->statistic == CT_STAT_MISSES)
         return series->span.budgeted > 0;
     return metric->is_count || series->values.count > 0;

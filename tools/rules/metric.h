@@ -1,4 +1,4 @@
-/* The figures of a series that a rule can be about, such as "p99.9" or "jitter". */
+/* What a rule can measure, such as "p99.9" or "jitter". Messages and docs call this a "figure". */
 #ifndef CT_RULES_METRIC_H
 #define CT_RULES_METRIC_H
 
@@ -17,7 +17,7 @@ enum ct_statistic {
     CT_STAT_JITTER,
     CT_STAT_UNFINISHED,
     CT_STAT_LAST,
-    /* These are of the whole trace. */
+    /* The rest are statistics of the whole trace, and not of one series. */
     CT_STAT_TRACE_DROPS,
     CT_STAT_TRACE_MISSES,
     CT_STAT_TRACE_ERRORS,
@@ -28,18 +28,18 @@ enum ct_statistic {
 
 struct ct_metric {
     enum ct_statistic statistic;
-    double percent;
-    unsigned types; /* those that have it, as CT_TYPE_BIT() bits */
+    double percent; /* for CT_STAT_PERCENTILE */
+    unsigned types; /* CT_TYPE_BIT() of each type of series that has it; 0 for the whole trace */
     bool is_count;  /* or else a duration, or a counter's value */
 };
 
-/* False unless the word is a figure of a series; or with `whole`, of the whole trace. */
-bool ct_metric_parse(struct ct_strview word, bool whole, struct ct_metric *metric);
+/* False unless the word names a metric: of a series, or with `of_trace` of the whole trace. */
+bool ct_metric_parse(struct ct_strview word, bool of_trace, struct ct_metric *metric);
 
-/* The names of a subject's figures, with commas between them. */
+/* The metrics that a type of series has, as a list for a message. */
 const char *ct_metric_names(enum ct_series_type type);
 
-/* False if the series has no such figure, as a span has no maximum if all were cut. */
+/* Each is false if there is no value: a span has no maximum if all were cut, for example. */
 bool ct_metric_of_series(const struct ct_metric *metric, const struct ct_series *series,
                          long double *value);
 bool ct_metric_of_trace(const struct ct_metric *metric, const struct ct_analysis *analysis,

@@ -2,23 +2,17 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/status.h"
 
 #define BAD_RULE(error, rule, format, ...)                                                         \
     CT_FAIL_USAGE(error, "rule '%.*s': " format, CT_STRVIEW_FORMAT((rule)->text), __VA_ARGS__)
 
-const char *ct_series_type_name(enum ct_series_type type)
-{
-    static const char *const names[CT_SERIES_TYPE_COUNT] = {
-        [CT_SERIES_SPAN] = "span",       [CT_SERIES_LOOP] = "loop",       [CT_SERIES_FLOW] = "flow",
-        [CT_SERIES_COUNTER] = "counter", [CT_SERIES_INSTANT] = "instant",
-    };
-
-    return names[type];
-}
-
-/* A name may hold any character, so a rule is taken apart from its end. */
+/*
+ * Splits off the end of `rest` whose characters are all `inside` the set, or all outside it. A rule
+ * is parsed from its end, because the name at its start may contain any character.
+ */
 static struct ct_strview split_last(struct ct_strview *rest, const char *set, bool inside)
 {
     size_t start = rest->length;
@@ -32,9 +26,10 @@ static struct ct_strview split_last(struct ct_strview *rest, const char *set, bo
     return last;
 }
 
+/* The signs are in the order of their enum ct_comparison bits, from 1. Returns 0 for no sign. */
 static unsigned allowed_by(struct ct_strview comparison)
 {
-    static const char *const signs[] = {"<", "==", "<=", ">", "!=", ">="}; /* by their bits */
+    static const char *const signs[] = {"<", "==", "<=", ">", "!=", ">="};
 
     for (unsigned i = 0; i < CT_COUNT(signs); i++)
         if (ct_strview_is(comparison, signs[i]))
@@ -42,7 +37,7 @@ static unsigned allowed_by(struct ct_strview comparison)
     return ct_strview_is(comparison, "=") ? CT_EQUAL : 0;
 }
 
-/* Returns whether the name says which kind it is of. */
+/* Returns whether the name has a prefix that gives its type, such as "loop:". */
 static bool parse_name(struct ct_rule *rule, struct ct_strview name)
 {
     struct ct_strview rest = name;
@@ -50,7 +45,7 @@ static bool parse_name(struct ct_rule *rule, struct ct_strview name)
     bool prefixed = false;
 
     for (enum ct_series_type type = 0; ct_series_type_name(type) && rest.length; type++) {
-        /* "flow::step" is a C++ name. */
+        /* "flow::step" is a C++ name, and has no prefix. */
         if (ct_strview_is(prefix, ct_series_type_name(type)) && *rest.text != ':') {
             rule->type = type;
             name = ct_strview_trim(rest.text, rest.length);
@@ -79,7 +74,7 @@ static int parse_metric(struct ct_rule *rule, struct ct_strview rest, bool needs
     bool prefixed = parse_name(rule, rest);
     bool known = ct_metric_parse(statistic, false, &rule->metric);
 
-    if (known && !prefixed)
+    if (known && !prefixed) /* the first type that has the metric: a loop for "jitter" */
         rule->type = (enum ct_series_type)__builtin_ctz(rule->metric.types);
     if (known && (rule->metric.types & CT_TYPE_BIT(rule->type)))
         return 0;
@@ -88,7 +83,7 @@ static int parse_metric(struct ct_rule *rule, struct ct_strview rest, bool needs
                     ct_metric_names(rule->type));
 }
 
-/* A fraction is read as the double that a program would have recorded for the same digits. */
+/* Reads a fraction as a double, so that a limit of 0.1 equals a counter that was set to 0.1. */
 static bool parse_number(struct ct_strview word, long double *value)
 {
     char text[64] = "", *end;
@@ -140,22 +135,19 @@ int ct_rule_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error 
     return code ? code : parse_limit(rule, limit, error);
 }
 
-int ct_growth_limit_parse(struct ct_rule *rule, double *percent, struct ct_strview text,
-                          struct ct_error *error)
+int ct_growth_limit_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error)
 {
     struct ct_strview rest = text;
     struct ct_strview growth = split_last(&rest, " \t", false);
-    long double value;
 
     *rule = (struct ct_rule){.text = text};
     if (rest.length == 0 || growth.text[growth.length - 1] != '%' ||
-        !parse_number((struct ct_strview){growth.text, growth.length - 1}, &value))
+        !parse_number((struct ct_strview){growth.text, growth.length - 1}, &rule->limit))
         return BAD_RULE(error, rule, "%s", "a limit is like 'tick p99 +10%' or 'p50 +5%'");
-    *percent = (double)value;
 
     int code = parse_metric(rule, rest, false, error);
 
-    if (code == 0 && rule->type > CT_SERIES_FLOW)
+    if (code == 0 && (rule->type == CT_SERIES_COUNTER || rule->type == CT_SERIES_INSTANT))
         return BAD_RULE(error, rule, "%s", "only spans, loops and flows are compared");
     return code;
 }

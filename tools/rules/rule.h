@@ -1,11 +1,13 @@
-/* A rule of `check`: "[KIND:]NAME FIGURE COMPARISON LIMIT", or for the whole trace no name. */
+/*
+ * Parses a rule of `check`: "[TYPE:]NAME METRIC COMPARISON LIMIT", as in "loop:control max < 2ms".
+ * A rule about the whole trace has no name: "drops == 0".
+ */
 #ifndef CT_RULES_RULE_H
 #define CT_RULES_RULE_H
 
 #include "rules/metric.h"
-#include "table/human_text.h"
 
-/* The outcomes of a comparison that satisfy a rule. */
+/* How a value can compare with a limit. */
 enum ct_comparison {
     CT_BELOW = 1 << 0,
     CT_EQUAL = 1 << 1,
@@ -13,39 +15,17 @@ enum ct_comparison {
 };
 
 struct ct_rule {
-    struct ct_strview text, name; /* both point into what was parsed */
+    struct ct_strview text, name; /* both point into the text that was parsed */
     enum ct_series_type type;
-    struct ct_metric metric; /* it has no subjects if the rule is about the whole trace */
-    unsigned allowed;
+    struct ct_metric metric;
+    unsigned allowed; /* the enum ct_comparison bits that pass */
     long double limit;
 };
 
 int ct_rule_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error);
 
-/* A limit of `diff`: "[[KIND:]NAME] FIGURE +PERCENT%". The rule gets no comparison and no limit. */
-int ct_growth_limit_parse(struct ct_rule *rule, double *percent, struct ct_strview text,
-                          struct ct_error *error);
-
-/* "span", "loop" and so on; NULL for a subject that rules can't be about. */
-const char *ct_series_type_name(enum ct_series_type type);
-
-/* How a rule fared on one series, or on the whole trace. */
-struct ct_rule_result {
-    const struct ct_rule *rule;
-    const struct ct_series *series; /* NULL for the whole trace */
-    bool passed;
-    long double value;
-    bool has_time;
-    uint64_t time;                /* of the worst offence */
-    struct ct_sentence how, when; /* "is 1.2 ms, 1 ms over"; "the worst took ..." or nothing */
-};
-
-/*
- * Calls `visit` for each series that the rule is about: a loop may run on several threads, and a
- * counter in several processes. Fails, with the nearest name, if there is none.
+/* A limit of `diff`: "[[TYPE:]NAME] METRIC +PERCENT%". The percentage becomes the rule's `limit`.
  */
-int ct_rule_evaluate(const struct ct_rule *rule, const struct ct_analysis *analysis,
-                     void (*visit)(const struct ct_rule_result *result, void *context),
-                     void *context, struct ct_error *error);
+int ct_growth_limit_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error);
 
 #endif

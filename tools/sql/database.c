@@ -14,10 +14,11 @@ struct percentile_state {
 };
 
 struct stddev_state {
-    double count, mean, squares;
+    double count, mean;
+    double squares; /* the sum of the squared deviations from the mean */
 };
 
-/* Whether the value counts: like SQL's own aggregates, these pass over NULL. */
+/* False for NULL, which is skipped as in SQL's own aggregates; and for text, which is an error. */
 static bool is_a_number(sqlite3_context *context, sqlite3_value *value)
 {
     int type = sqlite3_value_numeric_type(value);
@@ -27,6 +28,7 @@ static bool is_a_number(sqlite3_context *context, sqlite3_value *value)
     return type == SQLITE_INTEGER || type == SQLITE_FLOAT;
 }
 
+/* With one argument, this is median(). */
 static void percentile_step(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     struct percentile_state *state = sqlite3_aggregate_context(context, sizeof *state);
@@ -121,7 +123,7 @@ static int add_functions(sqlite3 *database)
 
 int ct_sqlite_open(sqlite3 **database, const char *path, int flags)
 {
-    /* SQLite would give a meaning to names such as ":memory:" and "file:x?mode=rwc". */
+    /* The "./" stops SQLite from interpreting names such as ":memory:" and "file:x?mode=rwc". */
     char *name = sqlite3_mprintf("%s%s", path && *path != '/' ? "./" : "", path ? path : "");
     int result =
         name ? sqlite3_open_v2(name, database, flags | SQLITE_OPEN_NOMUTEX, NULL) : SQLITE_NOMEM;
@@ -129,7 +131,7 @@ int ct_sqlite_open(sqlite3 **database, const char *path, int flags)
     sqlite3_free(name);
     if (result != SQLITE_OK)
         return result;
-    /* The file may be anyone's: its views and triggers get no function with side effects. */
+    /* The file is not trusted, so its views and triggers may call no function with side effects. */
     sqlite3_db_config(*database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     return add_functions(*database);
 }

@@ -1,12 +1,12 @@
-/* Opening a database, with the functions that the command adds to SQL. */
+/* Opens a database, and adds the aggregates percentile(X, P), median(X) and stddev(X) to it. */
 #ifndef CT_SQL_DATABASE_H
 #define CT_SQL_DATABASE_H
 
 #include <sqlite3.h>
 
 /*
- * Like sqlite3_open_v2(), but `path` is only ever a file's name; or NULL, for a temporary database
- * that spills to disk as it grows. It has percentile(X, P), median(X) and stddev(X).
+ * Like sqlite3_open_v2(), except that `path` is always taken as a file name. NULL gives a temporary
+ * database, which spills to disk as it grows.
  */
 int ct_sqlite_open(sqlite3 **database, const char *path, int flags);
 

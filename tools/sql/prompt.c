@@ -1,3 +1,5 @@
+#include "sql/prompt.h"
+
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -21,7 +23,7 @@ struct prompt {
 
 static volatile sig_atomic_t interrupted;
 
-static void note_interrupt(int number)
+static void on_interrupt(int number)
 {
     (void)number;
     interrupted = 1;
@@ -97,8 +99,9 @@ int ct_query_prompt(sqlite3 *database, enum ct_style style)
     size_t capacity = 0;
 
     if (prompt.interactive) {
-        /* Ctrl-C gives up a statement, rather than a trace that took long to load. */
-        sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
+        /* Ctrl-C cancels the statement, and not the command: the trace may have been slow to load.
+         */
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
         sqlite3_progress_handler(database, 10000, is_interrupted, NULL);
         fputs(HELP, stderr);
     }
@@ -111,13 +114,14 @@ int ct_query_prompt(sqlite3 *database, enum ct_style style)
         } else {
             fputs(prompt.interactive ? "\n" : "", stderr);
             prompt.done = !interrupted;
-            prompt.pending.length *= !interrupted;
+            if (interrupted)
+                prompt.pending.length = 0;
             clearerr(stdin);
         }
         if (interrupted)
             clearerr(stdout);
     }
-    if (prompt.pending.length)
+    if (prompt.pending.length) /* the last statement needs no semicolon */
         run(&prompt, prompt.pending.data);
     free(line);
     ct_buffer_free(&prompt.pending);

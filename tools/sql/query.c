@@ -11,31 +11,28 @@ static int fail(sqlite3 *database, struct ct_error *error)
                    unknown ? "; the query .schema lists the tables and their columns" : "");
 }
 
-static void free_titles(char **titles, int count)
+/*
+ * A join may give two columns one name, and a JSON reader would keep only one of them. So the
+ * second "id" is called "id:2". False if memory is short.
+ */
+static bool declare_columns(struct ct_table *table, sqlite3_stmt *statement)
 {
-    for (int i = 0; titles && i < count; i++)
-        sqlite3_free(titles[i]);
-    ct_free(titles);
-}
-
-/* A join may give two columns one name, and JSON's readers would keep only one. */
-static char **titles_of(sqlite3_stmt *statement, int count)
-{
-    char **titles = ct_alloc((size_t)count * sizeof *titles);
-
-    for (int i = 0; titles && i < count; i++) {
+    for (int i = 0; i < sqlite3_column_count(statement); i++) {
         const char *name = sqlite3_column_name(statement, i);
         int nth = 1;
 
         for (int k = 0; name && k < i; k++)
             nth += strcmp(sqlite3_column_name(statement, k), name) == 0;
-        titles[i] = nth > 1 ? sqlite3_mprintf("%s:%d", name, nth) : sqlite3_mprintf("%s", name);
-        if (!titles[i]) {
-            free_titles(titles, count);
-            return NULL;
-        }
+
+        char *title = nth > 1 ? sqlite3_mprintf("%s:%d", name, nth) : sqlite3_mprintf("%s", name);
+
+        if (!title)
+            return false;
+        ct_table_put(table, title, title, CT_NONE);
+        sqlite3_free(title);
     }
-    return titles;
+    ct_table_drop_row(table);
+    return true;
 }
 
 static struct ct_cell cell_of(sqlite3_stmt *statement, int column)
@@ -55,35 +52,31 @@ static struct ct_cell cell_of(sqlite3_stmt *statement, int column)
 static int print_rows(sqlite3_stmt *statement, enum ct_style style, struct ct_error *error)
 {
     struct ct_table table = {.out = stdout, .style = style};
+    int result = sqlite3_step(statement);
     int count = sqlite3_column_count(statement);
-    char **titles = titles_of(statement, count);
-    int result;
 
-    if (!titles)
-        return CT_FAIL_MEMORY(error);
-    for (int i = 0; i < count; i++)
-        ct_table_put(&table, titles[i], titles[i], CT_NONE);
-    ct_table_drop_row(&table);
-    result = sqlite3_step(statement);
+    /* Print no headings if it fails at once: they would look like an empty result. */
     if (result != SQLITE_ROW && result != SQLITE_DONE)
-        count = 0; /* not even headings, which would pass for an empty answer */
-    for (; result == SQLITE_ROW && !ferror(stdout); result = sqlite3_step(statement)) {
+        return fail(sqlite3_db_handle(statement), error);
+
+    int code = declare_columns(&table, statement) ? 0 : CT_FAIL_MEMORY(error);
+
+    for (; code == 0 && result == SQLITE_ROW && !ferror(stdout); result = sqlite3_step(statement)) {
         for (int i = 0; i < count; i++)
-            ct_table_put(&table, titles[i], titles[i], cell_of(statement, i));
+            ct_table_put(&table, "", "", cell_of(statement, i)); /* named by the first row */
         ct_table_end_row(&table);
     }
-
-    int code = count ? ct_table_finish(&table, error) : 0;
-
-    ct_table_free(&table);
-    fputs(count && style == CT_STYLE_JSON ? "\n" : "", stdout);
-    free_titles(titles, sqlite3_column_count(statement));
+    if (count) {
+        code = ct_table_finish(&table, error) ? -ENOMEM : code;
+        fputs(style == CT_STYLE_JSON ? "\n" : "", stdout);
+    }
     return result == SQLITE_ROW || result == SQLITE_DONE
                ? code
                : fail(sqlite3_db_handle(statement), error);
 }
 
-/* The two of the sqlite3 shell's commands that everybody tries. */
+/* Turns ".tables" and ".schema", known from the sqlite3 shell, into SQL. Leaves other text alone.
+ */
 static const char *expand(const char *sql)
 {
     struct ct_strview word = ct_strview(sql);

@@ -1,4 +1,4 @@
-/* The tables of a trace in SQLite. Users' queries rely on them: add, but never rename. */
+/* The tables of a trace in SQLite. Users' queries rely on them: add to them, but never rename. */
 #ifndef CT_SQL_SCHEMA_H
 #define CT_SQL_SCHEMA_H
 
@@ -29,7 +29,7 @@ struct ct_sql_table_schema {
 
 extern const struct ct_sql_table_schema ct_schema[CT_SQL_TABLE_COUNT];
 
-/* Statements for once the rows are in. */
+/* Creates the indexes. It is faster to run this after the rows are in. */
 extern const char ct_schema_indexes[];
 
 #endif

@@ -11,18 +11,17 @@
 #define ROW(sql, table, ...) CT_SQL_ROW(&(sql)->writer, CT_SQL_##table, __VA_ARGS__)
 #define NUMBER(value) CT_WHOLE(INTEGER, (uint64_t)(value))
 #define NUMBER_IF(known, value) ct_cell_if(known, NUMBER(value))
-#define WHERE(info) CT_SIGNED((info)->process.pid), CT_SIGNED((info)->tid)
-#define INSIDE(at) WHERE((at)->info), NUMBER_IF((at)->span_id, (at)->span_id)
+#define THREAD_CELLS(info) CT_SIGNED((info)->process.pid), CT_SIGNED((info)->tid)
+#define LOCATION_CELLS(at) THREAD_CELLS((at)->info), NUMBER_IF((at)->span_id, (at)->span_id)
 
-/* What the scene does not keep of an open span. */
+/* What a span's row needs beyond its begin, which the stream state keeps. */
 struct open_span {
     uint64_t id, child_time;
 };
 
-struct stack {
-    struct open_span *open;
-    size_t capacity;
-    int32_t owner; /* for a scheduler lane: the id of its thread, once known */
+struct sql_track {
+    CT_SPAN_STACK(struct open_span);
+    int32_t owner; /* of a scheduler lane: its thread's id, or the lane's own until that is known */
 };
 
 struct sql_sink {
@@ -30,8 +29,8 @@ struct sql_sink {
     bool owns_database;
     uint64_t start, span_count, instant_count;
     struct ct_stream_state state;
-    struct stack *stacks; /* by track */
-    size_t stack_capacity;
+    struct sql_track *tracks; /* by number, like those of `state` */
+    size_t track_capacity;
     bool *sites_written;
     size_t site_capacity;
     struct ct_flow_matcher flows;
@@ -41,7 +40,7 @@ struct sql_sink {
 /* Where an event happened. */
 struct location {
     const struct ct_track *info;
-    uint64_t span_id; /* 0 outside any span */
+    uint64_t span_id; /* of the innermost open span, or 0 */
 };
 
 static struct sql_sink *sql_sink_of(struct ct_sink *sink)
@@ -80,12 +79,13 @@ static struct ct_cell value_of(const struct ct_event *event)
 {
     if (event->flags & CT_TEXT)
         return text_of(event);
-    if (event->flags & CT_UNSIGNED) /* beyond SQLite's integers */
+    if (event->flags & CT_UNSIGNED) /* too large for SQLite's integers */
         return CT_FRACTIONAL(REAL, (double)event->value.id);
     return event->flags & CT_REAL ? CT_FRACTIONAL(REAL, event->value.real)
                                   : CT_SIGNED(event->value.integer);
 }
 
+/* Also writes the site's row, the first time. */
 static struct ct_cell site_id(struct sql_sink *sql, uint32_t number)
 {
     const struct ct_site *site = ct_site(number);
@@ -106,35 +106,37 @@ static void put_track(struct sql_sink *sql, const struct ct_event *event)
     const struct ct_track *info = event->value.payload;
     const struct ct_process *process = &info->process;
 
-    if (!check_memory(sql, CT_RESERVE(sql->stacks, sql->stack_capacity, event->track + 1)))
+    if (!check_memory(sql, CT_RESERVE(sql->tracks, sql->track_capacity, event->track + 1)))
         return;
-    if (!ct_track_state(&sql->state, event->track))
-        sql->stacks[event->track].owner = info->tid;
+    if (!ct_track_state(&sql->state, event->track)) { /* new, and not just renamed */
+        sql->tracks[event->track].owner = info->tid;
+        sql->tracks[event->track].depth = 0;
+    }
     ROW(sql, PROCESS, CT_SIGNED(process->pid), text_or_null(process->name),
         text_or_null(process->host), NUMBER_IF(process->wall_offset, process->wall_offset));
-    ROW(sql, THREAD, WHERE(info), text_or_null(info->name),
+    ROW(sql, THREAD, THREAD_CELLS(info), text_or_null(info->name),
         ct_text_cell(kinds[info->kind % CT_TRACK_KIND_COUNT]));
 }
 
 static void put_span(struct sql_sink *sql, const struct ct_track_state *track,
-                     const struct ct_event *end)
+                     const struct open_span *span, const struct ct_event *end)
 {
-    size_t depth = track->depth - 1;
-    const struct ct_event *begin = &track->open[depth];
-    struct open_span *span = &sql->stacks[end->track].open[depth];
+    const struct ct_event *begin = CT_SPAN_TOP(*track);
+    struct open_span *parent = CT_SPAN_TOP(sql->tracks[end->track]);
     uint64_t duration = end->time - begin->time;
 
-    if (depth)
-        span[-1].child_time += duration;
-    ROW(sql, SPAN, NUMBER(span->id), depth ? NUMBER(span[-1].id) : CT_NONE, name_of(begin),
-        NUMBER(begin->time), NUMBER(duration), WHERE(&track->info),
-        NUMBER(duration - span->child_time), NUMBER(depth),
+    if (parent)
+        parent->child_time += duration;
+    ROW(sql, SPAN, NUMBER(span->id), parent ? NUMBER(parent->id) : CT_NONE, name_of(begin),
+        NUMBER(begin->time), NUMBER(duration), THREAD_CELLS(&track->info),
+        NUMBER(duration - span->child_time), NUMBER(track->depth - 1),
         NUMBER(((begin->flags | end->flags) & CT_CUT) != 0),
         NUMBER_IF(begin->flags & CT_BUDGET, begin->value.id),
         NUMBER_IF(begin->flags & CT_ID, begin->value.id), site_id(sql, begin->site));
 }
 
-/* The lane's own id, unless just one thread has its name. */
+/* The id of the thread that the lane is named after. If there is not exactly one, the lane's own.
+ */
 static int32_t owner_by_name(const struct ct_stream_state *state, const struct ct_track *lane)
 {
     int32_t owner = lane->tid;
@@ -154,19 +156,37 @@ static void put_sched_lane_event(struct sql_sink *sql, const struct ct_track_sta
                                  const struct ct_event *event)
 {
     const struct ct_track_state *thread = ct_track_state(&sql->state, event->thread);
-    struct stack *stack = &sql->stacks[event->track];
+    int32_t *owner = &sql->tracks[event->track].owner;
+    const struct ct_event *begin = CT_SPAN_TOP(*lane);
 
     if (thread && thread != lane)
-        stack->owner = thread->info.tid;
-    else if (stack->owner == lane->info.tid)
-        stack->owner = owner_by_name(&sql->state, &lane->info);
-    if (event->kind != CT_END || lane->depth == 0)
-        return;
+        *owner = thread->info.tid;
+    else if (*owner == lane->info.tid)
+        *owner = owner_by_name(&sql->state, &lane->info);
+    if (event->kind == CT_END && begin)
+        ROW(sql, OFF_CPU, name_of(begin), NUMBER(begin->time), NUMBER(event->time - begin->time),
+            CT_SIGNED(lane->info.process.pid), CT_SIGNED(*owner));
+}
 
-    const struct ct_event *begin = &lane->open[lane->depth - 1];
+static void put_begin_or_end(struct sql_sink *sql, const struct ct_track_state *track,
+                             const struct ct_event *event)
+{
+    struct sql_track *spans = &sql->tracks[event->track];
+    bool is_sched_lane = track->info.kind == CT_SCHED_LANE;
 
-    ROW(sql, OFF_CPU, name_of(begin), NUMBER(begin->time), NUMBER(event->time - begin->time),
-        CT_SIGNED(lane->info.process.pid), CT_SIGNED(stack->owner));
+    if (is_sched_lane)
+        put_sched_lane_event(sql, track, event);
+    if (event->kind == CT_BEGIN) {
+        struct open_span *span = CT_SPAN_PUSH(*spans);
+
+        if (check_memory(sql, span))
+            *span = (struct open_span){.id = ++sql->span_count};
+    } else if (track->depth) {
+        const struct open_span *span = CT_SPAN_POP(*spans);
+
+        if (!is_sched_lane)
+            put_span(sql, track, span, event);
+    }
 }
 
 static void put_flow(struct sql_sink *sql, const struct ct_flow *flow, bool finished)
@@ -186,12 +206,12 @@ static void put_marker(struct sql_sink *sql, const struct location *at,
     const struct ct_flow *flow = ct_flow_matcher_match(&sql->flows, event, at->info->process.key);
 
     ROW(sql, FLOW_MARKER, flow ? NUMBER(flow->serial) : CT_NONE, ct_text_cell(ct_flow_role(event)),
-        site_name(event->site), NUMBER(event->time), NUMBER(event->value.id), INSIDE(at));
+        site_name(event->site), NUMBER(event->time), NUMBER(event->value.id), LOCATION_CELLS(at));
     if (flow && event->kind == CT_FLOW_END)
         put_flow(sql, flow, true);
 }
 
-/* An overrun may be noticed while one of its span's children is open. */
+/* The row names the span that ran over, though the overrun may come while a child of it is open. */
 static void put_overrun(struct sql_sink *sql, const struct ct_track_state *track,
                         struct location at, const struct ct_event *event)
 {
@@ -200,11 +220,11 @@ static void put_overrun(struct sql_sink *sql, const struct ct_track_state *track
 
     for (size_t depth = 0; depth < track->depth; depth++)
         if (ct_site(track->open[depth].site)->name_site == ct_site(event->site)->name_site)
-            at.span_id = sql->stacks[event->track].open[depth].id;
+            at.span_id = sql->tracks[event->track].open[depth].id;
     ROW(sql, OVERRUN, site_name(event->site), NUMBER(event->time), NUMBER(overrun->budget),
         NUMBER(overrun->elapsed), NUMBER((overrun->flags & CT_STILL_OPEN) != 0),
         NUMBER_IF(cause, overrun->preempted), NUMBER_IF(cause, overrun->blocked),
-        NUMBER_IF(cause, overrun->page_faults), INSIDE(&at));
+        NUMBER_IF(cause, overrun->page_faults), LOCATION_CELLS(&at));
 }
 
 /* For CT_INSTANT, which has no fields, and for each generic instant with no table of its own. */
@@ -217,7 +237,7 @@ static void put_instant(struct sql_sink *sql, const struct location *at,
 
     ROW(sql, INSTANT,
         event->kind == CT_INSTANT ? name_of(event) : ct_text_cell(ct_kinds[event->kind].name),
-        NUMBER(event->time), site_id(sql, event->site), INSIDE(at));
+        NUMBER(event->time), site_id(sql, event->site), LOCATION_CELLS(at));
     for (size_t i = 0; i < count; i++)
         ROW(sql, INSTANT_ARG, NUMBER(rowid), ct_text_cell(fields[i].name),
             value_of(&fields[i].as_arg));
@@ -226,8 +246,8 @@ static void put_instant(struct sql_sink *sql, const struct location *at,
 static void put_point_event(struct sql_sink *sql, const struct ct_track_state *track,
                             const struct ct_event *event)
 {
-    const struct open_span *open = sql->stacks[event->track].open;
-    const struct location at = {&track->info, track->depth ? open[track->depth - 1].id : 0};
+    const struct open_span *span = CT_SPAN_TOP(sql->tracks[event->track]);
+    const struct location at = {&track->info, span ? span->id : 0};
     const struct ct_loss *loss = event->value.payload;
     struct ct_cell time = NUMBER(event->time);
 
@@ -236,34 +256,31 @@ static void put_point_event(struct sql_sink *sql, const struct ct_track_state *t
         ROW(sql, ARG, NUMBER(at.span_id), site_name(event->site), value_of(event));
         break;
     case CT_COUNTER:
-        ROW(sql, COUNTER, site_name(event->site), time, value_of(event), INSIDE(&at));
+        ROW(sql, COUNTER, site_name(event->site), time, value_of(event), LOCATION_CELLS(&at));
         break;
     case CT_INSTANT:
         put_instant(sql, &at, event);
         break;
     case CT_FRAME:
-        ROW(sql, FRAME, site_name(event->site), time, INSIDE(&at));
-        break;
-    case CT_FLOW_BEGIN:
-    case CT_FLOW_STEP:
-    case CT_FLOW_END:
-        put_marker(sql, &at, event);
+        ROW(sql, FRAME, site_name(event->site), time, LOCATION_CELLS(&at));
         break;
     case CT_LOG:
         ROW(sql, LOG, time, ct_text_cell(ct_level_name(event->flags)), text_of(event),
-            site_id(sql, event->site), INSIDE(&at));
+            site_id(sql, event->site), LOCATION_CELLS(&at));
         break;
     case CT_DROPPED:
-        ROW(sql, DROPPED, time, NUMBER(loss->spans), NUMBER(loss->events), INSIDE(&at));
+        ROW(sql, DROPPED, time, NUMBER(loss->spans), NUMBER(loss->events), LOCATION_CELLS(&at));
         break;
     case CT_OVERRUN:
         put_overrun(sql, track, at, event);
         break;
     case CT_SNAPSHOT:
-        ROW(sql, SNAPSHOT, time, text_of(event), INSIDE(&at));
+        ROW(sql, SNAPSHOT, time, text_of(event), LOCATION_CELLS(&at));
         break;
     default:
-        if (ct_event_is(event, CT_GENERIC_INSTANT))
+        if (ct_event_is(event, CT_FLOW_MARKER))
+            put_marker(sql, &at, event);
+        else if (ct_event_is(event, CT_GENERIC_INSTANT))
             put_instant(sql, &at, event);
         break;
     }
@@ -273,28 +290,20 @@ static void put_event(struct sql_sink *sql, const struct ct_event *event)
 {
     const struct ct_track_state *track = ct_track_state(&sql->state, event->track);
 
-    if (event->kind == CT_TRACK) {
+    if (event->kind == CT_TRACK)
         put_track(sql, event);
-    } else if (!track || event->kind == CT_PROGRESS) {
+    else if (!track)
         return;
-    } else if (event->kind != CT_BEGIN && event->kind != CT_END) {
+    else if (event->kind == CT_BEGIN || event->kind == CT_END)
+        put_begin_or_end(sql, track, event);
+    else
         put_point_event(sql, track, event);
-    } else if (track->info.kind == CT_SCHED_LANE) {
-        put_sched_lane_event(sql, track, event);
-    } else if (event->kind == CT_END && track->depth) {
-        put_span(sql, track, event);
-    }
-    if (event->kind == CT_BEGIN) {
-        struct stack *stack = &sql->stacks[event->track];
-
-        if (check_memory(sql, CT_RESERVE(stack->open, stack->capacity, track->depth + 1)))
-            stack->open[track->depth] = (struct open_span){.id = ++sql->span_count};
-    }
+    /* A begin or a track can fail only for lack of memory. Other failures are stray events. */
     if (!ct_stream_state_apply(&sql->state, event))
         check_memory(sql, event->kind != CT_BEGIN && event->kind != CT_TRACK);
 }
 
-static int outcome(const struct sql_sink *sql, struct ct_error *error)
+static int first_failure(const struct sql_sink *sql, struct ct_error *error)
 {
     if (sql->writer.failure)
         *error = sql->writer.error;
@@ -307,7 +316,7 @@ static int sql_start(struct ct_sink *sink, const struct ct_window *window, struc
 
     sql->start = window->time;
     ct_sql_execute(&sql->writer, "BEGIN");
-    return outcome(sql, error);
+    return first_failure(sql, error);
 }
 
 static int sql_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
@@ -317,24 +326,24 @@ static int sql_write(struct ct_sink *sink, const struct ct_event *events, size_t
 
     for (size_t i = 0; i < count && !sql->writer.failure; i++)
         put_event(sql, &events[i]);
-    return outcome(sql, error);
+    return first_failure(sql, error);
 }
 
 static int sql_flush(struct ct_sink *sink, struct ct_error *error)
 {
-    return outcome(sql_sink_of(sink), error);
+    return first_failure(sql_sink_of(sink), error);
 }
 
 static int sql_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
     struct sql_sink *sql = sql_sink_of(sink);
 
-    ct_flow_matcher_clear(&sql->flows);
+    ct_flow_matcher_clear(&sql->flows); /* writes those in flight as unfinished */
     ROW(sql, TRACE, NUMBER(sql->start), NUMBER(time));
     ct_sql_flush(&sql->writer);
     ct_sql_execute(&sql->writer, ct_schema_indexes);
     ct_sql_execute(&sql->writer, "COMMIT");
-    return outcome(sql, error);
+    return first_failure(sql, error);
 }
 
 static void sql_close(struct ct_sink *sink)
@@ -344,9 +353,9 @@ static void sql_close(struct ct_sink *sink)
     ct_sql_writer_free(&sql->writer);
     if (sql->owns_database)
         sqlite3_close(sql->writer.database);
-    for (size_t i = 0; i < sql->stack_capacity; i++)
-        ct_free(sql->stacks[i].open);
-    ct_free(sql->stacks);
+    for (size_t i = 0; i < sql->track_capacity; i++)
+        CT_SPAN_STACK_FREE(sql->tracks[i]);
+    ct_free(sql->tracks);
     ct_free(sql->sites_written);
     ct_stream_state_free(&sql->state);
     ct_flow_matcher_free(&sql->flows);
@@ -375,13 +384,7 @@ struct ct_sink *ct_sqlite_sink_into(sqlite3 *database)
     /* A database that fails half way is thrown away, so it needs no journal. */
     ct_sql_execute(&sql->writer, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                                  "PRAGMA cache_size = -65536");
-    for (size_t i = 0; i < CT_SQL_TABLE_COUNT; i++) {
-        char *statement =
-            sqlite3_mprintf("CREATE TABLE %s (%s)", ct_schema[i].name, ct_schema[i].columns);
-
-        ct_sql_execute(&sql->writer, statement);
-        sqlite3_free(statement);
-    }
+    ct_sql_create_tables(&sql->writer);
     return &sql->sink;
 }
 
@@ -389,7 +392,7 @@ struct ct_sink *ct_sqlite_sink(const char *path)
 {
     sqlite3 *database = NULL;
 
-    /* A failure to open it comes up again at the first statement, and is told at the start. */
+    /* If this fails, so does the first statement, and sql_start() reports that. */
     ct_sqlite_open(&database, path, SQLITE_OPEN_READWRITE);
 
     struct ct_sink *sink = database ? ct_sqlite_sink_into(database) : NULL;

@@ -1,4 +1,4 @@
-/* A trace as a SQLite database; see schema.h. Each sink takes one window. */
+/* A sink that writes a trace into the SQLite tables of schema.h. It takes only one window. */
 #ifndef CT_SQL_SINK_H
 #define CT_SQL_SINK_H
 
@@ -6,10 +6,13 @@
 
 #include "stream/sink.h"
 
-/* Fills the empty file at `path`. NULL if memory is short. */
+/*
+ * Fills the empty file at `path`. NULL if memory is short. SQLite ignores a failure of close(), so
+ * the caller must keep a descriptor of its own on the file, and check the close of that.
+ */
 struct ct_sink *ct_sqlite_sink(const char *path);
 
-/* Fills an empty database, which stays the caller's. Its tables are there at once. */
+/* Fills an empty database, which stays the caller's. The tables exist once this returns. */
 struct ct_sink *ct_sqlite_sink_into(sqlite3 *database);
 
 #endif

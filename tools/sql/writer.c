@@ -2,6 +2,7 @@
 
 #define BATCH_ROWS 64
 
+/* Records the first failure. */
 static void check(struct ct_sql_writer *writer, int result)
 {
     if (result == SQLITE_OK || result == SQLITE_DONE || writer->failure)
@@ -21,6 +22,18 @@ void ct_sql_execute(struct ct_sql_writer *writer, const char *statements)
                                  : SQLITE_NOMEM);
 }
 
+void ct_sql_create_tables(struct ct_sql_writer *writer)
+{
+    for (size_t i = 0; i < CT_SQL_TABLE_COUNT; i++) {
+        char *sql =
+            sqlite3_mprintf("CREATE TABLE %s (%s)", ct_schema[i].name, ct_schema[i].columns);
+
+        ct_sql_execute(writer, sql);
+        sqlite3_free(sql);
+    }
+}
+
+/* An INSERT with a parameter for each cell that waits for this table. NULL on failure. */
 static sqlite3_stmt *prepare(struct ct_sql_writer *writer, enum ct_sql_table table)
 {
     const struct ct_sql_rows *rows = &writer->rows[table];
@@ -63,7 +76,7 @@ static void insert(struct ct_sql_writer *writer, struct ct_sql_rows *rows, sqlit
     rows->count = rows->text.length = 0;
 }
 
-static bool hold_text(struct ct_sql_rows *rows, struct ct_cell *cell)
+static bool copy_text(struct ct_sql_rows *rows, struct ct_cell *cell)
 {
     char *room = ct_buffer_room(&rows->text, CT_UTF8_GROWTH * cell->length);
 
@@ -90,7 +103,7 @@ void ct_sql_add(struct ct_sql_writer *writer, enum ct_sql_table table, const str
         struct ct_cell *cell = &rows->cells[rows->count++];
 
         *cell = cells[i];
-        if (cell->kind == CT_CELL_TEXT && !hold_text(rows, cell))
+        if (cell->kind == CT_CELL_TEXT && !copy_text(rows, cell))
             check(writer, SQLITE_NOMEM);
     }
     if (writer->failure || rows->count < BATCH_ROWS * count)

@@ -5,9 +5,9 @@
 #include "base/number.h"
 
 #define HTML_TEXT_MAX 400 /* bytes of one text, which bounds a page's size */
-#define GROWTH 6          /* the most that any style makes of one byte */
+#define GROWTH 6          /* the most bytes that any style turns one byte into */
 
-/* Replaces each byte that is in `special` with its entry in `escapes`. */
+/* Writes the entry of `escapes` for each byte in `special`, and passes all other text to `put`. */
 static char *put_escaped(char *out, const char *text, size_t length, const char *special,
                          const char *const *escapes, char *(*put)(char *, const char *, size_t))
 {
@@ -33,6 +33,7 @@ static char *put_html(char *out, const char *text, size_t length)
     return shown < length ? CT_PUT_LITERAL(out, "...") : out;
 }
 
+/* Also escapes "<", so that the string cannot close an HTML script element. */
 static char *put_json(char *out, const char *text, size_t length)
 {
     static const char *const escapes[] = {"\\u003c"};
@@ -41,7 +42,7 @@ static char *put_json(char *out, const char *text, size_t length)
     return CT_PUT_LITERAL(out, "\"");
 }
 
-/* A spreadsheet takes what starts with one of these for a formula, even after spaces. */
+/* A spreadsheet runs a cell as a formula if it starts with one of these, even after spaces. */
 static bool is_a_formula(const char *text, size_t length)
 {
     size_t at = 0;
@@ -66,17 +67,12 @@ static char *put_csv(char *out, const char *text, size_t length)
     return quoted ? CT_PUT_LITERAL(out, "\"") : out;
 }
 
-static char *put_text(char *out, const char *text, size_t length, enum ct_style style)
-{
-    static char *(*const put[])(char *, const char *, size_t) = {
-        [CT_STYLE_TEXT] = ct_put_printable,
-        [CT_STYLE_HTML] = put_html,
-        [CT_STYLE_CSV] = put_csv,
-        [CT_STYLE_JSON] = put_json,
-    };
-
-    return put[style](out, text, length);
-}
+static char *(*const put_text[])(char *, const char *, size_t) = {
+    [CT_STYLE_TEXT] = ct_put_printable,
+    [CT_STYLE_HTML] = put_html,
+    [CT_STYLE_CSV] = put_csv,
+    [CT_STYLE_JSON] = put_json,
+};
 
 static char *put_exactly(char *out, struct ct_cell cell, bool json)
 {
@@ -92,6 +88,7 @@ static char *put_exactly(char *out, struct ct_cell cell, bool json)
     case CT_CELL_CHANGE:
         if (isfinite(cell.real) || !json)
             return ct_put_double(out, cell.real);
+        /* JSON has no NaN or infinity, so those become strings. */
         return CT_PUT_LITERAL(ct_put_double(CT_PUT_LITERAL(out, "\""), cell.real), "\"");
     default:
         return ct_put_u64(out, cell.whole);
@@ -130,7 +127,7 @@ bool ct_cell_format(struct ct_buffer *out, struct ct_cell cell, enum ct_style st
     if (!end)
         return false;
     if (cell.kind == CT_CELL_TEXT)
-        end = put_text(end, cell.text, cell.length, style);
+        end = put_text[style](end, cell.text, cell.length);
     else if (ct_for_people(style))
         end = put_for_people(end, cell, origin);
     else
@@ -140,18 +137,18 @@ bool ct_cell_format(struct ct_buffer *out, struct ct_cell cell, enum ct_style st
     return true;
 }
 
-void ct_cell_print(FILE *out, struct ct_cell cell, enum ct_style style, uint64_t origin)
+void ct_print_escaped(FILE *out, enum ct_style style, const char *text)
 {
-    struct ct_buffer text = {0};
+    struct ct_buffer escaped = {0};
 
-    if (ct_cell_format(&text, cell, style, origin))
-        fputs(text.data, out);
-    ct_buffer_free(&text);
+    if (ct_cell_format(&escaped, ct_text_cell(text), style, 0))
+        fputs(escaped.data, out);
+    ct_buffer_free(&escaped);
 }
 
 void ct_print_line(FILE *out, const char *indent, const struct ct_sentence *sentence)
 {
     fputs(indent, out);
-    ct_cell_print(out, ct_text_cell(sentence->text), CT_STYLE_TEXT, 0);
+    ct_print_escaped(out, CT_STYLE_TEXT, sentence->text);
     fputc('\n', out);
 }

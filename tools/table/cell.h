@@ -1,5 +1,4 @@
-/* One value of a table, and how each style writes it. Whatever bytes a text holds, it stays text.
- */
+/* One value of a table, and its text in each output style. Any bytes in a string are escaped. */
 #ifndef CT_TABLE_CELL_H
 #define CT_TABLE_CELL_H
 
@@ -28,10 +27,10 @@ enum ct_cell_kind {
     CT_CELL_INTEGER,
     CT_CELL_UNSIGNED,
     CT_CELL_REAL,
-    CT_CELL_ROUNDED, /* a real, of which people need only six digits */
+    CT_CELL_ROUNDED, /* a real that is shown to people with six digits */
     CT_CELL_CHANGE,  /* in percent */
     CT_CELL_COUNT,
-    CT_CELL_RARE, /* a count that people are not shown while it is 0 */
+    CT_CELL_RARE, /* a count that is left blank for people if it is 0 */
     CT_CELL_DURATION,
     CT_CELL_TIME,
 };
@@ -67,14 +66,17 @@ static inline struct ct_cell ct_cell_if(bool known, struct ct_cell cell)
     return known ? cell : CT_NONE;
 }
 
-/* Appends it, and then a NUL that `length` counts; it holds no other. False if memory is short. */
+/*
+ * Appends the cell's text and a NUL, which `out->length` includes. The text itself has no NUL.
+ * People see a CT_CELL_TIME counted from `origin`. False if memory is short.
+ */
 bool ct_cell_format(struct ct_buffer *out, struct ct_cell cell, enum ct_style style,
                     uint64_t origin);
 
-/* The same to a stream. JSON written this way is also safe inside an HTML script element. */
-void ct_cell_print(FILE *out, struct ct_cell cell, enum ct_style style, uint64_t origin);
+/* Prints an escaped string. In CT_STYLE_JSON it is quoted, and safe in an HTML script element. */
+void ct_print_escaped(FILE *out, enum ct_style style, const char *text);
 
-/* A sentence on a line of its own, for a terminal. */
+/* Prints a sentence, escaped for a terminal, as a line of its own. */
 void ct_print_line(FILE *out, const char *indent, const struct ct_sentence *sentence);
 
 #endif

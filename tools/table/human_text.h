@@ -1,5 +1,4 @@
-/* Figures as people read them. Each short form is a value, to be used as ct_format_count(n).text.
- */
+/* Numbers and sentences for people. The text is returned by value: use ct_format_count(n).text. */
 #ifndef CT_TABLE_HUMAN_TEXT_H
 #define CT_TABLE_HUMAN_TEXT_H
 
@@ -22,15 +21,20 @@ static inline const char *ct_plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-/* Raw bytes, since names go into it. What does not fit is left out. A zeroed one is empty. */
+/* The two arguments for a format such as "%s span%s". */
+#define CT_COUNTED(count) ct_format_count(count).text, ct_plural(count)
+
+/* Text that is built piece by piece, and cut off when full. It is not escaped. Zeroed, it is empty.
+ */
 struct ct_sentence {
     char text[1536];
     size_t length;
 };
 
-/* How much of a name to put into a sentence, for "%.*s". */
+/* The two arguments for "%.*s" that print at most 100 bytes of a name. */
 #define CT_SHORT_NAME(name) (int)ct_text_fit(name, strlen(name), 100), (name)
 
+struct ct_sentence ct_sentence_of(const char *format, ...) CT_PRINTF(1, 2);
 void ct_sentence_add(struct ct_sentence *sentence, const char *format, ...) CT_PRINTF(2, 3);
 
 #endif

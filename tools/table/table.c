@@ -2,17 +2,19 @@
 
 #include "cli/status.h"
 
-#define ROWS_HELD 1000          /* to find the widths; rows after these are aligned to them */
-#define BYTES_HELD (4 * CT_MIB) /* likewise */
-#define WIDTH_MAX 48            /* a longer cell pushes its own row aside, not all of them */
-#define TEXT_TOP 50
+/* Rows are held back up to these limits. The first batch sets the widths of the columns. */
+#define ROWS_HELD 1000
+#define BYTES_HELD (4 * CT_MIB)
+#define WIDTH_MAX 48 /* a longer cell shifts its own row, and does not widen the column */
+#define TEXT_TOP 50  /* the default of --top for text */
 
 struct ct_table_column {
-    size_t title; /* its place in `titles` */
+    size_t title; /* its offset in `titles` */
     size_t width;
     bool numeric, used, hidden;
 };
 
+/* Counts UTF-8 characters. */
 static size_t width_of(const char *text)
 {
     size_t width = 0;
@@ -47,7 +49,7 @@ void ct_table_put(struct ct_table *table, const char *key, const char *heading, 
         return;
     }
 
-    struct ct_table_column *column = &table->columns[table->column++];
+    struct ct_table_column *column = &table->columns[table->next_column++];
 
     if (!table->header_printed && table->held.data[at]) {
         size_t width = width_of(table->held.data + at);
@@ -58,7 +60,7 @@ void ct_table_put(struct ct_table *table, const char *key, const char *heading, 
     }
 }
 
-/* `owed` is the space due before the next text, so that no line ends in spaces. */
+/* Padding is saved up in `spaces_due` until text follows it, so that no line ends in spaces. */
 static void print_aligned(const struct ct_table *table, const struct ct_table_column *column,
                           const char *text, size_t *spaces_due)
 {
@@ -89,7 +91,7 @@ static void print_cell(const struct ct_table *table, size_t index, const char *t
                 text);
 }
 
-/* `cells` follow each other, each with its NUL. Returns their end. */
+/* `cells` has one string after another. Returns the start of the next row. */
 static const char *print_row(struct ct_table *table, const char *cells, bool titles)
 {
     static const char *const ends[] = {"\n", "</tr>\n", "\n", "}"};
@@ -135,7 +137,7 @@ static void print_held(struct ct_table *table)
 void ct_table_end_row(struct ct_table *table)
 {
     table->declared = true;
-    table->column = 0;
+    table->next_column = 0;
     if (!table->failed && (++table->rows_held == ROWS_HELD || table->held.length > BYTES_HELD))
         print_held(table);
 }
@@ -143,7 +145,7 @@ void ct_table_end_row(struct ct_table *table)
 void ct_table_drop_row(struct ct_table *table)
 {
     table->declared = true;
-    table->column = table->held.length = 0;
+    table->next_column = table->held.length = 0;
 }
 
 int ct_table_finish(struct ct_table *table, struct ct_error *error)
@@ -158,16 +160,10 @@ int ct_table_finish(struct ct_table *table, struct ct_error *error)
         fprintf(table->out, "\n%s]", table->indent ? table->indent : "");
     else if (table->style == CT_STYLE_JSON)
         fputc(']', table->out);
-    ct_table_free(table);
-    return table->failed ? CT_FAIL_MEMORY(error) : 0;
-}
-
-void ct_table_free(struct ct_table *table)
-{
     ct_free(table->columns);
-    table->columns = NULL;
     ct_buffer_free(&table->held);
     ct_buffer_free(&table->titles);
+    return table->failed ? CT_FAIL_MEMORY(error) : 0;
 }
 
 size_t ct_table_top(const struct ct_table *table, uint64_t top, size_t count)
@@ -177,11 +173,11 @@ size_t ct_table_top(const struct ct_table *table, uint64_t top, size_t count)
     return top ? CT_MIN(count, top) : count;
 }
 
-void ct_table_print_omitted(const struct ct_table *table, size_t rest)
+void ct_table_print_omitted(const struct ct_table *table, size_t omitted)
 {
-    if (rest && table->style == CT_STYLE_TEXT)
+    if (omitted && table->style == CT_STYLE_TEXT)
         fprintf(table->out, "%s... and %s more; --top 0 shows all\n",
-                table->indent ? table->indent : "", ct_format_count(rest).text);
+                table->indent ? table->indent : "", ct_format_count(omitted).text);
 }
 
 int ct_style_choose(const struct ct_style_options *options, enum ct_style *style,

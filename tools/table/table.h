@@ -1,6 +1,7 @@
 /*
- * Prints a table, cell by cell: aligned text, HTML, CSV, or a JSON array of objects. Fill in the
- * public fields and zero the rest. The first row declares the columns, and every row has them all.
+ * Prints a table, given cell by cell, as aligned text, HTML, CSV, or a JSON array of objects. Set
+ * the public fields and zero the rest. The first row declares the columns; every row must have them
+ * all.
  */
 #ifndef CT_TABLE_TABLE_H
 #define CT_TABLE_TABLE_H
@@ -11,30 +12,30 @@
 struct ct_table {
     FILE *out;
     enum ct_style style;
-    uint64_t origin;    /* of times, for people */
-    bool hide_empty;    /* leave out, for people, each column that has nothing in it */
+    uint64_t origin;    /* times for people count from here */
+    bool hide_empty;    /* in the styles for people, leave out columns that are empty */
     const char *indent; /* before each line of text or JSON; may be NULL */
     /* The rest is private. */
     struct ct_table_column *columns;
-    size_t column_count, column_capacity, column;
+    size_t column_count, column_capacity, next_column;
     size_t rows_held, rows_printed;
-    struct ct_buffer held, titles;
+    struct ct_buffer held, titles; /* formatted cells, each with its NUL */
     bool declared, header_printed, failed;
 };
 
-/* Programs know the column by `key`, and people by `heading`. It is left out where that is NULL. */
+/*
+ * Adds the row's next cell. Its column is called `key` in CSV and JSON, and `heading` in text and
+ * HTML. A style whose name for it is NULL leaves it out.
+ */
 void ct_table_put(struct ct_table *table, const char *key, const char *heading,
                   struct ct_cell cell);
 void ct_table_end_row(struct ct_table *table);
 
-/* Ends a row that only served to declare the columns. */
+/* Ends a row without printing it. It declares the columns of a table that may have no rows. */
 void ct_table_drop_row(struct ct_table *table);
 
-/* Prints what is left, and frees the grid. JSON ends at its bracket, all else with a newline. */
+/* Prints the remaining rows and frees the table. All styles but JSON end with a newline. */
 int ct_table_finish(struct ct_table *table, struct ct_error *error);
-
-/* Frees it without printing more. Harmless after a finish. */
-void ct_table_free(struct ct_table *table);
 
 struct ct_style_options {
     bool csv, json;
@@ -53,11 +54,13 @@ struct ct_style_options {
 /* clang-format on */
 #define CT_TOP_DEFAULT UINT64_MAX
 
-/* How many of `count` rows to print; and after them, the line that tells people of the rest. */
+/* How many of `count` rows to print, given the value of --top. */
 size_t ct_table_top(const struct ct_table *table, uint64_t top, size_t count);
-void ct_table_print_omitted(const struct ct_table *table, size_t rest);
 
-/* Both at once are a usage error. */
+/* In text, prints a line that says how many rows --top left out, if any. */
+void ct_table_print_omitted(const struct ct_table *table, size_t omitted);
+
+/* Fails with a usage error if both --csv and --json were given. */
 int ct_style_choose(const struct ct_style_options *options, enum ct_style *style,
                     struct ct_error *error);
 

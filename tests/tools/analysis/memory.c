@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "analysis/analysis.h"
+#include "analysis/analyse.h"
 #include "base/alloc.h"
 #include "stream/site.h"
 #include "support/streams/invent.h"

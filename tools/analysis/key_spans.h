@@ -1,0 +1,15 @@
+/* Chooses the spans whose worst cases `stats` and the report explain unasked. */
+#ifndef CT_ANALYSIS_KEY_SPANS_H
+#define CT_ANALYSIS_KEY_SPANS_H
+
+#include "analysis/analysis.h"
+
+/*
+ * In this order: spans that missed their budget, others that have one, the ticks of loops, and
+ * other outermost spans that repeat. Failing all of those, the one with the most time. Returns how
+ * many.
+ */
+size_t ct_key_spans(const struct ct_analysis *analysis, const struct ct_series **spans,
+                    size_t limit);
+
+#endif

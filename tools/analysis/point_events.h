@@ -1,0 +1,14 @@
+/* Counts the events that have no duration: counters, instants, flow markers, logs and so on. */
+#ifndef CT_ANALYSIS_POINT_EVENTS_H
+#define CT_ANALYSIS_POINT_EVENTS_H
+
+#include "analysis/tracks.h"
+
+/* Takes any event but a begin, an end, and those that are CT_STRUCTURAL. */
+void ct_count_point_event(struct ct_analysis *analysis, struct ct_analysis_track *track,
+                          const struct ct_event *event);
+
+/* The flow matcher's `abandoned` callback. */
+void ct_count_unfinished_flow(const struct ct_flow *flow, void *analysis);
+
+#endif

@@ -1,0 +1,14 @@
+/* Writes a report's HTML page. The verdict and tables are plain HTML; only charts need the script.
+ */
+#ifndef CT_REPORT_PAGE_H
+#define CT_REPORT_PAGE_H
+
+#include <stdio.h>
+
+#include "report/chart_data.h"
+
+/* `title` names the trace. The caller checks `out` for errors. */
+int ct_report_write(FILE *out, const struct ct_chart_data *charts, const char *title,
+                    struct ct_error *error);
+
+#endif
