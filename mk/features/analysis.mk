@@ -1,5 +1,6 @@
-# stats, sql, check, diff and report: the report's page, and their tests and benchmark.
+# The commands stats, sql, check, diff and report: the page's script and style, tests and benchmark.
 
+# Joined in this order, and compiled into tools/report/page.c as a list of bytes.
 PAGE_SCRIPTS := $(patsubst %,tools/report/page/%.js,data draw charts gantt main)
 PAGE_PARTS := $(BUILD)/page/script.inc $(BUILD)/page/style.inc
 

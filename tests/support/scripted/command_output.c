@@ -1,9 +1,15 @@
-#include "support/scripted/script.h"
+#include "support/scripted/command_output.h"
 
 const char *ct_output_of(const struct ct_child *child)
 {
     ct_assert_status(child, 0);
     return child->out;
+}
+
+void ct_assert_failure(const struct ct_child *child, int status, const char *message)
+{
+    ct_assert_status(child, status);
+    ct_assert_contains(child->err, message);
 }
 
 const json_t *ct_row(const json_t *tables, const char *table, const char *name)

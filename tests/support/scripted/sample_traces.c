@@ -1,7 +1,6 @@
-/* The traces that several suites share. */
-#include <math.h>
+#include "support/scripted/sample_traces.h"
 
-#include "support/scripted/script.h"
+#include <math.h>
 
 #define BUDGET (500 * CT_US)
 #define PREEMPTION (1260 * CT_US)

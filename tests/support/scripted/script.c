@@ -56,7 +56,7 @@ uint32_t ct_script_lane(uint32_t thread, enum ct_track_kind kind, const char *na
     return ct_stream_builder_add_lane(&builder, &process, kind, name, CT_ORIGIN);
 }
 
-/* Criterion's assertions are too slow to make one for each event. */
+/* Asserts only on failure, because a Criterion assertion for each event would be too slow. */
 void ct_script_put(struct ct_event event, const char *name)
 {
     uint64_t time = event.time += CT_ORIGIN;

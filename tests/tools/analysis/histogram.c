@@ -1,3 +1,4 @@
+/* Tests of the histogram's percentiles, against those of the sorted values. */
 #include "analysis/histogram.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Tests that an analysis's memory stays bounded and is all freed, and that no count is lost. */
 #include <stdio.h>
 
 #include "analysis/analyse.h"
@@ -107,6 +108,7 @@ Test(analysis_memory, every_span_of_a_random_stream_is_counted_once_and_all_is_f
         }
         for (size_t i = 0; i < analysis->series[CT_SERIES_OFF_CPU].count; i++)
             total += analysis->series[CT_SERIES_OFF_CPU].all[i]->values.count;
+        cr_assert_gt(total, 0);
         cr_assert_eq(total, ct_window_count(window, CT_END, NULL));
         ct_analysis_free(analysis);
         cr_assert_eq(ct_heap_in_use(), before);

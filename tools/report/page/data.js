@@ -1,28 +1,29 @@
-// What chart_json.c writes. All times are nanoseconds. These files are joined into one script.
+// The types of the JSON that chart_json.c writes into the page. All times are in nanoseconds.
+// The build joins the scripts of this directory into one, starting with this file.
 'use strict';
 
 /**
  * @typedef {object} Histogram
- * @property {number} low
- * @property {number} high
+ * @property {number} low the left edge of the first bin
+ * @property {number} high the right edge of the last
  * @property {boolean} logarithmic
  * @property {number[]} bins
  *
- * @typedef {[bin: number, min: number, mean: number, max: number]} Point
+ * @typedef {[bin: number, min: number, mean: number, max: number]} TrendPoint
  */
 
 /**
  * @typedef {object} Series
  * @property {string} name
  * @property {'span' | 'loop' | 'flow' | 'counter'} kind
- * @property {string} where
+ * @property {string} where the thread of a loop or the process of a counter; may be empty
  * @property {number} count
  * @property {number} budget see hasBudget()
  * @property {true} [zeroBudget]
- * @property {Point[]} trend
+ * @property {TrendPoint[]} trend
  *
- * @typedef {{histogram: Histogram, p50: number, p99: number, p999: number, max: number}} Spread
- * @typedef {Series & Spread} TimedSeries any but a counter
+ * @typedef {{histogram: Histogram, p50: number, p99: number, p999: number, max: number}} Distribution
+ * @typedef {Series & Distribution} TimedSeries any but a counter
  */
 
 /**
@@ -33,22 +34,22 @@
  */
 
 /**
- * @typedef {object} Excerpt one of the worst spans; its items' times count from its start
+ * @typedef {object} Excerpt a worst case and the events around it, whose times count from its start
  * @property {string} name
- * @property {string} what
- * @property {string} why
+ * @property {string} what how long it took, when and where
+ * @property {string} why where the time went
  * @property {number} start
  * @property {number} duration
  * @property {number} budget see hasBudget()
  * @property {true} [zeroBudget]
- * @property {number} before how far the items reach on each side
+ * @property {number} before how far the excerpt reaches before the span, and after it
  * @property {number} after
- * @property {number} omitted
- * @property {string[]} lanes the first is the span's own
+ * @property {number} omitted how many items were left out
+ * @property {string[]} lanes the threads' names, starting with that of the span
  * @property {PackedItem[]} items
  */
 
-/** @typedef {{bins: number, start: number, end: number, series: Series[], excerpts: Excerpt[]}} Trace */
+/** @typedef {{bins: number, start: number, end: number, series: Series[], excerpts: Excerpt[]}} ChartData */
 
 /**
  * A `budget` of 0 means none, unless `zeroBudget` says that it was spent before the span began.
@@ -56,7 +57,7 @@
  */
 const hasBudget = span => span.budget > 0 || span.zeroBudget === true;
 
-/** @returns {Trace} */
-function readTrace() {
+/** @returns {ChartData} */
+function readChartData() {
   return JSON.parse(document.getElementById('data')?.textContent ?? '');
 }

@@ -1,4 +1,5 @@
-// What all charts share. Text from the trace only ever becomes a text node.
+// Helpers for all charts: elements, scales, number formats, axis ticks and the tooltip.
+// Text from the trace goes only into text nodes and attribute values, so it cannot become markup.
 
 /** @typedef {Record<string, string | number>} Attributes */
 /** @typedef {(value: number) => number} Scale */
@@ -9,29 +10,29 @@
  * @param {Tag} tag @param {string} className @param {(Node | string)[]} children
  */
 function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
+  const node = document.createElement(tag);
+  node.className = className;
+  node.append(...children);
+  return node;
 }
 
 /** @param {Element} parent @param {string} tag @param {Attributes} attributes */
-function shape(parent, tag, attributes, text = '') {
-  const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
+function addShape(parent, tag, attributes, text = '') {
+  const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
   for (const [name, value] of Object.entries(attributes))
-    made.setAttribute(name, typeof value === 'number' ? String(+value.toFixed(2)) : value);
-  made.textContent = text;
-  return parent.appendChild(made);
+    node.setAttribute(name, typeof value === 'number' ? String(+value.toFixed(2)) : value);
+  node.textContent = text;
+  return parent.appendChild(node);
 }
 
 /**
- * Replaces what `box` holds with a drawing as wide as it.
+ * Replaces the contents of `box` with an empty SVG of the same width.
  * @param {Element} box @param {number} height @param {string} label
  */
-function canvasIn(box, height, label) {
+function replaceWithSvg(box, height, label) {
   const width = box.clientWidth;
   box.replaceChildren();
-  return {svg: shape(box, 'svg', {width, height, role: 'img', 'aria-label': label}), width};
+  return {svg: addShape(box, 'svg', {width, height, role: 'img', 'aria-label': label}), width};
 }
 
 /** @param {Element} box @param {() => void} draw */
@@ -58,69 +59,72 @@ function logarithmic(low, high, from, to) {
 }
 
 /** @param {number} count */
-const sayCount = count => count.toLocaleString('en-US');
+const formatCount = count => count.toLocaleString('en-US');
 
 /** @param {number} value */
-function sayNumber(value, digits = 6) {
+function formatNumber(value, digits = 6) {
   const rounded = +value.toPrecision(digits);
   return Math.abs(rounded) >= 1e7 ? rounded.toExponential() : String(rounded);
 }
 
 /** @param {number} ns */
-function sayDuration(ns, digits = 4) {
+function formatDuration(ns, digits = 4) {
   const size = Math.abs(+ns.toPrecision(digits));
   const power = size < 1e3 ? 0 : size < 1e6 ? 1 : size < 1e9 ? 2 : 3;
-  return `${sayNumber(ns / 1000 ** power, digits)} ${['ns', 'us', 'ms', 's'][power]}`;
+  return `${formatNumber(ns / 1000 ** power, digits)} ${['ns', 'us', 'ms', 's'][power]}`;
 }
 
 /**
- * As the command prints it, for --from.
+ * Formats a time as the command does, so that it can be passed to --from.
  * @param {number} ns
  */
-const sayTime = ns => `${(Math.floor(ns / 1e3) / 1e6).toFixed(6)} s`;
+const formatTime = ns => `${(Math.floor(ns / 1e3) / 1e6).toFixed(6)} s`;
 
 /**
- * At most about `count` round values.
+ * Up to about `count` ticks at round values.
  * @param {number} low @param {number} high @param {number} count
- * @param {(value: number, digits: number) => string} say @returns {Tick[]}
+ * @param {(value: number, digits: number) => string} format @returns {Tick[]}
  */
-function linearTicks(low, high, count, say) {
+function linearTicks(low, high, count, format) {
   const rough = (high - low) / Math.max(count, 1);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find(factor => power * factor >= rough) ?? 10);
   const first = Math.ceil(low / step);
   const length = clamp(Math.floor(high / step) - first + 1, 0, 50) || 0;
   return Array.from({length}, (_, index) => (first + index) * step)
-    .map(value => ({value, label: value ? say(value, 10) : '0'}));
+    .map(value => ({value, label: value ? format(value, 10) : '0'}));
 }
 
-/** @param {number} low @param {number} high @param {number} count @param {(value: number) => string} say */
-function logTicks(low, high, count, say) {
+/** @param {number} low @param {number} high @param {number} count @param {(value: number) => string} format */
+function logTicks(low, high, count, format) {
   /** @param {number[]} factors @param {number} stride */
   const ticks = (factors, stride) => Array.from({length: 20}, (_, power) => 10 ** (power * stride))
     .flatMap(power => factors.map(factor => factor * power))
     .filter(value => value >= low && value <= high);
   const values = [ticks([1, 2, 5], 1), ticks([1, 3], 1), ticks([1], 1), ticks([1], 2)]
     .find(candidate => candidate.length <= count) ?? ticks([1], 3);
-  return values.map(value => ({value, label: say(value)}));
+  return values.map(value => ({value, label: format(value)}));
 }
 
-const tip = element('div', 'tip');
+const tooltip = element('div', 'tip');
 
-/** @param {MouseEvent} event @param {string[]} lines the first is the title; none hides it */
-function showTip(event, lines) {
-  tip.hidden = lines.length === 0;
-  tip.replaceChildren(...lines.map(line => element('div', '', line)));
-  const left = Math.min(event.clientX + 14, document.documentElement.clientWidth - tip.offsetWidth - 8);
-  const below = event.clientY + 18 + tip.offsetHeight < innerHeight;
-  tip.style.left = `${Math.max(left, 0)}px`;
-  tip.style.top = `${below ? event.clientY + 18 : event.clientY - tip.offsetHeight - 10}px`;
+/**
+ * The first line is the title. An empty list hides the tooltip.
+ * @param {MouseEvent} event @param {string[]} lines
+ */
+function showTooltip(event, lines) {
+  tooltip.hidden = lines.length === 0;
+  tooltip.replaceChildren(...lines.map(line => element('div', '', line)));
+  const left = Math.min(event.clientX + 14, document.documentElement.clientWidth - tooltip.offsetWidth - 8);
+  const below = event.clientY + 18 + tooltip.offsetHeight < innerHeight;
+  tooltip.style.left = `${Math.max(left, 0)}px`;
+  tooltip.style.top = `${below ? event.clientY + 18 : event.clientY - tooltip.offsetHeight - 10}px`;
 }
 
 /** @param {SVGElement} target @param {(event: MouseEvent) => string[]} describe */
-function explain(target, describe) {
-  target.addEventListener('pointermove', event => showTip(event, describe(event)));
-  target.addEventListener('pointerleave', event => showTip(event, []));
+function addTooltip(target, describe) {
+  target.addEventListener('pointermove', event => showTooltip(event, describe(event)));
+  target.addEventListener('pointerleave', event => showTooltip(event, []));
 }
 
 /** @param {MouseEvent} event @param {Element} target */

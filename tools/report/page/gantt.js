@@ -1,5 +1,6 @@
-// The gantt chart of one excerpt.
+// The gantt chart of one excerpt, with a lane for each thread. It can be moved and zoomed.
 
+// In pixels, except for `shortest`, which is the narrowest view in nanoseconds.
 const GANTT = {top: 26, label: 20, marks: 14, row: 21, padding: 8, shortest: 20, letter: 6.9};
 const HUES = 8;
 
@@ -13,17 +14,17 @@ const HUES = 8;
  * @property {number} flow
  * @property {number} flowAge
  * @property {number} lane
- * @property {number} row among its lane's
+ * @property {number} row within its lane
  *
  * @typedef {{name: string, top: number, marks: number, rows: number, bottom: number}} Lane
- *   the heights at which it, its marks and its rows of spans begin, and at which it ends
+ *   y coordinates: of the lane's top, its line of marks, its first row of spans, and its bottom
  */
 
 /** @param {Item} item */
-const isGap = item => item.kind === 'preempted' || item.kind === 'blocked';
+const isOffCpu = item => item.kind === 'preempted' || item.kind === 'blocked';
 
 /** @param {Item} item */
-const isMark = item => item.kind !== 'span' && !isGap(item);
+const isMark = item => item.kind !== 'span' && !isOffCpu(item);
 
 /** @param {Excerpt} excerpt @returns {{items: Item[], lanes: Lane[], height: number}} */
 function layOut(excerpt) {
@@ -46,7 +47,7 @@ function layOut(excerpt) {
 const hues = new Map();
 
 /**
- * A name keeps its colour from one chart to the next.
+ * Gives a name the same colour in every excerpt.
  * @param {string} name
  */
 function hueOf(name) {
@@ -94,7 +95,10 @@ class Gantt {
     this.draw();
   }
 
-  /** @param {number} factor above 1 zooms in @param {number} share of the width that stays put */
+  /**
+   * @param {number} factor above 1 zooms in
+   * @param {number} share the point that stays in place, from 0 at the left to 1 at the right
+   */
   zoom(factor, share = 0.5) {
     const length = this.to - this.from;
     const next = Math.max(length / factor, GANTT.shortest);
@@ -114,7 +118,7 @@ class Gantt {
       '0': () => this.fit(), ArrowLeft: () => this.pan(-0.1), ArrowRight: () => this.pan(0.1),
     };
     /** @type {number | undefined} */
-    let heldAt;
+    let dragX;
 
     box.addEventListener('keydown', event => {
       if (event.key in keys && !event.ctrlKey && !event.metaKey && !event.altKey) {
@@ -133,93 +137,94 @@ class Gantt {
     }, {passive: false});
     box.addEventListener('dblclick', event => this.zoom(3, pointerX(event, box) / box.clientWidth));
     box.addEventListener('pointerdown', event => {
-      heldAt = event.clientX;
+      dragX = event.clientX;
       box.setPointerCapture(event.pointerId);
     });
-    box.addEventListener('lostpointercapture', () => heldAt = undefined);
+    box.addEventListener('lostpointercapture', () => dragX = undefined);
     box.addEventListener('pointermove', event => {
-      if (heldAt !== undefined) {
-        this.pan((heldAt - event.clientX) / box.clientWidth);
-        heldAt = event.clientX;
+      if (dragX !== undefined) {
+        this.pan((dragX - event.clientX) / box.clientWidth);
+        dragX = event.clientX;
       }
     });
   }
 
   /** @param {Item} item */
   describe(item) {
-    const when = `at ${sayTime(this.excerpt.start + item.start)}`;
+    const when = `at ${formatTime(this.excerpt.start + item.start)}`;
     if (!isMark(item))
-      return [item.name, `${item.cut ? 'cut; at least ' : ''}${sayDuration(item.duration)}`, when];
+      return [item.name, `${item.cut ? 'cut; at least ' : ''}${formatDuration(item.duration)}`, when];
     if (!['begin', 'step', 'end'].includes(item.kind))
       return [item.name, item.kind, when];
-    const age = item.flowAge ? `, ${sayDuration(item.flowAge)} after its begin` : '';
+    const age = item.flowAge ? `, ${formatDuration(item.flowAge)} after its begin` : '';
     return [item.name, `flow ${item.kind}${age}`, when];
   }
 
   /** @param {SVGElement} svg @param {number} width @param {Scale} x */
-  drawFrame(svg, width, x) {
+  drawBackground(svg, width, x) {
     const {lanes, height} = this.layout;
     const {duration} = this.excerpt;
     const left = clamp(x(0), 0, width);
 
-    shape(svg, 'rect', {class: 'focus', x: left, width: clamp(x(duration), 0, width) - left,
-                        y: GANTT.top, height: height - GANTT.top});
-    for (const {value, label} of linearTicks(this.from, this.to, width / 90, sayDuration)) {
-      shape(svg, 'line', {class: 'grid', x1: x(value), x2: x(value), y1: GANTT.top - 5, y2: height});
+    addShape(svg, 'rect', {class: 'focus', x: left, width: clamp(x(duration), 0, width) - left,
+                           y: GANTT.top, height: height - GANTT.top});
+    for (const {value, label} of linearTicks(this.from, this.to, width / 90, formatDuration)) {
+      addShape(svg, 'line', {class: 'grid', x1: x(value), x2: x(value), y1: GANTT.top - 5, y2: height});
       if (x(value) > 3.3 * label.length && x(value) < width - 3.3 * label.length)
-        shape(svg, 'text', {class: 'tick middle', x: x(value), y: GANTT.top - 10}, label);
+        addShape(svg, 'text', {class: 'tick middle', x: x(value), y: GANTT.top - 10}, label);
     }
     for (const lane of lanes) {
-      shape(svg, 'line', {class: 'axis', x1: 0, x2: width, y1: lane.top, y2: lane.top});
-      shape(svg, 'text', {class: 'lane', x: 8, y: lane.top + 15}, lane.name);
+      addShape(svg, 'line', {class: 'axis', x1: 0, x2: width, y1: lane.top, y2: lane.top});
+      addShape(svg, 'text', {class: 'lane', x: 8, y: lane.top + 15}, lane.name);
     }
   }
 
   /** @param {SVGElement} svg @param {Item} item @param {number} left @param {number} width */
   drawSpan(svg, item, left, width) {
     const y = this.layout.lanes[item.lane].rows + item.row * GANTT.row;
-    const bar = shape(svg, 'rect', {class: `span hue${hueOf(item.name)}`, x: left, y,
-                                    width, height: GANTT.row - 2, rx: 2});
+    const bar = addShape(svg, 'rect', {class: `span hue${hueOf(item.name)}`, x: left, y,
+                                       width, height: GANTT.row - 2, rx: 2});
     const room = Math.floor((width - 8) / GANTT.letter);
-    const full = `${item.name}  ${sayDuration(item.duration)}`;
+    const full = `${item.name}  ${formatDuration(item.duration)}`;
     const label = full.length <= room ? full : item.name.length <= room ? item.name
       : room > 3 ? `${item.name.slice(0, room - 1)}…` : '';
     if (label)
-      shape(svg, 'text', {class: 'name', x: left + 5, y: y + 14}, label);
+      addShape(svg, 'text', {class: 'name', x: left + 5, y: y + 14}, label);
     return bar;
   }
 
   /**
-   * A strip above the thread's spans; and while it wanted to run, a veil over them.
+   * Draws a strip below the thread's spans. Also shades them if it was preempted, or blocked inside one.
    * @param {SVGElement} svg @param {Item} item @param {number} left @param {number} width
    */
-  drawGap(svg, item, left, width) {
+  drawOffCpu(svg, item, left, width) {
     const lane = this.layout.lanes[item.lane];
     const bottom = lane.bottom - GANTT.padding;
-    const text = `${item.kind} ${sayDuration(item.duration)}`;
+    const text = `${item.kind} ${formatDuration(item.duration)}`;
     const interrupts = this.layout.items.some(span => span.kind === 'span' && span.lane === item.lane &&
       span.start < item.start + item.duration && span.start + span.duration > item.start &&
       span.start > -this.excerpt.before);
     if (item.kind === 'preempted' || interrupts)
-      shape(svg, 'rect', {class: `veil ${item.kind}`, x: left, width, y: lane.rows, height: bottom - lane.rows - 2});
-    const strip = shape(svg, 'rect', {class: `gap ${item.kind}`, x: left, width, y: bottom, height: 5});
+      addShape(svg, 'rect', {class: `shade ${item.kind}`, x: left, width,
+                             y: lane.rows, height: bottom - lane.rows - 2});
+    const strip = addShape(svg, 'rect', {class: `off-cpu ${item.kind}`, x: left, width, y: bottom, height: 5});
     if (item.kind === 'preempted' && width > GANTT.letter * text.length + 8)
-      shape(svg, 'text', {class: 'gap-name end', x: left + width - 5, y: bottom - 7}, text);
+      addShape(svg, 'text', {class: 'off-cpu-label end', x: left + width - 5, y: bottom - 7}, text);
     return strip;
   }
 
   /** @param {Item} item */
-  markHeight(item) {
+  markY(item) {
     return this.layout.lanes[item.lane].marks + GANTT.marks / 2 - 1;
   }
 
   /** @param {SVGElement} svg @param {Item} item @param {number} x */
   drawMark(svg, item, x) {
-    const y = this.markHeight(item);
+    const y = this.markY(item);
     if (item.kind === 'begin' || item.kind === 'step' || item.kind === 'end')
-      return shape(svg, 'circle', {class: `marker ${item.kind}`, cx: x, cy: y, r: 3.5});
+      return addShape(svg, 'circle', {class: `marker ${item.kind}`, cx: x, cy: y, r: 3.5});
     const outline = item.kind === 'frame' ? 'm-4 -4h8l-4 9z' : 'm0 -5l4 5l-4 5l-4 -5z';
-    return shape(svg, 'path', {class: `mark ${item.kind}`, d: `M${x} ${y}${outline}`});
+    return addShape(svg, 'path', {class: `mark ${item.kind}`, d: `M${x} ${y}${outline}`});
   }
 
   /** @param {SVGElement} svg @param {Scale} x */
@@ -231,40 +236,42 @@ class Gantt {
       latest.set(item.flow, item);
       if (!before || item.start < this.from || before.start > this.to)
         continue;
-      // Browsers lose their way in coordinates far outside the picture.
+      // Browsers draw curves wrongly if their coordinates are far outside the picture.
       const [x1, x2] = [before, item].map(end => clamp(x(end.start), -1e5, 1e5));
-      const [y1, y2] = [this.markHeight(before), this.markHeight(item)];
+      const [y1, y2] = [this.markY(before), this.markY(item)];
       const bend = Math.min(Math.abs(x2 - x1) / 2 + 12, 90);
       const lift = y1 === y2 ? 14 : 0;
-      shape(svg, 'path', {class: 'flow', 'marker-end': 'url(#arrow)',
-                          d: `M${x1} ${y1}C${x1 + bend} ${y1 - lift} ${x2 - bend} ${y2 - lift} ${x2 - 4} ${y2}`});
+      addShape(svg, 'path', {class: 'flow', 'marker-end': 'url(#arrow)',
+                             d: `M${x1} ${y1}C${x1 + bend} ${y1 - lift} ${x2 - bend} ${y2 - lift} ${x2 - 4} ${y2}`});
     }
   }
 
   draw() {
     const {name, budget} = this.excerpt;
     const {items, lanes, height} = this.layout;
-    const {svg, width} = canvasIn(this.box, height, `Gantt chart of ${name}`);
+    const {svg, width} = replaceWithSvg(this.box, height, `Gantt chart of ${name}`);
     const x = linear(this.from, this.to, 0, width);
     const visible = items.filter(item => item.start <= this.to && item.start + item.duration >= this.from);
-    const arrow = shape(svg, 'marker', {id: 'arrow', viewBox: '0 -4 8 8', refX: 7, orient: 'auto',
-                                        markerWidth: 6, markerHeight: 6});
+    const arrow = addShape(svg, 'marker', {id: 'arrow', viewBox: '0 -4 8 8', refX: 7, orient: 'auto',
+                                           markerWidth: 6, markerHeight: 6});
 
-    shape(arrow, 'path', {d: 'M0 -4L8 0L0 4z'});
-    this.drawFrame(svg, width, x);
-    for (const item of [...visible.filter(each => each.kind === 'span'), ...visible.filter(isGap)]) {
+    addShape(arrow, 'path', {d: 'M0 -4L8 0L0 4z'});
+    this.drawBackground(svg, width, x);
+    for (const item of [...visible.filter(each => each.kind === 'span'), ...visible.filter(isOffCpu)]) {
       const left = Math.max(x(item.start), -4);
       const length = Math.max(Math.min(x(item.start + item.duration), width + 4) - left - 0.5, 1);
-      explain(isGap(item) ? this.drawGap(svg, item, left, length) : this.drawSpan(svg, item, left, length),
-              () => this.describe(item));
+      addTooltip(isOffCpu(item) ? this.drawOffCpu(svg, item, left, length)
+                                : this.drawSpan(svg, item, left, length),
+                 () => this.describe(item));
     }
     if (hasBudget(this.excerpt) && budget >= this.from && budget <= this.to) {
-      shape(svg, 'line', {class: 'budget', x1: x(budget), x2: x(budget), y1: GANTT.top, y2: lanes[0].bottom});
-      shape(svg, 'text', {class: 'tick budget', x: x(budget) + 5, y: GANTT.top + 15}, 'budget');
+      addShape(svg, 'line', {class: 'budget', x1: x(budget), x2: x(budget),
+                             y1: GANTT.top, y2: lanes[0].bottom});
+      addShape(svg, 'text', {class: 'tick budget', x: x(budget) + 5, y: GANTT.top + 15}, 'budget');
     }
     this.drawFlows(svg, x);
     for (const item of visible.filter(isMark))
-      explain(this.drawMark(svg, item, x(item.start)), () => this.describe(item));
-    tip.hidden = true;
+      addTooltip(this.drawMark(svg, item, x(item.start)), () => this.describe(item));
+    tooltip.hidden = true;
   }
 }

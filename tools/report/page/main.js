@@ -1,17 +1,17 @@
-// Puts the page together.
+// Builds the page's sections of charts from the data. It runs last, and is the entry point.
 
 /** @param {string} id @param {string} title @param {Node[]} children */
 function section(id, title, ...children) {
-  const made = element('section', '', element('h2', '', title), ...children);
-  made.id = id;
-  return made;
+  const node = element('section', '', element('h2', '', title), ...children);
+  node.id = id;
+  return node;
 }
 
-/** @param {string} className @param {() => void} act @param {(Node | string)[]} children */
-function button(className, act, ...children) {
-  const made = element('button', className, ...children);
-  made.addEventListener('click', act);
-  return made;
+/** @param {string} className @param {() => void} onClick @param {(Node | string)[]} children */
+function button(className, onClick, ...children) {
+  const node = element('button', className, ...children);
+  node.addEventListener('click', onClick);
+  return node;
 }
 
 /** @param {Excerpt} excerpt */
@@ -27,23 +27,24 @@ function legendOf(excerpt) {
 }
 
 /**
- * The list of the worst spans, and the chart of the chosen one.
+ * A list of the worst cases, beside the gantt chart of the one that is chosen.
  * @param {Excerpt[]} excerpts
  */
 function worstSection(excerpts) {
   const gantt = new Gantt(excerpts[0]);
-  const story = element('p', 'story');
+  const summary = element('p', 'summary');
   const legend = element('span', 'legend');
   const choices = excerpts.map(excerpt => button(
     missedBudget(excerpt) ? 'choice over' : 'choice', () => choose(excerpt),
-    element('span', 'which', excerpt.name), element('b', '', sayDuration(excerpt.duration)),
+    element('span', 'which', excerpt.name), element('b', '', formatDuration(excerpt.duration)),
     element('span', 'when', `${(excerpt.start / 1e9).toFixed(3)} s`)));
 
   /** @param {Excerpt} excerpt */
   function choose(excerpt) {
-    const omitted = excerpt.omitted ? [`${sayCount(excerpt.omitted)} small items are left out`] : [];
+    const omitted = excerpt.omitted ? [`${formatCount(excerpt.omitted)} small items are left out`] : [];
     choices.forEach((choice, index) => choice.setAttribute('aria-pressed', String(excerpts[index] === excerpt)));
-    story.replaceChildren(element('b', '', excerpt.name), ` ${excerpt.what}`, element('span', 'why', excerpt.why));
+    summary.replaceChildren(element('b', '', excerpt.name), ` ${excerpt.what}`,
+                            element('span', 'why', excerpt.why));
     legend.replaceChildren(...legendOf(excerpt), ...omitted);
     gantt.show(excerpt);
   }
@@ -51,36 +52,36 @@ function worstSection(excerpts) {
   const tools = element('div', 'tools', element('span', '', 'Drag to move; click, then scroll to zoom'),
     button('zoom-in', () => gantt.zoom(2), 'Zoom in'), button('zoom-out', () => gantt.zoom(0.5), 'Zoom out'),
     button('fit', () => gantt.fit(), 'Fit'), button('all', () => gantt.showAll(), 'Surroundings'));
-  const made = section('worst', 'The worst, one by one', element('div', 'card worst',
+  const node = section('worst', 'The worst, one by one', element('div', 'card worst',
     element('div', 'choices', element('div', '', ...choices)),
-    element('div', 'chosen', story, gantt.box, element('div', 'note', legend, tools))));
+    element('div', 'chosen', summary, gantt.box, element('div', 'note', legend, tools))));
 
   choose(excerpts[0]);
-  return {made, choose};
+  return {node, choose};
 }
 
 /** @param {Series} series @returns {series is TimedSeries} */
 const isTimed = series => series.kind !== 'counter';
 
-/** @param {Trace} trace */
-function buildCharts(trace) {
-  const worst = trace.excerpts.length ? worstSection(trace.excerpts) : undefined;
-  const drawable = trace.series.filter(series => series.trend.length);
+/** @param {ChartData} data */
+function buildCharts(data) {
+  const worst = data.excerpts.length ? worstSection(data.excerpts) : undefined;
+  const drawable = data.series.filter(series => series.trend.length);
   /** @param {Excerpt} excerpt */
   const open = excerpt => {
     worst?.choose(excerpt);
-    worst?.made.scrollIntoView({behavior: 'smooth'});
+    worst?.node.scrollIntoView({behavior: 'smooth'});
   };
-  const latencies = drawable.filter(isTimed).map(series => latencyCard(trace, series, open));
-  const counters = drawable.filter(series => !isTimed(series)).map(series => counterCard(trace, series));
+  const latencies = drawable.filter(isTimed).map(series => latencyCard(data, series, open));
+  const counters = drawable.filter(series => !isTimed(series)).map(series => counterCard(data, series));
 
   return [
-    ...worst ? [worst.made] : [],
+    ...worst ? [worst.node] : [],
     ...latencies.length ? [section('latency', 'Latency', ...latencies)] : [],
     ...counters.length ? [section('counters', 'Counters over time', element('div', 'pairs', ...counters))] : [],
   ];
 }
 
-tip.hidden = true;
-document.body.append(tip);
-document.getElementById('charts')?.replaceChildren(...buildCharts(readTrace()));
+tooltip.hidden = true;
+document.body.append(tooltip);
+document.getElementById('charts')?.replaceChildren(...buildCharts(readChartData()));

@@ -1,8 +1,10 @@
+/* Tests of `cactus-trace check`. */
 #include <math.h>
 
-#include "support/scripted/script.h"
+#include "support/scripted/command_output.h"
+#include "support/scripted/sample_traces.h"
 
-/* Asserts the status, and gives all that was printed. */
+/* Runs `check`, asserts its exit status, and returns its stdout followed by its stderr. */
 #define check(status, ...) checked(ct_command("check", __VA_ARGS__), status)
 
 static const char *checked(const struct ct_child *child, int status)
@@ -56,11 +58,12 @@ Test(check, every_figure_can_pass_and_can_fail)
             check(1, "t.ctrace", ct_test_format("%s > %s", left, low),
                   ct_test_format("%s < %s", left, high), ct_test_format("%s < %s", left, low),
                   ct_test_format("%s > %s", left, high));
+        const char *over = strstr(out, " over"), *under = strstr(out, " under");
 
         cr_assert(strncmp(out, "pass", 4) == 0 && ct_test_count(out, "\npass") == 1 &&
-                      ct_test_count(out, "\nFAIL") == 2 &&
-                      strstr(out, " over") < strstr(out, " under"),
+                      ct_test_count(out, "\nFAIL") == 2,
                   "%s", out);
+        cr_assert(over && under && over < under, "%s", out);
     }
     check(0, "t.ctrace", "errors == 0", "drops == 0", "plan unfinished == 0", "tick cut == 0");
 }
@@ -71,8 +74,8 @@ Test(check, comparisons_are_exact_at_the_limit)
     check(0, "t.ctrace", "tick max<=200us", "tick max >= 0.2 ms", "tick MAX == 200000ns",
           "tick max != 200001ns", "tick max = 200\xc2\xb5s");
     ct_assert_contains(check(1, "t.ctrace", "tick max < 200us"), "right at the limit");
-    check(1, "t.ctrace", "tick max > 200us");
-    check(1, "t.ctrace", "tick max != 200us");
+    ct_assert_contains(check(1, "t.ctrace", "tick max > 200us"), "right at the limit");
+    ct_assert_contains(check(1, "t.ctrace", "tick max != 200us"), "right at the limit");
     ct_assert_contains(check(1, "t.ctrace", "tick min > 1us"), "100 ns, began at 0.000000 s");
 }
 
@@ -129,7 +132,8 @@ Test(check, a_trace_with_drops_passes_only_if_a_rule_allows_them)
     ct_assert_contains(check(1, "t.ctrace", "tick max < 1ms"),
                        "3 spans and 1 other event were dropped, the first at 0.002000 s on main");
     check(0, "t.ctrace", "tick max < 1ms", "drops <= 4");
-    check(1, "t.ctrace", "tick max < 1ms", "drops <= 3");
+    ct_assert_contains(check(1, "t.ctrace", "tick max < 1ms", "drops <= 3"),
+                       "FAIL  drops <= 3: is 4");
     check(0, "t.ctrace", "tick max < 1ms", "--to", "1ms");
 }
 

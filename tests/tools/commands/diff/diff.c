@@ -1,15 +1,17 @@
-#include "support/scripted/script.h"
+/* Tests of `cactus-trace diff`. */
+#include "support/scripted/command_output.h"
+#include "support/scripted/sample_traces.h"
 
-/* Twenty periods; `stutter` makes every other one longer. */
+/* Twenty periods. Every other tick starts `delay` late. `extra` names one of its inner spans. */
 static void write_run(const char *file, int32_t pid, uint64_t solve, const char *extra,
-                      uint64_t stutter)
+                      uint64_t delay)
 {
     ct_script_open(file);
 
     uint32_t thread = ct_script_thread(pid, "control");
 
     for (uint64_t i = 0; i <= 20; i++) {
-        uint64_t at = i * CT_MS + i % 2 * stutter;
+        uint64_t at = i * CT_MS + i % 2 * delay;
 
         ct_script_begin(thread, at, "tick");
         ct_script_span(thread, at, 50 * CT_US, "sense");
@@ -47,7 +49,7 @@ Test(diff, compares_span_by_span)
                        "\nsolve,,21,21,2625000,");
 }
 
-Test(diff, shows_a_loop_that_lost_its_rhythm)
+Test(diff, shows_a_loop_that_became_irregular)
 {
     write_runs();
 
@@ -55,18 +57,16 @@ Test(diff, shows_a_loop_that_lost_its_rhythm)
 
     ct_assert_figure(loop, "a_jitter_ns", 0);
     ct_assert_figure(loop, "b_jitter_ns", 500 * CT_US);
-    ct_assert_status(ct_command("diff", "a.ctrace", "b.ctrace", "--limit", "tick jitter +50%"), 1);
+    ct_assert_failure(ct_command("diff", "a.ctrace", "b.ctrace", "--limit", "tick jitter +50%"), 1,
+                      "tick went from 0 ns to 500.0 us");
 }
 
 Test(diff, a_limit_fails_when_a_figure_grows_past_it)
 {
     write_runs();
 
-    const struct ct_child *slower =
-        ct_command("diff", "a.ctrace", "b.ctrace", "--limit", "p50 +24.9%");
-
-    ct_assert_status(slower, 1);
-    ct_assert_contains(slower->err, "solve went from 100.0 us to 125.0 us (+25.0%)");
+    ct_assert_failure(ct_command("diff", "a.ctrace", "b.ctrace", "--limit", "p50 +24.9%"), 1,
+                      "solve went from 100.0 us to 125.0 us (+25.0%)");
     ct_command_output("diff", "a.ctrace", "b.ctrace", "--limit", "solve p50 +25%", "--limit",
                       "sense max 0%");
     ct_command_output("diff", "b.ctrace", "a.ctrace", "--limit", "p99.9 +0%");
@@ -84,14 +84,11 @@ Test(diff, a_limit_that_matches_nothing_is_an_error)
     };
 
     write_runs();
-    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
-        const struct ct_child *run =
-            ct_command("diff", "a.ctrace", "b.ctrace", "--limit", limits[i][0]);
-
-        ct_assert_status(run, 2);
-        ct_assert_contains(run->err, limits[i][1]);
-    }
-    ct_assert_status(ct_command("diff", "a.ctrace", "none.ctrace"), 2);
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
+        ct_assert_failure(ct_command("diff", "a.ctrace", "b.ctrace", "--limit", limits[i][0]), 2,
+                          limits[i][1]);
+    ct_assert_failure(ct_command("diff", "a.ctrace", "none.ctrace"), 2,
+                      "none.ctrace: No such file");
 }
 
 Test(diff, a_run_equals_itself_in_either_format)

@@ -1,7 +1,9 @@
+/* Tests of `cactus-trace report`: the HTML that it writes, and what a browser draws from it. */
 #include <float.h>
 #include <math.h>
 
-#include "support/scripted/script.h"
+#include "support/scripted/command_output.h"
+#include "support/scripted/sample_traces.h"
 #include "support/streams/invent.h"
 
 static const char *report(const char *trace)
@@ -10,8 +12,7 @@ static const char *report(const char *trace)
     return ct_test_read("report.html", NULL);
 }
 
-/* What Chromium shows after each step of inspect_page.js. No step may meet an error or use the
- * network. */
+/* What Chromium shows after each step of inspect_page.js. An error or a request fails the test. */
 static json_t *inspect_page(void)
 {
     const char *step;
@@ -25,21 +26,26 @@ static json_t *inspect_page(void)
                                ct_test_path("report.html")),
                .timeout_s = 150)));
 
+    cr_assert_not_null(json_object_get(views, "first"));
     json_object_foreach (views, step, view)
-        cr_assert_str_empty(ct_test_json_text(view, "trouble"), "%s: %s", step,
-                            ct_test_json_text(view, "trouble"));
+        cr_assert_str_empty(ct_test_json_text(view, "problems"), "%s: %s", step,
+                            ct_test_json_text(view, "problems"));
     return views;
 }
 
-static const char *seen(const json_t *views, const char *step, const char *what)
+static const char *text_after(const json_t *views, const char *step, const char *what)
 {
     return ct_test_json_text(json_object_get(views, step), what);
 }
 
-static double bar(const json_t *views, const char *step, const char *what)
+/* The position or width of the gantt chart's first bar. */
+static double bar_after(const json_t *views, const char *step, const char *what)
 {
-    return json_number_value(
-        json_object_get(json_object_get(json_object_get(views, step), "bar"), what));
+    const json_t *value =
+        json_object_get(json_object_get(json_object_get(views, step), "bar"), what);
+
+    cr_assert(json_is_number(value), "no bar after the step %s", step);
+    return json_number_value(value);
 }
 
 Test(report, shows_the_worst_tick_and_can_be_explored)
@@ -49,24 +55,25 @@ Test(report, shows_the_worst_tick_and_can_be_explored)
 
     const json_t *views = inspect_page(), *first = json_object_get(views, "first");
 
-    ct_assert_text(seen(views, "first", "verdict"),
+    ct_assert_text(text_after(views, "first", "verdict"),
                    "tick missed its 500.0 us budget 2 times in 2,000");
-    ct_assert_contains(seen(views, "first", "findings"), "1.400 ms at 1.230100 s on control");
-    ct_assert_contains(seen(views, "first", "story"), "preempted for 1.260 ms");
-    ct_assert_text(seen(views, "first", "lanes"), "control|planner");
-    ct_assert_contains(seen(views, "first", "bars"), "solve  1.34 ms");
+    ct_assert_contains(text_after(views, "first", "findings"), "1.400 ms at 1.230100 s on control");
+    ct_assert_contains(text_after(views, "first", "summary"), "preempted for 1.260 ms");
+    ct_assert_text(text_after(views, "first", "lanes"), "control|planner");
+    ct_assert_contains(text_after(views, "first", "bars"), "solve  1.34 ms");
     ct_assert_figure(first, "preemptions", 1);
     ct_assert_figure(first, "flows", 1);
     ct_assert_figure(first, "binsOver", 2);
     ct_assert_figure(first, "lines", 6 + 2 + 1 + 2); /* spans, loops, flows and counters */
 
-    ct_assert_text(seen(views, "hovered", "tip"), "tick|1.4 ms|at 1.230100 s");
-    cr_assert_float_eq(bar(views, "dragged", "x"), bar(views, "first", "x") + 50, 1);
-    cr_assert_lt(bar(views, "scrolled", "width"), 0.9 * bar(views, "first", "width"));
-    cr_assert_float_eq(bar(views, "fitted", "width"), bar(views, "first", "width"), 0.1);
-    cr_assert_gt(bar(views, "zoomed", "width"), 1.2 * bar(views, "first", "width"));
-    ct_assert_contains(seen(views, "widest", "axis"), "-1 ms");
-    ct_assert_contains(seen(views, "second", "story"), "tick took 560.0 us at 0.700100 s");
+    ct_assert_text(text_after(views, "hovered", "tip"), "tick|1.4 ms|at 1.230100 s");
+    cr_assert_float_eq(bar_after(views, "dragged", "x"), bar_after(views, "first", "x") + 50, 1);
+    cr_assert_lt(bar_after(views, "scrolled", "width"), 0.9 * bar_after(views, "first", "width"));
+    cr_assert_float_eq(bar_after(views, "fitted", "width"), bar_after(views, "first", "width"),
+                       0.1);
+    cr_assert_gt(bar_after(views, "zoomed", "width"), 1.2 * bar_after(views, "first", "width"));
+    ct_assert_contains(text_after(views, "widest", "axis"), "-1 ms");
+    ct_assert_contains(text_after(views, "second", "summary"), "tick took 560.0 us at 0.700100 s");
 }
 
 Test(report, draws_a_budget_of_0_as_missed)
@@ -84,8 +91,9 @@ Test(report, draws_a_budget_of_0_as_missed)
 
     const json_t *views = inspect_page(), *first = json_object_get(views, "first");
 
-    ct_assert_text(seen(views, "first", "verdict"), "spent missed its 0 ns budget 2 times in 2");
-    ct_assert_contains(seen(views, "first", "story"), "600 ns over its budget");
+    ct_assert_text(text_after(views, "first", "verdict"),
+                   "spent missed its 0 ns budget 2 times in 2");
+    ct_assert_contains(text_after(views, "first", "summary"), "600 ns over its budget");
     ct_assert_figure(first, "choicesOver", 2);
     ct_assert_figure(first, "budgetLines", 1);
     ct_assert_figure(first, "binsOver", 2);
@@ -100,8 +108,8 @@ Test(report, names_stay_text)
 
     for (const char *const *name = CT_LIST(ct_awkward_names[3], ct_awkward_names[4]); *name;
          name++) {
-        ct_assert_contains(seen(views, "first", "cells"), *name);
-        ct_assert_contains(seen(views, "first", "cards"), *name);
+        ct_assert_contains(text_after(views, "first", "cells"), *name);
+        ct_assert_contains(text_after(views, "first", "cards"), *name);
     }
 }
 
@@ -119,7 +127,7 @@ Test(report, draws_a_random_stream_and_a_trace_with_only_extreme_values)
     ct_script_real(thread, 0, "extreme", -DBL_MAX);
     ct_script_close(0);
     report("bare.ctrace");
-    ct_assert_text(seen(inspect_page(), "first", "verdict"), "The trace has no whole span");
+    ct_assert_text(text_after(inspect_page(), "first", "verdict"), "The trace has no whole span");
 }
 
 /* Every table, chart and excerpt is full, with names that grow the most when they are escaped. */
@@ -163,8 +171,8 @@ Test(report, stays_below_5_mb_however_much_there_is)
 
     const json_t *views = inspect_page();
 
-    ct_assert_contains(seen(views, "first", "note"), "small items are left out");
-    ct_assert_contains(seen(views, "hovered", "tip"), "|899 ns|");
+    ct_assert_contains(text_after(views, "first", "note"), "small items are left out");
+    ct_assert_contains(text_after(views, "hovered", "tip"), "|899 ns|");
 }
 
 Test(report, the_verdict_follows_the_trace)
@@ -197,10 +205,12 @@ Test(report, reads_a_pipe_and_json_and_overwrites_nothing)
     const char *page = ct_test_read("piped.html", NULL);
 
     ct_assert_contains(page, "[\"preempted\",\"preempted\",0,0,60000,1260000,");
-    ct_assert_status(ct_command("report", "t.ctrace", "-o", "piped.html"), 1);
+    ct_assert_failure(ct_command("report", "t.ctrace", "-o", "piped.html"), 1, "piped.html exists");
     ct_assert_text(ct_test_read("piped.html", NULL), page);
-    ct_assert_status(ct_command("report", "none.ctrace", "-o", "none.html"), 1);
+    ct_assert_failure(ct_command("report", "none.ctrace", "-o", "none.html"), 1,
+                      "none.ctrace: No such file");
     cr_assert(!ct_test_exists("none.html"));
-    ct_assert_status(ct_command("report", "t.ctrace", "-o", "/dev/full"), 1);
-    ct_assert_status(ct_command("report", "t.ctrace"), 2);
+    ct_assert_failure(ct_command("report", "t.ctrace", "-o", "/dev/full"), 1,
+                      "cannot write /dev/full: No space left");
+    ct_assert_failure(ct_command("report", "t.ctrace"), 2, "no output given");
 }

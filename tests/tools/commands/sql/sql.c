@@ -1,4 +1,6 @@
-#include "support/scripted/script.h"
+/* Tests of `cactus-trace sql`, of the SQLite output, and of the queries in docs/queries.md. */
+#include "support/scripted/command_output.h"
+#include "support/scripted/sample_traces.h"
 #include "support/streams/invent.h"
 
 /* The rows, without their headings. */
@@ -31,9 +33,8 @@ Test(sql, every_kind_of_event_has_a_table_whichever_the_format)
         {"select name, span_id from instant", "armed,\n"},
         {"select name, count(*) from frame", "control,2000\n"},
         {"select name, count(*), max(dur), max(task_id) from flow", "plan,200,60000,1990\n"},
-        {"select role, m.name, s.name from flow_marker m, span s on s.id = span_id where flow_id = "
-         "1 "
-         "order by m.ts",
+        {"select role, m.name, s.name from flow_marker m, span s on s.id = span_id where "
+         "flow_id = 1 order by m.ts",
          "begin,plan,tick\nend,planned,replan\n"},
         {"select level, message from log", "warn,fell behind\n"},
         {"select dur, preempted from overrun, span on id = span_id order by dur",
@@ -53,26 +54,36 @@ Test(sql, every_kind_of_event_has_a_table_whichever_the_format)
 
 Test(sql, no_event_of_a_random_stream_is_lost)
 {
+    static const struct {
+        enum ct_kind kind;
+        const char *rows;
+    } tables[] = {
+        {CT_END, "(select ts from span union all select ts from off_cpu)"},
+        {CT_ARG, "arg"},
+        {CT_COUNTER, "counter"},
+        {CT_INSTANT, "instant"},
+        {CT_FRAME, "frame"},
+        {CT_FLOW_BEGIN, "flow"},
+        {CT_FLOW_BEGIN, "flow_marker where role = 'begin'"},
+        {CT_FLOW_STEP, "flow_marker where role = 'step'"},
+        {CT_FLOW_END, "flow_marker where role = 'end'"},
+        {CT_LOG, "log"},
+        {CT_DROPPED, "dropped"},
+        {CT_OVERRUN, "overrun"},
+        {CT_SNAPSHOT, "snapshot"},
+    };
     const struct ct_recorded_window *window = ct_generate_stream(5, 20000);
-    const char *path = "t.ctrace";
 
-    ct_window_save(window, path, 500, &(size_t){0});
+    ct_window_save(window, "t.ctrace", 500, &(size_t){0});
+    ct_command_output("convert", "t.ctrace", "-o", "t.sqlite");
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+        size_t count = ct_window_count(window, tables[i].kind, NULL);
 
-#define COUNT(kind) ct_window_count(window, CT_##kind, NULL)
-#define OF(table) "(select count(*) from " table ")"
-    ct_assert_text(
-        rows(
-            path,
-            "select " OF("span") "+" OF("off_cpu") "," OF("arg") "," OF("counter") "," OF(
-                "instan"
-                "t") "," OF("frame") "," OF("flow") "," OF("flow_marker") "," OF("log") "," OF("dro"
-                                                                                               "ppe"
-                                                                                               "d") "," OF("overrun") "," OF("snapshot")),
-        ct_test_format("%zu,%zu,%zu,%zu,%zu,%zu,%zu,%zu,%zu,%zu,%zu\n", COUNT(END), COUNT(ARG),
-                       COUNT(COUNTER), COUNT(INSTANT), COUNT(FRAME), COUNT(FLOW_BEGIN),
-                       COUNT(FLOW_BEGIN) + COUNT(FLOW_STEP) + COUNT(FLOW_END), COUNT(LOG),
-                       COUNT(DROPPED), COUNT(OVERRUN), COUNT(SNAPSHOT)));
-    ct_assert_contains(ct_command("sql", path, "select 1")->err, "were dropped");
+        cr_assert_gt(count, 0, "the stream has nothing for %s", tables[i].rows);
+        ct_assert_text(rows("t.sqlite", ct_test_format("select count(*) from %s", tables[i].rows)),
+                       ct_test_format("%zu\n", count));
+    }
+    ct_assert_contains(ct_command("sql", "t.ctrace", "select 1")->err, "were dropped");
 }
 
 Test(sql, the_sqlite3_shell_reads_a_converted_trace)
@@ -88,8 +99,8 @@ Test(sql, the_sqlite3_shell_reads_a_converted_trace)
                             "\"select distinct name from span where name like '%%DROP%%'\"",
                             sqlite3),
                    "ok\n27\n'); DROP TABLE span; --\n");
-    ct_assert_status(ct_command("sql", "t.sqlite", "delete from span"), 1);
-    ct_assert_status(ct_command("sql", "t.sqlite", "select 1", "--from", "1s"), 2);
+    ct_assert_failure(ct_command("sql", "t.sqlite", "delete from span"), 1, "readonly database");
+    ct_assert_failure(ct_command("sql", "t.sqlite", "select 1", "--from", "1s"), 2, "select by ts");
 }
 
 Test(sql, percentiles_are_exact_and_by_nearest_rank)
@@ -139,13 +150,11 @@ Test(sql, from_and_to_cut_the_trace)
                    "dur,cut\n400,1\n500,0\n");
 }
 
-Test(sql, a_bad_query_is_told_before_the_trace_is_read)
+Test(sql, a_bad_query_is_reported_before_the_trace_is_read)
 {
-    const struct ct_child *run = ct_command("sql", "none.ctrace", "select * from slice");
-
-    ct_assert_status(run, 1);
-    ct_assert_contains(run->err, "no such table: slice; the query .schema lists");
-    ct_assert_contains(ct_command("sql", "none.ctrace", "select 1")->err, "none.ctrace");
+    ct_assert_failure(ct_command("sql", "none.ctrace", "select * from slice"), 1,
+                      "no such table: slice; the query .schema lists");
+    ct_assert_failure(ct_command("sql", "none.ctrace", "select 1"), 1, "none.ctrace: No such file");
 }
 
 Test(sql, without_a_query_statements_come_from_stdin)
@@ -165,7 +174,7 @@ Test(sql, without_a_query_statements_come_from_stdin)
     ct_assert_contains(prompt->out, "\nno semicolon\n");
 }
 
-/* Each is a block of SQL in the manual, and must find something in a trace that has everything. */
+/* Runs each SQL block of docs/queries.md on a trace in which every query should find something. */
 Test(sql, every_query_of_the_manual_gives_rows)
 {
     const char *page = ct_test_read(ct_test_source("docs/queries.md"), NULL);

@@ -1,6 +1,8 @@
+/* Tests of the figures that `cactus-trace stats` gives for spans, loops, flows and counters. */
 #include <math.h>
 
-#include "support/scripted/script.h"
+#include "support/scripted/command_output.h"
+#include "support/scripted/sample_traces.h"
 
 Test(stats, gives_each_spans_figures)
 {
@@ -19,7 +21,8 @@ Test(stats, gives_each_spans_figures)
     ct_assert_figure(tick, "max_at_ns", CT_ORIGIN + 1230100 * CT_US);
     ct_assert_figure(tick, "max_tid", 101);
     ct_assert_figure(stats, "origin_ns", CT_ORIGIN);
-    cr_assert_eq(json_array_size(json_object_get(stats, "spans")), 6, "gaps are no spans");
+    cr_assert_eq(json_array_size(json_object_get(stats, "spans")), 6,
+                 "time off the CPU is not a span");
     ct_assert_figure(ct_row(stats, "off_cpu", "preempted"), "total_ns", 1260 * CT_US);
     ct_assert_figure(ct_row(stats, "off_cpu", "blocked"), "tid", 101);
     ct_assert_figure(ct_row(stats, "instants", "armed"), "count", 1);
@@ -36,9 +39,12 @@ Test(stats, chrome_json_gives_the_same_answers)
 
     for (const char *const *table = CT_LIST("worst", "spans", "loops", "budgets", "off_cpu",
                                             "flows", "counters", "instants", "logs");
-         *table; table++)
-        ct_assert_text(ct_test_keep(json_dumps(json_object_get(json, *table), 0)),
-                       ct_test_keep(json_dumps(json_object_get(own, *table), 0)));
+         *table; table++) {
+        const char *expected = ct_test_keep(json_dumps(json_object_get(own, *table), 0));
+
+        cr_assert_str_neq(expected, "[]", "the trace has no %s", *table);
+        ct_assert_text(ct_test_keep(json_dumps(json_object_get(json, *table), 0)), expected);
+    }
 }
 
 Test(stats, agrees_with_perfetto)
@@ -144,7 +150,7 @@ Test(stats, only_spans_that_repeat_regularly_at_the_top_are_loops)
     ct_assert_text(ct_test_json_text(json_array_get(loops, 1), "thread"), "second");
 }
 
-Test(stats, a_loop_is_followed_after_a_like_thread_has_ended_and_a_flood_of_names)
+Test(stats, a_loop_is_followed_after_many_names_and_after_its_parent_ends_on_another_thread)
 {
     ct_script_open("t.ctrace");
 
@@ -190,7 +196,7 @@ Test(stats, drops_come_first_and_make_no_false_period)
     ct_assert_contains(ct_command("stats", "t.ctrace", "--csv")->err, "5 spans and 2 other events");
 }
 
-Test(stats, flows_cross_processes_and_loose_ends_are_counted)
+Test(stats, flows_cross_processes_and_unpaired_markers_are_counted)
 {
     ct_script_open("t.ctrace");
 
@@ -248,7 +254,7 @@ Test(stats, counters_keep_integers_exact_and_processes_apart)
         "Infinity");
 }
 
-Test(stats, spans_can_be_told_apart_by_process_or_thread)
+Test(stats, spans_can_be_grouped_by_process_or_thread)
 {
     ct_script_open("t.ctrace");
     ct_script_span(ct_script_thread(100, "a"), 1, 100, "work");

@@ -1,4 +1,6 @@
-#include "support/scripted/script.h"
+/* Tests of how `cactus-trace stats` prints text, CSV and JSON, and of its usage errors. */
+#include "support/scripted/command_output.h"
+#include "support/scripted/sample_traces.h"
 #include "table/human_text.h"
 
 Test(output_styles, durations_have_four_digits_and_never_a_thousand)
@@ -49,13 +51,13 @@ Test(output_styles, an_empty_trace_gives_empty_tables)
 {
     ct_script_open("t.ctrace");
     ct_script_close(0);
-    cr_assert_eq(json_array_size(json_object_get(ct_json_output("stats", "t.ctrace"), "spans")), 0);
+    ct_assert_contains(ct_command_output("stats", "t.ctrace", "--json"), "\"spans\": [],");
     ct_assert_text(ct_command_output("stats", "t.ctrace"), "0 events in 0 ns, on 0 threads\n");
     ct_assert_text(ct_command_output("stats", "t.ctrace", "--csv", "--table", "instants"),
                    "name,count,first_at_ns\n");
 }
 
-Test(output_styles, only_the_text_is_cut_short_unasked)
+Test(output_styles, only_text_has_a_default_limit_on_rows)
 {
     ct_script_open("t.ctrace");
 
@@ -75,8 +77,8 @@ Test(output_styles, only_the_text_is_cut_short_unasked)
 Test(output_styles, bad_input_and_bad_options_are_errors)
 {
     CT_TICKS("t.ctrace", 1);
-    ct_assert_status(ct_command("stats", "t.ctrace", "--csv", "--json"), 2);
-    ct_assert_status(ct_command("stats", "t.ctrace", "--worst", "0"), 2);
+    ct_assert_failure(ct_command("stats", "t.ctrace", "--csv", "--json"), 2, "not both");
+    ct_assert_failure(ct_command("stats", "t.ctrace", "--worst", "0"), 2, "from 1 to 100");
 
     const struct ct_child *missing = ct_command("stats", "none.ctrace", "--json");
 

@@ -1,4 +1,6 @@
-#include "support/scripted/script.h"
+/* Tests of how `cactus-trace stats` explains a span's worst case. */
+#include "support/scripted/command_output.h"
+#include "support/scripted/sample_traces.h"
 
 static const char *reason_of(const char *file, const char *span)
 {
@@ -15,7 +17,7 @@ Test(reasons, one_command_says_how_long_when_and_why)
         "(usually 80.06 us)\n");
 }
 
-Test(reasons, without_the_scheduler_the_inner_spans_take_the_blame)
+Test(reasons, without_the_scheduler_the_reason_names_inner_spans)
 {
     ct_script_robot("robot.ctrace", false);
     ct_assert_text(reason_of("robot.ctrace", "tick"), "1.340 ms in solve (usually 80.06 us)");
@@ -35,7 +37,7 @@ Test(reasons, misses_are_counted_by_cause)
     ct_assert_figure(tick, "worst_ns", 1400 * CT_US);
 }
 
-Test(reasons, an_overrun_told_twice_is_one_miss)
+Test(reasons, an_overrun_reported_twice_is_one_miss)
 {
     ct_script_open("t.ctrace");
 
@@ -59,7 +61,7 @@ Test(reasons, an_overrun_told_twice_is_one_miss)
                    "blocked for 950 ns, 3 page faults; 980 ns in read");
 }
 
-Test(reasons, a_gap_counts_whether_it_comes_before_or_after_its_span)
+Test(reasons, time_off_the_cpu_counts_whether_it_comes_before_or_after_its_span)
 {
     ct_script_open("t.ctrace");
 
@@ -78,7 +80,7 @@ Test(reasons, a_gap_counts_whether_it_comes_before_or_after_its_span)
     ct_assert_text(reason_of("t.ctrace", "bystander"), "500 ns in bystander itself");
 }
 
-Test(reasons, the_unusual_part_comes_before_the_large_one)
+Test(reasons, an_unusually_slow_inner_span_comes_before_a_larger_one)
 {
     ct_script_open("t.ctrace");
 
@@ -99,7 +101,7 @@ Test(reasons, the_unusual_part_comes_before_the_large_one)
                    "210.0 us in culprit (usually 10.00 us), 500.0 us in always slow");
 }
 
-Test(reasons, a_part_that_is_seldom_there_comes_first)
+Test(reasons, a_rare_inner_span_comes_first)
 {
     ct_script_open("t.ctrace");
 
@@ -162,10 +164,8 @@ Test(reasons, other_spans_and_more_cases_can_be_asked_for)
         "solve,500000,10000000700135001,100,101,control,false,,0,0,"
         "500.0 us in solve itself (usually 80.06 us)\n");
 
-    const struct ct_child *slip = ct_command("stats", "robot.ctrace", "--span=slove");
-
-    ct_assert_status(slip, 1);
-    ct_assert_contains(slip->err, "did you mean 'solve'?");
+    ct_assert_failure(ct_command("stats", "robot.ctrace", "--span=slove"), 1,
+                      "did you mean 'solve'?");
 }
 
 Test(reasons, the_example_controllers_slow_read_is_found)

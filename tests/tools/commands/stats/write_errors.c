@@ -1,6 +1,7 @@
 /* An output that cannot be written or closed fails the command, with its name and the cause. */
 #include "base/compiler.h"
-#include "support/scripted/script.h"
+#include "support/scripted/command_output.h"
+#include "support/scripted/sample_traces.h"
 
 /* As typed in a shell. Each succeeds, and prints to stdout. */
 static const char *const commands[] = {

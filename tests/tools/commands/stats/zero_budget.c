@@ -1,5 +1,6 @@
 /* A budget of 0 was spent before its span began. Every command counts such a span as a miss. */
-#include "support/scripted/script.h"
+#include "support/scripted/command_output.h"
+#include "support/scripted/sample_traces.h"
 
 /* "spent" takes 300 ns and then 0 ns, each with a budget of 0. "free" has no budget. */
 static void write_trace(void)
