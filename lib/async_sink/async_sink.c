@@ -9,12 +9,15 @@
 #include "base/text.h"
 
 #define POLL_PERIOD (2 * CT_MS)
-#define PEER_WAIT_MAX (50 * CT_MS)   /* a slow peer may hold up the drain this long */
-#define BLOCK_WAIT_MAX (500 * CT_MS) /* and a single block that is being worked on */
-#define CLOSE_WAIT_MAX (5 * CT_SECOND)
-#define HANG_TIMEOUT (10 * CT_SECOND)
+#define PEER_WAIT_MAX (50 * CT_MS)     /* the producer waits this long for a slow peer */
+#define BLOCK_WAIT_MAX (500 * CT_MS)   /* and this long for a busy worker to finish one block */
+#define CLOSE_WAIT_MAX (5 * CT_SECOND) /* a closing worker waits this long for a slow peer */
+#define HANG_TIMEOUT (10 * CT_SECOND)  /* a worker with no progress for this long is hung */
 
-/* Fewer wait for the next flush: a wake-up for each block costs more than most outputs' work. */
+/*
+ * A write wakes the worker only if more blocks than this are queued; fewer wait for the next flush.
+ * A wake-up for each block would cost more than most outputs' own work.
+ */
 #define WAKE_BLOCKS 16
 
 struct ct_async_sink {
@@ -22,20 +25,19 @@ struct ct_async_sink {
     struct ct_worker worker;
     struct ct_async_sink_options options;
     char name[256];
-    bool closing;
-    /* These belong to the thread that writes. */
+    /* Only the producer uses the rest. */
     struct ct_drop_filter filter;
-    bool open;
-    bool aborted;
-    uint64_t waited_on_peer; /* since the queue was last half empty */
+    bool open;    /* a window's start has been queued, and its stop has not */
+    bool aborted; /* the window was cut short or skipped, for lack of memory or of room */
+    uint64_t waited_on_peer; /* ns, since the queue was last half empty */
 };
 
-/* Tells a worker that gets on from one that waits for its peer, or hangs. */
+/* Tells a worker that makes progress from one that waits for its peer, or hangs. */
 struct stall_timer {
-    uint64_t finished;
-    uint64_t since; /* the last block was finished */
+    uint64_t finished; /* the queue's count of finished blocks, when last checked */
+    uint64_t since;    /* when that count last changed */
     uint64_t now;
-    uint64_t on_peer;
+    uint64_t on_peer; /* ns that the worker has been seen waiting for its peer */
 };
 
 static struct ct_async_sink *async_sink_of(struct ct_sink *sink)
@@ -50,8 +52,10 @@ static struct stall_timer start_stall_timer(const struct ct_worker *worker)
     return (struct stall_timer){.finished = worker->queue.finished, .since = now, .now = now};
 }
 
-/* Waits a little with the mutex info_pending. Returns how long it has been since a block was
- * finished. */
+/*
+ * Waits on `changed` for up to POLL_PERIOD; the caller holds the mutex. Returns the time since the
+ * worker last finished a block.
+ */
 static uint64_t wait_for_worker(struct ct_worker *worker, struct stall_timer *timer)
 {
     uint64_t before = timer->now;
@@ -60,7 +64,7 @@ static uint64_t wait_for_worker(struct ct_worker *worker, struct stall_timer *ti
     ct_condition_wait(&worker->changed, &worker->mutex, before + POLL_PERIOD);
     timer->now = ct_now();
 
-    /* Time in which this thread did not run either, as under SIGSTOP, is not the worker's fault. */
+    /* Do not count time in which this thread was not running either, as under SIGSTOP. */
     uint64_t passed = CT_MIN(timer->now - before, 10 * POLL_PERIOD);
 
     timer->since += timer->now - before - passed;
@@ -78,7 +82,10 @@ static bool is_full(const struct ct_async_sink *async)
     return ct_event_queue_length(&async->worker.queue) >= async->worker.queue.limit;
 }
 
-/* The rings are more buffer, so a burst need not cost an output that is only busy anything. */
+/*
+ * Lets the producer wait for a worker that is only busy. The threads' rings buffer new events
+ * meanwhile, so a short burst is not lost. Returns whether the queue has room.
+ */
 static bool wait_for_room(struct ct_async_sink *async)
 {
     const struct ct_async_sink_options *options = &async->options;
@@ -115,6 +122,7 @@ static void enqueue(const struct ct_event *event, void *context)
         abort_window(async);
 }
 
+/* Starts dropping events when the queue is full, and stops when it is half empty again. */
 static void update_filter(struct ct_async_sink *async)
 {
     if (ct_event_queue_length(&async->worker.queue) <= async->worker.queue.limit / 2) {
@@ -157,6 +165,7 @@ static int async_start(struct ct_sink *sink, const struct ct_window *window, str
     (void)error;
     ct_drop_filter_clear(&async->filter);
     pthread_mutex_lock(&async->worker.mutex);
+    /* A start may exceed the queue's limit, but only up to twice that. */
     if (wait_for_room(async) ||
         ct_event_queue_length(&async->worker.queue) < 2 * async->worker.queue.limit)
         block = ct_event_queue_extend(&async->worker.queue);
@@ -302,9 +311,8 @@ bool ct_async_sink_has_failed(struct ct_async_sink *async)
 
 void ct_async_sink_begin_closing(struct ct_async_sink *async)
 {
-    if (async->closing)
+    if (async->worker.closing) /* needs no lock, since only this thread writes it */
         return;
-    async->closing = true;
     ct_thread_cancel_waits_if_stalled(&async->worker.thread, CT_PEER_TIMEOUT,
                                       ct_now() + CLOSE_WAIT_MAX);
     pthread_mutex_lock(&async->worker.mutex);
@@ -316,15 +324,15 @@ void ct_async_sink_begin_closing(struct ct_async_sink *async)
 bool ct_async_sink_close(struct ct_async_sink *async)
 {
     struct ct_worker *worker = &async->worker;
-    uint64_t finished = 0;
-    uint64_t idle = 0;
+    uint64_t last_progress = 0;
+    uint64_t idle = 0; /* counted in waits, so that time under SIGSTOP is left out */
 
     ct_async_sink_begin_closing(async);
     while (!ct_thread_join(&worker->thread, ct_now() + 10 * POLL_PERIOD)) {
-        uint64_t steps = ct_thread_progress(&worker->thread);
+        uint64_t progress = ct_thread_progress(&worker->thread);
 
-        idle = (finished != steps ? 0 : idle) + 10 * POLL_PERIOD;
-        finished = steps;
+        idle = (progress == last_progress ? idle : 0) + 10 * POLL_PERIOD;
+        last_progress = progress;
         if (idle > HANG_TIMEOUT) {
             ct_message("%s hangs, and is left unfinished", async->name);
             pthread_detach(worker->thread.handle);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/compiler.h"
 
 static bool has_loss(const struct ct_drop_filter_track *track)
@@ -18,6 +17,10 @@ static void add_loss(struct ct_drop_filter_track *track, uint64_t time, struct c
     track->lost.events += loss.events;
 }
 
+/*
+ * A CT_DROPPED event that is dropped in turn hands on its counts, but they are not this output's
+ * loss.
+ */
 static void count_dropped(struct ct_drop_filter *filter, struct ct_drop_filter_track *track,
                           const struct ct_event *event)
 {
@@ -43,7 +46,10 @@ static void pass_loss(struct ct_drop_filter *filter, struct ct_drop_filter_track
     track->lost = (struct ct_loss){0};
 }
 
-/* A new name for a track that is known already follows its losses, which may be older. */
+/*
+ * Passes on the track's pending declaration and losses. A first declaration must precede the
+ * losses. A later one, which only renames the track, follows them, since they may be older.
+ */
 static void pass_pending(struct ct_drop_filter *filter, struct ct_drop_filter_track *track,
                          uint32_t number)
 {
@@ -89,21 +95,26 @@ static void end_track(struct ct_drop_filter *filter, struct ct_drop_filter_track
     track->lost = (struct ct_loss){0};
 }
 
-/* Whether the event belongs to a span that is left out; -1 if memory is short. */
-static int is_hidden(struct ct_drop_filter *filter, struct ct_drop_filter_track *track,
-                     unsigned kind)
+/*
+ * Keeps the track's stack up to date. Returns whether the event is the begin, the end or an
+ * argument of a dropped span; or -1 if memory is short.
+ */
+static int belongs_to_dropped_span(struct ct_drop_filter *filter,
+                                   struct ct_drop_filter_track *track, unsigned kind)
 {
     if (kind == CT_BEGIN && (filter->full || track->depth)) {
-        if (!CT_RESERVE(track->hidden, track->capacity, track->depth + 1))
+        bool *dropped = CT_SPAN_PUSH(*track);
+
+        if (!dropped)
             return -1;
-        filter->tracks_hiding += track->depth == 0;
-        return track->hidden[track->depth++] = filter->full;
+        filter->tracks_in_dropped_span += track->depth == 1;
+        return *dropped = filter->full;
     }
     if (kind == CT_END && track->depth) {
-        filter->tracks_hiding -= track->depth == 1;
-        return track->hidden[--track->depth];
+        filter->tracks_in_dropped_span -= track->depth == 1;
+        return *CT_SPAN_POP(*track);
     }
-    return kind == CT_ARG && track->depth && track->hidden[track->depth - 1];
+    return kind == CT_ARG && track->depth && *CT_SPAN_TOP(*track);
 }
 
 bool ct_drop_filter_put(struct ct_drop_filter *filter, const struct ct_event *event)
@@ -117,22 +128,22 @@ bool ct_drop_filter_put(struct ct_drop_filter *filter, const struct ct_event *ev
         return false;
 
     struct ct_drop_filter_track *track = &filter->tracks[event->track];
-    int hidden = is_hidden(filter, track, event->kind);
+    int in_dropped_span = belongs_to_dropped_span(filter, track, event->kind);
 
-    if (hidden < 0)
+    if (in_dropped_span < 0)
         return false;
     if (event->kind == CT_TRACK) {
         declare(filter, track, event);
     } else if (event->kind == CT_TRACK_END) {
         end_track(filter, track, event);
-    } else if (event->kind != CT_END && (hidden || filter->full)) {
+    } else if (event->kind != CT_END && (in_dropped_span || filter->full)) {
         count_dropped(filter, track, event);
         if (!filter->full)
             pass_loss(filter, track, event->track);
-    } else if (!hidden) {
+    } else if (!in_dropped_span) {
         struct ct_event kept = *event;
 
-        /* The thread that ended a span on a lane may be one that the output has not heard of. */
+        /* A span on a lane can be ended by a thread that the output has not been told of. */
         if (filter->full) {
             pass_pending(filter, track, event->track);
             kept.thread = kept.track;
@@ -162,18 +173,17 @@ void ct_drop_filter_clear(struct ct_drop_filter *filter)
     for (size_t i = 0; i < filter->count; i++) {
         struct ct_drop_filter_track *track = &filter->tracks[i];
 
-        *track =
-            (struct ct_drop_filter_track){.hidden = track->hidden, .capacity = track->capacity};
+        *track = (struct ct_drop_filter_track){.open = track->open, .capacity = track->capacity};
     }
     filter->exited = (struct ct_drop_filter_track){0};
     filter->total = (struct ct_loss){0};
     filter->full = false;
-    filter->tracks_hiding = 0;
+    filter->tracks_in_dropped_span = 0;
 }
 
 void ct_drop_filter_free(struct ct_drop_filter *filter)
 {
     for (size_t i = 0; i < filter->count; i++)
-        ct_free(filter->tracks[i].hidden);
+        CT_SPAN_STACK_FREE(filter->tracks[i]);
     ct_free(filter->tracks);
 }

@@ -1,36 +1,39 @@
 /*
- * Thins a stream for an output that has no room, without breaking the model's rules: spans go whole
- * or not at all, and every loss is counted on its track. While the output is full, all that passes
- * is the ends of what passed before, which is bounded by what was open. A zeroed struct is idle.
+ * Drops events for an output whose queue is full, and keeps the stream valid by the rules of
+ * event.h. A span is dropped whole or not at all, and each loss is counted in a CT_DROPPED event on
+ * its track.
+ *
+ * While `full` is set, only the ends of spans and tracks that passed earlier get through. Their
+ * number is bounded by what was open. A zeroed struct with `pass` set is ready.
  */
 #ifndef CT_ASYNC_SINK_DROP_FILTER_H
 #define CT_ASYNC_SINK_DROP_FILTER_H
 
-#include <stddef.h>
-
-#include "stream/event.h"
+#include "stream/span_stack.h"
 
 struct ct_drop_filter_track {
-    bool *hidden; /* for each open span, from the outermost that was left out */
-    size_t depth;
-    size_t capacity;
-    bool declared;     /* the output knows the track */
-    bool info_pending; /* `info` has yet to reach it */
+    /* Whether each open span was dropped, from the outermost one that was. */
+    CT_SPAN_STACK(bool);
+    bool declared;     /* the output has had the track's CT_TRACK */
+    bool info_pending; /* `info` has not been passed on yet */
     uint64_t declared_at;
-    uint64_t lost_at;
-    struct ct_loss lost;
+    uint64_t lost_at;    /* the time of the first event in `lost` */
+    struct ct_loss lost; /* not passed on yet */
     struct ct_track info;
 };
 
 struct ct_drop_filter {
-    void (*pass)(const struct ct_event *event, void *context);
+    void (*pass)(const struct ct_event *event, void *context); /* gets the events that are kept */
     void *context;
-    bool full;
-    size_t tracks_hiding; /* tracks with a span open that was left out */
-    struct ct_loss total;
-    struct ct_drop_filter_track *tracks;
+    bool full;                     /* the caller sets it, and ct_drop_filter_resume() clears it */
+    size_t tracks_in_dropped_span; /* how many tracks are inside a dropped span */
+    struct ct_loss total;          /* dropped here, in this window */
+    struct ct_drop_filter_track *tracks; /* by number */
     size_t count;
-    /* The last track that came and went while the output was full, with the losses of them all. */
+    /*
+     * The output never learns of tracks that begin and end while it is full. The last of them is
+     * kept here, to carry the losses of them all.
+     */
     struct ct_drop_filter_track exited;
     uint32_t exited_number;
 };
@@ -38,13 +41,13 @@ struct ct_drop_filter {
 /* While it is idle, only CT_TRACK and CT_TRACK_END need to go through ct_drop_filter_put(). */
 static inline bool ct_drop_filter_is_idle(const struct ct_drop_filter *filter)
 {
-    return !filter->full && !filter->tracks_hiding;
+    return !filter->full && !filter->tracks_in_dropped_span;
 }
 
-/* Passes the event on, or not. False if memory is short. */
+/* Passes the event on, or drops and counts it. False if memory is short. */
 bool ct_drop_filter_put(struct ct_drop_filter *filter, const struct ct_event *event);
 
-/* There is room again: passes on the tracks that were info_pending back, and the losses. */
+/* Call when there is room again. Passes on the pending declarations and counts of losses. */
 void ct_drop_filter_resume(struct ct_drop_filter *filter);
 
 void ct_drop_filter_clear(struct ct_drop_filter *filter); /* for a new window */

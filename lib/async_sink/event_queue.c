@@ -4,7 +4,10 @@
 
 #include "base/alloc.h"
 
-/* For the ends that must get through when the queue is full. More come from the heap. */
+/*
+ * Blocks of the pool beyond the limit, for the ends of spans, which are queued even when the queue
+ * is full. If they run out, more come from the heap.
+ */
 #define SPARE_BLOCKS 2
 #define LIMIT_MIN 2
 
@@ -13,15 +16,15 @@ bool ct_event_queue_init(struct ct_event_queue *queue, size_t bytes)
     size_t count = CT_MAX(bytes / sizeof(struct ct_event_block), LIMIT_MIN + SPARE_BLOCKS);
 
     *queue = (struct ct_event_queue){.limit = count - SPARE_BLOCKS};
-    queue->blocks = ct_alloc(count * sizeof(struct ct_event_block));
-    return queue->blocks != NULL;
+    queue->pool = ct_alloc(count * sizeof(struct ct_event_block));
+    return queue->pool != NULL;
 }
 
 void ct_event_queue_free(struct ct_event_queue *queue)
 {
     for (struct ct_event_block *block; (block = ct_event_queue_take(queue));)
         ct_event_queue_finish(queue, block);
-    ct_free(queue->blocks);
+    ct_free(queue->pool);
 }
 
 struct ct_event_block *ct_event_queue_extend(struct ct_event_queue *queue)
@@ -31,7 +34,7 @@ struct ct_event_block *ct_event_queue_extend(struct ct_event_queue *queue)
     if (block)
         queue->free = block->next;
     else if (queue->touched < queue->limit + SPARE_BLOCKS)
-        block = &queue->blocks[queue->touched++];
+        block = &queue->pool[queue->touched++];
     else if (!(block = ct_alloc(sizeof *block)))
         return NULL;
     block->next = NULL;
@@ -105,12 +108,13 @@ struct ct_event_block *ct_event_queue_take(struct ct_event_queue *queue)
 
 void ct_event_queue_finish(struct ct_event_queue *queue, struct ct_event_block *block)
 {
+    size_t offset = (uintptr_t)block - (uintptr_t)queue->pool;
+
     queue->finished++;
-    if ((uintptr_t)block - (uintptr_t)queue->blocks >=
-        (queue->limit + SPARE_BLOCKS) * sizeof *block) {
+    if (offset < (queue->limit + SPARE_BLOCKS) * sizeof *block) {
+        block->next = queue->free;
+        queue->free = block;
+    } else {
         ct_free(block);
-        return;
     }
-    block->next = queue->free;
-    queue->free = block;
 }

@@ -1,4 +1,7 @@
-/* Blocks of events on their way from one thread to another. The caller does the locking. */
+/*
+ * The queue of an async sink: blocks of events, from the producer to the worker. The caller does
+ * the locking.
+ */
 #ifndef CT_ASYNC_SINK_EVENT_QUEUE_H
 #define CT_ASYNC_SINK_EVENT_QUEUE_H
 
@@ -7,13 +10,13 @@
 
 #define CT_BLOCK_EVENTS 2032
 
-/* Events fill it from the front, and their text from the back. */
+/* Events fill the array from the front, and their text and payloads fill it from the back. */
 struct ct_event_block {
     struct ct_event_block *next;
     size_t count;
-    char *text;
-    bool starts; /* a window, before these events */
-    bool stops;  /* it, after them */
+    char *text;  /* the lowest byte of text */
+    bool starts; /* `window` starts before these events */
+    bool stops;  /* the window stops after them */
     uint64_t stop_time;
     struct ct_window window;
     struct ct_event events[CT_BLOCK_EVENTS];
@@ -22,13 +25,13 @@ struct ct_event_block {
 struct ct_event_queue {
     struct ct_event_block *first;
     struct ct_event_block *last;
-    size_t limit; /* the caller should add no more than it must beyond this many */
-    uint64_t added;
+    size_t limit;   /* with this many blocks it is full, and only what cannot be dropped is added */
+    uint64_t added; /* blocks so far, like the next */
     uint64_t finished;
-    /* The most recently used block is used again first, so that few are ever touched. */
-    struct ct_event_block *blocks;
+    /* A pool of blocks. The latest to be freed is used first, so that few are ever paged in. */
+    struct ct_event_block *pool;
     struct ct_event_block *free;
-    size_t touched;
+    size_t touched; /* how many of the pool have ever been used */
 };
 
 bool ct_event_queue_init(struct ct_event_queue *queue, size_t bytes);
@@ -39,7 +42,7 @@ static inline size_t ct_event_queue_length(const struct ct_event_queue *queue)
     return (size_t)(queue->added - queue->finished);
 }
 
-/* An empty block at the end; NULL if memory is short. */
+/* Appends an empty block. Returns NULL if memory is short. */
 struct ct_event_block *ct_event_queue_extend(struct ct_event_queue *queue);
 
 /* Copies the event and its text. False if memory is short. */
@@ -48,11 +51,14 @@ bool ct_event_queue_put(struct ct_event_queue *queue, const struct ct_event *eve
 /* Ends the window after the events that are queued. Needs no memory, and so cannot fail. */
 void ct_event_queue_put_stop(struct ct_event_queue *queue, uint64_t time);
 
-/* Copies events up to the first with text, or about a track itself. Returns how many. */
+/*
+ * The fast path: copies events into the last block while it has room. Stops at one with text or a
+ * payload, and at CT_TRACK_END, which the drop filter must see. Returns how many it copied.
+ */
 size_t ct_event_queue_put_plain(struct ct_event_queue *queue, const struct ct_event *events,
                                 size_t count);
 
-/* Takes the first block out, or NULL; and gives it back when it has been used. */
+/* Unlinks the first block, or returns NULL. It counts toward the length until it is finished. */
 struct ct_event_block *ct_event_queue_take(struct ct_event_queue *queue);
 void ct_event_queue_finish(struct ct_event_queue *queue, struct ct_event_block *block);
 

@@ -3,16 +3,17 @@
 #include "base/descriptor.h"
 #include "base/time.h"
 
-/* With the drain's own delay, a killed program loses less than 100 ms. */
+/* This plus the drain's period must stay below 100 ms, the most that a killed program may lose. */
 #define FLUSH_PERIOD (60 * CT_MS)
+/* How often the sink's serve() is called while blocks keep the worker busy. */
 #define SERVE_PERIOD (10 * CT_MS)
 
-/* The thread's own state. */
+/* Used by the worker thread alone, and so without the mutex. */
 struct worker_state {
     struct ct_worker *worker;
     bool open;   /* the sink is inside a window */
-    bool behind; /* as it last said */
-    bool dirty;  /* it has had events since the last flush */
+    bool behind; /* from the sink's latest serve(); see struct ct_poll_set */
+    bool dirty;  /* the sink has had events since the last flush */
     uint64_t flush_at;
     uint64_t serve_at;
     struct ct_error error;
@@ -63,7 +64,7 @@ static void stop_sink(struct worker_state *state, uint64_t time)
     check(state, ct_sink_stop(state->worker->sink, time, &state->error));
 }
 
-static void deliver(struct worker_state *state, const struct ct_event_block *block)
+static void deliver_block(struct worker_state *state, const struct ct_event_block *block)
 {
     struct ct_sink *sink = state->worker->sink;
 
@@ -82,7 +83,9 @@ static void deliver(struct worker_state *state, const struct ct_event_block *blo
         stop_sink(state, block->stop_time);
 }
 
-/* While events keep coming, one timer serves to fetch and flush them, and the drain need not ring.
+/*
+ * If events came, the timer is set again. While they keep coming, the worker thus wakes by itself
+ * to fetch and flush them, and the producer need not wake it.
  */
 static void flush(struct worker_state *state, uint64_t now)
 {
@@ -109,7 +112,10 @@ static void serve(struct worker_state *state, bool then_sleep)
         ct_wake_fd_clear(state->worker->wake_fd);
 }
 
-/* Entered and left with the mutex info_pending. Does one block, one flush or one sleep. */
+/*
+ * Delivers one block, does one flush, or sleeps once. The caller holds the mutex, which is released
+ * during that work.
+ */
 static void step(struct worker_state *state)
 {
     struct ct_worker *worker = state->worker;
@@ -117,22 +123,24 @@ static void step(struct worker_state *state)
     bool flush_requested = wanted > worker->flushes_done &&
                            worker->queue.finished >= worker->flush_after && !state->behind;
     struct ct_event_block *block = flush_requested ? NULL : ct_event_queue_take(&worker->queue);
-    bool last = !worker->queue.first;
+    bool queue_empty = !worker->queue.first;
     bool sleep = !flush_requested && !block && ct_now() < state->flush_at;
 
     worker->asleep = sleep;
     worker->has_timer = state->flush_at != CT_NEVER;
     pthread_mutex_unlock(&worker->mutex);
     if (block) {
-        deliver(state, block);
+        deliver_block(state, block);
         ct_thread_note_progress();
     }
+    /* Before the flush, which then includes what serve() writes, and to update `behind`. */
     if (flush_requested)
-        serve(state, false); /* to learn whether it is behind, and to flush what this writes */
+        serve(state, false);
 
     uint64_t now = ct_now();
 
-    if (flush_requested || (!sleep && now - (last ? 0 : SERVE_PERIOD) >= state->flush_at))
+    /* A flush that is due waits a little for the blocks still queued, so as to include them. */
+    if (flush_requested || (!sleep && now - (queue_empty ? 0 : SERVE_PERIOD) >= state->flush_at))
         flush(state, now);
     if (sleep || (!flush_requested && now >= state->serve_at))
         serve(state, sleep);

@@ -1,4 +1,4 @@
-/* The thread that feeds one sink from a queue. The private half of a async. */
+/* The worker thread of an async sink: it takes blocks from the queue, and calls the real sink. */
 #ifndef CT_ASYNC_SINK_WORKER_H
 #define CT_ASYNC_SINK_WORKER_H
 
@@ -10,24 +10,26 @@ struct ct_worker {
     struct ct_thread thread;
     int wake_fd;
 
-    pthread_mutex_t mutex;  /* for all below */
-    pthread_cond_t changed; /* after each block and each flush */
+    pthread_mutex_t mutex;  /* guards the rest */
+    pthread_cond_t changed; /* broadcast after each block, flush or sleep */
     struct ct_event_queue queue;
     bool asleep;
-    bool has_timer; /* it will wake within a flush period by itself */
+    bool has_timer; /* it will wake by itself within a flush period */
     bool closing;
-    uint64_t flushes_wanted;
+    uint64_t flushes_wanted; /* counts calls of ct_async_sink_wait() */
     uint64_t flushes_done;
-    uint64_t flush_after; /* this many blocks */
-    int failure;          /* in the present or the last window */
+    uint64_t flush_after; /* the wanted flush is due once this many blocks are finished */
+    int failure;          /* of the sink, in the latest window */
     struct ct_error error;
 };
 
-/* The thread's body, given the worker. It closes the sink once `closing` is set and the queue is
- * empty. */
+/*
+ * The thread's function; `argument` is the worker. Once `closing` is set and the queue is empty, it
+ * stops and closes the sink, and returns.
+ */
 void ct_worker_run(void *argument);
 
-/* With the mutex info_pending. */
+/* Wakes the worker if it is asleep. The caller holds the mutex. */
 void ct_worker_wake(struct ct_worker *worker);
 
 #endif

@@ -14,7 +14,7 @@ struct header {
     struct header *next_free;
 };
 
-static size_t in_use;
+static size_t in_use; /* atomic and relaxed: a statistic, which orders nothing */
 
 #if CT_ANY_SANITIZER
 
@@ -36,6 +36,7 @@ static void release(struct header *block)
 #define LARGEST ((size_t)1 << LARGEST_SHIFT)
 #define CHUNK (4 * LARGEST)
 
+/* Small blocks have sizes that are powers of two. CT_LOCK_HEAP guards these three. */
 static struct header *free_lists[LARGEST_SHIFT + 1];
 static char *chunk;
 static size_t chunk_left;
@@ -54,7 +55,7 @@ static unsigned size_class(size_t size)
     return CT_MAX(shift, SMALLEST_SHIFT);
 }
 
-static struct header *carve(size_t size)
+static struct header *cut_from_chunk(size_t size)
 {
     if (chunk_left < size) {
         char *fresh = map(CHUNK);
@@ -80,7 +81,7 @@ static struct header *allocate(size_t size)
     if (block)
         free_lists[shift] = block->next_free;
     else
-        block = carve((size_t)1 << shift);
+        block = cut_from_chunk((size_t)1 << shift);
     ct_unlock(CT_LOCK_HEAP);
     return block ? memset(block, 0, size) : NULL;
 }
@@ -113,7 +114,7 @@ void *ct_alloc(size_t size)
     if (!block)
         return NULL;
     block->size = size;
-    __atomic_fetch_add(&in_use, size, __ATOMIC_RELAXED); /* a statistic: orders nothing */
+    __atomic_fetch_add(&in_use, size, __ATOMIC_RELAXED);
     return block + 1;
 }
 

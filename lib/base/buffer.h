@@ -1,4 +1,4 @@
-/* A growable run of bytes. A zeroed struct is an empty buffer. */
+/* A growable array of bytes. A zeroed struct is empty. */
 #ifndef CT_BASE_BUFFER_H
 #define CT_BASE_BUFFER_H
 
@@ -12,7 +12,7 @@ struct ct_buffer {
     size_t capacity;
 };
 
-/* Room for `size` more bytes at the end, or NULL. Follow it with ct_buffer_end_at(). */
+/* Reserves `size` bytes at the end, or returns NULL. Write there, then call ct_buffer_end_at(). */
 static inline char *ct_buffer_room(struct ct_buffer *buffer, size_t size)
 {
     if (!CT_RESERVE(buffer->data, buffer->capacity, buffer->length + size + 1))

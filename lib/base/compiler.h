@@ -11,7 +11,7 @@
 #define CT_NOINLINE __attribute__((noinline))
 #define CT_PRINTF(string, first) __attribute__((format(printf, string, first)))
 
-/* Asks for the memory a little way past `pointer`, which need not exist. */
+/* Prefetches the memory 1 KiB past `pointer`, which need not be mapped. */
 #define CT_PREFETCH(pointer, to_write)                                                             \
     __builtin_prefetch((const void *)((uintptr_t)(pointer) + 1024),                                \
                        to_write) /* NOLINT(*-int-to-ptr) */

@@ -36,7 +36,10 @@ void ct_error_set(struct ct_error *error, int append_errno, const char *format, 
     errno = saved;
 }
 
-/* This may be the host's own thread, so a closed pipe or a size limit must not signal it. */
+/*
+ * This may run on a thread of the host. A closed pipe or a file size limit must not kill it, so the
+ * signals for those are blocked, and one that the write raised is consumed.
+ */
 static void write_to_stderr(const char *line, size_t length)
 {
     struct pollfd out = {.fd = STDERR_FILENO, .events = POLLOUT};

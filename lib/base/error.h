@@ -1,4 +1,4 @@
-/* Failures in words, and the messages that the library prints. */
+/* The text of an error, for a caller to pass up; and the messages that the library prints. */
 #ifndef CT_BASE_ERROR_H
 #define CT_BASE_ERROR_H
 
@@ -10,14 +10,15 @@ struct ct_error {
     char text[512];
 };
 
+/* Unless `append_errno` is 0, its strerror() text is appended. Leaves errno unchanged. */
 void ct_error_set(struct ct_error *error, int append_errno, const char *format, ...)
     CT_PRINTF(3, 4);
 
-/* Describe a failure, and give the negative errno to return for it. */
+/* Set the error's text, and evaluate to the negative errno to return. */
 #define CT_FAIL(error, code, ...) (ct_error_set(error, 0, __VA_ARGS__), -(code))
 #define CT_FAIL_MEMORY(error) CT_FAIL(error, ENOMEM, "out of memory")
 
-/* The same for the current errno, whose own words follow the text. */
+/* The same for the current errno, whose strerror() text is appended. */
 #define CT_FAIL_ERRNO(error, ...) (ct_error_set(error, errno, __VA_ARGS__), ct_negative_errno())
 
 static inline int ct_negative_errno(void)
@@ -27,10 +28,13 @@ static inline int ct_negative_errno(void)
     return code > 0 ? -code : -EIO;
 }
 
-/* One line for the user, made safe for a terminal. Never blocks on a full stderr. */
+/*
+ * Prints one line for the user, with control characters escaped. If stderr is full, the line is
+ * dropped rather than waited for.
+ */
 void ct_message(const char *format, ...) CT_PRINTF(1, 2);
 
-/* NULL restores the default, which writes to stderr. */
+/* Sends messages to `handler`. NULL restores the default, which writes to stderr. */
 void ct_message_redirect(void (*handler)(const char *message, void *context), void *context);
 
 #endif

@@ -16,7 +16,8 @@
 
 #define READER_POLL (50 * CT_MS)
 
-static int expand(char *path, const char *pattern, struct ct_error *error)
+/* Makes the name absolute and replaces %p, leaving room in `path` for a file's number. */
+static int expand_pattern(char *path, const char *pattern, struct ct_error *error)
 {
     const char *limit = path + PATH_MAX - (size_t)2 * CT_NUMBER_MAX;
     char *out = path;
@@ -44,20 +45,20 @@ static int expand(char *path, const char *pattern, struct ct_error *error)
 
 int ct_file_new(struct ct_file **file, const char *pattern, struct ct_error *error)
 {
-    struct ct_file *made = ct_alloc(sizeof *made);
+    struct ct_file *new_file = ct_alloc(sizeof *new_file);
 
-    if (!made)
+    if (!new_file)
         return CT_FAIL_MEMORY(error);
-    made->fd = -1;
+    new_file->fd = -1;
 
-    int code = expand(made->path, pattern, error);
+    int code = expand_pattern(new_file->path, pattern, error);
 
-    if (code == 0 && !(made->name = ct_copy(made->path, strlen(made->path))))
+    if (code == 0 && !(new_file->name = ct_copy(new_file->path, strlen(new_file->path))))
         code = CT_FAIL_MEMORY(error);
     if (code == 0)
-        *file = made;
+        *file = new_file;
     else
-        ct_free(made);
+        ct_free(new_file);
     return code;
 }
 
@@ -102,7 +103,7 @@ static void set_numbered_path(struct ct_file *file, unsigned number)
                  number, dot);
 }
 
-/* Opens the first free name from `*number` on. */
+/* Creates the file with the lowest unused number from `*number` on. */
 static int create(struct ct_file *file, unsigned *number, struct ct_error *error)
 {
     for (;; ++*number) {
@@ -115,7 +116,7 @@ static int create(struct ct_file *file, unsigned *number, struct ct_error *error
     }
 }
 
-/* Finds out whether the name is a device or a pipe. */
+/* Sets `special`, and fails if the name is a directory. */
 static int classify(struct ct_file *file, struct stat *status, struct ct_error *error)
 {
     file->special = stat(file->name, status) == 0 && !S_ISREG(status->st_mode);
@@ -209,6 +210,7 @@ bool ct_file_truncate(struct ct_file *file, uint64_t size)
     if (file->special || size > file->size)
         return false;
 
+    /* Seek relative to the position, since a borrowed file may have had bytes before ours. */
     off_t end = lseek(file->fd, -(off_t)(file->size - size), SEEK_CUR);
 
     if (end < 0 || ftruncate(file->fd, end) != 0)

@@ -1,4 +1,4 @@
-/* Where an output's bytes go: a new file for each window, or a descriptor that is already open. */
+/* The destination of an output's bytes: a new file for each window, or an open descriptor. */
 #ifndef CT_BASE_FILE_H
 #define CT_BASE_FILE_H
 
@@ -16,40 +16,42 @@ struct ct_file {
     /* If set, called after each file is closed, unless it was a device or a pipe. */
     void (*closed)(const struct ct_file *file, const struct stat *status, void *context);
     void *context;
+    bool special; /* not a regular file: a device, a pipe or a socket */
+    bool socket;
     /* The rest is private. */
-    char *name;
+    char *name; /* the path with no number in it; NULL for a borrowed descriptor */
     unsigned next_number;
-    bool special, socket, failed;
+    bool failed; /* a write to the open file has failed */
 };
 
 /*
- * Files called `pattern`, in which %p is the process id; nothing is created yet. A relative name is
- * fixed to the present directory. None is ever overwritten: after trace.json comes trace.1.json.
- * A name that is a device or a pipe is written to as it is.
+ * A series of files named after `pattern`, in which %p is the process id. Nothing is created yet. A
+ * relative name is resolved now, against the working directory. No file is ever overwritten: after
+ * trace.json comes trace.1.json. An existing device or pipe is written to under its own name.
  */
 int ct_file_new(struct ct_file **file, const char *pattern, struct ct_error *error);
 
-/* An open file, pipe or socket, called `name` in errors. It stays the caller's to close. */
+/* Wraps an open file, pipe or socket, which errors call `name`. The caller still closes `fd`. */
 int ct_file_borrow(struct ct_file **file, int fd, const char *name, struct ct_error *error);
 
 void ct_file_free(struct ct_file *file);
 
-/* Whether ct_file_open() would work now. Leaves nothing behind. */
+/* Checks that ct_file_open() would succeed now, without leaving a file behind. */
 int ct_file_check(struct ct_file *file, struct ct_error *error);
 
-/* Waits for a reader if it is a pipe. */
+/* Creates the next file of the series. On a named pipe, it waits for a reader. */
 int ct_file_open(struct ct_file *file, struct ct_error *error);
 
-/* Waits for a slow reader. After a failure, `size` says how far it got. */
+/* Writes everything, waiting for a slow reader. After a failure, `size` says how far it got. */
 int ct_file_write(struct ct_file *file, const void *data, size_t length, struct ct_error *error);
 
-/* Takes back a torn record. False where that is impossible, as on a pipe. */
+/* Cuts the file back to `size`, to remove a partial write. False if it cannot, as on a pipe. */
 bool ct_file_truncate(struct ct_file *file, uint64_t size);
 
 /*
- * Says in a message where the file went, unless a write or the close failed. Returns `code`, the
- * caller's result so far, or if that is 0 the failure of close(), which is where NFS and quotas
- * report theirs. Harmless if the file is closed.
+ * Closes the file, if it is open, and prints "wrote PATH" unless a write or the close failed.
+ * Returns `code`, the caller's result so far; or, if that is 0, the failure of close(), which is
+ * where NFS and quotas report theirs.
  */
 int ct_file_close(struct ct_file *file, int code, struct ct_error *error);
 

@@ -6,10 +6,11 @@
 #include "base/alloc.h"
 #include "base/compiler.h"
 
+/* Each is followed by its value. Only the id is hashed, so all its scopes share a bucket. */
 struct entry {
     uint64_t id;
     uint64_t scope;
-    uint32_t self;
+    uint32_t self;  /* its own number */
     uint32_t chain; /* the next in the bucket, oldest first, or in the free list */
     uint32_t older;
     uint32_t newer;
@@ -60,7 +61,7 @@ static uint32_t *bucket(const struct ct_hash_table *table, uint64_t id)
     return &table->buckets[ct_hash(id) & (table->capacity - 1)];
 }
 
-/* The link in the id's bucket that points at `number`; 0 finds the end. */
+/* The link in the id's bucket that points at entry `number`; with 0, the link at the end. */
 static uint32_t *link_to(const struct ct_hash_table *table, uint64_t id, uint32_t number)
 {
     uint32_t *link = bucket(table, id);

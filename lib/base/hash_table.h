@@ -1,6 +1,7 @@
 /*
- * A hash table from (id, scope) to a value of fixed size. It remembers the order of insertion, so
- * that a caller can bound it by removing the oldest. A value moves only when another is added.
+ * A hash table from a key of two numbers, (id, scope), to a value of fixed size. It keeps the order
+ * of insertion, so that a caller can bound it by removing the oldest entry. A pointer to a value is
+ * valid until the next ct_hash_table_add().
  */
 #ifndef CT_BASE_HASH_TABLE_H
 #define CT_BASE_HASH_TABLE_H
@@ -19,18 +20,19 @@ struct ct_hash_table {
 
 #define CT_HASH_TABLE_OF(type) ((struct ct_hash_table){.value_size = sizeof(type)})
 
-/* Each gives a value, or NULL. */
+/* Each returns a value, or NULL. ct_hash_table_find_any() gives the oldest in any scope. */
 void *ct_hash_table_find(const struct ct_hash_table *table, uint64_t id, uint64_t scope);
-void *ct_hash_table_find_any(const struct ct_hash_table *table,
-                             uint64_t id); /* the oldest in any scope */
+void *ct_hash_table_find_any(const struct ct_hash_table *table, uint64_t id);
+
+/* These iterate in the order of insertion, and return NULL at the end. */
 void *ct_hash_table_oldest(const struct ct_hash_table *table);
 void *ct_hash_table_newer(const struct ct_hash_table *table, const void *value);
 
-/* A zeroed value, or NULL if memory is short. An equal key may be there: the oldest is found first.
- */
+/* Returns a zeroed value, or NULL if memory is short. Of equal keys, the oldest is found first. */
 void *ct_hash_table_add(struct ct_hash_table *table, uint64_t id, uint64_t scope);
 void ct_hash_table_remove(struct ct_hash_table *table, void *value);
 
+/* The key of a value in the table. */
 uint64_t ct_hash_table_id(const void *value);
 uint64_t ct_hash_table_scope(const void *value);
 

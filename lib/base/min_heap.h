@@ -9,7 +9,7 @@
 
 struct ct_min_heap_entry {
     uint64_t time;
-    uint64_t tie; /* of equal times the lower comes first; it also says what the entry is for */
+    uint64_t tie; /* breaks ties, lowest first; callers also identify the entry by it */
 };
 
 struct ct_min_heap {
@@ -23,6 +23,7 @@ CT_INLINE bool ct_min_heap_precedes(struct ct_min_heap_entry a, struct ct_min_he
     return a.time != b.time ? a.time < b.time : a.tie < b.tie;
 }
 
+/* False if memory is short. */
 static inline bool ct_min_heap_push(struct ct_min_heap *heap, struct ct_min_heap_entry entry)
 {
     if (!CT_RESERVE(heap->entries, heap->capacity, heap->count + 1))
@@ -36,6 +37,7 @@ static inline bool ct_min_heap_push(struct ct_min_heap *heap, struct ct_min_heap
     return true;
 }
 
+/* The same as a pop and a push, but cheaper. Here and in the next, the heap must not be empty. */
 static inline void ct_min_heap_replace_first(struct ct_min_heap *heap,
                                              struct ct_min_heap_entry entry)
 {

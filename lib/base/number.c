@@ -10,6 +10,7 @@
 
 #define TEN(p) p "0" p "1" p "2" p "3" p "4" p "5" p "6" p "7" p "8" p "9"
 
+/* "00" to "99". */
 static const char pairs[] =
     TEN("0") TEN("1") TEN("2") TEN("3") TEN("4") TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
 
@@ -117,7 +118,7 @@ static void decimal_by_printf(struct decimal *decimal, double value)
             break;
     }
 
-    /* Only the digits are taken, since the point belongs to the locale. */
+    /* Keep only the digits, since the decimal point depends on the locale. */
     const char *at = text;
 
     for (decimal->count = 0; *at != 'e'; at++)

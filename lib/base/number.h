@@ -1,6 +1,6 @@
 /*
- * Numbers as text, whatever the locale. Each function writes at `out`, adds no NUL and returns the
- * new end. It may use all of CT_NUMBER_MAX bytes as scratch space.
+ * Formats numbers, faster than printf and whatever the locale. Each function writes at `out`, adds
+ * no NUL and returns the new end. It may use all of CT_NUMBER_MAX bytes as scratch space.
  */
 #ifndef CT_BASE_NUMBER_H
 #define CT_BASE_NUMBER_H
@@ -12,7 +12,7 @@
 char *ct_put_u64(char *out, uint64_t value);
 char *ct_put_i64(char *out, int64_t value);
 
-/* "0x" and the digits needed. */
+/* "0x" and lower-case digits, with no leading zeros. */
 char *ct_put_hex(char *out, uint64_t value);
 
 /* Nanoseconds as microseconds with three decimals. */

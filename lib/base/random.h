@@ -1,4 +1,4 @@
-/* Numbers that no other call, here or in another process, is likely to give. Not for secrets. */
+/* Random numbers for identifiers, such as a process's key. Not for secrets. */
 #ifndef CT_BASE_RANDOM_H
 #define CT_BASE_RANDOM_H
 
@@ -12,7 +12,7 @@ static inline uint64_t ct_random(void)
 {
     uint64_t value;
 
-    /* Early in boot the kernel has nothing to give yet. */
+    /* This fails early in boot, before the kernel has gathered entropy. */
     if (getrandom(&value, sizeof value, GRND_NONBLOCK) != sizeof value)
         value = ct_hash(ct_hash(ct_now()) + ct_time_of(CLOCK_REALTIME)) + (uint64_t)getpid();
     return value;

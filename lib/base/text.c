@@ -4,7 +4,7 @@
 
 #define REPLACEMENT "\xEF\xBF\xBD"
 
-static bool continues(unsigned char byte)
+static bool is_continuation_byte(unsigned char byte)
 {
     return (byte & 0xC0) == 0x80;
 }
@@ -25,7 +25,7 @@ static size_t character_length(const char *text, size_t left)
     if (length > left)
         return 0;
     for (size_t i = 1; i < length; i++)
-        if (!continues(bytes[i]))
+        if (!is_continuation_byte(bytes[i]))
             return 0;
 
     bool overlong = (first == 0xE0 && bytes[1] < 0xA0) || (first == 0xF0 && bytes[1] < 0x90);
@@ -111,7 +111,7 @@ size_t ct_text_fit(const char *text, size_t length, size_t limit)
 
     size_t end = limit;
 
-    while (end > 0 && limit - end < 3 && continues((unsigned char)text[end]))
+    while (end > 0 && limit - end < 3 && is_continuation_byte((unsigned char)text[end]))
         end--;
     return end;
 }

@@ -1,6 +1,7 @@
 /*
- * Arbitrary bytes as text. Each ct_put_ function writes at `out`, adds no NUL and returns the new
- * end; `out` needs room for `length` times the function's growth.
+ * Escapes arbitrary bytes for output, and cuts UTF-8 to a length. Each ct_put_ function writes at
+ * `out`, adds no NUL and returns the new end. `out` needs room for `length` times the matching
+ * CT_*_GROWTH.
  */
 #ifndef CT_BASE_TEXT_H
 #define CT_BASE_TEXT_H
@@ -20,7 +21,7 @@ static inline char *ct_put(char *out, const void *data, size_t length)
 
 #define CT_PUT_LITERAL(out, literal) ct_put(out, "" literal, sizeof(literal) - 1)
 
-/* Valid UTF-8: each byte that is not part of it becomes U+FFFD. */
+/* Copies valid UTF-8, and replaces each other byte with U+FFFD. */
 char *ct_put_utf8(char *out, const char *text, size_t length);
 
 /* For a terminal: control characters and bad UTF-8 become \xNN. */
@@ -32,7 +33,7 @@ char *ct_put_json(char *out, const char *text, size_t length);
 /* The longest prefix of at most `limit` bytes that does not end inside a character. */
 size_t ct_text_fit(const char *text, size_t length, size_t limit);
 
-/* Copy a string into a fixed field, cut to fit, with the rest of the field zeroed. */
+/* Copies a string into a fixed field, cut to fit, and zeroes the rest of the field. */
 void ct_text_set(char *field, size_t size, const char *text);
 
 #endif

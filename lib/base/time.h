@@ -1,4 +1,4 @@
-/* Nanosecond clocks. */
+/* Clocks and units of time, in nanoseconds. */
 #ifndef CT_BASE_TIME_H
 #define CT_BASE_TIME_H
 

@@ -9,7 +9,7 @@
 
 /* Page 0 stays unused, so that 0 can mean none. */
 struct ct_block_queue_page {
-    uint64_t tag; /* this and the next two: on a block's first page */
+    uint64_t tag; /* this and the next two are set only in a block's first page */
     uint64_t size;
     uint32_t next_block;
     uint32_t next_page; /* of the block, or of the free list */
@@ -36,11 +36,11 @@ size_t ct_block_queue_cost(size_t size)
     return (size / PAGE_DATA + 1) * CT_BLOCK_QUEUE_PAGE;
 }
 
-static uint32_t take_page(struct ct_block_queue *queue)
+static uint32_t allocate_page(struct ct_block_queue *queue)
 {
     uint32_t number = queue->free ? queue->free : queue->fresh++;
 
-    queue->free = queue->pages[number].next_page; /* 0 on a fresh one */
+    queue->free = queue->pages[number].next_page; /* 0 in a page that was never used */
     queue->pages[number].next_page = 0;
     queue->used += CT_BLOCK_QUEUE_PAGE;
     return number;
@@ -49,7 +49,7 @@ static uint32_t take_page(struct ct_block_queue *queue)
 uint32_t ct_block_queue_push(struct ct_block_queue *queue, const uint8_t *data, size_t size,
                              uint64_t tag)
 {
-    uint32_t block = take_page(queue);
+    uint32_t block = allocate_page(queue);
     struct ct_block_queue_page *page = &queue->pages[block];
 
     page->tag = tag;
@@ -57,7 +57,7 @@ uint32_t ct_block_queue_push(struct ct_block_queue *queue, const uint8_t *data, 
     page->next_block = CT_NO_BLOCK;
     for (; size > PAGE_DATA; size -= PAGE_DATA, data += PAGE_DATA) {
         memcpy(page->data, data, PAGE_DATA);
-        page->next_page = take_page(queue);
+        page->next_page = allocate_page(queue);
         page = &queue->pages[page->next_page];
     }
     memcpy(page->data, data, size);

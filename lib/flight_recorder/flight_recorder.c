@@ -6,12 +6,12 @@
 #include "flight_recorder/triggers.h"
 #include "stream/segment_writer.h"
 
-/* For a span with no size: about a million events a second. */
+/* The memory for a history that is given as a time: enough for about a million events a second. */
 #define BYTES_PER_MS (4 * CT_KIB)
 #define SIZE_MIN (4 * CT_MIB)
 #define SIZE_LIMIT (256 * CT_MIB)
 
-/* Events of the history that are segment between two looks at the output's queue. */
+/* How many events to replay before the worker checks its queue again. */
 #define REPLAY_SLICE 8192
 
 struct flight {
@@ -19,13 +19,13 @@ struct flight {
     struct ct_flight_recorder_options options;
     struct ct_history *history;
     struct ct_triggers triggers;
-    uint64_t viewer;
-    uint64_t until; /* the sink's window ends at the first PROGRESS from then on */
-    bool in_window;
-    bool behind;     /* the sink's window has not reached the present yet */
-    bool got_events; /* events came since the last serve */
+    struct ct_segment_writer segment; /* the sink's window: one file, or one viewer's session */
+    uint64_t until;                   /* the segment ends at the first CT_PROGRESS from then on */
+    uint64_t viewer;                  /* the one that the segment is for, or 0 */
+    bool in_window;                   /* between the recorder's own start and stop */
+    bool behind;                      /* the segment is still being fed from the history */
+    bool got_events;                  /* since the last serve() */
     bool warned_of_size;
-    struct ct_segment_writer segment;
 };
 
 static struct flight *flight_of(struct ct_sink *sink)
@@ -79,6 +79,7 @@ static void write_to_segment(struct flight *flight, const struct ct_event *event
         end_segment(flight, last->time);
 }
 
+/* Writes about `limit` events of the history to the segment, or fewer if it catches up or ends. */
 static void replay_history(struct flight *flight, size_t limit)
 {
     for (size_t done = 0, count; flight->behind && done < limit; done += count) {
@@ -98,7 +99,10 @@ static void begin_file(struct flight *flight)
     ct_history_pin(flight->history, false);
 }
 
-/* A trigger that waits for the hold-off must not wait until it is forgotten. */
+/*
+ * A pending trigger waits for the hold-off to end, unless half of the history has filled meanwhile:
+ * any longer, and the trigger itself might be evicted.
+ */
 static void begin_file_if_due(struct flight *flight)
 {
     bool half_full = ct_history_is_half_full(flight->history);
@@ -117,7 +121,7 @@ static void follow_viewer(struct flight *flight)
         return;
     flight->viewer = viewer;
 
-    /* The new viewer has not seen the spans that would be cut. */
+    /* The old viewer is gone, so send no cut ends: the new one has not seen those spans begin. */
     ct_stream_state_clear(&flight->segment.scene);
     end_segment(flight, flight->triggers.now);
     if (viewer)
@@ -143,6 +147,7 @@ static int flight_start(struct ct_sink *sink, const struct ct_window *window,
     return 0;
 }
 
+/* Also writes the events to a segment that has caught up. False if memory is short. */
 static bool add_to_history(struct flight *flight, const struct ct_event *events, size_t count)
 {
     while (count) {
@@ -154,7 +159,7 @@ static bool add_to_history(struct flight *flight, const struct ct_event *events,
             write_to_segment(flight, events, (size_t)taken);
         events += taken;
         count -= (size_t)taken;
-        if (count)
+        if (count) /* the history is full of blocks that the replay still needs */
             replay_history(flight, 1);
     }
     return true;
@@ -175,11 +180,12 @@ static int flight_write(struct ct_sink *sink, const struct ct_event *events, siz
             return CT_FAIL_MEMORY(error);
         begin_file_if_due(flight);
     }
-    if (!flight->warned_of_size &&
-        (flight->warned_of_size = ct_history_was_truncated(flight->history)))
+    if (!flight->warned_of_size && ct_history_was_truncated(flight->history)) {
+        flight->warned_of_size = true;
         ct_message("the flight recorder's %.1f MiB hold less of the past than CACTUS_TRACE_FLIGHT "
                    "asks for: set that to a larger size",
                    (double)flight->options.size / CT_MIB);
+    }
     flight->got_events = true;
     return 0;
 }
@@ -188,14 +194,17 @@ static int flight_flush(struct ct_sink *sink, struct ct_error *error)
 {
     struct flight *flight = flight_of(sink);
 
-    /* So that a file gets done even if the queue never runs empty. */
+    /* Replay here too, so that a file is completed even if the queue is never empty. */
     replay_history(flight, REPLAY_SLICE);
     if (flight->segment.open && ct_segment_writer_flush(&flight->segment, error))
         abort_segment(flight, error);
     return 0;
 }
 
-/* The history is segment in the time that is spare: new events would be lost, and it can wait. */
+/*
+ * Replays only while no new events are coming. They would be lost if the queue filled up, whereas
+ * the history can wait.
+ */
 static void flight_serve(struct ct_sink *sink, struct ct_poll_set *interest)
 {
     struct flight *flight = flight_of(sink);

@@ -1,6 +1,7 @@
 /*
- * The flight recorder: a stage that keeps the recent history, and gives its sink a window only when
- * there is a reason to. That window holds the history, and goes on with the events as they come.
+ * The flight recorder: a stage that keeps recent events in memory, and passes nothing to its sink
+ * until there is a trigger or a viewer. The sink then gets a window that begins with the kept
+ * events, and goes on with new ones as they come.
  */
 #ifndef CT_FLIGHT_RECORDER_FLIGHT_RECORDER_H
 #define CT_FLIGHT_RECORDER_FLIGHT_RECORDER_H
@@ -8,23 +9,25 @@
 #include "stream/sink.h"
 
 struct ct_flight_recorder_options {
-    uint64_t span;     /* ns of the history to keep, or 0 for as much as fits */
-    uint64_t size;     /* bytes to keep it in, or 0 for an amount that suits the span */
+    uint64_t span;     /* ns of history to keep, or 0 for as much as fits in `size` */
+    uint64_t size;     /* bytes of memory for it, or 0 to derive that from `span` */
     uint64_t after;    /* ns that a file goes on after its trigger */
     uint64_t hold_off; /* ns from the end of a file until there may be another */
     /*
-     * For a live sink, which triggers mean nothing to: a number for its present viewer, or 0 while
-     * it has none. Each new one gets a window that lasts as long as it stays.
+     * Set for a live sink, such as Tracy's; triggers are then ignored. Returns a number that
+     * identifies the connected viewer, or 0 if there is none. Each new viewer gets a window that
+     * lasts until it disconnects.
      */
     uint64_t (*viewer)(const struct ct_sink *sink);
 };
 
-/* The bytes that it keeps the history in. */
+/* The bytes of memory that the history will take. */
 uint64_t ct_flight_recorder_size(const struct ct_flight_recorder_options *options);
 
 /*
- * A failure of `sink` is told in a message, and costs that one file.
- * NULL, with `sink` closed, if it is NULL or memory is short.
+ * Takes ownership of `sink`. A failure of that sink is reported in a message and loses one file;
+ * the recorder itself goes on. Returns NULL, having closed `sink`, if it is NULL or memory is
+ * short.
  */
 struct ct_sink *ct_flight_recorder(struct ct_sink *sink,
                                    const struct ct_flight_recorder_options *options);

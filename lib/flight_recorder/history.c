@@ -5,7 +5,7 @@
 #include "formats/ctrace/decoder.h"
 #include "formats/ctrace/encoder.h"
 
-/* The history is forgotten a block at a time, so there should be this many at least. */
+/* Whole blocks are evicted, so the history is cut into at least this many. */
 #define BLOCKS_MIN 16
 #define TARGET_MIN (4 * CT_KIB)
 
@@ -13,16 +13,17 @@ struct ct_history {
     uint64_t span;
     size_t size;
     struct ct_window window;
-    uint64_t now, sealed_at;
+    uint64_t now;       /* the latest CT_PROGRESS */
+    uint64_t sealed_at; /* `now` when the last block was completed */
     bool pinned, truncated, replaying;
-    size_t added_while_pinned;
-    struct ct_encoder *encoder;
-    struct ct_block_queue blocks; /* each block's tag is the latest progress at its end */
-    struct ct_decoder *evicted;   /* reads what is forgotten, to know how things stood after it */
-    struct ct_decoder *replay;    /* has a copy of the block that it is in */
-    uint32_t replay_next;         /* CT_NO_BLOCK for the one that is not sealed yet */
+    size_t added_while_pinned;    /* bytes */
+    struct ct_encoder *encoder;   /* holds the newest block, which is not complete yet */
+    struct ct_block_queue blocks; /* each is tagged with `now` at its end */
+    struct ct_decoder *evicted;   /* decodes evicted blocks, to know the state after them */
+    struct ct_decoder *replay;    /* has its own copy of the block being replayed */
+    uint32_t replay_next;         /* the next to replay; CT_NO_BLOCK for the encoder's */
     bool replay_loaded;
-    uint8_t payload[];
+    uint8_t payload[]; /* scratch space for one block */
 };
 
 struct ct_history *ct_history_new(uint64_t span, size_t size)
@@ -36,7 +37,7 @@ struct ct_history *ct_history_new(uint64_t span, size_t size)
     history->span = span;
     history->size = size;
 
-    /* A block goes in before others make way, and the newest stays whatever its size. */
+    /* Two blocks extra: one is added before others are evicted, and the newest is never evicted. */
     if (size <= SIZE_MAX / 2 &&
         ct_block_queue_init(&history->blocks, size + 2 * ct_block_queue_cost(block_max)) &&
         (history->encoder = ct_encoder_new(target)) &&
@@ -69,7 +70,7 @@ void ct_history_start(struct ct_history *history, const struct ct_window *window
     ct_validator_start(&history->evicted->validator, window->time);
 }
 
-static void load(struct ct_history *history, struct ct_decoder *decoder, uint32_t block)
+static void load_block(struct ct_history *history, struct ct_decoder *decoder, uint32_t block)
 {
     size_t size = ct_block_queue_copy(&history->blocks, block, history->payload);
 
@@ -77,8 +78,11 @@ static void load(struct ct_history *history, struct ct_decoder *decoder, uint32_
                     (struct ct_byte_reader){history->payload, history->payload + size, false});
 }
 
-/* Forgets what it should. False if there is still too much, because a replay needs it. */
-static bool trim(struct ct_history *history)
+/*
+ * Evicts blocks that are too old or do not fit. Returns false if the history is still over its
+ * size, because the replay has yet to read the oldest block.
+ */
+static bool evict(struct ct_history *history)
 {
     struct ct_block_queue *blocks = &history->blocks;
 
@@ -92,7 +96,7 @@ static bool trim(struct ct_history *history)
         if (history->replaying && history->replay_next == blocks->oldest)
             return !over_size;
         history->truncated |= history->span && !expired;
-        load(history, history->evicted, blocks->oldest);
+        load_block(history, history->evicted, blocks->oldest);
         while (ct_decoder_next(history->evicted))
             continue;
         ct_block_queue_pop(blocks);
@@ -100,7 +104,7 @@ static bool trim(struct ct_history *history)
     return true;
 }
 
-static void seal(struct ct_history *history)
+static void seal_block(struct ct_history *history)
 {
     struct ct_byte_reader block = ct_encoder_seal(history->encoder);
     size_t size = ct_bytes_left(&block) - CT_BLOCK_HEADER_SIZE;
@@ -117,7 +121,7 @@ ptrdiff_t ct_history_add(struct ct_history *history, const struct ct_event *even
 {
     size_t done = 0;
 
-    while (done < count && trim(history)) {
+    while (done < count && evict(history)) {
         ptrdiff_t taken = ct_encoder_add(history->encoder, events + done, count - done);
 
         if (taken < 0)
@@ -126,7 +130,7 @@ ptrdiff_t ct_history_add(struct ct_history *history, const struct ct_event *even
         history->now = CT_MAX(history->now, ct_encoder_progress(history->encoder));
         if (done < count ||
             (history->span && history->now - history->sealed_at > history->span / BLOCKS_MIN))
-            seal(history);
+            seal_block(history);
     }
     return (ptrdiff_t)done;
 }
@@ -171,11 +175,11 @@ size_t ct_history_next(struct ct_history *history, const struct ct_event **event
         if (count)
             return count;
         if (history->replay_next == CT_NO_BLOCK && ct_encoder_count(history->encoder) &&
-            trim(history))
-            seal(history);
+            evict(history))
+            seal_block(history);
         history->replaying = history->replay_loaded = history->replay_next != CT_NO_BLOCK;
         if (history->replaying) {
-            load(history, history->replay, history->replay_next);
+            load_block(history, history->replay, history->replay_next);
             history->replay_next = ct_block_queue_next(&history->blocks, history->replay_next);
         }
     }

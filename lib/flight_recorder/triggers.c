@@ -3,7 +3,10 @@
 #include "base/error.h"
 #include "stream/kinds.h"
 
-/* Someone who asks again means it; but a loop that keeps asking has to wait like any other. */
+/*
+ * A snapshot is deliberate, so it gets its file even during a hold-off; but only this many in a row
+ * do, so that a loop that keeps asking cannot flood the disk.
+ */
 #define EARLY_FILES_MAX 3
 
 static uint64_t saturating_add(uint64_t time, uint64_t ns)
@@ -53,7 +56,7 @@ bool ct_triggers_are_due(const struct ct_triggers *triggers)
 
 uint64_t ct_triggers_begin_file(struct ct_triggers *triggers)
 {
-    /* Always a PROGRESS still to come, so that the file has every trigger so far. */
+    /* After `now`, so that the file ends at a future CT_PROGRESS and has every trigger so far. */
     triggers->file_until = CT_MAX(triggers->pending_until, saturating_add(triggers->now, 1));
     triggers->hold_off_until = saturating_add(triggers->file_until, triggers->hold_off);
     triggers->early_files =

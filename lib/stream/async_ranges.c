@@ -7,16 +7,16 @@ void ct_async_ranges_init(struct ct_async_ranges *ranges, struct ct_stream_build
     *ranges = (struct ct_async_ranges){.builder = builder, .open = CT_HASH_TABLE_OF(uint32_t)};
 }
 
-static void forget(struct ct_async_ranges *ranges, uint32_t *lane)
+static void remove_range(struct ct_async_ranges *ranges, uint32_t *lane)
 {
     ct_lane_allocator_release(&ranges->set.lanes, *lane);
     ct_hash_table_remove(&ranges->open, lane);
 }
 
-static void cut(struct ct_async_ranges *ranges, uint32_t *lane, uint64_t time)
+static void cut_range(struct ct_async_ranges *ranges, uint32_t *lane, uint64_t time)
 {
     ct_stream_builder_cut(ranges->builder, ranges->set.tracks[*lane], time);
-    forget(ranges, lane);
+    remove_range(ranges, lane);
     ranges->cut++;
 }
 
@@ -28,7 +28,7 @@ bool ct_async_ranges_begin(struct ct_async_ranges *ranges, struct ct_event *even
     if (!lane && ranges->open.count == CT_RANGES_MAX)
         lane = ct_hash_table_oldest(&ranges->open);
     if (lane)
-        cut(ranges, lane, event->time);
+        cut_range(ranges, lane, event->time);
     if (!(lane = ct_hash_table_add(&ranges->open, event->value.id, name)))
         return false;
     *lane = ct_lane_set_take(&ranges->set, ranges->builder, event->thread, CT_RANGE_LANE, "ranges",
@@ -40,7 +40,7 @@ bool ct_async_ranges_begin(struct ct_async_ranges *ranges, struct ct_event *even
         if (ct_stream_builder_put(ranges->builder, event))
             return true;
     }
-    forget(ranges, lane);
+    remove_range(ranges, lane);
     return false;
 }
 
@@ -55,7 +55,7 @@ bool ct_async_ranges_end(struct ct_async_ranges *ranges, struct ct_event *event)
     event->flags &= CT_CUT;
     event->value.id = 0;
     event->track = ranges->set.tracks[*lane];
-    forget(ranges, lane);
+    remove_range(ranges, lane);
     return ct_stream_builder_put(ranges->builder, event);
 }
 
@@ -67,7 +67,7 @@ bool ct_async_ranges_is_open(const struct ct_async_ranges *ranges, uint64_t id)
 void ct_async_ranges_cut(struct ct_async_ranges *ranges, uint64_t time)
 {
     while (ranges->open.count)
-        cut(ranges, ct_hash_table_oldest(&ranges->open), time);
+        cut_range(ranges, ct_hash_table_oldest(&ranges->open), time);
 }
 
 void ct_async_ranges_free(struct ct_async_ranges *ranges)

@@ -1,4 +1,7 @@
-/* Turns one process's async ranges, given in time order, into spans on packed allocator. */
+/*
+ * Turns one process's async ranges into spans on lanes. Each range takes the lowest lane that is
+ * free, so that ranges that overlap are on different lanes. They must come in time order.
+ */
 #ifndef CT_STREAM_ASYNC_RANGES_H
 #define CT_STREAM_ASYNC_RANGES_H
 
@@ -9,7 +12,7 @@
 
 struct ct_async_ranges {
     struct ct_stream_builder *builder;
-    struct ct_hash_table open; /* by id and name, to the lane */
+    struct ct_hash_table open; /* from a range's id and name to its lane */
     struct ct_lane_set set;
     uint64_t cut; /* how many never got their end */
 };
@@ -17,15 +20,16 @@ struct ct_async_ranges {
 void ct_async_ranges_init(struct ct_async_ranges *ranges, struct ct_stream_builder *builder);
 
 /*
- * `event` gives the time, site, id and recording thread; its kind and track are set here. Both are
- * false if nothing was added. An end looks for its id under its own name first, then under any.
+ * `event` gives the time, site, id and recording thread; its kind and track are set here. Each
+ * returns false if it added nothing. An end matches the open range with its id and name, or else
+ * the oldest with its id.
  */
 bool ct_async_ranges_begin(struct ct_async_ranges *ranges, struct ct_event *event);
 bool ct_async_ranges_end(struct ct_async_ranges *ranges, struct ct_event *event);
 
 bool ct_async_ranges_is_open(const struct ct_async_ranges *ranges, uint64_t id);
 
-/* Closes every open range as cut. */
+/* Ends every open range, with a cut end. */
 void ct_async_ranges_cut(struct ct_async_ranges *ranges, uint64_t time);
 void ct_async_ranges_free(struct ct_async_ranges *ranges);
 

@@ -1,4 +1,4 @@
-/* Gathers single events, and copies of their text, into writes to a sink. */
+/* Buffers single events, with copies of their text, and writes them to a sink in batches. */
 #ifndef CT_STREAM_BATCH_H
 #define CT_STREAM_BATCH_H
 
@@ -11,19 +11,19 @@ struct ct_batch {
     struct ct_sink *sink;
     size_t count;
     size_t text_used;
-    int failure; /* the sink's first; from then on events are thrown away */
+    int failure; /* the sink's first failure; later events are discarded */
     struct ct_error error;
     struct ct_event events[CT_BATCH_EVENTS];
     _Alignas(8) char text[2 * CT_TEXT_MAX];
 };
 
-/* Also empties it and forgets a failure. The sink stays the caller's. */
+/* Empties the batch and clears its failure. The caller keeps ownership of the sink. */
 void ct_batch_init(struct ct_batch *batch, struct ct_sink *sink);
 
-/* Writes what has gathered. Returns the first failure so far; `error` may be NULL. */
+/* Writes the buffered events. Returns the first failure so far; `error` may be NULL. */
 int ct_batch_send(struct ct_batch *batch, struct ct_error *error);
 
-/* A place for an event with no text, to be filled in before the next call. */
+/* The slot for an event with no text or payload. Fill it in before the next call. */
 CT_INLINE struct ct_event *ct_batch_next(struct ct_batch *batch)
 {
     if (CT_UNLIKELY(batch->count == CT_BATCH_EVENTS))
@@ -31,6 +31,7 @@ CT_INLINE struct ct_event *ct_batch_next(struct ct_batch *batch)
     return &batch->events[batch->count++];
 }
 
+/* The slow path of ct_batch_add(). */
 void ct_batch_add_with_text(struct ct_batch *batch, const struct ct_event *event);
 
 CT_INLINE void ct_batch_add(struct ct_batch *batch, const struct ct_event *event)

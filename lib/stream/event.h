@@ -1,13 +1,16 @@
 /*
- * The event model. Every output, stage and reader deals in streams of these.
+ * The event model. Every output, stage and reader works on streams of struct ct_event.
  *
- * A stream is cut into windows (see sink.h), and within each these rules hold:
+ * A stream is a series of windows, each from one start of tracing to its stop (see sink.h). A
+ * track is a row of the timeline: a thread, or a lane, which is a row that the library makes up.
+ * Within each window these rules hold:
  *  - A track is declared before its first event. Its number may be used again after its TRACK_END.
  *  - Spans on a track nest, and all have ended by the track's or the window's end.
  *  - Time never falls on a track. From the drain it strictly rises, except that an ARG has the
  *    time of the event before it, and a begin may have the time of the end just before it.
  *  - The markers of one flow id are in order, and all markers are in time order to within some
- *    microseconds. Other events come in runs from one thread, in order as far as PROGRESS says.
+ *    microseconds. Other events come in runs from one thread, so threads are not in order with
+ *    each other; a PROGRESS event says that everything before its time has come.
  *
  * Async ranges and fibers are already resolved: they are plain spans on tracks of their own.
  * Text is raw bytes with no NUL after it, and need not be valid UTF-8.
@@ -33,7 +36,7 @@ enum ct_kind {
     CT_COUNTER,    /* a number. Counters belong to the process, and are told apart by name */
     CT_INSTANT,    /* flag TEXT for a run-time name */
     CT_FRAME,      /* the start of the named loop's next period */
-    CT_FLOW_BEGIN, /* the id, here and in the next two; see flows.h */
+    CT_FLOW_BEGIN, /* the flow's id, here and in the next two; see flow_matcher.h */
     CT_FLOW_STEP,
     CT_FLOW_END,
     CT_LOG,      /* the message. `flags` is an enum ct_level; the site's name is the format */
@@ -50,7 +53,7 @@ enum ct_flag {
     CT_REAL = 1 << 0,     /* the value is `real` */
     CT_UNSIGNED = 1 << 1, /* the value is `id`, above INT64_MAX */
     CT_TEXT = 1 << 2,     /* the value is `text`. With none of these three, it is `integer` */
-    CT_CUT = 1 << 3,      /* this is not where the span really began or ended */
+    CT_CUT = 1 << 3,      /* not the span's real begin or end, which is lost or in another window */
     CT_BUDGET = 1 << 4,   /* `id` is the span's budget in ns */
     CT_ID = 1 << 5,       /* `id` is that of the async range, or of the fiber that a thread runs */
 };
@@ -74,8 +77,8 @@ struct ct_event {
     } value;
     uint32_t site;   /* see site.h; 0 where the kind has none */
     uint32_t track;  /* where it is drawn */
-    uint32_t thread; /* the live track of the thread that recorded it; else the same as `track` */
-    uint16_t length; /* of the text or payload. Whoever keeps the event copies that many bytes */
+    uint32_t thread; /* the recording thread's track, if live; else equal to `track` */
+    uint16_t length; /* of the text or payload; copy that many bytes to keep the event */
     uint8_t kind;
     uint8_t flags;
 };
@@ -83,7 +86,7 @@ struct ct_event {
 _Static_assert(sizeof(struct ct_event) == 32, "two events to a cache line");
 
 struct ct_process {
-    uint64_t key;        /* differs between runs, and stays the same across one run's files */
+    uint64_t key;        /* random: identifies one run, across all of its files */
     int64_t wall_offset; /* add it to a time to get Unix ns */
     uint8_t boot_id[16];
     int32_t pid;
@@ -142,7 +145,7 @@ static inline struct ct_event ct_event_at(enum ct_kind kind, uint32_t track, uin
     return (struct ct_event){.time = time, .track = track, .thread = track, .kind = (uint8_t)kind};
 }
 
-/* `size` is at most CT_TEXT_MAX. The data is not copied. */
+/* An event with text or a payload, which is not copied. `size` is at most CT_TEXT_MAX. */
 static inline struct ct_event ct_event_with(enum ct_kind kind, uint32_t track, uint64_t time,
                                             const void *data, uint64_t size)
 {

@@ -1,4 +1,7 @@
-/* Greedy lane packing: always the lowest number that is free. A zeroed struct has none in use. */
+/*
+ * Allocates small numbers, for lanes and tracks: always the lowest that is free. A zeroed struct
+ * has none in use.
+ */
 #ifndef CT_STREAM_LANE_ALLOCATOR_H
 #define CT_STREAM_LANE_ALLOCATOR_H
 
@@ -9,14 +12,14 @@
 #define CT_NO_LANE UINT32_MAX
 
 struct ct_lane_allocator {
-    uint64_t *taken;
+    uint64_t *taken; /* a bitmap */
     size_t words;
 };
 
 /* CT_NO_LANE if all below `limit` are taken, or memory is short. */
 uint32_t ct_lane_allocator_take(struct ct_lane_allocator *allocator, uint32_t limit);
 
-/* Takes a lane that was in use before; false if it is again. */
+/* Takes one particular lane, which has been taken before. False if it is in use. */
 bool ct_lane_allocator_retake(struct ct_lane_allocator *allocator, uint32_t lane);
 
 void ct_lane_allocator_release(struct ct_lane_allocator *allocator, uint32_t lane);

@@ -1,4 +1,6 @@
-/* A family of allocator on a builder, such as "ranges 1", "ranges 2": declared when first needed.
+/*
+ * A numbered set of lanes, such as "ranges 1" and "ranges 2". Each is declared as a track when it
+ * is first needed.
  */
 #ifndef CT_STREAM_LANE_SET_H
 #define CT_STREAM_LANE_SET_H
@@ -8,12 +10,15 @@
 /* A zeroed struct is an empty set. */
 struct ct_lane_set {
     struct ct_lane_allocator lanes;
-    uint32_t *tracks; /* by lane */
+    uint32_t *tracks; /* the track number of each lane */
     size_t count;
     size_t capacity;
 };
 
-/* The lowest free lane, or CT_NO_LANE. A new one joins the process of the track `thread`. */
+/*
+ * Takes the lowest free lane, or returns CT_NO_LANE. A new lane belongs to the same process as the
+ * track `thread`. Release it with ct_lane_allocator_release().
+ */
 uint32_t ct_lane_set_take(struct ct_lane_set *set, struct ct_stream_builder *builder,
                           uint32_t thread, enum ct_track_kind kind, const char *name,
                           uint64_t time);

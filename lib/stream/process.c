@@ -1,7 +1,7 @@
 #include "stream/process.h"
 
 #include <errno.h>
-#include <string.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/descriptor.h"
@@ -9,21 +9,14 @@
 #include "base/text.h"
 #include "base/time.h"
 
+/* The file holds a UUID: pairs of hex digits, in groups with a dash between them. */
 static void read_boot_id(uint8_t id[16])
 {
-    static const char hex[] = "0123456789abcdef";
     char text[64];
-    size_t digits = 0;
+    const char *at = ct_read_text("/proc/sys/kernel/random/boot_id", text, sizeof text);
 
-    ct_read_text("/proc/sys/kernel/random/boot_id", text, sizeof text);
-    for (const char *at = text; *at && digits < 32; at++) {
-        const char *digit = strchr(hex, *at);
-
-        if (digit) {
-            id[digits / 2] = (uint8_t)(id[digits / 2] << 4 | (digit - hex));
-            digits++;
-        }
-    }
+    for (size_t i = 0; i < 16 && at[0] && at[1]; i++, at += at[2] == '-' ? 3 : 2)
+        id[i] = (uint8_t)strtoul((char[]){at[0], at[1], '\0'}, NULL, 16);
 }
 
 int64_t ct_wall_offset(void)

@@ -1,13 +1,13 @@
-/* Who is being traced. */
+/* Fills in the struct ct_process of the running process. */
 #ifndef CT_STREAM_PROCESS_H
 #define CT_STREAM_PROCESS_H
 
 #include "stream/event.h"
 
-/* Describes the calling process, under a fresh key. */
+/* Each call gives a new key. */
 void ct_process_describe(struct ct_process *process);
 
-/* The present distance from CLOCK_MONOTONIC to the wall clock. */
+/* CLOCK_REALTIME minus CLOCK_MONOTONIC, in ns, as of now. */
 int64_t ct_wall_offset(void);
 
 #endif

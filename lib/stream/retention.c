@@ -17,7 +17,7 @@ struct completed_file {
     struct stat status;
 };
 
-/* The inode alone won't do: a file system gives its number out again. */
+/* Compares size and time as well, since a file system reuses inode numbers. */
 static bool is_unchanged(const struct completed_file *file)
 {
     const struct stat *then = &file->status;

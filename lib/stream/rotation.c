@@ -7,9 +7,9 @@ struct rotation {
     struct ct_sink sink;
     const struct ct_file *file;
     uint64_t size;
-    uint64_t progress;
-    bool after_progress; /* the last event was one */
-    bool has_events;     /* the segment has some of its own */
+    uint64_t progress;   /* the latest CT_PROGRESS, at which the next segment starts */
+    bool after_progress; /* the last event was a CT_PROGRESS */
+    bool has_events;     /* the segment has events other than CT_PROGRESS */
     struct ct_segment_writer segment;
 };
 
@@ -29,20 +29,24 @@ static int rotation_start(struct ct_sink *sink, const struct ct_window *window,
     return ct_segment_writer_start(&rotation->segment, window, error);
 }
 
-/* A segment is only begun for an event that is worth a file: an idle program makes none. */
+/* Progress and the events of shutdown start no new file, so that an idle program creates none. */
 static bool may_begin_segment(const struct ct_event *event)
 {
     return event->kind != CT_PROGRESS && event->kind != CT_TRACK_END &&
            !(event->kind == CT_END && (event->flags & CT_CUT));
 }
 
-/* How many of the events still belong to the present segment. */
-static size_t count_staying(struct rotation *rotation, const struct ct_event *events, size_t count)
+/* How many of the events belong in the current segment. */
+static size_t count_for_segment(struct rotation *rotation, const struct ct_event *events,
+                                size_t count)
 {
     uint64_t size = rotation->file->special ? 0 : rotation->file->size;
     bool full = size >= rotation->size;
 
-    /* After a PROGRESS all threads are cut at one time, but a huge pass can't be waited out. */
+    /*
+     * Rotate after a CT_PROGRESS, where all threads can be cut at the same time. But if one huge
+     * pass of the drain overshoots the size by a sixteenth, do not wait for its end.
+     */
     bool overdue = full && size - rotation->size >= rotation->size / 16;
 
     for (size_t i = 0; i < count; i++) {
@@ -76,7 +80,7 @@ static int rotation_write(struct ct_sink *sink, const struct ct_event *events, s
 
     while (count && code == 0) {
         size_t slice = CT_MIN(count, CT_BATCH_EVENTS);
-        size_t staying = count_staying(rotation, events, slice);
+        size_t staying = count_for_segment(rotation, events, slice);
 
         code = ct_segment_writer_write(&rotation->segment, events, staying, error);
         if (code == 0 && staying < slice)

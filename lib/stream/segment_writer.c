@@ -9,7 +9,7 @@ int ct_segment_writer_start(struct ct_segment_writer *writer, const struct ct_wi
     writer->open = true;
     ct_batch_init(batch, writer->sink);
 
-    /* A failure is noted in the batch, which then keeps all but the stop from the sink. */
+    /* Once the batch holds a failure, it writes nothing more, so the sink gets only its stop. */
     batch->failure = ct_sink_start(writer->sink, window, &batch->error);
     ct_stream_state_resume(&writer->scene, window->time, batch);
     return ct_batch_send(batch, error);
@@ -55,7 +55,7 @@ int ct_segment_writer_flush(struct ct_segment_writer *writer, struct ct_error *e
 
 int ct_segment_writer_stop(struct ct_segment_writer *writer, uint64_t time, struct ct_error *error)
 {
-    struct ct_error later;
+    struct ct_error stop_error;
 
     if (!writer->open)
         return 0;
@@ -67,7 +67,7 @@ int ct_segment_writer_stop(struct ct_segment_writer *writer, uint64_t time, stru
     ct_stream_state_cut(&writer->scene, time, &writer->batch);
 
     int code = failed_before ? 0 : ct_batch_send(&writer->batch, error);
-    int stopped = ct_sink_stop(writer->sink, time, code ? &later : error);
+    int stopped = ct_sink_stop(writer->sink, time, code ? &stop_error : error);
 
     return code ? code : stopped;
 }

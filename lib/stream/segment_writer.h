@@ -1,29 +1,36 @@
-/* A window that begins and ends anywhere in a longer stream, and is complete all the same. */
+/*
+ * Writes a segment of a longer stream to a sink as a complete window. Spans that are open where the
+ * segment starts get cut begins, and those open where it stops get cut ends. Rotation and the
+ * flight recorder write each file as one segment.
+ */
 #ifndef CT_STREAM_SEGMENT_WRITER_H
 #define CT_STREAM_SEGMENT_WRITER_H
 
 #include "stream/stream_state.h"
 
-/* A zeroed struct with its sink set is ready. Each call gives 0, or the sink's failure. */
+/* A zeroed struct with `sink` set is ready. Each call returns 0, or the window's first failure. */
 struct ct_segment_writer {
     struct ct_sink *sink;
-    struct ct_stream_state scene; /* of the stream so far; it outlasts the window */
+    struct ct_stream_state scene; /* of the stream so far; kept from one segment to the next */
     struct ct_window window;
-    bool open; /* the sink is owed a stop, even if its start failed */
+    bool open; /* the sink needs a stop, even if its start failed */
     struct ct_batch batch;
 };
 
-/* Starts the window with the tracks and open spans of the scene. */
+/* Starts the window, with the stream's live tracks and open spans. */
 int ct_segment_writer_start(struct ct_segment_writer *writer, const struct ct_window *window,
                             struct ct_error *error);
 
-/* A straggler from before the window is moved to its start. */
+/* An event from before the window's start is moved to that start. */
 int ct_segment_writer_write(struct ct_segment_writer *writer, const struct ct_event *events,
                             size_t count, struct ct_error *error);
 
 int ct_segment_writer_flush(struct ct_segment_writer *writer, struct ct_error *error);
 
-/* Cuts the open spans. Harmless if no window is open. */
+/*
+ * Cuts the open spans and stops the sink, if a window is open. After an earlier failure, it returns
+ * only the result of the sink's stop.
+ */
 int ct_segment_writer_stop(struct ct_segment_writer *writer, uint64_t time, struct ct_error *error);
 
 /* Closes the sink too. */

@@ -1,14 +1,18 @@
 /*
- * The sink interface: an output format, or a stage in front of another sink, which it then owns.
+ * The sink interface. A sink is an output format, or a stage in front of another sink, which it
+ * then owns.
  *
- * One thread at a time calls a sink: start, any number of writes and flushes, stop, and so on for
- * each window; then close. Each window is complete in itself and declares its tracks anew.
- * Calls return 0, or a negative errno with the cause in `error`. After a failure the sink gets only
- * stop, in which it saves what it can, and then perhaps another start.
+ * A window is the events from one start to its stop, such as one file's. It is complete in itself,
+ * and declares its tracks anew. One thread at a time calls a sink: for each window start, any
+ * number of writes and flushes, and stop; and finally close.
  *
- * In the library every output has a thread of its own (relay.h), so a sink may wait for a slow
- * peer, as long as it does so in ct_wait(). It allocates with ct_alloc(), not in the steady state,
- * and passes its descriptors through ct_fd_register().
+ * Calls return 0, or a negative errno with the cause in `error`. After a failure, even of start,
+ * the sink's next call is stop, in which it saves what it can; another window may follow. If the
+ * caller itself has failed, a stop may come with spans still open.
+ *
+ * In the library every output has a thread of its own (async_sink.h), so a sink may wait for a slow
+ * peer, as long as it does so in ct_wait(). It allocates with ct_alloc(), though not in the steady
+ * state, and passes its descriptors through ct_fd_register().
  */
 #ifndef CT_STREAM_SINK_H
 #define CT_STREAM_SINK_H
@@ -22,15 +26,15 @@
 
 struct ct_window {
     uint64_t time;             /* no event is earlier */
-    struct ct_process process; /* the traced one; or, for several, whoever gathers them */
+    struct ct_process process; /* the traced process; with several, the one that merges them */
 };
 
-/* What a live sink wants to be woken for. */
+/* The descriptors and the deadline for which a sink wants its serve() called. */
 struct ct_poll_set {
     struct pollfd fds[CT_WAIT_MAX];
     size_t count;
     uint64_t deadline;
-    bool behind; /* it has put off work: serve it again at once, and let a flush wait for that */
+    bool behind; /* it has more to do: call serve() again at once, and make flushes wait */
 };
 
 struct ct_sink;
@@ -39,16 +43,17 @@ struct ct_sink_calls {
     int (*start)(struct ct_sink *, const struct ct_window *window, struct ct_error *error);
     int (*write)(struct ct_sink *, const struct ct_event *events, size_t count,
                  struct ct_error *error);
-    /* Pass on everything so far. While events come, this is called every 60 ms or so. */
+    /* Writes out whatever is buffered. While events come, this is called about every 60 ms. */
     int (*flush)(struct ct_sink *, struct ct_error *error);
     int (*stop)(struct ct_sink *, uint64_t time, struct ct_error *error);
     /*
-     * Optional, for a sink with peers or timers. Does what it can without waiting, and adds to
-     * `interest`, which comes empty and with no deadline. Called between other calls, inside and
-     * outside windows, and whenever that interest is met.
+     * Optional, for a sink with peers or timers. Does whatever it can without blocking, and adds to
+     * `interest`, which comes empty and with no deadline. It is called between the other calls,
+     * inside and outside windows, and when one of those descriptors is ready or the deadline
+     * passes.
      */
     void (*serve)(struct ct_sink *, struct ct_poll_set *interest);
-    /* Says goodbye to peers, and frees the sink. */
+    /* Disconnects any peers, and frees the sink. */
     void (*close)(struct ct_sink *);
 };
 

@@ -19,11 +19,12 @@ static struct ct_site first_chunk[CT_SITE_CHUNK] = {
 
 struct ct_site *ct_site_chunks[CT_SITE_MAX / CT_SITE_CHUNK] = {first_chunk};
 
+/* Maps (hash, number of collisions) to a site's number. CT_LOCK_SITES guards these three. */
 static struct ct_hash_table by_hash = {.value_size = sizeof(uint32_t)};
 static uint32_t site_count = FIXED_SITES;
 static size_t text_bytes;
 
-/* A site as one string of bytes: its fields, each with a NUL. */
+/* A site's strings, each with its NUL, in one buffer. An interned site stores them the same way. */
 struct key {
     char text[FIELDS * (CT_SITE_TEXT_MAX + 1)];
     size_t length;

@@ -1,7 +1,7 @@
 /*
- * Interned sites: a name and its place in the source. Equal sites get equal numbers, counted from
- * 0 without gaps, so a sink can keep an array of what it has prepared for each. They last as long
- * as the process, and any thread may intern or read them.
+ * The process-wide table of sites. A site is an event's name, with the place in the source that
+ * recorded it. Equal sites get equal numbers, counted from 0 without gaps, so a sink can index an
+ * array by them. Sites last as long as the process, and any thread may intern or read them.
  */
 #ifndef CT_STREAM_SITE_H
 #define CT_STREAM_SITE_H
@@ -24,6 +24,7 @@ struct ct_site {
     uint32_t name_site; /* the site with this name and nothing else; ignored when interning */
 };
 
+/* The table grows by chunks that never move, so reading needs no lock. */
 extern struct ct_site *ct_site_chunks[CT_SITE_MAX / CT_SITE_CHUNK];
 
 static inline const struct ct_site *ct_site(uint32_t number)
@@ -31,11 +32,11 @@ static inline const struct ct_site *ct_site(uint32_t number)
     return &ct_site_chunks[number / CT_SITE_CHUNK][number % CT_SITE_CHUNK];
 }
 
-/* The strings are copied. */
+/* Each returns the site's number, adding it if it is new. The strings are copied. */
 uint32_t ct_site_intern(const struct ct_site *site);
 uint32_t ct_site_named(const char *name);
 
-/* Forgets every site. Only for when no event and no sink is left. */
+/* Empties the table. No event or sink that refers to a site may be left. */
 void ct_sites_reset(void);
 
 #endif

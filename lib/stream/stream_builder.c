@@ -68,7 +68,7 @@ bool ct_stream_builder_put(struct ct_stream_builder *builder, struct ct_event *e
         return false;
     event->time = CT_MAX(event->time, track->time);
     if (event->kind == CT_END && track->depth)
-        event->site = track->open[track->depth - 1].site;
+        event->site = CT_SPAN_TOP(*track)->site;
     if (!ct_stream_state_apply(&builder->scene, event))
         return false;
     ct_batch_add(&builder->batch, event);

@@ -1,6 +1,7 @@
 /*
- * Writes a stream that keeps the model's rules: it numbers the tracks, and knows what is open.
- * For whatever makes events from something else, such as the drain or a reader of a foreign format.
+ * Builds a stream that keeps the rules of event.h: it numbers the tracks, follows the open spans,
+ * and keeps time from falling. It serves whatever creates events, such as the drain or the reader
+ * of a foreign format.
  */
 #ifndef CT_STREAM_STREAM_BUILDER_H
 #define CT_STREAM_STREAM_BUILDER_H
@@ -12,16 +13,16 @@
 
 struct ct_stream_builder {
     struct ct_stream_state scene;
-    struct ct_lane_allocator numbers;
-    int32_t lane_count;
-    struct ct_batch batch; /* send it when the sink should see what has been put */
+    struct ct_lane_allocator numbers; /* of tracks */
+    int32_t lane_count;               /* for made-up thread ids */
+    struct ct_batch batch;            /* the output; the caller sends it with ct_batch_send() */
 };
 
-/* `builder` is zeroed or has been used. Forgets all tracks, for a new window. */
+/* Removes all tracks, for a new window. Before its first use, `builder` must be zeroed. */
 void ct_stream_builder_reset(struct ct_stream_builder *builder, struct ct_sink *sink);
 void ct_stream_builder_free(struct ct_stream_builder *builder);
 
-/* Each gives the new track's number, or CT_NO_TRACK. */
+/* Each declares a track and returns its number; or CT_NO_TRACK if numbers or memory run out. */
 uint32_t ct_stream_builder_add_track(struct ct_stream_builder *builder, const struct ct_track *info,
                                      uint64_t time);
 uint32_t ct_stream_builder_add_lane(struct ct_stream_builder *builder,
@@ -34,8 +35,9 @@ void ct_stream_builder_rename(struct ct_stream_builder *builder, uint32_t track,
 void ct_stream_builder_end_track(struct ct_stream_builder *builder, uint32_t track, uint64_t time);
 
 /*
- * Adds an event on a live track, no earlier than the track's last. An end gets its begin's site.
- * False, with nothing added, for an end or argument outside any span, or a span too deep.
+ * Adds an event, moved if need be to the time of its track's last one. An end gets its begin's
+ * site. Returns false, and adds nothing, if the track is not live, for an end or argument outside
+ * any span, and for a span that nests too deep.
  */
 bool ct_stream_builder_put(struct ct_stream_builder *builder, struct ct_event *event);
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
-
 static bool declare(struct ct_stream_state *state, const struct ct_event *event)
 {
     if (event->track >= CT_TRACK_MAX || event->length != sizeof(struct ct_track) ||
@@ -39,7 +37,7 @@ static void pop(struct ct_track_state *track)
         ct_free((char *)open->value.text);
 }
 
-static void retire(struct ct_track_state *track)
+static void end_track(struct ct_track_state *track)
 {
     while (track->depth)
         pop(track);
@@ -64,7 +62,7 @@ CT_INLINE bool apply(struct ct_stream_state *state, const struct ct_event *event
         if (event->kind == CT_END)
             pop(track);
     } else if (event->kind == CT_TRACK_END) {
-        retire(track);
+        end_track(track);
     }
     track->time = event->time;
     return true;
@@ -75,9 +73,10 @@ bool ct_stream_state_apply(struct ct_stream_state *state, const struct ct_event 
     return apply(state, event);
 }
 
-/* Most events are begins and ends with no text, in runs on one track. Returns the next. */
-static const struct ct_event *follow_run(struct ct_track_state *track, uint32_t number,
-                                         const struct ct_event *event, const struct ct_event *last)
+/* The fast path: a run of begins and ends with no text, on one track. Returns the next event. */
+static const struct ct_event *apply_plain_spans(struct ct_track_state *track, uint32_t number,
+                                                const struct ct_event *event,
+                                                const struct ct_event *last)
 {
     const size_t room = CT_MIN(track->capacity, CT_DEPTH_MAX);
     const struct ct_event *first = event;
@@ -103,15 +102,14 @@ bool ct_stream_state_apply_all(struct ct_stream_state *state, const struct ct_ev
 {
     bool all = true;
 
-    for (size_t i = 0; i < count;) {
-        const struct ct_event *event = &events[i++];
+    for (const struct ct_event *next = events; next < events + count;) {
+        const struct ct_event *event = next++;
 
         if (!apply(state, event))
             all = false;
         else if (event->kind == CT_BEGIN)
-            i = (size_t)(follow_run(&state->tracks[event->track], event->track, event + 1,
-                                    events + count) -
-                         events);
+            next =
+                apply_plain_spans(&state->tracks[event->track], event->track, next, events + count);
     }
     return all;
 }
@@ -145,7 +143,7 @@ void ct_stream_state_resume(const struct ct_stream_state *state, uint64_t time,
             struct ct_event begin = track->open[depth];
 
             begin.time = event.time;
-            begin.thread = number; /* the one that recorded it may be gone */
+            begin.thread = number; /* the thread that recorded it may have exited */
             begin.flags |= CT_CUT;
             ct_batch_add(out, &begin);
         }
@@ -172,7 +170,7 @@ bool ct_stream_state_copy(struct ct_stream_state *copy, const struct ct_stream_s
 void ct_stream_state_clear(struct ct_stream_state *state)
 {
     for (size_t i = 0; i < state->count; i++)
-        retire(&state->tracks[i]);
+        end_track(&state->tracks[i]);
 }
 
 void ct_stream_state_free(struct ct_stream_state *state)

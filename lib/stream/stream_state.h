@@ -1,6 +1,6 @@
 /*
- * What a stream has declared and left open so far. With it, a stream can be cut at any event into
- * two windows that are each complete. A zeroed struct is an empty state.
+ * The tracks that a stream has declared, and the spans that are open on each. With it, a stream can
+ * be cut at any event into two windows that are each complete. A zeroed struct is empty.
  */
 #ifndef CT_STREAM_STREAM_STATE_H
 #define CT_STREAM_STREAM_STATE_H
@@ -11,7 +11,7 @@
 struct ct_track_state {
     CT_SPAN_STACK(struct ct_event); /* the begins of its open spans; it owns their text */
     uint64_t time;                  /* of its last event */
-    bool live;
+    bool live;                      /* declared, and not ended since */
     struct ct_track info;
 };
 
@@ -20,22 +20,25 @@ struct ct_stream_state {
     size_t count;
 };
 
-/* Each is false if memory is short, or if an event breaks the stream's rules; it is left out. */
+/*
+ * Each updates the state. An event that breaks the rules of event.h, or for which memory is short,
+ * is left out, and makes the result false.
+ */
 bool ct_stream_state_apply(struct ct_stream_state *state, const struct ct_event *event);
 bool ct_stream_state_apply_all(struct ct_stream_state *state, const struct ct_event *events,
                                size_t count);
 
-/* Completes a window: a cut end for every open span. The state itself stays as it is. */
+/* Completes a window: adds a cut end to `out` for every open span. The state does not change. */
 void ct_stream_state_cut(const struct ct_stream_state *state, uint64_t time, struct ct_batch *out);
 
 /*
- * Opens the next: every live track, and a cut begin for every open span. Each is at `time`, which
- * is the new window's, or at its track's last event if that is later.
+ * Begins the next window: adds to `out` a declaration of every live track, and a cut begin for
+ * every open span. Each is at `time`, or at its track's last event if that is later.
  */
 void ct_stream_state_resume(const struct ct_stream_state *state, uint64_t time,
                             struct ct_batch *out);
 
-/* Makes `copy` like `state`. False if memory is short. */
+/* Replaces the contents of `copy`. False if memory is short. */
 bool ct_stream_state_copy(struct ct_stream_state *copy, const struct ct_stream_state *state);
 
 void ct_stream_state_clear(struct ct_stream_state *state); /* keeps the memory */

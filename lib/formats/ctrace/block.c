@@ -35,6 +35,7 @@ bool ct_block_header_read(const uint8_t *block, struct ct_block_header *header)
            ct_load_fixed(block + CHECKED_SIZE, 4) == ct_checksum(block, CHECKED_SIZE);
 }
 
+/* Stores the column uncompressed if `scratch` is NULL, or if LZ4 does not make it smaller. */
 static uint8_t *pack_column(uint8_t *out, const struct ct_byte_reader *column,
                             LZ4_stream_t *scratch)
 {
@@ -63,8 +64,9 @@ size_t ct_block_pack(uint8_t *block, const struct ct_byte_reader columns[CT_COLU
     uint8_t *out = payload;
 
     for (int i = 0; i < CT_COLUMN_COUNT; i++) {
-        /* On times LZ4 gains little, and takes longer than all the rest: not when events flood
-         * in.
+        /*
+         * LZ4 gains little on times, and takes longer on them than on all other columns together.
+         * So skip it when there are many, which is when the output is busiest.
          */
         bool uncompressed =
             i == CT_COLUMN_TIMES && ct_bytes_left(&columns[i]) > COMPRESSED_TIMES_MAX;

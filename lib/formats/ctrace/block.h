@@ -1,4 +1,4 @@
-/* A block's outside: the header, and the packing of its columns. */
+/* The framing of a .ctrace block: its header, its checksums, and the compression of its columns. */
 #ifndef CT_FORMATS_CTRACE_BLOCK_H
 #define CT_FORMATS_CTRACE_BLOCK_H
 
@@ -20,17 +20,17 @@ struct ct_block_header {
 /* XXH32 with seed 0. */
 uint32_t ct_checksum(const uint8_t *data, size_t size);
 
-/* Fills in the header, in front of a payload that is already in its place. */
+/* Writes the header at `block`. The payload must already follow it. */
 void ct_block_header_write(uint8_t *block, unsigned version, unsigned type, size_t payload_size);
 
-/* False unless the CT_BLOCK_HEADER_SIZE bytes are a sound header. */
+/* Parses CT_BLOCK_HEADER_SIZE bytes. False if their magic number or their checksum is wrong. */
 bool ct_block_header_read(const uint8_t *block, struct ct_block_header *header);
 
-/* Writes a whole block of events, and gives its size. With no `scratch` nothing is compressed. */
+/* Writes a block of events, and returns its size. If `scratch` is NULL, nothing is compressed. */
 size_t ct_block_pack(uint8_t *block, const struct ct_byte_reader columns[CT_COLUMN_COUNT],
                      LZ4_stream_t *scratch);
 
-/* The columns are put into `room`. False if the payload is malformed, or they do not fit. */
+/* Unpacks the columns into `room`. False if the payload is malformed, or they do not fit. */
 bool ct_block_unpack(struct ct_byte_reader payload, uint8_t *room, size_t room_size,
                      struct ct_byte_reader columns[CT_COLUMN_COUNT]);
 

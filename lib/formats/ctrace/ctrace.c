@@ -15,6 +15,7 @@ static struct ctrace *ctrace_of(struct ct_sink *sink)
     return CT_CONTAINER(sink, struct ctrace, sink);
 }
 
+/* A block that is only partly written is removed again, so that the file holds whole blocks. */
 static int write_block(struct ctrace *ctrace, struct ct_byte_reader block, struct ct_error *error)
 {
     uint64_t size_before = ctrace->file->size;
@@ -36,7 +37,7 @@ static int ctrace_start(struct ct_sink *sink, const struct ct_window *window,
     ctrace->in_window = true;
     ct_encoder_start(ctrace->encoder, window);
 
-    /* With no events yet: the file is valid at once, and a subscriber learns who is there. */
+    /* An empty block, so that the file is valid at once and a live reader learns of the process. */
     return write_block(ctrace, ct_encoder_seal(ctrace->encoder), error);
 }
 
@@ -67,7 +68,7 @@ static int ctrace_flush(struct ct_sink *sink, struct ct_error *error)
     struct ctrace *ctrace = ctrace_of(sink);
     size_t count = ct_encoder_count(ctrace->encoder);
 
-    /* A live reader waits for progress, but an idle program's file should not grow for it. */
+    /* CT_PROGRESS alone is worth a block to a live reader, but must not make an idle file grow. */
     if (!ctrace->file->special)
         count -= ct_encoder_progress_count(ctrace->encoder);
     return count ? write_block(ctrace, ct_encoder_seal(ctrace->encoder), error) : 0;
@@ -103,7 +104,10 @@ struct ct_sink *ct_ctrace_sink(struct ct_file *file)
     };
     struct ctrace *ctrace = ct_alloc(sizeof *ctrace);
 
-    /* A subscriber comes unasked, and must fit even where the program has locked its memory. */
+    /*
+     * Small blocks for a socket: a subscriber connects at any time, and its buffers must fit under
+     * the limit of a program that has locked its memory.
+     */
     if (!ctrace ||
         !(ctrace->encoder = ct_encoder_new(file->socket ? 16 * CT_KIB : CT_BLOCK_TARGET_MAX))) {
         ct_free(ctrace);

@@ -1,4 +1,4 @@
-/* The .ctrace format: compact, lossless, and readable up to wherever it was cut. */
+/* The sink that writes .ctrace: compact, lossless, and readable up to wherever it is cut. */
 #ifndef CT_FORMATS_CTRACE_CTRACE_H
 #define CT_FORMATS_CTRACE_CTRACE_H
 
@@ -6,8 +6,8 @@
 #include "stream/sink.h"
 
 /*
- * The file stays the caller's. It may be a socket, on which windows follow one another, and tracks
- * may be of several processes. NULL if memory is short.
+ * The caller keeps ownership of `file`. It may be a socket, on which windows follow one another.
+ * Tracks may belong to several processes. Returns NULL if memory is short.
  */
 struct ct_sink *ct_ctrace_sink(struct ct_file *file);
 

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "formats/ctrace/block.h"
 
-#define WORDS_MAX 512
+#define WORDS_MAX 512 /* the format's limit for one event */
 
 struct ct_decoder *ct_decoder_new(size_t block_max)
 {
@@ -18,7 +18,7 @@ void ct_decoder_free(struct ct_decoder *decoder)
 {
     if (!decoder)
         return;
-    ct_validator_free(&decoder->validator);
+    ct_stream_state_free(&decoder->validator.state);
     ct_dictionary_free(&decoder->dictionary);
     ct_free(decoder);
 }
@@ -28,14 +28,14 @@ bool ct_decoder_load(struct ct_decoder *decoder, struct ct_byte_reader payload)
     decoder->malformed =
         !ct_block_unpack(payload, decoder->unpacked, decoder->unpacked_max, decoder->columns) ||
         !ct_dictionary_read(&decoder->dictionary, decoder->columns[CT_COLUMN_DEFINITIONS]);
-    decoder->decoded = decoder->next_state = decoder->next_real = 0;
+    decoder->decoded = decoder->next_saved_track = decoder->next_real = 0;
     decoder->predictor = (struct ct_delta_predictor){0};
     decoder->clock = decoder->dictionary.position.window.time;
     decoder->track = decoder->thread = CT_TRACK_MAX;
     return !decoder->malformed;
 }
 
-/* Words that are missing read as 0, and those that a later release added are skipped. */
+/* Words that an older release did not write are 0; those that a newer one added are skipped. */
 static void decode_words(struct ct_decoder *decoder, struct ct_byte_reader *in,
                          struct ct_event *event)
 {
@@ -51,6 +51,7 @@ static void decode_words(struct ct_decoder *decoder, struct ct_byte_reader *in,
     event->length = (uint16_t)(known * sizeof *words);
 }
 
+/* The column is transposed: see split_reals() in encoder.c. */
 static uint64_t decode_real(struct ct_byte_reader *planes, size_t index)
 {
     size_t count = ct_bytes_left(planes) / 8;
@@ -94,7 +95,7 @@ static bool decode_value(struct ct_decoder *decoder, struct ct_shape *shape, str
     return !in->bad;
 }
 
-/* Events are made in position: a copy would have to wait for dictionary these small stores. */
+/* Fills in the event where it will stay: copying it would stall on these small stores. */
 CT_INLINE void set_event(struct ct_event *event, uint64_t time, uint32_t site, uint32_t track,
                          enum ct_kind kind)
 {
@@ -128,7 +129,7 @@ static bool decode_event(struct ct_decoder *decoder, uint32_t step, struct ct_sh
     return true;
 }
 
-/* Any step. False if the block is malformed. */
+/* The general path, for any step. False if the block is malformed. */
 static bool decode_step(struct ct_decoder *decoder)
 {
     struct ct_byte_reader *steps = &decoder->columns[CT_COLUMN_STEPS];
@@ -160,7 +161,10 @@ CT_INLINE bool is_plain_span(const struct ct_decoder *decoder, uint8_t step)
                                    decoder->dictionary.shapes.items[index].kind == CT_BEGIN);
 }
 
-/* The common case: begins and ends that need nothing from the validator but a position. */
+/*
+ * The fast path: a run of begins and ends on the current track that have one-byte steps, no flags
+ * and no text, and need no correction. It does the validator's work for them itself.
+ */
 static void decode_plain_spans(struct ct_decoder *decoder)
 {
     struct ct_validator *validator = &decoder->validator;
@@ -214,17 +218,18 @@ static void decode_plain_spans(struct ct_decoder *decoder)
     track->depth = depth;
 }
 
-/* After blocks that were whole, this finds nothing to do. */
+/* Brings each track to the block's state record. That adds events only after a block was lost. */
 static void restore_tracks(struct ct_decoder *decoder)
 {
     const struct ct_dictionary *dictionary = &decoder->dictionary;
 
-    while (!decoder->malformed && decoder->next_state < dictionary->saved_tracks.count &&
+    while (!decoder->malformed && decoder->next_saved_track < dictionary->saved_tracks.count &&
            ct_validator_room(&decoder->validator)) {
-        int added = ct_validator_restore(&decoder->validator, dictionary,
-                                         &dictionary->saved_tracks.items[decoder->next_state]);
+        int added =
+            ct_validator_restore(&decoder->validator, dictionary,
+                                 &dictionary->saved_tracks.items[decoder->next_saved_track]);
 
-        decoder->next_state += added == 0;
+        decoder->next_saved_track += added == 0;
         decoder->malformed = added < 0;
     }
 }

@@ -1,4 +1,4 @@
-/* Turns blocks back into events, a batch at a time. */
+/* Decodes .ctrace blocks into events, a batch at a time. */
 #ifndef CT_FORMATS_CTRACE_DECODER_H
 #define CT_FORMATS_CTRACE_DECODER_H
 
@@ -6,14 +6,14 @@
 #include "formats/ctrace/validator.h"
 
 struct ct_decoder {
-    struct ct_validator validator; /* start it for each window */
+    struct ct_validator validator; /* holds the events; the caller starts it for each window */
     struct ct_dictionary dictionary;
-    uint64_t decoded; /* events that the block has given, without CT_PROGRESS and repairs */
+    uint64_t decoded; /* events of this block so far, not counting CT_PROGRESS or repairs */
     uint64_t unknown; /* events of kinds that a later release added, in dictionary blocks */
-    bool malformed;   /* the block turned out to be malformed; the rest of it is left out */
+    bool malformed;   /* the rest of this block is left out */
     /* The rest is private. */
     struct ct_byte_reader columns[CT_COLUMN_COUNT];
-    size_t next_state, next_real;
+    size_t next_saved_track, next_real;
     struct ct_delta_predictor predictor;
     uint64_t clock;
     uint32_t track, thread;
@@ -26,10 +26,10 @@ struct ct_decoder {
 struct ct_decoder *ct_decoder_new(size_t block_max);
 void ct_decoder_free(struct ct_decoder *decoder);
 
-/* Takes up a block, which it does not need afterwards. False if that is malformed. */
+/* Unpacks a block; `payload` is not needed afterwards. False if it is malformed. */
 bool ct_decoder_load(struct ct_decoder *decoder, struct ct_byte_reader payload);
 
-/* Puts the block's next events into the validator, and says how many: 0 at the block's end. */
+/* Decodes the next events into `validator.events`. Returns how many: 0 at the block's end. */
 size_t ct_decoder_next(struct ct_decoder *decoder);
 
 #endif

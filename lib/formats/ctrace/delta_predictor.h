@@ -1,11 +1,14 @@
-/* A loop takes about as long between two steps as it did the last time, so that is the guess. */
+/*
+ * Predicts the gap in time between two events, so that only the error need be stored. A loop takes
+ * about as long between the same two steps each time, so the guess is the gap when they last met.
+ */
 #ifndef CT_FORMATS_CTRACE_DELTA_PREDICTOR_H
 #define CT_FORMATS_CTRACE_DELTA_PREDICTOR_H
 
 #include "formats/ctrace/varint.h"
 
 #define CT_PREDICTOR_SLOTS 256
-#define CT_PREDICTION_MIN 1024 /* a shorter gap is stored as it is */
+#define CT_PREDICTION_MIN 1024 /* ns; with a smaller guess, the gap itself is stored */
 
 /* Zeroed for each block. */
 struct ct_delta_predictor {
@@ -19,13 +22,17 @@ CT_INLINE uint64_t *ct_delta_predictor_slot(struct ct_delta_predictor *predictor
     return &predictor->gaps[(16 * last_step + step) % CT_PREDICTOR_SLOTS];
 }
 
-/* All short guesses act alike, and the store would hold up the loads of the next event. */
+/*
+ * Makes `gap` the new guess. If both are below CT_PREDICTION_MIN they have the same effect, and the
+ * store is skipped, since it would delay the loads for the next event.
+ */
 CT_INLINE void ct_delta_predictor_update(uint64_t *guess, uint64_t gap)
 {
     if (CT_UNLIKELY((*guess | gap) >= CT_PREDICTION_MIN))
         *guess = gap;
 }
 
+/* Also updates the guess. */
 CT_INLINE uint8_t *ct_store_gap(uint8_t *out, uint64_t *guess, uint64_t gap)
 {
     uint64_t last = *guess;
@@ -36,7 +43,7 @@ CT_INLINE uint8_t *ct_store_gap(uint8_t *out, uint64_t *guess, uint64_t gap)
     return ct_store_uint(out, gap);
 }
 
-/* The caller then makes it the guess. */
+/* Does not update the guess: the caller does, once it has accepted the event. */
 CT_INLINE uint64_t ct_read_gap(struct ct_byte_reader *in, uint64_t guess)
 {
     return guess < CT_PREDICTION_MIN ? ct_read_uint(in) : guess + (uint64_t)ct_read_int(in);

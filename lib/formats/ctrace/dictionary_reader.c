@@ -7,7 +7,7 @@
     (CT_RESERVE((list).items, (list).capacity, (list).count + 1) &&                                \
      ((list).items[(list).count++] = (item), true))
 
-/* Into a field, cut to fit, with a NUL. */
+/* Copies a string into a field of `size` bytes, cut to fit and with a NUL. */
 static void read_name(struct ct_byte_reader *in, char *field, size_t size)
 {
     struct ct_byte_reader name = ct_read_string(in);
@@ -93,7 +93,7 @@ static bool read_shape(struct ct_dictionary *dictionary, struct ct_byte_reader *
     return (!shape.has_value || shape.form == expected) && APPEND(dictionary->shapes, shape);
 }
 
-static bool read_state(struct ct_dictionary *dictionary, struct ct_byte_reader *in)
+static bool read_saved_track(struct ct_dictionary *dictionary, struct ct_byte_reader *in)
 {
     struct ct_saved_track saved = {.first_span = (uint32_t)dictionary->spans.count};
 
@@ -135,9 +135,9 @@ static bool read_window(struct ct_dictionary *dictionary, struct ct_byte_reader 
 bool ct_dictionary_read(struct ct_dictionary *dictionary, struct ct_byte_reader column)
 {
     static bool (*const readers[])(struct ct_dictionary *, struct ct_byte_reader *) = {
-        [CT_DEFINE_PROCESS] = read_process, [CT_DEFINE_TRACK] = read_track,
-        [CT_DEFINE_SITE] = read_site,       [CT_DEFINE_SHAPE] = read_shape,
-        [CT_DEFINE_STATE] = read_state,     [CT_DEFINE_OPEN_SPAN] = read_open_span,
+        [CT_DEFINE_PROCESS] = read_process,   [CT_DEFINE_TRACK] = read_track,
+        [CT_DEFINE_SITE] = read_site,         [CT_DEFINE_SHAPE] = read_shape,
+        [CT_DEFINE_STATE] = read_saved_track, [CT_DEFINE_OPEN_SPAN] = read_open_span,
         [CT_DEFINE_WINDOW] = read_window,
     };
     bool has_window = false;
@@ -150,6 +150,7 @@ bool ct_dictionary_read(struct ct_dictionary *dictionary, struct ct_byte_reader 
 
         if (column.bad || count == CT_DEFINITIONS_MAX)
             return false;
+        /* A record of an unknown type is from a later release, and is skipped. */
         if (type < CT_COUNT(readers) && readers[type] &&
             (!readers[type](dictionary, &body) || body.bad))
             return false;

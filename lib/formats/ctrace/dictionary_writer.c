@@ -5,7 +5,7 @@
 
 #define BODY_MAX (CT_TEXT_MAX + 4 * CT_SITE_TEXT_MAX)
 
-/* Spans of a track beyond these limits are only counted, so that no block outgrows its room. */
+/* A track's open spans beyond these limits get no records, so that the column cannot overflow. */
 #define OPEN_SPANS_MAX 256
 #define OPEN_SPANS_BYTES (24 * CT_KIB)
 
@@ -51,6 +51,10 @@ static uint8_t *store_name(uint8_t *out, const char *name, size_t field_size)
     return ct_store_string(out, name, strnlen(name, field_size - 1));
 }
 
+/*
+ * Writes the process's record, unless the block has it. A miss in the table only costs a second
+ * record.
+ */
 static uint32_t process_index(struct ct_dictionary_writer *writer, const struct ct_process *process)
 {
     uint64_t hash = ct_hash_bytes(0, process, sizeof *process);
@@ -83,7 +87,7 @@ uint32_t ct_dictionary_writer_track(struct ct_dictionary_writer *writer,
     return writer->track_count++;
 }
 
-/* NULL if memory is short. */
+/* Writes the site's record, unless the block has it. Returns NULL if memory is short. */
 static struct ct_defined_site *define_site(struct ct_dictionary_writer *writer, uint32_t number)
 {
     if (!CT_RESERVE(writer->sites, writer->site_capacity, number + 1))

@@ -1,32 +1,36 @@
-/* Writes the definitions of one block: whatever its events refer to, each when first needed. */
+/*
+ * Writes a block's definitions column. Each process, site and shape is defined when an event of the
+ * block first refers to it.
+ */
 #ifndef CT_FORMATS_CTRACE_DICTIONARY_WRITER_H
 #define CT_FORMATS_CTRACE_DICTIONARY_WRITER_H
 
 #include "base/hash_table.h"
-#include "formats/ctrace/dictionary_reader.h"
+#include "formats/ctrace/format.h"
+#include "formats/ctrace/varint.h"
 #include "stream/stream_state.h"
 
-/* The most bytes that one event and the block's closing can add. */
+/* The most bytes of definitions that one event and the window record can add. */
 #define CT_DICTIONARY_SLACK (96 * CT_KIB)
 
 struct ct_defined_site {
-    uint32_t block; /* the rest holds only if this is the writer's */
-    uint32_t index;
+    uint32_t block;      /* the other fields are valid only if this equals the writer's `block` */
+    uint32_t index;      /* among the block's sites, from 1; 0 for CT_NO_SITE */
     uint32_t begin_step; /* for a begin with no flags, or 0 */
     uint32_t last_step;  /* of its newest shape, or 0 */
 };
 
 struct ct_defined_shape {
-    uint64_t previous;     /* its last number */
-    uint32_t sibling_step; /* the site's shape before this one, or 0 */
+    uint64_t previous;     /* the value of its last event */
+    uint32_t sibling_step; /* of the same site's previous shape, or 0 */
     uint8_t kind, flags, form;
 };
 
 struct ct_dictionary_writer {
-    uint8_t *start, *end; /* the column, whose memory is the caller's */
-    uint32_t block;
+    uint8_t *start, *end; /* the column; the caller owns the memory */
+    uint32_t block;       /* counts up from 1, so that a new block need not clear `sites` */
     uint32_t records, process_count, track_count, site_count, shape_count;
-    struct ct_defined_site *sites; /* by the model's number */
+    struct ct_defined_site *sites; /* by their number in site.h */
     size_t site_capacity;
     struct ct_defined_shape *shapes;
     size_t shape_capacity;
@@ -36,10 +40,10 @@ struct ct_dictionary_writer {
 void ct_dictionary_writer_init(struct ct_dictionary_writer *writer, uint8_t *column);
 void ct_dictionary_writer_free(struct ct_dictionary_writer *writer);
 
-/* Forgets everything, for the next block. */
+/* Empties the column, for the next block. */
 void ct_dictionary_writer_clear(struct ct_dictionary_writer *writer);
 
-/* The step for a begin with no flags, or 0 if it has none yet. */
+/* The step for a CT_BEGIN of that site with no flags, or 0 if the block has none yet. */
 CT_INLINE uint32_t ct_dictionary_writer_begin_step(const struct ct_dictionary_writer *writer,
                                                    uint32_t site)
 {
@@ -48,10 +52,11 @@ CT_INLINE uint32_t ct_dictionary_writer_begin_step(const struct ct_dictionary_wr
     return known ? writer->sites[site].begin_step : 0;
 }
 
+/* The slow path of ct_dictionary_writer_step(). */
 uint32_t ct_dictionary_writer_find_step(struct ct_dictionary_writer *writer,
                                         const struct ct_event *event);
 
-/* The step that stands for such an event, or 0 if memory is short. */
+/* The step for the event's shape, which is defined if it is new. Returns 0 if memory is short. */
 CT_INLINE uint32_t ct_dictionary_writer_step(struct ct_dictionary_writer *writer,
                                              const struct ct_event *event)
 {
@@ -69,11 +74,11 @@ CT_INLINE uint32_t ct_dictionary_writer_step(struct ct_dictionary_writer *writer
     return ct_dictionary_writer_find_step(writer, event);
 }
 
-/* Defines it, and gives its index. */
+/* Writes a track record, and returns its index. */
 uint32_t ct_dictionary_writer_track(struct ct_dictionary_writer *writer,
                                     const struct ct_track *info);
 
-/* Says how the track stood when the block began. */
+/* Writes a state record for the track, and records of its open spans. */
 void ct_dictionary_writer_state(struct ct_dictionary_writer *writer, uint32_t number,
                                 const struct ct_track_state *track);
 

@@ -3,28 +3,32 @@
 #include "base/alloc.h"
 #include "formats/ctrace/delta_predictor.h"
 
-/* Room is checked after this many small events, of at most 42 bytes each, or one large one. */
+/*
+ * is_full() is checked after this many small events, of at most 42 bytes each, or after one large
+ * event. COLUMN_SLACK is room for either.
+ */
 #define RUN_MAX 256
 #define COLUMN_SLACK (16 * CT_KIB)
 #define RECORDS_TARGET 4096
 #define NO_TRACK UINT32_MAX
 
-_Static_assert(CT_BLOCK_TARGET_MAX + CT_BLOCK_EXCESS <= CT_PAYLOAD_MAX, "any reader takes a block");
+_Static_assert(CT_BLOCK_TARGET_MAX + CT_BLOCK_EXCESS <= CT_PAYLOAD_MAX,
+               "a block fits in a payload");
 
 struct ct_encoder {
-    uint8_t *end[CT_COLUMN_COUNT]; /* that of the definitions is in the writer */
+    uint8_t *end[CT_COLUMN_COUNT]; /* of each column; the dictionary writer tracks its own */
     uint8_t *start[CT_COLUMN_COUNT];
-    uint64_t clock, progress;
-    uint32_t track, thread;
+    uint64_t clock, progress; /* the times of the last event, and of the last CT_PROGRESS */
+    uint32_t track, thread;   /* as the steps so far have set them */
     size_t count, progress_count;
     size_t target;
     struct ct_stream_state state;
-    uint32_t *saved_in_block; /* by track: the last block that knew it */
+    uint32_t *saved_in_block; /* by track: the last block that has its state record */
     size_t saved_capacity;
-    struct ct_dictionary_writer writer;
+    struct ct_dictionary_writer dictionary;
     struct ct_block_position position;
     struct ct_delta_predictor predictor;
-    uint8_t *planes, *block;
+    uint8_t *planes, *block; /* output buffers, for split_reals() and for the packed block */
     LZ4_stream_t lz4;
     uint8_t memory[];
 };
@@ -44,7 +48,7 @@ struct ct_encoder *ct_encoder_new(size_t target)
         encoder->start[i] = encoder->memory + CT_DICTIONARY_SLACK + i * column_size;
     encoder->block = encoder->memory + columns_size;
     encoder->planes = encoder->block - column_size;
-    ct_dictionary_writer_init(&encoder->writer, encoder->memory);
+    ct_dictionary_writer_init(&encoder->dictionary, encoder->memory);
     return encoder;
 }
 
@@ -53,7 +57,7 @@ void ct_encoder_free(struct ct_encoder *encoder)
     if (!encoder)
         return;
     ct_stream_state_free(&encoder->state);
-    ct_dictionary_writer_free(&encoder->writer);
+    ct_dictionary_writer_free(&encoder->dictionary);
     ct_free(encoder->saved_in_block);
     ct_free(encoder);
 }
@@ -65,7 +69,7 @@ static void begin_block(struct ct_encoder *encoder)
     encoder->track = encoder->thread = NO_TRACK;
     encoder->count = encoder->progress_count = 0;
     encoder->predictor = (struct ct_delta_predictor){0};
-    ct_dictionary_writer_clear(&encoder->writer);
+    ct_dictionary_writer_clear(&encoder->dictionary);
 }
 
 void ct_encoder_start(struct ct_encoder *encoder, const struct ct_window *window)
@@ -81,17 +85,17 @@ CT_INLINE void put(struct ct_encoder *encoder, enum ct_column column, uint64_t v
     encoder->end[column] = ct_store_uint(encoder->end[column], value);
 }
 
-/* Makes sure that the block can be read without those before it. */
+/* Writes the track's state record on its first use in a block, so that the block stands alone. */
 static bool save_track_state(struct ct_encoder *encoder, uint32_t number)
 {
     if (!CT_RESERVE(encoder->saved_in_block, encoder->saved_capacity, number + 1))
         return false;
-    if (encoder->saved_in_block[number] != encoder->writer.block) {
+    if (encoder->saved_in_block[number] != encoder->dictionary.block) {
         const struct ct_track_state *track = ct_track_state(&encoder->state, number);
 
-        encoder->saved_in_block[number] = encoder->writer.block;
+        encoder->saved_in_block[number] = encoder->dictionary.block;
         if (track)
-            ct_dictionary_writer_state(&encoder->writer, number, track);
+            ct_dictionary_writer_state(&encoder->dictionary, number, track);
     }
     return true;
 }
@@ -158,18 +162,19 @@ static void put_value(struct ct_encoder *encoder, struct ct_defined_shape *shape
         break;
     case CT_VALUE_TRACK:
         put(encoder, CT_COLUMN_NUMBERS,
-            ct_dictionary_writer_track(&encoder->writer, event->value.payload));
+            ct_dictionary_writer_track(&encoder->dictionary, event->value.payload));
         break;
     default:
         break;
     }
 }
 
-/* Any event. False if memory is short. */
+/* The general path, for an event of any kind. False if memory is short. */
 static bool put_event(struct ct_encoder *encoder, const struct ct_event *event)
 {
     bool plain_end = event->kind == CT_END && event->flags == 0;
-    uint32_t step = plain_end ? CT_STEP_END : ct_dictionary_writer_step(&encoder->writer, event);
+    uint32_t step =
+        plain_end ? CT_STEP_END : ct_dictionary_writer_step(&encoder->dictionary, event);
 
     if (!step || (event->kind != CT_PROGRESS && !put_track_and_thread(encoder, event)) ||
         !ct_stream_state_apply(&encoder->state, event))
@@ -177,7 +182,7 @@ static bool put_event(struct ct_encoder *encoder, const struct ct_event *event)
     put_time(encoder, step, event->time);
     put(encoder, CT_COLUMN_STEPS, step);
     if (!plain_end)
-        put_value(encoder, &encoder->writer.shapes[step - CT_STEP_FIRST_SHAPE], event);
+        put_value(encoder, &encoder->dictionary.shapes[step - CT_STEP_FIRST_SHAPE], event);
     if (event->kind == CT_PROGRESS) {
         encoder->progress = event->time;
         encoder->progress_count++;
@@ -185,17 +190,20 @@ static bool put_event(struct ct_encoder *encoder, const struct ct_event *event)
     return true;
 }
 
-/* Its thread, length, kind and flags, to be compared at once. */
+/* The event's thread, length, kind and flags as one word, to check all four in one comparison. */
 CT_INLINE uint64_t last_fields(const struct ct_event *event)
 {
-    uint64_t tail;
+    uint64_t word;
 
-    _Static_assert(offsetof(struct ct_event, thread) + sizeof tail == sizeof *event, "those four");
-    memcpy(&tail, (const char *)event + offsetof(struct ct_event, thread), sizeof tail);
-    return tail;
+    _Static_assert(offsetof(struct ct_event, thread) + sizeof word == sizeof *event, "8 bytes");
+    memcpy(&word, (const char *)event + offsetof(struct ct_event, thread), sizeof word);
+    return word;
 }
 
-/* The common case: begins and ends with nothing new about them. Gives how many there were. */
+/*
+ * The fast path: a run of begins and ends on the current track that have no flags or text, and need
+ * no new definition. Returns how many events it encoded.
+ */
 static CT_NOINLINE size_t put_plain_spans(struct ct_encoder *encoder, const struct ct_event *events,
                                           size_t count)
 {
@@ -205,8 +213,8 @@ static CT_NOINLINE size_t put_plain_spans(struct ct_encoder *encoder, const stru
     if (!track || !track->open || encoder->thread != number)
         return 0;
 
-    /* All is in locals, since a store of a byte could change anything else. */
-    const struct ct_dictionary_writer *writer = &encoder->writer;
+    /* Work in locals: a store through a byte pointer may alias any field, forcing reloads. */
+    const struct ct_dictionary_writer *dictionary = &encoder->dictionary;
     const uint64_t plain_begin =
         last_fields(&(struct ct_event){.thread = number, .kind = CT_BEGIN});
     const uint64_t plain_end = last_fields(&(struct ct_event){.thread = number, .kind = CT_END});
@@ -227,7 +235,7 @@ static CT_NOINLINE size_t put_plain_spans(struct ct_encoder *encoder, const stru
             top--;
             *steps++ = CT_STEP_END;
         } else if (last_fields(event) == plain_begin && top < ceiling &&
-                   (step = ct_dictionary_writer_begin_step(writer, event->site))) {
+                   (step = ct_dictionary_writer_begin_step(dictionary, event->site))) {
             *top++ = *event;
             steps = ct_store_uint(steps, step);
         } else {
@@ -249,17 +257,20 @@ static CT_NOINLINE size_t put_plain_spans(struct ct_encoder *encoder, const stru
 
 static bool is_full(const struct ct_encoder *encoder)
 {
-    size_t size = (size_t)(encoder->writer.end - encoder->writer.start);
+    size_t size = (size_t)(encoder->dictionary.end - encoder->dictionary.start);
 
     for (int i = CT_COLUMN_STEPS; i < CT_COLUMN_COUNT; i++)
         size += (size_t)(encoder->end[i] - encoder->start[i]);
-    return size >= encoder->target || encoder->writer.records >= RECORDS_TARGET;
+    return size >= encoder->target || encoder->dictionary.records >= RECORDS_TARGET;
 }
 
-/* Ends after any event that may have been large. Gives how many it took, or -ENOMEM. */
+/*
+ * Encodes events, and stops after one that may have been large: it has text, or added definitions.
+ * Returns how many it encoded, or -ENOMEM.
+ */
 static ptrdiff_t put_run(struct ct_encoder *encoder, const struct ct_event *events, size_t count)
 {
-    const uint32_t records = encoder->writer.records;
+    const uint32_t records = encoder->dictionary.records;
     const struct ct_event *event = events, *end = events + count;
 
     while (event < end) {
@@ -268,7 +279,7 @@ static ptrdiff_t put_run(struct ct_encoder *encoder, const struct ct_event *even
             break;
         if (!put_event(encoder, event))
             return -ENOMEM;
-        if (event++->length || encoder->writer.records != records)
+        if (event++->length || encoder->dictionary.records != records)
             break;
     }
     return event - events;
@@ -304,7 +315,10 @@ uint64_t ct_encoder_progress(const struct ct_encoder *encoder)
     return encoder->progress;
 }
 
-/* All first bytes, then all second ones and so on: those that rarely change then compress. */
+/*
+ * Transposes the doubles: all first bytes, then all second bytes, and so on. The bytes that rarely
+ * change then form runs, which compress well.
+ */
 static struct ct_byte_reader split_reals(struct ct_byte_reader reals, uint8_t *planes)
 {
     size_t count = ct_bytes_left(&reals) / 8;
@@ -319,8 +333,8 @@ struct ct_byte_reader ct_encoder_seal(struct ct_encoder *encoder)
 {
     struct ct_byte_reader columns[CT_COLUMN_COUNT];
 
-    ct_dictionary_writer_window(&encoder->writer, &encoder->position);
-    encoder->end[CT_COLUMN_DEFINITIONS] = encoder->writer.end;
+    ct_dictionary_writer_window(&encoder->dictionary, &encoder->position);
+    encoder->end[CT_COLUMN_DEFINITIONS] = encoder->dictionary.end;
     for (int i = 0; i < CT_COLUMN_COUNT; i++)
         columns[i] = (struct ct_byte_reader){encoder->start[i], encoder->end[i], false};
     columns[CT_COLUMN_REALS] = split_reals(columns[CT_COLUMN_REALS], encoder->planes);

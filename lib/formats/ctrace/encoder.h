@@ -1,4 +1,4 @@
-/* Turns a window's events into blocks. */
+/* Encodes a window's events as .ctrace blocks, in memory. */
 #ifndef CT_FORMATS_CTRACE_ENCODER_H
 #define CT_FORMATS_CTRACE_ENCODER_H
 
@@ -7,18 +7,18 @@
 
 #define CT_BLOCK_TARGET_MAX (128 * CT_KIB)
 
-/* No block, packed or not, is larger than its target by more than this. */
+/* The most by which a block can exceed its target size, compressed or not. */
 #define CT_BLOCK_EXCESS (CT_DICTIONARY_SLACK + 20 * CT_KIB)
 
 struct ct_encoder;
 
-/* A block is full at `target` bytes before compression. NULL if memory is short. */
+/* A block is full at `target` bytes before compression. Returns NULL if memory is short. */
 struct ct_encoder *ct_encoder_new(size_t target);
 void ct_encoder_free(struct ct_encoder *encoder);
 
 void ct_encoder_start(struct ct_encoder *encoder, const struct ct_window *window);
 
-/* How many it took, which is fewer than `count` if the block is full; or -ENOMEM. */
+/* Returns how many events it added (fewer than `count` if the block is full), or -ENOMEM. */
 ptrdiff_t ct_encoder_add(struct ct_encoder *encoder, const struct ct_event *events, size_t count);
 
 /* How many events the block has so far, and how many of them are CT_PROGRESS. */
@@ -28,7 +28,10 @@ size_t ct_encoder_progress_count(const struct ct_encoder *encoder);
 /* The time of the latest CT_PROGRESS in the window, or 0. */
 uint64_t ct_encoder_progress(const struct ct_encoder *encoder);
 
-/* Each completes the block, which stays valid until the next is. */
+/*
+ * Each completes the current block, and returns its bytes, which are valid until the next block is
+ * completed. ct_encoder_stop() also marks it as the window's last.
+ */
 struct ct_byte_reader ct_encoder_seal(struct ct_encoder *encoder);
 struct ct_byte_reader ct_encoder_stop(struct ct_encoder *encoder, uint64_t time);
 

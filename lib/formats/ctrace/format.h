@@ -1,16 +1,21 @@
-/* The numbers of docs/ctrace-format.md. None of them may ever change. */
+/*
+ * The constants of the .ctrace format, which docs/ctrace-format.md specifies. None may ever change.
+ * That page also defines the terms used in this directory: block, column, definition, shape and
+ * step.
+ */
 #ifndef CT_FORMATS_CTRACE_FORMAT_H
 #define CT_FORMATS_CTRACE_FORMAT_H
 
 #include "base/compiler.h"
 #include "stream/kinds.h"
+#include "stream/sink.h"
 
 #define CT_CTRACE_MAGIC "\211CTRACE\n"
 #define CT_CTRACE_MAGIC_SIZE 8
 #define CT_CTRACE_VERSION 1
 #define CT_BLOCK_OF_EVENTS 1
 #define CT_BLOCK_HEADER_SIZE 24
-#define CT_PAYLOAD_MAX CT_MIB    /* both as stored, and for all columns unpacked */
+#define CT_PAYLOAD_MAX CT_MIB    /* as stored, and also for all columns unpacked */
 #define CT_DEFINITIONS_MAX 16384 /* records in a block */
 
 enum ct_column {
@@ -23,6 +28,7 @@ enum ct_column {
     CT_COLUMN_COUNT
 };
 
+/* The types of record in the definitions column. */
 enum ct_definition {
     CT_DEFINE_PROCESS = 1,
     CT_DEFINE_TRACK,
@@ -33,12 +39,22 @@ enum ct_definition {
     CT_DEFINE_WINDOW,
 };
 
+/* The codes in the steps column. */
 enum ct_step {
-    CT_STEP_TRACK,
-    CT_STEP_THREAD,
-    CT_STEP_BACK,
-    CT_STEP_END,
-    CT_STEP_FIRST_SHAPE,
+    CT_STEP_TRACK,       /* sets the track, and the thread to the same */
+    CT_STEP_THREAD,      /* sets the thread */
+    CT_STEP_BACK,        /* sets the clock back */
+    CT_STEP_END,         /* an event: a CT_END with no flags */
+    CT_STEP_FIRST_SHAPE, /* this plus n: an event of shape n */
+};
+
+/* The window record: which window a block belongs to, and where in it. */
+struct ct_block_position {
+    struct ct_window window;
+    uint64_t number;        /* of the block in the window, from 0 */
+    uint64_t events_before; /* in the window's earlier blocks, not counting CT_PROGRESS */
+    uint64_t stop_time;     /* of the window, if `last` */
+    bool last;
 };
 
 /* Files store the numbers of event.h and kinds.h as they are. */

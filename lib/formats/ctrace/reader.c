@@ -12,24 +12,26 @@
 /* Input with no block that starts within this many bytes is refused. */
 #define SEARCH_MAX (2 * CT_PAYLOAD_MAX)
 
+/* The reader is a state machine, with a function for each phase. */
 enum phase {
-    SEEKING,        /* the next block */
-    UNPACKING,      /* one, to be unpacked */
-    CHECKING_ORDER, /* it in its window */
-    CUTTING_AT_GAP, /* cutting the spans that were open at a gap */
-    DECODING,       /* its events */
+    SEEKING,        /* scanning for the next block */
+    UNPACKING,      /* the block that was found */
+    CHECKING_ORDER, /* whether it starts a window, continues one, or follows a gap */
+    CUTTING_AT_GAP, /* ending the spans that were open when blocks were lost */
+    DECODING,       /* the block's events */
     CLOSING,        /* the window */
-    FINISHING
+    FINISHING       /* the input has ended, or has been refused */
 };
 
 struct ct_ctrace_reader {
     enum phase phase, after_closing;
-    bool recognised, in_window;
+    bool recognised; /* an intact block has been found */
+    bool in_window;
     struct ct_block_header header;
     struct ct_byte_reader payload;
     uint64_t block_offset;
     struct ct_window window;
-    uint64_t next_block, next_event; /* the numbers that the window should go on with */
+    uint64_t next_block, next_event; /* what the next block's position should say */
     bool gap;                        /* part of the last block was left out */
     uint64_t stop_time;
     int failure;
@@ -57,7 +59,7 @@ void ct_ctrace_reader_free(struct ct_ctrace_reader *reader)
     ct_free(reader);
 }
 
-/* Here and below, true means that the item is filled in. */
+/* The yield_ functions and the phases return true if they have filled in the item. */
 static CT_PRINTF(3, 4) bool yield_damage(struct ct_ctrace_reader *reader,
                                          struct ct_ctrace_item *item, const char *format, ...)
 {
@@ -91,6 +93,7 @@ static double seconds_into_window(const struct ct_ctrace_reader *reader, uint64_
     return (double)(time - reader->window.time) / 1e9;
 }
 
+/* For a window whose last block is missing. */
 static bool close_truncated_window(struct ct_ctrace_reader *reader, enum phase then,
                                    struct ct_ctrace_item *item)
 {
@@ -273,7 +276,7 @@ size_t ct_ctrace_feed(struct ct_ctrace_reader *reader, const void *data, size_t 
 {
     size_t room_size;
 
-    /* Making room would move the block that was found. */
+    /* ct_scanner_room() could move the payload, which has not been unpacked yet. */
     if (reader->phase == UNPACKING || size == 0)
         return 0;
 

@@ -4,7 +4,9 @@ uint8_t *ct_scanner_room(struct ct_scanner *scanner, size_t *size)
 {
     size_t kept = scanner->end - scanner->start;
 
-    /* Staying near the front leaves most of the buffer untouched, and the rest in the cache. */
+    /*
+     * Move to the front early: most of the buffer is then never paged in, and the rest is cached.
+     */
     if (scanner->start && (scanner->start >= kept || scanner->end == sizeof scanner->data)) {
         memmove(scanner->data, scanner->data + scanner->start, kept);
         scanner->start = 0;
@@ -25,7 +27,7 @@ static void advance(struct ct_scanner *scanner, size_t size)
     scanner->offset += size;
 }
 
-/* Gives up `size` bytes, and all after them that cannot start a block. */
+/* Skips `size` bytes, and then up to the next byte that could begin a magic number. */
 static void skip(struct ct_scanner *scanner, size_t size, const char *skip_reason)
 {
     const uint8_t *at = scanner->data + scanner->start;
@@ -40,8 +42,9 @@ static void skip(struct ct_scanner *scanner, size_t size, const char *skip_reaso
 }
 
 /*
- * A torn block may have whole ones within the length it claims, so that is searched; but not so
- * often that a stream of false headers could make the work quadratic.
+ * A block that was cut short claims bytes that may hold intact blocks, so those bytes are searched.
+ * That stops once too much has been checksummed in vain, or a run of false headers would take
+ * quadratic time.
  */
 static void skip_corrupt_block(struct ct_scanner *scanner, size_t size)
 {

@@ -3,7 +3,7 @@
 /* The most memory that a file can make a reader spend on open spans. */
 #define OPEN_SPAN_BYTES_MAX (64 * CT_MIB)
 
-/* The heap rounds up, and has a header. */
+/* The most that ct_copy() takes for a text: it adds a header and rounds up to a power of two. */
 #define TEXT_COST(length) ((length) ? 2 * (size_t)(length) + 32 : 0)
 
 void ct_validator_start(struct ct_validator *validator, uint64_t window_time)
@@ -21,11 +21,6 @@ bool ct_validator_resume(struct ct_validator *validator, const struct ct_validat
     return ct_stream_state_copy(&validator->state, &other->state);
 }
 
-void ct_validator_free(struct ct_validator *validator)
-{
-    ct_stream_state_free(&validator->state);
-}
-
 static bool is_same_track(const struct ct_track *a, const struct ct_track *b)
 {
     return a->process.key == b->process.key && a->process.pid == b->process.pid &&
@@ -37,7 +32,10 @@ static struct ct_marker_time *marker_before(struct ct_validator *validator, uint
     return &validator->markers[(validator->marker_count - back) % CT_RECENT_MARKERS];
 }
 
-/* No earlier than a marker with its id, nor than any marker that is too old to be known. */
+/*
+ * Moves a marker so that it is no earlier than those with its id. It searches back only while it
+ * meets later markers. Those that have left the ring might have any id, so it is moved past them.
+ */
 static void clamp_marker_time(struct ct_validator *validator, struct ct_event *event)
 {
     uint64_t latest = validator->marker_count ? marker_before(validator, 1)->latest : 0;
@@ -63,10 +61,12 @@ static bool apply_span_event(struct ct_validator *validator, struct ct_track_sta
     size_t capacity = track->capacity;
 
     if (event->kind == CT_END) {
-        if (track->depth == 0)
+        const struct ct_event *begin = CT_SPAN_TOP(*track);
+
+        if (!begin)
             return false;
-        event->site = track->open[track->depth - 1].site;
-        validator->open_span_bytes -= TEXT_COST(track->open[track->depth - 1].length);
+        event->site = begin->site;
+        validator->open_span_bytes -= TEXT_COST(begin->length);
         return ct_stream_state_apply(&validator->state, event);
     }
     if (validator->open_span_bytes > OPEN_SPAN_BYTES_MAX ||
@@ -77,7 +77,7 @@ static bool apply_span_event(struct ct_validator *validator, struct ct_track_sta
     return true;
 }
 
-/* Corrects the event and applies it to the state. */
+/* Corrects the event, and applies it to the state. False if it is refused. */
 static bool correct_and_apply(struct ct_validator *validator, struct ct_track_state *track,
                               struct ct_event *event)
 {
@@ -107,7 +107,7 @@ static bool append(struct ct_validator *validator, const struct ct_event *event)
     return ct_validator_accept(validator);
 }
 
-/* The number has a new owner, and the end of the old one was lost. */
+/* Another track has taken this number, and the old one's CT_TRACK_END was lost: insert it. */
 static bool replace_track(struct ct_validator *validator)
 {
     struct ct_event declaration = *ct_validator_next(validator);

@@ -1,4 +1,6 @@
-/* The format's numbers and strings as bytes. A writer has made room; a reader checks every bound.
+/*
+ * The format's integers and strings as bytes. The ct_store_ functions assume that there is room,
+ * and return the new end. The ct_read_ functions check every bound.
  */
 #ifndef CT_FORMATS_CTRACE_VARINT_H
 #define CT_FORMATS_CTRACE_VARINT_H
@@ -20,12 +22,13 @@ CT_INLINE uint8_t *ct_store_uint(uint8_t *out, uint64_t value)
     return out + 1;
 }
 
+/* Zigzag encoding, so that small negative numbers are short too. */
 CT_INLINE uint8_t *ct_store_int(uint8_t *out, int64_t value)
 {
     return ct_store_uint(out, (uint64_t)value << 1 ^ -((uint64_t)value >> 63));
 }
 
-/* The low `size` bytes, lowest first. */
+/* The low `size` bytes of `value`, little-endian. */
 CT_INLINE uint8_t *ct_store_fixed(uint8_t *out, uint64_t value, size_t size)
 {
     value = htole64(value);
@@ -53,7 +56,7 @@ CT_INLINE uint64_t ct_load_fixed(const uint8_t *at, size_t size)
     return le64toh(value);
 }
 
-/* Reading past the end gives zeros and sets `bad`, so that one check serves many reads. */
+/* A read past the end gives zero and sets `bad`, so one check can follow many reads. */
 struct ct_byte_reader {
     const uint8_t *at;
     const uint8_t *end;
@@ -89,7 +92,7 @@ CT_INLINE int64_t ct_read_int(struct ct_byte_reader *in)
     return (int64_t)(value >> 1 ^ -(value & 1));
 }
 
-/* A number that must be below `limit`. */
+/* Reads a number that must be below `limit`. If it is not, sets `bad` and returns 0. */
 CT_INLINE uint32_t ct_read_below(struct ct_byte_reader *in, size_t limit)
 {
     uint64_t value = ct_read_uint(in);
@@ -98,7 +101,7 @@ CT_INLINE uint32_t ct_read_below(struct ct_byte_reader *in, size_t limit)
     return value < limit ? (uint32_t)value : 0;
 }
 
-/* The next `size` bytes, or none. */
+/* A reader for the next `size` bytes. If there are fewer, it is empty and both are `bad`. */
 CT_INLINE struct ct_byte_reader ct_read_bytes(struct ct_byte_reader *in, uint64_t size)
 {
     struct ct_byte_reader part = {in->at, in->at, size > ct_bytes_left(in)};

@@ -1,3 +1,3 @@
 # lib/async_sink/drop_filter.c
-# A slow output gets the ends of the spans that it lost.
-s/return track->hidden\[--track->depth\];/return --track->depth, 0;/
+# The drop filter passes on the ends of the spans that it dropped.
+s/return \*CT_SPAN_POP(\*track);/return --track->depth, 0;/
