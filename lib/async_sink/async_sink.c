@@ -301,14 +301,6 @@ int ct_async_sink_wait(struct ct_async_sink *async, uint64_t timeout, struct ct_
     return code;
 }
 
-bool ct_async_sink_has_failed(struct ct_async_sink *async)
-{
-    pthread_mutex_lock(&async->worker.mutex);
-    bool failed = async->worker.failure != 0;
-    pthread_mutex_unlock(&async->worker.mutex);
-    return failed;
-}
-
 void ct_async_sink_begin_closing(struct ct_async_sink *async)
 {
     if (async->worker.closing) /* needs no lock, since only this thread writes it */

@@ -43,9 +43,6 @@ struct ct_sink *ct_async_sink_input(struct ct_async_sink *async);
  */
 int ct_async_sink_wait(struct ct_async_sink *async, uint64_t timeout, struct ct_error *error);
 
-/* Whether the sink failed in the latest window. Any thread may call it. */
-bool ct_async_sink_has_failed(struct ct_async_sink *async);
-
 /* Tells the worker to finish, without waiting, so that several outputs can close in parallel. */
 void ct_async_sink_begin_closing(struct ct_async_sink *async);
 

@@ -1,3 +1,4 @@
+/* The hash table, against a plain array. */
 #include "base/hash_table.h"
 
 #include "base/alloc.h"

@@ -1,3 +1,4 @@
+/* Formatting numbers, against printf and strtod. */
 #include "base/number.h"
 
 #include <inttypes.h>
@@ -9,7 +10,7 @@
 
 static char text[CT_NUMBER_MAX + 1];
 
-static const char *ended(char *end)
+static const char *terminated(char *end)
 {
     *end = '\0';
     return text;
@@ -24,15 +25,15 @@ Test(number, integers_match_printf_at_every_length)
         uint64_t value = i == 0 ? UINT64_MAX : ct_prng_next(&random) >> i % 64;
 
         snprintf(expected, sizeof expected, "%" PRIu64, value);
-        ct_assert_text(ended(ct_put_u64(text, value)), expected);
+        ct_assert_text(terminated(ct_put_u64(text, value)), expected);
         snprintf(expected, sizeof expected, "%" PRId64, (int64_t)value);
-        ct_assert_text(ended(ct_put_i64(text, (int64_t)value)), expected);
+        ct_assert_text(terminated(ct_put_i64(text, (int64_t)value)), expected);
         snprintf(expected, sizeof expected, "0x%" PRIx64, value);
-        ct_assert_text(ended(ct_put_hex(text, value)), expected);
+        ct_assert_text(terminated(ct_put_hex(text, value)), expected);
         snprintf(expected, sizeof expected, "%" PRIu64 ".%03" PRIu64, value / 1000, value % 1000);
-        ct_assert_text(ended(ct_put_micros(text, value)), expected);
+        ct_assert_text(terminated(ct_put_micros(text, value)), expected);
     }
-    ct_assert_text(ended(ct_put_i64(text, INT64_MIN)), "-9223372036854775808");
+    ct_assert_text(terminated(ct_put_i64(text, INT64_MIN)), "-9223372036854775808");
 }
 
 Test(number, doubles_are_short_where_they_can_be)
@@ -55,12 +56,12 @@ Test(number, doubles_are_short_where_they_can_be)
     };
 
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        ct_assert_text(ended(ct_put_double(text, cases[i].value)), cases[i].text);
+        ct_assert_text(terminated(ct_put_double(text, cases[i].value)), cases[i].text);
 }
 
 static void assert_reads_back(double value)
 {
-    if (isfinite(value) && strtod(ended(ct_put_double(text, value)), NULL) != value)
+    if (isfinite(value) && strtod(terminated(ct_put_double(text, value)), NULL) != value)
         cr_assert_fail("%a was written as %s", value, text);
 }
 

@@ -1,3 +1,4 @@
+/* CACTUS_TRACE_FLIGHT_FATAL: fatal signals complete the files, in a real program. */
 #include <signal.h>
 
 #include "flight_recorder/program.h"
@@ -63,14 +64,14 @@ Test(flight_fatal, a_program_that_recovers_gets_one_file_and_is_traced_on)
     assert_saved("t.1.ctrace", "from a thread");
 }
 
-Test(flight_fatal, a_termination_that_the_program_handles_is_none)
+Test(flight_fatal, a_sigterm_that_the_program_handles_is_no_trigger)
 {
     ct_assert_text(run(FATAL, "pass-on=15 init raise=15", 0)->out, "passed on\n");
     ct_assert_text(run(FATAL, "init pass-on=15 raise=15", 0)->out, "passed on\n");
     ct_assert_text(ct_trace_files(), " ");
 }
 
-Test(flight_fatal, a_later_handler_that_passes_it_on_makes_no_circle_after_a_second_init)
+Test(flight_fatal, a_later_handler_that_chains_to_ours_does_not_loop_after_a_second_init)
 {
     run(FATAL, "init pass-on=11 shutdown init ticks=100 fault", 128 + SIGSEGV);
     assert_saved("t.ctrace", "SIGSEGV");

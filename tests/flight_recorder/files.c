@@ -1,8 +1,7 @@
-/* Rotation, KEEP and SIGKILL in a real program. */
+/* Rotation, CACTUS_TRACE_KEEP and SIGKILL, in a real program. */
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/time.h"
 #include "flight_recorder/program.h"
 
 Test(rotation_program, no_event_is_lost_between_pieces)
@@ -46,36 +45,36 @@ Test(rotation_program, keep_counts_windows_too)
     ct_assert_text(ct_trace_files(), "t.1.ctrace t.2.ctrace ");
 }
 
-/* How much of the program's own time is not in the file. */
-static uint64_t loss_at_kill(unsigned after_ms)
+/*
+ * The program counts the time in which the library's threads sleep, records that count as it goes,
+ * and kills itself at `kill_ms`. Returns how many microseconds of the count are not in the file. A
+ * busy machine delays those threads, but cannot add to that count.
+ */
+static long loss_at_kill(long kill_ms)
 {
-    struct ct_child *child = ct_flight_program("START=on", "share-time init await");
-    uint64_t last_recorded, last_kept = 0;
+    struct ct_child *child =
+        ct_flight_program("START=on", ct_test_format("init idle=%ld raise=9", kill_ms));
+    long last_kept = 0;
 
-    ct_child_wait_line(child, "ready");
-    usleep(after_ms * 1000); /* no wait for anything: it picks the moment */
-    ct_child_signal(child, SIGKILL);
-    ct_child_wait(child);
+    ct_assert_status(ct_child_wait(child), 128 + SIGKILL);
 
     const struct ct_recording *read = ct_recording_of_file("t.ctrace");
 
     ct_assert_contains(read->damage, "has no end");
-    memcpy(&last_recorded, ct_test_read("time", NULL), sizeof last_recorded);
     for (size_t i = 0; i < read->windows->count; i++)
         if (read->windows->events[i].kind == CT_COUNTER)
-            last_kept = read->windows->events[i].time;
+            last_kept = read->windows->events[i].value.integer;
     unlink(ct_test_path("t.ctrace"));
-    return last_recorded - CT_MIN(last_kept, last_recorded);
+    return 1000 * kill_ms - last_kept;
 }
 
-/* Each moment gets several tries, since a busy machine can hold up any thread. */
+/* The kills are spread over more than 100 ms, so that one of them comes just before a flush. */
 Test(ctrace_program, sigkill_loses_at_most_100_ms)
 {
-    for (unsigned after_ms = 110; after_ms < 230; after_ms += 20) {
-        unsigned tries = 1;
+    for (long kill_ms = 110; kill_ms < 230; kill_ms += 10) {
+        long loss_us = loss_at_kill(kill_ms);
 
-        while (loss_at_kill(after_ms) > 100 * CT_MS)
-            cr_assert_lt(tries++, 20, "too much is lost after %u ms", after_ms);
+        cr_assert_leq(loss_us, 100000, "a kill at %ld ms loses %ld us", kill_ms, loss_us);
     }
 }
 

@@ -5,10 +5,13 @@
 #include "support/streams/recording.h"
 #include "support/test.h"
 
-/* Both are words with spaces between. A setting has no CACTUS_TRACE_; the output is t.ctrace. */
+/*
+ * Starts the program. `settings` and `steps` are lists separated by spaces. Settings are written
+ * without CACTUS_TRACE_, and the output is t.ctrace unless they name another.
+ */
 struct ct_child *ct_flight_program(const char *settings, const char *steps);
 
-/* The one window of a file that must be whole. */
+/* The file's only window. Fails the test if the file is damaged, or has more. */
 const struct ct_recorded_window *ct_whole_file(const char *name);
 
 /* The reason of its last snapshot, or "". */

@@ -1,3 +1,4 @@
+/* The flight recorder, fed with events whose times are simulated. */
 #include "base/alloc.h"
 #include "base/hash_table.h"
 #include "base/time.h"
@@ -9,12 +10,12 @@
 
 #define START (5 * CT_SECOND)
 
-/* A made-up 1 kHz loop on track 0, and a thread on track 1 that sits in one span throughout. */
+/* A simulated 1 kHz loop on track 0, and a thread on track 1 that stays in one span. */
 static struct {
     struct ct_sink *flight;
     struct ct_recording *out;
     uint64_t now;
-    bool serving;
+    bool serving; /* call serve() after each tick */
 } fixture;
 
 static const char *messages = "";
@@ -67,13 +68,13 @@ static void start(struct ct_sink *sink, struct ct_flight_recorder_options option
     put(CT_BEGIN, 1, "waiting");
 }
 
-static void run(unsigned ms, bool missing)
+static void run(unsigned ms, bool overrun)
 {
     for (unsigned i = 0; i < ms; i++) {
         fixture.now += ct_hash(fixture.now) % 100000; /* or it would compress to nothing */
         put(CT_BEGIN, 0, "tick");
         fixture.now += ct_hash(fixture.now) % 100000;
-        if (missing)
+        if (overrun)
             put(CT_OVERRUN, 0, "tick");
         put(CT_END, 0, "tick");
         fixture.now = (fixture.now / CT_MS + 1) * CT_MS;
@@ -92,7 +93,7 @@ static void stop(void)
     cr_assert(!fixture.out->rules.in_window);
 }
 
-/* The window has every tick from some time in its first pass on. Gives its length in ms. */
+/* Checks that the window lacks at most its first 10 ticks. Returns its length in ms. */
 static uint64_t assert_whole(const struct ct_recorded_window *recorded)
 {
     uint64_t ms = (recorded->stop_time - recorded->window.time) / CT_MS;
@@ -138,7 +139,7 @@ Test(flight, a_snapshot_gives_the_past_and_a_short_time_after)
     cr_assert_eq(ct_window_count(fixture.out->windows, CT_SNAPSHOT, NULL), 1);
 }
 
-Test(flight, a_burst_gives_one_file_and_a_sick_loop_one_for_each_hold_off)
+Test(flight, a_burst_gives_one_file_and_a_loop_that_keeps_missing_one_for_each_hold_off)
 {
     start(NULL, usual);
     run(3000, true);
@@ -160,7 +161,7 @@ static void use_up_early_files(void)
     }
 }
 
-Test(flight, a_few_snapshots_pass_the_hold_off_and_the_next_waits_with_its_own_past)
+Test(flight, a_few_snapshots_skip_the_hold_off_and_the_next_waits_and_keeps_its_history)
 {
     start(NULL, usual);
     use_up_early_files();
@@ -177,7 +178,7 @@ Test(flight, a_few_snapshots_pass_the_hold_off_and_the_next_waits_with_its_own_p
     stop();
 }
 
-Test(flight, a_waiting_snapshot_is_written_before_it_would_be_forgotten)
+Test(flight, a_waiting_snapshot_is_written_before_it_would_be_evicted)
 {
     start(NULL, (struct ct_flight_recorder_options){.size = 32 * CT_KIB, .hold_off = CT_NEVER});
     use_up_early_files();
@@ -202,7 +203,7 @@ Test(flight, a_stop_completes_the_file_of_a_trigger_that_is_waiting)
     cr_assert_eq(assert_whole(&fixture.out->windows[1]), 500);
 }
 
-Test(flight, new_events_are_taken_before_the_past_is_written)
+Test(flight, new_events_are_taken_before_the_history_is_written)
 {
     start(NULL, (struct ct_flight_recorder_options){.size = CT_MIB, .after = CT_SECOND});
     run(20000, false);
@@ -215,7 +216,7 @@ Test(flight, new_events_are_taken_before_the_past_is_written)
     stop();
 }
 
-Test(flight, a_size_bounds_the_past_and_a_late_replay_loses_none_of_it)
+Test(flight, a_size_bounds_the_history_and_a_late_replay_loses_none_of_it)
 {
     start(NULL,
           (struct ct_flight_recorder_options){CT_NEVER, 32 * CT_KIB, .after = 20 * CT_SECOND});
@@ -225,9 +226,10 @@ Test(flight, a_size_bounds_the_past_and_a_late_replay_loses_none_of_it)
     run(30000, false);
     stop();
 
-    uint64_t past = assert_whole(fixture.out->windows) - 20010;
+    uint64_t kept_ms = assert_whole(fixture.out->windows) - 20010;
 
-    cr_assert(past > 32 * CT_KIB / 10 && past < 32 * CT_KIB / 3, "%lu ms", (unsigned long)past);
+    cr_assert(kept_ms > 32 * CT_KIB / 10 && kept_ms < 32 * CT_KIB / 3, "%lu ms",
+              (unsigned long)kept_ms);
     cr_assert_eq(ct_test_count(messages, "hold less of the past than"), 1);
 }
 
@@ -270,7 +272,9 @@ Test(flight, each_viewer_gets_the_past_and_then_the_present)
     cr_assert(ms >= 3000 && ms <= 3100);
 }
 
-/* Gives where in `whole` the part ends. They are aligned at an event that has no twin. */
+/*
+ * Returns where in `whole` the part ends. The two are aligned at a flow step, whose time is unique.
+ */
 static size_t assert_stretch_of(struct ct_recorded_window part,
                                 const struct ct_recorded_window *whole)
 {

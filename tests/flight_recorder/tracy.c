@@ -22,7 +22,7 @@ Test(flight_tracy, each_viewer_gets_the_past_and_then_what_comes)
         uint64_t connected = ct_test_now_ns();
         struct ct_server *server = ct_server_start(port, 76);
 
-        /* More zones than there can have been by then. */
+        /* Wait for more zones than the program can have made before the viewer connected. */
         ct_wait_until(server->ends > 5150 + (connected - started) / 1000000);
         ct_server_leave(server);
         cr_assert_eq(ct_server_count(server, CT_SEEN_ZONE, "late"), 100);
@@ -34,6 +34,7 @@ Test(flight_tracy, each_viewer_gets_the_past_and_then_what_comes)
         for (size_t i = 0; i < server->count; i++)
             if (server->seen[i].kind == CT_SEEN_POINT)
                 cr_assert_eq(server->seen[i].value, next++);
+        cr_assert_gt(next, 5000);
     }
     ct_assert_status(ct_child_wait(child), 0);
 }

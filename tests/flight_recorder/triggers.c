@@ -1,4 +1,4 @@
-/* The flight recorder in a real program. */
+/* The flight recorder's triggers, in a real program. */
 #include <signal.h>
 
 #include "flight_recorder/program.h"

@@ -1,6 +1,7 @@
 /*
- * libFuzzer's target for the .ctrace reader: whatever the input, it must keep the model's rules.
- * Each input is read as it is, and again with its checksums repaired, or few would get past them.
+ * libFuzzer's target for the .ctrace reader: whatever the input, its events must keep the rules of
+ * event.h. Each input is read twice: as it is, and with correct checksums, since few mutations
+ * would get past those otherwise.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,7 +58,7 @@ static void read_all(const uint8_t *data, size_t size, size_t step)
     require(ct_heap_in_use() ? "memory is left over" : NULL);
 }
 
-/* Each block is taken to reach to the next magic number. */
+/* Rewrites each header, taking its block to extend to the next magic number. */
 static void repair_checksums(uint8_t *at, const uint8_t *end)
 {
     while (end - at >= CT_BLOCK_HEADER_SIZE) {

@@ -1,9 +1,14 @@
-/* Does what its arguments print, in order, for the tests of rotation and the flight recorder. */
+/*
+ * A traced program for the tests of rotation and the flight recorder. Each argument is a step,
+ * written WORD or WORD=NUMBER, and it runs them in order.
+ */
 #include <cactus_trace/cactus_trace.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,10 +17,9 @@
 #include <time.h>
 #include <unistd.h>
 
-static uint64_t unshared_time, *last_time = &unshared_time;
 static long ticks_done;
-static char *guarded;
-static struct sigaction older;
+static char *guarded; /* a page whose first access faults */
+static struct sigaction previous_action;
 
 static uint64_t now(void)
 {
@@ -33,7 +37,6 @@ static void print(const char *line)
 
 static void tick(void)
 {
-    *last_time = now();
     CACTUS_TRACE_SCOPE("tick");
     CACTUS_TRACE_COUNTER("number", ticks_done++);
 }
@@ -43,7 +46,7 @@ static void ticks(long count)
     for (long i = 0; i < count; i++) {
         tick();
         if (i % 10000 == 9999)
-            cactus_trace_flush(); /* no ring can fill up */
+            cactus_trace_flush(); /* so that the ring cannot fill up */
     }
 }
 
@@ -59,6 +62,55 @@ static void await(long unused)
         tick();
     if (read(STDIN_FILENO, &byte, 1) < 0)
         exit(3);
+}
+
+static bool is_asleep(const char *stat_path)
+{
+    char text[256] = "";
+    int fd = open(stat_path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return false;
+
+    bool asleep = read(fd, text, sizeof text - 1) > 0 && strstr(text, ") S ");
+
+    close(fd);
+    return asleep;
+}
+
+/* The caller is running as it reads its own state, so every other thread must be asleep. */
+static bool other_threads_are_asleep(void)
+{
+    glob_t threads;
+    size_t awake = 0;
+
+    if (glob("/proc/self/task/*/stat", 0, NULL, &threads) != 0)
+        exit(3);
+    for (size_t i = 0; i < threads.gl_pathc; i++)
+        awake += !is_asleep(threads.gl_pathv[i]);
+    globfree(&threads);
+    return awake == 1;
+}
+
+/*
+ * Records the counter "idle_us" until it reaches `ms`. It counts only the time in which the
+ * library's threads sleep of their own accord, and not that in which they run or wait for a CPU or
+ * a disk. An interval counts for at most 4 ms, since this thread too may have been held up.
+ */
+static void count_idle_time(long ms)
+{
+    uint64_t last = now();
+
+    for (long idle_us = 0; idle_us < 1000 * ms;) {
+        CACTUS_TRACE_COUNTER("idle_us", idle_us);
+        usleep(500);
+
+        long passed_us = (long)(now() - last) / 1000;
+
+        last += 1000 * (uint64_t)passed_us;
+        if (other_threads_are_asleep())
+            idle_us += passed_us < 4000 ? passed_us : 4000;
+    }
 }
 
 static void miss(long count)
@@ -128,26 +180,17 @@ static void print_and_reraise(int number)
 
 static void pass_on(int number, siginfo_t *info, void *context)
 {
-    if (older.sa_flags & SA_SIGINFO)
-        older.sa_sigaction(number, info, context);
+    if (previous_action.sa_flags & SA_SIGINFO)
+        previous_action.sa_sigaction(number, info, context);
     print("passed on\n");
-}
-
-static void share_time(void)
-{
-    int fd = open("time", O_RDWR | O_CREAT, 0600);
-
-    if (ftruncate(fd, sizeof *last_time) != 0)
-        exit(3);
-    last_time = mmap(NULL, sizeof *last_time, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 }
 
 static void handle(int number, struct sigaction action)
 {
-    sigaction(number, &action, &older);
+    sigaction(number, &action, &previous_action);
 }
 
-static void act(const char *word, int number)
+static void run_simple_step(const char *word, int number)
 {
     if (strcmp(word, "init") == 0 && cactus_trace_init(NULL) == 0)
         cactus_trace_thread_register("loop", 0);
@@ -159,8 +202,6 @@ static void act(const char *word, int number)
         cactus_trace_stop();
     else if (strcmp(word, "flush") == 0)
         cactus_trace_flush();
-    else if (strcmp(word, "share-time") == 0)
-        share_time();
     else if (strcmp(word, "raise") == 0)
         raise(number);
     else if (strcmp(word, "recover") == 0)
@@ -176,17 +217,17 @@ static void act(const char *word, int number)
         exit(2);
 }
 
-/* Each argument is WORD or WORD=NUMBER. */
 int main(int argc, char **argv)
 {
     static const struct {
         const char *word;
         void (*run)(long);
-    } steps[] = {{"ticks", ticks}, {"await", await},       {"miss", miss},           {"hang", hang},
-                 {"fault", fault}, {"snapshot", snapshot}, {"fork", fork_and_fault}, {NULL, NULL}};
+    } steps[] = {{"ticks", ticks},         {"await", await},          {"miss", miss},
+                 {"hang", hang},           {"fault", fault},          {"snapshot", snapshot},
+                 {"fork", fork_and_fault}, {"idle", count_idle_time}, {NULL, NULL}};
 
     guarded = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    signal(SIGSEGV, SIG_DFL); /* not a sanitizer's */
+    signal(SIGSEGV, SIG_DFL); /* in place of a sanitizer's handler */
     for (int i = 1; i < argc; i++) {
         char *rest = argv[i];
         const char *word = strsep(&rest, "=");
@@ -198,7 +239,7 @@ int main(int argc, char **argv)
         if (steps[at].word)
             steps[at].run(number);
         else
-            act(word, (int)number);
+            run_simple_step(word, (int)number);
     }
     return 0;
 }

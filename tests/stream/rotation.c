@@ -1,3 +1,4 @@
+/* Rotation, and the retention of its files. */
 #include "stream/rotation.h"
 
 #include <stdlib.h>
@@ -19,7 +20,7 @@ static struct ct_file *new_file(const char *name)
     return file;
 }
 
-/* Gives the number of pieces. */
+/* Writes the window through a rotation. Returns the number of files. */
 static size_t rotate(const struct ct_recorded_window *recorded,
                      struct ct_sink *(*make)(struct ct_file *), const char *extension,
                      uint64_t size, size_t step)
@@ -73,12 +74,15 @@ Test(rotation, every_event_is_in_exactly_one_complete_piece)
 Test(rotation, a_size_of_one_byte_still_ends)
 {
     const struct ct_recorded_window *recorded = ct_generate_stream(2, 3000);
+    size_t count = rotate(recorded, ct_ctrace_sink, "ctrace", 1, 100);
 
-    assert_pieces_join_up(recorded, rotate(recorded, ct_ctrace_sink, "ctrace", 1, 100),
-                          32 * CT_KIB);
+    cr_assert_gt(count, 10);
+    assert_pieces_join_up(recorded, count, 32 * CT_KIB);
 }
 
-/* A span around `ticks` others, each of which is followed by a PROGRESS if `lag` is not negative.
+/*
+ * One span around `ticks` others. Unless `lag` is negative, a CT_PROGRESS follows each of those,
+ * and its time is `lag` ns later.
  */
 static const struct ct_recorded_window *make_loop(size_t ticks, int64_t lag)
 {
@@ -117,7 +121,7 @@ Test(rotation, a_huge_pass_is_cut_too)
     assert_pieces_join_up(recorded, count, 256 * CT_KIB);
 }
 
-Test(rotation, a_straggler_moves_to_the_start_of_its_piece)
+Test(rotation, an_event_from_before_its_piece_moves_to_the_start)
 {
     struct ct_recording *given = ct_recording_new();
     struct ct_file full = {.size = 1000};

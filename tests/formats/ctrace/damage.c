@@ -1,3 +1,4 @@
+/* What the reader makes of files that are cut, corrupted or of another format. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -32,10 +33,11 @@ static struct trace make_trace(uint64_t seed, size_t events)
         cr_assert(ct_block_header_read(trace.bytes + at, &header) && trace.blocks < BLOCKS_MAX);
         at += CT_BLOCK_HEADER_SIZE + header.size;
     }
+    cr_assert_gt(trace.blocks, events / STEP);
     return trace;
 }
 
-/* Exactly the trace's events outside [from, to), each unchanged. */
+/* Checks that `read` has exactly the trace's events outside [from, to), each unchanged. */
 static void assert_all_but(const struct ct_recording *read, const struct trace *trace, size_t from,
                            size_t to)
 {
@@ -141,11 +143,11 @@ Test(ctrace_damage, a_repeated_block_is_left_out)
     ct_assert_contains(read->damage, "is out of order");
 }
 
-static void assert_refused(const void *bytes, size_t size, const char *cause)
+static void assert_refused(const void *bytes, size_t size, int code, const char *cause)
 {
     const struct ct_recording *read = ct_recording_of_bytes(bytes, size, SIZE_MAX);
 
-    cr_assert(read->failure < 0 && read->count == 0);
+    cr_assert(read->failure == -code && read->count == 0);
     ct_assert_contains(read->error.text, cause);
 }
 
@@ -153,26 +155,30 @@ Test(ctrace_damage, other_input_is_refused_with_its_cause)
 {
     uint8_t *block = ct_test_keep(calloc(2, CT_PAYLOAD_MAX));
 
-    assert_refused("", 0, "it is empty");
-    assert_refused("[{\"ph\":\"X\"}]", 12, "it is not in the .ctrace format");
+    assert_refused("", 0, ENODATA, "it is empty");
+    assert_refused("[{\"ph\":\"X\"}]", 12, EINVAL, "it is not in the .ctrace format");
     ct_block_header_write(block, CT_CTRACE_VERSION + 1, CT_BLOCK_OF_EVENTS, 0);
-    assert_refused(block, CT_BLOCK_HEADER_SIZE, "it is in version 2 of the .ctrace format");
+    assert_refused(block, CT_BLOCK_HEADER_SIZE, ENOTSUP,
+                   "it is in version 2 of the .ctrace format");
     ct_block_header_write(block, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS, CT_PAYLOAD_MAX + 1);
-    assert_refused(block, CT_BLOCK_HEADER_SIZE, "a length above the format's limit");
+    assert_refused(block, CT_BLOCK_HEADER_SIZE, EBADMSG, "a length above the format's limit");
 }
 
 Test(ctrace_damage, endless_or_unreadable_input_is_refused)
 {
-    const char *const cases[][2] = {{"/dev/zero", "not in the .ctrace"}, {"/", "Is a directory"}};
+    static const struct {
+        const char *path, *cause;
+        int code;
+    } cases[] = {{"/dev/zero", "not in the .ctrace", EINVAL}, {"/", "Is a directory", EISDIR}};
 
     for (size_t i = 0; i < CT_COUNT(cases); i++) {
         struct ct_ctrace_reader *reader = ct_ctrace_reader_new();
         struct ct_ctrace_item item;
         struct ct_error error;
-        int fd = open(cases[i][0], O_RDONLY | O_CLOEXEC);
+        int fd = open(cases[i].path, O_RDONLY | O_CLOEXEC);
 
-        cr_assert_lt(ct_ctrace_read(reader, fd, &item, &error), 0);
-        ct_assert_contains(error.text, cases[i][1]);
+        cr_assert_eq(ct_ctrace_read(reader, fd, &item, &error), -cases[i].code);
+        ct_assert_contains(error.text, cases[i].cause);
         cr_assert(ct_ctrace_offset(reader) < 3 * CT_MIB && ct_heap_in_use() < 3 * CT_MIB);
         ct_ctrace_reader_free(reader);
         close(fd);

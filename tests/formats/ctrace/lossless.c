@@ -1,3 +1,4 @@
+/* What is written as .ctrace is read back exactly, from a file or a socket. */
 #include <fcntl.h>
 #include <lz4frame.h>
 #include <stdlib.h>
@@ -39,25 +40,6 @@ Test(ctrace, keeps_every_kind_of_event_wherever_blocks_and_reads_end)
     }
 }
 
-static const char *render(struct ct_sink *(*make)(struct ct_file *),
-                          const struct ct_recorded_window *recorded, size_t *size)
-{
-    struct ct_error error;
-    struct ct_file *file;
-
-    cr_assert_eq(ct_file_new(&file, ct_test_path("out"), &error), 0);
-
-    struct ct_sink *sink = make(file);
-
-    ct_window_play(recorded, sink, SIZE_MAX);
-    ct_sink_close(sink);
-
-    const char *bytes = ct_test_read(file->path, size);
-
-    ct_file_free(file);
-    return bytes;
-}
-
 Test(ctrace, converts_to_the_bytes_that_the_live_sinks_write)
 {
     struct ct_sink *(*const makers[])(struct ct_file *) = {ct_chrome_sink, ct_perfetto_sink};
@@ -66,8 +48,9 @@ Test(ctrace, converts_to_the_bytes_that_the_live_sinks_write)
     ct_window_save(recorded, "t.ctrace", 100, NULL);
     for (size_t i = 0; i < CT_COUNT(makers); i++) {
         size_t live_size, size;
-        const char *live = render(makers[i], recorded, &live_size);
-        const char *converted = render(makers[i], ct_recording_of_file("t.ctrace")->windows, &size);
+        const char *live = ct_window_save_as(makers[i], recorded, "live", SIZE_MAX, &live_size);
+        const char *converted = ct_window_save_as(
+            makers[i], ct_recording_of_file("t.ctrace")->windows, "converted", SIZE_MAX, &size);
 
         cr_assert(size > 10000 && size == live_size && memcmp(live, converted, size) == 0);
     }

@@ -1,4 +1,4 @@
-/* Blocks that today's writer does not make: a later release's, and malformed ones. */
+/* Blocks that this release does not write: those of a later release, and malformed ones. */
 #include "base/alloc.h"
 #include "formats/ctrace/block.h"
 #include "formats/ctrace/reader.h"
@@ -12,7 +12,7 @@ struct text {
 
 #define TEXT(literal) ((struct text){literal, sizeof(literal) - 1})
 
-/* These are written by hand, from docs/ctrace-format.md. */
+/* Records spelled out byte by byte, following docs/ctrace-format.md. */
 /* clang-format off */
 #define PROCESS "\1\x1d" "KEY....." "boot id........." "\0\x0e" "\1p" "\0"
 #define TRACK "\2\5" "\0\0\x10\1t"
@@ -65,7 +65,7 @@ Test(ctrace_versions, what_a_later_release_adds_is_skipped)
     cr_assert(events[3].kind == CT_END && events[3].time == 115 && read->windows->stop_time == 127);
 }
 
-Test(ctrace_versions, a_sound_block_of_nonsense_keeps_the_rules_and_is_reported)
+Test(ctrace_versions, a_malformed_block_with_valid_checksums_keeps_the_rules_and_is_reported)
 {
     const struct text steps[] = {
         TEXT("\5"),           /* no track */

@@ -27,7 +27,7 @@ static uint64_t below(struct generator *generator, uint64_t limit)
     return ct_prng_below(&generator->random, limit);
 }
 
-/* Of any magnitude. */
+/* A random number of random magnitude. */
 static uint64_t any_number(struct generator *generator)
 {
     uint64_t bits = ct_prng_next(&generator->random);
@@ -62,7 +62,7 @@ static void set_value(struct generator *generator, struct ct_event *event, const
                                                       : any_number(generator);
 }
 
-static void put_rare(struct generator *generator, struct ct_event *event)
+static void put_other_kind(struct generator *generator, struct ct_event *event)
 {
     static const uint8_t kinds[] = {CT_ARG,        CT_COUNTER,   CT_INSTANT,  CT_FRAME,
                                     CT_FLOW_BEGIN, CT_FLOW_STEP, CT_FLOW_END, CT_LOG,
@@ -108,7 +108,7 @@ static void put_event(struct generator *generator, size_t slot, uint64_t lag)
     if (choice < 70)
         ct_stream_builder_put(&generator->builder, &event);
     else
-        put_rare(generator, &event);
+        put_other_kind(generator, &event);
 }
 
 static void put_run(struct generator *generator)
@@ -163,15 +163,16 @@ const struct ct_recorded_window *ct_generate_stream(uint64_t seed, size_t count)
     return &recording->windows[0];
 }
 
-const char *ct_window_save(const struct ct_recorded_window *recorded, const char *name, size_t step,
-                           size_t *size)
+const char *ct_window_save_as(struct ct_sink *(*new_sink)(struct ct_file *),
+                              const struct ct_recorded_window *recorded, const char *name,
+                              size_t step, size_t *size)
 {
     struct ct_error error;
     struct ct_file *file;
 
     cr_assert_eq(ct_file_new(&file, ct_test_path(name), &error), 0);
 
-    struct ct_sink *sink = ct_ctrace_sink(file);
+    struct ct_sink *sink = new_sink(file);
 
     ct_window_play(recorded, sink, step);
     ct_sink_close(sink);
@@ -180,4 +181,10 @@ const char *ct_window_save(const struct ct_recorded_window *recorded, const char
 
     ct_file_free(file);
     return bytes;
+}
+
+const char *ct_window_save(const struct ct_recorded_window *recorded, const char *name, size_t step,
+                           size_t *size)
+{
+    return ct_window_save_as(ct_ctrace_sink, recorded, name, step, size);
 }

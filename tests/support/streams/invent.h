@@ -1,7 +1,8 @@
-/* Made-up streams. */
+/* Generates random streams of events, and saves streams as files. */
 #ifndef CT_TESTS_SUPPORT_STREAMS_INVENT_H
 #define CT_TESTS_SUPPORT_STREAMS_INVENT_H
 
+#include "base/file.h"
 #include "support/streams/recording.h"
 
 /*
@@ -10,8 +11,14 @@
  */
 const struct ct_recorded_window *ct_generate_stream(uint64_t seed, size_t count);
 
-/* The recorded as a .ctrace file in the test's directory, with a block every `step` events. */
+/*
+ * Each writes the window to a file in the test's directory, with a flush every `step` events, and
+ * returns the file's bytes. The first writes .ctrace.
+ */
 const char *ct_window_save(const struct ct_recorded_window *recorded, const char *name, size_t step,
                            size_t *size);
+const char *ct_window_save_as(struct ct_sink *(*new_sink)(struct ct_file *),
+                              const struct ct_recorded_window *recorded, const char *name,
+                              size_t step, size_t *size);
 
 #endif

@@ -1,4 +1,4 @@
-/* A sink that keeps what it is given, and fails the test if that breaks the model's rules. */
+/* A sink that records its windows in memory, and fails the test if they break a rule of event.h. */
 #ifndef CT_TESTS_SUPPORT_STREAMS_RECORDING_H
 #define CT_TESTS_SUPPORT_STREAMS_RECORDING_H
 
@@ -12,32 +12,34 @@ struct ct_recorded_window {
 };
 
 struct ct_recording {
-    struct ct_sink sink;                /* closing it does nothing: all lasts until the test ends */
-    struct ct_recorded_window *windows; /* one for each window */
+    struct ct_sink sink; /* closing it frees nothing */
+    struct ct_recorded_window *windows;
     size_t count, capacity;
-    const char *damage; /* a line for each of the reader's reports */
-    int failure;        /* the reader's */
+    const char *damage; /* the .ctrace reader's reports of damage, one to a line */
+    int failure;        /* of that reader, like `error` */
     struct ct_error error;
     struct ct_rules rules;
 };
 
 struct ct_recording *ct_recording_new(void);
 
-/* What the reader makes of the bytes, given `step` at a time; or of a file in the test's directory.
- */
+/* Each reads .ctrace: bytes, fed `step` at a time; or a file in the test's directory. */
 struct ct_recording *ct_recording_of_bytes(const void *data, size_t size, size_t step);
 struct ct_recording *ct_recording_of_file(const char *path);
 
-/* One whole window, in writes of `step` events with a flush after each. */
+/* Plays the window into the sink, in writes of `step` events with a flush after each. */
 void ct_window_play(const struct ct_recorded_window *recorded, struct ct_sink *sink, size_t step);
 
-/* All that a sink can see of an event, as a line. It is valid until the next call but one. */
+/* Every field of the event, as a line of text. The last two lines returned stay valid. */
 const char *ct_event_line(const struct ct_event *event);
 
-/* Whether it is of the sort that cutting a stream adds or takes away. */
+/* Whether it is an event that cutting a stream into windows may add or remove. */
 bool ct_is_structural_or_cut(const struct ct_event *event);
 
-/* Bookkeeping aside, `part` is the events of `whole` from index `at` on. Gives where it ends. */
+/*
+ * Checks that `part` is the events of `whole` from index `at` on, ignoring structural and cut
+ * events. Returns the index at which it ends.
+ */
 size_t ct_assert_part_of(const struct ct_recorded_window *part,
                          const struct ct_recorded_window *whole, size_t at);
 

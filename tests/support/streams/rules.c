@@ -22,7 +22,7 @@ static bool ends_in_nul(const char *field, size_t size)
     return field[size - 1] == '\0';
 }
 
-static bool is_sound_process(const struct ct_process *process)
+static bool is_valid_process(const struct ct_process *process)
 {
     return ends_in_nul(process->name, sizeof process->name) &&
            ends_in_nul(process->host, sizeof process->host);
@@ -34,7 +34,7 @@ const char *ct_rules_start(struct ct_rules *rules, const struct ct_window *windo
         return "a start inside a window";
     *rules = (struct ct_rules){.window_time = window->time, .in_window = true};
     rules->flow_times = CT_HASH_TABLE_OF(uint64_t);
-    return is_sound_process(&window->process) ? NULL : "a process's name has no end";
+    return is_valid_process(&window->process) ? NULL : "a process's name has no end";
 }
 
 const char *ct_rules_stop(struct ct_rules *rules, uint64_t time)
@@ -54,7 +54,7 @@ const char *ct_rules_stop(struct ct_rules *rules, uint64_t time)
     return broken;
 }
 
-static bool has_sound_value(const struct ct_event *event)
+static bool has_valid_value(const struct ct_event *event)
 {
     enum ct_value_type type = ct_value_type(event->kind, event->flags);
     size_t size = type == CT_VALUE_TRACK ? sizeof(struct ct_track)
@@ -74,7 +74,7 @@ static const char *check_declaration(struct ct_rules *rules, const struct ct_eve
     if (event->track >= CT_TRACK_MAX ||
         !CT_RESERVE(rules->tracks, rules->track_count, event->track + 1))
         return "a track's number is too high";
-    if (info->kind >= CT_TRACK_KIND_COUNT || !is_sound_process(&info->process) ||
+    if (info->kind >= CT_TRACK_KIND_COUNT || !is_valid_process(&info->process) ||
         !ends_in_nul(info->name, sizeof info->name))
         return "a track's description is unsound";
 
@@ -132,7 +132,7 @@ const char *ct_rules_event(struct ct_rules *rules, const struct ct_event *event)
 
     if (!rules->in_window || event->time < rules->window_time)
         return "an event outside the window";
-    if (!ct_kind_is_known(event->kind) || !has_sound_value(event) || !ct_site(event->site)->name)
+    if (!ct_kind_is_known(event->kind) || !has_valid_value(event) || !ct_site(event->site)->name)
         return "an event's kind, flags, site or value is unsound";
     if (event->kind == CT_PROGRESS ||
         (event->kind == CT_TRACK && (broken = check_declaration(rules, event))))

@@ -1,4 +1,7 @@
-/* Checks a stream against event.h, sharing no code with what it checks. Zeroed, it is ready. */
+/*
+ * Checks a stream against the rules of event.h. It shares only the table of kinds with the code
+ * that it checks. A zeroed struct is ready.
+ */
 #ifndef CT_TESTS_SUPPORT_STREAMS_RULES_H
 #define CT_TESTS_SUPPORT_STREAMS_RULES_H
 
@@ -13,7 +16,7 @@ struct ct_rules {
     bool in_window;
 };
 
-/* Each gives the rule that is broken, or NULL. */
+/* Each returns a description of the rule that is broken, or NULL. */
 const char *ct_rules_start(struct ct_rules *rules, const struct ct_window *window);
 const char *ct_rules_event(struct ct_rules *rules, const struct ct_event *event);
 const char *ct_rules_stop(struct ct_rules *rules, uint64_t time);
