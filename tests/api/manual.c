@@ -1,4 +1,4 @@
-/* The manual keeps up with the header and the settings. */
+/* The man page and docs/settings.md name every call, macro and setting. */
 #include "support/test.h"
 
 /* The names that the pattern finds in `source` and that are missing from `page`. */
@@ -8,9 +8,9 @@ static const char *missing(const char *pattern, const char *source, const char *
         ct_shell("grep -oP '%s' '%s' | sort -u | tee names", pattern, ct_test_source(source));
 
     cr_assert_gt(ct_test_count(names, "\n"), 10);
-    return ct_shell(
-        "while read -r name; do grep -q -- \"$name\" '%s' || echo \"$name\"; done <names",
-        ct_test_source(page));
+    return ct_shell("while read -r name; do grep -qP \"(\\b|TRACE_)$name\\b\" '%s' || echo "
+                    "\"$name\"; done <names",
+                    ct_test_source(page));
 }
 
 Test(manual, names_every_call_macro_and_setting)

@@ -1,4 +1,4 @@
-/* Where the socket goes, who may reach it, and how it goes away. */
+/* The socket directory: where it is, who may use it, and how stale sockets are removed. */
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -25,7 +25,7 @@ static void need_root(void)
         cr_skip_test("only root can act as a second user");
 }
 
-static void open_the_umask(void)
+static void clear_umask(void)
 {
     umask(0);
 }
@@ -33,7 +33,7 @@ static void open_the_umask(void)
 Test(directory, is_private_and_empty_after_exit)
 {
     struct ct_child *process =
-        ct_spawn(.argv = CT_LIST(member_called("arm")), .before_exec = open_the_umask);
+        ct_spawn(.argv = CT_LIST(member_called("arm")), .before_exec = clear_umask);
 
     ct_child_wait_line(process, "ready");
     cr_assert_eq(mode_of("control"), 0700);
@@ -204,25 +204,25 @@ Test(directory, both_ends_refuse_a_peer_of_another_user)
     cr_assert_eq(ct_socket_entry_accept(&dir, listener, &pid), -EPERM);
 }
 
-static void leave_a_dead_socket(void)
+static void leave_a_stale_socket(void)
 {
     struct ct_child *process = member_start("dead", NULL);
 
     ct_child_signal(process, SIGKILL);
-    ct_child_wait(process);
+    ct_assert_status(ct_child_wait(process), 128 + SIGKILL);
     cr_assert_eq(count_doors(), 1);
 }
 
 Test(directory, loses_dead_sockets_at_the_next_init)
 {
-    leave_a_dead_socket();
-    ct_child_wait(member_start("arm", NULL));
+    leave_a_stale_socket();
+    ct_assert_status(ct_child_wait(member_start("arm", NULL)), 0);
     cr_assert_eq(count_doors(), 0);
 }
 
 Test(directory, loses_a_dead_socket_whose_id_lives_again_but_no_other_file)
 {
-    leave_a_dead_socket();
+    leave_a_stale_socket();
     ct_shell("mv control/*.sock control/%d-0123456789abcdef.sock", getpid());
     ct_shell("touch control/7-0123456789abcdef.sock control/notes");
     ct_assert_text(command_ok("list", "--json"), "[]\n");
@@ -234,7 +234,7 @@ Test(directory, keeps_a_live_socket_whose_id_is_another_namespaces)
     struct ct_child *process = member_start("arm", NULL);
 
     ct_shell("mv control/*.sock control/%d-0123456789abcdef.sock", INT32_MAX);
-    ct_child_wait(member_start("leg", NULL));
+    ct_assert_status(ct_child_wait(member_start("leg", NULL)), 0);
     cr_assert_eq(listed(process, "pid"), process->pid);
 }
 

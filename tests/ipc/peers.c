@@ -1,4 +1,4 @@
-/* Peers that are slow, silent, many or wrong. */
+/* The control socket with peers that are slow, silent, too many, or send bad bytes. */
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -33,7 +33,7 @@ static struct ct_ipc_reply receive_reply(int fd)
     return reply;
 }
 
-/* A blocking connection to the one process, after its greeting. */
+/* A blocking connection to the one process, after its first reply. */
 static int connect_to_process(void)
 {
     struct ct_socket_dir dir;
@@ -99,9 +99,11 @@ static void assert_whole(struct received received, uint64_t kept)
 static void assert_hung_up(int fd)
 {
     char bytes[4096];
+    ssize_t size;
 
-    while (read(fd, bytes, sizeof bytes) > 0)
+    while ((size = read(fd, bytes, sizeof bytes)) > 0)
         continue;
+    cr_assert(size == 0 || errno == ECONNRESET, "%s", strerror(errno));
     ct_fd_close(&fd);
 }
 
@@ -186,7 +188,7 @@ Test(peers, bad_bytes_cost_only_that_connection)
     assert_whole(read_window(good), 10);
 }
 
-Test(peers, silent_ones_make_way_and_subscribers_do_not)
+Test(peers, the_oldest_silent_one_is_closed_to_make_room_but_never_a_subscriber)
 {
     struct ct_child *process = member_start("arm", NULL);
     int subscriber = subscribe(process), oldest = connect_to_process();
@@ -196,7 +198,7 @@ Test(peers, silent_ones_make_way_and_subscribers_do_not)
     assert_hung_up(oldest);
     cr_assert_eq(listed(process, "subscribers"), 1);
     member_do(process, "spans 10");
-    ct_child_wait(process);
+    ct_assert_status(ct_child_wait(process), 0);
     assert_whole(read_window(subscriber), 10);
 }
 
@@ -221,12 +223,13 @@ static const char *wake_ups(const struct ct_child *process)
                     process->pid);
 }
 
-static bool stays_asleep(const struct ct_child *process)
+/* Two equal readings in a row show that no thread woke another between them. */
+static bool all_asleep(const struct ct_child *process)
 {
-    const char *before = wake_ups(process);
+    const char *first = wake_ups(process);
 
-    nanosleep(&(struct timespec){.tv_sec = 1, .tv_nsec = 200000000}, NULL);
-    return !strstr(before, "running") && strcmp(before, wake_ups(process)) == 0;
+    return ct_test_count(first, "State") == ct_test_count(first, "S (sleeping)") &&
+           strcmp(first, wake_ups(process)) == 0;
 }
 
 Test(peers, nothing_wakes_while_idle_even_with_a_silent_one)
@@ -238,5 +241,12 @@ Test(peers, nothing_wakes_while_idle_even_with_a_silent_one)
     await_subscribers(process, 0);
     connect_to_process();
     ct_assert_contains(ct_shell("cat /proc/%d/task/*/comm", process->pid), "cactus-control");
-    ct_wait_until(stays_asleep(process));
+    ct_wait_until(all_asleep(process));
+
+    const char *before = wake_ups(process);
+
+    /* Longer than any period of the library's. */
+    nanosleep(&(struct timespec){.tv_sec = 1, .tv_nsec = 200000000}, NULL);
+    ct_assert_contains(before, "ctxt_switches");
+    ct_assert_text(wake_ups(process), before);
 }

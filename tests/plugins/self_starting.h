@@ -13,7 +13,7 @@ __attribute__((constructor)) static void load(void)
 
 void plugin_work(void)
 {
-    cactus_trace_thread_register("guest", 0);
+    cactus_trace_thread_register("plugin", 0);
     CACTUS_TRACE_SCOPE("work");
 }
 

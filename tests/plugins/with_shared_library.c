@@ -1,2 +1,2 @@
-/* Linked with the shared library. */
+/* The self-starting plugin, linked with the shared library. */
 #include "plugins/self_starting.h"

@@ -1,2 +1,2 @@
-/* Linked with the static library. */
+/* The self-starting plugin, linked with the static library. */
 #include "plugins/self_starting.h"

@@ -1,5 +1,4 @@
-/* What the host_* programs share. Each takes the name of a scenario, and perhaps one more word.
- */
+/* What the host_* programs share. Each takes the name of a scenario, and perhaps an argument. */
 #ifndef CT_TESTS_PROGRAMS_HOST_H
 #define CT_TESTS_PROGRAMS_HOST_H
 
@@ -148,6 +147,29 @@ static inline int threads_named(const char *prefix, int tids[LIST_MAX])
     for (int i = 0; i < all; i++)
         if (strncmp(status_text(tids[i], "Name:"), prefix, strlen(prefix)) == 0)
             tids[count++] = tids[i];
+    return count;
+}
+
+/* How often the library's threads have gone to sleep, or -1 if one of them is awake. */
+static inline long long library_sleep_count(void)
+{
+    int tids[LIST_MAX];
+    long long sum = 0;
+
+    for (int i = threads_named("cactus-", tids); i-- > 0;) {
+        if (*status_text(tids[i], "State:") != 'S')
+            return -1;
+        sum += status_number(tids[i], "\nvoluntary_ctxt_switches:");
+    }
+    return sum;
+}
+
+/* Waits until all are asleep at once, which two equal counts in a row show. Returns the count. */
+static inline long long await_library_asleep(void)
+{
+    long long count;
+
+    AWAIT((count = library_sleep_count()) >= 0 && count == library_sleep_count());
     return count;
 }
 

@@ -1,4 +1,4 @@
-/* Records what CLOCK_MONOTONIC says, so that a test can hold the trace's times against it. */
+/* Records what CLOCK_MONOTONIC says, so that a test can compare the trace's times with it. */
 #include <cactus_trace/cactus_trace.h>
 
 #include "programs/host.h"
@@ -10,7 +10,7 @@ static bool uses_counter(void)
     return GET(cactus_trace_here_.gate) == CACTUS_TRACE_GATE_OPEN_;
 }
 
-/* Each event lies between its own value and the next one's. */
+/* Each counter's value is the time just before it is recorded. */
 static void record_times(void)
 {
     report("counter", uses_counter());
@@ -59,8 +59,7 @@ static void record_late(const struct cactus_trace_site_ *site, unsigned kind, ui
 
 static void await_turn(int wanted)
 {
-    /* Pairs with the release in pass_turn(). It spins, so that the hand-over takes less than the
-     * lag. */
+    /* Pairs with the release in pass_turn(). Spins, so that a hand-over is shorter than the lag. */
     for (int spins = 0; __atomic_load_n(&turn, __ATOMIC_ACQUIRE) != wanted; spins++)
         if (spins > 20000)
             nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
@@ -71,7 +70,7 @@ static void pass_turn(void)
     __atomic_fetch_add(&turn, 1, __ATOMIC_RELEASE);
 }
 
-/* It moves between a true core and the lagging one at each event. */
+/* Acts as if it moved between an accurate core and the lagging one at each event. */
 static void *receive(void *unused)
 {
     CACTUS_TRACE_SITE_(taken, "taken");

@@ -1,4 +1,4 @@
-/* Watches what the library does to its process. */
+/* Checks the library's threads, descriptors, signal masks, wake-ups and mappings from inside. */
 #include <cactus_trace/cactus_trace.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -107,45 +107,26 @@ static void cores(const char *mode)
         REQUIRE(sched_getaffinity(tids[i], sizeof set, &set) == 0 && !CPU_ISSET(last, &set));
 }
 
-static long long sleeps(int threads)
+static long long wake_ups_in(long ms)
 {
-    long long sum = 0;
+    library_threads();
 
-    for (int i = 0; i < threads; i++) {
-        AWAIT(*status_text(tids[i], "State:") == 'S');
-        sum += status_number(tids[i], "\nvoluntary_ctxt_switches:");
-    }
-    return sum;
-}
+    long long before = await_library_asleep();
 
-/* The fewest in any of a few stretches, since the first may see a thread still settling down. */
-static long long wake_ups(long ms)
-{
-    int threads = library_threads();
-    long long fewest = INT32_MAX;
-
-    for (int tries = 0; tries < 3 && fewest; tries++) {
-        long long before = sleeps(threads);
-
-        CACTUS_TRACE_INSTANT("tick");
-        sleep_ms(ms);
-
-        long long count = sleeps(threads) - before;
-
-        fewest = count < fewest ? count : fewest;
-    }
-    return fewest;
+    CACTUS_TRACE_INSTANT("tick");
+    sleep_ms(ms);
+    return await_library_asleep() - before;
 }
 
 static void idle(const char *unused)
 {
     (void)unused;
     REQUIRE(cactus_trace_init(NULL) == 0);
-    report("before", wake_ups(300));
+    report("before", wake_ups_in(300));
     REQUIRE(cactus_trace_start() == 0);
-    report("while_on", wake_ups(100));
+    report("while_on", wake_ups_in(100));
     REQUIRE(cactus_trace_stop() == 0);
-    report("after", wake_ups(1100));
+    report("after", wake_ups_in(1100));
 }
 
 #define KILL_ON(call)                                                                              \

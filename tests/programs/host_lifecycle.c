@@ -1,10 +1,11 @@
-/* Starts, stops and ends at awkward moments. */
+/* Calls init, shutdown and exit at awkward moments, while other threads record. */
 #include <cactus_trace/cactus_trace.h>
 #include <sys/time.h>
 
 #include "programs/host.h"
 
 static int done;
+static bool with_restarts;
 static long long spans;
 static long long interruptions;
 
@@ -23,7 +24,7 @@ static void *record(void *name)
     return NULL;
 }
 
-static void *leave(void *unused)
+static void *call_exit(void *unused)
 {
     (void)unused;
     exit(0);
@@ -45,7 +46,7 @@ static void exit_while_recording(const char *how)
     AWAIT(GET(spans) >= 1000);
     CACTUS_TRACE_BEGIN("open at exit");
     if (is(how, "thread"))
-        join(start(leave, NULL));
+        join(start(call_exit, NULL));
     handle(SIGTERM, exit_on_signal);
     if (is(how, "handler"))
         raise(SIGTERM);
@@ -150,7 +151,7 @@ static void *repeat(void *call)
     for (int i = 0; i < 40; i++) {
         int code = (*(int (**)(void))call)();
 
-        REQUIRE(code == 0 || code == -ESRCH);
+        REQUIRE(code == 0 || (code == -ESRCH && with_restarts));
         sleep_ms(i % 3);
     }
     return NULL;
@@ -165,8 +166,11 @@ static void race(const char *with)
                             cactus_trace_stop,
                             signal_self,
                             restart};
-    size_t count = sizeof calls / sizeof *calls - !is(with, "restarts");
     pthread_t threads[sizeof calls / sizeof *calls];
+
+    with_restarts = is(with, "restarts");
+
+    size_t count = sizeof calls / sizeof *calls - !with_restarts;
 
     handle(SIGUSR1, SIG_IGN); /* for the moments between shutdown and init */
     REQUIRE(cactus_trace_init(NULL) == 0);
@@ -181,12 +185,11 @@ static void race(const char *with)
     join(recorders[0]);
     join(recorders[1]);
 
-    /* A last signal may still be on its way. */
-    for (int tries = 0; tries < 2; tries++) {
-        REQUIRE(cactus_trace_start() == 0);
-        CACTUS_TRACE_INSTANT("still works");
-        REQUIRE(cactus_trace_stop() == 0);
-    }
+    /* Discard a last signal that is still pending, and let the drain act on one that it has. */
+    handle(SIGUSR1, SIG_IGN);
+    REQUIRE(cactus_trace_flush() == 0 && cactus_trace_start() == 0);
+    CACTUS_TRACE_INSTANT("still works");
+    REQUIRE(cactus_trace_stop() == 0);
 }
 
 SCENARIOS({"exit", exit_while_recording}, {"end-main", end_main_thread}, {"interrupt", interrupt},

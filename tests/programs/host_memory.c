@@ -40,7 +40,7 @@ static void use_up_the_limit(void)
         continue;
 }
 
-/* Each letter is a step: l locks, i is init, r registers, u uses up, w works. A failure ends it. */
+/* A letter for each step: l(ock), i(nit), r(egister), u(se up the limit), w(rite events). */
 static void run(const char *steps)
 {
     int code = 0;

@@ -14,7 +14,7 @@ static void record(void)
     }
 }
 
-/* Records at a word on its input, and shuts down at the end of it. */
+/* Records once a byte comes on stdin, and shuts down when stdin is closed. */
 static void burst(const char *then)
 {
     REQUIRE(cactus_trace_init(NULL) == 0 && cactus_trace_thread_register("main", 0) == 0);

@@ -124,23 +124,13 @@ static void daemonise(const char *unused)
     _exit(0);
 }
 
-static bool library_is_asleep(void)
-{
-    int tids[LIST_MAX];
-
-    for (int i = threads_named("cactus-", tids); i-- > 0;)
-        if (*status_text(tids[i], "State:") != 'S')
-            return false;
-    return true;
-}
-
-/* Its own file then gets every number that the library had. */
+/* With "reuse", a file of the program's then takes every number that the library had. */
 static void close_everything(const char *then)
 {
-    skip_unless(!CT_ANY_SANITIZER, "to close descriptors in use is a race, and loses its log");
+    skip_unless(!CT_ANY_SANITIZER, "a sanitizer reports this as a race, and loses its own log");
     begin();
     REQUIRE(cactus_trace_flush() == 0);
-    AWAIT(library_is_asleep());
+    await_library_asleep();
     close_range(3, ~0U, 0);
     for (int i = 0; i < 40 && is(then, "reuse"); i++)
         REQUIRE(open("own", O_WRONLY | O_CREAT | O_CLOEXEC, 0600) >= 0);

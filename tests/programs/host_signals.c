@@ -42,8 +42,7 @@ static void count(int number)
     ADD(handled, 1);
 }
 
-/* Each letter is a step: h installs a handler, f opens a signalfd, i is init, r registers, s shuts
- * down. */
+/* A letter for each step: h(andler), f (a signalfd), i(nit), r(egister), s(hutdown). */
 static int prepare(const char *steps)
 {
     sigset_t set = only(SIGUSR1);
@@ -71,13 +70,13 @@ static void own_use(const char *steps)
 
     for (int sent = 1; sent <= 3; sent++) {
         kill(getpid(), SIGUSR1);
-        sleep_ms(5); /* gives the library every chance to take it */
+        await_library_asleep(); /* gives the library every chance to take it */
         AWAIT(fd < 0 ? GET(handled) == sent : read(fd, &info, sizeof info) > 0);
     }
     REQUIRE(cactus_trace_flush() == 0 && !cactus_trace_is_on());
 }
 
-/* With the signal named in the settings, it serves both. */
+/* A signal that is named in the settings both toggles and calls the program's handler. */
 static void shared_use(const char *steps)
 {
     struct sigaction after;
@@ -96,7 +95,7 @@ static void hold_drain(const char *message, void *unused)
         AWAIT(GET(handled) == 2);
 }
 
-/* Each is handled here and now, while the drain is kept busy with a message. */
+/* Raises many signals while the drain thread is held in the message handler. */
 static void flood(const char *unused)
 {
     (void)unused;

@@ -1,4 +1,4 @@
-/* The whole library against CLOCK_MONOTONIC. timebase.c has the cases that need a simulation. */
+/* Compares a trace's times with CLOCK_MONOTONIC. The timebase tests have the simulated cases. */
 #include "runtime/fixture.h"
 
 #define SOURCE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
@@ -9,7 +9,7 @@ static long long value_of(const json_t *event)
     return json_integer_value(argument_of(event, "value"));
 }
 
-/* Returns the time of the first event. */
+/* Each event must lie between its own value and the next one's. Returns the time of the first. */
 static long long assert_times(const char *file, size_t count, long long lag)
 {
     const json_t *events = events_named(load_trace(file), "clock");

@@ -1,4 +1,5 @@
-/* The library keeps out of the loop's way. The program itself makes most of the checks. */
+/* What the library adds to a process: threads, descriptors, wake-ups. The host makes most checks.
+ */
 #include <signal.h>
 
 #include "runtime/fixture.h"
@@ -53,7 +54,7 @@ Test(footprint, no_wake_up_while_tracing_is_off)
 
     cr_assert_eq(reported(child, "before"), 0);
     cr_assert_eq(reported(child, "after"), 0);
-    cr_assert_gt(reported(child, "while_on"), 0, "the check cannot fail");
+    cr_assert_gt(reported(child, "while_on"), 0, "the count misses wake-ups");
 }
 
 Test(footprint, no_mapping_or_unmapping_in_the_steady_state)
@@ -61,7 +62,7 @@ Test(footprint, no_mapping_or_unmapping_in_the_steady_state)
     run_scenario("steady", NULL);
 }
 
-Test(footprint, nor_when_files_rotate_or_a_flight_recorder_runs)
+Test(footprint, no_mapping_while_files_rotate_or_a_flight_recorder_runs)
 {
     for (const char *const *mode = CT_LIST("CACTUS_TRACE_ROTATE=256K", "CACTUS_TRACE_FLIGHT=256K");
          *mode; mode++)

@@ -1,3 +1,4 @@
+/* Init, shutdown and exit at awkward moments, and set-up calls that race. */
 #include "runtime/fixture.h"
 
 static void destructors(const char *program)
@@ -90,7 +91,7 @@ static void race(const char *with)
     const json_t *trace = load_traces("trace*.json");
 
     cr_assert_gt(count_named(trace, "inner"), 0);
-    cr_assert_gt(count_named(trace, "still works"), 0);
+    assert_count(trace, "still works", 1);
 }
 
 Test(lifecycle, start_stop_flush_and_the_signal_race)
@@ -98,7 +99,7 @@ Test(lifecycle, start_stop_flush_and_the_signal_race)
     race("nothing else");
 }
 
-Test(lifecycle, they_also_race_with_shutdown_and_init)
+Test(lifecycle, start_stop_flush_and_the_signal_race_with_shutdown_and_init)
 {
     race("restarts");
 }

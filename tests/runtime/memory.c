@@ -1,3 +1,4 @@
+/* A program that locks its memory under the usual limit. host_memory.c explains the steps. */
 #include <errno.h>
 
 #include "runtime/fixture.h"

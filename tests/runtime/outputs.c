@@ -1,3 +1,4 @@
+/* Outputs that are full, slow or broken: each loses only its own data, and says so. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -109,7 +110,7 @@ static struct ct_child *spawn_with_fifo(const char *then)
     return child;
 }
 
-/* The other output gets everything while the program runs. */
+/* Starts the burst, and waits until all of it is in the output that is not the FIFO. */
 static void record_all(struct ct_child *child)
 {
     ct_child_send(child, "go");
@@ -117,7 +118,7 @@ static void record_all(struct ct_child *child)
                   ct_run(.argv = CT_LIST("grep", "-q", "\"last\"", "trace.json"))->status == 0);
 }
 
-static void assert_only_the_fifo_suffers(struct ct_child *child, const char *message)
+static void assert_only_the_fifo_loses(struct ct_child *child, const char *message)
 {
     record_all(child);
     assert_whole("trace.json", succeed(child));
@@ -131,14 +132,14 @@ Test(outputs, a_fifo_that_nobody_opens_holds_up_nothing)
 
     struct ct_child *child = spawn_with_fifo("flush");
 
-    assert_only_the_fifo_suffers(child, "nobody reads");
+    assert_only_the_fifo_loses(child, "nobody reads");
     cr_assert_eq(reported(child, "flush"), -ETIMEDOUT);
 }
 
 Test(outputs, a_fifo_that_nobody_reads_holds_up_nothing)
 {
     make_fifo(true);
-    assert_only_the_fifo_suffers(spawn_with_fifo(""), "does not keep up");
+    assert_only_the_fifo_loses(spawn_with_fifo(""), "does not keep up");
 }
 
 Test(outputs, a_reader_that_leaves_raises_no_sigpipe)
@@ -149,7 +150,7 @@ Test(outputs, a_reader_that_leaves_raises_no_sigpipe)
 
     ct_wait_until(read(reader, &byte, 1) != 0); /* 0 until there is a writer */
     close(reader);
-    assert_only_the_fifo_suffers(child, strerror(EPIPE));
+    assert_only_the_fifo_loses(child, strerror(EPIPE));
 }
 
 Test(outputs, a_slow_reader_is_told_exactly_what_it_missed)
@@ -173,7 +174,7 @@ Test(outputs, a_slow_reader_is_told_exactly_what_it_missed)
     ct_assert_contains(child->err, ct_test_format("lost %lld spans", dropped_spans(trace)));
 }
 
-/* It takes longer over its backlog than the library waits for the stalled one before it. */
+/* The steady reader needs longer for its backlog than the library waits for the stalled one. */
 Test(outputs, a_stalled_reader_costs_a_steady_one_nothing_at_shutdown)
 {
     static char text[8 << 20];

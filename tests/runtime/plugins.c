@@ -1,20 +1,28 @@
+/* Plugins that record, and are loaded and unloaded while the program is traced. */
 #include "runtime/fixture.h"
 
 static const char *const owners[] = {"alpha", "omega"};
 
-static void assert_owners(const json_t *trace)
+/*
+ * A span's argument is copied as it is recorded, and so tells which plugin it really came from.
+ * Returns how many spans were checked: a stop can come between a span's begin and its argument.
+ */
+static size_t check_owners(const json_t *trace)
 {
+    size_t checked = 0;
+
     for (size_t owner = 0; owner < 2; owner++) {
         const json_t *spans = events_named(trace, ct_test_format("%s.span", owners[owner]));
 
-        /* The argument is copied as it is recorded, and so tells whose span it really is. */
         for (size_t i = 0; i < json_array_size(spans); i++) {
             const char *text = json_string_value(argument_of(json_array_get(spans, i), "owner"));
 
             if (text)
                 ct_assert_text(text, owners[owner]);
+            checked += text != NULL;
         }
     }
+    return checked;
 }
 
 static void swap(const char *program)
@@ -25,7 +33,7 @@ static void swap(const char *program)
     const json_t *trace = load_trace("trace.json");
 
     cr_assert_gt(reported(child, "same_address"), 0);
-    assert_owners(trace);
+    cr_assert_eq(check_owners(trace), 100);
     for (const char *const *owner = owners; owner < owners + 2; owner++) {
         for (const char *const *kind = CT_LIST("span", "open", "count", "flow"); *kind; kind++)
             assert_count(trace, ct_test_format("%s.%s", *owner, *kind), 50);
@@ -53,7 +61,7 @@ Test(plugins, come_and_go_while_tracing_is_toggled)
     const json_t *trace = load_traces("trace*.json");
 
     cr_assert_geq(count_named(trace, "alpha.span"), 2);
-    assert_owners(trace);
+    cr_assert_geq(check_owners(trace), 2);
 }
 
 Test(plugins, the_shared_library_outlives_the_plugin_that_brought_it)

@@ -1,3 +1,4 @@
+/* Fork, clone, daemon() and exec in a traced program, and one that closes every descriptor. */
 #include "runtime/fixture.h"
 
 static void fork_children(const char *program, const char *mode, size_t traced)

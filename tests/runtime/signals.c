@@ -1,3 +1,4 @@
+/* The toggle signal, alone and beside the program's own use of it. */
 #include <signal.h>
 
 #include "runtime/fixture.h"
@@ -16,7 +17,7 @@ static void ignore_toggle(void)
     signal(SIGUSR1, SIG_IGN);
 }
 
-/* With no setting at all. */
+/* The program runs with no setting at all. */
 static void toggle_three_times(const char *program, const char *mode, void (*before_exec)(void))
 {
     struct ct_child *child =
@@ -80,7 +81,7 @@ Test(signals, a_storm_never_wakes_a_registered_loop)
 {
     cr_assert_eq(early_wakes_in_a_storm("registered"), 0);
     cr_assert_eq(early_wakes_in_a_storm("registered-first"), 0);
-    cr_assert_gt(early_wakes_in_a_storm("unregistered"), 0, "the check cannot fail");
+    cr_assert_gt(early_wakes_in_a_storm("unregistered"), 0, "the count misses early wake-ups");
 }
 
 Test(signals, a_flood_leaves_no_backlog_of_empty_files)

@@ -1,3 +1,4 @@
+/* Very many short-lived threads, whose ids and rings are used again. */
 #include "runtime/fixture.h"
 
 /* Returns how many spans were dropped. */
