@@ -44,8 +44,7 @@ int ct_thread_start(struct ct_thread *thread, const char *name, void (*run)(void
     return CT_FAIL_ERRNO(error, "cannot start the thread %s", name);
 }
 
-/* ThreadSanitizer does not know pthread_clockjoin_np(), and would report races and a leaked thread.
- */
+/* Not pthread_clockjoin_np(): ThreadSanitizer does not see it join, and reports false races. */
 bool ct_thread_join(struct ct_thread *thread, uint64_t deadline)
 {
     struct timespec until = ct_timespec(deadline);

@@ -35,7 +35,7 @@ static bool is_child_without_handlers(void)
     return known_pid && known_pid != getpid();
 }
 
-/* If so, the gates are closed. The session's threads cannot be woken, so it is never closed. */
+/* If so, this closes the gates. The session is never freed: its threads cannot be woken. */
 static bool has_lost_descriptors(void)
 {
     if (!session || !ct_drain_thread_lost_descriptors())
@@ -83,6 +83,7 @@ __attribute__((destructor(101))) static void shut_down_at_exit(void)
     shut_down(true);
 }
 
+/* At load, and again in the child of a fork. */
 static void start_in_process(void)
 {
     known_pid = getpid();
@@ -112,6 +113,7 @@ static void on_first_attach(void)
     pthread_atfork(ct_lock_all, ct_unlock_all, after_fork_in_child);
 }
 
+/* This and the next are called by each source file that includes the header. */
 void cactus_trace_attach_(struct cactus_trace_unit_ *unit, uint32_t abi)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -150,6 +152,7 @@ static int init(const struct cactus_trace_options *options, struct ct_error *err
         return code;
     control_server = ct_control_server_open(session);
     ct_toggle_unblock_if_taken();
+    /* If this thread registered before init, the options may have named another signal since. */
     if (ct_producer_ring() && ct_producer_ring()->registered)
         ct_toggle_block(NULL);
     /* LTTng's destructors may run before ours, so its output must be closed earlier. */

@@ -55,8 +55,7 @@ static void save_trace(const struct watched *signal)
         return;
     __atomic_store_n(&latest, (unsigned)(signal - watched), __ATOMIC_RELAXED);
 
-    /* Pairs with the acquire in ct_fatal_signal_take(): it sees `latest` and this thread's records.
-     */
+    /* Pairs with the acquire in ct_fatal_signal_take(): publishes `latest` and our records. */
     unsigned serial = __atomic_add_fetch(&requested, 1, __ATOMIC_RELEASE);
 
     ct_drain_thread_wake();

@@ -80,8 +80,7 @@ int ct_thread_register(const char *name, size_t bytes, struct ct_error *error)
     }
     ct_registry_set_name(ring, name);
 
-    /* The old ring is read only here: a signal handler may have claimed one from the pool
-     * meanwhile. */
+    /* Not the ring seen above: a signal handler may have claimed one from the pool since. */
     struct ring_change change = {.from = ct_producer_set_ring(ring), .to = ring};
 
     if (change.from)

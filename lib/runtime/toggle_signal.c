@@ -123,8 +123,7 @@ unsigned ct_toggle_take(void)
     int number = __atomic_load_n(&installed, __ATOMIC_RELAXED);
     unsigned count = __atomic_exchange_n(&pending, 0, __ATOMIC_RELAXED);
 
-    /* Fold a burst into two or three, which end in the same state: the rest would be empty files.
-     */
+    /* Cut a burst to two or three, which end in the same state without the empty files. */
     if (!count || !number || !has_signalfd(number))
         return CT_MIN(count, 2 + count % 2);
 

@@ -1,5 +1,4 @@
-/* What the library adds to a process: threads, descriptors, wake-ups. The host makes most checks.
- */
+/* What the library adds to a process. host_footprint.c makes most of the checks. */
 #include <signal.h>
 
 #include "runtime/fixture.h"
