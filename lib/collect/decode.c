@@ -1,8 +1,11 @@
-/* Turns one ring's records into events, as far as it can without regard to other threads. */
+#include "collect/decode.h"
+
 #include <string.h>
 
+#include "collect/fibers.h"
 #include "collect/log_text.h"
-#include "collect/state.h"
+#include "collect/loss.h"
+#include "collect/spans.h"
 #include "record/extended.h"
 #include "record/ring_text.h"
 #include "stream/kinds.h"
@@ -18,7 +21,7 @@ enum read_result {
     AT_MARKER
 };
 
-/* Field by field: to copy a struct whose fields were just stored stalls the CPU. */
+/* Field by field, since copying a struct whose fields were just stored stalls the CPU. */
 CT_INLINE void set_plain(struct ct_event *event, enum ct_kind kind, uint64_t time, uint32_t site,
                          uint32_t track, uint32_t thread)
 {
@@ -33,18 +36,19 @@ CT_INLINE void set_plain(struct ct_event *event, enum ct_kind kind, uint64_t tim
 }
 
 /*
- * Most of the drain's work: plain spans that nest as they should. This does what spans.c and the
- * timeline would, with everything in registers, and stops at the first record that is not so plain.
+ * The drain's hot loop, for plain spans: those with no budget or run-time name, whose ends match
+ * their begins. It does the work of spans.c and the stream builder with its state in registers, and
+ * returns the first record that needs more.
  */
 static CT_NOINLINE const uint64_t *
 read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, const uint64_t *at)
 {
     struct ct_track_state *track = ct_track_of(drain, reader->track);
-    struct ct_stack *stack = &drain->stacks[reader->track];
-    struct ct_batch *batch = &drain->timeline.batch;
+    struct ct_span_stack *stack = &drain->stacks[reader->track];
+    struct ct_batch *batch = &drain->builder.batch;
     const struct ct_timebase clock = drain->timebase;
     const uint64_t *const head = reader->head;
-    uint8_t *const marks = stack->marks;
+    uint8_t *const flags = stack->open;
     struct ct_event *const open = track->open;
     const size_t hidden = stack->depth - track->depth;
     const size_t limit = CT_MIN(CT_MIN(stack->capacity, track->capacity + hidden), PLAIN_DEPTH);
@@ -62,9 +66,9 @@ read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, co
             uint64_t ticks = ((word >> 2) - clock.from.tick) & END_TICK_MASK;
 
             if (ticks >= clock.span || depth == 0 ||
-                marks[depth - 1] != (word & 2 ? CT_BY_SCOPE : CT_BY_HAND))
+                flags[depth - 1] != (word & 2 ? CT_BY_SCOPE : CT_BY_HAND))
                 break;
-            last = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + CT_END_GAP);
+            last = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + CT_END_MARGIN);
             set_plain(out, CT_END, last, open[--depth - hidden].site, number, thread);
             at++;
             continue;
@@ -72,7 +76,7 @@ read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, co
 
         const struct ct_recent_site *site = ct_site_cache_slot(&drain->sites, word);
 
-        /* That leaves a scope or a begin, of a site that is at hand. */
+        /* One compare checks that the code is SCOPE or BEGIN, and that the site is cached. */
         if ((word & ~(uint64_t)CACTUS_TRACE_IS_BEGIN_) != site->address || depth >= limit)
             break;
 
@@ -81,16 +85,15 @@ read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, co
 
         if (ticks >= clock.span)
             break;
-        CT_PREFETCH(at, 0); /* another core wrote the ring */
+        CT_PREFETCH(at, 0); /* the ring is in the cache of the core that wrote it */
         last = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + 1);
         set_plain(out, CT_BEGIN, last, site_number, number, thread);
         set_plain(&open[depth - hidden], CT_BEGIN, last, site_number, number, thread);
-        marks[depth++] = word & CACTUS_TRACE_IS_BEGIN_ ? CT_BY_HAND : CT_BY_SCOPE;
+        flags[depth++] = word & CACTUS_TRACE_IS_BEGIN_ ? CT_BY_HAND : CT_BY_SCOPE;
         at += 2;
     }
-    /* Of the events, the begins outnumber the ends by what the depth has gained. */
-    drain->totals.events +=
-        ((size_t)(out - batch->events) - batch->count + depth - stack->depth) / 2;
+    /* Only begins count. They outnumber the ends by what the depth has gained. */
+    drain->event_count += ((size_t)(out - batch->events) - batch->count + depth - stack->depth) / 2;
     batch->count = (size_t)(out - batch->events);
     track->time = last;
     track->depth = depth - hidden;
@@ -119,11 +122,6 @@ static void read_number(struct ct_event *event, uint64_t word)
         event->value.id = CT_MIN(word, (uint64_t)INT64_MAX); /* readers have signed integers */
 }
 
-static void put(struct ct_drain *drain, struct ct_event *event)
-{
-    drain->totals.events += ct_stream_builder_put(&drain->timeline, event);
-}
-
 /* Not inlined, to keep its large buffer out of the caller's frame. Returns the next record. */
 static CT_NOINLINE const uint64_t *read_log(struct ct_drain *drain, struct ct_event *event,
                                             const uint64_t *record)
@@ -136,7 +134,7 @@ static CT_NOINLINE const uint64_t *read_log(struct ct_drain *drain, struct ct_ev
     event->value.text = message.length ? message.text : "";
     event->length = message.length;
     event->flags = (uint8_t)CT_MAX(CT_DEBUG, CT_MIN(level, CT_ERROR));
-    put(drain, event);
+    ct_drain_put(drain, event);
     return record + 3 + (record[2] >> 32);
 }
 
@@ -159,13 +157,14 @@ static const uint64_t *read_event(struct ct_drain *drain, struct ct_ring_reader 
         ct_span_next(drain, reader, &event,
                      code == CACTUS_TRACE_IS_NEXT_ ? 0 : ct_placeholder(code == CT_IS_LOST_NEXT));
     else if (type->kind == CT_BEGIN)
-        ct_span_begin(drain, reader, &event, type->ended_by | (event.flags ? CT_FANCY : 0));
+        ct_span_begin(drain, reader, &event,
+                      type->ended_by | (event.flags ? CT_SPAN_HAS_VALUE : 0));
     else if (type->kind == CT_ARG)
         ct_span_argument(drain, reader, &event);
     else if (type->kind == CT_LOG)
         at = read_log(drain, &event, reader->at);
     else
-        put(drain, &event);
+        ct_drain_put(drain, &event);
     return at;
 }
 
@@ -189,7 +188,7 @@ static void begin_generic_span(struct ct_drain *drain, struct ct_ring_reader *re
         argument->site = ct_site_cache_named(&drain->sites, fields[i].name);
         argument->track = begin.track;
         argument->thread = begin.thread;
-        ct_stream_builder_put(&drain->timeline, argument);
+        ct_stream_builder_put(&drain->builder, argument);
     }
 }
 
@@ -216,7 +215,7 @@ static CT_NOINLINE void read_extended(struct ct_drain *drain, struct ct_ring_rea
     if (ct_event_is(&event, CT_GENERIC_SPAN))
         begin_generic_span(drain, reader, &event);
     else
-        put(drain, &event);
+        ct_drain_put(drain, &event);
 }
 
 static CT_NOINLINE void read_gap(struct ct_drain *drain, struct ct_ring_reader *reader)
@@ -230,7 +229,7 @@ static CT_NOINLINE void read_gap(struct ct_drain *drain, struct ct_ring_reader *
     if (gap.left_fiber)
         ct_fiber_leave(drain, reader, time, CT_CUT);
     ct_loss_catch_up(drain, reader->thread, gap.lost, &reader->full_reported);
-    ct_spans_apply_gap(drain, reader, &gap, time);
+    ct_spans_apply_gap(drain, reader->track, &gap, time);
 }
 
 /* False for a record that has no tick. */
@@ -259,7 +258,7 @@ static enum read_result read_record(struct ct_drain *drain, struct ct_ring_reade
 
     if (find_tick(drain, reader->at, code, &tick)) {
         /* One far past the horizon is from before a reset of the counter, and must not wait. */
-        if (tick - drain->timebase.to.tick - 1 < drain->future)
+        if (tick - drain->timebase.to.tick - 1 < drain->horizon_slack)
             return AT_HORIZON;
         time = ct_drain_ns(drain, tick);
     }
@@ -293,7 +292,7 @@ static bool may_be_plain(uint64_t word)
     return word & 1 || code == CACTUS_TRACE_IS_SCOPE_ || code == CACTUS_TRACE_IS_BEGIN_;
 }
 
-bool ct_ring_reader_run(struct ct_drain *drain, struct ct_ring_reader *reader)
+bool ct_decode_until_marker(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
     enum read_result result = WAS_READ;
 

@@ -1,30 +1,46 @@
-/* Windows and passes. */
+#include "collect/drain.h"
+
 #include <string.h>
 
-#include "base/alloc.h"
-#include "collect/state.h"
+#include "collect/budgets.h"
+#include "collect/fibers.h"
+#include "collect/loss.h"
+#include "collect/markers.h"
+#include "collect/ring_readers.h"
+#include "collect/ringless.h"
+#include "collect/spans.h"
+#include "collect/thread_tracks.h"
 #include "record/clock.h"
+#include "record/producer.h"
 #include "record/registry.h"
 #include "stream/process.h"
 
 #define PERIOD_MAX (20 * CT_MS)
 #define PERIOD_MIN (250 * CT_US)
-#define IDLE_PROGRESS (100 * CT_MS)
-#define HUNG_AFTER (100 * CT_MS) /* past its budget; sooner, and a late span is marked twice */
-#define FUTURE_SLACK 65536       /* ticks */
+#define IDLE_PROGRESS_PERIOD (100 * CT_MS)
+#define HORIZON_SLACK_MIN 65536 /* ticks */
 
-struct ct_drain *ct_drain_new(struct ct_sink *sink, bool sched)
+/* Past its budget. With less, a span that is merely late would get two overruns. */
+#define HUNG_AFTER (100 * CT_MS)
+
+struct ct_drain *ct_drain_new(struct ct_sink *sink, bool follow_switches)
 {
     struct ct_drain *drain = ct_alloc(sizeof *drain);
 
     if (!drain)
         return NULL;
+    drain->fibers = ct_alloc(sizeof *drain->fibers);
+    drain->ringless = ct_alloc(CT_RINGLESS_MAX * sizeof *drain->ringless);
+    if (!drain->fibers || !drain->ringless) {
+        ct_drain_free(drain);
+        return NULL;
+    }
     drain->sink = sink;
-    drain->sched = sched;
+    drain->follows_switches = follow_switches;
     ct_process_describe(&drain->process);
     ct_flow_matcher_init(&drain->flows);
-    ct_async_ranges_init(&drain->ranges, &drain->timeline);
-    ct_fibers_clear(&drain->fibers);
+    ct_async_ranges_init(&drain->ranges, &drain->builder);
+    ct_fibers_clear(drain->fibers);
     return drain;
 }
 
@@ -32,32 +48,30 @@ void ct_drain_free(struct ct_drain *drain)
 {
     if (!drain)
         return;
-    for (size_t i = 0; i < drain->stack_count; i++)
-        ct_free(drain->stacks[i].marks);
-    ct_free(drain->stacks);
+    ct_spans_free(drain);
     ct_free(drain->readers);
-    ct_free(drain->waiting);
+    ct_free(drain->fibers);
+    ct_free(drain->ringless);
+    ct_min_heap_free(&drain->markers);
     ct_flow_matcher_free(&drain->flows);
     ct_site_cache_free(&drain->sites);
-    ct_stream_builder_free(&drain->timeline);
+    ct_stream_builder_free(&drain->builder);
     ct_free(drain);
 }
 
-static void send(struct ct_drain *drain)
+static void flush_events(struct ct_drain *drain)
 {
     struct ct_error error;
 
-    ct_batch_send(&drain->timeline.batch, NULL);
+    ct_batch_send(&drain->builder.batch, NULL);
     ct_sink_flush(drain->sink, &error);
 }
 
-/* Losses from before the window are not its own. */
+/* Losses from before the window are not reported in it. */
 static void start_reader(struct ct_ring_reader *reader, bool skip_unread)
 {
-    struct ct_loss_counter nested = ct_loss_counter_read(&reader->ring->nested);
-
-    reader->full_reported = (struct ct_loss){reader->full.spans, reader->full.events};
-    reader->nested_reported = (struct ct_loss){nested.spans, nested.events};
+    reader->full_reported = ct_loss_of(reader->full);
+    reader->nested_reported = ct_loss_of(ct_loss_counter_read(&reader->ring->nested));
     if (skip_unread)
         ct_ring_consume(reader->ring, reader->at = reader->head);
 }
@@ -70,8 +84,8 @@ void ct_drain_open(struct ct_drain *drain, enum ct_opening opening)
     }
     __atomic_fetch_add(&ct_producers.window, 1, __ATOMIC_RELAXED);
     drain->open = true;
-    drain->saw_everything = opening == CT_OPEN_AT_INIT;
-    drain->floor = drain->progress = drain->budgets_checked_until = drain->timebase.to.ns;
+    drain->opened_at_init = opening == CT_OPEN_AT_INIT;
+    drain->floor = drain->last_progress = drain->budgets_checked_until = drain->timebase.to.ns;
     drain->period = CT_MS;
     drain->own_track = CT_NO_TRACK;
     drain->has_budgets = drain->pool_was_empty = false;
@@ -79,12 +93,12 @@ void ct_drain_open(struct ct_drain *drain, enum ct_opening opening)
     drain->process.wall_offset = ct_wall_offset();
     memset(drain->misuse, 0, sizeof drain->misuse);
     ct_site_cache_clear(&drain->sites);
-    ct_stream_builder_reset(&drain->timeline, drain->sink);
+    ct_stream_builder_reset(&drain->builder, drain->sink);
     ct_ringless_open(drain);
-    ct_ring_readers_find(drain);
+    ct_ring_readers_start_pass(drain);
     for (size_t i = 0; i < drain->reader_count; i++)
         start_reader(drain->readers[i], opening != CT_OPEN_AT_ONCE);
-    send(drain);
+    flush_events(drain);
 }
 
 /* Aims to come back before any ring is a sixteenth full. */
@@ -100,9 +114,10 @@ static uint64_t choose_period(const struct ct_drain *drain)
 
         if (used)
             period = CT_MIN(period, (uint64_t)((ct_u128)elapsed * words / 16 / used));
-        /* A small ring could not take a sudden burst; and a short-lived thread's is needed back. */
+        /* Even an idle ring is read every 64 ns per word, in case of a sudden burst. */
         period = CT_MIN(period, CT_MAX(words * 64, CT_MS));
-        if (reader->gone && ct_pool_is_low())
+        /* Threads are exiting, and the pool needs their rings back. */
+        if (reader->thread_is_gone && ct_pool_is_low())
             period = CT_MIN(period, CT_MS);
     }
     return CT_MAX(period, PERIOD_MIN);
@@ -112,9 +127,9 @@ static void mark_progress(struct ct_drain *drain, bool had_events)
 {
     struct ct_event progress = ct_event_at(CT_PROGRESS, 0, drain->floor);
 
-    if (had_events || drain->floor - drain->progress >= IDLE_PROGRESS) {
-        ct_batch_add(&drain->timeline.batch, &progress);
-        drain->progress = drain->floor;
+    if (had_events || drain->floor - drain->last_progress >= IDLE_PROGRESS_PERIOD) {
+        ct_batch_add(&drain->builder.batch, &progress);
+        drain->last_progress = drain->floor;
     }
 }
 
@@ -124,20 +139,22 @@ static void mark_progress(struct ct_drain *drain, bool had_events)
  */
 uint64_t ct_drain_pass(struct ct_drain *drain)
 {
-    uint64_t before = drain->totals.events;
+    uint64_t before = drain->event_count;
 
     ct_timebase_advance(&drain->timebase, ct_clock_sample_now());
-    ct_ring_readers_find(drain);
-    drain->future = ct_fenced_tick() - drain->timebase.to.tick + FUTURE_SLACK;
+    ct_ring_readers_start_pass(drain);
+    drain->horizon_slack = ct_fenced_tick() - drain->timebase.to.tick + HORIZON_SLACK_MIN;
     drain->period = choose_period(drain);
-    ct_ringless_report(drain);
+
+    unsigned starved_threads = ct_ringless_report(drain);
+
     ct_markers_merge(drain);
     ct_ring_readers_finish_pass(drain);
     drain->floor = CT_MAX(drain->floor, drain->timebase.to.ns - 2 * CT_SKEW);
     ct_budgets_check_open(drain, HUNG_AFTER);
-    mark_progress(drain, drain->timeline.batch.count || drain->totals.events != before);
-    send(drain);
-    for (; drain->starving; drain->starving--)
+    mark_progress(drain, drain->builder.batch.count || drain->event_count != before);
+    flush_events(drain);
+    for (; starved_threads; starved_threads--)
         ct_pool_grow();
     return drain->period;
 }
@@ -147,7 +164,7 @@ void ct_drain_catch_up(struct ct_drain *drain)
     if (!drain->open)
         return;
 
-    /* Past any lag between cores, and any marker's wait for its cause. Too short to sleep for. */
+    /* Outwait the lag between cores and a marker's wait for its cause: too short for a sleep. */
     for (uint64_t until = ct_now() + 2 * CT_SKEW; ct_now() < until;)
         continue;
     ct_drain_pass(drain);
@@ -162,12 +179,12 @@ void ct_drain_close(struct ct_drain *drain)
         ct_spans_cut(drain, track, 0, drain->timebase.to.ns);
     ct_async_ranges_cut(&drain->ranges, drain->timebase.to.ns);
     drain->misuse[CT_RANGE_NEVER_ENDED] = drain->ranges.cut;
-    send(drain);
+    flush_events(drain);
     ct_loss_summarize(drain);
 
     ct_async_ranges_free(&drain->ranges);
-    ct_async_ranges_init(&drain->ranges, &drain->timeline);
-    ct_fibers_clear(&drain->fibers);
+    ct_async_ranges_init(&drain->ranges, &drain->builder);
+    ct_fibers_clear(drain->fibers);
     ct_flow_matcher_clear(&drain->flows);
     drain->open = false;
 }
@@ -185,7 +202,7 @@ bool ct_drain_is_open(const struct ct_drain *drain)
 
 const struct ct_stream_state *ct_drain_stream_state(const struct ct_drain *drain)
 {
-    return &drain->timeline.scene;
+    return &drain->builder.scene;
 }
 
 struct ct_window ct_drain_window(const struct ct_drain *drain)
@@ -197,7 +214,7 @@ uint64_t ct_drain_last_time(const struct ct_drain *drain)
 {
     uint64_t time = drain->timebase.to.ns;
 
-    for (uint32_t track = 0; track < drain->timeline.scene.count; track++)
+    for (uint32_t track = 0; track < drain->builder.scene.count; track++)
         time = CT_MAX(time, ct_track_of(drain, track)->time);
     return time;
 }
@@ -208,13 +225,13 @@ void ct_drain_snapshot(struct ct_drain *drain, const char *reason)
         return;
     ct_drain_catch_up(drain);
     if (drain->own_track == CT_NO_TRACK)
-        drain->own_track = ct_thread_track(drain, ct_own_tid());
+        drain->own_track = ct_thread_track_add(drain, ct_own_tid(), "");
 
     struct ct_event event = ct_event_with(CT_SNAPSHOT, drain->own_track, drain->timebase.to.ns,
                                           reason, strnlen(reason, CT_TEXT_MAX));
 
-    ct_stream_builder_put(&drain->timeline, &event);
-    send(drain);
+    ct_stream_builder_put(&drain->builder, &event);
+    flush_events(drain);
 }
 
 void ct_drain_forget_sites(struct ct_drain *drain)
@@ -231,7 +248,7 @@ void ct_drain_replace_ring(struct ct_drain *drain, struct ct_ring *old, struct c
     old->reader = NULL;
     fresh->reader = reader;
     reader->ring = fresh;
-    reader->at = reader->head = __atomic_load_n(&fresh->tail, __ATOMIC_RELAXED); /* our own */
+    reader->at = reader->head = ct_ring_tail(fresh);
     reader->full_reported = reader->nested_reported = (struct ct_loss){0};
     reader->name_serial = 0;
 }
@@ -251,5 +268,5 @@ bool ct_drain_rings_are_filling(const struct ct_drain *drain)
 
 struct ct_drain_totals ct_drain_totals(const struct ct_drain *drain)
 {
-    return drain->totals;
+    return (struct ct_drain_totals){drain->event_count, drain->dropped_count, drain->thread_count};
 }

@@ -15,7 +15,7 @@ struct ct_drain_totals {
 };
 
 /* Events go to `sink`, which gets only writes and flushes, and stays the caller's. */
-struct ct_drain *ct_drain_new(struct ct_sink *sink, bool sched);
+struct ct_drain *ct_drain_new(struct ct_sink *sink, bool follow_switches);
 void ct_drain_free(struct ct_drain *drain);
 
 enum ct_opening {

@@ -1,16 +1,13 @@
-/* Puts each fiber's spans on a lane, and shows on each thread's track which fiber ran when. */
-#include <string.h>
+#include "collect/fibers.h"
 
-#include "base/alloc.h"
-#include "collect/state.h"
-#include "stream/site.h"
+#include "collect/spans.h"
 
-/* Running or suspended inside a span; one more, and the oldest has its spans cut. */
+/* The most that may be live. One more, and the oldest suspended one has its spans cut. */
 #define FIBERS_MAX 16384
 
 struct fiber {
-    struct ct_ring_reader *runner;
-    uint64_t damage;
+    struct ct_ring_reader *runner; /* NULL while it is suspended */
+    uint64_t loss_count;           /* as of its last entry */
     uint32_t name;
     uint32_t lane;
     uint32_t track;
@@ -18,15 +15,15 @@ struct fiber {
 
 static struct fiber *find(const struct ct_drain *drain, uint64_t id)
 {
-    return ct_hash_table_find(&drain->fibers.live, id, 0);
+    return ct_hash_table_find(&drain->fibers->live, id, 0);
 }
 
-bool ct_fiber_is_running(const struct ct_drain *drain, const struct ct_ring_reader *asker,
-                         uint64_t id)
+bool ct_fiber_runs_elsewhere(const struct ct_drain *drain, const struct ct_ring_reader *reader,
+                             uint64_t id)
 {
     const struct fiber *fiber = find(drain, id);
 
-    return fiber && fiber->runner && fiber->runner != asker;
+    return fiber && fiber->runner && fiber->runner != reader;
 }
 
 static struct ct_last_lane *last_lane(struct ct_fibers *fibers, uint64_t id)
@@ -36,36 +33,35 @@ static struct ct_last_lane *last_lane(struct ct_fibers *fibers, uint64_t id)
 
 static void release(struct ct_drain *drain, struct fiber *fiber)
 {
-    struct ct_lane_set *set = ct_hash_table_find(&drain->fibers.lane_sets, fiber->name, 0);
+    struct ct_lane_set *set = ct_hash_table_find(&drain->fibers->lane_sets, fiber->name, 0);
     uint64_t id = ct_hash_table_id(fiber);
 
-    *last_lane(&drain->fibers, id) = (struct ct_last_lane){id, fiber->name, fiber->lane};
+    *last_lane(drain->fibers, id) = (struct ct_last_lane){id, fiber->name, fiber->lane};
     ct_lane_allocator_release(&set->lanes, fiber->lane);
-    ct_hash_table_remove(&drain->fibers.live, fiber);
+    ct_hash_table_remove(&drain->fibers->live, fiber);
 }
 
-static void make_room(struct ct_drain *drain, uint64_t time)
+static void evict_oldest(struct ct_drain *drain, uint64_t time)
 {
-    struct fiber *oldest = ct_hash_table_oldest(&drain->fibers.live);
+    struct fiber *oldest = ct_hash_table_oldest(&drain->fibers->live);
 
     while (oldest && oldest->runner)
-        oldest = ct_hash_table_newer(&drain->fibers.live, oldest);
+        oldest = ct_hash_table_newer(&drain->fibers->live, oldest);
     if (!oldest)
         return;
-    drain->misuse[CT_SPAN_NEVER_ENDED] += drain->stacks[oldest->track].depth;
-    ct_spans_cut(drain, oldest->track, 0, time);
+    ct_spans_cut_never_ended(drain, oldest->track, 0, time);
     release(drain, oldest);
 }
 
 /* A fiber goes back to the lane that it had last, if that is still free. */
-static struct fiber *admit(struct ct_drain *drain, uint32_t thread, uint32_t name, uint64_t id,
-                           uint64_t time)
+static struct fiber *add_fiber(struct ct_drain *drain, uint32_t thread, uint32_t name, uint64_t id,
+                               uint64_t time)
 {
-    struct ct_fibers *fibers = &drain->fibers;
+    struct ct_fibers *fibers = drain->fibers;
     const struct ct_last_lane *last = last_lane(fibers, id);
 
     if (fibers->live.count >= FIBERS_MAX)
-        make_room(drain, time);
+        evict_oldest(drain, time);
 
     struct ct_lane_set *set = ct_hash_table_find(&fibers->lane_sets, name, 0);
 
@@ -75,14 +71,14 @@ static struct fiber *admit(struct ct_drain *drain, uint32_t thread, uint32_t nam
     uint32_t lane = last->lane;
 
     if (last->id != id || last->name != name || !ct_lane_allocator_retake(&set->lanes, lane))
-        lane = ct_lane_set_take(set, &drain->timeline, thread, CT_FIBER_LANE, ct_site(name)->name,
+        lane = ct_lane_set_take(set, &drain->builder, thread, CT_FIBER_LANE, ct_site(name)->name,
                                 time);
     if (lane == CT_NO_LANE)
         return NULL;
 
     struct fiber *fiber = NULL;
 
-    if (CT_RESERVE(drain->stacks, drain->stack_count, set->tracks[lane] + 1))
+    if (ct_spans_add_track(drain, set->tracks[lane]))
         fiber = ct_hash_table_add(&fibers->live, id, 0);
     if (fiber)
         *fiber = (struct fiber){.name = name, .lane = lane, .track = set->tracks[lane]};
@@ -92,11 +88,11 @@ static struct fiber *admit(struct ct_drain *drain, uint32_t thread, uint32_t nam
 }
 
 void ct_fiber_enter(struct ct_drain *drain, struct ct_ring_reader *reader, uint32_t site,
-                    uint64_t id, uint64_t damage, uint64_t time)
+                    uint64_t id, uint64_t loss_count, uint64_t time)
 {
-    if (reader->track != reader->thread)
+    if (ct_ring_reader_is_in_fiber(reader))
         ct_fiber_leave(drain, reader, time, 0);
-    if (ct_fiber_is_running(drain, reader, id)) {
+    if (ct_fiber_runs_elsewhere(drain, reader, id)) {
         drain->misuse[CT_FIBER_ALREADY_RUNNING]++;
         ct_fiber_leave(drain, find(drain, id)->runner, time, CT_CUT);
     }
@@ -107,32 +103,31 @@ void ct_fiber_enter(struct ct_drain *drain, struct ct_ring_reader *reader, uint3
     struct fiber *fiber = find(drain, id);
     struct ct_event run = ct_ring_reader_event(drain, reader, CT_BEGIN, time);
 
-    if (fiber && fiber->damage != damage)
+    if (fiber && fiber->loss_count != loss_count)
         ct_spans_cut(drain, fiber->track, 0, drain->floor);
     if (!fiber)
-        fiber = admit(drain, reader->thread, ct_site(site)->name_site, id, run.time);
+        fiber = add_fiber(drain, reader->thread, ct_site(site)->name_site, id, run.time);
     run.site = site;
     run.flags = CT_ID;
     run.value.id = id;
     run.time = fiber ? CT_MAX(run.time, ct_track_of(drain, fiber->track)->time) : run.time;
-    if (!fiber || !ct_stream_builder_put(&drain->timeline, &run)) {
+    if (!fiber || !ct_drain_put(drain, &run)) {
         reader->unreported.spans++;
         return;
     }
-    drain->totals.events++;
-    fiber->damage = damage;
+    fiber->loss_count = loss_count;
     fiber->runner = reader;
     reader->fiber = id;
-    reader->damaged = damage != 0;
+    reader->fiber_had_loss = loss_count != 0;
     reader->track = fiber->track;
 }
 
 void ct_fiber_leave(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t time,
                     unsigned flags)
 {
-    if (reader->track == reader->thread) {
-        /* If it was entered before the window, the spans since are its own and end elsewhere. */
-        if (!reader->knows_fibers && !drain->saw_everything)
+    if (!ct_ring_reader_is_in_fiber(reader)) {
+        /* A fiber that was entered before the window owns the spans so far, and takes them away. */
+        if (!reader->knows_fibers && !drain->opened_at_init)
             ct_spans_cut(drain, reader->thread, 0, time);
         else if (!flags)
             drain->misuse[CT_LEAVE_WITHOUT_ENTER]++;
@@ -148,7 +143,7 @@ void ct_fiber_leave(struct ct_drain *drain, struct ct_ring_reader *reader, uint6
     struct ct_event end = ct_ring_reader_event(drain, reader, CT_END, time);
 
     end.flags = (uint8_t)flags;
-    ct_stream_builder_put(&drain->timeline, &end);
+    ct_stream_builder_put(&drain->builder, &end);
     fiber->runner = NULL;
     if (drain->stacks[fiber->track].depth == 0)
         release(drain, fiber);

@@ -1,39 +1,38 @@
-/* Shows when registered threads were off their CPUs, and how much of an overrun that explains. */
+#include "collect/off_cpu.h"
+
 #include <stdio.h>
 
-#include "base/alloc.h"
 #include "collect/context_switches.h"
-#include "collect/state.h"
-#include "stream/site.h"
 
-struct tally {
-    uint64_t off[2]; /* ns preempted, and blocked */
+#define STARTS_MAX 16
+
+/* A thread's running totals. */
+struct totals {
+    uint64_t off[2]; /* ns, by CT_SWITCH_PREEMPTED and CT_SWITCH_BLOCKED */
     uint64_t page_faults;
     uint64_t losses;
 };
 
-/* The tally as it stood when a span with a budget began. */
+/* The totals as they stood when a span with a budget began. */
 struct start {
     uint64_t time;
     uint32_t track;
-    struct tally tally;
+    struct totals totals;
 };
 
-#define STARTS_MAX 16
-
-struct ct_watch {
+struct ct_off_cpu {
     struct ct_context_switches switches;
     uint32_t lane;
-    uint32_t sites[2];
-    struct tally tally;
+    uint32_t sites[2]; /* indexed like `totals.off` */
+    struct totals totals;
     bool is_off;
     enum ct_context_switch_kind why;
     uint64_t off_since;
-    struct start starts[STARTS_MAX]; /* the innermost, as a ring */
+    struct start starts[STARTS_MAX]; /* a circular stack: a deeper span overwrites the outermost */
     unsigned start_count;
 };
 
-static void refuse(struct ct_drain *drain, int code)
+static void report_refusal(struct ct_drain *drain, int code)
 {
     const char *remedy = "it needs Linux 4.17 with CONFIG_PERF_EVENTS";
     struct ct_error error;
@@ -47,125 +46,118 @@ static void refuse(struct ct_drain *drain, int code)
         remedy = "raise ulimit -n";
     ct_error_set(&error, -code,
                  "CACTUS_TRACE_SCHED: the kernel refuses to report context switches");
-    if (!drain->sched_refused)
+    if (!drain->reported_refusal)
         ct_message("%s; %s. Tracing goes on without them", error.text, remedy);
-    drain->sched_refused = true;
+    drain->reported_refusal = true;
 }
 
-static void name_lane(char title[CT_THREAD_NAME_MAX], const struct ct_drain *drain,
-                      const struct ct_ring_reader *reader)
+void ct_off_cpu_start(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
-    snprintf(title, CT_THREAD_NAME_MAX, "%.64s (off CPU)",
-             ct_track_of(drain, reader->thread)->info.name);
-}
-
-void ct_sched_watch(struct ct_drain *drain, struct ct_ring_reader *reader)
-{
-    struct ct_watch *watch = reader->watch;
+    struct ct_off_cpu *state = reader->off_cpu;
     char title[CT_THREAD_NAME_MAX];
 
-    if (!drain->sched)
+    if (!drain->follows_switches)
         return;
-    name_lane(title, drain, reader);
-    if (watch) {
-        ct_stream_builder_rename(&drain->timeline, watch->lane, title);
+    snprintf(title, sizeof title, "%.64s (off CPU)", ct_track_of(drain, reader->thread)->info.name);
+    if (state) {
+        ct_stream_builder_rename(&drain->builder, state->lane, title);
         return;
     }
-    if (!(watch = ct_alloc(sizeof *watch)))
+    if (!(state = ct_alloc(sizeof *state)))
         return;
 
-    int code = ct_context_switches_open(&watch->switches, reader->ring->tid);
+    int code = ct_context_switches_open(&state->switches, reader->ring->tid);
 
     if (code == 0) {
-        watch->sites[CT_SWITCH_PREEMPTED] = ct_site_named("preempted");
-        watch->sites[CT_SWITCH_BLOCKED] = ct_site_named("blocked");
-        watch->lane = ct_stream_builder_add_lane(&drain->timeline, &drain->process, CT_SCHED_LANE,
+        state->sites[CT_SWITCH_PREEMPTED] = ct_site_named("preempted");
+        state->sites[CT_SWITCH_BLOCKED] = ct_site_named("blocked");
+        state->lane = ct_stream_builder_add_lane(&drain->builder, &drain->process, CT_SCHED_LANE,
                                                  title, drain->floor);
-        if (watch->lane != CT_NO_TRACK) {
-            reader->watch = watch;
+        if (state->lane != CT_NO_TRACK) {
+            reader->off_cpu = state;
             return;
         }
-        ct_context_switches_close(&watch->switches);
+        ct_context_switches_close(&state->switches);
     } else if (code != -ESRCH) {
-        refuse(drain, code);
+        report_refusal(drain, code);
     }
-    ct_free(watch);
+    ct_free(state);
 }
 
-static void put(struct ct_drain *drain, const struct ct_ring_reader *reader, enum ct_kind kind,
-                uint64_t time, unsigned flags)
+static void put_on_lane(struct ct_drain *drain, const struct ct_ring_reader *reader,
+                        enum ct_kind kind, uint64_t time, unsigned flags)
 {
-    const struct ct_watch *watch = reader->watch;
-    uint64_t earliest = CT_MAX(drain->floor, ct_track_of(drain, watch->lane)->time + 1);
-    struct ct_event event = ct_event_at(kind, watch->lane, CT_MAX(time, earliest));
+    const struct ct_off_cpu *state = reader->off_cpu;
+    uint64_t earliest = CT_MAX(drain->floor, ct_track_of(drain, state->lane)->time + 1);
+    struct ct_event event = ct_event_at(kind, state->lane, CT_MAX(time, earliest));
 
-    event.site = watch->sites[watch->why];
+    event.site = state->sites[state->why];
     event.thread = reader->thread;
     event.flags = (uint8_t)flags;
-    ct_stream_builder_put(&drain->timeline, &event);
+    ct_stream_builder_put(&drain->builder, &event);
 }
 
-static void follow(struct ct_drain *drain, struct ct_ring_reader *reader,
-                   struct ct_context_switch next)
+static void apply_switch(struct ct_drain *drain, struct ct_ring_reader *reader,
+                         struct ct_context_switch next)
 {
-    struct ct_watch *watch = reader->watch;
+    struct ct_off_cpu *state = reader->off_cpu;
     bool lost = next.kind == CT_SWITCH_LOST;
 
     if (next.kind == CT_SWITCH_PAGE_FAULT) {
-        watch->tally.page_faults++;
+        state->totals.page_faults++;
         return;
     }
-    watch->tally.losses += lost;
+    state->totals.losses += lost;
     drain->misuse[CT_SWITCHES_LOST] += lost;
-    if (watch->is_off) {
-        watch->tally.off[watch->why] += lost ? 0 : next.time - watch->off_since;
-        put(drain, reader, CT_END, lost ? 0 : next.time, lost ? CT_CUT : 0);
+    if (state->is_off) {
+        state->totals.off[state->why] += lost ? 0 : next.time - state->off_since;
+        put_on_lane(drain, reader, CT_END, lost ? 0 : next.time, lost ? CT_CUT : 0);
     }
-    watch->is_off = next.kind == CT_SWITCH_PREEMPTED || next.kind == CT_SWITCH_BLOCKED;
-    if (watch->is_off) {
-        watch->why = next.kind;
-        watch->off_since = next.time;
-        put(drain, reader, CT_BEGIN, next.time, 0);
+    state->is_off = next.kind == CT_SWITCH_PREEMPTED || next.kind == CT_SWITCH_BLOCKED;
+    if (state->is_off) {
+        state->why = next.kind;
+        state->off_since = next.time;
+        put_on_lane(drain, reader, CT_BEGIN, next.time, 0);
     }
 }
 
-void ct_sched_advance(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t until)
+void ct_off_cpu_advance(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t until)
 {
-    struct ct_watch *watch = reader->watch;
+    struct ct_off_cpu *state = reader->off_cpu;
     struct ct_context_switch next;
 
-    while (watch && ct_context_switches_next(&watch->switches, until, &next))
-        follow(drain, reader, next);
+    while (state && ct_context_switches_next(&state->switches, until, &next))
+        apply_switch(drain, reader, next);
 }
 
-static struct tally tally_at(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t time)
+static struct totals totals_at(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t time)
 {
-    const struct ct_watch *watch = reader->watch;
+    const struct ct_off_cpu *state = reader->off_cpu;
 
-    ct_sched_advance(drain, reader, time);
+    ct_off_cpu_advance(drain, reader, time);
 
-    struct tally tally = watch->tally;
+    struct totals totals = state->totals;
 
-    if (watch->is_off && time > watch->off_since)
-        tally.off[watch->why] += time - watch->off_since;
-    return tally;
+    if (state->is_off && time > state->off_since)
+        totals.off[state->why] += time - state->off_since;
+    return totals;
 }
 
-void ct_sched_note_begin(struct ct_drain *drain, struct ct_ring_reader *reader,
-                         const struct ct_event *begin)
+void ct_off_cpu_span_began(struct ct_drain *drain, struct ct_ring_reader *reader,
+                           const struct ct_event *begin)
 {
-    struct ct_watch *watch = reader->watch;
+    struct ct_off_cpu *state = reader->off_cpu;
 
-    if (watch)
-        watch->starts[watch->start_count++ % STARTS_MAX] =
-            (struct start){begin->time, begin->track, tally_at(drain, reader, begin->time)};
+    if (state)
+        state->starts[state->start_count++ % STARTS_MAX] =
+            (struct start){begin->time, begin->track, totals_at(drain, reader, begin->time)};
 }
 
 /* How many starts lie above the span's own, or STARTS_MAX if that is not among them. */
-static unsigned find_start(const struct ct_watch *watch, const struct ct_event *begin)
+static unsigned find_start(const struct ct_off_cpu *state, const struct ct_event *begin)
 {
-    for (unsigned above = 0; above < CT_MIN(watch->start_count, STARTS_MAX); above++) {
-        const struct start *start = &watch->starts[(watch->start_count - 1 - above) % STARTS_MAX];
+    for (unsigned above = 0; above < CT_MIN(state->start_count, STARTS_MAX); above++) {
+        const struct start *start = &state->starts[(state->start_count - 1 - above) % STARTS_MAX];
 
         if (start->time == begin->time && start->track == begin->track)
             return above;
@@ -173,25 +165,25 @@ static unsigned find_start(const struct ct_watch *watch, const struct ct_event *
     return STARTS_MAX;
 }
 
-void ct_sched_note_end(struct ct_ring_reader *reader, const struct ct_event *begin)
+void ct_off_cpu_span_ended(struct ct_ring_reader *reader, const struct ct_event *begin)
 {
-    unsigned above = reader->watch ? find_start(reader->watch, begin) : STARTS_MAX;
+    unsigned above = reader->off_cpu ? find_start(reader->off_cpu, begin) : STARTS_MAX;
 
     if (above < STARTS_MAX)
-        reader->watch->start_count -= above + 1;
+        reader->off_cpu->start_count -= above + 1;
 }
 
-void ct_sched_explain(struct ct_drain *drain, struct ct_ring_reader *reader,
-                      const struct ct_event *begin, struct ct_overrun *overrun)
+void ct_off_cpu_explain(struct ct_drain *drain, struct ct_ring_reader *reader,
+                        const struct ct_event *begin, struct ct_overrun *overrun)
 {
-    const struct ct_watch *watch = reader ? reader->watch : NULL;
-    unsigned above = watch ? find_start(watch, begin) : STARTS_MAX;
+    const struct ct_off_cpu *state = reader ? reader->off_cpu : NULL;
+    unsigned above = state ? find_start(state, begin) : STARTS_MAX;
 
     if (above == STARTS_MAX)
         return;
 
-    struct tally from = watch->starts[(watch->start_count - 1 - above) % STARTS_MAX].tally;
-    struct tally to = tally_at(drain, reader, begin->time + overrun->elapsed);
+    struct totals from = state->starts[(state->start_count - 1 - above) % STARTS_MAX].totals;
+    struct totals to = totals_at(drain, reader, begin->time + overrun->elapsed);
 
     if (from.losses != to.losses)
         return;
@@ -201,13 +193,13 @@ void ct_sched_explain(struct ct_drain *drain, struct ct_ring_reader *reader,
     overrun->page_faults = to.page_faults - from.page_faults;
 }
 
-void ct_sched_unwatch(struct ct_drain *drain, struct ct_ring_reader *reader)
+void ct_off_cpu_stop(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
-    if (!reader->watch)
+    if (!reader->off_cpu)
         return;
-    ct_sched_advance(drain, reader, drain->timebase.to.ns);
-    ct_stream_builder_end_track(&drain->timeline, reader->watch->lane, drain->timebase.to.ns);
-    ct_context_switches_close(&reader->watch->switches);
-    ct_free(reader->watch);
-    reader->watch = NULL;
+    ct_off_cpu_advance(drain, reader, drain->timebase.to.ns);
+    ct_stream_builder_end_track(&drain->builder, reader->off_cpu->lane, drain->timebase.to.ns);
+    ct_context_switches_close(&reader->off_cpu->switches);
+    ct_free(reader->off_cpu);
+    reader->off_cpu = NULL;
 }

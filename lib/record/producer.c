@@ -163,15 +163,15 @@ static void count_loss(struct ct_loss_counter *tally, bool span, bool note_tick)
 
 static void lose_without_ring(bool span)
 {
-    struct ct_ringless_thread *orphan = producer.orphan;
+    struct ct_ringless_thread *ringless = producer.ringless;
 
-    if (!orphan) {
-        uint32_t ticket = __atomic_fetch_add(&ct_producers.orphan_count, 1, __ATOMIC_RELAXED);
+    if (!ringless) {
+        uint32_t ticket = __atomic_fetch_add(&ct_producers.ringless_count, 1, __ATOMIC_RELAXED);
 
-        orphan = producer.orphan = &ct_producers.orphans[ticket % CT_RINGLESS_MAX];
+        ringless = producer.ringless = &ct_producers.ringless[ticket % CT_RINGLESS_MAX];
     }
-    __atomic_store_n(&orphan->tid, ct_own_tid(), __ATOMIC_RELAXED);
-    count_loss(&orphan->lost, span, true);
+    __atomic_store_n(&ringless->tid, ct_own_tid(), __ATOMIC_RELAXED);
+    count_loss(&ringless->lost, span, true);
 }
 
 void ct_producer_lose(struct ct_producer *self, bool span)

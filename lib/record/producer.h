@@ -23,8 +23,8 @@ struct ct_producers {
     uint32_t window;  /* counts windows: a gap from an earlier one is void */
     uint32_t unloads; /* counts dlclose: a site from before one may be gone */
     bool paused;      /* some gates are set, but the window has yet to open, or has closed */
-    uint32_t orphan_count;
-    struct ct_ringless_thread orphans[CT_RINGLESS_MAX];
+    uint32_t ringless_count;
+    struct ct_ringless_thread ringless[CT_RINGLESS_MAX];
     /* Counts the times that a fiber's begins or ends were lost where no gap can say so. */
     uint32_t fiber_damage[CT_FIBER_BUCKETS];
 };
@@ -60,7 +60,7 @@ static inline uint64_t *ct_fiber_entry_put(uint64_t *out, const struct ct_fiber_
 
 struct ct_producer {
     struct ct_ring *ring;
-    struct ct_ringless_thread *orphan;
+    struct ct_ringless_thread *ringless;
     uint32_t window;
     bool losing; /* in a run of losses whose first tick has been noted */
     struct ct_ring_gap gap;

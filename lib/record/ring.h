@@ -66,6 +66,12 @@ static inline const uint64_t *ct_ring_head(const struct ct_ring *ring)
     return __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE);
 }
 
+/* For the drain. Relaxed, since it is the drain that writes the tail. */
+static inline const uint64_t *ct_ring_tail(const struct ct_ring *ring)
+{
+    return __atomic_load_n(&ring->tail, __ATOMIC_RELAXED);
+}
+
 static inline void ct_ring_consume(struct ct_ring *ring, const uint64_t *tail)
 {
     /* Pairs with the acquire in free_words(): the drain is done with what lies before. */

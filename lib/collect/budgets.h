@@ -1,0 +1,17 @@
+/* Adds a CT_OVERRUN to each span that runs over its budget. */
+#ifndef CT_COLLECT_BUDGETS_H
+#define CT_COLLECT_BUDGETS_H
+
+#include "collect/drain_state.h"
+
+/* After a begin with CT_BUDGET has been put. */
+void ct_budget_begin(struct ct_drain *drain, struct ct_ring_reader *reader,
+                     const struct ct_event *begin);
+
+/* Before the innermost span on the reader's track ends at `time`. It need not have a budget. */
+void ct_budget_check_end(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t time);
+
+/* Marks, once each, the open spans that have been past their budgets for `grace` ns. */
+void ct_budgets_check_open(struct ct_drain *drain, uint64_t grace);
+
+#endif
