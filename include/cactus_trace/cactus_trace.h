@@ -144,7 +144,11 @@ CACTUS_TRACE_API_ const char *cactus_trace_version(void);
 /* The same, named at run time. The text is copied. */
 #define CACTUS_TRACE_SCOPE_DYNAMIC(text) CACTUS_TRACE_SCOPE_DYNAMIC_(text, __COUNTER__)
 
-/* The same with a deadline. Running over is marked, and triggers the flight recorder. */
+/*
+ * The same with a deadline, in ns of any arithmetic type. Running over is marked, and triggers the
+ * flight recorder. A budget that is already spent (0, negative, NaN, or a uint64_t subtraction that
+ * wrapped) is shown as 0 and missed. The unsigned value UINT64_MAX means no deadline.
+ */
 #define CACTUS_TRACE_SCOPE_BUDGET(name, ns) CACTUS_TRACE_SCOPE_BUDGET_("" name, ns, __COUNTER__)
 
 /* A span by hand. NEXT ends the innermost span and begins another, on one clock read. */
@@ -214,6 +218,8 @@ CACTUS_TRACE_API_ void cactus_trace_begin_dynamic(const struct cactus_trace_labe
                                                   const char *text);
 CACTUS_TRACE_API_ void cactus_trace_begin_budget(const struct cactus_trace_label *label,
                                                  uint64_t ns);
+#define cactus_trace_begin_budget(label, ns)                                                       \
+    cactus_trace_begin_budget(label, CACTUS_TRACE_BUDGET_(ns))
 CACTUS_TRACE_API_ void cactus_trace_next(const struct cactus_trace_label *label);
 CACTUS_TRACE_API_ void cactus_trace_end(void);
 CACTUS_TRACE_API_ void cactus_trace_arg_int(const struct cactus_trace_label *label, int64_t value);

@@ -66,7 +66,8 @@ CACTUS_TRACE_INLINE_ void cactus_trace_snapshot_(const char *reason)
 #define CACTUS_TRACE_SCOPE_(name, n)                                                               \
     CACTUS_TRACE_OPEN_SCOPE_(cactus_trace_record_, CACTUS_TRACE_IS_SCOPE_, name, 0, n)
 #define CACTUS_TRACE_SCOPE_BUDGET_(name, ns, n)                                                    \
-    CACTUS_TRACE_OPEN_SCOPE_(cactus_trace_record_, CACTUS_TRACE_IS_SCOPE_BUDGET_, name, ns, n)
+    CACTUS_TRACE_OPEN_SCOPE_(cactus_trace_record_, CACTUS_TRACE_IS_SCOPE_BUDGET_, name,            \
+                             CACTUS_TRACE_BUDGET_(ns), n)
 #define CACTUS_TRACE_SCOPE_DYNAMIC_(text, n)                                                       \
     CACTUS_TRACE_OPEN_SCOPE_(cactus_trace_text_, CACTUS_TRACE_IS_SCOPE_DYNAMIC_, __func__, text, n)
 
@@ -75,6 +76,23 @@ CACTUS_TRACE_INLINE_ void cactus_trace_string_(const struct cactus_trace_unit_ *
                                                const char *text)
 {
     cactus_trace_text_(unit, site, kind + CACTUS_TRACE_TEXT_, text);
+}
+
+/*
+ * A budget is stored unsigned, where -1 would mean no deadline and a negative double has no defined
+ * value. So CACTUS_TRACE_BUDGET_ clamps those types. The drain sees to an unsigned one that
+ * wrapped.
+ */
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_signed_budget_(int64_t ns)
+{
+    return ns > 0 ? CACTUS_TRACE_CONVERT_(uint64_t, ns) : 0;
+}
+
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_real_budget_(double ns)
+{
+    if (ns >= CACTUS_TRACE_CONVERT_(double, INT64_MAX))
+        return UINT64_MAX;
+    return ns > 0 ? CACTUS_TRACE_CONVERT_(uint64_t, CACTUS_TRACE_CONVERT_(int64_t, ns)) : 0;
 }
 
 #ifdef __cplusplus
@@ -122,8 +140,19 @@ CACTUS_TRACE_INLINE_ void cactus_trace_any_(const cactus_trace_unit_ *unit,
 {
     cactus_trace_string_(unit, site, kind, text);
 }
+
+template <typename Type> CACTUS_TRACE_INLINE_ uint64_t cactus_trace_budget_(Type ns)
+{
+    if (cactus_trace_class_<Type>::real)
+        return cactus_trace_real_budget_(static_cast<double>(ns));
+    if (cactus_trace_class_<Type>::is_unsigned)
+        return static_cast<uint64_t>(ns);
+    return cactus_trace_signed_budget_(static_cast<int64_t>(ns));
+}
 }
 
+/* The plus turns an enum, or a class such as std::atomic, into its number. */
+#define CACTUS_TRACE_BUDGET_(ns) cactus_trace_budget_(+(ns))
 #define CACTUS_TRACE_GUARD_ __attribute__((unused)) const cactus_trace_scope_
 #define CACTUS_TRACE_COUNTER_(name, value)                                                         \
     CACTUS_TRACE_AT_SITE_(cactus_trace_number_, name, CACTUS_TRACE_IS_COUNTER_, value)
@@ -156,7 +185,30 @@ CACTUS_TRACE_INLINE_ void cactus_trace_long_double_(const struct cactus_trace_un
     cactus_trace_real_(unit, site, kind, (double)value);
 }
 
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_unsigned_budget_(uint64_t ns)
+{
+    return ns;
+}
+
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_float_budget_(float ns)
+{
+    return cactus_trace_real_budget_((double)ns);
+}
+
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_long_double_budget_(long double ns)
+{
+    return cactus_trace_real_budget_((double)ns);
+}
+
 /* clang-format off */
+#define CACTUS_TRACE_BUDGET_(ns)                                                                   \
+    _Generic((ns),                                                                                 \
+        float: cactus_trace_float_budget_,                                                         \
+        double: cactus_trace_real_budget_,                                                         \
+        long double: cactus_trace_long_double_budget_,                                             \
+        unsigned long: cactus_trace_unsigned_budget_,                                              \
+        unsigned long long: cactus_trace_unsigned_budget_,                                         \
+        default: cactus_trace_signed_budget_)(ns)
 #define CACTUS_TRACE_NUMBERS_                                                                      \
     float: cactus_trace_float_,                                                                    \
     double: cactus_trace_real_,                                                                    \

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "collect/budgets.h"
 #include "collect/fibers.h"
 #include "collect/log_text.h"
 #include "collect/loss.h"
@@ -119,7 +120,7 @@ static void read_number(struct ct_event *event, uint64_t word)
     if (event->flags == CT_UNSIGNED && word <= INT64_MAX)
         event->flags = 0;
     else if (event->flags == CT_BUDGET)
-        event->value.id = CT_MIN(word, (uint64_t)INT64_MAX); /* readers have signed integers */
+        event->value.id = ct_budget_of(word);
 }
 
 /* Not inlined, to keep its large buffer out of the caller's frame. Returns the next record. */

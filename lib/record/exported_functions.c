@@ -108,7 +108,7 @@ void cactus_trace_begin_dynamic(const struct cactus_trace_label *label, const ch
     cactus_trace_text_(AT(label), CACTUS_TRACE_IS_BEGIN_DYNAMIC_, text);
 }
 
-void cactus_trace_begin_budget(const struct cactus_trace_label *label, uint64_t ns)
+void(cactus_trace_begin_budget)(const struct cactus_trace_label *label, uint64_t ns)
 {
     cactus_trace_record_(AT(label), CACTUS_TRACE_IS_BEGIN_BUDGET_, ns);
 }

@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -14,10 +15,10 @@
 
 #define PAGES 50
 
-static int64_t field(json_t *overrun, const char *key)
+static int64_t field(json_t *event, const char *key)
 {
-    cr_assert(ct_trace_arg(overrun, key), "the overrun has no %s", key);
-    return json_integer_value(ct_trace_arg(overrun, key));
+    cr_assert(ct_trace_arg(event, key), "the event has no %s", key);
+    return json_integer_value(ct_trace_arg(event, key));
 }
 
 static void nap(uint64_t ns)
@@ -52,6 +53,68 @@ Test(budgets, only_a_span_that_ran_over_is_marked)
     cr_assert_eq(field(overrun, "budget_ns"), CT_US);
     cr_assert_eq(field(overrun, "elapsed_ns"), ct_trace_ns(ct_trace_only(trace, "late"), "dur"));
     cr_assert_not(ct_trace_arg(overrun, "blocked_ns"));
+}
+
+Test(budgets, a_spent_one_is_shown_as_zero_and_missed)
+{
+    volatile int64_t left = -5;
+    volatile int minus_one = -1;
+    volatile uint64_t deadline = 100, now = 105;
+    volatile double real_left = -0.5e9;
+
+    ct_trace_begin();
+    {
+        CACTUS_TRACE_SCOPE_BUDGET("spent", left);
+        CACTUS_TRACE_SCOPE_BUDGET("spent", minus_one);
+        CACTUS_TRACE_SCOPE_BUDGET("spent", -1L);
+        CACTUS_TRACE_SCOPE_BUDGET("spent", INT64_MIN);
+        CACTUS_TRACE_SCOPE_BUDGET("spent", deadline - now);
+        CACTUS_TRACE_SCOPE_BUDGET("spent", real_left);
+        CACTUS_TRACE_SCOPE_BUDGET("spent", -1.0F);
+        CACTUS_TRACE_SCOPE_BUDGET("spent", NAN);
+        CACTUS_TRACE_SCOPE_BUDGET("spent", 0);
+        cactus_trace_begin_budget(cactus_trace_label_get("spent", "", "", "", 0), minus_one);
+        cactus_trace_end();
+        /* What another language passes, or a program that was built with the released header. */
+        (cactus_trace_begin_budget)(cactus_trace_label_get("spent", "", "", "", 0), (uint64_t)left);
+        cactus_trace_end();
+    }
+
+    json_t *trace = ct_trace_end();
+    json_t *spans = ct_trace_select(trace, "X", "spent");
+    json_t *overruns = ct_trace_select(trace, "i", "cactus_trace.overrun");
+    size_t missed = 0;
+
+    cr_assert_eq(json_array_size(spans), 11);
+    for (size_t i = 0; i < json_array_size(spans); i++)
+        cr_assert_eq(field(json_array_get(spans, i), "budget_ns"), 0, "span %zu", i);
+    for (size_t i = 0; i < json_array_size(overruns); i++) {
+        cr_assert_eq(field(json_array_get(overruns, i), "budget_ns"), 0);
+        missed += !ct_trace_arg(json_array_get(overruns, i), "still_open");
+    }
+    cr_assert_eq(missed, 11);
+}
+
+Test(budgets, a_vast_one_is_never_missed)
+{
+    volatile uint64_t no_deadline = UINT64_MAX;
+    int evaluations = 0;
+
+    ct_trace_begin();
+    {
+        CACTUS_TRACE_SCOPE_BUDGET("vast", no_deadline);
+        CACTUS_TRACE_SCOPE_BUDGET("vast", INT64_MAX - evaluations++);
+        CACTUS_TRACE_SCOPE_BUDGET("vast", 1e19);
+        CACTUS_TRACE_SCOPE_BUDGET("vast", INFINITY);
+    }
+
+    json_t *trace = ct_trace_end();
+    json_t *spans = ct_trace_select(trace, "X", "vast");
+
+    cr_assert_eq(evaluations, 1);
+    ct_assert_text(ct_trace_outline(trace, "main"), "vast(vast(vast(vast)))");
+    for (size_t i = 0; i < json_array_size(spans); i++)
+        cr_assert_eq(field(json_array_get(spans, i), "budget_ns"), INT64_MAX);
 }
 
 Test(budgets, a_hung_span_is_marked_once_while_it_is_open)

@@ -51,6 +51,31 @@ Test(header, the_compiler_checks_a_log_format)
     }
 }
 
+/* Each budget in turn, as the macro stores it: spent ones first. */
+Test(header, a_budget_of_any_type_is_clamped_without_a_warning)
+{
+    static const char source[] =
+        "#include <cactus_trace/cactus_trace.h>\n"
+        "#include <stdio.h>\n"
+        "#define SHOW(type, value) { volatile type ns = value; \\\n"
+        "    printf(\"%lu \", CACTUS_TRACE_BUDGET_(ns)); }\n"
+        "enum budget { SPENT = -1 };\n"
+        "void cactus_trace_attach_(struct cactus_trace_unit_ *u, uint32_t a) { (void)u, (void)a; "
+        "}\n"
+        "void cactus_trace_detach_(struct cactus_trace_unit_ *u) { (void)u; }\n"
+        "int main(void) {\n"
+        "    SHOW(signed char, -1) SHOW(int, -1) SHOW(long long, -1) SHOW(enum budget, SPENT)\n"
+        "    SHOW(float, -1) SHOW(double, __builtin_nan(\"\")) SHOW(long double, -5)\n"
+        "    SHOW(int, 7) SHOW(double, 7.5) SHOW(unsigned, UINT32_MAX) SHOW(uint64_t, UINT64_MAX)\n"
+        "}\n";
+
+    ct_test_write("budgets.c", source, sizeof source - 1);
+    for (size_t i = 0; i < sizeof compilers / sizeof *compilers; i++) {
+        ct_assert_status(compile(compilers[i], "-O2 -o budgets", "budgets.c"), 0);
+        ct_assert_text(ct_shell("./budgets"), "0 0 0 0 0 0 0 7 7 4294967295 18446744073709551615 ");
+    }
+}
+
 static void check_every_macro(const char *program)
 {
     ct_assert_status(ct_run(.argv = CT_LIST(ct_test_built(program))), 0);
