@@ -13,8 +13,8 @@
 
 #define END_TICK_MASK (UINT64_MAX >> 2)
 
-/* Deeper than this, spans.c has more to check. */
-#define PLAIN_DEPTH 200
+/* The last level is left to ct_span_begin(), which watches the limit. */
+#define PLAIN_DEPTH (CT_DEPTH_MAX - 1)
 
 enum read_result {
     WAS_READ,

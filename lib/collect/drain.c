@@ -174,6 +174,8 @@ void ct_drain_close(struct ct_drain *drain)
 {
     ct_drain_catch_up(drain);
     ct_budgets_check_open(drain, 0);
+    for (uint32_t track = 0; track < drain->stack_count; track++)
+        ct_spans_count_leaks(drain, track);
     ct_ring_readers_close(drain);
     for (uint32_t track = 0; track < drain->stack_count; track++)
         ct_spans_cut(drain, track, 0, drain->timebase.to.ns);

@@ -49,6 +49,7 @@ struct ct_ring_reader {
     bool fiber_had_loss; /* the fiber's spans may have been cut because records were lost */
     bool knows_fibers;   /* the thread has entered or left one in this window */
 
+    bool has_leaked; /* spans that it never ended have piled up to the limit; see spans.c */
     bool thread_is_gone;
     bool has_registered_name;
     uint32_t name_serial;

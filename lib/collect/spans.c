@@ -2,8 +2,17 @@
 
 #include "collect/budgets.h"
 
-/* This many spans begun by hand, one inside the other, are taken for a missing end in a loop. */
-#define LEAK_DEPTH 240
+/*
+ * A loop that forgets its CACTUS_TRACE_END leaks a span in each round, and looks just like
+ * recursion until it reaches CT_DEPTH_MAX. Deeper spans are dropped. The pile is taken for a leak,
+ * and cut, if at least LEAK_RUN spans on top of it were begun by hand and one of these holds:
+ *  - LEAK_DROPS spans in a row have been dropped for their depth;
+ *  - another is about to be, on a thread that has leaked before;
+ *  - with its placeholders the stack has reached STACK_MAX, which bounds its memory.
+ */
+#define LEAK_RUN 240
+#define LEAK_DROPS CT_DEPTH_MAX
+#define STACK_MAX 65536
 
 #define BY_EITHER (CT_BY_SCOPE | CT_BY_HAND)
 
@@ -25,14 +34,24 @@ static unsigned innermost_flags(const struct ct_span_stack *stack)
     return stack->depth ? stack->open[stack->depth - 1] : 0;
 }
 
-/* How many spans are left after closing those inside the innermost scope; 0 if there is none. */
-static size_t innermost_scope(const struct ct_span_stack *stack, size_t limit)
+/* The depth of the innermost span that a scope's end may close, or 0. */
+static size_t innermost_scope(const struct ct_span_stack *stack)
 {
     size_t depth = stack->depth;
 
-    while (depth > limit && !(stack->open[depth - 1] & CT_BY_SCOPE))
+    while (depth && !(stack->open[depth - 1] & CT_BY_SCOPE))
         depth--;
     return depth;
+}
+
+/* How many spans in a row CACTUS_TRACE_END may close, counting outwards from `depth`. */
+static size_t run_by_hand(const struct ct_span_stack *stack, size_t depth)
+{
+    size_t run = 0;
+
+    while (run < depth && (stack->open[depth - 1 - run] & CT_BY_HAND))
+        run++;
+    return run;
 }
 
 /* Ends the innermost span, and returns the time that its end was given. */
@@ -66,18 +85,35 @@ void ct_spans_cut_never_ended(struct ct_drain *drain, uint32_t track, size_t kee
     ct_spans_cut(drain, track, keep, time);
 }
 
+void ct_spans_count_leaks(struct ct_drain *drain, uint32_t track)
+{
+    const struct ct_span_stack *stack = &drain->stacks[track];
+
+    for (size_t depth = stack->depth, run; depth; depth -= CT_MAX(run, 1)) {
+        run = run_by_hand(stack, depth);
+        if (run >= LEAK_RUN)
+            drain->misuse[CT_SPAN_NEVER_ENDED] += run;
+    }
+}
+
+/* Cuts the spans on top of the stack if enough of them were begun by hand. */
+static bool cut_leak(struct ct_drain *drain, uint32_t track, uint64_t time)
+{
+    const struct ct_span_stack *stack = &drain->stacks[track];
+    size_t run = run_by_hand(stack, stack->depth);
+
+    if (run >= LEAK_RUN)
+        ct_spans_cut_never_ended(drain, track, stack->depth - run, time);
+    return run >= LEAK_RUN;
+}
+
 /* False if memory is short. */
 static bool push(struct ct_drain *drain, uint32_t track, unsigned flags, uint64_t time)
 {
     struct ct_span_stack *stack = &drain->stacks[track];
 
-    /* Viewers drop what lies too deep, so the spans that follow would be lost to them. */
-    if (stack->depth >= LEAK_DEPTH) {
-        size_t limit = stack->depth - LEAK_DEPTH;
-
-        if (innermost_scope(stack, limit) == limit)
-            ct_spans_cut_never_ended(drain, track, limit, time);
-    }
+    if (stack->depth >= STACK_MAX)
+        cut_leak(drain, track, time);
 
     uint8_t *entry = CT_SPAN_PUSH_UP_TO(*stack, SIZE_MAX);
 
@@ -90,21 +126,26 @@ bool ct_span_begin(struct ct_drain *drain, struct ct_ring_reader *reader, struct
                    unsigned flags)
 {
     struct ct_span_stack *stack = &drain->stacks[reader->track];
-    uint64_t last = ct_track_of(drain, reader->track)->time;
+    const struct ct_track_state *track = ct_track_of(drain, reader->track);
+    uint64_t last = track->time;
 
+    if (track->depth >= CT_DEPTH_MAX && (stack->too_deep >= LEAK_DROPS || reader->has_leaked))
+        reader->has_leaked |= cut_leak(drain, reader->track, begin->time);
     if (!push(drain, reader->track, flags, begin->time)) {
         reader->unreported.spans += !(flags & CT_SPAN_HIDDEN);
         return false;
     }
     if (flags & CT_SPAN_HIDDEN)
         return false;
-    if (last != ct_track_of(drain, reader->track)->time)
-        begin->time = ct_track_of(drain, reader->track)->time + 1;
+    if (track->time != last)
+        begin->time = track->time + 1; /* after the cut */
     if (!ct_drain_put(drain, begin)) {
         stack->open[stack->depth - 1] |= CT_SPAN_HIDDEN | CT_SPAN_LOST;
+        stack->too_deep++;
         reader->unreported.spans++;
         return false;
     }
+    stack->too_deep = 0;
     if (begin->flags & CT_BUDGET)
         ct_budget_begin(drain, reader, begin);
     return true;
@@ -119,8 +160,8 @@ void ct_span_end(struct ct_drain *drain, struct ct_ring_reader *reader, unsigned
         pop(drain, reader, time);
     } else if (ended_by == CT_BY_HAND) {
         drain->misuse[CT_END_WITHOUT_BEGIN]++;
-    } else if (innermost_scope(stack, 0)) { /* if none is open, it began before the window */
-        ct_spans_cut_never_ended(drain, reader->track, innermost_scope(stack, 0), time);
+    } else if (innermost_scope(stack)) { /* if none is open, it began before the window */
+        ct_spans_cut_never_ended(drain, reader->track, innermost_scope(stack), time);
         pop(drain, reader, time);
     }
 }
@@ -165,7 +206,9 @@ static unsigned gap_begin_ended_by(const struct ct_ring_gap *gap, uint32_t index
 
     if (index < with_bits)
         return gap->scopes >> (with_bits - 1 - index) & 1 ? CT_BY_SCOPE : CT_BY_HAND;
-    return BY_EITHER;
+    if (gap->deep_scopes == gap->begins - with_bits)
+        return CT_BY_SCOPE;
+    return gap->deep_scopes ? BY_EITHER : CT_BY_HAND;
 }
 
 void ct_spans_apply_gap(struct ct_drain *drain, uint32_t track, const struct ct_ring_gap *gap,
@@ -181,7 +224,7 @@ void ct_spans_apply_gap(struct ct_drain *drain, uint32_t track, const struct ct_
             ct_spans_cut(drain, track, stack->depth - 1, time);
         push(drain, track, ended_by | ct_placeholder(gap->phase_was_lost), time);
     }
-    for (uint32_t i = 0; i < CT_MIN(gap->begins, CT_TRACK_MAX); i++)
+    for (uint32_t i = 0; i < CT_MIN(gap->begins, STACK_MAX); i++)
         push(drain, track, gap_begin_ended_by(gap, i) | ct_placeholder(gap->begins_were_lost),
              time);
 }

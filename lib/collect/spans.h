@@ -21,6 +21,7 @@ static inline unsigned ct_placeholder(bool lost)
 /* The flags of every span that the program has open on a track, placeholders included. */
 struct ct_span_stack {
     CT_SPAN_STACK(uint8_t);
+    size_t too_deep; /* spans in a row that were dropped for lying beyond CT_DEPTH_MAX */
 };
 
 /* Gives a track its stack. False if memory is short. */
@@ -52,5 +53,8 @@ void ct_spans_apply_gap(struct ct_drain *drain, uint32_t track, const struct ct_
 /* Cuts all but the outermost `keep` spans. The second also counts them as CT_SPAN_NEVER_ENDED. */
 void ct_spans_cut(struct ct_drain *drain, uint32_t track, size_t keep, uint64_t time);
 void ct_spans_cut_never_ended(struct ct_drain *drain, uint32_t track, size_t keep, uint64_t time);
+
+/* At the end of a window, when spans may rightly be open: counts only those that look leaked. */
+void ct_spans_count_leaks(struct ct_drain *drain, uint32_t track);
 
 #endif

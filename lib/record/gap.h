@@ -19,7 +19,8 @@ struct ct_ring_gap {
     bool phase_was_lost; /* here and in the next: lost, and not merely muted */
     bool begins_were_lost; /* any of them */
     uint32_t ends;         /* of spans that began before the gap */
-    uint32_t begins;       /* of spans that are still open; any end closes one that has no bit */
+    uint32_t begins;       /* of spans that are still open */
+    uint32_t deep_scopes;  /* how many scopes are among the begins that have no bit below */
     uint64_t
         scopes; /* for the outermost CT_GAP_SCOPE_BITS begins, innermost lowest: 1 if a scope */
 };
@@ -36,6 +37,8 @@ static inline void ct_ring_gap_add_begin(struct ct_ring_gap *gap, unsigned ended
 {
     if (gap->begins < CT_GAP_SCOPE_BITS)
         gap->scopes = gap->scopes << 1 | (ended_by == CT_BY_SCOPE);
+    else
+        gap->deep_scopes += ended_by == CT_BY_SCOPE;
     gap->begins += gap->begins < UINT32_MAX;
     gap->begins_were_lost |= lost;
 }
@@ -49,8 +52,17 @@ static inline bool ct_ring_gap_absorb_end(struct ct_ring_gap *gap, unsigned ende
     if (gap->begins == 0)
         return false;
     if (gap->begins > CT_GAP_SCOPE_BITS) {
-        gap->begins--;
-        return true;
+        /* The order of these is not known, but each end still takes a begin of its own sort. */
+        if (ended_by == CT_BY_HAND) {
+            gap->begins -= gap->begins - CT_GAP_SCOPE_BITS > gap->deep_scopes;
+            return true;
+        }
+        if (gap->deep_scopes) {
+            gap->deep_scopes--;
+            gap->begins--;
+            return true;
+        }
+        gap->begins = CT_GAP_SCOPE_BITS;
     }
 
     uint32_t closed = !(gap->scopes & 1);

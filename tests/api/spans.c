@@ -76,7 +76,7 @@ Test(spans, an_extra_end_or_a_missing_one_costs_no_other_event)
     ct_assert_contains(ct_trace_messages(), "arguments outside any span, left out: 1\n");
 }
 
-Test(spans, a_loop_that_forgets_an_end_stays_within_the_viewers_depth)
+Test(spans, a_loop_that_forgets_an_end_is_reported_and_loses_no_span)
 {
     ct_trace_begin();
     for (int i = 0; i < 1000; i++) {
@@ -87,6 +87,7 @@ Test(spans, a_loop_that_forgets_an_end_stays_within_the_viewers_depth)
     ct_assert_text(
         ct_perfetto_query("trace.json", CT_LIST("select name, count(*) from slice group by 1"))[0],
         "leaky|1000\nwork|1000\n");
+    ct_assert_contains(ct_trace_messages(), "spans never ended, closed as cut: 1000\n");
 }
 
 static void recurse(int depth) /* NOLINT(misc-no-recursion) */
