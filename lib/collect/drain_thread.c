@@ -2,56 +2,63 @@
 
 #include "base/descriptor.h"
 #include "base/time.h"
+#include "base/wake_fd.h"
+#include "record/registry.h"
 
 struct request {
-    ct_drain_request *errand;
+    ct_drain_request *function;
     void *argument;
     bool done;
     struct request *next;
 };
 
-#define MAILBOX_INIT                                                                               \
+#define QUEUE_INIT                                                                                 \
     {                                                                                              \
         .mutex = PTHREAD_MUTEX_INITIALIZER, .done = PTHREAD_COND_INITIALIZER                       \
     }
 
-static struct mailbox {
+/* The requests that wait for the drain thread. */
+static struct request_queue {
     pthread_mutex_t mutex;
     pthread_cond_t done;
     struct request *first;
     bool running;
     bool stopping;
-} mailbox = MAILBOX_INIT;
+} queue = QUEUE_INIT;
 
+/* Once the thread has started, only it changes these. */
 static struct {
     struct ct_thread thread;
     struct ct_drain *drain;
     ct_drain_request *on_wake;
     void *argument;
-    sigset_t blocked;
+    sigset_t blocked; /* while it sleeps */
     uint64_t wake_by;
 } self;
 
-/* Both sequentially consistent: either a ringer sees -1, or the closer sees the ringer. */
-static int bell = -1;
-static unsigned ringers;
+/*
+ * Sequentially consistent, so that `wake_fd` is never closed during a write: a waker either reads
+ * -1, or is counted in `wakers` before close_wake_fd() checks it.
+ */
+static int wake_fd = -1;
+static unsigned wakers;
 
 void ct_drain_thread_wake(void)
 {
-    __atomic_fetch_add(&ringers, 1, __ATOMIC_SEQ_CST);
+    __atomic_fetch_add(&wakers, 1, __ATOMIC_SEQ_CST);
 
-    int fd = __atomic_load_n(&bell, __ATOMIC_SEQ_CST);
+    int fd = __atomic_load_n(&wake_fd, __ATOMIC_SEQ_CST);
 
     if (fd >= 0)
         ct_wake(fd);
-    __atomic_fetch_sub(&ringers, 1, __ATOMIC_SEQ_CST);
+    __atomic_fetch_sub(&wakers, 1, __ATOMIC_SEQ_CST);
 }
 
-static void close_bell(void)
+static void close_wake_fd(void)
 {
-    int fd = __atomic_exchange_n(&bell, -1, __ATOMIC_SEQ_CST);
+    int fd = __atomic_exchange_n(&wake_fd, -1, __ATOMIC_SEQ_CST);
 
-    while (__atomic_load_n(&ringers, __ATOMIC_SEQ_CST))
+    while (__atomic_load_n(&wakers, __ATOMIC_SEQ_CST))
         ct_idle(NULL, 0, ct_now() + CT_MS, NULL);
     ct_fd_close(&fd);
 }
@@ -68,37 +75,37 @@ void ct_drain_thread_wake_by(uint64_t deadline)
     self.wake_by = CT_MIN(self.wake_by, deadline);
 }
 
-/* Runs one, if there is one, so that errands cannot starve the rings. False once it is to stop. */
-static bool run_errand(bool *more)
+/* Runs at most one, so that requests cannot hold up the passes. False once the thread is to end. */
+static bool run_request(bool *more)
 {
-    pthread_mutex_lock(&mailbox.mutex);
+    pthread_mutex_lock(&queue.mutex);
 
-    struct request *request = mailbox.first;
+    struct request *request = queue.first;
 
     if (request) {
-        mailbox.first = request->next;
-        pthread_mutex_unlock(&mailbox.mutex);
-        request->errand(self.drain, request->argument);
-        pthread_mutex_lock(&mailbox.mutex);
+        queue.first = request->next;
+        pthread_mutex_unlock(&queue.mutex);
+        request->function(self.drain, request->argument);
+        pthread_mutex_lock(&queue.mutex);
         request->done = true;
-        pthread_cond_broadcast(&mailbox.done);
+        pthread_cond_broadcast(&queue.done);
     }
-    *more = mailbox.first != NULL;
+    *more = queue.first != NULL;
 
-    bool running = mailbox.running = *more || !mailbox.stopping;
+    bool running = queue.running = *more || !queue.stopping;
 
-    pthread_mutex_unlock(&mailbox.mutex);
+    pthread_mutex_unlock(&queue.mutex);
     return running;
 }
 
 static void loop(void *unused)
 {
-    struct pollfd wake = {.fd = __atomic_load_n(&bell, __ATOMIC_SEQ_CST), .events = POLLIN};
+    struct pollfd wake = {.fd = __atomic_load_n(&wake_fd, __ATOMIC_SEQ_CST), .events = POLLIN};
     uint64_t next_pass = 0;
     bool more;
 
     (void)unused;
-    while (run_errand(&more)) {
+    while (run_request(&more)) {
         self.wake_by = CT_NEVER;
         self.on_wake(self.drain, self.argument);
 
@@ -111,6 +118,7 @@ static void loop(void *unused)
         if (ct_idle(&wake, 1, more ? 0 : CT_MIN(next_pass, self.wake_by), &self.blocked) > 0)
             ct_wake_fd_clear(wake.fd);
     }
+    ct_registry_stop_visiting();
 }
 
 int ct_drain_thread_start(struct ct_drain *drain, ct_drain_request *on_wake, void *argument,
@@ -120,65 +128,67 @@ int ct_drain_thread_start(struct ct_drain *drain, ct_drain_request *on_wake, voi
 
     if (fd < 0)
         return CT_FAIL_ERRNO(error, "cannot start the drain");
-    __atomic_store_n(&bell, fd, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&wake_fd, fd, __ATOMIC_SEQ_CST);
     self.drain = drain;
     self.on_wake = on_wake;
     self.argument = argument;
     ct_drain_thread_listen(0);
-    pthread_mutex_lock(&mailbox.mutex);
+    pthread_mutex_lock(&queue.mutex);
 
     int code = ct_thread_start(&self.thread, "cactus-drain", loop, NULL, error);
 
-    mailbox.running = code == 0;
-    mailbox.stopping = false;
-    pthread_mutex_unlock(&mailbox.mutex);
+    queue.running = code == 0;
+    queue.stopping = false;
+    pthread_mutex_unlock(&queue.mutex);
     if (code)
-        close_bell();
+        close_wake_fd();
     return code;
 }
 
 void ct_drain_thread_stop(void)
 {
-    pthread_mutex_lock(&mailbox.mutex);
-    mailbox.stopping = true;
-    pthread_mutex_unlock(&mailbox.mutex);
+    pthread_mutex_lock(&queue.mutex);
+    queue.stopping = true;
+    pthread_mutex_unlock(&queue.mutex);
     ct_drain_thread_wake();
     ct_thread_join(&self.thread, CT_NEVER);
-    close_bell();
+    close_wake_fd();
 }
 
 bool ct_drain_thread_lost_descriptors(void)
 {
-    return __atomic_load_n(&bell, __ATOMIC_SEQ_CST) >= 0 &&
+    return __atomic_load_n(&wake_fd, __ATOMIC_SEQ_CST) >= 0 &&
            ct_thread_lost_descriptors(&self.thread);
 }
 
-void ct_drain_thread_run(ct_drain_request *errand, void *argument)
+void ct_drain_thread_run(ct_drain_request *function, void *argument)
 {
-    struct request request = {.errand = errand, .argument = argument};
-    struct request **link = &mailbox.first;
+    struct request request = {.function = function, .argument = argument};
+    struct request **link = &queue.first;
 
-    pthread_mutex_lock(&mailbox.mutex);
-    if (mailbox.running && !ct_fd_is_ours(self.thread.hurry_bell)) {
-        pthread_mutex_unlock(&mailbox.mutex);
+    pthread_mutex_lock(&queue.mutex);
+    if (queue.running && !ct_fd_is_ours(self.thread.hurry_bell)) {
+        /* The host has closed the descriptors. The thread cannot be woken, so wait until it parks.
+         */
+        pthread_mutex_unlock(&queue.mutex);
         ct_thread_wait_until_idle(&self.thread);
-        pthread_mutex_lock(&mailbox.mutex);
-        mailbox.running = false;
+        pthread_mutex_lock(&queue.mutex);
+        queue.running = false;
     }
-    if (mailbox.running) {
+    if (queue.running) {
         while (*link)
             link = &(*link)->next;
         *link = &request;
         ct_drain_thread_wake();
         while (!request.done)
-            pthread_cond_wait(&mailbox.done, &mailbox.mutex);
+            pthread_cond_wait(&queue.done, &queue.mutex);
     } else {
-        errand(NULL, argument);
+        function(NULL, argument);
     }
-    pthread_mutex_unlock(&mailbox.mutex);
+    pthread_mutex_unlock(&queue.mutex);
 }
 
-static void sweep(struct ct_drain *drain, void *unused)
+static void catch_up(struct ct_drain *drain, void *unused)
 {
     (void)unused;
     if (drain)
@@ -187,12 +197,12 @@ static void sweep(struct ct_drain *drain, void *unused)
 
 void ct_drain_thread_catch_up(void)
 {
-    ct_drain_thread_run(sweep, NULL);
+    ct_drain_thread_run(catch_up, NULL);
 }
 
 void ct_drain_thread_forget(void)
 {
-    mailbox = (struct mailbox)MAILBOX_INIT;
-    bell = -1;
-    ringers = 0;
+    queue = (struct request_queue)QUEUE_INIT;
+    wake_fd = -1;
+    wakers = 0;
 }

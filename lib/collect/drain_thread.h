@@ -1,4 +1,4 @@
-/* The drain thread: makes passes on a timer while a window is open, and runs others' errands. */
+/* The drain thread: makes passes on a timer while a window is open, and runs requests. */
 #ifndef CT_COLLECT_DRAIN_THREAD_H
 #define CT_COLLECT_DRAIN_THREAD_H
 
@@ -13,18 +13,18 @@ int ct_drain_thread_start(struct ct_drain *drain, ct_drain_request *on_wake, voi
 void ct_drain_thread_stop(void);
 
 /*
- * Runs the errand on the drain thread, between passes, and waits for it. With no such thread it
+ * Runs the request on the drain thread, between passes, and waits for it. With no such thread it
  * runs here, and none can start meanwhile. Not for the drain thread itself.
  */
-void ct_drain_thread_run(ct_drain_request *errand, void *argument);
+void ct_drain_thread_run(ct_drain_request *request, void *argument);
 
-/* The errand ct_drain_catch_up(), if there is a drain. */
+/* Has the drain thread, if there is one, run ct_drain_catch_up(). */
 void ct_drain_thread_catch_up(void);
 
-/* See ct_thread_lost_descriptors(). Errands then run as if there were no thread. */
+/* See ct_thread_lost_descriptors(). Requests then run as if there were no thread. */
 bool ct_drain_thread_lost_descriptors(void);
 
-/* Safe in a signal handler, at any time. */
+/* Makes the thread call `on_wake`. Safe in a signal handler, at any time. */
 void ct_drain_thread_wake(void);
 
 /* On the drain thread: the one signal that it takes while it sleeps, or 0. */

@@ -72,9 +72,9 @@ void ct_ring_readers_start_pass(struct ct_drain *drain)
             continue;
         }
         /* The head is read last, so that it covers all that came before the exit or the loss. */
-        reader->thread_is_gone =
-            reader->thread_is_gone || (ask_kernel ? ct_registry_thread_is_gone(reader->ring)
-                                                  : ct_ring_state(reader->ring) == CT_RING_LEFT);
+        reader->thread_is_gone = reader->thread_is_gone ||
+                                 (ask_kernel ? ct_registry_thread_is_gone(reader->ring)
+                                             : ct_ring_state(reader->ring) == CT_RING_RELEASED);
         reader->full = ct_loss_counter_read(&reader->ring->full);
         reader->head = ct_ring_head(reader->ring);
     }

@@ -1,9 +1,12 @@
+#define URCU_INLINE_SMALL_FUNCTIONS
 #include "record/registry.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
+#include <urcu/rculist.h>
+#include <urcu/static/urcu-mb.h>
 #include <urcu/urcu-mb.h>
 
 #include "base/lock.h"
@@ -12,8 +15,13 @@
 #define SPARES_MAX 4
 #define POOL_GROWTH_MAX 56
 
-/* Changed under CT_LOCK_RINGS, and read by the drain under RCU. */
-static struct ct_ring *rings;
+/*
+ * Newest first. Changed under CT_LOCK_RINGS, and read by the drain under RCU. liburcu's "mb"
+ * flavour is the one that neither interrupts other cores nor takes a signal. It takes its own locks
+ * only under CT_LOCK_RINGS, so fork never finds them held.
+ */
+static CDS_LIST_HEAD(rings);
+static struct urcu_reader *visitor; /* liburcu's entry for the thread that is registered, or NULL */
 static bool reading;
 
 static struct {
@@ -24,57 +32,73 @@ static struct {
 } pool;
 
 /*
- * liburcu orders the drain's walk before the unlinker's free, but the thread sanitizer cannot see
- * that. The drain's release of this pairs with the unlinker's acquire, which says the same.
+ * The thread sanitizer cannot see the order that liburcu gives. So the list's pointers are read
+ * unchecked, and the release in ct_registry_visit() pairs with the acquire in destroy() to show it
+ * that a visit ends before the ring is freed.
  */
-static unsigned walks;
+static unsigned visits;
+
+/* NULL at the end. liburcu's loop macros would cast the list's head to a misaligned ring. */
+__attribute__((no_sanitize("thread"))) static struct ct_ring *
+ring_after(const struct cds_list_head *link)
+{
+    struct cds_list_head *next = rcu_dereference(link->next);
+
+    return next == &rings ? NULL : cds_list_entry(next, struct ct_ring, link);
+}
+
+static bool caller_is_visitor(void)
+{
+    return visitor == &URCU_TLS(urcu_mb_reader);
+}
 
 void ct_registry_visit(void (*visit)(struct ct_ring *ring, void *context), void *context)
 {
-    /* A reader must not be registered with liburcu across a fork, so fork waits for this lock. */
-    ct_lock(CT_LOCK_WALK);
-    urcu_mb_register_thread();
+    if (!caller_is_visitor()) {
+        ct_lock(CT_LOCK_RINGS);
+        urcu_mb_register_thread();
+        visitor = &URCU_TLS(urcu_mb_reader);
+        ct_unlock(CT_LOCK_RINGS);
+    }
     urcu_mb_read_lock();
-    /* The acquires pair with the releases in add() and destroy(). */
-    for (struct ct_ring *ring = __atomic_load_n(&rings, __ATOMIC_ACQUIRE); ring;
-         ring = __atomic_load_n(&ring->next, __ATOMIC_ACQUIRE))
-        if (ct_ring_state(ring) >= CT_RING_OWNED)
+    for (struct ct_ring *ring = ring_after(&rings); ring; ring = ring_after(&ring->link)) {
+        enum ct_ring_state state = ct_ring_state(ring);
+
+        if (state == CT_RING_OWNED || state == CT_RING_RELEASED)
             visit(ring, context);
-    __atomic_fetch_add(&walks, 1, __ATOMIC_RELEASE);
+    }
+    __atomic_fetch_add(&visits, 1, __ATOMIC_RELEASE);
     urcu_mb_read_unlock();
-    urcu_mb_unregister_thread();
-    ct_unlock(CT_LOCK_WALK);
 }
 
-static void add(struct ct_ring *ring)
+void ct_registry_stop_visiting(void)
 {
-    ring->next = rings;
-    __atomic_store_n(&rings, ring, __ATOMIC_RELEASE);
+    ct_lock(CT_LOCK_RINGS);
+    if (caller_is_visitor())
+        urcu_mb_unregister_thread();
+    visitor = NULL;
+    ct_unlock(CT_LOCK_RINGS);
 }
 
 static void destroy(struct ct_ring *ring)
 {
-    struct ct_ring **link = &rings;
-
-    while (*link != ring)
-        link = &(*link)->next;
-    __atomic_store_n(link, ring->next, __ATOMIC_RELEASE);
+    cds_list_del_rcu(&ring->link);
     urcu_mb_synchronize_rcu();
-    (void)__atomic_load_n(&walks, __ATOMIC_ACQUIRE);
+    (void)__atomic_load_n(&visits, __ATOMIC_ACQUIRE);
     ct_ring_destroy(ring);
 }
 
 static struct ct_ring *find(enum ct_ring_state state, size_t bytes)
 {
-    struct ct_ring *ring = rings;
-
-    while (ring && (ct_ring_state(ring) != state || ring->bytes != bytes))
-        ring = ring->next;
-    return ring;
+    for (struct ct_ring *ring = ring_after(&rings); ring; ring = ring_after(&ring->link)) {
+        if (ct_ring_state(ring) == state && ring->bytes == bytes)
+            return ring;
+    }
+    return NULL;
 }
 
-/* Slots are only hints until one is exchanged, so these loads are relaxed. */
-static struct ct_ring *peek(size_t slot)
+/* Relaxed, like the next: only the exchange in take_slot() decides who gets a ring. */
+static struct ct_ring *peek_slot(size_t slot)
 {
     return __atomic_load_n(&pool.slots[slot], __ATOMIC_RELAXED);
 }
@@ -84,16 +108,16 @@ static size_t pool_size(void)
     return __atomic_load_n(&pool.size, __ATOMIC_RELAXED);
 }
 
-static struct ct_ring *take(size_t slot)
+static struct ct_ring *take_slot(size_t slot)
 {
-    /* Pairs with the release in offer(): the ring is ready for a new owner. */
-    return peek(slot) ? __atomic_exchange_n(&pool.slots[slot], NULL, __ATOMIC_ACQUIRE) : NULL;
+    /* Pairs with the release in offer_to_pool(): the ring is ready for a new owner. */
+    return peek_slot(slot) ? __atomic_exchange_n(&pool.slots[slot], NULL, __ATOMIC_ACQUIRE) : NULL;
 }
 
-static bool offer(struct ct_ring *ring)
+static bool offer_to_pool(struct ct_ring *ring)
 {
     for (size_t slot = 0; slot < pool.size && ring->bytes == pool.bytes; slot++) {
-        if (!peek(slot)) {
+        if (!peek_slot(slot)) {
             ct_ring_set_state(ring, CT_RING_POOLED);
             __atomic_store_n(&pool.slots[slot], ring, __ATOMIC_RELEASE);
             return true;
@@ -102,11 +126,11 @@ static bool offer(struct ct_ring *ring)
     return false;
 }
 
-static void clear(struct ct_loss_counter *tally)
+static void clear_counter(struct ct_loss_counter *counter)
 {
     /* Relaxed: the next owner gets the ring through the pool's slot or the lock. */
-    __atomic_store_n(&tally->spans, 0, __ATOMIC_RELAXED);
-    __atomic_store_n(&tally->events, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&counter->spans, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&counter->events, 0, __ATOMIC_RELAXED);
 }
 
 static void retire(struct ct_ring *ring)
@@ -115,15 +139,15 @@ static void retire(struct ct_ring *ring)
     size_t spares = 0;
 
     ct_ring_consume(ring, ct_ring_head(ring));
-    clear(&ring->full);
-    clear(&ring->nested);
+    clear_counter(&ring->full);
+    clear_counter(&ring->nested);
     ring->reader = NULL;
     ring->name[0] = '\0';
     __atomic_store_n(&ring->name_serial, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&ring->registered, false, __ATOMIC_RELAXED);
-    if (offer(ring))
+    if (offer_to_pool(ring))
         return;
-    for (struct ct_ring *other = rings; other; other = other->next) {
+    for (struct ct_ring *other = ring_after(&rings); other; other = ring_after(&other->link)) {
         if (ct_ring_state(other) == CT_RING_SPARE) {
             oldest_spare = other;
             spares++;
@@ -131,7 +155,7 @@ static void retire(struct ct_ring *ring)
     }
     ct_ring_set_state(ring, CT_RING_SPARE);
     if (pool.bytes == 0)
-        destroy(ring); /* shut down */
+        destroy(ring); /* the library has been shut down */
     else if (spares >= SPARES_MAX)
         destroy(oldest_spare);
 }
@@ -147,7 +171,7 @@ void ct_registry_leave(struct ct_ring *ring)
 {
     ct_lock(CT_LOCK_RINGS);
     if (reading)
-        ct_ring_set_state(ring, CT_RING_LEFT);
+        ct_ring_set_state(ring, CT_RING_RELEASED);
     else
         retire(ring);
     ct_unlock(CT_LOCK_RINGS);
@@ -159,26 +183,31 @@ bool ct_registry_thread_is_gone(const struct ct_ring *ring)
 
     /* Relaxed: asking the kernel about a thread that has just registered does no harm. */
     if (state != CT_RING_OWNED || __atomic_load_n(&ring->registered, __ATOMIC_RELAXED))
-        return state == CT_RING_LEFT;
+        return state == CT_RING_RELEASED;
     return tgkill(getpid(), ring->tid, 0) != 0 && errno == ESRCH;
 }
 
-static void retire_the_gone(void)
+static struct ct_ring *find_abandoned(void)
 {
-    for (struct ct_ring *ring = rings; ring;) {
-        bool gone = ct_registry_thread_is_gone(ring);
-
-        if (gone)
-            retire(ring);
-        ring = gone ? rings : ring->next; /* retiring may have freed any ring */
+    for (struct ct_ring *ring = ring_after(&rings); ring; ring = ring_after(&ring->link)) {
+        if (ct_registry_thread_is_gone(ring))
+            return ring;
     }
+    return NULL;
+}
+
+/* Each search starts afresh, since retiring one ring may free another. */
+static void retire_abandoned(void)
+{
+    for (struct ct_ring *ring; (ring = find_abandoned());)
+        retire(ring);
 }
 
 void ct_registry_set_reading(bool now_reading)
 {
     ct_lock(CT_LOCK_RINGS);
     reading = now_reading;
-    retire_the_gone();
+    retire_abandoned();
     ct_unlock(CT_LOCK_RINGS);
 }
 
@@ -191,7 +220,7 @@ int32_t ct_own_tid(void)
     return ~(clock >> 3);
 }
 
-static struct ct_ring *own(struct ct_ring *ring, enum ct_ring_state state)
+static struct ct_ring *give_to_caller(struct ct_ring *ring, enum ct_ring_state state)
 {
     ring->tid = ct_own_tid();
     ct_ring_set_state(ring, state);
@@ -203,7 +232,7 @@ struct ct_ring *ct_registry_take_spare(size_t bytes)
     ct_lock(CT_LOCK_RINGS);
     struct ct_ring *ring = find(CT_RING_SPARE, bytes);
     if (ring)
-        own(ring, CT_RING_TAKEN);
+        give_to_caller(ring, CT_RING_TAKEN);
     ct_unlock(CT_LOCK_RINGS);
     return ring;
 }
@@ -215,7 +244,7 @@ int ct_registry_take_new(struct ct_ring **ring, size_t bytes, struct ct_error *e
     if (code)
         return code;
     ct_lock(CT_LOCK_RINGS);
-    add(own(*ring, CT_RING_TAKEN));
+    cds_list_add_rcu(&give_to_caller(*ring, CT_RING_TAKEN)->link, &rings);
     ct_unlock(CT_LOCK_RINGS);
     return 0;
 }
@@ -223,7 +252,7 @@ int ct_registry_take_new(struct ct_ring **ring, size_t bytes, struct ct_error *e
 bool ct_registry_has_left(size_t bytes)
 {
     ct_lock(CT_LOCK_RINGS);
-    bool found = find(CT_RING_LEFT, bytes) != NULL;
+    bool found = find(CT_RING_RELEASED, bytes) != NULL;
     ct_unlock(CT_LOCK_RINGS);
     return found;
 }
@@ -258,9 +287,9 @@ static int add_to_pool(struct ct_error *error)
     if (code)
         return code;
     ct_lock(CT_LOCK_RINGS);
-    add(ring);
+    cds_list_add_rcu(&ring->link, &rings);
     __atomic_store_n(&pool.size, pool.size + 1, __ATOMIC_RELAXED);
-    offer(ring);
+    offer_to_pool(ring);
     ct_unlock(CT_LOCK_RINGS);
     return 0;
 }
@@ -280,7 +309,7 @@ int ct_pool_fill(size_t count, size_t bytes, struct ct_error *error)
 
 void ct_pool_grow(void)
 {
-    struct ct_error ignored; /* the thread's loss is reported in any case */
+    struct ct_error ignored; /* the thread's loss is reported whether or not this works */
 
     if (pool_size() && pool_size() < CT_POOL_MAX && pool.grown++ < POOL_GROWTH_MAX)
         add_to_pool(&ignored);
@@ -291,7 +320,7 @@ static size_t free_in_pool(void)
     size_t count = 0;
 
     for (size_t slot = 0; slot < pool_size(); slot++)
-        count += peek(slot) != NULL;
+        count += peek_slot(slot) != NULL;
     return count;
 }
 
@@ -310,10 +339,10 @@ struct ct_ring *ct_pool_claim(void)
     size_t size = pool_size();
 
     for (size_t slot = 0; slot < size; slot++) {
-        struct ct_ring *ring = take(slot);
+        struct ct_ring *ring = take_slot(slot);
 
         if (ring)
-            return own(ring, CT_RING_OWNED);
+            return give_to_caller(ring, CT_RING_OWNED);
     }
     return NULL;
 }
@@ -322,16 +351,16 @@ void ct_registry_trim(void)
 {
     ct_lock(CT_LOCK_RINGS);
     for (size_t slot = 0; slot < pool.size; slot++) {
-        struct ct_ring *ring = take(slot);
+        struct ct_ring *ring = take_slot(slot);
 
         if (ring)
             destroy(ring);
     }
     __atomic_store_n(&pool.size, 0, __ATOMIC_RELAXED);
     pool.bytes = 0;
-    retire_the_gone();
-    for (struct ct_ring *ring = rings, *next; ring; ring = next) {
-        next = ring->next;
+    retire_abandoned();
+    for (struct ct_ring *ring = ring_after(&rings), *next; ring; ring = next) {
+        next = ring_after(&ring->link);
         if (ct_ring_state(ring) == CT_RING_SPARE)
             destroy(ring);
     }
@@ -340,9 +369,16 @@ void ct_registry_trim(void)
 
 void ct_registry_forget(void)
 {
-    for (struct ct_ring *next; rings; rings = next) {
-        next = rings->next;
-        ct_ring_destroy(rings);
+    /*
+     * The drain thread does not exist here, but liburcu would still wait for it. This flavour has
+     * no fork handler, so its entry is unlinked before a new thread can reuse that memory.
+     */
+    if (visitor && !caller_is_visitor())
+        cds_list_del(&visitor->node);
+    ct_registry_stop_visiting();
+    for (struct ct_ring *ring; (ring = ring_after(&rings));) {
+        cds_list_del(&ring->link);
+        ct_ring_destroy(ring);
     }
     memset(&pool, 0, sizeof pool);
     reading = false;

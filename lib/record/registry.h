@@ -1,6 +1,6 @@
 /*
- * Every ring, and the pool. Rings outlive shutdown while their threads do, since nothing can tell
- * when a thread has left the record path.
+ * The list of all rings, and the pool of free ones for threads that never register. A ring lives as
+ * long as its thread, even across shutdown, since nothing can tell whether a thread is recording.
  */
 #ifndef CT_RECORD_REGISTRY_H
 #define CT_RECORD_REGISTRY_H
@@ -9,10 +9,15 @@
 
 #define CT_POOL_MAX 256
 
-/* Calls `visit` for each ring that a thread has or had, without holding up registration. */
+/*
+ * Calls `visit` for each ring that a thread owns or has released. It takes no lock, so it does not
+ * hold up registration. Only one thread may call it: the first call registers that thread with
+ * liburcu, and it must call ct_registry_stop_visiting() before it exits.
+ */
 void ct_registry_visit(void (*visit)(struct ct_ring *ring, void *context), void *context);
+void ct_registry_stop_visiting(void);
 
-/* While it is being read, rings that were left wait for the drain to retire them. */
+/* Whether the drain is reading. If so, it retires released rings; if not, their threads do. */
 void ct_registry_set_reading(bool reading);
 
 /* A spare ring of that size, or NULL; and a new one. Each is then CT_RING_TAKEN by the caller. */
@@ -29,10 +34,10 @@ void ct_registry_set_name(struct ct_ring *ring, const char *name);
 bool ct_registry_get_name(const struct ct_ring *ring, uint32_t *serial,
                           char name[CT_THREAD_NAME_MAX]);
 
-/* The thread is done with its ring. */
+/* At the exit of the ring's thread. */
 void ct_registry_leave(struct ct_ring *ring);
 
-/* Nobody writes or reads the ring any more: back to the pool, kept as a spare, or freed. */
+/* For a ring that is no longer written or read: pools it, keeps it as a spare, or frees it. */
 void ct_registry_retire(struct ct_ring *ring);
 
 /* Whether the ring's thread is known to be gone. May ask the kernel. */
@@ -48,10 +53,10 @@ void ct_pool_grow(void);
 bool ct_pool_is_low(void);
 bool ct_pool_is_empty(void);
 
-/* Real-time safe. NULL if the pool is empty. */
+/* Gives the calling thread a ring, or NULL if the pool is empty. Real-time safe. */
 struct ct_ring *ct_pool_claim(void);
 
-/* Real-time safe, unlike gettid(). */
+/* The calling thread's id. Real-time safe, unlike gettid(). */
 int32_t ct_own_tid(void);
 
 /* At shutdown: frees the pool, the spares, and the rings of threads that are gone. */

@@ -27,7 +27,7 @@ int ct_ring_create(struct ct_ring **ring, size_t bytes, struct ct_error *error)
     /* Otherwise a fork would make each page copy-on-write, and the loop would fault on it. */
     madvise(memory + header, bytes, MADV_WIPEONFORK);
 
-    /* MAP_POPULATE is only a request. Not zero, so that the kernel cannot merge the pages. */
+    /* MAP_POPULATE may fail silently. The values differ, so the kernel cannot merge the pages. */
     for (size_t at = header; at < header + bytes; at += header)
         *(volatile uintptr_t *)(void *)(memory + at) = (uintptr_t)(memory + at);
 
@@ -37,7 +37,7 @@ int ct_ring_create(struct ct_ring **ring, size_t bytes, struct ct_error *error)
     made->end = made->data + bytes / sizeof(uint64_t);
     made->reserve = CT_MIN(ct_ring_words(made) / 8, RESERVE_MAX);
     made->bytes = bytes;
-    made->state = CT_RING_SPARE;
+    ct_ring_set_state(made, CT_RING_SPARE);
     *ring = made;
     return 0;
 }

@@ -1,9 +1,10 @@
-/* One thread's ring: it alone writes, and the drain alone reads. abi.h has the records. */
+/* A thread's ring buffer: that thread alone writes, and the drain alone reads. */
 #ifndef CT_RECORD_RING_H
 #define CT_RECORD_RING_H
 
 #include <cactus_trace/abi.h>
 #include <stdbool.h>
+#include <urcu/list.h>
 
 #include "base/error.h"
 
@@ -14,7 +15,7 @@
 /* Two cache lines, since the prefetcher works on pairs. */
 #define CT_CACHE_ALIGNED _Alignas(128)
 
-/* Lost events since the ring was handed out, and the tick of the first in the latest run. */
+/* Counts from when the ring was handed out. `tick` is that of the latest run's first loss. */
 struct ct_loss_counter {
     uint64_t tick;
     uint64_t spans;
@@ -22,31 +23,32 @@ struct ct_loss_counter {
 };
 
 enum ct_ring_state {
-    CT_RING_POOLED, /* waiting for a thread that never registers */
-    CT_RING_SPARE,  /* waiting for one that does */
-    CT_RING_TAKEN,  /* by a thread that is still registering; the drain does not look yet */
-    CT_RING_OWNED,
-    CT_RING_LEFT, /* its thread is done with it */
+    CT_RING_POOLED,   /* free, for a thread that never registers */
+    CT_RING_SPARE,    /* free, for one that does */
+    CT_RING_TAKEN,    /* by a thread that is still registering; the drain does not read it yet */
+    CT_RING_OWNED,    /* in use */
+    CT_RING_RELEASED, /* its thread has exited, and the drain has yet to read the rest */
 };
 
 struct ct_ring {
     /* The owner writes these. */
     CT_CACHE_ALIGNED uint64_t *head;
-    struct ct_loss_counter full;
+    struct ct_loss_counter full;   /* lost for lack of room */
     struct ct_loss_counter nested; /* lost in signal handlers that interrupted a record */
 
     /* The drain writes these. */
     CT_CACHE_ALIGNED uint64_t *tail;
-    void *reader;
+    struct ct_ring_reader *reader;
 
+    /* These seldom change. */
     CT_CACHE_ALIGNED uint64_t *data;
     uint64_t *end;
-    size_t reserve; /* words kept for the ends of spans */
+    size_t reserve; /* words kept free for the ends of open spans */
     size_t bytes;
-    struct ct_ring *next; /* in the registry */
+    struct cds_list_head link; /* in the registry */
     int state;
     int32_t tid;
-    bool registered;      /* its thread says when it exits; of others the drain asks the kernel */
+    bool registered;      /* its thread announces its exit; about others the kernel is asked */
     uint32_t name_serial; /* counts changes; the name itself is under CT_LOCK_RINGS */
     char name[CT_THREAD_NAME_MAX];
 };
@@ -74,7 +76,7 @@ static inline const uint64_t *ct_ring_tail(const struct ct_ring *ring)
 
 static inline void ct_ring_consume(struct ct_ring *ring, const uint64_t *tail)
 {
-    /* Pairs with the acquire in free_words(): the drain is done with what lies before. */
+    /* Pairs with the acquire in free_words(): the owner may overwrite what lies before. */
     __atomic_store_n(&ring->tail, (uint64_t *)tail, __ATOMIC_RELEASE);
 }
 
@@ -91,8 +93,7 @@ static inline size_t ct_ring_distance(const struct ct_ring *ring, const uint64_t
 
 static inline enum ct_ring_state ct_ring_state(const struct ct_ring *ring)
 {
-    /* Pairs with the release in ct_ring_set_state(): it shows `tid`, or the thread's last record.
-     */
+    /* Pairs with the release in ct_ring_set_state(), after `tid` or the thread's last record. */
     return (enum ct_ring_state)__atomic_load_n(&ring->state, __ATOMIC_ACQUIRE);
 }
 
@@ -101,14 +102,14 @@ static inline void ct_ring_set_state(struct ct_ring *ring, enum ct_ring_state st
     __atomic_store_n(&ring->state, (int)state, __ATOMIC_RELEASE);
 }
 
-static inline struct ct_loss_counter ct_loss_counter_read(const struct ct_loss_counter *tally)
+static inline struct ct_loss_counter ct_loss_counter_read(const struct ct_loss_counter *counter)
 {
     struct ct_loss_counter copy;
 
-    /* These pair with the releases in count_loss(): they show the tick and the records before. */
-    copy.spans = __atomic_load_n(&tally->spans, __ATOMIC_ACQUIRE);
-    copy.events = __atomic_load_n(&tally->events, __ATOMIC_ACQUIRE);
-    copy.tick = __atomic_load_n(&tally->tick, __ATOMIC_RELAXED);
+    /* These pair with the release in count_loss(), and so cover its tick and earlier records. */
+    copy.spans = __atomic_load_n(&counter->spans, __ATOMIC_ACQUIRE);
+    copy.events = __atomic_load_n(&counter->events, __ATOMIC_ACQUIRE);
+    copy.tick = __atomic_load_n(&counter->tick, __ATOMIC_RELAXED);
     return copy;
 }
 
