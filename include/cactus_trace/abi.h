@@ -70,34 +70,37 @@ enum cactus_trace_type_ {
 /* Aligned so that its address leaves room for the kind. Only the drain reads it. */
 struct __attribute__((aligned(CACTUS_TRACE_KINDS_))) cactus_trace_site_ {
     const char *name;
-    const char *category; /* perhaps in quotes */
+    const char *category; /* in quotes, if it was defined as a string */
     const char *file;
     const char *function;
     uint64_t line;
 };
 
-/* The ring's address is also that of its head, the only part of it known here. */
+/* A thread's position in its ring. The ring starts with its head, the only part known here. */
 struct cactus_trace_cursor_ {
-    uintptr_t ring;  /* 0 if there is none; CACTUS_TRACE_BUSY_ during a record */
-    uint64_t *next;  /* where the next record goes */
-    uint64_t *limit; /* from here on, the library has to look */
-    uint64_t flow_id;
+    uintptr_t ring;   /* 0 if there is none; CACTUS_TRACE_BUSY_ during a record */
+    uint64_t *next;   /* where the next record goes */
+    uint64_t *limit;  /* a record that would start here or later takes the slow path */
+    uint64_t flow_id; /* the next of the thread's block; a multiple of the block's size if spent */
 };
 
 #define CACTUS_TRACE_BUSY_ 1U
 #define CACTUS_TRACE_ID_BLOCK_ 4096U
 
-/* A gate ANDed with the thread's `ring` gives the ring only if the inline code may write to it. */
+/*
+ * A gate says whether and how a source file records. ANDed with the cursor's `ring`, it gives the
+ * ring if the inline code may write to it, and otherwise 0.
+ */
 #define CACTUS_TRACE_GATE_OFF_ 0UL
 #define CACTUS_TRACE_GATE_SLOW_ 2UL  /* on, but the CPU's counter is not the clock */
 #define CACTUS_TRACE_GATE_MUTED_ 4UL /* on, but not this category */
 #define CACTUS_TRACE_GATE_OPEN_ (~63UL)
 
-/* The slow cases. They are reached through a table so that no first call waits for the linker. */
+/* The slow path. It is called through a table, so that no first call waits for lazy binding. */
 struct cactus_trace_calls_ {
     /* `value` is the word after the tick, or the address of the text. */
     void (*record)(uintptr_t gate, uintptr_t site_and_kind, uint64_t value);
-    void (*fiber)(const struct cactus_trace_site_ *site, uint64_t id); /* NULL leaves */
+    void (*fiber)(const struct cactus_trace_site_ *site, uint64_t id); /* a NULL site leaves */
     void (*log_numbers)(const struct cactus_trace_site_ *site, const uint64_t *words);
     void (*log)(const struct cactus_trace_site_ *site, int level, const char *format, ...);
     uint64_t (*flow_id)(void);
@@ -120,7 +123,7 @@ CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_calls_) == 40);
 CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_unit_) == 48);
 CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_unit_, calls) == 32);
 
-/* Initial-exec, so that a shared object reaches it without a call or an allocation. */
+/* The cursor. Initial-exec, so that a shared object reaches it with no call or allocation. */
 extern CACTUS_TRACE_API_ __thread struct cactus_trace_cursor_ cactus_trace_thread_
     __attribute__((tls_model("initial-exec")));
 
@@ -140,7 +143,7 @@ CACTUS_TRACE_INLINE_ uint64_t cactus_trace_tick_(void)
 #endif
 }
 
-/* Keeps the next counter read from running ahead of the load that received a task. */
+/* Makes the next counter read wait for earlier loads, such as one that received a task. */
 CACTUS_TRACE_INLINE_ void cactus_trace_fence_(void)
 {
 #ifdef __x86_64__

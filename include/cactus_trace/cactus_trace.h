@@ -55,7 +55,7 @@ struct cactus_trace_options {
     const char *keep;            /* keep this many files */
     const char *flight;          /* keep this much of the past, and write on a trigger: "10s" */
     const char *flight_after;    /* how long to go on after a trigger */
-    const char *flight_hold_off; /* how long after a file overruns trigger no other */
+    const char *flight_hold_off; /* how long after a file to ignore overruns */
     const char *flight_fatal;    /* "on": a fatal signal is a trigger */
     const char *sched;           /* "on": record when registered threads are off the CPU */
     const char *control;         /* the directory of the control socket, or "off" */
@@ -111,7 +111,7 @@ CACTUS_TRACE_API_ int cactus_trace_thread_register(const char *name, size_t ring
 /* Waits until all that was recorded so far has reached the outputs, and reports a broken one. */
 CACTUS_TRACE_API_ int cactus_trace_flush(void);
 
-/* What the signal does. They return once it is done: after stop, the files are complete. */
+/* Switch tracing on and off, as the toggle signal does. When stop returns, files are complete. */
 CACTUS_TRACE_API_ int cactus_trace_start(void);
 CACTUS_TRACE_API_ int cactus_trace_stop(void);
 
@@ -151,7 +151,8 @@ CACTUS_TRACE_API_ const char *cactus_trace_version(void);
  */
 #define CACTUS_TRACE_SCOPE_BUDGET(name, ns) CACTUS_TRACE_SCOPE_BUDGET_("" name, ns, __COUNTER__)
 
-/* A span by hand. NEXT ends the innermost span and begins another, on one clock read. */
+/* A span with an explicit end. NEXT ends the innermost span and begins another, on one clock read.
+ */
 #define CACTUS_TRACE_BEGIN(name) CACTUS_TRACE_MARK_(CACTUS_TRACE_IS_BEGIN_, "" name)
 #define CACTUS_TRACE_NEXT(name) CACTUS_TRACE_MARK_(CACTUS_TRACE_IS_NEXT_, "" name)
 #define CACTUS_TRACE_END() cactus_trace_end_(&cactus_trace_here_, CACTUS_TRACE_IS_END_)
@@ -162,7 +163,7 @@ CACTUS_TRACE_API_ const char *cactus_trace_version(void);
 /* An integer, which is kept exact, or a floating value. */
 #define CACTUS_TRACE_COUNTER(name, value) CACTUS_TRACE_COUNTER_("" name, value)
 
-/* A moment; the start of a loop's next period. */
+/* INSTANT marks a point in time, and FRAME the start of a loop's next period. */
 #define CACTUS_TRACE_INSTANT(name) CACTUS_TRACE_MARK_(CACTUS_TRACE_IS_INSTANT_, "" name)
 #define CACTUS_TRACE_FRAME(name) CACTUS_TRACE_MARK_(CACTUS_TRACE_IS_FRAME_, "" name)
 
@@ -171,7 +172,7 @@ CACTUS_TRACE_API_ uint64_t cactus_trace_flow_id(void);
 #define cactus_trace_flow_id() cactus_trace_flow_id_()
 
 /*
- * One task's way across threads or processes, matched by id alone. Record the begin before handing
+ * One task's path across threads or processes, matched by id alone. Record the begin before handing
  * the task over. An id is unique while in flight, and may be used again after its end.
  */
 #define CACTUS_TRACE_FLOW_BEGIN(name, id) CACTUS_TRACE_ID_(CACTUS_TRACE_IS_FLOW_BEGIN_, "" name, id)
@@ -190,7 +191,7 @@ CACTUS_TRACE_API_ uint64_t cactus_trace_flow_id(void);
 /* (level, format, ...) with a literal format and up to 16 arguments. The drain formats it. */
 #define CACTUS_TRACE_LOG(level, ...) CACTUS_TRACE_LOG_(level, __VA_ARGS__)
 
-/* Marks this moment, and asks the flight recorder for a file. The reason is copied. */
+/* Marks this point in time, and asks the flight recorder for a file. The reason is copied. */
 CACTUS_TRACE_API_ void cactus_trace_snapshot(const char *reason);
 #define cactus_trace_snapshot(reason) cactus_trace_snapshot_(reason)
 
@@ -200,7 +201,7 @@ CACTUS_TRACE_API_ bool cactus_trace_is_on(void);
 
 /*
  * PLAIN FUNCTIONS, for other languages and for names that are known only at start-up. A label
- * stands for the name and place that a macro would supply.
+ * stands for the name and source location that a macro would supply.
  */
 struct cactus_trace_label;
 

@@ -1,7 +1,7 @@
 /*
  * Private: reaching the calling thread's cursor. A compiler may keep a thread-local address across
  * a call, and a fiber can come back from one on another thread. So each record finds the cursor
- * anew, in a way that the compiler cannot share with the last.
+ * anew, with inline assembly whose result the compiler cannot reuse.
  */
 #ifndef CACTUS_TRACE_CURSOR_H
 #define CACTUS_TRACE_CURSOR_H
@@ -10,7 +10,7 @@
 
 #ifdef __x86_64__
 
-/* Its offset from %fs, which is the same on every thread. */
+/* The cursor's offset from %fs, which is the same on every thread. */
 typedef uintptr_t cactus_trace_self_;
 
 CACTUS_TRACE_INLINE_ cactus_trace_self_ cactus_trace_find_self_(void)

@@ -21,7 +21,7 @@
 /* Orders this thread's accesses against its own signal handlers. It costs no instruction. */
 #define CACTUS_TRACE_BARRIER_() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
-/* Relaxed: a gate that is seen a moment late only moves the edge of a window. */
+/* Relaxed: a change of gate that is seen late only moves the edge of a window. */
 #define CACTUS_TRACE_PEEK_(gate) __atomic_load_n(&(gate), __ATOMIC_RELAXED)
 
 /* Under -masm=intel, gcc gives a memory operand its size and clang does not. */
@@ -52,7 +52,7 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_gate_is_set_(const uintptr_t *gate)
 #endif
 }
 
-/* A record in the making. */
+/* A record that is being written. */
 struct cactus_trace_writer_ {
     cactus_trace_self_ self;
     uintptr_t ring;
@@ -96,7 +96,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_publish_(const struct cactus_trace_writer
     CACTUS_TRACE_BARRIER_();
 }
 
-/* For a unit with a gate that is open, and so has been attached. */
+/* Only for a unit with an open gate, which has therefore been attached. */
 CACTUS_TRACE_INLINE_ const struct cactus_trace_calls_ *
 cactus_trace_library_(const struct cactus_trace_unit_ *unit)
 {
@@ -108,7 +108,7 @@ cactus_trace_library_(const struct cactus_trace_unit_ *unit)
 CACTUS_TRACE_INLINE_ void cactus_trace_slow_(const struct cactus_trace_unit_ *unit,
                                              uintptr_t site_and_kind, uint64_t value)
 {
-    /* Pairs with the release in set_gates(): an open gate shows `calls` and the pool. */
+    /* Pairs with the release in set_gates(): who sees an open gate sees `calls` and the pool. */
     uintptr_t gate = __atomic_load_n(&unit->gate, __ATOMIC_ACQUIRE);
 
     if (gate)

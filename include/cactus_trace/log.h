@@ -1,7 +1,7 @@
 /*
  * Private: CACTUS_TRACE_LOG. A message with only numbers is stored inline, a word for each. One
- * with a pointer goes to the library, since only the format says whether it is a string, and how
- * long.
+ * with a pointer goes to the library, since only the format says whether that is a string, and how
+ * much of it to read.
  */
 #ifndef CACTUS_TRACE_LOG_H
 #define CACTUS_TRACE_LOG_H
@@ -12,7 +12,7 @@
 
 /* "%m" needs errno, which takes a call. Where the compiler cannot tell, the library looks. */
 #if defined(__clang__) && defined(__OPTIMIZE__)
-/* Clang gives up on a call at once, but waits for the optimiser to settle a parameter. */
+/* Clang's __builtin_constant_p() is 0 for any call, but asks the optimiser about a parameter. */
 CACTUS_TRACE_INLINE_ bool cactus_trace_is_surely_(bool condition)
 {
     return __builtin_constant_p(condition) && condition;
@@ -44,7 +44,7 @@ cactus_trace_check_format_(const char *format, ...) /* NOLINT(cert-dcl50-cpp) */
 extern "C++" {
 
 template <typename Type, bool = __is_enum(Type)> struct cactus_trace_class_ {
-    static constexpr bool real = __builtin_classify_type(Type()) == 8;
+    static constexpr bool real = __builtin_classify_type(Type()) == 8; /* the floating class */
     static constexpr bool is_unsigned = !real && Type(-1) > Type(0);
 };
 
@@ -52,7 +52,7 @@ template <typename Type>
 struct cactus_trace_class_<Type, true> : cactus_trace_class_<__underlying_type(Type)> {
 };
 
-/* Each stores the argument's word, and says whether that is all there is to it. */
+/* Each stores the argument as a word, and returns false if one word cannot hold it. */
 template <typename Type> CACTUS_TRACE_INLINE_ bool cactus_trace_word_(uint64_t *word, Type value)
 {
     *word = cactus_trace_class_<Type>::real ? cactus_trace_bits_(static_cast<double>(value))

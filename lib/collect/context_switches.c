@@ -17,7 +17,7 @@ static int map_buffer(struct ct_context_switches *switches)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
 
-    /* It counts as locked memory, of which an ordinary user has little. */
+    /* It counts as locked memory, of which an ordinary user has little: settle for less. */
     for (size_t bytes = CT_MAX(BUFFER_BYTES, page); bytes >= page; bytes /= 2) {
         void *memory =
             mmap(NULL, page + bytes, PROT_READ | PROT_WRITE, MAP_SHARED, switches->fd, 0);

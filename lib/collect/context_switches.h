@@ -1,4 +1,4 @@
-/* The kernel's account of when one thread left and regained its CPU, and of its page faults. */
+/* Reads one thread's context switches and page faults from the kernel, through perf_event_open. */
 #ifndef CT_COLLECT_CONTEXT_SWITCHES_H
 #define CT_COLLECT_CONTEXT_SWITCHES_H
 

@@ -1,4 +1,8 @@
-/* Rings in, events out. Only the drain thread (thread.h) calls these, but for new and free. */
+/*
+ * The drain reads the threads' rings and writes a stream of events to a sink. A window is the time
+ * from switching tracing on to switching it off, and a pass is one reading of every ring.
+ * Apart from new and free, only the drain thread (drain_thread.h) calls these.
+ */
 #ifndef CT_COLLECT_DRAIN_H
 #define CT_COLLECT_DRAIN_H
 
@@ -7,7 +11,7 @@
 struct ct_drain;
 struct ct_ring;
 
-/* Since init. */
+/* Counted since init. */
 struct ct_drain_totals {
     uint64_t events; /* a span counts once */
     uint64_t dropped;
@@ -27,10 +31,10 @@ enum ct_opening {
 /* Begins a window, before the gates open. */
 void ct_drain_open(struct ct_drain *drain, enum ct_opening opening);
 
-/* Ends it, after they have closed: reads the rest, cuts what is open, reports loss and misuse. */
+/* Ends it, after the gates close: reads the rest, cuts open spans, reports loss and misuse. */
 void ct_drain_close(struct ct_drain *drain);
 
-/* After that, unless another opens at once: threads that exit now free their own rings. */
+/* If no window is open, leaves it to exiting threads to retire their own rings. */
 void ct_drain_stop_reading(struct ct_drain *drain);
 
 bool ct_drain_is_open(const struct ct_drain *drain);
@@ -48,13 +52,13 @@ struct ct_window ct_drain_window(const struct ct_drain *drain);
 /* No event so far is later. */
 uint64_t ct_drain_last_time(const struct ct_drain *drain);
 
-/* Marks a trigger that comes from outside the program's threads. */
+/* Adds a CT_SNAPSHOT for a trigger that no thread of the program recorded, such as a signal. */
 void ct_drain_snapshot(struct ct_drain *drain, const char *reason);
 
-/* After a sweep: a module is about to be unloaded. */
+/* After ct_drain_catch_up(): a module is about to be unloaded. */
 void ct_drain_forget_sites(struct ct_drain *drain);
 
-/* After a sweep: a thread moves to another ring, with its spans still open. */
+/* After ct_drain_catch_up(): a thread moves to another ring, with its spans still open. */
 void ct_drain_replace_ring(struct ct_drain *drain, struct ct_ring *old, struct ct_ring *fresh);
 
 /* Whether waiting for an output now might cost a thread its events. */

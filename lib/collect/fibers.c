@@ -53,7 +53,7 @@ static void evict_oldest(struct ct_drain *drain, uint64_t time)
     release(drain, oldest);
 }
 
-/* A fiber goes back to the lane that it had last, if that is still free. */
+/* Gives it the lane that it had last, if that is still free. NULL if none is to be had. */
 static struct fiber *add_fiber(struct ct_drain *drain, uint32_t thread, uint32_t name, uint64_t id,
                                uint64_t time)
 {

@@ -22,7 +22,7 @@ struct arguments {
 };
 
 /* One conversion, ready for snprintf. */
-struct job {
+struct print_call {
     char format[CT_FLAGS_MAX + 16];
     int width;
     int precision;
@@ -30,25 +30,29 @@ struct job {
     size_t room;
 };
 
+/* Finds each argument's words. A record from the inline code holds only numbers of one word. */
 static void locate(struct arguments *arguments, const char *format, const uint64_t *header)
 {
     const uint64_t *at = header + 1;
     const uint64_t *end = at + (*header >> 32);
-    bool only_numbers = !(*header & (CT_LOG_HAS_ERRNO | CT_LOG_IS_PLAIN));
+    bool from_inline_code = !(*header & (CT_LOG_HAS_ERRNO | CT_LOG_IS_PLAIN));
 
     ct_printf_signature_of(format, &arguments->signature);
     for (unsigned i = 0; i < arguments->signature.count && at < end; i++) {
         unsigned type = arguments->signature.types[i];
 
-        if (!only_numbers || type < CT_ARGUMENT_LONG_DOUBLE)
-            arguments->words[i] = at;
-        if (only_numbers || type < CT_ARGUMENT_LONG_DOUBLE)
+        if (type != CT_ARGUMENT_LONG_DOUBLE && !ct_argument_is_text(type)) {
+            arguments->words[i] = at++;
+        } else if (from_inline_code) {
             at++;
-        else
-            at += type == CT_ARGUMENT_LONG_DOUBLE ? 2 : ct_stored_text_words(*at);
+        } else {
+            arguments->words[i] = at;
+            at += ct_argument_is_text(type) ? ct_stored_text_words(*at) : 2;
+        }
     }
 }
 
+/* A width or precision: that of the argument `index` if there is one, or else `literal`. */
 static int amount(const struct arguments *arguments, uint8_t index, int literal)
 {
     if (index == CT_NO_ARGUMENT || !arguments->words[index])
@@ -59,10 +63,10 @@ static int amount(const struct arguments *arguments, uint8_t index, int literal)
     return CT_MAX(-AMOUNT_MAX, CT_MIN(value, AMOUNT_MAX));
 }
 
-#define PRINT(job, value)                                                                          \
-    snprintf((job)->out, (job)->room, (job)->format, (job)->width, (job)->precision, value)
+#define PRINT(call, value)                                                                         \
+    snprintf((call)->out, (call)->room, (call)->format, (call)->width, (call)->precision, value)
 
-static int print_text(const struct job *job, unsigned type, const uint64_t *words)
+static int print_text(const struct print_call *call, unsigned type, const uint64_t *words)
 {
     size_t length = *words & CT_TEXT_LENGTH_MASK;
     union {
@@ -71,17 +75,17 @@ static int print_text(const struct job *job, unsigned type, const uint64_t *word
     } text;
 
     if (*words & CT_TEXT_IS_NULL) {
-        bool fits = job->precision < 0 || job->precision >= (int)strlen("(null)");
+        bool fits = call->precision < 0 || call->precision >= (int)strlen("(null)");
 
         if (type == CT_ARGUMENT_STRING)
-            return PRINT(job, fits ? "(null)" : "");
-        return PRINT(job, fits ? L"(null)" : L"");
+            return PRINT(call, fits ? "(null)" : "");
+        return PRINT(call, fits ? L"(null)" : L"");
     }
     memset(ct_put(text.narrow, words + 1, length), 0, sizeof(wchar_t));
-    return type == CT_ARGUMENT_STRING ? PRINT(job, text.narrow) : PRINT(job, text.wide);
+    return type == CT_ARGUMENT_STRING ? PRINT(call, text.narrow) : PRINT(call, text.wide);
 }
 
-static int print_argument(const struct job *job, unsigned type, const uint64_t *words)
+static int print_argument(const struct print_call *call, unsigned type, const uint64_t *words)
 {
     union {
         void *pointer;
@@ -89,18 +93,18 @@ static int print_argument(const struct job *job, unsigned type, const uint64_t *
         long double long_real;
     } value;
 
-    if (type >= CT_ARGUMENT_STRING)
-        return print_text(job, type, words);
+    if (ct_argument_is_text(type))
+        return print_text(call, type, words);
     if (type == CT_ARGUMENT_INT)
-        return PRINT(job, (int)*words);
+        return PRINT(call, (int)*words);
     if (type == CT_ARGUMENT_LONG)
-        return PRINT(job, (long)*words);
+        return PRINT(call, (long)*words);
     if (type == CT_ARGUMENT_LONG_DOUBLE) {
         memcpy(&value, words, sizeof value.long_real);
-        return PRINT(job, value.long_real);
+        return PRINT(call, value.long_real);
     }
     memcpy(&value, words, sizeof *words);
-    return type == CT_ARGUMENT_DOUBLE ? PRINT(job, value.real) : PRINT(job, value.pointer);
+    return type == CT_ARGUMENT_DOUBLE ? PRINT(call, value.real) : PRINT(call, value.pointer);
 }
 
 static void append(struct ct_log_text *message, const char *text, size_t length)
@@ -113,50 +117,53 @@ static void append(struct ct_log_text *message, const char *text, size_t length)
 }
 
 static void convert(struct ct_log_text *message, const struct arguments *arguments,
-                    const struct ct_printf_conversion *it, const char *end)
+                    const struct ct_printf_conversion *conversion, const char *end)
 {
-    const uint64_t *words = it->argument == CT_NO_ARGUMENT ? NULL : arguments->words[it->argument];
-    bool has_errno = it->letter == 'm' && (arguments->header & CT_LOG_HAS_ERRNO);
-    struct job job = {
-        .width = amount(arguments, it->width_argument, it->width),
-        .precision = amount(arguments, it->precision_argument, it->precision),
+    const uint64_t *words =
+        conversion->argument == CT_NO_ARGUMENT ? NULL : arguments->words[conversion->argument];
+    bool has_errno = conversion->letter == 'm' && (arguments->header & CT_LOG_HAS_ERRNO);
+    struct print_call call = {
+        .width = amount(arguments, conversion->width_argument, conversion->width),
+        .precision = amount(arguments, conversion->precision_argument, conversion->precision),
         .out = message->text + message->length,
         .room = sizeof message->text - message->length,
     };
 
-    if (it->letter == 'n')
+    if (conversion->letter == 'n')
         return;
-    if (!has_errno && (!words || arguments->signature.types[it->argument] != it->type)) {
-        append(message, it->start, it->letter == '%' ? 1 : (size_t)(end - it->start));
+    if (!has_errno &&
+        (!words || arguments->signature.types[conversion->argument] != conversion->type)) {
+        append(message, conversion->start,
+               conversion->letter == '%' ? 1 : (size_t)(end - conversion->start));
         return;
     }
 
-    char *out = ct_put(CT_PUT_LITERAL(job.format, "%"), it->flags, it->flag_count);
+    char *out = ct_put(CT_PUT_LITERAL(call.format, "%"), conversion->flags, conversion->flag_count);
 
-    ct_put(CT_PUT_LITERAL(out, "*.*"), it->length, (size_t)(end - it->length));
+    ct_put(CT_PUT_LITERAL(out, "*.*"), conversion->length, (size_t)(end - conversion->length));
     errno = (uint16_t)(arguments->header >> CT_LOG_ERRNO_SHIFT);
 
-    int printed = has_errno ? PRINT(&job, 0) : print_argument(&job, it->type, words);
+    int printed = has_errno ? PRINT(&call, 0) : print_argument(&call, conversion->type, words);
     size_t length = printed < 0 ? 0 : (size_t)printed;
 
-    message->length = (uint16_t)(message->length + CT_MIN(length, job.room - 1));
-    message->cut |= length >= job.room ||
-                    (words && it->type >= CT_ARGUMENT_STRING && (*words & CT_TEXT_WAS_CUT));
+    message->length = (uint16_t)(message->length + CT_MIN(length, call.room - 1));
+    message->cut |= length >= call.room ||
+                    (words && ct_argument_is_text(conversion->type) && (*words & CT_TEXT_WAS_CUT));
 }
 
 void ct_log_format(struct ct_log_text *message, const char *format, const uint64_t *header)
 {
-    struct ct_printf_parser reader = {.at = *header & CT_LOG_IS_PLAIN ? "%s" : format};
+    struct ct_printf_parser parser = {.at = *header & CT_LOG_IS_PLAIN ? "%s" : format};
     struct arguments arguments = {.header = *header};
     struct ct_printf_conversion conversion;
-    const char *done = reader.at;
+    const char *done = parser.at;
 
     message->length = 0;
     message->cut = false;
-    locate(&arguments, reader.at, header);
-    for (; ct_printf_next(&reader, &conversion); done = reader.at) {
+    locate(&arguments, parser.at, header);
+    for (; ct_printf_next(&parser, &conversion); done = parser.at) {
         append(message, done, (size_t)(conversion.start - done));
-        convert(message, &arguments, &conversion, reader.at);
+        convert(message, &arguments, &conversion, parser.at);
     }
-    append(message, done, (size_t)(reader.at - done));
+    append(message, done, (size_t)(parser.at - done));
 }

@@ -153,7 +153,7 @@ void ct_off_cpu_span_began(struct ct_drain *drain, struct ct_ring_reader *reader
             (struct start){begin->time, begin->track, totals_at(drain, reader, begin->time)};
 }
 
-/* How many starts lie above the span's own, or STARTS_MAX if that is not among them. */
+/* How far down in `starts` the span's own entry is, or STARTS_MAX if it has none. */
 static unsigned find_start(const struct ct_off_cpu *state, const struct ct_event *begin)
 {
     for (unsigned above = 0; above < CT_MIN(state->start_count, STARTS_MAX); above++) {

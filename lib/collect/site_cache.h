@@ -1,4 +1,4 @@
-/* From the address of a site in the host to its interned number. */
+/* Maps the address of a site in the traced program to its interned number (stream/site.h). */
 #ifndef CT_COLLECT_SITE_CACHE_H
 #define CT_COLLECT_SITE_CACHE_H
 
@@ -17,14 +17,14 @@ struct ct_recent_site {
 
 struct ct_site_cache {
     struct ct_hash_table known;
-    struct ct_recent_site recent[CT_RECENT_SITES];
+    struct ct_recent_site recent[CT_RECENT_SITES]; /* a direct-mapped cache of `known` */
 };
 
 /* Also prepares a zeroed one. Needed whenever a module may have been unloaded. */
 void ct_site_cache_clear(struct ct_site_cache *cache);
 void ct_site_cache_free(struct ct_site_cache *cache);
 
-/* `word` is a record's first. */
+/* Here and below, `word` is the first word of a record. */
 CT_INLINE uintptr_t ct_site_address(uint64_t word)
 {
     return word - word % CACTUS_TRACE_KINDS_;

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/descriptor.h"
+#include "base/filesystem.h"
 
 /* False if the thread is gone. */
 static bool read_system_name(int32_t tid, char name[CT_THREAD_NAME_MAX])

@@ -3,17 +3,18 @@
 #include "record/clock.h"
 
 #define TRIES 3
-#define NOISE (5 * CT_US)
-#define SOUND_STRETCH (100 * CT_US)
-#define LONG_STRETCH (20 * CT_MS)
-#define JUMPS_MAX 3 /* any more in a row, and it is the rate that was wrong */
+#define NOISE (5 * CT_US)           /* the most that two readings of both clocks may be off */
+#define STRETCH_MIN (100 * CT_US)   /* over less time, noise would spoil a measurement of the rate \
+                                     */
+#define STRETCH_ENOUGH (20 * CT_MS) /* after this long, the next measurement begins */
+#define JUMPS_MAX 3                 /* any more in a row, and it is the rate that was wrong */
 
 struct ct_clock_sample ct_clock_sample_now(void)
 {
     struct ct_clock_sample best = {0};
     uint64_t narrowest = UINT64_MAX;
 
-    /* An interrupt between the reads would put them apart, so the narrowest try counts. */
+    /* An interrupt may come between the reads, so keep the try in which they were closest. */
     for (int i = 0; i < TRIES; i++) {
         uint64_t before = ct_fenced_tick();
         uint64_t ns = ct_now();
@@ -47,16 +48,17 @@ static uint64_t slope(struct ct_clock_sample from, struct ct_clock_sample to)
     return (uint64_t)(((ct_u128)(to.ns - from.ns) << CT_SCALE_BITS) / (to.tick - from.tick));
 }
 
-/* Over several passes if they are short, or the noise of two readings would show after a jump. */
+/* The rate places ticks after a jump. Short passes are too noisy, so it is measured over several.
+ */
 static void measure_rate(struct ct_timebase *timebase)
 {
     uint64_t ns = timebase->to.ns - timebase->rate_from.ns;
 
-    if (ns < CT_MAX(timebase->rate_stretch, SOUND_STRETCH))
+    if (ns < CT_MAX(timebase->rate_stretch, STRETCH_MIN))
         return;
     timebase->rate = slope(timebase->rate_from, timebase->to);
-    timebase->rate_stretch = CT_MIN(ns, LONG_STRETCH);
-    if (ns >= LONG_STRETCH)
+    timebase->rate_stretch = CT_MIN(ns, STRETCH_ENOUGH);
+    if (ns >= STRETCH_ENOUGH)
         timebase->rate_from = timebase->to;
 }
 
@@ -81,7 +83,7 @@ void ct_timebase_advance(struct ct_timebase *timebase, struct ct_clock_sample no
         timebase->rate_stretch = 0;
     }
     measure_rate(timebase);
-    if (ns >= SOUND_STRETCH)
+    if (ns >= STRETCH_MIN)
         timebase->jumps = 0;
 }
 
@@ -98,8 +100,7 @@ uint64_t ct_timebase_ns(const struct ct_timebase *timebase, uint64_t tick)
     /* Off the line: count from the reading on the same side of any jump, which is the nearer. */
     bool early = distance(tick, timebase->from.tick) < distance(tick, timebase->to.tick);
     struct ct_clock_sample anchor = early ? timebase->from : timebase->to;
-    uint64_t rate =
-        timebase->rate ? timebase->rate : timebase->scale; /* a window's first moments */
+    uint64_t rate = timebase->rate ? timebase->rate : timebase->scale; /* no rate yet */
     ct_u128 ns = (ct_u128)distance(tick, anchor.tick) * rate >> CT_SCALE_BITS;
 
     if ((int64_t)(tick - anchor.tick) < 0)

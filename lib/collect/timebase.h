@@ -1,6 +1,6 @@
 /*
- * Ticks to CLOCK_MONOTONIC. The drain reads both clocks at each pass and places the records in
- * between on the line through the two readings, so there is no calibration to go stale.
+ * Converts ticks to CLOCK_MONOTONIC. The drain reads both clocks at each pass, and interpolates on
+ * the line through the last two readings. So there is no calibration that could go stale.
  */
 #ifndef CT_COLLECT_TIMEBASE_H
 #define CT_COLLECT_TIMEBASE_H
@@ -21,20 +21,21 @@ struct ct_timebase {
     struct ct_clock_sample from;
     struct ct_clock_sample to;
     uint64_t span;  /* ticks on the line; 0 if the counter jumped, as it does across a suspend */
-    uint64_t scale; /* ns per tick on the line */
+    uint64_t scale; /* ns per tick on the line; like `rate`, times 2^CT_SCALE_BITS */
     uint64_t rate;  /* ns per tick lately, or 0 */
     unsigned jumps; /* in a row */
     struct ct_clock_sample rate_from; /* where the next measurement of the rate begins */
     uint64_t rate_stretch;            /* how long it must be, in ns, to be no worse than the last */
 };
 
-/* Both clocks at one moment. */
+/* Reads both clocks as nearly at once as it can. */
 struct ct_clock_sample ct_clock_sample_now(void);
 
+/* Starts afresh, with no line; and draws the next line, from the last reading to `now`. */
 void ct_timebase_reset(struct ct_timebase *timebase, struct ct_clock_sample now);
 void ct_timebase_advance(struct ct_timebase *timebase, struct ct_clock_sample now);
 
-/* `ticks` is within a span. Taking just the product's high half spares a slow shift. */
+/* Ticks to ns, for `ticks` below `span`. Taking the product's high half saves a slow shift. */
 CT_INLINE uint64_t ct_scale(uint64_t ticks, uint64_t scale)
 {
     return (uint64_t)((ct_u128)(ticks << (64 - CT_SCALE_BITS)) * scale >> 64);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/descriptor.h"
+#include "base/filesystem.h"
 
 #ifdef __x86_64__
 #define COUNTER "tsc"
@@ -10,7 +10,7 @@
 #define COUNTER "arch_sys_counter"
 #endif
 
-bool ct_ticks_are_counted;
+bool ct_tick_source_is_counter;
 
 bool ct_kernel_trusts_counter(bool unknown)
 {

@@ -7,21 +7,21 @@
 
 #include "base/time.h"
 
-/* Whether it keeps time by the CPU's counter; `unknown` if it will not say, as in a chroot. */
+/* Whether the kernel's clock is the CPU's counter; `unknown` if /sys is missing, as in a chroot. */
 bool ct_kernel_trusts_counter(bool unknown);
 
 /* Changed only while every gate is closed. */
-extern bool ct_ticks_are_counted;
+extern bool ct_tick_source_is_counter;
 
 static inline bool ct_ticks_use_counter(void)
 {
-    /* Relaxed: the gate that opens afterwards orders it. */
-    return __atomic_load_n(&ct_ticks_are_counted, __ATOMIC_RELAXED);
+    /* Relaxed: the release in set_gates() comes after any change. */
+    return __atomic_load_n(&ct_tick_source_is_counter, __ATOMIC_RELAXED);
 }
 
 static inline void ct_ticks_choose(bool counter)
 {
-    __atomic_store_n(&ct_ticks_are_counted, counter, __ATOMIC_RELAXED);
+    __atomic_store_n(&ct_tick_source_is_counter, counter, __ATOMIC_RELAXED);
 }
 
 static inline uint64_t ct_tick(void)

@@ -1,4 +1,4 @@
-/* The plain functions that stand beside the macros, and the labels that they take. */
+/* The exported function for each macro, and the labels that these functions take. */
 #include <cactus_trace/cactus_trace.h>
 #include <string.h>
 
@@ -23,6 +23,7 @@ static const struct cactus_trace_site_ unnamed = {"(unnamed)", "", "", "", 0};
 /* From a hash to a label's block on the heap. Under CT_LOCK_LABELS. */
 static struct ct_hash_table labels = {.value_size = sizeof(char *)};
 
+/* A site needs more alignment than the heap gives, so a label starts part way into its block. */
 static struct cactus_trace_label *label_in(char *block)
 {
     const uintptr_t alignment = _Alignof(struct cactus_trace_label);
@@ -30,7 +31,7 @@ static struct cactus_trace_label *label_in(char *block)
     return (void *)(block + (alignment - (uintptr_t)block % alignment) % alignment);
 }
 
-static bool same(const struct cactus_trace_site_ *a, const struct cactus_trace_site_ *b)
+static bool sites_are_equal(const struct cactus_trace_site_ *a, const struct cactus_trace_site_ *b)
 {
     return a->line == b->line && !strcmp(a->name, b->name) && !strcmp(a->category, b->category) &&
            !strcmp(a->file, b->file) && !strcmp(a->function, b->function);
@@ -40,7 +41,7 @@ static struct cactus_trace_label *find_or_add(const struct cactus_trace_site_ *w
 {
     struct cactus_trace_site_ site = *wanted;
     const char **fields[] = {&site.name, &site.category, &site.file, &site.function};
-    size_t size = 2 * sizeof(struct cactus_trace_label);
+    size_t size = sizeof(struct cactus_trace_label) + _Alignof(struct cactus_trace_label);
     uint64_t hash = site.line;
     uint64_t collisions = 0;
     char **entry;
@@ -50,7 +51,7 @@ static struct cactus_trace_label *find_or_add(const struct cactus_trace_site_ *w
         size += strlen(*fields[i]) + 1;
     }
     for (; (entry = ct_hash_table_find(&labels, hash, collisions)); collisions++)
-        if (same(&label_in(*entry)->site, &site))
+        if (sites_are_equal(&label_in(*entry)->site, &site))
             return label_in(*entry);
 
     char *block = ct_alloc(size);
@@ -219,7 +220,7 @@ void(cactus_trace_snapshot)(const char *reason)
     cactus_trace_snapshot(reason);
 }
 
-/* With no file of the caller's to ask, this says whether tracing is on at all. */
+/* The function does not know its caller's category, so it tells whether tracing is on at all. */
 bool(cactus_trace_is_on)(void)
 {
     return cactus_trace_gate_is_set_(&cactus_trace_here_.gate);

@@ -1,23 +1,30 @@
-/* Entering and leaving fibers, so that a full ring never gives one fiber's span to another. */
+/*
+ * Records the entering and leaving of fibers, in such a way that a full ring never gives one
+ * fiber's span to another.
+ */
 #include "base/hash_table.h"
 #include "record/clock.h"
 #include "record/producer.h"
 #include "record/slow_path.h"
 
-static uint32_t *damage_count(uint64_t id)
+static uint32_t *loss_count(uint64_t id)
 {
-    return &ct_producers.fiber_damage[ct_hash(id) % CT_FIBER_BUCKETS];
+    return &ct_producers.fiber_losses[ct_hash(id) % CT_FIBER_BUCKETS];
 }
 
-/* The next entry shows the new count, on any thread: handing the fiber over orders the two. */
-static void give_up_nesting(struct ct_producer *self)
+/*
+ * A gap belongs to one thread's ring, but the fiber may go on in another. So the loss is counted
+ * instead, and the drain cuts the fiber's spans when its next entry carries a new count. Relaxed:
+ * the program's own handing over of the fiber orders this before that entry.
+ */
+static void discard_fiber_gap(struct ct_producer *self)
 {
     if (!ct_ring_gap_is_balanced(&self->gap))
-        __atomic_fetch_add(damage_count(self->entry.id), 1, __ATOMIC_RELAXED);
+        __atomic_fetch_add(loss_count(self->entry.id), 1, __ATOMIC_RELAXED);
     self->gap = (struct ct_ring_gap){0};
 }
 
-static bool put_leave(struct ct_producer *self)
+static bool write_leave(struct ct_producer *self)
 {
     uint64_t *out = ct_producer_room(self, 2, self->entry_is_pending ? CT_NEW : CT_CLOSING);
 
@@ -34,20 +41,20 @@ static void leave(struct ct_producer *self)
     bool was_in_fiber = self->in_fiber;
 
     self->in_fiber = false;
-    if (put_leave(self))
+    if (write_leave(self))
         return;
     if (!was_in_fiber) {
-        /* If it was entered before the window, every span since is its own. */
+        /* A fiber that was entered before the window owns all that is in the gap. */
         if (!self->knows_fibers)
             self->gap = (struct ct_ring_gap){.left_fiber = true};
         return;
     }
-    give_up_nesting(self);
+    discard_fiber_gap(self);
     if (self->entry_is_pending) {
         self->entry_is_pending = false;
         self->gap = self->before_entry;
         ct_producer_lose(self, true);
-    } else if (!put_leave(self)) {
+    } else if (!write_leave(self)) {
         self->gap.left_fiber = true;
     }
 }
@@ -61,7 +68,7 @@ static void enter(struct ct_producer *self, const struct cactus_trace_site_ *sit
         .site = site,
         .tick = ct_fenced_tick(),
         .id = id,
-        .damage = __atomic_load_n(damage_count(id), __ATOMIC_RELAXED),
+        .loss_count = __atomic_load_n(loss_count(id), __ATOMIC_RELAXED),
     };
     if (out) {
         ct_producer_publish(self, ct_fiber_entry_put(out, &self->entry));

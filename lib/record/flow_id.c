@@ -1,6 +1,7 @@
 /*
- * An id is the process id over 42 bits that count up from a random start. The first part keeps the
- * live processes of a host apart; the second, those with one id in different containers or runs.
+ * Hands out flow ids, to each thread in blocks. An id is the pid above 42 bits that count up from a
+ * random start. The pid keeps a host's live processes apart, and the random start those that have
+ * the same pid in different containers or runs.
  */
 #include <cactus_trace/inline.h>
 
@@ -24,7 +25,7 @@ uint64_t cactus_trace_fresh_id_(void)
     uint64_t id =
         __atomic_load_n(&process_bits, __ATOMIC_RELAXED) + block % (UINT64_C(1) << COUNT_BITS) + 1;
 
-    /* A signal handler leaves the block of the code that it interrupted alone. */
+    /* A signal handler must not replace the block that the interrupted code is using. */
     if (cactus_trace_thread_.ring != CACTUS_TRACE_BUSY_)
         cactus_trace_thread_.flow_id = id + 1;
     return id;

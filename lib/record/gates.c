@@ -27,7 +27,7 @@ struct ct_strview ct_category_name(const char *category)
     return name.length ? name : ct_strview("default");
 }
 
-/* Takes the next item off the list, and its sign off the item. */
+/* Removes the list's first item, and returns it without its minus sign. */
 static struct ct_strview next_item(struct ct_strview *list, bool *excluded)
 {
     struct ct_strview item = ct_strview_split(list, ',');
@@ -49,7 +49,7 @@ bool ct_categories_are_valid(struct ct_strview list)
     return true;
 }
 
-bool ct_categories_include(struct ct_strview list, struct ct_strview category)
+static bool list_includes(struct ct_strview list, struct ct_strview category)
 {
     bool others = true; /* what holds for a category that the list does not name */
     bool all = false;
@@ -76,7 +76,7 @@ static void set_gates(struct cactus_trace_unit_ *unit)
 {
     bool fast = ct_ticks_use_counter() && !switching;
     uintptr_t open = fast ? CACTUS_TRACE_GATE_OPEN_ : CACTUS_TRACE_GATE_SLOW_;
-    bool chosen = ct_categories_include(ct_strview(categories), ct_category_name(unit->category));
+    bool chosen = list_includes(ct_strview(categories), ct_category_name(unit->category));
     uintptr_t gate = chosen ? open : CACTUS_TRACE_GATE_MUTED_;
     int64_t level = tracing && chosen ? INT32_MIN : print_level;
 
@@ -137,8 +137,9 @@ bool ct_unit_detach(struct cactus_trace_unit_ *unit)
 }
 
 /*
- * If one file's gate were open and another's closed, an end could meet the wrong begin. So all lead
- * to the slow cases first, where one flag decides for every file.
+ * If one file's gate were open and another's closed, an end could close the wrong span. So every
+ * gate first leads to the slow path, where the one flag `paused` switches all files together. Its
+ * releases pair with the acquire in ct_producers_are_paused().
  */
 static void switch_at_once(bool on)
 {

@@ -1,4 +1,7 @@
-/* The source files that include the header, each with gates of its own, and their categories. */
+/*
+ * Opens and closes gates. A unit is a source file that includes the public header, or a label. It
+ * has a category, and gates: words that its macros test to learn whether and how to record.
+ */
 #ifndef CT_RECORD_GATES_H
 #define CT_RECORD_GATES_H
 
@@ -9,7 +12,7 @@
 
 #define CT_PRINT_NOTHING INT32_MAX
 
-/* A unit of an unknown ABI is not touched, so its gates stay closed. The first draws a message. */
+/* A unit of an unknown ABI is not touched, so its gates stay closed. The first gets a message. */
 void ct_unit_attach(struct cactus_trace_unit_ *unit, uint32_t abi);
 
 /* Closes its gates for good. Returns whether they were ever open. */
@@ -21,12 +24,10 @@ void ct_units_switch(bool on, int32_t print_level);
 /* "control,io" or "-noisy". Takes effect at once. */
 int ct_units_choose_categories(struct ct_strview list, struct ct_error *error);
 
-/* The present list. */
+/* Copies the present list. */
 void ct_units_get_categories(char *list, size_t size);
 
-/* Whether the list is well formed. */
 bool ct_categories_are_valid(struct ct_strview list);
-bool ct_categories_include(struct ct_strview list, struct ct_strview category);
 
 /* A category as the header passes it, without its quotes. */
 struct ct_strview ct_category_name(const char *category);

@@ -16,7 +16,7 @@ union argument {
     long double long_real;
     struct {
         const void *start;
-        uint64_t measure; /* at first, the most that the format reads of it */
+        uint64_t length_word; /* until it is measured: the most bytes that the format reads */
     } text;
 };
 
@@ -63,18 +63,13 @@ void ct_record_log_numbers(const struct cactus_trace_site_ *site, const uint64_t
 void ct_record_plain_log(const struct cactus_trace_site_ *site, int level, const char *text)
 {
     struct ct_producer *self;
-    uint64_t measure = ct_measure_text(text, SIZE_MAX);
-    uint64_t words = ct_stored_text_words(measure);
+    uint64_t length_word = ct_measure_text(text, SIZE_MAX);
+    uint64_t words = ct_stored_text_words(length_word);
     uint64_t *out =
         open_record(&self, site, cactus_trace_log_header_(level, words) | CT_LOG_IS_PLAIN);
 
     if (out)
-        close_record(self, ct_store_text(out, text, measure));
-}
-
-static bool is_text(unsigned type)
-{
-    return type >= CT_ARGUMENT_STRING;
+        close_record(self, ct_store_text(out, text, length_word));
 }
 
 static void fetch(union argument *argument, unsigned type, va_list *list)
@@ -94,17 +89,18 @@ static void fetch(union argument *argument, unsigned type, va_list *list)
 /* A string with a precision need not end in a NUL, so nothing past that may be read. */
 static void find_precisions(const char *format, const uint8_t *types, union argument *arguments)
 {
-    struct ct_printf_parser reader = {.at = format};
-    struct ct_printf_conversion it;
+    struct ct_printf_parser parser = {.at = format};
+    struct ct_printf_conversion conversion;
 
-    while (ct_printf_next(&reader, &it)) {
-        if (it.argument == CT_NO_ARGUMENT || !is_text(types[it.argument]))
+    while (ct_printf_next(&parser, &conversion)) {
+        if (conversion.argument == CT_NO_ARGUMENT ||
+            !ct_argument_is_text(types[conversion.argument]))
             continue;
 
-        uint64_t *most = &arguments[it.argument].text.measure;
-        int precision = it.precision_argument == CT_NO_ARGUMENT
-                            ? it.precision
-                            : (int)arguments[it.precision_argument].words[0];
+        uint64_t *most = &arguments[conversion.argument].text.length_word;
+        int precision = conversion.precision_argument == CT_NO_ARGUMENT
+                            ? conversion.precision
+                            : (int)arguments[conversion.precision_argument].words[0];
 
         *most = precision < 0 ? SIZE_MAX : CT_MAX(*most, (uint64_t)precision);
     }
@@ -117,27 +113,28 @@ static uint64_t measure_wide_text(const wchar_t *text, size_t precision)
 
     if (!text)
         return CT_TEXT_IS_NULL;
-    /* Volatile, so that the compiler does not turn this into a call of code that is not resident.
-     */
+    /* Volatile, or the compiler might call wcsnlen(), whose code may not be resident. */
     while (count < precision && count <= most && ((const volatile wchar_t *)text)[count])
         count++;
     return count <= most ? count * sizeof *text : CT_RECORD_TEXT_MAX | CT_TEXT_WAS_CUT;
 }
 
+/* Returns how many words the argument takes in the record. */
 static size_t measure(union argument *argument, unsigned type)
 {
-    if (!is_text(type))
+    if (!ct_argument_is_text(type))
         return type == CT_ARGUMENT_LONG_DOUBLE ? 2 : 1;
-    argument->text.measure = type == CT_ARGUMENT_STRING
-                                 ? ct_measure_text(argument->text.start, argument->text.measure)
-                                 : measure_wide_text(argument->text.start, argument->text.measure);
-    return ct_stored_text_words(argument->text.measure);
+    argument->text.length_word =
+        type == CT_ARGUMENT_STRING
+            ? ct_measure_text(argument->text.start, argument->text.length_word)
+            : measure_wide_text(argument->text.start, argument->text.length_word);
+    return ct_stored_text_words(argument->text.length_word);
 }
 
 static uint64_t *store(uint64_t *out, const union argument *argument, unsigned type)
 {
-    if (is_text(type))
-        return ct_store_text(out, argument->text.start, argument->text.measure);
+    if (ct_argument_is_text(type))
+        return ct_store_text(out, argument->text.start, argument->text.length_word);
     *out++ = argument->words[0];
     if (type == CT_ARGUMENT_LONG_DOUBLE)
         *out++ = argument->words[1];
@@ -158,8 +155,8 @@ void ct_record_log(const struct cactus_trace_site_ *site, int level, const char 
     va_start(list, format);
     for (unsigned i = 0; i < signature.count; i++) {
         fetch(&arguments[i], types[i], &list);
-        if (is_text(types[i]))
-            arguments[i].text.measure = signature.limits_text ? 0 : SIZE_MAX;
+        if (ct_argument_is_text(types[i]))
+            arguments[i].text.length_word = signature.limits_text ? 0 : SIZE_MAX;
     }
     va_end(list);
     if (signature.limits_text)

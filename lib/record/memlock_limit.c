@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "base/descriptor.h"
+#include "base/filesystem.h"
 #include "base/parse.h"
 
 static uint64_t locked_bytes(void)
@@ -22,7 +22,10 @@ static uint64_t locked_bytes(void)
     return bytes;
 }
 
-/* Nothing tells whether it applies but a try, which takes only addresses if it succeeds. */
+/*
+ * The limit, or UINT64_MAX if new mappings do not count against it. The only way to find out is to
+ * map more than it allows. PROT_NONE keeps that from using any memory.
+ */
 static uint64_t limit_in_force(void)
 {
     struct rlimit limit;

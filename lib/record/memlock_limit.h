@@ -1,4 +1,4 @@
-/* After mlockall(MCL_FUTURE), all that an ordinary user maps counts against RLIMIT_MEMLOCK. */
+/* Checks RLIMIT_MEMLOCK, which after mlockall(MCL_FUTURE) limits all that an ordinary user maps. */
 #ifndef CT_RECORD_MEMLOCK_LIMIT_H
 #define CT_RECORD_MEMLOCK_LIMIT_H
 
@@ -7,10 +7,10 @@
 
 #include "base/error.h"
 
-/* How much more that lets the process map; UINT64_MAX if it does not apply. */
+/* How much more the process may map; UINT64_MAX if the limit does not apply. */
 uint64_t ct_lockable_bytes(void);
 
-/* After a failed allocation: whether the limit applies, and if so what it would take. */
+/* After a failed allocation: if the limit applies, adds the figures to `error` and is true. */
 bool ct_explain_locked_memory(uint64_t needed, struct ct_error *error);
 
 #endif

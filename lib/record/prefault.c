@@ -1,3 +1,4 @@
+/* Makes the pages that the slow path uses resident, ahead of the first event. */
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -14,10 +15,10 @@
 #define MADV_POPULATE_WRITE 23
 #endif
 
-/* More than the record path's code and constants take, on either side of any part of them. */
+/* The slow path's code lies within this of ct_record(), and its constants within this of "". */
 #define REACH (64 * CT_KIB)
 
-/* Page by page, since the range may run into a hole. */
+/* Page by page, since the range may include unmapped ones. */
 static void populate(uintptr_t start, uintptr_t end, int advice)
 {
     uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
@@ -39,8 +40,7 @@ void ct_record_prefault(void)
     populate((uintptr_t)ct_record_types, (uintptr_t)(&ct_record_types + 1), MADV_POPULATE_READ);
     populate((uintptr_t)&ct_producers, (uintptr_t)(&ct_producers + 1), MADV_POPULATE_WRITE);
 
-    /* The parts of libc that the record path calls. Each size takes another way through memcpy.
-     */
+    /* Run the parts of libc that the slow path calls. memcpy() has other code for each size. */
     memset(from, 'x', sizeof from);
     for (size_t length = 1; length <= sizeof from; length *= 2)
         ct_store_text(to, from, ct_measure_text(from, length));

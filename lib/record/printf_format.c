@@ -5,7 +5,7 @@
 /* Beyond any message's length, and far from overflow. */
 #define NUMBER_MAX 100000
 
-/* What a character means inside a conversion. */
+/* What a character means inside a conversion. From NO_ARGUMENT on, it is the closing letter. */
 enum role {
     NOTHING,
     FLAG,
@@ -58,19 +58,20 @@ CT_INLINE unsigned read_position(const char **at)
     return (unsigned)position;
 }
 
-static uint8_t argument_at(struct ct_printf_parser *format, unsigned position)
+static uint8_t argument_at(struct ct_printf_parser *parser, unsigned position)
 {
-    unsigned index = position ? position - 1 : format->next_argument++;
+    unsigned index = position ? position - 1 : parser->next_argument++;
 
     return index < CT_LOG_ARGUMENTS ? (uint8_t)index : CT_NO_ARGUMENT;
 }
 
-CT_INLINE int read_amount(struct ct_printf_parser *format, uint8_t *argument)
+/* A width or precision. For "*" it sets `argument`, and returns 0. */
+CT_INLINE int read_amount(struct ct_printf_parser *parser, uint8_t *argument)
 {
-    if (*format->at != '*')
-        return read_number(&format->at);
-    format->at++;
-    *argument = argument_at(format, read_position(&format->at));
+    if (*parser->at != '*')
+        return read_number(&parser->at);
+    parser->at++;
+    *argument = argument_at(parser, read_position(&parser->at));
     return 0;
 }
 
@@ -94,47 +95,47 @@ static enum ct_argument_type type_of(const char *length, const char *letter)
     }
 }
 
-CT_INLINE bool next(struct ct_printf_parser *format, struct ct_printf_conversion *conversion)
+CT_INLINE bool next(struct ct_printf_parser *parser, struct ct_printf_conversion *conversion)
 {
-    while (*format->at && *format->at != '%')
-        format->at++;
-    if (!*format->at)
+    while (*parser->at && *parser->at != '%')
+        parser->at++;
+    if (!*parser->at)
         return false;
     *conversion = (struct ct_printf_conversion){
-        .start = format->at++,
+        .start = parser->at++,
         .argument = CT_NO_ARGUMENT,
         .width_argument = CT_NO_ARGUMENT,
         .precision_argument = CT_NO_ARGUMENT,
         .precision = -1,
     };
 
-    unsigned position = read_position(&format->at);
+    unsigned position = read_position(&parser->at);
 
-    for (conversion->flags = format->at; role_of(*format->at) == FLAG; format->at++)
+    for (conversion->flags = parser->at; role_of(*parser->at) == FLAG; parser->at++)
         conversion->flag_count = (uint8_t)CT_MIN(conversion->flag_count + 1, CT_FLAGS_MAX);
-    conversion->width = read_amount(format, &conversion->width_argument);
-    if (*format->at == '.') {
-        format->at++;
-        conversion->precision = read_amount(format, &conversion->precision_argument);
+    conversion->width = read_amount(parser, &conversion->width_argument);
+    if (*parser->at == '.') {
+        parser->at++;
+        conversion->precision = read_amount(parser, &conversion->precision_argument);
     }
-    conversion->length = format->at;
-    while (format->at < conversion->length + 2 && role_of(*format->at) == MODIFIER)
-        format->at++;
-    if (role_of(*format->at) > NO_ARGUMENT) {
-        conversion->type = (uint8_t)type_of(conversion->length, format->at);
-        conversion->argument = argument_at(format, position);
+    conversion->length = parser->at;
+    while (parser->at < conversion->length + 2 && role_of(*parser->at) == MODIFIER)
+        parser->at++;
+    if (role_of(*parser->at) > NO_ARGUMENT) {
+        conversion->type = (uint8_t)type_of(conversion->length, parser->at);
+        conversion->argument = argument_at(parser, position);
     }
-    if (role_of(*format->at) >= NO_ARGUMENT)
-        conversion->letter = *format->at++;
+    if (role_of(*parser->at) >= NO_ARGUMENT)
+        conversion->letter = *parser->at++;
     return true;
 }
 
-bool ct_printf_next(struct ct_printf_parser *format, struct ct_printf_conversion *conversion)
+bool ct_printf_next(struct ct_printf_parser *parser, struct ct_printf_conversion *conversion)
 {
-    return next(format, conversion);
+    return next(parser, conversion);
 }
 
-static void note(struct ct_printf_signature *signature, unsigned argument)
+static void count_argument(struct ct_printf_signature *signature, unsigned argument)
 {
     if (argument != CT_NO_ARGUMENT)
         signature->count = CT_MAX(signature->count, argument + 1);
@@ -142,16 +143,16 @@ static void note(struct ct_printf_signature *signature, unsigned argument)
 
 void ct_printf_signature_of(const char *format, struct ct_printf_signature *signature)
 {
-    struct ct_printf_parser reader = {.at = format};
-    struct ct_printf_conversion it;
+    struct ct_printf_parser parser = {.at = format};
+    struct ct_printf_conversion conversion;
 
     *signature = (struct ct_printf_signature){0};
-    while (next(&reader, &it)) {
-        note(signature, it.width_argument);
-        note(signature, it.precision_argument);
-        note(signature, it.argument);
-        if (it.argument != CT_NO_ARGUMENT)
-            signature->types[it.argument] = it.type;
-        signature->limits_text |= it.type >= CT_ARGUMENT_STRING && it.precision >= 0;
+    while (next(&parser, &conversion)) {
+        count_argument(signature, conversion.width_argument);
+        count_argument(signature, conversion.precision_argument);
+        count_argument(signature, conversion.argument);
+        if (conversion.argument != CT_NO_ARGUMENT)
+            signature->types[conversion.argument] = conversion.type;
+        signature->limits_text |= ct_argument_is_text(conversion.type) && conversion.precision >= 0;
     }
 }

@@ -1,4 +1,4 @@
-/* Reads printf formats, for the thread that copies a message and the drain that formats it. */
+/* Parses printf formats, for the thread that copies a message and the drain that formats it. */
 #ifndef CT_RECORD_PRINTF_FORMAT_H
 #define CT_RECORD_PRINTF_FORMAT_H
 
@@ -20,9 +20,14 @@ enum ct_argument_type {
     CT_ARGUMENT_POINTER,
     CT_ARGUMENT_DOUBLE,
     CT_ARGUMENT_LONG_DOUBLE, /* two words */
-    CT_ARGUMENT_STRING,      /* text */
-    CT_ARGUMENT_WIDE_STRING, /* text */
+    CT_ARGUMENT_STRING,
+    CT_ARGUMENT_WIDE_STRING,
 };
+
+static inline bool ct_argument_is_text(unsigned type)
+{
+    return type == CT_ARGUMENT_STRING || type == CT_ARGUMENT_WIDE_STRING;
+}
 
 struct ct_printf_conversion {
     const char *start; /* at the % */
@@ -44,8 +49,9 @@ struct ct_printf_parser {
 };
 
 /* Finds the next conversion and moves past it. False at the end of the format. */
-bool ct_printf_next(struct ct_printf_parser *format, struct ct_printf_conversion *conversion);
+bool ct_printf_next(struct ct_printf_parser *parser, struct ct_printf_conversion *conversion);
 
+/* The arguments that a format takes. */
 struct ct_printf_signature {
     uint8_t types[CT_LOG_ARGUMENTS];
     unsigned count;

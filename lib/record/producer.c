@@ -12,7 +12,7 @@ static __thread struct ct_producer producer __attribute__((tls_model("initial-ex
 
 struct ct_producers ct_producers;
 
-static void adopt(struct ct_ring *ring)
+static void use_ring(struct ct_ring *ring)
 {
     producer.ring = ring;
     producer.after_omitted_phase = NULL;
@@ -20,7 +20,8 @@ static void adopt(struct ct_ring *ring)
     cactus_trace_thread_.limit = NULL;
 }
 
-static void mark(uintptr_t state)
+/* `state` is a ring, 0 or CACTUS_TRACE_BUSY_. The barriers order it for this thread's handlers. */
+static void set_cursor_ring(uintptr_t state)
 {
     CACTUS_TRACE_BARRIER_();
     cactus_trace_thread_.ring = state;
@@ -31,7 +32,7 @@ struct ct_producer *ct_producer_enter(void)
 {
     if (cactus_trace_thread_.ring == CACTUS_TRACE_BUSY_)
         return NULL;
-    mark(CACTUS_TRACE_BUSY_);
+    set_cursor_ring(CACTUS_TRACE_BUSY_);
 
     uint32_t window = __atomic_load_n(&ct_producers.window, __ATOMIC_RELAXED);
 
@@ -43,7 +44,7 @@ struct ct_producer *ct_producer_enter(void)
         producer.knows_fibers = producer.in_fiber = false;
     }
     if (CT_UNLIKELY(!producer.ring))
-        adopt(ct_pool_claim());
+        use_ring(ct_pool_claim());
     return &producer;
 }
 
@@ -78,10 +79,10 @@ void ct_producer_leave(struct ct_producer *self)
         cactus_trace_thread_.limit = NULL;
     else if ((uintptr_t)cactus_trace_thread_.next >= (uintptr_t)cactus_trace_thread_.limit)
         cactus_trace_thread_.limit = inline_limit(self->ring);
-    mark((uintptr_t)self->ring);
+    set_cursor_ring((uintptr_t)self->ring);
 }
 
-/* Room in one piece that leaves `spare` words free. The ring's last word is kept for a wrap. */
+/* Contiguous room that leaves `spare` words free. The ring's last word is kept for CT_IS_WRAP. */
 static uint64_t *find_room(const struct ct_ring *ring, size_t words, size_t spare)
 {
     uint64_t *next = cactus_trace_thread_.next;
@@ -107,17 +108,18 @@ static uint64_t *put_gap(uint64_t *out, const struct ct_ring *ring, struct ct_ri
     return out + CT_GAP_WORDS;
 }
 
-static uint64_t *room_after_gap(struct ct_producer *self, size_t words, enum ct_reserve_use urgency)
+static uint64_t *room_after_gap(struct ct_producer *self, size_t words, enum ct_reserve_use use)
 {
     const struct ct_ring *ring = self->ring;
     size_t pending =
         CT_GAP_WORDS + (self->entry_is_pending ? CT_GAP_WORDS + CT_FIBER_ENTRY_WORDS : 0);
 
-    /* Half of the reserve is for ends alone, which need no gap unless it changes the nesting. */
-    uint64_t *out = find_room(ring, pending + words, ring->reserve / (urgency == CT_NEW ? 1 : 2));
+    /* A gap never takes the reserve's last half, which is for ends alone. */
+    uint64_t *out = find_room(ring, pending + words, ring->reserve / (use == CT_NEW ? 1 : 2));
 
     if (!out) {
-        bool alone = urgency == CT_CLOSING && !self->entry_is_pending;
+        /* An end may go ahead of a gap that does not change the nesting. */
+        bool alone = use == CT_CLOSING && !self->entry_is_pending;
 
         return alone && ct_ring_gap_is_balanced(&self->gap) ? find_room(ring, words, 0) : NULL;
     }
@@ -130,19 +132,19 @@ static uint64_t *room_after_gap(struct ct_producer *self, size_t words, enum ct_
     return put_gap(out, ring, &self->gap);
 }
 
-uint64_t *ct_producer_room(struct ct_producer *self, size_t words, enum ct_reserve_use urgency)
+uint64_t *ct_producer_room(struct ct_producer *self, size_t words, enum ct_reserve_use use)
 {
     uint64_t *next = cactus_trace_thread_.next;
 
-    /* The limit is set only with no gap pending, and saves a look at the drain's cache line. */
+    /* The limit is set only with no gap pending, and saves reading the drain's cache line. */
     if (CT_LIKELY((uintptr_t)next + words * sizeof *next < (uintptr_t)cactus_trace_thread_.limit &&
                   !has_gap(self)))
         return next;
     if (!self->ring)
         return NULL;
     if (has_gap(self))
-        return room_after_gap(self, words, urgency);
-    return find_room(self->ring, words, urgency == CT_NEW ? self->ring->reserve : 0);
+        return room_after_gap(self, words, use);
+    return find_room(self->ring, words, use == CT_NEW ? self->ring->reserve : 0);
 }
 
 void ct_producer_publish(struct ct_producer *self, uint64_t *end)
@@ -152,26 +154,23 @@ void ct_producer_publish(struct ct_producer *self, uint64_t *end)
     __atomic_store_n(&self->ring->head, end, __ATOMIC_RELEASE);
 }
 
-static void count_loss(struct ct_loss_counter *tally, bool span, bool note_tick)
+static void count_loss(struct ct_loss_counter *counter, bool span, bool note_tick)
 {
     if (note_tick)
-        __atomic_store_n(&tally->tick, ct_tick(), __ATOMIC_RELAXED);
-    /* Pairs with the acquires in ct_loss_counter_read(). Atomic, since signal handlers count here
-     * too. */
-    __atomic_fetch_add(span ? &tally->spans : &tally->events, 1, __ATOMIC_RELEASE);
+        __atomic_store_n(&counter->tick, ct_tick(), __ATOMIC_RELAXED);
+    /* Pairs with the acquires in ct_loss_counter_read(). A signal handler may add to it too. */
+    __atomic_fetch_add(span ? &counter->spans : &counter->events, 1, __ATOMIC_RELEASE);
 }
 
 static void lose_without_ring(bool span)
 {
-    struct ct_ringless_thread *ringless = producer.ringless;
+    if (!producer.ringless) {
+        uint32_t index = __atomic_fetch_add(&ct_producers.ringless_count, 1, __ATOMIC_RELAXED);
 
-    if (!ringless) {
-        uint32_t ticket = __atomic_fetch_add(&ct_producers.ringless_count, 1, __ATOMIC_RELAXED);
-
-        ringless = producer.ringless = &ct_producers.ringless[ticket % CT_RINGLESS_MAX];
+        producer.ringless = &ct_producers.ringless[index % CT_RINGLESS_MAX];
     }
-    __atomic_store_n(&ringless->tid, ct_own_tid(), __ATOMIC_RELAXED);
-    count_loss(&ringless->lost, span, true);
+    __atomic_store_n(&producer.ringless->tid, ct_own_tid(), __ATOMIC_RELAXED);
+    count_loss(&producer.ringless->lost, span, true);
 }
 
 void ct_producer_lose(struct ct_producer *self, bool span)
@@ -199,11 +198,11 @@ struct ct_ring *ct_producer_ring(void)
 
 struct ct_ring *ct_producer_set_ring(struct ct_ring *ring)
 {
-    mark(CACTUS_TRACE_BUSY_);
+    set_cursor_ring(CACTUS_TRACE_BUSY_);
 
     struct ct_ring *old = producer.ring;
 
-    adopt(ring);
+    use_ring(ring);
     ct_producer_leave(&producer);
     return old;
 }

@@ -1,9 +1,10 @@
 /*
- * A thread's side of its ring, for the record path's slow cases. All of it is real-time safe.
+ * The producer is a thread's side of its ring, as the slow path uses it. All of it is real-time
+ * safe.
  *
- * What cannot be written is summed up in a gap, which goes into the ring ahead of the next record
- * that can. While a gap is pending the inline code is shut out, so that the end of a span that was
- * left out is left out too.
+ * What cannot be written is summed up in a gap (gap.h), which goes into the ring ahead of the next
+ * record that can. While a gap is pending, the cursor's limit is NULL. That sends every record to
+ * the slow path, so that the end of an omitted span is omitted too.
  */
 #ifndef CT_RECORD_PRODUCER_H
 #define CT_RECORD_PRODUCER_H
@@ -13,38 +14,37 @@
 #define CT_RINGLESS_MAX 256
 #define CT_FIBER_BUCKETS 1024
 
-/* The losses of a thread with no ring. Entries are used again, and their counts run on. */
+/* The losses of a thread with no ring. Entries are reused, and their counts are never reset. */
 struct ct_ringless_thread {
     struct ct_loss_counter lost;
     int32_t tid;
 };
 
+/* What all producers share. Accesses are atomic, and relaxed unless they say otherwise. */
 struct ct_producers {
-    uint32_t window;  /* counts windows: a gap from an earlier one is void */
-    uint32_t unloads; /* counts dlclose: a site from before one may be gone */
-    bool paused;      /* some gates are set, but the window has yet to open, or has closed */
+    uint32_t window;  /* counts windows: a gap from an earlier one is discarded */
+    uint32_t unloads; /* counts dlclose calls: a site from before one may be unmapped */
+    bool paused;      /* gates may be set, but the window has yet to open, or has closed */
     uint32_t ringless_count;
     struct ct_ringless_thread ringless[CT_RINGLESS_MAX];
-    /* Counts the times that a fiber's begins or ends were lost where no gap can say so. */
-    uint32_t fiber_damage[CT_FIBER_BUCKETS];
+    /* By a hash of a fiber's id: how often it was left with begins or ends still in a gap. */
+    uint32_t fiber_losses[CT_FIBER_BUCKETS];
 };
 
-/* Every access is atomic, and relaxed except as ct_loss_counter_read() says: nothing else hangs on
- * them.
- */
 extern struct ct_producers ct_producers;
 
 static inline bool ct_producers_are_paused(void)
 {
-    /* Pairs with the release in switch_at_once(): whoever sees it open sees every gate set. */
+    /* Pairs with the release in switch_at_once(): who reads false sees every gate set. */
     return __atomic_load_n(&ct_producers.paused, __ATOMIC_ACQUIRE);
 }
 
+/* A CT_IS_FIBER_ENTER record. */
 struct ct_fiber_entry {
     const struct cactus_trace_site_ *site;
     uint64_t tick;
     uint64_t id;
-    uint64_t damage;
+    uint64_t loss_count;
 };
 
 #define CT_FIBER_ENTRY_WORDS 4
@@ -54,7 +54,7 @@ static inline uint64_t *ct_fiber_entry_put(uint64_t *out, const struct ct_fiber_
     out[0] = (uintptr_t)entry->site + CT_IS_FIBER_ENTER;
     out[1] = entry->tick;
     out[2] = entry->id;
-    out[3] = entry->damage;
+    out[3] = entry->loss_count;
     return out + CT_FIBER_ENTRY_WORDS;
 }
 
@@ -64,15 +64,15 @@ struct ct_producer {
     uint32_t window;
     bool losing; /* in a run of losses whose first tick has been noted */
     struct ct_ring_gap gap;
-    const uint64_t *after_omitted_phase; /* the end of the last record, if it stands for one */
+    const uint64_t *after_omitted_phase; /* the end of the last record, if that stands for one */
     bool omitted_phase_was_lost;
 
     bool knows_fibers; /* it has entered or left one in this window */
     bool in_fiber;
-    bool entry_is_pending; /* then `before_entry` is the thread's gap, and `gap` the fiber's */
-    uint32_t entry_unloads;
+    bool entry_is_pending;  /* there was no room for `entry`; `gap` is then the fiber's */
+    uint32_t entry_unloads; /* ct_producers.unloads at that time */
     struct ct_fiber_entry entry;
-    struct ct_ring_gap before_entry;
+    struct ct_ring_gap before_entry; /* the thread's own gap, while the entry is pending */
 };
 
 /*
@@ -89,14 +89,17 @@ enum ct_reserve_use {
 };
 
 /* Room for a record, after any pending gap; or NULL. Follow it with ct_producer_publish(). */
-uint64_t *ct_producer_room(struct ct_producer *self, size_t words, enum ct_reserve_use urgency);
+uint64_t *ct_producer_room(struct ct_producer *self, size_t words, enum ct_reserve_use use);
 void ct_producer_publish(struct ct_producer *self, uint64_t *end);
 
+/* Each counts one lost span, or one other event. */
 void ct_producer_lose(struct ct_producer *self, bool span);
 void ct_producer_lose_nested(bool span);
 
-/* Not real-time safe. The calling thread's ring; and giving it another or none in exchange. */
+/* For set-up calls: the calling thread's ring, or NULL. */
 struct ct_ring *ct_producer_ring(void);
+
+/* Gives the calling thread another ring or NULL, and returns the one that it had. */
 struct ct_ring *ct_producer_set_ring(struct ct_ring *ring);
 
 /* In the child of a fork. */
