@@ -1,3 +1,4 @@
+/* Spans with budgets, and the time off the CPU that explains an overrun. */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -21,7 +22,7 @@ static int64_t field(json_t *event, const char *key)
     return json_integer_value(ct_trace_arg(event, key));
 }
 
-static void nap(uint64_t ns)
+static void sleep_for(uint64_t ns)
 {
     struct timespec time = ct_timespec(ns);
 
@@ -42,7 +43,7 @@ Test(budgets, only_a_span_that_ran_over_is_marked)
     {
         CACTUS_TRACE_SCOPE_BUDGET("in time", UINT64_MAX);
         CACTUS_TRACE_SCOPE_BUDGET("late", CT_US);
-        nap(CT_MS);
+        sleep_for(CT_MS);
     }
 
     json_t *trace = ct_trace_end();
@@ -150,10 +151,10 @@ Test(sched, an_overrun_says_how_long_it_blocked_and_how_often_it_faulted)
         mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     begin_watched();
-    nap(20 * CT_MS); /* outside the span, and so not its fault */
+    sleep_for(20 * CT_MS); /* outside the span, so it must not count */
     {
         CACTUS_TRACE_SCOPE_BUDGET("tick", CT_MS);
-        nap(10 * CT_MS);
+        sleep_for(10 * CT_MS);
         for (size_t i = 0; i < PAGES; i++)
             memory[i * page] = 1;
     }
@@ -215,7 +216,7 @@ static void other_thread(void)
     CACTUS_TRACE_SCOPE("other");
 }
 
-Test(sched, a_refusal_is_said_once_with_its_remedy)
+Test(sched, a_refusal_is_reported_once_with_its_remedy)
 {
     struct sock_filter filter[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
@@ -226,7 +227,7 @@ Test(sched, a_refusal_is_said_once_with_its_remedy)
 
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, filter}) != 0)
-        cr_skip_test("there is no seccomp here to play a refusing kernel");
+        cr_skip_test("there is no seccomp here to make the kernel refuse");
     ct_trace_begin(.sched = "on");
     ct_on_thread("other", other_thread);
     ct_assert_text(ct_trace_outline(ct_trace_end(), "other"), "other");

@@ -44,14 +44,19 @@ Test(header, the_compiler_checks_a_log_format)
 
     ct_test_write("wrong.c", wrong, sizeof wrong - 1);
     for (size_t i = 0; i < sizeof compilers / sizeof *compilers; i++) {
-        ct_assert_contains(compile(compilers[i], "-fsyntax-only", "wrong.c")->err, "format");
-        ct_assert_contains(
-            compile(compilers[i], "-fsyntax-only -DCACTUS_TRACE_DISABLE", "wrong.c")->err,
-            "format");
+        for (const char *const *flags =
+                 CT_LIST("-fsyntax-only", "-fsyntax-only -DCACTUS_TRACE_DISABLE");
+             *flags; flags++) {
+            const struct ct_child *child = compile(compilers[i], *flags, "wrong.c");
+
+            ct_assert_status(child, 1);
+            ct_assert_contains(child->err, strstr(compilers[i], "clang") ? "[-Werror,-Wformat]"
+                                                                         : "[-Werror=format=]");
+        }
     }
 }
 
-/* Each budget in turn, as the macro stores it: spent ones first. */
+/* The program prints the word that the macro would record for each budget. */
 Test(header, a_budget_of_any_type_is_clamped_without_a_warning)
 {
     static const char source[] =

@@ -1,3 +1,4 @@
+/* CACTUS_TRACE_LOG, compared with printf. */
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -14,7 +15,7 @@
 static const char *expected[64];
 static size_t expected_count;
 
-#define BOTH(...)                                                                                  \
+#define LOG_AND_EXPECT(...)                                                                        \
     do {                                                                                           \
         errno = ENOSPC;                                                                            \
         expected[expected_count++] = ct_test_format(__VA_ARGS__);                                  \
@@ -34,18 +35,19 @@ static void assert_all_as_printf(void)
 Test(log, numbers_come_out_as_printf_has_them)
 {
     ct_trace_begin();
-    BOTH("nothing, 100%%");
-    BOTH("%d %i %u %x %#o %c", -1, INT32_MIN, UINT32_MAX, 255U, 8U, 'x');
-    BOTH("%hhd %hu %ld %llu %zu %td %jd", (signed char)-5, (unsigned short)65535, -7L, ~0ULL,
-         sizeof(long), (ptrdiff_t)-1, INTMAX_MIN);
-    BOTH("%" PRIu64 " %" PRIx32, UINT64_MAX, UINT32_C(0xbeef));
-    BOTH("[%+08.3f] [%-10.2e] [%g] [%a] [%f] [%lf]", 3.14159, 1e-10, 0.1F, 0.5, (double)NAN, -0.0);
-    BOTH("[%*d] [%-*.*f] [%*d] [%.*f]", 6, 42, 9, 2, 1.005, -4, 7, -1, 2.5);
-    BOTH("%d %d %d %d %d %d %d %d %d %d %d %d %d %d %d %.1f", 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
-         13, 14, 15, 16.0);
-    BOTH("%2$d %1$d %2$x", 1, 26);
-    BOTH("%.20Lf %d", 1.0L / 3, 7);
-    BOTH("failed: %m (%d)", 3);
+    LOG_AND_EXPECT("nothing, 100%%");
+    LOG_AND_EXPECT("%d %i %u %x %#o %c", -1, INT32_MIN, UINT32_MAX, 255U, 8U, 'x');
+    LOG_AND_EXPECT("%hhd %hu %ld %llu %zu %td %jd", (signed char)-5, (unsigned short)65535, -7L,
+                   ~0ULL, sizeof(long), (ptrdiff_t)-1, INTMAX_MIN);
+    LOG_AND_EXPECT("%" PRIu64 " %" PRIx32, UINT64_MAX, UINT32_C(0xbeef));
+    LOG_AND_EXPECT("[%+08.3f] [%-10.2e] [%g] [%a] [%f] [%lf]", 3.14159, 1e-10, 0.1F, 0.5,
+                   (double)NAN, -0.0);
+    LOG_AND_EXPECT("[%*d] [%-*.*f] [%*d] [%.*f]", 6, 42, 9, 2, 1.005, -4, 7, -1, 2.5);
+    LOG_AND_EXPECT("%d %d %d %d %d %d %d %d %d %d %d %d %d %d %d %.1f", 1, 2, 3, 4, 5, 6, 7, 8, 9,
+                   10, 11, 12, 13, 14, 15, 16.0);
+    LOG_AND_EXPECT("%2$d %1$d %2$x", 1, 26);
+    LOG_AND_EXPECT("%.20Lf %d", 1.0L / 3, 7);
+    LOG_AND_EXPECT("failed: %m (%d)", 3);
     assert_all_as_printf();
 }
 
@@ -57,14 +59,14 @@ Test(log, strings_are_copied_and_read_no_further_than_printf_would)
     const char *volatile null = NULL;
 
     ct_trace_begin();
-    BOTH("[%s] [%10s] [%-6.2s] [%s]", changing, "right", "left", "");
+    LOG_AND_EXPECT("[%s] [%10s] [%-6.2s] [%s]", changing, "right", "left", "");
     changing[0] = 'X';
-    BOTH("%.4s %.*s", unterminated, 3, unterminated);
-    BOTH("%s", null);
-    BOTH("%p %p", (void *)changing, (void *)NULL);
-    BOTH("%ls %lc", L"wide", (wint_t)L'w');
-    BOTH("%s %d %s %f %s %ld %s %c", "a", 1, "bc", 2.5, "defghijkl", 3L, "m", 'n');
-    BOTH("%2$s %1$.1s %1$s", "one", "two");
+    LOG_AND_EXPECT("%.4s %.*s", unterminated, 3, unterminated);
+    LOG_AND_EXPECT("%s", null);
+    LOG_AND_EXPECT("%p %p", (void *)changing, (void *)NULL);
+    LOG_AND_EXPECT("%ls %lc", L"wide", (wint_t)L'w');
+    LOG_AND_EXPECT("%s %d %s %f %s %ld %s %c", "a", 1, "bc", 2.5, "defghijkl", 3L, "m", 'n');
+    LOG_AND_EXPECT("%2$s %1$.1s %1$s", "one", "two");
     assert_all_as_printf();
 }
 
@@ -91,7 +93,7 @@ Test(log, a_wrong_format_or_a_vast_width_harms_nothing)
     ct_assert_contains(ct_trace_messages(), "cut short: 1\n");
 }
 
-Test(log, has_its_level_and_place)
+Test(log, has_its_level_and_source_line)
 {
     volatile int level = CACTUS_TRACE_WARN;
 

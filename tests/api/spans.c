@@ -1,3 +1,4 @@
+/* Spans, their values and names, and the plain functions. */
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -44,7 +45,7 @@ static void check_phases(const char *clock)
     ct_assert_text(ct_trace_messages(), ct_test_format("wrote %s\n", ct_test_path("trace.json")));
 }
 
-Test(spans, nest_on_monotonic_time_with_their_places)
+Test(spans, nest_on_monotonic_time_with_their_source_locations)
 {
     check_phases("auto");
 }

@@ -152,25 +152,27 @@ const char *ct_trace_outline(json_t *trace, const char *thread)
     return ct_test_keep(text);
 }
 
-struct errand {
+struct thread_call {
     const char *name;
     void (*function)(void);
+    int register_result;
 };
 
-static void *run_errand(void *argument)
+static void *register_and_call(void *argument)
 {
-    const struct errand *errand = argument;
+    struct thread_call *call = argument;
 
-    if (cactus_trace_thread_register(errand->name, 0) == 0)
-        errand->function();
+    call->register_result = cactus_trace_thread_register(call->name, 0);
+    call->function();
     return NULL;
 }
 
 void ct_on_thread(const char *name, void (*function)(void))
 {
-    struct errand errand = {name, function};
+    struct thread_call call = {.name = name, .function = function};
     pthread_t thread;
 
-    cr_assert_eq(pthread_create(&thread, NULL, run_errand, &errand), 0);
+    cr_assert_eq(pthread_create(&thread, NULL, register_and_call, &call), 0);
     cr_assert_eq(pthread_join(thread, NULL), 0);
+    cr_assert_eq(call.register_result, 0);
 }

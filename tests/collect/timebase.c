@@ -29,7 +29,7 @@ static void run_for(struct machine *machine, uint64_t ns)
     machine->fraction -= (double)(uint64_t)machine->fraction;
 }
 
-/* The two clocks cannot be read at the very same moment. */
+/* With up to 30 ns of noise, since the two clocks cannot be read at once. */
 static struct ct_clock_sample reading(struct machine *machine)
 {
     uint64_t lag = machine->passes++ % 2 ? machine->reading_lag : 0;
