@@ -45,11 +45,12 @@ size_t ct_marker_sorter_sort(struct ct_marker_sorter *sorter, struct ct_event_bu
     for (size_t i = sorter->seen; i < buffer->count; i++) {
         uint64_t time = events[i].time;
 
-        if (events[i].kind == CT_PROGRESS || events[i].kind == CT_SOURCE_STOP) {
-            sorter->settled = CT_MAX(sorter->settled, time);
-        } else if (ct_is_marker(&events[i]) && time < sorter->latest_marker) {
+        if (!ct_is_marker(&events[i])) {
+            if (events[i].kind == CT_PROGRESS || events[i].kind == CT_SOURCE_STOP)
+                sorter->settled = CT_MAX(sorter->settled, time);
+        } else if (time < sorter->latest_marker) {
             move_marker_forward(sorter, events, i);
-        } else if (ct_is_marker(&events[i])) {
+        } else {
             sorter->latest_marker = time;
             sorter->settled = CT_MAX(sorter->settled, time - CT_MIN(time, CT_DISORDER_MAX));
         }

@@ -6,6 +6,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "formats/formats.h"
 #include "stream/site.h"
 
 static void ignore(const char *message, void *context)
@@ -14,10 +15,41 @@ static void ignore(const char *message, void *context)
     (void)context;
 }
 
-/* Else the library would announce each of the many files that these tests save. */
+/* Otherwise the library would announce each of the many files that these tests save. */
 __attribute__((constructor)) static void silence_library(void)
 {
     ct_message_redirect(ignore, NULL);
+}
+
+static void assert_fails_at_close(const char *subcommand, const char *input, const char *output)
+{
+    const char *asan = getenv("ASAN_OPTIONS");
+    const struct ct_child *child = ct_run(
+            .argv = CT_LIST(ct_test_built("bin/cactus-trace"), subcommand, input, "-fo", output),
+            /* AddressSanitizer would otherwise insist on being the first library that is loaded. */
+            .env = CT_LIST(
+                ct_test_format("LD_PRELOAD=%s", ct_test_built("tests/plugins/failing_close.so")),
+                ct_test_format("ASAN_OPTIONS=%s:verify_asan_link_order=0", asan ? asan : "")));
+
+    ct_assert_status(child, 1);
+    ct_assert_contains(child->err, ct_test_format("cannot write %s: Disk quota exceeded", output));
+}
+
+void ct_assert_close_failure_is_reported(const char *subcommand, const char *input)
+{
+    const struct ct_format *format;
+
+    ct_shell("mkdir out");
+    for (format = ct_formats; format->name; format++) {
+        const char *output = ct_test_format("out/a%s", format->extensions[0]);
+
+        assert_fails_at_close(subcommand, input, output);
+        ct_assert_text(ct_shell("ls -A out"), "");
+        ct_test_write(output, "old", 3);
+        assert_fails_at_close(subcommand, input, output);
+        ct_assert_text(ct_shell("cat %s; rm %s; ls -A out", output, output), "old");
+    }
+    cr_assert_geq(format - ct_formats, 4);
 }
 
 void ct_write_json(const char *name, const char *text)
@@ -57,7 +89,7 @@ static void print_value(FILE *out, const struct ct_event *event)
 
     if (event->kind == CT_LOG)
         fprintf(out, " %s", ct_level_name(event->flags));
-    if (event->kind == CT_LOG || event->kind == CT_SNAPSHOT || (event->flags & CT_TEXT))
+    if (ct_value_type(event->kind, event->flags) == CT_VALUE_TEXT)
         fprintf(out, " '%.*s'",
                 (int)(ct_put_printable(text, event->value.text, event->length) - text), text);
     else if (event->length)
@@ -73,7 +105,7 @@ static void print_value(FILE *out, const struct ct_event *event)
                 : is_number              ? ""
                                          : "#",
                 event->value.id);
-    if (event->kind <= CT_END && (event->flags & CT_CUT))
+    if (event->flags & ct_kinds[event->kind].other_flags & CT_CUT)
         fputs(" cut", out);
 }
 
@@ -96,19 +128,6 @@ static int by_track(const void *a, const void *b)
 
 const char *ct_list_events(const struct ct_recorded_window *window)
 {
-    static const char *const kinds[CT_KIND_LIMIT] = {[CT_BEGIN] = "begin",
-                                                     "end",
-                                                     "arg",
-                                                     "counter",
-                                                     "instant",
-                                                     "frame",
-                                                     "flow",
-                                                     "step",
-                                                     "done",
-                                                     "log",
-                                                     "dropped",
-                                                     "overrun",
-                                                     "snapshot"};
     struct line *lines = ct_test_keep(calloc(window->count + 1, sizeof *lines));
     struct line *tracks = ct_test_keep(calloc(CT_TRACK_MAX, sizeof *tracks));
     size_t count = 0;
@@ -122,7 +141,7 @@ const char *ct_list_events(const struct ct_recorded_window *window)
 
         if (event->kind == CT_TRACK)
             tracks[event->track] = (struct line){info->process.pid, info->tid, NULL};
-        else if (kinds[event->kind])
+        else if (!ct_event_is(event, CT_STRUCTURAL))
             lines[count++] =
                 (struct line){tracks[event->track].pid, tracks[event->track].tid, event};
     }
@@ -131,7 +150,7 @@ const char *ct_list_events(const struct ct_recorded_window *window)
         const char *name = ct_site(line->event->site)->name;
 
         fprintf(out, "%" PRIu64 " %d/%d %s%s%s", line->event->time, line->pid, line->tid,
-                kinds[line->event->kind], *name ? " " : "", name);
+                ct_kinds[line->event->kind].name, *name ? " " : "", name);
         print_value(out, line->event);
         fputc('\n', out);
     }

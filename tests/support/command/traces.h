@@ -1,8 +1,9 @@
-/* What the tests of the command's frame, inputs, convert and merge share. */
+/* Runs the command, writes small traces, and lists a trace's events as text to compare. */
 #ifndef CT_TESTS_SUPPORT_COMMAND_TRACES_H
 #define CT_TESTS_SUPPORT_COMMAND_TRACES_H
 
 #include "input/input.h"
+#include "stream/kinds.h"
 #include "stream/stream_builder.h"
 #include "support/streams/invent.h"
 #include "support/test.h"
@@ -17,10 +18,17 @@
         ct_assert_contains(child_->err, message);                                                  \
     } while (0)
 
+/*
+ * For each output format: runs `convert` or `merge` on `input` while close() fails, and checks that
+ * it fails, names the file and the cause, and neither leaves a file nor replaces one.
+ */
+void ct_assert_close_failure_is_reported(const char *subcommand, const char *input);
+
 /* Writes a file in the test's directory, with " for each '. */
 void ct_write_json(const char *name, const char *text);
 
-/* Each checks the model's rules on the way. `interval` may be NULL. */
+/* Each reads all events, and checks that they keep the rules of a stream. `interval` may be NULL.
+ */
 const struct ct_recorded_window *ct_window_of_input(struct ct_input *input);
 const struct ct_recorded_window *ct_window_of_file(const char *name,
                                                    const struct ct_interval *interval);
@@ -35,7 +43,7 @@ const char *ct_list_file_events(const char *name);
 /* Fails at the first line that differs. */
 void ct_assert_same_lines(const char *actual, const char *expected);
 
-/* Writes a one-thread process by hand. The thread is track 0, and its tid is the pid. */
+/* A trace of one process, written event by event. Track 0 is a thread whose tid is the pid. */
 struct ct_test_trace {
     struct ct_window window;
     struct ct_recording *recording;

@@ -1,3 +1,4 @@
+/* --from and --to. */
 #include "support/command/traces.h"
 
 static const struct ct_recorded_window *clipped(const char *name, uint64_t from, uint64_t to,
@@ -60,8 +61,11 @@ Test(clip, parts_add_up_to_the_whole)
                 counts[kind] += ct_window_count(part, kind, NULL);
         }
         cr_assert_eq(time, time_in_spans(whole));
-        for (int kind = CT_ARG; kind < CT_PROGRESS; kind++)
-            cr_assert_eq(counts[kind], ct_window_count(whole, kind, NULL), "seed %d, kind %d",
-                         (int)seed, kind);
+        cr_assert_gt(time, 0);
+        /* A span that crosses an edge, like a track, is in both parts. */
+        for (int kind = 0; kind < CT_KIND_LIMIT; kind++)
+            if (kind != CT_BEGIN && kind != CT_END && !(ct_kinds[kind].traits & CT_STRUCTURAL))
+                cr_assert_eq(counts[kind], ct_window_count(whole, kind, NULL), "seed %d, kind %d",
+                             (int)seed, kind);
     }
 }

@@ -4,7 +4,7 @@
 #define SPAN "{'ph':'X','name':'a','ts':1,'dur':2,'pid':7,'tid':8}"
 #define SPAN_LISTING "1000 7/8 begin a\n3000 7/8 end a\n"
 
-static const char *listing(const char *json)
+static const char *list_json(const char *json)
 {
     ct_write_json("in.json", json);
     return ct_list_file_events("in.json");
@@ -17,7 +17,7 @@ static const char *list_json_events(const char *const *events)
 
     for (; *events; events++)
         json = ct_test_format("%s{'pid':1,'tid':1,%s},", json, *events);
-    return listing(ct_test_format("%s]", json));
+    return list_json(ct_test_format("%s]", json));
 }
 
 #define LIST_EVENTS(...) list_json_events(CT_LIST(__VA_ARGS__))
@@ -47,7 +47,7 @@ Test(foreign_json, every_spelling_gives_the_same_span)
     };
 
     for (size_t i = 0; i < CT_COUNT(spellings); i++)
-        cr_assert_str_eq(listing(spellings[i]), SPAN_LISTING, "%s", spellings[i]);
+        cr_assert_str_eq(list_json(spellings[i]), SPAN_LISTING, "%s", spellings[i]);
 }
 
 Test(foreign_json, gzip_may_have_several_members_or_be_cut)
@@ -61,7 +61,8 @@ Test(foreign_json, gzip_may_have_several_members_or_be_cut)
     assert_warning("the gzip data is cut short");
     assert_warning("ends early; whole events read: 1");
     ct_shell("(gzip <head | head -c -8; echo 12345678) >bad");
-    ct_assert_command(1, "bad: the gzip data is damaged", "convert", "bad", "-o", "x.json");
+    ct_assert_command(1, "bad: the gzip data is damaged: incorrect data check", "convert", "bad",
+                      "-o", "x.json");
 }
 
 Test(foreign_json, times_and_integers_are_exact)
@@ -108,7 +109,7 @@ Test(foreign_json, a_span_that_does_not_nest_goes_beside_its_thread)
     assert_warning("since they do not nest: 1");
 }
 
-Test(foreign_json, loose_ends_are_cut_or_left_out)
+Test(foreign_json, unmatched_begins_are_cut_and_unmatched_ends_left_out)
 {
     ct_assert_text(LIST_EVENTS("'ph':'E','ts':-1", "'ph':'B','name':'a','ts':1", "'ph':'P','ts':1",
                                "'ph':'X','name':'b','ts':2,'tid':2", "'ph':'I','name':'c','ts':4"),
@@ -155,8 +156,8 @@ Test(foreign_json, flows_of_different_names_do_not_share_an_id)
     cr_assert(markers[1].value.id != 5 && markers[3].value.id == markers[1].value.id);
     ct_assert_text(LIST_EVENTS("'ph':'X','name':'a','ts':0,'dur':1,'bind_id':'0x9','flow_out':true",
                                "'ph':'X','name':'b','ts':2,'dur':1,'bind_id':'0x9','flow_in':true"),
-                   "0 1/1 begin a\n0 1/1 flow a #9\n1000 1/1 end a\n"
-                   "2000 1/1 begin b\n2000 1/1 done b #9\n3000 1/1 end b\n");
+                   "0 1/1 begin a\n0 1/1 flow_begin a #9\n1000 1/1 end a\n"
+                   "2000 1/1 begin b\n2000 1/1 flow_end b #9\n3000 1/1 end b\n");
 }
 
 Test(foreign_json, ids_that_are_no_small_numbers_become_names)
@@ -186,6 +187,10 @@ Test(foreign_json, refusals_name_the_place_and_the_cause)
         {"[" SPAN ",\n {'ph' 'X'}]", "in.json: line 2, column 10: not valid JSON"},
         {"[" SPAN ",,]", "not valid JSON"},
         {"[{'name':'a,]\n'}]", "invalid character inside string"},
+        {"[{'name':'a:nan\n'}]", "invalid character inside string"},
+        {"[{'args':[,nan]}]", "line 1, column 11: not valid JSON"},
+        {"[{'args':{'a':1:nan}}]", "not valid JSON: after key and value"},
+        {"[{'args':{'a':1,nan}}]", "not valid JSON: invalid string"},
         {"[" SPAN "] x", "not valid JSON"},
         {"[1]", "event 1 is not an object"},
         {"{'a':1}", "has no \"traceEvents\""},

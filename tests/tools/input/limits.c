@@ -1,4 +1,4 @@
-/* Limits, and inputs that are input_limits in one way or another. */
+/* The JSON reader's limits, and inputs that are large in one way or another. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -50,7 +50,7 @@ Test(input_limits, many_names_become_text)
     cr_assert_lt(ct_site_named("one more"), 55000);
 }
 
-Test(input_limits, what_is_forgiven_may_fall_on_any_chunk_boundary)
+Test(input_limits, trailing_commas_and_bare_words_may_fall_on_any_chunk_boundary)
 {
     WRITE_ARRAY(200000, "{\"ph\":\"C\",\"ts\":%d,\"args\":{\"value\":-Infinity,%*s}}", i, i % 7,
                 "");
@@ -76,7 +76,7 @@ Test(input_limits, sorting_on_disk_gives_the_same)
 }
 
 /* Whatever is made of a mangled file keeps the rules, which the recording sink checks. */
-Test(input_limits, mangled_files_are_refused_or_sound)
+Test(input_limits, mangled_files_are_refused_or_give_a_valid_stream)
 {
     static const char alphabet[] = "0123456789XBEbeCisft\"{}[],:-";
     struct ct_prng random = {1};
@@ -103,8 +103,15 @@ Test(input_limits, mangled_files_are_refused_or_sound)
                 *at = alphabet[10 + ct_prng_below(&random, 5)];
         }
         ct_test_write("mangled.json", text, size);
-        if (ct_input_open(&input, ct_test_path("mangled.json"), NULL, &error) == 0)
+
+        int code = ct_input_open(&input, ct_test_path("mangled.json"), NULL, &error);
+
+        if (code == 0) {
             accepted += ct_window_of_input(input)->count > 0;
+        } else {
+            cr_assert_eq(code, -EBADMSG, "%s", error.text);
+            ct_assert_contains(error.text, "mangled.json: line ");
+        }
     }
     cr_assert(accepted > 50 && accepted < 300, "%zu", accepted);
 }

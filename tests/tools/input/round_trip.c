@@ -1,5 +1,4 @@
-/* Our round_trip files, read back. */
-#include "stream/site.h"
+/* Files that the library's own outputs wrote, read back. */
 #include "support/command/traces.h"
 
 static void record_scenario(void)
@@ -22,6 +21,10 @@ static const char *comparable(const char *name)
 
 Test(round_trip, json_gives_the_events_that_ctrace_does)
 {
+    static const enum ct_kind recorded[] = {CT_BEGIN,    CT_END,   CT_ARG,        CT_COUNTER,
+                                            CT_INSTANT,  CT_FRAME, CT_FLOW_BEGIN, CT_FLOW_STEP,
+                                            CT_FLOW_END, CT_LOG,   CT_OVERRUN,    CT_SNAPSHOT};
+
     record_scenario();
     ct_assert_same_lines(comparable("live.json"), comparable("live.ctrace"));
 
@@ -29,8 +32,8 @@ Test(round_trip, json_gives_the_events_that_ctrace_does)
     const struct ct_recorded_window *ctrace = ct_window_of_file("live.ctrace", NULL);
 
     cr_assert(memcmp(&json->window, &ctrace->window, sizeof json->window) == 0);
-    for (int kind = CT_BEGIN; kind < CT_PROGRESS; kind++)
-        cr_assert(ct_window_count(json, kind, NULL) > 0 || kind == CT_DROPPED, "kind %d", kind);
+    for (size_t i = 0; i < CT_COUNT(recorded); i++)
+        cr_assert_gt(ct_window_count(json, recorded[i], NULL), 0, "%s", ct_kinds[recorded[i]].name);
 }
 
 /* Arrows are numbered in the order written, and the order between threads is free. */
@@ -43,10 +46,11 @@ Test(round_trip, json_converts_to_itself)
 {
     record_scenario();
     ct_assert_status(ct_run_command("convert", "live.json", "-o", "again.json"), 0);
+    ct_assert_contains(sorted_lines("live.json"), "{\"ph\":\"X\"");
     ct_assert_same_lines(sorted_lines("again.json"), sorted_lines("live.json"));
 }
 
-Test(round_trip, json_keeps_every_kind_of_invented_event)
+Test(round_trip, json_keeps_every_kind_of_generated_event)
 {
     for (uint64_t seed = 1; seed <= 5; seed++) {
         const struct ct_recorded_window *window = ct_generate_stream(seed, 5000);
@@ -57,10 +61,32 @@ Test(round_trip, json_keeps_every_kind_of_invented_event)
 
         const struct ct_recorded_window *back = ct_window_of_file("a.json", NULL);
 
-        for (int kind = CT_BEGIN; kind < CT_PROGRESS; kind++)
-            cr_assert_eq(ct_window_count(back, kind, NULL), ct_window_count(window, kind, NULL),
-                         "seed %d, kind %d", (int)seed, kind);
+        for (int kind = 0; kind < CT_KIND_LIMIT; kind++)
+            if (!(ct_kinds[kind].traits & CT_STRUCTURAL))
+                cr_assert_eq(ct_window_count(back, kind, NULL), ct_window_count(window, kind, NULL),
+                             "seed %d, kind %d", (int)seed, kind);
     }
+}
+
+Test(round_trip, generic_instants_are_rebuilt_from_their_fields)
+{
+    ct_write_json(
+        "in.json",
+        "[{'ph':'i','ts':1,'name':'cactus_trace.dropped',"
+        "'args':{'spans':2,'events':'18446744073709551615'}},"
+        "{'ph':'i','ts':2,'name':'cactus_trace.overrun','args':{'span':'a','budget_ns':3,"
+        "'elapsed_ns':4,'preempted_ns':5,'blocked_ns':6,'page_faults':7,'still_open':true}},"
+        "{'ph':'i','ts':3,'name':'cactus_trace.overrun','args':{'span':'a','budget_ns':3,"
+        "'elapsed_ns':4}},"
+        "{'ph':'i','ts':4,'name':'cactus_trace.snapshot','args':{'reason':'late'}},"
+        "{'ph':'i','ts':5,'name':'cactus_trace.dropped','args':{'spans':-1}}]");
+    ct_assert_text(ct_list_file_events("in.json"),
+                   "1000 0/0 cactus_trace.dropped 2 18446744073709551615\n"
+                   "2000 0/0 cactus_trace.overrun a 3 3 4 5 6 7\n"
+                   "3000 0/0 cactus_trace.overrun a 0 3 4 0 0 0\n"
+                   "4000 0/0 cactus_trace.snapshot 'late'\n"
+                   "5000 0/0 begin cactus_trace.dropped\n5000 0/0 arg spans -1\n"
+                   "5000 0/0 end cactus_trace.dropped\n");
 }
 
 Test(round_trip, ctrace_is_read_gzipped_and_past_damage)

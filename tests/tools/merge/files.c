@@ -1,5 +1,4 @@
-#include <stdlib.h>
-
+/* cactus-trace merge on files: pids, clocks, and the pieces of one run. */
 #include "base/time.h"
 #include "support/command/traces.h"
 
@@ -32,7 +31,7 @@ static const struct ct_recorded_window *move_processes(const struct ct_recorded_
         if (event->kind == CT_TRACK) {
             ((struct ct_track *)event->value.payload)->process.pid += step;
             ((struct ct_track *)event->value.payload)->process.key += (uint64_t)step;
-        } else if (event->kind >= CT_FLOW_BEGIN && event->kind <= CT_FLOW_END) {
+        } else if (ct_event_is(event, CT_FLOW_MARKER)) {
             event->value.id += (uint64_t)step + event->time;
         }
     }
@@ -112,6 +111,12 @@ Test(merge, mistakes_are_named_and_leave_no_output)
     ct_assert_command(2, "needs a name", "merge", "a", "--offset", "1s", "-o", "o.json");
     ct_assert_command(2, "only once", "merge", "-", "-", "-o", "o.json");
     cr_assert_not(ct_test_exists("o.json"));
+}
+
+Test(merge, reports_a_failure_of_close)
+{
+    save_instant("a", process(1, 1, 0), 1000);
+    ct_assert_close_failure_is_reported("merge", "a");
 }
 
 Test(merge, pieces_join_up_in_any_order)

@@ -1,18 +1,20 @@
+/* Flows between the processes of a merge. */
 #include "stream/flow_matcher.h"
 #include "stream/site.h"
 #include "support/command/traces.h"
 
-/* Markers such as "a< b= a>": the processes a, b and c begin, step and end the id 1 in turn. */
-static void save(const char *script)
+/* Saves the processes a, b and c. In "a< b= a>", a begins the flow 1, b steps it, and a ends it. */
+static void save_flows(const char *script)
 {
+    static const enum ct_kind kinds[] = {CT_FLOW_BEGIN, CT_FLOW_STEP, CT_FLOW_END}; /* < = > */
     struct ct_test_trace *traces[3];
 
     ct_shell("rm -f a b c");
     for (int i = 0; i < 3; i++)
         traces[i] = ct_test_trace_new(0, (struct ct_process){.key = 1 + (uint64_t)i, .pid = 1 + i});
     for (size_t at = 0; at < strlen(script); at += 3)
-        ct_test_trace_put(traces[script[at] - 'a'], 0, CT_FLOW_BEGIN + (script[at + 1] - '<'),
-                          1000 * (at + 1), ct_test_format("%c%zu", script[at], at / 3), 1);
+        ct_test_trace_put(traces[script[at] - 'a'], 0, kinds[script[at + 1] - '<'], 1000 * (at + 1),
+                          ct_test_format("%c%zu", script[at], at / 3), 1);
     for (int i = 0; i < 3; i++)
         ct_test_trace_finish(traces[i], 100000, ct_test_format("%c", 'a' + i));
 }
@@ -30,7 +32,7 @@ static const char *arrows(const char *name)
          event++) {
         if (event->kind == CT_TRACK)
             processes[event->track] = ((const struct ct_track *)event->value.payload)->process.key;
-        if (event->kind < CT_FLOW_BEGIN || event->kind > CT_FLOW_END)
+        if (!ct_event_is(event, CT_FLOW_MARKER))
             continue;
 
         struct ct_flow *flow = ct_flow_matcher_match(&flows, event, processes[event->track]);
@@ -56,7 +58,7 @@ Test(flows, match_in_their_own_process_first)
     };
 
     for (size_t i = 0; i < CT_COUNT(cases); i++) {
-        save(cases[i][0]);
+        save_flows(cases[i][0]);
         ct_assert_status(ct_run_command("merge", "c", "b", "a", "-fo", "all.ctrace"), 0);
         ct_assert_text(arrows("all.ctrace"), cases[i][1]);
         ct_assert_status(ct_run_command("merge", "a", "b", "c", "--to=1s", "-fo", "all.ctrace"), 0);
@@ -66,7 +68,7 @@ Test(flows, match_in_their_own_process_first)
 
 Test(flows, perfetto_draws_them)
 {
-    save("a< b> a> b< c= a>");
+    save_flows("a< b> a> b< c= a>");
     for (const char *const *name = CT_LIST("all.json", "all.pftrace"); *name; name++) {
         ct_assert_command(0, "flows given a new id", "merge", "a", "b", "c", "-o", *name);
         ct_assert_text(ct_perfetto_query(*name, CT_LIST("select a.name, b.name from flow "

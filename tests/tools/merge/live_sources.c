@@ -1,3 +1,4 @@
+/* The merger with live sources, as capture and serve use it. */
 #include "base/time.h"
 #include "merge/merger.h"
 #include "stream/site.h"
@@ -7,7 +8,7 @@ static struct ct_recording *out;
 static struct ct_merger *merger;
 static struct ct_error error;
 
-static void begin(void)
+static void set_up(void)
 {
     struct ct_window window = {0, {.key = 99, .pid = 99}};
 
@@ -34,7 +35,7 @@ static void start(struct ct_sink *peer, uint64_t key, int32_t pid, uint64_t ms)
     cr_assert_eq(ct_sink_write(peer, &event, 1, &error), 0);
 }
 
-static struct ct_sink *join(int32_t pid)
+static struct ct_sink *add_peer(int32_t pid)
 {
     struct ct_sink *peer = ct_merger_add_live(merger);
 
@@ -50,17 +51,17 @@ static void send(struct ct_sink *peer, enum ct_kind kind, uint64_t ms)
     cr_assert_eq(ct_sink_write(peer, &event, 1, &error), 0);
 }
 
-/* How many of that kind are out by then. */
+/* Advances the merger, and returns how many events of that kind it has written so far. */
 static size_t advance(uint64_t overdue_ms, enum ct_kind kind)
 {
     cr_assert_eq(ct_merger_advance(merger, overdue_ms * CT_MS, &error), 0);
     return ct_window_count(out->windows, kind, NULL);
 }
 
-Test(live_merge, an_end_waits_for_the_process_that_may_have_begun_it, .init = begin)
+Test(live_merge, an_end_waits_for_the_process_that_may_have_begun_it, .init = set_up)
 {
-    struct ct_sink *a = join(1);
-    struct ct_sink *b = join(2);
+    struct ct_sink *a = add_peer(1);
+    struct ct_sink *b = add_peer(2);
 
     send(b, CT_FLOW_END, 20);
     send(b, CT_PROGRESS, 30);
@@ -72,13 +73,13 @@ Test(live_merge, an_end_waits_for_the_process_that_may_have_begun_it, .init = be
     const struct ct_event *last = &out->windows->events[out->windows->count - 1];
 
     cr_assert(last->kind == CT_PROGRESS && last->time == 25 * CT_MS);
-    ct_assert_text(finish(), "10000000 1/1 flow x\n20000000 2/2 done x\n");
+    ct_assert_text(finish(), "10000000 1/1 flow_begin x\n20000000 2/2 flow_end x\n");
 }
 
-Test(live_merge, a_stalled_process_holds_up_the_others_only_so_long, .init = begin)
+Test(live_merge, a_stalled_process_holds_up_the_others_only_so_long, .init = set_up)
 {
-    struct ct_sink *stalled = join(1);
-    struct ct_sink *b = join(2);
+    struct ct_sink *stalled = add_peer(1);
+    struct ct_sink *b = add_peer(2);
 
     send(b, CT_FLOW_END, 20);
     send(b, CT_PROGRESS, 100);
@@ -90,13 +91,13 @@ Test(live_merge, a_stalled_process_holds_up_the_others_only_so_long, .init = beg
     cr_assert_eq(advance(22, CT_END), 1);
     cr_assert_eq(ct_merger_late_markers(merger), 1);
     ct_assert_text(finish(), "9000000 1/1 begin x\n10000000 1/1 instant x\n11000000 1/1 end x\n"
-                             "20000000 2/2 done x\n");
+                             "20000000 2/2 flow_end x\n");
 }
 
-Test(live_merge, processes_crash_pause_and_return, .init = begin)
+Test(live_merge, processes_crash_pause_and_return, .init = set_up)
 {
-    struct ct_sink *crashing = join(1);
-    struct ct_sink *pausing = join(2);
+    struct ct_sink *crashing = add_peer(1);
+    struct ct_sink *pausing = add_peer(2);
 
     send(crashing, CT_BEGIN, 1);
     send(crashing, CT_INSTANT, 2);
@@ -113,21 +114,21 @@ Test(live_merge, processes_crash_pause_and_return, .init = begin)
     start(pausing, 2, 2, 7);
     send(pausing, CT_INSTANT, 8);
     ct_assert_text(finish(), "1000000 1/1 begin x\n2000000 1/1 instant x\n2000001 1/1 end x cut\n"
-                             "8000000 2/2 instant x\n5000000 10000001/1 flow x\n");
+                             "8000000 2/2 instant x\n5000000 10000001/1 flow_begin x\n");
 }
 
-Test(live_merge, any_interleaving_gives_the_same_events, .init = begin)
+Test(live_merge, any_interleaving_gives_the_same_events, .init = set_up)
 {
     const struct ct_recorded_window *window = ct_generate_stream(1, 5000);
     struct ct_sink *peer = ct_merger_add_live(merger);
-    struct ct_sink *other = join(1);
+    struct ct_sink *other = add_peer(1);
     struct ct_prng random = {1};
 
     ct_sink_start(peer, &window->window, &error);
     for (size_t at = 0, count; at < window->count; at += count) {
         count = ct_prng_below(&random, 100);
         count = CT_MIN(count, window->count - at);
-        ct_sink_write(peer, window->events + at, count, &error);
+        cr_assert_eq(ct_sink_write(peer, window->events + at, count, &error), 0);
         if (ct_prng_below(&random, 4) == 0)
             send(other, CT_PROGRESS, window->events[at].time / CT_MS);
         advance(0, CT_BEGIN);
@@ -135,19 +136,19 @@ Test(live_merge, any_interleaving_gives_the_same_events, .init = begin)
     ct_assert_same_lines(finish(), ct_list_events(window));
 }
 
-Test(live_merge, the_backlog_is_bounded, .init = begin)
+Test(live_merge, the_backlog_is_bounded, .init = set_up)
 {
     static const char text[CT_TEXT_MAX];
-    struct ct_sink *busy = join(2);
+    struct ct_sink *busy = add_peer(2);
     struct ct_event log = ct_event_with(CT_LOG, 0, 40 * CT_MS, text, sizeof text);
     size_t sent = 0;
 
-    join(1);
+    add_peer(1);
     send(busy, CT_PROGRESS, 30);
     while (advance(0, CT_PROGRESS) == 0 && ct_window_count(out->windows, CT_LOG, NULL) == 0) {
         cr_assert_leq(sent++ * sizeof text, CT_MERGER_BACKLOG_MAX);
-        ct_sink_write(busy, &log, 1, &error);
+        cr_assert_eq(ct_sink_write(busy, &log, 1, &error), 0);
     }
     cr_assert_gt(sent, 1000);
-    finish();
+    cr_assert_eq(ct_test_count(finish(), " 2/2 log "), sent);
 }

@@ -259,7 +259,8 @@ static int load_element(struct ct_json_element *element, void *context, struct c
 
     if (!phase->type)
         return CT_FAIL(error, EBADMSG, "it has no \"ph\"");
-    if (phase->length != 1 || strspn(phase->text, "XBECbSeFstfiInTpRM" SKIPPED_PHASES) != 1)
+    if (phase->length != 1 || !*phase->text ||
+        !strchr("XBECbSeFstfiInTpRM" SKIPPED_PHASES, *phase->text))
         return CT_FAIL(error, EBADMSG, "the Chrome format has no phase '%.20s'", phase->text);
     if (*phase->text == 'M')
         return ct_thread_table_read_metadata(&builder->trace->table, element, error);

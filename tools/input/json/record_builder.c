@@ -6,27 +6,35 @@
  */
 #define SITES_SOFT_MAX 50000
 
+static bool is_nonempty_string(const struct ct_json_arg *arg)
+{
+    return arg && arg->value.type == CT_JSON_STRING && *arg->value.text;
+}
+
 void ct_record_extract_source(struct ct_record_builder *builder)
 {
     struct ct_json_element *element = builder->element;
     const struct ct_json_value *category = &element->members[CT_MEMBER_CATEGORY];
     struct ct_json_arg *arg = ct_json_find_arg(element, "file");
-    const struct ct_json_value *line = ct_json_arg_value(element, "line");
-    int64_t number;
 
     builder->source = (struct ct_site){"", category->text, "", "", 0, 0};
     if (CT_JSON_IS(category, "default"))
         builder->source.category = "";
-    if (builder->sites_are_scarce || !arg || arg->value.type != CT_JSON_STRING ||
-        !*arg->value.text || line->type != CT_JSON_NUMBER || !ct_json_integer(line, &number) ||
-        number < 0 || number > UINT32_MAX)
+    if (builder->sites_are_scarce || !is_nonempty_string(arg))
+        return;
+
+    const struct ct_json_value *line = ct_json_arg_value(element, "line");
+    int64_t number;
+
+    if (line->type != CT_JSON_NUMBER || !ct_json_integer(line, &number) || number < 0 ||
+        number > UINT32_MAX)
         return;
     builder->source.file = arg->value.text;
     builder->source.line = (uint32_t)number;
     ct_json_remove_arg(element, arg);
     ct_json_remove_arg(element, ct_json_find_arg(element, "line"));
     arg = ct_json_find_arg(element, "function");
-    if (arg && arg->value.type == CT_JSON_STRING && *arg->value.text) {
+    if (is_nonempty_string(arg)) {
         builder->source.function = arg->value.text;
         ct_json_remove_arg(element, arg);
     }

@@ -1,5 +1,8 @@
+/* cactus-trace convert: what it writes, and how it treats the output file. */
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "support/command/traces.h"
 
@@ -36,6 +39,7 @@ Test(convert, writes_what_the_live_output_did)
 
     ct_assert_text(live[1], "send|receive\nreceive|done\n");
     for (int i = 0; i < 3; i++) {
+        cr_assert_str_not_empty(live[i]);
         ct_assert_same_lines(made[i], live[i]);
         ct_assert_same_lines(by_json[i], live[i]);
     }
@@ -109,9 +113,37 @@ Test(convert, a_failure_leaves_the_old_output)
                                         .before_exec = limit_file_size);
 
         ct_assert_status(child, 1);
+        ct_assert_contains(child->err, strcmp(*name, "a.sqlite") == 0
+                                           ? "cannot write the database: disk I/O error"
+                                           : ct_test_format("%s: File too large", *name));
         ct_assert_text(ct_test_read(*name, NULL), "old");
         cr_assert_eq(count_partial_files(), 0);
     }
+}
+
+Test(convert, reports_a_failure_of_close)
+{
+    ct_write_json("in.json", TRACE);
+    ct_assert_close_failure_is_reported("convert", "in.json");
+}
+
+static void make_stdin_non_blocking(void)
+{
+    fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK);
+}
+
+Test(convert, waits_for_a_non_blocking_stdin)
+{
+    struct ct_child *child =
+        ct_spawn(.argv = CT_LIST(ct_test_built("bin/cactus-trace"), "convert", "-", "-o", "a.json"),
+                 .before_exec = make_stdin_non_blocking);
+
+    /* Once it has opened its output, it sleeps only to wait for input. */
+    ct_wait_until(count_partial_files() == 1);
+    ct_wait_until(strstr(ct_shell("cat /proc/%d/stat", child->pid), ") S "));
+    ct_child_send(child, "[{\"ph\":\"i\",\"name\":\"a\",\"ts\":1}]");
+    ct_assert_status(ct_child_wait(child), 0);
+    ct_assert_text(ct_list_file_events("a.json"), "1000 0/0 instant a\n");
 }
 
 static struct ct_child *start_from_stdin(void)
@@ -144,6 +176,7 @@ Test(convert, keeps_a_file_that_appears_meanwhile)
     ct_test_write("a.json", "new", 3);
     ct_child_send(child, "[]");
     ct_assert_status(ct_child_wait(child), 1);
+    ct_assert_contains(child->err, "a.json exists; -f overwrites it");
     ct_assert_text(ct_test_read("a.json", NULL), "new");
     cr_assert_eq(count_partial_files(), 0);
 }
