@@ -19,10 +19,10 @@ static void complete_arguments(const struct ct_subcommand *subcommand, char **wo
         if (strcmp(*words, "=") != 0)
             awaiting = awaiting ? NULL : ct_option_awaiting_value(subcommand->options, *words);
     }
-    if (awaiting && awaiting->kind == CT_OPTION_PATH) {
-        puts(FILES);
-    } else if (awaiting) {
-        for (const char *rest = awaiting->choices; rest;) {
+    if (awaiting) {
+        const char *rest = awaiting->kind == CT_OPTION_PATH ? FILES : awaiting->choices;
+
+        while (rest) {
             struct ct_strview choice = ct_help_split(&rest, " ");
 
             printf("%.*s\n", CT_STRVIEW_FORMAT(choice));

@@ -94,8 +94,6 @@ static const char *parse_value(const struct ct_option *option, const char *value
         return ct_parse_count(ct_strview(value), target) ? NULL : "a whole number";
     case CT_OPTION_SIZE:
         return ct_parse_size(ct_strview(value), target) ? NULL : "a size such as 64M";
-    case CT_OPTION_DURATION:
-        return ct_parse_duration(ct_strview(value), target) ? NULL : "a time such as 500ms or 2s";
     case CT_OPTION_SECONDS:
         return parse_seconds(value, target) ? NULL : "seconds, or a time such as 500ms";
     case CT_OPTION_TIME:
@@ -223,12 +221,7 @@ int ct_options_parse(const struct ct_option *options, bool dashed_operands, char
 
 void ct_options_free(const struct ct_option *options)
 {
-    for (; options->name; options++) {
-        if (options->kind == CT_OPTION_LIST) {
-            struct ct_arguments *list = options->target;
-
-            free(list->items);
-            *list = (struct ct_arguments){0};
-        }
-    }
+    for (; options->name; options++)
+        if (options->kind == CT_OPTION_LIST)
+            free(((struct ct_arguments *)options->target)->items);
 }

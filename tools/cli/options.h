@@ -10,15 +10,14 @@
 
 /* The comments give the type that an option's `target` points to. */
 enum ct_option_kind {
-    CT_OPTION_FLAG,     /* bool; takes no value */
-    CT_OPTION_TEXT,     /* const char * */
-    CT_OPTION_PATH,     /* const char *; completed as a file name */
-    CT_OPTION_LIST,     /* struct ct_arguments: one item for each time the option is given */
-    CT_OPTION_COUNT,    /* uint64_t */
-    CT_OPTION_SIZE,     /* uint64_t: bytes, from "64M" */
-    CT_OPTION_DURATION, /* uint64_t: ns, from "500ms" */
-    CT_OPTION_SECONDS,  /* the same, and a bare number is seconds */
-    CT_OPTION_TIME,     /* struct ct_trace_time */
+    CT_OPTION_FLAG,    /* bool; takes no value */
+    CT_OPTION_TEXT,    /* const char * */
+    CT_OPTION_PATH,    /* const char *; completed as a file name */
+    CT_OPTION_LIST,    /* struct ct_arguments: one item for each time the option is given */
+    CT_OPTION_COUNT,   /* uint64_t */
+    CT_OPTION_SIZE,    /* uint64_t: bytes, from "64M" */
+    CT_OPTION_SECONDS, /* uint64_t: ns, from "500ms" or a bare number of seconds */
+    CT_OPTION_TIME,    /* struct ct_trace_time */
 };
 
 /* The operands, or the values of a repeated option. */

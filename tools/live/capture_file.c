@@ -144,15 +144,6 @@ static uint64_t end_time(const struct ct_capture_file *file)
     return end;
 }
 
-static void keep_partial(struct ct_capture_file *file)
-{
-    struct ct_error ignored;
-
-    ct_segment_writer_stop(&file->writer, end_time(file), &ignored);
-    if (ct_output_file_keep_partial(file->output))
-        ct_cli_warn("%s holds only what was written before the failure", file->path);
-}
-
 int ct_capture_file_finish(struct ct_capture_file *file, struct ct_error *error)
 {
     int code = ct_merger_finish(file->merger, error);
@@ -162,7 +153,11 @@ int ct_capture_file_finish(struct ct_capture_file *file, struct ct_error *error)
     if (code == 0)
         code = ct_output_file_commit(file->output, error);
     if (code) {
-        keep_partial(file);
+        struct ct_error ignored;
+
+        ct_segment_writer_stop(&file->writer, end_time(file), &ignored);
+        if (ct_output_file_keep_partial(file->output))
+            ct_cli_warn("%s holds only what was written before the failure", file->path);
         return code;
     }
     ct_warn_of_late_markers(file->merger);
