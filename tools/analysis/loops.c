@@ -60,8 +60,7 @@ static struct ct_series *find_loop(struct ct_analysis *analysis, struct ct_analy
     if (span->values.count == 0 && loops->count >= UNPROVEN_LOOPS_MAX)
         return ct_series_map_find(loops, name, scope_of(track, false));
 
-    /* Passed as a run-time name, so that spans cannot use up the limit that frames count towards.
-     */
+    /* Count it as a run-time name, so that spans leave the other limit to frames. */
     struct ct_series *series =
         ct_series_of_name(loops, name, true, scope_of(track, false), track->thread);
 

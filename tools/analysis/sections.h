@@ -1,5 +1,4 @@
-/* The tables of `stats` and the report. Users' scripts rely on their keys and their columns' keys.
- */
+/* The tables of `stats` and the report. Users' scripts rely on all keys here and in sections.c. */
 #ifndef CT_ANALYSIS_SECTIONS_H
 #define CT_ANALYSIS_SECTIONS_H
 

@@ -6,8 +6,7 @@
 #include "base/hash_table.h"
 #include "base/parse.h"
 
-/* Names from the source and run-time names each have this limit, so neither crowds out the other.
- */
+/* Names from the source and run-time names each have this limit, independently. */
 #define CT_NAMES_MAX 32768
 #define CT_OTHER_NAMES "(other names)"
 

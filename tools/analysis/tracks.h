@@ -1,5 +1,4 @@
-/* What the analysis keeps for each live track: its open spans, and the thread that it stands for.
- */
+/* What the analysis keeps for each live track: its open spans, and its thread. */
 #ifndef CT_ANALYSIS_TRACKS_H
 #define CT_ANALYSIS_TRACKS_H
 

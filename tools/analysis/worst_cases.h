@@ -11,8 +11,7 @@
 /* The next three return false if memory is short. This one makes room in the track's `inner`. */
 bool ct_inner_log_make_room(struct ct_analysis_track *track);
 
-/* Charges the interval to the thread's worst cases that it overlaps, and keeps it for later ones.
- */
+/* Charges the interval to the worst cases that it overlaps, and keeps it for later ones. */
 bool ct_off_cpu_add(struct ct_analysed_thread *thread, struct ct_off_cpu_interval interval);
 
 /* Adds a span that was just popped off `track`. A list of `limit` cases loses its shortest. */

@@ -44,8 +44,7 @@ static struct change change_of(const struct ct_series_pair *pair, const struct c
     return change;
 }
 
-/* The cells of one metric: A's value, B's, and the change. People see them only with a `heading`.
- */
+/* The cells of one metric: A, B and the change. People see them only if there is a `heading`. */
 static void put_change(struct ct_table *table, const struct ct_series_pair *pair,
                        const char *metric_name, const char *key, const char *heading)
 {

@@ -37,8 +37,7 @@ static int add_trends(struct ct_chart_data *charts, enum ct_section_id id, size_
     return code;
 }
 
-/* The time to show on each side of a case: two periods of its loop, and the length of most flows.
- */
+/* The time to show on each side of a case: enough for two periods, and for most flows. */
 static uint64_t margin_of(const struct ct_analysis *analysis, const struct ct_series *span,
                           uint64_t duration)
 {
@@ -201,8 +200,7 @@ static void keep_heaviest(struct ct_excerpt *excerpt)
     excerpt->count = CT_MIN(excerpt->count, CT_EXCERPT_ITEMS);
 }
 
-/* Collects up to twice the limit, then sorts and keeps the heavier half. False if memory is short.
- */
+/* Collects twice the limit, then keeps the heavier half. False if memory is short. */
 static bool add_item(struct ct_excerpt *excerpt, const struct ct_analysed_event *analysed,
                      struct ct_gantt_item item)
 {

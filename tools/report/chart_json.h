@@ -1,5 +1,4 @@
-/* Writes the data of the charts as JSON, for the page's script. page/data.js describes its types.
- */
+/* Writes the charts' data as JSON, for the page's script. page/data.js describes its types. */
 #ifndef CT_REPORT_CHART_JSON_H
 #define CT_REPORT_CHART_JSON_H
 

@@ -1,5 +1,4 @@
-/* Writes a report's HTML page. The verdict and tables are plain HTML; only charts need the script.
- */
+/* Writes a report's page. The verdict and tables are plain HTML; only charts need the script. */
 #ifndef CT_REPORT_PAGE_H
 #define CT_REPORT_PAGE_H
 

@@ -43,8 +43,10 @@ static const struct ct_series *late_loop(const struct ct_analysis *analysis)
     return late;
 }
 
-/* Fills in `line`, and returns its level. If any span missed or has a budget, the first key span
- * does. */
+/*
+ * Fills in `line`, and returns its level. It is enough to look at the first key span, because
+ * ct_key_spans() puts spans with misses first, and then those with a budget.
+ */
 static const char *compose_headline(struct ct_sentence *line, const struct ct_chart_data *charts)
 {
     const struct ct_analysis *analysis = charts->analysis;

@@ -34,7 +34,7 @@ static void compare_with_limit(struct ct_rule_result *result, bool at_least)
 {
     const struct ct_rule *rule = result->rule;
     long double distance = fabsl(result->value - rule->limit);
-    double percent = rule->limit ? (double)(100 * distance / fabsl(rule->limit)) : 0;
+    double percent = rule->limit != 0 ? (double)(100 * distance / fabsl(rule->limit)) : 0;
 
     result->passed = holds(rule, result->value);
     ct_sentence_add(&result->how, "is %s%s", at_least ? "at least " : "",

@@ -24,8 +24,7 @@ struct ct_rule {
 
 int ct_rule_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error);
 
-/* A limit of `diff`: "[[TYPE:]NAME] METRIC +PERCENT%". The percentage becomes the rule's `limit`.
- */
+/* A limit of `diff`: "[[TYPE:]NAME] METRIC +PERCENT%". The percentage goes into `limit`. */
 int ct_growth_limit_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error);
 
 #endif

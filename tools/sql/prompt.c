@@ -99,8 +99,7 @@ int ct_query_prompt(sqlite3 *database, enum ct_style style)
     size_t capacity = 0;
 
     if (prompt.interactive) {
-        /* Ctrl-C cancels the statement, and not the command: the trace may have been slow to load.
-         */
+        /* Ctrl-C cancels only the statement, because the trace may have been slow to load. */
         sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
         sqlite3_progress_handler(database, 10000, is_interrupted, NULL);
         fputs(HELP, stderr);

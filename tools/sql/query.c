@@ -75,8 +75,7 @@ static int print_rows(sqlite3_stmt *statement, enum ct_style style, struct ct_er
                : fail(sqlite3_db_handle(statement), error);
 }
 
-/* Turns ".tables" and ".schema", known from the sqlite3 shell, into SQL. Leaves other text alone.
- */
+/* Turns the sqlite3 shell's ".tables" and ".schema" into SQL. Leaves other text alone. */
 static const char *expand(const char *sql)
 {
     struct ct_strview word = ct_strview(sql);

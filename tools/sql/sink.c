@@ -135,8 +135,7 @@ static void put_span(struct sql_sink *sql, const struct ct_track_state *track,
         NUMBER_IF(begin->flags & CT_ID, begin->value.id), site_id(sql, begin->site));
 }
 
-/* The id of the thread that the lane is named after. If there is not exactly one, the lane's own.
- */
+/* The id of the one thread that the lane is named after, or else the lane's own id. */
 static int32_t owner_by_name(const struct ct_stream_state *state, const struct ct_track *lane)
 {
     int32_t owner = lane->tid;
@@ -216,11 +215,12 @@ static void put_overrun(struct sql_sink *sql, const struct ct_track_state *track
                         struct location at, const struct ct_event *event)
 {
     const struct ct_overrun *overrun = event->value.payload;
+    const struct sql_track *spans = &sql->tracks[event->track];
     bool cause = overrun->flags & CT_HAS_CAUSE;
 
-    for (size_t depth = 0; depth < track->depth; depth++)
+    for (size_t depth = 0; depth < spans->depth; depth++)
         if (ct_site(track->open[depth].site)->name_site == ct_site(event->site)->name_site)
-            at.span_id = sql->tracks[event->track].open[depth].id;
+            at.span_id = spans->open[depth].id;
     ROW(sql, OVERRUN, site_name(event->site), NUMBER(event->time), NUMBER(overrun->budget),
         NUMBER(overrun->elapsed), NUMBER((overrun->flags & CT_STILL_OPEN) != 0),
         NUMBER_IF(cause, overrun->preempted), NUMBER_IF(cause, overrun->blocked),
@@ -246,8 +246,8 @@ static void put_instant(struct sql_sink *sql, const struct location *at,
 static void put_point_event(struct sql_sink *sql, const struct ct_track_state *track,
                             const struct ct_event *event)
 {
-    const struct open_span *span = CT_SPAN_TOP(sql->tracks[event->track]);
-    const struct location at = {&track->info, span ? span->id : 0};
+    const struct sql_track *spans = &sql->tracks[event->track];
+    const struct location at = {&track->info, spans->depth ? CT_SPAN_TOP(*spans)->id : 0};
     const struct ct_loss *loss = event->value.payload;
     struct ct_cell time = NUMBER(event->time);
 

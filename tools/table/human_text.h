@@ -24,8 +24,7 @@ static inline const char *ct_plural(uint64_t count)
 /* The two arguments for a format such as "%s span%s". */
 #define CT_COUNTED(count) ct_format_count(count).text, ct_plural(count)
 
-/* Text that is built piece by piece, and cut off when full. It is not escaped. Zeroed, it is empty.
- */
+/* Unescaped text that is built piece by piece, and cut off when full. Zeroed, it is empty. */
 struct ct_sentence {
     char text[1536];
     size_t length;
