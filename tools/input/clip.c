@@ -156,8 +156,7 @@ static bool clip_event(struct clip *clip, const struct ct_event *event)
     }
 
     struct clip_track *track = &clip->tracks[event->track];
-    /* Exactly at an edge, an end or an event with no time of its own belongs to the earlier side.
-     */
+    /* Exactly at an edge, an end or an untimed event belongs to the earlier side. */
     bool goes_with_earlier = event->kind == CT_END || !ct_event_is(event, CT_TIMED);
 
     if (track->past_to || event->time > clip->to ||

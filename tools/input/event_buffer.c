@@ -6,8 +6,11 @@ int ct_event_buffer_add(struct ct_event_buffer *buffer, const struct ct_event *e
 {
     if (!CT_RESERVE(buffer->events, buffer->capacity, buffer->count + count))
         return CT_FAIL_MEMORY(error);
-    for (size_t i = 0; i < count; i++) {
-        struct ct_event *copy = &buffer->events[buffer->count + i];
+
+    struct ct_event *copies = buffer->events;
+
+    for (size_t i = 0, at = buffer->count; i < count; i++) {
+        struct ct_event *copy = &copies[at + i];
         size_t length = events[i].length;
 
         *copy = events[i];

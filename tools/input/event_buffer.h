@@ -26,8 +26,7 @@ struct ct_sink *ct_event_buffer_sink(struct ct_event_buffer *buffer);
 /* Empties the buffer, and returns how many events it held. They are valid until the next add. */
 int ct_event_buffer_take(struct ct_event_buffer *buffer, const struct ct_event **events);
 
-/* The same after sending `batch`, which writes to the buffer. Returns the batch's failure, if any.
- */
+/* The same after sending `batch`, which writes to the buffer; or the batch's failure. */
 int ct_event_buffer_take_batch(struct ct_event_buffer *buffer, struct ct_batch *batch,
                                const struct ct_event **events, struct ct_error *error);
 

@@ -21,7 +21,7 @@ static int read_stream(struct ct_input_file *file, void *data, size_t size, stru
     /* zlib's message starts with its own name for the file, such as "<fd:3>: ". */
     if (got < 0)
         return CT_FAIL(error, EBADMSG, "%s: the gzip data is damaged%s", file->name,
-                       strchrnul(message, '>') + (*message == '<'));
+                       strchrnul(strchrnul(message, '>'), ':'));
     if (got == 0 && status == Z_BUF_ERROR && !file->warned_of_cut) {
         ct_cli_warn("%s: the gzip data is cut short", file->name);
         file->warned_of_cut = true;

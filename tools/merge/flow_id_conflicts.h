@@ -1,8 +1,7 @@
 /*
  * Gives a new id to each flow that two processes both end. Outputs match an end in its own process
  * first, but cannot look ahead: if process A begins id 1, and B and then A end it, B's end takes
- * the flow that was A's. So one pass over the merged markers finds such flows, and a second renames
- * them.
+ * A's flow. One pass over the merged markers finds such flows, and a second renames them.
  */
 #ifndef CT_MERGE_FLOW_ID_CONFLICTS_H
 #define CT_MERGE_FLOW_ID_CONFLICTS_H

@@ -1,6 +1,5 @@
 /*
- * Merges many streams into one: stored inputs, which it reads, and live ones, which are written to
- * it.
+ * Merges streams into one: stored inputs, which it reads, and live ones, which are written to it.
  *
  * Tracks are numbered anew, and pids are made unique (see pid_map.h). Flow markers come out in time
  * order, so that sinks can match flows across processes. One thread at a time calls all of this.

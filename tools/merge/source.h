@@ -31,8 +31,7 @@ struct ct_merge_source {
 struct ct_merge_source *ct_merge_source_new(struct ct_input *stored);
 void ct_merge_source_free(struct ct_merge_source *source);
 
-/* For when `next` is at `end`. Returns 1 if there are events again, 0 if not, or a negative errno.
- */
+/* Call it when `next` is at `end`. Returns 1 if there are events, 0 if not, or an error. */
 int ct_merge_source_refill(struct ct_merge_source *source, uint64_t overdue,
                            struct ct_error *error);
 

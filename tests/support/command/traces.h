@@ -27,8 +27,7 @@ void ct_assert_close_failure_is_reported(const char *subcommand, const char *inp
 /* Writes a file in the test's directory, with " for each '. */
 void ct_write_json(const char *name, const char *text);
 
-/* Each reads all events, and checks that they keep the rules of a stream. `interval` may be NULL.
- */
+/* Each reads all events, and checks the stream's rules. `interval` may be NULL. */
 const struct ct_recorded_window *ct_window_of_input(struct ct_input *input);
 const struct ct_recorded_window *ct_window_of_file(const char *name,
                                                    const struct ct_interval *interval);

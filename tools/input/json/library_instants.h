@@ -1,7 +1,6 @@
 /*
- * Chrome JSON has no phase for a log, a frame, a flow marker or a generic kind, so our Chrome
- * output writes them as instants. This turns such an instant back into the event that it stands
- * for.
+ * Chrome JSON has no phase for a log, a frame, a flow marker or a generic kind, so our output
+ * writes them as instants. This turns such an instant back into the event that it stands for.
  */
 #ifndef CT_INPUT_JSON_LIBRARY_INSTANTS_H
 #define CT_INPUT_JSON_LIBRARY_INSTANTS_H

@@ -68,8 +68,7 @@ static inline const char *ct_record_end(const struct ct_json_record *record)
     return (const char *)record + record->size;
 }
 
-/* Appends to the record in `buffer`, pads it with zeros to a multiple of 8, and updates its size.
- */
+/* Appends to the record in `buffer`, with zeros up to a multiple of 8, and sets its size. */
 static inline bool ct_record_append(struct ct_buffer *buffer, const void *data, size_t length)
 {
     size_t padded = CT_RECORD_PADDED(length);

@@ -314,8 +314,7 @@ static void end_range(struct ct_json_replay *replay, const struct ct_json_record
     ct_stream_builder_put(&replay->stream, &end);
 }
 
-/* Our ids have no scope. A flow keeps its id, unless a flow of another scope is in flight with it.
- */
+/* Our ids have no scope, so a flow gets an alias if one of another scope is using its id. */
 static int put_flow_marker(struct ct_json_replay *replay, const struct ct_json_record *record,
                            struct ct_event *event, struct ct_error *error)
 {

@@ -1,7 +1,6 @@
 /*
- * Sorts records by time. At equal times an outer span comes first: the longest, then the least
- * deep, then the first in the file. What does not fit in memory goes to a temporary file in sorted
- * runs.
+ * Sorts records by time. At equal times the outer span comes first: the longest, the least deep, or
+ * the first in the file. What does not fit in memory goes to a temporary file in sorted runs.
  */
 #ifndef CT_INPUT_JSON_SORTER_H
 #define CT_INPUT_JSON_SORTER_H
@@ -9,8 +8,7 @@
 #include "base/error.h"
 #include "input/json/record.h"
 
-/* The memory limit in bytes: for the sorter that is being filled, and again for all finished ones.
- */
+/* The limit in bytes for the sorter that is being filled, and again for all finished ones. */
 extern size_t ct_json_sorter_memory;
 
 struct ct_json_sorter;
