@@ -38,6 +38,7 @@ static void note_trigger(struct ct_triggers *triggers, const struct ct_event *ev
 
 void ct_triggers_scan(struct ct_triggers *triggers, const struct ct_event *events, size_t count)
 {
+#pragma GCC unroll 4 /* every event passes here, and nearly all are skipped at once */
     for (const struct ct_event *event = events; event < events + count; event++) {
         if (CT_LIKELY(event->kind == CT_BEGIN || event->kind == CT_END))
             continue;
