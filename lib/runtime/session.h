@@ -17,7 +17,7 @@ struct ct_session {
 };
 
 /* Copies the settings, with their strings. */
-int ct_session_open(struct ct_session **session, const struct ct_settings *settings,
+int ct_session_open(struct ct_session **result, const struct ct_settings *settings,
                     struct ct_error *error);
 
 /* Leaves the toggle signal's handler for the caller to remove. */
