@@ -146,7 +146,7 @@ static void check_ancestors(const struct ct_event *event, const struct call *cal
     }
 }
 
-static void check_end(const struct ct_event *event, struct totals *totals)
+static void check_end(const struct ct_event *event, struct stress_totals *totals)
 {
     struct checked_track *track = &tracks[event->track];
     const struct call *span = track->open[--track->depth];
@@ -164,7 +164,7 @@ static void check_end(const struct ct_event *event, struct totals *totals)
 }
 
 /* Any event that a record call makes, other than an end. */
-static void check_recorded_event(const struct ct_event *event, struct totals *totals)
+static void check_recorded_event(const struct ct_event *event, struct stress_totals *totals)
 {
     struct checked_track *track = &tracks[event->track];
     struct worker *worker = tracks[event->thread].worker;
@@ -199,7 +199,7 @@ static void declare_track(const struct ct_event *event)
             tracks[event->track].worker = &run.workers[i];
 }
 
-static void count_loss(const struct ct_event *event, struct totals *totals)
+static void count_loss(const struct ct_event *event, struct stress_totals *totals)
 {
     const struct ct_loss *loss = event->value.payload;
     const struct worker *worker = tracks[event->track].worker;
@@ -245,7 +245,7 @@ static void count_attempts(const struct worker *worker)
     }
 }
 
-static void check_counts(struct totals *totals)
+static void check_counts(struct stress_totals *totals)
 {
     bool exact = true;
 
@@ -265,7 +265,7 @@ static void check_counts(struct totals *totals)
     totals->exact_runs += exact;
 }
 
-void check_trace(struct totals *totals)
+void check_trace(struct stress_totals *totals)
 {
     size_t count;
     const struct ct_event *events = memory_sink_events(&count);

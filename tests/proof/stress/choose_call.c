@@ -7,7 +7,7 @@
 #define TASK_COUNT 6 /* of flows, and of ranges */
 
 /* Fibers, flows and ranges pass between workers. Only the one that set `locked` touches each. */
-struct fiber {
+struct stress_fiber {
     bool locked;
     struct call *innermost;
 };
@@ -19,7 +19,7 @@ struct task {
     uint64_t flow_id;
 };
 
-static struct fiber fibers[FIBER_COUNT];
+static struct stress_fiber fibers[FIBER_COUNT];
 static struct task flows[TASK_COUNT], ranges[TASK_COUNT];
 
 void reset_shared_objects(void)
@@ -147,9 +147,9 @@ static void begin_or_end_range(struct worker *worker, struct task *range)
 }
 
 /* Enters `to` if it is free, even straight from another fiber; otherwise returns to the thread. */
-static void switch_fiber(struct worker *worker, struct fiber *to)
+static void switch_fiber(struct worker *worker, struct stress_fiber *to)
 {
-    struct fiber *from = worker->fiber;
+    struct stress_fiber *from = worker->fiber;
 
     /* A known limit: a fiber that was entered before the window must be left explicitly. */
     if (to && ((from && run.features & WITH_TOGGLES) || !try_lock(&to->locked)))

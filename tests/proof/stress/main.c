@@ -239,7 +239,7 @@ static void tear_down(void)
     ct_registry_trim();
 }
 
-static void run_seed(struct totals *totals)
+static void run_seed(struct stress_totals *totals)
 {
     set_up();
     for (unsigned i = 0; i < THREAD_COUNT; i++) {
@@ -285,7 +285,7 @@ int main(int argc, char **argv)
     uint64_t count = number_argument(argc, argv, 2, 1);
     unsigned always = (unsigned)number_argument(argc, argv, 3, 0);
     unsigned never = (unsigned)number_argument(argc, argv, 4, 0);
-    struct totals totals = {0};
+    struct stress_totals totals = {0};
 
     for (size_t i = 0; i < THREAD_COUNT; i++)
         sem_init(&turn_starts[i], 0, 0);

@@ -70,10 +70,10 @@ struct worker {
     struct ct_prng random;
     int32_t tid;
     unsigned number;
-    unsigned burst;         /* how many calls to make in this turn; 0 tells it to exit */
-    struct call *innermost; /* the call that began its innermost open span, outside fibers */
-    struct fiber *fiber;    /* the one that it is running, or NULL */
-    unsigned call_sequence; /* atomic: raised before and after each call, so odd during one */
+    unsigned burst;             /* how many calls to make in this turn; 0 tells it to exit */
+    struct call *innermost;     /* the call that began its innermost open span, outside fibers */
+    struct stress_fiber *fiber; /* the one that it is running, or NULL */
+    unsigned call_sequence;     /* atomic: raised before and after each call, so odd during one */
     size_t count;
     struct call calls[CALLS_PER_THREAD + DEPTH_MAX + 1]; /* with room for end_open_spans() */
     uint64_t handler_runs; /* each attempts a span and two other events */
@@ -126,12 +126,12 @@ const struct ct_event *memory_sink_events(size_t *count);
 void memory_sink_free(void);
 
 /* check_trace.c. */
-struct totals {
+struct stress_totals {
     uint64_t recorded, dropped, cut;
     uint64_t exact_runs; /* in which the number of attempts was known exactly */
 };
 
 /* Checks the run that has just ended, and adds it to `totals`. */
-void check_trace(struct totals *totals);
+void check_trace(struct stress_totals *totals);
 
 #endif
