@@ -48,6 +48,7 @@ refresh_loader = $(if $(DESTDIR),,@[ "$$(id -u)" -ne 0 ] || PATH="$$PATH:/sbin" 
 .PHONY: install install-lib uninstall dist
 install-lib: $(call files_of,$(LIB_ENTRIES))
 	$(foreach entry,$(LIB_ENTRIES),$(call install_entry,$(entry)))
+	@$(AFTER_INSTALL_LIB)
 	$(refresh_loader)
 
 install: install-lib $(call files_of,$(OTHER_ENTRIES))

@@ -19,6 +19,12 @@ $(LTTNG_PLUGIN): $(call objects,lib/formats/lttng/plugin/plugin.c) FORCE
 ALL_EXTRA += $(LTTNG_PLUGIN)
 INSTALL_FILES += 755:$(LTTNG_PLUGIN):LIBDIR/$(LTTNG_FILE)
 
+# Tells the installed archive where the LTTng plugin is; see lib/formats/lttng/loader.c.
+AFTER_INSTALL_LIB = path=$$(mktemp) && trap 'rm -f "$$path"' EXIT && \
+  printf '%s\0' $(call quote,$(LIBDIR)/$(LTTNG_FILE)) >"$$path" && \
+  $(OBJCOPY) --update-section .cactus_trace_plugin_path="$$path" \
+  $(call destination,LIBDIR/$(notdir $(STATIC_LIB)))
+
 LTTNG_TOOLS := lttng-tools babeltrace2 iproute2
 PACKAGES_TEST += $(LTTNG_TOOLS)
 PACKAGES_BENCH += $(LTTNG_TOOLS)

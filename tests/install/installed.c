@@ -125,8 +125,9 @@ Test(installed, shared_library_binds_at_load_and_stays_loaded)
     ct_assert_contains(dynamic, "soname: [libcactus_trace.so.0]");
     ct_assert_contains(dynamic, "BIND_NOW");
     ct_assert_contains(dynamic, "NODELETE");
-    for (const char *const *unwanted = CT_LIST("PATH", "lttng", "sqlite", "yajl"); *unwanted;
-         unwanted++)
+    ct_assert_contains(dynamic, "path: [$ORIGIN]"); /* for the LTTng plugin, and no other */
+    cr_assert_eq(ct_test_count(dynamic, "PATH"), 1, "%s", dynamic);
+    for (const char *const *unwanted = CT_LIST("lttng", "sqlite", "yajl"); *unwanted; unwanted++)
         cr_assert_null(strstr(dynamic, *unwanted), "%s is in:\n%s", *unwanted, dynamic);
 }
 

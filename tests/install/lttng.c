@@ -53,29 +53,22 @@ Test(installed_lttng, is_found_by_a_host_with_a_sanitizer)
     assert_records_ticks();
 }
 
-Test(installed_lttng, is_found_by_a_cmake_project_that_links_the_archive_after_a_move)
+static void assert_runs_untraced(const char *link_flag)
 {
-    static const char lists[] = "cmake_minimum_required(VERSION 3.13)\n"
-                                "project(user C)\n"
-                                "find_package(cactus_trace REQUIRED)\n"
-                                "add_executable(minimal minimal.c)\n"
-                                "target_link_libraries(minimal cactus_trace::static)\n";
+    build_example(ct_test_format("%s $(pkg-config --static --libs cactus_trace)", link_flag));
 
-    ct_test_require("cmake");
-    ct_test_write("CMakeLists.txt", lists, strlen(lists));
-    ct_shell("cp -a %s 'new prefix' && cp '%s' . && unset CFLAGS LDFLAGS &&"
-             "cmake -S . -B out \"-DCMAKE_PREFIX_PATH=$PWD/new prefix\" && cmake --build out &&"
-             "cp out/minimal .",
-             ct_installed_prefix(), ct_test_source("examples/minimal.c"));
-    assert_records_ticks();
+    const struct ct_child *example = record_example();
+
+    ct_assert_status(example, 0);
+    ct_assert_contains(example->err, "-static cannot load the LTTng plugin");
 }
 
 Test(installed_lttng, fails_with_a_message_in_a_fully_static_host)
 {
-    build_example("-static $(pkg-config --static --libs cactus_trace)");
+    assert_runs_untraced("-static");
+}
 
-    const struct ct_child *example = record_example();
-
-    ct_assert_status(example, 0); /* it runs untraced */
-    ct_assert_contains(example->err, "-static cannot load the LTTng plugin");
+Test(installed_lttng, fails_with_a_message_in_a_static_pie_host)
+{
+    assert_runs_untraced("-fPIE -static-pie");
 }

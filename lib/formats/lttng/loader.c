@@ -1,9 +1,11 @@
 #include "formats/lttng/loader.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/parse.h"
 #include "base/thread.h"
@@ -13,6 +15,12 @@
 
 /* A tracepoint provider must never be unloaded, and lazy binding would take ld.so's lock later. */
 #define OPEN_FLAGS (RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)
+
+/*
+ * `make install` writes the plugin's path into this section of the installed archive, so that no
+ * object has to be compiled for a prefix. In the shared library it stays empty.
+ */
+__attribute__((section(".cactus_trace_plugin_path"), used)) static char installed_path[PATH_MAX];
 
 /* Static, since the thread may outlast the wait for it. */
 static struct {
@@ -41,8 +49,8 @@ static int check_plugin(void *module, struct ct_error *error)
 }
 
 /*
- * The dynamic loader finds the plugin through the RUNPATH of the object that holds this code: that
- * is $ORIGIN in the shared library, and pkg-config and CMake add one when the archive is linked.
+ * The dynamic loader finds the plugin beside the shared library, whose RUNPATH is $ORIGIN. The
+ * archive cannot ask for a RUNPATH, since glibc crashes on one in a -static-pie program.
  *
  * dlmopen(LM_ID_BASE) does what dlopen() does, but sanitizers do not intercept it; their dlopen()
  * would search their own RUNPATH. It is looked up by name, because a direct reference makes every
@@ -59,6 +67,8 @@ static int open_plugin(struct ct_error *error)
 
     void *module = open_module(LM_ID_BASE, CT_LTTNG_FILE, OPEN_FLAGS);
 
+    if (!module && access(installed_path, F_OK) == 0)
+        module = open_module(LM_ID_BASE, installed_path, OPEN_FLAGS);
     if (module)
         return check_plugin(module, error);
 
