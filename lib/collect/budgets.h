@@ -4,17 +4,6 @@
 
 #include "collect/drain_state.h"
 
-/*
- * The budget that a recorded word stands for. UINT64_MAX means no deadline, and is shown as
- * INT64_MAX because readers have signed integers. Any other with the top bit set is negative.
- */
-static inline uint64_t ct_budget_of(uint64_t word)
-{
-    if (word == UINT64_MAX)
-        return INT64_MAX;
-    return word > INT64_MAX ? 0 : word;
-}
-
 /* After a begin with CT_BUDGET has been put. */
 void ct_budget_begin(struct ct_drain *drain, struct ct_ring_reader *reader,
                      const struct ct_event *begin);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "collect/budgets.h"
 #include "collect/fibers.h"
 #include "collect/log_text.h"
 #include "collect/loss.h"
@@ -63,7 +62,7 @@ read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, co
          out++) {
         uint64_t word = *at;
 
-        if (word & 1) {
+        if (ct_is_end(word)) {
             uint64_t ticks = ((word >> 2) - clock.from.tick) & END_TICK_MASK;
 
             if (ticks >= clock.span || depth == 0 ||
@@ -102,6 +101,12 @@ read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, co
     return at;
 }
 
+/* A tick a little past the horizon waits for the next pass. One far past it predates a reset. */
+static bool is_past_horizon(const struct ct_drain *drain, uint64_t tick)
+{
+    return tick - drain->timebase.to.tick - 1 < drain->horizon_slack;
+}
+
 /* Returns the word after the text. */
 static const uint64_t *read_text(struct ct_drain *drain, struct ct_event *event, const uint64_t *at)
 {
@@ -114,13 +119,17 @@ static const uint64_t *read_text(struct ct_drain *drain, struct ct_event *event,
     return at + ct_stored_text_words(*at);
 }
 
+/*
+ * A budget of UINT64_MAX means no deadline, and is shown as INT64_MAX because readers have signed
+ * integers. Any other with the top bit set is negative, and so already spent.
+ */
 static void read_number(struct ct_event *event, uint64_t word)
 {
     event->value.id = word;
-    if (event->flags == CT_UNSIGNED && word <= INT64_MAX)
-        event->flags = 0;
+    if (word <= INT64_MAX)
+        event->flags &= (uint8_t)~CT_UNSIGNED;
     else if (event->flags == CT_BUDGET)
-        event->value.id = ct_budget_of(word);
+        event->value.id = word == UINT64_MAX ? INT64_MAX : 0;
 }
 
 /* Not inlined, to keep its large buffer out of the caller's frame. Returns the next record. */
@@ -145,9 +154,10 @@ static const uint64_t *read_event(struct ct_drain *drain, struct ct_ring_reader 
 {
     const struct ct_record_type *type = &ct_record_types[code];
     const uint64_t *at = reader->at + (type->traits & CT_RECORD_TICK ? 2 : 1);
-    struct ct_event event = ct_ring_reader_event(drain, reader, type->kind, time);
+    struct ct_event event = ct_ring_reader_event(drain, reader, CT_BEGIN, time);
 
     event.site = ct_site_cache_find(&drain->sites, *reader->at);
+    event.kind = type->kind;
     event.flags = type->flags;
     if (type->traits & CT_RECORD_VALUE)
         read_number(&event, *at++);
@@ -193,33 +203,46 @@ static void begin_generic_span(struct ct_drain *drain, struct ct_ring_reader *re
     }
 }
 
-static CT_NOINLINE void read_extended(struct ct_drain *drain, struct ct_ring_reader *reader,
-                                      uint64_t time)
+static void put_generic(struct ct_drain *drain, struct ct_ring_reader *reader,
+                        struct ct_event *event, const uint64_t *payload)
 {
-    struct ct_event event = ct_ring_reader_event(drain, reader, ct_extended_kind(reader->at), time);
-    const struct ct_kind_info *info = &ct_kinds[event.kind];
-    const uint64_t *payload = reader->at + (info->traits & CT_TIMED ? 3 : 2);
+    const struct ct_kind_info *info = &ct_kinds[event->kind];
 
-    if (!ct_event_is(&event, CT_GENERIC_INSTANT | CT_GENERIC_SPAN)) {
-        reader->unreported.events++;
-        return;
-    }
-    event.site = ct_site_cache_find(&drain->sites, *reader->at);
-    if (!ct_event_is(&event, CT_TIMED))
-        event.time = ct_track_of(drain, reader->track)->time;
+    event->site = ct_site_cache_find(&drain->sites, *reader->at);
     if (info->value_type == CT_VALUE_TEXT) {
-        read_text(drain, &event, payload);
+        read_text(drain, event, payload);
     } else if (info->words) {
-        event.value.payload = payload;
-        event.length = (uint16_t)(info->words * sizeof *payload);
+        event->value.payload = payload;
+        event->length = (uint16_t)(info->words * sizeof *payload);
     }
-    if (ct_event_is(&event, CT_GENERIC_SPAN))
-        begin_generic_span(drain, reader, &event);
+    if (ct_event_is(event, CT_GENERIC_SPAN))
+        begin_generic_span(drain, reader, event);
     else
-        ct_drain_put(drain, &event);
+        ct_drain_put(drain, event);
 }
 
-static CT_NOINLINE void read_gap(struct ct_drain *drain, struct ct_ring_reader *reader)
+static CT_NOINLINE enum read_result read_extended(struct ct_drain *drain,
+                                                  struct ct_ring_reader *reader)
+{
+    struct ct_event event = ct_ring_reader_event(drain, reader, ct_extended_kind(reader->at), 0);
+    const uint64_t *at = reader->at + 2;
+
+    if (ct_event_is(&event, CT_TIMED)) {
+        if (is_past_horizon(drain, *at))
+            return AT_HORIZON;
+        event = ct_ring_reader_event(drain, reader, event.kind, ct_drain_ns(drain, *at++));
+    } else {
+        event.time = ct_track_of(drain, reader->track)->time;
+    }
+    if (ct_event_is(&event, CT_GENERIC_INSTANT | CT_GENERIC_SPAN))
+        put_generic(drain, reader, &event, at);
+    else
+        reader->unreported.events++;
+    reader->at += ct_extended_words(reader->at);
+    return WAS_READ;
+}
+
+static CT_NOINLINE const uint64_t *read_gap(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
     struct ct_ring_gap gap;
 
@@ -231,57 +254,47 @@ static CT_NOINLINE void read_gap(struct ct_drain *drain, struct ct_ring_reader *
         ct_fiber_leave(drain, reader, time, CT_CUT);
     ct_loss_catch_up(drain, reader->thread, gap.lost, &reader->full_reported);
     ct_spans_apply_gap(drain, reader->track, &gap, time);
+    return reader->at + CT_GAP_WORDS;
 }
 
-/* False for a record that has no tick. */
-static bool find_tick(const struct ct_drain *drain, const uint64_t *record, unsigned code,
-                      uint64_t *tick)
+static enum read_result read_end(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
-    const uint64_t horizon = drain->timebase.to.tick;
+    /* An end keeps the low 62 bits of its tick. The rest are those that put it near the horizon. */
+    uint64_t horizon = drain->timebase.to.tick;
+    uint64_t tick = horizon + (uint64_t)((int64_t)(*reader->at - horizon * 4) >> 2);
 
-    if (ct_record_types[code].traits & CT_RECORD_TICK)
-        *tick = record[1];
-    else if (ct_record_types[code].kind == CT_END) /* 62 bits; the horizon supplies the rest */
-        *tick = horizon + (uint64_t)((int64_t)(*record - horizon * 4) >> 2);
-    else if (code == CT_IS_EXTENDED && (ct_kinds[ct_extended_kind(record)].traits & CT_TIMED))
-        *tick = record[2];
-    else
-        return false;
-    return true;
+    if (is_past_horizon(drain, tick))
+        return AT_HORIZON;
+    ct_span_end(drain, reader, ct_record_types[*reader->at % 4].ended_by, ct_drain_ns(drain, tick));
+    reader->at++;
+    return WAS_READ;
 }
 
+/* Any record but an end. */
 static enum read_result read_record(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
-    unsigned code = ct_record_code(*reader->at);
+    unsigned code = *reader->at % CACTUS_TRACE_KINDS_;
     const struct ct_record_type *type = &ct_record_types[code];
     uint64_t time = 0;
-    uint64_t tick;
 
-    if (find_tick(drain, reader->at, code, &tick)) {
-        /* One far past the horizon is from before a reset of the counter, and must not wait. */
-        if (tick - drain->timebase.to.tick - 1 < drain->horizon_slack)
+    if (type->traits & CT_RECORD_TICK) {
+        if (is_past_horizon(drain, reader->at[1]))
             return AT_HORIZON;
-        time = ct_drain_ns(drain, tick);
+        time = ct_drain_ns(drain, reader->at[1]);
     }
     if (type->traits & CT_RECORD_MERGED) {
         reader->due = time;
         reader->deferrals = 0;
         return AT_MARKER;
     }
-    if (type->kind == CT_END) {
-        ct_span_end(drain, reader, type->ended_by, time);
-        reader->at++;
-    } else if (type->kind != CT_NO_KIND) {
+    if (type->kind != CT_NO_KIND)
         reader->at = read_event(drain, reader, code, time);
-    } else if (code == CT_IS_EXTENDED) {
-        read_extended(drain, reader, time);
-        reader->at += ct_extended_words(reader->at);
-    } else if (code == CT_IS_GAP) {
-        read_gap(drain, reader);
-        reader->at += CT_GAP_WORDS;
-    } else {
+    else if (code == CT_IS_EXTENDED)
+        return read_extended(drain, reader);
+    else if (code == CT_IS_GAP)
+        reader->at = read_gap(drain, reader);
+    else
         reader->at = reader->ring->data; /* CT_IS_WRAP */
-    }
     return WAS_READ;
 }
 
@@ -290,7 +303,7 @@ static bool may_be_plain(uint64_t word)
 {
     unsigned code = word % CACTUS_TRACE_KINDS_;
 
-    return word & 1 || code == CACTUS_TRACE_IS_SCOPE_ || code == CACTUS_TRACE_IS_BEGIN_;
+    return ct_is_end(word) || code == CACTUS_TRACE_IS_SCOPE_ || code == CACTUS_TRACE_IS_BEGIN_;
 }
 
 bool ct_decode_until_marker(struct ct_drain *drain, struct ct_ring_reader *reader)
@@ -301,7 +314,7 @@ bool ct_decode_until_marker(struct ct_drain *drain, struct ct_ring_reader *reade
         if (may_be_plain(*reader->at))
             reader->at = read_plain_spans(drain, reader, reader->at);
         if (reader->at != reader->head)
-            result = read_record(drain, reader);
+            result = ct_is_end(*reader->at) ? read_end(drain, reader) : read_record(drain, reader);
         ct_ring_consume(reader->ring, reader->at);
     }
     return result == AT_MARKER;

@@ -3,7 +3,6 @@
 #include "collect/decode.h"
 #include "collect/fibers.h"
 #include "record/producer.h"
-#include "stream/kinds.h"
 
 #define LOOK_AHEAD 256  /* words of another ring in which a marker's cause is sought */
 #define DEFERRALS_MAX 4 /* of one marker */
@@ -22,7 +21,7 @@ static struct marker peek(const struct ct_drain *drain, const struct ct_ring_rea
 
     if (type->traits & CT_RECORD_VALUE)
         marker.id = reader->at[2];
-    if (ct_kinds[type->kind].traits & CT_FLOW_MARKER)
+    if (type->kind != CT_NO_KIND) /* only flow markers yield an event of their own */
         marker.flow = ct_flow_matcher_find(&drain->flows, marker.id, 0);
     return marker;
 }

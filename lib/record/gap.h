@@ -11,18 +11,17 @@
 
 #define CT_GAP_SCOPE_BITS 63
 
-/* The drain applies the fields in this order. */
+/* The drain leaves the fiber first, and then applies the ends, the phase and the begins. */
 struct ct_ring_gap {
     struct ct_loss_counter lost;
+    uint32_t ends;   /* of spans that began before the gap */
+    uint32_t begins; /* of spans that are still open */
     bool left_fiber;
-    bool has_phase;      /* a CACTUS_TRACE_NEXT replaced the span that is innermost after `ends` */
-    bool phase_was_lost; /* here and in the next: lost, and not merely muted */
+    bool has_phase;        /* a CACTUS_TRACE_NEXT replaced the innermost span */
+    bool phase_was_lost;   /* here and in the next: lost, and not merely muted */
     bool begins_were_lost; /* any of them */
-    uint32_t ends;         /* of spans that began before the gap */
-    uint32_t begins;       /* of spans that are still open */
-    uint32_t deep_scopes;  /* how many scopes are among the begins that have no bit below */
-    uint64_t
-        scopes; /* for the outermost CT_GAP_SCOPE_BITS begins, innermost lowest: 1 if a scope */
+    uint32_t deep_scopes;  /* how many of the begins that have no bit below are scopes */
+    uint64_t scopes;       /* a bit for each outer begin, the innermost lowest: 1 for a scope */
 };
 
 #define CT_GAP_WORDS (1 + sizeof(struct ct_ring_gap) / sizeof(uint64_t))

@@ -31,8 +31,11 @@ void ct_record_prefault(void)
 {
     const uintptr_t code = (uintptr_t)ct_record;
     const uintptr_t constants = (uintptr_t) "";
-    char from[2 * CT_RECORD_TEXT_MAX];
-    uint64_t to[CT_RECORD_TEXT_MAX];
+    /* Volatile, so that the compiler really calls them. */
+    void *(*volatile copy)(void *, const void *, size_t) = memcpy;
+    size_t (*volatile measure)(const char *, size_t) = strnlen;
+    char from[CT_RECORD_TEXT_MAX];
+    char to[CT_RECORD_TEXT_MAX];
 
     populate(code - REACH, code + REACH, MADV_POPULATE_READ);
     populate(constants - REACH, constants + REACH, MADV_POPULATE_READ);
@@ -43,7 +46,7 @@ void ct_record_prefault(void)
     /* Run the parts of libc that the slow path calls. memcpy() has other code for each size. */
     memset(from, 'x', sizeof from);
     for (size_t length = 1; length <= sizeof from; length *= 2)
-        ct_store_text(to, from, ct_measure_text(from, length));
+        copy(to, from, measure(from, length));
     ct_own_tid();
     ct_now();
 }

@@ -48,10 +48,13 @@ struct ct_record_type {
 
 extern const struct ct_record_type ct_record_types[CACTUS_TRACE_KINDS_];
 
-/* `word` is a record's first. An end, whose code is odd, has its tick above the low two bits. */
-CT_INLINE unsigned ct_record_code(uint64_t word)
+/*
+ * `word` is a record's first. An end has an odd code in the low two bits, below its tick. Any other
+ * record has its code in the low six, below the address of its site.
+ */
+CT_INLINE bool ct_is_end(uint64_t word)
 {
-    return word & 1 ? word % 4 : word % CACTUS_TRACE_KINDS_;
+    return word & 1;
 }
 
 #endif

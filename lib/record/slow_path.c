@@ -97,6 +97,7 @@ void ct_record(uintptr_t gate, uintptr_t site_and_code, uint64_t value)
 {
     unsigned code = site_and_code % CACTUS_TRACE_KINDS_;
     const struct ct_record_type *type = &ct_record_types[code];
+    bool is_end = ct_is_end(code);
     bool muted = gate == CACTUS_TRACE_GATE_MUTED_;
 
     if (code == CACTUS_TRACE_IS_SNAPSHOT_) {
@@ -105,8 +106,7 @@ void ct_record(uintptr_t gate, uintptr_t site_and_code, uint64_t value)
         return;
     }
     /* Muted spans still count for the nesting, and a range may have begun before the muting. */
-    if (muted && type->kind != CT_BEGIN && type->kind != CT_END &&
-        code != CACTUS_TRACE_IS_ASYNC_END_)
+    if (muted && !is_end && type->kind != CT_BEGIN && code != CACTUS_TRACE_IS_ASYNC_END_)
         return;
     if (ct_producers_are_paused())
         return;
@@ -114,11 +114,11 @@ void ct_record(uintptr_t gate, uintptr_t site_and_code, uint64_t value)
     struct ct_producer *self = ct_producer_enter();
 
     if (!self) {
-        if (type->kind != CT_END && !muted)
+        if (!is_end && !muted)
             ct_producer_lose_nested(type->kind == CT_BEGIN);
         return;
     }
-    if (type->kind == CT_END)
+    if (is_end)
         write_end(self, code);
     else if (muted && code == CACTUS_TRACE_IS_ASYNC_END_)
         write_record(self, site_and_code - code + CT_IS_MUTED_ASYNC_END, value);

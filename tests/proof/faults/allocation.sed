@@ -1,3 +1,3 @@
-# lib/record/ring_text.c
+# lib/record/slow_path.c
 # Storing a text allocates.
-s/^    \*out = length_word;/& { void *volatile copy = __builtin_malloc(length); __builtin_free(copy); }/
+s/out = ct_store_text(.*/{ & void *volatile copy = __builtin_malloc(1); __builtin_free(copy); }/
