@@ -13,10 +13,10 @@ int ct_drain_thread_start(struct ct_drain *drain, ct_drain_request *on_wake, voi
 void ct_drain_thread_stop(void);
 
 /*
- * Runs the request on the drain thread, between passes, and waits for it. With no such thread it
+ * Runs the function on the drain thread, between passes, and waits for it. With no such thread it
  * runs here, and none can start meanwhile. Not for the drain thread itself.
  */
-void ct_drain_thread_run(ct_drain_request *request, void *argument);
+void ct_drain_thread_run(ct_drain_request *function, void *argument);
 
 /* Has the drain thread, if there is one, run ct_drain_catch_up(). */
 void ct_drain_thread_catch_up(void);

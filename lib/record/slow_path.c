@@ -93,36 +93,50 @@ static void omit(struct ct_producer *self, const struct ct_record_type *type, bo
         ct_producer_lose(self, type->kind == CT_BEGIN);
 }
 
-void ct_record(uintptr_t gate, uintptr_t site_and_code, uint64_t value)
+static void record_end(unsigned code)
+{
+    struct ct_producer *self = ct_producer_enter();
+
+    /* A signal handler that finds the ring busy has lost the begin too, and counted that. */
+    if (self) {
+        write_end(self, code);
+        ct_producer_leave(self);
+    }
+}
+
+/* Any record but an end or a snapshot. */
+static void record(uintptr_t site_and_code, uint64_t value, bool muted)
 {
     unsigned code = site_and_code % CACTUS_TRACE_KINDS_;
     const struct ct_record_type *type = &ct_record_types[code];
-    bool is_end = ct_is_end(code);
-    bool muted = gate == CACTUS_TRACE_GATE_MUTED_;
+    bool is_span = type->kind == CT_BEGIN;
 
-    if (code == CACTUS_TRACE_IS_SNAPSHOT_) {
-        /* It is recorded whatever its category. NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        ct_record_extended(CACTUS_TRACE_GATE_SLOW_, NULL, type->kind, (const char *)value);
-        return;
-    }
     /* Muted spans still count for the nesting, and a range may have begun before the muting. */
-    if (muted && !is_end && type->kind != CT_BEGIN && code != CACTUS_TRACE_IS_ASYNC_END_)
-        return;
-    if (ct_producers_are_paused())
+    if (muted && !is_span && code != CACTUS_TRACE_IS_ASYNC_END_)
         return;
 
     struct ct_producer *self = ct_producer_enter();
 
     if (!self) {
-        if (!is_end && !muted)
-            ct_producer_lose_nested(type->kind == CT_BEGIN);
+        if (!muted)
+            ct_producer_lose_nested(is_span);
         return;
     }
-    if (is_end)
-        write_end(self, code);
-    else if (muted && code == CACTUS_TRACE_IS_ASYNC_END_)
+    if (muted && !is_span)
         write_record(self, site_and_code - code + CT_IS_MUTED_ASYNC_END, value);
     else if (muted || !write_record(self, site_and_code, value))
         omit(self, type, !muted);
     ct_producer_leave(self);
+}
+
+void ct_record(uintptr_t gate, uintptr_t site_and_code, uint64_t value)
+{
+    if (ct_producers_are_paused())
+        return;
+    if (ct_is_end(site_and_code))
+        record_end((unsigned)site_and_code);
+    else if (site_and_code % CACTUS_TRACE_KINDS_ != CACTUS_TRACE_IS_SNAPSHOT_)
+        record(site_and_code, value, gate == CACTUS_TRACE_GATE_MUTED_);
+    else /* in any category. NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        ct_record_extended(CACTUS_TRACE_GATE_SLOW_, NULL, CT_SNAPSHOT, (const char *)value);
 }
