@@ -1,12 +1,15 @@
 #include "base/thread.h"
 
+#include <link.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/affinity.h"
 #include "base/text.h"
-#include "base/thread_create.h"
 #include "base/time.h"
 #include "base/wake_fd.h"
+
+#define STACK_BYTES (256 * CT_KIB) /* small, since mlockall makes all of it resident */
 
 static __thread struct ct_thread *self __attribute__((tls_model("initial-exec")));
 
@@ -27,18 +30,63 @@ static void *thread_main(void *argument)
     return NULL;
 }
 
+/* glibc takes the host's thread-local variables out of each stack. */
+static int add_tls_size(struct dl_phdr_info *module, size_t size, void *total)
+{
+    (void)size;
+    for (int i = 0; i < module->dlpi_phnum; i++)
+        if (module->dlpi_phdr[i].p_type == PT_TLS)
+            *(size_t *)total += module->dlpi_phdr[i].p_memsz;
+    return 0;
+}
+
+/* pthread_create() with the attributes that thread.h promises. */
+static int create(struct ct_thread *thread)
+{
+    size_t stack = STACK_BYTES;
+    pthread_attr_t attributes;
+    sigset_t all, previous;
+    cpu_set_t cores = {0};
+
+    dl_iterate_phdr(add_tls_size, &stack);
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, CT_ROUND_UP(stack, 64 * CT_KIB));
+    /* A library thread already has the right priority and cores to pass on. */
+    if (!self) {
+        ct_affinity_for_library_threads(&cores);
+        pthread_attr_setaffinity_np(&attributes, sizeof cores, &cores);
+        pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
+        pthread_attr_setschedpolicy(&attributes, SCHED_OTHER);
+        pthread_attr_setschedparam(&attributes, &(struct sched_param){0});
+    }
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+
+    int code = pthread_create(&thread->handle, &attributes, thread_main, thread);
+
+    /* A cpuset may forbid those cores. A size of 0 takes the attribute back. */
+    if (code == EINVAL || code == EPERM) {
+        pthread_attr_setaffinity_np(&attributes, 0, &cores);
+        code = pthread_create(&thread->handle, &attributes, thread_main, thread);
+    }
+    /* A caller under SCHED_IDLE, or in a sandbox, may not choose the policy. */
+    if (code == EPERM) {
+        pthread_attr_setinheritsched(&attributes, PTHREAD_INHERIT_SCHED);
+        code = pthread_create(&thread->handle, &attributes, thread_main, thread);
+    }
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_attr_destroy(&attributes);
+    return code;
+}
+
 int ct_thread_start(struct ct_thread *thread, const char *name, void (*run)(void *), void *argument,
                     struct ct_error *error)
 {
-    /* A library thread already has the right priority and cores to pass on. */
-    bool inherit = self != NULL;
-
     *thread = (struct ct_thread){.cancel_at = CT_NEVER, .run = run, .argument = argument};
     ct_text_set(thread->name, sizeof thread->name, name);
     sem_init(&thread->finished, 0, 0);
     thread->hurry_bell = ct_wake_fd_open();
-    if (thread->hurry_bell >= 0 &&
-        (errno = ct_thread_create(&thread->handle, inherit, thread_main, thread)) == 0)
+    if (thread->hurry_bell >= 0 && (errno = create(thread)) == 0)
         return 0;
     ct_fd_close(&thread->hurry_bell);
     return CT_FAIL_ERRNO(error, "cannot start the thread %s", name);

@@ -47,10 +47,8 @@ static bool has_lost_descriptors(void)
 /* A list of categories lasts as long as the session. */
 static void forget_session(void)
 {
-    struct ct_error never_set;
-
     if (session)
-        ct_units_choose_categories(ct_strview(NULL), &never_set);
+        ct_units_choose_categories(ct_strview(NULL), &(struct ct_error){""});
     session = NULL;
 }
 

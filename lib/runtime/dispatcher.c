@@ -170,8 +170,6 @@ void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_sink *sink
         if (dispatcher->destinations[i].sink == sink) {
             set_connected(dispatcher, &dispatcher->destinations[i], false);
             dispatcher->destinations[i] = dispatcher->destinations[--dispatcher->count];
-            ct_dispatcher_set(dispatcher, dispatcher->on);
-            return;
         }
     }
 }

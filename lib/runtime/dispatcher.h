@@ -52,7 +52,7 @@ struct ct_async_sink_options ct_dispatcher_sink_options(struct ct_dispatcher *di
 bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_sink *sink,
                        enum ct_destination_role role);
 
-/* Completes the sink's window first. */
+/* Completes the sink's window. The gates follow at the next ct_dispatcher_set(). */
 void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_sink *sink);
 
 size_t ct_dispatcher_subscribers(const struct ct_dispatcher *dispatcher);

@@ -66,14 +66,6 @@ static void save_trace(const struct watched *signal)
         syscall(SYS_ppoll, NULL, 0, &(struct timespec){.tv_nsec = POLL_PERIOD_MS * CT_MS}, NULL, 0);
 }
 
-/* The signal stays blocked until the handler returns, so a core dump shows where the fault was. */
-static void raise_again(const struct watched *signal, siginfo_t *info)
-{
-    sigaction(signal->number, &signal->previous, NULL);
-    if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), signal->number, info) != 0)
-        raise(signal->number);
-}
-
 static void handle(int number, siginfo_t *info, void *context)
 {
     struct watched *signal = watched;
@@ -99,7 +91,11 @@ static void handle(int number, siginfo_t *info, void *context)
     /* A later handler that chains to ours for a SIGTERM does not mean to end the program. */
     if (signal->is_crash || is_installed(number)) {
         save_trace(signal);
-        raise_again(signal, info);
+
+        /* It stays blocked until this handler returns, so a core dump shows where the fault was. */
+        sigaction(number, previous, NULL);
+        if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), number, info) != 0)
+            raise(number);
     }
     errno = saved;
 }

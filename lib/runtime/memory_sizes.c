@@ -1,7 +1,5 @@
 #include "runtime/memory_sizes.h"
 
-#include <inttypes.h>
-
 #include "record/gates.h"
 #include "record/memlock_limit.h"
 #include "record/ring.h"
@@ -62,13 +60,4 @@ void ct_memory_sizes_choose(struct ct_settings *settings)
         *settings = with_defaults(wanted, halvings);
     while (ct_memory_sizes_total(settings) + REGISTERED_RINGS * settings->ring > budget &&
            halvings++ < HALVINGS_MAX);
-}
-
-void ct_memory_sizes_announce(const struct ct_settings *settings)
-{
-    if (settings->shrunk)
-        ct_message("memory is locked under a limit (ulimit -l), so this runs with "
-                   "CACTUS_TRACE_RING=%" PRIu64 "K CACTUS_TRACE_POOL=%" PRIu64
-                   " CACTUS_TRACE_BUFFER=%" PRIu64 "K",
-                   settings->ring / CT_KIB, settings->pool, settings->buffer / CT_KIB);
 }

@@ -7,9 +7,6 @@
 /* Fills in `ring`, `pool` and `buffer` where they are CT_UNSET. */
 void ct_memory_sizes_choose(struct ct_settings *settings);
 
-/* Prints a message if the defaults had to shrink. */
-void ct_memory_sizes_announce(const struct ct_settings *settings);
-
 /* An estimate of the bytes that init maps. */
 uint64_t ct_memory_sizes_total(const struct ct_settings *settings);
 

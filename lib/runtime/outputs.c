@@ -96,14 +96,6 @@ static int build_tracy(struct builder *builder, struct ct_strview address, struc
     return code;
 }
 
-static int build_lttng(struct builder *builder, struct ct_error *error)
-{
-    if (builder->outputs->has_lttng)
-        return CT_FAIL(error, EINVAL, "lttng is named twice");
-    builder->outputs->has_lttng = true;
-    return ct_lttng_sink(&builder->sink, error);
-}
-
 /* Of a format's extensions, CACTUS_TRACE_OUTPUT takes only the usual one. */
 static bool has_usual_extension(struct ct_strview name, const struct ct_format *format)
 {
@@ -130,8 +122,12 @@ static int build(struct builder *builder, struct ct_strview item, struct ct_erro
 
     if (ct_strview_is(prefix, "tracy"))
         return build_tracy(builder, rest, error);
-    if (ct_strview_is(item, "lttng"))
-        return build_lttng(builder, error);
+    if (ct_strview_is(item, "lttng")) {
+        if (builder->outputs->has_lttng)
+            return CT_FAIL(error, EINVAL, "lttng is named twice");
+        builder->outputs->has_lttng = true;
+        return ct_lttng_sink(&builder->sink, error);
+    }
     if (format && format->new_sink)
         return build_file(builder, format, rest, error);
     format = looks_like_format(prefix, item) ? NULL : ct_format_of_path(item);

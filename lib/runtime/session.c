@@ -1,5 +1,7 @@
 #include "runtime/session.h"
 
+#include <inttypes.h>
+
 #include "base/alloc.h"
 #include "collect/drain_thread.h"
 #include "formats/print/print.h"
@@ -104,10 +106,14 @@ static int open_printer(struct ct_session *session, struct ct_error *error)
 }
 
 /* The part of init that can fail. */
-static int acquire_resources(struct ct_session *session, struct ct_error *error)
+static int acquire_resources(struct ct_session *session, const struct ct_settings *given,
+                             struct ct_error *error)
 {
     const struct ct_settings *settings = &session->settings;
 
+    ct_subscribers_init(&session->subscribers, &session->dispatcher);
+    if (!ct_settings_copy(&session->settings, given))
+        return CT_FAIL_MEMORY(error);
     if (settings->ambiguous_flight.length)
         ct_message("CACTUS_TRACE_FLIGHT: the unit m is ambiguous, and is taken as a size; write "
                    "%.*sMiB for that, or %.*smin for a time",
@@ -133,24 +139,12 @@ static int acquire_resources(struct ct_session *session, struct ct_error *error)
     return code;
 }
 
-static struct ct_session *new_session(const struct ct_settings *settings)
-{
-    struct ct_session *session = ct_alloc(sizeof *session);
-
-    if (!session || !ct_settings_copy(&session->settings, settings)) {
-        ct_free(session);
-        return NULL;
-    }
-    ct_subscribers_init(&session->subscribers, &session->dispatcher);
-    return session;
-}
-
 int ct_session_open(struct ct_session **result, const struct ct_settings *settings,
                     struct ct_error *error)
 {
     uint64_t needed = ct_memory_sizes_total(settings);
-    struct ct_session *session = new_session(settings);
-    int code = session ? acquire_resources(session, error) : CT_FAIL_MEMORY(error);
+    struct ct_session *session = ct_alloc(sizeof *session);
+    int code = session ? acquire_resources(session, settings, error) : CT_FAIL_MEMORY(error);
     struct ct_error printed;
 
     if (code) {
@@ -161,7 +155,11 @@ int ct_session_open(struct ct_session **result, const struct ct_settings *settin
         return short_of_memory && ct_explain_locked_memory(needed, error) ? -ENOMEM : code;
     }
     settings = &session->settings;
-    ct_memory_sizes_announce(settings);
+    if (settings->shrunk)
+        ct_message("memory is locked under a limit (ulimit -l), so this runs with "
+                   "CACTUS_TRACE_RING=%" PRIu64 "K CACTUS_TRACE_POOL=%" PRIu64
+                   " CACTUS_TRACE_BUFFER=%" PRIu64 "K",
+                   settings->ring / CT_KIB, settings->pool, settings->buffer / CT_KIB);
     ct_record_prefault();
     session->toggle_signal = ct_toggle_install(settings);
     ct_drain_thread_run(start_dispatching, session);

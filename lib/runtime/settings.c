@@ -1,6 +1,7 @@
 #include "runtime/settings.h"
 
 #include <cactus_trace/cactus_trace.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +9,6 @@
 #include "base/time.h"
 #include "record/gates.h"
 #include "record/registry.h"
-#include "runtime/signal_names.h"
 
 #define OPTION(name) offsetof(struct cactus_trace_options, name)
 
@@ -30,19 +30,47 @@ static bool is_off(struct ct_strview word)
     return ct_strview_is(word, "none") || (ct_parse_switch(word, &on) && !on);
 }
 
-static bool parse_clock(struct ct_strview word, enum ct_clock_choice *clock)
-{
-    static const char *const names[] = {[CT_CLOCK_AUTO] = "auto",
-                                        [CT_CLOCK_COUNTER] = "counter",
-                                        [CT_CLOCK_MONOTONIC] = "monotonic"};
+/* Besides the real-time signals. None reports a fault, and all can be caught. */
+static const struct {
+    const char *name;
+    int number;
+} toggle_signals[] = {
+    {"USR1", SIGUSR1}, {"USR2", SIGUSR2},     {"HUP", SIGHUP},   {"INT", SIGINT},
+    {"QUIT", SIGQUIT}, {"ALRM", SIGALRM},     {"TERM", SIGTERM}, {"CONT", SIGCONT},
+    {"TSTP", SIGTSTP}, {"VTALRM", SIGVTALRM}, {"URG", SIGURG},   {"PROF", SIGPROF},
+    {"IO", SIGIO},     {"WINCH", SIGWINCH},   {"PWR", SIGPWR},   {"STKFLT", SIGSTKFLT},
+};
 
-    for (size_t i = 0; i < CT_COUNT(names); i++) {
-        if (ct_strview_is(word, names[i])) {
-            *clock = (enum ct_clock_choice)i;
-            return true;
-        }
-    }
-    return false;
+/* Parses `name` alone, or followed by `sign` and an offset from `base`. 0 if it is neither. */
+static int real_time_signal(struct ct_strview word, char sign, const char *name, int base)
+{
+    bool incomplete = !word.length || word.text[word.length - 1] == sign;
+    uint64_t offset = 0;
+
+    if (incomplete || !ct_strview_is(ct_strview_split(&word, sign), name) ||
+        (word.length && !ct_parse_count(word, &offset)) || offset > (uint64_t)(SIGRTMAX - SIGRTMIN))
+        return 0;
+    return sign == '+' ? base + (int)offset : base - (int)offset;
+}
+
+/* "USR2", "SIGUSR2", "12" or "RTMIN+1". 0 for anything else, or one unfit to be the toggle. */
+static int parse_signal(struct ct_strview word)
+{
+    uint64_t number = 0;
+
+    if (ct_parse_count(word, &number) && number >= (uint64_t)SIGRTMIN &&
+        number <= (uint64_t)SIGRTMAX)
+        return (int)number;
+    if (word.length > 3 && ct_strview_is((struct ct_strview){word.text, 3}, "SIG"))
+        word = (struct ct_strview){word.text + 3, word.length - 3};
+    for (size_t i = 0; i < CT_COUNT(toggle_signals); i++)
+        if (ct_strview_is(word, toggle_signals[i].name) ||
+            number == (uint64_t)toggle_signals[i].number)
+            return toggle_signals[i].number;
+
+    int found = real_time_signal(word, '+', "RTMIN", SIGRTMIN);
+
+    return found ? found : real_time_signal(word, '-', "RTMAX", SIGRTMAX);
 }
 
 static bool parse_level(struct ct_strview word, int32_t *print)
@@ -77,7 +105,7 @@ static bool parse_setting(struct ct_settings *settings, size_t option, struct ct
         return ct_parse_switch(word, &settings->start);
     case OPTION(signal):
         settings->signal_was_named = true;
-        settings->signal = ct_toggle_signal_named(word);
+        settings->signal = parse_signal(word);
         return settings->signal || is_off(word);
     case OPTION(ring):
         return parse_size_between(word, CT_KIB, CT_RING_MAX, &settings->ring);
@@ -86,7 +114,11 @@ static bool parse_setting(struct ct_settings *settings, size_t option, struct ct
     case OPTION(buffer):
         return parse_size_between(word, CT_BUFFER_MIN, CT_RING_MAX, &settings->buffer);
     case OPTION(clock):
-        return parse_clock(word, &settings->clock);
+        if (ct_strview_is(word, "counter"))
+            settings->clock = CT_CLOCK_COUNTER;
+        else if (ct_strview_is(word, "monotonic"))
+            settings->clock = CT_CLOCK_MONOTONIC;
+        return settings->clock != CT_CLOCK_AUTO || ct_strview_is(word, "auto");
     case OPTION(categories):
         settings->categories = word;
         return ct_categories_are_valid(word);
@@ -156,17 +188,7 @@ static const struct setting {
     SETTING(TRACY_ANNOUNCE, tracy_announce, "on, off, or a Tracy release from 0.11 to 0.14"),
 };
 
-/* A program built against an older header passes fewer fields. */
-static struct ct_strview option_value(const struct cactus_trace_options *options, size_t offset)
-{
-    const char *text = NULL;
-
-    if (options && offset + sizeof text <= options->size)
-        memcpy(&text, (const char *)options + offset, sizeof text);
-    return ct_strview(text);
-}
-
-/* One built against a newer header passes more, which must all be unset. */
+/* A program built against a newer header passes more fields, which must all be unset. */
 static int check_size(const struct cactus_trace_options *options, struct ct_error *error)
 {
     if (options->size < sizeof options->size || options->size % sizeof(char *) ||
@@ -187,7 +209,13 @@ static int read_setting(struct ct_settings *settings, const struct setting *sett
                         const struct cactus_trace_options *options, struct ct_error *error)
 {
     struct ct_strview variable = ct_strview(secure_getenv(setting->variable));
-    struct ct_strview word = variable.length ? variable : option_value(options, setting->offset);
+    const char *field = NULL;
+
+    /* A program built against an older header passes fewer fields. */
+    if (options && setting->offset + sizeof field <= options->size)
+        memcpy(&field, (const char *)options + setting->offset, sizeof field);
+
+    struct ct_strview word = variable.length ? variable : ct_strview(field);
 
     if (!word.length || parse_setting(settings, setting->offset, word))
         return 0;

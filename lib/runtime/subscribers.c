@@ -57,36 +57,27 @@ int ct_subscriber_new(struct ct_subscribers *list, int fd, struct ct_subscriber 
     return code;
 }
 
-static void add_to_dispatcher(struct ct_drain *drain, void *argument)
+static void attach_or_detach(struct ct_drain *drain, void *argument)
 {
     struct ct_subscriber *subscriber = argument;
     struct ct_dispatcher *dispatcher = subscriber->list->dispatcher;
+    struct ct_sink *sink = ct_async_sink_input(subscriber->async_sink);
 
     (void)drain;
-    subscriber->attached = ct_dispatcher_add(
-        dispatcher, ct_async_sink_input(subscriber->async_sink), CT_ROLE_SUBSCRIBER);
+    if (subscriber->attached) {
+        ct_dispatcher_remove(dispatcher, sink);
+        subscriber->attached = false;
+    } else {
+        subscriber->attached = ct_dispatcher_add(dispatcher, sink, CT_ROLE_SUBSCRIBER);
+    }
     ct_dispatcher_set(dispatcher, dispatcher->on);
 }
 
-static void remove_from_dispatcher(struct ct_drain *drain, void *argument)
+bool ct_subscriber_set_attached(struct ct_subscriber *subscriber, bool attached)
 {
-    struct ct_subscriber *subscriber = argument;
-
-    (void)drain;
-    ct_dispatcher_remove(subscriber->list->dispatcher, ct_async_sink_input(subscriber->async_sink));
-    subscriber->attached = false;
-}
-
-bool ct_subscriber_attach(struct ct_subscriber *subscriber)
-{
-    ct_drain_thread_run(add_to_dispatcher, subscriber);
-    return subscriber->attached;
-}
-
-void ct_subscriber_detach(struct ct_subscriber *subscriber)
-{
-    if (subscriber->attached)
-        ct_drain_thread_run(remove_from_dispatcher, subscriber);
+    if (subscriber->attached != attached)
+        ct_drain_thread_run(attach_or_detach, subscriber);
+    return subscriber->attached == attached;
 }
 
 static void free_slot(struct ct_subscriber *subscriber)
@@ -100,7 +91,7 @@ static void free_slot(struct ct_subscriber *subscriber)
 
 void ct_subscriber_free(struct ct_subscriber *subscriber)
 {
-    ct_subscriber_detach(subscriber);
+    ct_subscriber_set_attached(subscriber, false);
     free_slot(subscriber);
 }
 

@@ -24,15 +24,12 @@ struct ct_subscribers {
 
 void ct_subscribers_init(struct ct_subscribers *list, struct ct_dispatcher *dispatcher);
 
-/* This and the next three are for the thread that serves the socket. `fd` stays the caller's. */
+/* This and the next two are for the thread that serves the socket. `fd` stays the caller's. */
 int ct_subscriber_new(struct ct_subscribers *list, int fd, struct ct_subscriber **subscriber,
                       struct ct_error *error);
 
-/* Begins its window. False if memory is short. */
-bool ct_subscriber_attach(struct ct_subscriber *subscriber);
-
-/* Completes its window, without waiting for the peer to read it. */
-void ct_subscriber_detach(struct ct_subscriber *subscriber);
+/* Begins or completes its window, without waiting for the peer. False if memory is short. */
+bool ct_subscriber_set_attached(struct ct_subscriber *subscriber, bool attached);
 
 void ct_subscriber_free(struct ct_subscriber *subscriber);
 

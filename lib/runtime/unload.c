@@ -19,21 +19,16 @@ static bool module_contains(const struct dl_phdr_info *module, const void *addre
     return false;
 }
 
+/*
+ * Destructors run in the reverse order of constructors, so a unit's `next`, which was attached just
+ * before it, is in the same module for all but the last. Not dladdr(): that searches the symbols.
+ */
 static int contains_unit_and_next(struct dl_phdr_info *module, size_t size, void *argument)
 {
     const struct cactus_trace_unit_ *unit = argument;
 
     (void)size;
     return module_contains(module, unit) && module_contains(module, unit->next);
-}
-
-/*
- * Destructors run in the reverse order of constructors, so a unit's `next`, which was attached just
- * before it, is in the same module for all but the last. Not dladdr(): that searches the symbols.
- */
-static bool more_units_follow(struct cactus_trace_unit_ *unit)
-{
-    return dl_iterate_phdr(contains_unit_and_next, unit);
 }
 
 static void forget_sites(struct ct_drain *drain, void *unused)
@@ -52,6 +47,7 @@ void ct_unload_unit(struct cactus_trace_unit_ *unit)
     bool may_have_recorded = ct_unit_detach(unit);
 
     /* With no thread there is no wait to save, and after a fork the loader's lock may be held. */
-    if (may_have_recorded && (ct_thread_count() == 0 || !more_units_follow(unit)))
+    if (may_have_recorded &&
+        (ct_thread_count() == 0 || !dl_iterate_phdr(contains_unit_and_next, unit)))
         ct_drain_thread_run(forget_sites, NULL);
 }

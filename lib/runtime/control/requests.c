@@ -138,7 +138,7 @@ struct ct_subscriber *ct_request_serve(struct ct_session *session, int fd,
     bool sent = ct_request_reply(session, fd, code, subscriber ? "" : context.outcome.text);
 
     /* Only after the reply, since the stream follows it on the same socket. */
-    if (!subscriber || (sent && ct_subscriber_attach(subscriber)))
+    if (!subscriber || (sent && ct_subscriber_set_attached(subscriber, true)))
         return subscriber;
     ct_subscriber_free(subscriber);
     return NULL;

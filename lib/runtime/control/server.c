@@ -54,30 +54,18 @@ static void close_connection(struct connection *connection)
     ct_fd_close(&connection->fd);
 }
 
-static bool awaits_request(const struct connection *connection)
-{
-    return connection->fd >= 0 && !connection->subscriber;
-}
-
-static struct connection *free_or_oldest_slot(struct ct_control_server *server)
-{
-    struct connection *oldest = server->connections;
-
-    for (size_t i = 0; i < CONNECTIONS_MAX; i++) {
-        struct connection *each = &server->connections[i];
-
-        if (each->fd < 0)
-            return each;
-        if (awaits_request(each) && (oldest->subscriber || each->opened_at < oldest->opened_at))
-            oldest = each;
-    }
-    return oldest;
-}
-
+/* Takes a free slot, or else that of the oldest connection that is no subscriber. */
 static void add_connection(struct ct_control_server *server, int fd)
 {
-    struct connection *connection = free_or_oldest_slot(server);
+    struct connection *connection = server->connections;
 
+    for (size_t i = 1; i < CONNECTIONS_MAX && connection->fd >= 0; i++) {
+        struct connection *each = &server->connections[i];
+
+        if (each->fd < 0 || connection->subscriber ||
+            (!each->subscriber && each->opened_at < connection->opened_at))
+            connection = each;
+    }
     close_connection(connection);
     *connection = (struct connection){.fd = fd, .opened_at = ct_now()};
     if (!ct_request_reply(server->session, fd, 0, ""))
@@ -101,7 +89,7 @@ static void read_from_subscriber(struct connection *connection, int events)
     char byte;
 
     if (events == POLLIN && recv(connection->fd, &byte, 1, MSG_DONTWAIT) == 0)
-        ct_subscriber_detach(connection->subscriber);
+        ct_subscriber_set_attached(connection->subscriber, false);
     else
         close_connection(connection);
 }
@@ -170,7 +158,7 @@ static size_t count_connections(const struct ct_control_server *server, bool wit
     for (size_t i = 0; i < CONNECTIONS_MAX; i++) {
         const struct connection *each = &server->connections[i];
 
-        count += awaits_request(each) || (with_subscribers && each->subscriber);
+        count += each->fd >= 0 && (with_subscribers || !each->subscriber);
     }
     return count;
 }
@@ -209,15 +197,6 @@ static void connect_to_captures(struct ct_control_server *server, uint64_t timeo
     while (count_connections(server, false) > pending_before && ct_now() < deadline &&
            serve_once(server, -1, -1, deadline))
         continue;
-}
-
-static void connect_to_launcher(struct ct_control_server *server, const char *path)
-{
-    struct ct_error ignored; /* the capture has ended */
-
-    if (ct_socket_dir_open(&server->dir, path, false, &ignored) == 0)
-        connect_to_captures(server, LAUNCHER_TIMEOUT);
-    ct_socket_dir_close(&server->dir);
 }
 
 /* A capture also listens first and then looks for sockets, so one of the two finds the other. */
@@ -263,8 +242,10 @@ struct ct_control_server *ct_control_server_open(struct ct_session *session)
     int code = ct_thread_start(&server->thread, "cactus-control", run_thread, server, &error);
 
     server->has_thread = code == 0;
-    if (code == 0 && launcher)
-        connect_to_launcher(server, launcher);
+    if (code == 0 && launcher && ct_socket_dir_open(&server->dir, launcher, false, &error) == 0) {
+        connect_to_captures(server, LAUNCHER_TIMEOUT);
+        ct_socket_dir_close(&server->dir);
+    }
     if (code == 0 && settings->control)
         code = listen_in(server, settings->control_directory, &error);
 
