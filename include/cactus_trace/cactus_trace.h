@@ -115,7 +115,10 @@ CACTUS_TRACE_API_ int cactus_trace_flush(void);
 CACTUS_TRACE_API_ int cactus_trace_start(void);
 CACTUS_TRACE_API_ int cactus_trace_stop(void);
 
-/* Changes which categories record, as the `categories` option does. NULL or empty means all. */
+/*
+ * Changes which categories record, until shutdown. NULL or empty means all. A list that is set
+ * before init holds, unless the `categories` option or its variable gives another.
+ */
 CACTUS_TRACE_API_ int cactus_trace_set_categories(const char *categories);
 
 /* Why the calling thread's last set-up call failed, or "". Valid until its next one. */

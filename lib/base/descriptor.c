@@ -22,10 +22,11 @@ static size_t fd_capacity;
 bool ct_fd_is_ours(int fd)
 {
     int saved = errno;
-    bool tagged = fcntl(fd, F_GETSIG) == TAG;
+    int tag = fcntl(fd, F_GETSIG);
+    bool ours = tag == TAG || (tag < 0 && errno != EBADF); /* a sandbox may refuse the call */
 
     errno = saved;
-    return tagged;
+    return ours;
 }
 
 static int close_and_fail(int fd, int code)
@@ -47,7 +48,7 @@ int ct_fd_register(int fd)
         close(fd);
         fd = moved;
     }
-    if (fcntl(fd, F_SETSIG, TAG) != 0)
+    if (fcntl(fd, F_SETSIG, TAG) != 0 && !ct_fd_is_ours(fd))
         return close_and_fail(fd, errno);
     ct_lock(CT_LOCK_DESCRIPTORS);
     bool listed = CT_RESERVE(fds, fd_capacity, fd_count + 1);

@@ -10,9 +10,9 @@ static void list_exports(void)
 Test(symbols, each_released_one_keeps_its_version)
 {
     list_exports();
-    ct_assert_text(ct_shell("sort '%s' | comm -23 - exports",
-                            ct_test_source("tests/compat/release_1/symbols.txt")),
-                   "");
+    ct_shell("sort '%s' >released && test -s released",
+             ct_test_source("tests/compat/release_1/symbols.txt"));
+    ct_assert_text(ct_shell("comm -23 released exports"), "");
 }
 
 /* The static library has no version script, and so keeps every public symbol that is defined. */
