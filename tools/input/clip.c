@@ -67,14 +67,6 @@ static void resume_spans(struct clip *clip, uint32_t number)
     }
 }
 
-static void resume_all_spans(struct clip *clip)
-{
-    for (uint32_t number = 0; number < clip->state.count; number++)
-        if (clip->state.tracks[number].depth)
-            resume_spans(clip, number);
-    clip->all_resumed = true;
-}
-
 static void cut_open_spans(struct clip *clip, uint32_t number)
 {
     const struct ct_track_state *track = &clip->state.tracks[number];
@@ -138,8 +130,10 @@ static void clip_progress(struct clip *clip, const struct ct_event *event)
 {
     if (event->time <= clip->from)
         return;
-    if (!clip->all_resumed)
-        resume_all_spans(clip);
+    for (uint32_t number = 0; !clip->all_resumed && number < clip->state.count; number++)
+        if (clip->state.tracks[number].depth)
+            resume_spans(clip, number);
+    clip->all_resumed = true;
     if (event->time <= clip->to)
         put_clamped(clip, event);
     else

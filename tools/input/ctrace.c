@@ -164,7 +164,7 @@ static void ctrace_close(struct ct_input *input)
     struct ctrace_input *self = ctrace_of(input);
 
     end_pass(&self->pass);
-    ct_input_file_close(&self->file);
+    gzclose_r(self->file.stream);
     ct_free(self);
 }
 
@@ -175,25 +175,22 @@ int ct_ctrace_input_open(struct ct_input **input, struct ct_input_file *file,
     struct ctrace_input *self = ct_alloc(sizeof *self);
     struct ct_ctrace_item item;
 
-    if (!self) {
-        ct_input_file_close(file);
+    if (!self)
         return CT_FAIL_MEMORY(error);
-    }
+    *input = &self->input;
     self->input = (struct ct_input){.calls = &calls, .name = file->name, .size = file->size};
     self->file = *file;
+    file->stream = NULL;
     ct_progress_expect(file->size);
 
     int code = next_item(self, &item, error);
 
-    if (code == 0 && item.kind != CT_CTRACE_START)
-        code = CT_FAIL(error, EBADMSG, "%s: no part of the trace is whole", file->name);
-    if (code) {
-        ctrace_close(&self->input);
+    if (code)
         return code;
-    }
+    if (item.kind != CT_CTRACE_START)
+        return CT_FAIL(error, EBADMSG, "%s: no part of the trace is whole", file->name);
     self->pass.started = true;
     self->input.window = *item.window;
     self->input.origin = self->input.end = item.window->time;
-    *input = &self->input;
     return 0;
 }

@@ -44,45 +44,39 @@ static int reject_unsupported(const struct ct_input_file *file, struct ct_error 
 }
 
 static int open_any(struct ct_input **input, const char *path, bool rewindable,
-                    struct ct_error *error)
+                    const struct ct_interval *interval, struct ct_error *error)
 {
     struct ct_input_file file;
     int code = ct_input_file_open(&file, path, rewindable, error);
 
+    *input = NULL;
+    /*
+     * Any text goes to the JSON reader, which says where it stops being JSON. The rest needs no
+     * signature, since a .ctrace file with a damaged start may have whole blocks later.
+     */
+    if (code == 0 && (code = reject_unsupported(&file, error)) == 0)
+        code = is_text(&file) || file.head[0] == '[' || file.head[0] == '{'
+                   ? ct_json_input_open(input, &file, error)
+                   : ct_ctrace_input_open(input, &file, error);
+    gzclose_r(file.stream);
     if (code == 0)
-        code = reject_unsupported(&file, error);
+        code = rewindable ? ct_input_rewind(*input, error) : ct_input_clip(input, interval, error);
     if (code) {
-        ct_input_file_close(&file);
-        return code;
+        ct_input_close(*input);
+        *input = NULL;
     }
-    /* Any text goes to the JSON reader, which says where it stops being JSON. */
-    if (is_text(&file) || file.head[0] == '[' || file.head[0] == '{')
-        return ct_json_input_open(input, &file, error);
-    /* No signature is needed: a .ctrace file with a damaged start may have whole blocks later. */
-    return ct_ctrace_input_open(input, &file, error);
+    return code;
 }
 
 int ct_input_open(struct ct_input **input, const char *path, const struct ct_interval *interval,
                   struct ct_error *error)
 {
-    int code = open_any(input, path, false, error);
-
-    if (code == 0 && (code = ct_input_clip(input, interval, error))) {
-        ct_input_close(*input);
-        *input = NULL;
-    }
-    return code;
+    return open_any(input, path, false, interval, error);
 }
 
 int ct_input_open_rewindable(struct ct_input **input, const char *path, struct ct_error *error)
 {
-    int code = open_any(input, path, true, error);
-
-    if (code == 0 && (code = ct_input_rewind(*input, error))) {
-        ct_input_close(*input);
-        *input = NULL;
-    }
-    return code;
+    return open_any(input, path, true, NULL, error);
 }
 
 int ct_input_pump(struct ct_input *input, struct ct_sink *sink, struct ct_error *error)

@@ -22,7 +22,7 @@ static int read_stream(struct ct_input_file *file, void *data, size_t size, stru
     if (got < 0)
         return CT_FAIL(error, EBADMSG, "%s: the gzip data is damaged%s", file->name,
                        strchrnul(strchrnul(message, '>'), ':'));
-    if (got == 0 && status == Z_BUF_ERROR && !file->warned_of_cut) {
+    if ((size_t)got < size && status == Z_BUF_ERROR && !file->warned_of_cut) {
         ct_cli_warn("%s: the gzip data is cut short", file->name);
         file->warned_of_cut = true;
     }
@@ -40,11 +40,12 @@ int ct_input_file_read(struct ct_input_file *file, void *data, size_t size, stru
 {
     size_t from_head = CT_MIN(size, file->head_length - file->head_used);
 
-    if (from_head == 0)
-        return read_stream(file, data, size, error);
     memcpy(data, file->head + file->head_used, from_head);
     file->head_used += from_head;
-    return (int)from_head;
+
+    int got = read_stream(file, (char *)data + from_head, size - from_head, error);
+
+    return got < 0 ? got : got + (int)from_head;
 }
 
 int ct_input_file_rewind(struct ct_input_file *file, struct ct_error *error)

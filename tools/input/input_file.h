@@ -13,8 +13,8 @@ struct ct_input_file {
     uint64_t size;  /* of the file as it is stored; 0 for a pipe */
     char head[256]; /* the first bytes, to tell formats apart. Reading returns them too */
     size_t head_length;
+    gzFile stream; /* for the owner to close, even after a failed open */
     /* The rest is private. */
-    gzFile stream;
     size_t head_used;
     z_off_t start, offset; /* in the stored file, for the progress line */
     bool warned_of_cut;
@@ -24,16 +24,11 @@ struct ct_input_file {
 int ct_input_file_open(struct ct_input_file *file, const char *path, bool rewindable,
                        struct ct_error *error);
 
-/* The count of bytes read, 0 only at the end, or a negative errno. Advances the progress line. */
+/* The count of bytes read, less than `size` only at the end, or a negative errno. Advances the
+ * progress line. */
 int ct_input_file_read(struct ct_input_file *file, void *data, size_t size, struct ct_error *error);
 
 int ct_input_file_rewind(struct ct_input_file *file, struct ct_error *error);
-
-/* Harmless after a failed open. */
-static inline void ct_input_file_close(struct ct_input_file *file)
-{
-    gzclose_r(file->stream);
-}
 
 static inline bool ct_input_file_starts_with(const struct ct_input_file *file, const char *bytes)
 {

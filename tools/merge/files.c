@@ -9,62 +9,27 @@
 
 #define NOTES_MAX 10
 
-/* The inputs that read one run, during one pass. */
-struct run_reader {
-    struct ct_input *joined; /* NULL if the run has only one piece */
-    struct ct_input *whole;  /* `joined`, or that piece */
-    struct ct_input filter;  /* `whole` with only what the search for conflicts needs */
-    struct ct_event_buffer kept;
-};
-
 struct merged_input {
     struct ct_input input;
     struct ct_runs runs;
-    struct run_reader *readers;
     struct ct_merger *merger; /* NULL between passes */
     struct ct_flow_id_conflicts conflicts;
-    bool single_pass; /* conflicts have not been searched for beforehand */
     struct ct_event_buffer buffer;
 };
 
-static int filter_read(struct ct_input *input, const struct ct_event **events,
-                       struct ct_error *error)
+static int begin_pass(struct merged_input *self, bool flows_only, struct ct_error *error)
 {
-    struct run_reader *reader = CT_CONTAINER(input, struct run_reader, filter);
-    int count;
-
-    while (reader->kept.count == 0 && (count = ct_input_read(reader->whole, events, error))) {
-        int code = CT_MIN(count, 0);
-
-        for (const struct ct_event *event = *events; code == 0 && count-- > 0; event++)
-            if (event->kind == CT_TRACK || event->kind == CT_TRACK_END ||
-                event->kind == CT_FLOW_BEGIN || event->kind == CT_FLOW_END)
-                code = ct_event_buffer_add(&reader->kept, event, 1, error);
-        if (code)
-            return code;
-    }
-    input->end = reader->whole->end;
-    return ct_event_buffer_take(&reader->kept, events);
-}
-
-static int begin_pass(struct merged_input *self, bool markers_only, struct ct_error *error)
-{
-    static const struct ct_input_calls filter_calls = {.read = filter_read};
     int code = 0;
 
     if (!(self->merger = ct_merger_new(ct_event_buffer_sink(&self->buffer), &self->runs.window)))
         return CT_FAIL_MEMORY(error);
     for (size_t i = 0; i < self->runs.count && code == 0; i++) {
-        const struct ct_run *run = &self->runs.items[i];
-        struct run_reader *reader = &self->readers[i];
+        struct ct_run *run = &self->runs.items[i];
 
-        if (run->count > 1 && !(reader->joined = ct_pieces_join(run->pieces, run->count)))
+        if (run->count > 1 && !(run->joined = ct_pieces_join(run->pieces, run->count)))
             return CT_FAIL_MEMORY(error);
-        reader->whole = reader->joined ? reader->joined : run->pieces[0];
-        reader->filter = *reader->whole;
-        reader->filter.calls = &filter_calls;
-        code = ct_merger_add_stored(self->merger, markers_only ? &reader->filter : reader->whole,
-                                    run->shift, error);
+        code = ct_merger_add_stored(self->merger, run->joined ? run->joined : run->pieces[0],
+                                    run->shift, flows_only, error);
     }
     return code;
 }
@@ -73,10 +38,10 @@ static void end_pass(struct merged_input *self)
 {
     ct_merger_free(self->merger);
     self->merger = NULL;
-    for (size_t i = 0; self->readers && i < self->runs.count; i++) {
-        ct_input_close(self->readers[i].joined);
-        self->readers[i].joined = NULL;
-        ct_event_buffer_free(&self->readers[i].kept);
+    ct_event_buffer_free(&self->buffer);
+    for (size_t i = 0; i < self->runs.count; i++) {
+        ct_input_close(self->runs.items[i].joined);
+        self->runs.items[i].joined = NULL;
     }
 }
 
@@ -88,7 +53,11 @@ static int next_events(struct merged_input *self, const struct ct_event **events
     while (self->buffer.count == 0 && code > 0)
         code = ct_merger_step(self->merger, error);
     self->input.end = ct_merger_end(self->merger);
-    return code < 0 ? code : ct_event_buffer_take(&self->buffer, events);
+    if (code < 0 || (code = ct_event_buffer_take(&self->buffer, events)) == 0)
+        return code;
+    if (!ct_flow_id_conflicts_apply(&self->conflicts, self->buffer.events, (size_t)code))
+        return CT_FAIL_MEMORY(error);
+    return code;
 }
 
 static int rewind_files(struct merged_input *self, struct ct_error *error)
@@ -96,40 +65,32 @@ static int rewind_files(struct merged_input *self, struct ct_error *error)
     int code = 0;
 
     end_pass(self);
-    ct_event_buffer_free(&self->buffer);
     for (size_t i = 0; i < self->runs.file_count && code == 0; i++)
         code = ct_input_rewind(self->runs.files[i].input, error);
     return code;
 }
 
-static int find_flow_conflicts(struct merged_input *self, struct ct_error *error)
+/* With several runs, this also makes the pass that searches for flow id conflicts. */
+static int merged_rewind(struct ct_input *input, struct ct_error *error)
 {
+    struct merged_input *self = CT_CONTAINER(input, struct merged_input, input);
     const struct ct_event *events;
     int code = rewind_files(self, error);
 
+    if (code || self->runs.count == 1)
+        return code;
     ct_flow_id_conflicts_free(&self->conflicts);
     ct_flow_id_conflicts_init(&self->conflicts);
     for (size_t i = 0; i < self->runs.file_count; i++)
         ct_progress_expect(self->runs.files[i].input->size);
-    if (code == 0)
-        code = begin_pass(self, true, error);
-    while (code == 0 && (code = next_events(self, &events, error)) > 0)
-        code = ct_flow_id_conflicts_find(&self->conflicts, events, (size_t)code)
-                   ? 0
-                   : CT_FAIL_MEMORY(error);
+    code = begin_pass(self, true, error);
+    while (code >= 0 && (code = next_events(self, &events, error)) > 0)
+        continue;
     ct_flow_id_conflicts_end_search(&self->conflicts);
     if (code == 0 && self->conflicts.conflicting.count)
         ct_cli_note("flows given a new id, since another process also ends theirs: %zu",
                     self->conflicts.conflicting.count);
     return code ? code : rewind_files(self, error);
-}
-
-static int merged_rewind(struct ct_input *input, struct ct_error *error)
-{
-    struct merged_input *self = CT_CONTAINER(input, struct merged_input, input);
-
-    self->single_pass = false;
-    return self->runs.count > 1 ? find_flow_conflicts(self, error) : rewind_files(self, error);
 }
 
 /* Each pid gets one note, though a second pass meets the same processes again. */
@@ -159,11 +120,7 @@ static int merged_read(struct ct_input *input, const struct ct_event **events,
         ct_merger_on_new_pid(self->merger, report_new_pid);
     if (count || (count = next_events(self, events, error)) <= 0)
         return count;
-    if (!(self->single_pass
-              ? ct_flow_id_conflicts_find(&self->conflicts, *events, (size_t)count)
-              : ct_flow_id_conflicts_resolve(&self->conflicts, self->buffer.events, (size_t)count)))
-        return CT_FAIL_MEMORY(error);
-    if (self->single_pass && self->conflicts.conflicting.count)
+    if (!self->conflicts.searched && self->conflicts.conflicting.count)
         return CT_FAIL(error, CT_EFLOWCONFLICT, "two processes end the same flow");
     return count;
 }
@@ -173,10 +130,8 @@ static void merged_close(struct ct_input *input)
     struct merged_input *self = CT_CONTAINER(input, struct merged_input, input);
 
     end_pass(self);
-    ct_free(self->readers);
     ct_runs_free(&self->runs);
     ct_flow_id_conflicts_free(&self->conflicts);
-    ct_event_buffer_free(&self->buffer);
     ct_free(self);
 }
 
@@ -192,13 +147,11 @@ int ct_merge_files_single_pass(struct ct_input **input, const struct ct_argument
 
     int code = ct_runs_open(&self->runs, paths, offsets, error);
 
-    if (code == 0 && !(self->readers = ct_alloc(self->runs.count * sizeof *self->readers)))
-        code = CT_FAIL_MEMORY(error);
     if (code) {
         merged_close(&self->input);
         return code;
     }
-    self->single_pass = self->runs.count > 1;
+    self->conflicts.searched = self->runs.count == 1;
     self->input.calls = &calls;
     self->input.name = paths->count > 1 ? "the merged trace" : self->runs.files->input->name;
     self->input.window = self->runs.window;

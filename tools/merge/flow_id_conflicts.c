@@ -31,6 +31,7 @@ void ct_flow_id_conflicts_end_search(struct ct_flow_id_conflicts *conflicts)
     ct_hash_table_free(&conflicts->taken);
     ct_free(conflicts->changes);
     conflicts->changes = NULL;
+    conflicts->searched = true;
 }
 
 void ct_flow_id_conflicts_free(struct ct_flow_id_conflicts *conflicts)
@@ -45,16 +46,6 @@ void ct_flow_id_conflicts_free(struct ct_flow_id_conflicts *conflicts)
 static uint64_t flow_key(uint64_t id, uint64_t process, uint64_t begin_time)
 {
     return ct_hash(ct_hash(id ^ process) + begin_time) | 1;
-}
-
-static bool note_track(struct ct_flow_id_conflicts *conflicts, const struct ct_event *event)
-{
-    const struct ct_track *track = event->value.payload;
-
-    if (!CT_RESERVE(conflicts->processes, conflicts->track_count, event->track + 1))
-        return false;
-    conflicts->processes[event->track] = track->process.key;
-    return true;
 }
 
 /* Every flow between processes is taken, and few are ever looked up, so `taken` is kept lazily. */
@@ -135,6 +126,8 @@ static bool check_marker(struct ct_flow_id_conflicts *conflicts, const struct ct
     uint64_t id = marker->value.id;
     struct ct_flow *flow;
 
+    if (marker->kind == CT_FLOW_STEP)
+        return true;
     if (marker->kind == CT_FLOW_END) {
         flow = ct_flow_matcher_find(&conflicts->flows, id, process);
         if (!flow || ct_flow_process(flow) != process)
@@ -147,19 +140,6 @@ static bool check_marker(struct ct_flow_id_conflicts *conflicts, const struct ct
     /* The note says that another process had a flow in flight with this id. */
     flow->note = ct_flow_matcher_oldest(&conflicts->flows, id) != flow;
     return log_change(conflicts, (struct ct_taken_change){.id = id, .process = process});
-}
-
-bool ct_flow_id_conflicts_find(struct ct_flow_id_conflicts *conflicts,
-                               const struct ct_event *events, size_t count)
-{
-    for (const struct ct_event *event = events; event < events + count; event++) {
-        if (event->kind == CT_TRACK && !note_track(conflicts, event))
-            return false;
-        if ((event->kind == CT_FLOW_BEGIN || event->kind == CT_FLOW_END) &&
-            !check_marker(conflicts, event))
-            return false;
-    }
-    return true;
 }
 
 static bool resolve_marker(struct ct_flow_id_conflicts *conflicts, struct ct_event *marker)
@@ -187,16 +167,23 @@ static bool resolve_marker(struct ct_flow_id_conflicts *conflicts, struct ct_eve
     return true;
 }
 
-bool ct_flow_id_conflicts_resolve(struct ct_flow_id_conflicts *conflicts, struct ct_event *events,
-                                  size_t count)
+bool ct_flow_id_conflicts_apply(struct ct_flow_id_conflicts *conflicts, struct ct_event *events,
+                                size_t count)
 {
-    for (size_t i = 0; conflicts->conflicting.count && i < count; i++) {
-        struct ct_event *event = &events[i];
+    if (conflicts->searched && conflicts->conflicting.count == 0)
+        return true;
+    for (struct ct_event *event = events; event < events + count; event++) {
+        if (event->kind == CT_TRACK) {
+            const struct ct_track *track = event->value.payload;
 
-        if (event->kind == CT_TRACK && !note_track(conflicts, event))
+            if (!CT_RESERVE(conflicts->processes, conflicts->track_count, event->track + 1))
+                return false;
+            conflicts->processes[event->track] = track->process.key;
+        } else if (ct_event_is(event, CT_FLOW_MARKER) &&
+                   !(conflicts->searched ? resolve_marker(conflicts, event)
+                                         : check_marker(conflicts, event))) {
             return false;
-        if (ct_event_is(event, CT_FLOW_MARKER) && !resolve_marker(conflicts, event))
-            return false;
+        }
     }
     return true;
 }

@@ -10,6 +10,7 @@
 
 struct ct_flow_id_conflicts {
     struct ct_hash_table conflicting; /* the keys of the flows that need a new id */
+    bool searched;                    /* the first pass is over */
     /* The rest is private. */
     uint64_t *processes; /* the key of each track's process */
     size_t track_count;
@@ -23,13 +24,9 @@ struct ct_flow_id_conflicts {
 void ct_flow_id_conflicts_init(struct ct_flow_id_conflicts *conflicts);
 void ct_flow_id_conflicts_free(struct ct_flow_id_conflicts *conflicts);
 
-/* The first pass. It needs only tracks, flow begins and flow ends. False if memory is short. */
-bool ct_flow_id_conflicts_find(struct ct_flow_id_conflicts *conflicts,
-                               const struct ct_event *events, size_t count);
+/* Finds conflicts, or after the search changes ids in place. False if memory is short. */
+bool ct_flow_id_conflicts_apply(struct ct_flow_id_conflicts *conflicts, struct ct_event *events,
+                                size_t count);
 void ct_flow_id_conflicts_end_search(struct ct_flow_id_conflicts *conflicts);
-
-/* The second pass, which changes the ids in place. False if memory is short. */
-bool ct_flow_id_conflicts_resolve(struct ct_flow_id_conflicts *conflicts, struct ct_event *events,
-                                  size_t count);
 
 #endif

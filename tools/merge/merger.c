@@ -15,7 +15,6 @@ struct ct_merger {
     struct ct_merge_source **sources; /* NULL where one has been freed */
     size_t source_count, source_capacity;
     struct ct_min_heap waiting; /* active sources by `earliest_marker`; the tie is their index */
-    bool queued;                /* whether `waiting` is up to date */
     struct ct_pid_map pid_map;
     uint64_t windows;     /* the last serial that a source's window got */
     uint64_t overdue;     /* see ct_merger_advance(); CT_NEVER waits for no source */
@@ -91,7 +90,7 @@ static void end_window(struct ct_merger *merger, struct ct_merge_source *source,
 static bool is_silent(const struct ct_merge_source *source)
 {
     return !source->stored && source->next == source->end &&
-           source->incoming.count == source->sorter.seen;
+           source->incoming.count == source->sorted;
 }
 
 /* The merged stream has come as far as its slowest source, not counting overdue silence. */
@@ -155,7 +154,7 @@ static CT_NOINLINE int put_on_track(struct ct_merger *merger, size_t index,
     event.time = merged_time(merger, source, event.time);
     event.track = source->tracks[event.track] - 1;
     event.thread = source->tracks[event.thread] - 1;
-    if (ct_is_marker(&event)) {
+    if (ct_event_is(&event, CT_FLOW_MARKER)) {
         if (!may_pass(source, event.time, next_source, index))
             return YIELDED;
         if (!source->stored && event.time + CT_DISORDER_MAX < merger->flow_time) {
@@ -186,7 +185,8 @@ static void copy_plain_events(struct ct_merger *merger, struct ct_merge_source *
     const uint32_t *numbers = source->tracks;
     const struct ct_event *event = source->next;
 
-    for (; event != source->end && is_on_a_track(event) && !ct_is_marker(event) && !event->length;
+    for (; event != source->end && is_on_a_track(event) && !ct_event_is(event, CT_FLOW_MARKER) &&
+           !event->length;
          event++) {
         uint32_t number = numbers[event->track] - 1;
         uint64_t time = CT_MAX(event->time + source->shift, tracks[number].time);
@@ -243,7 +243,6 @@ static int queue_sources(struct ct_merger *merger, struct ct_error *error)
                                         (struct ct_min_heap_entry){source->earliest_marker, index}))
             return CT_FAIL_MEMORY(error);
     }
-    merger->queued = true;
     return 0;
 }
 
@@ -280,28 +279,22 @@ static int advance_earliest(struct ct_merger *merger, struct ct_error *error)
 
 int ct_merger_step(struct ct_merger *merger, struct ct_error *error)
 {
-    int code = merger->queued ? 0 : queue_sources(merger, error);
+    int code = merger->waiting.count ? 0 : queue_sources(merger, error);
 
     if (code == 0 && (code = advance_earliest(merger, error)) == 0)
         code = ct_batch_send(&merger->stream.batch, error);
     return code;
 }
 
-static size_t backlog(const struct ct_merger *merger)
-{
-    size_t bytes = 0;
-
-    for (size_t index = 0; index < merger->source_count; index++)
-        if (merger->sources[index])
-            bytes += ct_event_buffer_bytes(&merger->sources[index]->incoming);
-    return bytes;
-}
-
 int ct_merger_advance(struct ct_merger *merger, uint64_t overdue, struct ct_error *error)
 {
     int code = queue_sources(merger, error);
+    size_t backlog = 0;
 
-    merger->overdue = backlog(merger) > CT_MERGER_BACKLOG_MAX ? CT_NEVER : overdue;
+    for (size_t i = 0; i < merger->waiting.count; i++)
+        backlog +=
+            ct_event_buffer_bytes(&merger->sources[merger->waiting.entries[i].tie]->incoming);
+    merger->overdue = backlog > CT_MERGER_BACKLOG_MAX ? CT_NEVER : overdue;
     while (code >= 0 && (code = advance_earliest(merger, error)) > 0)
         continue;
     if (code)
@@ -327,18 +320,18 @@ static struct ct_merge_source *add_source(struct ct_merger *merger, struct ct_in
     if (!CT_RESERVE(merger->sources, merger->source_capacity, index + 1))
         return NULL;
     merger->source_count = CT_MAX(merger->source_count, index + 1);
-    merger->queued = false;
     return merger->sources[index] = ct_merge_source_new(stored);
 }
 
 int ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input,
-                         struct ct_time_shift shift, struct ct_error *error)
+                         struct ct_time_shift shift, bool flows_only, struct ct_error *error)
 {
     struct ct_merge_source *source = add_source(merger, input);
 
     if (!source)
         return CT_FAIL_MEMORY(error);
     source->shift = (uint64_t)shift.alignment + (uint64_t)shift.correction;
+    source->flows_only = flows_only;
     source->alignment = shift.alignment;
     source->earliest_marker = source->progress = merged_time(merger, source, input->window.time);
     return 0;

@@ -33,9 +33,9 @@ struct ct_time_shift {
     int64_t correction; /* from --offset, for an error in its wall clock */
 };
 
-/* The input stays the caller's, and must last until the merger is freed. */
+/* The input stays the caller's. `flows_only` keeps just its tracks, flow begins and flow ends. */
 int ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input,
-                         struct ct_time_shift shift, struct ct_error *error);
+                         struct ct_time_shift shift, bool flows_only, struct ct_error *error);
 
 /*
  * A sink that takes any number of windows on the merger's own clock. The other inputs wait for it,

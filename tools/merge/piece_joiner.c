@@ -64,11 +64,6 @@ static void end_track(struct joiner *self, uint32_t number, uint64_t time)
         ct_hash_table_remove(&self->identities, identity);
 }
 
-static uint64_t hash_name(const struct ct_track *info)
-{
-    return ct_hash_bytes(0, info->name, strlen(info->name));
-}
-
 /*
  * Finds or adds the track's identity. Lanes get their tids anew each time that tracing is switched
  * on, so after a gap a lane with a known tid but another name is a different lane.
@@ -76,18 +71,21 @@ static uint64_t hash_name(const struct ct_track *info)
 static struct identity *identify(struct joiner *self, const struct ct_track *info, uint64_t *key)
 {
     uint64_t thread_key = ct_hash(info->process.key) + (uint64_t)info->tid;
+    uint64_t name = ct_hash_bytes(0, info->name, strlen(info->name));
     bool is_lane = info->kind != CT_THREAD_TRACK;
 
     *key = ct_hash(thread_key) + info->kind;
 
     struct identity *identity = ct_hash_table_find(&self->identities, *key, 0);
 
-    if (identity && (!is_lane || info->kind == CT_RANGE_LANE || identity->name == hash_name(info) ||
-                     self->pieces[self->current]->window.time <= self->input.end + CUT_TOLERANCE))
+    if (identity && (!is_lane || info->kind == CT_RANGE_LANE || identity->name == name ||
+                     self->pieces[self->current]->window.time <= self->input.end + CUT_TOLERANCE)) {
+        identity->name = name;
         return identity;
+    }
     if (!identity && !(identity = ct_hash_table_add(&self->identities, *key, 0)))
         return NULL;
-    *identity = (struct identity){.tid = info->tid};
+    *identity = (struct identity){.tid = info->tid, .name = name};
     if (is_lane && ct_hash_table_find(&self->lane_tids, thread_key, 0))
         identity->tid = self->spare_tid--;
     else if (is_lane && !ct_hash_table_add(&self->lane_tids, thread_key, 0))
@@ -111,7 +109,6 @@ static bool declare(struct joiner *self, const struct ct_event *event)
         if (!identity)
             return false;
         info.tid = identity->tid;
-        identity->name = hash_name(&info);
         if (!identity->track || self->tracks[identity->track - 1].piece == self->current)
             identity->track = ct_stream_builder_add_track(&self->stream, &info, event->time) + 1;
         if (!identity->track || !CT_RESERVE(self->tracks, self->track_count, identity->track))

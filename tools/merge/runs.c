@@ -5,10 +5,26 @@
 #include <sys/resource.h>
 
 #include "base/alloc.h"
+#include "base/time.h"
 #include "cli/progress.h"
 #include "cli/status.h"
 #include "input/input.h"
-#include "merge/piece_extent.h"
+#include "stream/kinds.h"
+
+/* How far a piece may end after the next starts: some threads are ahead when a file is rotated. */
+#define OVERLAP_MAX CT_SECOND
+
+struct activity {
+    uint64_t first, last;
+};
+
+struct measurement {
+    struct ct_hash_table threads; /* of struct activity */
+    uint64_t (*keys)[2];          /* by track: its thread's two keys in `threads` */
+    size_t track_count;
+    uint32_t track;            /* of the last event that counted */
+    struct activity *activity; /* of that track's thread, or NULL */
+};
 
 /* All inputs are open at once, and there may be hundreds. */
 static void allow_many_files(void)
@@ -74,13 +90,66 @@ static size_t group_same_process(struct ct_merge_file *files, size_t count)
     return gathered;
 }
 
-static int append(struct ct_run *run, const struct ct_merge_file *file, struct ct_error *error)
+/* Cut begins and ends are made by the rotation, so they do not count. False if memory is short. */
+static bool measure_event(struct measurement *self, const struct ct_event *event)
 {
-    if (!CT_RESERVE(run->pieces, run->capacity, run->count + 1))
-        return CT_FAIL_MEMORY(error);
-    run->pieces[run->count++] = file->input;
-    run->shift = file->shift;
-    return 0;
+    if (event->kind == CT_TRACK) {
+        const struct ct_track *info = event->value.payload;
+
+        if (!CT_RESERVE(self->keys, self->track_count, event->track + 1))
+            return false;
+        self->keys[event->track][0] = info->process.key ^ (uint64_t)info->tid;
+        self->keys[event->track][1] = (uint64_t)info->tid;
+        self->activity = NULL;
+    }
+    if (ct_event_is(event, CT_STRUCTURAL) || !ct_event_is(event, CT_TIMED) ||
+        (event->flags & CT_CUT))
+        return true;
+    if (!self->activity || event->track != self->track) {
+        const uint64_t *keys = self->keys[self->track = event->track];
+
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a track is declared before use */
+        if (!(self->activity = ct_hash_table_find(&self->threads, keys[0], keys[1]))) {
+            if (!(self->activity = ct_hash_table_add(&self->threads, keys[0], keys[1])))
+                return false;
+            self->activity->first = event->time;
+        }
+    }
+    self->activity->last = event->time;
+    return true;
+}
+
+/* Reads the piece, and rewinds it. */
+static int measure(struct ct_piece_extent *extent, struct ct_input *piece, struct ct_error *error)
+{
+    struct measurement self = {.threads = CT_HASH_TABLE_OF(struct activity)};
+    const struct ct_event *events;
+    int count = 0;
+
+    while (count >= 0 && (count = ct_input_read(piece, &events, error)) > 0)
+        for (int i = 0; i < count; i++)
+            if (!measure_event(&self, &events[i]))
+                count = CT_FAIL_MEMORY(error);
+    ct_free(self.keys);
+    *extent = (struct ct_piece_extent){piece->window.time, piece->end, self.threads};
+    return count ? count : ct_input_rewind(piece, error);
+}
+
+/* False if the two share events, as copies do, and flight recorder snapshots may. */
+static bool follows(const struct ct_piece_extent *later, const struct ct_piece_extent *earlier)
+{
+    if (later->start + OVERLAP_MAX < earlier->end)
+        return false;
+    for (const struct activity *each = ct_hash_table_oldest(&later->threads); each;
+         each = ct_hash_table_newer(&later->threads, each)) {
+        const struct activity *before = ct_hash_table_find(
+            &earlier->threads, ct_hash_table_id(each), ct_hash_table_scope(each));
+
+        if (before && (each->first < before->last ||
+                       (each->first == before->first && each->last == before->last)))
+            return false;
+    }
+    return true;
 }
 
 /*
@@ -90,31 +159,30 @@ static int append(struct ct_run *run, const struct ct_merge_file *file, struct c
 static int split_into_runs(struct ct_runs *runs, const struct ct_merge_file *files, size_t count,
                            struct ct_error *error)
 {
-    struct ct_run *new_runs = runs->items + runs->count;
-    struct ct_piece_extent *last_extents = ct_alloc(count * sizeof *last_extents);
-    size_t used = 0;
-    int code = last_extents ? 0 : CT_FAIL_MEMORY(error);
+    struct ct_run *first = runs->items + runs->count;
+    int code = 0;
 
+    for (size_t i = 0; count > 1 && i < count; i++)
+        ct_progress_expect(files[i].input->size);
     for (size_t i = 0; i < count && code == 0; i++) {
         struct ct_piece_extent extent = {0};
-        size_t index = 0;
+        struct ct_run *run = first;
 
         if (count > 1)
-            code = ct_piece_extent_measure(&extent, files[i].input, error);
-        while (index < used && !ct_piece_extent_follows(&extent, &last_extents[index]))
-            index++;
-        if (code == 0 && index == 1 && used == 1)
+            code = measure(&extent, files[i].input, error);
+        while (run->count && !follows(&extent, &run->last))
+            run++;
+        if (code == 0 && run == first + 1 && !run->count)
             ct_cli_warn("%s and %s overlap and are of one process, which is shown once for each",
-                        new_runs->pieces[new_runs->count - 1]->name, files[i].input->name);
-        used += index == used;
-        ct_hash_table_free(&last_extents[index].threads);
-        last_extents[index] = extent;
-        code = code ? code : append(&new_runs[index], &files[i], error);
+                        first->pieces[first->count - 1]->name, files[i].input->name);
+        runs->count += !run->count;
+        ct_hash_table_free(&run->last.threads);
+        run->last = extent;
+        run->shift = files[i].shift;
+        if (!CT_RESERVE(run->pieces, run->capacity, run->count + 1))
+            return CT_FAIL_MEMORY(error);
+        run->pieces[run->count++] = files[i].input;
     }
-    runs->count += used;
-    while (used)
-        ct_hash_table_free(&last_extents[--used].threads);
-    ct_free(last_extents);
     return code;
 }
 
@@ -129,12 +197,6 @@ int ct_runs_open(struct ct_runs *runs, const struct ct_arguments *paths,
     if (code || (code = open_files(runs, paths, error)) ||
         (code = ct_clocks_align(runs->files, runs->file_count, offsets, &runs->window, error)))
         return code;
-    /* A file whose process has others is read once more, to measure its extent. */
-    for (size_t done = 0, count; done < runs->file_count; done += count) {
-        count = group_same_process(runs->files + done, runs->file_count - done);
-        for (size_t i = done; count > 1 && i < done + count; i++)
-            ct_progress_expect(runs->files[i].input->size);
-    }
     for (size_t done = 0, count; done < runs->file_count && code == 0; done += count) {
         count = group_same_process(runs->files + done, runs->file_count - done);
         code = split_into_runs(runs, runs->files + done, count, error);
@@ -144,8 +206,10 @@ int ct_runs_open(struct ct_runs *runs, const struct ct_arguments *paths,
 
 void ct_runs_free(struct ct_runs *runs)
 {
-    for (size_t i = 0; i < runs->count; i++)
+    for (size_t i = 0; i < runs->count; i++) {
         ct_free(runs->items[i].pieces);
+        ct_hash_table_free(&runs->items[i].last.threads);
+    }
     for (size_t i = 0; i < runs->file_count; i++)
         ct_input_close(runs->files[i].input);
     ct_free(runs->items);

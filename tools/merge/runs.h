@@ -5,12 +5,21 @@
 #ifndef CT_MERGE_RUNS_H
 #define CT_MERGE_RUNS_H
 
+#include "base/hash_table.h"
 #include "merge/clocks.h"
+
+/* When a piece, and each thread in it, was active. */
+struct ct_piece_extent {
+    uint64_t start, end;
+    struct ct_hash_table threads;
+};
 
 struct ct_run {
     struct ct_input **pieces;
     size_t count, capacity;
     struct ct_time_shift shift;
+    struct ct_piece_extent last; /* of its last piece, if the process has several files */
+    struct ct_input *joined;     /* for the caller: the pieces as one input */
 };
 
 struct ct_runs {

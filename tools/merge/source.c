@@ -1,5 +1,7 @@
 #include "merge/source.h"
 
+#define UNSETTLED_MAX 16384 /* the most events that are held back, or overtaken by a marker */
+
 static struct ct_merge_source *source_of(struct ct_sink *sink)
 {
     return CT_CONTAINER(sink, struct ct_merge_source, sink);
@@ -67,9 +69,76 @@ void ct_merge_source_free(struct ct_merge_source *source)
         return;
     ct_event_buffer_free(&source->incoming);
     ct_event_buffer_free(&source->current);
-    ct_free(source->sorter.aside);
+    ct_free(source->aside);
     ct_free(source->tracks);
     ct_free(source);
+}
+
+static bool moves_with(const struct ct_event *event, uint32_t track)
+{
+    return event->kind == CT_TRACK || (event->track == track && event->kind != CT_PROGRESS);
+}
+
+/*
+ * Moves a marker in front of all markers with later times. The events of its own track go with it,
+ * and so do track declarations, so that each track stays in order.
+ */
+static void move_marker_forward(struct ct_merge_source *source, struct ct_event *events,
+                                size_t marker)
+{
+    uint32_t track = events[marker].track;
+    size_t first = marker;
+    size_t passed = 0;
+
+    for (size_t i = marker; i-- > 0 && marker - i < UNSETTLED_MAX;) {
+        if (events[i].kind == CT_TRACK_END || events[i].kind == CT_SOURCE_STOP ||
+            (ct_event_is(&events[i], CT_FLOW_MARKER) && events[i].time <= events[marker].time))
+            break;
+        if (ct_event_is(&events[i], CT_FLOW_MARKER))
+            first = i;
+    }
+    if (first == marker || !CT_RESERVE(source->aside, source->aside_capacity, marker - first))
+        return;
+    for (size_t i = first; i <= marker; i++) {
+        if (moves_with(&events[i], track))
+            events[i - passed] = events[i];
+        else
+            source->aside[passed++] = events[i];
+    }
+    memcpy(events + marker + 1 - passed, source->aside, passed * sizeof *events);
+}
+
+/*
+ * Sorts in the events that have come since the last call. Returns how many of the first incoming
+ * events no marker can still overtake, if those from before `overdue` are not waited for.
+ */
+static size_t sort_markers(struct ct_merge_source *source, uint64_t overdue)
+{
+    struct ct_event *events = source->incoming.events;
+    size_t count = source->incoming.count;
+    size_t settled = 0;
+
+    for (size_t i = source->sorted; i < count; i++) {
+        uint64_t time = events[i].time;
+
+        if (!ct_event_is(&events[i], CT_FLOW_MARKER)) {
+            if (events[i].kind == CT_PROGRESS || events[i].kind == CT_SOURCE_STOP)
+                source->settled = CT_MAX(source->settled, time);
+        } else if (time < source->latest_marker) {
+            move_marker_forward(source, events, i);
+        } else {
+            source->latest_marker = time;
+            source->settled = CT_MAX(source->settled, time - CT_MIN(time, CT_DISORDER_MAX));
+        }
+    }
+    source->sorted = count;
+    overdue = CT_MAX(overdue, source->settled);
+    if (source->latest_marker <= overdue)
+        return count;
+    while (settled < count &&
+           !(ct_event_is(&events[settled], CT_FLOW_MARKER) && events[settled].time > overdue))
+        settled++;
+    return count - settled > UNSETTLED_MAX ? count : settled;
 }
 
 /* Makes the first `count` incoming events current, and leaves the rest. Returns 1 on success. */
@@ -79,10 +148,10 @@ static int make_current(struct ct_merge_source *source, size_t count, struct ct_
 
     source->current = source->incoming;
     source->incoming = emptied;
-    source->sorter.seen = (size_t)ct_event_buffer_take(&source->current, &source->next) - count;
+    source->sorted = (size_t)ct_event_buffer_take(&source->current, &source->next) - count;
     source->end = source->next + count;
 
-    int code = ct_event_buffer_add(&source->incoming, source->end, source->sorter.seen, error);
+    int code = ct_event_buffer_add(&source->incoming, source->end, source->sorted, error);
 
     return code ? code : 1;
 }
@@ -91,12 +160,17 @@ static int read_stored(struct ct_merge_source *source, struct ct_error *error)
 {
     const struct ct_event *events;
     int count = ct_input_read(source->stored, &events, error);
+    int code = CT_MIN(count, 0);
 
-    if (count > 0)
+    if (count > 0 && !source->flows_only)
         return ct_event_buffer_add(&source->incoming, events, (size_t)count, error);
+    for (int i = 0; i < count && code == 0; i++)
+        if (events[i].kind == CT_TRACK || events[i].kind == CT_TRACK_END ||
+            events[i].kind == CT_FLOW_BEGIN || events[i].kind == CT_FLOW_END)
+            code = ct_event_buffer_add(&source->incoming, &events[i], 1, error);
     source->closed = count == 0;
     source->latest = source->stored->end;
-    return count;
+    return code;
 }
 
 int ct_merge_source_refill(struct ct_merge_source *source, uint64_t overdue, struct ct_error *error)
@@ -109,10 +183,9 @@ int ct_merge_source_refill(struct ct_merge_source *source, uint64_t overdue, str
         if (code)
             return code;
 
-        size_t count = ct_marker_sorter_sort(&source->sorter, &source->incoming,
-                                             !source->in_window ? CT_NEVER
-                                             : source->stored   ? 0
-                                                                : overdue);
+        size_t count = sort_markers(source, !source->in_window ? CT_NEVER
+                                            : source->stored   ? 0
+                                                               : overdue);
 
         if (count)
             return make_current(source, count, error);

@@ -1,18 +1,32 @@
 /*
- * One input of a merger, stored or live. Its events gather in `incoming`, have their flow markers
- * sorted there, and then move to `current`, which the merger reads from `next` to `end`.
+ * One input of a merger, stored or live. Its events gather in `incoming`, and then move to
+ * `current`, which the merger reads from `next` to `end`. In between, its flow markers are put in
+ * exact time order: they may be microseconds out of it, and a flow can pass between processes in
+ * less.
  */
 #ifndef CT_MERGE_SOURCE_H
 #define CT_MERGE_SOURCE_H
 
+#include "base/time.h"
+#include "input/event_buffer.h"
 #include "input/interface.h"
-#include "merge/marker_sorter.h"
+#include "stream/kinds.h"
+
+#define CT_DISORDER_MAX CT_MS /* how far out of order a marker may be */
+
+/* The kind of the event that marks, in a source's stream, where a window stops. */
+#define CT_SOURCE_STOP CT_NO_KIND
 
 struct ct_merge_source {
     struct ct_sink sink;     /* that a live source is written to */
     struct ct_input *stored; /* NULL for a live source */
+    bool flows_only;         /* see ct_merger_add_stored() */
     struct ct_event_buffer incoming, current;
-    struct ct_marker_sorter sorter;
+    size_t sorted; /* how many of the incoming events */
+    uint64_t latest_marker;
+    uint64_t settled;       /* no marker before this time is still to come */
+    struct ct_event *aside; /* room for the events that a marker overtakes */
+    size_t aside_capacity;
     const struct ct_event *next, *end;
     bool in_window;  /* as of the last incoming event; also before the first window */
     bool closed;     /* nothing more will come in */

@@ -1,11 +1,13 @@
-#include "input/json/loader.h"
-
+/* Opens a Chrome JSON file: makes records of each event according to its phase, and sorts them. */
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "cli/progress.h"
 #include "cli/status.h"
 #include "input/json/library_instants.h"
+#include "input/json/replay.h"
 #include "input/json/span_pairing.h"
+#include "input/readers.h"
 
 /* Samples, objects, memory dumps, clock syncs, contexts and links: we have no events for them. */
 #define SKIPPED_PHASES "PNODVvc()="
@@ -120,15 +122,6 @@ static int add_complete_span(struct ct_record_builder *builder, struct ct_error 
         code = CT_FAIL(error, EBADMSG, "it ends more than 146 years after time 0");
     return code ? code
                 : add_span(builder, duration < 0 ? CT_RECORD_UNFINISHED : CT_RECORD_SPAN, error);
-}
-
-static int add_instant(struct ct_record_builder *builder, struct ct_error *error)
-{
-    if (ct_json_read_library_instant(builder))
-        return ct_record_submit(builder, false, error);
-    builder->record.kind = CT_INSTANT;
-    ct_record_set_name(builder);
-    return ct_record_submit(builder, true, error);
 }
 
 /* Each argument is a counter of its own, named "NAME[ID] KEY". The key "value" is left out. */
@@ -247,7 +240,11 @@ static int add_by_phase(struct loader *loader, char phase, struct ct_error *erro
     case 'f':
         return add_flow(builder, CT_FLOW_END, error);
     default:
-        return add_instant(builder, error);
+        if (ct_json_read_library_instant(builder))
+            return ct_record_submit(builder, false, error);
+        builder->record.kind = CT_INSTANT;
+        ct_record_set_name(builder);
+        return ct_record_submit(builder, true, error);
     }
 }
 
@@ -312,32 +309,34 @@ static int finish(struct ct_json_trace *trace, struct ct_error *error)
     int code = ct_thread_table_finish(&trace->table, trace->digest, error);
 
     if (code == 0)
-        code = ct_json_sorter_finish(trace->sorter, error);
+        code = ct_json_sorter_finish(&trace->sorter, error);
     return code ? code : ct_json_pair_spans(trace, error);
 }
 
-int ct_json_trace_load(struct ct_json_trace *trace, struct ct_input_file *file,
-                       struct ct_error *error)
+int ct_json_input_open(struct ct_input **result, struct ct_input_file *file, struct ct_error *error)
 {
-    struct loader loader = {.builder.trace = trace};
+    struct loader loader = {0};
+    struct ct_input *input = *result = ct_json_replay_new(&loader.builder.trace);
+    struct ct_json_trace *trace = loader.builder.trace;
 
+    if (!input)
+        return CT_FAIL_MEMORY(error);
+    input->name = trace->name = file->name;
+    input->size = file->size / 4; /* a replay takes about a quarter as long as loading */
+    ct_progress_expect(file->size + input->size);
     ct_thread_table_init(&trace->table);
-    trace->name = file->name;
     trace->first_time = INT64_MAX;
     trace->last_time = INT64_MIN;
-    if (!(trace->sorter = ct_json_sorter_new()))
-        return CT_FAIL_MEMORY(error);
 
     int code = ct_json_read_elements(file, load_element, &loader, error);
 
-    if (code == 0 && (code = finish(trace, error)) == 0)
-        warn(&loader, trace);
     ct_buffer_free(&loader.builder.packed);
-    return code;
-}
-
-void ct_json_trace_free(struct ct_json_trace *trace)
-{
-    ct_json_sorter_free(trace->sorter);
-    ct_thread_table_free(&trace->table);
+    if (code || (code = finish(trace, error)))
+        return code;
+    warn(&loader, trace);
+    input->origin = input->window.time = ct_json_trace_time(trace, trace->first_time);
+    input->end = ct_json_trace_time(trace, trace->last_time);
+    if (trace->table.process_count)
+        input->window.process = trace->table.processes[0].info;
+    return 0;
 }

@@ -148,5 +148,5 @@ int ct_record_submit(struct ct_record_builder *builder, bool with_args, struct c
     if (!fits)
         return CT_FAIL_MEMORY(error);
     update_totals(builder->trace, &builder->record);
-    return ct_json_sorter_add(builder->trace->sorter, (const void *)packed->data, error);
+    return ct_json_sorter_add(&builder->trace->sorter, (const void *)packed->data, error);
 }

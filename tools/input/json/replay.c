@@ -36,22 +36,28 @@ struct replay_thread {
     struct ct_lane_set overlaps; /* for spans that do not nest */
 };
 
-struct ct_json_replay {
+/* One pass over the records. */
+struct replay {
     struct ct_json_trace *trace;
     struct replay_thread *threads;
     struct ct_min_heap ends; /* of complete spans; the tie holds the thread and the lane */
     struct ct_json_ranges ranges;
     struct ct_flow_matcher flows; /* with a flow's scope in place of its process */
     uint64_t records_done, progress_time;
-    uint64_t work, work_done;
+    uint64_t work_done;                        /* as reported to the progress line */
     uint64_t stray_ends, unended, overlapping; /* counts for the warnings */
     bool ended;
     struct ct_event_buffer buffer;
     struct ct_stream_builder stream;
 };
 
-static int declare(struct ct_json_replay *replay, uint32_t number, uint64_t time,
-                   struct ct_error *error)
+struct json_input {
+    struct ct_input input;
+    struct ct_json_trace trace;
+    struct replay *replay; /* NULL until the first read after a rewind */
+};
+
+static int declare(struct replay *replay, uint32_t number, uint64_t time, struct ct_error *error)
 {
     const struct ct_thread_table *table = &replay->trace->table;
     const struct ct_json_thread *json_thread = &table->threads[number];
@@ -65,7 +71,7 @@ static int declare(struct ct_json_replay *replay, uint32_t number, uint64_t time
     return thread->declared ? 0 : CT_JSON_FAIL_TRACKS(replay->trace, error);
 }
 
-static void end_track_if_done(struct ct_json_replay *replay, uint32_t number, uint64_t time)
+static void end_track_if_done(struct replay *replay, uint32_t number, uint64_t time)
 {
     struct replay_thread *thread = &replay->threads[number];
 
@@ -76,8 +82,7 @@ static void end_track_if_done(struct ct_json_replay *replay, uint32_t number, ui
     }
 }
 
-static struct ct_event event_of(const struct ct_json_replay *replay,
-                                const struct ct_json_record *record)
+static struct ct_event event_of(const struct replay *replay, const struct ct_json_record *record)
 {
     struct ct_event event = ct_event_with(record->kind, replay->threads[record->thread].track,
                                           ct_json_trace_time(replay->trace, record->time),
@@ -90,8 +95,7 @@ static struct ct_event event_of(const struct ct_json_replay *replay,
     return event;
 }
 
-static void put_args(struct ct_json_replay *replay, const struct ct_json_record *record,
-                     uint32_t track)
+static void put_args(struct replay *replay, const struct ct_json_record *record, uint32_t track)
 {
     for (const char *at = ct_record_args(record); at < ct_record_end(record);) {
         const struct ct_json_record_arg *arg = (const void *)at;
@@ -107,7 +111,7 @@ static void put_args(struct ct_json_replay *replay, const struct ct_json_record 
     }
 }
 
-static void put_end(struct ct_json_replay *replay, uint32_t track, uint64_t time, bool cut)
+static void put_end(struct replay *replay, uint32_t track, uint64_t time, bool cut)
 {
     struct ct_event end = ct_event_at(CT_END, track, time);
 
@@ -115,8 +119,7 @@ static void put_end(struct ct_json_replay *replay, uint32_t track, uint64_t time
     ct_stream_builder_put(&replay->stream, &end);
 }
 
-static void end_innermost(struct ct_json_replay *replay, struct replay_thread *thread,
-                          uint64_t time)
+static void end_innermost(struct replay *replay, struct replay_thread *thread, uint64_t time)
 {
     const struct span_end *end = CT_SPAN_POP(*thread);
 
@@ -124,7 +127,7 @@ static void end_innermost(struct ct_json_replay *replay, struct replay_thread *t
     put_end(replay, thread->track, time, end->missing || end->cut);
 }
 
-static void end_spans_before(struct ct_json_replay *replay, uint64_t limit)
+static void end_spans_before(struct replay *replay, uint64_t limit)
 {
     while (replay->ends.count && replay->ends.entries[0].time < limit) {
         struct ct_min_heap_entry due = replay->ends.entries[0];
@@ -144,7 +147,7 @@ static void end_spans_before(struct ct_json_replay *replay, uint64_t limit)
     }
 }
 
-static int put_begin(struct ct_json_replay *replay, const struct ct_json_record *record,
+static int put_begin(struct replay *replay, const struct ct_json_record *record,
                      struct ct_event *event, struct ct_error *error)
 {
     event->kind = CT_BEGIN;
@@ -154,7 +157,7 @@ static int put_begin(struct ct_json_replay *replay, const struct ct_json_record 
     return 0;
 }
 
-static int schedule_end(struct ct_json_replay *replay, uint64_t end, uint32_t thread, uint32_t lane,
+static int schedule_end(struct replay *replay, uint64_t end, uint32_t thread, uint32_t lane,
                         struct ct_error *error)
 {
     struct ct_min_heap_entry entry = {end, (uint64_t)thread << 32 | lane};
@@ -163,7 +166,7 @@ static int schedule_end(struct ct_json_replay *replay, uint64_t end, uint32_t th
 }
 
 /* For a span that only partly overlaps another of its thread. */
-static int begin_on_lane(struct ct_json_replay *replay, const struct ct_json_record *record,
+static int begin_on_lane(struct replay *replay, const struct ct_json_record *record,
                          struct ct_event *event, uint64_t end, struct ct_error *error)
 {
     const struct ct_json_thread *json_thread = &replay->trace->table.threads[record->thread];
@@ -193,8 +196,8 @@ static int begin_on_lane(struct ct_json_replay *replay, const struct ct_json_rec
  * Whether a span fits inside the thread's innermost open one. Errors of rounding are mended: a span
  * that should have ended by `start` is ended there, and `end` may be moved to the parent's.
  */
-static bool fit_in_parent(struct ct_json_replay *replay, struct replay_thread *thread,
-                          uint64_t start, uint64_t *end)
+static bool fit_in_parent(struct replay *replay, struct replay_thread *thread, uint64_t start,
+                          uint64_t *end)
 {
     for (const struct span_end *parent; (parent = CT_SPAN_TOP(*thread)) && parent->time < *end;) {
         if (parent->time - start <= ROUNDING)
@@ -207,7 +210,7 @@ static bool fit_in_parent(struct ct_json_replay *replay, struct replay_thread *t
     return true;
 }
 
-static int begin_span(struct ct_json_replay *replay, const struct ct_json_record *record,
+static int begin_span(struct replay *replay, const struct ct_json_record *record,
                       struct ct_event *event, struct ct_error *error)
 {
     struct replay_thread *thread = &replay->threads[record->thread];
@@ -239,7 +242,7 @@ static int begin_span(struct ct_json_replay *replay, const struct ct_json_record
                                 : schedule_end(replay, end.time, record->thread, CT_NO_LANE, error);
 }
 
-static void end_span(struct ct_json_replay *replay, const struct ct_json_record *record,
+static void end_span(struct replay *replay, const struct ct_json_record *record,
                      const struct ct_event *event)
 {
     struct replay_thread *thread = &replay->threads[record->thread];
@@ -262,7 +265,7 @@ static uint32_t site_of_open_span(const struct ct_track_state *track, uint32_t n
 }
 
 /* Only a span can have arguments, so an instant that has some becomes a span of no length. */
-static int put_point(struct ct_json_replay *replay, const struct ct_json_record *record,
+static int put_point(struct replay *replay, const struct ct_json_record *record,
                      struct ct_event *event, struct ct_error *error)
 {
     const struct ct_track_state *track = &replay->stream.scene.tracks[event->track];
@@ -287,7 +290,7 @@ static int put_point(struct ct_json_replay *replay, const struct ct_json_record 
     return code;
 }
 
-static int begin_range(struct ct_json_replay *replay, const struct ct_json_record *record,
+static int begin_range(struct replay *replay, const struct ct_json_record *record,
                        struct ct_event *event, struct ct_error *error)
 {
     int code =
@@ -299,7 +302,7 @@ static int begin_range(struct ct_json_replay *replay, const struct ct_json_recor
     return code ? code : put_begin(replay, record, event, error);
 }
 
-static void end_range(struct ct_json_replay *replay, const struct ct_json_record *record,
+static void end_range(struct replay *replay, const struct ct_json_record *record,
                       const struct ct_event *event)
 {
     struct ct_event end =
@@ -315,7 +318,7 @@ static void end_range(struct ct_json_replay *replay, const struct ct_json_record
 }
 
 /* Our ids have no scope, so a flow gets an alias if one of another scope is using its id. */
-static int put_flow_marker(struct ct_json_replay *replay, const struct ct_json_record *record,
+static int put_flow_marker(struct replay *replay, const struct ct_json_record *record,
                            struct ct_event *event, struct ct_error *error)
 {
     const struct ct_site *site = ct_site(record->site);
@@ -337,7 +340,7 @@ static int put_flow_marker(struct ct_json_replay *replay, const struct ct_json_r
     return 0;
 }
 
-static int put_by_type(struct ct_json_replay *replay, const struct ct_json_record *record,
+static int put_by_type(struct replay *replay, const struct ct_json_record *record,
                        struct ct_error *error)
 {
     struct ct_event event = event_of(replay, record);
@@ -360,7 +363,7 @@ static int put_by_type(struct ct_json_replay *replay, const struct ct_json_recor
     }
 }
 
-static int put_record(struct ct_json_replay *replay, const struct ct_json_record *record,
+static int put_record(struct replay *replay, const struct ct_json_record *record,
                       struct ct_error *error)
 {
     struct replay_thread *thread = &replay->threads[record->thread];
@@ -383,19 +386,8 @@ static int put_record(struct ct_json_replay *replay, const struct ct_json_record
     return code;
 }
 
-static void warn(const struct ct_json_replay *replay, const char *name)
-{
-    if (replay->stray_ends)
-        ct_cli_warn("%s: ends left out, for want of a begin: %" PRIu64, name, replay->stray_ends);
-    if (replay->unended)
-        ct_cli_warn("%s: spans cut, for want of an end: %" PRIu64, name, replay->unended);
-    if (replay->overlapping)
-        ct_cli_warn("%s: spans put beside their thread, since they do not nest: %" PRIu64, name,
-                    replay->overlapping);
-}
-
 /* After the last record: ends the complete spans, and cuts what is still open. */
-static void finish(struct ct_json_replay *replay)
+static void finish(struct replay *replay)
 {
     struct ct_json_trace *trace = replay->trace;
     const struct ct_stream_state *state = &replay->stream.scene;
@@ -406,45 +398,30 @@ static void finish(struct ct_json_replay *replay)
         while (state->tracks[track].depth)
             put_end(replay, track, ct_json_trace_time(trace, trace->last_time), true);
     }
-    if (!trace->replayed)
-        warn(replay, trace->name);
-    replay->ended = trace->replayed = true;
+    replay->ended = true;
+    if (trace->replayed)
+        return;
+    trace->replayed = true;
+    if (replay->stray_ends)
+        ct_cli_warn("%s: ends left out, for want of a begin: %" PRIu64, trace->name,
+                    replay->stray_ends);
+    if (replay->unended)
+        ct_cli_warn("%s: spans cut, for want of an end: %" PRIu64, trace->name, replay->unended);
+    if (replay->overlapping)
+        ct_cli_warn("%s: spans put beside their thread, since they do not nest: %" PRIu64,
+                    trace->name, replay->overlapping);
 }
 
-int ct_json_replay_read(struct ct_json_replay *replay, const struct ct_event **events,
-                        struct ct_error *error)
+static int begin_replay(struct json_input *self, struct ct_error *error)
 {
-    struct ct_batch *batch = &replay->stream.batch;
-
-    while (!replay->ended && replay->buffer.count == 0 && !batch->failure) {
-        const struct ct_json_record *record;
-        int code = ct_json_sorter_next(replay->trace->sorter, &record, error);
-
-        if (code || (record && (code = put_record(replay, record, error))))
-            return code;
-        if (!record)
-            finish(replay);
-    }
-
-    uint64_t done = (uint64_t)((ct_u128)replay->work * replay->records_done /
-                               CT_MAX(replay->trace->record_count, 1));
-
-    ct_progress_advance(done - replay->work_done);
-    replay->work_done = done;
-    return ct_event_buffer_take_batch(&replay->buffer, batch, events, error);
-}
-
-int ct_json_replay_new(struct ct_json_replay **result, struct ct_json_trace *trace, uint64_t work,
-                       struct ct_error *error)
-{
+    struct ct_json_trace *trace = &self->trace;
     size_t thread_count = trace->table.thread_count;
-    struct ct_json_replay *replay = *result = ct_alloc(sizeof *replay);
+    struct replay *replay = self->replay = ct_alloc(sizeof *replay);
     int code = 0;
 
     if (!replay)
         return CT_FAIL_MEMORY(error);
     replay->trace = trace;
-    replay->work = work;
     replay->ranges = CT_JSON_RANGES_EMPTY;
     ct_flow_matcher_init(&replay->flows);
     ct_stream_builder_reset(&replay->stream, ct_event_buffer_sink(&replay->buffer));
@@ -456,15 +433,48 @@ int ct_json_replay_new(struct ct_json_replay **result, struct ct_json_trace *tra
     return code;
 }
 
-void ct_json_replay_free(struct ct_json_replay *replay)
+static int json_read(struct ct_input *input, const struct ct_event **events, struct ct_error *error)
 {
+    struct json_input *self = CT_CONTAINER(input, struct json_input, input);
+    int code = self->replay ? 0 : begin_replay(self, error);
+
+    if (code)
+        return code;
+
+    struct replay *replay = self->replay;
+    struct ct_batch *batch = &replay->stream.batch;
+
+    while (!replay->ended && replay->buffer.count == 0 && !batch->failure) {
+        const struct ct_json_record *record;
+
+        code = ct_json_sorter_next(&replay->trace->sorter, &record, error);
+        if (code || (record && (code = put_record(replay, record, error))))
+            return code;
+        if (!record)
+            finish(replay);
+    }
+
+    uint64_t done = (uint64_t)((ct_u128)input->size * replay->records_done /
+                               CT_MAX(replay->trace->record_count, 1));
+
+    ct_progress_advance(done - replay->work_done);
+    replay->work_done = done;
+    return ct_event_buffer_take_batch(&replay->buffer, batch, events, error);
+}
+
+static int json_rewind(struct ct_input *input, struct ct_error *error)
+{
+    struct json_input *self = CT_CONTAINER(input, struct json_input, input);
+    struct replay *replay = self->replay;
+
+    (void)error;
     if (!replay)
-        return;
+        return 0;
     for (size_t i = 0; replay->threads && i < replay->trace->table.thread_count; i++) {
         CT_SPAN_STACK_FREE(replay->threads[i]);
         ct_lane_set_free(&replay->threads[i].overlaps);
     }
-    ct_json_sorter_rewind(replay->trace->sorter);
+    ct_json_sorter_rewind(&replay->trace->sorter);
     ct_free(replay->threads);
     ct_min_heap_free(&replay->ends);
     ct_json_ranges_free(&replay->ranges);
@@ -472,4 +482,28 @@ void ct_json_replay_free(struct ct_json_replay *replay)
     ct_event_buffer_free(&replay->buffer);
     ct_stream_builder_free(&replay->stream);
     ct_free(replay);
+    self->replay = NULL;
+    return 0;
+}
+
+static void json_close(struct ct_input *input)
+{
+    struct json_input *self = CT_CONTAINER(input, struct json_input, input);
+
+    json_rewind(input, NULL);
+    ct_json_sorter_free(&self->trace.sorter);
+    ct_thread_table_free(&self->trace.table);
+    ct_free(self);
+}
+
+struct ct_input *ct_json_replay_new(struct ct_json_trace **trace)
+{
+    static const struct ct_input_calls calls = {json_read, json_rewind, json_close};
+    struct json_input *self = ct_alloc(sizeof *self);
+
+    if (!self)
+        return NULL;
+    self->input.calls = &calls;
+    *trace = &self->trace;
+    return &self->input;
 }

@@ -5,20 +5,13 @@
 #ifndef CT_INPUT_JSON_REPLAY_H
 #define CT_INPUT_JSON_REPLAY_H
 
+#include "input/interface.h"
 #include "input/json/trace.h"
 
-struct ct_json_replay;
-
 /*
- * Begins a pass over the trace's records, which reports `work` in all to the progress line.
- * `*result` needs freeing even after a failure, and that rewinds the trace.
+ * An input with its calls set, and a zeroed trace for the caller to load. Its first complete pass
+ * warns of what it had to move, cut or drop. NULL if memory is short.
  */
-int ct_json_replay_new(struct ct_json_replay **result, struct ct_json_trace *trace, uint64_t work,
-                       struct ct_error *error);
-void ct_json_replay_free(struct ct_json_replay *replay);
-
-/* As ct_input_read(). The first pass to finish warns of what it had to move, cut or drop. */
-int ct_json_replay_read(struct ct_json_replay *replay, const struct ct_event **events,
-                        struct ct_error *error);
+struct ct_input *ct_json_replay_new(struct ct_json_trace **trace);
 
 #endif

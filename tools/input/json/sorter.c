@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "base/min_heap.h"
 #include "input/temp_file.h"
 
 #define IO_SIZE (60 * CT_KIB)
@@ -11,7 +10,7 @@ size_t ct_json_sorter_memory = 64 * CT_MIB;
 
 static size_t finished_memory; /* held by all finished sorters together */
 
-struct key {
+struct ct_sort_key {
     int64_t time;
     uint64_t extent;
     uint32_t depth;
@@ -19,32 +18,14 @@ struct key {
 };
 
 /* Sorted records in the temporary file. */
-struct run {
+struct ct_sorted_run {
     uint64_t start, end;
     uint64_t next; /* the first byte that is not in `buffer` yet */
     struct ct_buffer buffer;
     size_t used; /* where in `buffer` its next record starts */
 };
 
-struct ct_json_sorter {
-    struct ct_buffer data; /* the records that are in memory */
-    struct key *keys;
-    size_t count, capacity;
-    size_t held;  /* its share of `finished_memory` */
-    size_t given; /* calls of ct_json_sorter_next() since the last rewind */
-    int fd;
-    uint64_t file_size;
-    struct run *runs;
-    size_t run_count, run_capacity;
-    /*
-     * A record's key is too long for one heap. Runs wait in `by_time`, and those whose next records
-     * share the earliest time move on to `by_extent`. The low half of each tie is the run's number.
-     */
-    struct ct_min_heap by_time, by_extent;
-    uint64_t earliest; /* the time of those in `by_extent` */
-};
-
-CT_INLINE bool precedes(const struct key *a, const struct key *b)
+CT_INLINE bool precedes(const struct ct_sort_key *a, const struct ct_sort_key *b)
 {
     if (a->time != b->time)
         return a->time < b->time;
@@ -54,29 +35,29 @@ CT_INLINE bool precedes(const struct key *a, const struct key *b)
 }
 
 /* Most files are nearly in order, so this merge sort moves keys only where its halves overlap. */
-static void sort(struct key *keys, size_t count, struct key *spare)
+static void sort(struct ct_sort_key *keys, size_t count, struct ct_sort_key *spare)
 {
     if (count < 2)
         return;
 
-    struct key *right = keys + count / 2;
-    struct key *out = right;
+    struct ct_sort_key *right = keys + count / 2;
+    struct ct_sort_key *out = right;
 
     sort(keys, count / 2, spare);
     sort(right, count - count / 2, spare);
     while (out > keys && precedes(right, out - 1))
         out--;
 
-    const struct key *left_end = spare + (right - out);
+    const struct ct_sort_key *left_end = spare + (right - out);
 
     memcpy(spare, out, (size_t)(right - out) * sizeof *out);
-    for (const struct key *left = spare; left < left_end;)
+    for (const struct ct_sort_key *left = spare; left < left_end;)
         *out++ = right < keys + count && precedes(right, left) ? *right++ : *left++;
 }
 
 static int sort_data(struct ct_json_sorter *sorter, struct ct_error *error)
 {
-    struct key *spare = ct_alloc(sorter->count / 2 * sizeof *spare);
+    struct ct_sort_key *spare = ct_alloc(sorter->count / 2 * sizeof *spare);
 
     if (!spare)
         return CT_FAIL_MEMORY(error);
@@ -93,10 +74,10 @@ static const struct ct_json_record *record_at(const struct ct_buffer *buffer, si
 /* Sorts the records in memory, and moves them to the temporary file as a new run. */
 static int spill(struct ct_json_sorter *sorter, struct ct_error *error)
 {
-    if (sorter->fd < 0 && (sorter->fd = ct_temp_file_open(error)) < 0)
-        return sorter->fd;
     if (!CT_RESERVE(sorter->runs, sorter->run_capacity, sorter->run_count + 1))
         return CT_FAIL_MEMORY(error);
+    if (sorter->run_count == 0 && (sorter->fd = ct_temp_file_open(error)) < 0)
+        return sorter->fd;
 
     struct ct_buffer out = {0};
     uint64_t start = sorter->file_size;
@@ -114,7 +95,8 @@ static int spill(struct ct_json_sorter *sorter, struct ct_error *error)
         }
     }
     ct_buffer_free(&out);
-    sorter->runs[sorter->run_count++] = (struct run){start, sorter->file_size, .next = start};
+    sorter->runs[sorter->run_count++] =
+        (struct ct_sorted_run){start, sorter->file_size, .next = start};
     sorter->data.length = 0;
     sorter->count = 0;
     return code;
@@ -137,7 +119,7 @@ int ct_json_sorter_add(struct ct_json_sorter *sorter, const struct ct_json_recor
         !ct_buffer_add(&sorter->data, record, record->size))
         return CT_FAIL_MEMORY(error);
     sorter->keys[sorter->count++] =
-        (struct key){record->time, record->extent, record->depth, (uint32_t)offset};
+        (struct ct_sort_key){record->time, record->extent, record->depth, (uint32_t)offset};
     return 0;
 }
 
@@ -157,13 +139,13 @@ int ct_json_sorter_finish(struct ct_json_sorter *sorter, struct ct_error *error)
     return code;
 }
 
-static const struct ct_json_record *next_in_run(const struct run *run)
+static const struct ct_json_record *next_in_run(const struct ct_sorted_run *run)
 {
     return record_at(&run->buffer, run->used);
 }
 
 /* Makes the run's buffer hold its next `size` bytes, which must exist. */
-static int load(const struct ct_json_sorter *sorter, struct run *run, size_t size,
+static int load(const struct ct_json_sorter *sorter, struct ct_sorted_run *run, size_t size,
                 struct ct_error *error)
 {
     struct ct_buffer *buffer = &run->buffer;
@@ -188,7 +170,7 @@ static int load(const struct ct_json_sorter *sorter, struct run *run, size_t siz
 /* Loads the run's next record, if it has one, and adds the run to `by_time`. */
 static int queue_run(struct ct_json_sorter *sorter, uint32_t number, struct ct_error *error)
 {
-    struct run *run = &sorter->runs[number];
+    struct ct_sorted_run *run = &sorter->runs[number];
 
     if (run->used == run->buffer.length && run->next == run->end)
         return 0;
@@ -259,25 +241,13 @@ void ct_json_sorter_rewind(struct ct_json_sorter *sorter)
     ct_min_heap_free(&sorter->by_extent);
 }
 
-struct ct_json_sorter *ct_json_sorter_new(void)
-{
-    struct ct_json_sorter *sorter = ct_alloc(sizeof *sorter);
-
-    if (sorter)
-        sorter->fd = -1;
-    return sorter;
-}
-
 void ct_json_sorter_free(struct ct_json_sorter *sorter)
 {
-    if (!sorter)
-        return;
     ct_json_sorter_rewind(sorter);
     finished_memory -= sorter->held;
-    if (sorter->fd >= 0)
+    if (sorter->run_count)
         close(sorter->fd);
     ct_buffer_free(&sorter->data);
     ct_free(sorter->keys);
     ct_free(sorter->runs);
-    ct_free(sorter);
 }

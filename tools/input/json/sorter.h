@@ -6,15 +6,31 @@
 #define CT_INPUT_JSON_SORTER_H
 
 #include "base/error.h"
+#include "base/min_heap.h"
 #include "input/json/record.h"
 
 /* The limit in bytes for the sorter that is being filled, and again for all finished ones. */
 extern size_t ct_json_sorter_memory;
 
-struct ct_json_sorter;
+/* A zeroed struct is empty. Its members are private. */
+struct ct_json_sorter {
+    struct ct_buffer data; /* the records that are in memory */
+    struct ct_sort_key *keys;
+    size_t count, capacity;
+    size_t held;  /* its share of the memory for finished sorters */
+    size_t given; /* calls of ct_json_sorter_next() since the last rewind */
+    int fd;       /* open once there is a run */
+    uint64_t file_size;
+    struct ct_sorted_run *runs;
+    size_t run_count, run_capacity;
+    /*
+     * A record's key is too long for one heap. Runs wait in `by_time`, and those whose next records
+     * share the earliest time move on to `by_extent`. The low half of each tie is the run's number.
+     */
+    struct ct_min_heap by_time, by_extent;
+    uint64_t earliest; /* the time of those in `by_extent` */
+};
 
-/* NULL if memory is short. */
-struct ct_json_sorter *ct_json_sorter_new(void);
 void ct_json_sorter_free(struct ct_json_sorter *sorter);
 
 int ct_json_sorter_add(struct ct_json_sorter *sorter, const struct ct_json_record *record,

@@ -9,7 +9,7 @@ struct open_begins {
 
 struct pairing {
     struct ct_json_trace *trace;
-    struct ct_json_sorter *out;
+    struct ct_json_sorter out;
     struct open_begins *stacks; /* by thread */
 };
 
@@ -37,7 +37,7 @@ static int complete_span(struct pairing *pairing, struct open_begins *stack,
         pairing->trace->table.threads[end->thread].records--;
         pairing->trace->record_count--;
     }
-    return ct_json_sorter_add(pairing->out, span, error);
+    return ct_json_sorter_add(&pairing->out, span, error);
 }
 
 static int pair_record(struct pairing *pairing, const struct ct_json_record *record,
@@ -49,7 +49,7 @@ static int pair_record(struct pairing *pairing, const struct ct_json_record *rec
     if (record->type == CT_RECORD_END && stack->depth)
         return complete_span(pairing, stack, record, error);
     if (record->type != CT_RECORD_BEGIN || !is_mixed(&trace->table.threads[record->thread]))
-        return ct_json_sorter_add(pairing->out, record, error);
+        return ct_json_sorter_add(&pairing->out, record, error);
 
     struct ct_buffer *copy = CT_SPAN_PUSH(*stack);
 
@@ -65,7 +65,7 @@ static int pair_all(struct pairing *pairing, struct ct_error *error)
     const struct ct_json_record *record;
     int code = 0;
 
-    while (code == 0 && !(code = ct_json_sorter_next(pairing->trace->sorter, &record, error)) &&
+    while (code == 0 && !(code = ct_json_sorter_next(&pairing->trace->sorter, &record, error)) &&
            record)
         code = pair_record(pairing, record, error);
     for (size_t i = 0; i < pairing->trace->table.thread_count; i++) {
@@ -89,12 +89,12 @@ int ct_json_pair_spans(struct ct_json_trace *trace, struct ct_error *error)
     if (!any)
         return 0;
 
-    struct pairing pairing = {trace, ct_json_sorter_new(),
-                              ct_alloc(trace->table.thread_count * sizeof *pairing.stacks)};
-    int code = pairing.out && pairing.stacks ? pair_all(&pairing, error) : CT_FAIL_MEMORY(error);
+    struct pairing pairing = {
+        trace, .stacks = ct_alloc(trace->table.thread_count * sizeof *pairing.stacks)};
+    int code = pairing.stacks ? pair_all(&pairing, error) : CT_FAIL_MEMORY(error);
 
     ct_free(pairing.stacks);
-    ct_json_sorter_free(trace->sorter);
+    ct_json_sorter_free(&trace->sorter);
     trace->sorter = pairing.out;
-    return code ? code : ct_json_sorter_finish(trace->sorter, error);
+    return code ? code : ct_json_sorter_finish(&trace->sorter, error);
 }

@@ -168,15 +168,6 @@ static int32_t synthetic_id(const struct ct_hash_table *used, int32_t *last)
     return *last;
 }
 
-static void finish_thread(struct ct_thread_table *table, struct ct_json_thread *thread)
-{
-    if (thread->kind == CT_RANGE_LANE && !*thread->name)
-        snprintf(thread->name, sizeof thread->name, "ranges %u",
-                 ++table->processes[thread->process].range_lanes);
-    if (is_lane_tid(thread->tid))
-        table->lanes_used = CT_MAX(table->lanes_used, thread->tid - CT_LANE_TID + 1);
-}
-
 int ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed, struct ct_error *error)
 {
     struct ct_hash_table tids = {0};
@@ -198,9 +189,15 @@ int ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed, struct 
             code = CT_FAIL_MEMORY(error);
     }
     for (size_t i = 0; i < table->thread_count; i++) {
-        if (table->threads[i].needs_tid)
-            table->threads[i].tid = synthetic_id(&tids, &last);
-        finish_thread(table, &table->threads[i]);
+        struct ct_json_thread *thread = &table->threads[i];
+
+        if (thread->needs_tid)
+            thread->tid = synthetic_id(&tids, &last);
+        if (thread->kind == CT_RANGE_LANE && !*thread->name)
+            snprintf(thread->name, sizeof thread->name, "ranges %u",
+                     ++table->processes[thread->process].range_lanes);
+        if (is_lane_tid(thread->tid))
+            table->lanes_used = CT_MAX(table->lanes_used, thread->tid - CT_LANE_TID + 1);
     }
     ct_hash_table_free(&tids);
     return code;

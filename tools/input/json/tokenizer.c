@@ -310,17 +310,16 @@ static int fill_chunk(struct tokenizer *self, struct ct_input_file *file, bool *
 {
     struct ct_buffer *chunk = &self->chunk;
     size_t wanted = CHUNK + CT_MIN(self->token_length, CT_JSON_TOKEN_MAX / 4);
-    int got = 1;
+    size_t size = wanted - chunk->length;
+    char *room = ct_buffer_room(chunk, size);
+    int got =
+        room ? ct_input_file_read(file, room, size, self->error) : CT_FAIL_MEMORY(self->error);
 
-    if (!ct_buffer_room(chunk, wanted))
-        return CT_FAIL_MEMORY(self->error);
-    while (chunk->length < wanted && got > 0) {
-        got = ct_input_file_read(file, chunk->data + chunk->length, wanted - chunk->length,
-                                 self->error);
-        chunk->length += (size_t)CT_MAX(got, 0);
-    }
-    *last = got == 0;
-    return CT_MIN(got, 0);
+    if (got < 0)
+        return got;
+    chunk->length += (size_t)got;
+    *last = chunk->length < wanted;
+    return 0;
 }
 
 int ct_json_tokenize(struct ct_input_file *file, struct ct_json_listener *listener, bool *cut,

@@ -8,7 +8,7 @@
 struct ct_json_trace {
     const char *name;
     struct ct_thread_table table;
-    struct ct_json_sorter *sorter;
+    struct ct_json_sorter sorter;
     uint64_t record_count;
     int64_t first_time, last_time; /* of all events, the ends of spans included */
     uint64_t shift;                /* added to every time, so that none is negative */
