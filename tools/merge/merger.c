@@ -87,12 +87,6 @@ static void end_window(struct ct_merger *merger, struct ct_merge_source *source,
     merger->end = CT_MAX(merger->end, time);
 }
 
-static bool is_silent(const struct ct_merge_source *source)
-{
-    return !source->stored && source->next == source->end &&
-           source->incoming.count == source->sorted;
-}
-
 /* The merged stream has come as far as its slowest source, not counting overdue silence. */
 static void put_progress(struct ct_merger *merger)
 {
@@ -101,7 +95,9 @@ static void put_progress(struct ct_merger *merger)
 
     for (size_t i = 0; i < merger->waiting.count; i++) {
         const struct ct_merge_source *source = merger->sources[merger->waiting.entries[i].tie];
-        bool skipped = is_silent(source) && merger->overdue != CT_NEVER;
+        bool silent = !source->stored && source->next == source->end &&
+                      source->incoming.count == source->sorted;
+        bool skipped = silent && merger->overdue != CT_NEVER;
 
         least = CT_MIN(least, CT_MAX(source->progress, skipped ? merger->overdue : 0));
     }
@@ -352,9 +348,8 @@ struct ct_merger *ct_merger_new(struct ct_sink *out, const struct ct_window *win
         return NULL;
     merger->window = *window;
     merger->progress = merger->end = window->time;
-    ct_pid_map_init(&merger->pid_map);
     ct_stream_builder_reset(&merger->stream, out);
-    if (ct_pid_map_reserve(&merger->pid_map, &window->process))
+    if (ct_pid_map_init(&merger->pid_map, &window->process))
         return merger;
     ct_merger_free(merger);
     return NULL;

@@ -6,13 +6,6 @@ struct merged_process {
     uint64_t free_since;
 };
 
-void ct_pid_map_init(struct ct_pid_map *map)
-{
-    *map = (struct ct_pid_map){.keys = CT_HASH_TABLE_OF(uint64_t),
-                               .processes = CT_HASH_TABLE_OF(struct merged_process),
-                               .spare_pid = INT32_MAX};
-}
-
 void ct_pid_map_free(struct ct_pid_map *map)
 {
     ct_hash_table_free(&map->keys);
@@ -37,8 +30,11 @@ static struct merged_process *add_process(struct ct_pid_map *map, const struct c
     return merged;
 }
 
-bool ct_pid_map_reserve(struct ct_pid_map *map, const struct ct_process *process)
+bool ct_pid_map_init(struct ct_pid_map *map, const struct ct_process *process)
 {
+    *map = (struct ct_pid_map){.keys = CT_HASH_TABLE_OF(uint64_t),
+                               .processes = CT_HASH_TABLE_OF(struct merged_process),
+                               .spare_pid = INT32_MAX};
     return add_process(map, process, process->key) != NULL;
 }
 

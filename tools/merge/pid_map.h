@@ -15,7 +15,8 @@ struct ct_pid_map {
     void (*on_new_pid)(const struct ct_process *process, int32_t new_pid);
 };
 
-void ct_pid_map_init(struct ct_pid_map *map);
+/* `process` keeps its pid, even if it comes after others. False if memory is short. */
+bool ct_pid_map_init(struct ct_pid_map *map, const struct ct_process *process);
 void ct_pid_map_free(struct ct_pid_map *map);
 
 /*
@@ -28,8 +29,5 @@ bool ct_pid_map_enter(struct ct_pid_map *map, struct ct_process *process, uint64
 
 /* Call it when a window stops. */
 void ct_pid_map_leave(struct ct_pid_map *map, uint64_t window, uint64_t time);
-
-/* Keeps the process's pid for it, in case it comes later. False if memory is short. */
-bool ct_pid_map_reserve(struct ct_pid_map *map, const struct ct_process *process);
 
 #endif

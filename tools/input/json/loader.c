@@ -4,7 +4,7 @@
 
 #include "cli/progress.h"
 #include "cli/status.h"
-#include "input/json/library_instants.h"
+#include "input/json/record_builder.h"
 #include "input/json/replay.h"
 #include "input/json/span_pairing.h"
 #include "input/readers.h"
@@ -240,11 +240,7 @@ static int add_by_phase(struct loader *loader, char phase, struct ct_error *erro
     case 'f':
         return add_flow(builder, CT_FLOW_END, error);
     default:
-        if (ct_json_read_library_instant(builder))
-            return ct_record_submit(builder, false, error);
-        builder->record.kind = CT_INSTANT;
-        ct_record_set_name(builder);
-        return ct_record_submit(builder, true, error);
+        return ct_record_submit_instant(builder, error);
     }
 }
 
