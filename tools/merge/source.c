@@ -160,16 +160,19 @@ static int read_stored(struct ct_merge_source *source, struct ct_error *error)
 {
     const struct ct_event *events;
     int count = ct_input_read(source->stored, &events, error);
-    int code = CT_MIN(count, 0);
+    int code = 0;
 
-    if (count > 0 && !source->flows_only)
+    if (count <= 0) {
+        source->closed = count == 0;
+        source->latest = source->stored->end;
+        return count;
+    }
+    if (!source->flows_only)
         return ct_event_buffer_add(&source->incoming, events, (size_t)count, error);
-    for (int i = 0; i < count && code == 0; i++)
-        if (events[i].kind == CT_TRACK || events[i].kind == CT_TRACK_END ||
-            events[i].kind == CT_FLOW_BEGIN || events[i].kind == CT_FLOW_END)
-            code = ct_event_buffer_add(&source->incoming, &events[i], 1, error);
-    source->closed = count == 0;
-    source->latest = source->stored->end;
+    for (const struct ct_event *event = events; count-- > 0 && code == 0; event++)
+        if (event->kind == CT_TRACK || event->kind == CT_TRACK_END ||
+            event->kind == CT_FLOW_BEGIN || event->kind == CT_FLOW_END)
+            code = ct_event_buffer_add(&source->incoming, event, 1, error);
     return code;
 }
 

@@ -37,6 +37,7 @@ Test(foreign_json, every_spelling_gives_the_same_span)
         "[" SPAN ",]",
         "{'traceEvents':[" SPAN " , \n ],}",
         "[" SPAN ",{}]",
+        "[{'ph':'X','name':'a','ts':1,'dur':2,'pid':7,'tid':8,'other':{'a':1,}]",
         "[" SPAN,
         "[" SPAN ",\n",
         "{'traceEvents':[" SPAN ",{'ph':'X','na",

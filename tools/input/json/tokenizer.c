@@ -37,6 +37,7 @@ struct tokenizer {
     size_t start;           /* where in the chunk the present call of yajl_parse() began */
     size_t token_end;       /* of the last token since then, counted from `start`; or 0 */
     enum position position; /* at `token_end` */
+    size_t bracket_end;     /* in the chunk, of the last bracket after a trailing comma; or 0 */
     size_t token_length;    /* of the unfinished token, counting only the chunks that it fills */
     uint64_t line, column;  /* where the chunk starts, from 0 */
     bool has_values, ended;
@@ -211,13 +212,16 @@ static bool accept_bare_word(struct tokenizer *self, size_t *offset)
     return false;
 }
 
-/* If the error is just past a closing bracket that follows a comma, moves back to the bracket. */
-static bool accept_trailing_comma(const struct tokenizer *self, size_t *offset)
+/*
+ * If the error is just past a closing bracket that follows a comma, moves back to the bracket. A
+ * second error there means that the outer object's brace is missing, and the same one closes it.
+ */
+static bool accept_trailing_comma(struct tokenizer *self, size_t *offset)
 {
     if (!*offset || !is_closer(self, self->chunk.data[*offset - 1]) ||
-        position_at(self, *offset - 1) != AFTER_COMMA)
+        (position_at(self, *offset - 1) != AFTER_COMMA && *offset != self->bracket_end))
         return false;
-    --*offset;
+    self->bracket_end = (*offset)--;
     return true;
 }
 
@@ -282,6 +286,7 @@ static int parse_chunk(struct tokenizer *self, size_t offset, const char *name)
     size_t length = self->chunk.length;
 
     self->token_length += length;
+    self->bracket_end = 0;
     while (!self->ended) {
         self->start = offset;
         self->token_end = 0;
