@@ -24,8 +24,7 @@ struct ct_input_file {
 int ct_input_file_open(struct ct_input_file *file, const char *path, bool rewindable,
                        struct ct_error *error);
 
-/* The count of bytes read, less than `size` only at the end, or a negative errno. Advances the
- * progress line. */
+/* The count read, which is short only at the end, or a negative errno. Reports progress. */
 int ct_input_file_read(struct ct_input_file *file, void *data, size_t size, struct ct_error *error);
 
 int ct_input_file_rewind(struct ct_input_file *file, struct ct_error *error);

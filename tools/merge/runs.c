@@ -96,7 +96,7 @@ static bool measure_event(struct measurement *self, const struct ct_event *event
     if (event->kind == CT_TRACK) {
         const struct ct_track *info = event->value.payload;
 
-        if (!CT_RESERVE(self->keys, self->track_count, event->track + 1))
+        if (!CT_RESERVE(self->keys, self->track_count, event->track + 1) || !self->keys)
             return false;
         self->keys[event->track][0] = info->process.key ^ (uint64_t)info->tid;
         self->keys[event->track][1] = (uint64_t)info->tid;

@@ -1,8 +1,7 @@
 /*
- * One input of a merger, stored or live. Its events gather in `incoming`, and then move to
- * `current`, which the merger reads from `next` to `end`. In between, its flow markers are put in
- * exact time order: they may be microseconds out of it, and a flow can pass between processes in
- * less.
+ * One input of a merger, stored or live. Its events gather in `incoming` and then move to
+ * `current`, which the merger reads from `next` to `end`. On the way, flow markers are sorted: they
+ * may be microseconds out of order, and a flow can pass between processes in less than that.
  */
 #ifndef CT_MERGE_SOURCE_H
 #define CT_MERGE_SOURCE_H
