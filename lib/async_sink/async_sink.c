@@ -5,8 +5,8 @@
 #include "async_sink/drop_filter.h"
 #include "async_sink/worker.h"
 #include "base/alloc.h"
-#include "base/descriptor.h"
 #include "base/text.h"
+#include "base/wake_fd.h"
 
 #define POLL_PERIOD (2 * CT_MS)
 #define PEER_WAIT_MAX (50 * CT_MS)     /* the producer waits this long for a slow peer */
@@ -35,9 +35,8 @@ struct ct_async_sink {
 /* Tells a worker that makes progress from one that waits for its peer, or hangs. */
 struct stall_timer {
     uint64_t finished; /* the queue's count of finished blocks, when last checked */
-    uint64_t since;    /* when that count last changed */
-    uint64_t now;
-    uint64_t on_peer; /* ns that the worker has been seen waiting for its peer */
+    uint64_t stalled;  /* ns since that count last changed */
+    uint64_t on_peer;  /* ns that the worker has been seen waiting for its peer */
 };
 
 static struct ct_async_sink *async_sink_of(struct ct_sink *sink)
@@ -45,36 +44,22 @@ static struct ct_async_sink *async_sink_of(struct ct_sink *sink)
     return CT_CONTAINER(sink, struct ct_async_sink, sink);
 }
 
-static struct stall_timer start_stall_timer(const struct ct_worker *worker)
+/* Waits on `changed` for up to POLL_PERIOD, and updates the timer. The caller holds the mutex. */
+static void wait_for_worker(struct ct_worker *worker, struct stall_timer *timer)
 {
-    uint64_t now = ct_now();
-
-    return (struct stall_timer){.finished = worker->queue.finished, .since = now, .now = now};
-}
-
-/*
- * Waits on `changed` for up to POLL_PERIOD; the caller holds the mutex. Returns the time since the
- * worker last finished a block.
- */
-static uint64_t wait_for_worker(struct ct_worker *worker, struct stall_timer *timer)
-{
-    uint64_t before = timer->now;
+    uint64_t before = ct_now();
 
     ct_worker_wake(worker);
     ct_condition_wait(&worker->changed, &worker->mutex, before + POLL_PERIOD);
-    timer->now = ct_now();
 
     /* Do not count time in which this thread was not running either, as under SIGSTOP. */
-    uint64_t passed = CT_MIN(timer->now - before, 10 * POLL_PERIOD);
+    uint64_t now = ct_now();
+    uint64_t passed = CT_MIN(now - before, 10 * POLL_PERIOD);
 
-    timer->since += timer->now - before - passed;
     if (ct_thread_waited(&worker->thread))
         timer->on_peer += passed;
-    if (timer->finished != worker->queue.finished) {
-        timer->finished = worker->queue.finished;
-        timer->since = timer->now;
-    }
-    return timer->now - timer->since;
+    timer->stalled = timer->finished == worker->queue.finished ? timer->stalled + passed : 0;
+    timer->finished = worker->queue.finished;
 }
 
 static bool is_full(const struct ct_async_sink *async)
@@ -89,13 +74,11 @@ static bool is_full(const struct ct_async_sink *async)
 static bool wait_for_room(struct ct_async_sink *async)
 {
     const struct ct_async_sink_options *options = &async->options;
-    struct stall_timer timer = start_stall_timer(&async->worker);
+    struct stall_timer timer = {async->worker.queue.finished, 0, async->waited_on_peer};
 
-    timer.on_peer = async->waited_on_peer;
-    while (is_full(async) && timer.on_peer < PEER_WAIT_MAX && options->may_wait &&
-           options->may_wait(options->context))
-        if (wait_for_worker(&async->worker, &timer) > BLOCK_WAIT_MAX)
-            break;
+    while (is_full(async) && timer.on_peer < PEER_WAIT_MAX && timer.stalled <= BLOCK_WAIT_MAX &&
+           options->may_wait && options->may_wait(options->context))
+        wait_for_worker(&async->worker, &timer);
     async->waited_on_peer = timer.on_peer;
     return !is_full(async);
 }
@@ -163,7 +146,7 @@ static int async_start(struct ct_sink *sink, const struct ct_window *window, str
     struct ct_event_block *block = NULL;
 
     (void)error;
-    ct_drop_filter_clear(&async->filter);
+    ct_drop_filter_reset(&async->filter);
     pthread_mutex_lock(&async->worker.mutex);
     /* A start may exceed the queue's limit, but only up to twice that. */
     if (wait_for_room(async) ||
@@ -194,22 +177,10 @@ static int async_flush(struct ct_sink *sink, struct ct_error *error)
     return 0;
 }
 
-static void report_loss(struct ct_async_sink *async)
-{
-    const struct ct_loss *loss = &async->filter.total;
-
-    if (async->options.quiet)
-        return;
-    if (async->aborted)
-        ct_message("%s had no room, and lost the rest of this trace", async->name);
-    else if (loss->spans || loss->events)
-        ct_message("%s did not keep up, and lost %" PRIu64 " spans and %" PRIu64 " other events",
-                   async->name, loss->spans, loss->events);
-}
-
 static int async_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
     struct ct_async_sink *async = async_sink_of(sink);
+    const struct ct_loss *loss = &async->filter.total;
 
     (void)error;
     pthread_mutex_lock(&async->worker.mutex);
@@ -218,7 +189,13 @@ static int async_stop(struct ct_sink *sink, uint64_t time, struct ct_error *erro
     enqueue_stop(async, time);
     ct_worker_wake(&async->worker);
     pthread_mutex_unlock(&async->worker.mutex);
-    report_loss(async);
+    if (async->options.quiet)
+        return 0;
+    if (async->aborted)
+        ct_message("%s had no room, and lost the rest of this trace", async->name);
+    else if (loss->spans || loss->events)
+        ct_message("%s did not keep up, and lost %" PRIu64 " spans and %" PRIu64 " other events",
+                   async->name, loss->spans, loss->events);
     return 0;
 }
 
@@ -226,7 +203,7 @@ static void destroy(struct ct_async_sink *async)
 {
     ct_fd_close(&async->worker.wake_fd);
     ct_event_queue_free(&async->worker.queue);
-    ct_drop_filter_free(&async->filter);
+    ct_drop_filter_reset(&async->filter);
     pthread_cond_destroy(&async->worker.changed);
     pthread_mutex_destroy(&async->worker.mutex);
     ct_free(async);
@@ -288,13 +265,15 @@ int ct_async_sink_wait(struct ct_async_sink *async, uint64_t timeout, struct ct_
 
     pthread_mutex_lock(&worker->mutex);
 
-    struct stall_timer timer = start_stall_timer(worker);
+    struct stall_timer timer = {.finished = worker->queue.finished};
     uint64_t ticket = ++worker->flushes_wanted;
 
     worker->flush_after = worker->queue.added;
-    while (code == 0 && worker->flushes_done < ticket)
-        if (wait_for_worker(worker, &timer) > HANG_TIMEOUT || timer.on_peer > timeout)
+    while (code == 0 && worker->flushes_done < ticket) {
+        wait_for_worker(worker, &timer);
+        if (timer.stalled > HANG_TIMEOUT || timer.on_peer > timeout)
             code = CT_FAIL(error, ETIMEDOUT, "%s is stalled", async->name);
+    }
     if (code == 0 && (code = worker->failure) != 0)
         *error = worker->error;
     pthread_mutex_unlock(&worker->mutex);

@@ -35,11 +35,10 @@ static void count_dropped(struct ct_drop_filter *filter, struct ct_drop_filter_t
     add_loss(track, event->time, loss);
 }
 
-static void pass_loss(struct ct_drop_filter *filter, struct ct_drop_filter_track *track,
-                      uint32_t number)
+static void pass_loss(struct ct_drop_filter *filter, struct ct_drop_filter_track *track)
 {
     struct ct_event event =
-        ct_event_with(CT_DROPPED, number, track->lost_at, &track->lost, sizeof track->lost);
+        ct_event_with(CT_DROPPED, track->number, track->lost_at, &track->lost, sizeof track->lost);
 
     if (has_loss(track))
         filter->pass(&event, filter->context);
@@ -50,21 +49,20 @@ static void pass_loss(struct ct_drop_filter *filter, struct ct_drop_filter_track
  * Passes on the track's pending declaration and losses. A first declaration must precede the
  * losses. A later one, which only renames the track, follows them, since they may be older.
  */
-static void pass_pending(struct ct_drop_filter *filter, struct ct_drop_filter_track *track,
-                         uint32_t number)
+static void pass_pending(struct ct_drop_filter *filter, struct ct_drop_filter_track *track)
 {
-    struct ct_event event =
-        ct_event_with(CT_TRACK, number, track->declared_at, &track->info, sizeof track->info);
+    struct ct_event event = ct_event_with(CT_TRACK, track->number, track->declared_at, &track->info,
+                                          sizeof track->info);
 
     if (track->declared) {
         event.time = has_loss(track) ? CT_MAX(event.time, track->lost_at) : event.time;
-        pass_loss(filter, track, number);
+        pass_loss(filter, track);
     }
     if (track->info_pending)
         filter->pass(&event, filter->context);
     track->declared |= track->info_pending;
     track->info_pending = false;
-    pass_loss(filter, track, number);
+    pass_loss(filter, track);
 }
 
 static void declare(struct ct_drop_filter *filter, struct ct_drop_filter_track *track,
@@ -75,21 +73,21 @@ static void declare(struct ct_drop_filter *filter, struct ct_drop_filter_track *
     memcpy(&track->info, event->value.payload, sizeof track->info);
     track->info_pending = true;
     if (!filter->full)
-        pass_pending(filter, track, event->track);
+        pass_pending(filter, track);
 }
 
 static void end_track(struct ct_drop_filter *filter, struct ct_drop_filter_track *track,
                       const struct ct_event *event)
 {
     if (track->declared) {
-        pass_pending(filter, track, event->track);
+        pass_pending(filter, track);
         filter->pass(event, filter->context);
     } else if (has_loss(track)) {
         add_loss(&filter->exited, track->lost_at, track->lost);
         filter->exited.info = track->info;
         filter->exited.declared_at = filter->exited.lost_at = track->lost_at;
         filter->exited.info_pending = true;
-        filter->exited_number = event->track;
+        filter->exited.number = track->number;
     }
     track->declared = track->info_pending = false;
     track->lost = (struct ct_loss){0};
@@ -132,6 +130,7 @@ bool ct_drop_filter_put(struct ct_drop_filter *filter, const struct ct_event *ev
 
     if (in_dropped_span < 0)
         return false;
+    track->number = event->track;
     if (event->kind == CT_TRACK) {
         declare(filter, track, event);
     } else if (event->kind == CT_TRACK_END) {
@@ -139,13 +138,13 @@ bool ct_drop_filter_put(struct ct_drop_filter *filter, const struct ct_event *ev
     } else if (event->kind != CT_END && (in_dropped_span || filter->full)) {
         count_dropped(filter, track, event);
         if (!filter->full)
-            pass_loss(filter, track, event->track);
+            pass_loss(filter, track);
     } else if (!in_dropped_span) {
         struct ct_event kept = *event;
 
         /* A span on a lane can be ended by a thread that the output has not been told of. */
         if (filter->full) {
-            pass_pending(filter, track, event->track);
+            pass_pending(filter, track);
             kept.thread = kept.track;
         }
         filter->pass(&kept, filter->context);
@@ -157,33 +156,21 @@ void ct_drop_filter_resume(struct ct_drop_filter *filter)
 {
     if (filter->exited.info_pending) {
         struct ct_event end =
-            ct_event_at(CT_TRACK_END, filter->exited_number, filter->exited.lost_at);
+            ct_event_at(CT_TRACK_END, filter->exited.number, filter->exited.lost_at);
 
-        pass_pending(filter, &filter->exited, filter->exited_number);
+        pass_pending(filter, &filter->exited);
         filter->pass(&end, filter->context);
         filter->exited.declared = false;
     }
     for (uint32_t number = 0; number < filter->count; number++)
-        pass_pending(filter, &filter->tracks[number], number);
+        pass_pending(filter, &filter->tracks[number]);
     filter->full = false;
 }
 
-void ct_drop_filter_clear(struct ct_drop_filter *filter)
-{
-    for (size_t i = 0; i < filter->count; i++) {
-        struct ct_drop_filter_track *track = &filter->tracks[i];
-
-        *track = (struct ct_drop_filter_track){.open = track->open, .capacity = track->capacity};
-    }
-    filter->exited = (struct ct_drop_filter_track){0};
-    filter->total = (struct ct_loss){0};
-    filter->full = false;
-    filter->tracks_in_dropped_span = 0;
-}
-
-void ct_drop_filter_free(struct ct_drop_filter *filter)
+void ct_drop_filter_reset(struct ct_drop_filter *filter)
 {
     for (size_t i = 0; i < filter->count; i++)
         CT_SPAN_STACK_FREE(filter->tracks[i]);
     ct_free(filter->tracks);
+    *filter = (struct ct_drop_filter){.pass = filter->pass, .context = filter->context};
 }

@@ -14,6 +14,7 @@
 struct ct_drop_filter_track {
     /* Whether each open span was dropped, from the outermost one that was. */
     CT_SPAN_STACK(bool);
+    uint32_t number;
     bool declared;     /* the output has had the track's CT_TRACK */
     bool info_pending; /* `info` has not been passed on yet */
     uint64_t declared_at;
@@ -35,7 +36,6 @@ struct ct_drop_filter {
      * kept here, to carry the losses of them all.
      */
     struct ct_drop_filter_track exited;
-    uint32_t exited_number;
 };
 
 /* While it is idle, only CT_TRACK and CT_TRACK_END need to go through ct_drop_filter_put(). */
@@ -50,7 +50,7 @@ bool ct_drop_filter_put(struct ct_drop_filter *filter, const struct ct_event *ev
 /* Call when there is room again. Passes on the pending declarations and counts of losses. */
 void ct_drop_filter_resume(struct ct_drop_filter *filter);
 
-void ct_drop_filter_clear(struct ct_drop_filter *filter); /* for a new window */
-void ct_drop_filter_free(struct ct_drop_filter *filter);
+/* Frees its memory, and leaves it ready for a new window. */
+void ct_drop_filter_reset(struct ct_drop_filter *filter);
 
 #endif

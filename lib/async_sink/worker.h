@@ -10,6 +10,14 @@ struct ct_worker {
     struct ct_thread thread;
     int wake_fd;
 
+    /* Only the worker thread uses these. */
+    bool open;   /* the sink is inside a window */
+    bool behind; /* from the sink's latest serve(); see struct ct_poll_set */
+    bool dirty;  /* the sink has had events since the last flush */
+    uint64_t flush_at;
+    uint64_t serve_at;
+    struct ct_error sink_error;
+
     pthread_mutex_t mutex;  /* guards the rest */
     pthread_cond_t changed; /* broadcast after each block, flush or sleep */
     struct ct_event_queue queue;

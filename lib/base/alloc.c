@@ -1,6 +1,5 @@
 #include "base/alloc.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -31,7 +30,7 @@ static void release(struct header *block)
 
 #else
 
-#define SMALLEST_SHIFT 5
+#define SMALLEST 32
 #define LARGEST_SHIFT 16
 #define LARGEST ((size_t)1 << LARGEST_SHIFT)
 #define CHUNK (4 * LARGEST)
@@ -50,9 +49,7 @@ static void *map(size_t size)
 
 static unsigned size_class(size_t size)
 {
-    unsigned shift = 64 - (unsigned)__builtin_clzl(size - 1);
-
-    return CT_MAX(shift, SMALLEST_SHIFT);
+    return 64 - (unsigned)__builtin_clzl(CT_MAX(size, SMALLEST) - 1);
 }
 
 static struct header *cut_from_chunk(size_t size)

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -43,23 +42,33 @@ static int expand_pattern(char *path, const char *pattern, struct ct_error *erro
     return 0;
 }
 
+static void set_numbered_path(struct ct_file *file, unsigned number)
+{
+    const char *base = strrchr(file->name, '/') + 1;
+    const char *dot = strrchr(base, '.');
+
+    if (!dot || dot == base)
+        dot = base + strlen(base);
+    if (number == 0)
+        snprintf(file->path, sizeof file->path, "%s", file->name);
+    else
+        snprintf(file->path, sizeof file->path, "%.*s.%u%s", (int)(dot - file->name), file->name,
+                 number, dot);
+}
+
 int ct_file_new(struct ct_file **file, const char *pattern, struct ct_error *error)
 {
-    struct ct_file *new_file = ct_alloc(sizeof *new_file);
+    char name[PATH_MAX];
+    int code = expand_pattern(name, pattern, error);
 
-    if (!new_file)
+    if (code)
+        return code;
+    if (!(*file = ct_alloc(sizeof **file + strlen(name) + 1)))
         return CT_FAIL_MEMORY(error);
-    new_file->fd = -1;
-
-    int code = expand_pattern(new_file->path, pattern, error);
-
-    if (code == 0 && !(new_file->name = ct_copy(new_file->path, strlen(new_file->path))))
-        code = CT_FAIL_MEMORY(error);
-    if (code == 0)
-        *file = new_file;
-    else
-        ct_free(new_file);
-    return code;
+    (*file)->fd = -1;
+    (*file)->name = memcpy(*file + 1, name, strlen(name) + 1);
+    set_numbered_path(*file, 0);
+    return 0;
 }
 
 int ct_file_borrow(struct ct_file **file, int fd, const char *name, struct ct_error *error)
@@ -85,22 +94,7 @@ void ct_file_free(struct ct_file *file)
         return;
     if (ct_file_close(file, 0, &error) != 0)
         ct_message("%s", error.text);
-    ct_free(file->name);
     ct_free(file);
-}
-
-static void set_numbered_path(struct ct_file *file, unsigned number)
-{
-    const char *base = strrchr(file->name, '/') + 1;
-    const char *dot = strrchr(base, '.');
-
-    if (!dot || dot == base)
-        dot = base + strlen(base);
-    if (number == 0)
-        snprintf(file->path, sizeof file->path, "%s", file->name);
-    else
-        snprintf(file->path, sizeof file->path, "%.*s.%u%s", (int)(dot - file->name), file->name,
-                 number, dot);
 }
 
 /* Creates the file with the lowest unused number from `*number` on. */
@@ -176,11 +170,12 @@ int ct_file_open(struct ct_file *file, struct ct_error *error)
     return code;
 }
 
-static int write_all(struct ct_file *file, const void *data, size_t length, struct ct_error *error)
+int ct_file_write(struct ct_file *file, const void *data, size_t length, struct ct_error *error)
 {
     struct pollfd room = {.fd = file->fd, .events = POLLOUT};
+    int code = 0;
 
-    for (const char *at = data; length;) {
+    for (const char *at = data; length && code == 0;) {
         ssize_t written = file->socket ? send(file->fd, at, length, MSG_NOSIGNAL | MSG_DONTWAIT)
                                        : write(file->fd, at, length);
 
@@ -189,18 +184,11 @@ static int write_all(struct ct_file *file, const void *data, size_t length, stru
             length -= (size_t)written;
             file->size += (size_t)written;
         } else if (errno != EAGAIN && errno != EINTR) {
-            return CT_FAIL_ERRNO(error, "cannot write %s", file->path);
+            code = CT_FAIL_ERRNO(error, "cannot write %s", file->path);
         } else if (ct_wait(&room, 1, CT_NEVER) == -ECANCELED) {
-            return CT_FAIL(error, ETIMEDOUT, "the reader of %s does not keep up", file->path);
+            code = CT_FAIL(error, ETIMEDOUT, "the reader of %s does not keep up", file->path);
         }
     }
-    return 0;
-}
-
-int ct_file_write(struct ct_file *file, const void *data, size_t length, struct ct_error *error)
-{
-    int code = write_all(file, data, length, error);
-
     file->failed |= code != 0;
     return code;
 }

@@ -39,9 +39,7 @@ static char *put_hex_byte(char *out, unsigned char byte)
 {
     static const char digits[] = "0123456789abcdef";
 
-    *out++ = digits[byte >> 4];
-    *out++ = digits[byte & 15];
-    return out;
+    return ct_put(out, (char[]){digits[byte >> 4], digits[byte & 15]}, 2);
 }
 
 /* Copies one character or replaces one bad byte, and moves `at` past it. */

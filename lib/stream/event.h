@@ -128,11 +128,6 @@ struct ct_overrun {
     uint64_t page_faults;
 };
 
-/* The names under which outputs show the library's own events. */
-#define CT_DROPPED_NAME "cactus_trace.dropped"
-#define CT_OVERRUN_NAME "cactus_trace.overrun"
-#define CT_SNAPSHOT_NAME "cactus_trace.snapshot"
-
 static inline const char *ct_level_name(unsigned level)
 {
     static const char *const names[CT_LEVEL_COUNT] = {"debug", "info", "warn", "error"};

@@ -1,9 +1,7 @@
 #include "stream/lane_set.h"
 
 #include <stdio.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "base/text.h"
 
 #define NAME_MAX_BYTES 64

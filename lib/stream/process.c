@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
+#include "base/filesystem.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "base/time.h"

@@ -4,17 +4,17 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/hash_table.h"
-
-struct ct_retention {
-    struct ct_hash_table files; /* oldest first */
-    uint64_t limit;
-    uint64_t serials;
-};
 
 struct completed_file {
     char *path;
     struct stat status;
+};
+
+struct ct_retention {
+    struct completed_file *files; /* a ring of up to `limit`: each replaces the oldest */
+    size_t capacity;
+    uint64_t limit;
+    uint64_t completed;
 };
 
 /* Compares size and time as well, since a file system reuses inode numbers. */
@@ -29,9 +29,15 @@ static bool is_unchanged(const struct completed_file *file)
            now.st_mtim.tv_nsec == then->st_mtim.tv_nsec;
 }
 
-static void delete_oldest(struct ct_retention *retention)
+static void on_file_closed(const struct ct_file *file, const struct stat *status, void *context)
 {
-    struct completed_file *oldest = ct_hash_table_oldest(&retention->files);
+    struct ct_retention *retention = context;
+    size_t slot = retention->completed % retention->limit;
+
+    if (!CT_RESERVE(retention->files, retention->capacity, slot + 1))
+        return;
+
+    struct completed_file *oldest = &retention->files[slot];
     struct ct_error error;
 
     if (oldest->path && is_unchanged(oldest) && unlink(oldest->path) != 0) {
@@ -39,18 +45,8 @@ static void delete_oldest(struct ct_retention *retention)
         ct_message("%s", error.text);
     }
     ct_free(oldest->path);
-    ct_hash_table_remove(&retention->files, oldest);
-}
-
-static void on_file_closed(const struct ct_file *file, const struct stat *status, void *context)
-{
-    struct ct_retention *retention = context;
-    struct completed_file *newest = ct_hash_table_add(&retention->files, retention->serials++, 0);
-
-    if (newest)
-        *newest = (struct completed_file){ct_copy(file->path, strlen(file->path)), *status};
-    while (retention->files.count > retention->limit)
-        delete_oldest(retention);
+    *oldest = (struct completed_file){ct_copy(file->path, strlen(file->path)), *status};
+    retention->completed++;
 }
 
 struct ct_retention *ct_retention_new(struct ct_file *file, uint64_t limit)
@@ -59,8 +55,7 @@ struct ct_retention *ct_retention_new(struct ct_file *file, uint64_t limit)
 
     if (!retention)
         return NULL;
-    *retention =
-        (struct ct_retention){.files = CT_HASH_TABLE_OF(struct completed_file), .limit = limit};
+    retention->limit = limit;
     file->closed = on_file_closed;
     file->context = retention;
     return retention;
@@ -70,9 +65,8 @@ void ct_retention_free(struct ct_retention *retention)
 {
     if (!retention)
         return;
-    for (struct completed_file *file = ct_hash_table_oldest(&retention->files); file;
-         file = ct_hash_table_newer(&retention->files, file))
-        ct_free(file->path);
-    ct_hash_table_free(&retention->files);
+    for (size_t i = 0; i < retention->capacity; i++)
+        ct_free(retention->files[i].path);
+    ct_free(retention->files);
     ct_free(retention);
 }

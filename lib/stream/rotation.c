@@ -64,10 +64,9 @@ static size_t count_for_segment(struct rotation *rotation, const struct ct_event
 
 static int rotate(struct rotation *rotation, struct ct_error *error)
 {
-    struct ct_window window = rotation->segment.window;
-    int code = ct_segment_writer_stop(&rotation->segment, rotation->progress, error);
+    struct ct_window window = {rotation->progress, rotation->segment.window.process};
+    int code = ct_segment_writer_stop(&rotation->segment, window.time, error);
 
-    window.time = rotation->progress;
     rotation->has_events = false;
     return code ? code : ct_segment_writer_start(&rotation->segment, &window, error);
 }

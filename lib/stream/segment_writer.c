@@ -46,11 +46,9 @@ int ct_segment_writer_write(struct ct_segment_writer *writer, const struct ct_ev
 
 int ct_segment_writer_flush(struct ct_segment_writer *writer, struct ct_error *error)
 {
-    struct ct_batch *batch = &writer->batch;
-
-    if (!batch->failure)
-        batch->failure = ct_sink_flush(writer->sink, &batch->error);
-    return ct_batch_send(batch, error);
+    if (!writer->batch.failure)
+        writer->batch.failure = ct_sink_flush(writer->sink, &writer->batch.error);
+    return ct_batch_send(&writer->batch, error);
 }
 
 int ct_segment_writer_stop(struct ct_segment_writer *writer, uint64_t time, struct ct_error *error)

@@ -17,10 +17,6 @@
 #ifndef CT_STREAM_SINK_H
 #define CT_STREAM_SINK_H
 
-#include <poll.h>
-#include <stddef.h>
-
-#include "base/error.h"
 #include "base/thread.h"
 #include "stream/event.h"
 

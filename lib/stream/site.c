@@ -24,44 +24,31 @@ static struct ct_hash_table by_hash = {.value_size = sizeof(uint32_t)};
 static uint32_t site_count = FIXED_SITES;
 static size_t text_bytes;
 
-/* A site's strings, each with its NUL, in one buffer. An interned site stores them the same way. */
-struct key {
-    char text[FIELDS * (CT_SITE_TEXT_MAX + 1)];
-    size_t length;
-    uint32_t line;
-};
-
-static void make_key(struct key *key, const struct ct_site *site)
-{
-    const char *fields[FIELDS] = {site->name, site->category, site->file, site->function};
-    char *out = key->text;
-
-    for (int i = 0; i < FIELDS; i++) {
-        const char *text = fields[i] ? fields[i] : "";
-        size_t length = strnlen(text, CT_SITE_TEXT_MAX + 1);
-
-        out = ct_put(out, text, ct_text_fit(text, length, CT_SITE_TEXT_MAX));
-        *out++ = '\0';
-    }
-    key->length = (size_t)(out - key->text);
-    key->line = site->line;
-}
-
 static const char *next_field(const char *field)
 {
     return field + strlen(field) + 1;
 }
 
-static bool matches(const struct ct_site *site, const struct key *key)
+/* Copies the site's strings into `text`, end to end and each with its NUL. Returns the length. */
+static size_t join_fields(char *text, const struct ct_site *site)
 {
-    return site->line == key->line &&
-           (size_t)(next_field(site->function) - site->name) == key->length &&
-           memcmp(site->name, key->text, key->length) == 0;
+    const char *fields[FIELDS] = {site->name, site->category, site->file, site->function};
+    char *out = text;
+
+    for (int i = 0; i < FIELDS; i++) {
+        const char *field = fields[i] ? fields[i] : "";
+        size_t length = strnlen(field, CT_SITE_TEXT_MAX + 1);
+
+        out = ct_put(out, field, ct_text_fit(field, length, CT_SITE_TEXT_MAX));
+        *out++ = '\0';
+    }
+    return (size_t)(out - text);
 }
 
-static uint32_t add(const struct key *key, uint64_t hash, uint64_t collisions)
+static uint32_t add(const char *joined, size_t length, uint32_t line, uint64_t hash,
+                    uint64_t collisions)
 {
-    if (site_count == CT_SITE_MAX || text_bytes + key->length > TEXT_LIMIT)
+    if (site_count == CT_SITE_MAX || text_bytes + length > TEXT_LIMIT)
         return CT_OVERFLOW_SITE;
 
     struct ct_site **chunk = &ct_site_chunks[site_count / CT_SITE_CHUNK];
@@ -69,7 +56,7 @@ static uint32_t add(const struct key *key, uint64_t hash, uint64_t collisions)
     if (!*chunk && !(*chunk = ct_alloc(sizeof first_chunk)))
         return CT_OVERFLOW_SITE;
 
-    char *text = ct_copy(key->text, key->length);
+    char *text = ct_copy(joined, length);
     uint32_t *number = text ? ct_hash_table_add(&by_hash, hash, collisions) : NULL;
 
     if (!number) {
@@ -83,44 +70,44 @@ static uint32_t add(const struct key *key, uint64_t hash, uint64_t collisions)
     site->category = next_field(site->name);
     site->file = next_field(site->category);
     site->function = next_field(site->file);
-    site->line = key->line;
+    site->line = line;
     site->name_site = site_count;
-    text_bytes += key->length;
+    text_bytes += length;
     return *number = site_count++;
 }
 
 static uint32_t find_or_add(const struct ct_site *site)
 {
-    struct key key;
+    char joined[FIELDS * (CT_SITE_TEXT_MAX + 1)];
+    size_t length = join_fields(joined, site);
+    uint64_t hash = ct_hash_bytes(site->line, joined, length);
 
-    make_key(&key, site);
-    if (key.length == FIELDS && key.line == 0)
+    if (length == FIELDS && site->line == 0)
         return CT_NO_SITE;
-
-    uint64_t hash = ct_hash_bytes(key.line, key.text, key.length);
-
     for (uint64_t collisions = 0;; collisions++) {
         const uint32_t *number = ct_hash_table_find(&by_hash, hash, collisions);
 
         if (!number)
-            return add(&key, hash, collisions);
-        if (matches(ct_site(*number), &key))
+            return add(joined, length, site->line, hash, collisions);
+
+        const struct ct_site *known = ct_site(*number); /* its strings are stored joined */
+
+        if (known->line == site->line &&
+            (size_t)(next_field(known->function) - known->name) == length &&
+            memcmp(known->name, joined, length) == 0)
             return *number;
     }
 }
 
-static struct ct_site *writable(uint32_t number)
-{
-    return &ct_site_chunks[number / CT_SITE_CHUNK][number % CT_SITE_CHUNK];
-}
-
 uint32_t ct_site_intern(const struct ct_site *site)
 {
+    struct ct_site name_only = {.name = site->name};
+
     ct_lock(CT_LOCK_SITES);
     uint32_t known = site_count;
     uint32_t number = find_or_add(site);
     if (number >= known)
-        writable(number)->name_site = find_or_add(&(struct ct_site){.name = site->name});
+        ((struct ct_site *)ct_site(number))->name_site = find_or_add(&name_only);
     ct_unlock(CT_LOCK_SITES);
     return number;
 }

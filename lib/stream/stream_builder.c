@@ -16,14 +16,11 @@ void ct_stream_builder_free(struct ct_stream_builder *builder)
     ct_lane_allocator_free(&builder->numbers);
 }
 
-static bool declare(struct ct_stream_builder *builder, uint32_t track, const struct ct_track *info,
-                    uint64_t time)
+CT_INLINE bool emit(struct ct_stream_builder *builder, const struct ct_event *event)
 {
-    struct ct_event event = ct_event_with(CT_TRACK, track, time, info, sizeof *info);
-
-    if (!ct_stream_state_apply(&builder->scene, &event))
+    if (!ct_stream_state_apply(&builder->scene, event))
         return false;
-    ct_batch_add(&builder->batch, &event);
+    ct_batch_add(&builder->batch, event);
     return true;
 }
 
@@ -31,8 +28,9 @@ uint32_t ct_stream_builder_add_track(struct ct_stream_builder *builder, const st
                                      uint64_t time)
 {
     uint32_t track = ct_lane_allocator_take(&builder->numbers, CT_TRACK_MAX);
+    struct ct_event event = ct_event_with(CT_TRACK, track, time, info, sizeof *info);
 
-    if (track == CT_NO_TRACK || declare(builder, track, info, time))
+    if (track == CT_NO_TRACK || emit(builder, &event))
         return track;
     ct_lane_allocator_release(&builder->numbers, track);
     return CT_NO_TRACK;
@@ -54,10 +52,11 @@ void ct_stream_builder_rename(struct ct_stream_builder *builder, uint32_t track,
 {
     const struct ct_track_state *state = &builder->scene.tracks[track];
     struct ct_track info = state->info;
+    struct ct_event event = ct_event_with(CT_TRACK, track, state->time, &info, sizeof info);
 
     ct_text_set(info.name, sizeof info.name, name);
     if (strcmp(info.name, state->info.name) != 0)
-        declare(builder, track, &info, state->time);
+        emit(builder, &event);
 }
 
 bool ct_stream_builder_put(struct ct_stream_builder *builder, struct ct_event *event)
@@ -69,10 +68,7 @@ bool ct_stream_builder_put(struct ct_stream_builder *builder, struct ct_event *e
     event->time = CT_MAX(event->time, track->time);
     if (event->kind == CT_END && track->depth)
         event->site = CT_SPAN_TOP(*track)->site;
-    if (!ct_stream_state_apply(&builder->scene, event))
-        return false;
-    ct_batch_add(&builder->batch, event);
-    return true;
+    return emit(builder, event);
 }
 
 void ct_stream_builder_cut(struct ct_stream_builder *builder, uint32_t track, uint64_t time)
