@@ -119,8 +119,10 @@ bool ct_output_file_is_hidden(const struct ct_output_file *output)
 
 int ct_output_file_commit(struct ct_output_file *output, struct ct_error *error)
 {
-    ct_sink_close(output->sink);
-    output->sink = NULL;
+    /*
+     * The sink stays open: NFS reports a failed write only to the first close(), and SQLite would
+     * ignore it. A stopped sink has nothing left to write, and SQLite then holds no lock.
+     */
     return ct_atomic_file_commit(&output->target, error);
 }
 

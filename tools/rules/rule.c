@@ -99,24 +99,22 @@ static int parse_limit(struct ct_rule *rule, struct ct_strview limit, struct ct_
 {
     const char *wanted = "a time with a unit, such as 200us or 1.5ms";
     uint64_t whole = 0;
-    bool repeats_at_top;
+    bool valid;
 
     if (rule->metric.is_count) {
         wanted = "a whole number";
-        repeats_at_top = ct_parse_count(limit, &whole);
+        valid = ct_parse_count(limit, &whole);
         rule->limit = whole;
     } else if (rule->type == CT_SERIES_COUNTER) {
         wanted = "a number";
-        repeats_at_top = parse_number(limit, &rule->limit);
+        valid = parse_number(limit, &rule->limit);
     } else {
-        repeats_at_top = ct_parse_duration(limit, &whole);
+        valid = ct_parse_duration(limit, &whole);
         rule->limit = whole;
-        if (!repeats_at_top && (rule->metric.types & CT_TYPE_BIT(CT_SERIES_COUNTER)))
+        if (!valid && (rule->metric.types & CT_TYPE_BIT(CT_SERIES_COUNTER)))
             wanted = "a time with a unit, such as 200us; for a counter, write counter:NAME";
     }
-    return repeats_at_top
-               ? 0
-               : BAD_RULE(error, rule, "'%.*s' is not %s", CT_STRVIEW_FORMAT(limit), wanted);
+    return valid ? 0 : BAD_RULE(error, rule, "'%.*s' is not %s", CT_STRVIEW_FORMAT(limit), wanted);
 }
 
 int ct_rule_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error)

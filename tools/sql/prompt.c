@@ -35,13 +35,16 @@ static int is_interrupted(void *context)
     return interrupted;
 }
 
-/* At a terminal, a write that Ctrl-C interrupted must not count as a failure. */
-static void flush_stdout(const struct prompt *prompt)
+/* Holds Ctrl-C back, because a write that it interrupted would count as a failure. */
+static void flush_uninterrupted(void)
 {
-    if (prompt->interactive)
-        fflush(stdout);
-    else
-        ct_cli_flush_stdout();
+    sigset_t held, before;
+
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &held, &before);
+    ct_cli_flush_stdout();
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void run(struct prompt *prompt, const char *sql)
@@ -49,7 +52,10 @@ static void run(struct prompt *prompt, const char *sql)
     struct ct_error error;
     int code = ct_query_run(prompt->database, sql, prompt->style, &error);
 
-    flush_stdout(prompt);
+    if (prompt->interactive)
+        flush_uninterrupted();
+    else
+        ct_cli_flush_stdout();
     if (code) {
         ct_cli_fail("%s", error.text);
         prompt->failed = true;

@@ -117,7 +117,7 @@ Test(check, a_malformed_rule_is_refused_before_the_trace_is_read)
     for (size_t i = 0; i < sizeof rules / sizeof *rules; i++)
         ct_assert_contains(check(2, "none.ctrace", rules[i][0]), rules[i][1]);
     ct_assert_contains(check(2, "none.ctrace"), "no rule given");
-    ct_assert_contains(check(2, "none.ctrace", "tick max < 1s"), "none.ctrace");
+    ct_assert_contains(check(2, "none.ctrace", "tick max < 1s"), "none.ctrace: No such file");
 }
 
 Test(check, a_trace_with_drops_passes_only_if_a_rule_allows_them)

@@ -83,7 +83,11 @@ Test(sql, no_event_of_a_random_stream_is_lost)
         ct_assert_text(rows("t.sqlite", ct_test_format("select count(*) from %s", tables[i].rows)),
                        ct_test_format("%zu\n", count));
     }
-    ct_assert_contains(ct_command("sql", "t.ctrace", "select 1")->err, "were dropped");
+
+    const struct ct_child *warned = ct_command("sql", "t.ctrace", "select 1");
+
+    ct_assert_status(warned, 0);
+    ct_assert_contains(warned->err, "were dropped");
 }
 
 Test(sql, the_sqlite3_shell_reads_a_converted_trace)
@@ -119,7 +123,8 @@ Test(sql, percentiles_are_exact_and_by_nearest_rank)
             ct_command("sql", "t.ctrace", ct_test_format("select %s from span", *call));
 
         ct_assert_status(run, 1);
-        ct_assert_contains(run->err, "percentile(");
+        ct_assert_contains(run->err, **call == 'p' ? "percentile(X, P) takes one P, from 0 to 100"
+                                                   : "median() and stddev() take numbers");
         ct_assert_text(run->out, "");
     }
 }

@@ -193,7 +193,11 @@ Test(stats, drops_come_first_and_make_no_false_period)
     ct_assert_figure(json_array_get(json_object_get(stats, "drops"), 0), "first_at_ns",
                      CT_ORIGIN + 15 * CT_MS);
     ct_assert_figure(ct_row(stats, "loops", "tick"), "max_ns", CT_MS);
-    ct_assert_contains(ct_command("stats", "t.ctrace", "--csv")->err, "5 spans and 2 other events");
+
+    const struct ct_child *warned = ct_command("stats", "t.ctrace", "--csv");
+
+    ct_assert_status(warned, 0);
+    ct_assert_contains(warned->err, "5 spans and 2 other events");
 }
 
 Test(stats, flows_cross_processes_and_unpaired_markers_are_counted)

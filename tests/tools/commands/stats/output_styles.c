@@ -83,6 +83,6 @@ Test(output_styles, bad_input_and_bad_options_are_errors)
     const struct ct_child *missing = ct_command("stats", "none.ctrace", "--json");
 
     ct_assert_status(missing, 1);
-    ct_assert_contains(missing->err, "none.ctrace");
+    ct_assert_contains(missing->err, "none.ctrace: No such file");
     ct_assert_text(missing->out, "");
 }
