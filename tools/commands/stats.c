@@ -49,17 +49,6 @@ static int add_named_span(struct stats *stats, const char *name)
     return found ? 0 : CT_FAIL(&stats->error, ENOENT, "the trace has no spans");
 }
 
-static int choose_key_spans(struct stats *stats)
-{
-    int code = 0;
-
-    if (named_spans.count == 0)
-        stats->key_span_count = ct_key_spans(stats->analysis, stats->key_spans, KEY_SPANS);
-    for (size_t i = 0; i < named_spans.count && code == 0; i++)
-        code = add_named_span(stats, named_spans.items[i]);
-    return code;
-}
-
 static void print_case(const struct stats *stats, const struct ct_series *span,
                        const struct ct_worst_case *worst)
 {
@@ -237,8 +226,10 @@ static int run(const struct ct_arguments *operands)
     if (code == 0)
         code =
             ct_analyse_file(&stats.analysis, operands->items[0], &interval, &options, &stats.error);
-    if (code == 0)
-        code = choose_key_spans(&stats);
+    if (code == 0 && named_spans.count == 0)
+        stats.key_span_count = ct_key_spans(stats.analysis, stats.key_spans, KEY_SPANS);
+    for (size_t i = 0; i < named_spans.count && code == 0; i++)
+        code = add_named_span(&stats, named_spans.items[i]);
     if (code == 0)
         code = print(&stats);
     ct_analysis_free(stats.analysis);

@@ -10,12 +10,6 @@
 #define LANES_MAX 24
 #define EXCERPT_BYTES (110 * CT_KIB)
 
-static void put_text(FILE *out, const char *before, const char *text)
-{
-    fputs(before, out);
-    ct_print_escaped(out, CT_STYLE_JSON, text);
-}
-
 static void put_number(FILE *out, const char *key, uint64_t value)
 {
     fprintf(out, ",\"%s\":%" PRIu64, key, value);
@@ -31,7 +25,8 @@ static void put_budget(FILE *out, bool has_budget, uint64_t budget)
 
 static void open_named_object(FILE *out, const struct ct_series *series)
 {
-    put_text(out, "{\"name\":", ct_sentence_of("%.*s", CT_SHORT_NAME(series->name)).text);
+    ct_print_escaped(out, "{\"name\":", CT_STYLE_JSON,
+                     ct_sentence_of("%.*s", CT_SHORT_NAME(series->name)).text);
 }
 
 /* The bins are of equal width: on a logarithmic scale if the values spread widely, else linear. */
@@ -66,8 +61,8 @@ static void put_trend(FILE *out, const struct ct_analysis *analysis, const struc
     const char *comma = "";
 
     open_named_object(out, series);
-    put_text(out, ",\"kind\":", ct_series_type_name(series->type));
-    put_text(out, ",\"where\":", ct_explain_owner(analysis, series).text);
+    ct_print_escaped(out, ",\"kind\":", CT_STYLE_JSON, ct_series_type_name(series->type));
+    ct_print_escaped(out, ",\"where\":", CT_STYLE_JSON, ct_explain_owner(analysis, series).text);
     put_number(out, "count", series->values.count);
     put_budget(out, series->type == CT_SERIES_SPAN && series->span.budgeted, series->span.budget);
     if (series->type != CT_SERIES_COUNTER)
@@ -132,8 +127,9 @@ static void put_excerpt(FILE *out, const struct ct_analysis *analysis,
     struct lanes lanes = {{focus->thread->number}, 1};
 
     open_named_object(out, excerpt->span);
-    put_text(out, ",\"what\":", ct_explain_case_and_excess(analysis, excerpt->span, focus).text);
-    put_text(out, ",\"why\":", ct_explain_reason(excerpt->span, focus).text);
+    ct_print_escaped(out, ",\"what\":", CT_STYLE_JSON,
+                     ct_explain_case_and_excess(analysis, excerpt->span, focus).text);
+    ct_print_escaped(out, ",\"why\":", CT_STYLE_JSON, ct_explain_reason(excerpt->span, focus).text);
     put_number(out, "start", focus->start - CT_MIN(analysis->origin, focus->start));
     put_number(out, "duration", focus->duration);
     put_budget(out, focus->has_budget, focus->budget);
@@ -146,8 +142,8 @@ static void put_excerpt(FILE *out, const struct ct_analysis *analysis,
     fputs("]", out);
     put_number(out, "omitted", excerpt->seen - shown);
     for (size_t i = 0; i < lanes.count; i++)
-        put_text(out, i ? "," : ",\"lanes\":[",
-                 ct_explain_thread(analysis, analysis->threads[lanes.threads[i] - 1]).text);
+        ct_print_escaped(out, i ? "," : ",\"lanes\":[", CT_STYLE_JSON,
+                         ct_explain_thread(analysis, analysis->threads[lanes.threads[i] - 1]).text);
     fputs("]}", out);
 }
 

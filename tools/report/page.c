@@ -17,18 +17,16 @@ static const unsigned char script[] = {
 
 static void put_head(FILE *out, const struct ct_analysis *analysis, const char *title)
 {
-    fputs("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
-          "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
-          "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
-          "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>",
-          out);
-    ct_print_escaped(out, CT_STYLE_HTML, title);
+    ct_print_escaped(out,
+                     "<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
+                     "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
+                     "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
+                     "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>",
+                     CT_STYLE_HTML, title);
     fputs(": cactus-trace report</title>\n<style>\n", out);
     fwrite(style, 1, sizeof style, out);
-    fputs("</style></head><body>\n<header><h1>", out);
-    ct_print_escaped(out, CT_STYLE_HTML, title);
-    fputs("</h1><p>", out);
-    ct_print_escaped(out, CT_STYLE_HTML, ct_explain_extent(analysis).text);
+    ct_print_escaped(out, "</style></head><body>\n<header><h1>", CT_STYLE_HTML, title);
+    ct_print_escaped(out, "</h1><p>", CT_STYLE_HTML, ct_explain_extent(analysis).text);
     fputs("</p></header>\n<main>\n", out);
 }
 

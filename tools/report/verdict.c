@@ -6,22 +6,15 @@
 
 #define LATE 1.5 /* a loop ran late if a period was this many times the median */
 
-/* Prints `markup` as it is, and then `text` escaped. */
-static void put_html(FILE *out, const char *markup, const char *text)
-{
-    fputs(markup, out);
-    ct_print_escaped(out, CT_STYLE_HTML, text);
-}
-
 /* `level` is a class in style.css. `name` is in bold between `before` and `after`. */
 static void put_finding(FILE *out, const char *level, const char *before, const char *name,
                         const char *after, const char *why)
 {
     fprintf(out, "<li class=%s", level);
-    put_html(out, ">", before);
-    put_html(out, " <b>", name);
-    put_html(out, "</b> ", after);
-    put_html(out, "<span class=why>", why);
+    ct_print_escaped(out, ">", CT_STYLE_HTML, before);
+    ct_print_escaped(out, " <b>", CT_STYLE_HTML, name);
+    ct_print_escaped(out, "</b> ", CT_STYLE_HTML, after);
+    ct_print_escaped(out, "<span class=why>", CT_STYLE_HTML, why);
     fputs("</span></li>\n", out);
 }
 
@@ -113,7 +106,7 @@ void ct_report_write_verdict(FILE *out, const struct ct_chart_data *charts)
     struct ct_sentence line = {0};
 
     fprintf(out, "<section id=verdict class=%s>", compose_headline(&line, charts));
-    put_html(out, "<h2>", line.text);
+    ct_print_escaped(out, "<h2>", CT_STYLE_HTML, line.text);
     fputs("</h2>\n<ul>\n", out);
     if (ct_analysis_has_drops(analysis)) {
         line = ct_sentence_of("%s" CT_NOT_COUNTED, ct_explain_loss(analysis->lost).text);

@@ -258,9 +258,6 @@ static void put_point_event(struct sql_sink *sql, const struct ct_track_state *t
     case CT_COUNTER:
         ROW(sql, COUNTER, site_name(event->site), time, value_of(event), LOCATION_CELLS(&at));
         break;
-    case CT_INSTANT:
-        put_instant(sql, &at, event);
-        break;
     case CT_FRAME:
         ROW(sql, FRAME, site_name(event->site), time, LOCATION_CELLS(&at));
         break;
@@ -280,7 +277,7 @@ static void put_point_event(struct sql_sink *sql, const struct ct_track_state *t
     default:
         if (ct_event_is(event, CT_FLOW_MARKER))
             put_marker(sql, &at, event);
-        else if (ct_event_is(event, CT_GENERIC_INSTANT))
+        else if (event->kind == CT_INSTANT || ct_event_is(event, CT_GENERIC_INSTANT))
             put_instant(sql, &at, event);
         break;
     }
@@ -340,9 +337,7 @@ static int sql_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 
     ct_flow_matcher_clear(&sql->flows); /* writes those in flight as unfinished */
     ROW(sql, TRACE, NUMBER(sql->start), NUMBER(time));
-    ct_sql_flush(&sql->writer);
-    ct_sql_execute(&sql->writer, ct_schema_indexes);
-    ct_sql_execute(&sql->writer, "COMMIT");
+    ct_sql_commit(&sql->writer);
     return first_failure(sql, error);
 }
 

@@ -1,4 +1,4 @@
-/* A sink that writes a trace into the SQLite tables of schema.h. It takes only one window. */
+/* A sink that writes a trace into the SQLite tables of writer.c. It takes only one window. */
 #ifndef CT_SQL_SINK_H
 #define CT_SQL_SINK_H
 

@@ -1,6 +1,46 @@
 #include "sql/writer.h"
 
 #define BATCH_ROWS 64
+#define THREAD "pid INTEGER, tid INTEGER"
+#define LOCATION THREAD ", span_id INTEGER"
+
+/* Users' queries rely on these tables: add to them, but never rename. */
+static const struct {
+    const char *name, *columns;
+} schema[CT_SQL_TABLE_COUNT] = {
+    [CT_SQL_TRACE] = {"trace", "start_ts INTEGER, end_ts INTEGER"},
+    [CT_SQL_PROCESS] = {"process",
+                        "pid INTEGER PRIMARY KEY, name TEXT, host TEXT, wall_offset INTEGER"},
+    [CT_SQL_THREAD] = {"thread", THREAD ", name TEXT, kind TEXT, PRIMARY KEY (pid, tid)"},
+    [CT_SQL_SITE] = {"site", "id INTEGER PRIMARY KEY, name TEXT, category TEXT, file TEXT, "
+                             "line INTEGER, function TEXT"},
+    [CT_SQL_SPAN] = {"span", "id INTEGER PRIMARY KEY, parent_id INTEGER, name TEXT, ts INTEGER, "
+                             "dur INTEGER, " THREAD ", self_dur INTEGER, depth INTEGER, "
+                             "cut INTEGER, budget INTEGER, async_id INTEGER, site_id INTEGER"},
+    [CT_SQL_ARG] = {"arg", "span_id INTEGER, name TEXT, value"},
+    [CT_SQL_COUNTER] = {"counter", "name TEXT, ts INTEGER, value, " LOCATION},
+    [CT_SQL_INSTANT] = {"instant", "name TEXT, ts INTEGER, site_id INTEGER, " LOCATION},
+    [CT_SQL_FRAME] = {"frame", "name TEXT, ts INTEGER, " LOCATION},
+    [CT_SQL_FLOW] = {"flow", "id INTEGER PRIMARY KEY, name TEXT, ts INTEGER, dur INTEGER, "
+                             "task_id INTEGER"},
+    [CT_SQL_FLOW_MARKER] = {"flow_marker", "flow_id INTEGER, role TEXT, name TEXT, ts INTEGER, "
+                                           "task_id INTEGER, " LOCATION},
+    [CT_SQL_LOG] = {"log", "ts INTEGER, level TEXT, message TEXT, site_id INTEGER, " LOCATION},
+    [CT_SQL_DROPPED] = {"dropped", "ts INTEGER, spans INTEGER, events INTEGER, " LOCATION},
+    [CT_SQL_OVERRUN] = {"overrun", "name TEXT, ts INTEGER, budget INTEGER, elapsed INTEGER, "
+                                   "still_open INTEGER, preempted INTEGER, blocked INTEGER, "
+                                   "page_faults INTEGER, " LOCATION},
+    [CT_SQL_OFF_CPU] = {"off_cpu", "state TEXT, ts INTEGER, dur INTEGER, " THREAD},
+    [CT_SQL_SNAPSHOT] = {"snapshot", "ts INTEGER, reason TEXT, " LOCATION},
+    [CT_SQL_INSTANT_ARG] = {"instant_arg", "instant_id INTEGER, name TEXT, value"},
+};
+
+/* It is faster to create these after the rows are in. */
+static const char schema_indexes[] =
+    "CREATE INDEX span_by_parent ON span (parent_id) WHERE parent_id IS NOT NULL;"
+    "CREATE INDEX arg_by_span ON arg (span_id);"
+    "CREATE INDEX flow_marker_by_flow ON flow_marker (flow_id);"
+    "CREATE INDEX off_cpu_by_thread ON off_cpu (pid, tid, ts);";
 
 /* Records the first failure. */
 static void check(struct ct_sql_writer *writer, int result)
@@ -25,8 +65,7 @@ void ct_sql_execute(struct ct_sql_writer *writer, const char *statements)
 void ct_sql_create_tables(struct ct_sql_writer *writer)
 {
     for (size_t i = 0; i < CT_SQL_TABLE_COUNT; i++) {
-        char *sql =
-            sqlite3_mprintf("CREATE TABLE %s (%s)", ct_schema[i].name, ct_schema[i].columns);
+        char *sql = sqlite3_mprintf("CREATE TABLE %s (%s)", schema[i].name, schema[i].columns);
 
         ct_sql_execute(writer, sql);
         sqlite3_free(sql);
@@ -40,7 +79,7 @@ static sqlite3_stmt *prepare(struct ct_sql_writer *writer, enum ct_sql_table tab
     sqlite3_str *sql = sqlite3_str_new(writer->database);
     sqlite3_stmt *statement = NULL;
 
-    sqlite3_str_appendf(sql, "INSERT OR REPLACE INTO %s VALUES ", ct_schema[table].name);
+    sqlite3_str_appendf(sql, "INSERT OR REPLACE INTO %s VALUES ", schema[table].name);
     for (size_t i = 0; i < rows->count; i++)
         sqlite3_str_appendall(sql, i == 0 ? "(?" : i % rows->columns ? ",?" : "),(?");
     sqlite3_str_appendall(sql, ")");
@@ -113,7 +152,7 @@ void ct_sql_add(struct ct_sql_writer *writer, enum ct_sql_table table, const str
     insert(writer, rows, rows->insert);
 }
 
-void ct_sql_flush(struct ct_sql_writer *writer)
+void ct_sql_commit(struct ct_sql_writer *writer)
 {
     for (enum ct_sql_table table = 0; table < CT_SQL_TABLE_COUNT && !writer->failure; table++) {
         struct ct_sql_rows *rows = &writer->rows[table];
@@ -122,6 +161,8 @@ void ct_sql_flush(struct ct_sql_writer *writer)
         insert(writer, rows, statement);
         sqlite3_finalize(statement);
     }
+    ct_sql_execute(writer, schema_indexes);
+    ct_sql_execute(writer, "COMMIT");
 }
 
 void ct_sql_writer_free(struct ct_sql_writer *writer)

@@ -1,12 +1,32 @@
-/* Inserts rows in batches. With many rows to a statement, SQLite takes half the time. */
+/* Creates a trace's tables, and inserts rows in batches, which halves SQLite's time. */
 #ifndef CT_SQL_WRITER_H
 #define CT_SQL_WRITER_H
 
 #include <sqlite3.h>
 
 #include "base/error.h"
-#include "sql/schema.h"
 #include "table/cell.h"
+
+enum ct_sql_table {
+    CT_SQL_TRACE,
+    CT_SQL_PROCESS,
+    CT_SQL_THREAD,
+    CT_SQL_SITE,
+    CT_SQL_SPAN,
+    CT_SQL_ARG,
+    CT_SQL_COUNTER,
+    CT_SQL_INSTANT,
+    CT_SQL_FRAME,
+    CT_SQL_FLOW,
+    CT_SQL_FLOW_MARKER,
+    CT_SQL_LOG,
+    CT_SQL_DROPPED,
+    CT_SQL_OVERRUN,
+    CT_SQL_OFF_CPU,
+    CT_SQL_SNAPSHOT,
+    CT_SQL_INSTANT_ARG,
+    CT_SQL_TABLE_COUNT
+};
 
 /* The rows of one table that wait to be inserted. */
 struct ct_sql_rows {
@@ -38,8 +58,8 @@ void ct_sql_add(struct ct_sql_writer *writer, enum ct_sql_table table, const str
 void ct_sql_execute(struct ct_sql_writer *writer, const char *statements);
 void ct_sql_create_tables(struct ct_sql_writer *writer);
 
-/* Inserts the rows of all batches that are not full yet. */
-void ct_sql_flush(struct ct_sql_writer *writer);
+/* Inserts the rows of all batches that are not full yet, creates the indexes, and commits. */
+void ct_sql_commit(struct ct_sql_writer *writer);
 
 /* Leaves the database open. */
 void ct_sql_writer_free(struct ct_sql_writer *writer);

@@ -137,10 +137,11 @@ bool ct_cell_format(struct ct_buffer *out, struct ct_cell cell, enum ct_style st
     return true;
 }
 
-void ct_print_escaped(FILE *out, enum ct_style style, const char *text)
+void ct_print_escaped(FILE *out, const char *before, enum ct_style style, const char *text)
 {
     struct ct_buffer escaped = {0};
 
+    fputs(before, out);
     if (ct_cell_format(&escaped, ct_text_cell(text), style, 0))
         fputs(escaped.data, out);
     ct_buffer_free(&escaped);
@@ -148,7 +149,6 @@ void ct_print_escaped(FILE *out, enum ct_style style, const char *text)
 
 void ct_print_line(FILE *out, const char *indent, const struct ct_sentence *sentence)
 {
-    fputs(indent, out);
-    ct_print_escaped(out, CT_STYLE_TEXT, sentence->text);
+    ct_print_escaped(out, indent, CT_STYLE_TEXT, sentence->text);
     fputc('\n', out);
 }

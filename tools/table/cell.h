@@ -73,8 +73,8 @@ static inline struct ct_cell ct_cell_if(bool known, struct ct_cell cell)
 bool ct_cell_format(struct ct_buffer *out, struct ct_cell cell, enum ct_style style,
                     uint64_t origin);
 
-/* Prints an escaped string. In CT_STYLE_JSON it is quoted, and safe in an HTML script element. */
-void ct_print_escaped(FILE *out, enum ct_style style, const char *text);
+/* Prints `before` as it is, then `text` escaped. JSON is quoted, and safe in a script element. */
+void ct_print_escaped(FILE *out, const char *before, enum ct_style style, const char *text);
 
 /* Prints a sentence, escaped for a terminal, as a line of its own. */
 void ct_print_line(FILE *out, const char *indent, const struct ct_sentence *sentence);
