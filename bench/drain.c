@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
+#include "base/filesystem.h"
 #include "base/time.h"
 #include "ours/session.h"
 

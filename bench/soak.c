@@ -12,8 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/filesystem.h"
 #include "base/time.h"
 #include "support/bench.h"
 

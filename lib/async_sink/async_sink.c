@@ -50,7 +50,10 @@ static void wait_for_worker(struct ct_worker *worker, struct stall_timer *timer)
     uint64_t before = ct_now();
 
     ct_worker_wake(worker);
-    ct_condition_wait(&worker->changed, &worker->mutex, before + POLL_PERIOD);
+
+    struct timespec until = ct_timespec(before + POLL_PERIOD);
+
+    pthread_cond_clockwait(&worker->changed, &worker->mutex, CLOCK_MONOTONIC, &until);
 
     /* Do not count time in which this thread was not running either, as under SIGSTOP. */
     uint64_t now = ct_now();
@@ -212,7 +215,7 @@ static void destroy(struct ct_async_sink *async)
 static int start_worker(struct ct_worker *worker, size_t bytes, struct ct_error *error)
 {
     pthread_mutex_init(&worker->mutex, NULL);
-    ct_condition_init(&worker->changed);
+    pthread_cond_init(&worker->changed, NULL);
     if ((worker->wake_fd = ct_wake_fd_open()) < 0)
         return CT_FAIL_ERRNO(error, "cannot set up an output");
     if (!ct_event_queue_init(&worker->queue, bytes))

@@ -22,7 +22,4 @@ int ct_fd_close(int *fd);
 /* In the child of a fork. */
 void ct_fd_close_all(void);
 
-#include "base/filesystem.h"
-#include "base/wake_fd.h"
-
 #endif

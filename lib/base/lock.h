@@ -7,7 +7,6 @@ enum ct_lock {
     CT_LOCK_LABELS,
     CT_LOCK_UNITS,
     CT_LOCK_RINGS,
-    CT_LOCK_WALK,
     CT_LOCK_SITES,
     CT_LOCK_MESSAGES,
     CT_LOCK_DESCRIPTORS,

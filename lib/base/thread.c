@@ -246,15 +246,3 @@ uint64_t ct_thread_progress(const struct ct_thread *thread)
 {
     return __atomic_load_n(&thread->progress, __ATOMIC_RELAXED);
 }
-
-void ct_condition_init(pthread_cond_t *condition)
-{
-    pthread_cond_init(condition, NULL);
-}
-
-bool ct_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline)
-{
-    struct timespec until = ct_timespec(deadline);
-
-    return pthread_cond_clockwait(condition, mutex, CLOCK_MONOTONIC, &until) == 0;
-}

@@ -79,8 +79,4 @@ void ct_thread_cancel_waits_if_stalled(struct ct_thread *thread, uint64_t timeou
 void ct_thread_note_progress(void);
 uint64_t ct_thread_progress(const struct ct_thread *thread);
 
-/* A condition variable with a deadline. The wait returns false once that has passed. */
-void ct_condition_init(pthread_cond_t *condition);
-bool ct_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline);
-
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/descriptor.h"
+#include "base/filesystem.h"
 #include "base/text.h"
 #include "cli/status.h"
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/descriptor.h"
+#include "base/filesystem.h"
 #include "base/parse.h"
 #include "cli/status.h"
 

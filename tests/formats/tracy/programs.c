@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "base/descriptor.h"
+#include "base/filesystem.h"
 #include "formats/tracy/rig.h"
 #include "formats/tracy/tools.h"
 
