@@ -59,7 +59,7 @@ static void wait_for_worker(struct ct_worker *worker, struct stall_timer *timer)
     uint64_t now = ct_now();
     uint64_t passed = CT_MIN(now - before, 10 * POLL_PERIOD);
 
-    if (ct_thread_waited(&worker->thread))
+    if (ct_thread_wait_time(&worker->thread))
         timer->on_peer += passed;
     timer->stalled = timer->finished == worker->queue.finished ? timer->stalled + passed : 0;
     timer->finished = worker->queue.finished;

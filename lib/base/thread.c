@@ -85,10 +85,10 @@ int ct_thread_start(struct ct_thread *thread, const char *name, void (*run)(void
     *thread = (struct ct_thread){.cancel_at = CT_NEVER, .run = run, .argument = argument};
     ct_text_set(thread->name, sizeof thread->name, name);
     sem_init(&thread->finished, 0, 0);
-    thread->hurry_bell = ct_wake_fd_open();
-    if (thread->hurry_bell >= 0 && (errno = create(thread)) == 0)
+    thread->cancel_fd = ct_wake_fd_open();
+    if (thread->cancel_fd >= 0 && (errno = create(thread)) == 0)
         return 0;
-    ct_fd_close(&thread->hurry_bell);
+    ct_fd_close(&thread->cancel_fd);
     return CT_FAIL_ERRNO(error, "cannot start the thread %s", name);
 }
 
@@ -101,7 +101,7 @@ bool ct_thread_join(struct ct_thread *thread, uint64_t deadline)
         if (errno != EINTR)
             return false;
     pthread_join(thread->handle, NULL);
-    ct_fd_close(&thread->hurry_bell);
+    ct_fd_close(&thread->cancel_fd);
     return true;
 }
 
@@ -123,7 +123,7 @@ void ct_threads_forget(void)
 
 bool ct_thread_lost_descriptors(const struct ct_thread *thread)
 {
-    if (ct_fd_is_ours(thread->hurry_bell))
+    if (ct_fd_is_ours(thread->cancel_fd))
         return false;
     if (!__atomic_exchange_n(&reported_lost_descriptors, true, __ATOMIC_RELAXED))
         ct_message(CT_LOST_DESCRIPTORS_MESSAGE);
@@ -163,7 +163,7 @@ int ct_idle(struct pollfd *fds, size_t count, uint64_t deadline, const sigset_t 
     return ready < 0 ? -errno : ready;
 }
 
-/* `fds[count]` is the thread's own hurry_bell. */
+/* `fds[count]` is the thread's own cancel_fd. */
 static int wait_until_cancelled(struct pollfd *fds, size_t count, uint64_t deadline)
 {
     for (;;) {
@@ -177,7 +177,7 @@ static int wait_until_cancelled(struct pollfd *fds, size_t count, uint64_t deadl
         int ready = ct_idle(fds, count + 1, CT_MIN(deadline, cancel_at), NULL);
 
         if (ready > 0 && fds[count].revents) {
-            ct_wake_fd_clear(self->hurry_bell);
+            ct_wake_fd_clear(self->cancel_fd);
             ready--;
         }
         if (ready != 0 || ct_now() >= deadline)
@@ -195,7 +195,7 @@ int ct_wait(struct pollfd *fds, size_t count, uint64_t deadline)
         return -EINVAL;
     for (size_t i = 0; i < count; i++)
         all[i] = (struct pollfd){.fd = fds[i].fd, .events = fds[i].events};
-    all[count] = (struct pollfd){.fd = self->hurry_bell, .events = POLLIN};
+    all[count] = (struct pollfd){.fd = self->cancel_fd, .events = POLLIN};
     __atomic_store_n(&self->waiting_since, ct_now(), __ATOMIC_RELAXED);
 
     int ready = wait_until_cancelled(all, count, deadline);
@@ -206,7 +206,7 @@ int ct_wait(struct pollfd *fds, size_t count, uint64_t deadline)
     return ready;
 }
 
-uint64_t ct_thread_waited(const struct ct_thread *thread)
+uint64_t ct_thread_wait_time(const struct ct_thread *thread)
 {
     uint64_t since = __atomic_load_n(&thread->waiting_since, __ATOMIC_RELAXED); /* only a hint */
 
@@ -217,7 +217,7 @@ void ct_thread_cancel_waits_at(struct ct_thread *thread, uint64_t deadline)
 {
     /* Relaxed, like its load in wait_until_cancelled(): the eventfd orders the two. */
     __atomic_store_n(&thread->cancel_at, deadline, __ATOMIC_RELAXED);
-    ct_wake(thread->hurry_bell);
+    ct_wake(thread->cancel_fd);
 }
 
 void ct_thread_cancel_waits_if_stalled(struct ct_thread *thread, uint64_t timeout, uint64_t latest)

@@ -14,7 +14,7 @@
 struct ct_thread {
     pthread_t handle;
     sem_t finished; /* posted when `run` has returned */
-    int hurry_bell; /* a wake_fd: makes ct_wait() read `cancel_at` again */
+    int cancel_fd;  /* a wake_fd: makes ct_wait() read `cancel_at` again */
     void (*run)(void *);
     void *argument;
     char name[16];
@@ -67,7 +67,7 @@ bool ct_thread_lost_descriptors(const struct ct_thread *thread);
 int ct_wait(struct pollfd *fds, size_t count, uint64_t deadline);
 
 /* How long the thread has been in its present ct_wait(), or 0. */
-uint64_t ct_thread_waited(const struct ct_thread *thread);
+uint64_t ct_thread_wait_time(const struct ct_thread *thread);
 
 /* From `deadline` on, every ct_wait() of that thread gives -ECANCELED. */
 void ct_thread_cancel_waits_at(struct ct_thread *thread, uint64_t deadline);

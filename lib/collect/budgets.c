@@ -54,7 +54,7 @@ void ct_budgets_check_open(struct ct_drain *drain, uint64_t grace)
     if (until <= from)
         return;
     drain->budgets_checked_until = until;
-    for (uint32_t number = 0; drain->has_budgets && number < drain->builder.scene.count; number++) {
+    for (uint32_t number = 0; drain->has_budgets && number < drain->builder.state.count; number++) {
         const struct ct_track_state *track = ct_track_of(drain, number);
 
         for (size_t depth = 0; depth < track->depth; depth++) {

@@ -76,7 +76,7 @@ static void start_reader(struct ct_ring_reader *reader, bool skip_unread)
         ct_ring_consume(reader->ring, reader->at = reader->head);
 }
 
-void ct_drain_open(struct ct_drain *drain, enum ct_opening opening)
+void ct_drain_open(struct ct_drain *drain, enum ct_drain_open_reason opening)
 {
     if (opening != CT_OPEN_AT_ONCE) {
         ct_registry_set_reading(true);
@@ -204,7 +204,7 @@ bool ct_drain_is_open(const struct ct_drain *drain)
 
 const struct ct_stream_state *ct_drain_stream_state(const struct ct_drain *drain)
 {
-    return &drain->builder.scene;
+    return &drain->builder.state;
 }
 
 struct ct_window ct_drain_window(const struct ct_drain *drain)
@@ -216,7 +216,7 @@ uint64_t ct_drain_last_time(const struct ct_drain *drain)
 {
     uint64_t time = drain->timebase.to.ns;
 
-    for (uint32_t track = 0; track < drain->builder.scene.count; track++)
+    for (uint32_t track = 0; track < drain->builder.state.count; track++)
         time = CT_MAX(time, ct_track_of(drain, track)->time);
     return time;
 }

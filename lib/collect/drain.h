@@ -22,14 +22,14 @@ struct ct_drain_totals {
 struct ct_drain *ct_drain_new(struct ct_sink *sink, bool follow_switches);
 void ct_drain_free(struct ct_drain *drain);
 
-enum ct_opening {
+enum ct_drain_open_reason {
     CT_OPEN_AT_INIT,
     CT_OPEN_AFTER_PAUSE,
     CT_OPEN_AT_ONCE, /* right after the last window, so what the rings hold is not stale */
 };
 
 /* Begins a window, before the gates open. */
-void ct_drain_open(struct ct_drain *drain, enum ct_opening opening);
+void ct_drain_open(struct ct_drain *drain, enum ct_drain_open_reason opening);
 
 /* Ends it, after the gates close: reads the rest, cuts open spans, reports loss and misuse. */
 void ct_drain_close(struct ct_drain *drain);

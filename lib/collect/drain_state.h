@@ -109,7 +109,7 @@ struct ct_drain {
 
 static inline struct ct_track_state *ct_track_of(const struct ct_drain *drain, uint32_t track)
 {
-    return &drain->builder.scene.tracks[track];
+    return &drain->builder.state.tracks[track];
 }
 
 static inline bool ct_ring_reader_is_in_fiber(const struct ct_ring_reader *reader)

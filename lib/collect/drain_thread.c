@@ -167,7 +167,7 @@ void ct_drain_thread_run(ct_drain_request *function, void *argument)
     struct request **link = &queue.first;
 
     pthread_mutex_lock(&queue.mutex);
-    if (queue.running && !ct_fd_is_ours(self.thread.hurry_bell)) {
+    if (queue.running && !ct_fd_is_ours(self.thread.cancel_fd)) {
         /* The host has closed the descriptors. The thread cannot be woken, so wait until it parks.
          */
         pthread_mutex_unlock(&queue.mutex);

@@ -58,7 +58,7 @@ static void begin_segment(struct flight *flight, uint64_t until)
 
     flight->until = until;
     flight->behind = true;
-    if (!ct_history_rewind(flight->history, &window, &flight->segment.scene))
+    if (!ct_history_rewind(flight->history, &window, &flight->segment.state))
         abort_segment(flight, &(struct ct_error){"the flight recorder is out of memory"});
     else if (ct_segment_writer_start(&flight->segment, &window, &error))
         abort_segment(flight, &error);
@@ -122,7 +122,7 @@ static void follow_viewer(struct flight *flight)
     flight->viewer = viewer;
 
     /* The old viewer is gone, so send no cut ends: the new one has not seen those spans begin. */
-    ct_stream_state_clear(&flight->segment.scene);
+    ct_stream_state_clear(&flight->segment.state);
     end_segment(flight, flight->triggers.now);
     if (viewer)
         begin_segment(flight, CT_NEVER);

@@ -3,7 +3,7 @@
  *
  *  1. The process sends a reply at once, with its state. That is all that `list` needs.
  *  2. The command closes the connection, or sends one request and gets one more reply.
- *  3. After CT_SUBSCRIBE, a .ctrace stream follows. To unsubscribe, the command shuts down its
+ *  3. After CT_IPC_SUBSCRIBE, a .ctrace stream follows. To unsubscribe, the command shuts down its
  *     writing side, reads up to the window's end, and closes the connection.
  *
  * Both messages keep their size and their fields for ever, in the host's byte order. A later
@@ -23,16 +23,16 @@
 #define CT_CAPTURE_VARIABLE "CACTUS_TRACE_CAPTURE"
 
 enum ct_ipc_command {
-    CT_SUBSCRIBE = 1,
-    CT_START,
-    CT_STOP,
-    CT_TAKE_SNAPSHOT, /* the text is the reason */
-    CT_SET_CATEGORIES,
+    CT_IPC_SUBSCRIBE = 1,
+    CT_IPC_START,
+    CT_IPC_STOP,
+    CT_IPC_SNAPSHOT, /* the text is the reason */
+    CT_IPC_SET_CATEGORIES,
 };
 
 enum ct_ipc_flag {
-    CT_IS_ON = 1 << 0, /* the process's own outputs are recording */
-    CT_HAS_FLIGHT_RECORDER = 1 << 1,
+    CT_IPC_TRACING_IS_ON = 1 << 0, /* the process's own outputs are recording */
+    CT_IPC_HAS_FLIGHT_RECORDER = 1 << 1,
 };
 
 struct ct_ipc_header {

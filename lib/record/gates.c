@@ -151,7 +151,7 @@ static void switch_at_once(bool on)
     switching = false;
 }
 
-void ct_units_switch(bool on, int32_t new_print_level)
+void ct_gates_switch(bool on, int32_t new_print_level)
 {
     ct_lock(CT_LOCK_UNITS);
     if (on != tracing)
@@ -162,7 +162,7 @@ void ct_units_switch(bool on, int32_t new_print_level)
     ct_unlock(CT_LOCK_UNITS);
 }
 
-int ct_units_choose_categories(struct ct_strview list, struct ct_error *error)
+int ct_gates_set_categories(struct ct_strview list, struct ct_error *error)
 {
     char *copy = NULL;
 
@@ -180,7 +180,7 @@ int ct_units_choose_categories(struct ct_strview list, struct ct_error *error)
     return 0;
 }
 
-void ct_units_get_categories(char *list, size_t size)
+void ct_gates_get_categories(char *list, size_t size)
 {
     ct_lock(CT_LOCK_UNITS);
     ct_text_set(list, size, categories ? categories : "all");

@@ -19,13 +19,13 @@ void ct_unit_attach(struct cactus_trace_unit_ *unit, uint32_t abi);
 bool ct_unit_detach(struct cactus_trace_unit_ *unit);
 
 /* Opens or closes every gate. Log messages from `print_level` up are recorded in any case. */
-void ct_units_switch(bool on, int32_t print_level);
+void ct_gates_switch(bool on, int32_t print_level);
 
 /* "control,io" or "-noisy". Takes effect at once. */
-int ct_units_choose_categories(struct ct_strview list, struct ct_error *error);
+int ct_gates_set_categories(struct ct_strview list, struct ct_error *error);
 
 /* Copies the present list. */
-void ct_units_get_categories(char *list, size_t size);
+void ct_gates_get_categories(char *list, size_t size);
 
 bool ct_categories_are_valid(struct ct_strview list);
 

@@ -167,7 +167,7 @@ void ct_registry_retire(struct ct_ring *ring)
     ct_unlock(CT_LOCK_RINGS);
 }
 
-void ct_registry_leave(struct ct_ring *ring)
+void ct_registry_release(struct ct_ring *ring)
 {
     ct_lock(CT_LOCK_RINGS);
     if (reading)
@@ -249,7 +249,7 @@ int ct_registry_take_new(struct ct_ring **ring, size_t bytes, struct ct_error *e
     return 0;
 }
 
-bool ct_registry_has_left(size_t bytes)
+bool ct_registry_has_released(size_t bytes)
 {
     ct_lock(CT_LOCK_RINGS);
     bool found = find(CT_RING_RELEASED, bytes) != NULL;

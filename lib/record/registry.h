@@ -25,7 +25,7 @@ struct ct_ring *ct_registry_take_spare(size_t bytes);
 int ct_registry_take_new(struct ct_ring **ring, size_t bytes, struct ct_error *error);
 
 /* Whether a pass of the drain would yield a spare ring of that size. */
-bool ct_registry_has_left(size_t bytes);
+bool ct_registry_has_released(size_t bytes);
 
 /* Names the ring of a registered thread. NULL leaves that to the system. */
 void ct_registry_set_name(struct ct_ring *ring, const char *name);
@@ -35,7 +35,7 @@ bool ct_registry_get_name(const struct ct_ring *ring, uint32_t *serial,
                           char name[CT_THREAD_NAME_MAX]);
 
 /* At the exit of the ring's thread. */
-void ct_registry_leave(struct ct_ring *ring);
+void ct_registry_release(struct ct_ring *ring);
 
 /* For a ring that is no longer written or read: pools it, keeps it as a spare, or frees it. */
 void ct_registry_retire(struct ct_ring *ring);

@@ -40,7 +40,7 @@ static bool has_lost_descriptors(void)
 {
     if (!session || !ct_drain_thread_lost_descriptors())
         return false;
-    ct_units_switch(false, CT_PRINT_NOTHING);
+    ct_gates_switch(false, CT_PRINT_NOTHING);
     return true;
 }
 
@@ -48,7 +48,7 @@ static bool has_lost_descriptors(void)
 static void forget_session(void)
 {
     if (session)
-        ct_units_choose_categories(ct_strview(NULL), &(struct ct_error){""});
+        ct_gates_set_categories(ct_strview(NULL), &(struct ct_error){""});
     session = NULL;
 }
 
@@ -94,7 +94,7 @@ static void after_fork_in_child(void)
 {
     ct_unlock_all();
     session_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-    ct_units_switch(false, CT_PRINT_NOTHING);
+    ct_gates_switch(false, CT_PRINT_NOTHING);
     forget_session();
     ct_producer_forget();
     ct_registry_forget();
@@ -267,8 +267,7 @@ int cactus_trace_set_categories(const char *categories)
 
     if (!ct_setup_call_enter(&call))
         return -EDEADLK;
-    return ct_setup_call_leave(&call,
-                               ct_units_choose_categories(ct_strview(categories), &call.error));
+    return ct_setup_call_leave(&call, ct_gates_set_categories(ct_strview(categories), &call.error));
 }
 
 void cactus_trace_set_message_handler(void (*handler)(const char *message, void *context),

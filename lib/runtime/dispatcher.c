@@ -95,7 +95,7 @@ static void set_connected(struct ct_dispatcher *dispatcher, struct ct_destinatio
 /* Log messages from `print_level` up go on being recorded. */
 static void close_window(struct ct_dispatcher *dispatcher, int32_t print_level)
 {
-    ct_units_switch(false, print_level);
+    ct_gates_switch(false, print_level);
     dispatcher->recording = false;
     if (!ct_drain_is_open(dispatcher->drain))
         return;
@@ -149,7 +149,7 @@ void ct_dispatcher_set(struct ct_dispatcher *dispatcher, bool on)
         set_connected(dispatcher, destination, on || destination->role != CT_ROLE_OUTPUT);
     }
     ct_drain_stop_reading(dispatcher->drain);
-    ct_units_switch(record, dispatcher->print_level);
+    ct_gates_switch(record, dispatcher->print_level);
     dispatcher->recording = record;
     dispatcher->past_init = true;
 }

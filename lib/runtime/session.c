@@ -135,7 +135,7 @@ static int acquire_resources(struct ct_session *session, const struct ct_setting
 
     /* Last, so that a list from cactus_trace_set_categories() outlives an init that fails. */
     if (code == 0 && settings->categories.length)
-        code = ct_units_choose_categories(settings->categories, error);
+        code = ct_gates_set_categories(settings->categories, error);
     return code;
 }
 

@@ -22,14 +22,14 @@ static void release_ring(void)
 
     if (ring) {
         ct_producer_set_ring(NULL);
-        ct_registry_leave(ring);
+        ct_registry_release(ring);
     }
 }
 
 /* Reusing an exited thread's ring is far cheaper than making one, and keeps memory flat. */
 static int obtain_ring(struct ct_ring **ring, size_t bytes, struct ct_error *error)
 {
-    if (!(*ring = ct_registry_take_spare(bytes)) && ct_registry_has_left(bytes)) {
+    if (!(*ring = ct_registry_take_spare(bytes)) && ct_registry_has_released(bytes)) {
         ct_drain_thread_catch_up();
         *ring = ct_registry_take_spare(bytes);
     }

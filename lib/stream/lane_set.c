@@ -14,7 +14,7 @@ uint32_t ct_lane_set_take(struct ct_lane_set *set, struct ct_stream_builder *bui
     if (lane == CT_NO_LANE || lane < set->count)
         return lane;
 
-    struct ct_process process = builder->scene.tracks[thread].info.process;
+    struct ct_process process = builder->state.tracks[thread].info.process;
     uint32_t track = CT_NO_TRACK;
     char title[NAME_MAX_BYTES + 16];
 

@@ -25,7 +25,7 @@ static int rotation_start(struct ct_sink *sink, const struct ct_window *window,
 
     rotation->progress = window->time;
     rotation->after_progress = rotation->has_events = false;
-    ct_stream_state_clear(&rotation->segment.scene);
+    ct_stream_state_clear(&rotation->segment.state);
     return ct_segment_writer_start(&rotation->segment, window, error);
 }
 

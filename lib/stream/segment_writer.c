@@ -11,7 +11,7 @@ int ct_segment_writer_start(struct ct_segment_writer *writer, const struct ct_wi
 
     /* Once the batch holds a failure, it writes nothing more, so the sink gets only its stop. */
     batch->failure = ct_sink_start(writer->sink, window, &batch->error);
-    ct_stream_state_resume(&writer->scene, window->time, batch);
+    ct_stream_state_resume(&writer->state, window->time, batch);
     return ct_batch_send(batch, error);
 }
 
@@ -29,7 +29,7 @@ int ct_segment_writer_write(struct ct_segment_writer *writer, const struct ct_ev
 {
     struct ct_batch *batch = &writer->batch;
 
-    if (!batch->failure && !ct_stream_state_apply_all(&writer->scene, events, count))
+    if (!batch->failure && !ct_stream_state_apply_all(&writer->state, events, count))
         batch->failure = CT_FAIL_MEMORY(&batch->error);
     if (has_earlier_event(events, count, writer->window.time)) {
         for (size_t i = 0; i < count; i++) {
@@ -62,7 +62,7 @@ int ct_segment_writer_stop(struct ct_segment_writer *writer, uint64_t time, stru
 
     bool failed_before = writer->batch.failure != 0;
 
-    ct_stream_state_cut(&writer->scene, time, &writer->batch);
+    ct_stream_state_cut(&writer->state, time, &writer->batch);
 
     int code = failed_before ? 0 : ct_batch_send(&writer->batch, error);
     int stopped = ct_sink_stop(writer->sink, time, code ? &stop_error : error);
@@ -73,5 +73,5 @@ int ct_segment_writer_stop(struct ct_segment_writer *writer, uint64_t time, stru
 void ct_segment_writer_close(struct ct_segment_writer *writer)
 {
     ct_sink_close(writer->sink);
-    ct_stream_state_free(&writer->scene);
+    ct_stream_state_free(&writer->state);
 }

@@ -11,7 +11,7 @@
 /* A zeroed struct with `sink` set is ready. Each call returns 0, or the window's first failure. */
 struct ct_segment_writer {
     struct ct_sink *sink;
-    struct ct_stream_state scene; /* of the stream so far; kept from one segment to the next */
+    struct ct_stream_state state; /* of the stream so far; kept from one segment to the next */
     struct ct_window window;
     bool open; /* the sink needs a stop, even if its start failed */
     struct ct_batch batch;

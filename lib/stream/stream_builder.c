@@ -4,7 +4,7 @@
 
 void ct_stream_builder_reset(struct ct_stream_builder *builder, struct ct_sink *sink)
 {
-    ct_stream_state_clear(&builder->scene);
+    ct_stream_state_clear(&builder->state);
     ct_lane_allocator_free(&builder->numbers);
     builder->lane_count = 0;
     ct_batch_init(&builder->batch, sink);
@@ -12,13 +12,13 @@ void ct_stream_builder_reset(struct ct_stream_builder *builder, struct ct_sink *
 
 void ct_stream_builder_free(struct ct_stream_builder *builder)
 {
-    ct_stream_state_free(&builder->scene);
+    ct_stream_state_free(&builder->state);
     ct_lane_allocator_free(&builder->numbers);
 }
 
 CT_INLINE bool emit(struct ct_stream_builder *builder, const struct ct_event *event)
 {
-    if (!ct_stream_state_apply(&builder->scene, event))
+    if (!ct_stream_state_apply(&builder->state, event))
         return false;
     ct_batch_add(&builder->batch, event);
     return true;
@@ -50,7 +50,7 @@ uint32_t ct_stream_builder_add_lane(struct ct_stream_builder *builder,
 
 void ct_stream_builder_rename(struct ct_stream_builder *builder, uint32_t track, const char *name)
 {
-    const struct ct_track_state *state = &builder->scene.tracks[track];
+    const struct ct_track_state *state = &builder->state.tracks[track];
     struct ct_track info = state->info;
     struct ct_event event = ct_event_with(CT_TRACK, track, state->time, &info, sizeof info);
 
@@ -61,7 +61,7 @@ void ct_stream_builder_rename(struct ct_stream_builder *builder, uint32_t track,
 
 bool ct_stream_builder_put(struct ct_stream_builder *builder, struct ct_event *event)
 {
-    const struct ct_track_state *track = ct_track_state(&builder->scene, event->track);
+    const struct ct_track_state *track = ct_track_state(&builder->state, event->track);
 
     if (!track)
         return false;
@@ -74,7 +74,7 @@ bool ct_stream_builder_put(struct ct_stream_builder *builder, struct ct_event *e
 void ct_stream_builder_cut(struct ct_stream_builder *builder, uint32_t track, uint64_t time)
 {
     struct ct_event end =
-        ct_event_at(CT_END, track, CT_MAX(time, builder->scene.tracks[track].time + 1));
+        ct_event_at(CT_END, track, CT_MAX(time, builder->state.tracks[track].time + 1));
 
     end.flags = CT_CUT;
     ct_stream_builder_put(builder, &end);
@@ -84,7 +84,7 @@ void ct_stream_builder_end_track(struct ct_stream_builder *builder, uint32_t tra
 {
     struct ct_event end = ct_event_at(CT_TRACK_END, track, time);
 
-    while (builder->scene.tracks[track].depth)
+    while (builder->state.tracks[track].depth)
         ct_stream_builder_cut(builder, track, time);
     ct_stream_builder_put(builder, &end);
     ct_lane_allocator_release(&builder->numbers, track);

@@ -12,7 +12,7 @@
 #define CT_NO_TRACK CT_NO_LANE
 
 struct ct_stream_builder {
-    struct ct_stream_state scene;
+    struct ct_stream_state state;
     struct ct_lane_allocator numbers; /* of tracks */
     int32_t lane_count;               /* for made-up thread ids */
     struct ct_batch batch;            /* the output; the caller sends it with ct_batch_send() */

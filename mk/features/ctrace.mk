@@ -17,7 +17,7 @@ OBJECTS_tests/stream += $(STREAM_HELPERS)
 NEEDS_tests/stream := $(call conda,viztracer)
 OBJECTS_tests/flight_recorder += $(STREAM_HELPERS)
 OBJECTS_tests/flight_recorder += $(call objects,$(wildcard tests/formats/tracy/server*.c) \
-                                  tests/formats/tracy/rig.c)
+                                  tests/formats/tracy/fixture.c)
 NEEDS_tests/flight_recorder := $(BUILD)/tests/programs/flight $(BUILD)/tests/programs/scenario \
                               $(COMMAND) $(call conda,viztracer)
 
@@ -43,7 +43,7 @@ fuzz:
 	  $(ARGS) $(FUZZ_BUILD)/corpus
 
 LIBS_fuzz-ctrace := -fsanitize=fuzzer
-OBJECTS_fuzz-ctrace := $(call objects,tests/support/streams/rules.c)
+OBJECTS_fuzz-ctrace := $(call objects,tests/support/streams/checker.c)
 $(BUILD)/fuzz-ctrace $(BUILD)/fuzz-seeds: $(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.o \
                                           $$(OBJECTS_fuzz-$$*) $(FUZZED) FORCE
 	$(call build,link_internal)

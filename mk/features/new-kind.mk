@@ -17,7 +17,7 @@ $(NEW_KIND)/cactus-trace $(NEW_KIND)/program: $(NEW_KIND)/kind_table.o $(INTERNA
 	$(call build,link_internal)
 
 OBJECTS_tests/new_kind += $(call objects,$(wildcard tests/formats/tracy/server*.c) \
-                            tests/formats/tracy/rig.c tests/formats/lttng/fixture.c)
+                            tests/formats/tracy/fixture.c tests/formats/lttng/fixture.c)
 NEEDS_tests/new_kind = $(NEW_KIND)/cactus-trace $(NEW_KIND)/program $(COMMAND) $(LTTNG_PLUGIN) \
                        $(call conda,viztracer)
 test-programs: $(NEW_KIND)/cactus-trace $(NEW_KIND)/program

@@ -6,7 +6,7 @@ ON_X86 := $(filter x86_64,$(shell uname -m))
 PACKAGES_TEST += spin
 PACKAGES_CI += $(if $(ON_X86),g++-aarch64-linux-gnu,gcc-x86-64-linux-gnu libc6-dev-amd64-cross)
 
-STRESS_OBJECTS := $(call objects,$(wildcard tests/proof/stress/*.c) tests/support/streams/rules.c)
+STRESS_OBJECTS := $(call objects,$(wildcard tests/proof/stress/*.c) tests/support/streams/checker.c)
 link_stress = $(link) -Wl,--wrap=ct_clock_sample_now $(LIB_LIBS) $(LDLIBS)
 $(PROOF)/stress: $(STRESS_OBJECTS) $(INTERNAL_LIB) FORCE
 	$(call build,link_stress)

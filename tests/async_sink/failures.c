@@ -10,7 +10,7 @@
 #include "flight_recorder/flight_recorder.h"
 #include "formats/ctrace/ctrace.h"
 #include "stream/rotation.h"
-#include "support/streams/invent.h"
+#include "support/streams/generate.h"
 #include "support/test.h"
 
 #define UNLIMITED INT64_MAX

@@ -32,7 +32,7 @@ void ct_manual_drain_open(size_t ring_bytes)
 
     cr_assert_eq(ct_sink_start(&recording->sink, &window, &error), 0);
     ct_drain_open(drain, CT_OPEN_AT_INIT);
-    ct_units_switch(true, CT_PRINT_NOTHING);
+    ct_gates_switch(true, CT_PRINT_NOTHING);
 }
 
 void ct_manual_drain_read(void)
@@ -52,7 +52,7 @@ struct ct_drained ct_manual_drain_close(void)
 {
     struct ct_error error;
 
-    ct_units_switch(false, CT_PRINT_NOTHING);
+    ct_gates_switch(false, CT_PRINT_NOTHING);
     ct_drain_close(drain);
     cr_assert_eq(ct_sink_stop(&recording->sink, ct_drain_last_time(drain), &error), 0);
     ct_drain_free(drain);

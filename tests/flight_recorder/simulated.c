@@ -5,7 +5,7 @@
 #include "flight_recorder/flight_recorder.h"
 #include "formats/ctrace/ctrace.h"
 #include "stream/site.h"
-#include "support/streams/invent.h"
+#include "support/streams/generate.h"
 #include "support/test.h"
 
 #define START (5 * CT_SECOND)
@@ -299,7 +299,7 @@ Test(flight, every_file_is_a_complete_and_unchanged_stretch_of_any_stream)
         struct ct_sink *flight = ct_flight_recorder(&out->sink, &options);
         size_t end = 0;
 
-        ct_window_play(recorded, flight, 300);
+        ct_window_write(recorded, flight, 300);
         ct_sink_close(flight);
         cr_assert_gt(out->count, 3);
         for (size_t i = 0; i < out->count; i++)

@@ -1,6 +1,6 @@
 /* A Tracy viewer that connects to a flight recorder. */
 #include "flight_recorder/program.h"
-#include "formats/tracy/rig.h"
+#include "formats/tracy/fixture.h"
 
 /* Returns once the program has made 100 misses and 5,000 ticks, and ticks on. */
 static struct ct_child *start_program(int port)
@@ -14,7 +14,7 @@ static struct ct_child *start_program(int port)
 
 Test(flight_tracy, each_viewer_gets_the_past_and_then_what_comes)
 {
-    int port = rig_reserve_port();
+    int port = fixture_reserve_port();
     uint64_t started = ct_test_now_ns();
     struct ct_child *child = start_program(port);
 

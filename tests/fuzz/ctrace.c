@@ -10,7 +10,7 @@
 #include "formats/ctrace/block.h"
 #include "formats/ctrace/reader.h"
 #include "stream/site.h"
-#include "support/streams/rules.h"
+#include "support/streams/checker.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -22,16 +22,16 @@ static void require(const char *broken)
     }
 }
 
-static void check(struct ct_rules *rules, const struct ct_ctrace_item *item)
+static void check(struct ct_stream_checker *rules, const struct ct_ctrace_item *item)
 {
     static char text[CT_TEXT_MAX];
 
     if (item->kind == CT_CTRACE_START)
-        require(ct_rules_start(rules, item->window));
+        require(ct_stream_check_start(rules, item->window));
     if (item->kind == CT_CTRACE_STOP)
-        require(ct_rules_stop(rules, item->time));
+        require(ct_stream_check_stop(rules, item->time));
     for (size_t i = 0; item->kind == CT_CTRACE_EVENTS && i < item->count; i++) {
-        require(ct_rules_event(rules, &item->events[i]));
+        require(ct_stream_check_event(rules, &item->events[i]));
         ct_store_bytes((uint8_t *)text, item->events[i].value.text, item->events[i].length);
     }
 }
@@ -39,7 +39,7 @@ static void check(struct ct_rules *rules, const struct ct_ctrace_item *item)
 static void read_all(const uint8_t *data, size_t size, size_t step)
 {
     struct ct_ctrace_reader *reader = ct_ctrace_reader_new();
-    struct ct_rules rules = {0};
+    struct ct_stream_checker rules = {0};
     struct ct_ctrace_item item;
     struct ct_error error;
     size_t fed = 0;

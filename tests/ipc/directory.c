@@ -9,7 +9,7 @@
 
 #define NOBODY 65534
 
-TestSuite(directory, .init = fleet_set_up);
+TestSuite(directory, .init = live_set_up);
 
 static mode_t mode_of(const char *path)
 {
@@ -33,15 +33,15 @@ static void clear_umask(void)
 Test(directory, is_private_and_empty_after_exit)
 {
     struct ct_child *process =
-        ct_spawn(.argv = CT_LIST(member_called("arm")), .before_exec = clear_umask);
+        ct_spawn(.argv = CT_LIST(traced_path("arm")), .before_exec = clear_umask);
 
     ct_child_wait_line(process, "ready");
     cr_assert_eq(mode_of("control"), 0700);
-    cr_assert_eq(count_doors(), 1);
+    cr_assert_eq(count_sockets(), 1);
     cr_assert_eq(mode_of(ct_test_glob("control/*.sock", NULL)[0]), 0600);
     ct_assert_status(ct_child_wait(process), 0);
     ct_assert_text(process->err, "");
-    cr_assert_eq(count_doors(), 0);
+    cr_assert_eq(count_sockets(), 0);
 }
 
 Test(directory, is_in_the_runtime_directory_by_default)
@@ -49,7 +49,7 @@ Test(directory, is_in_the_runtime_directory_by_default)
     unsetenv("CACTUS_TRACE_CONTROL");
     setenv("XDG_RUNTIME_DIR", ct_test_dir(), 1);
 
-    struct ct_child *process = member_start("arm", NULL);
+    struct ct_child *process = traced_start("arm", NULL);
 
     cr_assert_eq(mode_of("cactus_trace"), 0700);
     cr_assert_eq(listed(process, "pid"), process->pid);
@@ -81,7 +81,7 @@ Test(directory, lets_a_daemon_and_a_login_find_each_other)
         "login=/run/user/$(id -u); mkdir -p $login /run/private; mkfifo /run/in /run/out\n"
         "exec 3<>/run/in 4<>/run/out\n"
         "for runtime in '' $login; do\n"
-        "  XDG_RUNTIME_DIR=$runtime tests/programs/member </run/in >&4 3>&- &\n"
+        "  XDG_RUNTIME_DIR=$runtime tests/programs/traced </run/in >&4 3>&- &\n"
         "  read -r ready <&4\n"
         "done\n"
         "for runtime in '' $login /run/private; do\n"
@@ -103,7 +103,7 @@ Test(directory, is_shared_by_containers_whose_processes_have_one_id)
     need_namespaces();
     for (size_t i = 0; i < 2; i++) {
         containers[i] = ct_spawn(.argv = CT_LIST("unshare", "-pf", "--mount-proc", "--kill-child",
-                                                 member_called("arm")));
+                                                 traced_path("arm")));
         ct_child_wait_line(containers[i], "ready");
     }
 
@@ -111,17 +111,17 @@ Test(directory, is_shared_by_containers_whose_processes_have_one_id)
 
     ct_wait_until(ct_test_count(command_ok("list"), "captured") == 2);
     cr_assert_not(strstr(command_ok("list", "--csv"), "\n1,"));
-    member_do(containers[0], "spans 1");
-    member_do(containers[1], "spans 1");
+    traced_do(containers[0], "spans 1");
+    traced_do(containers[1], "spans 1");
     interrupt(capture);
-    ct_assert_text(ask_trace("all.ctrace", "select pid from span order by 1"), "1\n10000001\n");
+    ct_assert_text(query_trace("all.ctrace", "select pid from span order by 1"), "1\n10000001\n");
 }
 
 Test(directory, may_be_longer_than_a_socket_address)
 {
     setenv("CACTUS_TRACE_CONTROL", ct_test_path(ct_test_format("%0200d", 1)), 1);
 
-    struct ct_child *process = member_start("arm", NULL);
+    struct ct_child *process = traced_start("arm", NULL);
 
     cr_assert_eq(listed(process, "pid"), process->pid);
 }
@@ -131,7 +131,7 @@ Test(directory, off_leaves_no_socket_and_no_thread)
     setenv("XDG_RUNTIME_DIR", ct_test_dir(), 1);
     setenv("CACTUS_TRACE_CONTROL", " Off ", 1);
 
-    struct ct_child *process = member_start("arm", NULL);
+    struct ct_child *process = traced_start("arm", NULL);
     struct ct_child *list = command_run("list");
 
     cr_assert_not(ct_test_exists("cactus_trace"));
@@ -142,14 +142,14 @@ Test(directory, off_leaves_no_socket_and_no_thread)
 
 static void assert_refused(const char *why)
 {
-    struct ct_child *process = member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=own.ctrace"));
+    struct ct_child *process = traced_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=own.ctrace"));
     struct ct_child *list = command_run("list");
 
-    cr_assert_eq(count_doors(), 0);
-    member_do(process, "spans 3");
+    cr_assert_eq(count_sockets(), 0);
+    traced_do(process, "spans 3");
     ct_assert_status(ct_child_wait(process), 0);
     ct_assert_contains(process->err, why);
-    ct_assert_text(ask_trace("own.ctrace", "select count(*) from span"), "3\n");
+    ct_assert_text(query_trace("own.ctrace", "select count(*) from span"), "3\n");
     ct_assert_status(list, 1);
     ct_assert_contains(list->err, why);
 }
@@ -178,7 +178,7 @@ Test(directory, that_is_unusable_by_default_causes_no_message)
     ct_shell("touch cactus_trace");
 
     struct ct_child *process =
-        member_start("arm", CT_LIST("CACTUS_TRACE_CONTROL",
+        traced_start("arm", CT_LIST("CACTUS_TRACE_CONTROL",
                                     ct_test_format("XDG_RUNTIME_DIR=%s", ct_test_dir())));
 
     ct_assert_status(ct_child_wait(process), 0);
@@ -206,18 +206,18 @@ Test(directory, both_ends_refuse_a_peer_of_another_user)
 
 static void leave_a_stale_socket(void)
 {
-    struct ct_child *process = member_start("dead", NULL);
+    struct ct_child *process = traced_start("dead", NULL);
 
     ct_child_signal(process, SIGKILL);
     ct_assert_status(ct_child_wait(process), 128 + SIGKILL);
-    cr_assert_eq(count_doors(), 1);
+    cr_assert_eq(count_sockets(), 1);
 }
 
 Test(directory, loses_dead_sockets_at_the_next_init)
 {
     leave_a_stale_socket();
-    ct_assert_status(ct_child_wait(member_start("arm", NULL)), 0);
-    cr_assert_eq(count_doors(), 0);
+    ct_assert_status(ct_child_wait(traced_start("arm", NULL)), 0);
+    cr_assert_eq(count_sockets(), 0);
 }
 
 Test(directory, loses_a_dead_socket_whose_id_lives_again_but_no_other_file)
@@ -231,28 +231,28 @@ Test(directory, loses_a_dead_socket_whose_id_lives_again_but_no_other_file)
 
 Test(directory, keeps_a_live_socket_whose_id_is_another_namespaces)
 {
-    struct ct_child *process = member_start("arm", NULL);
+    struct ct_child *process = traced_start("arm", NULL);
 
     ct_shell("mv control/*.sock control/%d-0123456789abcdef.sock", INT32_MAX);
-    ct_assert_status(ct_child_wait(member_start("leg", NULL)), 0);
+    ct_assert_status(ct_child_wait(traced_start("leg", NULL)), 0);
     cr_assert_eq(listed(process, "pid"), process->pid);
 }
 
 Test(directory, keeps_the_socket_when_a_child_exits)
 {
-    struct ct_child *process = member_start("arm", NULL);
+    struct ct_child *process = traced_start("arm", NULL);
 
-    member_do(process, "fork 0");
-    cr_assert_eq(count_doors(), 1);
+    traced_do(process, "fork 0");
+    cr_assert_eq(count_sockets(), 1);
     cr_assert_eq(listed(process, "pid"), process->pid);
 }
 
 Test(directory, follows_shutdown_and_a_second_init)
 {
-    struct ct_child *process = member_start("arm", NULL);
+    struct ct_child *process = traced_start("arm", NULL);
 
-    member_do(process, "shutdown");
-    cr_assert_eq(count_doors(), 0);
-    member_do(process, "init");
+    traced_do(process, "shutdown");
+    cr_assert_eq(count_sockets(), 0);
+    traced_do(process, "init");
     cr_assert_eq(listed(process, "pid"), process->pid);
 }

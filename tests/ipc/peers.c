@@ -10,7 +10,7 @@
 #include "runtime/subscribers.h"
 #include "support/live/fixture.h"
 
-TestSuite(peers, .init = fleet_set_up);
+TestSuite(peers, .init = live_set_up);
 
 struct received {
     uint64_t kept, dropped;
@@ -61,7 +61,7 @@ static struct ct_ipc_reply send_request(int fd, int command)
 static int subscribe(const struct ct_child *process)
 {
     int fd = connect_to_process();
-    struct ct_ipc_reply reply = send_request(fd, CT_SUBSCRIBE);
+    struct ct_ipc_reply reply = send_request(fd, CT_IPC_SUBSCRIBE);
 
     cr_assert_eq(reply.head.code, 0, "%s", reply.text);
     await_subscribers(process, reply.subscribers + 1);
@@ -109,14 +109,14 @@ static void assert_hung_up(int fd)
 
 Test(peers, a_subscriber_gets_a_whole_stream_at_exit_and_the_program_writes_no_file)
 {
-    struct ct_child *process = member_start("arm", NULL);
+    struct ct_child *process = traced_start("arm", NULL);
 
-    member_do(process, "spans 5");
+    traced_do(process, "spans 5");
 
     int fd = subscribe(process);
 
-    member_do(process, "spans 100");
-    member_do(process, "open");
+    traced_do(process, "spans 100");
+    traced_do(process, "open");
     ct_assert_status(ct_child_wait(process), 0);
     assert_whole(read_window(fd), 101);
     ct_assert_text(ct_shell("ls"), "arm\ncontrol\n");
@@ -124,14 +124,14 @@ Test(peers, a_subscriber_gets_a_whole_stream_at_exit_and_the_program_writes_no_f
 
 Test(peers, recording_ends_with_the_last_subscriber)
 {
-    struct ct_child *process = member_start("arm", NULL);
+    struct ct_child *process = traced_start("arm", NULL);
     int fd = subscribe(process);
 
-    member_do(process, "spans 10");
+    traced_do(process, "spans 10");
     ct_fd_close(&fd);
     await_subscribers(process, 0);
-    member_do(process, "spans 10");
-    member_do(process, "flush");
+    traced_do(process, "spans 10");
+    traced_do(process, "flush");
     cr_assert_eq(listed(process, "events"), 10);
 }
 
@@ -141,10 +141,10 @@ Test(peers, a_slow_subscriber_loses_only_its_own_and_is_told_how_much)
         COUNT = 300000
     };
     struct ct_child *process =
-        member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=own.ctrace", "CACTUS_TRACE_BUFFER=4M"));
+        traced_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=own.ctrace", "CACTUS_TRACE_BUFFER=4M"));
     int fd = subscribe(process);
 
-    member_do(process, ct_test_format("noise %d", COUNT));
+    traced_do(process, ct_test_format("noise %d", COUNT));
     shutdown(fd, SHUT_WR);
 
     struct received received = read_window(fd);
@@ -152,25 +152,25 @@ Test(peers, a_slow_subscriber_loses_only_its_own_and_is_told_how_much)
     cr_assert(received.dropped > 0 && received.kept > 0 && !received.damaged);
     cr_assert_eq(received.kept + received.dropped, COUNT);
     ct_assert_status(ct_child_wait(process), 0);
-    ct_assert_text(ask_trace("own.ctrace", "select count(*) from counter"), "300000\n");
+    ct_assert_text(query_trace("own.ctrace", "select count(*) from counter"), "300000\n");
 }
 
 Test(peers, a_subscriber_that_never_reads_does_not_keep_the_program_from_exiting)
 {
-    struct ct_child *process = member_start("arm", NULL);
+    struct ct_child *process = traced_start("arm", NULL);
 
     subscribe(process);
-    member_do(process, "noise 200000");
+    traced_do(process, "noise 200000");
     ct_assert_status(ct_child_wait(process), 0);
     ct_assert_text(process->err, "");
 }
 
 Test(peers, bad_bytes_cost_only_that_connection)
 {
-    struct ct_child *process = member_start("arm", NULL);
+    struct ct_child *process = traced_start("arm", NULL);
     int good = subscribe(process), talkative = subscribe(process), foreign = connect_to_process(),
         truncated = connect_to_process();
-    struct ct_ipc_header head = ct_ipc_header(CT_STOP);
+    struct ct_ipc_header head = ct_ipc_header(CT_IPC_STOP);
 
     cr_assert(ct_ipc_send(foreign, "GET /", 5));
     cr_assert(ct_ipc_send(talkative, "?", 1));
@@ -181,8 +181,8 @@ Test(peers, bad_bytes_cost_only_that_connection)
     assert_hung_up(truncated);
     cr_assert_eq(send_request(connect_to_process(), 99).head.code, -ENOTSUP);
     cr_assert_eq(send_request(connect_to_process(), -1).head.code, -ENOTSUP);
-    member_do(process, "spans 10");
-    cr_assert_eq(strlen(send_request(connect_to_process(), CT_SET_CATEGORIES).categories),
+    traced_do(process, "spans 10");
+    cr_assert_eq(strlen(send_request(connect_to_process(), CT_IPC_SET_CATEGORIES).categories),
                  CT_IPC_TEXT_MAX - 1);
     ct_assert_status(ct_child_wait(process), 0);
     assert_whole(read_window(good), 10);
@@ -190,26 +190,26 @@ Test(peers, bad_bytes_cost_only_that_connection)
 
 Test(peers, the_oldest_silent_one_is_closed_to_make_room_but_never_a_subscriber)
 {
-    struct ct_child *process = member_start("arm", NULL);
+    struct ct_child *process = traced_start("arm", NULL);
     int subscriber = subscribe(process), oldest = connect_to_process();
 
     for (int i = 0; i < 100; i++)
         connect_to_process();
     assert_hung_up(oldest);
     cr_assert_eq(listed(process, "subscribers"), 1);
-    member_do(process, "spans 10");
+    traced_do(process, "spans 10");
     ct_assert_status(ct_child_wait(process), 0);
     assert_whole(read_window(subscriber), 10);
 }
 
 Test(peers, one_subscriber_too_many_is_told_so)
 {
-    struct ct_child *process = member_start("arm", NULL);
+    struct ct_child *process = traced_start("arm", NULL);
     int last = -1;
 
     for (int i = 0; i < CT_SUBSCRIBERS_MAX; i++)
         last = subscribe(process);
-    ct_assert_text(send_request(connect_to_process(), CT_SUBSCRIBE).text,
+    ct_assert_text(send_request(connect_to_process(), CT_IPC_SUBSCRIBE).text,
                    "it has 8 subscribers, which is the most");
     ct_fd_close(&last);
     await_subscribers(process, CT_SUBSCRIBERS_MAX - 1);
@@ -234,7 +234,7 @@ static bool all_asleep(const struct ct_child *process)
 
 Test(peers, nothing_wakes_while_idle_even_with_a_silent_one)
 {
-    struct ct_child *process = member_start("arm", NULL);
+    struct ct_child *process = traced_start("arm", NULL);
     int fd = subscribe(process);
 
     ct_fd_close(&fd);

@@ -3,7 +3,7 @@
  * the command that these tests run are the product's own objects, linked with the rows of rows.inc.
  */
 #include "formats/lttng/fixture.h"
-#include "formats/tracy/rig.h"
+#include "formats/tracy/fixture.h"
 
 #define PROGRAM ct_test_built("tests/new_kind/program")
 #define COMMAND ct_test_built("tests/new_kind/cactus-trace")
@@ -66,7 +66,7 @@ Test(new_kind, shows_in_stats_and_sql)
 
 Test(new_kind, shows_in_tracy)
 {
-    int port = rig_reserve_port();
+    int port = fixture_reserve_port();
     struct ct_child *program =
         ct_spawn(.argv = CT_LIST(PROGRAM),
                  .env = CT_LIST(ct_test_format("CACTUS_TRACE_OUTPUT=tracy:%d", port),

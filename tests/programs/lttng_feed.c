@@ -34,7 +34,7 @@ int main(int argc, char **argv)
     int code = ct_lttng_sink(&sink, &error);
 
     if (code == 0)
-        code = text ? write_bad_text(sink, &error) : ct_every_kind_play(sink, &error);
+        code = text ? write_bad_text(sink, &error) : ct_every_kind_write(sink, &error);
     if (code)
         fprintf(stderr, "%s\n", error.text);
     ct_sink_close(sink);

@@ -14,7 +14,7 @@
 static uint32_t count_lost_ends(int depth)
 {
     cr_assert_eq(cactus_trace_thread_register("test", CT_RING_MIN), 0);
-    ct_units_switch(true, CT_PRINT_NOTHING);
+    ct_gates_switch(true, CT_PRINT_NOTHING);
     for (int i = 0; i < depth; i++)
         CACTUS_TRACE_BEGIN("kept");
     for (int i = 0; i < depth; i++) {

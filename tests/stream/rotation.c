@@ -8,7 +8,7 @@
 #include "formats/perfetto/perfetto.h"
 #include "stream/retention.h"
 #include "stream/site.h"
-#include "support/streams/invent.h"
+#include "support/streams/generate.h"
 #include "support/test.h"
 
 static struct ct_file *new_file(const char *name)
@@ -29,7 +29,7 @@ static size_t rotate(const struct ct_recorded_window *recorded,
     struct ct_sink *sink = ct_rotation(make(file), file, size);
     size_t count;
 
-    ct_window_play(recorded, sink, step);
+    ct_window_write(recorded, sink, step);
     ct_sink_close(sink);
     ct_file_free(file);
     ct_test_glob(ct_test_format("t*.%s", extension), &count);
@@ -127,7 +127,7 @@ Test(rotation, an_event_from_before_its_piece_moves_to_the_start)
     struct ct_file full = {.size = 1000};
     struct ct_sink *sink = ct_rotation(&given->sink, &full, full.size);
 
-    ct_window_play(make_loop(3, 150), sink, SIZE_MAX);
+    ct_window_write(make_loop(3, 150), sink, SIZE_MAX);
     ct_sink_close(sink);
     cr_assert_eq(given->count, 4);
 

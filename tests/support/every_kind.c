@@ -122,7 +122,7 @@ static struct ct_event event_of(const struct step *step)
     return event;
 }
 
-int ct_every_kind_play(struct ct_sink *sink, struct ct_error *error)
+int ct_every_kind_write(struct ct_sink *sink, struct ct_error *error)
 {
     struct ct_event events[CT_COUNT(steps)];
     int code = ct_sink_start(sink, &ct_every_kind_window, error);

@@ -11,6 +11,6 @@
 extern const struct ct_window ct_every_kind_window;
 
 /* Starts, writes and stops. Returns the sink's first failure. */
-int ct_every_kind_play(struct ct_sink *sink, struct ct_error *error);
+int ct_every_kind_write(struct ct_sink *sink, struct ct_error *error);
 
 #endif

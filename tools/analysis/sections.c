@@ -21,8 +21,8 @@ static void put_thread(struct ct_table *table, const struct ct_analysis *analysi
                        const struct ct_analysed_thread *thread)
 {
     ct_table_put(table, NULL, "thread", ct_text_cell(ct_explain_thread(analysis, thread).text));
-    ct_table_put(table, "pid", NULL, CT_SIGNED(thread->pid));
-    ct_table_put(table, "tid", NULL, CT_SIGNED(thread->tid));
+    ct_table_put(table, "pid", NULL, CT_INT_CELL(thread->pid));
+    ct_table_put(table, "tid", NULL, CT_INT_CELL(thread->tid));
     ct_table_put(table, "thread", NULL, ct_text_cell(thread->name));
 }
 
@@ -32,7 +32,7 @@ static void put_process(struct ct_table *table, const struct ct_analysis *analys
     ct_table_put(
         table, NULL, "process",
         ct_cell_if(analysis->several_processes, ct_text_cell(ct_explain_process(thread).text)));
-    ct_table_put(table, "pid", NULL, CT_SIGNED(thread->pid));
+    ct_table_put(table, "pid", NULL, CT_INT_CELL(thread->pid));
     ct_table_put(table, "process", NULL, ct_text_cell(thread->process_name));
 }
 
@@ -51,21 +51,21 @@ void ct_put_case(struct ct_table *table, const struct ct_analysis *analysis,
 {
     worst = worst ? worst : &no_case;
     put_name(table, "span", span ? span : &no_series);
-    ct_table_put(table, "duration_ns", "duration", CT_WHOLE(DURATION, worst->duration));
-    ct_table_put(table, "at_ns", "at", CT_WHOLE(TIME, worst->start));
+    ct_table_put(table, "duration_ns", "duration", CT_UINT_CELL(DURATION, worst->duration));
+    ct_table_put(table, "at_ns", "at", CT_UINT_CELL(TIME, worst->start));
     put_thread(table, analysis, worst->thread);
-    ct_table_put(table, "cut", "cut", CT_WHOLE(FLAG, worst->cut));
+    ct_table_put(table, "cut", "cut", CT_UINT_CELL(FLAG, worst->cut));
     ct_table_put(table, "budget_ns", "budget",
-                 ct_cell_if(worst->has_budget, CT_WHOLE(DURATION, worst->budget)));
-    ct_table_put(table, "preempted_ns", NULL, CT_WHOLE(DURATION, worst->sched.preempted));
-    ct_table_put(table, "blocked_ns", NULL, CT_WHOLE(DURATION, worst->sched.blocked));
+                 ct_cell_if(worst->has_budget, CT_UINT_CELL(DURATION, worst->budget)));
+    ct_table_put(table, "preempted_ns", NULL, CT_UINT_CELL(DURATION, worst->sched.preempted));
+    ct_table_put(table, "blocked_ns", NULL, CT_UINT_CELL(DURATION, worst->sched.blocked));
     put_reason(table, "reason", "reason", span, worst);
 }
 
 static void put_duration(struct ct_table *table, const char *key, const char *heading,
                          const struct ct_series *series, uint64_t ns)
 {
-    ct_table_put(table, key, heading, ct_cell_if(series->values.count, CT_WHOLE(DURATION, ns)));
+    ct_table_put(table, key, heading, ct_cell_if(series->values.count, CT_UINT_CELL(DURATION, ns)));
 }
 
 static void put_distribution(struct ct_table *table, const struct ct_series *series)
@@ -81,22 +81,22 @@ static void put_distribution(struct ct_table *table, const struct ct_series *ser
     put_duration(table, "p999_ns", "p99.9", series, ct_histogram_percentile(values, 99.9));
     put_duration(table, "max_ns", "max", series, values->max);
     ct_table_put(table, "max_at_ns", "max at",
-                 ct_cell_if(values->count, CT_WHOLE(TIME, values->max_at)));
+                 ct_cell_if(values->count, CT_UINT_CELL(TIME, values->max_at)));
 }
 
 static void put_count(struct ct_table *table, const char *heading, const struct ct_series *series)
 {
-    ct_table_put(table, "count", heading, CT_WHOLE(COUNT, series->values.count));
+    ct_table_put(table, "count", heading, CT_UINT_CELL(COUNT, series->values.count));
 }
 
 static void put_drops(struct ct_table *table, const struct ct_analysis *analysis,
                       const struct ct_series *series)
 {
     put_thread(table, analysis, series->thread);
-    ct_table_put(table, "spans", "spans", CT_WHOLE(COUNT, series->drops.spans));
-    ct_table_put(table, "events", "other events", CT_WHOLE(COUNT, series->drops.events));
-    ct_table_put(table, "first_at_ns", "first at", CT_WHOLE(TIME, series->drops.first_at));
-    ct_table_put(table, "last_at_ns", "last at", CT_WHOLE(TIME, series->drops.last_at));
+    ct_table_put(table, "spans", "spans", CT_UINT_CELL(COUNT, series->drops.spans));
+    ct_table_put(table, "events", "other events", CT_UINT_CELL(COUNT, series->drops.events));
+    ct_table_put(table, "first_at_ns", "first at", CT_UINT_CELL(TIME, series->drops.first_at));
+    ct_table_put(table, "last_at_ns", "last at", CT_UINT_CELL(TIME, series->drops.last_at));
 }
 
 static void put_span_name(struct ct_table *table, const struct ct_analysis *analysis,
@@ -116,12 +116,12 @@ static void put_span(struct ct_table *table, const struct ct_analysis *analysis,
 
     put_span_name(table, analysis, series);
     put_count(table, "count", series);
-    ct_table_put(table, "total_ns", "total", CT_WHOLE(DURATION, series->values.total));
-    ct_table_put(table, "self_ns", "self", CT_WHOLE(DURATION, series->span.self));
+    ct_table_put(table, "total_ns", "total", CT_UINT_CELL(DURATION, series->values.total));
+    ct_table_put(table, "self_ns", "self", CT_UINT_CELL(DURATION, series->span.self));
     put_distribution(table, series);
-    ct_table_put(table, "max_pid", NULL, worst ? CT_SIGNED(worst->thread->pid) : CT_NONE);
-    ct_table_put(table, "max_tid", NULL, worst ? CT_SIGNED(worst->thread->tid) : CT_NONE);
-    ct_table_put(table, "cut", "cut", CT_WHOLE(RARE, series->span.cut));
+    ct_table_put(table, "max_pid", NULL, worst ? CT_INT_CELL(worst->thread->pid) : CT_EMPTY_CELL);
+    ct_table_put(table, "max_tid", NULL, worst ? CT_INT_CELL(worst->thread->tid) : CT_EMPTY_CELL);
+    ct_table_put(table, "cut", "cut", CT_UINT_CELL(COUNT_OR_BLANK, series->span.cut));
     put_reason(table, "max_reason", NULL, series, worst);
 }
 
@@ -146,15 +146,19 @@ static void put_budget(struct ct_table *table, const struct ct_analysis *analysi
 
     put_span_name(table, analysis, series);
     ct_table_put(table, "budget_ns", "budget",
-                 CT_WHOLE(DURATION, worst ? worst->budget : span->budget));
-    ct_table_put(table, "count", "count", CT_WHOLE(COUNT, span->budgeted));
-    ct_table_put(table, "misses", "misses", CT_WHOLE(COUNT, span->misses));
+                 CT_UINT_CELL(DURATION, worst ? worst->budget : span->budget));
+    ct_table_put(table, "count", "count", CT_UINT_CELL(COUNT, span->budgeted));
+    ct_table_put(table, "misses", "misses", CT_UINT_CELL(COUNT, span->misses));
     ct_table_put(table, "preempted", "preempted",
-                 CT_WHOLE(RARE, span->misses_by[CT_MISS_PREEMPTED]));
-    ct_table_put(table, "blocked", "blocked", CT_WHOLE(RARE, span->misses_by[CT_MISS_BLOCKED]));
-    ct_table_put(table, "running", "running", CT_WHOLE(RARE, span->misses_by[CT_MISS_RUNNING]));
-    ct_table_put(table, "worst_ns", "worst", worst ? CT_WHOLE(DURATION, worst->duration) : CT_NONE);
-    ct_table_put(table, "worst_at_ns", "worst at", worst ? CT_WHOLE(TIME, worst->start) : CT_NONE);
+                 CT_UINT_CELL(COUNT_OR_BLANK, span->misses_by[CT_MISS_PREEMPTED]));
+    ct_table_put(table, "blocked", "blocked",
+                 CT_UINT_CELL(COUNT_OR_BLANK, span->misses_by[CT_MISS_BLOCKED]));
+    ct_table_put(table, "running", "running",
+                 CT_UINT_CELL(COUNT_OR_BLANK, span->misses_by[CT_MISS_RUNNING]));
+    ct_table_put(table, "worst_ns", "worst",
+                 worst ? CT_UINT_CELL(DURATION, worst->duration) : CT_EMPTY_CELL);
+    ct_table_put(table, "worst_at_ns", "worst at",
+                 worst ? CT_UINT_CELL(TIME, worst->start) : CT_EMPTY_CELL);
     put_reason(table, "reason", "reason", series, worst);
 }
 
@@ -164,7 +168,7 @@ static void put_off_cpu(struct ct_table *table, const struct ct_analysis *analys
     put_thread(table, analysis, series->thread);
     put_name(table, "state", series);
     put_count(table, "count", series);
-    ct_table_put(table, "total_ns", "total", CT_WHOLE(DURATION, series->values.total));
+    ct_table_put(table, "total_ns", "total", CT_UINT_CELL(DURATION, series->values.total));
     put_distribution(table, series);
 }
 
@@ -179,16 +183,18 @@ static void put_flow(struct ct_table *table, const struct ct_analysis *analysis,
     put_count(table, "count", series);
     put_distribution(table, series);
     ct_table_put(table, "max_id", NULL, ct_cell_if(series->values.count, ct_text_cell(id)));
-    ct_table_put(table, "unfinished", "unfinished", CT_WHOLE(RARE, series->flow.unfinished));
-    ct_table_put(table, "unmatched", "unmatched", CT_WHOLE(RARE, series->flow.unmatched));
+    ct_table_put(table, "unfinished", "unfinished",
+                 CT_UINT_CELL(COUNT_OR_BLANK, series->flow.unfinished));
+    ct_table_put(table, "unmatched", "unmatched",
+                 CT_UINT_CELL(COUNT_OR_BLANK, series->flow.unmatched));
 }
 
 struct ct_cell ct_sample_cell(struct ct_counter_sample sample)
 {
     if (sample.real)
-        return CT_FRACTIONAL(ROUNDED, (double)sample.value);
-    return sample.value < 0 ? CT_SIGNED((int64_t)sample.value)
-                            : CT_WHOLE(UNSIGNED, (uint64_t)sample.value);
+        return CT_REAL_CELL(ROUNDED, (double)sample.value);
+    return sample.value < 0 ? CT_INT_CELL((int64_t)sample.value)
+                            : CT_UINT_CELL(UNSIGNED, (uint64_t)sample.value);
 }
 
 static void put_counter(struct ct_table *table, const struct ct_analysis *analysis,
@@ -202,14 +208,14 @@ static void put_counter(struct ct_table *table, const struct ct_analysis *analys
     put_count(table, "count", series);
     ct_table_put(table, "min", "min", ct_cell_if(count, ct_sample_cell(counter->min)));
     ct_table_put(table, "mean", "mean",
-                 count ? CT_FRACTIONAL(ROUNDED, (double)(counter->sum / count)) : CT_NONE);
+                 count ? CT_REAL_CELL(ROUNDED, (double)(counter->sum / count)) : CT_EMPTY_CELL);
     ct_table_put(table, "max", "max", ct_cell_if(count, ct_sample_cell(counter->max)));
     ct_table_put(table, "last", "last", ct_cell_if(count, ct_sample_cell(counter->last)));
     ct_table_put(table, "min_at_ns", "min at",
-                 ct_cell_if(count, CT_WHOLE(TIME, counter->min.time)));
+                 ct_cell_if(count, CT_UINT_CELL(TIME, counter->min.time)));
     ct_table_put(table, "max_at_ns", "max at",
-                 ct_cell_if(count, CT_WHOLE(TIME, counter->max.time)));
-    ct_table_put(table, "nans", "NaNs", CT_WHOLE(RARE, counter->nans));
+                 ct_cell_if(count, CT_UINT_CELL(TIME, counter->max.time)));
+    ct_table_put(table, "nans", "NaNs", CT_UINT_CELL(COUNT_OR_BLANK, counter->nans));
 }
 
 static void put_instant(struct ct_table *table, const struct ct_analysis *analysis,
@@ -218,7 +224,7 @@ static void put_instant(struct ct_table *table, const struct ct_analysis *analys
     (void)analysis;
     put_name(table, "instant", series);
     put_count(table, "count", series);
-    ct_table_put(table, "first_at_ns", "first at", CT_WHOLE(TIME, series->instant.first_at));
+    ct_table_put(table, "first_at_ns", "first at", CT_UINT_CELL(TIME, series->instant.first_at));
 }
 
 /* The weights add 1 where a series with a figure of 0 must still get a row. */

@@ -15,7 +15,7 @@ void ct_cli_set_subcommand(const char *name)
     subcommand = name;
 }
 
-int ct_cli_message(enum ct_exit status, const char *format, ...)
+int ct_cli_message(enum ct_exit_status status, const char *format, ...)
 {
     char text[2048];
     char printable[CT_PRINTABLE_GROWTH * sizeof text];

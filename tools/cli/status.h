@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "cli/program_name.h"
 
-enum ct_exit {
+enum ct_exit_status {
     CT_EXIT_OK,
     CT_EXIT_FAILED,
     CT_EXIT_USAGE,
@@ -22,7 +22,7 @@ int ct_cli_status(int code, const struct ct_error *error);
  * Prints one line, with control characters escaped, and returns `status`. For CT_EXIT_USAGE a
  * second line points to --help.
  */
-int ct_cli_message(enum ct_exit status, const char *format, ...) CT_PRINTF(2, 3);
+int ct_cli_message(enum ct_exit_status status, const char *format, ...) CT_PRINTF(2, 3);
 
 #define ct_cli_fail(...) ct_cli_message(CT_EXIT_FAILED, __VA_ARGS__)
 #define ct_cli_usage(...) ct_cli_message(CT_EXIT_USAGE, __VA_ARGS__)

@@ -13,7 +13,8 @@ static int categories(const struct ct_arguments *operands)
     if (processes.count && operands->items[0][0] == '-')
         return ct_cli_usage("'%s' is no option, and the process comes before the list",
                             operands->items[0]);
-    return ct_control_command_run(&processes, CT_SET_CATEGORIES, operands->items[processes.count]);
+    return ct_control_command_run(&processes, CT_IPC_SET_CATEGORIES,
+                                  operands->items[processes.count]);
 }
 
 CT_SUBCOMMAND(.name = "categories", .summary = "show or change which categories processes record",

@@ -92,7 +92,8 @@ static void put_row(struct check *check, const struct ct_rule_result *result, co
     ct_table_put(table, "value", NULL,
                  ct_cell_if(!isnan(result->value), number_cell(result->value)));
     ct_table_put(table, "limit", NULL, number_cell(rule->limit));
-    ct_table_put(table, "at_ns", NULL, ct_cell_if(result->has_time, CT_WHOLE(TIME, result->time)));
+    ct_table_put(table, "at_ns", NULL,
+                 ct_cell_if(result->has_time, CT_UINT_CELL(TIME, result->time)));
     ct_table_put(table, "message", NULL, ct_text_cell(message.text));
     ct_table_end_row(table);
 }

@@ -1,7 +1,7 @@
 /* cactus-trace convert: writes a trace, or a part of it, in another format. */
 #include "cli/status.h"
 #include "input/input.h"
-#include "output/output.h"
+#include "output/output_file.h"
 
 static struct ct_output_options destination;
 static struct ct_interval interval;

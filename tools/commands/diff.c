@@ -67,7 +67,7 @@ static void put_change(struct ct_table *table, const struct ct_series_pair *pair
         ct_table_put(table, ct_sentence_of("%s_change_percent", key).text,
                      heading ? "change" : NULL,
                      ct_cell_if(isfinite(change.percent),
-                                CT_FRACTIONAL(CHANGE, round(change.percent * 1000) / 1000)));
+                                CT_REAL_CELL(CHANGE, round(change.percent * 1000) / 1000)));
 }
 
 static void put_pair(struct ct_table *table, enum ct_series_type type,
@@ -76,10 +76,10 @@ static void put_pair(struct ct_table *table, enum ct_series_type type,
     const struct ct_series *either = pair->b ? pair->b : pair->a;
 
     ct_table_put(table, "name", ct_series_type_name(type),
-                 either ? ct_bytes_cell(either->name, either->length) : CT_NONE);
+                 either ? ct_bytes_cell(either->name, either->length) : CT_EMPTY_CELL);
     if (type == CT_SERIES_LOOP)
         ct_table_put(table, "thread", "thread",
-                     either ? ct_text_cell(either->thread->name) : CT_NONE);
+                     either ? ct_text_cell(either->thread->name) : CT_EMPTY_CELL);
     ct_table_put(table, "only_in", "only in",
                  ct_cell_if(!pair->a || !pair->b, ct_text_cell(pair->a ? "A" : "B")));
     put_change(table, pair, "count", "count", "count");

@@ -12,8 +12,8 @@ static const char *state_of(const struct ct_connection *connection)
 
     if (!connection->has_replied)
         return "unresponsive";
-    if (reply->flags & CT_IS_ON)
-        return reply->flags & CT_HAS_FLIGHT_RECORDER ? "flight" : "on";
+    if (reply->flags & CT_IPC_TRACING_IS_ON)
+        return reply->flags & CT_IPC_HAS_FLIGHT_RECORDER ? "flight" : "on";
     return reply->subscribers ? "captured" : "off";
 }
 
@@ -22,14 +22,16 @@ static void put_process(struct ct_table *table, const struct ct_connection *conn
     const struct ct_ipc_reply *reply = &connection->reply;
     bool known = connection->has_replied;
 
-    ct_table_put(table, "pid", "pid", CT_SIGNED(connection->pid));
+    ct_table_put(table, "pid", "pid", CT_INT_CELL(connection->pid));
     ct_table_put(table, "name", "name", ct_text_cell(reply->process.name));
     ct_table_put(table, "state", "state", ct_text_cell(state_of(connection)));
-    ct_table_put(table, "threads", "threads", ct_cell_if(known, CT_WHOLE(COUNT, reply->threads)));
-    ct_table_put(table, "events", "events", ct_cell_if(known, CT_WHOLE(COUNT, reply->events)));
-    ct_table_put(table, "dropped", "dropped", ct_cell_if(known, CT_WHOLE(COUNT, reply->dropped)));
+    ct_table_put(table, "threads", "threads",
+                 ct_cell_if(known, CT_UINT_CELL(COUNT, reply->threads)));
+    ct_table_put(table, "events", "events", ct_cell_if(known, CT_UINT_CELL(COUNT, reply->events)));
+    ct_table_put(table, "dropped", "dropped",
+                 ct_cell_if(known, CT_UINT_CELL(COUNT, reply->dropped)));
     ct_table_put(table, "subscribers", NULL,
-                 ct_cell_if(known, CT_WHOLE(COUNT, reply->subscribers)));
+                 ct_cell_if(known, CT_UINT_CELL(COUNT, reply->subscribers)));
     ct_table_put(table, "categories", NULL, ct_cell_if(known, ct_text_cell(reply->categories)));
 }
 

@@ -1,7 +1,7 @@
 /* cactus-trace merge: writes several traces as one. */
 #include "cli/status.h"
 #include "merge/files.h"
-#include "output/output.h"
+#include "output/output_file.h"
 
 static struct ct_output_options destination;
 static struct ct_interval interval;
@@ -29,7 +29,8 @@ static int merge(const struct ct_arguments *operands)
     int code = ct_output_file_open(&output, &destination, operands, &error);
 
     /* One pass is enough for most traces, but only a temporary file can be started over. */
-    if (code == 0 && ct_output_file_is_hidden(output) && !interval.from.given && !interval.to.given)
+    if (code == 0 && ct_output_file_is_temporary(output) && !interval.from.given &&
+        !interval.to.given)
         code = ct_merge_files_single_pass(&input, operands, &offsets, &error);
     else if (code == 0)
         code = ct_merge_files(&input, operands, &offsets, &interval, &error);

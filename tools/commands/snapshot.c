@@ -5,7 +5,7 @@ static const char *reason = "command";
 
 static int snapshot(const struct ct_arguments *operands)
 {
-    return ct_control_command_run(operands, CT_TAKE_SNAPSHOT, reason);
+    return ct_control_command_run(operands, CT_IPC_SNAPSHOT, reason);
 }
 
 CT_SUBCOMMAND(.name = "snapshot", .summary = "have flight recorders write out the recent past",

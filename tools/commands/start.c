@@ -3,7 +3,7 @@
 
 static int start(const struct ct_arguments *operands)
 {
-    return ct_control_command_run(operands, CT_START, "");
+    return ct_control_command_run(operands, CT_IPC_START, "");
 }
 
 CT_SUBCOMMAND(.name = "start", .summary = "switch tracing on in running processes",

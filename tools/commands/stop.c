@@ -3,7 +3,7 @@
 
 static int stop(const struct ct_arguments *operands)
 {
-    return ct_control_command_run(operands, CT_STOP, "");
+    return ct_control_command_run(operands, CT_IPC_STOP, "");
 }
 
 CT_SUBCOMMAND(.name = "stop", .summary = "switch tracing off in running processes",

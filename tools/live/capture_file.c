@@ -136,7 +136,7 @@ bool ct_capture_file_is_full(const struct ct_capture_file *file)
 /* A full file ends at its last event, and any other when the last stream did. */
 static uint64_t end_time(const struct ct_capture_file *file)
 {
-    const struct ct_stream_state *state = &file->writer.scene;
+    const struct ct_stream_state *state = &file->writer.state;
     uint64_t end = file->full ? 0 : ct_merger_end(file->merger);
 
     for (size_t i = 0; i < state->count; i++)
@@ -176,7 +176,7 @@ void ct_capture_file_free(struct ct_capture_file *file)
         ct_segment_writer_stop(&file->writer, end_time(file), &ignored);
     ct_merger_free(file->merger);
     ct_output_file_close(file->output);
-    ct_stream_state_free(&file->writer.scene);
+    ct_stream_state_free(&file->writer.state);
     ct_free(file->path);
     ct_free(file);
 }

@@ -3,7 +3,7 @@
 #define CT_LIVE_CAPTURE_FILE_H
 
 #include "merge/merger.h"
-#include "output/output.h"
+#include "output/output_file.h"
 
 struct ct_capture_file;
 

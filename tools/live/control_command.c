@@ -18,7 +18,7 @@ static bool print_reply(const struct ct_connection *connection, enum ct_ipc_comm
 
     if (reply->head.code == 0) {
         ct_sentence_add(&line, "%s: %s", connection->label,
-                        command == CT_SET_CATEGORIES ? reply->categories : reply->text);
+                        command == CT_IPC_SET_CATEGORIES ? reply->categories : reply->text);
         ct_print_line(stdout, "", &line);
     } else if (*reply->text) {
         ct_cli_fail("%s: %s", connection->label, reply->text);

@@ -12,7 +12,7 @@
 struct ct_subscription {
     struct ct_connection connection;
     struct ct_sink *sink;            /* NULL until the process has replied and passed the filter */
-    struct ct_ctrace_reader *reader; /* NULL until it has accepted CT_SUBSCRIBE */
+    struct ct_ctrace_reader *reader; /* NULL until it has accepted CT_IPC_SUBSCRIBE */
     void *data;                      /* for the ct_subscription_handlers */
     uint64_t events, dropped;        /* a span counts as one */
     uint64_t events_shown;           /* `events` when status_lines.c last drew it */

@@ -119,10 +119,10 @@ static int subscribe(struct ct_subscription_set *set, struct ct_subscription *su
     if (code)
         return code;
     set->sink_count++;
-    return ct_connection_send(connection, CT_SUBSCRIBE, "") ? 0 : CT_SUBSCRIPTION_OVER;
+    return ct_connection_send(connection, CT_IPC_SUBSCRIBE, "") ? 0 : CT_SUBSCRIPTION_OVER;
 }
 
-/* The first reply says which process it is, and the second answers CT_SUBSCRIBE. */
+/* The first reply says which process it is, and the second answers CT_IPC_SUBSCRIBE. */
 static int receive_reply(struct ct_subscription_set *set, struct ct_subscription *subscription,
                          struct ct_error *error)
 {

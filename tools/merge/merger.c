@@ -161,7 +161,7 @@ static CT_NOINLINE int put_on_track(struct ct_merger *merger, size_t index,
         merger->flow_time = CT_MAX(merger->flow_time, event.time);
     }
     if (source->stored) {
-        struct ct_track_state *track = &merger->stream.scene.tracks[event.track];
+        struct ct_track_state *track = &merger->stream.state.tracks[event.track];
 
         event.time = track->time = CT_MAX(event.time, track->time);
         ct_batch_add(&merger->stream.batch, &event);
@@ -177,7 +177,7 @@ static CT_NOINLINE int put_on_track(struct ct_merger *merger, size_t index,
  */
 static void copy_plain_events(struct ct_merger *merger, struct ct_merge_source *source)
 {
-    struct ct_track_state *tracks = merger->stream.scene.tracks;
+    struct ct_track_state *tracks = merger->stream.state.tracks;
     const uint32_t *numbers = source->tracks;
     const struct ct_event *event = source->next;
 

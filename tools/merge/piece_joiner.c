@@ -60,7 +60,7 @@ static void end_track(struct joiner *self, uint32_t number, uint64_t time)
     if (!identity || identity->track != number + 1)
         return;
     identity->track = 0;
-    if (self->stream.scene.tracks[number].info.kind == CT_THREAD_TRACK)
+    if (self->stream.state.tracks[number].info.kind == CT_THREAD_TRACK)
         ct_hash_table_remove(&self->identities, identity);
 }
 
@@ -125,7 +125,7 @@ static bool declare(struct joiner *self, const struct ct_event *event)
 static bool resumes(const struct joiner *self, const struct ct_event *event)
 {
     const struct joined_track *track = &self->tracks[event->track];
-    const struct ct_track_state *state = &self->stream.scene.tracks[event->track];
+    const struct ct_track_state *state = &self->stream.state.tracks[event->track];
     uint32_t site = state->open[state->depth - track->held].site;
 
     return event->kind == CT_BEGIN && (event->flags & CT_CUT) &&
@@ -195,8 +195,8 @@ static int end_piece(struct joiner *self, struct ct_error *error)
 {
     struct ct_input *piece = self->pieces[self->current];
 
-    for (uint32_t number = 0; number < self->stream.scene.count; number++) {
-        if (!ct_track_state(&self->stream.scene, number))
+    for (uint32_t number = 0; number < self->stream.state.count; number++) {
+        if (!ct_track_state(&self->stream.state, number))
             continue;
         if (self->tracks[number].piece < self->current)
             end_track(self, number, piece->window.time);

@@ -28,7 +28,7 @@ static bool declare_columns(struct ct_table *table, sqlite3_stmt *statement)
 
         if (!title)
             return false;
-        ct_table_put(table, title, title, CT_NONE);
+        ct_table_put(table, title, title, CT_EMPTY_CELL);
         sqlite3_free(title);
     }
     ct_table_drop_row(table);
@@ -40,13 +40,14 @@ static struct ct_cell cell_of(sqlite3_stmt *statement, int column)
     int type = sqlite3_column_type(statement, column);
 
     if (type == SQLITE_INTEGER)
-        return CT_SIGNED(sqlite3_column_int64(statement, column));
+        return CT_INT_CELL(sqlite3_column_int64(statement, column));
     if (type == SQLITE_FLOAT)
-        return CT_FRACTIONAL(REAL, sqlite3_column_double(statement, column));
+        return CT_REAL_CELL(REAL, sqlite3_column_double(statement, column));
 
     const char *text = (const char *)sqlite3_column_text(statement, column);
 
-    return text ? ct_bytes_cell(text, (size_t)sqlite3_column_bytes(statement, column)) : CT_NONE;
+    return text ? ct_bytes_cell(text, (size_t)sqlite3_column_bytes(statement, column))
+                : CT_EMPTY_CELL;
 }
 
 static int print_rows(sqlite3_stmt *statement, enum ct_style style, struct ct_error *error)

@@ -9,9 +9,9 @@
 #include "stream/stream_state.h"
 
 #define ROW(sql, table, ...) CT_SQL_ROW(&(sql)->writer, CT_SQL_##table, __VA_ARGS__)
-#define NUMBER(value) CT_WHOLE(INTEGER, (uint64_t)(value))
+#define NUMBER(value) CT_UINT_CELL(INTEGER, (uint64_t)(value))
 #define NUMBER_IF(known, value) ct_cell_if(known, NUMBER(value))
-#define THREAD_CELLS(info) CT_SIGNED((info)->process.pid), CT_SIGNED((info)->tid)
+#define THREAD_CELLS(info) CT_INT_CELL((info)->process.pid), CT_INT_CELL((info)->tid)
 #define LOCATION_CELLS(at) THREAD_CELLS((at)->info), NUMBER_IF((at)->span_id, (at)->span_id)
 
 /* What a span's row needs beyond its begin, which the stream state keeps. */
@@ -80,9 +80,9 @@ static struct ct_cell value_of(const struct ct_event *event)
     if (event->flags & CT_TEXT)
         return text_of(event);
     if (event->flags & CT_UNSIGNED) /* too large for SQLite's integers */
-        return CT_FRACTIONAL(REAL, (double)event->value.id);
-    return event->flags & CT_REAL ? CT_FRACTIONAL(REAL, event->value.real)
-                                  : CT_SIGNED(event->value.integer);
+        return CT_REAL_CELL(REAL, (double)event->value.id);
+    return event->flags & CT_REAL ? CT_REAL_CELL(REAL, event->value.real)
+                                  : CT_INT_CELL(event->value.integer);
 }
 
 /* Also writes the site's row, the first time. */
@@ -91,7 +91,7 @@ static struct ct_cell site_id(struct sql_sink *sql, uint32_t number)
     const struct ct_site *site = ct_site(number);
 
     if (!check_memory(sql, CT_RESERVE(sql->sites_written, sql->site_capacity, number + 1)))
-        return CT_NONE;
+        return CT_EMPTY_CELL;
     if (!sql->sites_written[number])
         ROW(sql, SITE, NUMBER(number), ct_text_cell(site->name), text_or_null(site->category),
             text_or_null(site->file), NUMBER_IF(site->line, site->line),
@@ -112,7 +112,7 @@ static void put_track(struct sql_sink *sql, const struct ct_event *event)
         sql->tracks[event->track].owner = info->tid;
         sql->tracks[event->track].depth = 0;
     }
-    ROW(sql, PROCESS, CT_SIGNED(process->pid), text_or_null(process->name),
+    ROW(sql, PROCESS, CT_INT_CELL(process->pid), text_or_null(process->name),
         text_or_null(process->host), NUMBER_IF(process->wall_offset, process->wall_offset));
     ROW(sql, THREAD, THREAD_CELLS(info), text_or_null(info->name),
         ct_text_cell(kinds[info->kind % CT_TRACK_KIND_COUNT]));
@@ -127,7 +127,7 @@ static void put_span(struct sql_sink *sql, const struct ct_track_state *track,
 
     if (parent)
         parent->child_time += duration;
-    ROW(sql, SPAN, NUMBER(span->id), parent ? NUMBER(parent->id) : CT_NONE, name_of(begin),
+    ROW(sql, SPAN, NUMBER(span->id), parent ? NUMBER(parent->id) : CT_EMPTY_CELL, name_of(begin),
         NUMBER(begin->time), NUMBER(duration), THREAD_CELLS(&track->info),
         NUMBER(duration - span->child_time), NUMBER(track->depth - 1),
         NUMBER(((begin->flags | end->flags) & CT_CUT) != 0),
@@ -164,7 +164,7 @@ static void put_sched_lane_event(struct sql_sink *sql, const struct ct_track_sta
         *owner = owner_by_name(&sql->state, &lane->info);
     if (event->kind == CT_END && begin)
         ROW(sql, OFF_CPU, name_of(begin), NUMBER(begin->time), NUMBER(event->time - begin->time),
-            CT_SIGNED(lane->info.process.pid), CT_SIGNED(*owner));
+            CT_INT_CELL(lane->info.process.pid), CT_INT_CELL(*owner));
 }
 
 static void put_begin_or_end(struct sql_sink *sql, const struct ct_track_state *track,
@@ -204,8 +204,9 @@ static void put_marker(struct sql_sink *sql, const struct location *at,
 {
     const struct ct_flow *flow = ct_flow_matcher_match(&sql->flows, event, at->info->process.key);
 
-    ROW(sql, FLOW_MARKER, flow ? NUMBER(flow->serial) : CT_NONE, ct_text_cell(ct_flow_role(event)),
-        site_name(event->site), NUMBER(event->time), NUMBER(event->value.id), LOCATION_CELLS(at));
+    ROW(sql, FLOW_MARKER, flow ? NUMBER(flow->serial) : CT_EMPTY_CELL,
+        ct_text_cell(ct_flow_role(event)), site_name(event->site), NUMBER(event->time),
+        NUMBER(event->value.id), LOCATION_CELLS(at));
     if (flow && event->kind == CT_FLOW_END)
         put_flow(sql, flow, true);
 }

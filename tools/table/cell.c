@@ -106,7 +106,7 @@ static char *put_for_people(char *out, struct ct_cell cell, uint64_t origin)
         return out + snprintf(out, CT_NUMBER_MAX, "%.6g", cell.real);
     case CT_CELL_CHANGE:
         return stpcpy(out, ct_format_change(cell.real).text);
-    case CT_CELL_RARE:
+    case CT_CELL_COUNT_OR_BLANK:
         return cell.whole ? stpcpy(out, ct_format_count(cell.whole).text) : out;
     case CT_CELL_COUNT:
         return stpcpy(out, ct_format_count(cell.whole).text);

@@ -30,7 +30,7 @@ enum ct_cell_kind {
     CT_CELL_ROUNDED, /* a real that is shown to people with six digits */
     CT_CELL_CHANGE,  /* in percent */
     CT_CELL_COUNT,
-    CT_CELL_RARE, /* a count that is left blank for people if it is 0 */
+    CT_CELL_COUNT_OR_BLANK, /* a count that is left blank for people if it is 0 */
     CT_CELL_DURATION,
     CT_CELL_TIME,
 };
@@ -46,10 +46,10 @@ struct ct_cell {
     size_t length;
 };
 
-#define CT_NONE ((struct ct_cell){.kind = CT_CELL_NONE})
-#define CT_WHOLE(of, value) ((struct ct_cell){.kind = CT_CELL_##of, .whole = (value)})
-#define CT_FRACTIONAL(of, value) ((struct ct_cell){.kind = CT_CELL_##of, .real = (value)})
-#define CT_SIGNED(value) ((struct ct_cell){.kind = CT_CELL_INTEGER, .integer = (value)})
+#define CT_EMPTY_CELL ((struct ct_cell){.kind = CT_CELL_NONE})
+#define CT_UINT_CELL(of, value) ((struct ct_cell){.kind = CT_CELL_##of, .whole = (value)})
+#define CT_REAL_CELL(of, value) ((struct ct_cell){.kind = CT_CELL_##of, .real = (value)})
+#define CT_INT_CELL(value) ((struct ct_cell){.kind = CT_CELL_INTEGER, .integer = (value)})
 
 static inline struct ct_cell ct_bytes_cell(const char *text, size_t length)
 {
@@ -63,7 +63,7 @@ static inline struct ct_cell ct_text_cell(const char *text)
 
 static inline struct ct_cell ct_cell_if(bool known, struct ct_cell cell)
 {
-    return known ? cell : CT_NONE;
+    return known ? cell : CT_EMPTY_CELL;
 }
 
 /*

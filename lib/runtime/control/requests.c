@@ -31,8 +31,8 @@ static void describe_process(struct ct_drain *drain, void *argument)
 
     reply->process = ct_drain_window(drain).process;
     reply->flags =
-        (session->dispatcher.on ? CT_IS_ON : 0) |
-        (ct_settings_have_flight_recorder(&session->settings) ? CT_HAS_FLIGHT_RECORDER : 0);
+        (session->dispatcher.on ? CT_IPC_TRACING_IS_ON : 0) |
+        (ct_settings_have_flight_recorder(&session->settings) ? CT_IPC_HAS_FLIGHT_RECORDER : 0);
     reply->subscribers = (uint32_t)ct_dispatcher_subscribers(&session->dispatcher);
     ct_registry_visit(count_thread, &reply->threads);
     reply->events = totals.events;
@@ -45,7 +45,7 @@ bool ct_request_reply(struct ct_session *session, int fd, int code, const char *
     struct ct_ipc_reply *reply = &context.reply;
 
     ct_drain_thread_run(describe_process, &context);
-    ct_units_get_categories(reply->categories, sizeof reply->categories);
+    ct_gates_get_categories(reply->categories, sizeof reply->categories);
     ct_text_set(reply->text, sizeof reply->text, text);
     return ct_ipc_send(fd, reply, sizeof *reply);
 }
@@ -74,7 +74,7 @@ static int switch_tracing(struct context *context, bool on)
 {
     ct_drain_thread_run(describe_process, context);
 
-    bool was_on = context->reply.flags & CT_IS_ON;
+    bool was_on = context->reply.flags & CT_IPC_TRACING_IS_ON;
     int code = ct_session_switch(context->session, on, &context->outcome);
 
     if (code)
@@ -111,14 +111,14 @@ static void take_snapshot(struct ct_drain *drain, void *argument)
 static int run_command(struct context *context, int command)
 {
     switch (command) {
-    case CT_START:
-    case CT_STOP:
-        return switch_tracing(context, command == CT_START);
-    case CT_TAKE_SNAPSHOT:
+    case CT_IPC_START:
+    case CT_IPC_STOP:
+        return switch_tracing(context, command == CT_IPC_START);
+    case CT_IPC_SNAPSHOT:
         ct_drain_thread_run(take_snapshot, context);
         return context->code;
-    case CT_SET_CATEGORIES:
-        return ct_units_choose_categories(ct_strview(context->argument), &context->outcome);
+    case CT_IPC_SET_CATEGORIES:
+        return ct_gates_set_categories(ct_strview(context->argument), &context->outcome);
     default:
         return CT_FAIL(&context->outcome, ENOTSUP, "its library is too old for this request");
     }
@@ -132,7 +132,7 @@ struct ct_subscriber *ct_request_serve(struct ct_session *session, int fd,
 
     request->text[sizeof request->text - 1] = '\0';
 
-    int code = request->head.code == CT_SUBSCRIBE
+    int code = request->head.code == CT_IPC_SUBSCRIBE
                    ? ct_subscriber_new(&session->subscribers, fd, &subscriber, &context.outcome)
                    : run_command(&context, request->head.code);
     bool sent = ct_request_reply(session, fd, code, subscriber ? "" : context.outcome.text);

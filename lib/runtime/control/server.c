@@ -147,7 +147,7 @@ static void run_thread(void *argument)
     pthread_mutex_unlock(&server->init_mutex);
     do
         accepting = ct_now() >= server->next_accept_at;
-    while (serve_once(server, server->thread.hurry_bell, accepting ? server->listener : -1,
+    while (serve_once(server, server->thread.cancel_fd, accepting ? server->listener : -1,
                       accepting ? CT_NEVER : server->next_accept_at));
 }
 

@@ -19,7 +19,7 @@ static void save(const struct ct_recorded_window *recorded)
 
     struct ct_sink *sink = ct_chrome_sink(file);
 
-    ct_window_play(recorded, sink, 100);
+    ct_window_write(recorded, sink, 100);
     ct_sink_close(sink);
     ct_file_free(file);
 }

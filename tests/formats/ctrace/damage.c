@@ -9,7 +9,7 @@
 #include "formats/ctrace/block.h"
 #include "formats/ctrace/ctrace.h"
 #include "formats/ctrace/reader.h"
-#include "support/streams/invent.h"
+#include "support/streams/generate.h"
 #include "support/test.h"
 
 #define STEP 100

@@ -13,7 +13,7 @@
 #include "formats/ctrace/varint.h"
 #include "formats/perfetto/perfetto.h"
 #include "stream/site.h"
-#include "support/streams/invent.h"
+#include "support/streams/generate.h"
 #include "support/test.h"
 
 static void assert_holds(const struct ct_recording *read, const struct ct_recorded_window *recorded)

@@ -13,7 +13,7 @@ Test(perfetto, shows_every_kind_of_event)
     struct ct_error error;
 
     open_sink(TRACE);
-    cr_assert_eq(ct_every_kind_play(sink, &error), 0, "%s", error.text);
+    cr_assert_eq(ct_every_kind_write(sink, &error), 0, "%s", error.text);
     close_sink();
 
     const char *const *rows = ct_perfetto_query(

@@ -31,15 +31,15 @@ Test(perfetto, gives_the_same_bytes_for_the_same_events)
     size_t size;
 
     open_sink(TRACE);
-    cr_assert_eq(ct_every_kind_play(sink, &error), 0);
-    cr_assert_eq(ct_every_kind_play(sink, &error), 0);
+    cr_assert_eq(ct_every_kind_write(sink, &error), 0);
+    cr_assert_eq(ct_every_kind_write(sink, &error), 0);
     close_sink();
 
     /* Sites get other numbers in another process, such as one that converts a file. */
     ct_sites_reset();
     ct_site_named("tick");
     open_sink(TRACE);
-    cr_assert_eq(ct_every_kind_play(sink, &error), 0);
+    cr_assert_eq(ct_every_kind_write(sink, &error), 0);
     close_sink();
 
     const char *first = ct_test_read(TRACE, &size);

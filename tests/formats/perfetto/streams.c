@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "formats/perfetto/fixture.h"
-#include "support/streams/invent.h"
+#include "support/streams/generate.h"
 
 /* Sums that change if anything is lost, moved in time, or put on another track. */
 struct totals {
@@ -47,7 +47,7 @@ Test(perfetto, keeps_all_of_a_random_stream)
 
         cr_assert(sum.slices > 0 && sum.counters > 0);
         open_sink(name);
-        ct_window_play(recorded, sink, 100);
+        ct_window_write(recorded, sink, 100);
         close_sink();
 
         const char *const *rows = ct_perfetto_query(

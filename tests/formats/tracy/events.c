@@ -4,18 +4,18 @@
 #include <unistd.h>
 
 #include "formats/tracy/capture.h"
-#include "formats/tracy/rig.h"
+#include "formats/tracy/fixture.h"
 
 static const uint32_t versions[] = {CT_SERVER_VERSIONS};
 
 static struct ct_server *capture_every_kind(uint32_t version)
 {
-    rig_open();
+    fixture_open();
 
-    struct ct_server *server = rig_connect(version);
+    struct ct_server *server = fixture_connect(version);
 
-    rig_play_every_kind();
-    return rig_end(server);
+    fixture_write_every_kind();
+    return fixture_end(server);
 }
 
 Test(events, every_kind_shows_alike_in_every_version)
@@ -77,7 +77,7 @@ Test(events, zones_carry_their_location_and_messages_their_level)
 
 Test(events, a_span_that_ran_over_is_red_and_the_spans_inside_it_are_not)
 {
-    struct ct_server *server = rig_begin(69);
+    struct ct_server *server = fixture_begin(69);
     struct ct_overrun overrun = {.flags = CT_STILL_OPEN};
 
     put_named(CT_BEGIN, 0, "tick", 1);
@@ -87,18 +87,18 @@ Test(events, a_span_that_ran_over_is_red_and_the_spans_inside_it_are_not)
     overrun.flags = 0;
     put(ct_event_with(CT_OVERRUN, 0, 5, &overrun, sizeof overrun));
     put_end(0, 6);
-    cr_assert_eq(ct_server_find(rig_end(server), CT_SEEN_ZONE, "tick")->color, 0xff4040);
+    cr_assert_eq(ct_server_find(fixture_end(server), CT_SEEN_ZONE, "tick")->color, 0xff4040);
     cr_assert_eq(ct_server_find(server, CT_SEEN_ZONE, "inner")->color, 0);
 }
 
 Test(events, a_value_that_cannot_be_plotted_is_a_message)
 {
-    struct ct_server *server = rig_begin(76);
+    struct ct_server *server = fixture_begin(76);
 
     put_real(CT_COUNTER, 0, "error", 1, NAN);
     put_real(CT_COUNTER, 0, "error", 2, -INFINITY);
     put_real(CT_COUNTER, 0, "error", 3, 0.5);
-    ct_assert_text(ct_server_listing(rig_end(server)),
+    ct_assert_text(ct_server_listing(fixture_end(server)),
                    "message main|error=NaN|1\nmessage main|error=-Infinity|2\npoint error|0.5|3\n");
 }
 
@@ -107,11 +107,11 @@ Test(events, times_are_exact_at_each_boundary_of_the_short_forms)
     const uint64_t gaps[] = {0, 1, 65535, 65536, 4295032831, 4295032832, 4295032833};
 
     for (size_t v = 0; v < CT_COUNT(versions); v++) {
-        struct ct_server *server = rig_begin(versions[v]);
+        struct ct_server *server = fixture_begin(versions[v]);
         const char *expected = "";
         uint64_t time = 0;
 
-        put_track(1, RIG_PID, 72, "other", 0);
+        put_track(1, FIXTURE_PID, 72, "other", 0);
         for (size_t i = 0; i < 2 * CT_COUNT(gaps); i++) {
             uint64_t gap = gaps[i / 2];
 
@@ -127,7 +127,7 @@ Test(events, times_are_exact_at_each_boundary_of_the_short_forms)
                                       time + gap, time + 2 * gap);
             time += 2 * gap;
         }
-        ct_assert_text(ct_server_listing(rig_end(server)), expected);
+        ct_assert_text(ct_server_listing(fixture_end(server)), expected);
     }
 }
 
@@ -137,7 +137,7 @@ Test(events, text_of_any_length_and_any_bytes_arrives_as_utf8)
     char text[CT_TEXT_MAX];
 
     for (size_t v = 0; v < CT_COUNT(versions); v++) {
-        struct ct_server *server = rig_begin(versions[v]);
+        struct ct_server *server = fixture_begin(versions[v]);
         struct ct_event instant = ct_event_with(CT_INSTANT, 0, 1, text, sizeof text);
 
         instant.flags = CT_TEXT;
@@ -150,7 +150,7 @@ Test(events, text_of_any_length_and_any_bytes_arrives_as_utf8)
         text[0] = '\0';
         for (int i = 0; i < 50; i++)
             put(instant);
-        rig_end(server);
+        fixture_end(server);
         for (size_t i = 0; i < CT_COUNT(lengths); i++)
             cr_assert_eq(strlen(server->seen[i].name), lengths[i]);
         cr_assert_eq(ct_server_count(server, CT_SEEN_MESSAGE, " \xef\xbf\xbd"), 50);
@@ -160,7 +160,7 @@ Test(events, text_of_any_length_and_any_bytes_arrives_as_utf8)
 
 Test(events, arguments_beyond_a_zones_limit_become_messages)
 {
-    struct ct_server *server = rig_begin(76);
+    struct ct_server *server = fixture_begin(76);
 
     put_named(CT_BEGIN, 0, "outer", 1);
     for (unsigned i = 0; i < CT_TRACY_ZONE_LINES_MAX + 10; i++) {
@@ -170,7 +170,7 @@ Test(events, arguments_beyond_a_zones_limit_become_messages)
     put_end(0, 1000);
     put_named(CT_BEGIN, 0, "next", 1001);
     put_value(CT_ARG, 0, "j", 1001, 0, 1);
-    rig_end(server);
+    fixture_end(server);
     cr_assert_eq(ct_test_count(server->seen[0].text, "i="), CT_TRACY_ZONE_LINES_MAX);
     cr_assert_eq(ct_server_count(server, CT_SEEN_MESSAGE, "i="), 10);
     ct_assert_text(ct_server_find(server, CT_SEEN_ZONE, "next")->text, "j=1;cut=end");
@@ -178,7 +178,7 @@ Test(events, arguments_beyond_a_zones_limit_become_messages)
 
 Test(events, flows_are_packed_into_as_many_lanes_as_are_in_flight)
 {
-    struct ct_server *server = rig_begin(82);
+    struct ct_server *server = fixture_begin(82);
 
     for (uint64_t i = 0; i < 10007; i++) {
         if (i < 10000)
@@ -187,7 +187,7 @@ Test(events, flows_are_packed_into_as_many_lanes_as_are_in_flight)
             put_value(CT_FLOW_END, 0, "done", 10 * i + 2, 0, (i - 7) % 8);
     }
     put_value(CT_FLOW_END, 0, "stray", 200000, 0, 99);
-    rig_end(server);
+    fixture_end(server);
     cr_assert_eq(ct_server_count(server, CT_SEEN_ZONE, ""), 10000);
     for (size_t i = 0; i < server->count; i++)
         if (server->seen[i].kind == CT_SEEN_ZONE)
@@ -198,9 +198,9 @@ Test(events, flows_are_packed_into_as_many_lanes_as_are_in_flight)
 
 Test(events, a_flow_that_comes_late_keeps_its_true_begin)
 {
-    struct ct_server *server = rig_begin(82);
+    struct ct_server *server = fixture_begin(82);
 
-    put_track(1, RIG_PID, 72, "other", 0);
+    put_track(1, FIXTURE_PID, 72, "other", 0);
     put_value(CT_FLOW_BEGIN, 0, "a", 10, 0, 1);
     put_value(CT_FLOW_END, 0, "a", 30, 0, 1);
     put_value(CT_FLOW_BEGIN, 1, "b", 20, 0, 2);
@@ -208,7 +208,7 @@ Test(events, a_flow_that_comes_late_keeps_its_true_begin)
     put_value(CT_FLOW_END, 1, "b", 50, 0, 2);
     put_value(CT_FLOW_END, 1, "c", 60, 0, 3);
 
-    const char *listing = ct_server_listing(rig_end(server));
+    const char *listing = ct_server_listing(fixture_end(server));
 
     ct_assert_contains(listing, "zone flows 2|b|20-50|");
     ct_assert_contains(listing, "zone flows 1|c|40-60|");
@@ -216,11 +216,11 @@ Test(events, a_flow_that_comes_late_keeps_its_true_begin)
 
 Test(events, flows_that_never_end_are_cut_and_take_bounded_lanes)
 {
-    struct ct_server *server = rig_begin(74);
+    struct ct_server *server = fixture_begin(74);
 
     for (uint64_t i = 0; i < CT_TRACY_FLOWS_MAX + 100; i++)
         put_value(CT_FLOW_BEGIN, 0, "job", i + 1, 0, i);
-    rig_end(server);
+    fixture_end(server);
     cr_assert_eq(ct_test_count(ct_server_listing(server), ";cut=end"), CT_TRACY_FLOWS_MAX + 100);
     cr_assert_eq(ct_server_find(server, CT_SEEN_ZONE, "job")->end, CT_TRACY_FLOWS_MAX + 1);
     cr_assert_eq(server->threads.count, CT_TRACY_FLOWS_MAX + 2);
@@ -228,16 +228,16 @@ Test(events, flows_that_never_end_are_cut_and_take_bounded_lanes)
 
 Test(events, two_threads_that_mark_one_name_have_a_set_of_frames_each)
 {
-    struct ct_server *server = rig_begin(69);
+    struct ct_server *server = fixture_begin(69);
 
-    put_track(1, RIG_PID, 72, "other", 0);
+    put_track(1, FIXTURE_PID, 72, "other", 0);
     put_named(CT_FRAME, 0, "loop", 100);
     put_named(CT_FRAME, 1, "loop", 50);
     put(ct_event_at(CT_TRACK_END, 0, 110));
     put_named(CT_FRAME, 1, "loop", 150);
-    put_track(0, RIG_PID, 73, "heir", 190);
+    put_track(0, FIXTURE_PID, 73, "heir", 190);
     put_named(CT_FRAME, 0, "loop", 200);
-    ct_assert_text(ct_server_listing(rig_end(server)),
+    ct_assert_text(ct_server_listing(fixture_end(server)),
                    "frame loop|100\nframe (main)|100\n"
                    "frame loop (thread 72)|50\nframe loop (thread 72)|150\n"
                    "frame loop|200\nframe (main)|200\n");
@@ -245,17 +245,17 @@ Test(events, two_threads_that_mark_one_name_have_a_set_of_frames_each)
 
 Test(events, a_renamed_thread_moves_to_a_new_row_between_spans)
 {
-    struct ct_server *server = rig_begin(82);
+    struct ct_server *server = fixture_begin(82);
 
     put_named(CT_BEGIN, 0, "a", 1);
-    put_track(0, RIG_PID, 71, "early", 2);
-    rig_flush();
-    rig_serve_until(server->named == 1);
-    put_track(0, RIG_PID, 71, "late", 3);
+    put_track(0, FIXTURE_PID, 71, "early", 2);
+    fixture_flush();
+    fixture_serve_until(server->named == 1);
+    put_track(0, FIXTURE_PID, 71, "late", 3);
     put_span(0, "b", 4, 5);
     put_end(0, 6);
     put_span(0, "a", 7, 8);
-    ct_assert_text(ct_server_listing(rig_end(server)),
+    ct_assert_text(ct_server_listing(fixture_end(server)),
                    "zone early|a|1-6\n"
                    "message early|cactus_trace: this is now late (thread 71)|3\n"
                    "zone early|b|4-5\n"
@@ -264,11 +264,11 @@ Test(events, a_renamed_thread_moves_to_a_new_row_between_spans)
 
 Test(events, many_processes_are_told_apart_and_grouped)
 {
-    rig_open(.many_processes = true);
+    fixture_open(.many_processes = true);
 
-    struct ct_server *server = rig_connect(76);
+    struct ct_server *server = fixture_connect(76);
 
-    rig_start(0);
+    fixture_start(0);
     for (uint32_t i = 0; i < 2; i++) {
         put_track(i, 10 + (int32_t)i, 7, i ? "" : "main", 0);
         put_span(i, "tick", 1, 2);
@@ -277,7 +277,7 @@ Test(events, many_processes_are_told_apart_and_grouped)
     }
     put_value(CT_FLOW_BEGIN, 0, "sent", 20, 0, 1);
     put_value(CT_FLOW_END, 1, "got", 30, 0, 1);
-    ct_assert_text(ct_server_listing(rig_end(server)),
+    ct_assert_text(ct_server_listing(fixture_end(server)),
                    "zone robot[10]/main|tick|1-2\n"
                    "point robot[10]/depth|0|3\n"
                    "frame robot[10]/loop|9\n"
@@ -310,7 +310,7 @@ Test(events, random_nesting_on_several_threads_comes_back_exact)
     } spans[STEPS + 1];
 
     for (size_t v = 0; v < CT_COUNT(versions); v++) {
-        struct ct_server *server = rig_begin(versions[v]);
+        struct ct_server *server = fixture_begin(versions[v]);
         struct ct_prng random = {.state = versions[v]};
         uint64_t times[TRACKS] = {0};
         size_t open[TRACKS] = {0};
@@ -318,7 +318,7 @@ Test(events, random_nesting_on_several_threads_comes_back_exact)
         uint32_t track = 0;
 
         for (uint32_t i = 1; i < TRACKS; i++)
-            put_track(i, RIG_PID, 71 + (int32_t)i, "pool", 0);
+            put_track(i, FIXTURE_PID, 71 + (int32_t)i, "pool", 0);
         for (size_t step = 0; step < STEPS; step++) {
             uint64_t choice = ct_prng_below(&random, 20);
 
@@ -338,7 +338,7 @@ Test(events, random_nesting_on_several_threads_comes_back_exact)
                 put_named(CT_BEGIN, track, spans[count].name, times[track]);
             }
         }
-        cr_assert_eq(ct_server_count(rig_end(server), CT_SEEN_ZONE, ""), count);
+        cr_assert_eq(ct_server_count(fixture_end(server), CT_SEEN_ZONE, ""), count);
         for (size_t i = 0, n = 1; i < server->count; i++) {
             const struct ct_seen *zone = &server->seen[i];
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "formats/tracy/capture.h"
-#include "formats/tracy/rig.h"
+#include "formats/tracy/fixture.h"
 
 static const char *shown_name(const struct ct_seen *zone)
 {
@@ -24,14 +24,14 @@ static void assert_numbered(const struct ct_server *server, const char *start, s
 
 Test(limits, more_sites_than_tracy_holds_still_show_their_names)
 {
-    struct ct_server *server = rig_begin(82);
+    struct ct_server *server = fixture_begin(82);
     char name[32];
 
     for (size_t i = 0; i < 70000; i++) {
         snprintf(name, sizeof name, "site %zu", i);
         put_span(0, name, 2 * i, 2 * i + 1);
     }
-    assert_numbered(rig_end(server), "site ", 70000);
+    assert_numbered(fixture_end(server), "site ", 70000);
     cr_assert_eq(ct_server_count(server, CT_SEEN_ZONE, "site "), 2 * CT_TRACY_LOCATIONS_MAX);
 }
 
@@ -48,41 +48,41 @@ static void put_dynamic_spans(size_t from, size_t to)
 
 Test(limits, run_time_names_beyond_tracys_locations_become_labels)
 {
-    struct ct_server *server = rig_begin(76);
+    struct ct_server *server = fixture_begin(76);
 
     put_dynamic_spans(0, 50000);
-    rig_flush();
-    assert_numbered(rig_end(server), "job ", 50000);
+    fixture_flush();
+    assert_numbered(fixture_end(server), "job ", 50000);
     cr_assert_eq(ct_server_count(server, CT_SEEN_ZONE, "job "), CT_TRACY_LOCATIONS_MAX);
     ct_assert_text(server->seen[49999].name, "dynamic");
 }
 
 Test(limits, a_million_run_time_names_take_no_more_memory_than_the_first)
 {
-    struct ct_server *server = rig_begin(82);
+    struct ct_server *server = fixture_begin(82);
 
     server->ignores_frames = true;
     put_dynamic_spans(0, 50000);
-    rig_flush();
+    fixture_flush();
 
     size_t before = ct_heap_in_use();
 
     put_dynamic_spans(50000, 1000000);
-    rig_flush();
+    fixture_flush();
     cr_assert_eq(ct_heap_in_use(), before);
-    cr_assert(ct_tracy_has_viewer(rig_sink));
+    cr_assert(ct_tracy_has_viewer(fixture_sink));
     ct_server_leave(server);
-    rig_close();
+    fixture_close();
 }
 
 Test(limits, texts_stop_at_the_limit_but_repeats_do_not_count)
 {
-    rig_open(.text_limit = 4);
+    fixture_open(.text_limit = 4);
 
-    struct ct_server *server = rig_connect(82);
+    struct ct_server *server = fixture_connect(82);
 
-    rig_start(0);
-    put_track(0, RIG_PID, 71, "main", 0);
+    fixture_start(0);
+    put_track(0, FIXTURE_PID, 71, "main", 0);
     for (uint64_t i = 0; i < 100; i++) {
         put_named(CT_BEGIN, 0, "same", 2 * i);
         put_value(CT_ARG, 0, "a", 2 * i, 0, 1);
@@ -96,7 +96,7 @@ Test(limits, texts_stop_at_the_limit_but_repeats_do_not_count)
     put(ct_event_with(CT_DROPPED, 0, 303, &(struct ct_loss){1, 1}, sizeof(struct ct_loss)));
     put_end(0, 304);
 
-    const char *listing = ct_server_listing(rig_end(server));
+    const char *listing = ct_server_listing(fixture_end(server));
 
     cr_assert_eq(ct_test_count(listing, "|a=1;b=2\n"), 100);
     ct_assert_contains(listing, "message main|warn: 2 left (loop.c:12)|300\n"
@@ -108,18 +108,18 @@ Test(limits, texts_stop_at_the_limit_but_repeats_do_not_count)
 
 Test(limits, plots_beyond_the_limit_become_messages)
 {
-    struct ct_server *server = rig_begin(69);
+    struct ct_server *server = fixture_begin(69);
 
     for (size_t i = 0; i < CT_TRACY_SERIES_MAX + 5; i++)
         put_value(CT_COUNTER, 0, ct_test_format("plot %zu", i), i, 0, 7);
-    cr_assert_eq(ct_server_count(rig_end(server), CT_SEEN_POINT, "plot "), CT_TRACY_SERIES_MAX);
+    cr_assert_eq(ct_server_count(fixture_end(server), CT_SEEN_POINT, "plot "), CT_TRACY_SERIES_MAX);
     cr_assert_eq(ct_server_count(server, CT_SEEN_MESSAGE, "plot "), 5);
 }
 
 /* Three at a time, and the later ones come first, as runs from different rings may. */
 static struct ct_server *run_short_threads(size_t count, bool numbered)
 {
-    struct ct_server *server = rig_begin(82);
+    struct ct_server *server = fixture_begin(82);
     char name[32] = "worker";
 
     for (size_t i = 0; i < count; i++) {
@@ -128,11 +128,11 @@ static struct ct_server *run_short_threads(size_t count, bool numbered)
 
         if (numbered)
             snprintf(name, sizeof name, "worker %zu", i);
-        put_track(track, RIG_PID, 100 + (int32_t)(i % 30000), name, time);
+        put_track(track, FIXTURE_PID, 100 + (int32_t)(i % 30000), name, time);
         put_span(track, "job", time + 1, time + 26);
         put(ct_event_at(CT_TRACK_END, track, time + 27));
     }
-    cr_assert_eq(ct_server_count(rig_end(server), CT_SEEN_ZONE, "job"), count);
+    cr_assert_eq(ct_server_count(fixture_end(server), CT_SEEN_ZONE, "job"), count);
     for (size_t i = 0; i < server->count; i++)
         if (server->seen[i].kind == CT_SEEN_ZONE &&
             server->seen[i].end != server->seen[i].time + 25)
@@ -163,14 +163,14 @@ Test(limits, short_lived_threads_of_many_names_end_up_on_common_rows)
 
 Test(limits, what_finds_no_row_is_reported_as_lost)
 {
-    struct ct_server *server = rig_begin(74);
+    struct ct_server *server = fixture_begin(74);
 
     for (uint32_t track = 1; track <= CT_TRACY_ROWS_MAX + 3; track++) {
-        put_track(track, RIG_PID, 100 + (int32_t)track, ct_test_format("t%u", track), 0);
+        put_track(track, FIXTURE_PID, 100 + (int32_t)track, ct_test_format("t%u", track), 0);
         put_span(track, "job", 1, 2);
         put_named(CT_INSTANT, track, "done", 3);
     }
-    cr_assert_eq(ct_server_count(rig_end(server), CT_SEEN_ZONE, "job"), CT_TRACY_ROWS_MAX);
+    cr_assert_eq(ct_server_count(fixture_end(server), CT_SEEN_ZONE, "job"), CT_TRACY_ROWS_MAX);
     ct_assert_text(ct_server_find(server, CT_SEEN_MESSAGE, "cactus_trace.dropped")->name,
                    "cactus_trace.dropped: spans=3 events=3");
 }
@@ -178,21 +178,21 @@ Test(limits, what_finds_no_row_is_reported_as_lost)
 Test(limits, a_capture_ends_whole_at_39_hours_and_the_next_goes_on)
 {
     const uint64_t time_limit = CT_TRACY_TICK_LIMIT;
-    struct ct_server *first = rig_begin(82);
+    struct ct_server *first = fixture_begin(82);
 
     put_named(CT_BEGIN, 0, "outer", 1);
     put_span(0, "tick", time_limit - 20, time_limit - 10);
     put_span(0, "tick", time_limit + 10, time_limit + 20);
-    rig_serve_until(first->left);
+    fixture_serve_until(first->left);
     cr_assert(ct_server_finish(first)->terminated);
     ct_assert_text(ct_server_listing(first), "zone main|outer|1-140399999999991|cut=end\n"
                                              "zone main|tick|140399999999980-140399999999990\n");
     ct_server_find(first, CT_SEEN_MESSAGE, "cactus_trace: Tracy's timeline ends after 39 hours");
-    ct_assert_contains(rig_messages(), "39 hours");
+    ct_assert_contains(fixture_messages(), "39 hours");
 
-    struct ct_server *second = rig_connect(82);
+    struct ct_server *second = fixture_connect(82);
 
     put_span(0, "tick", time_limit + 30, time_limit + 40);
-    ct_assert_contains(ct_server_listing(rig_end(second)),
+    ct_assert_contains(ct_server_listing(fixture_end(second)),
                        "zone main|tick|140400000000030-140400000000040\n");
 }

@@ -2,7 +2,7 @@
 #include <arpa/inet.h>
 #include <unistd.h>
 
-#include "formats/tracy/rig.h"
+#include "formats/tracy/fixture.h"
 
 static const char *parsed(const char *text)
 {
@@ -62,23 +62,23 @@ static const char *failure(struct ct_tracy_options options, int code)
 
 Test(network, a_taken_port_that_was_asked_for_is_an_error)
 {
-    rig_open();
+    fixture_open();
 
-    int port = ct_tracy_port(rig_sink);
+    int port = ct_tracy_port(fixture_sink);
 
     ct_assert_text(
         failure((struct ct_tracy_options){.port = port}, EADDRINUSE),
         ct_test_format("cannot listen for Tracy on 127.0.0.1:%d: %s", port, strerror(EADDRINUSE)));
-    rig_close();
+    fixture_close();
 }
 
 Test(network, a_port_can_be_used_again_at_once)
 {
-    struct ct_tracy_options options = {.port = rig_reserve_port()};
+    struct ct_tracy_options options = {.port = fixture_reserve_port()};
 
     for (int i = 0; i < 2; i++) {
-        rig_open_with(options);
-        rig_end(rig_connect(82));
+        fixture_open_with(options);
+        fixture_end(fixture_connect(82));
     }
 }
 
@@ -86,12 +86,12 @@ Test(network, takes_the_next_free_port_after_the_default_and_prints_it)
 {
     struct ct_sink *sinks[20];
 
-    rig_private_network();
+    fixture_private_network();
     for (size_t i = 0; i < CT_COUNT(sinks); i++) {
-        rig_open_with((struct ct_tracy_options){0});
-        cr_assert_eq(ct_tracy_port(sinks[i] = rig_sink), 8086 + (int)i);
+        fixture_open_with((struct ct_tracy_options){0});
+        cr_assert_eq(ct_tracy_port(sinks[i] = fixture_sink), 8086 + (int)i);
     }
-    ct_assert_contains(rig_messages(),
+    ct_assert_contains(fixture_messages(),
                        "listening for Tracy on 127.0.0.1:8086\n"
                        "port 8086 is taken; listening for Tracy on 127.0.0.1:8087\n");
     ct_assert_contains(failure((struct ct_tracy_options){0}, EADDRINUSE), "up to 8105 is taken");
@@ -102,7 +102,7 @@ Test(network, takes_the_next_free_port_after_the_default_and_prints_it)
 static bool reaches(const char *host)
 {
     struct sockaddr_in address = {.sin_family = AF_INET,
-                                  .sin_port = htons((uint16_t)ct_tracy_port(rig_sink)),
+                                  .sin_port = htons((uint16_t)ct_tracy_port(fixture_sink)),
                                   .sin_addr.s_addr = inet_addr(host)};
     int fd = socket(AF_INET, SOCK_STREAM, 0);
     bool reached = connect(fd, (struct sockaddr *)&address, sizeof address) == 0;
@@ -113,15 +113,15 @@ static bool reaches(const char *host)
 
 Test(network, listens_only_where_it_is_told)
 {
-    rig_private_network();
+    fixture_private_network();
     for (const char *const *address = CT_LIST("", "localhost", "0.0.0.0"); *address; address++) {
         struct ct_tracy_options options = {.port = CT_TRACY_ANY_PORT};
 
         memcpy(options.address, *address, strlen(*address));
-        rig_open_with(options);
+        fixture_open_with(options);
         cr_assert(reaches("127.0.0.1"));
         cr_assert_eq(reaches("127.0.0.2"), **address == '0');
-        rig_close();
+        fixture_close();
     }
     ct_assert_contains(failure((struct ct_tracy_options){"192.0.2.1", .port = 9}, EADDRNOTAVAIL),
                        "cannot listen for Tracy on 192.0.2.1:9");
@@ -129,13 +129,13 @@ Test(network, listens_only_where_it_is_told)
 
 Test(network, listens_on_ipv6_but_cannot_announce_it)
 {
-    rig_private_network();
+    fixture_private_network();
     if (access("/proc/net/if_inet6", F_OK) != 0)
         cr_skip_test("this kernel has no IPv6");
-    rig_open(.address = "::1");
-    ct_assert_contains(rig_messages(), "listening for Tracy on [::1]:");
+    fixture_open(.address = "::1");
+    ct_assert_contains(fixture_messages(), "listening for Tracy on [::1]:");
     cr_assert_not(reaches("127.0.0.1"));
-    rig_close();
+    fixture_close();
     ct_assert_contains(failure((struct ct_tracy_options){"::1", .announce = 82}, EAFNOSUPPORT),
                        "need an IPv4 address");
 }
@@ -158,28 +158,28 @@ Test(network, announces_only_on_request_and_only_while_it_has_no_viewer)
     const struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(8086)};
     struct announcement received = {0};
 
-    rig_private_network();
+    fixture_private_network();
 
     int fd = socket(AF_INET, SOCK_DGRAM, 0);
 
     cr_assert_eq(bind(fd, (const struct sockaddr *)&address, sizeof address), 0);
-    rig_open();
-    rig_serve();
-    rig_close();
-    rig_open(.announce = 76);
-    rig_serve_until(receives(fd, &received));
+    fixture_open();
+    fixture_serve();
+    fixture_close();
+    fixture_open(.announce = 76);
+    fixture_serve_until(receives(fd, &received));
     cr_assert(received.layout == 3 && received.version == 76 && received.age >= 0);
-    cr_assert_eq(received.port, ct_tracy_port(rig_sink));
+    cr_assert_eq(received.port, ct_tracy_port(fixture_sink));
     cr_assert_eq(received.pid, (uint64_t)getpid());
     ct_assert_text(received.name, program_invocation_short_name);
-    cr_assert_leq(rig_serve().deadline, ct_now() + 3 * CT_SECOND);
+    cr_assert_leq(fixture_serve().deadline, ct_now() + 3 * CT_SECOND);
 
-    struct ct_server *server = rig_connect(76);
+    struct ct_server *server = fixture_connect(76);
 
-    rig_serve_until(receives(fd, &received) && received.age == -1);
-    cr_assert_eq(rig_serve().deadline, CT_NEVER);
+    fixture_serve_until(receives(fd, &received) && received.age == -1);
+    cr_assert_eq(fixture_serve().deadline, CT_NEVER);
     ct_server_leave(server);
-    rig_serve_until(receives(fd, &received) && received.age >= 0);
-    rig_close();
+    fixture_serve_until(receives(fd, &received) && received.age >= 0);
+    fixture_close();
     ct_wait_until(receives(fd, &received) && received.age == -1);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/filesystem.h"
-#include "formats/tracy/rig.h"
+#include "formats/tracy/fixture.h"
 #include "formats/tracy/tools.h"
 
 static struct ct_child *spawn(const char *program, const char *argument, int port, const char *wait)
@@ -70,7 +70,7 @@ Test(programs, the_scenario_shows_in_every_version)
     const uint32_t versions[] = {CT_SERVER_VERSIONS};
 
     for (size_t i = 0; i < CT_COUNT(versions); i++) {
-        int port = rig_reserve_port();
+        int port = fixture_reserve_port();
         uint64_t before = ct_now();
         struct ct_child *program = spawn("scenario", NULL, port, "60s");
         struct ct_server *server = ct_server_finish(ct_server_start(port, versions[i]));
@@ -85,7 +85,7 @@ Test(programs, the_scenario_shows_in_every_version)
 
 Test(programs, tracys_own_tools_read_the_scenario)
 {
-    int port = rig_reserve_port();
+    int port = fixture_reserve_port();
     struct ct_child *capture = ct_tracy_tools_capture(port);
 
     ct_assert_status(ct_child_wait(spawn("scenario", NULL, port, "60s")), 0);
@@ -105,7 +105,7 @@ Test(programs, tracys_own_tools_read_the_scenario)
 Test(programs, it_goes_on_when_no_viewer_comes_in_time)
 {
     const struct ct_child *program =
-        ct_child_wait(spawn("scenario", NULL, rig_reserve_port(), "20ms"));
+        ct_child_wait(spawn("scenario", NULL, fixture_reserve_port(), "20ms"));
 
     ct_assert_status(program, 0);
     ct_assert_contains(program->err, "no Tracy viewer came");
@@ -113,14 +113,14 @@ Test(programs, it_goes_on_when_no_viewer_comes_in_time)
 
 Test(programs, a_taken_port_fails_init)
 {
-    rig_open();
+    fixture_open();
 
     const struct ct_child *program =
-        ct_child_wait(spawn("scenario", NULL, ct_tracy_port(rig_sink), "off"));
+        ct_child_wait(spawn("scenario", NULL, ct_tracy_port(fixture_sink), "off"));
 
     ct_assert_status(program, 1);
     ct_assert_contains(program->err, "cannot listen for Tracy on 127.0.0.1:");
-    rig_close();
+    fixture_close();
 }
 
 static void wait_for_more_zones(const struct ct_server *server)
@@ -132,7 +132,7 @@ static void wait_for_more_zones(const struct ct_server *server)
 
 Test(programs, viewers_come_and_go_and_the_signal_pauses)
 {
-    int port = rig_reserve_port();
+    int port = fixture_reserve_port();
     struct ct_child *program = spawn("tracy_loop", "1", port, "off");
 
     ct_child_wait_line(program, "ready");
@@ -159,7 +159,7 @@ Test(programs, viewers_come_and_go_and_the_signal_pauses)
 
 Test(programs, with_the_flight_recorder_a_viewer_gets_the_past_first)
 {
-    int port = rig_reserve_port();
+    int port = fixture_reserve_port();
     struct ct_child *program =
         ct_spawn(.argv = CT_LIST(ct_test_built("tests/programs/tracy_loop")),
                  .env = CT_LIST(ct_test_format("CACTUS_TRACE_OUTPUT=tracy:%d", port),
@@ -205,7 +205,7 @@ static void assert_flat_memory(struct ct_child *program)
 
 Test(programs, memory_stays_flat_with_no_viewer)
 {
-    struct ct_child *program = spawn("tracy_loop", "1000", rig_reserve_port(), "off");
+    struct ct_child *program = spawn("tracy_loop", "1000", fixture_reserve_port(), "off");
 
     assert_flat_memory(program);
     ct_assert_status(ct_child_wait(program), 0);
@@ -213,7 +213,7 @@ Test(programs, memory_stays_flat_with_no_viewer)
 
 Test(programs, a_stalled_viewer_costs_no_memory_and_is_told_its_exact_loss)
 {
-    int port = rig_reserve_port();
+    int port = fixture_reserve_port();
     struct ct_child *program = spawn("tracy_loop", "1000", port, "60s");
     struct ct_server *server = ct_server_start(port, 76);
     uint64_t lost = 0;
@@ -242,7 +242,7 @@ Test(programs, a_stalled_viewer_costs_no_memory_and_is_told_its_exact_loss)
 
 Test(programs, a_stalled_viewer_does_not_hold_up_exit)
 {
-    int port = rig_reserve_port();
+    int port = fixture_reserve_port();
     struct ct_child *program = spawn("tracy_loop", "1000", port, "60s");
     struct ct_server *server = ct_server_start(port, 76);
 

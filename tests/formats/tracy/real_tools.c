@@ -2,17 +2,17 @@
 #include <stdio.h>
 
 #include "formats/tracy/capture.h"
-#include "formats/tracy/rig.h"
+#include "formats/tracy/fixture.h"
 #include "formats/tracy/tools.h"
 #include "support/every_kind.h"
 
 static struct ct_child *begin_capture(bool many_processes)
 {
-    rig_open(.many_processes = many_processes);
+    fixture_open(.many_processes = many_processes);
 
-    struct ct_child *capture = ct_tracy_tools_capture(ct_tracy_port(rig_sink));
+    struct ct_child *capture = ct_tracy_tools_capture(ct_tracy_port(fixture_sink));
 
-    rig_serve_until(ct_tracy_has_viewer(rig_sink));
+    fixture_serve_until(ct_tracy_has_viewer(fixture_sink));
     return capture;
 }
 
@@ -27,15 +27,15 @@ Test(real_tools, reads_every_kind_over_two_windows)
     const uint64_t zero = CT_EVERY_KIND_START;
     struct ct_child *capture = begin_capture(true);
 
-    rig_play_every_kind();
-    rig_start(zero + 2000);
-    put_track(0, RIG_PID, 71, "main", zero + 2000);
+    fixture_write_every_kind();
+    fixture_start(zero + 2000);
+    put_track(0, FIXTURE_PID, 71, "main", zero + 2000);
     put_span(0, "short", zero + 2000, zero + 2000 + 65535);
     put_span(0, "long", zero + 100000, zero + 100000 + 4295032832);
     put_text(CT_INSTANT, 0, "", zero + 5 * CT_SECOND, ct_test_format("%0300d", 7));
     put_named(CT_BEGIN, 0, "open", zero + 6 * CT_SECOND);
-    rig_stop(zero + CT_TRACY_TICK_LIMIT - 1);
-    rig_close();
+    fixture_stop(zero + CT_TRACY_TICK_LIMIT - 1);
+    fixture_close();
     ct_tracy_tools_finish(capture);
     ct_assert_contains(capture->out, "Frames: 3\n"); /* Tracy puts two of its own first */
     ct_assert_contains(capture->out, "Zones: 13\n");
@@ -66,19 +66,19 @@ Test(real_tools, reads_more_sites_names_and_threads_than_it_could_hold)
     struct ct_child *capture = begin_capture(false);
     char name[32];
 
-    rig_start(1000);
+    fixture_start(1000);
     for (uint64_t i = 0; i < 70000; i++) {
         uint64_t time = 1000 + 10 * i;
 
         snprintf(name, sizeof name, "name %u", (unsigned)i);
-        put_track(0, RIG_PID, 100 + (int32_t)i, "worker", time);
+        put_track(0, FIXTURE_PID, 100 + (int32_t)i, "worker", time);
         put_named(CT_BEGIN, 0, name, time + 1);
         put_text(CT_BEGIN, 0, "", time + 2, name);
         put_end(0, time + 3);
         put_end(0, time + 4);
         put(ct_event_at(CT_TRACK_END, 0, time + 5));
     }
-    rig_close();
+    fixture_close();
     ct_tracy_tools_finish(capture);
     ct_assert_contains(capture->out, "Zones: 140,000\n");
     ct_assert_text(ct_shell("tracy-csvexport -u live.tracy | grep -cv '[?]'"), "140001\n");

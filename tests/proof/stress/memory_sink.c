@@ -5,9 +5,9 @@
 #include "base/alloc.h"
 #include "proof/stress/stress.h"
 #include "stream/kinds.h"
-#include "support/streams/rules.h"
+#include "support/streams/checker.h"
 
-static struct ct_rules rules;
+static struct ct_stream_checker rules;
 static struct ct_event *kept;
 static size_t kept_count, kept_capacity;
 static pthread_mutex_t stall_lock = PTHREAD_MUTEX_INITIALIZER; /* held by the main thread */
@@ -32,7 +32,7 @@ static int start_window(struct ct_sink *sink, const struct ct_window *window,
                         struct ct_error *error)
 {
     (void)sink, (void)error;
-    return require_valid(ct_rules_start(&rules, window), "start");
+    return require_valid(ct_stream_check_start(&rules, window), "start");
 }
 
 static int write_events(struct ct_sink *sink, const struct ct_event *events, size_t count,
@@ -42,7 +42,7 @@ static int write_events(struct ct_sink *sink, const struct ct_event *events, siz
     pthread_mutex_lock(&stall_lock);
     pthread_mutex_unlock(&stall_lock);
     for (const struct ct_event *event = events; event < events + count; event++) {
-        require_valid(ct_rules_event(&rules, event),
+        require_valid(ct_stream_check_event(&rules, event),
                       ct_kind_is_known(event->kind) ? ct_kinds[event->kind].name : "unknown kind");
         keep(*event);
     }
@@ -58,7 +58,7 @@ static int flush_nothing(struct ct_sink *sink, struct ct_error *error)
 static int stop_window(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
     (void)sink, (void)error;
-    return require_valid(ct_rules_stop(&rules, time), "stop");
+    return require_valid(ct_stream_check_stop(&rules, time), "stop");
 }
 
 static void close_nothing(struct ct_sink *sink)

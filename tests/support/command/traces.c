@@ -203,7 +203,7 @@ void ct_test_trace_put(struct ct_test_trace *trace, uint32_t track, enum ct_kind
 const struct ct_recorded_window *ct_test_trace_finish(struct ct_test_trace *trace, uint64_t time,
                                                       const char *name)
 {
-    ct_stream_state_cut(&trace->stream.scene, time, &trace->stream.batch);
+    ct_stream_state_cut(&trace->stream.state, time, &trace->stream.batch);
     ct_batch_send(&trace->stream.batch, NULL);
     ct_sink_stop(&trace->recording->sink, time, NULL);
     ct_stream_builder_free(&trace->stream);

@@ -5,7 +5,7 @@
 #include "input/input.h"
 #include "stream/kinds.h"
 #include "stream/stream_builder.h"
-#include "support/streams/invent.h"
+#include "support/streams/generate.h"
 #include "support/test.h"
 
 #define ct_run_command(...) ct_run(.argv = CT_LIST(ct_test_built("bin/cactus-trace"), __VA_ARGS__))

@@ -4,29 +4,29 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void fleet_set_up(void)
+void live_set_up(void)
 {
     setenv("CACTUS_TRACE_CONTROL", ct_test_path("control"), 1);
     setenv("CACTUS_TRACE_POOL", "1", 1);
 }
 
-const char *member_called(const char *name)
+const char *traced_path(const char *name)
 {
     const char *path = ct_test_path(name);
 
-    cr_assert(ct_test_exists(path) || symlink(ct_test_built("tests/programs/member"), path) == 0);
+    cr_assert(ct_test_exists(path) || symlink(ct_test_built("tests/programs/traced"), path) == 0);
     return path;
 }
 
-struct ct_child *member_start(const char *name, const char *const *env)
+struct ct_child *traced_start(const char *name, const char *const *env)
 {
-    struct ct_child *traced = ct_spawn(.argv = CT_LIST(member_called(name)), .env = env);
+    struct ct_child *traced = ct_spawn(.argv = CT_LIST(traced_path(name)), .env = env);
 
     ct_child_wait_line(traced, "ready");
     return traced;
 }
 
-void member_do(struct ct_child *traced, const char *action)
+void traced_do(struct ct_child *traced, const char *action)
 {
     ct_child_send(traced, ct_test_format("%s\n", action));
     ct_child_wait_line(traced, ct_test_format("done %.*s", (int)strcspn(action, " "), action));
@@ -71,12 +71,12 @@ long long listed(const struct ct_child *traced, const char *key)
     return json_is_integer(number) ? json_integer_value(number) : -1;
 }
 
-size_t count_doors(void)
+size_t count_sockets(void)
 {
     return ct_test_count(ct_shell("ls -A control"), "\n");
 }
 
-const char *ask_trace(const char *trace, const char *query)
+const char *query_trace(const char *trace, const char *query)
 {
     const char *table = command_ok("sql", "--csv", trace, query);
 

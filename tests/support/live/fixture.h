@@ -7,16 +7,16 @@
 #include "support/test.h"
 
 /* For a suite's .init. The socket directory is "control" in ct_test_dir(). */
-void fleet_set_up(void);
+void live_set_up(void);
 
-/* The path of a link to tests/programs/member, so that its process is called `name`. */
-const char *member_called(const char *name);
+/* The path of a link to tests/programs/traced, so that its process is called `name`. */
+const char *traced_path(const char *name);
 
 /* Starts that program, and waits until it has called cactus_trace_init(). */
-struct ct_child *member_start(const char *name, const char *const *env);
+struct ct_child *traced_start(const char *name, const char *const *env);
 
 /* Sends it an action, such as "spans 10", and waits until that is done. */
-void member_do(struct ct_child *traced, const char *action);
+void traced_do(struct ct_child *traced, const char *action);
 
 const char *pid_of(const struct ct_child *child);
 
@@ -47,9 +47,9 @@ long long listed(const struct ct_child *traced, const char *key);
 #define await_subscribers(traced, count) ct_wait_until(listed(traced, "subscribers") == (count))
 
 /* How many files the socket directory holds. */
-size_t count_doors(void);
+size_t count_sockets(void);
 
 /* The rows that `cactus-trace sql` gives, as CSV without the heading. */
-const char *ask_trace(const char *trace, const char *query);
+const char *query_trace(const char *trace, const char *query);
 
 #endif

@@ -34,7 +34,7 @@ void ct_script_open(const char *name)
 
 void ct_script_close(uint64_t time)
 {
-    ct_stream_state_cut(&builder.scene, CT_ORIGIN + time, &builder.batch);
+    ct_stream_state_cut(&builder.state, CT_ORIGIN + time, &builder.batch);
     cr_assert_eq(ct_batch_send(&builder.batch, &error), 0, "%s", error.text);
     cr_assert_eq(ct_sink_stop(sink, CT_ORIGIN + time, &error), 0, "%s", error.text);
     ct_sink_close(sink);
@@ -51,7 +51,7 @@ uint32_t ct_script_thread(int32_t pid, const char *name)
 
 uint32_t ct_script_lane(uint32_t thread, enum ct_track_kind kind, const char *name)
 {
-    struct ct_process process = builder.scene.tracks[thread].info.process;
+    struct ct_process process = builder.state.tracks[thread].info.process;
 
     return ct_stream_builder_add_lane(&builder, &process, kind, name, CT_ORIGIN);
 }

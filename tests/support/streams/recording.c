@@ -34,7 +34,7 @@ static int record_start(struct ct_sink *sink, const struct ct_window *window,
     struct ct_recording *recording = (struct ct_recording *)sink;
 
     (void)error;
-    require(ct_rules_start(&recording->rules, window), NULL);
+    require(ct_stream_check_start(&recording->rules, window), NULL);
     MAKE_ROOM(recording->windows, recording->count, recording->capacity,
               sizeof(struct ct_recorded_window));
     recording->windows[recording->count++].window = *window;
@@ -50,7 +50,7 @@ static int record_events(struct ct_sink *sink, const struct ct_event *events, si
     for (size_t i = 0; i < count; i++) {
         struct ct_event event = events[i];
 
-        require(ct_rules_event(&recording->rules, &event), &event);
+        require(ct_stream_check_event(&recording->rules, &event), &event);
 
         struct ct_recorded_window *recorded = &recording->windows[recording->count - 1];
 
@@ -74,7 +74,7 @@ static int record_stop(struct ct_sink *sink, uint64_t time, struct ct_error *err
     struct ct_recording *recording = (struct ct_recording *)sink;
 
     (void)error;
-    require(ct_rules_stop(&recording->rules, time), NULL);
+    require(ct_stream_check_stop(&recording->rules, time), NULL);
     recording->windows[recording->count - 1].stop_time = time;
     return 0;
 }
@@ -136,7 +136,7 @@ struct ct_recording *ct_recording_of_file(const char *path)
     return ct_recording_of_bytes(data, size, SIZE_MAX);
 }
 
-void ct_window_play(const struct ct_recorded_window *recorded, struct ct_sink *sink, size_t step)
+void ct_window_write(const struct ct_recorded_window *recorded, struct ct_sink *sink, size_t step)
 {
     struct ct_error error;
     int code = ct_sink_start(sink, &recorded->window, &error);

@@ -2,7 +2,7 @@
 #ifndef CT_TESTS_SUPPORT_STREAMS_RECORDING_H
 #define CT_TESTS_SUPPORT_STREAMS_RECORDING_H
 
-#include "support/streams/rules.h"
+#include "support/streams/checker.h"
 
 struct ct_recorded_window {
     struct ct_window window;
@@ -18,7 +18,7 @@ struct ct_recording {
     const char *damage; /* the .ctrace reader's reports of damage, one to a line */
     int failure;        /* of that reader, like `error` */
     struct ct_error error;
-    struct ct_rules rules;
+    struct ct_stream_checker rules;
 };
 
 struct ct_recording *ct_recording_new(void);
@@ -28,7 +28,7 @@ struct ct_recording *ct_recording_of_bytes(const void *data, size_t size, size_t
 struct ct_recording *ct_recording_of_file(const char *path);
 
 /* Plays the window into the sink, in writes of `step` events with a flush after each. */
-void ct_window_play(const struct ct_recorded_window *recorded, struct ct_sink *sink, size_t step);
+void ct_window_write(const struct ct_recorded_window *recorded, struct ct_sink *sink, size_t step);
 
 /* Every field of the event, as a line of text. The last two lines returned stay valid. */
 const char *ct_event_line(const struct ct_event *event);

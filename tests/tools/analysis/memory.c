@@ -4,7 +4,7 @@
 #include "analysis/analyse.h"
 #include "base/alloc.h"
 #include "stream/site.h"
-#include "support/streams/invent.h"
+#include "support/streams/generate.h"
 #include "support/test.h"
 
 struct feed {
@@ -99,7 +99,7 @@ Test(analysis_memory, every_span_of_a_random_stream_is_counted_once_and_all_is_f
             &(struct ct_analysis_options){.grouping = seed % 3, .extra_cases = seed % 4});
         uint64_t total = 0;
 
-        ct_window_play(window, &analysis->sink, 100);
+        ct_window_write(window, &analysis->sink, 100);
         for (size_t i = 0; i < analysis->series[CT_SERIES_SPAN].count; i++) {
             const struct ct_series *span = analysis->series[CT_SERIES_SPAN].all[i];
 

@@ -268,7 +268,7 @@ static uint32_t site_of_open_span(const struct ct_track_state *track, uint32_t n
 static int put_point(struct replay *replay, const struct ct_json_record *record,
                      struct ct_event *event, struct ct_error *error)
 {
-    const struct ct_track_state *track = &replay->stream.scene.tracks[event->track];
+    const struct ct_track_state *track = &replay->stream.state.tracks[event->track];
     bool stray_argument = event->kind == CT_ARG && track->depth == 0;
     int code = 0;
 
@@ -390,7 +390,7 @@ static int put_record(struct replay *replay, const struct ct_json_record *record
 static void finish(struct replay *replay)
 {
     struct ct_json_trace *trace = replay->trace;
-    const struct ct_stream_state *state = &replay->stream.scene;
+    const struct ct_stream_state *state = &replay->stream.state;
 
     end_spans_before(replay, CT_NEVER);
     for (uint32_t track = 0; track < state->count; track++) {

@@ -5,7 +5,7 @@
 
 #define QUOTA ": Disk quota exceeded\n"
 
-TestSuite(failing_close, .init = fleet_set_up);
+TestSuite(failing_close, .init = live_set_up);
 
 static struct ct_child *run_with_failing_close(const char *const *argv)
 {
@@ -26,12 +26,12 @@ Test(failing_close, capture_fails_but_keeps_what_it_wrote)
     for (const char *const *file = CT_LIST("a.json", "a.ctrace", "a.sqlite"); *file; file++) {
         struct ct_child *capture =
             run_command("capture", "-o", *file, "--", "sh", "-c",
-                        ct_test_format("%s 'spans 10' >/dev/null", member_called("arm")));
+                        ct_test_format("%s 'spans 10' >/dev/null", traced_path("arm")));
 
         assert_fails(capture, 1, ct_test_format("cannot write %s" QUOTA, *file));
         ct_assert_contains(capture->err, "holds only what was written before the failure");
         cr_assert_null(strstr(capture->err, "wrote"), "%s", capture->err);
-        ct_assert_text(ask_trace(*file, "select count(*) from span"), "10\n");
+        ct_assert_text(query_trace(*file, "select count(*) from span"), "10\n");
     }
 }
 

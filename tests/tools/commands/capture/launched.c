@@ -9,7 +9,7 @@
 
 static void set_up(void)
 {
-    fleet_set_up();
+    live_set_up();
     setenv("XDG_RUNTIME_DIR", ct_test_dir(), 1);
 }
 
@@ -36,12 +36,12 @@ Test(launched, gets_children_from_their_first_event_and_no_other_process)
 {
     const char *script = "./arm 'spans 1' && CACTUS_TRACE_CONTROL=off ./arm 'spans 10' && "
                          "CACTUS_TRACE_CONTROL=elsewhere ./arm 'spans 100' 'exit 3'";
-    struct ct_child *unrelated = member_start("unrelated", NULL);
+    struct ct_child *unrelated = traced_start("unrelated", NULL);
 
-    member_called("arm");
+    traced_path("arm");
     ct_assert_status(command_run("capture", "-o", "all.ctrace", "--", "sh", "-c", script), 3);
-    ct_assert_text(ask_trace("all.ctrace", COUNT_SPANS), "111,3\n");
-    cr_assert_not(strstr(ask_trace("all.ctrace", "select name from process"), "unrelated"));
+    ct_assert_text(query_trace("all.ctrace", COUNT_SPANS), "111,3\n");
+    cr_assert_not(strstr(query_trace("all.ctrace", "select name from process"), "unrelated"));
     cr_assert(ct_child_running(unrelated));
 }
 
@@ -49,14 +49,14 @@ Test(launched, gets_the_child_of_a_fork_that_calls_init)
 {
     if (CT_THREAD_SANITIZER)
         cr_skip_test("the thread sanitizer cannot start threads in the child of a fork");
-    command_ok("capture", "-o", "all.ctrace", "--", member_called("arm"), "spans 1", "fork 1",
+    command_ok("capture", "-o", "all.ctrace", "--", traced_path("arm"), "spans 1", "fork 1",
                "fork 0", "spans 1");
-    ct_assert_text(ask_trace("all.ctrace", COUNT_SPANS), "9,2\n");
+    ct_assert_text(query_trace("all.ctrace", COUNT_SPANS), "9,2\n");
 }
 
 Test(launched, waits_for_a_process_that_outlives_the_program)
 {
-    member_called("arm");
+    traced_path("arm");
 
     /* The shell ends once the process that it leaves running has printed "ready". */
     const char *script = "exec 3<&0; mkfifo out; ./arm <&3 >out & "
@@ -67,28 +67,28 @@ Test(launched, waits_for_a_process_that_outlives_the_program)
     ct_child_wait_error_line(capture, "has ended, but not all");
     ct_child_send(capture, "spans 5\n");
     ct_assert_status(ct_child_wait(capture), 0);
-    ct_assert_text(ask_trace("all.ctrace", COUNT_SPANS), "5,1\n");
+    ct_assert_text(query_trace("all.ctrace", COUNT_SPANS), "5,1\n");
 }
 
 Test(launched, passes_on_a_signal_and_the_status_that_it_causes)
 {
     for (const int *number = (const int[]){SIGINT, SIGTERM, 0}; *number; number++) {
         struct ct_child *capture = command_start("capture", "-fo", "all.json", "--",
-                                                 member_called("arm"), "spans 6", "flush");
+                                                 traced_path("arm"), "spans 6", "flush");
 
         ct_child_wait_line(capture, "done flush");
         ct_child_signal(capture, *number);
         ct_wait_until(!ct_child_running(capture));
         ct_assert_status(ct_child_wait(capture), 128 + *number);
         ct_test_json_file("all.json");
-        ct_assert_text(ask_trace("all.json", COUNT_SPANS), "6,1\n");
+        ct_assert_text(query_trace("all.json", COUNT_SPANS), "6,1\n");
     }
 }
 
 Test(launched, a_limit_ends_the_recording_but_not_the_program)
 {
     struct ct_child *capture = command_start("capture", "-o", "all.json", "--max-size", "16K", "--",
-                                             member_called("arm"), "spans 1000");
+                                             traced_path("arm"), "spans 1000");
 
     ct_child_wait_error_line(capture, "runs on unrecorded");
     ct_test_json_file("all.json");
@@ -99,7 +99,7 @@ Test(launched, a_limit_ends_the_recording_but_not_the_program)
 Test(launched, the_programs_output_stays_out_of_a_trace_on_stdout)
 {
     struct ct_child *capture =
-        command_run("capture", "-o", "-", "--format", "chrome", "--", member_called("arm"));
+        command_run("capture", "-o", "-", "--format", "chrome", "--", traced_path("arm"));
 
     ct_test_json(output_of(capture));
     ct_assert_contains(capture->err, "ready\n");
@@ -126,13 +126,13 @@ Test(launched, a_full_disk_keeps_the_part_written_but_replaces_no_file_with_it)
     ct_test_write("old.ctrace", "old", 3);
     for (const char *const *file = CT_LIST("new.ctrace", "old.ctrace"); *file; file++) {
         struct ct_child *capture =
-            ct_run(.argv = CT_LIST(COMMAND, "capture", "-fo", *file, "--", member_called("arm"),
+            ct_run(.argv = CT_LIST(COMMAND, "capture", "-fo", *file, "--", traced_path("arm"),
                                    "spans 10", "flush", "noise 100000"),
                    .before_exec = limit_files);
 
         assert_fails(capture, 1, "File too large");
         ct_assert_contains(capture->out, "done noise");
     }
-    ct_assert_text(ask_trace("new.ctrace", COUNT_SPANS), "10,1\n");
+    ct_assert_text(query_trace("new.ctrace", COUNT_SPANS), "10,1\n");
     ct_assert_text(ct_test_read("old.ctrace", NULL), "old");
 }

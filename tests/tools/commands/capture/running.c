@@ -11,11 +11,11 @@
     "using (utid) join process p using (upid) where s.name in ('work', 'open') group by p.upid "   \
     "order by 1"
 
-TestSuite(running, .init = fleet_set_up);
+TestSuite(running, .init = live_set_up);
 
 static struct ct_child *start_captured(const char *name)
 {
-    struct ct_child *traced = member_start(name, NULL);
+    struct ct_child *traced = traced_start(name, NULL);
 
     await_subscribers(traced, 1);
     return traced;
@@ -24,21 +24,21 @@ static struct ct_child *start_captured(const char *name)
 Test(running, early_and_late_processes_share_a_timeline_in_each_format)
 {
     const char *const *files = CT_LIST("all.json", "all.pftrace", "all.ctrace", "all.sqlite");
-    struct ct_child *early = member_start("early", NULL), *captures[4];
+    struct ct_child *early = traced_start("early", NULL), *captures[4];
 
     for (size_t i = 0; i < 4; i++)
         captures[i] = capture_start("-o", files[i]);
     await_subscribers(early, 4);
-    member_do(early, "spans 10");
-    member_do(early, "send 7");
+    traced_do(early, "spans 10");
+    traced_do(early, "send 7");
 
-    struct ct_child *late = member_start("late", NULL);
+    struct ct_child *late = traced_start("late", NULL);
 
     await_subscribers(late, 4);
-    member_do(late, "receive 7");
-    member_do(late, "spans 20");
+    traced_do(late, "receive 7");
+    traced_do(late, "spans 20");
     ct_assert_status(ct_child_wait(late), 0);
-    member_do(early, "open");
+    traced_do(early, "open");
     for (size_t i = 0; i < 4; i++) {
         interrupt(captures[i]);
         cr_assert_not(strstr(captures[i]->err, "warning"), "%s", captures[i]->err);
@@ -54,19 +54,19 @@ Test(running, early_and_late_processes_share_a_timeline_in_each_format)
         ct_assert_text(rows[1], "send|receive\n");
     }
     for (size_t i = 2; i < 4; i++)
-        ct_assert_text(ask_trace(files[i], "select count(*), count(distinct pid) from span"),
+        ct_assert_text(query_trace(files[i], "select count(*), count(distinct pid) from span"),
                        "31,2\n");
     await_subscribers(early, 0);
-    cr_assert_eq(count_doors(), 1);
+    cr_assert_eq(count_sockets(), 1);
 }
 
 Test(running, a_short_process_is_caught_from_its_first_event)
 {
     struct ct_child *capture = capture_start("-o", "all.ctrace");
 
-    ct_assert_status(ct_run(.argv = CT_LIST(member_called("short"), "spans 5", "exit 0")), 0);
+    ct_assert_status(ct_run(.argv = CT_LIST(traced_path("short"), "spans 5", "exit 0")), 0);
     interrupt(capture);
-    ct_assert_text(ask_trace("all.ctrace", "select count(*) from span"), "5\n");
+    ct_assert_text(query_trace("all.ctrace", "select count(*) from span"), "5\n");
 }
 
 Test(running, a_stopped_capture_delays_init_only_briefly_and_joins_later)
@@ -75,13 +75,13 @@ Test(running, a_stopped_capture_delays_init_only_briefly_and_joins_later)
 
     freeze(capture);
 
-    struct ct_child *traced = member_start("arm", NULL);
+    struct ct_child *traced = traced_start("arm", NULL);
 
     ct_child_signal(capture, SIGCONT);
     await_subscribers(traced, 1);
-    member_do(traced, "spans 5");
+    traced_do(traced, "spans 5");
     interrupt(capture);
-    ct_assert_text(ask_trace("all.ctrace", "select count(*) from span"), "5\n");
+    ct_assert_text(query_trace("all.ctrace", "select count(*) from span"), "5\n");
 }
 
 Test(running, a_crash_keeps_what_was_sent_and_harms_no_other)
@@ -89,12 +89,12 @@ Test(running, a_crash_keeps_what_was_sent_and_harms_no_other)
     struct ct_child *capture = capture_start("-o", "all.pftrace");
     struct ct_child *crashing = start_captured("crashing"), *other = start_captured("other");
 
-    member_do(crashing, "open");
-    member_do(crashing, "spans 10");
-    member_do(crashing, "flush");
+    traced_do(crashing, "open");
+    traced_do(crashing, "spans 10");
+    traced_do(crashing, "flush");
     ct_child_send(crashing, "crash\n");
     ct_assert_contains(ct_child_wait_error_line(capture, "has no end"), "crashing[");
-    member_do(other, "spans 20");
+    traced_do(other, "spans 20");
     interrupt(capture);
     ct_assert_text(ct_perfetto_query("all.pftrace", CT_LIST(SPANS_BY_PROCESS))[0],
                    "crashing|11\nother|20\n");
@@ -105,70 +105,70 @@ Test(running, a_frozen_process_does_not_keep_ctrl_c_from_completing_the_file)
     struct ct_child *capture = capture_start("-o", "all.json");
     struct ct_child *frozen = start_captured("frozen"), *other = start_captured("other");
 
-    member_do(frozen, "open");
-    member_do(frozen, "flush");
+    traced_do(frozen, "open");
+    traced_do(frozen, "flush");
     freeze(frozen);
-    member_do(other, "spans 20");
+    traced_do(other, "spans 20");
     interrupt(capture);
     ct_assert_contains(capture->err, "does not answer");
     ct_test_json_file("all.json");
-    ct_assert_text(ask_trace("all.json", "select count(*) from span"), "21\n");
+    ct_assert_text(query_trace("all.json", "select count(*) from span"), "21\n");
 }
 
 Test(running, a_killed_capture_harms_neither_the_process_nor_its_own_file)
 {
-    struct ct_child *traced = member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=own.ctrace"));
+    struct ct_child *traced = traced_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=own.ctrace"));
     struct ct_child *capture = capture_start("-o", "all.json");
 
     await_subscribers(traced, 1);
-    member_do(traced, "spans 10");
+    traced_do(traced, "spans 10");
     ct_child_signal(capture, SIGKILL);
     ct_child_wait(capture);
-    member_do(traced, "spans 10");
+    traced_do(traced, "spans 10");
     await_subscribers(traced, 0);
     ct_assert_status(ct_child_wait(traced), 0);
-    ct_assert_text(ask_trace("own.ctrace", "select count(*) from span"), "20\n");
-    ct_assert_status(ct_child_wait(member_start("leg", NULL)), 0);
-    cr_assert_eq(count_doors(), 0);
+    ct_assert_text(query_trace("own.ctrace", "select count(*) from span"), "20\n");
+    ct_assert_status(ct_child_wait(traced_start("leg", NULL)), 0);
+    cr_assert_eq(count_sockets(), 0);
 }
 
 Test(running, goes_on_across_start_and_stop)
 {
     struct ct_child *capture = capture_start("-o", "all.ctrace"), *traced = start_captured("arm");
 
-    member_do(traced, "spans 1");
+    traced_do(traced, "spans 1");
     command_ok("start", "arm");
-    member_do(traced, "spans 10");
+    traced_do(traced, "spans 10");
     command_ok("stop", "arm");
-    member_do(traced, "spans 100");
+    traced_do(traced, "spans 100");
     interrupt(capture);
-    ct_assert_text(ask_trace("all.ctrace", "select count(*) from span"), "111\n");
-    ct_assert_text(ask_trace(ct_test_glob("arm-*.json", NULL)[0], "select count(*) from span"),
+    ct_assert_text(query_trace("all.ctrace", "select count(*) from span"), "111\n");
+    ct_assert_text(query_trace(ct_test_glob("arm-*.json", NULL)[0], "select count(*) from span"),
                    "10\n");
 }
 
 Test(running, filters_leave_the_others_off)
 {
-    struct ct_child *one = member_start("one", NULL), *other = member_start("other", NULL);
+    struct ct_child *one = traced_start("one", NULL), *other = traced_start("other", NULL);
     struct ct_child *capture =
         capture_start("-o", "all.ctrace", "-n", "arm*,leg", "-p", pid_of(one));
-    struct ct_child *arm = start_captured("arm_left"), *late = member_start("late", NULL);
+    struct ct_child *arm = start_captured("arm_left"), *late = traced_start("late", NULL);
 
     await_subscribers(one, 1);
-    member_do(one, "spans 1");
-    member_do(arm, "spans 10");
-    member_do(other, "spans 100");
-    member_do(late, "spans 1000");
+    traced_do(one, "spans 1");
+    traced_do(arm, "spans 10");
+    traced_do(other, "spans 100");
+    traced_do(late, "spans 1000");
     interrupt(capture);
     ct_assert_contains(capture->err, "no traced process called 'leg'");
-    ct_assert_text(ask_trace("all.ctrace", "select count(*) from span"), "11\n");
+    ct_assert_text(query_trace("all.ctrace", "select count(*) from span"), "11\n");
     cr_assert_eq(listed(other, "events"), 0);
     cr_assert_eq(listed(late, "events"), 0);
 }
 
 Test(running, ends_with_the_processes_given_by_id_or_after_its_time)
 {
-    struct ct_child *traced = member_start("arm", NULL);
+    struct ct_child *traced = traced_start("arm", NULL);
     uint64_t start = ct_test_now_ns();
 
     command_ok("capture", "-o", "timed.json", "-s", "0.3");
@@ -181,7 +181,7 @@ Test(running, ends_with_the_processes_given_by_id_or_after_its_time)
     await_subscribers(traced, 1);
     ct_child_send(traced, "spans 4\nexit 0\n");
     ct_assert_status(ct_child_wait(capture), 0);
-    ct_assert_text(ask_trace("all.ctrace", "select count(*) from span"), "4\n");
+    ct_assert_text(query_trace("all.ctrace", "select count(*) from span"), "4\n");
 }
 
 Test(running, max_size_ends_a_complete_file_just_below_it)
@@ -191,8 +191,8 @@ Test(running, max_size_ends_a_complete_file_just_below_it)
         struct ct_child *traced = start_captured("arm");
         size_t size;
 
-        member_do(traced, "open");
-        member_do(traced, "noise 100000");
+        traced_do(traced, "open");
+        traced_do(traced, "noise 100000");
         ct_assert_status(ct_child_wait(capture), 0);
         ct_assert_status(ct_child_wait(traced), 0);
         ct_test_read(*file, &size);
@@ -204,7 +204,7 @@ Test(running, max_size_ends_a_complete_file_just_below_it)
 
 Test(running, split_gives_each_process_a_file_and_overwrites_none)
 {
-    struct ct_child *arm = member_start("left arm", NULL);
+    struct ct_child *arm = traced_start("left arm", NULL);
     const char *taken = ct_test_format("all.left_arm-%d.json", arm->pid);
 
     ct_test_write(taken, "old", 3);
@@ -214,14 +214,14 @@ Test(running, split_gives_each_process_a_file_and_overwrites_none)
     const char *legs = ct_test_format("all.leg-%d.json", leg->pid);
 
     await_subscribers(arm, 1);
-    member_do(arm, "spans 3");
-    member_do(leg, "spans 4");
+    traced_do(arm, "spans 3");
+    traced_do(leg, "spans 4");
     ct_assert_status(ct_child_wait(leg), 0);
     ct_child_wait_error_line(capture, ct_test_format("wrote %s", legs));
     interrupt(capture);
     ct_assert_text(ct_perfetto_query(legs, CT_LIST(SPANS_BY_PROCESS))[0], "leg|4\n");
-    ct_assert_text(ask_trace(ct_test_format("all.left_arm-%d.1.json", arm->pid),
-                             "select count(*), pid from span"),
+    ct_assert_text(query_trace(ct_test_format("all.left_arm-%d.1.json", arm->pid),
+                               "select count(*), pid from span"),
                    ct_test_format("3,%d\n", arm->pid));
     ct_assert_text(ct_test_read(taken, NULL), "old");
     cr_assert_not(ct_test_exists("all.json"));
@@ -254,7 +254,7 @@ Test(running, shows_a_live_line_for_each_process)
                                         .env = CT_LIST("TERM=xterm"), .before_exec = use_terminal);
     struct ct_child *arm = start_captured("arm"), *leg = start_captured("leg");
 
-    member_do(leg, "spans 1234");
+    traced_do(leg, "spans 1234");
     ct_wait_until(has_shown(master, " 0 events/s        1,234 events       0 dropped"));
     cr_assert(has_shown(master, ct_test_format("\033[23;1H\033[Karm[%d]", arm->pid)));
     interrupt(capture);

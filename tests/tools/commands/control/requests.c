@@ -1,7 +1,7 @@
 /* The subcommands that use the control socket: list, start, stop, snapshot and categories. */
 #include "support/live/fixture.h"
 
-TestSuite(requests, .init = fleet_set_up);
+TestSuite(requests, .init = live_set_up);
 
 static const char *row_of(const struct ct_child *traced)
 {
@@ -15,12 +15,12 @@ static const char *row_of(const struct ct_child *traced)
 
 Test(requests, list_shows_each_process_and_its_counts)
 {
-    struct ct_child *off = member_start("idle", NULL);
-    struct ct_child *on = member_start("busy", CT_LIST("CACTUS_TRACE_OUTPUT=busy.ctrace"));
-    struct ct_child *flight = member_start("flight", CT_LIST("CACTUS_TRACE_FLIGHT=1s"));
+    struct ct_child *off = traced_start("idle", NULL);
+    struct ct_child *on = traced_start("busy", CT_LIST("CACTUS_TRACE_OUTPUT=busy.ctrace"));
+    struct ct_child *flight = traced_start("flight", CT_LIST("CACTUS_TRACE_FLIGHT=1s"));
 
-    member_do(on, "spans 1234");
-    member_do(on, "flush");
+    traced_do(on, "spans 1234");
+    traced_do(on, "flush");
     assert_row(off, "idle,off,1,0,0,0,all");
     assert_row(on, "busy,on,1,1234,0,0,all");
     assert_row(flight, "flight,flight,1,0,0,0,all");
@@ -35,9 +35,9 @@ Test(requests, list_shows_each_process_and_its_counts)
 Test(requests, list_counts_drops)
 {
     struct ct_child *traced =
-        member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=arm.ctrace", "CACTUS_TRACE_RING=1K"));
+        traced_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=arm.ctrace", "CACTUS_TRACE_RING=1K"));
 
-    member_do(traced, "spans 100000");
+    traced_do(traced, "spans 100000");
     command_ok("stop", "arm");
     cr_assert_gt(listed(traced, "dropped"), 0);
     cr_assert_eq(listed(traced, "events") + listed(traced, "dropped"), 100000);
@@ -57,7 +57,7 @@ static void assert_escaped(const char *output)
 
 Test(requests, names_stay_text)
 {
-    member_start("a\033[2J\"b", NULL);
+    traced_start("a\033[2J\"b", NULL);
     assert_escaped(command_ok("list"));
     assert_escaped(command_ok("categories", "--all"));
     ct_assert_text(
@@ -67,7 +67,7 @@ Test(requests, names_stay_text)
 
 Test(requests, a_stopped_process_is_shown_and_hinders_no_other)
 {
-    struct ct_child *frozen = member_start("frozen", NULL), *other = member_start("other", NULL);
+    struct ct_child *frozen = traced_start("frozen", NULL), *other = traced_start("other", NULL);
 
     freeze(frozen);
     assert_row(frozen, "frozen,unresponsive,,,,,");
@@ -79,33 +79,33 @@ Test(requests, a_stopped_process_is_shown_and_hinders_no_other)
 
 Test(requests, start_and_stop_make_a_complete_file_and_name_it)
 {
-    struct ct_child *traced = member_start("arm", NULL);
+    struct ct_child *traced = traced_start("arm", NULL);
     const char *file = ct_test_path(ct_test_format("arm-%d.json", traced->pid));
 
-    member_do(traced, "spans 1");
+    traced_do(traced, "spans 1");
     ct_assert_contains(command_ok("start", pid_of(traced)), "]: started\n");
     ct_assert_contains(command_ok("start", "arm"), "]: was on already\n");
-    member_do(traced, "spans 20");
+    traced_do(traced, "spans 20");
     ct_assert_text(command_ok("stop", "arm"),
                    ct_test_format("arm[%d]: stopped; wrote %s\n", traced->pid, file));
     ct_test_json_file(file);
-    ct_assert_text(ask_trace(file, "select count(*) from span"), "20\n");
+    ct_assert_text(query_trace(file, "select count(*) from span"), "20\n");
     ct_assert_contains(command_ok("stop", "--all"), "]: was off already\n");
 }
 
 Test(requests, start_passes_on_the_processes_failure)
 {
     ct_shell("mkdir out");
-    member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=out/arm.json", "CACTUS_TRACE_START=off"));
+    traced_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=out/arm.json", "CACTUS_TRACE_START=off"));
     ct_shell("rmdir out");
     assert_fails(command_run("start", "arm"), 1, "out/arm.json: No such file");
 }
 
 Test(requests, choose_by_id_name_and_pattern)
 {
-    struct ct_child *left = member_start("arm_left", NULL), *leg = member_start("leg", NULL);
+    struct ct_child *left = traced_start("arm_left", NULL), *leg = traced_start("leg", NULL);
 
-    member_start("arm_right", NULL);
+    traced_start("arm_right", NULL);
     cr_assert_eq(ct_test_count(command_ok("start", "arm_*"), ": started"), 2);
     assert_row(leg, "leg,off,1,0,0,0,all");
     cr_assert_eq(ct_test_count(command_ok("stop", "-p", pid_of(left), "--name", "leg"), "\n"), 2);
@@ -118,35 +118,35 @@ Test(requests, choose_by_id_name_and_pattern)
 Test(requests, snapshot_triggers_the_flight_recorder)
 {
     struct ct_child *traced =
-        member_start("arm", CT_LIST("CACTUS_TRACE_FLIGHT=1h", "CACTUS_TRACE_FLIGHT_AFTER=0",
+        traced_start("arm", CT_LIST("CACTUS_TRACE_FLIGHT=1h", "CACTUS_TRACE_FLIGHT_AFTER=0",
                                     "CACTUS_TRACE_OUTPUT=past.json"));
 
-    member_do(traced, "spans 9");
+    traced_do(traced, "spans 9");
     cr_assert_not(ct_test_exists("past.json"));
     command_ok("snapshot", "arm", "--reason", "it jerked");
     ct_child_wait_error_line(traced, "wrote");
-    ct_assert_text(ask_trace("past.json", "select count(*) from span"), "9\n");
+    ct_assert_text(query_trace("past.json", "select count(*) from span"), "9\n");
     ct_assert_contains(ct_test_read("past.json", NULL), "it jerked");
     command_ok("stop", "arm");
     assert_fails(command_run("snapshot", "arm"), 1, "its flight recorder is stopped");
 
-    member_start("leg", NULL);
+    traced_start("leg", NULL);
     assert_fails(command_run("snapshot", "leg"), 1, "CACTUS_TRACE_FLIGHT");
 }
 
 Test(requests, categories_take_effect_at_once)
 {
-    struct ct_child *traced = member_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=arm.ctrace"));
+    struct ct_child *traced = traced_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=arm.ctrace"));
 
     ct_assert_contains(command_ok("categories", "arm"), "]: all\n");
     ct_assert_contains(command_ok("categories", "arm", "-control"), "]: -control\n");
-    member_do(traced, "spans 100");
+    traced_do(traced, "spans 100");
     ct_assert_contains(command_ok("categories", "--all", "-noisy"), "]: -noisy\n");
-    member_do(traced, "spans 3");
+    traced_do(traced, "spans 3");
     assert_fails(command_run("categories", "arm", "a;b"), 1, "no list of categories");
     ct_assert_contains(command_ok("categories", "--pid", pid_of(traced)), "]: -noisy\n");
     ct_assert_status(ct_child_wait(traced), 0);
-    ct_assert_text(ask_trace("arm.ctrace", "select count(*) from span"), "3\n");
+    ct_assert_text(query_trace("arm.ctrace", "select count(*) from span"), "3\n");
 }
 
 Test(requests, wrong_usage_is_status_2_and_no_process_is_1)

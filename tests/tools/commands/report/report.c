@@ -4,7 +4,7 @@
 
 #include "support/scripted/command_output.h"
 #include "support/scripted/sample_traces.h"
-#include "support/streams/invent.h"
+#include "support/streams/generate.h"
 
 static const char *report(const char *trace)
 {

@@ -8,7 +8,7 @@
 
 #define NEWEST_PROTOCOL 82
 
-TestSuite(serve, .init = fleet_set_up);
+TestSuite(serve, .init = live_set_up);
 
 static int port;
 
@@ -45,25 +45,25 @@ static void assert_zones(const struct ct_server *viewer, const char *name,
 
 Test(serve, shows_all_processes_and_one_that_starts_later)
 {
-    struct ct_child *early = member_start("early", NULL), *serve = serve_start("-v");
+    struct ct_child *early = traced_start("early", NULL), *serve = serve_start("-v");
 
     cr_assert_eq(listed(early, "subscribers"), 0);
 
     struct ct_server *viewer = ct_server_start(port, NEWEST_PROTOCOL);
 
     await_subscribers(early, 1);
-    member_do(early, "spans 10");
-    member_do(early, "send 7");
+    traced_do(early, "spans 10");
+    traced_do(early, "send 7");
     ct_wait_until(viewer->ends >= 10);
 
-    struct ct_child *late = member_start("late", NULL);
+    struct ct_child *late = traced_start("late", NULL);
 
     await_subscribers(late, 1);
-    member_do(late, "receive 7");
-    member_do(late, "spans 20");
-    member_do(late, "noise 3");
+    traced_do(late, "receive 7");
+    traced_do(late, "spans 20");
+    traced_do(late, "noise 3");
     ct_assert_status(ct_child_wait(late), 0);
-    member_do(early, "open");
+    traced_do(early, "open");
     interrupt(serve);
     ct_server_finish(viewer);
     assert_zones(viewer, "early", early, 10);
@@ -75,7 +75,7 @@ Test(serve, shows_all_processes_and_one_that_starts_later)
 
 Test(serve, takes_one_viewer_after_another_and_records_only_for_them)
 {
-    struct ct_child *traced = member_start("arm", NULL), *other = member_start("other", NULL);
+    struct ct_child *traced = traced_start("arm", NULL), *other = traced_start("other", NULL);
     struct ct_child *serve = serve_start("--name", "arm");
 
     for (size_t round = 1; round <= 2; round++) {
@@ -83,19 +83,19 @@ Test(serve, takes_one_viewer_after_another_and_records_only_for_them)
 
         await_subscribers(traced, 1);
         cr_assert_eq(listed(other, "subscribers"), 0);
-        member_do(traced, ct_test_format("spans %zu", round));
+        traced_do(traced, ct_test_format("spans %zu", round));
         ct_wait_until(viewer->ends >= round);
         assert_zones(ct_server_leave(viewer), "arm", traced, round);
         await_subscribers(traced, 0);
     }
     interrupt(serve);
-    cr_assert_eq(count_doors(), 2);
+    cr_assert_eq(count_sockets(), 2);
 }
 
 static struct ct_child *record_file(const char *name, const char *file, const char *action)
 {
     struct ct_child *traced =
-        ct_run(.argv = CT_LIST(member_called(name), action),
+        ct_run(.argv = CT_LIST(traced_path(name), action),
                .env = CT_LIST(ct_test_format("CACTUS_TRACE_OUTPUT=%s", file)));
 
     ct_assert_status(traced, 0);

@@ -1,7 +1,7 @@
 /* Tests of `cactus-trace sql`, of the SQLite output, and of the queries in docs/queries.md. */
 #include "support/scripted/command_output.h"
 #include "support/scripted/sample_traces.h"
-#include "support/streams/invent.h"
+#include "support/streams/generate.h"
 
 /* The rows, without their headings. */
 static const char *rows(const char *file, const char *query)

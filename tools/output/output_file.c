@@ -1,4 +1,4 @@
-#include "output/output.h"
+#include "output/output_file.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -112,7 +112,7 @@ uint64_t ct_output_file_size(const struct ct_output_file *output)
     return fstat(output->target.fd, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
-bool ct_output_file_is_hidden(const struct ct_output_file *output)
+bool ct_output_file_is_temporary(const struct ct_output_file *output)
 {
     return *output->target.temporary;
 }

@@ -1,44 +1,44 @@
 /* One Tracy sink for a test, on a free loopback port, and short ways to write events to it. */
-#ifndef CT_TESTS_FORMATS_TRACY_RIG_H
-#define CT_TESTS_FORMATS_TRACY_RIG_H
+#ifndef CT_TESTS_FORMATS_TRACY_FIXTURE_H
+#define CT_TESTS_FORMATS_TRACY_FIXTURE_H
 
 #include "base/time.h"
 #include "formats/tracy/server.h"
 #include "formats/tracy/tracy.h"
 #include "stream/site.h"
 
-#define RIG_PID 70
+#define FIXTURE_PID 70
 
-extern struct ct_sink *rig_sink;
+extern struct ct_sink *fixture_sink;
 
 /* The macro takes the fields of struct ct_tracy_options. */
-#define rig_open(...)                                                                              \
-    rig_open_with((struct ct_tracy_options){.port = CT_TRACY_ANY_PORT, __VA_ARGS__})
-void rig_open_with(struct ct_tracy_options options);
-void rig_close(void);
+#define fixture_open(...)                                                                          \
+    fixture_open_with((struct ct_tracy_options){.port = CT_TRACY_ANY_PORT, __VA_ARGS__})
+void fixture_open_with(struct ct_tracy_options options);
+void fixture_close(void);
 
 /* The library's messages so far, a line each. */
-const char *rig_messages(void);
+const char *fixture_messages(void);
 
 /* Lets the sink serve its peers once. */
-struct ct_poll_set rig_serve(void);
-#define rig_serve_until(condition) ct_wait_until((rig_serve(), (condition)))
+struct ct_poll_set fixture_serve(void);
+#define fixture_serve_until(condition) ct_wait_until((fixture_serve(), (condition)))
 
 /* A server that the sink has admitted. */
-struct ct_server *rig_connect(uint32_t version);
+struct ct_server *fixture_connect(uint32_t version);
 
 /* Opens the sink, connects, starts a window at time 0 and declares track 0, "main". */
-struct ct_server *rig_begin(uint32_t version);
+struct ct_server *fixture_begin(uint32_t version);
 
 /* Closes the sink, and returns the server once it has a complete capture. */
-struct ct_server *rig_end(struct ct_server *server);
+struct ct_server *fixture_end(struct ct_server *server);
 
-void rig_start(uint64_t time);
-void rig_flush(void);
-void rig_stop(uint64_t time);
+void fixture_start(uint64_t time);
+void fixture_flush(void);
+void fixture_stop(uint64_t time);
 
 /* Writes the window of support/every_kind.h. */
-void rig_play_every_kind(void);
+void fixture_write_every_kind(void);
 
 /* These queue events, which the next of the calls above writes to the sink. */
 void put(struct ct_event event);
@@ -52,9 +52,9 @@ void put_end(uint32_t track, uint64_t time);
 void put_span(uint32_t track, const char *name, uint64_t begin, uint64_t end);
 
 /* A port on loopback that nothing else will take, but that the sink can. */
-int rig_reserve_port(void);
+int fixture_reserve_port(void);
 
 /* Moves the test into a network namespace with nothing but loopback, or skips it. */
-void rig_private_network(void);
+void fixture_private_network(void);
 
 #endif

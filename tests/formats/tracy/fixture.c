@@ -1,4 +1,4 @@
-#include "formats/tracy/rig.h"
+#include "formats/tracy/fixture.h"
 
 #include <net/if.h>
 #include <netinet/in.h>
@@ -10,7 +10,7 @@
 #include "stream/batch.h"
 #include "support/every_kind.h"
 
-struct ct_sink *rig_sink;
+struct ct_sink *fixture_sink;
 
 static struct ct_batch batch;
 static struct ct_error error;
@@ -22,16 +22,16 @@ static void keep_message(const char *message, void *context)
     messages = ct_test_format("%s%s\n", messages, message);
 }
 
-const char *rig_messages(void)
+const char *fixture_messages(void)
 {
     return messages;
 }
 
-void rig_open_with(struct ct_tracy_options options)
+void fixture_open_with(struct ct_tracy_options options)
 {
     ct_message_redirect(keep_message, NULL);
-    cr_assert_eq(ct_tracy_sink(&rig_sink, &options, &error), 0, "%s", error.text);
-    ct_batch_init(&batch, rig_sink);
+    cr_assert_eq(ct_tracy_sink(&fixture_sink, &options, &error), 0, "%s", error.text);
+    ct_batch_init(&batch, fixture_sink);
 }
 
 static void send_events(void)
@@ -39,72 +39,72 @@ static void send_events(void)
     cr_assert_eq(ct_batch_send(&batch, &error), 0, "%s", error.text);
 }
 
-void rig_close(void)
+void fixture_close(void)
 {
     send_events();
-    ct_sink_close(rig_sink);
-    rig_sink = NULL;
+    ct_sink_close(fixture_sink);
+    fixture_sink = NULL;
 }
 
-struct ct_poll_set rig_serve(void)
+struct ct_poll_set fixture_serve(void)
 {
     struct ct_poll_set interest = {.deadline = CT_NEVER};
 
     send_events();
-    ct_sink_serve(rig_sink, &interest);
+    ct_sink_serve(fixture_sink, &interest);
     return interest;
 }
 
-struct ct_server *rig_connect(uint32_t version)
+struct ct_server *fixture_connect(uint32_t version)
 {
-    uint64_t before = ct_tracy_connections(rig_sink);
+    uint64_t before = ct_tracy_connections(fixture_sink);
 
     send_events();
 
-    struct ct_server *server = ct_server_start(ct_tracy_port(rig_sink), version);
+    struct ct_server *server = ct_server_start(ct_tracy_port(fixture_sink), version);
 
-    rig_serve_until(ct_tracy_connections(rig_sink) > before);
+    fixture_serve_until(ct_tracy_connections(fixture_sink) > before);
     return server;
 }
 
-struct ct_server *rig_begin(uint32_t version)
+struct ct_server *fixture_begin(uint32_t version)
 {
-    rig_open();
+    fixture_open();
 
-    struct ct_server *server = rig_connect(version);
+    struct ct_server *server = fixture_connect(version);
 
-    rig_start(0);
-    put_track(0, RIG_PID, 71, "main", 0);
+    fixture_start(0);
+    put_track(0, FIXTURE_PID, 71, "main", 0);
     return server;
 }
 
-struct ct_server *rig_end(struct ct_server *server)
+struct ct_server *fixture_end(struct ct_server *server)
 {
-    rig_close();
+    fixture_close();
     cr_assert(ct_server_finish(server)->terminated, "%s", messages);
     return server;
 }
 
-void rig_start(uint64_t time)
+void fixture_start(uint64_t time)
 {
-    cr_assert_eq(ct_sink_start(rig_sink, &(struct ct_window){.time = time}, &error), 0);
+    cr_assert_eq(ct_sink_start(fixture_sink, &(struct ct_window){.time = time}, &error), 0);
 }
 
-void rig_flush(void)
+void fixture_flush(void)
 {
     send_events();
-    cr_assert_eq(ct_sink_flush(rig_sink, &error), 0);
+    cr_assert_eq(ct_sink_flush(fixture_sink, &error), 0);
 }
 
-void rig_stop(uint64_t time)
+void fixture_stop(uint64_t time)
 {
     send_events();
-    cr_assert_eq(ct_sink_stop(rig_sink, time, &error), 0);
+    cr_assert_eq(ct_sink_stop(fixture_sink, time, &error), 0);
 }
 
-void rig_play_every_kind(void)
+void fixture_write_every_kind(void)
 {
-    cr_assert_eq(ct_every_kind_play(rig_sink, &error), 0);
+    cr_assert_eq(ct_every_kind_write(fixture_sink, &error), 0);
 }
 
 void put(struct ct_event event)
@@ -170,7 +170,7 @@ void put_span(uint32_t track, const char *name, uint64_t begin, uint64_t end)
     put_end(track, end);
 }
 
-int rig_reserve_port(void)
+int fixture_reserve_port(void)
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t size = sizeof address;
@@ -182,7 +182,7 @@ int rig_reserve_port(void)
     return ntohs(address.sin_port);
 }
 
-void rig_private_network(void)
+void fixture_private_network(void)
 {
     struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP};
 

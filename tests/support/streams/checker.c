@@ -1,4 +1,4 @@
-#include "support/streams/rules.h"
+#include "support/streams/checker.h"
 
 #include <string.h>
 
@@ -6,7 +6,7 @@
 #include "stream/kinds.h"
 #include "stream/site.h"
 
-struct ct_rules_track {
+struct ct_checked_track {
     uint32_t *sites; /* of the open spans */
     size_t depth, capacity;
     uint64_t time;
@@ -28,16 +28,16 @@ static bool is_valid_process(const struct ct_process *process)
            ends_in_nul(process->host, sizeof process->host);
 }
 
-const char *ct_rules_start(struct ct_rules *rules, const struct ct_window *window)
+const char *ct_stream_check_start(struct ct_stream_checker *rules, const struct ct_window *window)
 {
     if (rules->in_window)
         return "a start inside a window";
-    *rules = (struct ct_rules){.window_time = window->time, .in_window = true};
+    *rules = (struct ct_stream_checker){.window_time = window->time, .in_window = true};
     rules->flow_times = CT_HASH_TABLE_OF(uint64_t);
     return is_valid_process(&window->process) ? NULL : "a process's name has no end";
 }
 
-const char *ct_rules_stop(struct ct_rules *rules, uint64_t time)
+const char *ct_stream_check_stop(struct ct_stream_checker *rules, uint64_t time)
 {
     const char *broken = rules->in_window ? NULL : "a stop outside a window";
 
@@ -50,7 +50,7 @@ const char *ct_rules_stop(struct ct_rules *rules, uint64_t time)
     }
     ct_free(rules->tracks);
     ct_hash_table_free(&rules->flow_times);
-    *rules = (struct ct_rules){0};
+    *rules = (struct ct_stream_checker){0};
     return broken;
 }
 
@@ -67,7 +67,7 @@ static bool has_valid_value(const struct ct_event *event)
     return event->length == size && (!size || event->value.id % 8 == 0);
 }
 
-static const char *check_declaration(struct ct_rules *rules, const struct ct_event *event)
+static const char *check_declaration(struct ct_stream_checker *rules, const struct ct_event *event)
 {
     const struct ct_track *info = event->value.payload;
 
@@ -78,7 +78,7 @@ static const char *check_declaration(struct ct_rules *rules, const struct ct_eve
         !ends_in_nul(info->name, sizeof info->name))
         return "a track's description is unsound";
 
-    struct ct_rules_track *track = &rules->tracks[event->track];
+    struct ct_checked_track *track = &rules->tracks[event->track];
 
     if (track->live && track->kind != info->kind)
         return "a live track changes its kind";
@@ -88,7 +88,7 @@ static const char *check_declaration(struct ct_rules *rules, const struct ct_eve
     return NULL;
 }
 
-static const char *check_nesting(struct ct_rules_track *track, const struct ct_event *event)
+static const char *check_nesting(struct ct_checked_track *track, const struct ct_event *event)
 {
     if (event->kind == CT_BEGIN) {
         if (track->depth == CT_DEPTH_MAX ||
@@ -114,19 +114,19 @@ static bool advance(uint64_t *latest, uint64_t time)
     return in_order;
 }
 
-static uint64_t *flow_time(struct ct_rules *rules, uint64_t id)
+static uint64_t *flow_time(struct ct_stream_checker *rules, uint64_t id)
 {
     uint64_t *time = ct_hash_table_find(&rules->flow_times, id, 0);
 
     return time ? time : ct_hash_table_add(&rules->flow_times, id, 0);
 }
 
-static bool is_live(const struct ct_rules *rules, uint32_t track)
+static bool is_live(const struct ct_stream_checker *rules, uint32_t track)
 {
     return track < rules->track_count && rules->tracks[track].live;
 }
 
-const char *ct_rules_event(struct ct_rules *rules, const struct ct_event *event)
+const char *ct_stream_check_event(struct ct_stream_checker *rules, const struct ct_event *event)
 {
     const char *broken = NULL;
 
@@ -140,7 +140,7 @@ const char *ct_rules_event(struct ct_rules *rules, const struct ct_event *event)
     if (!is_live(rules, event->track) || !is_live(rules, event->thread))
         return "an event on a track that is not live";
 
-    struct ct_rules_track *track = &rules->tracks[event->track];
+    struct ct_checked_track *track = &rules->tracks[event->track];
     bool is_flow = ct_event_is(event, CT_FLOW_MARKER);
 
     if (!advance(&track->time, event->time))

@@ -1,4 +1,4 @@
-#include "support/streams/invent.h"
+#include "support/streams/generate.h"
 
 #include <stdlib.h>
 
@@ -156,7 +156,7 @@ const struct ct_recorded_window *ct_generate_stream(uint64_t seed, size_t count)
         add_track(generator, slot);
     while (recording->windows[0].count + generator->builder.batch.count < count)
         put_run(generator);
-    ct_stream_state_cut(&generator->builder.scene, generator->now, &generator->builder.batch);
+    ct_stream_state_cut(&generator->builder.state, generator->now, &generator->builder.batch);
     ct_batch_send(&generator->builder.batch, NULL);
     ct_sink_stop(&recording->sink, generator->now + 1, NULL);
     ct_stream_builder_free(&generator->builder);
@@ -174,7 +174,7 @@ const char *ct_window_save_as(struct ct_sink *(*new_sink)(struct ct_file *),
 
     struct ct_sink *sink = new_sink(file);
 
-    ct_window_play(recorded, sink, step);
+    ct_window_write(recorded, sink, step);
     ct_sink_close(sink);
 
     const char *bytes = ct_test_read(file->path, size);

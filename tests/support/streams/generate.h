@@ -1,6 +1,6 @@
 /* Generates random streams of events, and saves streams as files. */
-#ifndef CT_TESTS_SUPPORT_STREAMS_INVENT_H
-#define CT_TESTS_SUPPORT_STREAMS_INVENT_H
+#ifndef CT_TESTS_SUPPORT_STREAMS_GENERATE_H
+#define CT_TESTS_SUPPORT_STREAMS_GENERATE_H
 
 #include "base/file.h"
 #include "support/streams/recording.h"

@@ -1,6 +1,6 @@
 /* The trace file that -o names: the sink for its format, writing into a ct_atomic_file. */
-#ifndef CT_OUTPUT_OUTPUT_H
-#define CT_OUTPUT_OUTPUT_H
+#ifndef CT_OUTPUT_OUTPUT_FILE_H
+#define CT_OUTPUT_OUTPUT_FILE_H
 
 #include "cli/subcommand.h"
 #include "stream/sink.h"
@@ -38,7 +38,7 @@ struct ct_sink *ct_output_file_sink(const struct ct_output_file *output);
 uint64_t ct_output_file_size(const struct ct_output_file *output);
 
 /* Whether it goes to a temporary file until the commit, and not to a pipe, a device or stdout. */
-bool ct_output_file_is_hidden(const struct ct_output_file *output);
+bool ct_output_file_is_temporary(const struct ct_output_file *output);
 
 /* Call it after the sink's stop. See ct_atomic_file_commit(). */
 int ct_output_file_commit(struct ct_output_file *output, struct ct_error *error);
