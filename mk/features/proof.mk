@@ -53,7 +53,7 @@ SYSROOT := $(abspath $(CACHE))/sysroot-arm64
 SYSROOT_PACKAGES = $(filter lib%-dev zlib%-dev,$(PACKAGES_LIB) $(PACKAGES_BUILD) $(PACKAGES_TEST)) \
                    libstdc++6
 # All but those that need the build machine's own compilers, LTTng or browser.
-CROSS_TESTS = $(filter-out install formats/lttng tools/commands/report,$(TEST_DIRS:tests/%=%))
+CROSS_TESTS = $(filter-out install formats/lttng new_kind tools/commands/report,$(TEST_DIRS:tests/%=%))
 CROSS_BUILD := $(BUILD)/aarch64
 cross_make = $(MAKE) BUILD=$(CROSS_BUILD) CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
   CPPFLAGS=--sysroot=$(SYSROOT) LDFLAGS=--sysroot=$(SYSROOT)
