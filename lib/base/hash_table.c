@@ -36,14 +36,9 @@ uint64_t ct_hash_bytes(uint64_t seed, const void *data, size_t length)
     return hash;
 }
 
-static size_t stride(const struct ct_hash_table *table)
-{
-    return sizeof(struct entry) + CT_ROUND_UP(table->value_size, 8);
-}
-
 static struct entry *entry_at(const struct ct_hash_table *table, uint32_t number)
 {
-    return (void *)(table->entries + (number - 1) * stride(table));
+    return (void *)(table->entries + (number - 1) * table->stride);
 }
 
 static void *value_at(const struct ct_hash_table *table, uint32_t number)
@@ -105,18 +100,20 @@ void *ct_hash_table_newer(const struct ct_hash_table *table, const void *value)
     return value_at(table, entry_of(value)->newer);
 }
 
-static bool grow(struct ct_hash_table *table)
+static bool grow(struct ct_hash_table *table, size_t value_size)
 {
+    table->stride = sizeof(struct entry) + CT_ROUND_UP(value_size, 8);
+
     uint32_t capacity = table->capacity ? 2 * table->capacity : 16;
-    char *entries = capacity ? ct_alloc(capacity * (stride(table) + sizeof(uint32_t))) : NULL;
+    char *entries = capacity ? ct_alloc(capacity * (table->stride + sizeof(uint32_t))) : NULL;
 
     if (!entries)
         return false;
     if (table->entries)
-        memcpy(entries, table->entries, table->used * stride(table));
+        memcpy(entries, table->entries, table->used * table->stride);
     ct_free(table->entries);
     table->entries = entries;
-    table->buckets = (void *)(entries + capacity * stride(table));
+    table->buckets = (void *)(entries + capacity * table->stride);
     table->capacity = capacity;
     for (uint32_t number = table->newest; number; number = entry_at(table, number)->older) {
         uint32_t *first = bucket(table, entry_at(table, number)->id);
@@ -127,13 +124,13 @@ static bool grow(struct ct_hash_table *table)
     return true;
 }
 
-void *ct_hash_table_add(struct ct_hash_table *table, uint64_t id, uint64_t scope)
+void *ct_hash_table_add(struct ct_hash_table *table, uint64_t id, uint64_t scope, size_t size)
 {
     uint32_t number = table->free;
 
     if (number)
         table->free = entry_at(table, number)->chain;
-    else if (table->used < table->capacity || grow(table))
+    else if (table->used < table->capacity || grow(table, size))
         number = ++table->used;
     else
         return NULL;
@@ -145,7 +142,14 @@ void *ct_hash_table_add(struct ct_hash_table *table, uint64_t id, uint64_t scope
     *(entry->older ? &entry_at(table, entry->older)->newer : &table->oldest) = number;
     table->newest = number;
     table->count++;
-    return memset(entry + 1, 0, table->value_size);
+    return memset(entry + 1, 0, size);
+}
+
+void *ct_hash_table_get(struct ct_hash_table *table, uint64_t id, uint64_t scope, size_t size)
+{
+    void *value = find(table, id, &scope);
+
+    return value ? value : ct_hash_table_add(table, id, scope, size);
 }
 
 void ct_hash_table_remove(struct ct_hash_table *table, void *value)
@@ -179,5 +183,5 @@ void ct_hash_table_clear(struct ct_hash_table *table)
 void ct_hash_table_free(struct ct_hash_table *table)
 {
     ct_free(table->entries);
-    *table = (struct ct_hash_table){.value_size = table->value_size};
+    *table = (struct ct_hash_table){0};
 }

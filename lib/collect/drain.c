@@ -38,9 +38,7 @@ struct ct_drain *ct_drain_new(struct ct_sink *sink, bool follow_switches)
     drain->sink = sink;
     drain->follows_switches = follow_switches;
     ct_process_describe(&drain->process);
-    ct_flow_matcher_init(&drain->flows);
-    ct_async_ranges_init(&drain->ranges, &drain->builder);
-    ct_fibers_clear(drain->fibers);
+    drain->ranges.builder = &drain->builder;
     return drain;
 }
 
@@ -54,7 +52,7 @@ void ct_drain_free(struct ct_drain *drain)
     ct_free(drain->ringless);
     ct_min_heap_free(&drain->markers);
     ct_flow_matcher_free(&drain->flows);
-    ct_site_cache_free(&drain->sites);
+    ct_hash_table_free(&drain->sites.known);
     ct_stream_builder_free(&drain->builder);
     ct_free(drain);
 }
@@ -185,7 +183,6 @@ void ct_drain_close(struct ct_drain *drain)
     ct_loss_summarize(drain);
 
     ct_async_ranges_free(&drain->ranges);
-    ct_async_ranges_init(&drain->ranges, &drain->builder);
     ct_fibers_clear(drain->fibers);
     ct_flow_matcher_clear(&drain->flows);
     drain->open = false;

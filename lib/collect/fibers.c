@@ -63,9 +63,8 @@ static struct fiber *add_fiber(struct ct_drain *drain, uint32_t thread, uint32_t
     if (fibers->live.count >= FIBERS_MAX)
         evict_oldest(drain, time);
 
-    struct ct_lane_set *set = ct_hash_table_find(&fibers->lane_sets, name, 0);
-
-    if (!set && !(set = ct_hash_table_add(&fibers->lane_sets, name, 0)))
+    struct ct_lane_set *set = ct_hash_table_get(&fibers->lane_sets, name, 0, sizeof *set);
+    if (!set)
         return NULL;
 
     uint32_t lane = last->lane;
@@ -79,7 +78,7 @@ static struct fiber *add_fiber(struct ct_drain *drain, uint32_t thread, uint32_t
     struct fiber *fiber = NULL;
 
     if (ct_spans_add_track(drain, set->tracks[lane]))
-        fiber = ct_hash_table_add(&fibers->live, id, 0);
+        fiber = ct_hash_table_add(&fibers->live, id, 0, sizeof *fiber);
     if (fiber)
         *fiber = (struct fiber){.name = name, .lane = lane, .track = set->tracks[lane]};
     else
@@ -156,8 +155,5 @@ void ct_fibers_clear(struct ct_fibers *fibers)
         ct_lane_set_free(set);
     ct_hash_table_free(&fibers->lane_sets);
     ct_hash_table_free(&fibers->live);
-    *fibers = (struct ct_fibers){
-        .live = CT_HASH_TABLE_OF(struct fiber),
-        .lane_sets = CT_HASH_TABLE_OF(struct ct_lane_set),
-    };
+    *fibers = (struct ct_fibers){0};
 }

@@ -16,7 +16,7 @@ struct ct_fibers {
     struct ct_last_lane last_lanes[256]; /* by a hash of the id: a cache of released lanes */
 };
 
-/* Frees all that it holds. Also prepares a zeroed one. */
+/* Frees all that it holds, and leaves it zeroed. */
 void ct_fibers_clear(struct ct_fibers *fibers);
 
 /* Whether the fiber runs on a thread other than the reader's. */

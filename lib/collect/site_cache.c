@@ -7,14 +7,8 @@
 
 void ct_site_cache_clear(struct ct_site_cache *cache)
 {
-    cache->known.value_size = sizeof(uint32_t);
     ct_hash_table_clear(&cache->known);
     memset(cache->recent, 0, sizeof cache->recent);
-}
-
-void ct_site_cache_free(struct ct_site_cache *cache)
-{
-    ct_hash_table_free(&cache->known);
 }
 
 static uint32_t intern(const struct cactus_trace_site_ *site)
@@ -39,7 +33,7 @@ uint32_t ct_site_cache_named(struct ct_site_cache *cache, const char *name)
     uint32_t *known = ct_hash_table_find(&cache->known, (uintptr_t)name, 0);
     uint32_t number = known ? *known : ct_site_named(name);
 
-    if (!known && (known = ct_hash_table_add(&cache->known, (uintptr_t)name, 0)))
+    if (!known && (known = ct_hash_table_add(&cache->known, (uintptr_t)name, 0, sizeof *known)))
         *known = number;
     return number;
 }
@@ -50,7 +44,7 @@ uint32_t ct_site_cache_miss(struct ct_site_cache *cache, uint64_t word)
     uint32_t *known = ct_hash_table_find(&cache->known, address, 0);
     uint32_t number = known ? *known : intern(ct_host_site(word));
 
-    if (!known && (known = ct_hash_table_add(&cache->known, address, 0)))
+    if (!known && (known = ct_hash_table_add(&cache->known, address, 0, sizeof *known)))
         *known = number;
     *ct_site_cache_slot(cache, word) = (struct ct_recent_site){address, number};
     return number;

@@ -20,9 +20,8 @@ struct ct_site_cache {
     struct ct_recent_site recent[CT_RECENT_SITES]; /* a direct-mapped cache of `known` */
 };
 
-/* Also prepares a zeroed one. Needed whenever a module may have been unloaded. */
+/* Needed whenever a module may have been unloaded. */
 void ct_site_cache_clear(struct ct_site_cache *cache);
-void ct_site_cache_free(struct ct_site_cache *cache);
 
 /* Here and below, `word` is the first word of a record. */
 CT_INLINE uintptr_t ct_site_address(uint64_t word)

@@ -21,7 +21,7 @@ struct cactus_trace_label {
 static const struct cactus_trace_site_ unnamed = {"(unnamed)", "", "", "", 0};
 
 /* From a hash to a label's block on the heap. Under CT_LOCK_LABELS. */
-static struct ct_hash_table labels = {.value_size = sizeof(char *)};
+static struct ct_hash_table labels;
 
 /* A site needs more alignment than the heap gives, so a label starts part way into its block. */
 static struct cactus_trace_label *label_in(char *block)
@@ -56,7 +56,7 @@ static struct cactus_trace_label *find_or_add(const struct cactus_trace_site_ *w
 
     char *block = ct_alloc(size);
 
-    if (!block || !(entry = ct_hash_table_add(&labels, hash, collisions))) {
+    if (!block || !(entry = ct_hash_table_add(&labels, hash, collisions, sizeof *entry))) {
         ct_free(block);
         return NULL;
     }

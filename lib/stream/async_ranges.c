@@ -2,11 +2,6 @@
 
 #include "stream/site.h"
 
-void ct_async_ranges_init(struct ct_async_ranges *ranges, struct ct_stream_builder *builder)
-{
-    *ranges = (struct ct_async_ranges){.builder = builder, .open = CT_HASH_TABLE_OF(uint32_t)};
-}
-
 static void remove_range(struct ct_async_ranges *ranges, uint32_t *lane)
 {
     ct_lane_allocator_release(&ranges->set.lanes, *lane);
@@ -29,7 +24,7 @@ bool ct_async_ranges_begin(struct ct_async_ranges *ranges, struct ct_event *even
         lane = ct_hash_table_oldest(&ranges->open);
     if (lane)
         cut_range(ranges, lane, event->time);
-    if (!(lane = ct_hash_table_add(&ranges->open, event->value.id, name)))
+    if (!(lane = ct_hash_table_add(&ranges->open, event->value.id, name, sizeof *lane)))
         return false;
     *lane = ct_lane_set_take(&ranges->set, ranges->builder, event->thread, CT_RANGE_LANE, "ranges",
                              event->time);
@@ -74,4 +69,5 @@ void ct_async_ranges_free(struct ct_async_ranges *ranges)
 {
     ct_hash_table_free(&ranges->open);
     ct_lane_set_free(&ranges->set);
+    ranges->cut = 0;
 }

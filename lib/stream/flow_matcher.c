@@ -1,11 +1,5 @@
 #include "stream/flow_matcher.h"
 
-void ct_flow_matcher_init(struct ct_flow_matcher *flows)
-{
-    *flows =
-        (struct ct_flow_matcher){.open = CT_HASH_TABLE_OF(struct ct_flow), .limit = CT_FLOWS_MAX};
-}
-
 static void abandon(struct ct_flow_matcher *flows, struct ct_flow *flow)
 {
     if (flows->abandoned)
@@ -20,10 +14,10 @@ static struct ct_flow *begin(struct ct_flow_matcher *flows, const struct ct_even
 
     if (same_id)
         abandon(flows, same_id);
-    if (flows->open.count >= flows->limit)
+    if (flows->open.count >= (flows->limit ? flows->limit : CT_FLOWS_MAX))
         abandon(flows, ct_hash_table_oldest(&flows->open));
 
-    struct ct_flow *flow = ct_hash_table_add(&flows->open, marker->value.id, process);
+    struct ct_flow *flow = ct_hash_table_add(&flows->open, marker->value.id, process, sizeof *flow);
 
     if (flow)
         *flow = (struct ct_flow){

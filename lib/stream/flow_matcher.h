@@ -20,17 +20,16 @@ struct ct_flow {
     uint32_t note;      /* for the caller's use; 0 at first */
 };
 
+/* A zeroed struct has no flows. */
 struct ct_flow_matcher {
     struct ct_hash_table open; /* of struct ct_flow, by id and process */
-    size_t limit;              /* of flows in flight */
+    size_t limit;              /* of flows in flight; 0 means CT_FLOWS_MAX */
     uint64_t serials;          /* the last that was given out */
     struct ct_flow ended; /* a copy of the latest to end, for ct_flow_matcher_match() to return */
     /* If set, called for each flow that gets no end: too old, its id begun again, or cleared. */
     void (*abandoned)(const struct ct_flow *flow, void *context);
     void *context;
 };
-
-void ct_flow_matcher_init(struct ct_flow_matcher *flows);
 
 /*
  * The flow that a marker belongs to, valid until the next call. NULL for a step or end with no

@@ -20,7 +20,7 @@ static struct ct_site first_chunk[CT_SITE_CHUNK] = {
 struct ct_site *ct_site_chunks[CT_SITE_MAX / CT_SITE_CHUNK] = {first_chunk};
 
 /* Maps (hash, number of collisions) to a site's number. CT_LOCK_SITES guards these three. */
-static struct ct_hash_table by_hash = {.value_size = sizeof(uint32_t)};
+static struct ct_hash_table by_hash;
 static uint32_t site_count = FIXED_SITES;
 static size_t text_bytes;
 
@@ -57,7 +57,7 @@ static uint32_t add(const char *joined, size_t length, uint32_t line, uint64_t h
         return CT_OVERFLOW_SITE;
 
     char *text = ct_copy(joined, length);
-    uint32_t *number = text ? ct_hash_table_add(&by_hash, hash, collisions) : NULL;
+    uint32_t *number = text ? ct_hash_table_add(&by_hash, hash, collisions, sizeof *number) : NULL;
 
     if (!number) {
         ct_free(text);

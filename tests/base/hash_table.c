@@ -8,7 +8,7 @@
 
 Test(hash_table, agrees_with_an_array_and_keeps_its_order)
 {
-    struct ct_hash_table table = CT_HASH_TABLE_OF(uint64_t);
+    struct ct_hash_table table = {0};
     struct ct_prng random = {.state = 4};
     uint64_t added_at[KEYS] = {0};
     size_t before = ct_heap_in_use();
@@ -22,7 +22,7 @@ Test(hash_table, agrees_with_an_array_and_keeps_its_order)
         if (value)
             ct_hash_table_remove(&table, value);
         else
-            *(uint64_t *)ct_hash_table_add(&table, key / 2 << 50, key % 2) = step;
+            *(uint64_t *)ct_hash_table_add(&table, key / 2 << 50, key % 2, sizeof(uint64_t)) = step;
     }
 
     uint64_t last = 0;

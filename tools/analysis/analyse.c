@@ -246,10 +246,9 @@ struct ct_analysis *ct_analysis_new(const struct ct_analysis_options *options)
         return NULL;
     analysis->sink.calls = &calls;
     analysis->options = *options;
-    analysis->threads_by_id = CT_HASH_TABLE_OF(struct ct_analysed_thread *);
     for (enum ct_series_type type = 0; type < CT_SERIES_TYPE_COUNT; type++)
-        ct_series_map_init(&analysis->series[type], type, options->pinned, options->pinned_count);
-    ct_flow_matcher_init(&analysis->flows);
+        analysis->series[type] =
+            (struct ct_series_map){type, options->pinned, .pinned_count = options->pinned_count};
     analysis->flows.abandoned = ct_count_unfinished_flow;
     analysis->flows.context = analysis;
     return analysis;

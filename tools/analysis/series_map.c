@@ -5,17 +5,6 @@
 #include "base/alloc.h"
 #include "stream/site.h"
 
-void ct_series_map_init(struct ct_series_map *map, enum ct_series_type type,
-                        const struct ct_strview *pinned, size_t pinned_count)
-{
-    *map = (struct ct_series_map){
-        .type = type,
-        .pinned = pinned,
-        .pinned_count = pinned_count,
-        .by_hash = CT_HASH_TABLE_OF(struct ct_series *),
-    };
-}
-
 static void free_cases(struct ct_worst_case *list)
 {
     while (list) {
@@ -114,7 +103,7 @@ struct ct_series *ct_series_of_name(struct ct_series_map *map, struct ct_strview
     if (!(series = add(map, name, scope, thread)))
         return NULL;
 
-    struct ct_series **entry = ct_hash_table_add(&map->by_hash, hash, collisions);
+    struct ct_series **entry = ct_hash_table_add(&map->by_hash, hash, collisions, sizeof(void *));
 
     map->used[run_time]++;
     return entry ? *entry = series : NULL;

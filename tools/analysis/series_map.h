@@ -10,22 +10,22 @@
 #define CT_NAMES_MAX 32768
 #define CT_OTHER_NAMES "(other names)"
 
+/* Set the first three fields, and zero the rest. */
 struct ct_series_map {
+    enum ct_series_type type;
+    const struct ct_strview *pinned; /* names that get a series even past the limit */
+    size_t pinned_count;
+
     struct ct_series **all; /* in order of appearance */
     size_t count;
     struct ct_series *other; /* CT_OTHER_NAMES, shared by all names past the limit; or NULL */
     /* The rest is private. */
-    enum ct_series_type type;
-    const struct ct_strview *pinned;
-    size_t pinned_count, capacity, site_capacity;
+    size_t capacity, site_capacity;
     size_t used[2];             /* names from the source, and run-time names */
     struct ct_series **by_site; /* a cache: the series last looked up for each site */
     struct ct_hash_table by_hash;
 };
 
-/* The `pinned` names get a series even past the limit. They must outlive the map. */
-void ct_series_map_init(struct ct_series_map *map, enum ct_series_type type,
-                        const struct ct_strview *pinned, size_t pinned_count);
 void ct_series_map_free(struct ct_series_map *map);
 
 struct ct_series *ct_series_map_find(const struct ct_series_map *map, struct ct_strview name,

@@ -40,7 +40,8 @@ static struct ct_analysed_thread *find_or_add_thread(struct ct_analysis *analysi
 
     if (!entry && analysis->thread_count >= THREADS_MAX)
         return overflow_thread(analysis);
-    if (!entry && !(entry = ct_hash_table_add(&analysis->threads_by_id, id, info->process.key)))
+    if (!entry && !(entry = ct_hash_table_add(&analysis->threads_by_id, id, info->process.key,
+                                              sizeof(void *))))
         return NULL;
     if (!*entry && !(*entry = add_thread(analysis)))
         return NULL;

@@ -14,7 +14,7 @@ int ct_split_init(struct ct_split *split, const struct ct_output_options *option
     struct ct_output_file *output = NULL;
     struct stat status;
 
-    *split = (struct ct_split){*options, max_size, CT_HASH_TABLE_OF(bool)};
+    *split = (struct ct_split){*options, .max_size = max_size};
     if (trial.path && (strcmp(trial.path, "-") == 0 ||
                        (stat(trial.path, &status) == 0 && !S_ISREG(status.st_mode))))
         return CT_FAIL_USAGE(error,
@@ -67,7 +67,7 @@ int ct_split_open(struct ct_split *split, const struct ct_connection *connection
 
         if (ct_hash_table_find(&split->used_paths, hash, 0))
             ct_error_set(error, 0, "%s has been written already", path);
-        else if (!ct_hash_table_add(&split->used_paths, hash, 0))
+        else if (!ct_hash_table_add(&split->used_paths, hash, 0, 0))
             code = CT_FAIL_MEMORY(error);
         else
             code = ct_capture_file_open(file, &options, split->max_size, &connection->reply.process,

@@ -80,7 +80,6 @@ static int merged_rewind(struct ct_input *input, struct ct_error *error)
     if (code || self->runs.count == 1)
         return code;
     ct_flow_id_conflicts_free(&self->conflicts);
-    ct_flow_id_conflicts_init(&self->conflicts);
     for (size_t i = 0; i < self->runs.file_count; i++)
         ct_progress_expect(self->runs.files[i].input->size);
     code = begin_pass(self, true, error);
@@ -143,7 +142,6 @@ int ct_merge_files_single_pass(struct ct_input **input, const struct ct_argument
 
     if (!self)
         return CT_FAIL_MEMORY(error);
-    ct_flow_id_conflicts_init(&self->conflicts);
 
     int code = ct_runs_open(&self->runs, paths, offsets, error);
 

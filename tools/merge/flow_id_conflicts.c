@@ -17,14 +17,6 @@ struct ct_taken_change {
     uint64_t id, process, owner, key, time;
 };
 
-void ct_flow_id_conflicts_init(struct ct_flow_id_conflicts *conflicts)
-{
-    *conflicts = (struct ct_flow_id_conflicts){.taken = CT_HASH_TABLE_OF(struct taken_flow)};
-    ct_flow_matcher_init(&conflicts->flows);
-    ct_flow_matcher_init(&conflicts->renamed);
-    conflicts->renamed.limit = SIZE_MAX;
-}
-
 void ct_flow_id_conflicts_end_search(struct ct_flow_id_conflicts *conflicts)
 {
     ct_flow_matcher_free(&conflicts->flows);
@@ -32,6 +24,7 @@ void ct_flow_id_conflicts_end_search(struct ct_flow_id_conflicts *conflicts)
     ct_free(conflicts->changes);
     conflicts->changes = NULL;
     conflicts->searched = true;
+    conflicts->renamed.limit = SIZE_MAX;
 }
 
 void ct_flow_id_conflicts_free(struct ct_flow_id_conflicts *conflicts)
@@ -40,6 +33,7 @@ void ct_flow_id_conflicts_free(struct ct_flow_id_conflicts *conflicts)
     ct_free(conflicts->processes);
     ct_hash_table_free(&conflicts->conflicting);
     ct_flow_matcher_free(&conflicts->renamed);
+    *conflicts = (struct ct_flow_id_conflicts){0};
 }
 
 /* Identifies a flow in both passes, and becomes its new id. Never 0. */
@@ -76,7 +70,7 @@ static bool apply_changes(struct ct_flow_id_conflicts *conflicts)
             continue;
         if (table->count == CT_FLOWS_MAX)
             ct_hash_table_remove(table, ct_hash_table_oldest(table));
-        if (!(taken = ct_hash_table_add(table, change.id, change.owner)))
+        if (!(taken = ct_hash_table_add(table, change.id, change.owner, sizeof *taken)))
             return false;
         *taken = (struct taken_flow){change.key, change.time, alternate};
     }
@@ -85,7 +79,7 @@ static bool apply_changes(struct ct_flow_id_conflicts *conflicts)
 
 static bool add_conflict(struct ct_flow_id_conflicts *conflicts, uint64_t key)
 {
-    return key == 0 || ct_hash_table_add(&conflicts->conflicting, key, 0);
+    return key == 0 || ct_hash_table_add(&conflicts->conflicting, key, 0, 0);
 }
 
 /*

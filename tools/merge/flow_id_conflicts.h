@@ -8,6 +8,7 @@
 
 #include "stream/flow_matcher.h"
 
+/* A zeroed struct is ready for the first pass, and so is one that has been freed. */
 struct ct_flow_id_conflicts {
     struct ct_hash_table conflicting; /* the keys of the flows that need a new id */
     bool searched;                    /* the first pass is over */
@@ -21,7 +22,6 @@ struct ct_flow_id_conflicts {
     uint64_t logged, applied;
 };
 
-void ct_flow_id_conflicts_init(struct ct_flow_id_conflicts *conflicts);
 void ct_flow_id_conflicts_free(struct ct_flow_id_conflicts *conflicts);
 
 /* Finds conflicts, or after the search changes ids in place. False if memory is short. */

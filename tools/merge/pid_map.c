@@ -21,8 +21,8 @@ static struct merged_process *add_process(struct ct_pid_map *map, const struct c
 
     while (ct_hash_table_find(&map->pids, (uint64_t)pid, 0))
         pid = pid <= INT32_MAX - CT_PID_STEP ? pid + CT_PID_STEP : map->spare_pid--;
-    if (!ct_hash_table_add(&map->pids, (uint64_t)pid, 0) ||
-        !(merged = ct_hash_table_add(&map->processes, key, 0)))
+    if (!ct_hash_table_add(&map->pids, (uint64_t)pid, 0, 0) ||
+        !(merged = ct_hash_table_add(&map->processes, key, 0, sizeof *merged)))
         return NULL;
     merged->pid = pid;
     if (pid != process->pid && map->on_new_pid)
@@ -32,9 +32,7 @@ static struct merged_process *add_process(struct ct_pid_map *map, const struct c
 
 bool ct_pid_map_init(struct ct_pid_map *map, const struct ct_process *process)
 {
-    *map = (struct ct_pid_map){.keys = CT_HASH_TABLE_OF(uint64_t),
-                               .processes = CT_HASH_TABLE_OF(struct merged_process),
-                               .spare_pid = INT32_MAX};
+    *map = (struct ct_pid_map){.spare_pid = INT32_MAX};
     return add_process(map, process, process->key) != NULL;
 }
 
@@ -50,7 +48,8 @@ bool ct_pid_map_enter(struct ct_pid_map *map, struct ct_process *process, uint64
         key = ct_hash(key + 1);
     if (!merged && !(merged = add_process(map, process, key)))
         return false;
-    if (!merged_key && !(merged_key = ct_hash_table_add(&map->keys, process->key, window)))
+    if (!merged_key &&
+        !(merged_key = ct_hash_table_add(&map->keys, process->key, window, sizeof key)))
         return false;
     merged->in_use = true;
     process->key = *merged_key = key;

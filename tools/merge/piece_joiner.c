@@ -83,12 +83,12 @@ static struct identity *identify(struct joiner *self, const struct ct_track *inf
         identity->name = name;
         return identity;
     }
-    if (!identity && !(identity = ct_hash_table_add(&self->identities, *key, 0)))
+    if (!identity && !(identity = ct_hash_table_add(&self->identities, *key, 0, sizeof *identity)))
         return NULL;
     *identity = (struct identity){.tid = info->tid, .name = name};
     if (is_lane && ct_hash_table_find(&self->lane_tids, thread_key, 0))
         identity->tid = self->spare_tid--;
-    else if (is_lane && !ct_hash_table_add(&self->lane_tids, thread_key, 0))
+    else if (is_lane && !ct_hash_table_add(&self->lane_tids, thread_key, 0, 0))
         return NULL;
     return identity;
 }
@@ -253,7 +253,6 @@ struct ct_input *ct_pieces_join(struct ct_input *const *pieces, size_t count)
     self->input.calls = &calls;
     self->pieces = pieces;
     self->count = count;
-    self->identities = CT_HASH_TABLE_OF(struct identity);
     self->spare_tid = 2 * CT_LANE_TID - 1;
     ct_stream_builder_reset(&self->stream, ct_event_buffer_sink(&self->buffer));
     return &self->input;

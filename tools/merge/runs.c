@@ -110,7 +110,8 @@ static bool measure_event(struct measurement *self, const struct ct_event *event
 
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a track is declared before use */
         if (!(self->activity = ct_hash_table_find(&self->threads, keys[0], keys[1]))) {
-            if (!(self->activity = ct_hash_table_add(&self->threads, keys[0], keys[1])))
+            if (!(self->activity =
+                      ct_hash_table_add(&self->threads, keys[0], keys[1], sizeof *self->activity)))
                 return false;
             self->activity->first = event->time;
         }
@@ -122,7 +123,7 @@ static bool measure_event(struct measurement *self, const struct ct_event *event
 /* Reads the piece, and rewinds it. */
 static int measure(struct ct_piece_extent *extent, struct ct_input *piece, struct ct_error *error)
 {
-    struct measurement self = {.threads = CT_HASH_TABLE_OF(struct activity)};
+    struct measurement self = {0};
     const struct ct_event *events;
     int count = 0;
 

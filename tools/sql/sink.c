@@ -373,7 +373,6 @@ struct ct_sink *ct_sqlite_sink_into(sqlite3 *database)
         return NULL;
     sql->sink.calls = &calls;
     sql->writer.database = database;
-    ct_flow_matcher_init(&sql->flows);
     sql->flows.abandoned = put_unfinished_flow;
     sql->flows.context = sql;
 

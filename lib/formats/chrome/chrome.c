@@ -246,7 +246,7 @@ static char *put_process(char *out, struct chrome *chrome, const struct ct_proce
         snprintf(boot_id + 2 * i, 3, "%02x", process->boot_id[i]);
     if (chrome->named_processes.count == PROCESSES_MAX)
         ct_hash_table_clear(&chrome->named_processes);
-    ct_hash_table_add(&chrome->named_processes, process->key, 0);
+    ct_hash_table_add(&chrome->named_processes, process->key, 0, 0);
     out = put_metadata(out, "process_name", process->pid, process->pid, process->name);
     out = ct_json_add_string(ct_json_add_hex(out, "key", process->key), "host", process->host);
     out = ct_json_add_string(out, "boot_id", boot_id);
@@ -395,7 +395,6 @@ struct ct_sink *ct_chrome_sink(struct ct_file *file)
         return NULL;
     chrome->sink.calls = &calls;
     chrome->array.file = file;
-    ct_flow_matcher_init(&chrome->flows);
     ct_json_time_cache_init(&chrome->times);
     return &chrome->sink;
 }

@@ -14,13 +14,6 @@ struct defined_process {
     uint32_t index;
 };
 
-void ct_dictionary_writer_init(struct ct_dictionary_writer *writer, uint8_t *column)
-{
-    *writer = (struct ct_dictionary_writer){.start = column};
-    writer->processes = CT_HASH_TABLE_OF(struct defined_process);
-    ct_dictionary_writer_clear(writer);
-}
-
 void ct_dictionary_writer_free(struct ct_dictionary_writer *writer)
 {
     ct_free(writer->sites);
@@ -62,7 +55,7 @@ static uint32_t process_index(struct ct_dictionary_writer *writer, const struct 
 
     if (defined && memcmp(&defined->process, process, sizeof *process) == 0)
         return defined->index;
-    if ((defined = ct_hash_table_add(&writer->processes, hash, 0)))
+    if ((defined = ct_hash_table_add(&writer->processes, hash, 0, sizeof *defined)))
         *defined = (struct defined_process){*process, writer->process_count};
 
     uint8_t body[BODY_MAX];

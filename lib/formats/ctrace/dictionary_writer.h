@@ -26,6 +26,7 @@ struct ct_defined_shape {
     uint8_t kind, flags, form;
 };
 
+/* Set `start`, zero the rest, and clear it before each block. */
 struct ct_dictionary_writer {
     uint8_t *start, *end; /* the column; the caller owns the memory */
     uint32_t block;       /* counts up from 1, so that a new block need not clear `sites` */
@@ -37,10 +38,8 @@ struct ct_dictionary_writer {
     struct ct_hash_table processes;
 };
 
-void ct_dictionary_writer_init(struct ct_dictionary_writer *writer, uint8_t *column);
 void ct_dictionary_writer_free(struct ct_dictionary_writer *writer);
 
-/* Empties the column, for the next block. */
 void ct_dictionary_writer_clear(struct ct_dictionary_writer *writer);
 
 /* The step for a CT_BEGIN of that site with no flags, or 0 if the block has none yet. */

@@ -43,12 +43,11 @@ struct ct_encoder *ct_encoder_new(size_t target)
     if (!encoder)
         return NULL;
     encoder->target = target;
-    encoder->start[CT_COLUMN_DEFINITIONS] = encoder->memory;
+    encoder->start[CT_COLUMN_DEFINITIONS] = encoder->dictionary.start = encoder->memory;
     for (size_t i = 1; i < CT_COLUMN_COUNT; i++)
         encoder->start[i] = encoder->memory + CT_DICTIONARY_SLACK + i * column_size;
     encoder->block = encoder->memory + columns_size;
     encoder->planes = encoder->block - column_size;
-    ct_dictionary_writer_init(&encoder->dictionary, encoder->memory);
     return encoder;
 }
 

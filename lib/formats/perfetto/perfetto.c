@@ -365,7 +365,5 @@ struct ct_sink *ct_perfetto_sink(struct ct_file *file)
     perfetto->sink.calls = &calls;
     perfetto->file = file;
     perfetto->end = perfetto->packets;
-    perfetto->sites.categories = CT_HASH_TABLE_OF(uint32_t);
-    ct_flow_matcher_init(&perfetto->flows);
     return &perfetto->sink;
 }

@@ -28,9 +28,9 @@ static uint32_t category_iid(struct ct_pf_sites *sites, const char *category, ui
 {
     size_t length = strlen(category);
     uint64_t hash = ct_hash_bytes(1, category, length);
-    uint32_t *iid = ct_hash_table_find(&sites->categories, hash, length);
+    uint32_t *iid = ct_hash_table_get(&sites->categories, hash, length, sizeof *iid);
 
-    if (!iid && (iid = ct_hash_table_add(&sites->categories, hash, length)))
+    if (iid && !*iid)
         *iid = own;
     return iid ? *iid : own;
 }

@@ -15,9 +15,8 @@ static void cut_flow(const struct ct_flow *flow, void *context);
 void ct_tracy_capture_init(struct ct_tracy_capture *capture, const struct ct_tracy_options *options)
 {
     memset(capture, 0, sizeof *capture);
-    ct_tracy_rows_init(&capture->zones.rows, options->many_processes);
-    ct_tracy_keys_init(&capture->zones.keys, options->text_limit);
-    ct_flow_matcher_init(&capture->flows);
+    capture->zones.rows.many_processes = options->many_processes;
+    capture->zones.keys.texts_left = options->text_limit ? options->text_limit : CT_TRACY_TEXTS_MAX;
     capture->flows.limit = CT_TRACY_FLOWS_MAX;
     capture->flows.abandoned = cut_flow;
     capture->flows.context = capture;

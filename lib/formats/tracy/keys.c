@@ -32,12 +32,6 @@ static unsigned uses_of(const struct ct_tracy_keys *keys, uint64_t site)
     return site < keys->use_capacity ? keys->uses[site] : 0;
 }
 
-void ct_tracy_keys_init(struct ct_tracy_keys *keys, uint32_t text_limit)
-{
-    keys->series = CT_HASH_TABLE_OF(struct ct_tracy_series);
-    keys->texts_left = text_limit ? text_limit : CT_TRACY_TEXTS_MAX;
-}
-
 void ct_tracy_keys_free(struct ct_tracy_keys *keys)
 {
     for (size_t i = 0; i < keys->series.count; i++)
@@ -65,7 +59,7 @@ bool ct_tracy_reserve_inline_location(struct ct_tracy_keys *keys, uint32_t site,
     uint64_t hash = ct_hash_bytes(ct_hash(site), name.text, name.length);
 
     return ct_hash_table_find(known, hash, 0) ||
-           (known->count < CT_TRACY_LOCATIONS_MAX && ct_hash_table_add(known, hash, 0));
+           (known->count < CT_TRACY_LOCATIONS_MAX && ct_hash_table_add(known, hash, 0, 0));
 }
 
 /* The viewer stores equal texts once. One that has left the cache counts again, which is safe. */
@@ -97,7 +91,8 @@ struct ct_tracy_series *ct_tracy_keys_add_series(struct ct_tracy_keys *keys, uin
         return NULL;
 
     char *copy = ct_copy(name.text, name.length);
-    struct ct_tracy_series *series = copy ? ct_hash_table_add(&keys->series, id, scope) : NULL;
+    struct ct_tracy_series *series =
+        copy ? ct_hash_table_add(&keys->series, id, scope, sizeof *series) : NULL;
 
     if (!series) {
         ct_free(copy);

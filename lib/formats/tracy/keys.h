@@ -29,6 +29,7 @@ struct ct_tracy_series {
     bool is_main;                     /* its marks also go to the unnamed set */
 };
 
+/* Set `texts_left`, and zero the rest. */
 struct ct_tracy_keys {
     uint8_t *uses; /* by site: a set of enum ct_tracy_site_use */
     size_t use_capacity;
@@ -43,8 +44,6 @@ struct ct_tracy_keys {
     uint64_t recent_texts[8192]; /* their hashes */
 };
 
-/* `keys` must be zeroed. */
-void ct_tracy_keys_init(struct ct_tracy_keys *keys, uint32_t text_limit);
 void ct_tracy_keys_free(struct ct_tracy_keys *keys);
 
 static inline uint64_t ct_tracy_location_key(uint32_t site)

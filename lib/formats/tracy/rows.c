@@ -8,15 +8,6 @@
 #define SHARED_NAME_HASH 0
 #define FIRST_MADE_UP_ID 1000000000
 
-void ct_tracy_rows_init(struct ct_tracy_rows *rows, bool many_processes)
-{
-    *rows = (struct ct_tracy_rows){
-        .by_id = CT_HASH_TABLE_OF(void *),
-        .idle = CT_HASH_TABLE_OF(void *),
-        .many_processes = many_processes,
-    };
-}
-
 void ct_tracy_rows_free(struct ct_tracy_rows *rows)
 {
     for (void **row = ct_hash_table_oldest(&rows->by_id); row;
@@ -50,7 +41,7 @@ static struct ct_tracy_row *add(struct ct_tracy_rows *rows, int32_t tid)
         id = FIRST_MADE_UP_ID + rows->made_up_ids++;
 
     struct ct_tracy_row *row = ct_alloc(sizeof *row);
-    void **entry = row ? ct_hash_table_add(&rows->by_id, id, 0) : NULL;
+    void **entry = row ? ct_hash_table_add(&rows->by_id, id, 0, sizeof *entry) : NULL;
 
     if (!entry) {
         ct_free(row);
@@ -158,7 +149,8 @@ struct ct_tracy_row *ct_tracy_rows_take(struct ct_tracy_rows *rows, const struct
 
 void ct_tracy_rows_release(struct ct_tracy_rows *rows, struct ct_tracy_row *row, uint64_t tick)
 {
-    void **entry = ct_hash_table_add(&rows->idle, row->name_hash, (uint64_t)row->tid);
+    void **entry =
+        ct_hash_table_add(&rows->idle, row->name_hash, (uint64_t)row->tid, sizeof *entry);
 
     if (entry)
         *entry = row;

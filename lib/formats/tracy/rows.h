@@ -26,6 +26,7 @@ struct ct_tracy_row {
     char name[CT_TRACY_PREFIX_MAX + 80];
 };
 
+/* Set `many_processes`, and zero the rest. */
 struct ct_tracy_rows {
     struct ct_hash_table by_id; /* here and below, the values point to rows */
     struct ct_hash_table idle;  /* by name_hash and tid */
@@ -34,7 +35,6 @@ struct ct_tracy_rows {
     bool many_processes;
 };
 
-void ct_tracy_rows_init(struct ct_tracy_rows *rows, bool many_processes);
 void ct_tracy_rows_free(struct ct_tracy_rows *rows);
 
 /* What the names of this process's rows, plots and frames begin with; it may be empty. */

@@ -153,10 +153,6 @@ struct ct_server *ct_server_start(int port, uint32_t version)
     char handshake[12] = "TracyPrf";
 
     server->version = version;
-    server->threads = CT_HASH_TABLE_OF(struct ct_server_thread);
-    server->locations = CT_HASH_TABLE_OF(struct ct_server_location);
-    server->names = CT_HASH_TABLE_OF(const char *);
-    server->frame_sets = CT_HASH_TABLE_OF(uint64_t);
     server->fd = ct_server_dial(port);
     memcpy(handshake + 8, &version, sizeof version);
     cr_assert_eq(send(server->fd, handshake, sizeof handshake, MSG_NOSIGNAL), sizeof handshake);

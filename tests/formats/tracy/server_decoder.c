@@ -73,7 +73,7 @@ static void ask_once(struct ct_server *server, int kind, uint64_t key)
     if (ct_hash_table_find(&server->names, key, (uint64_t)kind))
         return;
     memcpy(query + 1, &key, sizeof key);
-    CHECK(ct_hash_table_add(&server->names, key, (uint64_t)kind));
+    CHECK(ct_hash_table_add(&server->names, key, (uint64_t)kind, sizeof(const char *)));
     CHECK(ct_buffer_add(&server->queries, query, sizeof query));
 }
 
@@ -105,7 +105,7 @@ static struct ct_server_thread *current_thread(struct ct_server *server)
     if (thread)
         return thread;
     ask_once(server, CT_QUERY_THREAD, server->thread);
-    thread = ct_hash_table_add(&server->threads, server->thread, 0);
+    thread = ct_hash_table_add(&server->threads, server->thread, 0, sizeof *thread);
     CHECK(thread && server->threads.count < THREADS_MAX);
     return thread;
 }
@@ -157,7 +157,7 @@ static void on_begin(struct ct_server *server, int size)
     uint64_t key = number(server, 8);
 
     if (!ct_hash_table_find(&server->locations, key, 0)) {
-        CHECK(ct_hash_table_add(&server->locations, key, 0) &&
+        CHECK(ct_hash_table_add(&server->locations, key, 0, sizeof(struct ct_server_location)) &&
               server->locations.count <= LOCATIONS_MAX);
         ask_once(server, CT_QUERY_LOCATION, key);
     }
@@ -182,7 +182,7 @@ static void on_payload(struct ct_server *server, int unused)
     uint64_t hash = ct_hash_bytes(0, start, size);
 
     if (!ct_hash_table_find(&server->inline_locations, hash, 0))
-        CHECK(ct_hash_table_add(&server->inline_locations, hash, 0));
+        CHECK(ct_hash_table_add(&server->inline_locations, hash, 0, 0));
     CHECK(server->inline_locations.count <= LOCATIONS_MAX);
 }
 
@@ -315,7 +315,7 @@ static void on_frame(struct ct_server *server, int size)
     uint64_t *last = ct_hash_table_find(&server->frame_sets, mark.key, 0);
 
     if (!last)
-        last = ct_hash_table_add(&server->frame_sets, mark.key, 0);
+        last = ct_hash_table_add(&server->frame_sets, mark.key, 0, sizeof *last);
     CHECK(last && *last <= mark.time);
     *last = mark.time;
     if (mark.key)

@@ -33,7 +33,6 @@ const char *ct_stream_check_start(struct ct_stream_checker *rules, const struct 
     if (rules->in_window)
         return "a start inside a window";
     *rules = (struct ct_stream_checker){.window_time = window->time, .in_window = true};
-    rules->flow_times = CT_HASH_TABLE_OF(uint64_t);
     return is_valid_process(&window->process) ? NULL : "a process's name has no end";
 }
 
@@ -116,9 +115,7 @@ static bool advance(uint64_t *latest, uint64_t time)
 
 static uint64_t *flow_time(struct ct_stream_checker *rules, uint64_t id)
 {
-    uint64_t *time = ct_hash_table_find(&rules->flow_times, id, 0);
-
-    return time ? time : ct_hash_table_add(&rules->flow_times, id, 0);
+    return ct_hash_table_get(&rules->flow_times, id, 0, sizeof(uint64_t));
 }
 
 static bool is_live(const struct ct_stream_checker *rules, uint32_t track)

@@ -24,10 +24,9 @@ static const char *arrows(const char *name)
 {
     const struct ct_recorded_window *window = ct_window_of_file(name, NULL);
     uint64_t processes[16] = {0};
-    struct ct_flow_matcher flows;
+    struct ct_flow_matcher flows = {0};
     const char *text = "";
 
-    ct_flow_matcher_init(&flows);
     for (const struct ct_event *event = window->events; event < window->events + window->count;
          event++) {
         if (event->kind == CT_TRACK)

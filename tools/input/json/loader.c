@@ -320,7 +320,6 @@ int ct_json_input_open(struct ct_input **result, struct ct_input_file *file, str
     input->name = trace->name = file->name;
     input->size = file->size / 4; /* a replay takes about a quarter as long as loading */
     ct_progress_expect(file->size + input->size);
-    ct_thread_table_init(&trace->table);
     trace->first_time = INT64_MAX;
     trace->last_time = INT64_MIN;
 

@@ -24,7 +24,8 @@ int ct_json_ranges_begin(struct ct_json_ranges *ranges, const struct ct_json_tra
     uint32_t outer = innermost ? *innermost : CT_NO_TRACK;
 
     if (!innermost)
-        innermost = ct_hash_table_add(&ranges->innermost, key_of(record), record->value);
+        innermost =
+            ct_hash_table_add(&ranges->innermost, key_of(record), record->value, sizeof *innermost);
     if (!innermost || !CT_RESERVE(ranges->lanes, ranges->process_count, process + 1))
         return CT_FAIL_MEMORY(error);
 

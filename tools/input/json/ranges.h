@@ -16,8 +16,6 @@ struct ct_json_ranges {
     struct ct_hash_table innermost; /* by id and scope: the track of the innermost open range */
 };
 
-#define CT_JSON_RANGES_EMPTY ((struct ct_json_ranges){.innermost = CT_HASH_TABLE_OF(uint32_t)})
-
 /* Takes a lane for the range, and sets `begin->track` to it. The caller writes the event. */
 int ct_json_ranges_begin(struct ct_json_ranges *ranges, const struct ct_json_trace *trace,
                          const struct ct_json_record *record, struct ct_stream_builder *stream,

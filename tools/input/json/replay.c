@@ -422,8 +422,6 @@ static int begin_replay(struct json_input *self, struct ct_error *error)
     if (!replay)
         return CT_FAIL_MEMORY(error);
     replay->trace = trace;
-    replay->ranges = CT_JSON_RANGES_EMPTY;
-    ct_flow_matcher_init(&replay->flows);
     ct_stream_builder_reset(&replay->stream, ct_event_buffer_sink(&replay->buffer));
     replay->stream.lane_count = trace->table.lanes_used;
     if (!(replay->threads = ct_alloc(thread_count * sizeof *replay->threads)))

@@ -21,12 +21,6 @@ static struct label label_of(const struct ct_json_value *value)
     return (struct label){ct_hash_bytes(0, value->text, value->length) | UINT64_C(1) << 63, false};
 }
 
-void ct_thread_table_init(struct ct_thread_table *table)
-{
-    *table = (struct ct_thread_table){.process_numbers = CT_HASH_TABLE_OF(uint32_t),
-                                      .thread_numbers = CT_HASH_TABLE_OF(uint32_t)};
-}
-
 void ct_thread_table_free(struct ct_thread_table *table)
 {
     ct_free(table->processes);
@@ -52,7 +46,7 @@ static int find_process(struct ct_thread_table *table, const struct ct_json_valu
     if (table->process_count == CT_THREAD_TABLE_MAX)
         return too_many(error);
     if (!CT_RESERVE(table->processes, table->process_capacity, table->process_count + 1) ||
-        !(number = ct_hash_table_add(&table->process_numbers, label.key, 0)))
+        !(number = ct_hash_table_add(&table->process_numbers, label.key, 0, sizeof *number)))
         return CT_FAIL_MEMORY(error);
 
     struct ct_json_process *process = &table->processes[table->process_count];
@@ -89,7 +83,8 @@ int ct_thread_table_find_thread(struct ct_thread_table *table,
     if (table->thread_count == CT_THREAD_TABLE_MAX)
         return too_many(error);
     if (!CT_RESERVE(table->threads, table->thread_capacity, table->thread_count + 1) ||
-        !(number = ct_hash_table_add(&table->thread_numbers, key, (uint64_t)process)))
+        !(number =
+              ct_hash_table_add(&table->thread_numbers, key, (uint64_t)process, sizeof *number)))
         return CT_FAIL_MEMORY(error);
 
     struct ct_json_thread *thread = &table->threads[table->thread_count];
@@ -185,7 +180,7 @@ int ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed, struct 
     for (size_t i = 0; i < table->thread_count && code == 0; i++) {
         uint64_t tid = (uint64_t)table->threads[i].tid;
 
-        if (!ct_hash_table_find(&tids, tid, 0) && !ct_hash_table_add(&tids, tid, 0))
+        if (!ct_hash_table_get(&tids, tid, 0, 0))
             code = CT_FAIL_MEMORY(error);
     }
     for (size_t i = 0; i < table->thread_count; i++) {

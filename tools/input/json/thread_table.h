@@ -37,7 +37,6 @@ struct ct_thread_table {
     int64_t start;
 };
 
-void ct_thread_table_init(struct ct_thread_table *table);
 void ct_thread_table_free(struct ct_thread_table *table);
 
 /* The number of the element's thread, which is added if it is new; or a negative errno. */
