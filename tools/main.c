@@ -43,31 +43,31 @@ static bool wants_help(char **words)
     return false;
 }
 
-static int parse_and_run(const struct ct_subcommand *subcommand, char **words)
+static int parse_and_run(const struct ct_subcommand *subcommand, char **words,
+                         struct ct_error *error)
 {
     struct ct_arguments operands;
-    struct ct_error error;
-    int code = ct_options_parse(subcommand->options, subcommand->dashed_operands, words, &operands,
-                                &error);
+    int code =
+        ct_options_parse(subcommand->options, subcommand->dashed_operands, words, &operands, error);
 
     if (code)
-        return ct_cli_status(code, &error);
+        return code;
     if (operands.count < subcommand->min_operands)
         return ct_cli_usage("too few arguments; usage: " CT_PROGRAM " %s %.*s", subcommand->name,
                             (int)strcspn(subcommand->usage, "\n"), subcommand->usage);
     if (operands.count > subcommand->max_operands)
         return ct_cli_usage("unexpected argument '%s'", operands.items[subcommand->max_operands]);
-    return subcommand->run(&operands);
+    return subcommand->run(&operands, error);
 }
 
 static int run_subcommand(const struct ct_subcommand *subcommand, char **words)
 {
-    ct_cli_set_subcommand(subcommand->name);
+    struct ct_error error;
 
-    int status = parse_and_run(subcommand, words);
-
+    ct_cli_set_subcommand(subcommand->name, subcommand->judges);
+    int code = parse_and_run(subcommand, words, &error);
     ct_options_free(subcommand->options);
-    return status;
+    return ct_cli_status(code, &error);
 }
 
 static int dispatch(char **words)

@@ -39,7 +39,7 @@ struct ct_sink_calls {
     int (*start)(struct ct_sink *, const struct ct_window *window, struct ct_error *error);
     int (*write)(struct ct_sink *, const struct ct_event *events, size_t count,
                  struct ct_error *error);
-    /* Writes out whatever is buffered. While events come, this is called about every 60 ms. */
+    /* Optional, like stop. Writes out whatever is buffered; about every 60 ms while events come. */
     int (*flush)(struct ct_sink *, struct ct_error *error);
     int (*stop)(struct ct_sink *, uint64_t time, struct ct_error *error);
     /*
@@ -72,12 +72,12 @@ static inline int ct_sink_write(struct ct_sink *sink, const struct ct_event *eve
 
 static inline int ct_sink_flush(struct ct_sink *sink, struct ct_error *error)
 {
-    return sink->calls->flush(sink, error);
+    return sink->calls->flush ? sink->calls->flush(sink, error) : 0;
 }
 
 static inline int ct_sink_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
-    return sink->calls->stop(sink, time, error);
+    return sink->calls->stop ? sink->calls->stop(sink, time, error) : 0;
 }
 
 static inline void ct_sink_serve(struct ct_sink *sink, struct ct_poll_set *interest)

@@ -8,9 +8,9 @@
 
 #include "base/alloc.h"
 #include "formats/ctrace/block.h"
-#include "formats/ctrace/reader.h"
 #include "stream/site.h"
 #include "support/streams/checker.h"
+#include "support/streams/feed.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -47,10 +47,8 @@ static void read_all(const uint8_t *data, size_t size, size_t step)
     while (ct_ctrace_next(reader, &item, &error) == 0 && item.kind != CT_CTRACE_END) {
         if (item.kind != CT_CTRACE_NEED_INPUT)
             check(&rules, &item);
-        else if (fed < size)
-            fed += ct_ctrace_feed(reader, data + fed, CT_MIN(step, size - fed));
         else
-            ct_ctrace_feed_end(reader);
+            fed += ct_feed(reader, data + fed, CT_MIN(step, size - fed));
     }
     require(rules.in_window ? "a window has no stop" : NULL);
     ct_ctrace_reader_free(reader);

@@ -5,6 +5,7 @@
 #include "analysis/loops.h"
 #include "analysis/point_events.h"
 #include "analysis/worst_cases.h"
+#include "cli/xalloc.h"
 #include "stream/kinds.h"
 
 static struct ct_analysis *analysis_of(struct ct_sink *sink)
@@ -12,13 +13,10 @@ static struct ct_analysis *analysis_of(struct ct_sink *sink)
     return CT_CONTAINER(sink, struct ct_analysis, sink);
 }
 
-CT_INLINE void push_span(struct ct_analysis *analysis, struct ct_analysis_track *track,
-                         const struct ct_event *begin, struct ct_series *series)
+CT_INLINE void push_span(struct ct_analysis_track *track, const struct ct_event *begin,
+                         struct ct_series *series)
 {
-    struct ct_open_span *span = series ? CT_SPAN_PUSH(*track) : NULL;
-
-    if (!ct_check_memory(analysis, span))
-        return;
+    struct ct_open_span *span = ct_allocated(CT_SPAN_PUSH(*track));
     span->series = series;
     span->start = begin->time;
     span->child_time = 0;
@@ -33,9 +31,9 @@ CT_INLINE void begin_span(struct ct_analysis *analysis, struct ct_analysis_track
     struct ct_series *series =
         ct_series_of_event(&analysis->series[CT_SERIES_SPAN], begin, track->scope, track->thread);
 
-    if (series && (track->depth == 0 || CT_SPAN_TOP(*track)->series->values.count < CT_FEW_SPANS))
+    if (track->depth == 0 || CT_SPAN_TOP(*track)->series->values.count < CT_FEW_SPANS)
         ct_loop_add_begin(analysis, track, begin, series);
-    push_span(analysis, track, begin, series);
+    push_span(track, begin, series);
 }
 
 static enum ct_miss_cause cause_of_miss(const struct ct_open_span *span, uint64_t excess)
@@ -48,8 +46,8 @@ static enum ct_miss_cause cause_of_miss(const struct ct_open_span *span, uint64_
 }
 
 /* The next four handle the rare cases of end_span(), and are kept out of the hot loop. */
-static CT_NOINLINE void count_miss(struct ct_analysis *analysis, struct ct_analysis_track *track,
-                                   const struct ct_open_span *span, const struct ct_event *end)
+static CT_NOINLINE void count_miss(struct ct_analysis_track *track, const struct ct_open_span *span,
+                                   const struct ct_event *end)
 {
     struct ct_span_stats *stats = &span->series->span;
     const struct ct_worst_case *worst = stats->worst_miss;
@@ -58,17 +56,17 @@ static CT_NOINLINE void count_miss(struct ct_analysis *analysis, struct ct_analy
     stats->misses++;
     stats->misses_by[cause_of_miss(span, excess)]++;
     if (!worst || excess > worst->duration - worst->budget)
-        ct_check_memory(analysis, ct_worst_case_add(&stats->worst_miss, 1, track, span, end));
+        ct_worst_case_add(&stats->worst_miss, 1, track, span, end);
 }
 
-static CT_NOINLINE void count_cut(struct ct_analysis *analysis, struct ct_analysis_track *track,
-                                  const struct ct_open_span *span, const struct ct_event *end)
+static CT_NOINLINE void count_cut(struct ct_analysis_track *track, const struct ct_open_span *span,
+                                  const struct ct_event *end)
 {
     struct ct_span_stats *stats = &span->series->span;
 
     stats->cut++;
     if (!stats->longest_cut || end->time - span->start > stats->longest_cut->duration)
-        ct_check_memory(analysis, ct_worst_case_add(&stats->longest_cut, 1, track, span, end));
+        ct_worst_case_add(&stats->longest_cut, 1, track, span, end);
 }
 
 static CT_NOINLINE void add_to_worst(struct ct_analysis *analysis, struct ct_analysis_track *track,
@@ -77,7 +75,7 @@ static CT_NOINLINE void add_to_worst(struct ct_analysis *analysis, struct ct_ana
     struct ct_span_stats *stats = &span->series->span;
     size_t limit = analysis->options.extra_cases + 1;
 
-    ct_check_memory(analysis, ct_worst_case_add(&stats->worst, limit, track, span, end));
+    ct_worst_case_add(&stats->worst, limit, track, span, end);
     for (const struct ct_worst_case *worst = stats->worst; worst; worst = worst->shorter)
         if (--limit == 0)
             stats->worst_threshold = worst->duration + 1;
@@ -112,12 +110,12 @@ CT_INLINE void end_span(struct ct_analysis *analysis, struct ct_analysis_track *
         series->span.budget = span->budget;
         /* A budget of 0 was spent before the span began, so any duration misses it. */
         if (CT_UNLIKELY(duration > span->budget || span->budget == 0))
-            count_miss(analysis, track, span, end);
+            count_miss(track, span, end);
     }
     if (CT_UNLIKELY(ct_span_is_cut(span, end))) {
-        count_cut(analysis, track, span, end);
+        count_cut(track, span, end);
     } else {
-        ct_check_memory(analysis, ct_histogram_add(&series->values, duration, span->start));
+        ct_histogram_add(&series->values, duration, span->start);
         series->span.self += self;
         if (CT_UNLIKELY(duration >= series->span.worst_threshold))
             add_to_worst(analysis, track, span, end);
@@ -129,9 +127,9 @@ CT_INLINE void end_span(struct ct_analysis *analysis, struct ct_analysis_track *
         return;
     }
     CT_SPAN_TOP(*track)->child_time += duration;
-    if (track->inner_count < track->inner_capacity ||
-        ct_check_memory(analysis, ct_inner_log_make_room(track)))
-        track->inner[track->inner_count++] = (struct ct_inner_time){series, self, 1};
+    if (track->inner_count == track->inner_capacity)
+        ct_inner_log_make_room(track);
+    track->inner[track->inner_count++] = (struct ct_inner_time){series, self, 1};
 }
 
 /* A span on a scheduler lane is an interval during which the lane's owner was off the CPU. */
@@ -143,16 +141,15 @@ static CT_NOINLINE void handle_sched_lane_event(struct ct_analysis *analysis,
 
     if (event->kind == CT_BEGIN) {
         push_span(
-            analysis, lane, event,
+            lane, event,
             ct_series_of_event(&analysis->series[CT_SERIES_OFF_CPU], event, owner->number, owner));
     } else if (lane->depth) {
         const struct ct_open_span *span = CT_SPAN_POP(*lane);
         struct ct_off_cpu_interval interval = {span->start, event->time,
                                                !strcmp(span->series->name, "preempted")};
 
-        ct_check_memory(analysis, ct_histogram_add(&span->series->values, event->time - span->start,
-                                                   span->start) &&
-                                      ct_off_cpu_add(owner, interval));
+        ct_histogram_add(&span->series->values, event->time - span->start, span->start);
+        ct_off_cpu_add(owner, interval);
         if (analysis->options.on_event)
             report_span(analysis, span, event, owner);
     }
@@ -179,6 +176,7 @@ static int analysis_write(struct ct_sink *sink, const struct ct_event *events, s
 {
     struct ct_analysis *analysis = analysis_of(sink);
 
+    (void)error;
     analysis->events += count;
     for (const struct ct_event *event = events; event < events + count; event++) {
         if (CT_LIKELY(!ct_event_is(event, CT_STRUCTURAL))) {
@@ -191,7 +189,7 @@ static int analysis_write(struct ct_sink *sink, const struct ct_event *events, s
         else if (event->kind == CT_TRACK_END)
             ct_track_retire(analysis, event->track);
     }
-    return analysis->out_of_memory ? CT_FAIL_MEMORY(error) : 0;
+    return 0;
 }
 
 static int analysis_start(struct ct_sink *sink, const struct ct_window *window,
@@ -203,13 +201,6 @@ static int analysis_start(struct ct_sink *sink, const struct ct_window *window,
     if (!analysis->started || window->time < analysis->start)
         analysis->origin = analysis->start = window->time;
     analysis->started = true;
-    return 0;
-}
-
-static int analysis_flush(struct ct_sink *sink, struct ct_error *error)
-{
-    (void)sink;
-    (void)error;
     return 0;
 }
 
@@ -226,24 +217,14 @@ static int analysis_stop(struct ct_sink *sink, uint64_t time, struct ct_error *e
     return 0;
 }
 
-static void analysis_close(struct ct_sink *sink)
-{
-    ct_analysis_free(analysis_of(sink));
-}
-
 struct ct_analysis *ct_analysis_new(const struct ct_analysis_options *options)
 {
     static const struct ct_sink_calls calls = {
         .start = analysis_start,
         .write = analysis_write,
-        .flush = analysis_flush,
         .stop = analysis_stop,
-        .close = analysis_close,
     };
-    struct ct_analysis *analysis = ct_alloc(sizeof *analysis);
-
-    if (!analysis)
-        return NULL;
+    struct ct_analysis *analysis = ct_xalloc(sizeof *analysis);
     analysis->sink.calls = &calls;
     analysis->options = *options;
     for (enum ct_series_type type = 0; type < CT_SERIES_TYPE_COUNT; type++)
@@ -268,8 +249,7 @@ void ct_analysis_free(struct ct_analysis *analysis)
 int ct_analyse(struct ct_analysis **analysis, struct ct_input *input,
                const struct ct_analysis_options *options, struct ct_error *error)
 {
-    if (!(*analysis = ct_analysis_new(options)))
-        return CT_FAIL_MEMORY(error);
+    *analysis = ct_analysis_new(options);
 
     int code = ct_input_pump(input, &(*analysis)->sink, error);
 

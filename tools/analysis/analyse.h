@@ -5,7 +5,7 @@
 #include "analysis/analysis.h"
 #include "input/input.h"
 
-/* NULL if memory is short. After each stop of its sink, the results cover all windows so far. */
+/* After each stop of its sink, the results cover all windows so far. */
 struct ct_analysis *ct_analysis_new(const struct ct_analysis_options *options);
 void ct_analysis_free(struct ct_analysis *analysis);
 

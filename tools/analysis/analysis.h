@@ -40,7 +40,7 @@ struct ct_analysis_options {
 };
 
 struct ct_analysis {
-    struct ct_sink sink; /* closing it frees the analysis */
+    struct ct_sink sink;
     struct ct_analysis_options options;
     struct ct_series_map series[CT_SERIES_TYPE_COUNT];
     uint64_t start, end; /* of the part that was read */
@@ -52,7 +52,7 @@ struct ct_analysis {
     size_t thread_count;
     bool several_processes;
     /* The rest is private to this directory. */
-    bool started, out_of_memory;
+    bool started;
     uint64_t last_epoch;
     struct ct_analysis_track *tracks;
     size_t track_capacity, thread_capacity;
@@ -63,14 +63,6 @@ struct ct_analysis {
 static inline bool ct_analysis_has_drops(const struct ct_analysis *analysis)
 {
     return analysis->lost.spans || analysis->lost.events;
-}
-
-/* Returns `allocated`. If that is false, the sink's write will fail with "out of memory". */
-CT_INLINE bool ct_check_memory(struct ct_analysis *analysis, bool allocated)
-{
-    if (CT_UNLIKELY(!allocated))
-        analysis->out_of_memory = true;
-    return allocated;
 }
 
 #endif

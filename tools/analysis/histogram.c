@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "cli/xalloc.h"
 
 #define SAMPLES_MAX 500
 #define BUCKETS ((65 - CT_OCTAVE_BITS) << CT_OCTAVE_BITS)
@@ -18,48 +18,43 @@ static uint64_t middle_of(size_t bucket)
 }
 
 /* Pages come from calloc: the library's heap would round each up to twice its size. */
-static bool count_in_bucket(struct ct_histogram *histogram, uint64_t value)
+static void count_in_bucket(struct ct_histogram *histogram, uint64_t value)
 {
     unsigned bucket = ct_bucket_of(value);
     uint64_t **page = &histogram->pages[bucket / CT_PAGE_BUCKETS];
 
-    if (!*page && !(*page = calloc(CT_PAGE_BUCKETS, sizeof **page)))
-        return false;
+    if (!*page)
+        *page = ct_allocated(calloc(CT_PAGE_BUCKETS, sizeof **page));
     (*page)[bucket % CT_PAGE_BUCKETS]++;
-    return true;
 }
 
-static bool move_to_buckets(struct ct_histogram *histogram)
+static void move_to_buckets(struct ct_histogram *histogram)
 {
-    bool stored = (histogram->pages = ct_alloc(PAGES * sizeof *histogram->pages)) != NULL;
-
-    for (size_t i = 0; stored && i < histogram->count; i++)
-        stored = count_in_bucket(histogram, histogram->samples[i]);
-    if (stored) {
-        ct_free(histogram->samples);
-        histogram->samples = NULL;
-    }
-    return stored;
+    histogram->pages = ct_xalloc(PAGES * sizeof *histogram->pages);
+    for (size_t i = 0; i < histogram->count; i++)
+        count_in_bucket(histogram, histogram->samples[i]);
+    ct_free(histogram->samples);
+    histogram->samples = NULL;
 }
 
-static bool keep_sample(struct ct_histogram *histogram, uint64_t value)
+static void keep_sample(struct ct_histogram *histogram, uint64_t value)
 {
     size_t at = histogram->count;
 
-    if (!CT_RESERVE(histogram->samples, histogram->capacity, at + 1))
-        return false;
+    CT_XRESERVE(histogram->samples, histogram->capacity, at + 1);
     for (; at > 0 && histogram->samples[at - 1] > value; at--)
         histogram->samples[at] = histogram->samples[at - 1];
     histogram->samples[at] = value;
-    return true;
 }
 
-bool ct_histogram_add_slow(struct ct_histogram *histogram, uint64_t value, uint64_t time)
+void ct_histogram_add_slow(struct ct_histogram *histogram, uint64_t value, uint64_t time)
 {
-    if (histogram->count == SAMPLES_MAX && !histogram->pages && !move_to_buckets(histogram))
-        return false;
-    if (!(histogram->pages ? count_in_bucket(histogram, value) : keep_sample(histogram, value)))
-        return false;
+    if (histogram->count == SAMPLES_MAX && !histogram->pages)
+        move_to_buckets(histogram);
+    if (histogram->pages)
+        count_in_bucket(histogram, value);
+    else
+        keep_sample(histogram, value);
     if (histogram->count == 0 || value < histogram->min) {
         histogram->min = value;
         histogram->min_at = time;
@@ -70,7 +65,6 @@ bool ct_histogram_add_slow(struct ct_histogram *histogram, uint64_t value, uint6
     }
     histogram->count++;
     histogram->total += value;
-    return true;
 }
 
 /* Uses integers, because in floating point 99.9% of 1,000 comes out above 999. */

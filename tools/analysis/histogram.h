@@ -29,20 +29,21 @@ CT_INLINE unsigned ct_bucket_of(uint64_t value)
     return (shift << CT_OCTAVE_BITS) + (unsigned)(value >> shift);
 }
 
-bool ct_histogram_add_slow(struct ct_histogram *histogram, uint64_t value, uint64_t time);
+void ct_histogram_add_slow(struct ct_histogram *histogram, uint64_t value, uint64_t time);
 
-/* `time` is when the value occurred. False if memory is short. */
-CT_INLINE bool ct_histogram_add(struct ct_histogram *histogram, uint64_t value, uint64_t time)
+/* `time` is when the value occurred. */
+CT_INLINE void ct_histogram_add(struct ct_histogram *histogram, uint64_t value, uint64_t time)
 {
     unsigned bucket = ct_bucket_of(value);
     uint64_t *page = histogram->pages ? histogram->pages[bucket / CT_PAGE_BUCKETS] : NULL;
 
-    if (CT_UNLIKELY(!page || value < histogram->min || value > histogram->max))
-        return ct_histogram_add_slow(histogram, value, time);
+    if (CT_UNLIKELY(!page || value < histogram->min || value > histogram->max)) {
+        ct_histogram_add_slow(histogram, value, time);
+        return;
+    }
     page[bucket % CT_PAGE_BUCKETS]++;
     histogram->count++;
     histogram->total += value;
-    return true;
 }
 
 /* The position, from 1, of the least of `count` sorted values with `percent` at or below it. */

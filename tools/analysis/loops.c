@@ -13,8 +13,8 @@ static uint64_t scope_of(const struct ct_analysis_track *track, bool frames)
 }
 
 /* Ends a period and starts the next. Returns the start of the one that ended, or `time` if none. */
-CT_INLINE uint64_t next_period(struct ct_analysis *analysis, struct ct_series *series,
-                               const struct ct_analysis_track *track, uint64_t time)
+CT_INLINE uint64_t next_period(struct ct_series *series, const struct ct_analysis_track *track,
+                               uint64_t time)
 {
     struct ct_loop_stats *loop = &series->loop;
     uint64_t start = loop->epoch == track->epoch ? loop->period_start : time;
@@ -26,7 +26,7 @@ CT_INLINE uint64_t next_period(struct ct_analysis *analysis, struct ct_series *s
         double deviation = (double)(int64_t)(time - start - loop->first_period);
 
         loop->squares += deviation * deviation;
-        ct_check_memory(analysis, ct_histogram_add(&series->values, time - start, start));
+        ct_histogram_add(&series->values, time - start, start);
     }
     loop->epoch = track->epoch;
     loop->period_start = time;
@@ -41,11 +41,11 @@ void ct_loop_add_frame(struct ct_analysis *analysis, struct ct_analysis_track *t
     struct ct_series *series =
         ct_series_of_event(loops, event, scope_of(track, true), track->thread);
 
-    if (!ct_check_memory(analysis, series) || series == loops->other)
+    if (series == loops->other)
         return;
     track->thread->has_frames = true;
     analysed->series = series;
-    analysed->start = next_period(analysis, series, track, event->time);
+    analysed->start = next_period(series, track, event->time);
 }
 
 /* The candidate loop of this span on this track, or NULL if it gets none. */
@@ -64,7 +64,7 @@ static struct ct_series *find_loop(struct ct_analysis *analysis, struct ct_analy
     struct ct_series *series =
         ct_series_of_name(loops, name, true, scope_of(track, false), track->thread);
 
-    if (!ct_check_memory(analysis, series) || series == loops->other)
+    if (series == loops->other)
         return NULL;
     series->loop.span = span;
     return series;
@@ -82,7 +82,7 @@ void ct_loop_add_begin(struct ct_analysis *analysis, struct ct_analysis_track *t
     /* Keep the latest parent: at a trace's start, inner spans come without theirs. */
     series->loop.parent = track->depth ? CT_SPAN_TOP(*track)->series : NULL;
 
-    uint64_t start = next_period(analysis, series, track, begin->time);
+    uint64_t start = next_period(series, track, begin->time);
 
     if (CT_UNLIKELY(analysis->options.on_event))
         analysis->options.on_event(

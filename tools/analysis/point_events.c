@@ -7,14 +7,18 @@
 #include "stream/kinds.h"
 #include "stream/site.h"
 
-static void add_sample(struct ct_series *series, const struct ct_event *event)
+static struct ct_series *count_counter(struct ct_analysis *analysis,
+                                       const struct ct_analysed_thread *thread,
+                                       const struct ct_event *event)
 {
+    struct ct_series *series = ct_series_of_event(&analysis->series[CT_SERIES_COUNTER], event,
+                                                  (uint32_t)thread->pid, thread);
     struct ct_counter_stats *counter = &series->counter;
 
     if ((event->flags & CT_REAL) && isnan(event->value.real)) {
         if (counter->nans++ == 0)
             counter->first_nan_at = event->time;
-        return;
+        return series;
     }
 
     struct ct_counter_sample sample = ct_counter_sample_of(event);
@@ -27,17 +31,6 @@ static void add_sample(struct ct_series *series, const struct ct_event *event)
     if (sample.time >= counter->last.time)
         counter->last = sample;
     counter->sum += sample.value;
-}
-
-static struct ct_series *count_counter(struct ct_analysis *analysis,
-                                       const struct ct_analysed_thread *thread,
-                                       const struct ct_event *event)
-{
-    struct ct_series *series = ct_series_of_event(&analysis->series[CT_SERIES_COUNTER], event,
-                                                  (uint32_t)thread->pid, thread);
-
-    if (ct_check_memory(analysis, series))
-        add_sample(series, event);
     return series;
 }
 
@@ -52,8 +45,7 @@ static struct ct_series *count_instant(struct ct_analysis *analysis,
             ? ct_series_of_event(instants, event, 0, thread)
             : ct_series_of_name(instants, ct_strview(ct_kinds[event->kind].name), false, 0, thread);
 
-    if (ct_check_memory(analysis, series) &&
-        (series->values.count++ == 0 || event->time < series->instant.first_at))
+    if (series->values.count++ == 0 || event->time < series->instant.first_at)
         series->instant.first_at = event->time;
     return series;
 }
@@ -73,14 +65,13 @@ void ct_count_unfinished_flow(const struct ct_flow *flow, void *analysis)
         series->flow.first_unfinished_at = flow->begin_time;
 }
 
-static void finish_flow(struct ct_analysis *analysis, struct ct_series *series,
-                        const struct ct_flow *flow)
+static void finish_flow(struct ct_series *series, const struct ct_flow *flow)
 {
     uint64_t latency = flow->last_time - CT_MIN(flow->begin_time, flow->last_time);
 
     if (series->values.count == 0 || latency > series->values.max)
         series->flow.max_id = flow->id;
-    ct_check_memory(analysis, ct_histogram_add(&series->values, latency, flow->begin_time));
+    ct_histogram_add(&series->values, latency, flow->begin_time);
 }
 
 static void count_flow_marker(struct ct_analysis *analysis, const struct ct_event *event,
@@ -91,11 +82,8 @@ static void count_flow_marker(struct ct_analysis *analysis, const struct ct_even
     struct ct_series *series = flow ? series_of(analysis, flow) : NULL;
 
     /* A begin names the flow's series. An end with no begin is counted under its own name. */
-    if (!series && event->kind != CT_FLOW_STEP) {
+    if (!series && event->kind != CT_FLOW_STEP)
         series = ct_series_of_event(&analysis->series[CT_SERIES_FLOW], event, 0, analysed->thread);
-        if (!ct_check_memory(analysis, series))
-            return;
-    }
     if (!flow) {
         if (event->kind == CT_FLOW_END)
             series->flow.unmatched++;
@@ -104,7 +92,7 @@ static void count_flow_marker(struct ct_analysis *analysis, const struct ct_even
     if (event->kind == CT_FLOW_BEGIN)
         flow->note = series->number + 1;
     else if (event->kind == CT_FLOW_END)
-        finish_flow(analysis, series, flow);
+        finish_flow(series, flow);
     analysed->series = series;
     analysed->flow = flow->serial;
     analysed->start = flow->begin_time;
@@ -120,8 +108,6 @@ static void count_drops(struct ct_analysis *analysis, struct ct_analysis_track *
     analysis->lost.spans += loss->spans;
     analysis->lost.events += loss->events;
     track->epoch = ++analysis->last_epoch; /* a period measured across the drop would be too long */
-    if (!ct_check_memory(analysis, series))
-        return;
     if (series->values.count++ == 0)
         series->drops.first_at = event->time;
     series->drops.last_at = event->time;

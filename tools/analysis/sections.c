@@ -5,6 +5,7 @@
 
 #include "analysis/explain.h"
 #include "analysis/loops.h"
+#include "cli/xalloc.h"
 
 /* An empty table still has headings. It gets them from a row of these, which is then dropped. */
 static const struct ct_analysed_thread no_thread;
@@ -284,23 +285,21 @@ static int by_weight(const void *left, const void *right, void *context)
     return order ? order : (a->number > b->number) - (a->number < b->number);
 }
 
-int ct_section_rows(const struct ct_section *section, const struct ct_analysis *analysis,
-                    struct ct_series_list *rows, struct ct_error *error)
+struct ct_series_list ct_section_rows(const struct ct_section *section,
+                                      const struct ct_analysis *analysis)
 {
     const struct ct_series_map *map = &analysis->series[section->type];
+    struct ct_series_list rows = {.series = ct_xalloc(map->count * sizeof(void *))};
 
-    *rows = (struct ct_series_list){.series = ct_alloc(map->count * sizeof(void *))};
-    if (!rows->series)
-        return CT_FAIL_MEMORY(error);
     for (size_t i = 0; i < map->count; i++)
         if (section->weight(map->all[i]))
-            rows->series[rows->count++] = map->all[i];
-    qsort_r(rows->series, rows->count, sizeof(void *), by_weight, (void *)section);
-    return 0;
+            rows.series[rows.count++] = map->all[i];
+    qsort_r(rows.series, rows.count, sizeof(void *), by_weight, (void *)section);
+    return rows;
 }
 
-int ct_section_print(const struct ct_section *section, const struct ct_analysis *analysis,
-                     struct ct_series_list rows, struct ct_table *table, struct ct_error *error)
+void ct_section_print(const struct ct_section *section, const struct ct_analysis *analysis,
+                      struct ct_series_list rows, struct ct_table *table)
 {
     table->origin = analysis->origin;
     table->hide_empty = true;
@@ -312,5 +311,5 @@ int ct_section_print(const struct ct_section *section, const struct ct_analysis 
         section->put_row(table, analysis, &no_series);
         ct_table_drop_row(table);
     }
-    return ct_table_finish(table, error);
+    ct_table_finish(table);
 }

@@ -38,12 +38,12 @@ struct ct_series_list {
 };
 
 /* The series that get a row, in order. */
-int ct_section_rows(const struct ct_section *section, const struct ct_analysis *analysis,
-                    struct ct_series_list *rows, struct ct_error *error);
+struct ct_series_list ct_section_rows(const struct ct_section *section,
+                                      const struct ct_analysis *analysis);
 
 /* Prints the rows, and finishes the table. */
-int ct_section_print(const struct ct_section *section, const struct ct_analysis *analysis,
-                     struct ct_series_list rows, struct ct_table *table, struct ct_error *error);
+void ct_section_print(const struct ct_section *section, const struct ct_analysis *analysis,
+                      struct ct_series_list rows, struct ct_table *table);
 
 /* The cells of a row of the table "worst". Pass two NULLs for a row that only declares columns. */
 void ct_put_case(struct ct_table *table, const struct ct_analysis *analysis,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
+#include "cli/xalloc.h"
 #include "stream/site.h"
 
 static void free_cases(struct ct_worst_case *list)
@@ -61,13 +61,9 @@ struct ct_series *ct_series_map_find(const struct ct_series_map *map, struct ct_
 static struct ct_series *add(struct ct_series_map *map, struct ct_strview name, uint64_t scope,
                              const struct ct_analysed_thread *thread)
 {
-    if (!CT_RESERVE(map->all, map->capacity, map->count + 1))
-        return NULL;
+    struct ct_series *series = ct_xalloc(sizeof *series + name.length + 1);
 
-    struct ct_series *series = ct_alloc(sizeof *series + name.length + 1);
-
-    if (!series)
-        return NULL;
+    CT_XRESERVE(map->all, map->capacity, map->count + 1);
     series->scope = scope;
     series->thread = thread;
     series->number = (uint32_t)map->count;
@@ -100,13 +96,10 @@ struct ct_series *ct_series_of_name(struct ct_series_map *map, struct ct_strview
             map->other = add(map, ct_strview(CT_OTHER_NAMES), scope, thread);
         return map->other;
     }
-    if (!(series = add(map, name, scope, thread)))
-        return NULL;
-
-    struct ct_series **entry = ct_hash_table_add(&map->by_hash, hash, collisions, sizeof(void *));
-
+    struct ct_series **entry =
+        ct_allocated(ct_hash_table_add(&map->by_hash, hash, collisions, sizeof(void *)));
     map->used[run_time]++;
-    return entry ? *entry = series : NULL;
+    return *entry = add(map, name, scope, thread);
 }
 
 struct ct_series *ct_series_of_site(struct ct_series_map *map, uint32_t site, uint64_t scope,
@@ -114,8 +107,7 @@ struct ct_series *ct_series_of_site(struct ct_series_map *map, uint32_t site, ui
 {
     const char *name = ct_site(site)->name;
 
-    if (!CT_RESERVE(map->by_site, map->site_capacity, site + 1))
-        return NULL;
+    CT_XRESERVE(map->by_site, map->site_capacity, site + 1);
     return map->by_site[site] = ct_series_of_name(map, (struct ct_strview){name, strlen(name)},
                                                   false, scope, thread);
 }

@@ -31,7 +31,7 @@ void ct_series_map_free(struct ct_series_map *map);
 struct ct_series *ct_series_map_find(const struct ct_series_map *map, struct ct_strview name,
                                      uint64_t scope);
 
-/* The next three find a series or add it. They return NULL if memory is short. */
+/* The next three find a series or add it. */
 struct ct_series *ct_series_of_name(struct ct_series_map *map, struct ct_strview name,
                                     bool run_time, uint64_t scope,
                                     const struct ct_analysed_thread *thread);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "cli/xalloc.h"
+
 static int compare_keys(const struct ct_series *a, const struct ct_series *b)
 {
     int order = memcmp(a->name, b->name, CT_MIN(a->length, b->length));
@@ -56,44 +58,35 @@ static bool is_shown(const struct ct_section *section, const struct ct_series_pa
     return (pair->a && section->weight(pair->a)) || (pair->b && section->weight(pair->b));
 }
 
-/* Sorts both lists by key, and walks them side by side. */
-static void merge(struct ct_series_pairs *pairs, const struct ct_section *section,
-                  struct ct_series_list a, struct ct_series_list b)
+static struct ct_series_list rows_by_key(struct ct_section section,
+                                         const struct ct_analysis *analysis)
 {
-    qsort(a.series, a.count, sizeof(void *), by_key);
-    qsort(b.series, b.count, sizeof(void *), by_key);
+    /* A loop that is regular in only one run must still be paired: that is a change to show. */
+    if (section.type == CT_SERIES_LOOP)
+        section.weight = ct_weight_of_any_loop;
+
+    struct ct_series_list rows = ct_section_rows(&section, analysis);
+    qsort(rows.series, rows.count, sizeof(void *), by_key);
+    return rows;
+}
+
+struct ct_series_pairs ct_series_pairs_match(const struct ct_section *section,
+                                             const struct ct_analysis *run_a,
+                                             const struct ct_analysis *run_b)
+{
+    struct ct_series_list a = rows_by_key(*section, run_a), b = rows_by_key(*section, run_b);
+    struct ct_series_pairs pairs = {.all = ct_xalloc((a.count + b.count) * sizeof *pairs.all)};
+
     for (size_t i = 0, k = 0; i < a.count || k < b.count;) {
         int order = i == a.count ? 1 : k == b.count ? -1 : compare_keys(a.series[i], b.series[k]);
         struct ct_series_pair pair = {order <= 0 ? a.series[i++] : NULL,
                                       order >= 0 ? b.series[k++] : NULL};
 
         if (is_shown(section, &pair))
-            pairs->all[pairs->count++] = pair;
+            pairs.all[pairs.count++] = pair;
     }
-    qsort(pairs->all, pairs->count, sizeof *pairs->all, by_impact);
-}
-
-int ct_series_pairs_match(struct ct_series_pairs *pairs, const struct ct_section *section,
-                          const struct ct_analysis *a, const struct ct_analysis *b,
-                          struct ct_error *error)
-{
-    struct ct_section candidates = *section;
-    struct ct_series_list rows_a = {0}, rows_b = {0};
-
-    *pairs = (struct ct_series_pairs){0};
-    /* A loop that is regular in only one run must still be paired: that is a change to show. */
-    if (section->type == CT_SERIES_LOOP)
-        candidates.weight = ct_weight_of_any_loop;
-
-    int code = ct_section_rows(&candidates, a, &rows_a, error);
-
-    if (code == 0)
-        code = ct_section_rows(&candidates, b, &rows_b, error);
-    if (code == 0 && !(pairs->all = ct_alloc((rows_a.count + rows_b.count) * sizeof *pairs->all)))
-        code = CT_FAIL_MEMORY(error);
-    if (code == 0)
-        merge(pairs, section, rows_a, rows_b);
-    ct_free(rows_a.series);
-    ct_free(rows_b.series);
-    return code;
+    qsort(pairs.all, pairs.count, sizeof *pairs.all, by_impact);
+    ct_free(a.series);
+    ct_free(b.series);
+    return pairs;
 }

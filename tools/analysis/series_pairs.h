@@ -18,9 +18,9 @@ struct ct_series_pairs {
  * from run to run. The pairs whose change costs or saves the most time come first, and series
  * that only one run has come last.
  */
-int ct_series_pairs_match(struct ct_series_pairs *pairs, const struct ct_section *section,
-                          const struct ct_analysis *a, const struct ct_analysis *b,
-                          struct ct_error *error);
+struct ct_series_pairs ct_series_pairs_match(const struct ct_section *section,
+                                             const struct ct_analysis *run_a,
+                                             const struct ct_analysis *run_b);
 
 /* A weight for the section of loops that gives a row to irregular loops too. */
 uint64_t ct_weight_of_any_loop(const struct ct_series *series);

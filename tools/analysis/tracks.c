@@ -2,20 +2,17 @@
 
 #include "analysis/sched_lane.h"
 #include "base/text.h"
+#include "cli/xalloc.h"
 
 #define THREADS_MAX 32768 /* all later threads share one more entry */
 
 static struct ct_analysed_thread *add_thread(struct ct_analysis *analysis)
 {
-    if (!CT_RESERVE(analysis->threads, analysis->thread_capacity, analysis->thread_count + 1))
-        return NULL;
+    struct ct_analysed_thread *thread = ct_xalloc(sizeof *thread);
 
-    struct ct_analysed_thread *thread = ct_alloc(sizeof *thread);
-
-    if (thread) {
-        analysis->threads[analysis->thread_count++] = thread;
-        thread->number = (uint32_t)analysis->thread_count;
-    }
+    CT_XRESERVE(analysis->threads, analysis->thread_capacity, analysis->thread_count + 1);
+    analysis->threads[analysis->thread_count++] = thread;
+    thread->number = (uint32_t)analysis->thread_count;
     return thread;
 }
 
@@ -25,12 +22,11 @@ static struct ct_analysed_thread *overflow_thread(struct ct_analysis *analysis)
                                             ? analysis->threads[THREADS_MAX]
                                             : add_thread(analysis);
 
-    if (thread)
-        ct_text_set(thread->name, sizeof thread->name, "(other threads)");
+    ct_text_set(thread->name, sizeof thread->name, "(other threads)");
     return thread;
 }
 
-/* Also updates the names of a thread that is known. NULL if memory is short. */
+/* Also updates the names of a thread that is known. */
 static struct ct_analysed_thread *find_or_add_thread(struct ct_analysis *analysis,
                                                      const struct ct_track *info)
 {
@@ -40,11 +36,11 @@ static struct ct_analysed_thread *find_or_add_thread(struct ct_analysis *analysi
 
     if (!entry && analysis->thread_count >= THREADS_MAX)
         return overflow_thread(analysis);
-    if (!entry && !(entry = ct_hash_table_add(&analysis->threads_by_id, id, info->process.key,
-                                              sizeof(void *))))
-        return NULL;
-    if (!*entry && !(*entry = add_thread(analysis)))
-        return NULL;
+    if (!entry) {
+        entry = ct_allocated(
+            ct_hash_table_add(&analysis->threads_by_id, id, info->process.key, sizeof(void *)));
+        *entry = add_thread(analysis);
+    }
 
     struct ct_analysed_thread *thread = *entry;
 
@@ -62,9 +58,7 @@ void ct_track_declare(struct ct_analysis *analysis, const struct ct_event *event
     const struct ct_track *info = event->value.payload;
     struct ct_analysed_thread *thread = find_or_add_thread(analysis, info);
 
-    if (!ct_check_memory(analysis, thread && CT_RESERVE(analysis->tracks, analysis->track_capacity,
-                                                        event->track + 1)))
-        return;
+    CT_XRESERVE(analysis->tracks, analysis->track_capacity, event->track + 1);
 
     struct ct_analysis_track *track = &analysis->tracks[event->track];
     enum ct_grouping grouping = analysis->options.grouping;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/xalloc.h"
+
 #define INNER_SPARE 240  /* free entries in a track's log, so that it is seldom condensed */
 #define INNER_KEPT 32    /* entries that each open span keeps when the log is condensed */
 #define OFF_CPU_MAX 4096 /* intervals in a thread's ring buffer */
@@ -39,7 +41,7 @@ static size_t condense(struct ct_inner_time *log, size_t out, size_t from, size_
     return out + INNER_KEPT;
 }
 
-bool ct_inner_log_make_room(struct ct_analysis_track *track)
+void ct_inner_log_make_room(struct ct_analysis_track *track)
 {
     size_t end = 0;
 
@@ -52,7 +54,7 @@ bool ct_inner_log_make_room(struct ct_analysis_track *track)
         end = condense(track->inner, end, from, to);
     }
     track->inner_count = end;
-    return CT_RESERVE(track->inner, track->inner_capacity, 2 * end + track->depth + INNER_SPARE);
+    CT_XRESERVE(track->inner, track->inner_capacity, 2 * end + track->depth + INNER_SPARE);
 }
 
 static void copy_inner_times(struct ct_worst_case *worst, struct ct_analysis_track *track,
@@ -105,18 +107,16 @@ static void charge_off_cpu(struct ct_worst_case *worst, struct ct_analysed_threa
     thread->waiting = worst;
 }
 
-bool ct_off_cpu_add(struct ct_analysed_thread *thread, struct ct_off_cpu_interval interval)
+void ct_off_cpu_add(struct ct_analysed_thread *thread, struct ct_off_cpu_interval interval)
 {
     for (struct ct_worst_case *worst = thread->waiting; worst; worst = worst->next_waiting) {
         charge_overlap(worst, &interval);
         if (interval.end >= worst->start + worst->duration)
             stop_waiting(worst);
     }
-    if (!CT_RESERVE(thread->off_cpu, thread->off_cpu_capacity,
-                    CT_MIN(thread->off_cpu_count + 1, OFF_CPU_MAX)))
-        return false;
+    CT_XRESERVE(thread->off_cpu, thread->off_cpu_capacity,
+                CT_MIN(thread->off_cpu_count + 1, OFF_CPU_MAX));
     thread->off_cpu[thread->off_cpu_count++ % OFF_CPU_MAX] = interval;
-    return true;
 }
 
 /* Unlinks and returns the last case of a full list. For any other list, allocates a case. */
@@ -128,19 +128,17 @@ static struct ct_worst_case *reuse_or_allocate(struct ct_worst_case **list, size
     struct ct_worst_case *last = *list;
 
     if (!last)
-        return ct_alloc(sizeof *last);
+        return ct_xalloc(sizeof *last);
     *list = NULL;
     stop_waiting(last);
     return last;
 }
 
-bool ct_worst_case_add(struct ct_worst_case **list, size_t limit, struct ct_analysis_track *track,
+void ct_worst_case_add(struct ct_worst_case **list, size_t limit, struct ct_analysis_track *track,
                        const struct ct_open_span *span, const struct ct_event *end)
 {
     struct ct_worst_case *worst = reuse_or_allocate(list, limit);
 
-    if (!worst)
-        return false;
     *worst = (struct ct_worst_case){
         .start = span->start,
         .duration = end->time - span->start,
@@ -159,7 +157,6 @@ bool ct_worst_case_add(struct ct_worst_case **list, size_t limit, struct ct_anal
         list = &(*list)->shorter;
     worst->shorter = *list;
     *list = worst;
-    return true;
 }
 
 /* Inserts into a sorted array, unless the same span is in it already. Returns the new count. */

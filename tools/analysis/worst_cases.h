@@ -8,14 +8,14 @@
 
 #include "analysis/tracks.h"
 
-/* The next three return false if memory is short. This one makes room in the track's `inner`. */
-bool ct_inner_log_make_room(struct ct_analysis_track *track);
+/* Makes room in the track's `inner`. */
+void ct_inner_log_make_room(struct ct_analysis_track *track);
 
 /* Charges the interval to the worst cases that it overlaps, and keeps it for later ones. */
-bool ct_off_cpu_add(struct ct_analysed_thread *thread, struct ct_off_cpu_interval interval);
+void ct_off_cpu_add(struct ct_analysed_thread *thread, struct ct_off_cpu_interval interval);
 
 /* Adds a span that was just popped off `track`. A list of `limit` cases loses its shortest. */
-bool ct_worst_case_add(struct ct_worst_case **list, size_t limit, struct ct_analysis_track *track,
+void ct_worst_case_add(struct ct_worst_case **list, size_t limit, struct ct_analysis_track *track,
                        const struct ct_open_span *span, const struct ct_event *end);
 
 /*

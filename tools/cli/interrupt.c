@@ -19,6 +19,12 @@ static bool is_stop_request(int number)
     return wake_fd >= 0 && (number == SIGTERM || number == SIGHUP || (number == SIGINT && !caught));
 }
 
+void ct_remove_temporary_files(void)
+{
+    for (const struct ct_temporary_file *file = temporary_files; file; file = file->next)
+        unlink(file->path);
+}
+
 static void on_signal(int number)
 {
     int saved = errno;
@@ -28,9 +34,8 @@ static void on_signal(int number)
         caught = true;
         ct_wake(wake_fd);
     } else {
-        for (const struct ct_temporary_file *file = temporary_files; ours && file;
-             file = file->next)
-            unlink(file->path);
+        if (ours)
+            ct_remove_temporary_files();
         sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
         raise(number);
     }

@@ -15,6 +15,9 @@ struct ct_temporary_file {
 void ct_remove_on_signal(struct ct_temporary_file *file);
 void ct_keep_on_signal(struct ct_temporary_file *file);
 
+/* Removes all those files now. Async-signal-safe. */
+void ct_remove_temporary_files(void);
+
 /*
  * For work that Ctrl-C should complete rather than abandon. After this call, SIGINT, SIGTERM and
  * SIGHUP only set ct_interrupted() and make `*fd` readable. A further SIGINT ends the command.

@@ -8,6 +8,7 @@
 #include "base/parse.h"
 #include "cli/nearest.h"
 #include "cli/status.h"
+#include "cli/xalloc.h"
 
 static const struct ct_option *find_by_name(const struct ct_option *option, const char *name,
                                             size_t length)
@@ -84,8 +85,14 @@ static bool is_a_choice(const char *choices, const char *value)
     return false;
 }
 
+static void append(struct ct_arguments *list, char *value)
+{
+    list->items = ct_allocated(reallocarray(list->items, list->count + 1, sizeof *list->items));
+    list->items[list->count++] = value;
+}
+
 /* Returns NULL, or for a bad value a description of what the option takes. */
-static const char *parse_value(const struct ct_option *option, const char *value)
+static const char *parse_value(const struct ct_option *option, char *value)
 {
     void *target = option->target;
 
@@ -100,22 +107,13 @@ static const char *parse_value(const struct ct_option *option, const char *value
         return parse_trace_time(value, target)
                    ? NULL
                    : "a time from the trace's start such as 1.5s, or on its clock such as @8641.5s";
+    case CT_OPTION_LIST:
+        append(target, value);
+        return NULL;
     default:
         *(const char **)target = value;
         return *value || option->kind == CT_OPTION_TEXT ? NULL : "a file name";
     }
-}
-
-static int append(struct ct_arguments *list, char *value, struct ct_error *error)
-{
-    char **items = reallocarray(list->items, list->count + 2, sizeof *items);
-
-    if (!items)
-        return CT_FAIL_MEMORY(error);
-    items[list->count++] = value;
-    items[list->count] = NULL;
-    list->items = items;
-    return 0;
 }
 
 static int set_option(const struct ct_option *option, char *value, struct ct_error *error)
@@ -129,8 +127,6 @@ static int set_option(const struct ct_option *option, char *value, struct ct_err
     if (option->choices && !is_a_choice(option->choices, value))
         return CT_FAIL_USAGE(error, "--%s cannot be '%s'; it takes one of: %s", option->name, value,
                              option->choices);
-    if (option->kind == CT_OPTION_LIST)
-        return append(option->target, value, error);
 
     const char *wanted = parse_value(option, value);
 

@@ -22,7 +22,7 @@ enum ct_option_kind {
 
 /* The operands, or the values of a repeated option. */
 struct ct_arguments {
-    char **items; /* ends with a NULL; is itself NULL for an option that was not given */
+    char **items; /* the operands have a NULL after them */
     size_t count;
     size_t after_dashes; /* how many of the last operands came after "--" */
 };

@@ -2,17 +2,21 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/interrupt.h"
 #include "cli/progress.h"
 
 static const char *subcommand;
+static enum ct_exit_status error_status = CT_EXIT_FAILED;
 static int stdout_errno; /* of the last failure to write it */
 
-void ct_cli_set_subcommand(const char *name)
+void ct_cli_set_subcommand(const char *name, bool judges)
 {
     subcommand = name;
+    error_status = judges ? CT_EXIT_USAGE : CT_EXIT_FAILED;
 }
 
 int ct_cli_message(enum ct_exit_status status, const char *format, ...)
@@ -36,8 +40,18 @@ int ct_cli_message(enum ct_exit_status status, const char *format, ...)
 int ct_cli_status(int code, const struct ct_error *error)
 {
     if (code >= 0)
-        return CT_EXIT_OK;
-    return code == -CT_EUSAGE ? ct_cli_usage("%s", error->text) : ct_cli_fail("%s", error->text);
+        return code;
+    if (code == -CT_EUSAGE)
+        return ct_cli_usage("%s", error->text);
+    ct_cli_fail("%s", error->text);
+    return (int)error_status;
+}
+
+void ct_cli_out_of_memory(void)
+{
+    ct_remove_temporary_files();
+    ct_cli_fail("out of memory");
+    exit((int)error_status);
 }
 
 void ct_cli_flush_stdout(void)

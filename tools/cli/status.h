@@ -2,6 +2,8 @@
 #ifndef CT_CLI_STATUS_H
 #define CT_CLI_STATUS_H
 
+#include <stdbool.h>
+
 #include "base/error.h"
 #include "cli/program_name.h"
 
@@ -15,7 +17,7 @@ enum ct_exit_status {
 #define CT_EUSAGE 10000
 #define CT_FAIL_USAGE(error, ...) CT_FAIL(error, CT_EUSAGE, __VA_ARGS__)
 
-/* Turns 0 or a negative error code into an exit status, and prints `error` after a failure. */
+/* Turns a negative error code into an exit status, and prints `error`. Others stay as they are. */
 int ct_cli_status(int code, const struct ct_error *error);
 
 /*
@@ -29,8 +31,11 @@ int ct_cli_message(enum ct_exit_status status, const char *format, ...) CT_PRINT
 #define ct_cli_note(...) ct_cli_message(CT_EXIT_OK, __VA_ARGS__)
 #define ct_cli_warn(...) ct_cli_note("warning: " __VA_ARGS__)
 
-/* Names the subcommand whose --help a usage error points to. */
-void ct_cli_set_subcommand(const char *name);
+/* Says so, removes the unfinished output files, and exits. */
+_Noreturn void ct_cli_out_of_memory(void);
+
+/* Names the subcommand whose --help a usage error points to; see struct ct_subcommand. */
+void ct_cli_set_subcommand(const char *name, bool judges);
 
 /* Use it in place of fflush(stdout): it keeps the cause of a failure for ct_cli_close_stdout(). */
 void ct_cli_flush_stdout(void);

@@ -20,10 +20,11 @@ struct ct_subcommand {
     const struct ct_option *options; /* may be NULL. --help is always there */
     size_t min_operands, max_operands;
     bool dashed_operands; /* see ct_options_parse() */
+    bool judges;          /* status 1 means that the trace failed a rule, so an error gives 2 */
     /* If set, prints what an operand may be, one a line. Otherwise it completes as a file name. */
     void (*suggest)(void);
-    /* Returns the exit status. Options and operands may have come in any order. */
-    int (*run)(const struct ct_arguments *operands);
+    /* Returns the exit status; or a negative error code, for `error` to be printed. */
+    int (*run)(const struct ct_arguments *operands, struct ct_error *error);
     struct ct_subcommand *next; /* set by ct_subcommand_register() */
 };
 

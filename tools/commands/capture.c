@@ -180,12 +180,11 @@ static int open_signals_and_dirs(struct capture *capture, struct ct_error *error
     return code ? code : ct_socket_dirs_open(&capture->dirs, true, error);
 }
 
-static int run(const struct ct_arguments *operands)
+static int run(const struct ct_arguments *operands, struct ct_error *error)
 {
     struct ct_arguments processes = {operands->items,
                                      .count = operands->count - operands->after_dashes};
     struct capture capture = {.launch.signal_fd = -1};
-    struct ct_error error;
 
     if (operands->after_dashes)
         capture.program = operands->items + processes.count;
@@ -197,18 +196,18 @@ static int run(const struct ct_arguments *operands)
         if (strchr(processes.items[i], '/'))
             return ct_cli_usage("to run %s, put -- before it", processes.items[i]);
 
-    int code = ct_process_filter_read(&capture.filter, &filter_options, &processes, &error);
+    int code = ct_process_filter_read(&capture.filter, &filter_options, &processes, error);
 
     if (code == 0)
-        code = open_outputs(&capture, &error);
+        code = open_outputs(&capture, error);
     if (code == 0)
-        code = ct_process_filter_check_alive(&capture.filter, &error);
+        code = ct_process_filter_check_alive(&capture.filter, error);
     if (code == 0)
-        code = open_signals_and_dirs(&capture, &error);
+        code = open_signals_and_dirs(&capture, error);
     if (code == 0)
-        code = run_capture(&capture, &error);
+        code = run_capture(&capture, error);
 
-    int status = ct_cli_status(code, &error);
+    int status = ct_cli_status(code, error);
 
     ct_capture_file_free(capture.merged);
     ct_split_free(&capture.split);

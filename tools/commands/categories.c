@@ -2,7 +2,7 @@
 #include "cli/status.h"
 #include "live/control_command.h"
 
-static int categories(const struct ct_arguments *operands)
+static int categories(const struct ct_arguments *operands, struct ct_error *error)
 {
     /* The first operand is the process, unless an option has chosen some. */
     bool by_option = ct_process_filter_options_given(&ct_control_options);
@@ -14,7 +14,7 @@ static int categories(const struct ct_arguments *operands)
         return ct_cli_usage("'%s' is no option, and the process comes before the list",
                             operands->items[0]);
     return ct_control_command_run(&processes, CT_IPC_SET_CATEGORIES,
-                                  operands->items[processes.count]);
+                                  operands->items[processes.count], error);
 }
 
 CT_SUBCOMMAND(.name = "categories", .summary = "show or change which categories processes record",

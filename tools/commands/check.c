@@ -4,6 +4,7 @@
 #include "analysis/analyse.h"
 #include "analysis/sections.h"
 #include "cli/status.h"
+#include "cli/xalloc.h"
 #include "rules/evaluate.h"
 
 #define RULES_FILE_MAX CT_MIB
@@ -18,58 +19,57 @@ struct check {
     size_t count, rule_capacity, name_capacity;
     bool has_rule_on_drops, any_failed, any_unmatched;
     struct ct_table table; /* for CSV and JSON */
-    struct ct_error error;
 };
 
-static int add_rule(struct check *check, struct ct_strview text)
+static int add_rule(struct check *check, struct ct_strview text, struct ct_error *error)
 {
     struct ct_rule rule;
-    int code = ct_rule_parse(&rule, text, &check->error);
+    int code = ct_rule_parse(&rule, text, error);
 
     if (code)
         return code;
-    if (!CT_RESERVE(check->rules, check->rule_capacity, check->count + 1) ||
-        !CT_RESERVE(check->names, check->name_capacity, check->count + 1))
-        return CT_FAIL_MEMORY(&check->error);
+    CT_XRESERVE(check->rules, check->rule_capacity, check->count + 1);
+    CT_XRESERVE(check->names, check->name_capacity, check->count + 1);
     check->has_rule_on_drops |= rule.metric.statistic == CT_STAT_TRACE_DROPS;
     check->names[check->count] = rule.name;
     check->rules[check->count++] = rule;
     return 0;
 }
 
-static int add_rules_from_file(struct check *check)
+static int add_rules_from_file(struct check *check, struct ct_error *error)
 {
     static char text[RULES_FILE_MAX + 1]; /* the rules point into it */
     FILE *file = fopen(rules_path, "re");
 
     if (!file)
-        return CT_FAIL_ERRNO(&check->error, "cannot open %s", rules_path);
+        return CT_FAIL_ERRNO(error, "cannot open %s", rules_path);
 
     struct ct_strview rest = {text, fread(text, 1, sizeof text, file)};
-    int code = ferror(file) ? CT_FAIL_ERRNO(&check->error, "cannot read %s", rules_path) : 0;
+    int code = ferror(file) ? CT_FAIL_ERRNO(error, "cannot read %s", rules_path) : 0;
 
     fclose(file);
     if (rest.length > RULES_FILE_MAX || memchr(text, 0, rest.length))
-        return CT_FAIL(&check->error, EINVAL, "%s is not text of at most 1 MiB", rules_path);
+        return CT_FAIL(error, EINVAL, "%s is not text of at most 1 MiB", rules_path);
     if (strncmp(text, "\xEF\xBB\xBF", 3) == 0) /* UTF-8's byte order mark */
         rest = (struct ct_strview){text + 3, rest.length - 3};
     while (code == 0 && rest.length) {
         struct ct_strview line = ct_strview_split(&rest, '\n');
 
         if (line.length && *line.text != '#')
-            code = add_rule(check, line);
+            code = add_rule(check, line, error);
     }
     return code;
 }
 
-static int add_rules(struct check *check, const struct ct_arguments *operands)
+static int add_rules(struct check *check, const struct ct_arguments *operands,
+                     struct ct_error *error)
 {
-    int code = rules_path ? add_rules_from_file(check) : 0;
+    int code = rules_path ? add_rules_from_file(check, error) : 0;
 
     for (size_t i = 1; i < operands->count && code == 0; i++)
-        code = add_rule(check, ct_strview(operands->items[i]));
+        code = add_rule(check, ct_strview(operands->items[i]), error);
     if (code == 0 && check->count == 0)
-        return CT_FAIL_USAGE(&check->error, "no rule given, such as 'tick p99 < 200us'");
+        return CT_FAIL_USAGE(error, "no rule given, such as 'tick p99 < 200us'");
     return code;
 }
 
@@ -130,49 +130,44 @@ static void evaluate(struct check *check, const struct ct_rule *rule,
         put_row(check, &unmatched, "error");
 }
 
+/* Returns the exit status. */
 static int evaluate_all(struct check *check, const struct ct_analysis *analysis)
 {
     bool text = check->table.style == CT_STYLE_TEXT;
     struct ct_rule no_drops;
 
     if (!check->has_rule_on_drops && ct_analysis_has_drops(analysis)) {
-        ct_rule_parse(&no_drops, ct_strview("drops == 0"), &check->error);
+        ct_rule_parse(&no_drops, ct_strview("drops == 0"), &(struct ct_error){""});
         evaluate(check, &no_drops, analysis);
         if (text)
             puts("      what was dropped may have broken a rule; 'drops <= N' allows some");
     }
     for (size_t i = 0; i < check->count; i++)
         evaluate(check, &check->rules[i], analysis);
-    if (text)
-        return 0;
-
-    int code = ct_table_finish(&check->table, &check->error);
-
-    fputs(check->table.style == CT_STYLE_JSON ? "\n" : "", stdout);
-    return code;
+    if (!text)
+        ct_table_finish(&check->table);
+    return check->any_unmatched ? CT_EXIT_USAGE : check->any_failed ? CT_EXIT_FAILED : CT_EXIT_OK;
 }
 
-static int run(const struct ct_arguments *operands)
+static int run(const struct ct_arguments *operands, struct ct_error *error)
 {
     struct check check = {.table.out = stdout};
     struct ct_analysis *analysis = NULL;
-    int code = ct_style_choose(&styles, &check.table.style, &check.error);
+    int code = ct_style_choose(&styles, &check.table.style, error);
 
     if (code == 0)
-        code = add_rules(&check, operands);
+        code = add_rules(&check, operands, error);
 
     struct ct_analysis_options options = {.pinned = check.names, .pinned_count = check.count};
 
     if (code == 0)
-        code = ct_analyse_file(&analysis, operands->items[0], &interval, &options, &check.error);
+        code = ct_analyse_file(&analysis, operands->items[0], &interval, &options, error);
     if (code == 0)
         code = evaluate_all(&check, analysis);
     ct_analysis_free(analysis);
     ct_free(check.rules);
     ct_free(check.names);
-    if (ct_cli_status(code, &check.error) != CT_EXIT_OK || check.any_unmatched)
-        return CT_EXIT_USAGE;
-    return check.any_failed ? CT_EXIT_FAILED : CT_EXIT_OK;
+    return code;
 }
 
 CT_SUBCOMMAND(
@@ -201,4 +196,4 @@ CT_SUBCOMMAND(
                         .value = "FILE",
                         .help = "also the rules in FILE, one a line; # starts a comment line"},
                        CT_STYLE_OPTIONS(styles), CT_INTERVAL_OPTIONS(interval)),
-        .min_operands = 1, .max_operands = CT_ANY_NUMBER, .run = run);
+        .min_operands = 1, .max_operands = CT_ANY_NUMBER, .judges = true, .run = run);

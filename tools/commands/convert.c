@@ -6,19 +6,18 @@
 static struct ct_output_options destination;
 static struct ct_interval interval;
 
-static int convert(const struct ct_arguments *operands)
+static int convert(const struct ct_arguments *operands, struct ct_error *error)
 {
     struct ct_output_file *output = NULL;
-    struct ct_error error;
-    int code = ct_output_file_open(&output, &destination, operands, &error);
+    int code = ct_output_file_open(&output, &destination, operands, error);
 
     if (code == 0)
         code =
-            ct_input_pump_file(operands->items[0], &interval, ct_output_file_sink(output), &error);
+            ct_input_pump_file(operands->items[0], &interval, ct_output_file_sink(output), error);
     if (code == 0)
-        code = ct_output_file_commit(output, &error);
+        code = ct_output_file_commit(output, error);
     ct_output_file_close(output);
-    return ct_cli_status(code, &error);
+    return code;
 }
 
 CT_SUBCOMMAND(.name = "convert", .summary = "write a trace, or a part of it, in another format",

@@ -22,7 +22,6 @@ struct diff {
     enum ct_style style;
     struct ct_rule limits[LIMITS_MAX]; /* one with an empty name is for every span */
     bool exceeded;
-    struct ct_error error;
 };
 
 /* One metric of a pair of series, in runs A and B. */
@@ -97,13 +96,12 @@ static void put_pair(struct ct_table *table, enum ct_series_type type,
 }
 
 /* `alone` means that it is the only table, and so has no title and no indent. */
-static int print_pairs(struct diff *diff, const struct ct_section *section, bool alone)
+static void print_pairs(const struct diff *diff, const struct ct_section *section, bool alone)
 {
     struct ct_table table = {
-        .out = stdout, .style = diff->style, .hide_empty = true, .indent = alone ? "" : "  "};
+        .out = stdout, .style = diff->style, .hide_empty = true, .indent = alone ? 0 : 2};
     bool text = diff->style == CT_STYLE_TEXT;
-    struct ct_series_pairs pairs;
-    int code = ct_series_pairs_match(&pairs, section, diff->runs[0], diff->runs[1], &diff->error);
+    struct ct_series_pairs pairs = ct_series_pairs_match(section, diff->runs[0], diff->runs[1]);
     size_t shown = ct_table_top(&table, top, pairs.count);
 
     if (text && !alone && shown)
@@ -117,22 +115,18 @@ static int print_pairs(struct diff *diff, const struct ct_section *section, bool
         ct_table_end_row(&table);
     }
 
-    int finished = ct_table_finish(&table, &diff->error);
+    ct_table_finish(&table);
 
     ct_table_print_omitted(&table, pairs.count - shown);
     ct_free(pairs.all);
-    return code ? code : finished;
 }
 
-static int print(struct diff *diff, const struct ct_arguments *paths)
+static void print(const struct diff *diff, const struct ct_arguments *paths)
 {
     bool json = diff->style == CT_STYLE_JSON;
-    int code = 0;
-
     if (only_table || diff->style == CT_STYLE_CSV) {
-        code = print_pairs(diff, ct_section_named(only_table ? only_table : "spans"), true);
-        fputs(json ? "\n" : "", stdout);
-        return code;
+        print_pairs(diff, ct_section_named(only_table ? only_table : "spans"), true);
+        return;
     }
     for (size_t i = 0; i < 2 && !json; i++) {
         struct ct_sentence line =
@@ -140,13 +134,12 @@ static int print(struct diff *diff, const struct ct_arguments *paths)
 
         ct_print_line(stdout, i ? "B  " : "A  ", &line);
     }
-    for (size_t i = 0; i < CT_COUNT(compared) && code == 0; i++) {
+    for (size_t i = 0; i < CT_COUNT(compared); i++) {
         if (json)
             printf("%s\n  \"%s\": ", i ? "," : "{", ct_sections[compared[i]].key);
-        code = print_pairs(diff, &ct_sections[compared[i]], false);
+        print_pairs(diff, &ct_sections[compared[i]], false);
     }
     fputs(json ? "\n}\n" : "", stdout);
-    return code;
 }
 
 static void report_excess(const struct ct_rule *limit, const char *text,
@@ -163,31 +156,32 @@ static void report_excess(const struct ct_rule *limit, const char *text,
 }
 
 /* Evaluates the limit as a rule, whose error says why it matches nothing and suggests a name. */
-static int explain_no_match(struct diff *diff, const struct ct_rule *limit, const char *text)
+static int explain_no_match(const struct diff *diff, const struct ct_rule *limit, const char *text,
+                            struct ct_error *error)
 {
     struct ct_error why;
 
     for (size_t i = 0; i < 2 && limit->name.length; i++)
         if (ct_rule_evaluate(limit, diff->runs[i], NULL, NULL, &why))
-            return CT_FAIL(&diff->error, ENOENT, "--limit '%s' matches nothing in %c: %s", text,
-                           "AB"[i], why.text);
-    return CT_FAIL(&diff->error, ENOENT, "--limit '%s' matches nothing that both runs have", text);
+            return CT_FAIL(error, ENOENT, "--limit '%s' matches nothing in %c: %s", text, "AB"[i],
+                           why.text);
+    return CT_FAIL(error, ENOENT, "--limit '%s' matches nothing that both runs have", text);
 }
 
 /* `text` is the limit as it was typed. */
-static int enforce(struct diff *diff, const struct ct_rule *limit, const char *text)
+static int enforce(struct diff *diff, const struct ct_rule *limit, const char *text,
+                   struct ct_error *error)
 {
     enum ct_section_id id = limit->type == CT_SERIES_LOOP   ? CT_SECTION_LOOPS
                             : limit->type == CT_SERIES_FLOW ? CT_SECTION_FLOWS
                                                             : CT_SECTION_SPANS;
     struct ct_section section = ct_sections[id];
-    struct ct_series_pairs pairs;
     size_t matched = 0;
 
     if (id == CT_SECTION_LOOPS && limit->name.length)
         section.weight = ct_weight_of_any_loop;
 
-    int code = ct_series_pairs_match(&pairs, &section, diff->runs[0], diff->runs[1], &diff->error);
+    struct ct_series_pairs pairs = ct_series_pairs_match(&section, diff->runs[0], diff->runs[1]);
 
     for (size_t i = 0; i < pairs.count; i++) {
         const struct ct_series_pair *pair = &pairs.all[i];
@@ -203,35 +197,34 @@ static int enforce(struct diff *diff, const struct ct_rule *limit, const char *t
         }
     }
     ct_free(pairs.all);
-    return code || matched ? code : explain_no_match(diff, limit, text);
+    return matched ? 0 : explain_no_match(diff, limit, text, error);
 }
 
-static int compare(struct diff *diff, const struct ct_arguments *paths)
+static int compare(struct diff *diff, const struct ct_arguments *paths, struct ct_error *error)
 {
     struct ct_strview pinned[LIMITS_MAX];
     struct ct_analysis_options options = {.pinned = pinned, .pinned_count = limit_texts.count};
-    int code = ct_style_choose(&styles, &diff->style, &diff->error);
+    int code = ct_style_choose(&styles, &diff->style, error);
 
     for (size_t i = 0; i < limit_texts.count && code == 0; i++) {
-        code =
-            ct_growth_limit_parse(&diff->limits[i], ct_strview(limit_texts.items[i]), &diff->error);
+        code = ct_growth_limit_parse(&diff->limits[i], ct_strview(limit_texts.items[i]), error);
         pinned[i] = diff->limits[i].name;
     }
     for (size_t i = 0; i < 2 && code == 0; i++) {
-        code = ct_analyse_file(&diff->runs[i], paths->items[i], &interval, &options, &diff->error);
+        code = ct_analyse_file(&diff->runs[i], paths->items[i], &interval, &options, error);
         if (code == 0 && ct_analysis_has_drops(diff->runs[i]))
             ct_cli_warn("%s: %s" CT_NOT_COUNTED, paths->items[i],
                         ct_explain_loss(diff->runs[i]->lost).text);
     }
     if (code == 0)
-        code = print(diff, paths);
+        print(diff, paths);
     ct_cli_flush_stdout(); /* so that the limits' messages follow the tables */
     for (size_t i = 0; i < limit_texts.count && code == 0; i++)
-        code = enforce(diff, &diff->limits[i], limit_texts.items[i]);
+        code = enforce(diff, &diff->limits[i], limit_texts.items[i], error);
     return code;
 }
 
-static int run(const struct ct_arguments *operands)
+static int run(const struct ct_arguments *operands, struct ct_error *error)
 {
     struct diff diff = {0};
 
@@ -240,13 +233,11 @@ static int run(const struct ct_arguments *operands)
     if (!strcmp(operands->items[0], "-") && !strcmp(operands->items[1], "-"))
         return ct_cli_usage("only one of the two runs can be standard input");
 
-    int code = compare(&diff, operands);
+    int code = compare(&diff, operands, error);
 
     ct_analysis_free(diff.runs[0]);
     ct_analysis_free(diff.runs[1]);
-    if (ct_cli_status(code, &diff.error) != CT_EXIT_OK)
-        return CT_EXIT_USAGE;
-    return diff.exceeded ? CT_EXIT_FAILED : CT_EXIT_OK;
+    return code == 0 && diff.exceeded ? CT_EXIT_FAILED : code;
 }
 
 CT_SUBCOMMAND(
@@ -274,4 +265,4 @@ CT_SUBCOMMAND(
              .help = "print only this table: spans (the default for CSV), loops or flows",
              .choices = "spans loops flows"},
             CT_TOP_OPTION(top), CT_INTERVAL_OPTIONS(interval)),
-        .min_operands = 2, .max_operands = 2, .run = run);
+        .min_operands = 2, .max_operands = 2, .judges = true, .run = run);

@@ -35,7 +35,7 @@ static void put_process(struct ct_table *table, const struct ct_connection *conn
     ct_table_put(table, "categories", NULL, ct_cell_if(known, ct_text_cell(reply->categories)));
 }
 
-static int print(const struct ct_process_list *list, enum ct_style style, struct ct_error *error)
+static void print(const struct ct_process_list *list, enum ct_style style)
 {
     struct ct_table table = {.out = stdout, .style = style};
 
@@ -47,28 +47,24 @@ static int print(const struct ct_process_list *list, enum ct_style style, struct
         ct_table_end_row(&table);
     }
 
-    int code = ct_table_finish(&table, error);
-
-    fputs(style == CT_STYLE_JSON ? "\n" : "", stdout);
-    return code;
+    ct_table_finish(&table);
 }
 
-static int run(const struct ct_arguments *operands)
+static int run(const struct ct_arguments *operands, struct ct_error *error)
 {
     struct ct_process_list list = {0};
     enum ct_style style;
-    struct ct_error error;
-    int code = ct_style_choose(&styles, &style, &error);
+    int code = ct_style_choose(&styles, &style, error);
 
     if (code == 0)
-        code = ct_process_list_collect(&list, &filter_options, operands, &error);
+        code = ct_process_list_collect(&list, &filter_options, operands, error);
     if (code == 0)
-        code = print(&list, style, &error);
+        print(&list, style);
 
     bool unmatched = code == 0 && ct_process_filter_report_unmatched(&list.filter, false);
 
     ct_process_list_free(&list);
-    return unmatched ? CT_EXIT_FAILED : ct_cli_status(code, &error);
+    return unmatched ? CT_EXIT_FAILED : code;
 }
 
 CT_SUBCOMMAND(.name = "list", .summary = "show the traced processes that are running",

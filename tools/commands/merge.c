@@ -21,28 +21,27 @@ static int start_over(struct ct_input *input, struct ct_output_file **output,
     return code ? code : ct_input_pump(input, ct_output_file_sink(*output), error);
 }
 
-static int merge(const struct ct_arguments *operands)
+static int merge(const struct ct_arguments *operands, struct ct_error *error)
 {
     struct ct_output_file *output = NULL;
     struct ct_input *input = NULL;
-    struct ct_error error;
-    int code = ct_output_file_open(&output, &destination, operands, &error);
+    int code = ct_output_file_open(&output, &destination, operands, error);
 
     /* One pass is enough for most traces, but only a temporary file can be started over. */
     if (code == 0 && ct_output_file_is_temporary(output) && !interval.from.given &&
         !interval.to.given)
-        code = ct_merge_files_single_pass(&input, operands, &offsets, &error);
+        code = ct_merge_files_single_pass(&input, operands, &offsets, error);
     else if (code == 0)
-        code = ct_merge_files(&input, operands, &offsets, &interval, &error);
+        code = ct_merge_files(&input, operands, &offsets, &interval, error);
     if (code == 0)
-        code = ct_input_pump(input, ct_output_file_sink(output), &error);
+        code = ct_input_pump(input, ct_output_file_sink(output), error);
     if (input && code == -CT_EFLOWCONFLICT)
-        code = start_over(input, &output, operands, &error);
+        code = start_over(input, &output, operands, error);
     if (code == 0)
-        code = ct_output_file_commit(output, &error);
+        code = ct_output_file_commit(output, error);
     ct_input_close(input);
     ct_output_file_close(output);
-    return ct_cli_status(code, &error);
+    return code;
 }
 
 CT_SUBCOMMAND(.name = "merge", .summary = "put several traces on one timeline",

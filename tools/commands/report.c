@@ -12,48 +12,6 @@ static struct ct_interval interval;
 static const char *output_path;
 static bool force;
 
-/*
- * An input that reads from another, but leaves it open. ct_input_clip() takes ownership of its
- * input, and the trace is still needed for the second pass.
- */
-struct borrowed_input {
-    struct ct_input input;
-    struct ct_input *source;
-};
-
-static int read_source(struct ct_input *input, const struct ct_event **events,
-                       struct ct_error *error)
-{
-    struct ct_input *source = CT_CONTAINER(input, struct borrowed_input, input)->source;
-    int count = ct_input_read(source, events, error);
-
-    input->end = source->end;
-    return count;
-}
-
-static void leave_source_open(struct ct_input *input)
-{
-    (void)input;
-}
-
-/* One pass over the part of `source` that --from and --to select. */
-static int analyse(struct ct_analysis **analysis, struct ct_input *source,
-                   const struct ct_analysis_options *options, struct ct_error *error)
-{
-    static const struct ct_input_calls calls = {.read = read_source, .close = leave_source_open};
-    struct borrowed_input borrowed = {*source, source};
-    struct ct_input *input = &borrowed.input;
-
-    input->calls = &calls;
-
-    int code = ct_input_clip(&input, &interval, error);
-
-    if (code == 0)
-        code = ct_analyse(analysis, input, options, error);
-    ct_input_close(input);
-    return code;
-}
-
 static int gather_chart_data(struct ct_chart_data *charts, struct ct_input *input,
                              struct ct_error *error)
 {
@@ -66,9 +24,10 @@ static int gather_chart_data(struct ct_chart_data *charts, struct ct_input *inpu
     int code = ct_input_rewind(input, error);
 
     if (code == 0)
-        code = analyse(&second, input, &options, error);
+        code = ct_analyse(&second, input, &options, error);
     ct_analysis_free(second);
-    return code ? code : ct_chart_data_finish(charts, error);
+    ct_chart_data_finish(charts);
+    return code;
 }
 
 static int write_page(const struct ct_atomic_file *file, const struct ct_chart_data *charts,
@@ -80,12 +39,9 @@ static int write_page(const struct ct_atomic_file *file, const struct ct_chart_d
     if (!out)
         return CT_FAIL_ERRNO(error, "cannot write %s", file->name);
 
-    int code = ct_report_write(out, charts, basename(trace_path), error);
+    ct_report_write(out, charts, basename(trace_path));
     bool failed = ferror(out);
-
-    if ((fclose(out) != 0 || failed) && code == 0)
-        return CT_FAIL_ERRNO(error, "cannot write %s", file->name);
-    return code;
+    return fclose(out) != 0 || failed ? CT_FAIL_ERRNO(error, "cannot write %s", file->name) : 0;
 }
 
 static int make_report(const struct ct_atomic_file *file, const char *path, struct ct_error *error)
@@ -96,14 +52,14 @@ static int make_report(const struct ct_atomic_file *file, const char *path, stru
     struct ct_input *input = NULL;
     int code = ct_input_open_rewindable(&input, path, error);
 
-    if (code == 0) {
+    if (code == 0 && (code = ct_input_clip(&input, &interval, error)) == 0) {
         ct_progress_expect(input->size); /* for the second pass */
-        code = analyse(&analysis, input, &options, error);
+        code = ct_analyse(&analysis, input, &options, error);
     }
-    if (code == 0)
-        code = ct_chart_data_plan(&charts, analysis, error);
-    if (code == 0)
+    if (code == 0) {
+        ct_chart_data_plan(&charts, analysis);
         code = gather_chart_data(&charts, input, error);
+    }
     if (code == 0)
         code = write_page(file, &charts, input->name, error);
     ct_input_close(input);
@@ -112,22 +68,21 @@ static int make_report(const struct ct_atomic_file *file, const char *path, stru
     return code;
 }
 
-static int run(const struct ct_arguments *operands)
+static int run(const struct ct_arguments *operands, struct ct_error *error)
 {
     struct ct_atomic_file file;
-    struct ct_error error;
 
     if (!output_path)
         return ct_cli_usage("no output given; name one with -o FILE");
 
-    int code = ct_atomic_file_open(&file, output_path, force, operands, &error);
+    int code = ct_atomic_file_open(&file, output_path, force, operands, error);
 
     if (code == 0)
-        code = make_report(&file, operands->items[0], &error);
+        code = make_report(&file, operands->items[0], error);
     if (code == 0)
-        code = ct_atomic_file_commit(&file, &error);
+        code = ct_atomic_file_commit(&file, error);
     ct_atomic_file_close(&file);
-    return ct_cli_status(code, &error);
+    return code;
 }
 
 CT_SUBCOMMAND(

@@ -93,9 +93,8 @@ static int run_session(struct ct_sink *tracy, const struct ct_socket_dirs *dirs,
     struct ct_error ignored;
 
     ct_process_describe(&window.process);
-    if (!(session.merger = ct_merger_new(tracy, &window)))
+    if (!(session.merger = ct_merger_new(tracy, &window, ct_note_new_pid)))
         return CT_FAIL_MEMORY(error);
-    ct_merger_on_new_pid(session.merger, ct_note_new_pid);
 
     int code = ct_subscription_set_open(&session.set, dirs, filter, handlers, error);
 
@@ -176,22 +175,19 @@ static int serve_files(const struct ct_tracy_options *options, const struct ct_a
     return code;
 }
 
-static int run(const struct ct_arguments *operands)
+static int run(const struct ct_arguments *operands, struct ct_error *error)
 {
     struct ct_tracy_options options = {.many_processes = true};
-    struct ct_error error;
 
-    if (ct_tracy_parse(ct_strview(port), &options, &error))
-        return ct_cli_usage("--port: %s", error.text);
-    if (ct_tracy_parse_announce(ct_strview(announce), &options, &error))
-        return ct_cli_usage("--announce: %s", error.text);
+    if (ct_tracy_parse(ct_strview(port), &options, error))
+        return ct_cli_usage("--port: %s", error->text);
+    if (ct_tracy_parse_announce(ct_strview(announce), &options, error))
+        return ct_cli_usage("--announce: %s", error->text);
     if (operands->count && ct_process_filter_options_given(&filter_options))
         return ct_cli_usage("--name and --pid choose running processes, and go with no FILE");
     if (!operands->count && (offsets.count || interval.from.given || interval.to.given))
         return ct_cli_usage("--from, --to and --offset need a FILE");
-    return ct_cli_status(operands->count ? serve_files(&options, operands, &error)
-                                         : serve_live(&options, &error),
-                         &error);
+    return operands->count ? serve_files(&options, operands, error) : serve_live(&options, error);
 }
 
 CT_SUBCOMMAND(

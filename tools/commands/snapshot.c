@@ -3,9 +3,9 @@
 
 static const char *reason = "command";
 
-static int snapshot(const struct ct_arguments *operands)
+static int snapshot(const struct ct_arguments *operands, struct ct_error *error)
 {
-    return ct_control_command_run(operands, CT_IPC_SNAPSHOT, reason);
+    return ct_control_command_run(operands, CT_IPC_SNAPSHOT, reason, error);
 }
 
 CT_SUBCOMMAND(.name = "snapshot", .summary = "have flight recorders write out the recent past",

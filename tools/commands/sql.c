@@ -75,31 +75,28 @@ static void warn_of_drops(sqlite3 *database)
     sqlite3_finalize(sums);
 }
 
-static int run(const struct ct_arguments *operands)
+static int run(const struct ct_arguments *operands, struct ct_error *error)
 {
     const char *path = operands->items[0], *query = operands->items[1];
     sqlite3 *database = NULL;
     enum ct_style style;
-    struct ct_error error;
 
     if (!query && strcmp(path, "-") == 0)
         return ct_cli_usage("the trace comes from standard input, so the query must be an operand");
 
-    int code = ct_style_choose(&styles, &style, &error);
+    int code = ct_style_choose(&styles, &style, error);
 
     if (code == 0)
-        code = is_a_database(path) ? open_database(&database, path, &error)
-                                   : load_trace(&database, path, query, &error);
+        code = is_a_database(path) ? open_database(&database, path, error)
+                                   : load_trace(&database, path, query, error);
     if (code == 0)
         warn_of_drops(database);
-    if (code == 0 && query)
-        code = ct_query_run(database, query, style, &error);
+    if (code == 0)
+        code =
+            query ? ct_query_run(database, query, style, error) : ct_query_prompt(database, style);
     ct_cli_flush_stdout(); /* so that an error follows the rows */
-
-    int status = code || query ? ct_cli_status(code, &error) : ct_query_prompt(database, style);
-
     sqlite3_close(database);
-    return status;
+    return code;
 }
 
 CT_SUBCOMMAND(

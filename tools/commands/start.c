@@ -1,9 +1,9 @@
 /* `cactus-trace start`: switches tracing on in running processes. */
 #include "live/control_command.h"
 
-static int start(const struct ct_arguments *operands)
+static int start(const struct ct_arguments *operands, struct ct_error *error)
 {
-    return ct_control_command_run(operands, CT_IPC_START, "");
+    return ct_control_command_run(operands, CT_IPC_START, "", error);
 }
 
 CT_SUBCOMMAND(.name = "start", .summary = "switch tracing on in running processes",

@@ -24,11 +24,10 @@ struct stats {
     enum ct_style style;
     const struct ct_series *key_spans[NAMES_MAX]; /* whose worst cases are explained */
     size_t key_span_count;
-    struct ct_error error;
 };
 
 /* With --by, a name may match several series. */
-static int add_named_span(struct stats *stats, const char *name)
+static int add_named_span(struct stats *stats, const char *name, struct ct_error *error)
 {
     const struct ct_series_map *spans = &stats->analysis->series[CT_SERIES_SPAN];
     struct ct_nearest nearest = {.wanted = name};
@@ -44,9 +43,9 @@ static int add_named_span(struct stats *stats, const char *name)
     for (size_t i = 0; !found && i < spans->count; i++)
         ct_nearest_offer(&nearest, spans->all[i]->name);
     if (nearest.best)
-        return CT_FAIL(&stats->error, ENOENT, "no span is called '%s'; did you mean '%s'?", name,
+        return CT_FAIL(error, ENOENT, "no span is called '%s'; did you mean '%s'?", name,
                        nearest.best);
-    return found ? 0 : CT_FAIL(&stats->error, ENOENT, "the trace has no spans");
+    return found ? 0 : CT_FAIL(error, ENOENT, "the trace has no spans");
 }
 
 static void print_case(const struct stats *stats, const struct ct_series *span,
@@ -61,61 +60,52 @@ static void print_case(const struct stats *stats, const struct ct_series *span,
     ct_print_line(stdout, "    ", &why);
 }
 
-static int print_worst_table(struct stats *stats, const char *indent)
+/* As rows of `table`, or as sentences if that is NULL. */
+static void print_cases(const struct stats *stats, struct ct_table *table)
 {
-    struct ct_table table = {.out = stdout,
-                             .style = stats->style,
-                             .indent = indent,
-                             .origin = stats->analysis->origin,
-                             .hide_empty = true};
-
-    if (stats->style == CT_STYLE_CSV) {
-        ct_put_case(&table, stats->analysis, NULL, NULL);
-        ct_table_drop_row(&table);
-    }
     for (size_t i = 0; i < stats->key_span_count; i++) {
         const struct ct_worst_case *cases[CASES_MAX];
         size_t count = ct_worst_cases_of(stats->key_spans[i], cases, case_count);
 
         for (size_t k = 0; k < count; k++) {
-            ct_put_case(&table, stats->analysis, stats->key_spans[i], cases[k]);
-            ct_table_end_row(&table);
+            if (table) {
+                ct_put_case(table, stats->analysis, stats->key_spans[i], cases[k]);
+                ct_table_end_row(table);
+            } else {
+                print_case(stats, stats->key_spans[i], cases[k]);
+            }
         }
     }
-    return ct_table_finish(&table, &stats->error);
 }
 
-static void print_worst_sentences(const struct stats *stats)
+static void print_worst_table(const struct stats *stats, int indent)
 {
-    if (stats->key_span_count)
-        puts("\nWorst");
-    for (size_t i = 0; i < stats->key_span_count; i++) {
-        const struct ct_worst_case *cases[CASES_MAX];
-        size_t count = ct_worst_cases_of(stats->key_spans[i], cases, case_count);
+    struct ct_table table = {stdout, stats->style, stats->analysis->origin, .hide_empty = true,
+                             .indent = indent};
 
-        for (size_t k = 0; k < count; k++)
-            print_case(stats, stats->key_spans[i], cases[k]);
+    if (stats->style == CT_STYLE_CSV) {
+        ct_put_case(&table, stats->analysis, NULL, NULL);
+        ct_table_drop_row(&table);
     }
+    print_cases(stats, &table);
+    ct_table_finish(&table);
 }
 
 /* In text, an empty section is left out, title and all. `title` may be NULL. */
-static int print_section(struct stats *stats, const struct ct_section *section, const char *title,
-                         const char *indent)
+static void print_section(const struct stats *stats, const struct ct_section *section,
+                          const char *title, int indent)
 {
     struct ct_table table = {.out = stdout, .style = stats->style, .indent = indent};
-    bool text = stats->style == CT_STYLE_TEXT;
-    struct ct_series_list rows;
-    int code = ct_section_rows(section, stats->analysis, &rows, &stats->error);
+    struct ct_series_list rows = ct_section_rows(section, stats->analysis);
     size_t omitted = rows.count - ct_table_top(&table, top, rows.count);
 
     rows.count -= omitted;
     if (title && rows.count)
         printf("\n%s\n", title);
-    if (code == 0 && (rows.count || !text))
-        code = ct_section_print(section, stats->analysis, rows, &table, &stats->error);
+    if (rows.count || stats->style != CT_STYLE_TEXT)
+        ct_section_print(section, stats->analysis, rows, &table);
     ct_table_print_omitted(&table, omitted);
     ct_free(rows.series);
-    return code;
 }
 
 static void print_logs(const struct ct_analysis *analysis)
@@ -135,29 +125,28 @@ static void print_logs(const struct ct_analysis *analysis)
     fputs(any ? "\n" : "", stdout);
 }
 
-static int print_text(struct stats *stats)
+static void print_text(const struct stats *stats)
 {
     const struct ct_analysis *analysis = stats->analysis;
     struct ct_sentence extent = ct_explain_extent(analysis);
-    int code = 0;
 
     if (ct_analysis_has_drops(analysis)) {
         printf("Drops: %s" CT_NOT_COUNTED "\n", ct_explain_loss(analysis->lost).text);
-        code = print_section(stats, &ct_sections[CT_SECTION_DROPS], NULL, "  ");
+        print_section(stats, &ct_sections[CT_SECTION_DROPS], NULL, 2);
         putchar('\n');
     }
     ct_print_line(stdout, "", &extent);
-    print_worst_sentences(stats);
-    for (size_t i = CT_SECTION_SPANS; i < CT_SECTION_COUNT && code == 0; i++)
-        code = print_section(stats, &ct_sections[i], ct_sections[i].title, "  ");
+    if (stats->key_span_count)
+        puts("\nWorst");
+    print_cases(stats, NULL);
+    for (size_t i = CT_SECTION_SPANS; i < CT_SECTION_COUNT; i++)
+        print_section(stats, &ct_sections[i], ct_sections[i].title, 2);
     print_logs(analysis);
-    return code;
 }
 
-static int print_json(struct stats *stats)
+static void print_json(const struct stats *stats)
 {
     const struct ct_analysis *analysis = stats->analysis;
-    int code = 0;
 
     printf("{\n  \"dropped\": {\"spans\": %" PRIu64 ", \"events\": %" PRIu64 "},\n",
            analysis->lost.spans, analysis->lost.events);
@@ -168,40 +157,42 @@ static int print_json(struct stats *stats)
         printf("%s\"%s\": %" PRIu64, level ? ", " : "", ct_level_name(level),
                analysis->logs[level]);
     fputs("},\n  \"worst\": ", stdout);
-    code = print_worst_table(stats, "  ");
-    for (size_t i = 0; i < CT_SECTION_COUNT && code == 0; i++) {
+    print_worst_table(stats, 2);
+    for (size_t i = 0; i < CT_SECTION_COUNT; i++) {
         printf(",\n  \"%s\": ", ct_sections[i].key);
-        code = print_section(stats, &ct_sections[i], NULL, "  ");
+        print_section(stats, &ct_sections[i], NULL, 2);
     }
     puts("\n}");
-    return code;
 }
 
-static int print_table(struct stats *stats, const char *key)
+static void print_table(const struct stats *stats, const char *key)
 {
     const struct ct_section *section = ct_section_named(key); /* NULL for "worst" */
 
     if (ct_analysis_has_drops(stats->analysis) && section != &ct_sections[CT_SECTION_DROPS])
         ct_cli_warn("%s" CT_NOT_COUNTED, ct_explain_loss(stats->analysis->lost).text);
 
-    int code = section ? print_section(stats, section, NULL, "") : print_worst_table(stats, "");
-
-    fputs(stats->style == CT_STYLE_JSON ? "\n" : "", stdout);
-    return code;
+    if (section)
+        print_section(stats, section, NULL, 0);
+    else
+        print_worst_table(stats, 0);
 }
 
-static int print(struct stats *stats)
+static void print(const struct stats *stats)
 {
     if (stats->analysis->series[CT_SERIES_SPAN].other)
         ct_cli_warn("spans have too many names, and the later ones are counted together as '%s'; "
                     "--span keeps one apart",
                     CT_OTHER_NAMES);
     if (only_table || stats->style == CT_STYLE_CSV)
-        return print_table(stats, only_table ? only_table : "spans");
-    return stats->style == CT_STYLE_JSON ? print_json(stats) : print_text(stats);
+        print_table(stats, only_table ? only_table : "spans");
+    else if (stats->style == CT_STYLE_JSON)
+        print_json(stats);
+    else
+        print_text(stats);
 }
 
-static int run(const struct ct_arguments *operands)
+static int run(const struct ct_arguments *operands, struct ct_error *error)
 {
     struct ct_strview pinned[NAMES_MAX];
     struct ct_analysis_options options = {
@@ -221,19 +212,18 @@ static int run(const struct ct_arguments *operands)
     for (size_t i = 0; i < named_spans.count; i++)
         pinned[i] = (struct ct_strview){named_spans.items[i], strlen(named_spans.items[i])};
 
-    int code = ct_style_choose(&styles, &stats.style, &stats.error);
+    int code = ct_style_choose(&styles, &stats.style, error);
 
     if (code == 0)
-        code =
-            ct_analyse_file(&stats.analysis, operands->items[0], &interval, &options, &stats.error);
+        code = ct_analyse_file(&stats.analysis, operands->items[0], &interval, &options, error);
     if (code == 0 && named_spans.count == 0)
         stats.key_span_count = ct_key_spans(stats.analysis, stats.key_spans, KEY_SPANS);
     for (size_t i = 0; i < named_spans.count && code == 0; i++)
-        code = add_named_span(&stats, named_spans.items[i]);
+        code = add_named_span(&stats, named_spans.items[i], error);
     if (code == 0)
-        code = print(&stats);
+        print(&stats);
     ct_analysis_free(stats.analysis);
-    return ct_cli_status(code, &stats.error);
+    return code;
 }
 
 CT_SUBCOMMAND(

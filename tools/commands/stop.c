@@ -1,9 +1,9 @@
 /* `cactus-trace stop`: switches tracing off in running processes. */
 #include "live/control_command.h"
 
-static int stop(const struct ct_arguments *operands)
+static int stop(const struct ct_arguments *operands, struct ct_error *error)
 {
-    return ct_control_command_run(operands, CT_IPC_STOP, "");
+    return ct_control_command_run(operands, CT_IPC_STOP, "", error);
 }
 
 CT_SUBCOMMAND(.name = "stop", .summary = "switch tracing off in running processes",

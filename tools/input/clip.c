@@ -5,6 +5,7 @@
 
 #include "base/time.h"
 #include "cli/status.h"
+#include "cli/xalloc.h"
 #include "input/event_buffer.h"
 #include "stream/kinds.h"
 #include "stream/stream_state.h"
@@ -106,23 +107,23 @@ static void end_track(struct clip *clip, uint32_t number, uint64_t time)
  * A TRACK or a TRACK_END. A track that ends after `to` stays live in the output, unless a new track
  * inside the interval takes its number.
  */
-static bool clip_track_event(struct clip *clip, const struct ct_event *event)
+static void clip_track_event(struct clip *clip, const struct ct_event *event)
 {
-    if (!CT_RESERVE(clip->tracks, clip->track_count, event->track + 1))
-        return false;
+    CT_XRESERVE(clip->tracks, clip->track_count, event->track + 1);
 
     struct clip_track *track = &clip->tracks[event->track];
 
     if (event->time >= clip->to && ct_track_state(&clip->state, event->track)) {
         track->ended_after |= event->kind == CT_TRACK_END;
         track->past_to |= track->ended_after;
-        return true;
+        return;
     }
     if (event->kind == CT_TRACK_END || track->ended_after)
         end_track(clip, event->track, track->ended_after ? clip->to : event->time);
     else if (track->declared)
         put_clamped(clip, event);
-    return event->kind == CT_TRACK_END || ct_stream_state_apply(&clip->state, event);
+    if (event->kind == CT_TRACK)
+        CT_REQUIRE_MEMORY(ct_stream_state_apply(&clip->state, event));
 }
 
 /* A PROGRESS promises that no earlier event follows, so the cut begins must be written first. */
@@ -140,14 +141,8 @@ static void clip_progress(struct clip *clip, const struct ct_event *event)
         clip->ended = true;
 }
 
-static bool clip_event(struct clip *clip, const struct ct_event *event)
+static void clip_event(struct clip *clip, const struct ct_event *event)
 {
-    if (event->kind == CT_TRACK || event->kind == CT_TRACK_END)
-        return clip_track_event(clip, event);
-    if (event->kind == CT_PROGRESS) {
-        clip_progress(clip, event);
-        return true;
-    }
 
     struct clip_track *track = &clip->tracks[event->track];
     /* Exactly at an edge, an end or an untimed event belongs to the earlier side. */
@@ -156,7 +151,7 @@ static bool clip_event(struct clip *clip, const struct ct_event *event)
     if (track->past_to || event->time > clip->to ||
         (event->time == clip->to && !goes_with_earlier)) {
         track->past_to = true;
-        return true;
+        return;
     }
     if (event->time > clip->from || (event->time == clip->from && !goes_with_earlier) ||
         (track->resumed && (goes_with_earlier || event->kind == CT_BEGIN))) {
@@ -164,7 +159,7 @@ static bool clip_event(struct clip *clip, const struct ct_event *event)
         declare(clip, event->thread);
         put_clamped(clip, event);
     }
-    return ct_stream_state_apply(&clip->state, event);
+    CT_REQUIRE_MEMORY(ct_stream_state_apply(&clip->state, event));
 }
 
 static void finish(struct clip *clip)
@@ -187,14 +182,30 @@ static int clip_read(struct ct_input *input, const struct ct_event **events, str
     while (count == 0 && !clip->ended) {
         if ((count = ct_input_read(clip->whole, events, error)) < 0)
             return count;
-        for (int i = 0; i < count; i++)
-            if (!clip_event(clip, &(*events)[i]))
-                return CT_FAIL_MEMORY(error);
+        for (const struct ct_event *event = *events; event < *events + count; event++) {
+            if (event->kind == CT_TRACK || event->kind == CT_TRACK_END)
+                clip_track_event(clip, event);
+            else if (event->kind == CT_PROGRESS)
+                clip_progress(clip, event);
+            else
+                clip_event(clip, event);
+        }
         if (count == 0 || clip->ended)
             finish(clip);
         count = ct_event_buffer_take_batch(&clip->buffer, &clip->batch, events, error);
     }
     return count;
+}
+
+static int clip_rewind(struct ct_input *input, struct ct_error *error)
+{
+    struct clip *clip = CT_CONTAINER(input, struct clip, input);
+
+    ct_stream_state_clear(&clip->state);
+    for (size_t i = 0; i < clip->track_count; i++)
+        clip->tracks[i] = (struct clip_track){0};
+    clip->all_resumed = clip->ended = false;
+    return ct_input_rewind(clip->whole, error);
 }
 
 static void clip_close(struct ct_input *input)
@@ -218,7 +229,7 @@ static uint64_t resolve(const struct ct_trace_time *time, uint64_t origin, uint6
 int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
                   struct ct_error *error)
 {
-    static const struct ct_input_calls calls = {.read = clip_read, .close = clip_close};
+    static const struct ct_input_calls calls = {clip_read, clip_rewind, clip_close};
 
     if (!interval || (!interval->from.given && !interval->to.given))
         return 0;
@@ -229,10 +240,7 @@ int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
     if (to <= from)
         return CT_FAIL_USAGE(error, "--to must be later than --from");
 
-    struct clip *clip = ct_alloc(sizeof *clip);
-
-    if (!clip)
-        return CT_FAIL_MEMORY(error);
+    struct clip *clip = ct_xalloc(sizeof *clip);
     clip->whole = *input;
     clip->from = from;
     clip->to = to;

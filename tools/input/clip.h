@@ -21,8 +21,8 @@ struct ct_interval {
 /* clang-format on */
 
 /*
- * Replaces `*input`, which has not been read yet, by one that owns it. `interval` may be NULL. On
- * failure `*input` stays as it is.
+ * Replaces `*input`, which has not been read yet, by one that owns it, and can be rewound if it
+ * can. `interval` may be NULL. On failure `*input` stays as it is.
  */
 int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
                   struct ct_error *error);

@@ -1,6 +1,7 @@
 /* Reads a .ctrace file as an input. Several windows in one file are joined into one. */
 #include "cli/progress.h"
 #include "cli/status.h"
+#include "cli/xalloc.h"
 #include "formats/ctrace/reader.h"
 #include "input/event_buffer.h"
 #include "input/readers.h"
@@ -11,8 +12,6 @@
 /* The state of one pass over the file. It is zeroed at a rewind, and set up by the next read. */
 struct pass {
     struct ct_ctrace_reader *reader;
-    char *chunk;
-    size_t chunk_used, chunk_length;
     uint64_t damage_seen;
     bool started;    /* a window has begun */
     uint64_t latest; /* of all events so far; a cut end may be later than its window's stop */
@@ -33,21 +32,15 @@ static struct ctrace_input *ctrace_of(struct ct_input *input)
     return CT_CONTAINER(input, struct ctrace_input, input);
 }
 
-static int feed_reader(struct pass *pass, struct ct_input_file *file, struct ct_error *error)
+static int fill_reader(struct ctrace_input *self, struct ct_error *error)
 {
-    if (pass->chunk_used == pass->chunk_length) {
-        int got = ct_input_file_read(file, pass->chunk, CHUNK, error);
+    size_t size;
+    void *room = ct_ctrace_room(self->pass.reader, &size);
+    int got = ct_input_file_read(&self->file, room, CT_MIN(size, CHUNK), error);
 
-        if (got == 0)
-            ct_ctrace_feed_end(pass->reader);
-        if (got <= 0)
-            return got;
-        pass->chunk_used = 0;
-        pass->chunk_length = (size_t)got;
-    }
-    pass->chunk_used += ct_ctrace_feed(pass->reader, pass->chunk + pass->chunk_used,
-                                       pass->chunk_length - pass->chunk_used);
-    return 0;
+    if (got >= 0)
+        ct_ctrace_filled(self->pass.reader, (size_t)got);
+    return CT_MIN(got, 0);
 }
 
 /* Each damaged part gets one warning, however often the file is read. */
@@ -63,10 +56,8 @@ static void warn_of_damage(struct ctrace_input *self, const char *text)
 
 static int next_item(struct ctrace_input *self, struct ct_ctrace_item *item, struct ct_error *error)
 {
-    if (!self->pass.chunk && !(self->pass.chunk = ct_alloc(CHUNK)))
-        return CT_FAIL_MEMORY(error);
-    if (!self->pass.reader && !(self->pass.reader = ct_ctrace_reader_new()))
-        return CT_FAIL_MEMORY(error);
+    if (!self->pass.reader)
+        self->pass.reader = ct_allocated(ct_ctrace_reader_new());
     for (;;) {
         int code = ct_ctrace_next(self->pass.reader, item, error);
 
@@ -76,13 +67,13 @@ static int next_item(struct ctrace_input *self, struct ct_ctrace_item *item, str
             warn_of_damage(self, item->text);
         else if (item->kind != CT_CTRACE_NEED_INPUT)
             return 0;
-        else if ((code = feed_reader(&self->pass, &self->file, error)))
+        else if ((code = fill_reader(self, error)))
             return code;
     }
 }
 
-/* Keeps `live` and `latest` up to date. Returns the count of events, or a negative errno. */
-static int note_tracks(struct pass *pass, const struct ct_ctrace_item *item, struct ct_error *error)
+/* Keeps `live` and `latest` up to date. */
+static void note_tracks(struct pass *pass, const struct ct_ctrace_item *item)
 {
     uint64_t latest = pass->latest;
 
@@ -90,12 +81,10 @@ static int note_tracks(struct pass *pass, const struct ct_ctrace_item *item, str
         latest = CT_MAX(latest, event->time);
         if (CT_LIKELY(event->kind != CT_TRACK && event->kind != CT_TRACK_END))
             continue;
-        if (!CT_RESERVE(pass->live, pass->track_count, event->track + 1))
-            return CT_FAIL_MEMORY(error);
+        CT_XRESERVE(pass->live, pass->track_count, event->track + 1);
         pass->live[event->track] = event->kind == CT_TRACK;
     }
     pass->latest = latest;
-    return (int)item->count;
 }
 
 /* The next window numbers its tracks anew, so each track of the previous one gets a TRACK_END. */
@@ -131,7 +120,8 @@ static int ctrace_read(struct ct_input *input, const struct ct_event **events,
     while ((code = next_item(self, &item, error)) == 0 && item.kind != CT_CTRACE_END) {
         if (item.kind == CT_CTRACE_EVENTS) {
             *events = item.events;
-            return note_tracks(&self->pass, &item, error);
+            note_tracks(&self->pass, &item);
+            return (int)item.count;
         }
         if (item.kind == CT_CTRACE_STOP)
             input->end = item.time;
@@ -145,9 +135,7 @@ static int ctrace_read(struct ct_input *input, const struct ct_event **events,
 
 static void end_pass(struct pass *pass)
 {
-    if (pass->reader)
-        ct_ctrace_reader_free(pass->reader);
-    ct_free(pass->chunk);
+    ct_ctrace_reader_free(pass->reader);
     ct_free(pass->live);
     ct_event_buffer_free(&pass->track_ends);
     *pass = (struct pass){0};
@@ -172,11 +160,9 @@ int ct_ctrace_input_open(struct ct_input **input, struct ct_input_file *file,
                          struct ct_error *error)
 {
     static const struct ct_input_calls calls = {ctrace_read, ctrace_rewind, ctrace_close};
-    struct ctrace_input *self = ct_alloc(sizeof *self);
+    struct ctrace_input *self = ct_xalloc(sizeof *self);
     struct ct_ctrace_item item;
 
-    if (!self)
-        return CT_FAIL_MEMORY(error);
     *input = &self->input;
     self->input = (struct ct_input){.calls = &calls, .name = file->name, .size = file->size};
     self->file = *file;

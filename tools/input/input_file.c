@@ -6,6 +6,7 @@
 
 #include "cli/progress.h"
 #include "cli/status.h"
+#include "cli/xalloc.h"
 #include "input/temp_file.h"
 
 static int read_stream(struct ct_input_file *file, void *data, size_t size, struct ct_error *error)
@@ -55,26 +56,30 @@ int ct_input_file_rewind(struct ct_input_file *file, struct ct_error *error)
     return gzrewind(file->stream) ? CT_FAIL_ERRNO(error, "cannot read %s again", file->name) : 0;
 }
 
-/* Reads `fd` to its end and closes it. Returns the copy's descriptor, or a negative errno. */
+/* Reads `fd` to its end, and makes it refer to the start of the copy. */
 static int copy_to_temp_file(struct ct_input_file *file, int fd, struct ct_error *error)
 {
     char chunk[60 * CT_KIB];
-    int copy = ct_temp_file_open(error);
-    int code = CT_MIN(copy, 0);
+    FILE *copy = ct_temp_file_open();
+    int code = copy ? 0 : ct_temp_file_fail("create", error);
 
     for (ssize_t got; code == 0 && (got = read(fd, chunk, sizeof chunk));) {
-        code = got < 0 ? CT_FAIL_ERRNO(error, "cannot read %s", file->name)
-                       : ct_temp_file_write(copy, chunk, (size_t)got, file->size, error);
-        if (code == 0) {
+        if (got < 0) {
+            code = CT_FAIL_ERRNO(error, "cannot read %s", file->name);
+        } else if (fwrite(chunk, (size_t)got, 1, copy) != 1) {
+            code = ct_temp_file_fail("write", error);
+        } else {
             file->size += (uint64_t)got;
             ct_progress_expect((uint64_t)got);
             ct_progress_advance((uint64_t)got);
         }
     }
-    close(fd);
-    if (code && copy >= 0)
-        close(copy);
-    return code ? code : copy;
+    if (code == 0 && (fflush(copy) != 0 || dup3(fileno(copy), fd, O_CLOEXEC) < 0))
+        code = ct_temp_file_fail("write", error);
+    if (copy)
+        fclose(copy);
+    lseek(fd, 0, SEEK_SET);
+    return code;
 }
 
 int ct_input_file_open(struct ct_input_file *file, const char *path, bool rewindable,
@@ -84,6 +89,7 @@ int ct_input_file_open(struct ct_input_file *file, const char *path, bool rewind
     int fd = from_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                         : open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     struct stat status;
+    int code = 0;
 
     *file = (struct ct_input_file){.name = from_stdin ? "standard input" : path};
     if (fd < 0 || fstat(fd, &status) != 0)
@@ -93,16 +99,12 @@ int ct_input_file_open(struct ct_input_file *file, const char *path, bool rewind
     if (S_ISREG(status.st_mode)) {
         file->offset = file->start = lseek(fd, 0, SEEK_CUR);
         file->size = (uint64_t)CT_MAX(status.st_size - file->start, 0);
-    } else if (rewindable && !S_ISCHR(status.st_mode) &&
-               (fd = copy_to_temp_file(file, fd, error)) < 0) {
-        return fd;
+    } else if (rewindable && !S_ISCHR(status.st_mode)) {
+        code = copy_to_temp_file(file, fd, error);
     }
-    if (!(file->stream = gzdopen(fd, "r"))) {
-        close(fd);
-        return CT_FAIL_MEMORY(error);
-    }
+    file->stream = ct_allocated(gzdopen(fd, "r"));
 
-    int got = read_stream(file, file->head, sizeof file->head, error);
+    int got = code ? code : read_stream(file, file->head, sizeof file->head, error);
 
     file->head_length = (size_t)CT_MAX(got, 0);
     return CT_MIN(got, 0);

@@ -13,13 +13,13 @@ static const char *directory(void)
     return chosen && *chosen ? chosen : "/tmp";
 }
 
-static int fail(const char *verb, struct ct_error *error)
+int ct_temp_file_fail(const char *verb, struct ct_error *error)
 {
     return CT_FAIL_ERRNO(error, "cannot %s a temporary file in %s (TMPDIR moves it)", verb,
                          directory());
 }
 
-int ct_temp_file_open(struct ct_error *error)
+FILE *ct_temp_file_open(void)
 {
     char path[PATH_MAX];
 
@@ -28,35 +28,7 @@ int ct_temp_file_open(struct ct_error *error)
     int fd = mkostemp(path, O_CLOEXEC);
 
     if (fd < 0)
-        return fail("create", error);
+        return NULL;
     unlink(path);
-    return fd;
-}
-
-int ct_temp_file_write(int fd, const void *data, size_t size, uint64_t offset,
-                       struct ct_error *error)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t written =
-            pwrite(fd, (const char *)data + done, size - done, (off_t)(offset + done));
-
-        if (written < 0)
-            return fail("write", error);
-        done += (size_t)written;
-    }
-    return 0;
-}
-
-int ct_temp_file_read(int fd, void *data, size_t size, uint64_t offset, struct ct_error *error)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t got = pread(fd, (char *)data + done, size - done, (off_t)(offset + done));
-
-        if (got == 0)
-            errno = EIO;
-        if (got <= 0)
-            return fail("read", error);
-        done += (size_t)got;
-    }
-    return 0;
+    return fdopen(fd, "w+");
 }

@@ -2,14 +2,14 @@
 #ifndef CT_INPUT_TEMP_FILE_H
 #define CT_INPUT_TEMP_FILE_H
 
+#include <stdio.h>
+
 #include "base/error.h"
 
-/* A descriptor, or a negative errno. */
-int ct_temp_file_open(struct ct_error *error);
+/* Open for reading and writing; or NULL, with errno. */
+FILE *ct_temp_file_open(void);
 
-/* Each transfers all `size` bytes or fails, and leaves the descriptor's own offset at 0. */
-int ct_temp_file_write(int fd, const void *data, size_t size, uint64_t offset,
-                       struct ct_error *error);
-int ct_temp_file_read(int fd, void *data, size_t size, uint64_t offset, struct ct_error *error);
+/* CT_FAIL_ERRNO() for such a file. `verb` is "create", "write" or "read". */
+int ct_temp_file_fail(const char *verb, struct ct_error *error);
 
 #endif

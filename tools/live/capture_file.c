@@ -86,9 +86,8 @@ static int open_output(struct ct_capture_file *file, struct ct_output_options op
 
     if (code)
         return code;
-    if (!(file->merger = ct_merger_new(&file->limiter, window)))
+    if (!(file->merger = ct_merger_new(&file->limiter, window, ct_note_new_pid)))
         return CT_FAIL_MEMORY(error);
-    ct_merger_on_new_pid(file->merger, ct_note_new_pid);
     file->writer.sink = ct_output_file_sink(file->output);
     return ct_segment_writer_start(&file->writer, window, error);
 }

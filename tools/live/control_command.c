@@ -33,25 +33,23 @@ static bool print_reply(const struct ct_connection *connection, enum ct_ipc_comm
 static int send_to_all(struct ct_process_list *list, enum ct_ipc_command command, const char *text)
 {
     bool failed = ct_process_filter_report_unmatched(&list->filter, false);
-    struct ct_error error;
 
     if (list->count == 0)
         return failed ? CT_EXIT_FAILED : ct_cli_fail("found no traced process");
     for (size_t i = 0; text && i < list->count; i++)
         if (list->connections[i].has_replied)
             ct_connection_send(&list->connections[i], command, text);
-    if (text && ct_process_list_await_replies(list, REPLY_TIMEOUT, &error))
-        return ct_cli_fail("%s", error.text);
+    if (text)
+        ct_process_list_await_replies(list, REPLY_TIMEOUT);
     for (size_t i = 0; i < list->count; i++)
         failed |= !print_reply(&list->connections[i], command);
     return failed ? CT_EXIT_FAILED : CT_EXIT_OK;
 }
 
 int ct_control_command_run(const struct ct_arguments *operands, enum ct_ipc_command command,
-                           const char *text)
+                           const char *text, struct ct_error *error)
 {
     struct ct_process_list list;
-    struct ct_error error;
 
     if (!ct_process_filter_options_given(&ct_control_options) && !operands->count)
         return ct_cli_usage("no process given; give an id, a name or --all");
@@ -59,9 +57,9 @@ int ct_control_command_run(const struct ct_arguments *operands, enum ct_ipc_comm
         return ct_cli_usage("'%.20s...' is too long; the most is %d bytes", text,
                             CT_IPC_TEXT_MAX - 1);
 
-    int code = ct_process_list_collect(&list, &ct_control_options, operands, &error);
-    int status = code ? ct_cli_status(code, &error) : send_to_all(&list, command, text);
-
+    int code = ct_process_list_collect(&list, &ct_control_options, operands, error);
+    if (code == 0)
+        code = send_to_all(&list, command, text);
     ct_process_list_free(&list);
-    return status;
+    return code;
 }

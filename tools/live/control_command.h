@@ -18,9 +18,9 @@ extern struct ct_process_filter_options ct_control_options;
 
 /*
  * Sends the request to the processes that the options and `operands` choose, prints a line for each
- * reply, and returns the exit status. A NULL `text` sends nothing, and prints the current state.
+ * reply, and returns as a subcommand's `run` does. With a NULL `text` it only prints the state.
  */
 int ct_control_command_run(const struct ct_arguments *operands, enum ct_ipc_command command,
-                           const char *text);
+                           const char *text, struct ct_error *error);
 
 #endif

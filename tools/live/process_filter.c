@@ -9,6 +9,7 @@
 #include "base/filesystem.h"
 #include "base/parse.h"
 #include "cli/status.h"
+#include "cli/xalloc.h"
 
 enum pattern_kind {
     NAME,
@@ -27,9 +28,8 @@ static int add_pattern(struct ct_process_filter *filter, struct ct_strview word,
         return CT_FAIL_USAGE(error, "a process's name or id is empty");
     if (is_pid && (number == 0 || number > INT32_MAX))
         return CT_FAIL_USAGE(error, "'%.*s' is no process id", CT_STRVIEW_FORMAT(word));
-    if (!CT_RESERVE(filter->patterns, filter->capacity, filter->count + 1) ||
-        (!is_pid && !(pattern.name = ct_copy(word.text, word.length))))
-        return CT_FAIL_MEMORY(error);
+    CT_XRESERVE(filter->patterns, filter->capacity, filter->count + 1);
+    pattern.name = is_pid ? NULL : ct_allocated(ct_copy(word.text, word.length));
     pattern.pid = (pid_t)number;
     filter->patterns[filter->count++] = pattern;
     return 0;

@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/descriptor.h"
 #include "base/thread.h"
+#include "cli/xalloc.h"
 #include "live/socket_dirs.h"
 
 #define SUGGEST_TIMEOUT (200 * CT_MS)
@@ -18,21 +19,16 @@ static void connect_to_entry(const struct ct_socket_dir *dir, const struct ct_so
 
     if (entry->kind != CT_PROCESS_SOCKET)
         return;
-    if (CT_RESERVE(list->connections, list->capacity, list->count + 1))
-        list->count += ct_connection_open(&list->connections[list->count], dir, entry);
-    else
-        list->out_of_memory = true;
+    CT_XRESERVE(list->connections, list->capacity, list->count + 1);
+    list->count += ct_connection_open(&list->connections[list->count], dir, entry);
 }
 
-int ct_process_list_await_replies(struct ct_process_list *list, uint64_t timeout,
-                                  struct ct_error *error)
+void ct_process_list_await_replies(struct ct_process_list *list, uint64_t timeout)
 {
-    struct pollfd *fds = ct_alloc((list->count + 1) * sizeof *fds);
+    struct pollfd *fds = ct_xalloc(list->count * sizeof *fds);
     uint64_t deadline = ct_now() + timeout;
     size_t awaited = 0;
 
-    if (!fds)
-        return CT_FAIL_MEMORY(error);
     for (size_t i = 0; i < list->count; i++) {
         fds[i] = (struct pollfd){.fd = list->connections[i].fd, .events = POLLIN};
         list->connections[i].reply.head.code = -ETIMEDOUT;
@@ -51,7 +47,6 @@ int ct_process_list_await_replies(struct ct_process_list *list, uint64_t timeout
         }
     }
     ct_free(fds);
-    return 0;
 }
 
 static int compare_pids(const void *a, const void *b)
@@ -90,8 +85,7 @@ static int collect(struct ct_process_list *list, uint64_t timeout, struct ct_err
         ct_socket_dir_for_each(&dirs.items[i], connect_to_entry, list);
     ct_socket_dirs_close(&dirs);
     if (code == 0)
-        code = list->out_of_memory ? CT_FAIL_MEMORY(error)
-                                   : ct_process_list_await_replies(list, timeout, error);
+        ct_process_list_await_replies(list, timeout);
     keep_matching(list);
     return code;
 }

@@ -2,6 +2,7 @@
 
 #include "cli/progress.h"
 #include "cli/status.h"
+#include "cli/xalloc.h"
 #include "input/event_buffer.h"
 #include "merge/flow_id_conflicts.h"
 #include "merge/piece_joiner.h"
@@ -17,21 +18,33 @@ struct merged_input {
     struct ct_event_buffer buffer;
 };
 
-static int begin_pass(struct merged_input *self, bool flows_only, struct ct_error *error)
+/* Each pid gets one note, though a second pass meets the same processes again. */
+static void report_new_pid(const struct ct_process *process, int32_t new_pid)
 {
-    int code = 0;
+    static int32_t reported[NOTES_MAX];
+    size_t index = 0;
 
-    if (!(self->merger = ct_merger_new(ct_event_buffer_sink(&self->buffer), &self->runs.window)))
-        return CT_FAIL_MEMORY(error);
-    for (size_t i = 0; i < self->runs.count && code == 0; i++) {
-        struct ct_run *run = &self->runs.items[i];
+    while (index < NOTES_MAX && reported[index] && reported[index] != new_pid)
+        index++;
+    if (index == NOTES_MAX || reported[index])
+        return;
+    reported[index] = new_pid;
+    ct_cli_note("process id %d is taken, so %s%s%s is shown as %d%s", process->pid,
+                *process->name ? process->name : "another process", *process->host ? " on " : "",
+                process->host, new_pid,
+                index + 1 == NOTES_MAX ? "; no more of these are listed" : "");
+}
 
-        if (run->count > 1 && !(run->joined = ct_pieces_join(run->pieces, run->count)))
-            return CT_FAIL_MEMORY(error);
-        code = ct_merger_add_stored(self->merger, run->joined ? run->joined : run->pieces[0],
-                                    run->shift, flows_only, error);
+static void begin_pass(struct merged_input *self, bool flows_only)
+{
+    self->merger =
+        ct_allocated(ct_merger_new(ct_event_buffer_sink(&self->buffer), &self->runs.window,
+                                   flows_only ? NULL : report_new_pid));
+    for (struct ct_run *run = self->runs.items; run < self->runs.items + self->runs.count; run++) {
+        run->joined = run->count > 1 ? ct_pieces_join(run->pieces, run->count) : NULL;
+        CT_REQUIRE_MEMORY(ct_merger_add_stored(
+            self->merger, run->joined ? run->joined : run->pieces[0], run->shift, flows_only));
     }
-    return code;
 }
 
 static void end_pass(struct merged_input *self)
@@ -53,10 +66,8 @@ static int next_events(struct merged_input *self, const struct ct_event **events
     while (self->buffer.count == 0 && code > 0)
         code = ct_merger_step(self->merger, error);
     self->input.end = ct_merger_end(self->merger);
-    if (code < 0 || (code = ct_event_buffer_take(&self->buffer, events)) == 0)
-        return code;
-    if (!ct_flow_id_conflicts_apply(&self->conflicts, self->buffer.events, (size_t)code))
-        return CT_FAIL_MEMORY(error);
+    if (code >= 0 && (code = ct_event_buffer_take(&self->buffer, events)) > 0)
+        ct_flow_id_conflicts_apply(&self->conflicts, self->buffer.events, (size_t)code);
     return code;
 }
 
@@ -82,8 +93,8 @@ static int merged_rewind(struct ct_input *input, struct ct_error *error)
     ct_flow_id_conflicts_free(&self->conflicts);
     for (size_t i = 0; i < self->runs.file_count; i++)
         ct_progress_expect(self->runs.files[i].input->size);
-    code = begin_pass(self, true, error);
-    while (code >= 0 && (code = next_events(self, &events, error)) > 0)
+    begin_pass(self, true);
+    while ((code = next_events(self, &events, error)) > 0)
         continue;
     ct_flow_id_conflicts_end_search(&self->conflicts);
     if (code == 0 && self->conflicts.conflicting.count)
@@ -92,34 +103,15 @@ static int merged_rewind(struct ct_input *input, struct ct_error *error)
     return code ? code : rewind_files(self, error);
 }
 
-/* Each pid gets one note, though a second pass meets the same processes again. */
-static void report_new_pid(const struct ct_process *process, int32_t new_pid)
-{
-    static int32_t reported[NOTES_MAX];
-    size_t index = 0;
-
-    while (index < NOTES_MAX && reported[index] && reported[index] != new_pid)
-        index++;
-    if (index == NOTES_MAX || reported[index])
-        return;
-    reported[index] = new_pid;
-    ct_cli_note("process id %d is taken, so %s%s%s is shown as %d%s", process->pid,
-                *process->name ? process->name : "another process", *process->host ? " on " : "",
-                process->host, new_pid,
-                index + 1 == NOTES_MAX ? "; no more of these are listed" : "");
-}
-
 static int merged_read(struct ct_input *input, const struct ct_event **events,
                        struct ct_error *error)
 {
     struct merged_input *self = CT_CONTAINER(input, struct merged_input, input);
-    int count = 0;
+    if (!self->merger)
+        begin_pass(self, false);
 
-    if (!self->merger && (count = begin_pass(self, false, error)) == 0)
-        ct_merger_on_new_pid(self->merger, report_new_pid);
-    if (count || (count = next_events(self, events, error)) <= 0)
-        return count;
-    if (!self->conflicts.searched && self->conflicts.conflicting.count)
+    int count = next_events(self, events, error);
+    if (count > 0 && !self->conflicts.searched && self->conflicts.conflicting.count)
         return CT_FAIL(error, CT_EFLOWCONFLICT, "two processes end the same flow");
     return count;
 }
@@ -138,11 +130,7 @@ int ct_merge_files_single_pass(struct ct_input **input, const struct ct_argument
                                const struct ct_arguments *offsets, struct ct_error *error)
 {
     static const struct ct_input_calls calls = {merged_read, merged_rewind, merged_close};
-    struct merged_input *self = ct_alloc(sizeof *self);
-
-    if (!self)
-        return CT_FAIL_MEMORY(error);
-
+    struct merged_input *self = ct_xalloc(sizeof *self);
     int code = ct_runs_open(&self->runs, paths, offsets, error);
 
     if (code) {

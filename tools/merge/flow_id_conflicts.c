@@ -1,6 +1,7 @@
 #include "merge/flow_id_conflicts.h"
 
 #include "base/alloc.h"
+#include "cli/xalloc.h"
 #include "stream/kinds.h"
 
 #define CHANGES_MAX (2 * (uint64_t)CT_FLOWS_MAX)
@@ -43,15 +44,14 @@ static uint64_t flow_key(uint64_t id, uint64_t process, uint64_t begin_time)
 }
 
 /* Every flow between processes is taken, and few are ever looked up, so `taken` is kept lazily. */
-static bool log_change(struct ct_flow_id_conflicts *conflicts, struct ct_taken_change change)
+static void log_change(struct ct_flow_id_conflicts *conflicts, struct ct_taken_change change)
 {
-    if (!conflicts->changes && !(conflicts->changes = ct_alloc(CHANGES_MAX * sizeof change)))
-        return false;
+    if (!conflicts->changes)
+        conflicts->changes = ct_xalloc(CHANGES_MAX * sizeof change);
     conflicts->changes[conflicts->logged++ % CHANGES_MAX] = change;
-    return true;
 }
 
-static bool apply_changes(struct ct_flow_id_conflicts *conflicts)
+static void apply_changes(struct ct_flow_id_conflicts *conflicts)
 {
     struct ct_hash_table *table = &conflicts->taken;
 
@@ -70,16 +70,9 @@ static bool apply_changes(struct ct_flow_id_conflicts *conflicts)
             continue;
         if (table->count == CT_FLOWS_MAX)
             ct_hash_table_remove(table, ct_hash_table_oldest(table));
-        if (!(taken = ct_hash_table_add(table, change.id, change.owner, sizeof *taken)))
-            return false;
+        taken = ct_allocated(ct_hash_table_add(table, change.id, change.owner, sizeof *taken));
         *taken = (struct taken_flow){change.key, change.time, alternate};
     }
-    return true;
-}
-
-static bool add_conflict(struct ct_flow_id_conflicts *conflicts, uint64_t key)
-{
-    return key == 0 || ct_hash_table_add(&conflicts->conflicting, key, 0, 0);
 }
 
 /*
@@ -87,56 +80,55 @@ static bool add_conflict(struct ct_flow_id_conflicts *conflicts, uint64_t key)
  * If a flow of this process was taken, this is its true end, unless `other` was begun after that,
  * as a reply would be.
  */
-static bool check_foreign_end(struct ct_flow_id_conflicts *conflicts, const struct ct_event *end,
+static void check_foreign_end(struct ct_flow_id_conflicts *conflicts, const struct ct_event *end,
                               uint64_t process, struct ct_flow *other)
 {
     struct ct_taken_change change = {.id = end->value.id, .process = process, .time = end->time};
 
     /* If `other` was alone with the id when it began, any flow was taken before that. */
     if (!other || other->note) {
-        if (!apply_changes(conflicts))
-            return false;
+        apply_changes(conflicts);
 
         struct taken_flow *taken = ct_hash_table_find(&conflicts->taken, change.id, process);
 
         if (taken && (!other || other->begin_time < taken->time)) {
-            if (!add_conflict(conflicts, taken->key) || !add_conflict(conflicts, taken->alternate))
-                return false;
+            CT_REQUIRE_MEMORY(ct_hash_table_add(&conflicts->conflicting, taken->key, 0, 0));
+            if (taken->alternate)
+                CT_REQUIRE_MEMORY(
+                    ct_hash_table_add(&conflicts->conflicting, taken->alternate, 0, 0));
             change.time = taken->time;
             ct_hash_table_remove(&conflicts->taken, taken);
         }
     }
     if (!other)
-        return true;
+        return;
     change.owner = ct_flow_process(other);
     change.key = flow_key(change.id, change.owner, other->begin_time);
     ct_flow_matcher_remove(&conflicts->flows, other);
-    return log_change(conflicts, change);
+    log_change(conflicts, change);
 }
 
-static bool check_marker(struct ct_flow_id_conflicts *conflicts, const struct ct_event *marker)
+static void check_marker(struct ct_flow_id_conflicts *conflicts, struct ct_event *marker)
 {
     uint64_t process = conflicts->processes[marker->track];
     uint64_t id = marker->value.id;
     struct ct_flow *flow;
 
-    if (marker->kind == CT_FLOW_STEP)
-        return true;
     if (marker->kind == CT_FLOW_END) {
         flow = ct_flow_matcher_find(&conflicts->flows, id, process);
-        if (!flow || ct_flow_process(flow) != process)
-            return check_foreign_end(conflicts, marker, process, flow);
-        ct_flow_matcher_remove(&conflicts->flows, flow);
-        return true;
+        if (flow && ct_flow_process(flow) == process)
+            ct_flow_matcher_remove(&conflicts->flows, flow);
+        else
+            check_foreign_end(conflicts, marker, process, flow);
+    } else if (marker->kind == CT_FLOW_BEGIN) {
+        flow = ct_allocated(ct_flow_matcher_match(&conflicts->flows, marker, process));
+        /* The note says that another process had a flow in flight with this id. */
+        flow->note = ct_flow_matcher_oldest(&conflicts->flows, id) != flow;
+        log_change(conflicts, (struct ct_taken_change){.id = id, .process = process});
     }
-    if (!(flow = ct_flow_matcher_match(&conflicts->flows, marker, process)))
-        return false;
-    /* The note says that another process had a flow in flight with this id. */
-    flow->note = ct_flow_matcher_oldest(&conflicts->flows, id) != flow;
-    return log_change(conflicts, (struct ct_taken_change){.id = id, .process = process});
 }
 
-static bool resolve_marker(struct ct_flow_id_conflicts *conflicts, struct ct_event *marker)
+static void resolve_marker(struct ct_flow_id_conflicts *conflicts, struct ct_event *marker)
 {
     uint64_t process = conflicts->processes[marker->track];
     uint64_t id = marker->value.id;
@@ -148,8 +140,8 @@ static bool resolve_marker(struct ct_flow_id_conflicts *conflicts, struct ct_eve
             ct_flow_matcher_remove(&conflicts->renamed, flow);
         is_renamed =
             ct_hash_table_find(&conflicts->conflicting, flow_key(id, process, marker->time), 0);
-        if (is_renamed && !(flow = ct_flow_matcher_match(&conflicts->renamed, marker, process)))
-            return false;
+        if (is_renamed)
+            flow = ct_allocated(ct_flow_matcher_match(&conflicts->renamed, marker, process));
     }
     /* A step in another process belongs to the renamed flow, unless some other flow has the id. */
     if (!is_renamed && !ct_flow_matcher_match(&conflicts->flows, marker, process))
@@ -158,26 +150,21 @@ static bool resolve_marker(struct ct_flow_id_conflicts *conflicts, struct ct_eve
         marker->value.id = flow_key(id, ct_flow_process(flow), flow->begin_time);
     if (is_renamed && marker->kind == CT_FLOW_END)
         ct_flow_matcher_remove(&conflicts->renamed, flow);
-    return true;
 }
 
-bool ct_flow_id_conflicts_apply(struct ct_flow_id_conflicts *conflicts, struct ct_event *events,
+void ct_flow_id_conflicts_apply(struct ct_flow_id_conflicts *conflicts, struct ct_event *events,
                                 size_t count)
 {
     if (conflicts->searched && conflicts->conflicting.count == 0)
-        return true;
+        return;
     for (struct ct_event *event = events; event < events + count; event++) {
         if (event->kind == CT_TRACK) {
             const struct ct_track *track = event->value.payload;
 
-            if (!CT_RESERVE(conflicts->processes, conflicts->track_count, event->track + 1))
-                return false;
+            CT_XRESERVE(conflicts->processes, conflicts->track_count, event->track + 1);
             conflicts->processes[event->track] = track->process.key;
-        } else if (ct_event_is(event, CT_FLOW_MARKER) &&
-                   !(conflicts->searched ? resolve_marker(conflicts, event)
-                                         : check_marker(conflicts, event))) {
-            return false;
+        } else if (ct_event_is(event, CT_FLOW_MARKER)) {
+            (conflicts->searched ? resolve_marker : check_marker)(conflicts, event);
         }
     }
-    return true;
 }

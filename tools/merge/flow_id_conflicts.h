@@ -24,8 +24,8 @@ struct ct_flow_id_conflicts {
 
 void ct_flow_id_conflicts_free(struct ct_flow_id_conflicts *conflicts);
 
-/* Finds conflicts, or after the search changes ids in place. False if memory is short. */
-bool ct_flow_id_conflicts_apply(struct ct_flow_id_conflicts *conflicts, struct ct_event *events,
+/* Finds conflicts, or after the search changes ids in place. */
+void ct_flow_id_conflicts_apply(struct ct_flow_id_conflicts *conflicts, struct ct_event *events,
                                 size_t count);
 void ct_flow_id_conflicts_end_search(struct ct_flow_id_conflicts *conflicts);
 

@@ -6,7 +6,6 @@
 
 #include "base/min_heap.h"
 #include "base/time.h"
-#include "merge/pid_map.h"
 #include "merge/source.h"
 #include "stream/stream_builder.h"
 
@@ -319,18 +318,18 @@ static struct ct_merge_source *add_source(struct ct_merger *merger, struct ct_in
     return merger->sources[index] = ct_merge_source_new(stored);
 }
 
-int ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input,
-                         struct ct_time_shift shift, bool flows_only, struct ct_error *error)
+bool ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input,
+                          struct ct_time_shift shift, bool flows_only)
 {
     struct ct_merge_source *source = add_source(merger, input);
 
     if (!source)
-        return CT_FAIL_MEMORY(error);
+        return false;
     source->shift = (uint64_t)shift.alignment + (uint64_t)shift.correction;
     source->flows_only = flows_only;
     source->alignment = shift.alignment;
     source->earliest_marker = source->progress = merged_time(merger, source, input->window.time);
-    return 0;
+    return true;
 }
 
 struct ct_sink *ct_merger_add_live(struct ct_merger *merger)
@@ -340,7 +339,8 @@ struct ct_sink *ct_merger_add_live(struct ct_merger *merger)
     return source ? &source->sink : NULL;
 }
 
-struct ct_merger *ct_merger_new(struct ct_sink *out, const struct ct_window *window)
+struct ct_merger *ct_merger_new(struct ct_sink *out, const struct ct_window *window,
+                                ct_new_pid_handler *on_new_pid)
 {
     struct ct_merger *merger = ct_alloc(sizeof *merger);
 
@@ -349,7 +349,7 @@ struct ct_merger *ct_merger_new(struct ct_sink *out, const struct ct_window *win
     merger->window = *window;
     merger->progress = merger->end = window->time;
     ct_stream_builder_reset(&merger->stream, out);
-    if (ct_pid_map_init(&merger->pid_map, &window->process))
+    if (ct_pid_map_init(&merger->pid_map, &window->process, on_new_pid))
         return merger;
     ct_merger_free(merger);
     return NULL;
@@ -376,10 +376,4 @@ uint64_t ct_merger_end(const struct ct_merger *merger)
 uint64_t ct_merger_late_markers(const struct ct_merger *merger)
 {
     return merger->late_markers;
-}
-
-void ct_merger_on_new_pid(struct ct_merger *merger,
-                          void (*on_new_pid)(const struct ct_process *process, int32_t new_pid))
-{
-    merger->pid_map.on_new_pid = on_new_pid;
 }

@@ -12,6 +12,7 @@
 #define CT_MERGE_MERGER_H
 
 #include "input/input.h"
+#include "merge/pid_map.h"
 
 /* Once live inputs have this many bytes queued, the merger stops waiting for a silent one. */
 #define CT_MERGER_BACKLOG_MAX (64 * CT_MIB)
@@ -20,9 +21,10 @@ struct ct_merger;
 
 /*
  * `out` stays the caller's, and only gets writes. `window` is what it was started with; an event
- * from before that is moved to its start. NULL if memory is short.
+ * from before that is moved to its start. `on_new_pid` may be NULL. Gives NULL if memory is short.
  */
-struct ct_merger *ct_merger_new(struct ct_sink *out, const struct ct_window *window);
+struct ct_merger *ct_merger_new(struct ct_sink *out, const struct ct_window *window,
+                                ct_new_pid_handler *on_new_pid);
 
 /* Also frees the live inputs that are still open. */
 void ct_merger_free(struct ct_merger *merger);
@@ -34,8 +36,8 @@ struct ct_time_shift {
 };
 
 /* The input stays the caller's. `flows_only` keeps just its tracks, flow begins and flow ends. */
-int ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input,
-                         struct ct_time_shift shift, bool flows_only, struct ct_error *error);
+bool ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input,
+                          struct ct_time_shift shift, bool flows_only);
 
 /*
  * A sink that takes any number of windows on the merger's own clock. The other inputs wait for it,
@@ -62,9 +64,5 @@ uint64_t ct_merger_end(const struct ct_merger *merger);
 
 /* How many flow markers came too late, and became instants. */
 uint64_t ct_merger_late_markers(const struct ct_merger *merger);
-
-/* Sets a function to call for each process that gets another pid. */
-void ct_merger_on_new_pid(struct ct_merger *merger,
-                          void (*on_new_pid)(const struct ct_process *process, int32_t new_pid));
 
 #endif

@@ -30,9 +30,10 @@ static struct merged_process *add_process(struct ct_pid_map *map, const struct c
     return merged;
 }
 
-bool ct_pid_map_init(struct ct_pid_map *map, const struct ct_process *process)
+bool ct_pid_map_init(struct ct_pid_map *map, const struct ct_process *process,
+                     ct_new_pid_handler *on_new_pid)
 {
-    *map = (struct ct_pid_map){.spare_pid = INT32_MAX};
+    *map = (struct ct_pid_map){.spare_pid = INT32_MAX, .on_new_pid = on_new_pid};
     return add_process(map, process, process->key) != NULL;
 }
 

@@ -7,16 +7,20 @@
 
 #define CT_PID_STEP 10000000 /* added to a pid that is in use, until it is not */
 
+/* Is called for each process that gets another pid. */
+typedef void ct_new_pid_handler(const struct ct_process *process, int32_t new_pid);
+
 struct ct_pid_map {
     struct ct_hash_table keys;      /* by original key and open window: the merged key */
     struct ct_hash_table processes; /* by merged key */
     struct ct_hash_table pids;      /* the set of those in use */
     int32_t spare_pid;              /* counts down, for when adding CT_PID_STEP would overflow */
-    void (*on_new_pid)(const struct ct_process *process, int32_t new_pid);
+    ct_new_pid_handler *on_new_pid;
 };
 
 /* `process` keeps its pid, even if it comes after others. False if memory is short. */
-bool ct_pid_map_init(struct ct_pid_map *map, const struct ct_process *process);
+bool ct_pid_map_init(struct ct_pid_map *map, const struct ct_process *process,
+                     ct_new_pid_handler *on_new_pid);
 void ct_pid_map_free(struct ct_pid_map *map);
 
 /*

@@ -1,6 +1,7 @@
 #include "merge/piece_joiner.h"
 
 #include "base/hash_table.h"
+#include "cli/xalloc.h"
 #include "input/event_buffer.h"
 #include "stream/site.h"
 #include "stream/stream_builder.h"
@@ -83,36 +84,35 @@ static struct identity *identify(struct joiner *self, const struct ct_track *inf
         identity->name = name;
         return identity;
     }
-    if (!identity && !(identity = ct_hash_table_add(&self->identities, *key, 0, sizeof *identity)))
-        return NULL;
+    if (!identity)
+        identity = ct_allocated(ct_hash_table_add(&self->identities, *key, 0, sizeof *identity));
     *identity = (struct identity){.tid = info->tid, .name = name};
     if (is_lane && ct_hash_table_find(&self->lane_tids, thread_key, 0))
         identity->tid = self->spare_tid--;
-    else if (is_lane && !ct_hash_table_add(&self->lane_tids, thread_key, 0, 0))
-        return NULL;
+    else if (is_lane)
+        CT_REQUIRE_MEMORY(ct_hash_table_add(&self->lane_tids, thread_key, 0, 0));
     return identity;
 }
 
+/* False if there is no track to be had. */
 static bool declare(struct joiner *self, const struct ct_event *event)
 {
     struct ct_track info = *(const struct ct_track *)event->value.payload;
     uint64_t key;
 
-    if (!CT_RESERVE(self->numbers, self->number_count, event->track + 1))
-        return false;
+    CT_XRESERVE(self->numbers, self->number_count, event->track + 1);
 
     uint32_t *number = &self->numbers[event->track];
 
     if (!*number) {
         struct identity *identity = identify(self, &info, &key);
 
-        if (!identity)
-            return false;
         info.tid = identity->tid;
         if (!identity->track || self->tracks[identity->track - 1].piece == self->current)
             identity->track = ct_stream_builder_add_track(&self->stream, &info, event->time) + 1;
-        if (!identity->track || !CT_RESERVE(self->tracks, self->track_count, identity->track))
+        if (!identity->track)
             return false;
+        CT_XRESERVE(self->tracks, self->track_count, identity->track);
         *number = identity->track;
         self->tracks[*number - 1].identity = key;
         self->tracks[*number - 1].piece = self->current;
@@ -245,10 +245,7 @@ static void joiner_close(struct ct_input *input)
 struct ct_input *ct_pieces_join(struct ct_input *const *pieces, size_t count)
 {
     static const struct ct_input_calls calls = {.read = joiner_read, .close = joiner_close};
-    struct joiner *self = ct_alloc(sizeof *self);
-
-    if (!self)
-        return NULL;
+    struct joiner *self = ct_xalloc(sizeof *self);
     self->input = *pieces[0];
     self->input.calls = &calls;
     self->pieces = pieces;

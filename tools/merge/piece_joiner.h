@@ -7,7 +7,7 @@
 
 #include "input/interface.h"
 
-/* The pieces are in time order, stay the caller's, and are rewound after use. NULL if no memory. */
+/* The pieces are in time order, stay the caller's, and are rewound after use. */
 struct ct_input *ct_pieces_join(struct ct_input *const *pieces, size_t count);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/time.h"
 #include "cli/progress.h"
 #include "cli/status.h"
+#include "cli/xalloc.h"
 #include "input/input.h"
 #include "stream/kinds.h"
 
@@ -90,34 +91,31 @@ static size_t group_same_process(struct ct_merge_file *files, size_t count)
     return gathered;
 }
 
-/* Cut begins and ends are made by the rotation, so they do not count. False if memory is short. */
-static bool measure_event(struct measurement *self, const struct ct_event *event)
+/* Cut begins and ends are made by the rotation, so they do not count. */
+static void measure_event(struct measurement *self, const struct ct_event *event)
 {
     if (event->kind == CT_TRACK) {
         const struct ct_track *info = event->value.payload;
 
-        if (!CT_RESERVE(self->keys, self->track_count, event->track + 1) || !self->keys)
-            return false;
+        CT_XRESERVE(self->keys, self->track_count, event->track + 1);
         self->keys[event->track][0] = info->process.key ^ (uint64_t)info->tid;
         self->keys[event->track][1] = (uint64_t)info->tid;
         self->activity = NULL;
     }
     if (ct_event_is(event, CT_STRUCTURAL) || !ct_event_is(event, CT_TIMED) ||
         (event->flags & CT_CUT))
-        return true;
+        return;
     if (!self->activity || event->track != self->track) {
         const uint64_t *keys = self->keys[self->track = event->track];
 
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a track is declared before use */
         if (!(self->activity = ct_hash_table_find(&self->threads, keys[0], keys[1]))) {
-            if (!(self->activity =
-                      ct_hash_table_add(&self->threads, keys[0], keys[1], sizeof *self->activity)))
-                return false;
+            self->activity = ct_allocated(
+                ct_hash_table_add(&self->threads, keys[0], keys[1], sizeof *self->activity));
             self->activity->first = event->time;
         }
     }
     self->activity->last = event->time;
-    return true;
 }
 
 /* Reads the piece, and rewinds it. */
@@ -125,12 +123,11 @@ static int measure(struct ct_piece_extent *extent, struct ct_input *piece, struc
 {
     struct measurement self = {0};
     const struct ct_event *events;
-    int count = 0;
+    int count;
 
-    while (count >= 0 && (count = ct_input_read(piece, &events, error)) > 0)
+    while ((count = ct_input_read(piece, &events, error)) > 0)
         for (int i = 0; i < count; i++)
-            if (!measure_event(&self, &events[i]))
-                count = CT_FAIL_MEMORY(error);
+            measure_event(&self, &events[i]);
     ct_free(self.keys);
     *extent = (struct ct_piece_extent){piece->window.time, piece->end, self.threads};
     return count ? count : ct_input_rewind(piece, error);
@@ -180,8 +177,7 @@ static int split_into_runs(struct ct_runs *runs, const struct ct_merge_file *fil
         ct_hash_table_free(&run->last.threads);
         run->last = extent;
         run->shift = files[i].shift;
-        if (!CT_RESERVE(run->pieces, run->capacity, run->count + 1))
-            return CT_FAIL_MEMORY(error);
+        CT_XRESERVE(run->pieces, run->capacity, run->count + 1);
         run->pieces[run->count++] = files[i].input;
     }
     return code;
@@ -190,10 +186,10 @@ static int split_into_runs(struct ct_runs *runs, const struct ct_merge_file *fil
 int ct_runs_open(struct ct_runs *runs, const struct ct_arguments *paths,
                  const struct ct_arguments *offsets, struct ct_error *error)
 {
-    runs->files = ct_alloc(paths->count * sizeof *runs->files);
-    runs->items = ct_alloc(paths->count * sizeof *runs->items);
+    runs->files = ct_xalloc(paths->count * sizeof *runs->files);
+    runs->items = ct_xalloc(paths->count * sizeof *runs->items);
 
-    int code = runs->files && runs->items ? ct_clocks_check(offsets, error) : CT_FAIL_MEMORY(error);
+    int code = ct_clocks_check(offsets, error);
 
     if (code || (code = open_files(runs, paths, error)) ||
         (code = ct_clocks_align(runs->files, runs->file_count, offsets, &runs->window, error)))

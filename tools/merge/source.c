@@ -25,13 +25,6 @@ static int live_start(struct ct_sink *sink, const struct ct_window *window, stru
     return live_write(sink, &progress, 1, error);
 }
 
-static int live_flush(struct ct_sink *sink, struct ct_error *error)
-{
-    (void)sink;
-    (void)error;
-    return 0;
-}
-
 static int live_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
     struct ct_event stop = ct_event_at(CT_SOURCE_STOP, 0, time);
@@ -48,11 +41,8 @@ static void live_close(struct ct_sink *sink)
 
 struct ct_merge_source *ct_merge_source_new(struct ct_input *stored)
 {
-    static const struct ct_sink_calls calls = {.start = live_start,
-                                               .write = live_write,
-                                               .flush = live_flush,
-                                               .stop = live_stop,
-                                               .close = live_close};
+    static const struct ct_sink_calls calls = {
+        .start = live_start, .write = live_write, .stop = live_stop, .close = live_close};
     struct ct_merge_source *source = ct_alloc(sizeof *source);
 
     if (!source)

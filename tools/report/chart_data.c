@@ -6,6 +6,7 @@
 #include "analysis/key_spans.h"
 #include "analysis/sections.h"
 #include "analysis/worst_cases.h"
+#include "cli/xalloc.h"
 #include "stream/kinds.h"
 #include "stream/site.h"
 
@@ -23,18 +24,15 @@ static void add_trend(struct ct_chart_data *charts, const struct ct_series *seri
 }
 
 /* Adds up to `limit` trends, for the first rows of a section. */
-static int add_trends(struct ct_chart_data *charts, enum ct_section_id id, size_t limit,
-                      struct ct_error *error)
+static void add_trends(struct ct_chart_data *charts, enum ct_section_id id, size_t limit)
 {
-    struct ct_series_list rows;
-    int code = ct_section_rows(&ct_sections[id], charts->analysis, &rows, error);
+    struct ct_series_list rows = ct_section_rows(&ct_sections[id], charts->analysis);
 
     limit += charts->trend_count;
     for (size_t i = 0; i < rows.count && charts->trend_count < limit; i++)
         if (rows.series[i]->values.count > 1 || id == CT_SECTION_COUNTERS)
             add_trend(charts, rows.series[i]);
     ct_free(rows.series);
-    return code;
 }
 
 /* The time to show on each side of a case: enough for two periods, and for most flows. */
@@ -69,31 +67,21 @@ static void add_excerpts(struct ct_chart_data *charts, const struct ct_series *s
     }
 }
 
-int ct_chart_data_plan(struct ct_chart_data *charts, const struct ct_analysis *analysis,
-                       struct ct_error *error)
+void ct_chart_data_plan(struct ct_chart_data *charts, const struct ct_analysis *analysis)
 {
-    static const struct {
-        enum ct_section_id id;
-        size_t limit;
-    } quotas[] = {{CT_SECTION_LOOPS, 4},
-                  {CT_SECTION_FLOWS, 4},
-                  {CT_SECTION_SPANS, 12},
-                  {CT_SECTION_COUNTERS, 24}};
     const struct ct_series *key_spans[CT_REPORT_KEY_SPANS];
     size_t key_span_count = ct_key_spans(analysis, key_spans, CT_REPORT_KEY_SPANS);
-    int code = 0;
-
     charts->analysis = analysis;
     for (size_t i = 0; i < CT_SERIES_TYPE_COUNT; i++)
-        if (!(charts->trend_of[i] = ct_alloc(analysis->series[i].count)))
-            return CT_FAIL_MEMORY(error);
+        charts->trend_of[i] = ct_xalloc(analysis->series[i].count);
     for (size_t i = 0; i < key_span_count; i++) {
         add_excerpts(charts, key_spans[i], i ? 3 : CT_REPORT_CASES);
         add_trend(charts, key_spans[i]);
     }
-    for (size_t i = 0; i < CT_COUNT(quotas) && code == 0; i++)
-        code = add_trends(charts, quotas[i].id, quotas[i].limit, error);
-    return code;
+    add_trends(charts, CT_SECTION_LOOPS, 4);
+    add_trends(charts, CT_SECTION_FLOWS, 4);
+    add_trends(charts, CT_SECTION_SPANS, 12);
+    add_trends(charts, CT_SECTION_COUNTERS, 24);
 }
 
 /* The value that the event adds to its series, or NaN if it adds none. */
@@ -200,25 +188,23 @@ static void keep_heaviest(struct ct_excerpt *excerpt)
     excerpt->count = CT_MIN(excerpt->count, CT_EXCERPT_ITEMS);
 }
 
-/* Collects twice the limit, then keeps the heavier half. False if memory is short. */
-static bool add_item(struct ct_excerpt *excerpt, const struct ct_analysed_event *analysed,
+/* Collects twice the limit, then keeps the heavier half. */
+static void add_item(struct ct_excerpt *excerpt, const struct ct_analysed_event *analysed,
                      struct ct_gantt_item item)
 {
     bool was_full = excerpt->seen++ > excerpt->count;
 
     item.weight = weight_of(excerpt, &item);
     if (was_full && item.weight <= excerpt->items[CT_EXCERPT_ITEMS - 1].weight)
-        return true;
+        return;
     if (excerpt->count == 2 * (size_t)CT_EXCERPT_ITEMS)
         keep_heaviest(excerpt);
-    if (!CT_RESERVE(excerpt->items, excerpt->capacity, excerpt->count + 1))
-        return false;
+    CT_XRESERVE(excerpt->items, excerpt->capacity, excerpt->count + 1);
 
     struct ct_strview name = name_of(analysed);
 
     memcpy(item.name, name.text, ct_text_fit(name.text, name.length, sizeof item.name - 1));
     excerpt->items[excerpt->count++] = item;
-    return true;
 }
 
 void ct_chart_data_add_event(const struct ct_analysed_event *analysed, void *context)
@@ -247,15 +233,14 @@ void ct_chart_data_add_event(const struct ct_analysed_event *analysed, void *con
             .cut = analysed->cut,
         };
 
-        charts->out_of_memory |= !add_item(excerpt, analysed, item);
+        add_item(excerpt, analysed, item);
     }
 }
 
-int ct_chart_data_finish(struct ct_chart_data *charts, struct ct_error *error)
+void ct_chart_data_finish(struct ct_chart_data *charts)
 {
     for (size_t i = 0; i < charts->excerpt_count; i++)
         keep_heaviest(&charts->excerpts[i]);
-    return charts->out_of_memory ? CT_FAIL_MEMORY(error) : 0;
 }
 
 void ct_chart_data_free(struct ct_chart_data *charts)

@@ -54,12 +54,10 @@ struct ct_chart_data {
     struct ct_trend trends[CT_TRENDS_MAX];
     size_t trend_count;
     uint8_t *trend_of[CT_SERIES_TYPE_COUNT]; /* by a series' number: its trend's index + 1, or 0 */
-    bool out_of_memory;
 };
 
 /* Chooses the trends and excerpts. `charts` must be zeroed, and the analysis must outlive it. */
-int ct_chart_data_plan(struct ct_chart_data *charts, const struct ct_analysis *analysis,
-                       struct ct_error *error);
+void ct_chart_data_plan(struct ct_chart_data *charts, const struct ct_analysis *analysis);
 
 /*
  * The `on_event` callback of a second analysis of the same events, with `charts` as its context.
@@ -68,7 +66,7 @@ int ct_chart_data_plan(struct ct_chart_data *charts, const struct ct_analysis *a
 void ct_chart_data_add_event(const struct ct_analysed_event *analysed, void *context);
 
 /* Call it after the second analysis. */
-int ct_chart_data_finish(struct ct_chart_data *charts, struct ct_error *error);
+void ct_chart_data_finish(struct ct_chart_data *charts);
 
 void ct_chart_data_free(struct ct_chart_data *charts);
 

@@ -108,7 +108,8 @@ static size_t put_items(FILE *out, const struct ct_excerpt *excerpt, struct lane
         size_t lane = lane_of(lanes, item->thread);
         struct ct_buffer name = {0};
 
-        if (lane < LANES_MAX && ct_cell_format(&name, ct_text_cell(item->name), CT_STYLE_JSON, 0))
+        ct_cell_format(&name, ct_text_cell(item->name), CT_STYLE_JSON, 0);
+        if (lane < LANES_MAX)
             bytes += (unsigned)fprintf(
                 out,
                 "%s[\"%s\",%s,%zu,%" PRIu32 ",%" PRId64 ",%" PRIu64 ",%d,%" PRIu64 ",%" PRIu64 "]",

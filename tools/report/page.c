@@ -30,40 +30,35 @@ static void put_head(FILE *out, const struct ct_analysis *analysis, const char *
     fputs("</p></header>\n<main>\n", out);
 }
 
-static int put_table(FILE *out, const struct ct_analysis *analysis,
-                     const struct ct_section *section, struct ct_error *error)
+static void put_table(FILE *out, const struct ct_analysis *analysis,
+                      const struct ct_section *section)
 {
     struct ct_table table = {.out = out, .style = CT_STYLE_HTML};
-    struct ct_series_list rows;
-    int code = ct_section_rows(section, analysis, &rows, error);
+    struct ct_series_list rows = ct_section_rows(section, analysis);
     size_t omitted = rows.count - CT_MIN(rows.count, TABLE_ROWS);
 
     rows.count -= omitted;
     if (rows.count) {
         fprintf(out, "<section id=table-%s><h2>%s</h2><div class='card table'>\n", section->key,
                 section->title);
-        code = ct_section_print(section, analysis, rows, &table, error);
+        ct_section_print(section, analysis, rows, &table);
         if (omitted)
             fprintf(out, "<p class=note>And %s more, which <code>stats --top 0</code> lists.</p>",
                     ct_format_count(omitted).text);
         fputs("</div></section>\n", out);
     }
     ct_free(rows.series);
-    return code;
 }
 
-int ct_report_write(FILE *out, const struct ct_chart_data *charts, const char *title,
-                    struct ct_error *error)
+void ct_report_write(FILE *out, const struct ct_chart_data *charts, const char *title)
 {
-    int code = 0;
-
     put_head(out, charts->analysis, title);
     ct_report_write_verdict(out, charts);
     fputs(
         "<div id=charts><noscript><p class=note>The charts need JavaScript.</p></noscript></div>\n",
         out);
-    for (size_t i = 0; i < CT_SECTION_COUNT && code == 0; i++)
-        code = put_table(out, charts->analysis, &ct_sections[i], error);
+    for (size_t i = 0; i < CT_SECTION_COUNT; i++)
+        put_table(out, charts->analysis, &ct_sections[i]);
     fputs("</main>\n<footer>Times count from the trace's start. Percentiles are within 0.1%. "
           "Jitter is the standard deviation of a period.</footer>\n"
           "<script id=data type=application/json>",
@@ -72,5 +67,4 @@ int ct_report_write(FILE *out, const struct ct_chart_data *charts, const char *t
     fputs("</script>\n<script>\n", out);
     fwrite(script, 1, sizeof script, out);
     fputs("</script></body></html>\n", out);
-    return code;
 }

@@ -7,7 +7,6 @@
 #include "report/chart_data.h"
 
 /* `title` names the trace. The caller checks `out` for errors. */
-int ct_report_write(FILE *out, const struct ct_chart_data *charts, const char *title,
-                    struct ct_error *error);
+void ct_report_write(FILE *out, const struct ct_chart_data *charts, const char *title);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/parse.h"
 #include "cli/status.h"
+#include "cli/xalloc.h"
 #include "sql/query.h"
 
 #define HELP                                                                                       \
@@ -88,10 +89,8 @@ static void handle_line(struct prompt *prompt, const char *line)
         return;
     if (prompt->pending.length == 0 && *word.text == '.') {
         run_dot_command(prompt, line);
-    } else if (!ct_buffer_add(&prompt->pending, line, strlen(line))) {
-        ct_cli_fail("out of memory");
-        prompt->failed = prompt->done = true;
     } else {
+        CT_REQUIRE_MEMORY(ct_buffer_add(&prompt->pending, line, strlen(line)));
         prompt->pending.data[prompt->pending.length] = '\0';
         if (sqlite3_complete(prompt->pending.data))
             run(prompt, prompt->pending.data);

@@ -1,6 +1,7 @@
 #include "sql/query.h"
 
 #include "base/parse.h"
+#include "cli/xalloc.h"
 
 static int fail(sqlite3 *database, struct ct_error *error)
 {
@@ -13,9 +14,9 @@ static int fail(sqlite3 *database, struct ct_error *error)
 
 /*
  * A join may give two columns one name, and a JSON reader would keep only one of them. So the
- * second "id" is called "id:2". False if memory is short.
+ * second "id" is called "id:2".
  */
-static bool declare_columns(struct ct_table *table, sqlite3_stmt *statement)
+static void declare_columns(struct ct_table *table, sqlite3_stmt *statement)
 {
     for (int i = 0; i < sqlite3_column_count(statement); i++) {
         const char *name = sqlite3_column_name(statement, i);
@@ -26,13 +27,11 @@ static bool declare_columns(struct ct_table *table, sqlite3_stmt *statement)
 
         char *title = nth > 1 ? sqlite3_mprintf("%s:%d", name, nth) : sqlite3_mprintf("%s", name);
 
-        if (!title)
-            return false;
+        CT_REQUIRE_MEMORY(title);
         ct_table_put(table, title, title, CT_EMPTY_CELL);
         sqlite3_free(title);
     }
     ct_table_drop_row(table);
-    return true;
 }
 
 static struct ct_cell cell_of(sqlite3_stmt *statement, int column)
@@ -52,28 +51,24 @@ static struct ct_cell cell_of(sqlite3_stmt *statement, int column)
 
 static int print_rows(sqlite3_stmt *statement, enum ct_style style, struct ct_error *error)
 {
+    sqlite3 *database = sqlite3_db_handle(statement);
     struct ct_table table = {.out = stdout, .style = style};
     int result = sqlite3_step(statement);
     int count = sqlite3_column_count(statement);
 
     /* Print no headings if it fails at once: they would look like an empty result. */
     if (result != SQLITE_ROW && result != SQLITE_DONE)
-        return fail(sqlite3_db_handle(statement), error);
+        return fail(database, error);
 
-    int code = declare_columns(&table, statement) ? 0 : CT_FAIL_MEMORY(error);
-
-    for (; code == 0 && result == SQLITE_ROW && !ferror(stdout); result = sqlite3_step(statement)) {
+    declare_columns(&table, statement);
+    for (; result == SQLITE_ROW && !ferror(stdout); result = sqlite3_step(statement)) {
         for (int i = 0; i < count; i++)
             ct_table_put(&table, "", "", cell_of(statement, i)); /* named by the first row */
         ct_table_end_row(&table);
     }
-    if (count) {
-        code = ct_table_finish(&table, error) ? -ENOMEM : code;
-        fputs(style == CT_STYLE_JSON ? "\n" : "", stdout);
-    }
-    return result == SQLITE_ROW || result == SQLITE_DONE
-               ? code
-               : fail(sqlite3_db_handle(statement), error);
+    if (count)
+        ct_table_finish(&table);
+    return result == SQLITE_ROW || result == SQLITE_DONE ? 0 : fail(database, error);
 }
 
 /* Turns the sqlite3 shell's ".tables" and ".schema" into SQL. Leaves other text alone. */

@@ -327,11 +327,6 @@ static int sql_write(struct ct_sink *sink, const struct ct_event *events, size_t
     return first_failure(sql, error);
 }
 
-static int sql_flush(struct ct_sink *sink, struct ct_error *error)
-{
-    return first_failure(sql_sink_of(sink), error);
-}
-
 static int sql_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
     struct sql_sink *sql = sql_sink_of(sink);
@@ -363,7 +358,6 @@ struct ct_sink *ct_sqlite_sink_into(sqlite3 *database)
     static const struct ct_sink_calls calls = {
         .start = sql_start,
         .write = sql_write,
-        .flush = sql_flush,
         .stop = sql_stop,
         .close = sql_close,
     };

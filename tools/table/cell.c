@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "cli/xalloc.h"
 
 #define HTML_TEXT_MAX 400 /* bytes of one text, which bounds a page's size */
 #define GROWTH 6          /* the most bytes that any style turns one byte into */
@@ -119,13 +120,11 @@ static char *put_for_people(char *out, struct ct_cell cell, uint64_t origin)
     }
 }
 
-bool ct_cell_format(struct ct_buffer *out, struct ct_cell cell, enum ct_style style,
+void ct_cell_format(struct ct_buffer *out, struct ct_cell cell, enum ct_style style,
                     uint64_t origin)
 {
-    char *end = ct_buffer_room(out, GROWTH * cell.length + 2 * sizeof(struct ct_short_text));
-
-    if (!end)
-        return false;
+    size_t most = GROWTH * cell.length + 2 * sizeof(struct ct_short_text);
+    char *end = ct_allocated(ct_buffer_room(out, most));
     if (cell.kind == CT_CELL_TEXT)
         end = put_text[style](end, cell.text, cell.length);
     else if (ct_for_people(style))
@@ -134,16 +133,14 @@ bool ct_cell_format(struct ct_buffer *out, struct ct_cell cell, enum ct_style st
         end = put_exactly(end, cell, style == CT_STYLE_JSON);
     *end++ = '\0';
     ct_buffer_end_at(out, end);
-    return true;
 }
 
 void ct_print_escaped(FILE *out, const char *before, enum ct_style style, const char *text)
 {
     struct ct_buffer escaped = {0};
 
-    fputs(before, out);
-    if (ct_cell_format(&escaped, ct_text_cell(text), style, 0))
-        fputs(escaped.data, out);
+    ct_cell_format(&escaped, ct_text_cell(text), style, 0);
+    fprintf(out, "%s%s", before, escaped.data);
     ct_buffer_free(&escaped);
 }
 

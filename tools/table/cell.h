@@ -68,9 +68,9 @@ static inline struct ct_cell ct_cell_if(bool known, struct ct_cell cell)
 
 /*
  * Appends the cell's text and a NUL, which `out->length` includes. The text itself has no NUL.
- * People see a CT_CELL_TIME counted from `origin`. False if memory is short.
+ * People see a CT_CELL_TIME counted from `origin`.
  */
-bool ct_cell_format(struct ct_buffer *out, struct ct_cell cell, enum ct_style style,
+void ct_cell_format(struct ct_buffer *out, struct ct_cell cell, enum ct_style style,
                     uint64_t origin);
 
 /* Prints `before` as it is, then `text` escaped. JSON is quoted, and safe in a script element. */

@@ -1,6 +1,7 @@
 #include "table/table.h"
 
 #include "cli/status.h"
+#include "cli/xalloc.h"
 
 /* Rows are held back up to these limits. The first batch sets the widths of the columns. */
 #define ROWS_HELD 1000
@@ -24,16 +25,14 @@ static size_t width_of(const char *text)
     return width;
 }
 
-static bool add_column(struct ct_table *table, const char *title)
+static void add_column(struct ct_table *table, const char *title)
 {
     size_t at = table->titles.length;
 
-    if (!CT_RESERVE(table->columns, table->column_capacity, table->column_count + 1) ||
-        !ct_cell_format(&table->titles, ct_text_cell(title), table->style, 0))
-        return false;
+    CT_XRESERVE(table->columns, table->column_capacity, table->column_count + 1);
+    ct_cell_format(&table->titles, ct_text_cell(title), table->style, 0);
     table->columns[table->column_count++] =
         (struct ct_table_column){.title = at, .width = width_of(table->titles.data + at)};
-    return true;
 }
 
 void ct_table_put(struct ct_table *table, const char *key, const char *heading, struct ct_cell cell)
@@ -41,13 +40,11 @@ void ct_table_put(struct ct_table *table, const char *key, const char *heading, 
     const char *title = ct_for_people(table->style) ? heading : key;
     size_t at = table->held.length;
 
-    if (!title || table->failed)
+    if (!title)
         return;
-    if ((!table->declared && !add_column(table, title)) ||
-        !ct_cell_format(&table->held, cell, table->style, table->origin)) {
-        table->failed = true;
-        return;
-    }
+    if (!table->declared)
+        add_column(table, title);
+    ct_cell_format(&table->held, cell, table->style, table->origin);
 
     struct ct_table_column *column = &table->columns[table->next_column++];
 
@@ -95,13 +92,12 @@ static void print_cell(const struct ct_table *table, size_t index, const char *t
 static const char *print_row(struct ct_table *table, const char *cells, bool titles)
 {
     static const char *const ends[] = {"\n", "</tr>\n", "\n", "}"};
-    const char *indent = table->indent ? table->indent : "";
-    size_t spaces_due = table->style == CT_STYLE_TEXT ? strlen(indent) : 0;
+    size_t spaces_due = (size_t)table->indent;
 
     if (table->style == CT_STYLE_HTML)
         fputs("<tr>", table->out);
     else if (table->style == CT_STYLE_JSON)
-        fprintf(table->out, "%s\n%s  {", table->rows_printed ? "," : "", indent);
+        fprintf(table->out, "%s\n%*s  {", table->rows_printed ? "," : "", table->indent, "");
     for (size_t i = 0; i < table->column_count; i++, cells += strlen(cells) + 1)
         if (!table->columns[i].hidden)
             print_cell(table, i, cells, titles, &spaces_due);
@@ -138,7 +134,7 @@ void ct_table_end_row(struct ct_table *table)
 {
     table->declared = true;
     table->next_column = 0;
-    if (!table->failed && (++table->rows_held == ROWS_HELD || table->held.length > BYTES_HELD))
+    if (++table->rows_held == ROWS_HELD || table->held.length > BYTES_HELD)
         print_held(table);
 }
 
@@ -148,7 +144,7 @@ void ct_table_drop_row(struct ct_table *table)
     table->next_column = table->held.length = 0;
 }
 
-int ct_table_finish(struct ct_table *table, struct ct_error *error)
+void ct_table_finish(struct ct_table *table)
 {
     if (table->hide_empty && !table->header_printed && ct_for_people(table->style))
         for (size_t i = 0; i < table->column_count; i++)
@@ -156,14 +152,13 @@ int ct_table_finish(struct ct_table *table, struct ct_error *error)
     print_held(table);
     if (table->style == CT_STYLE_HTML)
         fputs("</tbody></table>\n", table->out);
-    else if (table->style == CT_STYLE_JSON && table->rows_printed)
-        fprintf(table->out, "\n%s]", table->indent ? table->indent : "");
+    else if (table->style == CT_STYLE_JSON && table->indent)
+        fprintf(table->out, table->rows_printed ? "\n%*s]" : "]", table->indent, "");
     else if (table->style == CT_STYLE_JSON)
-        fputc(']', table->out);
+        fputs(table->rows_printed ? "\n]\n" : "]\n", table->out);
     ct_free(table->columns);
     ct_buffer_free(&table->held);
     ct_buffer_free(&table->titles);
-    return table->failed ? CT_FAIL_MEMORY(error) : 0;
 }
 
 size_t ct_table_top(const struct ct_table *table, uint64_t top, size_t count)
@@ -176,8 +171,8 @@ size_t ct_table_top(const struct ct_table *table, uint64_t top, size_t count)
 void ct_table_print_omitted(const struct ct_table *table, size_t omitted)
 {
     if (omitted && table->style == CT_STYLE_TEXT)
-        fprintf(table->out, "%s... and %s more; --top 0 shows all\n",
-                table->indent ? table->indent : "", ct_format_count(omitted).text);
+        fprintf(table->out, "%*s... and %s more; --top 0 shows all\n", table->indent, "",
+                ct_format_count(omitted).text);
 }
 
 int ct_style_choose(const struct ct_style_options *options, enum ct_style *style,

@@ -12,15 +12,15 @@
 struct ct_table {
     FILE *out;
     enum ct_style style;
-    uint64_t origin;    /* times for people count from here */
-    bool hide_empty;    /* in the styles for people, leave out columns that are empty */
-    const char *indent; /* before each line of text or JSON; may be NULL */
+    uint64_t origin; /* times for people count from here */
+    bool hide_empty; /* in the styles for people, leave out columns that are empty */
+    int indent;      /* spaces before each line of text or JSON */
     /* The rest is private. */
     struct ct_table_column *columns;
     size_t column_count, column_capacity, next_column;
     size_t rows_held, rows_printed;
     struct ct_buffer held, titles; /* formatted cells, each with its NUL */
-    bool declared, header_printed, failed;
+    bool declared, header_printed;
 };
 
 /*
@@ -34,8 +34,8 @@ void ct_table_end_row(struct ct_table *table);
 /* Ends a row without printing it. It declares the columns of a table that may have no rows. */
 void ct_table_drop_row(struct ct_table *table);
 
-/* Prints the remaining rows and frees the table. All styles but JSON end with a newline. */
-int ct_table_finish(struct ct_table *table, struct ct_error *error);
+/* Prints the remaining rows, and frees the table. It ends with a newline, but for indented JSON. */
+void ct_table_finish(struct ct_table *table);
 
 struct ct_style_options {
     bool csv, json;

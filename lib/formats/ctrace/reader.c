@@ -272,25 +272,15 @@ int ct_ctrace_next(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item,
     return reader->failure;
 }
 
-size_t ct_ctrace_feed(struct ct_ctrace_reader *reader, const void *data, size_t size)
+void *ct_ctrace_room(struct ct_ctrace_reader *reader, size_t *size)
 {
-    size_t room_size;
-
-    /* ct_scanner_room() could move the payload, which has not been unpacked yet. */
-    if (reader->phase == UNPACKING || size == 0)
-        return 0;
-
-    uint8_t *room = ct_scanner_room(&reader->scanner, &room_size);
-
-    size = CT_MIN(size, room_size);
-    memcpy(room, data, size);
-    ct_scanner_filled(&reader->scanner, size);
-    return size;
+    return ct_scanner_room(&reader->scanner, size);
 }
 
-void ct_ctrace_feed_end(struct ct_ctrace_reader *reader)
+void ct_ctrace_filled(struct ct_ctrace_reader *reader, size_t size)
 {
-    reader->scanner.ended = true;
+    reader->scanner.end += size;
+    reader->scanner.ended = size == 0;
 }
 
 int ct_ctrace_read(struct ct_ctrace_reader *reader, int fd, struct ct_ctrace_item *item,
@@ -306,10 +296,8 @@ int ct_ctrace_read(struct ct_ctrace_reader *reader, int fd, struct ct_ctrace_ite
         uint8_t *room = ct_scanner_room(&reader->scanner, &size);
         ssize_t got = read(fd, room, size);
 
-        if (got > 0) {
-            ct_scanner_filled(&reader->scanner, (size_t)got);
-        } else if (got == 0 || errno == ECONNRESET) {
-            ct_ctrace_feed_end(reader);
+        if (got >= 0 || errno == ECONNRESET) {
+            ct_ctrace_filled(reader, (size_t)CT_MAX(got, 0));
         } else if (errno == EAGAIN) {
             return 0;
         } else if (errno != EINTR) {

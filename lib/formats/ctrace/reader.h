@@ -44,18 +44,13 @@ int ct_ctrace_next(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item,
                    struct ct_error *error);
 
 /*
- * Copies as many of the bytes as fit, and returns how many: at least one after
- * CT_CTRACE_NEED_INPUT.
+ * After CT_CTRACE_NEED_INPUT: gives room for `*size` more bytes, at least one. Follow it with the
+ * count that was put there, or with 0 if no more will come.
  */
-size_t ct_ctrace_feed(struct ct_ctrace_reader *reader, const void *data, size_t size);
+void *ct_ctrace_room(struct ct_ctrace_reader *reader, size_t *size);
+void ct_ctrace_filled(struct ct_ctrace_reader *reader, size_t size);
 
-/* No more bytes will come. */
-void ct_ctrace_feed_end(struct ct_ctrace_reader *reader);
-
-/*
- * ct_ctrace_next(), feeding itself from `fd`. Gives CT_CTRACE_NEED_INPUT only if a read would
- * block.
- */
+/* ct_ctrace_next(), filling itself from `fd`. It needs input only if a read would block. */
 int ct_ctrace_read(struct ct_ctrace_reader *reader, int fd, struct ct_ctrace_item *item,
                    struct ct_error *error);
 

@@ -4,9 +4,7 @@ uint8_t *ct_scanner_room(struct ct_scanner *scanner, size_t *size)
 {
     size_t kept = scanner->end - scanner->start;
 
-    /*
-     * Move to the front early: most of the buffer is then never paged in, and the rest is cached.
-     */
+    /* Move to the front early, so that most of the buffer is never paged in. */
     if (scanner->start && (scanner->start >= kept || scanner->end == sizeof scanner->data)) {
         memmove(scanner->data, scanner->data + scanner->start, kept);
         scanner->start = 0;
@@ -14,11 +12,6 @@ uint8_t *ct_scanner_room(struct ct_scanner *scanner, size_t *size)
     }
     *size = CT_MIN(sizeof scanner->data - scanner->end, CT_SCANNER_READ);
     return scanner->data + scanner->end;
-}
-
-void ct_scanner_filled(struct ct_scanner *scanner, size_t size)
-{
-    scanner->end += size;
 }
 
 static void advance(struct ct_scanner *scanner, size_t size)

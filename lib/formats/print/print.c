@@ -100,19 +100,6 @@ static int print_start(struct ct_sink *sink, const struct ct_window *window, str
     return 0;
 }
 
-static int print_flush(struct ct_sink *sink, struct ct_error *error)
-{
-    (void)sink;
-    (void)error;
-    return 0;
-}
-
-static int print_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
-{
-    (void)time;
-    return print_flush(sink, error);
-}
-
 static void print_close(struct ct_sink *sink)
 {
     ct_stream_state_free(&print_of(sink)->state);
@@ -124,8 +111,6 @@ struct ct_sink *ct_print_sink(void)
     static const struct ct_sink_calls calls = {
         .start = print_start,
         .write = print_write,
-        .flush = print_flush,
-        .stop = print_stop,
         .close = print_close,
     };
     struct print *print = ct_alloc(sizeof *print);

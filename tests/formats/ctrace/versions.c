@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "formats/ctrace/block.h"
 #include "formats/ctrace/reader.h"
+#include "support/streams/feed.h"
 #include "support/streams/recording.h"
 #include "support/test.h"
 
@@ -119,8 +120,9 @@ Test(ctrace_versions, a_small_file_cannot_ask_for_much_memory)
     const struct text columns[CT_COLUMN_COUNT] = {
         {(char *)definitions, (size_t)(out - definitions)}};
 
-    ct_ctrace_feed(reader, bytes, put_block(bytes, columns));
-    ct_ctrace_feed_end(reader);
+    size_t size = put_block(bytes, columns);
+    cr_assert_eq(ct_feed(reader, bytes, size), size);
+    ct_feed(reader, NULL, 0);
     while (ct_ctrace_next(reader, &item, &error) == 0 && item.kind != CT_CTRACE_END) {
         most = CT_MAX(most, ct_heap_in_use());
         reports += item.kind == CT_CTRACE_DAMAGE;

@@ -8,6 +8,7 @@
 #include "formats/ctrace/reader.h"
 #include "stream/kinds.h"
 #include "stream/site.h"
+#include "support/streams/feed.h"
 #include "support/test.h"
 
 /* Criterion's assertions are too slow to make for each of a million events. */
@@ -118,10 +119,8 @@ struct ct_recording *ct_recording_of_bytes(const void *data, size_t size, size_t
            item.kind != CT_CTRACE_END) {
         if (item.kind != CT_CTRACE_NEED_INPUT)
             record_item(recording, &item);
-        else if (fed < size)
-            fed += ct_ctrace_feed(reader, (const char *)data + fed, CT_MIN(step, size - fed));
         else
-            ct_ctrace_feed_end(reader);
+            fed += ct_feed(reader, (const char *)data + fed, CT_MIN(step, size - fed));
     }
     require(recording->rules.in_window ? "a window has no stop" : NULL, NULL);
     ct_ctrace_reader_free(reader);

@@ -22,13 +22,11 @@ Test(histogram, percentiles_are_within_a_thousandth_at_every_magnitude)
     for (unsigned round = 0; round < 64; round++) {
         struct ct_histogram histogram = {0};
         size_t count = counts[round % CT_COUNT(counts)];
-        bool stored = true;
 
         for (size_t i = 0; i < count; i++) {
             values[i] = ct_prng_next(&random) >> round >> ct_prng_below(&random, 1 + round % 20);
-            stored &= ct_histogram_add(&histogram, values[i], i);
+            ct_histogram_add(&histogram, values[i], i);
         }
-        cr_assert(stored);
         cr_assert_eq(values[histogram.max_at], histogram.max);
         cr_assert_eq(values[histogram.min_at], histogram.min);
         qsort(values, count, sizeof *values, by_value);

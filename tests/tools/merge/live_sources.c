@@ -14,7 +14,7 @@ static void set_up(void)
 
     out = ct_recording_new();
     ct_sink_start(&out->sink, &window, NULL);
-    merger = ct_merger_new(&out->sink, &window);
+    merger = ct_merger_new(&out->sink, &window, NULL);
 }
 
 static const char *finish(void)

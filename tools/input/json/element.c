@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/status.h"
+#include "cli/xalloc.h"
 #include "input/json/tokenizer.h"
 #include "stream/site.h"
 
@@ -256,11 +257,9 @@ static void warn(const struct element_reader *self, const char *name, bool cut)
 int ct_json_read_elements(struct ct_input_file *file, ct_json_visitor *visit, void *context,
                           struct ct_error *error)
 {
-    struct element_reader *self = ct_alloc(sizeof *self);
+    struct element_reader *self = ct_xalloc(sizeof *self);
     bool cut;
 
-    if (!self)
-        return CT_FAIL_MEMORY(error);
     self->listener = (struct ct_json_listener){on_value, on_key, on_end};
     self->visit = visit;
     self->context = context;

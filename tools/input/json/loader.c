@@ -9,6 +9,10 @@
 #include "input/json/span_pairing.h"
 #include "input/readers.h"
 
+#define RANGE_PHASES "bSeF"
+#define FLOW_PHASES "stf"
+#define INSTANT_PHASES "iInTpR"
+
 /* Samples, objects, memory dumps, clock syncs, contexts and links: we have no events for them. */
 #define SKIPPED_PHASES "PNODVvc()="
 
@@ -72,8 +76,8 @@ static void extract_span_details(struct ct_record_builder *builder)
     }
 }
 
-static int add_flow_marker(struct ct_record_builder *builder, enum ct_kind kind, uint64_t id,
-                           uint64_t scope, struct ct_error *error)
+static void add_flow_marker(struct ct_record_builder *builder, enum ct_kind kind, uint64_t id,
+                            uint64_t scope)
 {
     builder->record = (struct ct_json_record){.time = builder->record.time,
                                               .thread = builder->record.thread,
@@ -82,23 +86,21 @@ static int add_flow_marker(struct ct_record_builder *builder, enum ct_kind kind,
                                               .value = id};
     ct_record_set_site(builder, member(builder, CT_MEMBER_NAME)->text);
     ct_record_set_text(builder, &scope, sizeof scope);
-    return ct_record_submit(builder, false, error);
+    ct_record_submit(builder, false);
 }
 
 /* A flow marker may also be written on a span, with "bind_id", "flow_in" and "flow_out". */
-static int add_bound_flow(struct ct_record_builder *builder, struct ct_error *error)
+static void add_bound_flow(struct ct_record_builder *builder)
 {
     bool in = CT_JSON_IS(member(builder, CT_MEMBER_FLOW_IN), "true");
     bool out = CT_JSON_IS(member(builder, CT_MEMBER_FLOW_OUT), "true");
 
-    if (!member(builder, CT_MEMBER_BIND_ID)->type || !(in || out))
-        return 0;
-    return add_flow_marker(builder, in ? (out ? CT_FLOW_STEP : CT_FLOW_END) : CT_FLOW_BEGIN,
-                           ct_json_id(member(builder, CT_MEMBER_BIND_ID)), 0, error);
+    if (member(builder, CT_MEMBER_BIND_ID)->type && (in || out))
+        add_flow_marker(builder, in ? (out ? CT_FLOW_STEP : CT_FLOW_END) : CT_FLOW_BEGIN,
+                        ct_json_id(member(builder, CT_MEMBER_BIND_ID)), 0);
 }
 
-static int add_span(struct ct_record_builder *builder, enum ct_json_record_type type,
-                    struct ct_error *error)
+static void add_span(struct ct_record_builder *builder, enum ct_json_record_type type)
 {
     builder->record.type = (uint8_t)type;
     if (type != CT_RECORD_END) {
@@ -106,9 +108,8 @@ static int add_span(struct ct_record_builder *builder, enum ct_json_record_type 
         ct_record_set_name(builder);
     }
 
-    int code = ct_record_submit(builder, true, error);
-
-    return code ? code : add_bound_flow(builder, error);
+    ct_record_submit(builder, true);
+    add_bound_flow(builder);
 }
 
 static int add_complete_span(struct ct_record_builder *builder, struct ct_error *error)
@@ -120,21 +121,21 @@ static int add_complete_span(struct ct_record_builder *builder, struct ct_error 
     builder->record.extent = duration < 0 ? UINT64_MAX : (uint64_t)duration + 1;
     if (code == 0 && builder->record.time + duration >= CT_JSON_TIME_MAX)
         code = CT_FAIL(error, EBADMSG, "it ends more than 146 years after time 0");
-    return code ? code
-                : add_span(builder, duration < 0 ? CT_RECORD_UNFINISHED : CT_RECORD_SPAN, error);
+    if (code == 0)
+        add_span(builder, duration < 0 ? CT_RECORD_UNFINISHED : CT_RECORD_SPAN);
+    return code;
 }
 
 /* Each argument is a counter of its own, named "NAME[ID] KEY". The key "value" is left out. */
-static int add_counters(struct loader *loader, struct ct_error *error)
+static void add_counters(struct loader *loader)
 {
     struct ct_record_builder *builder = &loader->builder;
     const struct ct_json_value *id = member(builder, CT_MEMBER_ID);
     const char *group = member(builder, CT_MEMBER_NAME)->text;
     char name[CT_SITE_TEXT_MAX + 4];
-    int code = 0;
 
     loader->counters_without_number += builder->element->arg_count == 0;
-    for (size_t i = 0; i < builder->element->arg_count && code == 0; i++) {
+    for (size_t i = 0; i < builder->element->arg_count; i++) {
         const struct ct_json_arg *arg = &builder->element->args[i];
         bool plain = CT_JSON_IS(&arg->key, "value");
         struct ct_event event;
@@ -150,9 +151,8 @@ static int add_counters(struct loader *loader, struct ct_error *error)
         builder->record.kind = CT_COUNTER;
         builder->record.flags = event.flags;
         builder->record.value = event.value.id;
-        code = ct_record_submit(builder, false, error);
+        ct_record_submit(builder, false);
     }
-    return code;
 }
 
 static uint64_t hash_member(const struct ct_record_builder *builder, uint64_t seed,
@@ -162,86 +162,68 @@ static uint64_t hash_member(const struct ct_record_builder *builder, uint64_t se
 }
 
 /* An id is unique only within its category and scope, and a local id within its process too. */
-static int read_id(const struct ct_record_builder *builder, uint64_t *id, uint64_t *scope,
-                   struct ct_error *error)
+static uint64_t read_id(const struct ct_record_builder *builder, uint64_t *scope)
 {
     const struct ct_json_value *local = member(builder, CT_MEMBER_LOCAL_ID);
     uint64_t process = builder->trace->table.threads[builder->record.thread].process;
 
-    *id = ct_json_id(local->type ? local : member(builder, CT_MEMBER_ID));
     *scope = hash_member(builder, local->type ? process + 1 : 0, CT_MEMBER_CATEGORY);
     *scope = hash_member(builder, *scope, CT_MEMBER_SCOPE);
-    if (!local->type && !member(builder, CT_MEMBER_ID)->type)
-        return CT_FAIL(error, EBADMSG, "phase \"%s\" needs an \"id\"",
-                       member(builder, CT_MEMBER_PHASE)->text);
-    return 0;
+    return ct_json_id(local->type ? local : member(builder, CT_MEMBER_ID));
 }
 
-static int add_range(struct ct_record_builder *builder, bool begins, struct ct_error *error)
+static void add_range(struct ct_record_builder *builder, bool begins)
 {
     struct ct_json_thread *thread = &builder->trace->table.threads[builder->record.thread];
-    uint64_t id;
     uint64_t scope;
-    int code = read_id(builder, &id, &scope, error);
+    uint64_t id = read_id(builder, &scope);
 
-    if (code)
-        return code;
     /* Our own ranges are on lanes already, with the lane's tid as their id, so they just nest. */
     if ((thread->tid >= CT_LANE_TID || builder->trace->table.has_start) &&
         id == (uint64_t)thread->tid && !thread->has_complete_spans &&
         member(builder, CT_MEMBER_LOCAL_ID)->type) {
         thread->kind = CT_RANGE_LANE;
-        return add_span(builder, begins ? CT_RECORD_BEGIN : CT_RECORD_END, error);
+        add_span(builder, begins ? CT_RECORD_BEGIN : CT_RECORD_END);
+        return;
     }
     builder->record.type = begins ? CT_RECORD_RANGE_BEGIN : CT_RECORD_RANGE_END;
     builder->record.value = id;
     ct_record_set_site(builder, member(builder, CT_MEMBER_NAME)->text);
     ct_record_set_text(builder, &scope, sizeof scope);
-    code = ct_record_submit(builder, true, error);
-    return code ? code : add_bound_flow(builder, error);
+    ct_record_submit(builder, true);
+    add_bound_flow(builder);
 }
 
-static int add_flow(struct ct_record_builder *builder, enum ct_kind kind, struct ct_error *error)
+static void add_flow(struct ct_record_builder *builder, enum ct_kind kind)
 {
-    uint64_t id;
     uint64_t scope;
-    int code = read_id(builder, &id, &scope, error);
+    uint64_t id = read_id(builder, &scope);
 
     /* In our own files, an arrow only repeats the instant before it. */
-    if (code ||
-        (builder->trace->has_markers && CT_JSON_IS(member(builder, CT_MEMBER_NAME), "flow") &&
-         CT_JSON_IS(member(builder, CT_MEMBER_CATEGORY), "flow")))
-        return code;
-    return add_flow_marker(builder, kind, id, hash_member(builder, scope, CT_MEMBER_NAME), error);
+    if (!builder->trace->has_markers || !CT_JSON_IS(member(builder, CT_MEMBER_NAME), "flow") ||
+        !CT_JSON_IS(member(builder, CT_MEMBER_CATEGORY), "flow"))
+        add_flow_marker(builder, kind, id, hash_member(builder, scope, CT_MEMBER_NAME));
 }
 
 static int add_by_phase(struct loader *loader, char phase, struct ct_error *error)
 {
     struct ct_record_builder *builder = &loader->builder;
 
-    switch (phase) {
-    case 'X':
+    if (phase == 'X')
         return add_complete_span(builder, error);
-    case 'B':
-    case 'E':
-        return add_span(builder, phase == 'B' ? CT_RECORD_BEGIN : CT_RECORD_END, error);
-    case 'C':
-        return add_counters(loader, error);
-    case 'b':
-    case 'S':
-        return add_range(builder, true, error);
-    case 'e':
-    case 'F':
-        return add_range(builder, false, error);
-    case 's':
-        return add_flow(builder, CT_FLOW_BEGIN, error);
-    case 't':
-        return add_flow(builder, CT_FLOW_STEP, error);
-    case 'f':
-        return add_flow(builder, CT_FLOW_END, error);
-    default:
-        return ct_record_submit_instant(builder, error);
-    }
+    if (phase == 'B' || phase == 'E')
+        add_span(builder, phase == 'B' ? CT_RECORD_BEGIN : CT_RECORD_END);
+    else if (phase == 'C')
+        add_counters(loader);
+    else if (!strchr(RANGE_PHASES FLOW_PHASES, phase))
+        ct_record_submit_instant(builder);
+    else if (!member(builder, CT_MEMBER_LOCAL_ID)->type && !member(builder, CT_MEMBER_ID)->type)
+        return CT_FAIL(error, EBADMSG, "phase \"%c\" needs an \"id\"", phase);
+    else if (strchr(RANGE_PHASES, phase))
+        add_range(builder, phase == 'b' || phase == 'S');
+    else
+        add_flow(builder, phase == 's' ? CT_FLOW_BEGIN : phase == 't' ? CT_FLOW_STEP : CT_FLOW_END);
+    return 0;
 }
 
 static int load_element(struct ct_json_element *element, void *context, struct ct_error *error)
@@ -253,7 +235,7 @@ static int load_element(struct ct_json_element *element, void *context, struct c
     if (!phase->type)
         return CT_FAIL(error, EBADMSG, "it has no \"ph\"");
     if (phase->length != 1 || !*phase->text ||
-        !strchr("XBECbSeFstfiInTpRM" SKIPPED_PHASES, *phase->text))
+        !strchr("XBECM" RANGE_PHASES FLOW_PHASES INSTANT_PHASES SKIPPED_PHASES, *phase->text))
         return CT_FAIL(error, EBADMSG, "the Chrome format has no phase '%.20s'", phase->text);
     if (*phase->text == 'M')
         return ct_thread_table_read_metadata(&builder->trace->table, element, error);
@@ -265,7 +247,6 @@ static int load_element(struct ct_json_element *element, void *context, struct c
     }
 
     int thread = ct_thread_table_find_thread(&builder->trace->table, element, error);
-
     if (thread < 0)
         return thread;
     builder->element = element;
@@ -273,8 +254,9 @@ static int load_element(struct ct_json_element *element, void *context, struct c
     ct_record_extract_source(builder);
 
     int code = read_time(member(builder, CT_MEMBER_TIME), "ts", &builder->record.time, error);
-
-    return code ? code : add_by_phase(loader, *phase->text, error);
+    if (code == 0)
+        code = add_by_phase(loader, *phase->text, error);
+    return code ? code : ct_json_sorter_check(&builder->trace->sorter, error);
 }
 
 static void warn(const struct loader *loader, const struct ct_json_trace *trace)
@@ -302,11 +284,11 @@ static int finish(struct ct_json_trace *trace, struct ct_error *error)
     trace->last_time = CT_MAX(trace->last_time, trace->first_time);
     trace->shift = trace->first_time < 0 ? (uint64_t)-trace->first_time : 0;
 
-    int code = ct_thread_table_finish(&trace->table, trace->digest, error);
+    ct_thread_table_finish(&trace->table, trace->digest);
+    ct_json_sorter_finish(&trace->sorter);
 
-    if (code == 0)
-        code = ct_json_sorter_finish(&trace->sorter, error);
-    return code ? code : ct_json_pair_spans(trace, error);
+    int code = ct_json_pair_spans(trace, error);
+    return code ? code : ct_json_sorter_check(&trace->sorter, error);
 }
 
 int ct_json_input_open(struct ct_input **result, struct ct_input_file *file, struct ct_error *error)
@@ -315,8 +297,6 @@ int ct_json_input_open(struct ct_input **result, struct ct_input_file *file, str
     struct ct_input *input = *result = ct_json_replay_new(&loader.builder.trace);
     struct ct_json_trace *trace = loader.builder.trace;
 
-    if (!input)
-        return CT_FAIL_MEMORY(error);
     input->name = trace->name = file->name;
     input->size = file->size / 4; /* a replay takes about a quarter as long as loading */
     ct_progress_expect(file->size + input->size);

@@ -15,32 +15,29 @@ static uint64_t key_of(const struct ct_json_record *record)
     return record->value ^ ct_record_scope(record);
 }
 
-int ct_json_ranges_begin(struct ct_json_ranges *ranges, const struct ct_json_trace *trace,
-                         const struct ct_json_record *record, struct ct_stream_builder *stream,
-                         struct ct_event *begin, struct ct_error *error)
+bool ct_json_ranges_begin(struct ct_json_ranges *ranges, uint32_t process,
+                          const struct ct_json_record *record, struct ct_stream_builder *stream,
+                          struct ct_event *begin)
 {
-    uint32_t process = trace->table.threads[record->thread].process;
     uint32_t *innermost = ct_hash_table_find(&ranges->innermost, key_of(record), record->value);
     uint32_t outer = innermost ? *innermost : CT_NO_TRACK;
 
     if (!innermost)
-        innermost =
-            ct_hash_table_add(&ranges->innermost, key_of(record), record->value, sizeof *innermost);
-    if (!innermost || !CT_RESERVE(ranges->lanes, ranges->process_count, process + 1))
-        return CT_FAIL_MEMORY(error);
+        innermost = ct_allocated(
+            ct_hash_table_add(&ranges->innermost, key_of(record), record->value, sizeof outer));
+    CT_XRESERVE(ranges->lanes, ranges->process_count, process + 1);
 
     struct ct_lane_set *set = &ranges->lanes[process];
     uint32_t lane =
         ct_lane_set_take(set, stream, begin->thread, CT_RANGE_LANE, "ranges", begin->time);
 
     if (lane == CT_NO_LANE)
-        return CT_JSON_FAIL_TRACKS(trace, error);
+        return false;
     *innermost = begin->track = set->tracks[lane];
-    if (!CT_RESERVE(ranges->open, ranges->track_count, begin->track + 1))
-        return CT_FAIL_MEMORY(error);
+    CT_XRESERVE(ranges->open, ranges->track_count, begin->track + 1);
     ranges->open[begin->track] =
         (struct ct_json_open_range){process, lane, ct_site(record->site)->name_site, outer};
-    return 0;
+    return true;
 }
 
 /* Of the open ranges with the id, this ends the innermost with the same name, or else of all. */

@@ -5,7 +5,8 @@
 #ifndef CT_INPUT_JSON_RANGES_H
 #define CT_INPUT_JSON_RANGES_H
 
-#include "input/json/trace.h"
+#include "base/hash_table.h"
+#include "input/json/record.h"
 #include "stream/lane_set.h"
 
 struct ct_json_ranges {
@@ -16,10 +17,10 @@ struct ct_json_ranges {
     struct ct_hash_table innermost; /* by id and scope: the track of the innermost open range */
 };
 
-/* Takes a lane for the range, and sets `begin->track` to it. The caller writes the event. */
-int ct_json_ranges_begin(struct ct_json_ranges *ranges, const struct ct_json_trace *trace,
-                         const struct ct_json_record *record, struct ct_stream_builder *stream,
-                         struct ct_event *begin, struct ct_error *error);
+/* Takes a lane for a range of that process, and sets `begin->track`. False if there is none. */
+bool ct_json_ranges_begin(struct ct_json_ranges *ranges, uint32_t process,
+                          const struct ct_json_record *record, struct ct_stream_builder *stream,
+                          struct ct_event *begin);
 
 /* Frees the lane of the range that `record` ends. Returns its track, or CT_NO_TRACK if none. */
 uint32_t ct_json_ranges_end(struct ct_json_ranges *ranges, const struct ct_json_record *record);

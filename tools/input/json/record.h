@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/compiler.h"
+#include "cli/xalloc.h"
 #include "stream/event.h"
 
 enum ct_json_record_type {
@@ -69,18 +70,18 @@ static inline const char *ct_record_end(const struct ct_json_record *record)
 }
 
 /* Appends to the record in `buffer`, with zeros up to a multiple of 8, and sets its size. */
-static inline bool ct_record_append(struct ct_buffer *buffer, const void *data, size_t length)
+static inline void ct_record_append(struct ct_buffer *buffer, const void *data, size_t length)
 {
     size_t padded = CT_RECORD_PADDED(length);
-    char *room = length ? ct_buffer_room(buffer, padded) : NULL;
 
-    if (room) {
-        memset(room + padded - 8, 0, 8);
-        memcpy(room, data, length);
-        buffer->length += padded;
-        ((struct ct_json_record *)(void *)buffer->data)->size = (uint32_t)buffer->length;
-    }
-    return room || length == 0;
+    if (length == 0)
+        return;
+
+    char *room = ct_allocated(ct_buffer_room(buffer, padded));
+    memset(room + padded - 8, 0, 8);
+    memcpy(room, data, length);
+    buffer->length += padded;
+    ((struct ct_json_record *)(void *)buffer->data)->size = (uint32_t)buffer->length;
 }
 
 #endif

@@ -106,7 +106,7 @@ static uint32_t key_site(struct ct_record_builder *builder, const struct ct_json
     return intern_site(builder, &site);
 }
 
-static bool pack_arg(struct ct_record_builder *builder, const struct ct_json_arg *arg)
+static void pack_arg(struct ct_record_builder *builder, const struct ct_json_arg *arg)
 {
     struct ct_json_record_arg packed;
     struct ct_event event;
@@ -117,8 +117,8 @@ static bool pack_arg(struct ct_record_builder *builder, const struct ct_json_arg
     packed.site = key_site(builder, &arg->key);
     packed.length = event.length;
     packed.flags = event.flags;
-    return ct_record_append(&builder->packed, &packed, sizeof packed) &&
-           ct_record_append(&builder->packed, arg->value.text, event.length);
+    ct_record_append(&builder->packed, &packed, sizeof packed);
+    ct_record_append(&builder->packed, arg->value.text, event.length);
 }
 
 static void update_totals(struct ct_json_trace *trace, const struct ct_json_record *record)
@@ -136,21 +136,18 @@ static void update_totals(struct ct_json_trace *trace, const struct ct_json_reco
                              (uint64_t)thread->tid);
 }
 
-int ct_record_submit(struct ct_record_builder *builder, bool with_args, struct ct_error *error)
+void ct_record_submit(struct ct_record_builder *builder, bool with_args)
 {
     struct ct_buffer *packed = &builder->packed;
 
     packed->length = 0;
 
-    bool fits = ct_record_append(packed, &builder->record, sizeof builder->record) &&
-                ct_record_append(packed, builder->text, builder->record.length);
-
-    for (size_t i = 0; with_args && fits && i < builder->element->arg_count; i++)
-        fits = pack_arg(builder, &builder->element->args[i]);
-    if (!fits)
-        return CT_FAIL_MEMORY(error);
+    ct_record_append(packed, &builder->record, sizeof builder->record);
+    ct_record_append(packed, builder->text, builder->record.length);
+    for (size_t i = 0; with_args && i < builder->element->arg_count; i++)
+        pack_arg(builder, &builder->element->args[i]);
     update_totals(builder->trace, &builder->record);
-    return ct_json_sorter_add(&builder->trace->sorter, (const void *)packed->data, error);
+    ct_json_sorter_add(&builder->trace->sorter, (const void *)packed->data);
 }
 
 static const struct ct_json_value *arg_value(struct ct_record_builder *builder, const char *key)
@@ -301,11 +298,13 @@ static bool read_library_instant(struct ct_record_builder *builder)
     return true;
 }
 
-int ct_record_submit_instant(struct ct_record_builder *builder, struct ct_error *error)
+void ct_record_submit_instant(struct ct_record_builder *builder)
 {
-    if (read_library_instant(builder))
-        return ct_record_submit(builder, false, error);
-    builder->record.kind = CT_INSTANT;
-    ct_record_set_name(builder);
-    return ct_record_submit(builder, true, error);
+    bool ordinary = !read_library_instant(builder);
+
+    if (ordinary) {
+        builder->record.kind = CT_INSTANT;
+        ct_record_set_name(builder);
+    }
+    ct_record_submit(builder, ordinary);
 }

@@ -37,9 +37,9 @@ static inline void ct_record_set_text(struct ct_record_builder *builder, const v
 }
 
 /* Adds the record to the trace; if `with_args`, with the arguments that the element has left. */
-int ct_record_submit(struct ct_record_builder *builder, bool with_args, struct ct_error *error);
+void ct_record_submit(struct ct_record_builder *builder, bool with_args);
 
 /* Completes the record of an instant, which may stand for an event of ours, and submits it. */
-int ct_record_submit_instant(struct ct_record_builder *builder, struct ct_error *error);
+void ct_record_submit_instant(struct ct_record_builder *builder);
 
 #endif

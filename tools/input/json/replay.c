@@ -46,7 +46,7 @@ struct replay {
     uint64_t records_done, progress_time;
     uint64_t work_done;                        /* as reported to the progress line */
     uint64_t stray_ends, unended, overlapping; /* counts for the warnings */
-    bool ended;
+    bool ended, too_deep, out_of_tracks;
     struct ct_event_buffer buffer;
     struct ct_stream_builder stream;
 };
@@ -57,7 +57,7 @@ struct json_input {
     struct replay *replay; /* NULL until the first read after a rewind */
 };
 
-static int declare(struct replay *replay, uint32_t number, uint64_t time, struct ct_error *error)
+static void declare(struct replay *replay, uint32_t number, uint64_t time)
 {
     const struct ct_thread_table *table = &replay->trace->table;
     const struct ct_json_thread *json_thread = &table->threads[number];
@@ -68,7 +68,7 @@ static int declare(struct replay *replay, uint32_t number, uint64_t time, struct
     memcpy(info.name, json_thread->name, sizeof info.name);
     thread->track = ct_stream_builder_add_track(&replay->stream, &info, time);
     thread->declared = thread->track != CT_NO_TRACK;
-    return thread->declared ? 0 : CT_JSON_FAIL_TRACKS(replay->trace, error);
+    replay->out_of_tracks |= !thread->declared;
 }
 
 static void end_track_if_done(struct replay *replay, uint32_t number, uint64_t time)
@@ -147,27 +147,24 @@ static void end_spans_before(struct replay *replay, uint64_t limit)
     }
 }
 
-static int put_begin(struct replay *replay, const struct ct_json_record *record,
-                     struct ct_event *event, struct ct_error *error)
+static void put_begin(struct replay *replay, const struct ct_json_record *record,
+                      struct ct_event *event)
 {
     event->kind = CT_BEGIN;
-    if (!ct_stream_builder_put(&replay->stream, event))
-        return CT_JSON_FAIL_DEPTH(replay->trace, error);
+    replay->too_deep |= !ct_stream_builder_put(&replay->stream, event);
     put_args(replay, record, event->track);
-    return 0;
 }
 
-static int schedule_end(struct replay *replay, uint64_t end, uint32_t thread, uint32_t lane,
-                        struct ct_error *error)
+static void schedule_end(struct replay *replay, uint64_t end, uint32_t thread, uint32_t lane)
 {
     struct ct_min_heap_entry entry = {end, (uint64_t)thread << 32 | lane};
 
-    return ct_min_heap_push(&replay->ends, entry) ? 0 : CT_FAIL_MEMORY(error);
+    CT_REQUIRE_MEMORY(ct_min_heap_push(&replay->ends, entry));
 }
 
 /* For a span that only partly overlaps another of its thread. */
-static int begin_on_lane(struct replay *replay, const struct ct_json_record *record,
-                         struct ct_event *event, uint64_t end, struct ct_error *error)
+static void begin_on_lane(struct replay *replay, const struct ct_json_record *record,
+                          struct ct_event *event, uint64_t end)
 {
     const struct ct_json_thread *json_thread = &replay->trace->table.threads[record->thread];
     struct replay_thread *thread = &replay->threads[record->thread];
@@ -181,15 +178,14 @@ static int begin_on_lane(struct replay *replay, const struct ct_json_record *rec
     uint32_t lane = ct_lane_set_take(&thread->overlaps, &replay->stream, thread->track,
                                      CT_FIBER_LANE, name, event->time);
 
-    if (lane == CT_NO_LANE)
-        return CT_JSON_FAIL_TRACKS(replay->trace, error);
+    if ((replay->out_of_tracks = lane == CT_NO_LANE))
+        return;
     replay->overlapping++;
     event->track = thread->overlaps.tracks[lane];
     event->flags |= record->cut ? CT_CUT : 0;
 
-    int code = put_begin(replay, record, event, error);
-
-    return code ? code : schedule_end(replay, end, record->thread, lane, error);
+    put_begin(replay, record, event);
+    schedule_end(replay, end, record->thread, lane);
 }
 
 /*
@@ -210,8 +206,8 @@ static bool fit_in_parent(struct replay *replay, struct replay_thread *thread, u
     return true;
 }
 
-static int begin_span(struct replay *replay, const struct ct_json_record *record,
-                      struct ct_event *event, struct ct_error *error)
+static void begin_span(struct replay *replay, const struct ct_json_record *record,
+                       struct ct_event *event)
 {
     struct replay_thread *thread = &replay->threads[record->thread];
     struct span_end end = {CT_NEVER, record->cut & CT_CUT_AT_END,
@@ -222,28 +218,24 @@ static int begin_span(struct replay *replay, const struct ct_json_record *record
                                  : ct_json_trace_time(replay->trace, replay->trace->last_time);
     } else if (record->type == CT_RECORD_SPAN) {
         end.time = event->time + record->extent - 1;
-        if (!fit_in_parent(replay, thread, event->time, &end.time))
-            return begin_on_lane(replay, record, event, end.time, error);
+        if (!fit_in_parent(replay, thread, event->time, &end.time)) {
+            begin_on_lane(replay, record, event, end.time);
+            return;
+        }
     }
     if (record->cut & CT_CUT_AT_BEGIN)
         event->flags |= CT_CUT;
 
-    int code = put_begin(replay, record, event, error);
-
-    if (code)
-        return code;
-
-    struct span_end *pushed = CT_SPAN_PUSH(*thread);
-
-    if (!pushed)
-        return CT_FAIL_MEMORY(error);
-    *pushed = end;
-    return end.time == CT_NEVER ? 0
-                                : schedule_end(replay, end.time, record->thread, CT_NO_LANE, error);
+    put_begin(replay, record, event);
+    if (replay->too_deep)
+        return;
+    *(struct span_end *)ct_allocated(CT_SPAN_PUSH(*thread)) = end;
+    if (end.time != CT_NEVER)
+        schedule_end(replay, end.time, record->thread, CT_NO_LANE);
 }
 
 static void end_span(struct replay *replay, const struct ct_json_record *record,
-                     const struct ct_event *event)
+                     struct ct_event *event)
 {
     struct replay_thread *thread = &replay->threads[record->thread];
 
@@ -265,12 +257,11 @@ static uint32_t site_of_open_span(const struct ct_track_state *track, uint32_t n
 }
 
 /* Only a span can have arguments, so an instant that has some becomes a span of no length. */
-static int put_point(struct replay *replay, const struct ct_json_record *record,
-                     struct ct_event *event, struct ct_error *error)
+static void put_point(struct replay *replay, const struct ct_json_record *record,
+                      struct ct_event *event)
 {
     const struct ct_track_state *track = &replay->stream.state.tracks[event->track];
     bool stray_argument = event->kind == CT_ARG && track->depth == 0;
-    int code = 0;
 
     if (event->kind == CT_OVERRUN)
         event->site = site_of_open_span(track, event->site);
@@ -279,7 +270,7 @@ static int put_point(struct replay *replay, const struct ct_json_record *record,
             stray_argument ? ct_event_at(CT_BEGIN, event->track, event->time) : *event;
 
         begin.site = event->site;
-        code = put_begin(replay, record, &begin, error);
+        put_begin(replay, record, &begin);
         if (stray_argument)
             ct_stream_builder_put(&replay->stream, event);
         put_end(replay, event->track, event->time, false);
@@ -287,23 +278,24 @@ static int put_point(struct replay *replay, const struct ct_json_record *record,
         event->time = ct_event_is(event, CT_TIMED) ? event->time : 0;
         ct_stream_builder_put(&replay->stream, event);
     }
-    return code;
 }
 
-static int begin_range(struct replay *replay, const struct ct_json_record *record,
-                       struct ct_event *event, struct ct_error *error)
+static void begin_range(struct replay *replay, const struct ct_json_record *record,
+                        struct ct_event *event)
 {
-    int code =
-        ct_json_ranges_begin(&replay->ranges, replay->trace, record, &replay->stream, event, error);
+    uint32_t process = replay->trace->table.threads[record->thread].process;
+
+    replay->out_of_tracks =
+        !ct_json_ranges_begin(&replay->ranges, process, record, &replay->stream, event);
 
     event->flags = CT_ID;
     event->value.id = record->value;
     event->length = 0;
-    return code ? code : put_begin(replay, record, event, error);
+    put_begin(replay, record, event);
 }
 
 static void end_range(struct replay *replay, const struct ct_json_record *record,
-                      const struct ct_event *event)
+                      struct ct_event *event)
 {
     struct ct_event end =
         ct_event_at(CT_END, ct_json_ranges_end(&replay->ranges, record), event->time);
@@ -318,8 +310,8 @@ static void end_range(struct replay *replay, const struct ct_json_record *record
 }
 
 /* Our ids have no scope, so a flow gets an alias if one of another scope is using its id. */
-static int put_flow_marker(struct replay *replay, const struct ct_json_record *record,
-                           struct ct_event *event, struct ct_error *error)
+static void put_flow_marker(struct replay *replay, const struct ct_json_record *record,
+                            struct ct_event *event)
 {
     const struct ct_site *site = ct_site(record->site);
     uint64_t scope = ct_record_scope(record);
@@ -331,41 +323,23 @@ static int put_flow_marker(struct replay *replay, const struct ct_json_record *r
     /* The loader has dropped only the repeats that came after the first of our own markers. */
     if (replay->trace->has_markers && !strcmp(site->name, "flow") &&
         !strcmp(site->category, "flow"))
-        return 0;
+        return;
     event->length = 0;
     event->value.id = aliased ? alias : record->value;
-    if (!ct_flow_matcher_match(&replay->flows, event, scope) && event->kind == CT_FLOW_BEGIN)
-        return CT_FAIL_MEMORY(error);
+    CT_REQUIRE_MEMORY(ct_flow_matcher_match(&replay->flows, event, scope) ||
+                      event->kind != CT_FLOW_BEGIN);
     ct_stream_builder_put(&replay->stream, event);
-    return 0;
 }
 
-static int put_by_type(struct replay *replay, const struct ct_json_record *record,
-                       struct ct_error *error)
+static void put_record(struct replay *replay, const struct ct_json_record *record)
 {
-    struct ct_event event = event_of(replay, record);
-
-    switch (record->type) {
-    case CT_RECORD_END:
-        end_span(replay, record, &event);
-        return 0;
-    case CT_RECORD_POINT:
-        return put_point(replay, record, &event, error);
-    case CT_RECORD_RANGE_BEGIN:
-        return begin_range(replay, record, &event, error);
-    case CT_RECORD_RANGE_END:
-        end_range(replay, record, &event);
-        return 0;
-    case CT_RECORD_FLOW:
-        return put_flow_marker(replay, record, &event, error);
-    default:
-        return begin_span(replay, record, &event, error);
-    }
-}
-
-static int put_record(struct replay *replay, const struct ct_json_record *record,
-                      struct ct_error *error)
-{
+    static void (*const by_type[])(struct replay *, const struct ct_json_record *,
+                                   struct ct_event *) = {
+        [CT_RECORD_SPAN] = begin_span,         [CT_RECORD_UNFINISHED] = begin_span,
+        [CT_RECORD_BEGIN] = begin_span,        [CT_RECORD_END] = end_span,
+        [CT_RECORD_POINT] = put_point,         [CT_RECORD_FLOW] = put_flow_marker,
+        [CT_RECORD_RANGE_BEGIN] = begin_range, [CT_RECORD_RANGE_END] = end_range,
+    };
     struct replay_thread *thread = &replay->threads[record->thread];
     uint64_t time = ct_json_trace_time(replay->trace, record->time);
 
@@ -377,13 +351,15 @@ static int put_record(struct replay *replay, const struct ct_json_record *record
         *ct_batch_next(&replay->stream.batch) = ct_event_at(CT_PROGRESS, 0, time);
     }
 
-    int code = thread->declared ? 0 : declare(replay, record->thread, time, error);
+    if (!thread->declared)
+        declare(replay, record->thread, time);
+    if (replay->out_of_tracks)
+        return;
 
-    if (code == 0)
-        code = put_by_type(replay, record, error);
+    struct ct_event event = event_of(replay, record);
+    by_type[record->type](replay, record, &event);
     thread->records_done++;
     end_track_if_done(replay, record->thread, time);
-    return code;
 }
 
 /* After the last record: ends the complete spans, and cuts what is still open. */
@@ -412,44 +388,41 @@ static void finish(struct replay *replay)
                     trace->name, replay->overlapping);
 }
 
-static int begin_replay(struct json_input *self, struct ct_error *error)
+static struct replay *new_replay(struct ct_json_trace *trace)
 {
-    struct ct_json_trace *trace = &self->trace;
     size_t thread_count = trace->table.thread_count;
-    struct replay *replay = self->replay = ct_alloc(sizeof *replay);
-    int code = 0;
+    struct replay *replay = ct_xalloc(sizeof *replay);
 
-    if (!replay)
-        return CT_FAIL_MEMORY(error);
     replay->trace = trace;
     ct_stream_builder_reset(&replay->stream, ct_event_buffer_sink(&replay->buffer));
     replay->stream.lane_count = trace->table.lanes_used;
-    if (!(replay->threads = ct_alloc(thread_count * sizeof *replay->threads)))
-        return CT_FAIL_MEMORY(error);
-    for (uint32_t i = 0; thread_count <= RESIDENT_THREADS && i < thread_count && code == 0; i++)
-        code = declare(replay, i, ct_json_trace_time(trace, trace->first_time), error);
-    return code;
+    replay->threads = ct_xalloc(thread_count * sizeof *replay->threads);
+    for (uint32_t i = 0; thread_count <= RESIDENT_THREADS && i < thread_count; i++)
+        declare(replay, i, ct_json_trace_time(trace, trace->first_time));
+    return replay;
 }
 
 static int json_read(struct ct_input *input, const struct ct_event **events, struct ct_error *error)
 {
     struct json_input *self = CT_CONTAINER(input, struct json_input, input);
-    int code = self->replay ? 0 : begin_replay(self, error);
-
-    if (code)
-        return code;
-
-    struct replay *replay = self->replay;
+    struct replay *replay = self->replay = self->replay ? self->replay : new_replay(&self->trace);
     struct ct_batch *batch = &replay->stream.batch;
 
     while (!replay->ended && replay->buffer.count == 0 && !batch->failure) {
-        const struct ct_json_record *record;
+        const struct ct_json_record *record = ct_json_sorter_next(&self->trace.sorter);
 
-        code = ct_json_sorter_next(&replay->trace->sorter, &record, error);
-        if (code || (record && (code = put_record(replay, record, error))))
-            return code;
-        if (!record)
+        if (self->trace.sorter.failure)
+            return ct_json_sorter_check(&self->trace.sorter, error);
+        if (record)
+            put_record(replay, record);
+        else
             finish(replay);
+        if (replay->out_of_tracks)
+            return CT_FAIL(error, E2BIG,
+                           "%s: more threads and overlapping spans at once than the limit of %d",
+                           input->name, CT_TRACK_MAX);
+        if (replay->too_deep)
+            return CT_JSON_FAIL_DEPTH(&self->trace, error);
     }
 
     uint64_t done = (uint64_t)((ct_u128)input->size * replay->records_done /
@@ -468,7 +441,7 @@ static int json_rewind(struct ct_input *input, struct ct_error *error)
     (void)error;
     if (!replay)
         return 0;
-    for (size_t i = 0; replay->threads && i < replay->trace->table.thread_count; i++) {
+    for (size_t i = 0; i < replay->trace->table.thread_count; i++) {
         CT_SPAN_STACK_FREE(replay->threads[i]);
         ct_lane_set_free(&replay->threads[i].overlaps);
     }
@@ -497,10 +470,7 @@ static void json_close(struct ct_input *input)
 struct ct_input *ct_json_replay_new(struct ct_json_trace **trace)
 {
     static const struct ct_input_calls calls = {json_read, json_rewind, json_close};
-    struct json_input *self = ct_alloc(sizeof *self);
-
-    if (!self)
-        return NULL;
+    struct json_input *self = ct_xalloc(sizeof *self);
     self->input.calls = &calls;
     *trace = &self->trace;
     return &self->input;

@@ -10,7 +10,7 @@
 
 /*
  * An input with its calls set, and a zeroed trace for the caller to load. Its first complete pass
- * warns of what it had to move, cut or drop. NULL if memory is short.
+ * warns of what it had to move, cut or drop.
  */
 struct ct_input *ct_json_replay_new(struct ct_json_trace **trace);
 

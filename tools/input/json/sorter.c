@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "cli/xalloc.h"
 #include "input/temp_file.h"
 
 #define IO_SIZE (60 * CT_KIB)
@@ -55,15 +56,12 @@ static void sort(struct ct_sort_key *keys, size_t count, struct ct_sort_key *spa
         *out++ = right < keys + count && precedes(right, left) ? *right++ : *left++;
 }
 
-static int sort_data(struct ct_json_sorter *sorter, struct ct_error *error)
+static void sort_data(struct ct_json_sorter *sorter)
 {
-    struct ct_sort_key *spare = ct_alloc(sorter->count / 2 * sizeof *spare);
+    struct ct_sort_key *spare = ct_xalloc(sorter->count / 2 * sizeof *spare);
 
-    if (!spare)
-        return CT_FAIL_MEMORY(error);
     sort(sorter->keys, sorter->count, spare);
     ct_free(spare);
-    return 0;
 }
 
 static const struct ct_json_record *record_at(const struct ct_buffer *buffer, size_t offset)
@@ -72,34 +70,26 @@ static const struct ct_json_record *record_at(const struct ct_buffer *buffer, si
 }
 
 /* Sorts the records in memory, and moves them to the temporary file as a new run. */
-static int spill(struct ct_json_sorter *sorter, struct ct_error *error)
+static void spill(struct ct_json_sorter *sorter)
 {
-    if (!CT_RESERVE(sorter->runs, sorter->run_capacity, sorter->run_count + 1))
-        return CT_FAIL_MEMORY(error);
-    if (sorter->run_count == 0 && (sorter->fd = ct_temp_file_open(error)) < 0)
-        return sorter->fd;
-
-    struct ct_buffer out = {0};
     uint64_t start = sorter->file_size;
-    int code = sort_data(sorter, error);
 
-    for (size_t i = 0; i < sorter->count && code == 0; i++) {
+    if (!sorter->file && !(sorter->file = ct_temp_file_open())) {
+        sorter->failure = ct_temp_file_fail("create", &sorter->error);
+        return;
+    }
+    sort_data(sorter);
+    for (size_t i = 0; i < sorter->count && !ferror_unlocked(sorter->file); i++) {
         const struct ct_json_record *record = record_at(&sorter->data, sorter->keys[i].offset);
 
-        if (!ct_buffer_add(&out, record, record->size)) {
-            code = CT_FAIL_MEMORY(error);
-        } else if (out.length >= IO_SIZE || i + 1 == sorter->count) {
-            code = ct_temp_file_write(sorter->fd, out.data, out.length, sorter->file_size, error);
-            sorter->file_size += out.length;
-            out.length = 0;
-        }
+        sorter->file_size += fwrite_unlocked(record, 1, record->size, sorter->file);
     }
-    ct_buffer_free(&out);
+    if (ferror(sorter->file) || fflush(sorter->file) != 0)
+        sorter->failure = ct_temp_file_fail("write", &sorter->error);
+    CT_XRESERVE(sorter->runs, sorter->run_capacity, sorter->run_count + 1);
     sorter->runs[sorter->run_count++] =
         (struct ct_sorted_run){start, sorter->file_size, .next = start};
-    sorter->data.length = 0;
-    sorter->count = 0;
-    return code;
+    sorter->data.length = sorter->count = 0;
 }
 
 static size_t memory_used(const struct ct_json_sorter *sorter)
@@ -107,36 +97,30 @@ static size_t memory_used(const struct ct_json_sorter *sorter)
     return sorter->data.length + sorter->count * sizeof *sorter->keys;
 }
 
-int ct_json_sorter_add(struct ct_json_sorter *sorter, const struct ct_json_record *record,
-                       struct ct_error *error)
+void ct_json_sorter_add(struct ct_json_sorter *sorter, const struct ct_json_record *record)
 {
-    int code = memory_used(sorter) >= ct_json_sorter_memory ? spill(sorter, error) : 0;
-    size_t offset = sorter->data.length;
-
-    if (code)
-        return code;
-    if (!CT_RESERVE(sorter->keys, sorter->capacity, sorter->count + 1) ||
-        !ct_buffer_add(&sorter->data, record, record->size))
-        return CT_FAIL_MEMORY(error);
-    sorter->keys[sorter->count++] =
-        (struct ct_sort_key){record->time, record->extent, record->depth, (uint32_t)offset};
-    return 0;
+    if (memory_used(sorter) >= ct_json_sorter_memory && !sorter->failure)
+        spill(sorter);
+    if (sorter->failure)
+        return;
+    CT_XRESERVE(sorter->keys, sorter->capacity, sorter->count + 1);
+    sorter->keys[sorter->count++] = (struct ct_sort_key){
+        record->time, record->extent, record->depth, (uint32_t)sorter->data.length};
+    CT_REQUIRE_MEMORY(ct_buffer_add(&sorter->data, record, record->size));
 }
 
-int ct_json_sorter_finish(struct ct_json_sorter *sorter, struct ct_error *error)
+void ct_json_sorter_finish(struct ct_json_sorter *sorter)
 {
     if (sorter->run_count == 0 && finished_memory + memory_used(sorter) <= ct_json_sorter_memory) {
         sorter->held = memory_used(sorter);
         finished_memory += sorter->held;
-        return sort_data(sorter, error);
+        sort_data(sorter);
+    } else if (!sorter->failure) {
+        spill(sorter);
+        ct_buffer_free(&sorter->data);
+        ct_free(sorter->keys);
+        sorter->keys = NULL;
     }
-
-    int code = spill(sorter, error);
-
-    ct_buffer_free(&sorter->data);
-    ct_free(sorter->keys);
-    sorter->keys = NULL;
-    return code;
 }
 
 static const struct ct_json_record *next_in_run(const struct ct_sorted_run *run)
@@ -144,15 +128,14 @@ static const struct ct_json_record *next_in_run(const struct ct_sorted_run *run)
     return record_at(&run->buffer, run->used);
 }
 
-/* Makes the run's buffer hold its next `size` bytes, which must exist. */
-static int load(const struct ct_json_sorter *sorter, struct ct_sorted_run *run, size_t size,
-                struct ct_error *error)
+/* Makes the run's buffer hold its next `size` bytes, which must exist. False on failure. */
+static bool load(struct ct_json_sorter *sorter, struct ct_sorted_run *run, size_t size)
 {
     struct ct_buffer *buffer = &run->buffer;
     size_t left = buffer->length - run->used;
 
     if (left >= size)
-        return 0;
+        return true;
 
     size_t wanted = CT_MIN(CT_MAX(size, IO_SIZE) - left, run->end - run->next);
 
@@ -160,50 +143,46 @@ static int load(const struct ct_json_sorter *sorter, struct ct_sorted_run *run, 
         memmove(buffer->data, buffer->data + run->used, left);
     buffer->length = left;
     run->used = 0;
-    if (!ct_buffer_room(buffer, wanted))
-        return CT_FAIL_MEMORY(error);
+    char *room = ct_allocated(ct_buffer_room(buffer, wanted));
+    errno = EIO; /* for a short read */
+    if (pread(fileno(sorter->file), room, wanted, (off_t)run->next) != (ssize_t)wanted)
+        sorter->failure = ct_temp_file_fail("read", &sorter->error);
     buffer->length += wanted;
     run->next += wanted;
-    return ct_temp_file_read(sorter->fd, buffer->data + left, wanted, run->next - wanted, error);
+    return !sorter->failure;
 }
 
 /* Loads the run's next record, if it has one, and adds the run to `by_time`. */
-static int queue_run(struct ct_json_sorter *sorter, uint32_t number, struct ct_error *error)
+static void queue_run(struct ct_json_sorter *sorter, uint32_t number)
 {
     struct ct_sorted_run *run = &sorter->runs[number];
 
-    if (run->used == run->buffer.length && run->next == run->end)
-        return 0;
-
-    int code = load(sorter, run, sizeof(struct ct_json_record), error);
-
-    if (code || (code = load(sorter, run, next_in_run(run)->size, error)))
-        return code;
+    if ((run->used == run->buffer.length && run->next == run->end) ||
+        !load(sorter, run, sizeof(struct ct_json_record)) ||
+        !load(sorter, run, next_in_run(run)->size))
+        return;
 
     /* With the sign bit flipped, signed times are in order as unsigned ones. */
     struct ct_min_heap_entry entry = {(uint64_t)next_in_run(run)->time ^ UINT64_C(1) << 63, number};
 
-    return ct_min_heap_push(&sorter->by_time, entry) ? 0 : CT_FAIL_MEMORY(error);
+    CT_REQUIRE_MEMORY(ct_min_heap_push(&sorter->by_time, entry));
 }
 
-static int merge_runs(struct ct_json_sorter *sorter, const struct ct_json_record **record,
-                      struct ct_error *error)
+static const struct ct_json_record *merge_runs(struct ct_json_sorter *sorter)
 {
     struct ct_min_heap *by_time = &sorter->by_time;
     struct ct_min_heap *by_extent = &sorter->by_extent;
-    int code = 0;
-
     if (sorter->given++ == 0) {
-        for (uint32_t number = 0; number < sorter->run_count && code == 0; number++)
-            code = queue_run(sorter, number, error);
+        for (uint32_t number = 0; number < sorter->run_count; number++)
+            queue_run(sorter, number);
     } else if (by_extent->count) {
         uint32_t last = (uint32_t)by_extent->entries[0].tie;
 
         sorter->runs[last].used += next_in_run(&sorter->runs[last])->size;
         ct_min_heap_pop(by_extent);
-        code = queue_run(sorter, last, error);
+        queue_run(sorter, last);
     }
-    while (code == 0 && by_time->count &&
+    while (by_time->count &&
            (by_extent->count == 0 || by_time->entries[0].time == sorter->earliest)) {
         struct ct_min_heap_entry first = by_time->entries[0];
         const struct ct_json_record *next = next_in_run(&sorter->runs[first.tie]);
@@ -211,22 +190,27 @@ static int merge_runs(struct ct_json_sorter *sorter, const struct ct_json_record
 
         sorter->earliest = first.time;
         ct_min_heap_pop(by_time);
-        code = ct_min_heap_push(by_extent, entry) ? 0 : CT_FAIL_MEMORY(error);
+        CT_REQUIRE_MEMORY(ct_min_heap_push(by_extent, entry));
     }
-    if (code == 0 && by_extent->count)
-        *record = next_in_run(&sorter->runs[(uint32_t)by_extent->entries[0].tie]);
-    return code;
+    return by_extent->count && !sorter->failure
+               ? next_in_run(&sorter->runs[(uint32_t)by_extent->entries[0].tie])
+               : NULL;
 }
 
-int ct_json_sorter_next(struct ct_json_sorter *sorter, const struct ct_json_record **record,
-                        struct ct_error *error)
+const struct ct_json_record *ct_json_sorter_next(struct ct_json_sorter *sorter)
 {
-    *record = NULL;
-    if (sorter->run_count)
-        return merge_runs(sorter, record, error);
-    if (sorter->given < sorter->count)
-        *record = record_at(&sorter->data, sorter->keys[sorter->given++].offset);
-    return 0;
+    if (sorter->run_count || sorter->failure)
+        return sorter->failure ? NULL : merge_runs(sorter);
+    return sorter->given < sorter->count
+               ? record_at(&sorter->data, sorter->keys[sorter->given++].offset)
+               : NULL;
+}
+
+int ct_json_sorter_check(const struct ct_json_sorter *sorter, struct ct_error *error)
+{
+    if (sorter->failure)
+        *error = sorter->error;
+    return sorter->failure;
 }
 
 void ct_json_sorter_rewind(struct ct_json_sorter *sorter)
@@ -245,8 +229,8 @@ void ct_json_sorter_free(struct ct_json_sorter *sorter)
 {
     ct_json_sorter_rewind(sorter);
     finished_memory -= sorter->held;
-    if (sorter->run_count)
-        close(sorter->fd);
+    if (sorter->file)
+        fclose(sorter->file);
     ct_buffer_free(&sorter->data);
     ct_free(sorter->keys);
     ct_free(sorter->runs);

@@ -5,6 +5,8 @@
 #ifndef CT_INPUT_JSON_SORTER_H
 #define CT_INPUT_JSON_SORTER_H
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "base/min_heap.h"
 #include "input/json/record.h"
@@ -12,14 +14,18 @@
 /* The limit in bytes for the sorter that is being filled, and again for all finished ones. */
 extern size_t ct_json_sorter_memory;
 
-/* A zeroed struct is empty. Its members are private. */
+/* A zeroed struct is empty. */
 struct ct_json_sorter {
+    int failure; /* of the temporary file; from then on, no record is added or given */
+    struct ct_error error;
+
+    /* The rest is private. */
     struct ct_buffer data; /* the records that are in memory */
     struct ct_sort_key *keys;
     size_t count, capacity;
     size_t held;  /* its share of the memory for finished sorters */
     size_t given; /* calls of ct_json_sorter_next() since the last rewind */
-    int fd;       /* open once there is a run */
+    FILE *file;   /* open once there is a run */
     uint64_t file_size;
     struct ct_sorted_run *runs;
     size_t run_count, run_capacity;
@@ -33,16 +39,16 @@ struct ct_json_sorter {
 
 void ct_json_sorter_free(struct ct_json_sorter *sorter);
 
-int ct_json_sorter_add(struct ct_json_sorter *sorter, const struct ct_json_record *record,
-                       struct ct_error *error);
+void ct_json_sorter_add(struct ct_json_sorter *sorter, const struct ct_json_record *record);
 
 /* Call it once, between the last add and the first next. */
-int ct_json_sorter_finish(struct ct_json_sorter *sorter, struct ct_error *error);
+void ct_json_sorter_finish(struct ct_json_sorter *sorter);
 
-/* Gives a record that is valid until the next call, or NULL after the last. */
-int ct_json_sorter_next(struct ct_json_sorter *sorter, const struct ct_json_record **record,
-                        struct ct_error *error);
+/* A record that is valid until the next call, or NULL after the last. */
+const struct ct_json_record *ct_json_sorter_next(struct ct_json_sorter *sorter);
 
+/* Returns `failure`, and copies its text. */
+int ct_json_sorter_check(const struct ct_json_sorter *sorter, struct ct_error *error);
 void ct_json_sorter_rewind(struct ct_json_sorter *sorter);
 
 #endif

@@ -19,65 +19,48 @@ static bool is_mixed(const struct ct_json_thread *thread)
 }
 
 /* Makes a complete span of the innermost begin, with the arguments of `end` too, if not NULL. */
-static int complete_span(struct pairing *pairing, struct open_begins *stack,
-                         const struct ct_json_record *end, struct ct_error *error)
+static void complete_span(struct pairing *pairing, struct open_begins *stack,
+                          const struct ct_json_record *end)
 {
     struct ct_buffer *copy = CT_SPAN_POP(*stack);
 
-    if (end && !ct_record_append(copy, ct_record_args(end),
-                                 (size_t)(ct_record_end(end) - ct_record_args(end))))
-        return CT_FAIL_MEMORY(error);
+    if (end) {
+        ct_record_append(copy, ct_record_args(end),
+                         (size_t)(ct_record_end(end) - ct_record_args(end)));
+        pairing->trace->table.threads[end->thread].records--;
+        pairing->trace->record_count--;
+    }
 
     struct ct_json_record *span = (void *)copy->data;
 
     span->type = end ? CT_RECORD_SPAN : CT_RECORD_UNFINISHED;
     span->extent = end ? (uint64_t)(end->time - span->time) + 1 : UINT64_MAX;
     span->depth = (uint16_t)stack->depth;
-    if (end) {
-        pairing->trace->table.threads[end->thread].records--;
-        pairing->trace->record_count--;
-    }
-    return ct_json_sorter_add(&pairing->out, span, error);
+    ct_json_sorter_add(&pairing->out, span);
 }
 
-static int pair_record(struct pairing *pairing, const struct ct_json_record *record,
-                       struct ct_error *error)
+static int pair_records(struct pairing *pairing, struct ct_error *error)
 {
     struct ct_json_trace *trace = pairing->trace;
-    struct open_begins *stack = &pairing->stacks[record->thread];
 
-    if (record->type == CT_RECORD_END && stack->depth)
-        return complete_span(pairing, stack, record, error);
-    if (record->type != CT_RECORD_BEGIN || !is_mixed(&trace->table.threads[record->thread]))
-        return ct_json_sorter_add(&pairing->out, record, error);
+    for (const struct ct_json_record *record; (record = ct_json_sorter_next(&trace->sorter));) {
+        struct open_begins *stack = &pairing->stacks[record->thread];
 
-    struct ct_buffer *copy = CT_SPAN_PUSH(*stack);
+        if (record->type == CT_RECORD_END && stack->depth) {
+            complete_span(pairing, stack, record);
+        } else if (record->type != CT_RECORD_BEGIN ||
+                   !is_mixed(&trace->table.threads[record->thread])) {
+            ct_json_sorter_add(&pairing->out, record);
+        } else if (stack->depth == CT_DEPTH_MAX) {
+            return CT_JSON_FAIL_DEPTH(trace, error);
+        } else {
+            struct ct_buffer *copy = ct_allocated(CT_SPAN_PUSH(*stack));
 
-    if (!copy)
-        return stack->depth == CT_DEPTH_MAX ? CT_JSON_FAIL_DEPTH(trace, error)
-                                            : CT_FAIL_MEMORY(error);
-    copy->length = 0;
-    return ct_record_append(copy, record, record->size) ? 0 : CT_FAIL_MEMORY(error);
-}
-
-static int pair_all(struct pairing *pairing, struct ct_error *error)
-{
-    const struct ct_json_record *record;
-    int code = 0;
-
-    while (code == 0 && !(code = ct_json_sorter_next(&pairing->trace->sorter, &record, error)) &&
-           record)
-        code = pair_record(pairing, record, error);
-    for (size_t i = 0; i < pairing->trace->table.thread_count; i++) {
-        struct open_begins *stack = &pairing->stacks[i];
-
-        while (code == 0 && stack->depth)
-            code = complete_span(pairing, stack, NULL, error);
-        for (size_t depth = 0; depth < stack->capacity; depth++)
-            ct_buffer_free(&stack->open[depth]);
-        CT_SPAN_STACK_FREE(*stack);
+            copy->length = 0;
+            ct_record_append(copy, record, record->size);
+        }
     }
-    return code;
+    return ct_json_sorter_check(&trace->sorter, error);
 }
 
 int ct_json_pair_spans(struct ct_json_trace *trace, struct ct_error *error)
@@ -90,11 +73,21 @@ int ct_json_pair_spans(struct ct_json_trace *trace, struct ct_error *error)
         return 0;
 
     struct pairing pairing = {
-        trace, .stacks = ct_alloc(trace->table.thread_count * sizeof *pairing.stacks)};
-    int code = pairing.stacks ? pair_all(&pairing, error) : CT_FAIL_MEMORY(error);
+        trace, .stacks = ct_xalloc(trace->table.thread_count * sizeof *pairing.stacks)};
+    int code = pair_records(&pairing, error);
 
+    for (size_t i = 0; i < trace->table.thread_count; i++) {
+        struct open_begins *stack = &pairing.stacks[i];
+
+        while (stack->depth)
+            complete_span(&pairing, stack, NULL);
+        for (size_t depth = 0; depth < stack->capacity; depth++)
+            ct_buffer_free(&stack->open[depth]);
+        CT_SPAN_STACK_FREE(*stack);
+    }
     ct_free(pairing.stacks);
     ct_json_sorter_free(&trace->sorter);
     trace->sorter = pairing.out;
-    return code ? code : ct_json_sorter_finish(&trace->sorter, error);
+    ct_json_sorter_finish(&trace->sorter);
+    return code;
 }

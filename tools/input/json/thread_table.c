@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "cli/xalloc.h"
 
 /* A pid or tid as the file has it. Unless it is a number below 2^31, `key` is a hash of it. */
 struct label {
@@ -45,9 +46,8 @@ static int find_process(struct ct_thread_table *table, const struct ct_json_valu
         return (int)*number;
     if (table->process_count == CT_THREAD_TABLE_MAX)
         return too_many(error);
-    if (!CT_RESERVE(table->processes, table->process_capacity, table->process_count + 1) ||
-        !(number = ct_hash_table_add(&table->process_numbers, label.key, 0, sizeof *number)))
-        return CT_FAIL_MEMORY(error);
+    CT_XRESERVE(table->processes, table->process_capacity, table->process_count + 1);
+    number = ct_allocated(ct_hash_table_add(&table->process_numbers, label.key, 0, sizeof *number));
 
     struct ct_json_process *process = &table->processes[table->process_count];
 
@@ -82,10 +82,9 @@ int ct_thread_table_find_thread(struct ct_thread_table *table,
         return (int)*number;
     if (table->thread_count == CT_THREAD_TABLE_MAX)
         return too_many(error);
-    if (!CT_RESERVE(table->threads, table->thread_capacity, table->thread_count + 1) ||
-        !(number =
-              ct_hash_table_add(&table->thread_numbers, key, (uint64_t)process, sizeof *number)))
-        return CT_FAIL_MEMORY(error);
+    CT_XRESERVE(table->threads, table->thread_capacity, table->thread_count + 1);
+    number = ct_allocated(
+        ct_hash_table_add(&table->thread_numbers, key, (uint64_t)process, sizeof *number));
 
     struct ct_json_thread *thread = &table->threads[table->thread_count];
 
@@ -163,11 +162,10 @@ static int32_t synthetic_id(const struct ct_hash_table *used, int32_t *last)
     return *last;
 }
 
-int ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed, struct ct_error *error)
+void ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed)
 {
     struct ct_hash_table tids = {0};
     int32_t last = CT_LANE_TID;
-    int code = 0;
 
     for (size_t i = 0; i < table->process_count; i++) {
         struct ct_process *process = &table->processes[i].info;
@@ -177,12 +175,8 @@ int ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed, struct 
         if (process->key == 0)
             process->key = ct_hash(seed + (uint64_t)process->pid);
     }
-    for (size_t i = 0; i < table->thread_count && code == 0; i++) {
-        uint64_t tid = (uint64_t)table->threads[i].tid;
-
-        if (!ct_hash_table_get(&tids, tid, 0, 0))
-            code = CT_FAIL_MEMORY(error);
-    }
+    for (size_t i = 0; i < table->thread_count; i++)
+        CT_REQUIRE_MEMORY(ct_hash_table_get(&tids, (uint64_t)table->threads[i].tid, 0, 0));
     for (size_t i = 0; i < table->thread_count; i++) {
         struct ct_json_thread *thread = &table->threads[i];
 
@@ -195,5 +189,4 @@ int ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed, struct 
             table->lanes_used = CT_MAX(table->lanes_used, thread->tid - CT_LANE_TID + 1);
     }
     ct_hash_table_free(&tids);
-    return code;
 }

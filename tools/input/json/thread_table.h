@@ -48,6 +48,6 @@ int ct_thread_table_read_metadata(struct ct_thread_table *table, struct ct_json_
                                   struct ct_error *error);
 
 /* Makes up the missing ids, keys and names. `seed` makes the keys differ from other files'. */
-int ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed, struct ct_error *error);
+void ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed);
 
 #endif

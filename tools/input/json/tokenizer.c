@@ -11,6 +11,7 @@
 #include <yajl/yajl_parse.h>
 
 #include "base/buffer.h"
+#include "cli/xalloc.h"
 
 #define CHUNK (256 * CT_KIB)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -129,13 +130,12 @@ static void parse_string(struct tokenizer *self, const char *text)
 }
 
 /* With its callbacks off, a new parser is fed text that leaves it after a value at our depth. */
-static int start_parser(struct tokenizer *self)
+static void start_parser(struct tokenizer *self)
 {
     if (self->parser)
         yajl_free(self->parser);
     self->callbacks = (yajl_callbacks){0};
-    if (!(self->parser = yajl_alloc(&self->callbacks, NULL, self)))
-        return CT_FAIL_MEMORY(self->error);
+    self->parser = ct_allocated(yajl_alloc(&self->callbacks, NULL, self));
     yajl_config(self->parser, yajl_dont_validate_strings, 1);
     yajl_config(self->parser, yajl_allow_multiple_values, 1);
     for (size_t i = 0; i < self->depth; i++)
@@ -153,7 +153,6 @@ static int start_parser(struct tokenizer *self)
         .yajl_start_array = on_array,
         .yajl_end_array = on_end,
     };
-    return 0;
 }
 
 /* The position at an offset in the chunk, from the separators between the last token and there. */
@@ -258,7 +257,8 @@ static int recover(struct tokenizer *self, size_t *offset)
         return 0;
     if (!accept_trailing_comma(self, offset) && !accept_bare_word(self, offset))
         return fail_with_cause(self);
-    return self->failure ? self->failure : start_parser(self);
+    start_parser(self);
+    return self->failure;
 }
 
 static void count_lines(struct tokenizer *self, size_t length)
@@ -316,9 +316,8 @@ static int fill_chunk(struct tokenizer *self, struct ct_input_file *file, bool *
     struct ct_buffer *chunk = &self->chunk;
     size_t wanted = CHUNK + CT_MIN(self->token_length, CT_JSON_TOKEN_MAX / 4);
     size_t size = wanted - chunk->length;
-    char *room = ct_buffer_room(chunk, size);
     int got =
-        room ? ct_input_file_read(file, room, size, self->error) : CT_FAIL_MEMORY(self->error);
+        ct_input_file_read(file, ct_allocated(ct_buffer_room(chunk, size)), size, self->error);
 
     if (got < 0)
         return got;
@@ -334,8 +333,9 @@ int ct_json_tokenize(struct ct_input_file *file, struct ct_json_listener *listen
     struct ct_buffer *chunk = &self.chunk;
     size_t skip = ct_input_file_starts_with(file, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     bool last = false;
-    int code = start_parser(&self);
+    int code = 0;
 
+    start_parser(&self);
     while (code == 0 && !last && !self.ended && !(code = fill_chunk(&self, file, &last))) {
         size_t held = 0; /* bytes kept for the next chunk, so that none ends inside a bare word */
 
@@ -350,8 +350,7 @@ int ct_json_tokenize(struct ct_input_file *file, struct ct_json_listener *listen
     if (code == 0 && !self.has_values)
         code = CT_FAIL(error, EBADMSG, "%s is neither .ctrace nor Chrome JSON", file->name);
     *cut = self.depth > 0;
-    if (self.parser)
-        yajl_free(self.parser);
+    yajl_free(self.parser);
     ct_buffer_free(chunk);
     return code;
 }

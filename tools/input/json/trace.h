@@ -26,8 +26,4 @@ static inline uint64_t ct_json_trace_time(const struct ct_json_trace *trace, int
 #define CT_JSON_FAIL_DEPTH(trace, error)                                                           \
     CT_FAIL(error, E2BIG, "%s: spans nest deeper than the limit of %d", (trace)->name, CT_DEPTH_MAX)
 
-#define CT_JSON_FAIL_TRACKS(trace, error)                                                          \
-    CT_FAIL(error, E2BIG, "%s: more threads and overlapping spans at once than the limit of %d",   \
-            (trace)->name, CT_TRACK_MAX)
-
 #endif
