@@ -51,8 +51,7 @@ static void pass_loss(struct ct_drop_filter *filter, struct ct_drop_filter_track
  */
 static void pass_pending(struct ct_drop_filter *filter, struct ct_drop_filter_track *track)
 {
-    struct ct_event event = ct_event_with(CT_TRACK, track->number, track->declared_at, &track->info,
-                                          sizeof track->info);
+    struct ct_event event = ct_track_event(track->number, track->declared_at, &track->info);
 
     if (track->declared) {
         event.time = has_loss(track) ? CT_MAX(event.time, track->lost_at) : event.time;

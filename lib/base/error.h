@@ -18,7 +18,10 @@ void ct_error_set(struct ct_error *error, int append_errno, const char *format, 
 #define CT_FAIL(error, code, ...) (ct_error_set(error, 0, __VA_ARGS__), -(code))
 #define CT_FAIL_MEMORY(error) CT_FAIL(error, ENOMEM, "out of memory")
 
-/* The same for the current errno, whose strerror() text is appended. */
+/* In place of an error whose text nobody will read. */
+#define CT_IGNORE_ERROR (&(struct ct_error){""})
+
+/* As CT_FAIL() for the current errno, whose strerror() text is appended. */
 #define CT_FAIL_ERRNO(error, ...) (ct_error_set(error, errno, __VA_ARGS__), ct_negative_errno())
 
 static inline int ct_negative_errno(void)

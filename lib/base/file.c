@@ -94,6 +94,7 @@ void ct_file_free(struct ct_file *file)
         return;
     if (ct_file_close(file, 0, &error) != 0)
         ct_message("%s", error.text);
+    ct_retention_free(&file->retention);
     ct_free(file);
 }
 
@@ -218,8 +219,8 @@ int ct_file_close(struct ct_file *file, int code, struct ct_error *error)
 
     if (!file->failed && closed == 0)
         ct_message("wrote %s", file->path);
-    if (file->closed && known && !file->special)
-        file->closed(file, &status, file->context);
+    if (file->retention.limit && known && !file->special)
+        ct_retention_add(&file->retention, file->path, &status);
     if (code || closed == 0)
         return code;
     errno = -closed;

@@ -8,15 +8,14 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/retention.h"
 
 struct ct_file {
-    char path[PATH_MAX]; /* of the file that is open, or was last */
-    uint64_t size;       /* bytes written to it */
-    int fd;              /* -1 while closed */
-    /* If set, called after each file is closed, unless it was a device or a pipe. */
-    void (*closed)(const struct ct_file *file, const struct stat *status, void *context);
-    void *context;
-    bool special; /* not a regular file: a device, a pipe or a socket */
+    char path[PATH_MAX];           /* of the file that is open, or was last */
+    uint64_t size;                 /* bytes written to it */
+    int fd;                        /* -1 while closed */
+    struct ct_retention retention; /* of the regular files; the caller may set its limit */
+    bool special;                  /* not a regular file: a device, a pipe or a socket */
     bool socket;
     /* The rest is private. */
     char *name; /* the path with no number in it; NULL for a borrowed descriptor */

@@ -21,20 +21,6 @@ enum read_result {
     AT_MARKER
 };
 
-/* Field by field, since copying a struct whose fields were just stored stalls the CPU. */
-CT_INLINE void set_plain(struct ct_event *event, enum ct_kind kind, uint64_t time, uint32_t site,
-                         uint32_t track, uint32_t thread)
-{
-    event->time = time;
-    event->value.id = 0;
-    event->site = site;
-    event->track = track;
-    event->thread = thread;
-    event->length = 0;
-    event->kind = (uint8_t)kind;
-    event->flags = 0;
-}
-
 /*
  * The drain's hot loop, for plain spans: those with no budget or run-time name, whose ends match
  * their begins. It does the work of spans.c and the stream builder with its state in registers, and
@@ -69,7 +55,7 @@ read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, co
                 flags[depth - 1] != (word & 2 ? CT_BY_SCOPE : CT_BY_HAND))
                 break;
             last = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + CT_END_MARGIN);
-            set_plain(out, CT_END, last, open[--depth - hidden].site, number, thread);
+            ct_event_set(out, CT_END, last, open[--depth - hidden].site, number, thread);
             at++;
             continue;
         }
@@ -87,8 +73,8 @@ read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, co
             break;
         CT_PREFETCH(at, 0); /* the ring is in the cache of the core that wrote it */
         last = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + 1);
-        set_plain(out, CT_BEGIN, last, site_number, number, thread);
-        set_plain(&open[depth - hidden], CT_BEGIN, last, site_number, number, thread);
+        ct_event_set(out, CT_BEGIN, last, site_number, number, thread);
+        ct_event_set(&open[depth - hidden], CT_BEGIN, last, site_number, number, thread);
         flags[depth++] = word & CACTUS_TRACE_IS_BEGIN_ ? CT_BY_HAND : CT_BY_SCOPE;
         at += 2;
     }

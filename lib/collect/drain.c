@@ -59,10 +59,8 @@ void ct_drain_free(struct ct_drain *drain)
 
 static void flush_events(struct ct_drain *drain)
 {
-    struct ct_error error;
-
     ct_batch_send(&drain->builder.batch, NULL);
-    ct_sink_flush(drain->sink, &error);
+    ct_sink_flush(drain->sink, CT_IGNORE_ERROR);
 }
 
 /* Losses from before the window are not reported in it. */

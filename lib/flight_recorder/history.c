@@ -127,7 +127,7 @@ ptrdiff_t ct_history_add(struct ct_history *history, const struct ct_event *even
         if (taken < 0)
             return taken;
         done += (size_t)taken;
-        history->now = CT_MAX(history->now, ct_encoder_progress(history->encoder));
+        history->now = CT_MAX(history->now, ct_encoder_counts(history->encoder).progress);
         if (done < count ||
             (history->span && history->now - history->sealed_at > history->span / BLOCKS_MIN))
             seal_block(history);
@@ -174,7 +174,7 @@ size_t ct_history_next(struct ct_history *history, const struct ct_event **event
 
         if (count)
             return count;
-        if (history->replay_next == CT_NO_BLOCK && ct_encoder_count(history->encoder) &&
+        if (history->replay_next == CT_NO_BLOCK && ct_encoder_counts(history->encoder).events &&
             evict(history))
             seal_block(history);
         history->replaying = history->replay_loaded = history->replay_next != CT_NO_BLOCK;

@@ -48,7 +48,7 @@ static bool has_lost_descriptors(void)
 static void forget_session(void)
 {
     if (session)
-        ct_gates_set_categories(ct_strview(NULL), &(struct ct_error){""});
+        ct_gates_set_categories(ct_strview(NULL), CT_IGNORE_ERROR);
     session = NULL;
 }
 

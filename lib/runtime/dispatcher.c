@@ -1,10 +1,23 @@
 #include "runtime/dispatcher.h"
 
 #include "base/alloc.h"
+#include "formats/print/print.h"
 #include "record/clock.h"
 #include "record/gates.h"
 
 #define CLOCK_CHECK_PERIOD CT_SECOND
+
+static void write_to(const struct ct_dispatcher *dispatcher,
+                     const struct ct_destination *destination, const struct ct_event *events,
+                     size_t count, struct ct_error *error)
+{
+    if (destination->role != CT_ROLE_PRINTER)
+        ct_sink_write(destination->sink, events, count, error);
+    else
+        for (size_t i = 0; i < count; i++)
+            if (ct_print_needs(&events[i], dispatcher->print_level))
+                ct_sink_write(destination->sink, &events[i], 1, error);
+}
 
 static int write_to_all(struct ct_sink *sink, const struct ct_event *events, size_t count,
                         struct ct_error *error)
@@ -13,7 +26,7 @@ static int write_to_all(struct ct_sink *sink, const struct ct_event *events, siz
 
     for (size_t i = 0; i < dispatcher->count; i++)
         if (dispatcher->destinations[i].connected)
-            ct_sink_write(dispatcher->destinations[i].sink, events, count, error);
+            write_to(dispatcher, &dispatcher->destinations[i], events, count, error);
     return 0;
 }
 
@@ -71,7 +84,6 @@ static void set_connected(struct ct_dispatcher *dispatcher, struct ct_destinatio
 {
     struct ct_drain *drain = dispatcher->drain;
     struct ct_batch *batch = &dispatcher->batch;
-    struct ct_error never_set;
 
     if (destination->connected == connected)
         return;
@@ -79,7 +91,7 @@ static void set_connected(struct ct_dispatcher *dispatcher, struct ct_destinatio
     if (connected) {
         struct ct_window window = ct_drain_window(drain);
 
-        ct_sink_start(destination->sink, &window, &never_set);
+        ct_sink_start(destination->sink, &window, CT_IGNORE_ERROR);
         ct_stream_state_resume(ct_drain_stream_state(drain), window.time, batch);
         ct_batch_send(batch, NULL);
     } else {
@@ -87,7 +99,7 @@ static void set_connected(struct ct_dispatcher *dispatcher, struct ct_destinatio
 
         ct_stream_state_cut(ct_drain_stream_state(drain), time, batch);
         ct_batch_send(batch, NULL);
-        ct_sink_stop(destination->sink, time, &never_set);
+        ct_sink_stop(destination->sink, time, CT_IGNORE_ERROR);
     }
     destination->connected = connected;
 }
@@ -154,20 +166,21 @@ void ct_dispatcher_set(struct ct_dispatcher *dispatcher, bool on)
     dispatcher->past_init = true;
 }
 
-bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_sink *sink,
+bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_async_sink *sink,
                        enum ct_destination_role role)
 {
     if (!CT_RESERVE(dispatcher->destinations, dispatcher->capacity, dispatcher->count + 1))
         return false;
-    dispatcher->destinations[dispatcher->count++] = (struct ct_destination){sink, role, false};
+    dispatcher->destinations[dispatcher->count++] =
+        (struct ct_destination){ct_async_sink_input(sink), role, false};
     return true;
 }
 
-void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_sink *sink)
+void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_async_sink *sink)
 {
     ct_drain_catch_up(dispatcher->drain);
     for (size_t i = 0; i < dispatcher->count; i++) {
-        if (dispatcher->destinations[i].sink == sink) {
+        if (dispatcher->destinations[i].sink == ct_async_sink_input(sink)) {
             set_connected(dispatcher, &dispatcher->destinations[i], false);
             dispatcher->destinations[i] = dispatcher->destinations[--dispatcher->count];
         }

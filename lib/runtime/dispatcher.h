@@ -12,11 +12,11 @@
 enum ct_destination_role {
     CT_ROLE_OUTPUT,     /* gets events while tracing is switched on */
     CT_ROLE_SUBSCRIBER, /* always gets them, and keeps the gates open even while tracing is off */
-    CT_ROLE_PRINTER,    /* always gets them, for the sake of the log messages */
+    CT_ROLE_PRINTER,    /* always gets those that it needs to print log messages */
 };
 
 struct ct_destination {
-    struct ct_sink *sink;
+    struct ct_sink *sink; /* the input of an async sink, which neither fails nor waits long */
     enum ct_destination_role role;
     bool connected; /* its window is open */
 };
@@ -45,15 +45,12 @@ void ct_dispatcher_free(struct ct_dispatcher *dispatcher);
 struct ct_async_sink_options ct_dispatcher_sink_options(struct ct_dispatcher *dispatcher,
                                                         const char *name);
 
-/*
- * Takes effect at the next ct_dispatcher_set(). `sink` must neither fail nor wait long, so it is
- * the input of an async sink. It stays the caller's. False if memory is short.
- */
-bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_sink *sink,
+/* Takes effect at the next ct_dispatcher_set(). `sink` stays the caller's. False if no memory. */
+bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_async_sink *sink,
                        enum ct_destination_role role);
 
 /* Completes the sink's window. The gates follow at the next ct_dispatcher_set(). */
-void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_sink *sink);
+void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_async_sink *sink);
 
 size_t ct_dispatcher_subscribers(const struct ct_dispatcher *dispatcher);
 

@@ -40,18 +40,15 @@ static int add_flight_recorder(struct builder *builder, uint64_t (*viewer)(const
 static int add_file_stages(struct builder *builder, struct ct_error *error)
 {
     const struct ct_settings *settings = builder->settings;
-    struct ct_output *output = &builder->output;
+    struct ct_file *file = builder->output.file;
     bool has_flight_recorder = ct_settings_have_flight_recorder(settings);
-    uint64_t keep = has_flight_recorder && !settings->keep ? DEFAULT_FLIGHT_KEEP : settings->keep;
 
-    if (keep && !(output->retention = ct_retention_new(output->file, keep))) {
-        ct_sink_close(builder->sink);
-        return CT_FAIL_MEMORY(error);
-    }
+    file->retention.limit =
+        has_flight_recorder && !settings->keep ? DEFAULT_FLIGHT_KEEP : settings->keep;
     if (has_flight_recorder)
         return add_flight_recorder(builder, NULL, error);
     if (settings->rotate)
-        builder->sink = ct_rotation(builder->sink, output->file, settings->rotate);
+        builder->sink = ct_rotation(builder->sink, file, settings->rotate);
     return builder->sink ? 0 : CT_FAIL_MEMORY(error);
 }
 
@@ -75,12 +72,6 @@ static int build_file(struct builder *builder, const struct ct_format *format,
     return code ? code : add_file_stages(builder, error);
 }
 
-/* A number that differs for each viewer, or 0 while there is none. */
-static uint64_t tracy_viewer(const struct ct_sink *sink)
-{
-    return ct_tracy_has_viewer(sink) ? ct_tracy_connections(sink) : 0;
-}
-
 static int build_tracy(struct builder *builder, struct ct_strview address, struct ct_error *error)
 {
     struct ct_tracy_options options = builder->settings->tracy;
@@ -92,7 +83,7 @@ static int build_tracy(struct builder *builder, struct ct_strview address, struc
     if (code == 0 && wait && ct_tracy_await_viewer(builder->sink, ct_now() + wait, error) != 0)
         ct_message("no Tracy viewer came within CACTUS_TRACE_TRACY_WAIT; going on without one");
     if (code == 0 && ct_settings_have_flight_recorder(builder->settings))
-        code = add_flight_recorder(builder, tracy_viewer, error);
+        code = add_flight_recorder(builder, ct_tracy_viewer_number, error);
     return code;
 }
 
@@ -138,12 +129,6 @@ static int build(struct builder *builder, struct ct_strview item, struct ct_erro
                    CT_STRVIEW_FORMAT(item));
 }
 
-static void free_output(struct ct_output *output)
-{
-    ct_file_free(output->file);
-    ct_retention_free(output->retention);
-}
-
 static int add_output(struct ct_outputs *outputs, const struct ct_settings *settings,
                       struct ct_dispatcher *dispatcher, struct ct_strview item,
                       struct ct_error *error)
@@ -161,14 +146,13 @@ static int add_output(struct ct_outputs *outputs, const struct ct_settings *sett
     if (code == 0)
         code = ct_async_sink_new(&builder.output.async_sink, builder.sink, &options, error);
     if (code) {
-        free_output(&builder.output);
+        ct_file_free(builder.output.file);
         return code;
     }
     outputs->items[outputs->count++] = builder.output;
-    if (!ct_dispatcher_add(dispatcher, ct_async_sink_input(builder.output.async_sink),
-                           CT_ROLE_OUTPUT))
-        return CT_FAIL_MEMORY(error);
-    return 0;
+    return ct_dispatcher_add(dispatcher, builder.output.async_sink, CT_ROLE_OUTPUT)
+               ? 0
+               : CT_FAIL_MEMORY(error);
 }
 
 int ct_outputs_open(struct ct_outputs *outputs, const struct ct_settings *settings,
@@ -199,12 +183,11 @@ int ct_outputs_open(struct ct_outputs *outputs, const struct ct_settings *settin
 
 int ct_outputs_wait(struct ct_outputs *outputs, uint64_t timeout, struct ct_error *error)
 {
-    struct ct_error later;
     int first = 0;
 
     for (size_t i = 0; i < outputs->count; i++) {
-        int code =
-            ct_async_sink_wait(outputs->items[i].async_sink, timeout, first ? &later : error);
+        int code = ct_async_sink_wait(outputs->items[i].async_sink, timeout,
+                                      first ? CT_IGNORE_ERROR : error);
 
         first = first ? first : code;
     }
@@ -217,5 +200,5 @@ void ct_outputs_close(struct ct_outputs *outputs)
         ct_async_sink_begin_closing(outputs->items[i].async_sink);
     for (size_t i = 0; i < outputs->count; i++)
         if (ct_async_sink_close(outputs->items[i].async_sink))
-            free_output(&outputs->items[i]);
+            ct_file_free(outputs->items[i].file);
 }

@@ -4,14 +4,12 @@
 
 #include "base/file.h"
 #include "runtime/dispatcher.h"
-#include "stream/retention.h"
 
 #define CT_OUTPUTS_MAX 16
 
 struct ct_output {
     struct ct_async_sink *async_sink;
-    struct ct_file *file;           /* NULL for a live output */
-    struct ct_retention *retention; /* NULL if all files are kept */
+    struct ct_file *file; /* NULL for a live output */
 };
 
 struct ct_outputs {

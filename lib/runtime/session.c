@@ -21,7 +21,6 @@ static void save_on_fatal_signal(struct ct_drain *drain, struct ct_session *sess
 {
     struct ct_dispatcher *dispatcher = &session->dispatcher;
     bool was_on = dispatcher->on;
-    struct ct_error printed;
     struct ct_fatal_signal signal;
 
     if (!ct_fatal_signal_take(&signal))
@@ -29,7 +28,7 @@ static void save_on_fatal_signal(struct ct_drain *drain, struct ct_session *sess
     ct_drain_snapshot(drain, signal.name);
     if (!signal.may_survive || ct_settings_have_flight_recorder(&session->settings))
         ct_dispatcher_set(dispatcher, false);
-    ct_outputs_wait(&session->outputs, CT_PEER_TIMEOUT, &printed);
+    ct_outputs_wait(&session->outputs, CT_PEER_TIMEOUT, CT_IGNORE_ERROR);
     ct_subscribers_flush(&session->subscribers);
     if (signal.may_survive)
         ct_dispatcher_set(dispatcher, was_on);
@@ -95,14 +94,9 @@ static int open_printer(struct ct_session *session, struct ct_error *error)
     int code =
         sink ? ct_async_sink_new(&session->printer, sink, &options, error) : CT_FAIL_MEMORY(error);
 
-    if (code)
-        return code;
-    session->print_filter = ct_print_filter(ct_async_sink_input(session->printer),
-                                            (enum ct_level)session->settings.print);
-    if (!session->print_filter ||
-        !ct_dispatcher_add(dispatcher, session->print_filter, CT_ROLE_PRINTER))
-        return CT_FAIL_MEMORY(error);
-    return 0;
+    if (code == 0 && !ct_dispatcher_add(dispatcher, session->printer, CT_ROLE_PRINTER))
+        code = CT_FAIL_MEMORY(error);
+    return code;
 }
 
 /* The part of init that can fail. */
@@ -145,7 +139,6 @@ int ct_session_open(struct ct_session **result, const struct ct_settings *settin
     uint64_t needed = ct_memory_sizes_total(settings);
     struct ct_session *session = ct_alloc(sizeof *session);
     int code = session ? acquire_resources(session, settings, error) : CT_FAIL_MEMORY(error);
-    struct ct_error printed;
 
     if (code) {
         bool short_of_memory = code == -ENOMEM || code == -EAGAIN;
@@ -167,7 +160,7 @@ int ct_session_open(struct ct_session **result, const struct ct_settings *settin
         ct_fatal_signal_install();
 
     /* So that the files exist on return. A failure from here on stops only its own output. */
-    ct_outputs_wait(&session->outputs, INIT_PEER_TIMEOUT, &printed);
+    ct_outputs_wait(&session->outputs, INIT_PEER_TIMEOUT, CT_IGNORE_ERROR);
     *result = session;
     return 0;
 }
@@ -188,7 +181,6 @@ void ct_session_close(struct ct_session *session)
     if (session->printer)
         ct_async_sink_close(session->printer);
     ct_fatal_signal_remove();
-    ct_sink_close(session->print_filter);
     ct_dispatcher_free(&session->dispatcher);
     ct_registry_trim();
     ct_free(session->settings.strings);

@@ -10,7 +10,6 @@ struct ct_session {
     struct ct_outputs outputs;
     struct ct_subscribers subscribers;
     struct ct_async_sink *printer; /* of log messages; NULL unless CACTUS_TRACE_PRINT is set */
-    struct ct_sink *print_filter;  /* passes it only the messages to print */
     bool has_drain_thread;
     int toggle_signal; /* 0 if there is none */
     struct ct_dispatcher dispatcher;

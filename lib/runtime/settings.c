@@ -147,7 +147,7 @@ static bool parse_setting(struct ct_settings *settings, size_t option, struct ct
     case OPTION(tracy_wait):
         return is_off(word) || ct_parse_duration(word, &settings->tracy_wait);
     case OPTION(tracy_announce):
-        return ct_tracy_parse_announce(word, &settings->tracy, &(struct ct_error){""}) == 0;
+        return ct_tracy_parse_announce(word, &settings->tracy, CT_IGNORE_ERROR) == 0;
     default:
         return false;
     }

@@ -61,14 +61,14 @@ static void attach_or_detach(struct ct_drain *drain, void *argument)
 {
     struct ct_subscriber *subscriber = argument;
     struct ct_dispatcher *dispatcher = subscriber->list->dispatcher;
-    struct ct_sink *sink = ct_async_sink_input(subscriber->async_sink);
 
     (void)drain;
     if (subscriber->attached) {
-        ct_dispatcher_remove(dispatcher, sink);
+        ct_dispatcher_remove(dispatcher, subscriber->async_sink);
         subscriber->attached = false;
     } else {
-        subscriber->attached = ct_dispatcher_add(dispatcher, sink, CT_ROLE_SUBSCRIBER);
+        subscriber->attached =
+            ct_dispatcher_add(dispatcher, subscriber->async_sink, CT_ROLE_SUBSCRIBER);
     }
     ct_dispatcher_set(dispatcher, dispatcher->on);
 }
@@ -97,12 +97,10 @@ void ct_subscriber_free(struct ct_subscriber *subscriber)
 
 void ct_subscribers_flush(struct ct_subscribers *list)
 {
-    struct ct_error ignored; /* a subscriber's trouble is not the program's */
-
     pthread_mutex_lock(&list->mutex);
     for (size_t i = 0; i < CT_SUBSCRIBERS_MAX; i++)
         if (list->items[i].async_sink)
-            ct_async_sink_wait(list->items[i].async_sink, FLUSH_TIMEOUT, &ignored);
+            ct_async_sink_wait(list->items[i].async_sink, FLUSH_TIMEOUT, CT_IGNORE_ERROR);
     pthread_mutex_unlock(&list->mutex);
 }
 

@@ -140,6 +140,26 @@ static inline struct ct_event ct_event_at(enum ct_kind kind, uint32_t track, uin
     return (struct ct_event){.time = time, .track = track, .thread = track, .kind = (uint8_t)kind};
 }
 
+static inline struct ct_event ct_cut_end(uint32_t track, uint64_t time)
+{
+    return (struct ct_event){time, .track = track, .thread = track, .kind = CT_END,
+                             .flags = CT_CUT};
+}
+
+/* For hot loops: field by field, since copying a struct that was just stored stalls the CPU. */
+static inline void ct_event_set(struct ct_event *event, enum ct_kind kind, uint64_t time,
+                                uint32_t site, uint32_t track, uint32_t thread)
+{
+    event->time = time;
+    event->value.id = 0;
+    event->site = site;
+    event->track = track;
+    event->thread = thread;
+    event->length = 0;
+    event->kind = (uint8_t)kind;
+    event->flags = 0;
+}
+
 /* An event with text or a payload, which is not copied. `size` is at most CT_TEXT_MAX. */
 static inline struct ct_event ct_event_with(enum ct_kind kind, uint32_t track, uint64_t time,
                                             const void *data, uint64_t size)
@@ -149,6 +169,12 @@ static inline struct ct_event ct_event_with(enum ct_kind kind, uint32_t track, u
     event.value.payload = size ? data : "";
     event.length = (uint16_t)size;
     return event;
+}
+
+static inline struct ct_event ct_track_event(uint32_t track, uint64_t time,
+                                             const struct ct_track *info)
+{
+    return ct_event_with(CT_TRACK, track, time, info, sizeof *info);
 }
 
 #endif

@@ -53,8 +53,6 @@ int ct_segment_writer_flush(struct ct_segment_writer *writer, struct ct_error *e
 
 int ct_segment_writer_stop(struct ct_segment_writer *writer, uint64_t time, struct ct_error *error)
 {
-    struct ct_error stop_error;
-
     if (!writer->open)
         return 0;
     writer->open = false;
@@ -65,7 +63,7 @@ int ct_segment_writer_stop(struct ct_segment_writer *writer, uint64_t time, stru
     ct_stream_state_cut(&writer->state, time, &writer->batch);
 
     int code = failed_before ? 0 : ct_batch_send(&writer->batch, error);
-    int stopped = ct_sink_stop(writer->sink, time, code ? &stop_error : error);
+    int stopped = ct_sink_stop(writer->sink, time, code ? CT_IGNORE_ERROR : error);
 
     return code ? code : stopped;
 }

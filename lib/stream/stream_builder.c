@@ -28,7 +28,7 @@ uint32_t ct_stream_builder_add_track(struct ct_stream_builder *builder, const st
                                      uint64_t time)
 {
     uint32_t track = ct_lane_allocator_take(&builder->numbers, CT_TRACK_MAX);
-    struct ct_event event = ct_event_with(CT_TRACK, track, time, info, sizeof *info);
+    struct ct_event event = ct_track_event(track, time, info);
 
     if (track == CT_NO_TRACK || emit(builder, &event))
         return track;
@@ -52,7 +52,7 @@ void ct_stream_builder_rename(struct ct_stream_builder *builder, uint32_t track,
 {
     const struct ct_track_state *state = &builder->state.tracks[track];
     struct ct_track info = state->info;
-    struct ct_event event = ct_event_with(CT_TRACK, track, state->time, &info, sizeof info);
+    struct ct_event event = ct_track_event(track, state->time, &info);
 
     ct_text_set(info.name, sizeof info.name, name);
     if (strcmp(info.name, state->info.name) != 0)
@@ -73,10 +73,7 @@ bool ct_stream_builder_put(struct ct_stream_builder *builder, struct ct_event *e
 
 void ct_stream_builder_cut(struct ct_stream_builder *builder, uint32_t track, uint64_t time)
 {
-    struct ct_event end =
-        ct_event_at(CT_END, track, CT_MAX(time, builder->state.tracks[track].time + 1));
-
-    end.flags = CT_CUT;
+    struct ct_event end = ct_cut_end(track, CT_MAX(time, builder->state.tracks[track].time + 1));
     ct_stream_builder_put(builder, &end);
 }
 

@@ -114,18 +114,34 @@ bool ct_stream_state_apply_all(struct ct_stream_state *state, const struct ct_ev
     return all;
 }
 
+void ct_stream_state_cut_spans(const struct ct_stream_state *state, uint32_t number, uint64_t time,
+                               struct ct_batch *out)
+{
+    struct ct_event end = ct_cut_end(number, time);
+
+    for (size_t depth = state->tracks[number].depth; depth-- > 0;) {
+        end.site = state->tracks[number].open[depth].site;
+        ct_batch_add(out, &end);
+    }
+}
+
+void ct_stream_state_resume_spans(const struct ct_stream_state *state, uint32_t number,
+                                  uint64_t time, struct ct_batch *out)
+{
+    for (size_t depth = 0; depth < state->tracks[number].depth; depth++) {
+        struct ct_event begin = state->tracks[number].open[depth];
+
+        begin.time = time;
+        begin.thread = number; /* the thread that recorded it may have exited */
+        begin.flags |= CT_CUT;
+        ct_batch_add(out, &begin);
+    }
+}
+
 void ct_stream_state_cut(const struct ct_stream_state *state, uint64_t time, struct ct_batch *out)
 {
-    for (uint32_t number = 0; number < state->count; number++) {
-        const struct ct_track_state *track = &state->tracks[number];
-        struct ct_event end = ct_event_at(CT_END, number, CT_MAX(time, track->time + 1));
-
-        end.flags = CT_CUT;
-        for (size_t depth = track->depth; depth-- > 0;) {
-            end.site = track->open[depth].site;
-            ct_batch_add(out, &end);
-        }
-    }
+    for (uint32_t number = 0; number < state->count; number++)
+        ct_stream_state_cut_spans(state, number, CT_MAX(time, state->tracks[number].time + 1), out);
 }
 
 void ct_stream_state_resume(const struct ct_stream_state *state, uint64_t time,
@@ -133,20 +149,11 @@ void ct_stream_state_resume(const struct ct_stream_state *state, uint64_t time,
 {
     for (uint32_t number = 0; number < state->count; number++) {
         const struct ct_track_state *track = &state->tracks[number];
-        struct ct_event event = ct_event_with(CT_TRACK, number, CT_MAX(time, track->time),
-                                              &track->info, sizeof track->info);
+        struct ct_event event = ct_track_event(number, CT_MAX(time, track->time), &track->info);
 
-        if (!track->live)
-            continue;
-        ct_batch_add(out, &event);
-        for (size_t depth = 0; depth < track->depth; depth++) {
-            struct ct_event begin = track->open[depth];
-
-            begin.time = event.time;
-            begin.thread = number; /* the thread that recorded it may have exited */
-            begin.flags |= CT_CUT;
-            ct_batch_add(out, &begin);
-        }
+        if (track->live)
+            ct_batch_add(out, &event);
+        ct_stream_state_resume_spans(state, number, event.time, out);
     }
 }
 
@@ -155,8 +162,7 @@ bool ct_stream_state_copy(struct ct_stream_state *copy, const struct ct_stream_s
     ct_stream_state_clear(copy);
     for (uint32_t number = 0; number < state->count; number++) {
         const struct ct_track_state *track = &state->tracks[number];
-        struct ct_event event =
-            ct_event_with(CT_TRACK, number, track->time, &track->info, sizeof track->info);
+        struct ct_event event = ct_track_event(number, track->time, &track->info);
 
         if (track->live && !declare(copy, &event))
             return false;

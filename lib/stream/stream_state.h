@@ -38,6 +38,12 @@ void ct_stream_state_cut(const struct ct_stream_state *state, uint64_t time, str
 void ct_stream_state_resume(const struct ct_stream_state *state, uint64_t time,
                             struct ct_batch *out);
 
+/* The cut ends, and the cut begins, of the spans that are open on one track, at exactly `time`. */
+void ct_stream_state_cut_spans(const struct ct_stream_state *state, uint32_t number, uint64_t time,
+                               struct ct_batch *out);
+void ct_stream_state_resume_spans(const struct ct_stream_state *state, uint32_t number,
+                                  uint64_t time, struct ct_batch *out);
+
 /* Replaces the contents of `copy`. False if memory is short. */
 bool ct_stream_state_copy(struct ct_stream_state *copy, const struct ct_stream_state *state);
 

@@ -6,7 +6,6 @@
 #include "formats/chrome/chrome.h"
 #include "formats/ctrace/ctrace.h"
 #include "formats/perfetto/perfetto.h"
-#include "stream/retention.h"
 #include "stream/site.h"
 #include "support/streams/generate.h"
 #include "support/test.h"
@@ -199,8 +198,7 @@ static void write_one(struct ct_file *file)
 Test(retention, keeps_the_newest_and_deletes_only_what_this_run_wrote)
 {
     struct ct_file *file = new_file("t.json");
-    struct ct_retention *retention = ct_retention_new(file, 4);
-
+    file->retention.limit = 4;
     ct_shell("echo old >t.json; echo old >t.3.json");
     for (int i = 0; i < 4; i++)
         write_one(file);
@@ -212,5 +210,4 @@ Test(retention, keeps_the_newest_and_deletes_only_what_this_run_wrote)
                    "saved t.1.json t.10.json t.2.json t.3.json t.4.json t.7.json t.8.json "
                    "t.9.json t.json\n");
     ct_file_free(file);
-    ct_retention_free(retention);
 }

@@ -132,7 +132,6 @@ static int record(struct capture *capture, struct ct_error *error)
 static int run_capture(struct capture *capture, struct ct_error *error)
 {
     struct ct_subscription_handlers handlers = {on_add, on_remove, capture, verbose};
-    struct ct_error ignored;
     int code =
         ct_subscription_set_open(&capture->set, &capture->dirs, &capture->filter, handlers, error);
 
@@ -144,11 +143,11 @@ static int run_capture(struct capture *capture, struct ct_error *error)
     if (code == 0)
         code = record(capture, error);
 
-    int close_code = ct_subscription_set_close(&capture->set, code ? &ignored : error);
+    int close_code = ct_subscription_set_close(&capture->set, code ? CT_IGNORE_ERROR : error);
 
     /* Even after a failure, keep whatever was recorded. */
     if (code && capture->merged && capture->set.stream_count)
-        ct_capture_file_finish(capture->merged, &ignored);
+        ct_capture_file_finish(capture->merged, CT_IGNORE_ERROR);
     if (code || close_code)
         return code ? code : close_code;
     if (!ct_process_filter_report_unmatched(&capture->filter, true) && !capture->set.stream_count)

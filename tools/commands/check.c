@@ -137,7 +137,7 @@ static int evaluate_all(struct check *check, const struct ct_analysis *analysis)
     struct ct_rule no_drops;
 
     if (!check->has_rule_on_drops && ct_analysis_has_drops(analysis)) {
-        ct_rule_parse(&no_drops, ct_strview("drops == 0"), &(struct ct_error){""});
+        ct_rule_parse(&no_drops, ct_strview("drops == 0"), CT_IGNORE_ERROR);
         evaluate(check, &no_drops, analysis);
         if (text)
             puts("      what was dropped may have broken a rule; 'drops <= N' allows some");

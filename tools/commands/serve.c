@@ -20,7 +20,7 @@ static bool verbose;
 /* One viewer's connection. The processes are subscribed to only while it lasts. */
 struct session {
     struct ct_sink *tracy;
-    uint64_t viewer; /* ct_tracy_connections() at the start; a later viewer changes that */
+    uint64_t viewer; /* its ct_tracy_viewer_number() */
     struct ct_merger *merger;
     struct ct_subscription_set set;
     uint64_t flush_at;
@@ -49,8 +49,7 @@ static int poll_once(struct session *session, int wake_fd, struct ct_error *erro
 {
     struct ct_poll_set poll_set = serve_viewer(session->tracy, wake_fd);
 
-    if (!ct_tracy_has_viewer(session->tracy) ||
-        ct_tracy_connections(session->tracy) != session->viewer)
+    if (ct_tracy_viewer_number(session->tracy) != session->viewer)
         return VIEWER_LEFT;
 
     int code = ct_subscription_set_poll(&session->set, &poll_set, error);
@@ -86,11 +85,10 @@ static int forward_events(struct session *session, int wake_fd, struct ct_error 
 static int run_session(struct ct_sink *tracy, const struct ct_socket_dirs *dirs,
                        struct ct_process_filter *filter, int wake_fd, struct ct_error *error)
 {
-    struct session session = {.tracy = tracy, .viewer = ct_tracy_connections(tracy)};
+    struct session session = {.tracy = tracy, .viewer = ct_tracy_viewer_number(tracy)};
     struct ct_subscription_handlers handlers = {
         .on_add = on_add, .context = &session, .verbose = verbose};
     struct ct_window window = {.time = ct_now()};
-    struct ct_error ignored;
 
     ct_process_describe(&window.process);
     if (!(session.merger = ct_merger_new(tracy, &window, ct_note_new_pid)))
@@ -101,9 +99,9 @@ static int run_session(struct ct_sink *tracy, const struct ct_socket_dirs *dirs,
     if (code == 0 && (code = ct_sink_start(tracy, &window, error)) == 0) {
         ct_cli_note("a viewer has connected");
         code = forward_events(&session, wake_fd, error);
-        ct_sink_stop(tracy, ct_now(), &ignored);
+        ct_sink_stop(tracy, ct_now(), CT_IGNORE_ERROR);
     }
-    ct_subscription_set_close(&session.set, &ignored);
+    ct_subscription_set_close(&session.set, CT_IGNORE_ERROR);
     ct_warn_of_late_markers(session.merger);
     ct_merger_free(session.merger);
     return code == VIEWER_LEFT ? 0 : code;
@@ -128,7 +126,7 @@ static int serve_live(const struct ct_tracy_options *options, struct ct_error *e
     while (code == 0 && !ct_interrupted()) {
         struct ct_poll_set poll_set = serve_viewer(tracy, wake_fd);
 
-        if (ct_tracy_has_viewer(tracy))
+        if (ct_tracy_viewer_number(tracy))
             code = run_session(tracy, &dirs, &filter, wake_fd, error);
         else
             ct_idle(poll_set.fds, poll_set.count, poll_set.deadline, NULL);
@@ -142,18 +140,17 @@ static int serve_live(const struct ct_tracy_options *options, struct ct_error *e
 static int replay(struct ct_input *input, struct ct_sink *tracy, struct ct_error *error)
 {
     const struct ct_event *events;
-    struct ct_error ignored;
     int code = ct_sink_start(tracy, &input->window, error);
 
     if (code)
         return code;
     while (code == 0 && (code = ct_input_read(input, &events, error)) > 0) {
         code = ct_sink_write(tracy, events, (size_t)code, error);
-        if (code == 0 && !ct_tracy_has_viewer(tracy))
+        if (code == 0 && !ct_tracy_viewer_number(tracy))
             code = CT_FAIL(error, EPIPE, "the viewer left before it had the whole trace");
     }
     ct_progress_hide();
-    ct_sink_stop(tracy, CT_MAX(input->end, input->window.time), &ignored);
+    ct_sink_stop(tracy, CT_MAX(input->end, input->window.time), CT_IGNORE_ERROR);
     return code;
 }
 

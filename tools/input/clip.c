@@ -42,8 +42,7 @@ static void declare(struct clip *clip, uint32_t number)
     if (!track || clip->tracks[number].declared)
         return;
 
-    struct ct_event event =
-        ct_event_with(CT_TRACK, number, clamp(clip, track->time), &track->info, sizeof track->info);
+    struct ct_event event = ct_track_event(number, clamp(clip, track->time), &track->info);
 
     clip->tracks[number].declared = true;
     clip->has_events = true;
@@ -52,34 +51,18 @@ static void declare(struct clip *clip, uint32_t number)
 
 static void resume_spans(struct clip *clip, uint32_t number)
 {
-    const struct ct_track_state *track = &clip->state.tracks[number];
-
     if (clip->tracks[number].resumed)
         return;
     clip->tracks[number].resumed = true;
     declare(clip, number);
-    for (size_t depth = 0; depth < track->depth; depth++) {
-        struct ct_event begin = track->open[depth];
-
-        begin.time = clip->from;
-        begin.thread = number;
-        begin.flags |= CT_CUT;
-        ct_batch_add(&clip->batch, &begin);
-    }
+    ct_stream_state_resume_spans(&clip->state, number, clip->from, &clip->batch);
 }
 
 static void cut_open_spans(struct clip *clip, uint32_t number)
 {
-    const struct ct_track_state *track = &clip->state.tracks[number];
-    struct ct_event end = ct_event_at(CT_END, number, clip->to);
-
-    end.flags = CT_CUT;
-    if (track->depth)
+    if (clip->state.tracks[number].depth)
         resume_spans(clip, number);
-    for (size_t depth = track->depth; depth-- > 0;) {
-        end.site = track->open[depth].site;
-        ct_batch_add(&clip->batch, &end);
-    }
+    ct_stream_state_cut_spans(&clip->state, number, clip->to, &clip->batch);
 }
 
 static void put_clamped(struct clip *clip, const struct ct_event *event)

@@ -82,7 +82,6 @@ int ct_input_open_rewindable(struct ct_input **input, const char *path, struct c
 int ct_input_pump(struct ct_input *input, struct ct_sink *sink, struct ct_error *error)
 {
     const struct ct_event *events;
-    struct ct_error ignored;
     int code = ct_sink_start(sink, &input->window, error);
 
     if (code)
@@ -92,7 +91,7 @@ int ct_input_pump(struct ct_input *input, struct ct_sink *sink, struct ct_error 
     ct_progress_hide();
 
     int stopped =
-        ct_sink_stop(sink, CT_MAX(input->end, input->window.time), code ? &ignored : error);
+        ct_sink_stop(sink, CT_MAX(input->end, input->window.time), code ? CT_IGNORE_ERROR : error);
 
     return code ? code : stopped;
 }

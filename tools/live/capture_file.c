@@ -152,9 +152,7 @@ int ct_capture_file_finish(struct ct_capture_file *file, struct ct_error *error)
     if (code == 0)
         code = ct_output_file_commit(file->output, error);
     if (code) {
-        struct ct_error ignored;
-
-        ct_segment_writer_stop(&file->writer, end_time(file), &ignored);
+        ct_segment_writer_stop(&file->writer, end_time(file), CT_IGNORE_ERROR);
         if (ct_output_file_keep_partial(file->output))
             ct_cli_warn("%s holds only what was written before the failure", file->path);
         return code;
@@ -167,12 +165,10 @@ int ct_capture_file_finish(struct ct_capture_file *file, struct ct_error *error)
 
 void ct_capture_file_free(struct ct_capture_file *file)
 {
-    struct ct_error ignored;
-
     if (!file)
         return;
     if (file->writer.open)
-        ct_segment_writer_stop(&file->writer, end_time(file), &ignored);
+        ct_segment_writer_stop(&file->writer, end_time(file), CT_IGNORE_ERROR);
     ct_merger_free(file->merger);
     ct_output_file_close(file->output);
     ct_stream_state_free(&file->writer.state);

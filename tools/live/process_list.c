@@ -113,9 +113,8 @@ void ct_process_list_suggest(void)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
     struct ct_process_list list = {0};
-    struct ct_error ignored;
 
-    collect(&list, SUGGEST_TIMEOUT, &ignored);
+    collect(&list, SUGGEST_TIMEOUT, CT_IGNORE_ERROR);
     for (size_t i = 0; i < list.count; i++) {
         const char *name = list.connections[i].reply.process.name;
 

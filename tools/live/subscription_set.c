@@ -269,12 +269,11 @@ void ct_subscription_set_end_all(struct ct_subscription_set *set)
 
 int ct_subscription_set_close(struct ct_subscription_set *set, struct ct_error *error)
 {
-    struct ct_error ignored;
     int result = 0;
 
     ct_subscription_set_end_all(set);
     while (set->first) {
-        int code = remove_subscription(set, &set->first, result ? &ignored : error);
+        int code = remove_subscription(set, &set->first, result ? CT_IGNORE_ERROR : error);
 
         result = result ? result : code;
     }

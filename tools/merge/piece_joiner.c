@@ -43,9 +43,7 @@ struct joiner {
 static void put_held_ends(struct joiner *self, uint32_t number)
 {
     struct joined_track *track = &self->tracks[number];
-    struct ct_event end = ct_event_at(CT_END, number, track->held_time);
-
-    end.flags = CT_CUT;
+    struct ct_event end = ct_cut_end(number, track->held_time);
     self->holding -= track->held > 0;
     for (; track->held; track->held--)
         ct_stream_builder_put(&self->stream, &end);

@@ -38,7 +38,6 @@ int ct_json_array_flush(struct ct_json_array *array, struct ct_error *error)
 int ct_json_array_close(struct ct_json_array *array, struct ct_error *error)
 {
     struct ct_file *file = array->file;
-    struct ct_error ignored;
 
     if (file->fd < 0)
         return 0;
@@ -48,6 +47,6 @@ int ct_json_array_close(struct ct_json_array *array, struct ct_error *error)
     if (code == 0)
         code = ct_file_write(file, TRAILER, strlen(TRAILER), error);
     if (code && array->last_element && ct_file_truncate(file, array->last_element))
-        ct_file_write(file, TRAILER, strlen(TRAILER), &ignored);
+        ct_file_write(file, TRAILER, strlen(TRAILER), CT_IGNORE_ERROR);
     return ct_file_close(file, code, error);
 }

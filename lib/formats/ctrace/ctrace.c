@@ -66,12 +66,12 @@ static int ctrace_write(struct ct_sink *sink, const struct ct_event *events, siz
 static int ctrace_flush(struct ct_sink *sink, struct ct_error *error)
 {
     struct ctrace *ctrace = ctrace_of(sink);
-    size_t count = ct_encoder_count(ctrace->encoder);
+    struct ct_encoder_counts counts = ct_encoder_counts(ctrace->encoder);
 
     /* CT_PROGRESS alone is worth a block to a live reader, but must not make an idle file grow. */
-    if (!ctrace->file->special)
-        count -= ct_encoder_progress_count(ctrace->encoder);
-    return count ? write_block(ctrace, ct_encoder_seal(ctrace->encoder), error) : 0;
+    if (counts.events == (ctrace->file->special ? 0 : counts.progress_events))
+        return 0;
+    return write_block(ctrace, ct_encoder_seal(ctrace->encoder), error);
 }
 
 static int ctrace_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)

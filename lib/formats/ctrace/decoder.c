@@ -95,19 +95,6 @@ static bool decode_value(struct ct_decoder *decoder, struct ct_shape *shape, str
     return !in->bad;
 }
 
-/* Fills in the event where it will stay: copying it would stall on these small stores. */
-CT_INLINE void set_event(struct ct_event *event, uint64_t time, uint32_t site, uint32_t track,
-                         enum ct_kind kind)
-{
-    event->time = time;
-    event->value.id = 0;
-    event->site = site;
-    event->track = event->thread = track;
-    event->length = 0;
-    event->kind = (uint8_t)kind;
-    event->flags = 0;
-}
-
 static bool decode_event(struct ct_decoder *decoder, uint32_t step, struct ct_shape *shape)
 {
     struct ct_byte_reader *times = &decoder->columns[CT_COLUMN_TIMES];
@@ -116,8 +103,7 @@ static bool decode_event(struct ct_decoder *decoder, uint32_t step, struct ct_sh
 
     decoder->clock += *guess = ct_read_gap(times, *guess);
     decoder->predictor.step = step;
-    set_event(event, decoder->clock, shape->site, decoder->track, shape->kind);
-    event->thread = decoder->thread;
+    ct_event_set(event, shape->kind, decoder->clock, shape->site, decoder->track, decoder->thread);
     event->flags = shape->flags;
     if (times->bad || !decode_value(decoder, shape, event))
         return false;
@@ -195,11 +181,11 @@ static void decode_plain_spans(struct ct_decoder *decoder)
         if (rest.bad || time < last || time > CT_TIME_MAX)
             break;
         if (step == CT_STEP_END && depth && !open[depth - 1].length) {
-            set_event(&out[count], time, open[--depth].site, number, CT_END);
+            ct_event_set(&out[count], CT_END, time, open[--depth].site, number, number);
         } else if (index < shape_count && shapes[index].kind == CT_BEGIN && depth < capacity &&
                    !shapes[index].flags && shapes[index].form == CT_VALUE_NONE) {
-            set_event(&out[count], time, shapes[index].site, number, CT_BEGIN);
-            set_event(&open[depth++], time, shapes[index].site, number, CT_BEGIN);
+            ct_event_set(&out[count], CT_BEGIN, time, shapes[index].site, number, number);
+            ct_event_set(&open[depth++], CT_BEGIN, time, shapes[index].site, number, number);
         } else {
             break;
         }

@@ -299,19 +299,9 @@ ptrdiff_t ct_encoder_add(struct ct_encoder *encoder, const struct ct_event *even
     return (ptrdiff_t)done;
 }
 
-size_t ct_encoder_count(const struct ct_encoder *encoder)
+struct ct_encoder_counts ct_encoder_counts(const struct ct_encoder *encoder)
 {
-    return encoder->count;
-}
-
-size_t ct_encoder_progress_count(const struct ct_encoder *encoder)
-{
-    return encoder->progress_count;
-}
-
-uint64_t ct_encoder_progress(const struct ct_encoder *encoder)
-{
-    return encoder->progress;
+    return (struct ct_encoder_counts){encoder->count, encoder->progress_count, encoder->progress};
 }
 
 /*

@@ -21,12 +21,12 @@ void ct_encoder_start(struct ct_encoder *encoder, const struct ct_window *window
 /* Returns how many events it added (fewer than `count` if the block is full), or -ENOMEM. */
 ptrdiff_t ct_encoder_add(struct ct_encoder *encoder, const struct ct_event *events, size_t count);
 
-/* How many events the block has so far, and how many of them are CT_PROGRESS. */
-size_t ct_encoder_count(const struct ct_encoder *encoder);
-size_t ct_encoder_progress_count(const struct ct_encoder *encoder);
+struct ct_encoder_counts {
+    size_t events, progress_events; /* in the block so far; the first includes the second */
+    uint64_t progress;              /* the time of the latest CT_PROGRESS in the window, or 0 */
+};
 
-/* The time of the latest CT_PROGRESS in the window, or 0. */
-uint64_t ct_encoder_progress(const struct ct_encoder *encoder);
+struct ct_encoder_counts ct_encoder_counts(const struct ct_encoder *encoder);
 
 /*
  * Each completes the current block, and returns its bytes, which are valid until the next block is

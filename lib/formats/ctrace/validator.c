@@ -131,9 +131,8 @@ bool ct_validator_accept(struct ct_validator *validator)
 
 static bool cut_innermost(struct ct_validator *validator, uint32_t number, uint64_t time)
 {
-    struct ct_event end = ct_event_at(CT_END, number, time);
+    struct ct_event end = ct_cut_end(number, time);
 
-    end.flags = CT_CUT;
     return append(validator, &end);
 }
 
@@ -148,7 +147,7 @@ int ct_validator_restore(struct ct_validator *validator, const struct ct_diction
     if (track && track->depth > (same ? saved->depth : 0))
         return cut_innermost(validator, saved->number, 0) ? 1 : -1;
     if (!same || strcmp(track->info.name, info->name) != 0) {
-        event = ct_event_with(CT_TRACK, saved->number, saved->time, info, sizeof *info);
+        event = ct_track_event(saved->number, saved->time, info);
         return append(validator, &event) ? 1 : -1;
     }
     if (track->depth == saved->depth)

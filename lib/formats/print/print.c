@@ -78,6 +78,15 @@ static int print_event(struct print *print, const struct ct_event *event, struct
     return write_line(print->printable, (size_t)(out - print->printable), error);
 }
 
+bool ct_print_needs(const struct ct_event *event, int32_t level)
+{
+    if (event->kind == CT_LOG)
+        return event->flags >= level;
+    if (event->kind == CT_DROPPED)
+        return ((const struct ct_loss *)event->value.payload)->events > 0;
+    return event->kind == CT_TRACK || event->kind == CT_TRACK_END;
+}
+
 static int print_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
                        struct ct_error *error)
 {

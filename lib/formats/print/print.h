@@ -8,9 +8,9 @@
 struct ct_sink *ct_print_sink(void);
 
 /*
- * A stage that passes on only what the print sink needs for messages from `level` up, so that a
- * flood of other events cannot crowd them out of its queue. `next` stays the caller's.
+ * Whether the sink needs the event, for messages from `level` up. Give its queue no others, so
+ * that a flood of them cannot crowd the messages out.
  */
-struct ct_sink *ct_print_filter(struct ct_sink *next, enum ct_level level);
+bool ct_print_needs(const struct ct_event *event, int32_t level);
 
 #endif

@@ -254,14 +254,9 @@ int ct_tracy_await_viewer(struct ct_sink *sink, uint64_t deadline, struct ct_err
     }
 }
 
-bool ct_tracy_has_viewer(const struct ct_sink *sink)
+uint64_t ct_tracy_viewer_number(const struct ct_sink *sink)
 {
-    return has_viewer(tracy_of(sink));
-}
-
-uint64_t ct_tracy_connections(const struct ct_sink *sink)
-{
-    return tracy_of(sink)->connections;
+    return !has_viewer(tracy_of(sink)) ? 0 : tracy_of(sink)->connections;
 }
 
 int ct_tracy_port(const struct ct_sink *sink)

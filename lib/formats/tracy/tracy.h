@@ -9,9 +9,8 @@
  * A stage in front of this sink can give a new viewer earlier events. A viewer is admitted only
  * inside `serve` and ct_tracy_await_viewer(), and that call sends it no event. Its time zero is
  * fixed by the next `start`, or, inside a window, by the next `write` or `serve`. So the stage
- * checks ct_tracy_connections() on entry to each of its calls, and right after passing on `serve`.
- * If the count has changed, it calls `stop` (spans may be open), then `start` with a time in the
- * past, and writes the earlier events.
+ * checks ct_tracy_viewer_number() after each `serve`. If that has changed, it calls `stop` (spans
+ * may be open), then `start` with a time in the past, and writes the earlier events.
  */
 #ifndef CT_FORMATS_TRACY_TRACY_H
 #define CT_FORMATS_TRACY_TRACY_H
@@ -28,10 +27,8 @@ int ct_tracy_sink(struct ct_sink **sink, const struct ct_tracy_options *options,
 /* 0 once a viewer is connected; else -ETIMEDOUT at `deadline`, or ct_wait()'s failure. */
 int ct_tracy_await_viewer(struct ct_sink *sink, uint64_t deadline, struct ct_error *error);
 
-bool ct_tracy_has_viewer(const struct ct_sink *sink);
-
-/* How many viewers have been admitted so far. */
-uint64_t ct_tracy_connections(const struct ct_sink *sink);
+/* Of the viewer that is connected, counted from 1; or 0 if there is none. */
+uint64_t ct_tracy_viewer_number(const struct ct_sink *sink);
 
 /* The port that it listens on. */
 int ct_tracy_port(const struct ct_sink *sink);

@@ -56,14 +56,13 @@ static void append_file_names(struct ct_drain *drain, void *argument)
     struct context *context = argument;
     const struct ct_outputs *outputs = &context->session->outputs;
     char *text = context->outcome.text;
-    struct ct_error busy;
 
     (void)drain;
     for (size_t i = 0; i < outputs->count && !context->session->dispatcher.on; i++) {
         const struct ct_output *output = &outputs->items[i];
         size_t used = strlen(text);
 
-        if (output->file && ct_async_sink_wait(output->async_sink, 0, &busy) == 0 &&
+        if (output->file && ct_async_sink_wait(output->async_sink, 0, CT_IGNORE_ERROR) == 0 &&
             output->file->size &&
             used + strlen(output->file->path) + sizeof "; wrote " <= sizeof context->outcome.text)
             stpcpy(stpcpy(text + used, "; wrote "), output->file->path);

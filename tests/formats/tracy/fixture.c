@@ -57,13 +57,13 @@ struct ct_poll_set fixture_serve(void)
 
 struct ct_server *fixture_connect(uint32_t version)
 {
-    uint64_t before = ct_tracy_connections(fixture_sink);
+    uint64_t before = ct_tracy_viewer_number(fixture_sink);
 
     send_events();
 
     struct ct_server *server = ct_server_start(ct_tracy_port(fixture_sink), version);
 
-    fixture_serve_until(ct_tracy_connections(fixture_sink) > before);
+    fixture_serve_until(ct_tracy_viewer_number(fixture_sink) > before);
     return server;
 }
 

@@ -88,9 +88,9 @@ Test(peers, a_handshake_may_come_in_pieces)
 
     fixture_serve_until(fixture_serve().count == 2);
     cr_assert_eq(send(fd, "Prf\x52\0\0\0", 7, 0), 7);
-    fixture_serve_until(ct_tracy_has_viewer(fixture_sink));
+    fixture_serve_until(ct_tracy_viewer_number(fixture_sink));
     close(fd);
-    fixture_serve_until(!ct_tracy_has_viewer(fixture_sink));
+    fixture_serve_until(!ct_tracy_viewer_number(fixture_sink));
     fixture_close();
 }
 
@@ -178,7 +178,7 @@ Test(peers, a_flood_of_queries_ends_that_connection)
 
     int fd = complete_handshake();
 
-    for (size_t sent = 0; ct_tracy_has_viewer(fixture_sink); fixture_serve()) {
+    for (size_t sent = 0; ct_tracy_viewer_number(fixture_sink); fixture_serve()) {
         size_t at = sent % sizeof flood;
         ssize_t more = send(fd, (char *)flood + at, sizeof flood - at, MSG_NOSIGNAL | MSG_DONTWAIT);
 

@@ -12,7 +12,7 @@ static struct ct_child *begin_capture(bool many_processes)
 
     struct ct_child *capture = ct_tracy_tools_capture(ct_tracy_port(fixture_sink));
 
-    fixture_serve_until(ct_tracy_has_viewer(fixture_sink));
+    fixture_serve_until(ct_tracy_viewer_number(fixture_sink));
     return capture;
 }
 

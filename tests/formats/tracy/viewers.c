@@ -63,6 +63,7 @@ Test(viewers, each_that_returns_gets_all_names_again)
     for (uint64_t i = 0; i < CT_COUNT(versions); i++) {
         struct ct_server *server = fixture_connect(versions[i]);
 
+        cr_assert_eq(ct_tracy_viewer_number(fixture_sink), i + 1);
         put_span(0, "tick", 10 * i, 10 * i + 1);
         put_value(CT_COUNTER, 0, "depth", 10 * i + 2, 0, 3);
         fixture_flush();
@@ -72,7 +73,6 @@ Test(viewers, each_that_returns_gets_all_names_again)
                                       "\npoint depth|3|%" PRIu64 "\n",
                                       10 * i, 10 * i + 1, 10 * i + 2));
     }
-    cr_assert_eq(ct_tracy_connections(fixture_sink), CT_COUNT(versions));
     fixture_close();
 }
 
@@ -130,13 +130,13 @@ Test(viewers, waiting_for_the_first_has_a_time_out)
     fixture_open();
     cr_assert_eq(ct_tracy_await_viewer(fixture_sink, ct_now() + CT_MS, &error), -ETIMEDOUT);
     ct_assert_contains(error.text, "no Tracy viewer connected");
-    cr_assert_not(ct_tracy_has_viewer(fixture_sink));
+    cr_assert_not(ct_tracy_viewer_number(fixture_sink));
 
     struct ct_server *server = ct_server_start(ct_tracy_port(fixture_sink), 82);
 
     cr_assert_eq(ct_tracy_await_viewer(fixture_sink, ct_test_deadline(CT_TEST_TIMEOUT_S), &error),
                  0);
-    cr_assert(ct_tracy_has_viewer(fixture_sink));
+    cr_assert(ct_tracy_viewer_number(fixture_sink));
     fixture_end(server);
 }
 
@@ -168,7 +168,7 @@ static size_t put_noise(const atomic_bool *stop)
     size_t count = 0;
 
     begin.site = ct_site_named("noise");
-    for (; ct_tracy_has_viewer(fixture_sink) && !(stop && *stop); count++) {
+    for (; ct_tracy_viewer_number(fixture_sink) && !(stop && *stop); count++) {
         begin.time = time += ct_prng_below(&random, 1 << 20);
         put(begin);
         put_end(0, time += ct_prng_below(&random, 1 << 20));

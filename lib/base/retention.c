@@ -1,24 +1,18 @@
-#include "stream/retention.h"
+#include "base/retention.h"
 
 #include <string.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/error.h"
 
-struct completed_file {
+struct ct_completed_file {
     char *path;
     struct stat status;
 };
 
-struct ct_retention {
-    struct completed_file *files; /* a ring of up to `limit`: each replaces the oldest */
-    size_t capacity;
-    uint64_t limit;
-    uint64_t completed;
-};
-
 /* Compares size and time as well, since a file system reuses inode numbers. */
-static bool is_unchanged(const struct completed_file *file)
+static bool is_unchanged(const struct ct_completed_file *file)
 {
     const struct stat *then = &file->status;
     struct stat now;
@@ -29,15 +23,14 @@ static bool is_unchanged(const struct completed_file *file)
            now.st_mtim.tv_nsec == then->st_mtim.tv_nsec;
 }
 
-static void on_file_closed(const struct ct_file *file, const struct stat *status, void *context)
+void ct_retention_add(struct ct_retention *retention, const char *path, const struct stat *status)
 {
-    struct ct_retention *retention = context;
     size_t slot = retention->completed % retention->limit;
 
     if (!CT_RESERVE(retention->files, retention->capacity, slot + 1))
         return;
 
-    struct completed_file *oldest = &retention->files[slot];
+    struct ct_completed_file *oldest = &retention->files[slot];
     struct ct_error error;
 
     if (oldest->path && is_unchanged(oldest) && unlink(oldest->path) != 0) {
@@ -45,28 +38,13 @@ static void on_file_closed(const struct ct_file *file, const struct stat *status
         ct_message("%s", error.text);
     }
     ct_free(oldest->path);
-    *oldest = (struct completed_file){ct_copy(file->path, strlen(file->path)), *status};
+    *oldest = (struct ct_completed_file){ct_copy(path, strlen(path)), *status};
     retention->completed++;
-}
-
-struct ct_retention *ct_retention_new(struct ct_file *file, uint64_t limit)
-{
-    struct ct_retention *retention = ct_alloc(sizeof *retention);
-
-    if (!retention)
-        return NULL;
-    retention->limit = limit;
-    file->closed = on_file_closed;
-    file->context = retention;
-    return retention;
 }
 
 void ct_retention_free(struct ct_retention *retention)
 {
-    if (!retention)
-        return;
     for (size_t i = 0; i < retention->capacity; i++)
         ct_free(retention->files[i].path);
     ct_free(retention->files);
-    ct_free(retention);
 }
