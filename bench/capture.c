@@ -116,7 +116,7 @@ static uint64_t count_events(const char *path)
     struct ct_input *input = NULL;
     struct ct_error error;
     uint64_t count = 0;
-    int read = ct_input_open(&input, path, NULL, &error);
+    int read = ct_input_open(&input, path, false, NULL, &error);
 
     while (read >= 0 && (read = ct_input_read(input, &events, &error)) > 0)
         for (const struct ct_event *event = events; event < events + read; event++)

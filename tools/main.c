@@ -64,7 +64,7 @@ static int run_subcommand(const struct ct_subcommand *subcommand, char **words)
 {
     struct ct_error error;
 
-    ct_cli_set_subcommand(subcommand->name, subcommand->judges);
+    ct_cli_set_subcommand(subcommand->name, subcommand->error_status);
     int code = parse_and_run(subcommand, words, &error);
     ct_options_free(subcommand->options);
     return ct_cli_status(code, &error);

@@ -17,10 +17,7 @@ static void add_loss(struct ct_drop_filter_track *track, uint64_t time, struct c
     track->lost.events += loss.events;
 }
 
-/*
- * A CT_DROPPED event that is dropped in turn hands on its counts, but they are not this output's
- * loss.
- */
+/* A dropped CT_DROPPED hands on its counts, but they are not this output's loss. */
 static void count_dropped(struct ct_drop_filter *filter, struct ct_drop_filter_track *track,
                           const struct ct_event *event)
 {

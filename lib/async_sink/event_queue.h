@@ -1,7 +1,4 @@
-/*
- * The queue of an async sink: blocks of events, from the producer to the worker. The caller does
- * the locking.
- */
+/* An async sink's queue of blocks of events, from producer to worker. The caller locks it. */
 #ifndef CT_ASYNC_SINK_EVENT_QUEUE_H
 #define CT_ASYNC_SINK_EVENT_QUEUE_H
 

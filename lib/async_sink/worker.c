@@ -100,10 +100,7 @@ static void serve(struct ct_worker *worker, bool then_sleep)
         ct_wake_fd_clear(worker->wake_fd);
 }
 
-/*
- * Delivers one block, does one flush, or sleeps once. The caller holds the mutex, which is released
- * during that work.
- */
+/* Delivers one block, flushes, or sleeps. The caller's hold on the mutex is released meanwhile. */
 static void step(struct ct_worker *worker)
 {
     uint64_t wanted = worker->flushes_wanted;

@@ -265,5 +265,5 @@ bool ct_drain_rings_are_filling(const struct ct_drain *drain)
 
 struct ct_drain_totals ct_drain_totals(const struct ct_drain *drain)
 {
-    return (struct ct_drain_totals){drain->event_count, drain->dropped_count, drain->thread_count};
+    return (struct ct_drain_totals){drain->event_count, drain->dropped_count};
 }

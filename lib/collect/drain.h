@@ -15,7 +15,6 @@ struct ct_ring;
 struct ct_drain_totals {
     uint64_t events; /* a span counts once */
     uint64_t dropped;
-    uint64_t threads; /* that have a ring now, or had when tracing was last on */
 };
 
 /* Events go to `sink`, which gets only writes and flushes, and stays the caller's. */

@@ -95,9 +95,8 @@ struct ct_drain {
     bool has_budgets;
     uint64_t budgets_checked_until;
 
-    uint64_t event_count; /* here and in the next two: see struct ct_drain_totals */
+    uint64_t event_count; /* here and in the next: see struct ct_drain_totals */
     uint64_t dropped_count;
-    uint64_t thread_count;
 
     struct ct_loss lost; /* in this window, like the next two */
     bool pool_was_empty;

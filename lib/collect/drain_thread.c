@@ -168,8 +168,7 @@ void ct_drain_thread_run(ct_drain_request *function, void *argument)
 
     pthread_mutex_lock(&queue.mutex);
     if (queue.running && !ct_fd_is_ours(self.thread.cancel_fd)) {
-        /* The host has closed the descriptors. The thread cannot be woken, so wait until it parks.
-         */
+        /* The host has closed the descriptors, so the thread cannot be woken. Let it go idle. */
         pthread_mutex_unlock(&queue.mutex);
         ct_thread_wait_until_idle(&self.thread);
         pthread_mutex_lock(&queue.mutex);

@@ -7,28 +7,29 @@
 #define STARTS_MAX 16
 
 /* A thread's running totals. */
-struct totals {
+struct sched_totals {
     uint64_t off[2]; /* ns, by CT_SWITCH_PREEMPTED and CT_SWITCH_BLOCKED */
     uint64_t page_faults;
     uint64_t losses;
 };
 
 /* The totals as they stood when a span with a budget began. */
-struct start {
+struct span_start {
     uint64_t time;
     uint32_t track;
-    struct totals totals;
+    struct sched_totals totals;
 };
 
 struct ct_off_cpu {
     struct ct_context_switches switches;
     uint32_t lane;
     uint32_t sites[2]; /* indexed like `totals.off` */
-    struct totals totals;
+    struct sched_totals totals;
     bool is_off;
     enum ct_context_switch_kind why;
     uint64_t off_since;
-    struct start starts[STARTS_MAX]; /* a circular stack: a deeper span overwrites the outermost */
+    struct span_start
+        starts[STARTS_MAX]; /* a circular stack: a deeper span overwrites the outermost */
     unsigned start_count;
 };
 
@@ -130,13 +131,14 @@ void ct_off_cpu_advance(struct ct_drain *drain, struct ct_ring_reader *reader, u
         apply_switch(drain, reader, next);
 }
 
-static struct totals totals_at(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t time)
+static struct sched_totals totals_at(struct ct_drain *drain, struct ct_ring_reader *reader,
+                                     uint64_t time)
 {
     const struct ct_off_cpu *state = reader->off_cpu;
 
     ct_off_cpu_advance(drain, reader, time);
 
-    struct totals totals = state->totals;
+    struct sched_totals totals = state->totals;
 
     if (state->is_off && time > state->off_since)
         totals.off[state->why] += time - state->off_since;
@@ -150,14 +152,15 @@ void ct_off_cpu_span_began(struct ct_drain *drain, struct ct_ring_reader *reader
 
     if (state)
         state->starts[state->start_count++ % STARTS_MAX] =
-            (struct start){begin->time, begin->track, totals_at(drain, reader, begin->time)};
+            (struct span_start){begin->time, begin->track, totals_at(drain, reader, begin->time)};
 }
 
 /* How far down in `starts` the span's own entry is, or STARTS_MAX if it has none. */
 static unsigned find_start(const struct ct_off_cpu *state, const struct ct_event *begin)
 {
     for (unsigned above = 0; above < CT_MIN(state->start_count, STARTS_MAX); above++) {
-        const struct start *start = &state->starts[(state->start_count - 1 - above) % STARTS_MAX];
+        const struct span_start *start =
+            &state->starts[(state->start_count - 1 - above) % STARTS_MAX];
 
         if (start->time == begin->time && start->track == begin->track)
             return above;
@@ -182,8 +185,8 @@ void ct_off_cpu_explain(struct ct_drain *drain, struct ct_ring_reader *reader,
     if (above == STARTS_MAX)
         return;
 
-    struct totals from = state->starts[(state->start_count - 1 - above) % STARTS_MAX].totals;
-    struct totals to = totals_at(drain, reader, begin->time + overrun->elapsed);
+    struct sched_totals from = state->starts[(state->start_count - 1 - above) % STARTS_MAX].totals;
+    struct sched_totals to = totals_at(drain, reader, begin->time + overrun->elapsed);
 
     if (from.losses != to.losses)
         return;

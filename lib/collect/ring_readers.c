@@ -78,7 +78,6 @@ void ct_ring_readers_start_pass(struct ct_drain *drain)
         reader->full = ct_loss_counter_read(&reader->ring->full);
         reader->head = ct_ring_head(reader->ring);
     }
-    drain->thread_count = drain->reader_count;
 }
 
 static void report_loss(struct ct_drain *drain, struct ct_ring_reader *reader, bool window_ends)

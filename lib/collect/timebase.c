@@ -49,8 +49,7 @@ static uint64_t slope(struct ct_clock_sample from, struct ct_clock_sample to)
     return (uint64_t)(((ct_u128)(to.ns - from.ns) << CT_SCALE_BITS) / (to.tick - from.tick));
 }
 
-/* The rate places ticks after a jump. Short passes are too noisy, so it is measured over several.
- */
+/* The rate places ticks after a jump. One short pass is too noisy to measure it by. */
 static void measure_rate(struct ct_timebase *timebase)
 {
     uint64_t ns = timebase->to.ns - timebase->rate_from.ns;

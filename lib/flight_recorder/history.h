@@ -9,10 +9,7 @@
 
 struct ct_history;
 
-/*
- * Keeps at most `size` bytes and, unless `span` is 0, little more than `span` ns. Returns NULL if
- * memory is short.
- */
+/* Keeps at most `size` bytes, and about `span` ns unless that is 0. NULL if memory is short. */
 struct ct_history *ct_history_new(uint64_t span, size_t size);
 void ct_history_free(struct ct_history *history);
 

@@ -3,7 +3,7 @@
 #define CT_FORMATS_FORMATS_H
 
 #include "base/file.h"
-#include "base/parse.h"
+#include "base/strview.h"
 #include "stream/sink.h"
 
 struct ct_format {

@@ -8,7 +8,7 @@
 
 #include "base/buffer.h"
 #include "base/compiler.h"
-#include "base/parse.h"
+#include "base/strview.h"
 
 #define CT_SPAN_ARGUMENTS_MAX 256
 #define CT_SPAN_ARGUMENT_BYTES (48 * CT_KIB)

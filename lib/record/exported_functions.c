@@ -3,25 +3,25 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/hash_table.h"
 #include "base/lock.h"
 #include "base/text.h"
 #include "record/gates.h"
 #include "record/ring_text.h"
 #include "record/slow_path.h"
+#include "stream/site.h"
 
 _Static_assert(CT_RECORD_TEXT_MAX == CACTUS_TRACE_TEXT_MAX, "the stated length is the real one");
 
 struct cactus_trace_label {
     struct cactus_trace_site_ site;
     struct cactus_trace_unit_ unit;
-    char text[];
 };
 
 static const struct cactus_trace_site_ unnamed = {"(unnamed)", "", "", "", 0};
 
-/* From a hash to a label's block on the heap. Under CT_LOCK_LABELS. */
-static struct ct_hash_table labels;
+/* Each label's block on the heap, by the number of its interned site. Under CT_LOCK_LABELS. */
+static char **blocks;
+static size_t block_count;
 
 /* A site needs more alignment than the heap gives, so a label starts part way into its block. */
 static struct cactus_trace_label *label_in(char *block)
@@ -31,48 +31,22 @@ static struct cactus_trace_label *label_in(char *block)
     return (void *)(block + (alignment - (uintptr_t)block % alignment) % alignment);
 }
 
-static bool sites_are_equal(const struct cactus_trace_site_ *a, const struct cactus_trace_site_ *b)
+static struct cactus_trace_label *find_or_add(uint32_t number)
 {
-    return a->line == b->line && !strcmp(a->name, b->name) && !strcmp(a->category, b->category) &&
-           !strcmp(a->file, b->file) && !strcmp(a->function, b->function);
-}
+    const struct ct_site *site = ct_site(number);
 
-static struct cactus_trace_label *find_or_add(const struct cactus_trace_site_ *wanted)
-{
-    struct cactus_trace_site_ site = *wanted;
-    const char **fields[] = {&site.name, &site.category, &site.file, &site.function};
-    size_t size = sizeof(struct cactus_trace_label) + _Alignof(struct cactus_trace_label);
-    uint64_t hash = site.line;
-    uint64_t collisions = 0;
-    char **entry;
-
-    for (size_t i = 0; i < CT_COUNT(fields); i++) {
-        hash = ct_hash_bytes(hash, *fields[i], strlen(*fields[i]));
-        size += strlen(*fields[i]) + 1;
-    }
-    for (; (entry = ct_hash_table_find(&labels, hash, collisions)); collisions++)
-        if (sites_are_equal(&label_in(*entry)->site, &site))
-            return label_in(*entry);
-
-    char *block = ct_alloc(size);
-
-    if (!block || !(entry = ct_hash_table_add(&labels, hash, collisions, sizeof *entry))) {
-        ct_free(block);
+    if (!CT_RESERVE(blocks, block_count, number + 1))
         return NULL;
-    }
-    *entry = block;
+    if (blocks[number])
+        return label_in(blocks[number]);
+    if (!(blocks[number] =
+              ct_alloc(sizeof(struct cactus_trace_label) + _Alignof(struct cactus_trace_label))))
+        return NULL;
 
-    struct cactus_trace_label *label = label_in(block);
-    char *out = label->text;
-
-    for (size_t i = 0; i < CT_COUNT(fields); i++) {
-        const char *original = *fields[i];
-
-        *fields[i] = out;
-        out = ct_put(out, original, strlen(original) + 1);
-    }
-    label->site = site;
-    label->unit.category = site.category;
+    struct cactus_trace_label *label = label_in(blocks[number]);
+    label->site = (struct cactus_trace_site_){site->name, site->category, site->file,
+                                              site->function, site->line};
+    label->unit.category = site->category;
     ct_unit_attach(&label->unit, CACTUS_TRACE_ABI_);
     return label;
 }
@@ -81,16 +55,13 @@ const struct cactus_trace_label *cactus_trace_label_get(const char *name, const 
                                                         const char *file, const char *function,
                                                         uint32_t line)
 {
-    const struct cactus_trace_site_ site = {
-        name ? name : unnamed.name,
-        category ? category : "",
-        file ? file : "",
-        function ? function : "",
-        line,
-    };
+    /* With the name that the drain gives to no category, so that the two share one site. */
+    uint32_t site = ct_site_intern(&(struct ct_site){name ? name : unnamed.name,
+                                                     category && *category ? category : "default",
+                                                     file, function, .line = line});
 
     ct_lock(CT_LOCK_LABELS);
-    const struct cactus_trace_label *label = find_or_add(&site);
+    const struct cactus_trace_label *label = find_or_add(site);
     ct_unlock(CT_LOCK_LABELS);
     return label;
 }

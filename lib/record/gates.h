@@ -8,7 +8,7 @@
 #include <cactus_trace/abi.h>
 
 #include "base/error.h"
-#include "base/parse.h"
+#include "base/strview.h"
 
 #define CT_PRINT_NOTHING INT32_MAX
 

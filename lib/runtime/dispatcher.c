@@ -166,21 +166,20 @@ void ct_dispatcher_set(struct ct_dispatcher *dispatcher, bool on)
     dispatcher->past_init = true;
 }
 
-bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_async_sink *sink,
+bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_sink *sink,
                        enum ct_destination_role role)
 {
     if (!CT_RESERVE(dispatcher->destinations, dispatcher->capacity, dispatcher->count + 1))
         return false;
-    dispatcher->destinations[dispatcher->count++] =
-        (struct ct_destination){ct_async_sink_input(sink), role, false};
+    dispatcher->destinations[dispatcher->count++] = (struct ct_destination){sink, role, false};
     return true;
 }
 
-void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_async_sink *sink)
+void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_sink *sink)
 {
     ct_drain_catch_up(dispatcher->drain);
     for (size_t i = 0; i < dispatcher->count; i++) {
-        if (dispatcher->destinations[i].sink == ct_async_sink_input(sink)) {
+        if (dispatcher->destinations[i].sink == sink) {
             set_connected(dispatcher, &dispatcher->destinations[i], false);
             dispatcher->destinations[i] = dispatcher->destinations[--dispatcher->count];
         }

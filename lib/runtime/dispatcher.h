@@ -16,7 +16,7 @@ enum ct_destination_role {
 };
 
 struct ct_destination {
-    struct ct_sink *sink; /* the input of an async sink, which neither fails nor waits long */
+    struct ct_sink *sink;
     enum ct_destination_role role;
     bool connected; /* its window is open */
 };
@@ -45,12 +45,15 @@ void ct_dispatcher_free(struct ct_dispatcher *dispatcher);
 struct ct_async_sink_options ct_dispatcher_sink_options(struct ct_dispatcher *dispatcher,
                                                         const char *name);
 
-/* Takes effect at the next ct_dispatcher_set(). `sink` stays the caller's. False if no memory. */
-bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_async_sink *sink,
+/*
+ * Takes effect at the next ct_dispatcher_set(). `sink` must neither fail nor wait long, so it is
+ * the input of an async sink. It stays the caller's. False if memory is short.
+ */
+bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_sink *sink,
                        enum ct_destination_role role);
 
 /* Completes the sink's window. The gates follow at the next ct_dispatcher_set(). */
-void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_async_sink *sink);
+void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_sink *sink);
 
 size_t ct_dispatcher_subscribers(const struct ct_dispatcher *dispatcher);
 

@@ -150,9 +150,8 @@ static int add_output(struct ct_outputs *outputs, const struct ct_settings *sett
         return code;
     }
     outputs->items[outputs->count++] = builder.output;
-    return ct_dispatcher_add(dispatcher, builder.output.async_sink, CT_ROLE_OUTPUT)
-               ? 0
-               : CT_FAIL_MEMORY(error);
+    struct ct_sink *input = ct_async_sink_input(builder.output.async_sink);
+    return ct_dispatcher_add(dispatcher, input, CT_ROLE_OUTPUT) ? 0 : CT_FAIL_MEMORY(error);
 }
 
 int ct_outputs_open(struct ct_outputs *outputs, const struct ct_settings *settings,

@@ -94,7 +94,8 @@ static int open_printer(struct ct_session *session, struct ct_error *error)
     int code =
         sink ? ct_async_sink_new(&session->printer, sink, &options, error) : CT_FAIL_MEMORY(error);
 
-    if (code == 0 && !ct_dispatcher_add(dispatcher, session->printer, CT_ROLE_PRINTER))
+    if (code == 0 &&
+        !ct_dispatcher_add(dispatcher, ct_async_sink_input(session->printer), CT_ROLE_PRINTER))
         code = CT_FAIL_MEMORY(error);
     return code;
 }

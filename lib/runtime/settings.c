@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/parse.h"
 #include "base/time.h"
 #include "record/gates.h"
 #include "record/registry.h"

@@ -2,7 +2,7 @@
 #ifndef CT_RUNTIME_SETTINGS_H
 #define CT_RUNTIME_SETTINGS_H
 
-#include "base/parse.h"
+#include "base/strview.h"
 #include "flight_recorder/flight_recorder.h"
 #include "formats/tracy/tracy.h"
 

@@ -61,14 +61,14 @@ static void attach_or_detach(struct ct_drain *drain, void *argument)
 {
     struct ct_subscriber *subscriber = argument;
     struct ct_dispatcher *dispatcher = subscriber->list->dispatcher;
+    struct ct_sink *sink = ct_async_sink_input(subscriber->async_sink);
 
     (void)drain;
     if (subscriber->attached) {
-        ct_dispatcher_remove(dispatcher, subscriber->async_sink);
+        ct_dispatcher_remove(dispatcher, sink);
         subscriber->attached = false;
     } else {
-        subscriber->attached =
-            ct_dispatcher_add(dispatcher, subscriber->async_sink, CT_ROLE_SUBSCRIBER);
+        subscriber->attached = ct_dispatcher_add(dispatcher, sink, CT_ROLE_SUBSCRIBER);
     }
     ct_dispatcher_set(dispatcher, dispatcher->on);
 }

@@ -1,7 +1,4 @@
-/*
- * Allocates small numbers, for lanes and tracks: always the lowest that is free. A zeroed struct
- * has none in use.
- */
+/* Allocates numbers for lanes and tracks, always the lowest that is free. Zeroed, all are free. */
 #ifndef CT_STREAM_LANE_ALLOCATOR_H
 #define CT_STREAM_LANE_ALLOCATOR_H
 

@@ -1,7 +1,4 @@
-/*
- * A numbered set of lanes, such as "ranges 1" and "ranges 2". Each is declared as a track when it
- * is first needed.
- */
+/* Numbered lanes, such as "ranges 1" and "ranges 2". Each is declared when it is first needed. */
 #ifndef CT_STREAM_LANE_SET_H
 #define CT_STREAM_LANE_SET_H
 

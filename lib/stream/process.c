@@ -9,11 +9,9 @@
 #include "base/text.h"
 #include "base/time.h"
 
-/* The file holds a UUID: pairs of hex digits, in groups with a dash between them. */
-static void read_boot_id(uint8_t id[16])
+void ct_boot_id_parse(uint8_t id[16], const char *text)
 {
-    char text[64];
-    const char *at = ct_read_text("/proc/sys/kernel/random/boot_id", text, sizeof text);
+    const char *at = text;
 
     for (size_t i = 0; i < 16 && at[0] && at[1]; i++, at += at[2] == '-' ? 3 : 2)
         id[i] = (uint8_t)strtoul((char[]){at[0], at[1], '\0'}, NULL, 16);
@@ -27,13 +25,15 @@ int64_t ct_wall_offset(void)
 void ct_process_describe(struct ct_process *process)
 {
     const char *name = program_invocation_short_name;
+    char uuid[64];
 
     *process = (struct ct_process){
         .key = ct_random(),
         .wall_offset = ct_wall_offset(),
         .pid = getpid(),
     };
-    read_boot_id(process->boot_id);
+    ct_boot_id_parse(process->boot_id,
+                     ct_read_text("/proc/sys/kernel/random/boot_id", uuid, sizeof uuid));
     ct_text_set(process->name, sizeof process->name, name && *name ? name : "program");
     gethostname(process->host, sizeof process->host - 1);
 }

@@ -262,7 +262,7 @@ int ct_analyse_file(struct ct_analysis **analysis, const char *path,
                     struct ct_error *error)
 {
     struct ct_input *input = NULL;
-    int code = ct_input_open(&input, path, interval, error);
+    int code = ct_input_open(&input, path, false, interval, error);
 
     if (code == 0)
         code = ct_analyse(analysis, input, options, error);

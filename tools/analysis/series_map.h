@@ -4,7 +4,7 @@
 
 #include "analysis/series.h"
 #include "base/hash_table.h"
-#include "base/parse.h"
+#include "base/strview.h"
 
 /* Names from the source and run-time names each have this limit, independently. */
 #define CT_NAMES_MAX 32768

@@ -2,7 +2,7 @@
 #ifndef CT_CLI_HELP_H
 #define CT_CLI_HELP_H
 
-#include "base/parse.h"
+#include "base/strview.h"
 #include "cli/subcommand.h"
 
 void ct_help_overview(void);

@@ -8,8 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Adds to the total bytes of input. Without a total, the line shows MiB in place of a percentage.
- */
+/* Adds to the total bytes of input. With no total, the line shows MiB and not a percentage. */
 void ct_progress_expect(uint64_t bytes);
 void ct_progress_advance(uint64_t bytes);
 

@@ -10,13 +10,13 @@
 #include "cli/progress.h"
 
 static const char *subcommand;
-static enum ct_exit_status error_status = CT_EXIT_FAILED;
+static int error_status = CT_EXIT_FAILED;
 static int stdout_errno; /* of the last failure to write it */
 
-void ct_cli_set_subcommand(const char *name, bool judges)
+void ct_cli_set_subcommand(const char *name, int status_after_error)
 {
     subcommand = name;
-    error_status = judges ? CT_EXIT_USAGE : CT_EXIT_FAILED;
+    error_status = CT_MAX(status_after_error, CT_EXIT_FAILED);
 }
 
 int ct_cli_message(enum ct_exit_status status, const char *format, ...)
@@ -44,19 +44,20 @@ int ct_cli_status(int code, const struct ct_error *error)
     if (code == -CT_EUSAGE)
         return ct_cli_usage("%s", error->text);
     ct_cli_fail("%s", error->text);
-    return (int)error_status;
+    return error_status;
 }
 
 void ct_cli_out_of_memory(void)
 {
     ct_remove_temporary_files();
     ct_cli_fail("out of memory");
-    exit((int)error_status);
+    exit(error_status);
 }
 
 void ct_cli_flush_stdout(void)
 {
-    if (fflush(stdout) != 0)
+    /* Only Ctrl-C at the SQL prompt interrupts a write, to discard the rest of the rows. */
+    if (fflush(stdout) != 0 && errno != EINTR)
         stdout_errno = errno;
 }
 

@@ -2,8 +2,6 @@
 #ifndef CT_CLI_STATUS_H
 #define CT_CLI_STATUS_H
 
-#include <stdbool.h>
-
 #include "base/error.h"
 #include "cli/program_name.h"
 
@@ -35,7 +33,7 @@ int ct_cli_message(enum ct_exit_status status, const char *format, ...) CT_PRINT
 _Noreturn void ct_cli_out_of_memory(void);
 
 /* Names the subcommand whose --help a usage error points to; see struct ct_subcommand. */
-void ct_cli_set_subcommand(const char *name, bool judges);
+void ct_cli_set_subcommand(const char *name, int status_after_error);
 
 /* Use it in place of fflush(stdout): it keeps the cause of a failure for ct_cli_close_stdout(). */
 void ct_cli_flush_stdout(void);

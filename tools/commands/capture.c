@@ -3,6 +3,7 @@
 
 #include "cli/interrupt.h"
 #include "cli/status.h"
+#include "cli/subcommand.h"
 #include "live/launch.h"
 #include "live/split.h"
 #include "live/status_lines.h"
@@ -47,7 +48,7 @@ static int on_add(void *context, struct ct_subscription *subscription, struct ct
             return code;
         subscription->data = file;
     }
-    if ((subscription->sink = ct_capture_file_add(file)))
+    if ((subscription->sink = ct_merger_add_live(file->merger)))
         return 0;
     ct_capture_file_free(subscription->data);
     return CT_FAIL_MEMORY(error);
@@ -71,9 +72,10 @@ static int poll_once(struct capture *capture, const struct ct_poll_set *poll_set
     if (code == 0 && capture->merged)
         return ct_capture_file_advance(capture->merged, overdue, error);
     for (struct ct_subscription *each = capture->set.first; each && code == 0; each = each->next) {
-        if (each->data)
-            code = ct_capture_file_advance(each->data, overdue, error);
-        if (each->data && ct_capture_file_is_full(each->data))
+        struct ct_capture_file *file = each->data;
+
+        code = file ? ct_capture_file_advance(file, overdue, error) : 0;
+        if (file && file->full)
             ct_subscription_end(each);
     }
     return code;
@@ -100,8 +102,7 @@ static bool is_program_over(struct capture *capture)
 
 static bool is_over(struct capture *capture)
 {
-    if (ct_now() >= capture->deadline ||
-        (capture->merged && ct_capture_file_is_full(capture->merged)))
+    if (ct_now() >= capture->deadline || (capture->merged && capture->merged->full))
         return true;
     if (capture->program)
         return is_program_over(capture);
@@ -233,19 +234,11 @@ CT_SUBCOMMAND(
                     "cactus-trace capture -o run.ctrace -- ./launch-robot.sh --fast",
         .options =
             CT_OPTIONS(CT_OUTPUT_OPTIONS(output_options), CT_PROCESS_FILTER_OPTIONS(filter_options),
-                       {.name = "seconds",
-                        .letter = 's',
-                        .kind = CT_OPTION_SECONDS,
-                        .target = &duration,
-                        .value = "SECONDS",
+                       {"seconds", 's', CT_OPTION_SECONDS, &duration, "SECONDS",
                         .help = "stop after this time: 10, 0.5 or 2min"},
-                       {.name = "max-size",
-                        .kind = CT_OPTION_SIZE,
-                        .target = &max_size,
-                        .value = "SIZE",
+                       {"max-size", 0, CT_OPTION_SIZE, &max_size, "SIZE",
                         .help = "end a file when it comes to SIZE, such as 500M"},
-                       {.name = "split",
-                        .target = &wants_split,
+                       {"split", .target = &wants_split,
                         .help = "write a file for each process: for all.json, all.NAME-PID.json"},
                        CT_VERBOSE_OPTION(verbose)),
         .max_operands = CT_ANY_NUMBER, .run = run);

@@ -1,5 +1,6 @@
 /* `cactus-trace categories`: shows or changes the categories that running processes record. */
 #include "cli/status.h"
+#include "cli/subcommand.h"
 #include "live/control_command.h"
 
 static int categories(const struct ct_arguments *operands, struct ct_error *error)

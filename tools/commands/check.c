@@ -4,6 +4,7 @@
 #include "analysis/analyse.h"
 #include "analysis/sections.h"
 #include "cli/status.h"
+#include "cli/subcommand.h"
 #include "cli/xalloc.h"
 #include "rules/evaluate.h"
 
@@ -190,10 +191,8 @@ CT_SUBCOMMAND(
                     "cactus-trace check run.ctrace --from 1s 'loop:control jitter < 20us'\n"
                     "cactus-trace check run.ctrace --rules timing.rules",
         .options =
-            CT_OPTIONS({.name = "rules",
-                        .kind = CT_OPTION_PATH,
-                        .target = &rules_path,
-                        .value = "FILE",
+            CT_OPTIONS({"rules", 0, CT_OPTION_PATH, &rules_path, "FILE",
                         .help = "also the rules in FILE, one a line; # starts a comment line"},
                        CT_STYLE_OPTIONS(styles), CT_INTERVAL_OPTIONS(interval)),
-        .min_operands = 1, .max_operands = CT_ANY_NUMBER, .judges = true, .run = run);
+        .min_operands = 1, .max_operands = CT_ANY_NUMBER, .error_status = CT_EXIT_USAGE,
+        .run = run);

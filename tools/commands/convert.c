@@ -1,5 +1,5 @@
 /* cactus-trace convert: writes a trace, or a part of it, in another format. */
-#include "cli/status.h"
+#include "cli/subcommand.h"
 #include "input/input.h"
 #include "output/output_file.h"
 
@@ -8,15 +8,14 @@ static struct ct_interval interval;
 
 static int convert(const struct ct_arguments *operands, struct ct_error *error)
 {
-    struct ct_output_file *output = NULL;
+    struct ct_output_file output;
     int code = ct_output_file_open(&output, &destination, operands, error);
 
     if (code == 0)
-        code =
-            ct_input_pump_file(operands->items[0], &interval, ct_output_file_sink(output), error);
+        code = ct_input_pump_file(operands->items[0], &interval, output.sink, error);
     if (code == 0)
-        code = ct_output_file_commit(output, error);
-    ct_output_file_close(output);
+        code = ct_atomic_file_commit(&output.target, error);
+    ct_output_file_close(&output);
     return code;
 }
 

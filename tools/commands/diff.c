@@ -5,6 +5,7 @@
 #include "analysis/explain.h"
 #include "analysis/series_pairs.h"
 #include "cli/status.h"
+#include "cli/subcommand.h"
 #include "rules/evaluate.h"
 
 #define LIMITS_MAX 64
@@ -252,17 +253,11 @@ CT_SUBCOMMAND(
         .examples = "cactus-trace diff before.ctrace after.ctrace\n"
                     "cactus-trace diff main.ctrace branch.ctrace --limit 'tick p50 +5%'",
         .options = CT_OPTIONS(
-            {.name = "limit",
-             .kind = CT_OPTION_LIST,
-             .target = &limit_texts,
-             .value = "LIMIT",
+            {"limit", 0, CT_OPTION_LIST, &limit_texts, "LIMIT",
              .help = "fail if a figure grew by more than this; may be given several times"},
             CT_STYLE_OPTIONS(styles),
-            {.name = "table",
-             .kind = CT_OPTION_TEXT,
-             .target = &only_table,
-             .value = "NAME",
+            {"table", 0, CT_OPTION_TEXT, &only_table, "NAME",
              .help = "print only this table: spans (the default for CSV), loops or flows",
              .choices = "spans loops flows"},
             CT_TOP_OPTION(top), CT_INTERVAL_OPTIONS(interval)),
-        .min_operands = 2, .max_operands = 2, .judges = true, .run = run);
+        .min_operands = 2, .max_operands = 2, .error_status = CT_EXIT_USAGE, .run = run);

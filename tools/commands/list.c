@@ -1,5 +1,6 @@
 /* `cactus-trace list`: prints a table of the traced processes that are running. */
 #include "cli/status.h"
+#include "cli/subcommand.h"
 #include "live/process_list.h"
 #include "table/table.h"
 
@@ -77,6 +78,6 @@ CT_SUBCOMMAND(.name = "list", .summary = "show the traced processes that are run
                   "and drops count from the process's start, a span as one event.",
               .examples = "cactus-trace list\ncactus-trace list --json 'arm_*'",
               .options = CT_OPTIONS(CT_PROCESS_FILTER_OPTIONS(filter_options),
-                                    {.name = "csv", .target = &styles.csv, .help = "print CSV"},
-                                    {.name = "json", .target = &styles.json, .help = "print JSON"}),
+                                    {"csv", .target = &styles.csv, .help = "print CSV"},
+                                    {"json", .target = &styles.json, .help = "print JSON"}),
               .max_operands = CT_ANY_NUMBER, .suggest = ct_process_list_suggest, .run = run);

@@ -1,5 +1,5 @@
 /* cactus-trace merge: writes several traces as one. */
-#include "cli/status.h"
+#include "cli/subcommand.h"
 #include "merge/files.h"
 #include "output/output_file.h"
 
@@ -8,39 +8,37 @@ static struct ct_interval interval;
 static struct ct_arguments offsets;
 
 /* Discards the output, and merges again with flow id conflicts resolved. */
-static int start_over(struct ct_input *input, struct ct_output_file **output,
+static int start_over(struct ct_input *input, struct ct_output_file *output,
                       const struct ct_arguments *operands, struct ct_error *error)
 {
-    ct_output_file_close(*output);
-    *output = NULL;
+    ct_output_file_close(output);
 
     int code = ct_output_file_open(output, &destination, operands, error);
 
     if (code == 0)
         code = ct_input_rewind(input, error);
-    return code ? code : ct_input_pump(input, ct_output_file_sink(*output), error);
+    return code ? code : ct_input_pump(input, output->sink, error);
 }
 
 static int merge(const struct ct_arguments *operands, struct ct_error *error)
 {
-    struct ct_output_file *output = NULL;
+    struct ct_output_file output;
     struct ct_input *input = NULL;
     int code = ct_output_file_open(&output, &destination, operands, error);
 
     /* One pass is enough for most traces, but only a temporary file can be started over. */
-    if (code == 0 && ct_output_file_is_temporary(output) && !interval.from.given &&
-        !interval.to.given)
+    if (code == 0 && *output.target.temporary && !interval.from.given && !interval.to.given)
         code = ct_merge_files_single_pass(&input, operands, &offsets, error);
     else if (code == 0)
         code = ct_merge_files(&input, operands, &offsets, &interval, error);
     if (code == 0)
-        code = ct_input_pump(input, ct_output_file_sink(output), error);
+        code = ct_input_pump(input, output.sink, error);
     if (input && code == -CT_EFLOWCONFLICT)
         code = start_over(input, &output, operands, error);
     if (code == 0)
-        code = ct_output_file_commit(output, error);
+        code = ct_atomic_file_commit(&output.target, error);
     ct_input_close(input);
-    ct_output_file_close(output);
+    ct_output_file_close(&output);
     return code;
 }
 

@@ -5,6 +5,7 @@
 #include "analysis/analyse.h"
 #include "cli/progress.h"
 #include "cli/status.h"
+#include "cli/subcommand.h"
 #include "output/atomic_file.h"
 #include "report/page.h"
 
@@ -50,9 +51,9 @@ static int make_report(const struct ct_atomic_file *file, const char *path, stru
     struct ct_analysis_options options = {.extra_cases = CT_REPORT_CASES - 1};
     struct ct_analysis *analysis = NULL;
     struct ct_input *input = NULL;
-    int code = ct_input_open_rewindable(&input, path, error);
+    int code = ct_input_open(&input, path, true, &interval, error);
 
-    if (code == 0 && (code = ct_input_clip(&input, &interval, error)) == 0) {
+    if (code == 0) {
         ct_progress_expect(input->size); /* for the second pass */
         code = ct_analyse(&analysis, input, &options, error);
     }
@@ -94,15 +95,7 @@ CT_SUBCOMMAND(
             "and preemptions, histograms, durations and counters over time, and the tables of "
             "stats. FILE is .ctrace or Chrome JSON; - is standard input.",
         .examples = "cactus-trace report run.ctrace -o report.html",
-        .options = CT_OPTIONS({.name = "output",
-                               .letter = 'o',
-                               .kind = CT_OPTION_PATH,
-                               .target = &output_path,
-                               .value = "FILE",
+        .options = CT_OPTIONS({"output", 'o', CT_OPTION_PATH, &output_path, "FILE",
                                .help = "write the page to FILE; - is standard output"},
-                              {.name = "force",
-                               .letter = 'f',
-                               .target = &force,
-                               .help = "overwrite the output if it exists"},
-                              CT_INTERVAL_OPTIONS(interval)),
+                              CT_FORCE_OPTION(force), CT_INTERVAL_OPTIONS(interval)),
         .min_operands = 1, .max_operands = 1, .run = run);

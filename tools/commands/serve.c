@@ -2,6 +2,7 @@
 #include "cli/interrupt.h"
 #include "cli/progress.h"
 #include "cli/status.h"
+#include "cli/subcommand.h"
 #include "formats/tracy/tracy.h"
 #include "live/capture_file.h"
 #include "live/status_lines.h"
@@ -33,8 +34,7 @@ static int on_add(void *context, struct ct_subscription *subscription, struct ct
     return (subscription->sink = ct_merger_add_live(session->merger)) ? 0 : CT_FAIL_MEMORY(error);
 }
 
-/* Does the Tracy sink's network work. Returns what it waits for, plus `wake_fd`, which may be -1.
- */
+/* Does the Tracy sink's network work. Returns what it waits for, plus `wake_fd` or -1. */
 static struct ct_poll_set serve_viewer(struct ct_sink *tracy, int wake_fd)
 {
     struct ct_poll_set poll_set = {.deadline = CT_NEVER};
@@ -199,16 +199,10 @@ CT_SUBCOMMAND(
         .examples = "cactus-trace serve\n"
                     "cactus-trace serve --port 9000 sensor.ctrace controller.ctrace",
         .options = CT_OPTIONS(
-            {.name = "port",
-             .kind = CT_OPTION_TEXT,
-             .target = &port,
-             .value = "[ADDRESS:]PORT",
+            {"port", 0, CT_OPTION_TEXT, &port, "[ADDRESS:]PORT",
              .help =
                  "listen there; the default is loopback, on 8086 or the next port that is free"},
-            {.name = "announce",
-             .kind = CT_OPTION_TEXT,
-             .target = &announce,
-             .value = "RELEASE",
+            {"announce", 0, CT_OPTION_TEXT, &announce, "RELEASE",
              .help = "appear in the list of clients of this Tracy release, such as 0.13, or of the "
                      "newest for on"},
             CT_PROCESS_FILTER_OPTIONS(filter_options), CT_VERBOSE_OPTION(verbose),

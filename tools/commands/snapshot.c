@@ -1,4 +1,5 @@
 /* `cactus-trace snapshot`: triggers the flight recorders of running processes. */
+#include "cli/subcommand.h"
 #include "live/control_command.h"
 
 static const char *reason = "command";
@@ -16,9 +17,6 @@ CT_SUBCOMMAND(.name = "snapshot", .summary = "have flight recorders write out th
                   "marks the moment. " CT_PROCESS_HELP,
               .examples = "cactus-trace snapshot --all --reason 'arm jerked'",
               .options = CT_OPTIONS(CT_CONTROL_OPTIONS,
-                                    {.name = "reason",
-                                     .kind = CT_OPTION_TEXT,
-                                     .target = &reason,
-                                     .value = "TEXT",
+                                    {"reason", 0, CT_OPTION_TEXT, &reason, "TEXT",
                                      .help = "what the mark in the trace says"}),
               .max_operands = CT_ANY_NUMBER, .suggest = ct_process_list_suggest, .run = snapshot);

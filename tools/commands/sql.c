@@ -3,6 +3,7 @@
 
 #include "analysis/explain.h"
 #include "cli/status.h"
+#include "cli/subcommand.h"
 #include "input/input.h"
 #include "sql/database.h"
 #include "sql/prompt.h"

@@ -1,4 +1,5 @@
 /* `cactus-trace start`: switches tracing on in running processes. */
+#include "cli/subcommand.h"
 #include "live/control_command.h"
 
 static int start(const struct ct_arguments *operands, struct ct_error *error)

@@ -8,6 +8,7 @@
 #include "analysis/worst_cases.h"
 #include "cli/nearest.h"
 #include "cli/status.h"
+#include "cli/subcommand.h"
 
 #define KEY_SPANS 3
 #define NAMES_MAX 64 /* uses of --span, and series that they match */
@@ -241,29 +242,17 @@ CT_SUBCOMMAND(
                     "cactus-trace stats run.ctrace --csv --table loops",
         .options = CT_OPTIONS(
             CT_STYLE_OPTIONS(styles),
-            {.name = "table",
-             .kind = CT_OPTION_TEXT,
-             .target = &only_table,
-             .value = "NAME",
+            {"table", 0, CT_OPTION_TEXT, &only_table, "NAME",
              .help = "print only this table: spans (the default for CSV), worst, drops, loops, "
                      "budgets, off_cpu, flows, counters or instants",
              .choices = "worst " CT_SECTION_KEYS},
-            {.name = "by",
-             .kind = CT_OPTION_TEXT,
-             .target = &grouping,
-             .value = "WHAT",
+            {"by", 0, CT_OPTION_TEXT, &grouping, "WHAT",
              .help = "a row of spans for each name (the default), process or thread",
              .choices = "name process thread"},
             CT_TOP_OPTION(top),
-            {.name = "span",
-             .kind = CT_OPTION_LIST,
-             .target = &named_spans,
-             .value = "NAME",
+            {"span", 0, CT_OPTION_LIST, &named_spans, "NAME",
              .help = "explain the worst of this span, rather than of the loops' ticks"},
-            {.name = "worst",
-             .kind = CT_OPTION_COUNT,
-             .target = &case_count,
-             .value = "N",
+            {"worst", 0, CT_OPTION_COUNT, &case_count, "N",
              .help = "explain the N worst of each, rather than one"},
             CT_INTERVAL_OPTIONS(interval)),
         .min_operands = 1, .max_operands = 1, .run = run);

@@ -1,4 +1,5 @@
 /* `cactus-trace stop`: switches tracing off in running processes. */
+#include "cli/subcommand.h"
 #include "live/control_command.h"
 
 static int stop(const struct ct_arguments *operands, struct ct_error *error)

@@ -2,7 +2,7 @@
 #ifndef CT_INPUT_CLIP_H
 #define CT_INPUT_CLIP_H
 
-#include "cli/subcommand.h"
+#include "cli/options.h"
 #include "input/interface.h"
 
 /* A zeroed struct is the whole trace. */
@@ -13,11 +13,10 @@ struct ct_interval {
 /* The rows of an option table that fill in a struct ct_interval. */
 /* clang-format off */
 #define CT_INTERVAL_OPTIONS(interval)                                                              \
-    {.name = "from", .kind = CT_OPTION_TIME, .target = &(interval).from, .value = "TIME",          \
+    {"from", 0, CT_OPTION_TIME, &(interval).from, "TIME",                                          \
      .help = "leave out all before TIME: 1.5s counts from the trace's start, and @8641.5s is on "  \
              "its own clock"},                                                                     \
-    {.name = "to", .kind = CT_OPTION_TIME, .target = &(interval).to, .value = "TIME",              \
-     .help = "leave out all from TIME on"}
+    {"to", 0, CT_OPTION_TIME, &(interval).to, "TIME", .help = "leave out all from TIME on"}
 /* clang-format on */
 
 /*

@@ -1,7 +1,6 @@
 #include "input/input.h"
 
 #include "cli/progress.h"
-#include "cli/status.h"
 #include "input/readers.h"
 
 /* Files that people are likely to give by mistake, by their first bytes. */
@@ -43,8 +42,8 @@ static int reject_unsupported(const struct ct_input_file *file, struct ct_error 
     return 0;
 }
 
-static int open_any(struct ct_input **input, const char *path, bool rewindable,
-                    const struct ct_interval *interval, struct ct_error *error)
+int ct_input_open(struct ct_input **input, const char *path, bool rewindable,
+                  const struct ct_interval *interval, struct ct_error *error)
 {
     struct ct_input_file file;
     int code = ct_input_file_open(&file, path, rewindable, error);
@@ -59,24 +58,15 @@ static int open_any(struct ct_input **input, const char *path, bool rewindable,
                    ? ct_json_input_open(input, &file, error)
                    : ct_ctrace_input_open(input, &file, error);
     gzclose_r(file.stream);
+    if (code == 0 && rewindable)
+        code = ct_input_rewind(*input, error);
     if (code == 0)
-        code = rewindable ? ct_input_rewind(*input, error) : ct_input_clip(input, interval, error);
+        code = ct_input_clip(input, interval, error);
     if (code) {
         ct_input_close(*input);
         *input = NULL;
     }
     return code;
-}
-
-int ct_input_open(struct ct_input **input, const char *path, const struct ct_interval *interval,
-                  struct ct_error *error)
-{
-    return open_any(input, path, false, interval, error);
-}
-
-int ct_input_open_rewindable(struct ct_input **input, const char *path, struct ct_error *error)
-{
-    return open_any(input, path, true, NULL, error);
 }
 
 int ct_input_pump(struct ct_input *input, struct ct_sink *sink, struct ct_error *error)
@@ -100,7 +90,7 @@ int ct_input_pump_file(const char *path, const struct ct_interval *interval, str
                        struct ct_error *error)
 {
     struct ct_input *input = NULL;
-    int code = ct_input_open(&input, path, interval, error);
+    int code = ct_input_open(&input, path, false, interval, error);
 
     if (code == 0)
         code = ct_input_pump(input, sink, error);

@@ -7,12 +7,12 @@
 
 #include "input/clip.h"
 
-/* `path` is "-" for stdin, and must outlive the input. `interval` may be NULL. */
-int ct_input_open(struct ct_input **input, const char *path, const struct ct_interval *interval,
-                  struct ct_error *error);
-
-/* The whole of a trace, for reading more than once. A pipe is copied to a temporary file. */
-int ct_input_open_rewindable(struct ct_input **input, const char *path, struct ct_error *error);
+/*
+ * `path` is "-" for stdin, and must outlive the input. With `rewindable`, a pipe is first copied to
+ * a temporary file. `interval` may be NULL.
+ */
+int ct_input_open(struct ct_input **input, const char *path, bool rewindable,
+                  const struct ct_interval *interval, struct ct_error *error);
 
 /* Starts the sink, writes all events to it, and stops it. */
 int ct_input_pump(struct ct_input *input, struct ct_sink *sink, struct ct_error *error);

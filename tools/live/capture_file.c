@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 #include "base/time.h"
 #include "cli/status.h"
-#include "stream/segment_writer.h"
 #include "table/human_text.h"
 
 #define FLUSH_PERIOD (250 * CT_MS)
@@ -14,22 +13,10 @@
 /* Reserved below the size limit, for the ends of the open spans and the format's trailer. */
 #define CLOSING_BYTES (4 * CT_KIB)
 
-struct ct_capture_file {
-    struct ct_sink limiter; /* events go from `merger` through `limiter` and `writer` to `output` */
-    char *path;
-    struct ct_output_file *output;
-    struct ct_merger *merger;
-    uint64_t limit; /* the file is full at this size */
-    uint64_t room;  /* bytes that may still be written before the size is measured again */
-    uint64_t flush_at;
-    bool full;
-    struct ct_segment_writer writer; /* ends the spans that are open when the file is full */
-};
-
 static int flush_and_measure(struct ct_capture_file *file, struct ct_error *error)
 {
     int code = ct_segment_writer_flush(&file->writer, error);
-    uint64_t size = ct_output_file_size(file->output);
+    uint64_t size = ct_output_file_size(&file->output);
 
     file->full = size >= file->limit;
     file->room = file->full ? 0 : file->limit - size;
@@ -75,47 +62,35 @@ void ct_warn_of_late_markers(const struct ct_merger *merger)
                     ct_format_count(late).text, ct_plural(late));
 }
 
-static int open_output(struct ct_capture_file *file, struct ct_output_options options,
-                       const struct ct_window *window, struct ct_error *error)
-{
-    if (options.path && !(file->path = ct_copy(options.path, strlen(options.path))))
-        return CT_FAIL_MEMORY(error);
-    options.path = file->path;
-
-    int code = ct_output_file_open(&file->output, &options, NULL, error);
-
-    if (code)
-        return code;
-    if (!(file->merger = ct_merger_new(&file->limiter, window, ct_note_new_pid)))
-        return CT_FAIL_MEMORY(error);
-    file->writer.sink = ct_output_file_sink(file->output);
-    return ct_segment_writer_start(&file->writer, window, error);
-}
-
 int ct_capture_file_open(struct ct_capture_file **file, const struct ct_output_options *options,
                          uint64_t max_size, const struct ct_process *process,
                          struct ct_error *error)
 {
     static const struct ct_sink_calls calls = {.write = write_within_limit};
-    struct ct_capture_file *opened = ct_alloc(sizeof *opened);
+    struct ct_output_options own = *options;
+    struct ct_window window = {ct_now(), *process};
+    size_t path_size = own.path ? strlen(own.path) + 1 : 0;
+    struct ct_capture_file *opened = ct_alloc(sizeof *opened + path_size);
 
     if (!opened)
         return CT_FAIL_MEMORY(error);
     opened->limiter.calls = &calls;
     opened->limit = max_size - CT_MAX(CT_MIN(max_size / 4, CLOSING_BYTES), max_size / 256);
 
-    int code = open_output(opened, *options, &(struct ct_window){ct_now(), *process}, error);
+    own.path = own.path ? memcpy(opened->path, own.path, path_size) : NULL;
+
+    int code = ct_output_file_open(&opened->output, &own, NULL, error);
+    opened->writer.sink = opened->output.sink;
+    if (code == 0 && !(opened->merger = ct_merger_new(&opened->limiter, &window, ct_note_new_pid)))
+        code = CT_FAIL_MEMORY(error);
+    if (code == 0)
+        code = ct_segment_writer_start(&opened->writer, &window, error);
 
     if (code == 0)
         *file = opened;
     else
         ct_capture_file_free(opened);
     return code;
-}
-
-struct ct_sink *ct_capture_file_add(struct ct_capture_file *file)
-{
-    return ct_merger_add_live(file->merger);
 }
 
 int ct_capture_file_advance(struct ct_capture_file *file, uint64_t overdue, struct ct_error *error)
@@ -125,11 +100,6 @@ int ct_capture_file_advance(struct ct_capture_file *file, uint64_t overdue, stru
     if (code || file->full || ct_now() < file->flush_at)
         return code;
     return flush_and_measure(file, error);
-}
-
-bool ct_capture_file_is_full(const struct ct_capture_file *file)
-{
-    return file->full;
 }
 
 /* A full file ends at its last event, and any other when the last stream did. */
@@ -150,10 +120,12 @@ int ct_capture_file_finish(struct ct_capture_file *file, struct ct_error *error)
     if (code == 0)
         code = ct_segment_writer_stop(&file->writer, end_time(file), error);
     if (code == 0)
-        code = ct_output_file_commit(file->output, error);
+        code = ct_atomic_file_commit(&file->output.target, error);
     if (code) {
         ct_segment_writer_stop(&file->writer, end_time(file), CT_IGNORE_ERROR);
-        if (ct_output_file_keep_partial(file->output))
+        ct_sink_close(file->output.sink);
+        file->output.sink = NULL;
+        if (ct_atomic_file_keep_partial(&file->output.target))
             ct_cli_warn("%s holds only what was written before the failure", file->path);
         return code;
     }
@@ -170,8 +142,7 @@ void ct_capture_file_free(struct ct_capture_file *file)
     if (file->writer.open)
         ct_segment_writer_stop(&file->writer, end_time(file), CT_IGNORE_ERROR);
     ct_merger_free(file->merger);
-    ct_output_file_close(file->output);
+    ct_output_file_close(&file->output);
     ct_stream_state_free(&file->writer.state);
-    ct_free(file->path);
     ct_free(file);
 }

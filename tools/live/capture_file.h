@@ -4,20 +4,29 @@
 
 #include "merge/merger.h"
 #include "output/output_file.h"
+#include "stream/segment_writer.h"
 
-struct ct_capture_file;
+struct ct_capture_file {
+    struct ct_merger *merger; /* for adding the live streams to */
+    bool full;                /* it has reached its size, and further events are discarded */
+
+    /* The rest is private. */
+    struct ct_sink limiter; /* events go from `merger` through `limiter` and `writer` to `output` */
+    struct ct_segment_writer writer; /* ends the spans that are open when the file is full */
+    struct ct_output_file output;
+    uint64_t limit; /* the file is full at this size */
+    uint64_t room;  /* bytes that may still be written before the size is measured again */
+    uint64_t flush_at;
+    char path[];
+};
 
 /* The trace starts at the time of this call. `max_size` is UINT64_MAX for no limit. */
 int ct_capture_file_open(struct ct_capture_file **file, const struct ct_output_options *options,
                          uint64_t max_size, const struct ct_process *process,
                          struct ct_error *error);
 
-/* These wrap ct_merger_add_live() and ct_merger_advance(). */
-struct ct_sink *ct_capture_file_add(struct ct_capture_file *file);
+/* ct_merger_advance(), and a flush if one is due. */
 int ct_capture_file_advance(struct ct_capture_file *file, uint64_t overdue, struct ct_error *error);
-
-/* Whether it has reached `max_size`. Further events are discarded. */
-bool ct_capture_file_is_full(const struct ct_capture_file *file);
 
 /*
  * Completes and commits the file, and prints its name. A capture cannot be repeated, so after a

@@ -9,7 +9,7 @@
 /* The rows of an option table that fill in ct_control_options. */
 /* clang-format off */
 #define CT_CONTROL_OPTIONS                                                                         \
-    {.name = "all", .letter = 'a', .target = &ct_control_options.all,                              \
+    {"all", 'a', .target = &ct_control_options.all,                                                \
      .help = "all of this user's traced processes"},                                               \
     CT_PROCESS_FILTER_OPTIONS(ct_control_options)
 /* clang-format on */

@@ -2,7 +2,7 @@
 #ifndef CT_LIVE_PROCESS_FILTER_H
 #define CT_LIVE_PROCESS_FILTER_H
 
-#include "cli/subcommand.h"
+#include "cli/options.h"
 #include "live/connection.h"
 
 struct ct_process_filter_options {
@@ -13,11 +13,11 @@ struct ct_process_filter_options {
 /* The rows of an option table that fill in `names` and `pids`. */
 /* clang-format off */
 #define CT_PROCESS_FILTER_OPTIONS(options)                                                         \
-    {.name = "name", .letter = 'n', .kind = CT_OPTION_LIST, .target = &(options).names,            \
-     .value = "NAME", .help = "the processes of this name, in which * and ? match any text and "   \
-                              "any character; may be repeated, or be a list with commas"},         \
-    {.name = "pid", .letter = 'p', .kind = CT_OPTION_LIST, .target = &(options).pids,              \
-     .value = "PID", .help = "the process with this id; may be repeated, or be a list with commas"}
+    {"name", 'n', CT_OPTION_LIST, &(options).names, "NAME",                                        \
+     .help = "the processes of this name, in which * and ? match any text and any character; "     \
+             "may be repeated, or be a list with commas"},                                         \
+    {"pid", 'p', CT_OPTION_LIST, &(options).pids, "PID",                                           \
+     .help = "the process with this id; may be repeated, or be a list with commas"}
 /* clang-format on */
 
 #define CT_PROCESS_HELP                                                                            \

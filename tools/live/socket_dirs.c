@@ -27,8 +27,7 @@ static int add_defaults(struct ct_socket_dirs *dirs, bool create, struct ct_erro
     if (!ct_socket_dir_other_default(path))
         return code;
 
-    /* Any user can take the directory's name in /tmp, so one failure of the two is only a warning.
-     */
+    /* Any user can take the name in /tmp, so one failure of the two is only a warning. */
     int other_code = add_dir(dirs, path, create, &other_error);
 
     if (code || other_code)

@@ -11,7 +11,7 @@ int ct_split_init(struct ct_split *split, const struct ct_output_options *option
                   uint64_t max_size, struct ct_error *error)
 {
     struct ct_output_options trial = {options->path, options->format, .force = true};
-    struct ct_output_file *output = NULL;
+    struct ct_output_file output;
     struct stat status;
 
     *split = (struct ct_split){*options, .max_size = max_size};
@@ -24,7 +24,7 @@ int ct_split_init(struct ct_split *split, const struct ct_output_options *option
 
     int code = ct_output_file_open(&output, &trial, NULL, error);
 
-    ct_output_file_close(output);
+    ct_output_file_close(&output);
     return code;
 }
 

@@ -9,7 +9,7 @@
 
 /* clang-format off */
 #define CT_VERBOSE_OPTION(verbose)                                                                 \
-    {.name = "verbose", .letter = 'v', .target = &(verbose),                                       \
+    {"verbose", 'v', .target = &(verbose),                                                         \
      .help = "tell of each process that joins, and print the live lines even if standard error "   \
              "is no terminal"}
 /* clang-format on */

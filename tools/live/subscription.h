@@ -1,5 +1,4 @@
-/* The stream of events from one traced process: reads it from the socket, and writes it to a sink.
- */
+/* Reads one traced process's stream of events from its socket, and writes it to a sink. */
 #ifndef CT_LIVE_SUBSCRIPTION_H
 #define CT_LIVE_SUBSCRIPTION_H
 

@@ -7,7 +7,7 @@
 /* The row of an option table that fills in a struct ct_arguments of offsets. */
 /* clang-format off */
 #define CT_OFFSET_OPTION(offsets)                                                                  \
-    {.name = "offset", .kind = CT_OPTION_LIST, .target = &(offsets), .value = "[NAME=]TIME",       \
+    {"offset", 0, CT_OPTION_LIST, &(offsets), "[NAME=]TIME",                                       \
      .help = "add TIME, which may be negative, to the times of the input or host called NAME; "    \
              "with no NAME, of all that are not on the first input's clock; may be repeated"}
 /* clang-format on */

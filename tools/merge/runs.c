@@ -53,7 +53,7 @@ static int open_files(struct ct_runs *runs, const struct ct_arguments *paths,
         struct ct_merge_file *file = &runs->files[runs->file_count++];
 
         file->path = paths->items[runs->file_count - 1];
-        code = ct_input_open_rewindable(&file->input, file->path, error);
+        code = ct_input_open(&file->input, file->path, true, NULL, error);
     }
     return code;
 }

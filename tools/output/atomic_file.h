@@ -11,6 +11,11 @@
 #include "cli/interrupt.h"
 #include "cli/options.h"
 
+/* clang-format off */
+#define CT_FORCE_OPTION(force)                                                                     \
+    {"force", 'f', .target = &(force), .help = "overwrite the output if it exists"}
+/* clang-format on */
+
 struct ct_atomic_file {
     int fd;
     const char *name;         /* for messages */

@@ -5,19 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "cli/status.h"
 #include "formats/formats.h"
-#include "output/atomic_file.h"
 #include "sql/sink.h"
 
 #define TEXT_SIZE 256
-
-struct ct_output_file {
-    struct ct_atomic_file target;
-    struct ct_file *file; /* NULL for SQLite, which opens the temporary file by its path */
-    struct ct_sink *sink;
-};
 
 char ct_output_help[TEXT_SIZE] = "write FILE, in the format that its name ends with: ";
 char ct_format_help[TEXT_SIZE] = "whatever the name, write ";
@@ -66,9 +58,10 @@ static int make_sink(struct ct_output_file *output, const struct ct_format *form
     return output->sink ? 0 : CT_FAIL_MEMORY(error);
 }
 
-int ct_output_file_open(struct ct_output_file **output, const struct ct_output_options *options,
+int ct_output_file_open(struct ct_output_file *output, const struct ct_output_options *options,
                         const struct ct_arguments *inputs, struct ct_error *error)
 {
+    *output = (struct ct_output_file){.target.fd = -1};
     if (!options->path)
         return CT_FAIL_USAGE(error, "no output given; name one with -o FILE");
 
@@ -82,25 +75,8 @@ int ct_output_file_open(struct ct_output_file **output, const struct ct_output_o
                              "give --format",
                              options->path, extensions);
 
-    struct ct_output_file *opened = ct_alloc(sizeof *opened);
-
-    if (!opened)
-        return CT_FAIL_MEMORY(error);
-
-    int code = ct_atomic_file_open(&opened->target, options->path, options->force, inputs, error);
-
-    if (code == 0)
-        code = make_sink(opened, format, error);
-    if (code == 0)
-        *output = opened;
-    else
-        ct_output_file_close(opened);
-    return code;
-}
-
-struct ct_sink *ct_output_file_sink(const struct ct_output_file *output)
-{
-    return output->sink;
+    int code = ct_atomic_file_open(&output->target, options->path, options->force, inputs, error);
+    return code ? code : make_sink(output, format, error);
 }
 
 uint64_t ct_output_file_size(const struct ct_output_file *output)
@@ -112,33 +88,9 @@ uint64_t ct_output_file_size(const struct ct_output_file *output)
     return fstat(output->target.fd, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
-bool ct_output_file_is_temporary(const struct ct_output_file *output)
-{
-    return *output->target.temporary;
-}
-
-int ct_output_file_commit(struct ct_output_file *output, struct ct_error *error)
-{
-    /*
-     * The sink stays open: NFS reports a failed write only to the first close(), and SQLite would
-     * ignore it. A stopped sink has nothing left to write, and SQLite then holds no lock.
-     */
-    return ct_atomic_file_commit(&output->target, error);
-}
-
-bool ct_output_file_keep_partial(struct ct_output_file *output)
-{
-    ct_sink_close(output->sink);
-    output->sink = NULL;
-    return ct_atomic_file_keep_partial(&output->target);
-}
-
 void ct_output_file_close(struct ct_output_file *output)
 {
-    if (!output)
-        return;
     ct_sink_close(output->sink);
     ct_file_free(output->file);
     ct_atomic_file_close(&output->target);
-    ct_free(output);
 }

@@ -2,7 +2,8 @@
 #ifndef CT_OUTPUT_OUTPUT_FILE_H
 #define CT_OUTPUT_OUTPUT_FILE_H
 
-#include "cli/subcommand.h"
+#include "cli/options.h"
+#include "output/atomic_file.h"
 #include "stream/sink.h"
 
 struct ct_output_options {
@@ -17,36 +18,34 @@ extern char ct_output_help[], ct_format_help[], ct_format_choices[];
 /* The rows of an option table that fill in a struct ct_output_options. */
 /* clang-format off */
 #define CT_OUTPUT_OPTIONS(options)                                                                 \
-    {.name = "output", .letter = 'o', .kind = CT_OPTION_PATH, .target = &(options).path,           \
-     .value = "FILE", .help = ct_output_help},                                                     \
-    {.name = "format", .kind = CT_OPTION_TEXT, .target = &(options).format, .value = "FORMAT",     \
+    {"output", 'o', CT_OPTION_PATH, &(options).path, "FILE", .help = ct_output_help},              \
+    {"format", 0, CT_OPTION_TEXT, &(options).format, "FORMAT",                                     \
      .help = ct_format_help, .choices = ct_format_choices},                                        \
-    {.name = "force", .letter = 'f', .target = &(options).force,                                   \
-     .help = "overwrite the output if it exists"}
+    CT_FORCE_OPTION((options).force)
 /* clang-format on */
 
-struct ct_output_file;
+struct ct_output_file {
+    struct ct_sink *sink; /* takes one start and one stop */
 
-/* A missing path or an unknown format is a usage error. See ct_atomic_file_open() for the rest. */
-int ct_output_file_open(struct ct_output_file **output, const struct ct_output_options *options,
+    /*
+     * Commit it after the sink's stop, with the sink still open: NFS reports a failed write only to
+     * the first close(), and SQLite would ignore it. A stopped sink holds no lock and no data.
+     */
+    struct ct_atomic_file target;
+    struct ct_file *file; /* NULL for SQLite, which opens the temporary file by its path */
+};
+
+/*
+ * A missing path or an unknown format is a usage error; see ct_atomic_file_open() for the rest.
+ * Close it after a failure too.
+ */
+int ct_output_file_open(struct ct_output_file *output, const struct ct_output_options *options,
                         const struct ct_arguments *inputs, struct ct_error *error);
-
-/* The sink takes one start and one stop. The output owns it. */
-struct ct_sink *ct_output_file_sink(const struct ct_output_file *output);
 
 /* The bytes written so far; the sink buffers some more until it is flushed. */
 uint64_t ct_output_file_size(const struct ct_output_file *output);
 
-/* Whether it goes to a temporary file until the commit, and not to a pipe, a device or stdout. */
-bool ct_output_file_is_temporary(const struct ct_output_file *output);
-
-/* Call it after the sink's stop. See ct_atomic_file_commit(). */
-int ct_output_file_commit(struct ct_output_file *output, struct ct_error *error);
-
-/* See ct_atomic_file_keep_partial(). */
-bool ct_output_file_keep_partial(struct ct_output_file *output);
-
-/* Removes the file unless it was committed or kept. NULL is harmless. */
+/* Removes the file unless it was committed or kept. */
 void ct_output_file_close(struct ct_output_file *output);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/parse.h"
 #include "cli/status.h"
 
 #define BAD_RULE(error, rule, format, ...)                                                         \

@@ -100,25 +100,13 @@ static void stddev_final(sqlite3_context *context)
         sqlite3_result_double(context, sqrt(state->squares / state->count));
 }
 
-static int add_functions(sqlite3 *database)
+static bool add_aggregate(sqlite3 *database, const char *name, int arguments,
+                          void (*step)(sqlite3_context *, int, sqlite3_value **),
+                          void (*final)(sqlite3_context *))
 {
-    static const struct {
-        const char *name;
-        int arguments;
-        void (*step)(sqlite3_context *, int, sqlite3_value **);
-        void (*final)(sqlite3_context *);
-    } functions[] = {
-        {"percentile", 2, percentile_step, percentile_final},
-        {"median", 1, percentile_step, percentile_final},
-        {"stddev", 1, stddev_step, stddev_final},
-    };
-    int result = SQLITE_OK;
-
-    for (size_t i = 0; i < CT_COUNT(functions) && result == SQLITE_OK; i++)
-        result = sqlite3_create_function(database, functions[i].name, functions[i].arguments,
-                                         SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS,
-                                         NULL, NULL, functions[i].step, functions[i].final);
-    return result;
+    return sqlite3_create_function(database, name, arguments,
+                                   SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, NULL,
+                                   NULL, step, final) == SQLITE_OK;
 }
 
 int ct_sqlite_open(sqlite3 **database, const char *path, int flags)
@@ -133,5 +121,8 @@ int ct_sqlite_open(sqlite3 **database, const char *path, int flags)
         return result;
     /* The file is not trusted, so its views and triggers may call no function with side effects. */
     sqlite3_db_config(*database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    return add_functions(*database);
+    bool added = add_aggregate(*database, "percentile", 2, percentile_step, percentile_final) &&
+                 add_aggregate(*database, "median", 1, percentile_step, percentile_final) &&
+                 add_aggregate(*database, "stddev", 1, stddev_step, stddev_final);
+    return added ? SQLITE_OK : sqlite3_errcode(*database);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/parse.h"
+#include "base/strview.h"
 #include "cli/status.h"
 #include "cli/xalloc.h"
 #include "sql/query.h"
@@ -36,27 +36,12 @@ static int is_interrupted(void *context)
     return interrupted;
 }
 
-/* Holds Ctrl-C back, because a write that it interrupted would count as a failure. */
-static void flush_uninterrupted(void)
-{
-    sigset_t held, before;
-
-    sigemptyset(&held);
-    sigaddset(&held, SIGINT);
-    pthread_sigmask(SIG_BLOCK, &held, &before);
-    ct_cli_flush_stdout();
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 static void run(struct prompt *prompt, const char *sql)
 {
     struct ct_error error;
     int code = ct_query_run(prompt->database, sql, prompt->style, &error);
 
-    if (prompt->interactive)
-        flush_uninterrupted();
-    else
-        ct_cli_flush_stdout();
+    ct_cli_flush_stdout();
     if (code) {
         ct_cli_fail("%s", error.text);
         prompt->failed = true;

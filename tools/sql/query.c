@@ -1,6 +1,6 @@
 #include "sql/query.h"
 
-#include "base/parse.h"
+#include "base/strview.h"
 #include "cli/xalloc.h"
 
 static int fail(sqlite3 *database, struct ct_error *error)

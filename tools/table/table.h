@@ -44,13 +44,14 @@ struct ct_style_options {
 /* The rows of an option table that fill in a struct ct_style_options. */
 /* clang-format off */
 #define CT_STYLE_OPTIONS(options)                                                                  \
-    {.name = "csv", .target = &(options).csv, .help = "print CSV, with times in nanoseconds"},     \
-    {.name = "json", .target = &(options).json, .help = "print JSON, with times in nanoseconds"}
+    {"csv", .target = &(options).csv, .help = "print CSV, with times in nanoseconds"},             \
+    {"json", .target = &(options).json, .help = "print JSON, with times in nanoseconds"}
 
 /* The row for --top, whose uint64_t starts as CT_TOP_DEFAULT. */
 #define CT_TOP_OPTION(top)                                                                         \
-    {.name = "top", .kind = CT_OPTION_COUNT, .target = &(top), .value = "N",                       \
-     .help = "at most N rows of each table; 0 is all. The default is 50, and all for CSV and JSON"}
+    {"top", 0, CT_OPTION_COUNT, &(top), "N",                                                       \
+     .help = "at most N rows of each table; 0 is all. The default is 50, and all for CSV and "     \
+             "JSON"}
 /* clang-format on */
 #define CT_TOP_DEFAULT UINT64_MAX
 

@@ -44,10 +44,7 @@ static uint8_t *store_name(uint8_t *out, const char *name, size_t field_size)
     return ct_store_string(out, name, strnlen(name, field_size - 1));
 }
 
-/*
- * Writes the process's record, unless the block has it. A miss in the table only costs a second
- * record.
- */
+/* Writes the process's record unless the block has it. A miss in the table costs a second one. */
 static uint32_t process_index(struct ct_dictionary_writer *writer, const struct ct_process *process)
 {
     uint64_t hash = ct_hash_bytes(0, process, sizeof *process);

@@ -1,7 +1,4 @@
-/*
- * Finds the intact blocks in a stream of bytes, and skips whatever lies between them. A zeroed
- * struct is ready.
- */
+/* Finds the intact blocks in a stream of bytes, and skips the rest. A zeroed struct is ready. */
 #ifndef CT_FORMATS_CTRACE_SCANNER_H
 #define CT_FORMATS_CTRACE_SCANNER_H
 

@@ -112,9 +112,7 @@ int ct_lttng_load(const struct ct_lttng_plugin **plugin, struct ct_error *error)
         loader.running = true;
     }
 
-    /*
-     * This times out if the caller is inside dlopen(), and so holds the lock that the thread needs.
-     */
+    /* This times out if the caller is inside dlopen(), whose lock the thread needs. */
     if (loader.running && !ct_thread_join(&loader.thread, load_deadline()))
         return CT_FAIL(error, ETIMEDOUT,
                        "the LTTng plugin did not load in time; it cannot be loaded from a "

@@ -148,9 +148,7 @@ static char *put_instant(char *out, const struct perfetto_item *item)
     }
 }
 
-/*
- * One packet with one event. With `uses_site`, it also interns the site's strings if they are new.
- */
+/* One packet with one event. With `uses_site`, it also interns the site's strings if new. */
 CT_INLINE char *put_packet(char *out, const struct perfetto_item *item, bool uses_site,
                            char *(*put_fields)(char *, const struct perfetto_item *))
 {

@@ -157,9 +157,7 @@ static bool show_frame(struct ct_tracy_capture *capture, const struct ct_tracy_t
     frames->tick = track->tick;
     ct_tracy_send_frame_mark(&capture->zones.wire, track->tick, frames->key);
 
-    /*
-     * The first set is also sent as the unnamed one, which the viewer's overview shows by default.
-     */
+    /* The first set is also sent as the unnamed one, which the viewer's overview shows. */
     frames->is_main |= !capture->has_main_frames;
     capture->has_main_frames = true;
     if (frames->is_main)

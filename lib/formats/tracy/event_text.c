@@ -3,14 +3,9 @@
 #include "formats/value_text.h"
 #include "stream/flow_matcher.h"
 
-static char *put_string(char *out, const char *word)
-{
-    return ct_put(out, word, strlen(word));
-}
-
 static char *put_key(char *out, const char *key)
 {
-    return CT_PUT_LITERAL(put_string(out, key), "=");
+    return CT_PUT_LITERAL(stpcpy(out, key), "=");
 }
 
 static char *put_event_text(char *out, const struct ct_event *event)
@@ -18,18 +13,15 @@ static char *put_event_text(char *out, const struct ct_event *event)
     return event->length ? ct_put(out, event->value.text, CT_MIN(event->length, CT_TEXT_MAX)) : out;
 }
 
-/*
- * The text includes level and location: Tracy's messages have no location, and no level before
- * 0.14.
- */
+/* Tracy's messages have no location, and no level before 0.14, so the text includes both. */
 static char *put_log(char *out, const struct ct_event *event, const struct ct_site *site)
 {
     const char *slash = strrchr(site->file, '/');
 
-    out = put_event_text(CT_PUT_LITERAL(put_string(out, ct_level_name(event->flags)), ": "), event);
+    out = put_event_text(CT_PUT_LITERAL(stpcpy(out, ct_level_name(event->flags)), ": "), event);
     if (!*site->file)
         return out;
-    out = put_string(CT_PUT_LITERAL(out, " ("), slash ? slash + 1 : site->file);
+    out = stpcpy(CT_PUT_LITERAL(out, " ("), slash ? slash + 1 : site->file);
     return CT_PUT_LITERAL(ct_put_u64(CT_PUT_LITERAL(out, ":"), site->line), ")");
 }
 
@@ -39,7 +31,7 @@ static char *put_generic_instant(char *out, const struct ct_event *event)
     struct ct_field_value fields[CT_FIELDS_MAX];
     size_t count = ct_event_fields(event, fields);
 
-    out = put_string(out, ct_kinds[event->kind].name);
+    out = stpcpy(out, ct_kinds[event->kind].name);
     if (count)
         out = CT_PUT_LITERAL(out, ": ");
     if (count == 1 && (fields[0].as_arg.flags & CT_TEXT))
@@ -58,10 +50,10 @@ static char *put_message(char *out, const struct ct_event *event)
     if (ct_event_is(event, CT_GENERIC_INSTANT))
         return put_generic_instant(out, event);
     if (ct_event_is(event, CT_FLOW_MARKER)) {
-        out = put_string(CT_PUT_LITERAL(put_string(out, site->name), ": "), ct_flow_role(event));
+        out = stpcpy(CT_PUT_LITERAL(stpcpy(out, site->name), ": "), ct_flow_role(event));
         return ct_put_hex(CT_PUT_LITERAL(out, " flow="), event->value.id);
     }
-    return event->flags & CT_TEXT ? put_event_text(out, event) : put_string(out, site->name);
+    return event->flags & CT_TEXT ? put_event_text(out, event) : stpcpy(out, site->name);
 }
 
 static struct ct_strview text_up_to(const struct ct_tracy_scratch *scratch, const char *end)

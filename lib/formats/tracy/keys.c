@@ -156,10 +156,7 @@ static bool reply_thread(struct ct_tracy_row *row, struct ct_tracy_wire *wire)
         return false;
     row->name_is_final = true;
     ct_tracy_reply_name(wire, CT_TRACY_REPLY_THREAD, row->id, row->name);
-    /*
-     * A group hint for an unknown thread crashes the viewer, and its query proves that it knows
-     * this one.
-     */
+    /* A hint for an unknown thread crashes the viewer. Its query proves that it knows this one. */
     if (row->group)
         ct_tracy_reply_group(wire, row->id, row->group);
     return true;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/parse.h"
 #include "formats/tracy/protocol.h"
 
 /* Takes the brackets off an IPv6 address, which must have them. */

@@ -3,7 +3,7 @@
 #define CT_FORMATS_TRACY_OPTIONS_H
 
 #include "base/error.h"
-#include "base/parse.h"
+#include "base/strview.h"
 
 #define CT_TRACY_ANY_PORT (-1)
 

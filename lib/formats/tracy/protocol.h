@@ -2,7 +2,9 @@
 #ifndef CT_FORMATS_TRACY_PROTOCOL_H
 #define CT_FORMATS_TRACY_PROTOCOL_H
 
-#include "base/parse.h"
+#include <stdint.h>
+
+#include "base/strview.h"
 
 #define CT_TRACY_PORT 8086
 #define CT_TRACY_RELEASES "0.11.1, 0.12, 0.13 and 0.14"

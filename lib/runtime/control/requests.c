@@ -16,7 +16,7 @@ struct context {
     struct ct_error outcome; /* in words, for success as well as failure */
 };
 
-/* The drain's own count of threads is not kept up while tracing is off. */
+/* From the registry, since the drain has no readers while tracing is off. */
 static void count_thread(struct ct_ring *ring, void *count)
 {
     *(uint64_t *)count += !ct_registry_thread_is_gone(ring);

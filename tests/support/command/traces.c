@@ -77,7 +77,8 @@ const struct ct_recorded_window *ct_window_of_file(const char *name,
     struct ct_input *input;
     struct ct_error error;
 
-    cr_assert_eq(ct_input_open(&input, ct_test_path(name), interval, &error), 0, "%s", error.text);
+    cr_assert_eq(ct_input_open(&input, ct_test_path(name), false, interval, &error), 0, "%s",
+                 error.text);
     return ct_window_of_input(input);
 }
 

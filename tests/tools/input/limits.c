@@ -71,7 +71,7 @@ Test(input_limits, sorting_on_disk_gives_the_same)
     struct ct_error error;
 
     setenv("TMPDIR", ct_test_path("missing"), 1);
-    cr_assert_eq(ct_input_open(&input, ct_test_path("in.json"), NULL, &error), -ENOENT);
+    cr_assert_eq(ct_input_open(&input, ct_test_path("in.json"), false, NULL, &error), -ENOENT);
     ct_assert_contains(error.text, "TMPDIR");
 }
 
@@ -104,7 +104,7 @@ Test(input_limits, mangled_files_are_refused_or_give_a_valid_stream)
         }
         ct_test_write("mangled.json", text, size);
 
-        int code = ct_input_open(&input, ct_test_path("mangled.json"), NULL, &error);
+        int code = ct_input_open(&input, ct_test_path("mangled.json"), false, NULL, &error);
 
         if (code == 0) {
             accepted += ct_window_of_input(input)->count > 0;

@@ -1,11 +1,11 @@
 #include "input/json/thread_table.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/xalloc.h"
+#include "stream/process.h"
 
 /* A pid or tid as the file has it. Unless it is a number below 2^31, `key` is a hash of it. */
 struct label {
@@ -98,28 +98,19 @@ int ct_thread_table_find_thread(struct ct_thread_table *table,
     return (int)(*number = (uint32_t)table->thread_count++);
 }
 
-static void read_boot_id(uint8_t id[16], const struct ct_json_value *value)
-{
-    if (value->length != 32 || strspn(value->text, "0123456789abcdef") != 32)
-        return;
-    for (size_t i = 0; i < 16; i++) {
-        char pair[] = {value->text[2 * i], value->text[2 * i + 1], '\0'};
-
-        id[i] = (uint8_t)strtoul(pair, NULL, 16);
-    }
-}
-
 /* Our own files add what a merge needs: the process's key, its host and its clock. */
 static void read_identity(struct ct_thread_table *table, struct ct_process *process,
                           struct ct_json_element *element)
 {
+    const struct ct_json_value *boot_id = ct_json_arg_value(element, "boot_id");
     int64_t start;
 
     if (!ct_json_hex(ct_json_arg_value(element, "key"), &process->key))
         return;
     ct_text_set(process->host, sizeof process->host, ct_json_arg_value(element, "host")->text);
-    if (ct_json_integer(ct_json_arg_value(element, "wall_offset_ns"), &process->wall_offset))
-        read_boot_id(process->boot_id, ct_json_arg_value(element, "boot_id"));
+    if (ct_json_integer(ct_json_arg_value(element, "wall_offset_ns"), &process->wall_offset) &&
+        boot_id->length == 32 && strspn(boot_id->text, "0123456789abcdef") == 32)
+        ct_boot_id_parse(process->boot_id, boot_id->text);
     if (ct_json_integer(ct_json_arg_value(element, "start_ns"), &start) && start >= 0 &&
         start < CT_JSON_TIME_MAX && (!table->has_start || start < table->start)) {
         table->has_start = true;

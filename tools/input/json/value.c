@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 #include "base/hash_table.h"
+#include "base/parse.h"
 
 static bool is_digit(char c)
 {
@@ -11,13 +12,13 @@ static bool is_digit(char c)
 }
 
 /* A number as `digits` times ten to the `exponent`. */
-struct decimal {
+struct scaled_integer {
     ct_u128 digits;
     long exponent;
 };
 
 /* Digits past 100 bits are dropped; they are too small to matter. */
-static const char *read_digits(const char *at, struct decimal *decimal, bool fraction)
+static const char *read_digits(const char *at, struct scaled_integer *decimal, bool fraction)
 {
     for (; is_digit(*at); at++) {
         if (decimal->digits >> 100) {
@@ -35,7 +36,7 @@ bool ct_json_micros(const struct ct_json_value *value, int64_t *ns)
 {
     bool negative = *value->text == '-';
     const char *at = value->text + negative;
-    struct decimal decimal = {.exponent = 3};
+    struct scaled_integer decimal = {.exponent = 3};
 
     if (!is_digit(*at))
         return false;
@@ -62,12 +63,10 @@ bool ct_json_micros(const struct ct_json_value *value, int64_t *ns)
 static bool read_integer(const struct ct_json_value *value, bool *negative, uint64_t *magnitude)
 {
     *negative = *value->text == '-';
-    *magnitude = 0;
-    for (size_t i = *negative; i < value->length; i++)
-        if (!is_digit(value->text[i]) || __builtin_mul_overflow(*magnitude, 10, magnitude) ||
-            __builtin_add_overflow(*magnitude, value->text[i] - '0', magnitude))
-            return false;
-    return value->length > *negative && !(*negative && *magnitude > (uint64_t)INT64_MAX + 1);
+    struct ct_strview digits = {value->text + *negative, value->length - *negative};
+
+    return ct_parse_count(digits, magnitude) &&
+           !(*negative && *magnitude > (uint64_t)INT64_MAX + 1);
 }
 
 bool ct_json_number(const struct ct_json_value *value, struct ct_event *event)
