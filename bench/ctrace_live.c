@@ -47,7 +47,7 @@ static void measure_size(void)
             counts[item.events[i].kind]++;
     } while (item.kind != CT_CTRACE_END);
 
-    double size = (double)ct_ctrace_offset(reader);
+    double size = (double)lseek(fd, 0, SEEK_END);
 
     events -= counts[CT_TRACK] + counts[CT_TRACK_END] + counts[CT_PROGRESS];
     ct_bench_row("the demo's bytes an event, a span being two", size / (double)events, "bytes");

@@ -50,6 +50,7 @@ static int parse_and_run(const struct ct_subcommand *subcommand, char **words,
     int code =
         ct_options_parse(subcommand->options, subcommand->dashed_operands, words, &operands, error);
 
+    ct_cli_set_subcommand(subcommand->name, subcommand->error_status);
     if (code)
         return code;
     if (operands.count < subcommand->min_operands)
@@ -60,16 +61,6 @@ static int parse_and_run(const struct ct_subcommand *subcommand, char **words,
     return subcommand->run(&operands, error);
 }
 
-static int run_subcommand(const struct ct_subcommand *subcommand, char **words)
-{
-    struct ct_error error;
-
-    ct_cli_set_subcommand(subcommand->name, subcommand->error_status);
-    int code = parse_and_run(subcommand, words, &error);
-    ct_options_free(subcommand->options);
-    return ct_cli_status(code, &error);
-}
-
 static int dispatch(char **words)
 {
     const char *first = *words++;
@@ -78,9 +69,12 @@ static int dispatch(char **words)
         return ct_cli_usage("no command given");
 
     const struct ct_subcommand *subcommand = ct_subcommand_find(first);
+    struct ct_error error;
 
+    if (subcommand && wants_help(words))
+        return help(first);
     if (subcommand)
-        return wants_help(words) ? help(first) : run_subcommand(subcommand, words);
+        return ct_cli_status(parse_and_run(subcommand, words, &error), &error);
     if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help"))
         return help(*words);
     if (!strcmp(first, "--version") || !strcmp(first, "-V"))

@@ -287,8 +287,7 @@ void ct_async_sink_begin_closing(struct ct_async_sink *async)
 {
     if (async->worker.closing) /* needs no lock, since only this thread writes it */
         return;
-    ct_thread_cancel_waits_if_stalled(&async->worker.thread, CT_PEER_TIMEOUT,
-                                      ct_now() + CLOSE_WAIT_MAX);
+    ct_thread_cancel_waits(&async->worker.thread, CT_PEER_TIMEOUT, ct_now() + CLOSE_WAIT_MAX);
     pthread_mutex_lock(&async->worker.mutex);
     async->worker.closing = true;
     ct_worker_wake(&async->worker);

@@ -213,19 +213,14 @@ uint64_t ct_thread_wait_time(const struct ct_thread *thread)
     return since ? ct_now() - since : 0;
 }
 
-void ct_thread_cancel_waits_at(struct ct_thread *thread, uint64_t deadline)
+void ct_thread_cancel_waits(struct ct_thread *thread, uint64_t timeout, uint64_t latest)
 {
     /* Relaxed, like its load in wait_until_cancelled(): the eventfd orders the two. */
-    __atomic_store_n(&thread->cancel_at, deadline, __ATOMIC_RELAXED);
-    ct_wake(thread->cancel_fd);
-}
-
-void ct_thread_cancel_waits_if_stalled(struct ct_thread *thread, uint64_t timeout, uint64_t latest)
-{
-    ct_thread_cancel_waits_at(thread, CT_MIN(ct_now() + timeout, latest));
+    __atomic_store_n(&thread->cancel_at, CT_MIN(ct_now() + timeout, latest), __ATOMIC_RELAXED);
     __atomic_store_n(&thread->stall_timeout, timeout, __ATOMIC_RELAXED);
     /* Pairs with the acquire in ct_thread_note_progress(), which must come after both stores. */
     __atomic_store_n(&thread->cancel_at_latest, latest, __ATOMIC_RELEASE);
+    ct_wake(thread->cancel_fd);
 }
 
 void ct_thread_note_progress(void)
@@ -234,7 +229,7 @@ void ct_thread_note_progress(void)
         return;
     __atomic_fetch_add(&self->progress, 1, __ATOMIC_RELAXED); /* only a hint */
 
-    /* Pairs with the release in ct_thread_cancel_waits_if_stalled(). */
+    /* Pairs with the release in ct_thread_cancel_waits(). */
     uint64_t latest = __atomic_load_n(&self->cancel_at_latest, __ATOMIC_ACQUIRE);
     uint64_t timeout = __atomic_load_n(&self->stall_timeout, __ATOMIC_RELAXED);
 

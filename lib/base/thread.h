@@ -21,7 +21,7 @@ struct ct_thread {
     bool cancelled; /* a ct_wait() has failed, so progress no longer puts off `cancel_at` */
     /* The rest are atomic. */
     uint64_t cancel_at;
-    uint64_t cancel_at_latest; /* 0 until ct_thread_cancel_waits_if_stalled() */
+    uint64_t cancel_at_latest; /* 0 until ct_thread_cancel_waits() */
     uint64_t stall_timeout;
     uint64_t waiting_since; /* when the present ct_wait() began, or 0 */
     uint64_t progress;      /* counts calls of ct_thread_note_progress() */
@@ -69,11 +69,9 @@ int ct_wait(struct pollfd *fds, size_t count, uint64_t deadline);
 /* How long the thread has been in its present ct_wait(), or 0. */
 uint64_t ct_thread_wait_time(const struct ct_thread *thread);
 
-/* From `deadline` on, every ct_wait() of that thread gives -ECANCELED. */
-void ct_thread_cancel_waits_at(struct ct_thread *thread, uint64_t deadline);
-
-/* The same once the thread has made no progress for `timeout`, and from `latest` in any case. */
-void ct_thread_cancel_waits_if_stalled(struct ct_thread *thread, uint64_t timeout, uint64_t latest);
+/* Its ct_wait() gives -ECANCELED after `timeout` with no progress, and from `latest` in any case.
+ */
+void ct_thread_cancel_waits(struct ct_thread *thread, uint64_t timeout, uint64_t latest);
 
 /* Call it during long work, so that shutdown does not take the thread for stalled or hung. */
 void ct_thread_note_progress(void);

@@ -12,11 +12,6 @@ struct request {
     struct request *next;
 };
 
-#define QUEUE_INIT                                                                                 \
-    {                                                                                              \
-        .mutex = PTHREAD_MUTEX_INITIALIZER, .done = PTHREAD_COND_INITIALIZER                       \
-    }
-
 /* The requests that wait for the drain thread. */
 static struct request_queue {
     pthread_mutex_t mutex;
@@ -24,7 +19,7 @@ static struct request_queue {
     struct request *first;
     bool running;
     bool stopping;
-} queue = QUEUE_INIT;
+} queue = {PTHREAD_MUTEX_INITIALIZER, .done = PTHREAD_COND_INITIALIZER};
 
 /* Once the thread has started, only it changes these. */
 static struct {
@@ -201,7 +196,7 @@ void ct_drain_thread_catch_up(void)
 
 void ct_drain_thread_forget(void)
 {
-    queue = (struct request_queue)QUEUE_INIT;
+    queue = (struct request_queue){PTHREAD_MUTEX_INITIALIZER, .done = PTHREAD_COND_INITIALIZER};
     wake_fd = -1;
     wakers = 0;
 }

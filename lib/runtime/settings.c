@@ -154,10 +154,7 @@ static bool parse_setting(struct ct_settings *settings, size_t option, struct ct
     }
 }
 
-#define SETTING(NAME, name, accepts)                                                               \
-    {                                                                                              \
-        "CACTUS_TRACE_" #NAME, #name, OPTION(name), accepts                                        \
-    }
+#define SETTING(NAME, name) "CACTUS_TRACE_" #NAME, #name, OPTION(name)
 
 /* START comes after the settings that change its default. */
 static const struct setting {
@@ -166,27 +163,27 @@ static const struct setting {
     size_t offset;
     const char *accepts; /* for the error message */
 } table[] = {
-    SETTING(SIGNAL, signal,
-            "a signal's name or number, such as USR2, 12 or RTMIN+1, or none; but no signal that "
-            "reports a fault or cannot be caught"),
-    SETTING(RING, ring, "a size from 1K to 4G, such as 4M"),
-    SETTING(OUTPUT, output, ""),
-    SETTING(FLIGHT, flight, "a time such as 10s, a size of at least 64K such as 64MiB, or off"),
-    SETTING(START, start, "on or off"),
-    SETTING(POOL, pool, "a number of rings from 0 to 256"),
-    SETTING(BUFFER, buffer, "a size from 256K to 4G, such as 16M"),
-    SETTING(CLOCK, clock, "auto, counter or monotonic"),
-    SETTING(CATEGORIES, categories, "names separated by commas, such as control,io or -noisy"),
-    SETTING(PRINT, print, "debug, info, warn, error or off"),
-    SETTING(ROTATE, rotate, "a size of at least 4K, such as 64M, or off"),
-    SETTING(KEEP, keep, "a number of files from 1 up"),
-    SETTING(FLIGHT_AFTER, flight_after, "a time with its unit, such as 500ms"),
-    SETTING(FLIGHT_HOLD_OFF, flight_hold_off, "a time with its unit, such as 30s"),
-    SETTING(FLIGHT_FATAL, flight_fatal, "on or off"),
-    SETTING(SCHED, sched, "on or off"),
-    SETTING(CONTROL, control, ""),
-    SETTING(TRACY_WAIT, tracy_wait, "a time with its unit, such as 5s, or off"),
-    SETTING(TRACY_ANNOUNCE, tracy_announce, "on, off, or a Tracy release from 0.11 to 0.14"),
+    {SETTING(SIGNAL, signal),
+     "a signal's name or number, such as USR2, 12 or RTMIN+1, or none; but no signal that "
+     "reports a fault or cannot be caught"},
+    {SETTING(RING, ring), "a size from 1K to 4G, such as 4M"},
+    {SETTING(OUTPUT, output), ""},
+    {SETTING(FLIGHT, flight), "a time such as 10s, a size of at least 64K such as 64MiB, or off"},
+    {SETTING(START, start), "on or off"},
+    {SETTING(POOL, pool), "a number of rings from 0 to 256"},
+    {SETTING(BUFFER, buffer), "a size from 256K to 4G, such as 16M"},
+    {SETTING(CLOCK, clock), "auto, counter or monotonic"},
+    {SETTING(CATEGORIES, categories), "names separated by commas, such as control,io or -noisy"},
+    {SETTING(PRINT, print), "debug, info, warn, error or off"},
+    {SETTING(ROTATE, rotate), "a size of at least 4K, such as 64M, or off"},
+    {SETTING(KEEP, keep), "a number of files from 1 up"},
+    {SETTING(FLIGHT_AFTER, flight_after), "a time with its unit, such as 500ms"},
+    {SETTING(FLIGHT_HOLD_OFF, flight_hold_off), "a time with its unit, such as 30s"},
+    {SETTING(FLIGHT_FATAL, flight_fatal), "on or off"},
+    {SETTING(SCHED, sched), "on or off"},
+    {SETTING(CONTROL, control), ""},
+    {SETTING(TRACY_WAIT, tracy_wait), "a time with its unit, such as 5s, or off"},
+    {SETTING(TRACY_ANNOUNCE, tracy_announce), "on, off, or a Tracy release from 0.11 to 0.14"},
 };
 
 /* A program built against a newer header passes more fields, which must all be unset. */

@@ -21,7 +21,7 @@ static bool read_block(FILE *in, struct ct_byte_reader columns[CT_COLUMN_COUNT])
 
 int main(int argc, char **argv)
 {
-    static uint8_t block[CT_PAYLOAD_MAX + CT_BLOCK_OVERHEAD];
+    static uint8_t block[CT_BLOCK_HEADER_SIZE + CT_PAYLOAD_MAX + (size_t)8 * CT_COLUMN_COUNT];
     struct ct_byte_reader columns[CT_COLUMN_COUNT];
     FILE *in = argc == 3 ? fopen(argv[1], "rb") : NULL;
     unsigned count = 0;

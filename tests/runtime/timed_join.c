@@ -36,7 +36,7 @@ static void join_with_offset(time_t offset)
 
     cr_assert_not(ct_thread_join(&thread, deadline), "the join outlasted its deadline");
     cr_assert_geq(ct_now(), deadline, "the join gave up early");
-    ct_thread_cancel_waits_at(&thread, 0);
+    ct_thread_cancel_waits(&thread, 0, 0);
     cr_assert(ct_thread_join(&thread, CT_NEVER));
     wall_clock_offset = 0;
 }

@@ -214,10 +214,3 @@ int ct_options_parse(const struct ct_option *options, bool dashed_operands, char
     words[operands->count] = NULL;
     return 0;
 }
-
-void ct_options_free(const struct ct_option *options)
-{
-    for (; options->name; options++)
-        if (options->kind == CT_OPTION_LIST)
-            free(((struct ct_arguments *)options->target)->items);
-}

@@ -53,9 +53,6 @@ struct ct_option {
 int ct_options_parse(const struct ct_option *options, bool dashed_operands, char **words,
                      struct ct_arguments *operands, struct ct_error *error);
 
-/* Frees the lists of repeated options. */
-void ct_options_free(const struct ct_option *options);
-
 /* The option that takes the word after `word` as its value, as for "--output" or "-fo"; or NULL. */
 const struct ct_option *ct_option_awaiting_value(const struct ct_option *options, const char *word);
 

@@ -20,7 +20,7 @@ struct ct_subcommand {
     const struct ct_option *options; /* may be NULL. --help is always there */
     size_t min_operands, max_operands;
     bool dashed_operands; /* see ct_options_parse() */
-    int error_status;     /* the exit status after an error, where 1 means that a rule failed */
+    int error_status;     /* the exit status after an error, if that is not 1 */
     /* If set, prints what an operand may be, one a line. Otherwise it completes as a file name. */
     void (*suggest)(void);
     /* Returns the exit status; or a negative error code, for `error` to be printed. */

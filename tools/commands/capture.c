@@ -161,7 +161,7 @@ static int open_outputs(struct capture *capture, struct ct_error *error)
     struct ct_process self;
 
     if (wants_split)
-        return ct_split_init(&capture->split, &output_options, max_size, error);
+        return ct_split_check(&capture->split, error);
     ct_process_describe(&self);
     return ct_capture_file_open(&capture->merged, &output_options, max_size, &self, error);
 }
@@ -184,7 +184,7 @@ static int run(const struct ct_arguments *operands, struct ct_error *error)
 {
     struct ct_arguments processes = {operands->items,
                                      .count = operands->count - operands->after_dashes};
-    struct capture capture = {.launch.signal_fd = -1};
+    struct capture capture = {.launch.signal_fd = -1, .split = {output_options, max_size, {0}}};
 
     if (operands->after_dashes)
         capture.program = operands->items + processes.count;
@@ -210,7 +210,7 @@ static int run(const struct ct_arguments *operands, struct ct_error *error)
     int status = ct_cli_status(code, error);
 
     ct_capture_file_free(capture.merged);
-    ct_split_free(&capture.split);
+    ct_hash_table_free(&capture.split.used_paths);
     ct_socket_dirs_close(&capture.dirs);
     ct_process_filter_free(&capture.filter);
     ct_launch_close(&capture.launch);

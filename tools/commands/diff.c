@@ -115,9 +115,7 @@ static void print_pairs(const struct diff *diff, const struct ct_section *sectio
         put_pair(&table, section->type, &pairs.all[i]);
         ct_table_end_row(&table);
     }
-
     ct_table_finish(&table);
-
     ct_table_print_omitted(&table, pairs.count - shown);
     ct_free(pairs.all);
 }

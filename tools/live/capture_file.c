@@ -55,7 +55,7 @@ void ct_note_new_pid(const struct ct_process *process, int32_t new_pid)
 
 void ct_warn_of_late_markers(const struct ct_merger *merger)
 {
-    uint64_t late = ct_merger_late_markers(merger);
+    uint64_t late = ct_merger_totals(merger).late_markers;
 
     if (late)
         ct_cli_warn("a process stalled, so %s flow marker%s came too late for an arrow",
@@ -106,7 +106,7 @@ int ct_capture_file_advance(struct ct_capture_file *file, uint64_t overdue, stru
 static uint64_t end_time(const struct ct_capture_file *file)
 {
     const struct ct_stream_state *state = &file->writer.state;
-    uint64_t end = file->full ? 0 : ct_merger_end(file->merger);
+    uint64_t end = file->full ? 0 : ct_merger_totals(file->merger).end;
 
     for (size_t i = 0; i < state->count; i++)
         end = CT_MAX(end, state->tracks[i].time);

@@ -14,19 +14,18 @@ struct ct_process_filter_options ct_control_options;
 static bool print_reply(const struct ct_connection *connection, enum ct_ipc_command command)
 {
     const struct ct_ipc_reply *reply = &connection->reply;
-    struct ct_sentence line = {0};
+    struct ct_sentence line =
+        ct_sentence_of("%s: %s", connection->label,
+                       command == CT_IPC_SET_CATEGORIES ? reply->categories : reply->text);
 
-    if (reply->head.code == 0) {
-        ct_sentence_add(&line, "%s: %s", connection->label,
-                        command == CT_IPC_SET_CATEGORIES ? reply->categories : reply->text);
+    if (reply->head.code == 0)
         ct_print_line(stdout, "", &line);
-    } else if (*reply->text) {
+    else if (*reply->text)
         ct_cli_fail("%s: %s", connection->label, reply->text);
-    } else if (reply->head.code == -ESRCH) {
+    else if (reply->head.code == -ESRCH)
         ct_cli_fail("%s ended before it answered", connection->label);
-    } else {
+    else
         ct_cli_fail("%s does not answer; is it stopped, or in a debugger?", connection->label);
-    }
     return reply->head.code == 0;
 }
 

@@ -7,14 +7,12 @@
 
 #include "cli/status.h"
 
-int ct_split_init(struct ct_split *split, const struct ct_output_options *options,
-                  uint64_t max_size, struct ct_error *error)
+int ct_split_check(const struct ct_split *split, struct ct_error *error)
 {
-    struct ct_output_options trial = {options->path, options->format, .force = true};
+    struct ct_output_options trial = {split->options.path, split->options.format, .force = true};
     struct ct_output_file output;
     struct stat status;
 
-    *split = (struct ct_split){*options, .max_size = max_size};
     if (trial.path && (strcmp(trial.path, "-") == 0 ||
                        (stat(trial.path, &status) == 0 && !S_ISREG(status.st_mode))))
         return CT_FAIL_USAGE(error,
@@ -26,11 +24,6 @@ int ct_split_init(struct ct_split *split, const struct ct_output_options *option
 
     ct_output_file_close(&output);
     return code;
-}
-
-void ct_split_free(struct ct_split *split)
-{
-    ct_hash_table_free(&split->used_paths);
 }
 
 static void make_path(char path[PATH_MAX], const char *base_path,

@@ -12,10 +12,8 @@ struct ct_split {
     struct ct_hash_table used_paths; /* their hashes; even with -f, no path is written twice */
 };
 
-/* Opens and discards a trial file, so that bad options fail early. Free it after a failure too. */
-int ct_split_init(struct ct_split *split, const struct ct_output_options *options,
-                  uint64_t max_size, struct ct_error *error);
-void ct_split_free(struct ct_split *split);
+/* Opens and discards a trial file, so that bad options fail early. */
+int ct_split_check(const struct ct_split *split, struct ct_error *error);
 
 /* If the name is taken, it adds a number rather than fail, since a capture cannot be repeated. */
 int ct_split_open(struct ct_split *split, const struct ct_connection *connection,

@@ -17,23 +17,22 @@
 #define ERASE_BELOW "\033[J"
 #define DOWN_OR_SCROLL "\033D"
 
-static void format_line(struct ct_sentence *line, struct ct_subscription *subscription,
-                        uint64_t elapsed)
+static struct ct_sentence format_line(struct ct_subscription *subscription, uint64_t elapsed)
 {
     double rate =
         (double)(subscription->events - subscription->events_shown) * 1e9 / (double)elapsed;
 
     subscription->events_shown = subscription->events;
-    ct_sentence_add(line, "%-22s %10s events/s %12s events %7s dropped",
-                    subscription->connection.label, ct_format_count((uint64_t)(rate + 0.5)).text,
-                    ct_format_count(subscription->events).text,
-                    ct_format_count(subscription->dropped).text);
+    return ct_sentence_of(
+        "%-22s %10s events/s %12s events %7s dropped", subscription->connection.label,
+        ct_format_count((uint64_t)(rate + 0.5)).text, ct_format_count(subscription->events).text,
+        ct_format_count(subscription->dropped).text);
 }
 
-static void put_line(FILE *out, const struct ct_sentence *line, unsigned row, unsigned columns)
+static void put_line(FILE *out, struct ct_sentence line, unsigned row, unsigned columns)
 {
-    char printable[CT_PRINTABLE_GROWTH * sizeof line->text];
-    size_t length = (size_t)(ct_put_printable(printable, line->text, line->length) - printable);
+    char printable[CT_PRINTABLE_GROWTH * sizeof line.text];
+    size_t length = (size_t)(ct_put_printable(printable, line.text, line.length) - printable);
 
     fprintf(out, "\033[%u;1H\033[K%.*s", row, (int)ct_text_fit(printable, length, columns - 1),
             printable);
@@ -57,25 +56,20 @@ static void draw(FILE *out, struct ct_status_lines *lines, const struct ct_subsc
         fputs(DOWN_OR_SCROLL, out);
     fprintf(out, "\033[%uA" SAVE_CURSOR "\033[1;%ur", rows, row);
     for (struct ct_subscription *each = set->first; each; each = each->next) {
-        struct ct_sentence line = {0};
+        struct ct_sentence line = format_line(each, elapsed);
 
-        if (!each->sink)
-            continue;
-        format_line(&line, each, elapsed);
-        if (rows == set->sink_count || row + 1 < screen.ws_row) {
-            put_line(out, &line, ++row, screen.ws_col);
-        } else {
+        if (each->sink && (rows == set->sink_count || row + 1 < screen.ws_row)) {
+            put_line(out, line, ++row, screen.ws_col);
+        } else if (each->sink) {
             hidden++;
             hidden_dropped += each->dropped;
         }
     }
-    if (hidden) {
-        struct ct_sentence line = {0};
-
-        ct_sentence_add(&line, "and %zu more, with %s dropped", hidden,
-                        ct_format_count(hidden_dropped).text);
-        put_line(out, &line, screen.ws_row, screen.ws_col);
-    }
+    if (hidden)
+        put_line(out,
+                 ct_sentence_of("and %zu more, with %s dropped", hidden,
+                                ct_format_count(hidden_dropped).text),
+                 screen.ws_row, screen.ws_col);
     fputs(RESTORE_CURSOR, out);
 }
 
@@ -137,13 +131,9 @@ void ct_status_lines_show(struct ct_status_lines *lines, const struct ct_subscri
             draw_in_one_write(lines, set, elapsed);
         return;
     }
-    for (struct ct_subscription *each = set->first; each; each = each->next) {
-        struct ct_sentence line = {0};
-
-        format_line(&line, each, elapsed);
-        if (each->sink && lines->verbose)
-            ct_cli_note("%s", line.text);
-    }
+    for (struct ct_subscription *each = set->first; each && lines->verbose; each = each->next)
+        if (each->sink)
+            ct_cli_note("%s", format_line(each, elapsed).text);
 }
 
 void ct_status_lines_hide(struct ct_status_lines *lines)

@@ -65,7 +65,7 @@ static int next_events(struct merged_input *self, const struct ct_event **events
 
     while (self->buffer.count == 0 && code > 0)
         code = ct_merger_step(self->merger, error);
-    self->input.end = ct_merger_end(self->merger);
+    self->input.end = ct_merger_totals(self->merger).end;
     if (code >= 0 && (code = ct_event_buffer_take(&self->buffer, events)) > 0)
         ct_flow_id_conflicts_apply(&self->conflicts, self->buffer.events, (size_t)code);
     return code;

@@ -20,7 +20,7 @@ struct ct_merger {
     uint64_t progress;    /* the time of the last PROGRESS that was written */
     uint64_t flow_time;   /* and of the latest flow marker */
     size_t progress_seen; /* PROGRESS events read since one was written */
-    uint64_t end, late_markers;
+    struct ct_merger_totals totals;
     struct ct_stream_builder stream;
 };
 
@@ -83,7 +83,7 @@ static void end_window(struct ct_merger *merger, struct ct_merge_source *source,
         end_track(merger, source, track, time);
     ct_pid_map_leave(&merger->pid_map, source->serial, time);
     source->serial = 0;
-    merger->end = CT_MAX(merger->end, time);
+    merger->totals.end = CT_MAX(merger->totals.end, time);
 }
 
 /* The merged stream has come as far as its slowest source, not counting overdue silence. */
@@ -155,7 +155,7 @@ static CT_NOINLINE int put_on_track(struct ct_merger *merger, size_t index,
         if (!source->stored && event.time + CT_DISORDER_MAX < merger->flow_time) {
             event.kind = CT_INSTANT;
             event.value.id = 0;
-            merger->late_markers++;
+            merger->totals.late_markers++;
         }
         merger->flow_time = CT_MAX(merger->flow_time, event.time);
     }
@@ -339,6 +339,11 @@ struct ct_sink *ct_merger_add_live(struct ct_merger *merger)
     return source ? &source->sink : NULL;
 }
 
+struct ct_merger_totals ct_merger_totals(const struct ct_merger *merger)
+{
+    return merger->totals;
+}
+
 struct ct_merger *ct_merger_new(struct ct_sink *out, const struct ct_window *window,
                                 ct_new_pid_handler *on_new_pid)
 {
@@ -347,7 +352,7 @@ struct ct_merger *ct_merger_new(struct ct_sink *out, const struct ct_window *win
     if (!merger)
         return NULL;
     merger->window = *window;
-    merger->progress = merger->end = window->time;
+    merger->progress = merger->totals.end = window->time;
     ct_stream_builder_reset(&merger->stream, out);
     if (ct_pid_map_init(&merger->pid_map, &window->process, on_new_pid))
         return merger;
@@ -366,14 +371,4 @@ void ct_merger_free(struct ct_merger *merger)
     ct_pid_map_free(&merger->pid_map);
     ct_stream_builder_free(&merger->stream);
     ct_free(merger);
-}
-
-uint64_t ct_merger_end(const struct ct_merger *merger)
-{
-    return merger->end;
-}
-
-uint64_t ct_merger_late_markers(const struct ct_merger *merger)
-{
-    return merger->late_markers;
 }

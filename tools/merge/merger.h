@@ -59,10 +59,11 @@ int ct_merger_step(struct ct_merger *merger, struct ct_error *error);
 /* Closes the live inputs that are still open, and writes out all that is left. */
 int ct_merger_finish(struct ct_merger *merger, struct ct_error *error);
 
-/* The time to stop the sink at: the latest that an input has ended. */
-uint64_t ct_merger_end(const struct ct_merger *merger);
+struct ct_merger_totals {
+    uint64_t end;          /* the time to stop the sink at: the latest that an input has ended */
+    uint64_t late_markers; /* flow markers that came too late, and became instants */
+};
 
-/* How many flow markers came too late, and became instants. */
-uint64_t ct_merger_late_markers(const struct ct_merger *merger);
+struct ct_merger_totals ct_merger_totals(const struct ct_merger *merger);
 
 #endif

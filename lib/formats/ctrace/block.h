@@ -7,9 +7,6 @@
 #include "formats/ctrace/format.h"
 #include "formats/ctrace/varint.h"
 
-/* The most that a block adds to the bytes of its columns. */
-#define CT_BLOCK_OVERHEAD (CT_BLOCK_HEADER_SIZE + (size_t)8 * CT_COLUMN_COUNT)
-
 struct ct_block_header {
     unsigned version;
     unsigned type;

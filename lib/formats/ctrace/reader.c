@@ -306,8 +306,3 @@ int ct_ctrace_read(struct ct_ctrace_reader *reader, int fd, struct ct_ctrace_ite
         }
     }
 }
-
-uint64_t ct_ctrace_offset(const struct ct_ctrace_reader *reader)
-{
-    return reader->scanner.offset;
-}

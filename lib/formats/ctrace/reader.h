@@ -54,7 +54,4 @@ void ct_ctrace_filled(struct ct_ctrace_reader *reader, size_t size);
 int ct_ctrace_read(struct ct_ctrace_reader *reader, int fd, struct ct_ctrace_item *item,
                    struct ct_error *error);
 
-/* How many bytes it has consumed, for showing progress. */
-uint64_t ct_ctrace_offset(const struct ct_ctrace_reader *reader);
-
 #endif

@@ -263,7 +263,7 @@ void ct_control_server_stop(struct ct_control_server *server)
 {
     if (!server || !server->has_thread)
         return;
-    ct_thread_cancel_waits_at(&server->thread, 0);
+    ct_thread_cancel_waits(&server->thread, 0, 0);
     ct_thread_join(&server->thread, CT_NEVER);
     server->has_thread = false;
     ct_socket_entry_close(&server->dir, &server->entry, &server->listener);

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -164,25 +165,29 @@ Test(ctrace_damage, other_input_is_refused_with_its_cause)
     assert_refused(block, CT_BLOCK_HEADER_SIZE, EBADMSG, "a length above the format's limit");
 }
 
+static void assert_refused(int fd, int code, const char *cause)
+{
+    struct ct_ctrace_reader *reader = ct_ctrace_reader_new();
+    struct ct_ctrace_item item;
+    struct ct_error error;
+
+    cr_assert_eq(ct_ctrace_read(reader, fd, &item, &error), -code);
+    ct_assert_contains(error.text, cause);
+    cr_assert_lt(ct_heap_in_use(), 3 * CT_MIB);
+    ct_ctrace_reader_free(reader);
+}
+
 Test(ctrace_damage, endless_or_unreadable_input_is_refused)
 {
-    static const struct {
-        const char *path, *cause;
-        int code;
-    } cases[] = {{"/dev/zero", "not in the .ctrace", EINVAL}, {"/", "Is a directory", EISDIR}};
+    int zeros = memfd_create("zeros", MFD_CLOEXEC);
+    int directory = open("/", O_RDONLY | O_CLOEXEC);
 
-    for (size_t i = 0; i < CT_COUNT(cases); i++) {
-        struct ct_ctrace_reader *reader = ct_ctrace_reader_new();
-        struct ct_ctrace_item item;
-        struct ct_error error;
-        int fd = open(cases[i].path, O_RDONLY | O_CLOEXEC);
-
-        cr_assert_eq(ct_ctrace_read(reader, fd, &item, &error), -cases[i].code);
-        ct_assert_contains(error.text, cases[i].cause);
-        cr_assert(ct_ctrace_offset(reader) < 3 * CT_MIB && ct_heap_in_use() < 3 * CT_MIB);
-        ct_ctrace_reader_free(reader);
-        close(fd);
-    }
+    cr_assert_eq(ftruncate(zeros, 1024 * CT_MIB), 0);
+    assert_refused(zeros, EINVAL, "not in the .ctrace");
+    cr_assert_lt(lseek(zeros, 0, SEEK_CUR), 4 * CT_MIB);
+    assert_refused(directory, EISDIR, "Is a directory");
+    close(zeros);
+    close(directory);
 }
 
 Test(ctrace_damage, a_full_disk_leaves_whole_blocks)

@@ -241,7 +241,7 @@ Test(viewers, one_that_stalls_does_not_hold_up_shutdown)
     struct writer writer = {0};
 
     stall(server, &writer);
-    ct_thread_cancel_waits_at(&writer.thread, ct_now());
+    ct_thread_cancel_waits(&writer.thread, 0, 0);
     cr_assert(ct_thread_join(&writer.thread, ct_test_deadline(CT_TEST_TIMEOUT_S / 2)));
     ct_assert_contains(fixture_messages(), "gave up waiting for the Tracy viewer");
     ct_server_leave(server);

@@ -49,7 +49,6 @@ Test(options, come_in_any_order_and_spelling)
     ct_assert_text(got.operands.items[2], "-f");
     cr_assert_null(got.operands.items[3]);
     cr_assert_eq(got.operands.after_dashes, 1);
-    ct_options_free(options);
 }
 
 Test(options, mistakes_are_named)

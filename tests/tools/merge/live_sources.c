@@ -20,7 +20,7 @@ static void set_up(void)
 static const char *finish(void)
 {
     cr_assert_eq(ct_merger_finish(merger, &error), 0);
-    ct_sink_stop(&out->sink, ct_merger_end(merger), NULL);
+    ct_sink_stop(&out->sink, ct_merger_totals(merger).end, NULL);
     ct_merger_free(merger);
     return ct_list_events(out->windows);
 }
@@ -89,7 +89,7 @@ Test(live_merge, a_stalled_process_holds_up_the_others_only_so_long, .init = set
     send(stalled, CT_FLOW_BEGIN, 10);
     send(stalled, CT_END, 11);
     cr_assert_eq(advance(22, CT_END), 1);
-    cr_assert_eq(ct_merger_late_markers(merger), 1);
+    cr_assert_eq(ct_merger_totals(merger).late_markers, 1);
     ct_assert_text(finish(), "9000000 1/1 begin x\n10000000 1/1 instant x\n11000000 1/1 end x\n"
                              "20000000 2/2 flow_end x\n");
 }

@@ -18,28 +18,25 @@ enum {
     IGNORED,
 };
 
-#define MEMBER(name)                                                                               \
-    {                                                                                              \
-        name, sizeof(name) - 1, CT_JSON_STRING                                                     \
-    }
+#define KEY(name) name, sizeof(name) - 1, CT_JSON_STRING
 
 static const struct ct_json_value member_keys[IGNORED] = {
-    [CT_MEMBER_PHASE] = MEMBER("ph"),
-    [CT_MEMBER_NAME] = MEMBER("name"),
-    [CT_MEMBER_CATEGORY] = MEMBER("cat"),
-    [CT_MEMBER_PID] = MEMBER("pid"),
-    [CT_MEMBER_TID] = MEMBER("tid"),
-    [CT_MEMBER_TIME] = MEMBER("ts"),
-    [CT_MEMBER_DURATION] = MEMBER("dur"),
-    [CT_MEMBER_ID] = MEMBER("id"),
-    [CT_MEMBER_LOCAL_ID] = MEMBER("id2.local"),
-    [CT_MEMBER_SCOPE] = MEMBER("scope"),
-    [CT_MEMBER_BIND_ID] = MEMBER("bind_id"),
-    [CT_MEMBER_FLOW_IN] = MEMBER("flow_in"),
-    [CT_MEMBER_FLOW_OUT] = MEMBER("flow_out"),
-    [CT_MEMBER_CUT] = MEMBER("cut"),
-    [ARGS] = MEMBER("args"),
-    [ID2] = MEMBER("id2"),
+    [CT_MEMBER_PHASE] = {KEY("ph")},
+    [CT_MEMBER_NAME] = {KEY("name")},
+    [CT_MEMBER_CATEGORY] = {KEY("cat")},
+    [CT_MEMBER_PID] = {KEY("pid")},
+    [CT_MEMBER_TID] = {KEY("tid")},
+    [CT_MEMBER_TIME] = {KEY("ts")},
+    [CT_MEMBER_DURATION] = {KEY("dur")},
+    [CT_MEMBER_ID] = {KEY("id")},
+    [CT_MEMBER_LOCAL_ID] = {KEY("id2.local")},
+    [CT_MEMBER_SCOPE] = {KEY("scope")},
+    [CT_MEMBER_BIND_ID] = {KEY("bind_id")},
+    [CT_MEMBER_FLOW_IN] = {KEY("flow_in")},
+    [CT_MEMBER_FLOW_OUT] = {KEY("flow_out")},
+    [CT_MEMBER_CUT] = {KEY("cut")},
+    [ARGS] = {KEY("args")},
+    [ID2] = {KEY("id2")},
 };
 
 static const struct ct_json_value absent = {.text = ""};
@@ -52,7 +49,6 @@ struct level {
 };
 
 struct element_reader {
-    struct ct_json_listener listener;
     ct_json_visitor *visit;
     void *context;
     size_t event_depth; /* of the elements; 0 outside their array */
@@ -69,11 +65,6 @@ struct element_reader {
     size_t text_used;
     char text[CT_JSON_ARGS_TEXT_MAX]; /* of the arguments */
 };
-
-static struct element_reader *reader_of(struct ct_json_listener *listener)
-{
-    return CT_CONTAINER(listener, struct element_reader, listener);
-}
 
 static struct ct_json_value copy_value(struct element_reader *self, char *room,
                                        const struct ct_json_value *value)
@@ -179,10 +170,10 @@ static int look_for_events(struct element_reader *self, const struct ct_json_val
     return 0;
 }
 
-static int on_value(struct ct_json_listener *listener, const struct ct_json_value *value,
-                    size_t depth, struct ct_error *error)
+static int on_value(void *context, const struct ct_json_value *value, size_t depth,
+                    struct ct_error *error)
 {
-    struct element_reader *self = reader_of(listener);
+    struct element_reader *self = context;
 
     if (self->event_depth == 0)
         return look_for_events(self, value, depth, error);
@@ -203,9 +194,9 @@ static bool is_same_text(const struct ct_json_value *a, const struct ct_json_val
            memcmp(a->text, b->text, a->length) == 0;
 }
 
-static void on_key(struct ct_json_listener *listener, const struct ct_json_value *key, size_t depth)
+static void on_key(void *context, const struct ct_json_value *key, size_t depth)
 {
-    struct element_reader *self = reader_of(listener);
+    struct element_reader *self = context;
 
     if (self->event_depth == 0) {
         self->at_events_key = CT_JSON_IS(key, "traceEvents");
@@ -225,9 +216,9 @@ static void on_key(struct ct_json_listener *listener, const struct ct_json_value
     }
 }
 
-static int on_end(struct ct_json_listener *listener, size_t depth, struct ct_error *error)
+static int on_end(void *context, size_t depth, struct ct_error *error)
 {
-    struct element_reader *self = reader_of(listener);
+    struct element_reader *self = context;
 
     if (depth == 0 && !self->found_events)
         return CT_FAIL(error, EBADMSG, "not a Chrome trace: the object has no \"traceEvents\"");
@@ -258,14 +249,14 @@ int ct_json_read_elements(struct ct_input_file *file, ct_json_visitor *visit, vo
                           struct ct_error *error)
 {
     struct element_reader *self = ct_xalloc(sizeof *self);
+    struct ct_json_listener listener = {on_value, on_key, on_end, self};
     bool cut;
 
-    self->listener = (struct ct_json_listener){on_value, on_key, on_end};
     self->visit = visit;
     self->context = context;
     self->id2_member = CT_MEMBER_ID;
 
-    int code = ct_json_tokenize(file, &self->listener, &cut, error);
+    int code = ct_json_tokenize(file, listener, &cut, error);
 
     if (code == 0 && !self->found_events)
         code = CT_FAIL(error, EBADMSG, "%s ends before any \"traceEvents\"", file->name);

@@ -27,7 +27,7 @@ enum position {
 };
 
 struct tokenizer {
-    struct ct_json_listener *listener;
+    struct ct_json_listener listener;
     struct ct_error *error;
     int failure; /* of a callback */
     yajl_handle parser;
@@ -57,7 +57,7 @@ static bool put_value(struct tokenizer *self, enum ct_json_type type, const void
 
     note_token(self, AFTER_VALUE);
     self->has_values = true;
-    self->failure = self->listener->value(self->listener, &value, self->depth, self->error);
+    self->failure = self->listener.value(self->listener.context, &value, self->depth, self->error);
     return self->failure == 0;
 }
 
@@ -87,7 +87,7 @@ static int on_key(void *context, const unsigned char *text, size_t length)
     struct ct_json_value key = {(const char *)text, length, CT_JSON_STRING};
 
     note_token(self, AFTER_KEY);
-    self->listener->key(self->listener, &key, self->depth);
+    self->listener.key(self->listener.context, &key, self->depth);
     return true;
 }
 
@@ -120,7 +120,7 @@ static int on_end(void *context)
     struct tokenizer *self = context;
 
     note_token(self, AFTER_VALUE);
-    self->failure = self->listener->end(self->listener, --self->depth, self->error);
+    self->failure = self->listener.end(self->listener.context, --self->depth, self->error);
     return self->failure == 0;
 }
 
@@ -326,7 +326,7 @@ static int fill_chunk(struct tokenizer *self, struct ct_input_file *file, bool *
     return 0;
 }
 
-int ct_json_tokenize(struct ct_input_file *file, struct ct_json_listener *listener, bool *cut,
+int ct_json_tokenize(struct ct_input_file *file, struct ct_json_listener listener, bool *cut,
                      struct ct_error *error)
 {
     struct tokenizer self = {.listener = listener, .error = error};

@@ -16,14 +16,15 @@
  * puts the file's name, the line and the column in front of the error's text.
  */
 struct ct_json_listener {
-    int (*value)(struct ct_json_listener *, const struct ct_json_value *value, size_t depth,
+    int (*value)(void *context, const struct ct_json_value *value, size_t depth,
                  struct ct_error *error); /* also the start of an array or object */
-    void (*key)(struct ct_json_listener *, const struct ct_json_value *key, size_t depth);
-    int (*end)(struct ct_json_listener *, size_t depth, struct ct_error *error);
+    void (*key)(void *context, const struct ct_json_value *key, size_t depth);
+    int (*end)(void *context, size_t depth, struct ct_error *error);
+    void *context;
 };
 
 /* Reads the whole file. Sets `cut` if it ends inside an array or object. */
-int ct_json_tokenize(struct ct_input_file *file, struct ct_json_listener *listener, bool *cut,
+int ct_json_tokenize(struct ct_input_file *file, struct ct_json_listener listener, bool *cut,
                      struct ct_error *error);
 
 #endif
