@@ -14,7 +14,7 @@ struct taken_flow {
 };
 
 /* `process` has begun the id; or, if `key` is set, has ended that flow of `owner`. */
-struct ct_taken_change {
+struct ct_flow_change {
     uint64_t id, process, owner, key, time;
 };
 
@@ -44,7 +44,7 @@ static uint64_t flow_key(uint64_t id, uint64_t process, uint64_t begin_time)
 }
 
 /* Every flow between processes is taken, and few are ever looked up, so `taken` is kept lazily. */
-static void log_change(struct ct_flow_id_conflicts *conflicts, struct ct_taken_change change)
+static void log_change(struct ct_flow_id_conflicts *conflicts, struct ct_flow_change change)
 {
     if (!conflicts->changes)
         conflicts->changes = ct_xalloc(CHANGES_MAX * sizeof change);
@@ -60,7 +60,7 @@ static void apply_changes(struct ct_flow_id_conflicts *conflicts)
         ct_hash_table_clear(table);
     }
     while (conflicts->applied < conflicts->logged) {
-        struct ct_taken_change change = conflicts->changes[conflicts->applied++ % CHANGES_MAX];
+        struct ct_flow_change change = conflicts->changes[conflicts->applied++ % CHANGES_MAX];
         struct taken_flow *taken = ct_hash_table_find(table, change.id, change.process);
         uint64_t alternate = taken ? taken->key : 0;
 
@@ -83,7 +83,7 @@ static void apply_changes(struct ct_flow_id_conflicts *conflicts)
 static void check_foreign_end(struct ct_flow_id_conflicts *conflicts, const struct ct_event *end,
                               uint64_t process, struct ct_flow *other)
 {
-    struct ct_taken_change change = {.id = end->value.id, .process = process, .time = end->time};
+    struct ct_flow_change change = {.id = end->value.id, .process = process, .time = end->time};
 
     /* If `other` was alone with the id when it began, any flow was taken before that. */
     if (!other || other->note) {
@@ -124,7 +124,7 @@ static void check_marker(struct ct_flow_id_conflicts *conflicts, struct ct_event
         flow = ct_allocated(ct_flow_matcher_match(&conflicts->flows, marker, process));
         /* The note says that another process had a flow in flight with this id. */
         flow->note = ct_flow_matcher_oldest(&conflicts->flows, id) != flow;
-        log_change(conflicts, (struct ct_taken_change){.id = id, .process = process});
+        log_change(conflicts, (struct ct_flow_change){.id = id, .process = process});
     }
 }
 

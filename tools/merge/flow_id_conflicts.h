@@ -15,10 +15,10 @@ struct ct_flow_id_conflicts {
     /* The rest is private. */
     uint64_t *processes; /* the key of each track's process */
     size_t track_count;
-    struct ct_flow_matcher flows;    /* in flight under their own ids */
-    struct ct_flow_matcher renamed;  /* in the second pass: in flight under new ids */
-    struct ct_hash_table taken;      /* in the first: ended by another process; by id and owner */
-    struct ct_taken_change *changes; /* a ring of changes that `taken` may not have had yet */
+    struct ct_flow_matcher flows;   /* in flight under their own ids */
+    struct ct_flow_matcher renamed; /* in the second pass: in flight under new ids */
+    struct ct_hash_table taken;     /* in the first: ended by another process; by id and owner */
+    struct ct_flow_change *changes; /* a ring of changes that `taken` may not have had yet */
     uint64_t logged, applied;
 };
 

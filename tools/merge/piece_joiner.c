@@ -10,16 +10,16 @@
 #define CUT_TOLERANCE (2 * (uint64_t)CT_DEPTH_MAX)
 
 /* A thread or lane, which is recognised from piece to piece by its process, tid and kind. */
-struct identity {
+struct known_track {
     uint32_t track; /* in the output, plus 1; 0 while it has none */
     int32_t tid;    /* in the output */
     uint64_t name;  /* a hash */
 };
 
 struct joined_track {
-    uint64_t identity; /* its key in `identities` */
-    size_t piece;      /* the last that declared it */
-    size_t held;       /* cut ends that are held back, in case the next piece resumes their spans */
+    uint64_t key; /* in `known_tracks` */
+    size_t piece; /* the last that declared it */
+    size_t held;  /* cut ends that are held back, in case the next piece resumes their spans */
     size_t held_piece;
     uint64_t held_time;
 };
@@ -32,7 +32,7 @@ struct joiner {
     size_t number_count;
     struct joined_track *tracks; /* by the output's track */
     size_t track_count;
-    struct ct_hash_table identities;
+    struct ct_hash_table known_tracks;
     struct ct_hash_table lane_tids; /* the set of those in use, by process and tid */
     int32_t spare_tid;              /* counts down, for lanes whose own tid is in use */
     size_t holding;                 /* how many tracks have held ends */
@@ -51,23 +51,24 @@ static void put_held_ends(struct joiner *self, uint32_t number)
 
 static void end_track(struct joiner *self, uint32_t number, uint64_t time)
 {
-    struct identity *identity =
-        ct_hash_table_find(&self->identities, self->tracks[number].identity, 0);
+    struct known_track *known =
+        ct_hash_table_find(&self->known_tracks, self->tracks[number].key, 0);
 
     put_held_ends(self, number);
     ct_stream_builder_end_track(&self->stream, number, time);
-    if (!identity || identity->track != number + 1)
+    if (!known || known->track != number + 1)
         return;
-    identity->track = 0;
+    known->track = 0;
     if (self->stream.state.tracks[number].info.kind == CT_THREAD_TRACK)
-        ct_hash_table_remove(&self->identities, identity);
+        ct_hash_table_remove(&self->known_tracks, known);
 }
 
 /*
- * Finds or adds the track's identity. Lanes get their tids anew each time that tracing is switched
- * on, so after a gap a lane with a known tid but another name is a different lane.
+ * Finds or adds the track in `known_tracks`. Lanes get their tids anew each time that tracing is
+ * switched on, so after a gap a lane with a known tid but another name is a different lane.
  */
-static struct identity *identify(struct joiner *self, const struct ct_track *info, uint64_t *key)
+static struct known_track *find_known_track(struct joiner *self, const struct ct_track *info,
+                                            uint64_t *key)
 {
     uint64_t thread_key = ct_hash(info->process.key) + (uint64_t)info->tid;
     uint64_t name = ct_hash_bytes(0, info->name, strlen(info->name));
@@ -75,21 +76,21 @@ static struct identity *identify(struct joiner *self, const struct ct_track *inf
 
     *key = ct_hash(thread_key) + info->kind;
 
-    struct identity *identity = ct_hash_table_find(&self->identities, *key, 0);
+    struct known_track *known = ct_hash_table_find(&self->known_tracks, *key, 0);
 
-    if (identity && (!is_lane || info->kind == CT_RANGE_LANE || identity->name == name ||
-                     self->pieces[self->current]->window.time <= self->input.end + CUT_TOLERANCE)) {
-        identity->name = name;
-        return identity;
+    if (known && (!is_lane || info->kind == CT_RANGE_LANE || known->name == name ||
+                  self->pieces[self->current]->window.time <= self->input.end + CUT_TOLERANCE)) {
+        known->name = name;
+        return known;
     }
-    if (!identity)
-        identity = ct_allocated(ct_hash_table_add(&self->identities, *key, 0, sizeof *identity));
-    *identity = (struct identity){.tid = info->tid, .name = name};
+    if (!known)
+        known = ct_allocated(ct_hash_table_add(&self->known_tracks, *key, 0, sizeof *known));
+    *known = (struct known_track){.tid = info->tid, .name = name};
     if (is_lane && ct_hash_table_find(&self->lane_tids, thread_key, 0))
-        identity->tid = self->spare_tid--;
+        known->tid = self->spare_tid--;
     else if (is_lane)
         CT_REQUIRE_MEMORY(ct_hash_table_add(&self->lane_tids, thread_key, 0, 0));
-    return identity;
+    return known;
 }
 
 /* False if there is no track to be had. */
@@ -103,16 +104,16 @@ static bool declare(struct joiner *self, const struct ct_event *event)
     uint32_t *number = &self->numbers[event->track];
 
     if (!*number) {
-        struct identity *identity = identify(self, &info, &key);
+        struct known_track *known = find_known_track(self, &info, &key);
 
-        info.tid = identity->tid;
-        if (!identity->track || self->tracks[identity->track - 1].piece == self->current)
-            identity->track = ct_stream_builder_add_track(&self->stream, &info, event->time) + 1;
-        if (!identity->track)
+        info.tid = known->tid;
+        if (!known->track || self->tracks[known->track - 1].piece == self->current)
+            known->track = ct_stream_builder_add_track(&self->stream, &info, event->time) + 1;
+        if (!known->track)
             return false;
-        CT_XRESERVE(self->tracks, self->track_count, identity->track);
-        *number = identity->track;
-        self->tracks[*number - 1].identity = key;
+        CT_XRESERVE(self->tracks, self->track_count, known->track);
+        *number = known->track;
+        self->tracks[*number - 1].key = key;
         self->tracks[*number - 1].piece = self->current;
     }
     ct_stream_builder_rename(&self->stream, *number - 1, info.name);
@@ -233,7 +234,7 @@ static void joiner_close(struct ct_input *input)
 
     ct_free(self->numbers);
     ct_free(self->tracks);
-    ct_hash_table_free(&self->identities);
+    ct_hash_table_free(&self->known_tracks);
     ct_hash_table_free(&self->lane_tids);
     ct_event_buffer_free(&self->buffer);
     ct_stream_builder_free(&self->stream);

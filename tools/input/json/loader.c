@@ -17,12 +17,12 @@
 #define SKIPPED_PHASES "PNODVvc()="
 
 struct loader {
-    struct ct_record_builder builder;
+    struct ct_json_builder builder;
     uint64_t skipped, counters_without_number;  /* counts for the warnings */
     char skipped_phases[sizeof SKIPPED_PHASES]; /* those that the file has */
 };
 
-static const struct ct_json_value *member(const struct ct_record_builder *builder,
+static const struct ct_json_value *member(const struct ct_json_builder *builder,
                                           enum ct_json_member which)
 {
     return &builder->element->members[which];
@@ -41,7 +41,7 @@ static int read_time(const struct ct_json_value *value, const char *key, int64_t
 }
 
 /* Turns the arguments "cut", and in our own files "id" and "budget_ns", back into flags. */
-static void extract_span_details(struct ct_record_builder *builder)
+static void extract_span_details(struct ct_json_builder *builder)
 {
     const struct ct_thread_table *table = &builder->trace->table;
     struct ct_json_element *element = builder->element;
@@ -76,21 +76,21 @@ static void extract_span_details(struct ct_record_builder *builder)
     }
 }
 
-static void add_flow_marker(struct ct_record_builder *builder, enum ct_kind kind, uint64_t id,
+static void add_flow_marker(struct ct_json_builder *builder, enum ct_kind kind, uint64_t id,
                             uint64_t scope)
 {
     builder->record = (struct ct_json_record){.time = builder->record.time,
                                               .thread = builder->record.thread,
-                                              .type = CT_RECORD_FLOW,
+                                              .type = CT_JSON_FLOW,
                                               .kind = (uint8_t)kind,
                                               .value = id};
-    ct_record_set_site(builder, member(builder, CT_MEMBER_NAME)->text);
-    ct_record_set_text(builder, &scope, sizeof scope);
-    ct_record_submit(builder, false);
+    ct_json_set_site(builder, member(builder, CT_MEMBER_NAME)->text);
+    ct_json_set_text(builder, &scope, sizeof scope);
+    ct_json_submit(builder, false);
 }
 
 /* A flow marker may also be written on a span, with "bind_id", "flow_in" and "flow_out". */
-static void add_bound_flow(struct ct_record_builder *builder)
+static void add_bound_flow(struct ct_json_builder *builder)
 {
     bool in = CT_JSON_IS(member(builder, CT_MEMBER_FLOW_IN), "true");
     bool out = CT_JSON_IS(member(builder, CT_MEMBER_FLOW_OUT), "true");
@@ -100,19 +100,19 @@ static void add_bound_flow(struct ct_record_builder *builder)
                         ct_json_id(member(builder, CT_MEMBER_BIND_ID)), 0);
 }
 
-static void add_span(struct ct_record_builder *builder, enum ct_json_record_type type)
+static void add_span(struct ct_json_builder *builder, enum ct_json_record_type type)
 {
     builder->record.type = (uint8_t)type;
-    if (type != CT_RECORD_END) {
+    if (type != CT_JSON_END) {
         extract_span_details(builder);
-        ct_record_set_name(builder);
+        ct_json_set_name(builder);
     }
 
-    ct_record_submit(builder, true);
+    ct_json_submit(builder, true);
     add_bound_flow(builder);
 }
 
-static int add_complete_span(struct ct_record_builder *builder, struct ct_error *error)
+static int add_complete_span(struct ct_json_builder *builder, struct ct_error *error)
 {
     const struct ct_json_value *given = member(builder, CT_MEMBER_DURATION);
     int64_t duration = -1;
@@ -122,14 +122,14 @@ static int add_complete_span(struct ct_record_builder *builder, struct ct_error 
     if (code == 0 && builder->record.time + duration >= CT_JSON_TIME_MAX)
         code = CT_FAIL(error, EBADMSG, "it ends more than 146 years after time 0");
     if (code == 0)
-        add_span(builder, duration < 0 ? CT_RECORD_UNFINISHED : CT_RECORD_SPAN);
+        add_span(builder, duration < 0 ? CT_JSON_UNFINISHED : CT_JSON_SPAN);
     return code;
 }
 
 /* Each argument is a counter of its own, named "NAME[ID] KEY". The key "value" is left out. */
 static void add_counters(struct loader *loader)
 {
-    struct ct_record_builder *builder = &loader->builder;
+    struct ct_json_builder *builder = &loader->builder;
     const struct ct_json_value *id = member(builder, CT_MEMBER_ID);
     const char *group = member(builder, CT_MEMBER_NAME)->text;
     char name[CT_SITE_TEXT_MAX + 4];
@@ -147,22 +147,22 @@ static void add_counters(struct loader *loader)
         if (id->type || !plain)
             snprintf(name, sizeof name, "%s%s%s%s%s%s", group, id->type ? "[" : "", id->text,
                      id->type ? "]" : "", plain ? "" : " ", plain ? "" : arg->key.text);
-        ct_record_set_site(builder, id->type || !plain ? name : group);
+        ct_json_set_site(builder, id->type || !plain ? name : group);
         builder->record.kind = CT_COUNTER;
         builder->record.flags = event.flags;
         builder->record.value = event.value.id;
-        ct_record_submit(builder, false);
+        ct_json_submit(builder, false);
     }
 }
 
-static uint64_t hash_member(const struct ct_record_builder *builder, uint64_t seed,
+static uint64_t hash_member(const struct ct_json_builder *builder, uint64_t seed,
                             enum ct_json_member which)
 {
     return ct_hash_bytes(seed, member(builder, which)->text, member(builder, which)->length);
 }
 
 /* An id is unique only within its category and scope, and a local id within its process too. */
-static uint64_t read_id(const struct ct_record_builder *builder, uint64_t *scope)
+static uint64_t read_id(const struct ct_json_builder *builder, uint64_t *scope)
 {
     const struct ct_json_value *local = member(builder, CT_MEMBER_LOCAL_ID);
     uint64_t process = builder->trace->table.threads[builder->record.thread].process;
@@ -172,7 +172,7 @@ static uint64_t read_id(const struct ct_record_builder *builder, uint64_t *scope
     return ct_json_id(local->type ? local : member(builder, CT_MEMBER_ID));
 }
 
-static void add_range(struct ct_record_builder *builder, bool begins)
+static void add_range(struct ct_json_builder *builder, bool begins)
 {
     struct ct_json_thread *thread = &builder->trace->table.threads[builder->record.thread];
     uint64_t scope;
@@ -183,18 +183,18 @@ static void add_range(struct ct_record_builder *builder, bool begins)
         id == (uint64_t)thread->tid && !thread->has_complete_spans &&
         member(builder, CT_MEMBER_LOCAL_ID)->type) {
         thread->kind = CT_RANGE_LANE;
-        add_span(builder, begins ? CT_RECORD_BEGIN : CT_RECORD_END);
+        add_span(builder, begins ? CT_JSON_BEGIN : CT_JSON_END);
         return;
     }
-    builder->record.type = begins ? CT_RECORD_RANGE_BEGIN : CT_RECORD_RANGE_END;
+    builder->record.type = begins ? CT_JSON_RANGE_BEGIN : CT_JSON_RANGE_END;
     builder->record.value = id;
-    ct_record_set_site(builder, member(builder, CT_MEMBER_NAME)->text);
-    ct_record_set_text(builder, &scope, sizeof scope);
-    ct_record_submit(builder, true);
+    ct_json_set_site(builder, member(builder, CT_MEMBER_NAME)->text);
+    ct_json_set_text(builder, &scope, sizeof scope);
+    ct_json_submit(builder, true);
     add_bound_flow(builder);
 }
 
-static void add_flow(struct ct_record_builder *builder, enum ct_kind kind)
+static void add_flow(struct ct_json_builder *builder, enum ct_kind kind)
 {
     uint64_t scope;
     uint64_t id = read_id(builder, &scope);
@@ -207,16 +207,16 @@ static void add_flow(struct ct_record_builder *builder, enum ct_kind kind)
 
 static int add_by_phase(struct loader *loader, char phase, struct ct_error *error)
 {
-    struct ct_record_builder *builder = &loader->builder;
+    struct ct_json_builder *builder = &loader->builder;
 
     if (phase == 'X')
         return add_complete_span(builder, error);
     if (phase == 'B' || phase == 'E')
-        add_span(builder, phase == 'B' ? CT_RECORD_BEGIN : CT_RECORD_END);
+        add_span(builder, phase == 'B' ? CT_JSON_BEGIN : CT_JSON_END);
     else if (phase == 'C')
         add_counters(loader);
     else if (!strchr(RANGE_PHASES FLOW_PHASES, phase))
-        ct_record_submit_instant(builder);
+        ct_json_submit_instant(builder);
     else if (!member(builder, CT_MEMBER_LOCAL_ID)->type && !member(builder, CT_MEMBER_ID)->type)
         return CT_FAIL(error, EBADMSG, "phase \"%c\" needs an \"id\"", phase);
     else if (strchr(RANGE_PHASES, phase))
@@ -229,7 +229,7 @@ static int add_by_phase(struct loader *loader, char phase, struct ct_error *erro
 static int load_element(struct ct_json_element *element, void *context, struct ct_error *error)
 {
     struct loader *loader = context;
-    struct ct_record_builder *builder = &loader->builder;
+    struct ct_json_builder *builder = &loader->builder;
     const struct ct_json_value *phase = &element->members[CT_MEMBER_PHASE];
 
     if (!phase->type)
@@ -250,8 +250,8 @@ static int load_element(struct ct_json_element *element, void *context, struct c
     if (thread < 0)
         return thread;
     builder->element = element;
-    builder->record = (struct ct_json_record){.thread = (uint32_t)thread, .type = CT_RECORD_POINT};
-    ct_record_extract_source(builder);
+    builder->record = (struct ct_json_record){.thread = (uint32_t)thread, .type = CT_JSON_POINT};
+    ct_json_extract_source(builder);
 
     int code = read_time(member(builder, CT_MEMBER_TIME), "ts", &builder->record.time, error);
     if (code == 0)

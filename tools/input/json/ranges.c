@@ -12,7 +12,7 @@ struct ct_json_open_range {
 /* The table hashes only its first key, so that one mixes the id with the scope. */
 static uint64_t key_of(const struct ct_json_record *record)
 {
-    return record->value ^ ct_record_scope(record);
+    return record->value ^ ct_json_record_scope(record);
 }
 
 bool ct_json_ranges_begin(struct ct_json_ranges *ranges, uint32_t process,

@@ -8,14 +8,14 @@
 #include "stream/event.h"
 
 enum ct_json_record_type {
-    CT_RECORD_SPAN,        /* "X": a complete span */
-    CT_RECORD_UNFINISHED,  /* a span with no end, which lasts as long as its parent */
-    CT_RECORD_BEGIN,       /* "B", or "b" on one of our own lanes */
-    CT_RECORD_END,         /* "E", or "e" likewise */
-    CT_RECORD_POINT,       /* an instant, a counter or the like: one event of the record's `kind` */
-    CT_RECORD_RANGE_BEGIN, /* another tool's "b" */
-    CT_RECORD_RANGE_END,   /* and its "e" */
-    CT_RECORD_FLOW,        /* "s", "t" or "f" */
+    CT_JSON_SPAN,        /* "X": a complete span */
+    CT_JSON_UNFINISHED,  /* a span with no end, which lasts as long as its parent */
+    CT_JSON_BEGIN,       /* "B", or "b" on one of our own lanes */
+    CT_JSON_END,         /* "E", or "e" likewise */
+    CT_JSON_POINT,       /* an instant, a counter or the like: one event of the record's `kind` */
+    CT_JSON_RANGE_BEGIN, /* another tool's "b" */
+    CT_JSON_RANGE_END,   /* and its "e" */
+    CT_JSON_FLOW,        /* "s", "t" or "f" */
 };
 
 enum ct_json_record_cut {
@@ -45,34 +45,34 @@ struct ct_json_record_arg {
     uint8_t flags;
 };
 
-#define CT_RECORD_PADDED(length) CT_ROUND_UP((size_t)(length), 8)
+#define CT_JSON_PADDED(length) CT_ROUND_UP((size_t)(length), 8)
 
-static inline const char *ct_record_text(const struct ct_json_record *record)
+static inline const char *ct_json_record_text(const struct ct_json_record *record)
 {
     return (const char *)(record + 1);
 }
 
 /* The text of a range's or flow's record is a hash of the scope in which its id is unique. */
-static inline uint64_t ct_record_scope(const struct ct_json_record *record)
+static inline uint64_t ct_json_record_scope(const struct ct_json_record *record)
 {
     return *(const uint64_t *)(const void *)(record + 1);
 }
 
-/* The arguments lie between this and ct_record_end(). */
-static inline const char *ct_record_args(const struct ct_json_record *record)
+/* The arguments lie between this and ct_json_record_end(). */
+static inline const char *ct_json_record_args(const struct ct_json_record *record)
 {
-    return ct_record_text(record) + CT_RECORD_PADDED(record->length);
+    return ct_json_record_text(record) + CT_JSON_PADDED(record->length);
 }
 
-static inline const char *ct_record_end(const struct ct_json_record *record)
+static inline const char *ct_json_record_end(const struct ct_json_record *record)
 {
     return (const char *)record + record->size;
 }
 
 /* Appends to the record in `buffer`, with zeros up to a multiple of 8, and sets its size. */
-static inline void ct_record_append(struct ct_buffer *buffer, const void *data, size_t length)
+static inline void ct_json_record_append(struct ct_buffer *buffer, const void *data, size_t length)
 {
-    size_t padded = CT_RECORD_PADDED(length);
+    size_t padded = CT_JSON_PADDED(length);
 
     if (length == 0)
         return;

@@ -13,7 +13,7 @@ static bool is_nonempty_string(const struct ct_json_arg *arg)
     return arg && arg->value.type == CT_JSON_STRING && *arg->value.text;
 }
 
-void ct_record_extract_source(struct ct_record_builder *builder)
+void ct_json_extract_source(struct ct_json_builder *builder)
 {
     struct ct_json_element *element = builder->element;
     const struct ct_json_value *category = &element->members[CT_MEMBER_CATEGORY];
@@ -49,7 +49,7 @@ static bool is_same_site(const struct ct_site *a, const struct ct_site *b)
 }
 
 /* The cache saves the hashing of all four strings, and the lock, in ct_site_intern(). */
-static uint32_t intern_site(struct ct_record_builder *builder, const struct ct_site *site)
+static uint32_t intern_site(struct ct_json_builder *builder, const struct ct_site *site)
 {
     uint64_t seed = (uint64_t)site->line << 8 | (unsigned char)*site->category;
     uint64_t hash = ct_hash_bytes(seed, site->name, strlen(site->name));
@@ -63,24 +63,24 @@ static uint32_t intern_site(struct ct_record_builder *builder, const struct ct_s
     return *slot;
 }
 
-void ct_record_set_site(struct ct_record_builder *builder, const char *name)
+void ct_json_set_site(struct ct_json_builder *builder, const char *name)
 {
     builder->source.name = name;
     builder->record.site = intern_site(builder, &builder->source);
 }
 
-void ct_record_set_name(struct ct_record_builder *builder)
+void ct_json_set_name(struct ct_json_builder *builder)
 {
     const struct ct_json_value *name = &builder->element->members[CT_MEMBER_NAME];
     bool fits = name->length <= CT_SITE_TEXT_MAX && strlen(name->text) == name->length;
 
     if ((fits && !builder->sites_are_scarce) || name->length == 0 ||
         (builder->record.flags & (CT_ID | CT_BUDGET))) {
-        ct_record_set_site(builder, name->text);
+        ct_json_set_site(builder, name->text);
         return;
     }
-    ct_record_set_site(builder, "");
-    ct_record_set_text(builder, name->text, name->length);
+    ct_json_set_site(builder, "");
+    ct_json_set_text(builder, name->text, name->length);
     builder->record.flags |= CT_TEXT;
 }
 
@@ -88,7 +88,7 @@ void ct_record_set_name(struct ct_record_builder *builder)
  * Where a span's argument has the name of another, or of a key that our Chrome output adds itself,
  * that output writes "name#2". This takes the suffix off again.
  */
-static uint32_t key_site(struct ct_record_builder *builder, const struct ct_json_value *key)
+static uint32_t key_site(struct ct_json_builder *builder, const struct ct_json_value *key)
 {
     const char *hash = memrchr(key->text, '#', key->length);
     char name[CT_SITE_TEXT_MAX + 1];
@@ -106,7 +106,7 @@ static uint32_t key_site(struct ct_record_builder *builder, const struct ct_json
     return intern_site(builder, &site);
 }
 
-static void pack_arg(struct ct_record_builder *builder, const struct ct_json_arg *arg)
+static void pack_arg(struct ct_json_builder *builder, const struct ct_json_arg *arg)
 {
     struct ct_json_record_arg packed;
     struct ct_event event;
@@ -117,18 +117,18 @@ static void pack_arg(struct ct_record_builder *builder, const struct ct_json_arg
     packed.site = key_site(builder, &arg->key);
     packed.length = event.length;
     packed.flags = event.flags;
-    ct_record_append(&builder->packed, &packed, sizeof packed);
-    ct_record_append(&builder->packed, arg->value.text, event.length);
+    ct_json_record_append(&builder->packed, &packed, sizeof packed);
+    ct_json_record_append(&builder->packed, arg->value.text, event.length);
 }
 
 static void update_totals(struct ct_json_trace *trace, const struct ct_json_record *record)
 {
     struct ct_json_thread *thread = &trace->table.threads[record->thread];
-    int64_t end = record->time + (record->type == CT_RECORD_SPAN ? (int64_t)record->extent - 1 : 0);
+    int64_t end = record->time + (record->type == CT_JSON_SPAN ? (int64_t)record->extent - 1 : 0);
 
     thread->records++;
     thread->has_complete_spans |= record->extent != 0;
-    thread->has_begins |= record->type == CT_RECORD_BEGIN;
+    thread->has_begins |= record->type == CT_JSON_BEGIN;
     trace->record_count++;
     trace->first_time = CT_MIN(trace->first_time, record->time);
     trace->last_time = CT_MAX(trace->last_time, end);
@@ -136,33 +136,33 @@ static void update_totals(struct ct_json_trace *trace, const struct ct_json_reco
                              (uint64_t)thread->tid);
 }
 
-void ct_record_submit(struct ct_record_builder *builder, bool with_args)
+void ct_json_submit(struct ct_json_builder *builder, bool with_args)
 {
     struct ct_buffer *packed = &builder->packed;
 
     packed->length = 0;
 
-    ct_record_append(packed, &builder->record, sizeof builder->record);
-    ct_record_append(packed, builder->text, builder->record.length);
+    ct_json_record_append(packed, &builder->record, sizeof builder->record);
+    ct_json_record_append(packed, builder->text, builder->record.length);
     for (size_t i = 0; with_args && i < builder->element->arg_count; i++)
         pack_arg(builder, &builder->element->args[i]);
     update_totals(builder->trace, &builder->record);
     ct_json_sorter_add(&builder->trace->sorter, (const void *)packed->data);
 }
 
-static const struct ct_json_value *arg_value(struct ct_record_builder *builder, const char *key)
+static const struct ct_json_value *arg_value(struct ct_json_builder *builder, const char *key)
 {
     return ct_json_arg_value(builder->element, key);
 }
 
-static bool is_true(struct ct_record_builder *builder, const char *key)
+static bool is_true(struct ct_json_builder *builder, const char *key)
 {
     return arg_value(builder, key)->type == CT_JSON_BOOLEAN &&
            CT_JSON_IS(arg_value(builder, key), "true");
 }
 
 /* Stores a number in its word of the payload. False if the field is missing or of another type. */
-static bool read_field(struct ct_record_builder *builder, const struct ct_field *field,
+static bool read_field(struct ct_json_builder *builder, const struct ct_field *field,
                        uint64_t *words)
 {
     const struct ct_json_value *given = arg_value(builder, field->name);
@@ -184,7 +184,7 @@ static bool read_field(struct ct_record_builder *builder, const struct ct_field 
 }
 
 /* The inverse of ct_event_fields(). False if a field that the kind always has is missing. */
-static bool as_generic(struct ct_record_builder *builder, uint8_t kind)
+static bool as_generic(struct ct_json_builder *builder, uint8_t kind)
 {
     uint64_t *words = memset(builder->words, 0, sizeof builder->words);
     const struct ct_kind_info *info = &ct_kinds[kind];
@@ -202,14 +202,14 @@ static bool as_generic(struct ct_record_builder *builder, uint8_t kind)
     words[0] |= present & ~missing;
     builder->record.kind = kind;
     builder->source.category = "";
-    ct_record_set_text(builder, words, info->words * sizeof *words);
+    ct_json_set_text(builder, words, info->words * sizeof *words);
     for (const struct ct_field *field = info->fields; field && field->name; field++) {
         const struct ct_json_value *given = arg_value(builder, field->name);
 
         if (field->type == CT_TYPE_TEXT)
-            ct_record_set_text(builder, given->text, given->length);
+            ct_json_set_text(builder, given->text, given->length);
         else if (field->type == CT_TYPE_SITE_NAME)
-            ct_record_set_site(builder, given->text);
+            ct_json_set_site(builder, given->text);
     }
     return true;
 }
@@ -224,7 +224,7 @@ static uint8_t generic_kind(const struct ct_json_value *name, const struct ct_js
     return strlen(name->text) == name->length ? ct_generic_kind_named(name->text) : CT_NO_KIND;
 }
 
-static bool as_flow_marker(struct ct_record_builder *builder, const char *name)
+static bool as_flow_marker(struct ct_json_builder *builder, const char *name)
 {
     const struct ct_json_value *role = arg_value(builder, "flow");
     enum ct_kind kind = CT_JSON_IS(role, "begin")  ? CT_FLOW_BEGIN
@@ -237,19 +237,19 @@ static bool as_flow_marker(struct ct_record_builder *builder, const char *name)
     builder->record.kind = (uint8_t)kind;
     builder->source.category = "";
     builder->trace->has_markers = true;
-    ct_record_set_site(builder, name);
+    ct_json_set_site(builder, name);
     return true;
 }
 
-static bool as_log(struct ct_record_builder *builder, const struct ct_json_value *message)
+static bool as_log(struct ct_json_builder *builder, const struct ct_json_value *message)
 {
     for (unsigned level = 0; level < CT_LEVEL_COUNT; level++) {
         if (strcmp(arg_value(builder, "level")->text, ct_level_name(level)) == 0) {
             builder->record.kind = CT_LOG;
             builder->record.flags = (uint8_t)level;
             builder->source.category = "";
-            ct_record_set_site(builder, "%s");
-            ct_record_set_text(builder, message->text, message->length);
+            ct_json_set_site(builder, "%s");
+            ct_json_set_text(builder, message->text, message->length);
             return true;
         }
     }
@@ -257,7 +257,7 @@ static bool as_log(struct ct_record_builder *builder, const struct ct_json_value
 }
 
 /* The Chrome output writes an argument as an instant if its span has too many. */
-static void as_argument(struct ct_record_builder *builder)
+static void as_argument(struct ct_json_builder *builder)
 {
     struct ct_event event;
 
@@ -265,7 +265,7 @@ static void as_argument(struct ct_record_builder *builder)
     builder->record.kind = CT_ARG;
     builder->record.flags = event.flags;
     if (event.flags == CT_TEXT)
-        ct_record_set_text(builder, event.value.text, event.length);
+        ct_json_set_text(builder, event.value.text, event.length);
     else
         builder->record.value = event.value.id;
 }
@@ -274,7 +274,7 @@ static void as_argument(struct ct_record_builder *builder)
  * Chrome JSON has no phase for a log, a frame, a flow marker or a generic kind, so our output
  * writes them as instants. This turns one back into its event. False for an ordinary instant.
  */
-static bool read_library_instant(struct ct_record_builder *builder)
+static bool read_library_instant(struct ct_json_builder *builder)
 {
     const struct ct_json_value *name = &builder->element->members[CT_MEMBER_NAME];
     const struct ct_json_value *category = &builder->element->members[CT_MEMBER_CATEGORY];
@@ -294,17 +294,17 @@ static bool read_library_instant(struct ct_record_builder *builder)
         as_argument(builder);
     else
         return false;
-    ct_record_set_site(builder, name->text);
+    ct_json_set_site(builder, name->text);
     return true;
 }
 
-void ct_record_submit_instant(struct ct_record_builder *builder)
+void ct_json_submit_instant(struct ct_json_builder *builder)
 {
     bool ordinary = !read_library_instant(builder);
 
     if (ordinary) {
         builder->record.kind = CT_INSTANT;
-        ct_record_set_name(builder);
+        ct_json_set_name(builder);
     }
-    ct_record_submit(builder, ordinary);
+    ct_json_submit(builder, ordinary);
 }

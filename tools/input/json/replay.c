@@ -86,7 +86,7 @@ static struct ct_event event_of(const struct replay *replay, const struct ct_jso
 {
     struct ct_event event = ct_event_with(record->kind, replay->threads[record->thread].track,
                                           ct_json_trace_time(replay->trace, record->time),
-                                          ct_record_text(record), record->length);
+                                          ct_json_record_text(record), record->length);
 
     if (!record->length && ct_value_type(record->kind, record->flags) != CT_VALUE_TEXT)
         event.value.id = record->value;
@@ -97,7 +97,7 @@ static struct ct_event event_of(const struct replay *replay, const struct ct_jso
 
 static void put_args(struct replay *replay, const struct ct_json_record *record, uint32_t track)
 {
-    for (const char *at = ct_record_args(record); at < ct_record_end(record);) {
+    for (const char *at = ct_json_record_args(record); at < ct_json_record_end(record);) {
         const struct ct_json_record_arg *arg = (const void *)at;
         /* The stream builder raises time 0 to that of the track's last event. */
         struct ct_event put = ct_event_with(CT_ARG, track, 0, arg + 1, arg->length);
@@ -107,7 +107,7 @@ static void put_args(struct replay *replay, const struct ct_json_record *record,
         put.site = arg->site;
         put.flags = arg->flags;
         ct_stream_builder_put(&replay->stream, &put);
-        at += sizeof *arg + CT_RECORD_PADDED(arg->length);
+        at += sizeof *arg + CT_JSON_PADDED(arg->length);
     }
 }
 
@@ -211,12 +211,12 @@ static void begin_span(struct replay *replay, const struct ct_json_record *recor
 {
     struct replay_thread *thread = &replay->threads[record->thread];
     struct span_end end = {CT_NEVER, record->cut & CT_CUT_AT_END,
-                           record->type == CT_RECORD_UNFINISHED};
+                           record->type == CT_JSON_UNFINISHED};
 
     if (end.missing) {
         end.time = thread->depth ? CT_SPAN_TOP(*thread)->time
                                  : ct_json_trace_time(replay->trace, replay->trace->last_time);
-    } else if (record->type == CT_RECORD_SPAN) {
+    } else if (record->type == CT_JSON_SPAN) {
         end.time = event->time + record->extent - 1;
         if (!fit_in_parent(replay, thread, event->time, &end.time)) {
             begin_on_lane(replay, record, event, end.time);
@@ -265,7 +265,7 @@ static void put_point(struct replay *replay, const struct ct_json_record *record
 
     if (event->kind == CT_OVERRUN)
         event->site = site_of_open_span(track, event->site);
-    if (stray_argument || ct_record_args(record) < ct_record_end(record)) {
+    if (stray_argument || ct_json_record_args(record) < ct_json_record_end(record)) {
         struct ct_event begin =
             stray_argument ? ct_event_at(CT_BEGIN, event->track, event->time) : *event;
 
@@ -314,7 +314,7 @@ static void put_flow_marker(struct replay *replay, const struct ct_json_record *
                             struct ct_event *event)
 {
     const struct ct_site *site = ct_site(record->site);
-    uint64_t scope = ct_record_scope(record);
+    uint64_t scope = ct_json_record_scope(record);
     uint64_t alias = ct_hash(record->value ^ scope);
     const struct ct_flow *same_id = ct_flow_matcher_find(&replay->flows, record->value, scope);
     bool aliased = (same_id && ct_flow_process(same_id) != scope) ||
@@ -335,10 +335,10 @@ static void put_record(struct replay *replay, const struct ct_json_record *recor
 {
     static void (*const by_type[])(struct replay *, const struct ct_json_record *,
                                    struct ct_event *) = {
-        [CT_RECORD_SPAN] = begin_span,         [CT_RECORD_UNFINISHED] = begin_span,
-        [CT_RECORD_BEGIN] = begin_span,        [CT_RECORD_END] = end_span,
-        [CT_RECORD_POINT] = put_point,         [CT_RECORD_FLOW] = put_flow_marker,
-        [CT_RECORD_RANGE_BEGIN] = begin_range, [CT_RECORD_RANGE_END] = end_range,
+        [CT_JSON_SPAN] = begin_span,         [CT_JSON_UNFINISHED] = begin_span,
+        [CT_JSON_BEGIN] = begin_span,        [CT_JSON_END] = end_span,
+        [CT_JSON_POINT] = put_point,         [CT_JSON_FLOW] = put_flow_marker,
+        [CT_JSON_RANGE_BEGIN] = begin_range, [CT_JSON_RANGE_END] = end_range,
     };
     struct replay_thread *thread = &replay->threads[record->thread];
     uint64_t time = ct_json_trace_time(replay->trace, record->time);

@@ -25,15 +25,15 @@ static void complete_span(struct pairing *pairing, struct open_begins *stack,
     struct ct_buffer *copy = CT_SPAN_POP(*stack);
 
     if (end) {
-        ct_record_append(copy, ct_record_args(end),
-                         (size_t)(ct_record_end(end) - ct_record_args(end)));
+        ct_json_record_append(copy, ct_json_record_args(end),
+                              (size_t)(ct_json_record_end(end) - ct_json_record_args(end)));
         pairing->trace->table.threads[end->thread].records--;
         pairing->trace->record_count--;
     }
 
     struct ct_json_record *span = (void *)copy->data;
 
-    span->type = end ? CT_RECORD_SPAN : CT_RECORD_UNFINISHED;
+    span->type = end ? CT_JSON_SPAN : CT_JSON_UNFINISHED;
     span->extent = end ? (uint64_t)(end->time - span->time) + 1 : UINT64_MAX;
     span->depth = (uint16_t)stack->depth;
     ct_json_sorter_add(&pairing->out, span);
@@ -46,9 +46,9 @@ static int pair_records(struct pairing *pairing, struct ct_error *error)
     for (const struct ct_json_record *record; (record = ct_json_sorter_next(&trace->sorter));) {
         struct open_begins *stack = &pairing->stacks[record->thread];
 
-        if (record->type == CT_RECORD_END && stack->depth) {
+        if (record->type == CT_JSON_END && stack->depth) {
             complete_span(pairing, stack, record);
-        } else if (record->type != CT_RECORD_BEGIN ||
+        } else if (record->type != CT_JSON_BEGIN ||
                    !is_mixed(&trace->table.threads[record->thread])) {
             ct_json_sorter_add(&pairing->out, record);
         } else if (stack->depth == CT_DEPTH_MAX) {
@@ -57,7 +57,7 @@ static int pair_records(struct pairing *pairing, struct ct_error *error)
             struct ct_buffer *copy = ct_allocated(CT_SPAN_PUSH(*stack));
 
             copy->length = 0;
-            ct_record_append(copy, record, record->size);
+            ct_json_record_append(copy, record, record->size);
         }
     }
     return ct_json_sorter_check(&trace->sorter, error);

@@ -99,8 +99,8 @@ int ct_thread_table_find_thread(struct ct_thread_table *table,
 }
 
 /* Our own files add what a merge needs: the process's key, its host and its clock. */
-static void read_identity(struct ct_thread_table *table, struct ct_process *process,
-                          struct ct_json_element *element)
+static void read_process_details(struct ct_thread_table *table, struct ct_process *process,
+                                 struct ct_json_element *element)
 {
     const struct ct_json_value *boot_id = ct_json_arg_value(element, "boot_id");
     int64_t start;
@@ -131,7 +131,7 @@ int ct_thread_table_read_metadata(struct ct_thread_table *table, struct ct_json_
         struct ct_process *process = &table->processes[number].info;
 
         ct_text_set(process->name, sizeof process->name, name);
-        read_identity(table, process, element);
+        read_process_details(table, process, element);
     } else if (CT_JSON_IS(what, "thread_name") &&
                (number = ct_thread_table_find_thread(table, element, error)) >= 0) {
         struct ct_json_thread *thread = &table->threads[number];
