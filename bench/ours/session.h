@@ -1,7 +1,6 @@
 /* A session of cactus_trace under measurement. The calling thread records, pinned to the first CPU.
  */
-#ifndef CT_BENCH_OURS_SESSION_H
-#define CT_BENCH_OURS_SESSION_H
+#pragma once
 
 #include <cactus_trace/cactus_trace.h>
 
@@ -21,5 +20,3 @@ ct_bench_work ct_bench_spans;
 
 /* Does `count` operations at `per_second`: a batch each millisecond, with a sleep after it. */
 void ct_bench_run_at_rate(ct_bench_work *work, size_t count, size_t per_second);
-
-#endif

@@ -1,6 +1,5 @@
 /* One tick's worth of spans, traced or compiled out as the including file chooses. */
-#ifndef CT_BENCH_OURS_TICK_H
-#define CT_BENCH_OURS_TICK_H
+#pragma once
 
 #include <cactus_trace/cactus_trace.h>
 
@@ -15,5 +14,3 @@ static inline void ct_bench_tick(void)
 }
 
 void ct_bench_untraced_tick(void);
-
-#endif

@@ -2,8 +2,7 @@
  * What every benchmark shares: clocks, percentiles, scratch files and the form of the report.
  * A helper that cannot do its job ends the program through ct_bench_fail().
  */
-#ifndef CT_BENCH_SUPPORT_BENCH_H
-#define CT_BENCH_SUPPORT_BENCH_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -74,5 +73,3 @@ void ct_bench_skipped(const char *label, const char *reason);
 
 /* For a run whose figures would be wrong. Exits with status 1. */
 _Noreturn void ct_bench_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-#endif

@@ -5,8 +5,7 @@
  *
  * The results are plain data, so that another tracer's program can pass them back in a file.
  */
-#ifndef CT_BENCH_SUPPORT_LOOP_H
-#define CT_BENCH_SUPPORT_LOOP_H
+#pragma once
 
 #include "support/bench.h"
 
@@ -62,5 +61,3 @@ void ct_bench_save_curve(const char *directory, const char *name,
 
 /* Evicts the caches, as a loop's real work would, and sleeps until `wake`. */
 void ct_bench_evict_and_sleep(uint64_t wake);
-
-#endif

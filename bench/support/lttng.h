@@ -2,8 +2,7 @@
  * Measurements in a live LTTng session, made by a separate program with a private session daemon.
  * A benchmark that uses them has $(LTTNG_BENCH) among its NEEDS.
  */
-#ifndef CT_BENCH_SUPPORT_LTTNG_H
-#define CT_BENCH_SUPPORT_LTTNG_H
+#pragma once
 
 #include "support/loop.h"
 
@@ -21,5 +20,3 @@ struct ct_bench_lttng_cost {
 const char *ct_bench_lttng_hot(struct ct_bench_hot *pair);
 const char *ct_bench_lttng_cold(struct ct_bench_cold *pair);
 const char *ct_bench_lttng_cost(struct ct_bench_lttng_cost *cost);
-
-#endif

@@ -4,8 +4,7 @@
  * decompresses all that it gets, and keeps none of it. A benchmark that uses them has
  * $(TRACY_BENCH) among its NEEDS.
  */
-#ifndef CT_BENCH_SUPPORT_TRACY_H
-#define CT_BENCH_SUPPORT_TRACY_H
+#pragma once
 
 #include "support/loop.h"
 
@@ -30,5 +29,3 @@ struct ct_bench_tracy_report {
     struct ct_bench_cold cold;
     struct ct_bench_tracy_load load;
 };
-
-#endif

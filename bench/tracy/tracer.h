@@ -1,6 +1,5 @@
 /* What a tracer supplies to the program that measures it. */
-#ifndef CT_BENCH_TRACY_TRACER_H
-#define CT_BENCH_TRACY_TRACER_H
+#pragma once
 
 #include <stddef.h>
 
@@ -21,6 +20,4 @@ void ct_tracer_record(size_t count);
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

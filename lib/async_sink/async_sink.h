@@ -6,8 +6,7 @@
  * the queue and never fail; a flush only wakes the worker thread. While the queue is full,
  * drop_filter.h decides what is left out.
  */
-#ifndef CT_ASYNC_SINK_ASYNC_SINK_H
-#define CT_ASYNC_SINK_ASYNC_SINK_H
+#pragma once
 
 #include "base/time.h"
 #include "stream/sink.h"
@@ -52,5 +51,3 @@ void ct_async_sink_begin_closing(struct ct_async_sink *async);
  * whatever the sink uses must not be freed.
  */
 bool ct_async_sink_close(struct ct_async_sink *async);
-
-#endif

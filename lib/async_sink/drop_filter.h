@@ -6,8 +6,7 @@
  * While `full` is set, only the ends of spans and tracks that passed earlier get through. Their
  * number is bounded by what was open. A zeroed struct with `pass` set is ready.
  */
-#ifndef CT_ASYNC_SINK_DROP_FILTER_H
-#define CT_ASYNC_SINK_DROP_FILTER_H
+#pragma once
 
 #include "stream/span_stack.h"
 
@@ -52,5 +51,3 @@ void ct_drop_filter_resume(struct ct_drop_filter *filter);
 
 /* Frees its memory, and leaves it ready for a new window. */
 void ct_drop_filter_reset(struct ct_drop_filter *filter);
-
-#endif

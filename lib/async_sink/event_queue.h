@@ -1,6 +1,5 @@
 /* An async sink's queue of blocks of events, from producer to worker. The caller locks it. */
-#ifndef CT_ASYNC_SINK_EVENT_QUEUE_H
-#define CT_ASYNC_SINK_EVENT_QUEUE_H
+#pragma once
 
 #include "base/compiler.h"
 #include "stream/sink.h"
@@ -58,5 +57,3 @@ size_t ct_event_queue_put_plain(struct ct_event_queue *queue, const struct ct_ev
 /* Unlinks the first block, or returns NULL. It counts toward the length until it is finished. */
 struct ct_event_block *ct_event_queue_take(struct ct_event_queue *queue);
 void ct_event_queue_finish(struct ct_event_queue *queue, struct ct_event_block *block);
-
-#endif

@@ -1,6 +1,5 @@
 /* The worker thread of an async sink: it takes blocks from the queue, and calls the real sink. */
-#ifndef CT_ASYNC_SINK_WORKER_H
-#define CT_ASYNC_SINK_WORKER_H
+#pragma once
 
 #include "async_sink/event_queue.h"
 
@@ -39,5 +38,3 @@ void ct_worker_run(void *argument);
 
 /* Wakes the worker if it is asleep. The caller holds the mutex. */
 void ct_worker_wake(struct ct_worker *worker);
-
-#endif

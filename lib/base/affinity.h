@@ -1,6 +1,5 @@
 /* Which cores the library's threads may run on. */
-#ifndef CT_BASE_AFFINITY_H
-#define CT_BASE_AFFINITY_H
+#pragma once
 
 #include <sched.h>
 
@@ -17,5 +16,3 @@ void ct_affinity_choose(const cpu_set_t *caller, const cpu_set_t *online, const 
 
 /* That choice for the calling thread on this machine. */
 void ct_affinity_for_library_threads(cpu_set_t *chosen);
-
-#endif

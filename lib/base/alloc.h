@@ -6,8 +6,7 @@
  * Blocks of up to 64 KiB are recycled, and never unmapped. Each larger block is a mapping of its
  * own, paged in only when used; code that runs repeatedly should keep such a block, not free it.
  */
-#ifndef CT_BASE_ALLOC_H
-#define CT_BASE_ALLOC_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -32,5 +31,3 @@ bool ct_grow_array(void *array_pointer, size_t *capacity, size_t count, size_t i
 #define CT_RESERVE(array, capacity, count)                                                         \
     ((size_t)(count) <= (capacity) ||                                                              \
      ct_grow_array(&(array), &(capacity), (count), sizeof(__typeof__(*(array)))))
-
-#endif

@@ -1,6 +1,5 @@
 /* A growable array of bytes. A zeroed struct is empty. */
-#ifndef CT_BASE_BUFFER_H
-#define CT_BASE_BUFFER_H
+#pragma once
 
 #include <string.h>
 
@@ -41,5 +40,3 @@ static inline void ct_buffer_free(struct ct_buffer *buffer)
     ct_free(buffer->data);
     *buffer = (struct ct_buffer){0};
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Small macros that every part of the library uses. */
-#ifndef CT_BASE_COMPILER_H
-#define CT_BASE_COMPILER_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -27,5 +26,3 @@
 #define CT_MIB (1024 * CT_KIB)
 
 __extension__ typedef unsigned __int128 ct_u128;
-
-#endif

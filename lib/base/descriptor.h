@@ -2,8 +2,7 @@
  * The file descriptors that the library keeps open. They are listed, so that the child of a fork
  * can close them all, and tagged, so that one that the host has closed is never used again.
  */
-#ifndef CT_BASE_DESCRIPTOR_H
-#define CT_BASE_DESCRIPTOR_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -21,5 +20,3 @@ int ct_fd_close(int *fd);
 
 /* In the child of a fork. */
 void ct_fd_close_all(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The text of an error, for a caller to pass up; and the messages that the library prints. */
-#ifndef CT_BASE_ERROR_H
-#define CT_BASE_ERROR_H
+#pragma once
 
 #include <errno.h>
 
@@ -39,5 +38,3 @@ void ct_message(const char *format, ...) CT_PRINTF(1, 2);
 
 /* Sends messages to `handler`. NULL restores the default, which writes to stderr. */
 void ct_message_redirect(void (*handler)(const char *message, void *context), void *context);
-
-#endif

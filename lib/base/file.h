@@ -1,6 +1,5 @@
 /* The destination of an output's bytes: a new file for each window, or an open descriptor. */
-#ifndef CT_BASE_FILE_H
-#define CT_BASE_FILE_H
+#pragma once
 
 #include <limits.h>
 #include <stdbool.h>
@@ -52,5 +51,3 @@ bool ct_file_truncate(struct ct_file *file, uint64_t size);
  * where NFS and quotas report theirs.
  */
 int ct_file_close(struct ct_file *file, int code, struct ct_error *error);
-
-#endif

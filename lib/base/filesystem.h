@@ -1,6 +1,5 @@
 /* Reading small files and directories without malloc, which stdio and opendir() use. */
-#ifndef CT_BASE_FILESYSTEM_H
-#define CT_BASE_FILESYSTEM_H
+#pragma once
 
 #include <dirent.h>
 #include <sys/types.h>
@@ -17,5 +16,3 @@ struct ct_directory_reader {
 
 /* The next entry's name, valid until the next call. NULL at the end, or on an error. */
 const char *ct_directory_next(struct ct_directory_reader *reader);
-
-#endif

@@ -3,8 +3,7 @@
  * of insertion, so that a caller can bound it by removing the oldest entry. A pointer to a value is
  * valid until the next is added. A zeroed struct is empty.
  */
-#ifndef CT_BASE_HASH_TABLE_H
-#define CT_BASE_HASH_TABLE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -46,5 +45,3 @@ void ct_hash_table_free(struct ct_hash_table *table);  /* leaves it empty and us
 
 uint64_t ct_hash(uint64_t value);
 uint64_t ct_hash_bytes(uint64_t seed, const void *data, size_t length);
-
-#endif

@@ -1,6 +1,5 @@
 /* The locks of process-wide tables, kept together so that fork can hold them all. */
-#ifndef CT_BASE_LOCK_H
-#define CT_BASE_LOCK_H
+#pragma once
 
 /* A thread that holds one may take only those below it in this list. */
 enum ct_lock {
@@ -20,5 +19,3 @@ void ct_unlock(enum ct_lock lock);
 /* Before a fork, and after it in both processes. */
 void ct_lock_all(void);
 void ct_unlock_all(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* A binary heap that gives the earliest entry first. A zeroed struct is empty. */
-#ifndef CT_BASE_MIN_HEAP_H
-#define CT_BASE_MIN_HEAP_H
+#pragma once
 
 #include <stdint.h>
 
@@ -65,5 +64,3 @@ static inline void ct_min_heap_free(struct ct_min_heap *heap)
     ct_free(heap->entries);
     *heap = (struct ct_min_heap){0};
 }
-
-#endif

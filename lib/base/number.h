@@ -2,8 +2,7 @@
  * Formats numbers, faster than printf and whatever the locale. Each function writes at `out`, adds
  * no NUL and returns the new end. It may use all of CT_NUMBER_MAX bytes as scratch space.
  */
-#ifndef CT_BASE_NUMBER_H
-#define CT_BASE_NUMBER_H
+#pragma once
 
 #include <stdint.h>
 
@@ -20,5 +19,3 @@ char *ct_put_micros(char *out, uint64_t ns);
 
 /* Digits that read back as exactly `value`, with a point or an exponent; or NaN or [-]Infinity. */
 char *ct_put_double(char *out, double value);
-
-#endif

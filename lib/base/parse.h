@@ -1,6 +1,5 @@
 /* Parses counts, switches, sizes and durations, in any letter case and whatever the locale. */
-#ifndef CT_BASE_PARSE_H
-#define CT_BASE_PARSE_H
+#pragma once
 
 #include <stdint.h>
 
@@ -15,5 +14,3 @@ bool ct_parse_size(struct ct_strview view, uint64_t *bytes);
 
 /* "500ms", "1.5 s": ns, us, ms, s, min, h. Only zero may go without a unit. */
 bool ct_parse_duration(struct ct_strview view, uint64_t *ns);
-
-#endif

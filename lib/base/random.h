@@ -1,6 +1,5 @@
 /* Random numbers for identifiers, such as a process's key. Not for secrets. */
-#ifndef CT_BASE_RANDOM_H
-#define CT_BASE_RANDOM_H
+#pragma once
 
 #include <sys/random.h>
 #include <unistd.h>
@@ -17,5 +16,3 @@ static inline uint64_t ct_random(void)
         value = ct_hash(ct_hash(ct_now()) + ct_time_of(CLOCK_REALTIME)) + (uint64_t)getpid();
     return value;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* CACTUS_TRACE_KEEP: deletes all but the newest of the files that one output has completed. */
-#ifndef CT_BASE_RETENTION_H
-#define CT_BASE_RETENTION_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -16,5 +15,3 @@ struct ct_retention {
 
 void ct_retention_add(struct ct_retention *retention, const char *path, const struct stat *status);
 void ct_retention_free(struct ct_retention *retention); /* deletes no files */
-
-#endif

@@ -1,6 +1,5 @@
 /* Which sanitizer this is built with, under gcc or clang. Both macros are 0 or 1. */
-#ifndef CT_BASE_SANITIZER_H
-#define CT_BASE_SANITIZER_H
+#pragma once
 
 #ifdef __has_feature
 #define CT_HAS_FEATURE(name) __has_feature(name)
@@ -18,6 +17,4 @@
 #define CT_ANY_SANITIZER 1
 #else
 #define CT_ANY_SANITIZER 0
-#endif
-
 #endif

@@ -1,6 +1,5 @@
 /* A view of part of a string, and the trimming, splitting and comparing that settings need. */
-#ifndef CT_BASE_STRVIEW_H
-#define CT_BASE_STRVIEW_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -26,5 +25,3 @@ bool ct_strviews_match(struct ct_strview a, struct ct_strview b);
  * what follows in `rest`. Both parts are trimmed.
  */
 struct ct_strview ct_strview_split(struct ct_strview *rest, char separator);
-
-#endif

@@ -3,8 +3,7 @@
  * `out`, adds no NUL and returns the new end. `out` needs room for `length` times the matching
  * CT_*_GROWTH.
  */
-#ifndef CT_BASE_TEXT_H
-#define CT_BASE_TEXT_H
+#pragma once
 
 #include <stddef.h>
 #include <string.h>
@@ -35,5 +34,3 @@ size_t ct_text_fit(const char *text, size_t length, size_t limit);
 
 /* Copies a string into a fixed field, cut to fit, and zeroes the rest of the field. */
 void ct_text_set(char *field, size_t size, const char *text);
-
-#endif

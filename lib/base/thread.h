@@ -1,6 +1,5 @@
 /* The library's own threads, and how they wait. Deadlines are in ct_now()'s time, or CT_NEVER. */
-#ifndef CT_BASE_THREAD_H
-#define CT_BASE_THREAD_H
+#pragma once
 
 #include <poll.h>
 #include <pthread.h>
@@ -76,5 +75,3 @@ void ct_thread_cancel_waits(struct ct_thread *thread, uint64_t timeout, uint64_t
 /* Call it during long work, so that shutdown does not take the thread for stalled or hung. */
 void ct_thread_note_progress(void);
 uint64_t ct_thread_progress(const struct ct_thread *thread);
-
-#endif

@@ -1,6 +1,5 @@
 /* Clocks and units of time, in nanoseconds. */
-#ifndef CT_BASE_TIME_H
-#define CT_BASE_TIME_H
+#pragma once
 
 #include <stdint.h>
 #include <time.h>
@@ -27,5 +26,3 @@ static inline struct timespec ct_timespec(uint64_t ns)
 {
     return (struct timespec){.tv_sec = (time_t)(ns / CT_SECOND), .tv_nsec = (long)(ns % CT_SECOND)};
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* An eventfd that wakes a thread from poll(). Close it with ct_fd_close(). */
-#ifndef CT_BASE_WAKE_FD_H
-#define CT_BASE_WAKE_FD_H
+#pragma once
 
 #include <sys/eventfd.h>
 
@@ -22,5 +21,3 @@ static inline void ct_wake_fd_clear(int wake_fd)
 {
     eventfd_read(wake_fd, &(eventfd_t){0});
 }
-
-#endif

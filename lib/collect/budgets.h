@@ -1,6 +1,5 @@
 /* Adds a CT_OVERRUN to each span that runs over its budget. */
-#ifndef CT_COLLECT_BUDGETS_H
-#define CT_COLLECT_BUDGETS_H
+#pragma once
 
 #include "collect/drain_state.h"
 
@@ -13,5 +12,3 @@ void ct_budget_check_end(struct ct_drain *drain, struct ct_ring_reader *reader, 
 
 /* Marks, once each, the open spans that have been past their budgets for `grace` ns. */
 void ct_budgets_check_open(struct ct_drain *drain, uint64_t grace);
-
-#endif

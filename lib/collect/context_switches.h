@@ -1,6 +1,5 @@
 /* Reads one thread's context switches and page faults from the kernel, through perf_event_open. */
-#ifndef CT_COLLECT_CONTEXT_SWITCHES_H
-#define CT_COLLECT_CONTEXT_SWITCHES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,5 +32,3 @@ void ct_context_switches_close(struct ct_context_switches *switches);
 /* Takes the next, unless there is none or it is after `until`. */
 bool ct_context_switches_next(struct ct_context_switches *switches, uint64_t until,
                               struct ct_context_switch *next);
-
-#endif

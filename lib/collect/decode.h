@@ -1,6 +1,5 @@
 /* Turns one ring's records into events, as far as it can without regard to other threads. */
-#ifndef CT_COLLECT_DECODE_H
-#define CT_COLLECT_DECODE_H
+#pragma once
 
 #include "collect/drain_state.h"
 
@@ -9,5 +8,3 @@
  * reader's `due` set.
  */
 bool ct_decode_until_marker(struct ct_drain *drain, struct ct_ring_reader *reader);
-
-#endif

@@ -3,8 +3,7 @@
  * from switching tracing on to switching it off, and a pass is one reading of every ring.
  * Apart from new and free, only the drain thread (drain_thread.h) calls these.
  */
-#ifndef CT_COLLECT_DRAIN_H
-#define CT_COLLECT_DRAIN_H
+#pragma once
 
 #include "stream/stream_state.h"
 
@@ -64,5 +63,3 @@ void ct_drain_replace_ring(struct ct_drain *drain, struct ct_ring *old, struct c
 bool ct_drain_rings_are_filling(const struct ct_drain *drain);
 
 struct ct_drain_totals ct_drain_totals(const struct ct_drain *drain);
-
-#endif

@@ -3,8 +3,7 @@
  * header of its own, and calls only parts that come before it in this list: off_cpu, budgets,
  * spans, fibers, loss, thread_tracks, ringless, ring_readers, decode, markers, drain.
  */
-#ifndef CT_COLLECT_DRAIN_STATE_H
-#define CT_COLLECT_DRAIN_STATE_H
+#pragma once
 
 #include "base/min_heap.h"
 #include "base/time.h"
@@ -152,5 +151,3 @@ static inline uint64_t ct_drain_ns(const struct ct_drain *drain, uint64_t tick)
 
     return CT_MAX(ns, drain->floor);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The drain thread: makes passes on a timer while a window is open, and runs requests. */
-#ifndef CT_COLLECT_DRAIN_THREAD_H
-#define CT_COLLECT_DRAIN_THREAD_H
+#pragma once
 
 #include "collect/drain.h"
 
@@ -35,5 +34,3 @@ void ct_drain_thread_wake_by(uint64_t deadline);
 
 /* In the child of a fork. */
 void ct_drain_thread_forget(void);
-
-#endif

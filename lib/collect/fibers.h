@@ -1,6 +1,5 @@
 /* Puts each fiber's spans on a lane, and shows on each thread's track which fiber ran when. */
-#ifndef CT_COLLECT_FIBERS_H
-#define CT_COLLECT_FIBERS_H
+#pragma once
 
 #include "collect/drain_state.h"
 
@@ -30,5 +29,3 @@ void ct_fiber_enter(struct ct_drain *drain, struct ct_ring_reader *reader, uint3
 /* `flags` is CT_CUT if the fiber was not really left at that time, and otherwise 0. */
 void ct_fiber_leave(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t time,
                     unsigned flags);
-
-#endif

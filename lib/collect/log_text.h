@@ -1,6 +1,5 @@
 /* Formats a log record as printf would have. */
-#ifndef CT_COLLECT_LOG_TEXT_H
-#define CT_COLLECT_LOG_TEXT_H
+#pragma once
 
 #include "stream/event.h"
 
@@ -12,5 +11,3 @@ struct ct_log_text {
 
 /* `header` is the record's third word; its arguments follow it. */
 void ct_log_format(struct ct_log_text *message, const char *format, const uint64_t *header);
-
-#endif

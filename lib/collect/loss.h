@@ -1,6 +1,5 @@
 /* Shows each loss as a CT_DROPPED on its thread, and sums up loss and misuse in messages. */
-#ifndef CT_COLLECT_LOSS_H
-#define CT_COLLECT_LOSS_H
+#pragma once
 
 #include "collect/drain_state.h"
 
@@ -23,5 +22,3 @@ void ct_loss_catch_up(struct ct_drain *drain, uint32_t track, struct ct_loss_cou
 
 /* At the end of a window. */
 void ct_loss_summarize(const struct ct_drain *drain);
-
-#endif

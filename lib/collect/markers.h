@@ -5,12 +5,9 @@
  * The cause of a marker is the one that has to come before it, such as the begin of its flow. On a
  * core whose counter runs ahead, the cause may have a later tick, by up to CT_SKEW.
  */
-#ifndef CT_COLLECT_MARKERS_H
-#define CT_COLLECT_MARKERS_H
+#pragma once
 
 #include "collect/drain_state.h"
 
 /* Reads every ring up to the horizon. */
 void ct_markers_merge(struct ct_drain *drain);
-
-#endif

@@ -2,8 +2,7 @@
  * Shows when registered threads were off their CPUs, and how much of an overrun that explains.
  * All but the first function do nothing for a thread whose context switches are not followed.
  */
-#ifndef CT_COLLECT_OFF_CPU_H
-#define CT_COLLECT_OFF_CPU_H
+#pragma once
 
 #include "collect/drain_state.h"
 
@@ -22,5 +21,3 @@ void ct_off_cpu_span_ended(struct ct_ring_reader *reader, const struct ct_event 
 /* Fills in the overrun's cause, if it is known. `reader` may be NULL. */
 void ct_off_cpu_explain(struct ct_drain *drain, struct ct_ring_reader *reader,
                         const struct ct_event *begin, struct ct_overrun *overrun);
-
-#endif

@@ -1,6 +1,5 @@
 /* Keeps a struct ct_ring_reader for each thread, as threads appear, are renamed and exit. */
-#ifndef CT_COLLECT_RING_READERS_H
-#define CT_COLLECT_RING_READERS_H
+#pragma once
 
 #include "collect/drain_state.h"
 
@@ -12,5 +11,3 @@ void ct_ring_readers_finish_pass(struct ct_drain *drain);
 
 /* At the end of a window: cuts each thread's open spans, and frees every reader. */
 void ct_ring_readers_close(struct ct_drain *drain);
-
-#endif

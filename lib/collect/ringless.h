@@ -1,6 +1,5 @@
 /* Reports the losses of threads that found the pool empty, and so have no ring. */
-#ifndef CT_COLLECT_RINGLESS_H
-#define CT_COLLECT_RINGLESS_H
+#pragma once
 
 #include "collect/drain_state.h"
 
@@ -20,5 +19,3 @@ unsigned ct_ringless_report(struct ct_drain *drain);
 
 /* For a thread that has got a ring at last: the track that shows its losses, or CT_NO_TRACK. */
 uint32_t ct_ringless_take_track(struct ct_drain *drain, int32_t tid);
-
-#endif

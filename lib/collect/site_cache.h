@@ -1,6 +1,5 @@
 /* Maps the address of a site in the traced program to its interned number (stream/site.h). */
-#ifndef CT_COLLECT_SITE_CACHE_H
-#define CT_COLLECT_SITE_CACHE_H
+#pragma once
 
 #include <cactus_trace/abi.h>
 
@@ -50,5 +49,3 @@ CT_INLINE uint32_t ct_site_cache_find(struct ct_site_cache *cache, uint64_t word
 
     return slot->address == ct_site_address(word) ? slot->number : ct_site_cache_miss(cache, word);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Keeps each track's spans balanced, whatever was lost, muted, forgotten or ended twice. */
-#ifndef CT_COLLECT_SPANS_H
-#define CT_COLLECT_SPANS_H
+#pragma once
 
 #include "collect/drain_state.h"
 #include "record/gap.h"
@@ -56,5 +55,3 @@ void ct_spans_cut_never_ended(struct ct_drain *drain, uint32_t track, size_t kee
 
 /* At the end of a window, when spans may rightly be open: counts only those that look leaked. */
 void ct_spans_count_leaks(struct ct_drain *drain, uint32_t track);
-
-#endif

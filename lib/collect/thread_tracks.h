@@ -1,6 +1,5 @@
 /* Declares and names the tracks of threads. */
-#ifndef CT_COLLECT_THREAD_TRACKS_H
-#define CT_COLLECT_THREAD_TRACKS_H
+#pragma once
 
 #include "collect/drain_state.h"
 
@@ -9,5 +8,3 @@ uint32_t ct_thread_track_add(struct ct_drain *drain, int32_t tid, const char *na
 
 /* Renames the track to the system's present name for the thread, unless the thread is gone. */
 void ct_thread_track_refresh_name(struct ct_drain *drain, uint32_t track, int32_t tid);
-
-#endif

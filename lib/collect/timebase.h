@@ -2,8 +2,7 @@
  * Converts ticks to CLOCK_MONOTONIC. The drain reads both clocks at each pass, and interpolates on
  * the line through the last two readings. So there is no calibration that could go stale.
  */
-#ifndef CT_COLLECT_TIMEBASE_H
-#define CT_COLLECT_TIMEBASE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -43,5 +42,3 @@ CT_INLINE uint64_t ct_scale(uint64_t ticks, uint64_t scale)
 
 /* Any tick. The result is never after the last reading. */
 uint64_t ct_timebase_ns(const struct ct_timebase *timebase, uint64_t tick);
-
-#endif

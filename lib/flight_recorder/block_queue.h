@@ -3,8 +3,7 @@
  * small pages. Freed pages are reused first, so the memory that is paged in never exceeds the most
  * that the queue has held at once.
  */
-#ifndef CT_FLIGHT_RECORDER_BLOCK_QUEUE_H
-#define CT_FLIGHT_RECORDER_BLOCK_QUEUE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -43,5 +42,3 @@ uint64_t ct_block_queue_tag(const struct ct_block_queue *queue, uint32_t block);
 
 /* Copies the block's bytes to `out`, and returns their number. */
 size_t ct_block_queue_copy(const struct ct_block_queue *queue, uint32_t block, uint8_t *out);
-
-#endif

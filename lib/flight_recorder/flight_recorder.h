@@ -3,8 +3,7 @@
  * until there is a trigger or a viewer. The sink then gets a window that begins with the kept
  * events, and goes on with new ones as they come.
  */
-#ifndef CT_FLIGHT_RECORDER_FLIGHT_RECORDER_H
-#define CT_FLIGHT_RECORDER_FLIGHT_RECORDER_H
+#pragma once
 
 #include "stream/sink.h"
 
@@ -31,5 +30,3 @@ uint64_t ct_flight_recorder_size(const struct ct_flight_recorder_options *option
  */
 struct ct_sink *ct_flight_recorder(struct ct_sink *sink,
                                    const struct ct_flight_recorder_options *options);
-
-#endif

@@ -2,8 +2,7 @@
  * The flight recorder's history: the latest events of a window, kept in memory as .ctrace blocks.
  * The oldest blocks are evicted as new ones come. It can be replayed while it grows.
  */
-#ifndef CT_FLIGHT_RECORDER_HISTORY_H
-#define CT_FLIGHT_RECORDER_HISTORY_H
+#pragma once
 
 #include "stream/stream_state.h"
 
@@ -45,5 +44,3 @@ bool ct_history_rewind(struct ct_history *history, struct ct_window *window,
 size_t ct_history_next(struct ct_history *history, const struct ct_event **events);
 
 void ct_history_end_replay(struct ct_history *history);
-
-#endif

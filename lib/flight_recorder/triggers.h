@@ -2,8 +2,7 @@
  * Decides when the flight recorder writes a file. All times are those of the events, and no clock
  * is read. docs/flight-recorder.md gives the rules, under "Bursts of triggers".
  */
-#ifndef CT_FLIGHT_RECORDER_TRIGGERS_H
-#define CT_FLIGHT_RECORDER_TRIGGERS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -30,5 +29,3 @@ bool ct_triggers_are_due(const struct ct_triggers *triggers);
 
 /* Notes that a file begins. It must end at the first CT_PROGRESS at or after the time returned. */
 uint64_t ct_triggers_begin_file(struct ct_triggers *triggers);
-
-#endif

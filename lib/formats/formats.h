@@ -1,6 +1,5 @@
 /* The table of trace file formats, for CACTUS_TRACE_OUTPUT and the command's -o alike. */
-#ifndef CT_FORMATS_FORMATS_H
-#define CT_FORMATS_FORMATS_H
+#pragma once
 
 #include "base/file.h"
 #include "base/strview.h"
@@ -20,5 +19,3 @@ extern const struct ct_format ct_formats[];
 /* Each ignores letter case, and gives NULL if there is none. */
 const struct ct_format *ct_format_named(struct ct_strview name);
 const struct ct_format *ct_format_of_path(struct ct_strview path);
-
-#endif

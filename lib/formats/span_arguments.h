@@ -3,8 +3,7 @@
  * arguments with its end, so they wait here until then. A span is identified by its depth, counted
  * from 1, and each call is about the innermost one. A zeroed struct holds none.
  */
-#ifndef CT_FORMATS_SPAN_ARGUMENTS_H
-#define CT_FORMATS_SPAN_ARGUMENTS_H
+#pragma once
 
 #include "base/buffer.h"
 #include "base/compiler.h"
@@ -84,5 +83,3 @@ static inline void ct_span_arguments_free(struct ct_span_arguments *arguments)
     ct_free(arguments->list);
     ct_buffer_free(&arguments->encoded);
 }
-
-#endif

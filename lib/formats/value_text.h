@@ -2,8 +2,7 @@
  * An event's value or fields as plain text, for the outputs that have no typed arguments. Each
  * function writes at `out`, adds no NUL and returns the new end. Text is copied byte for byte.
  */
-#ifndef CT_FORMATS_VALUE_TEXT_H
-#define CT_FORMATS_VALUE_TEXT_H
+#pragma once
 
 #include "base/number.h"
 #include "base/text.h"
@@ -38,5 +37,3 @@ static inline char *ct_put_event_fields(char *out, const struct ct_field_value *
     }
     return out;
 }
-
-#endif

@@ -9,8 +9,7 @@
  * Both messages keep their size and their fields for ever, in the host's byte order. A later
  * version may add commands and flags, and use the spare words, which are 0 until then.
  */
-#ifndef CT_IPC_PROTOCOL_H
-#define CT_IPC_PROTOCOL_H
+#pragma once
 
 #include <stddef.h>
 
@@ -71,5 +70,3 @@ bool ct_ipc_send(int fd, const void *message, size_t size);
  * gone.
  */
 int ct_ipc_receive(int fd, void *message, size_t size, size_t *received);
-
-#endif

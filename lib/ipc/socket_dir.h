@@ -4,8 +4,7 @@
  * only through its descriptor. A socket's name has a random part, so that a pid that is reused, or
  * is from another namespace, never leads to the wrong process. Nothing here blocks.
  */
-#ifndef CT_IPC_SOCKET_DIR_H
-#define CT_IPC_SOCKET_DIR_H
+#pragma once
 
 #include <limits.h>
 #include <stdbool.h>
@@ -67,5 +66,3 @@ void ct_socket_entry_close(const struct ct_socket_dir *dir, const struct ct_sock
 int ct_socket_entry_connect(const struct ct_socket_dir *dir, const struct ct_socket_entry *entry,
                             pid_t *pid);
 int ct_socket_entry_accept(const struct ct_socket_dir *dir, int listener, pid_t *pid);
-
-#endif

@@ -1,6 +1,5 @@
 /* The ticks that records carry: the CPU's counter, or CLOCK_MONOTONIC nanoseconds. */
-#ifndef CT_RECORD_CLOCK_H
-#define CT_RECORD_CLOCK_H
+#pragma once
 
 #include <cactus_trace/abi.h>
 #include <stdbool.h>
@@ -35,5 +34,3 @@ static inline uint64_t ct_fenced_tick(void)
     cactus_trace_fence_();
     return ct_tick();
 }
-
-#endif

@@ -6,8 +6,7 @@
  *  - a tick, if the kind has CT_TIMED;
  *  - the kind's payload words, or its text.
  */
-#ifndef CT_RECORD_EXTENDED_H
-#define CT_RECORD_EXTENDED_H
+#pragma once
 
 #include <cactus_trace/abi.h>
 
@@ -35,5 +34,3 @@ static inline size_t ct_extended_words(const uint64_t *record)
 {
     return record[1] >> 32;
 }
-
-#endif

@@ -3,8 +3,7 @@
  * was muted. From it the drain learns how the nesting changed meanwhile, so that later ends still
  * close their own spans.
  */
-#ifndef CT_RECORD_GAP_H
-#define CT_RECORD_GAP_H
+#pragma once
 
 #include "record/record_types.h"
 #include "record/ring.h"
@@ -76,5 +75,3 @@ static inline bool ct_ring_gap_absorb_end(struct ct_ring_gap *gap, unsigned ende
     gap->begins -= closed;
     return found;
 }
-
-#endif

@@ -2,8 +2,7 @@
  * Opens and closes gates. A unit is a source file that includes the public header, or a label. It
  * has a category, and gates: words that its macros test to learn whether and how to record.
  */
-#ifndef CT_RECORD_GATES_H
-#define CT_RECORD_GATES_H
+#pragma once
 
 #include <cactus_trace/abi.h>
 
@@ -31,5 +30,3 @@ bool ct_categories_are_valid(struct ct_strview list);
 
 /* A category as the header passes it, without its quotes. */
 struct ct_strview ct_category_name(const char *category);
-
-#endif

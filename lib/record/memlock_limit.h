@@ -1,6 +1,5 @@
 /* Checks RLIMIT_MEMLOCK, which after mlockall(MCL_FUTURE) limits all that an ordinary user maps. */
-#ifndef CT_RECORD_MEMLOCK_LIMIT_H
-#define CT_RECORD_MEMLOCK_LIMIT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,5 +11,3 @@ uint64_t ct_lockable_bytes(void);
 
 /* After a failed allocation: if the limit applies, adds the figures to `error` and is true. */
 bool ct_explain_locked_memory(uint64_t needed, struct ct_error *error);
-
-#endif

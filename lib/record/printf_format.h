@@ -1,6 +1,5 @@
 /* Parses printf formats, for the thread that copies a message and the drain that formats it. */
-#ifndef CT_RECORD_PRINTF_FORMAT_H
-#define CT_RECORD_PRINTF_FORMAT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -59,5 +58,3 @@ struct ct_printf_signature {
 };
 
 void ct_printf_signature_of(const char *format, struct ct_printf_signature *signature);
-
-#endif

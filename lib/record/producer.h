@@ -6,8 +6,7 @@
  * record that can. While a gap is pending, the cursor's limit is NULL. That sends every record to
  * the slow path, so that the end of an omitted span is omitted too.
  */
-#ifndef CT_RECORD_PRODUCER_H
-#define CT_RECORD_PRODUCER_H
+#pragma once
 
 #include "record/gap.h"
 
@@ -104,5 +103,3 @@ struct ct_ring *ct_producer_set_ring(struct ct_ring *ring);
 
 /* In the child of a fork. */
 void ct_producer_forget(void);
-
-#endif

@@ -2,8 +2,7 @@
  * The table of the records in a ring. Code that treats several types alike asks the table, and
  * never compares their codes by size. abi.h has the codes that the inline code writes.
  */
-#ifndef CT_RECORD_RECORD_TYPES_H
-#define CT_RECORD_RECORD_TYPES_H
+#pragma once
 
 #include <cactus_trace/abi.h>
 
@@ -56,5 +55,3 @@ CT_INLINE bool ct_is_end(uint64_t word)
 {
     return word & 1;
 }
-
-#endif

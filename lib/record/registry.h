@@ -2,8 +2,7 @@
  * The list of all rings, and the pool of free ones for threads that never register. A ring lives as
  * long as its thread, even across shutdown, since nothing can tell whether a thread is recording.
  */
-#ifndef CT_RECORD_REGISTRY_H
-#define CT_RECORD_REGISTRY_H
+#pragma once
 
 #include "record/ring.h"
 
@@ -64,5 +63,3 @@ void ct_registry_trim(void);
 
 /* In the child of a fork: frees everything. */
 void ct_registry_forget(void);
-
-#endif

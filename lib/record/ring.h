@@ -1,6 +1,5 @@
 /* A thread's ring buffer: that thread alone writes, and the drain alone reads. */
-#ifndef CT_RECORD_RING_H
-#define CT_RECORD_RING_H
+#pragma once
 
 #include <cactus_trace/abi.h>
 #include <stdbool.h>
@@ -112,5 +111,3 @@ static inline struct ct_loss_counter ct_loss_counter_read(const struct ct_loss_c
     copy.tick = __atomic_load_n(&counter->tick, __ATOMIC_RELAXED);
     return copy;
 }
-
-#endif

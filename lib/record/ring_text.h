@@ -1,6 +1,5 @@
 /* Text in a record: a length word, then the bytes, padded to a whole word and with no NUL. */
-#ifndef CT_RECORD_RING_TEXT_H
-#define CT_RECORD_RING_TEXT_H
+#pragma once
 
 #include <string.h>
 
@@ -43,5 +42,3 @@ CT_INLINE uint64_t *ct_store_text(uint64_t *out, const void *text, uint64_t leng
         memcpy(out + 1, text, length);
     return out + ct_stored_text_words(length_word);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The library's part of the record path. The inline code reaches it through ct_slow_path_calls. */
-#ifndef CT_RECORD_SLOW_PATH_H
-#define CT_RECORD_SLOW_PATH_H
+#pragma once
 
 #include <cactus_trace/abi.h>
 
@@ -20,5 +19,3 @@ void ct_flow_ids_seed(void);
 
 /* Makes the slow path's code and data resident, so that a first event takes no page fault. */
 void ct_record_prefault(void);
-
-#endif

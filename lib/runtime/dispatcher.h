@@ -2,8 +2,7 @@
  * Opens and closes the gates and the drain's windows, and passes the drain's events on to each
  * destination. Once the drain thread runs, only it may change a dispatcher.
  */
-#ifndef CT_RUNTIME_DISPATCHER_H
-#define CT_RUNTIME_DISPATCHER_H
+#pragma once
 
 #include "async_sink/async_sink.h"
 #include "collect/drain.h"
@@ -65,5 +64,3 @@ void ct_dispatcher_stop(struct ct_dispatcher *dispatcher);
 
 /* Call it often: moves to the vDSO clock if the kernel stops trusting the CPU's counter. */
 void ct_dispatcher_watch_clock(struct ct_dispatcher *dispatcher);
-
-#endif

@@ -1,6 +1,5 @@
 /* CACTUS_TRACE_FLIGHT_FATAL: a signal handler that waits while the drain thread saves the trace. */
-#ifndef CT_RUNTIME_FATAL_SIGNALS_H
-#define CT_RUNTIME_FATAL_SIGNALS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -16,5 +15,3 @@ struct ct_fatal_signal {
 /* On the drain thread: whether a handler is waiting. If so, save the trace and then release it. */
 bool ct_fatal_signal_take(struct ct_fatal_signal *fatal);
 void ct_fatal_signal_release(const struct ct_fatal_signal *fatal);
-
-#endif

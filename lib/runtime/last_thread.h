@@ -5,13 +5,10 @@
  * It has to poll. Linux and glibc have no notice of a change in the number of threads, and a key
  * destructor runs only on threads that have called the library. So it polls only after main ends.
  */
-#ifndef CT_RUNTIME_LAST_THREAD_H
-#define CT_RUNTIME_LAST_THREAD_H
+#pragma once
 
 /* At load, and in the child of a fork. Does nothing unless this is the main thread. */
 void ct_last_thread_watch(void);
 
 /* On the drain thread, each time that it wakes: exits if only the library's threads are left. */
 void ct_last_thread_check(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The default sizes of the rings, the pool and the queues, which shrink to fit locked memory. */
-#ifndef CT_RUNTIME_MEMORY_SIZES_H
-#define CT_RUNTIME_MEMORY_SIZES_H
+#pragma once
 
 #include "runtime/settings.h"
 
@@ -9,5 +8,3 @@ void ct_memory_sizes_choose(struct ct_settings *settings);
 
 /* An estimate of the bytes that init maps. */
 uint64_t ct_memory_sizes_total(const struct ct_settings *settings);
-
-#endif

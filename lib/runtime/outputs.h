@@ -1,6 +1,5 @@
 /* The outputs that CACTUS_TRACE_OUTPUT names: parses the list, and builds each one's sinks. */
-#ifndef CT_RUNTIME_OUTPUTS_H
-#define CT_RUNTIME_OUTPUTS_H
+#pragma once
 
 #include "base/file.h"
 #include "runtime/dispatcher.h"
@@ -26,5 +25,3 @@ int ct_outputs_open(struct ct_outputs *outputs, const struct ct_settings *settin
 int ct_outputs_wait(struct ct_outputs *outputs, uint64_t timeout, struct ct_error *error);
 
 void ct_outputs_close(struct ct_outputs *outputs);
-
-#endif

@@ -1,6 +1,5 @@
 /* What lives from init to shutdown: the outputs, the pool, the drain thread and the signals. */
-#ifndef CT_RUNTIME_SESSION_H
-#define CT_RUNTIME_SESSION_H
+#pragma once
 
 #include "runtime/outputs.h"
 #include "runtime/subscribers.h"
@@ -25,5 +24,3 @@ void ct_session_close(struct ct_session *session);
 /* Each waits for the drain and then for the outputs, and gives the first output's failure. */
 int ct_session_switch(struct ct_session *session, bool on, struct ct_error *error);
 int ct_session_flush(struct ct_session *session, struct ct_error *error);
-
-#endif

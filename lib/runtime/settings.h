@@ -1,6 +1,5 @@
 /* Reads the options and the CACTUS_TRACE_ variables, and checks them. See docs/settings.md. */
-#ifndef CT_RUNTIME_SETTINGS_H
-#define CT_RUNTIME_SETTINGS_H
+#pragma once
 
 #include "base/strview.h"
 #include "flight_recorder/flight_recorder.h"
@@ -55,5 +54,3 @@ static inline bool ct_settings_have_flight_recorder(const struct ct_settings *se
 {
     return settings->flight.span || settings->flight.size;
 }
-
-#endif

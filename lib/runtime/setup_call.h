@@ -1,6 +1,5 @@
 /* What each set-up call of the API does first and last, and the text of cactus_trace_error(). */
-#ifndef CT_RUNTIME_SETUP_CALL_H
-#define CT_RUNTIME_SETUP_CALL_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -23,5 +22,3 @@ bool ct_setup_call_enter(struct ct_setup_call *call);
 
 /* After a successful enter. Returns `code`, and keeps `call->error` if that is a failure. */
 int ct_setup_call_leave(struct ct_setup_call *call, int code);
-
-#endif

@@ -1,6 +1,5 @@
 /* The peers that get the process's events over the control socket, each through an async sink. */
-#ifndef CT_RUNTIME_SUBSCRIBERS_H
-#define CT_RUNTIME_SUBSCRIBERS_H
+#pragma once
 
 #include <pthread.h>
 
@@ -39,5 +38,3 @@ void ct_subscribers_flush(struct ct_subscribers *list);
 /* After ct_dispatcher_stop(). Between the two calls they finish in the background. */
 void ct_subscribers_begin_closing(struct ct_subscribers *list);
 void ct_subscribers_close(struct ct_subscribers *list);
-
-#endif

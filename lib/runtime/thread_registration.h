@@ -1,10 +1,7 @@
 /* Gives a registered thread its ring, and takes the ring back when the thread exits. */
-#ifndef CT_RUNTIME_THREAD_REGISTRATION_H
-#define CT_RUNTIME_THREAD_REGISTRATION_H
+#pragma once
 
 #include "base/error.h"
 
 /* For the calling thread. `bytes` has been through ct_ring_size(). */
 int ct_thread_register(const char *name, size_t bytes, struct ct_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The signal that switches tracing on and off. Its handler only counts, and wakes the drain. */
-#ifndef CT_RUNTIME_TOGGLE_SIGNAL_H
-#define CT_RUNTIME_TOGGLE_SIGNAL_H
+#pragma once
 
 #include "runtime/settings.h"
 
@@ -22,5 +21,3 @@ void ct_toggle_unblock_if_taken(void);
 
 /* Undoes it in the child of a fork. The handler stays, so that `pkill -USR1` spares the child. */
 void ct_toggle_forget(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Makes it safe to unmap a module (the program or a shared object) that has recorded events. */
-#ifndef CT_RUNTIME_UNLOAD_H
-#define CT_RUNTIME_UNLOAD_H
+#pragma once
 
 #include <cactus_trace/abi.h>
 
@@ -9,5 +8,3 @@
  * sites, so the module's last file also waits until the drain has read them and forgotten them.
  */
 void ct_unload_unit(struct cactus_trace_unit_ *unit);
-
-#endif

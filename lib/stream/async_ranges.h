@@ -2,8 +2,7 @@
  * Turns one process's async ranges into spans on lanes. Each range takes the lowest lane that is
  * free, so that ranges that overlap are on different lanes. They must come in time order.
  */
-#ifndef CT_STREAM_ASYNC_RANGES_H
-#define CT_STREAM_ASYNC_RANGES_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "stream/lane_set.h"
@@ -31,5 +30,3 @@ bool ct_async_ranges_is_open(const struct ct_async_ranges *ranges, uint64_t id);
 /* Ends every open range, with a cut end. */
 void ct_async_ranges_cut(struct ct_async_ranges *ranges, uint64_t time);
 void ct_async_ranges_free(struct ct_async_ranges *ranges); /* leaves it empty and usable */
-
-#endif

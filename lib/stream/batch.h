@@ -1,6 +1,5 @@
 /* Buffers single events, with copies of their text, and writes them to a sink in batches. */
-#ifndef CT_STREAM_BATCH_H
-#define CT_STREAM_BATCH_H
+#pragma once
 
 #include "base/compiler.h"
 #include "stream/sink.h"
@@ -41,5 +40,3 @@ CT_INLINE void ct_batch_add(struct ct_batch *batch, const struct ct_event *event
     else
         *ct_batch_next(batch) = *event;
 }
-
-#endif

@@ -15,8 +15,7 @@
  * Async ranges and fibers are already resolved: they are plain spans on tracks of their own.
  * Text is raw bytes with no NUL after it, and need not be valid UTF-8.
  */
-#ifndef CT_STREAM_EVENT_H
-#define CT_STREAM_EVENT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -176,5 +175,3 @@ static inline struct ct_event ct_track_event(uint32_t track, uint64_t time,
 {
     return ct_event_with(CT_TRACK, track, time, info, sizeof *info);
 }
-
-#endif

@@ -3,8 +3,7 @@
  * to its own process's flow with that id, or else to the oldest in any process. Ids may be reused,
  * so each flow also gets a serial number, which outputs use to keep their arrows apart.
  */
-#ifndef CT_STREAM_FLOW_MATCHER_H
-#define CT_STREAM_FLOW_MATCHER_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "stream/event.h"
@@ -70,5 +69,3 @@ static inline const char *ct_flow_role(const struct ct_event *marker)
 /* Abandons every flow, and counts serials from 1 again. */
 void ct_flow_matcher_clear(struct ct_flow_matcher *flows);
 void ct_flow_matcher_free(struct ct_flow_matcher *flows);
-
-#endif

@@ -2,8 +2,7 @@
  * The table of event kinds. Code that treats several kinds alike asks the table, and never compares
  * their numbers. docs/internals.md says how to add a kind.
  */
-#ifndef CT_STREAM_KINDS_H
-#define CT_STREAM_KINDS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -99,5 +98,3 @@ struct ct_field_value {
 
 /* The fields that are present in an event of a generic kind. Returns how many. */
 size_t ct_event_fields(const struct ct_event *event, struct ct_field_value values[CT_FIELDS_MAX]);
-
-#endif

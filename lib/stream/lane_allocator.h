@@ -1,6 +1,5 @@
 /* Allocates numbers for lanes and tracks, always the lowest that is free. Zeroed, all are free. */
-#ifndef CT_STREAM_LANE_ALLOCATOR_H
-#define CT_STREAM_LANE_ALLOCATOR_H
+#pragma once
 
 #include <stdint.h>
 
@@ -56,5 +55,3 @@ static inline void ct_lane_allocator_free(struct ct_lane_allocator *allocator)
     ct_free(allocator->taken);
     *allocator = (struct ct_lane_allocator){0};
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Numbered lanes, such as "ranges 1" and "ranges 2". Each is declared when it is first needed. */
-#ifndef CT_STREAM_LANE_SET_H
-#define CT_STREAM_LANE_SET_H
+#pragma once
 
 #include "stream/stream_builder.h"
 
@@ -21,5 +20,3 @@ uint32_t ct_lane_set_take(struct ct_lane_set *set, struct ct_stream_builder *bui
                           uint64_t time);
 
 void ct_lane_set_free(struct ct_lane_set *set); /* leaves it empty and usable */
-
-#endif

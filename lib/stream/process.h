@@ -1,6 +1,5 @@
 /* Fills in the struct ct_process of the running process. */
-#ifndef CT_STREAM_PROCESS_H
-#define CT_STREAM_PROCESS_H
+#pragma once
 
 #include "stream/event.h"
 
@@ -12,5 +11,3 @@ void ct_boot_id_parse(uint8_t id[16], const char *text);
 
 /* CLOCK_REALTIME minus CLOCK_MONOTONIC, in ns, as of now. */
 int64_t ct_wall_offset(void);
-
-#endif

@@ -3,8 +3,7 @@
  * size. Each file is a complete window (segment_writer.h), which starts when the previous one
  * stops.
  */
-#ifndef CT_STREAM_ROTATION_H
-#define CT_STREAM_ROTATION_H
+#pragma once
 
 #include "base/file.h"
 #include "stream/sink.h"
@@ -14,5 +13,3 @@
  * NULL or memory is short.
  */
 struct ct_sink *ct_rotation(struct ct_sink *sink, const struct ct_file *file, uint64_t size);
-
-#endif

@@ -3,8 +3,7 @@
  * segment starts get cut begins, and those open where it stops get cut ends. Rotation and the
  * flight recorder write each file as one segment.
  */
-#ifndef CT_STREAM_SEGMENT_WRITER_H
-#define CT_STREAM_SEGMENT_WRITER_H
+#pragma once
 
 #include "stream/stream_state.h"
 
@@ -35,5 +34,3 @@ int ct_segment_writer_stop(struct ct_segment_writer *writer, uint64_t time, stru
 
 /* Closes the sink too. */
 void ct_segment_writer_close(struct ct_segment_writer *writer);
-
-#endif

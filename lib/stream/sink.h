@@ -14,8 +14,7 @@
  * peer, as long as it does so in ct_wait(). It allocates with ct_alloc(), though not in the steady
  * state, and passes its descriptors through ct_fd_register().
  */
-#ifndef CT_STREAM_SINK_H
-#define CT_STREAM_SINK_H
+#pragma once
 
 #include "base/thread.h"
 #include "stream/event.h"
@@ -91,5 +90,3 @@ static inline void ct_sink_close(struct ct_sink *sink)
     if (sink)
         sink->calls->close(sink);
 }
-
-#endif

@@ -3,8 +3,7 @@
  * recorded it. Equal sites get equal numbers, counted from 0 without gaps, so a sink can index an
  * array by them. Sites last as long as the process, and any thread may intern or read them.
  */
-#ifndef CT_STREAM_SITE_H
-#define CT_STREAM_SITE_H
+#pragma once
 
 #include <stdint.h>
 
@@ -38,5 +37,3 @@ uint32_t ct_site_named(const char *name);
 
 /* Empties the table. No event or sink that refers to a site may be left. */
 void ct_sites_reset(void);
-
-#endif

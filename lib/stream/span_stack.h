@@ -4,8 +4,7 @@
  * It is usually an unnamed member of a track's struct, and the macros then take that struct. They
  * evaluate it more than once.
  */
-#ifndef CT_STREAM_SPAN_STACK_H
-#define CT_STREAM_SPAN_STACK_H
+#pragma once
 
 #include "base/alloc.h"
 #include "stream/event.h"
@@ -31,5 +30,3 @@
 #define CT_SPAN_POP(stack) (&(stack).open[--(stack).depth])
 
 #define CT_SPAN_STACK_FREE(stack) ct_free((stack).open)
-
-#endif

@@ -3,8 +3,7 @@
  * and keeps time from falling. It serves whatever creates events, such as the drain or the reader
  * of a foreign format.
  */
-#ifndef CT_STREAM_STREAM_BUILDER_H
-#define CT_STREAM_STREAM_BUILDER_H
+#pragma once
 
 #include "stream/lane_allocator.h"
 #include "stream/stream_state.h"
@@ -43,5 +42,3 @@ bool ct_stream_builder_put(struct ct_stream_builder *builder, struct ct_event *e
 
 /* Ends the track's innermost span, if it has one, as cut. */
 void ct_stream_builder_cut(struct ct_stream_builder *builder, uint32_t track, uint64_t time);
-
-#endif

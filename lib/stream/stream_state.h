@@ -2,8 +2,7 @@
  * The tracks that a stream has declared, and the spans that are open on each. With it, a stream can
  * be cut at any event into two windows that are each complete. A zeroed struct is empty.
  */
-#ifndef CT_STREAM_STREAM_STATE_H
-#define CT_STREAM_STREAM_STATE_H
+#pragma once
 
 #include "stream/batch.h"
 #include "stream/span_stack.h"
@@ -56,5 +55,3 @@ static inline struct ct_track_state *ct_track_state(const struct ct_stream_state
 {
     return number < state->count && state->tracks[number].live ? &state->tracks[number] : NULL;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Records from a source file of the category "noisy". */
-#ifndef CT_TESTS_API_NOISY_H
-#define CT_TESTS_API_NOISY_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -11,5 +10,3 @@ void ct_noisy_begin(void);
 void ct_noisy_end(void);
 void ct_noisy_range(bool begin);
 bool ct_noisy_is_on(void);
-
-#endif

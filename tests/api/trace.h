@@ -1,6 +1,5 @@
 /* Tracing the test's own process into Chrome JSON, and reading the result. */
-#ifndef CT_TESTS_API_TRACE_H
-#define CT_TESTS_API_TRACE_H
+#pragma once
 
 #include <cactus_trace/cactus_trace.h>
 
@@ -32,5 +31,3 @@ const char *ct_trace_outline(json_t *trace, const char *thread);
 
 /* Runs the function on a registered thread, and waits for it. */
 void ct_on_thread(const char *name, void (*function)(void));
-
-#endif

@@ -1,6 +1,5 @@
 /* A drain with no thread, so that the test decides when a ring is read and when it is full. */
-#ifndef CT_TESTS_COLLECT_MANUAL_DRAIN_H
-#define CT_TESTS_COLLECT_MANUAL_DRAIN_H
+#pragma once
 
 #include <cactus_trace/cactus_trace.h>
 
@@ -31,5 +30,3 @@ struct ct_drained ct_manual_drain_close(void);
  * "!" marks a cut. Reports of loss are left out.
  */
 const char *ct_drained_outline(const struct ct_drained *drained);
-
-#endif

@@ -1,6 +1,5 @@
 /* Events as lines of text, in the form of the listings beside the released traces. */
-#ifndef CT_TESTS_COMPAT_LISTING_H
-#define CT_TESTS_COMPAT_LISTING_H
+#pragma once
 
 #include <stdio.h>
 
@@ -14,5 +13,3 @@ void ct_list_exactly(FILE *out, const struct ct_event *events, size_t count);
  * Each line starts with the name of its track.
  */
 void ct_list_repeatable(FILE *out, const struct ct_event *events, size_t count);
-
-#endif

@@ -1,6 +1,5 @@
 /* Running tests/programs/flight, and reading the .ctrace files that it leaves. */
-#ifndef CT_TESTS_FLIGHT_RECORDER_PROGRAM_H
-#define CT_TESTS_FLIGHT_RECORDER_PROGRAM_H
+#pragma once
 
 #include "support/streams/recording.h"
 #include "support/test.h"
@@ -19,5 +18,3 @@ const char *ct_snapshot_reason(const struct ct_recorded_window *recorded);
 
 /* The names in the test's directory that start with "t.", with spaces between. */
 const char *ct_trace_files(void);
-
-#endif

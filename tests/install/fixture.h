@@ -1,6 +1,5 @@
 /* Builds and installs the source tree as a user would: from the tarball, outside the checkout. */
-#ifndef CT_TESTS_INSTALL_FIXTURE_H
-#define CT_TESTS_INSTALL_FIXTURE_H
+#pragma once
 
 #include "support/test.h"
 
@@ -27,5 +26,3 @@ const char *ct_installed_prefix(void);
 
 /* The shared tree's source directory. No other test uses it until the calling one ends. */
 const char *ct_lock_tree(void);
-
-#endif

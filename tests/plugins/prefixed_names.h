@@ -1,6 +1,5 @@
 /* A plugin whose names all start with OWNER. Two of them differ in nothing but those letters. */
-#ifndef CT_TESTS_PLUGINS_PREFIXED_NAMES_H
-#define CT_TESTS_PLUGINS_PREFIXED_NAMES_H
+#pragma once
 
 #include <cactus_trace/cactus_trace.h>
 
@@ -26,5 +25,3 @@ void plugin_work(void)
     CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, OWNER ".log %d %s", 7, OWNER);
     CACTUS_TRACE_FLOW_END(OWNER ".flow", cactus_trace_flow_id());
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* A plugin that starts tracing in a host which knows nothing of it, and never shuts down. */
-#ifndef CT_TESTS_PLUGINS_SELF_STARTING_H
-#define CT_TESTS_PLUGINS_SELF_STARTING_H
+#pragma once
 
 #include <cactus_trace/cactus_trace.h>
 
@@ -16,5 +15,3 @@ void plugin_work(void)
     cactus_trace_thread_register("plugin", 0);
     CACTUS_TRACE_SCOPE("work");
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* What the host_* programs share. Each takes the name of a scenario, and perhaps an argument. */
-#ifndef CT_TESTS_PROGRAMS_HOST_H
-#define CT_TESTS_PROGRAMS_HOST_H
+#pragma once
 
 #include <dirent.h>
 #include <errno.h>
@@ -209,5 +208,3 @@ static inline int run_scenario(char **argv, const struct scenario *scenario)
         (void)argc;                                                                                \
         return run_scenario(argv, (const struct scenario[]){__VA_ARGS__, {NULL, NULL}});           \
     }
-
-#endif

@@ -1,6 +1,5 @@
 /* Follows every path through a function in objdump's listing, for x86-64 or AArch64. */
-#ifndef CT_TESTS_PROOF_CONTROL_FLOW_H
-#define CT_TESTS_PROOF_CONTROL_FLOW_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -16,5 +15,3 @@ struct ct_paths {
 
 /* The paths from the function's call of start() to its call of stop(). */
 struct ct_paths ct_paths_through(const char *listing, const char *function);
-
-#endif

@@ -1,6 +1,5 @@
 /* Running the host_* programs, and reading what they leave. */
-#ifndef CT_TESTS_RUNTIME_FIXTURE_H
-#define CT_TESTS_RUNTIME_FIXTURE_H
+#pragma once
 
 #include "base/sanitizer.h"
 #include "support/test.h"
@@ -44,5 +43,3 @@ long long ns_of(const json_t *event, const char *field);
 #define assert_count(trace, name, expected)                                                        \
     cr_assert_eq(count_named(trace, name), expected, "%lld of \"%s\", not %lld",                   \
                  count_named(trace, name), name, (long long)(expected))
-
-#endif

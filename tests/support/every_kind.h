@@ -1,6 +1,5 @@
 /* One window with every kind of event at fixed times, for a sink to write and a test to read. */
-#ifndef CT_TESTS_SUPPORT_EVERY_KIND_H
-#define CT_TESTS_SUPPORT_EVERY_KIND_H
+#pragma once
 
 #include "stream/sink.h"
 
@@ -12,5 +11,3 @@ extern const struct ct_window ct_every_kind_window;
 
 /* Starts, writes and stops. Returns the sink's first failure. */
 int ct_every_kind_write(struct ct_sink *sink, struct ct_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The test's own directory, files, and where programs are. All paths returned are absolute. */
-#ifndef CT_TESTS_SUPPORT_FILES_H
-#define CT_TESTS_SUPPORT_FILES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,5 +32,3 @@ const char *ct_test_require(const char *program);
 
 /* Finds a file of the package that $(call conda,PACKAGE) installs, or calls ct_test_missing(). */
 const char *ct_test_conda(const char *package, const char *pattern);
-
-#endif

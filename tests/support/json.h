@@ -1,6 +1,5 @@
 /* Strict JSON: bad UTF-8, bare NaN, duplicate keys, a trailing comma or a cut-off end all fail. */
-#ifndef CT_TESTS_SUPPORT_JSON_H
-#define CT_TESTS_SUPPORT_JSON_H
+#pragma once
 
 #include <jansson.h>
 
@@ -11,5 +10,3 @@ json_t *ct_test_json(const char *text);
 
 /* The string under `key`, or "" if there is none. */
 const char *ct_test_json_text(const json_t *object, const char *key);
-
-#endif

@@ -8,8 +8,7 @@
  *
  * A call takes a second or two to start, so put all of a test's queries into one.
  */
-#ifndef CT_TESTS_SUPPORT_PERFETTO_H
-#define CT_TESTS_SUPPORT_PERFETTO_H
+#pragma once
 
 #include "support/text.h"
 
@@ -31,5 +30,3 @@ const char *const *ct_perfetto_query_unchecked(const char *trace, const char *co
     "select name, value from stats where value > 0 and name not like '%duration%' "                \
     "and name != 'clock_sync_cache_miss'"
 #define CT_PERFETTO_OPEN_SLICES "select name, ts from slice where dur < 0"
-
-#endif

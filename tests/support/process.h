@@ -8,8 +8,7 @@
  * Output goes to files, so a program never blocks on it. A program is killed when the thread that
  * started it ends, and so never outlives its test.
  */
-#ifndef CT_TESTS_SUPPORT_PROCESS_H
-#define CT_TESTS_SUPPORT_PROCESS_H
+#pragma once
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -71,5 +70,3 @@ const char *ct_child_shell(const char *line);
                   "%s: status %d, not %d\nstdout: %.4000s\nstderr: %.4000s", ended_child_->name,   \
                   ended_child_->status, (expected), ended_child_->out, ended_child_->err);         \
     } while (0)
-
-#endif

@@ -1,6 +1,5 @@
 /* A seeded generator (SplitMix64), so that a property test fails the same way every time. */
-#ifndef CT_TESTS_SUPPORT_RANDOM_H
-#define CT_TESTS_SUPPORT_RANDOM_H
+#pragma once
 
 #include <stdint.h>
 
@@ -23,5 +22,3 @@ static inline uint64_t ct_prng_below(struct ct_prng *random, uint64_t limit)
 {
     return ct_prng_next(random) % limit;
 }
-
-#endif

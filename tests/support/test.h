@@ -3,8 +3,7 @@
  * job fails the test, and whatever it returns stays valid until the test ends and is never freed
  * by the caller.
  */
-#ifndef CT_TESTS_SUPPORT_TEST_H
-#define CT_TESTS_SUPPORT_TEST_H
+#pragma once
 
 #include <criterion/criterion.h>
 
@@ -16,5 +15,3 @@
 #include "support/random.h"
 #include "support/text.h"
 #include "support/wait.h"
-
-#endif

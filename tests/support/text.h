@@ -1,6 +1,5 @@
 /* Strings that live until the test ends, and assertions on text. */
-#ifndef CT_TESTS_SUPPORT_TEXT_H
-#define CT_TESTS_SUPPORT_TEXT_H
+#pragma once
 
 #include <criterion/criterion.h>
 #include <stddef.h>
@@ -30,5 +29,3 @@ size_t ct_test_count(const char *text, const char *part);
         cr_assert(strcmp(actual_, expected_) == 0, "expected:\n%.4000s\nbut got:\n%.4000s",        \
                   expected_, actual_);                                                             \
     } while (0)
-
-#endif

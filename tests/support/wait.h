@@ -1,6 +1,5 @@
 /* Waiting for a condition with a time limit, which tests do in place of a fixed sleep. */
-#ifndef CT_TESTS_SUPPORT_WAIT_H
-#define CT_TESTS_SUPPORT_WAIT_H
+#pragma once
 
 #include <criterion/criterion.h>
 #include <stdint.h>
@@ -38,5 +37,3 @@ static inline bool ct_test_pause(uint64_t deadline)
             if (!ct_test_pause(deadline_))                                                         \
                 cr_assert_fail("gave up waiting until %s", #condition);                            \
     } while (0)
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs an analysis: the sink that takes the events, and two ways to feed it a stored trace. */
-#ifndef CT_ANALYSIS_ANALYSE_H
-#define CT_ANALYSIS_ANALYSE_H
+#pragma once
 
 #include "analysis/analysis.h"
 #include "input/input.h"
@@ -15,5 +14,3 @@ int ct_analyse(struct ct_analysis **analysis, struct ct_input *input,
 int ct_analyse_file(struct ct_analysis **analysis, const char *path,
                     const struct ct_interval *interval, const struct ct_analysis_options *options,
                     struct ct_error *error);
-
-#endif

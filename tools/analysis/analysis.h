@@ -2,8 +2,7 @@
  * An analysis: the statistics of a trace, gathered in one pass, in memory that does not grow with
  * the trace's length. analyse.h creates and fills one.
  */
-#ifndef CT_ANALYSIS_ANALYSIS_H
-#define CT_ANALYSIS_ANALYSIS_H
+#pragma once
 
 #include "analysis/series_map.h"
 #include "stream/flow_matcher.h"
@@ -64,5 +63,3 @@ static inline bool ct_analysis_has_drops(const struct ct_analysis *analysis)
 {
     return analysis->lost.spans || analysis->lost.events;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Puts the results of an analysis into words. Use the text as in ct_explain_loss(...).text. */
-#ifndef CT_ANALYSIS_EXPLAIN_H
-#define CT_ANALYSIS_EXPLAIN_H
+#pragma once
 
 #include "analysis/analysis.h"
 #include "table/human_text.h"
@@ -35,5 +34,3 @@ struct ct_sentence ct_explain_loss(struct ct_loss loss);
 
 /* "1,204 events in 5.001 s, on 3 threads of robot 4211" */
 struct ct_sentence ct_explain_extent(const struct ct_analysis *analysis);
-
-#endif

@@ -3,8 +3,7 @@
  * kept exactly. After that all are counted in buckets, 512 for each power of two, so that a
  * bucket's middle is within 1/1024 of each value in it. A zeroed struct is an empty histogram.
  */
-#ifndef CT_ANALYSIS_HISTOGRAM_H
-#define CT_ANALYSIS_HISTOGRAM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -62,5 +61,3 @@ struct ct_histogram_cursor {
 bool ct_histogram_next(const struct ct_histogram *histogram, struct ct_histogram_cursor *cursor);
 
 void ct_histogram_free(struct ct_histogram *histogram);
-
-#endif

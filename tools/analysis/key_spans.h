@@ -1,6 +1,5 @@
 /* Chooses the spans whose worst cases `stats` and the report explain unasked. */
-#ifndef CT_ANALYSIS_KEY_SPANS_H
-#define CT_ANALYSIS_KEY_SPANS_H
+#pragma once
 
 #include "analysis/analysis.h"
 
@@ -11,5 +10,3 @@
  */
 size_t ct_key_spans(const struct ct_analysis *analysis, const struct ct_series **spans,
                     size_t limit);
-
-#endif

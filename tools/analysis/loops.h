@@ -2,8 +2,7 @@
  * Finds loops and measures their periods: from one frame to the next, and from one outermost span
  * to the next of the same name.
  */
-#ifndef CT_ANALYSIS_LOOPS_H
-#define CT_ANALYSIS_LOOPS_H
+#pragma once
 
 #include "analysis/tracks.h"
 
@@ -23,5 +22,3 @@ void ct_loops_classify(struct ct_analysis *analysis);
 
 /* The standard deviation of a loop's period. */
 uint64_t ct_loop_jitter(const struct ct_series *loop);
-
-#endif

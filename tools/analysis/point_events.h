@@ -1,6 +1,5 @@
 /* Counts the events that have no duration: counters, instants, flow markers, logs and so on. */
-#ifndef CT_ANALYSIS_POINT_EVENTS_H
-#define CT_ANALYSIS_POINT_EVENTS_H
+#pragma once
 
 #include "analysis/tracks.h"
 
@@ -10,5 +9,3 @@ void ct_count_point_event(struct ct_analysis *analysis, struct ct_analysis_track
 
 /* The flow matcher's `abandoned` callback. */
 void ct_count_unfinished_flow(const struct ct_flow *flow, void *analysis);
-
-#endif

@@ -2,8 +2,7 @@
  * Finds the thread of a scheduler lane by the lane's name. Events usually give it in `thread`, but
  * those that were read from Chrome JSON, and begins that were cut, do not.
  */
-#ifndef CT_ANALYSIS_SCHED_LANE_H
-#define CT_ANALYSIS_SCHED_LANE_H
+#pragma once
 
 #include <stdbool.h>
 #include <string.h>
@@ -14,5 +13,3 @@ static inline bool ct_sched_lane_is_named_after(const char *lane, const char *th
 
     return strncmp(lane, thread, length) == 0 && strcmp(lane + length, " (off CPU)") == 0;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The tables of `stats` and the report. Users' scripts rely on all keys here and in sections.c. */
-#ifndef CT_ANALYSIS_SECTIONS_H
-#define CT_ANALYSIS_SECTIONS_H
+#pragma once
 
 #include "analysis/analysis.h"
 #include "table/table.h"
@@ -50,5 +49,3 @@ void ct_put_case(struct ct_table *table, const struct ct_analysis *analysis,
                  const struct ct_series *span, const struct ct_worst_case *worst);
 
 struct ct_cell ct_sample_cell(struct ct_counter_sample sample);
-
-#endif

@@ -2,8 +2,7 @@
  * The results of an analysis. A series holds the statistics of everything with one name: all spans
  * called "tick", or all samples of a counter. Times are in ns, on the trace's clock.
  */
-#ifndef CT_ANALYSIS_SERIES_H
-#define CT_ANALYSIS_SERIES_H
+#pragma once
 
 #include "analysis/histogram.h"
 #include "stream/event.h"
@@ -158,5 +157,3 @@ struct ct_series {
     size_t length;
     char name[]; /* ends with a NUL, and may also contain one */
 };
-
-#endif

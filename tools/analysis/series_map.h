@@ -1,6 +1,5 @@
 /* The series of one type, by name and scope. Their number has a limit, whatever the trace. */
-#ifndef CT_ANALYSIS_SERIES_MAP_H
-#define CT_ANALYSIS_SERIES_MAP_H
+#pragma once
 
 #include "analysis/series.h"
 #include "base/hash_table.h"
@@ -62,5 +61,3 @@ static inline bool ct_same_name(struct ct_strview a, struct ct_strview b)
 {
     return a.length == b.length && __builtin_memcmp(a.text, b.text, a.length) == 0;
 }
-
-#endif

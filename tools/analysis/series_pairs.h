@@ -1,6 +1,5 @@
 /* Pairs the series of two runs, for `diff`. */
-#ifndef CT_ANALYSIS_SERIES_PAIRS_H
-#define CT_ANALYSIS_SERIES_PAIRS_H
+#pragma once
 
 #include "analysis/sections.h"
 
@@ -24,5 +23,3 @@ struct ct_series_pairs ct_series_pairs_match(const struct ct_section *section,
 
 /* A weight for the section of loops that gives a row to irregular loops too. */
 uint64_t ct_weight_of_any_loop(const struct ct_series *series);
-
-#endif

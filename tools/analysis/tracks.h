@@ -1,6 +1,5 @@
 /* What the analysis keeps for each live track: its open spans, and its thread. */
-#ifndef CT_ANALYSIS_TRACKS_H
-#define CT_ANALYSIS_TRACKS_H
+#pragma once
 
 #include "analysis/analysis.h"
 #include "stream/span_stack.h"
@@ -53,5 +52,3 @@ struct ct_analysed_thread *ct_sched_lane_owner(struct ct_analysis *analysis,
 
 /* Frees the analysis's tracks and threads. */
 void ct_tracks_free(struct ct_analysis *analysis);
-
-#endif

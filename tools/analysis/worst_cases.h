@@ -3,8 +3,7 @@
  * scheduler. Only a span's end shows whether it is a worst case, so the evidence is kept for all
  * spans: the inner spans in a log for each track, and the intervals off the CPU for each thread.
  */
-#ifndef CT_ANALYSIS_WORST_CASES_H
-#define CT_ANALYSIS_WORST_CASES_H
+#pragma once
 
 #include "analysis/tracks.h"
 
@@ -24,5 +23,3 @@ void ct_worst_case_add(struct ct_worst_case **list, size_t limit, struct ct_anal
  */
 size_t ct_worst_cases_of(const struct ct_series *span, const struct ct_worst_case **cases,
                          size_t limit);
-
-#endif

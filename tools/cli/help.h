@@ -1,6 +1,5 @@
 /* Prints the subcommands' descriptions on stdout: as --help, as the manual page, for completion. */
-#ifndef CT_CLI_HELP_H
-#define CT_CLI_HELP_H
+#pragma once
 
 #include "base/strview.h"
 #include "cli/subcommand.h"
@@ -20,5 +19,3 @@ void ct_help_complete(char **words, bool is_option);
 
 /* Returns the text up to `separator`, and moves `*rest` past that, or to NULL after the last. */
 struct ct_strview ct_help_split(const char **rest, const char *separator);
-
-#endif

@@ -1,6 +1,5 @@
 /* Handles Ctrl-C and the other signals that end the command. Call these on the main thread only. */
-#ifndef CT_CLI_INTERRUPT_H
-#define CT_CLI_INTERRUPT_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -26,5 +25,3 @@ int ct_interrupt_catch(int *fd, struct ct_error *error);
 
 /* Whether such a signal has come. */
 bool ct_interrupted(void);
-
-#endif

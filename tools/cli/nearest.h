@@ -1,6 +1,5 @@
 /* Finds the name for a "did you mean". Set `wanted`, zero the rest, and offer each valid name. */
-#ifndef CT_CLI_NEAREST_H
-#define CT_CLI_NEAREST_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,5 +14,3 @@ void ct_nearest_offer(struct ct_nearest *nearest, const char *name);
 
 /* Whether `wanted` is likely to be a typing mistake for `best`, or is the start of it. */
 bool ct_nearest_is_close(const struct ct_nearest *nearest);
-
-#endif

@@ -1,6 +1,5 @@
 /* Parses a command line by a table of options. */
-#ifndef CT_CLI_OPTIONS_H
-#define CT_CLI_OPTIONS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -55,5 +54,3 @@ int ct_options_parse(const struct ct_option *options, bool dashed_operands, char
 
 /* The option that takes the word after `word` as its value, as for "--output" or "-fo"; or NULL. */
 const struct ct_option *ct_option_awaiting_value(const struct ct_option *options, const char *word);
-
-#endif

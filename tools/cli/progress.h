@@ -2,8 +2,7 @@
  * A progress line on stderr. It appears only after half a second, and only if stderr is
  * interactive. The readers in input/ update it. Call these on the main thread only.
  */
-#ifndef CT_CLI_PROGRESS_H
-#define CT_CLI_PROGRESS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,5 +16,3 @@ void ct_progress_hide(void);
 
 /* Whether stderr is a terminal that can redraw a line, with the command in its foreground. */
 bool ct_stderr_is_interactive(void);
-
-#endif

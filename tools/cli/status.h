@@ -1,6 +1,5 @@
 /* The command's exit statuses, and its messages on stderr. */
-#ifndef CT_CLI_STATUS_H
-#define CT_CLI_STATUS_H
+#pragma once
 
 #include "base/error.h"
 #include "cli/program_name.h"
@@ -40,5 +39,3 @@ void ct_cli_flush_stdout(void);
 
 /* The command's last step. Returns `status`, or fails if stdout could not be written. */
 int ct_cli_close_stdout(int status);
-
-#endif

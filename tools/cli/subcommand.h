@@ -3,8 +3,7 @@
  * Parsing, --help, the manual page and the shell's completion all follow from that description.
  * commands/convert.c is a short example.
  */
-#ifndef CT_CLI_SUBCOMMAND_H
-#define CT_CLI_SUBCOMMAND_H
+#pragma once
 
 #include "cli/options.h"
 
@@ -42,5 +41,3 @@ void ct_subcommand_register(struct ct_subcommand *subcommand);
 /* The first subcommand in alphabetical order; `next` leads to the others. */
 const struct ct_subcommand *ct_subcommands(void);
 const struct ct_subcommand *ct_subcommand_find(const char *name);
-
-#endif

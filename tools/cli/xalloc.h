@@ -2,8 +2,7 @@
  * Allocation that ends the command if memory is short, for work on stored traces, which can be run
  * again. Code that `capture` runs returns the failure instead, so that the recording is kept.
  */
-#ifndef CT_CLI_XALLOC_H
-#define CT_CLI_XALLOC_H
+#pragma once
 
 #include "base/alloc.h"
 #include "cli/status.h"
@@ -19,5 +18,3 @@ CT_INLINE void *ct_allocated(void *block)
 }
 
 #define ct_xalloc(size) ct_allocated(ct_alloc(size))
-
-#endif

@@ -1,6 +1,5 @@
 /* --from and --to: narrows an input to an interval, and cuts the spans that cross its edges. */
-#ifndef CT_INPUT_CLIP_H
-#define CT_INPUT_CLIP_H
+#pragma once
 
 #include "cli/options.h"
 #include "input/interface.h"
@@ -25,5 +24,3 @@ struct ct_interval {
  */
 int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
                   struct ct_error *error);
-
-#endif

@@ -2,8 +2,7 @@
  * A growable array of events with copies of their text. A stage writes to it, and an input's read
  * call hands out what has gathered. A zeroed struct is empty.
  */
-#ifndef CT_INPUT_EVENT_BUFFER_H
-#define CT_INPUT_EVENT_BUFFER_H
+#pragma once
 
 #include "base/buffer.h"
 #include "stream/batch.h"
@@ -36,5 +35,3 @@ static inline size_t ct_event_buffer_bytes(const struct ct_event_buffer *buffer)
 {
     return buffer->count * sizeof *buffer->events + buffer->text.length;
 }
-
-#endif

@@ -2,8 +2,7 @@
  * Opens a trace file as an input: .ctrace or Chrome JSON, either perhaps gzipped, told apart by
  * content. Damage that can be read past gives a warning on stderr.
  */
-#ifndef CT_INPUT_INPUT_H
-#define CT_INPUT_INPUT_H
+#pragma once
 
 #include "input/clip.h"
 
@@ -20,5 +19,3 @@ int ct_input_pump(struct ct_input *input, struct ct_sink *sink, struct ct_error 
 /* Opens the file, pumps it into the sink, and closes it. */
 int ct_input_pump_file(const char *path, const struct ct_interval *interval, struct ct_sink *sink,
                        struct ct_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads the bytes of an input file or pipe through zlib, which unpacks them if they are gzipped. */
-#ifndef CT_INPUT_INPUT_FILE_H
-#define CT_INPUT_INPUT_FILE_H
+#pragma once
 
 #include <stdbool.h>
 #include <string.h>
@@ -33,5 +32,3 @@ static inline bool ct_input_file_starts_with(const struct ct_input_file *file, c
 {
     return file->head_length >= strlen(bytes) && memcmp(file->head, bytes, strlen(bytes)) == 0;
 }
-
-#endif

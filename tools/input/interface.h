@@ -2,8 +2,7 @@
  * The input interface: a trace that is read a batch of events at a time. It is one window, and
  * keeps the rules in stream/event.h. File readers implement it, and so do stages such as clip.c.
  */
-#ifndef CT_INPUT_INTERFACE_H
-#define CT_INPUT_INTERFACE_H
+#pragma once
 
 #include "stream/sink.h"
 
@@ -43,5 +42,3 @@ static inline void ct_input_close(struct ct_input *input)
     if (input)
         input->calls->close(input);
 }
-
-#endif

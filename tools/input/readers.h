@@ -1,6 +1,5 @@
 /* The reader of each file format. Unless `*input` stays NULL, it needs closing even on failure. */
-#ifndef CT_INPUT_READERS_H
-#define CT_INPUT_READERS_H
+#pragma once
 
 #include "input/input_file.h"
 #include "input/interface.h"
@@ -12,5 +11,3 @@ int ct_ctrace_input_open(struct ct_input **input, struct ct_input_file *file,
 /* Reads the whole file before it returns, since its events may come in any order. */
 int ct_json_input_open(struct ct_input **result, struct ct_input_file *file,
                        struct ct_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Unlinked temporary files in TMPDIR, or else /tmp, for what does not fit in memory. */
-#ifndef CT_INPUT_TEMP_FILE_H
-#define CT_INPUT_TEMP_FILE_H
+#pragma once
 
 #include <stdio.h>
 
@@ -11,5 +10,3 @@ FILE *ct_temp_file_open(void);
 
 /* CT_FAIL_ERRNO() for such a file. `verb` is "create", "write" or "read". */
 int ct_temp_file_fail(const char *verb, struct ct_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* One output file of `capture`: merges live streams into it, up to an optional size limit. */
-#ifndef CT_LIVE_CAPTURE_FILE_H
-#define CT_LIVE_CAPTURE_FILE_H
+#pragma once
 
 #include "merge/merger.h"
 #include "output/output_file.h"
@@ -40,5 +39,3 @@ void ct_capture_file_free(struct ct_capture_file *file);
 /* Messages about what a merger of live streams had to change. `serve` prints them too. */
 void ct_note_new_pid(const struct ct_process *process, int32_t new_pid);
 void ct_warn_of_late_markers(const struct ct_merger *merger);
-
-#endif

@@ -1,6 +1,5 @@
 /* The command's end of a connection to one traced process. ipc/protocol.h has the messages. */
-#ifndef CT_LIVE_CONNECTION_H
-#define CT_LIVE_CONNECTION_H
+#pragma once
 
 #include "base/time.h"
 #include "ipc/protocol.h"
@@ -33,5 +32,3 @@ int ct_connection_receive(struct ct_connection *connection);
 /* Returns false if the process has hung up. */
 bool ct_connection_send(struct ct_connection *connection, enum ct_ipc_command command,
                         const char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* What start, stop, snapshot and categories share: sending one request to several processes. */
-#ifndef CT_LIVE_CONTROL_COMMAND_H
-#define CT_LIVE_CONTROL_COMMAND_H
+#pragma once
 
 #include "live/process_list.h"
 
@@ -22,5 +21,3 @@ extern struct ct_process_filter_options ct_control_options;
  */
 int ct_control_command_run(const struct ct_arguments *operands, enum ct_ipc_command command,
                            const char *text, struct ct_error *error);
-
-#endif

@@ -3,8 +3,7 @@
  * program and its descendants find the command's socket in a private directory, which
  * CT_CAPTURE_VARIABLE names, so their own CACTUS_TRACE_CONTROL does not matter.
  */
-#ifndef CT_LIVE_LAUNCH_H
-#define CT_LIVE_LAUNCH_H
+#pragma once
 
 #include <signal.h>
 #include <stdint.h>
@@ -36,5 +35,3 @@ void ct_launch_check(struct ct_launch *launch);
 
 /* Removes the directory, which must be empty by now, and waits for the program to end. */
 void ct_launch_close(struct ct_launch *launch);
-
-#endif

@@ -1,6 +1,5 @@
 /* Chooses processes by the pids and name patterns on the command line. */
-#ifndef CT_LIVE_PROCESS_FILTER_H
-#define CT_LIVE_PROCESS_FILTER_H
+#pragma once
 
 #include "cli/options.h"
 #include "live/connection.h"
@@ -59,5 +58,3 @@ int ct_process_filter_check_alive(const struct ct_process_filter *filter, struct
 
 /* Whether the filter has only pids, and all of those processes have ended. */
 bool ct_process_filter_has_ended(const struct ct_process_filter *filter);
-
-#endif

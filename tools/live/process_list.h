@@ -1,6 +1,5 @@
 /* Connects to the traced processes that are running, and reads the state that each reports. */
-#ifndef CT_LIVE_PROCESS_LIST_H
-#define CT_LIVE_PROCESS_LIST_H
+#pragma once
 
 #include "live/process_filter.h"
 
@@ -24,5 +23,3 @@ void ct_process_list_await_replies(struct ct_process_list *list, uint64_t timeou
 
 /* Prints the pids and the names, for the shell's completion. */
 void ct_process_list_suggest(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The directories in which the command looks for the control sockets of traced processes. */
-#ifndef CT_LIVE_SOCKET_DIRS_H
-#define CT_LIVE_SOCKET_DIRS_H
+#pragma once
 
 #include "ipc/socket_dir.h"
 
@@ -17,5 +16,3 @@ struct ct_socket_dirs {
  */
 int ct_socket_dirs_open(struct ct_socket_dirs *dirs, bool create, struct ct_error *error);
 void ct_socket_dirs_close(struct ct_socket_dirs *dirs);
-
-#endif

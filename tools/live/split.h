@@ -1,6 +1,5 @@
 /* Opens a file for each process of `capture --split`: all.json becomes all.sensor-1234.json. */
-#ifndef CT_LIVE_SPLIT_H
-#define CT_LIVE_SPLIT_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "live/capture_file.h"
@@ -18,5 +17,3 @@ int ct_split_check(const struct ct_split *split, struct ct_error *error);
 /* If the name is taken, it adds a number rather than fail, since a capture cannot be repeated. */
 int ct_split_open(struct ct_split *split, const struct ct_connection *connection,
                   struct ct_capture_file **file, struct ct_error *error);
-
-#endif

@@ -2,8 +2,7 @@
  * Shows each captured process's event rate and drops on stderr. On a terminal, the lines stay at
  * the bottom of the screen, and other output, such as a launched program's, scrolls above them.
  */
-#ifndef CT_LIVE_STATUS_LINES_H
-#define CT_LIVE_STATUS_LINES_H
+#pragma once
 
 #include "live/subscription_set.h"
 
@@ -26,5 +25,3 @@ void ct_status_lines_show(struct ct_status_lines *lines, const struct ct_subscri
 
 /* Erases the lines, and lets the whole screen scroll again. */
 void ct_status_lines_hide(struct ct_status_lines *lines);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads one traced process's stream of events from its socket, and writes it to a sink. */
-#ifndef CT_LIVE_SUBSCRIPTION_H
-#define CT_LIVE_SUBSCRIPTION_H
+#pragma once
 
 #include "formats/ctrace/reader.h"
 #include "live/connection.h"
@@ -29,5 +28,3 @@ int ct_subscription_read(struct ct_subscription *subscription, struct ct_error *
 
 /* Asks the process to send what it still holds and end its stream. Keep reading until it has. */
 void ct_subscription_end(struct ct_subscription *subscription);
-
-#endif

@@ -2,8 +2,7 @@
  * Subscribes to every process that matches a filter, and reads their events. It connects to the
  * processes that are running, and listens on a socket of its own for those that start later.
  */
-#ifndef CT_LIVE_SUBSCRIPTION_SET_H
-#define CT_LIVE_SUBSCRIPTION_SET_H
+#pragma once
 
 #include "live/process_filter.h"
 #include "live/socket_dirs.h"
@@ -51,5 +50,3 @@ void ct_subscription_set_end_all(struct ct_subscription_set *set);
 
 /* Removes the subscriptions that are left, without waiting. Returns on_remove's first failure. */
 int ct_subscription_set_close(struct ct_subscription_set *set, struct ct_error *error);
-
-#endif

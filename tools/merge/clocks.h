@@ -1,6 +1,5 @@
 /* Works out the shift that puts each file of a merge on the clock of the first with a boot id. */
-#ifndef CT_MERGE_CLOCKS_H
-#define CT_MERGE_CLOCKS_H
+#pragma once
 
 #include "merge/merger.h"
 
@@ -16,5 +15,3 @@ int ct_clocks_check(const struct ct_arguments *offsets, struct ct_error *error);
 /* Sets each file's shift, and describes the merged window. */
 int ct_clocks_align(struct ct_merge_file *files, size_t count, const struct ct_arguments *offsets,
                     struct ct_window *window, struct ct_error *error);
-
-#endif

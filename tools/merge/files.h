@@ -1,6 +1,5 @@
 /* Opens several trace files as one merged input: all that `merge` does, short of writing it. */
-#ifndef CT_MERGE_FILES_H
-#define CT_MERGE_FILES_H
+#pragma once
 
 #include "input/input.h"
 
@@ -25,5 +24,3 @@ int ct_merge_files(struct ct_input **input, const struct ct_arguments *paths,
  */
 int ct_merge_files_single_pass(struct ct_input **input, const struct ct_arguments *paths,
                                const struct ct_arguments *offsets, struct ct_error *error);
-
-#endif

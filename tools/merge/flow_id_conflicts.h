@@ -3,8 +3,7 @@
  * first, but cannot look ahead: if process A begins id 1, and B and then A end it, B's end takes
  * A's flow. One pass over the merged markers finds such flows, and a second renames them.
  */
-#ifndef CT_MERGE_FLOW_ID_CONFLICTS_H
-#define CT_MERGE_FLOW_ID_CONFLICTS_H
+#pragma once
 
 #include "stream/flow_matcher.h"
 
@@ -28,5 +27,3 @@ void ct_flow_id_conflicts_free(struct ct_flow_id_conflicts *conflicts);
 void ct_flow_id_conflicts_apply(struct ct_flow_id_conflicts *conflicts, struct ct_event *events,
                                 size_t count);
 void ct_flow_id_conflicts_end_search(struct ct_flow_id_conflicts *conflicts);
-
-#endif

@@ -8,8 +8,7 @@
  * call ct_merger_advance() after each round and on a timer. At the end, call ct_merger_finish() and
  * stop the sink.
  */
-#ifndef CT_MERGE_MERGER_H
-#define CT_MERGE_MERGER_H
+#pragma once
 
 #include "input/input.h"
 #include "merge/pid_map.h"
@@ -65,5 +64,3 @@ struct ct_merger_totals {
 };
 
 struct ct_merger_totals ct_merger_totals(const struct ct_merger *merger);
-
-#endif

@@ -1,6 +1,5 @@
 /* Gives each process of a merged stream a pid and a key that no other process there has. */
-#ifndef CT_MERGE_PID_MAP_H
-#define CT_MERGE_PID_MAP_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "stream/event.h"
@@ -33,5 +32,3 @@ bool ct_pid_map_enter(struct ct_pid_map *map, struct ct_process *process, uint64
 
 /* Call it when a window stops. */
 void ct_pid_map_leave(struct ct_pid_map *map, uint64_t window, uint64_t time);
-
-#endif

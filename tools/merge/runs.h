@@ -2,8 +2,7 @@
  * Opens the files of a merge, puts them on one clock, and groups them into runs. A run is the files
  * of one process that follow one another in time, as rotated files do. They are its pieces.
  */
-#ifndef CT_MERGE_RUNS_H
-#define CT_MERGE_RUNS_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "merge/clocks.h"
@@ -34,5 +33,3 @@ struct ct_runs {
 int ct_runs_open(struct ct_runs *runs, const struct ct_arguments *paths,
                  const struct ct_arguments *offsets, struct ct_error *error);
 void ct_runs_free(struct ct_runs *runs);
-
-#endif

@@ -3,8 +3,7 @@
  * `current`, which the merger reads from `next` to `end`. On the way, flow markers are sorted: they
  * may be microseconds out of order, and a flow can pass between processes in less than that.
  */
-#ifndef CT_MERGE_SOURCE_H
-#define CT_MERGE_SOURCE_H
+#pragma once
 
 #include "base/time.h"
 #include "input/event_buffer.h"
@@ -47,5 +46,3 @@ void ct_merge_source_free(struct ct_merge_source *source);
 /* Call it when `next` is at `end`. Returns 1 if there are events, 0 if not, or an error. */
 int ct_merge_source_refill(struct ct_merge_source *source, uint64_t overdue,
                            struct ct_error *error);
-
-#endif

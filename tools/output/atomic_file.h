@@ -3,8 +3,7 @@
  * file is removed if the command fails or is interrupted. A device, a pipe, or "-" for stdout, is
  * written to directly.
  */
-#ifndef CT_OUTPUT_ATOMIC_FILE_H
-#define CT_OUTPUT_ATOMIC_FILE_H
+#pragma once
 
 #include <limits.h>
 
@@ -44,5 +43,3 @@ bool ct_atomic_file_keep_partial(struct ct_atomic_file *file);
 
 /* Removes the file unless it was renamed. Harmless after a failed open. */
 void ct_atomic_file_close(struct ct_atomic_file *file);
-
-#endif

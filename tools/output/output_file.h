@@ -1,6 +1,5 @@
 /* The trace file that -o names: the sink for its format, writing into a ct_atomic_file. */
-#ifndef CT_OUTPUT_OUTPUT_FILE_H
-#define CT_OUTPUT_OUTPUT_FILE_H
+#pragma once
 
 #include "cli/options.h"
 #include "output/atomic_file.h"
@@ -47,5 +46,3 @@ uint64_t ct_output_file_size(const struct ct_output_file *output);
 
 /* Removes the file unless it was committed or kept. */
 void ct_output_file_close(struct ct_output_file *output);
-
-#endif

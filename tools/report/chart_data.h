@@ -4,8 +4,7 @@
  *
  * Every part has a limit, and together these keep the page below 5 MB.
  */
-#ifndef CT_REPORT_CHART_DATA_H
-#define CT_REPORT_CHART_DATA_H
+#pragma once
 
 #include "analysis/analysis.h"
 
@@ -69,5 +68,3 @@ void ct_chart_data_add_event(const struct ct_analysed_event *analysed, void *con
 void ct_chart_data_finish(struct ct_chart_data *charts);
 
 void ct_chart_data_free(struct ct_chart_data *charts);
-
-#endif

@@ -1,11 +1,8 @@
 /* Writes the charts' data as JSON, for the page's script. page/data.js describes its types. */
-#ifndef CT_REPORT_CHART_JSON_H
-#define CT_REPORT_CHART_JSON_H
+#pragma once
 
 #include <stdio.h>
 
 #include "report/chart_data.h"
 
 void ct_report_write_chart_json(FILE *out, const struct ct_chart_data *charts);
-
-#endif

@@ -1,6 +1,5 @@
 /* Writes a report's page. The verdict and tables are plain HTML; only charts need the script. */
-#ifndef CT_REPORT_PAGE_H
-#define CT_REPORT_PAGE_H
+#pragma once
 
 #include <stdio.h>
 
@@ -8,5 +7,3 @@
 
 /* `title` names the trace. The caller checks `out` for errors. */
 void ct_report_write(FILE *out, const struct ct_chart_data *charts, const char *title);
-
-#endif

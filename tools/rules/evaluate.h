@@ -1,6 +1,5 @@
 /* Evaluates a rule on an analysis, and explains the result in words. */
-#ifndef CT_RULES_EVALUATE_H
-#define CT_RULES_EVALUATE_H
+#pragma once
 
 #include "rules/rule.h"
 #include "table/human_text.h"
@@ -24,5 +23,3 @@ struct ct_rule_result {
 int ct_rule_evaluate(const struct ct_rule *rule, const struct ct_analysis *analysis,
                      void (*visit)(const struct ct_rule_result *result, void *context),
                      void *context, struct ct_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a rule can measure, such as "p99.9" or "jitter". Messages and docs call this a "figure". */
-#ifndef CT_RULES_METRIC_H
-#define CT_RULES_METRIC_H
+#pragma once
 
 #include "analysis/analysis.h"
 
@@ -44,5 +43,3 @@ bool ct_metric_of_series(const struct ct_metric *metric, const struct ct_series 
                          long double *value);
 bool ct_metric_of_trace(const struct ct_metric *metric, const struct ct_analysis *analysis,
                         long double *value);
-
-#endif

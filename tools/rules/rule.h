@@ -2,8 +2,7 @@
  * Parses a rule of `check`: "[TYPE:]NAME METRIC COMPARISON LIMIT", as in "loop:control max < 2ms".
  * A rule about the whole trace has no name: "drops == 0".
  */
-#ifndef CT_RULES_RULE_H
-#define CT_RULES_RULE_H
+#pragma once
 
 #include "rules/metric.h"
 
@@ -26,5 +25,3 @@ int ct_rule_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error 
 
 /* A limit of `diff`: "[[TYPE:]NAME] METRIC +PERCENT%". The percentage goes into `limit`. */
 int ct_growth_limit_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error);
-
-#endif

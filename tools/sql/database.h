@@ -1,6 +1,5 @@
 /* Opens a database, and adds the aggregates percentile(X, P), median(X) and stddev(X) to it. */
-#ifndef CT_SQL_DATABASE_H
-#define CT_SQL_DATABASE_H
+#pragma once
 
 #include <sqlite3.h>
 
@@ -9,5 +8,3 @@
  * database, which spills to disk as it grows.
  */
 int ct_sqlite_open(sqlite3 **database, const char *path, int flags);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads SQL from stdin and runs it: at an interactive prompt, or from a script. */
-#ifndef CT_SQL_PROMPT_H
-#define CT_SQL_PROMPT_H
+#pragma once
 
 #include <sqlite3.h>
 
@@ -8,5 +7,3 @@
 
 /* Runs until the end of stdin, or ".quit". Returns the exit status. */
 int ct_query_prompt(sqlite3 *database, enum ct_style style);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs a user's SQL, and prints the rows to stdout. */
-#ifndef CT_SQL_QUERY_H
-#define CT_SQL_QUERY_H
+#pragma once
 
 #include <sqlite3.h>
 
@@ -11,5 +10,3 @@ int ct_query_run(sqlite3 *database, const char *sql, enum ct_style style, struct
 
 /* Fails if the first statement is invalid. Runs nothing. */
 int ct_query_check(sqlite3 *database, const char *sql, struct ct_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* A sink that writes a trace into the SQLite tables of writer.c. It takes only one window. */
-#ifndef CT_SQL_SINK_H
-#define CT_SQL_SINK_H
+#pragma once
 
 #include <sqlite3.h>
 
@@ -14,5 +13,3 @@ struct ct_sink *ct_sqlite_sink(const char *path);
 
 /* Fills an empty database, which stays the caller's. The tables exist once this returns. */
 struct ct_sink *ct_sqlite_sink_into(sqlite3 *database);
-
-#endif

@@ -1,6 +1,5 @@
 /* Creates a trace's tables, and inserts rows in batches, which halves SQLite's time. */
-#ifndef CT_SQL_WRITER_H
-#define CT_SQL_WRITER_H
+#pragma once
 
 #include <sqlite3.h>
 
@@ -63,5 +62,3 @@ void ct_sql_commit(struct ct_sql_writer *writer);
 
 /* Leaves the database open. */
 void ct_sql_writer_free(struct ct_sql_writer *writer);
-
-#endif

@@ -1,6 +1,5 @@
 /* One value of a table, and its text in each output style. Any bytes in a string are escaped. */
-#ifndef CT_TABLE_CELL_H
-#define CT_TABLE_CELL_H
+#pragma once
 
 #include <stdio.h>
 
@@ -78,5 +77,3 @@ void ct_print_escaped(FILE *out, const char *before, enum ct_style style, const 
 
 /* Prints a sentence, escaped for a terminal, as a line of its own. */
 void ct_print_line(FILE *out, const char *indent, const struct ct_sentence *sentence);
-
-#endif

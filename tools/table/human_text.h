@@ -1,6 +1,5 @@
 /* Numbers and sentences for people. The text is returned by value: use ct_format_count(n).text. */
-#ifndef CT_TABLE_HUMAN_TEXT_H
-#define CT_TABLE_HUMAN_TEXT_H
+#pragma once
 
 #include <stdint.h>
 
@@ -35,5 +34,3 @@ struct ct_sentence {
 
 struct ct_sentence ct_sentence_of(const char *format, ...) CT_PRINTF(1, 2);
 void ct_sentence_add(struct ct_sentence *sentence, const char *format, ...) CT_PRINTF(2, 3);
-
-#endif

@@ -3,8 +3,7 @@
  * the public fields and zero the rest. The first row declares the columns; every row must have them
  * all.
  */
-#ifndef CT_TABLE_TABLE_H
-#define CT_TABLE_TABLE_H
+#pragma once
 
 #include "base/error.h"
 #include "table/cell.h"
@@ -64,5 +63,3 @@ void ct_table_print_omitted(const struct ct_table *table, size_t omitted);
 /* Fails with a usage error if both --csv and --json were given. */
 int ct_style_choose(const struct ct_style_options *options, enum ct_style *style,
                     struct ct_error *error);
-
-#endif

@@ -2,13 +2,10 @@
  * The sink that writes Chrome's JSON trace format. It uses the array form, which viewers load even
  * if the file is cut short.
  */
-#ifndef CT_FORMATS_CHROME_CHROME_H
-#define CT_FORMATS_CHROME_CHROME_H
+#pragma once
 
 #include "base/file.h"
 #include "stream/sink.h"
 
 /* The file stays the caller's. NULL if memory is short. */
 struct ct_sink *ct_chrome_sink(struct ct_file *file);
-
-#endif

@@ -1,6 +1,5 @@
 /* Writes a JSON array to a file in chunks, one element a line. */
-#ifndef CT_FORMATS_CHROME_JSON_ARRAY_H
-#define CT_FORMATS_CHROME_JSON_ARRAY_H
+#pragma once
 
 #include "base/file.h"
 
@@ -30,5 +29,3 @@ static inline int ct_json_array_advance(struct ct_json_array *array, char *end,
     array->end = end;
     return CT_UNLIKELY(end >= array->text + CT_JSON_CHUNK) ? ct_json_array_flush(array, error) : 0;
 }
-
-#endif

@@ -2,8 +2,7 @@
  * Writes the pieces of an event's JSON: sites, times, strings and object members. Text that repeats
  * is formatted once and then copied. Each function that takes `out` returns the new end.
  */
-#ifndef CT_FORMATS_CHROME_JSON_TEXT_H
-#define CT_FORMATS_CHROME_JSON_TEXT_H
+#pragma once
 
 #include "base/compiler.h"
 #include "base/number.h"
@@ -97,5 +96,3 @@ char *ct_json_put_value(char *out, const struct ct_event *event);
 
 /* The same, but a number from 2^63 up is a string too: Perfetto would show it as negative. */
 char *ct_json_put_argument(char *out, const struct ct_event *event);
-
-#endif

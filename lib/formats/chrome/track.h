@@ -2,8 +2,7 @@
  * What the Chrome sink keeps for one track. A span is written as a single event when it ends, so
  * its start, run-time name and arguments wait here until then.
  */
-#ifndef CT_FORMATS_CHROME_TRACK_H
-#define CT_FORMATS_CHROME_TRACK_H
+#pragma once
 
 #include "formats/chrome/json_text.h"
 #include "formats/span_arguments.h"
@@ -58,5 +57,3 @@ CT_INLINE bool ct_chrome_track_push(struct ct_chrome_track *track, const struct 
     track->next_start = span->start + 1;
     return !(begin->flags & CT_TEXT) || ct_chrome_track_keep_name(track, begin);
 }
-
-#endif

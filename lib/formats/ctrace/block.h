@@ -1,6 +1,5 @@
 /* The framing of a .ctrace block: its header, its checksums, and the compression of its columns. */
-#ifndef CT_FORMATS_CTRACE_BLOCK_H
-#define CT_FORMATS_CTRACE_BLOCK_H
+#pragma once
 
 #include <lz4.h>
 
@@ -30,5 +29,3 @@ size_t ct_block_pack(uint8_t *block, const struct ct_byte_reader columns[CT_COLU
 /* Unpacks the columns into `room`. False if the payload is malformed, or they do not fit. */
 bool ct_block_unpack(struct ct_byte_reader payload, uint8_t *room, size_t room_size,
                      struct ct_byte_reader columns[CT_COLUMN_COUNT]);
-
-#endif

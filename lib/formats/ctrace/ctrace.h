@@ -1,6 +1,5 @@
 /* The sink that writes .ctrace: compact, lossless, and readable up to wherever it is cut. */
-#ifndef CT_FORMATS_CTRACE_CTRACE_H
-#define CT_FORMATS_CTRACE_CTRACE_H
+#pragma once
 
 #include "base/file.h"
 #include "stream/sink.h"
@@ -10,5 +9,3 @@
  * Tracks may belong to several processes. Returns NULL if memory is short.
  */
 struct ct_sink *ct_ctrace_sink(struct ct_file *file);
-
-#endif

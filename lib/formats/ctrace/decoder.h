@@ -1,6 +1,5 @@
 /* Decodes .ctrace blocks into events, a batch at a time. */
-#ifndef CT_FORMATS_CTRACE_DECODER_H
-#define CT_FORMATS_CTRACE_DECODER_H
+#pragma once
 
 #include "formats/ctrace/delta_predictor.h"
 #include "formats/ctrace/validator.h"
@@ -31,5 +30,3 @@ bool ct_decoder_load(struct ct_decoder *decoder, struct ct_byte_reader payload);
 
 /* Decodes the next events into `validator.events`. Returns how many: 0 at the block's end. */
 size_t ct_decoder_next(struct ct_decoder *decoder);
-
-#endif

@@ -2,8 +2,7 @@
  * Predicts the gap in time between two events, so that only the error need be stored. A loop takes
  * about as long between the same two steps each time, so the guess is the gap when they last met.
  */
-#ifndef CT_FORMATS_CTRACE_DELTA_PREDICTOR_H
-#define CT_FORMATS_CTRACE_DELTA_PREDICTOR_H
+#pragma once
 
 #include "formats/ctrace/varint.h"
 
@@ -48,5 +47,3 @@ CT_INLINE uint64_t ct_read_gap(struct ct_byte_reader *in, uint64_t guess)
 {
     return guess < CT_PREDICTION_MIN ? ct_read_uint(in) : guess + (uint64_t)ct_read_int(in);
 }
-
-#endif

@@ -2,8 +2,7 @@
  * Parses and checks a block's definitions column, giving the dictionary that its events refer to. A
  * zeroed dictionary is empty.
  */
-#ifndef CT_FORMATS_CTRACE_DICTIONARY_READER_H
-#define CT_FORMATS_CTRACE_DICTIONARY_READER_H
+#pragma once
 
 #include "formats/ctrace/format.h"
 #include "formats/ctrace/varint.h"
@@ -59,5 +58,3 @@ static inline void ct_read_event_text(struct ct_byte_reader *in, struct ct_event
     event->length = (uint16_t)ct_bytes_left(&text);
     event->value.text = event->length ? (const char *)text.at : "";
 }
-
-#endif

@@ -2,8 +2,7 @@
  * Writes a block's definitions column. Each process, site and shape is defined when an event of the
  * block first refers to it.
  */
-#ifndef CT_FORMATS_CTRACE_DICTIONARY_WRITER_H
-#define CT_FORMATS_CTRACE_DICTIONARY_WRITER_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "formats/ctrace/format.h"
@@ -83,5 +82,3 @@ void ct_dictionary_writer_state(struct ct_dictionary_writer *writer, uint32_t nu
 
 void ct_dictionary_writer_window(struct ct_dictionary_writer *writer,
                                  const struct ct_block_position *position);
-
-#endif

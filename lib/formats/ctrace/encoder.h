@@ -1,6 +1,5 @@
 /* Encodes a window's events as .ctrace blocks, in memory. */
-#ifndef CT_FORMATS_CTRACE_ENCODER_H
-#define CT_FORMATS_CTRACE_ENCODER_H
+#pragma once
 
 #include "formats/ctrace/block.h"
 #include "formats/ctrace/dictionary_writer.h"
@@ -34,5 +33,3 @@ struct ct_encoder_counts ct_encoder_counts(const struct ct_encoder *encoder);
  */
 struct ct_byte_reader ct_encoder_seal(struct ct_encoder *encoder);
 struct ct_byte_reader ct_encoder_stop(struct ct_encoder *encoder, uint64_t time);
-
-#endif

@@ -3,8 +3,7 @@
  * That page also defines the terms used in this directory: block, column, definition, shape and
  * step.
  */
-#ifndef CT_FORMATS_CTRACE_FORMAT_H
-#define CT_FORMATS_CTRACE_FORMAT_H
+#pragma once
 
 #include "base/compiler.h"
 #include "stream/kinds.h"
@@ -73,5 +72,3 @@ _Static_assert(CT_VALUE_NONE == 0 && CT_VALUE_INTEGER == 1 && CT_VALUE_REAL == 2
 _Static_assert(CT_THREAD_TRACK == 0 && CT_FIBER_LANE == 1 && CT_RANGE_LANE == 2 &&
                    CT_SCHED_LANE == 3,
                "the kinds of track of version 1");
-
-#endif

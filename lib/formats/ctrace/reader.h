@@ -3,8 +3,7 @@
  * keep the rules of event.h and memory stays bounded. Each CT_CTRACE_START is followed by its
  * CT_CTRACE_STOP, before the end or a failure.
  */
-#ifndef CT_FORMATS_CTRACE_READER_H
-#define CT_FORMATS_CTRACE_READER_H
+#pragma once
 
 #include "formats/ctrace/format.h"
 #include "stream/sink.h"
@@ -53,5 +52,3 @@ void ct_ctrace_filled(struct ct_ctrace_reader *reader, size_t size);
 /* ct_ctrace_next(), filling itself from `fd`. It needs input only if a read would block. */
 int ct_ctrace_read(struct ct_ctrace_reader *reader, int fd, struct ct_ctrace_item *item,
                    struct ct_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds the intact blocks in a stream of bytes, and skips the rest. A zeroed struct is ready. */
-#ifndef CT_FORMATS_CTRACE_SCANNER_H
-#define CT_FORMATS_CTRACE_SCANNER_H
+#pragma once
 
 #include "formats/ctrace/block.h"
 
@@ -29,5 +28,3 @@ uint8_t *ct_scanner_room(struct ct_scanner *scanner, size_t *size);
 /* With CT_SCAN_BLOCK, `payload` is valid until the next ct_scanner_room(). */
 enum ct_scan_result ct_scanner_next(struct ct_scanner *scanner, struct ct_block_header *header,
                                     struct ct_byte_reader *payload);
-
-#endif

@@ -3,8 +3,7 @@
  * holds. An event that is too early is moved later, and one that cannot be repaired, such as an end
  * with no begin, is refused. A zeroed struct is ready for ct_validator_start().
  */
-#ifndef CT_FORMATS_CTRACE_VALIDATOR_H
-#define CT_FORMATS_CTRACE_VALIDATOR_H
+#pragma once
 
 #include "formats/ctrace/dictionary_reader.h"
 #include "stream/stream_state.h"
@@ -68,5 +67,3 @@ void ct_validator_cut(struct ct_validator *validator, uint64_t time);
 
 /* The latest time that the window is known to have reached. */
 uint64_t ct_validator_latest(const struct ct_validator *validator);
-
-#endif

@@ -2,8 +2,7 @@
  * The format's integers and strings as bytes. The ct_store_ functions assume that there is room,
  * and return the new end. The ct_read_ functions check every bound.
  */
-#ifndef CT_FORMATS_CTRACE_VARINT_H
-#define CT_FORMATS_CTRACE_VARINT_H
+#pragma once
 
 #include <endian.h>
 #include <stdbool.h>
@@ -124,5 +123,3 @@ static inline struct ct_byte_reader ct_read_string(struct ct_byte_reader *in)
 {
     return ct_read_bytes(in, ct_read_uint(in));
 }
-
-#endif

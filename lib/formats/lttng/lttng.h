@@ -2,8 +2,7 @@
  * The sink that turns events into LTTng-UST tracepoints. Only a plugin is linked with LTTng-UST:
  * the sink looks up each event's names and thread, and the plugin fires the tracepoint.
  */
-#ifndef CT_FORMATS_LTTNG_LTTNG_H
-#define CT_FORMATS_LTTNG_LTTNG_H
+#pragma once
 
 #include "stream/sink.h"
 
@@ -12,5 +11,3 @@
  * unloaded. One thread at a time may call this. Close the sink before exit() runs destructors.
  */
 int ct_lttng_sink(struct ct_sink **sink, struct ct_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The interface between the library and its LTTng plugin. The plugin cannot call the library. */
-#ifndef CT_FORMATS_LTTNG_PLUGIN_INTERFACE_H
-#define CT_FORMATS_LTTNG_PLUGIN_INTERFACE_H
+#pragma once
 
 #include <stddef.h>
 
@@ -42,5 +41,3 @@ struct ct_lttng_plugin {
     void (*fire)(const struct ct_lttng_event *event);
     void (*fire_plain_spans)(const struct ct_lttng_span *spans, size_t count);
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* Arguments of events, which Perfetto calls debug annotations. */
-#ifndef CT_FORMATS_PERFETTO_ANNOTATIONS_H
-#define CT_FORMATS_PERFETTO_ANNOTATIONS_H
+#pragma once
 
 #include "formats/perfetto/sites.h"
 #include "formats/span_arguments.h"
@@ -20,5 +19,3 @@ bool ct_pf_keep_argument(struct ct_span_arguments *arguments, uint32_t depth,
 
 /* Marks a key as used by the span's begin, so that an argument of that name becomes "key#2". */
 void ct_pf_reserve_key(struct ct_span_arguments *arguments, uint32_t depth, const char *key);
-
-#endif

@@ -1,6 +1,5 @@
 /* Protobuf's wire format. Each function writes at `out` and returns the new end. */
-#ifndef CT_FORMATS_PERFETTO_PROTOBUF_H
-#define CT_FORMATS_PERFETTO_PROTOBUF_H
+#pragma once
 
 #include <stdint.h>
 
@@ -86,5 +85,3 @@ CT_INLINE char *ct_pb_ascii(char *out, enum ct_pf_field field, const char *text)
 
 /* How many of the first `length` bytes are whole packets. */
 size_t ct_pb_whole_packets(const char *packets, size_t length);
-
-#endif

@@ -1,6 +1,5 @@
 /* The field numbers and constants of Perfetto's messages, as far as they are written here. */
-#ifndef CT_FORMATS_PERFETTO_SCHEMA_H
-#define CT_FORMATS_PERFETTO_SCHEMA_H
+#pragma once
 
 enum ct_pf_field {
     CT_PF_TRACE_PACKET = 1,
@@ -84,5 +83,3 @@ enum ct_pf_clock {
     CT_PF_MONOTONIC = 3,
     CT_PF_SEQUENCE_CLOCK = 64, /* private to each sequence */
 };
-
-#endif

@@ -3,8 +3,7 @@
  * packets with its own clock, default track and interned strings. Each of our tracks gets one. Time
  * never falls on a track, so each timestamp is written as the delta from the one before.
  */
-#ifndef CT_FORMATS_PERFETTO_SEQUENCE_H
-#define CT_FORMATS_PERFETTO_SEQUENCE_H
+#pragma once
 
 #include "formats/perfetto/protobuf.h"
 #include "stream/sink.h"
@@ -83,5 +82,3 @@ CT_INLINE char *ct_pf_put_type(char *out, const struct ct_pf_sequence *sequence,
     out = ct_pb_number(out, CT_PF_EVENT_TYPE, type);
     return overflow ? ct_pb_number(out, CT_PF_EVENT_TRACK, sequence->uuid + overflow) : out;
 }
-
-#endif

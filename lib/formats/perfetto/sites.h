@@ -4,8 +4,7 @@
  * A site's name and source location share one id, given in order of first use in the file. A
  * category has the id of its first site. Each sequence is sent a string once, before it needs it.
  */
-#ifndef CT_FORMATS_PERFETTO_SITES_H
-#define CT_FORMATS_PERFETTO_SITES_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "formats/perfetto/sequence.h"
@@ -87,5 +86,3 @@ CT_INLINE char *ct_pf_put_source(char *out, const struct ct_pf_site *site, const
         out = ct_pb_number(out, CT_PF_EVENT_CATEGORY_IID, site->category_iid);
     return site->has_location ? ct_pb_number(out, CT_PF_EVENT_LOCATION_IID, site->iid) : out;
 }
-
-#endif

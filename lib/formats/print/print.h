@@ -1,6 +1,5 @@
 /* Prints log messages to stderr, for a real-time loop that has no other logger. */
-#ifndef CT_FORMATS_PRINT_PRINT_H
-#define CT_FORMATS_PRINT_PRINT_H
+#pragma once
 
 #include "stream/sink.h"
 
@@ -12,5 +11,3 @@ struct ct_sink *ct_print_sink(void);
  * that a flood of them cannot crowd the messages out.
  */
 bool ct_print_needs(const struct ct_event *event, int32_t level);
-
-#endif

@@ -1,6 +1,5 @@
 /* Broadcasts the UDP datagram that puts a program on the viewer's list of clients. */
-#ifndef CT_FORMATS_TRACY_ANNOUNCER_H
-#define CT_FORMATS_TRACY_ANNOUNCER_H
+#pragma once
 
 #include "formats/tracy/listener.h"
 
@@ -30,5 +29,3 @@ void ct_tracy_announce(struct ct_tracy_announcer *announcer, bool available,
                        struct ct_poll_set *interest);
 
 void ct_tracy_announcer_close(struct ct_tracy_announcer *announcer);
-
-#endif

@@ -2,8 +2,7 @@
  * A capture is all that is sent on one connection. This turns events into Tracy's zones, plots,
  * frames and messages. Tracy has no flows, so each is a zone on a lane: a row of its own.
  */
-#ifndef CT_FORMATS_TRACY_CAPTURE_H
-#define CT_FORMATS_TRACY_CAPTURE_H
+#pragma once
 
 #include "base/time.h"
 #include "formats/tracy/event_text.h"
@@ -51,5 +50,3 @@ void ct_tracy_capture_pause(struct ct_tracy_capture *capture, uint64_t time);
 
 /* Tells the viewer that nothing more will come. `reason` is shown as a message, unless NULL. */
 void ct_tracy_capture_finish(struct ct_tracy_capture *capture, const char *reason);
-
-#endif

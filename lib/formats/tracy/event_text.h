@@ -1,6 +1,5 @@
 /* Formats events as one line of text, for Tracy's messages and the text of zones. */
-#ifndef CT_FORMATS_TRACY_EVENT_TEXT_H
-#define CT_FORMATS_TRACY_EVENT_TEXT_H
+#pragma once
 
 #include "formats/tracy/wire.h"
 
@@ -18,5 +17,3 @@ enum ct_level ct_tracy_level_of(const struct ct_event *event);
 struct ct_strview ct_tracy_hex_text(struct ct_tracy_scratch *scratch, const char *key, uint64_t id);
 struct ct_strview ct_tracy_u64_text(struct ct_tracy_scratch *scratch, const char *key,
                                     uint64_t count);
-
-#endif

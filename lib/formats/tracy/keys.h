@@ -3,8 +3,7 @@
  * This hands out the keys of one capture, within the viewer's limits, and answers the queries. A
  * key is a small number that is checked before use, never an address.
  */
-#ifndef CT_FORMATS_TRACY_KEYS_H
-#define CT_FORMATS_TRACY_KEYS_H
+#pragma once
 
 #include "formats/tracy/rows.h"
 #include "formats/tracy/wire.h"
@@ -67,5 +66,3 @@ struct ct_tracy_series *ct_tracy_keys_add_series(struct ct_tracy_keys *keys, uin
 /* False, with no reply, for a query that no real viewer sends: an unknown key, or one too many. */
 bool ct_tracy_keys_answer(struct ct_tracy_keys *keys, const struct ct_tracy_rows *rows,
                           struct ct_tracy_wire *wire, struct ct_tracy_query query);
-
-#endif

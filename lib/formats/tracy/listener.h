@@ -1,6 +1,5 @@
 /* Listens for viewers, and reads the handshakes of new peers. No call here blocks. */
-#ifndef CT_FORMATS_TRACY_LISTENER_H
-#define CT_FORMATS_TRACY_LISTENER_H
+#pragma once
 
 #include <netinet/in.h>
 
@@ -57,5 +56,3 @@ void ct_tracy_listener_watch(const struct ct_tracy_listener *listener,
 
 /* Prints a message about a peer, at most one in five seconds so that no peer can fill the log. */
 void ct_tracy_warn(struct ct_tracy_listener *listener, const char *text);
-
-#endif

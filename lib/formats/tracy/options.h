@@ -1,6 +1,5 @@
 /* The settings of the Tracy output, and how they are read from text. */
-#ifndef CT_FORMATS_TRACY_OPTIONS_H
-#define CT_FORMATS_TRACY_OPTIONS_H
+#pragma once
 
 #include "base/error.h"
 #include "base/strview.h"
@@ -25,5 +24,3 @@ int ct_tracy_parse(struct ct_strview text, struct ct_tracy_options *options,
                    struct ct_error *error);
 int ct_tracy_parse_announce(struct ct_strview text, struct ct_tracy_options *options,
                             struct ct_error *error);
-
-#endif

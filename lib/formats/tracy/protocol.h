@@ -1,6 +1,5 @@
 /* The versions of Tracy's wire protocol, and all that differs between them. */
-#ifndef CT_FORMATS_TRACY_PROTOCOL_H
-#define CT_FORMATS_TRACY_PROTOCOL_H
+#pragma once
 
 #include <stdint.h>
 
@@ -86,5 +85,3 @@ struct ct_tracy_query {
     uint8_t kind;
     uint64_t key;
 };
-
-#endif

@@ -3,8 +3,7 @@
  * 64 KiB on each row, never frees one, and asks for its name only once. So when a program keeps
  * starting threads, the rows of ended threads are reused.
  */
-#ifndef CT_FORMATS_TRACY_ROWS_H
-#define CT_FORMATS_TRACY_ROWS_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "stream/event.h"
@@ -57,5 +56,3 @@ bool ct_tracy_rows_rename(const struct ct_tracy_rows *rows, struct ct_tracy_row 
 struct ct_tracy_row *ct_tracy_rows_add(struct ct_tracy_rows *rows, const char *name);
 
 struct ct_tracy_row *ct_tracy_rows_find(const struct ct_tracy_rows *rows, uint64_t id);
-
-#endif

@@ -12,8 +12,7 @@
  * checks ct_tracy_viewer_number() after each `serve`. If that has changed, it calls `stop` (spans
  * may be open), then `start` with a time in the past, and writes the earlier events.
  */
-#ifndef CT_FORMATS_TRACY_TRACY_H
-#define CT_FORMATS_TRACY_TRACY_H
+#pragma once
 
 #include "formats/tracy/options.h"
 #include "stream/sink.h"
@@ -32,5 +31,3 @@ uint64_t ct_tracy_viewer_number(const struct ct_sink *sink);
 
 /* The port that it listens on. */
 int ct_tracy_port(const struct ct_sink *sink);
-
-#endif

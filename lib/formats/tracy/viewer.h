@@ -2,8 +2,7 @@
  * The connection to a viewer: sends it compressed frames, and reads its queries. Here a frame is a
  * block of the protocol's items, and has nothing to do with frame marks.
  */
-#ifndef CT_FORMATS_TRACY_VIEWER_H
-#define CT_FORMATS_TRACY_VIEWER_H
+#pragma once
 
 #include <lz4.h>
 
@@ -51,5 +50,3 @@ void ct_tracy_viewer_flush(struct ct_tracy_viewer *viewer);
  */
 void ct_tracy_viewer_finish(struct ct_tracy_viewer *viewer, const char *reason);
 void ct_tracy_viewer_await_close(struct ct_tracy_viewer *viewer);
-
-#endif

@@ -2,8 +2,7 @@
  * Encodes the items of Tracy's protocol into one uncompressed frame. A tick is a nanosecond since
  * the capture's time zero. Text may be any bytes, up to CT_TRACY_TEXT_MAX of them.
  */
-#ifndef CT_FORMATS_TRACY_WIRE_H
-#define CT_FORMATS_TRACY_WIRE_H
+#pragma once
 
 #include "base/compiler.h"
 #include "base/text.h"
@@ -103,5 +102,3 @@ void ct_tracy_reply_group(struct ct_tracy_wire *wire, uint32_t thread, int32_t g
 /* `keys` are those of its name, function and file. */
 void ct_tracy_reply_location(struct ct_tracy_wire *wire, const uint64_t keys[3], uint32_t line);
 void ct_tracy_reply_no_source(struct ct_tracy_wire *wire, uint32_t request);
-
-#endif

@@ -2,8 +2,7 @@
  * Sends the zones (Tracy's word for spans), zone text and messages of one capture's tracks.
  * Whatever it is given, what it sends stays within the viewer's rules and limits.
  */
-#ifndef CT_FORMATS_TRACY_ZONES_H
-#define CT_FORMATS_TRACY_ZONES_H
+#pragma once
 
 #include "formats/tracy/keys.h"
 #include "stream/span_stack.h"
@@ -71,5 +70,3 @@ bool ct_tracy_select_library(struct ct_tracy_zones *zones, uint64_t tick);
 /* A message on that track, which stays selected. */
 void ct_tracy_notice(struct ct_tracy_zones *zones, uint64_t tick, enum ct_level level,
                      const char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* Carries out the requests that come over the control socket, on the thread that serves it. */
-#ifndef CT_RUNTIME_CONTROL_REQUESTS_H
-#define CT_RUNTIME_CONTROL_REQUESTS_H
+#pragma once
 
 #include "ipc/protocol.h"
 #include "runtime/session.h"
@@ -11,5 +10,3 @@ bool ct_request_reply(struct ct_session *session, int fd, int code, const char *
 /* Also replies. Returns the new subscriber, or NULL if the connection is to be closed. */
 struct ct_subscriber *ct_request_serve(struct ct_session *session, int fd,
                                        struct ct_ipc_request *request);
-
-#endif

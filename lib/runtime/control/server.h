@@ -1,6 +1,5 @@
 /* The process's control socket, and the thread that serves it. ipc/protocol.h has the messages. */
-#ifndef CT_RUNTIME_CONTROL_SERVER_H
-#define CT_RUNTIME_CONTROL_SERVER_H
+#pragma once
 
 #include "runtime/session.h"
 
@@ -18,5 +17,3 @@ void ct_control_server_stop(struct ct_control_server *server);
 
 /* After ct_session_close(), which has sent the subscribers their last events. Accepts NULL. */
 void ct_control_server_free(struct ct_control_server *server);
-
-#endif

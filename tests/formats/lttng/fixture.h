@@ -1,6 +1,5 @@
 /* Recording with a private session daemon, and reading back with Babeltrace. */
-#ifndef CT_TESTS_FORMATS_LTTNG_FIXTURE_H
-#define CT_TESTS_FORMATS_LTTNG_FIXTURE_H
+#pragma once
 
 #include "support/test.h"
 
@@ -21,5 +20,3 @@ const char *read_events(const char *directory);
 
 /* Runs `lines` in a session of their own, and returns its events in that form. */
 const char *record(const char *lines);
-
-#endif

@@ -1,6 +1,5 @@
 /* Feeds a Perfetto sink single events. Times count from the window's start. */
-#ifndef CT_TESTS_FORMATS_PERFETTO_FIXTURE_H
-#define CT_TESTS_FORMATS_PERFETTO_FIXTURE_H
+#pragma once
 
 #include "formats/perfetto/perfetto.h"
 #include "stream/site.h"
@@ -36,5 +35,3 @@ void put_span(uint32_t track, uint64_t begin, uint64_t end, const char *name);
 
 /* Fails the test unless protoc takes the whole file for protobuf. */
 void assert_well_framed(const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* One Tracy sink for a test, on a free loopback port, and short ways to write events to it. */
-#ifndef CT_TESTS_FORMATS_TRACY_FIXTURE_H
-#define CT_TESTS_FORMATS_TRACY_FIXTURE_H
+#pragma once
 
 #include "base/time.h"
 #include "formats/tracy/server.h"
@@ -56,5 +55,3 @@ int fixture_reserve_port(void);
 
 /* Moves the test into a network namespace with nothing but loopback, or skips it. */
 void fixture_private_network(void);
-
-#endif

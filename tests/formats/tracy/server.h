@@ -3,8 +3,7 @@
  * queries names as the real one does. It fails the test for anything that would make the real one
  * fail, assert or silently show something wrong.
  */
-#ifndef CT_TESTS_FORMATS_TRACY_SERVER_H
-#define CT_TESTS_FORMATS_TRACY_SERVER_H
+#pragma once
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -135,5 +134,3 @@ struct ct_server_location {
     uint64_t name, function, file;
     uint32_t line;
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* Tracy's own tracy-capture and tracy-csvexport, of whichever release is on PATH. */
-#ifndef CT_TESTS_FORMATS_TRACY_TOOLS_H
-#define CT_TESTS_FORMATS_TRACY_TOOLS_H
+#pragma once
 
 #include "support/test.h"
 
@@ -12,5 +11,3 @@ void ct_tracy_tools_finish(struct ct_child *capture);
 
 /* What tracy-csvexport prints for that capture, given one flag, with '|' between the cells. */
 const char *ct_tracy_tools_export(const char *flag);
-
-#endif

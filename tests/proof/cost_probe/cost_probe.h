@@ -1,6 +1,5 @@
 /* What the files of the cost probe share. main.c explains the method. */
-#ifndef CT_TESTS_PROOF_COST_PROBE_COST_PROBE_H
-#define CT_TESTS_PROOF_COST_PROBE_COST_PROBE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -40,5 +39,3 @@ struct record_costs measured_thread_run(void (*job)(void));
 /* freeze_drain.c. The first returns once the drain thread has stopped. */
 void freeze_drain(void);
 void thaw_drain(void);
-
-#endif

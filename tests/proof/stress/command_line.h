@@ -1,6 +1,5 @@
 /* The stress program's feature bits and exit statuses, which ../stress.c uses to run it. */
-#ifndef CT_TESTS_PROOF_STRESS_COMMAND_LINE_H
-#define CT_TESTS_PROOF_STRESS_COMMAND_LINE_H
+#pragma once
 
 enum feature {
     CONCURRENT = 1 << 0, /* the workers and the drain run at once, rather than in seeded turns */
@@ -19,5 +18,3 @@ enum stress_exit_status {
     CHECK_FAILED = 1, /* the library broke a guarantee; stdout says which */
     CANNOT_RUN = 2,   /* bad arguments, or no memory, thread or timer */
 };
-
-#endif

@@ -3,8 +3,7 @@
  *
  * All times here are on the drain's clock, as given by stress_now().
  */
-#ifndef CT_TESTS_PROOF_STRESS_STRESS_H
-#define CT_TESTS_PROOF_STRESS_STRESS_H
+#pragma once
 
 #include <pthread.h>
 
@@ -133,5 +132,3 @@ struct stress_totals {
 
 /* Checks the run that has just ended, and adds it to `totals`. */
 void check_trace(struct stress_totals *totals);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs the command, writes small traces, and lists a trace's events as text to compare. */
-#ifndef CT_TESTS_SUPPORT_COMMAND_TRACES_H
-#define CT_TESTS_SUPPORT_COMMAND_TRACES_H
+#pragma once
 
 #include "input/input.h"
 #include "stream/kinds.h"
@@ -56,5 +55,3 @@ void ct_test_trace_put(struct ct_test_trace *trace, uint32_t track, enum ct_kind
 /* Ends the window, and saves it as .ctrace unless `name` is NULL. */
 const struct ct_recorded_window *ct_test_trace_finish(struct ct_test_trace *trace, uint64_t time,
                                                       const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs traced processes and the command, with a socket directory that only this test uses. */
-#ifndef CT_TESTS_SUPPORT_LIVE_FIXTURE_H
-#define CT_TESTS_SUPPORT_LIVE_FIXTURE_H
+#pragma once
 
 #include <signal.h>
 
@@ -51,5 +50,3 @@ size_t count_sockets(void);
 
 /* The rows that `cactus-trace sql` gives, as CSV without the heading. */
 const char *query_trace(const char *trace, const char *query);
-
-#endif

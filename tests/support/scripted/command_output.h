@@ -1,6 +1,5 @@
 /* Runs cactus-trace, and asserts on what it printed. */
-#ifndef CT_TESTS_SUPPORT_SCRIPTED_COMMAND_OUTPUT_H
-#define CT_TESTS_SUPPORT_SCRIPTED_COMMAND_OUTPUT_H
+#pragma once
 
 #include <stdlib.h>
 
@@ -32,5 +31,3 @@ int64_t ct_integer(const json_t *row, const char *key);
     cr_assert_leq(llabs(ct_integer(row, key) - (int64_t)(expected)) * 1000, (int64_t)(expected),   \
                   "%s is %lld, not about %lld", key, (long long)ct_integer(row, key),              \
                   (long long)(expected))
-
-#endif

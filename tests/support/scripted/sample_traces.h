@@ -1,6 +1,5 @@
 /* Scripted traces that several suites share. Each function writes the file `name`. */
-#ifndef CT_TESTS_SUPPORT_SCRIPTED_SAMPLE_TRACES_H
-#define CT_TESTS_SUPPORT_SCRIPTED_SAMPLE_TRACES_H
+#pragma once
 
 #include "support/scripted/script.h"
 
@@ -21,5 +20,3 @@ void ct_script_awkward(const char *name);
  * the thread "planner". With `watched` false, the trace has nothing from the scheduler.
  */
 void ct_script_robot(const char *name, bool watched);
-
-#endif

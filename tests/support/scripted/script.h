@@ -1,6 +1,5 @@
 /* Writes a trace event by event, so that a test knows every figure in it. One is open at a time. */
-#ifndef CT_TESTS_SUPPORT_SCRIPTED_SCRIPT_H
-#define CT_TESTS_SUPPORT_SCRIPTED_SCRIPT_H
+#pragma once
 
 #include "base/time.h"
 #include "stream/event.h"
@@ -35,5 +34,3 @@ void ct_script_real(uint32_t track, uint64_t time, const char *name, double valu
 void ct_script_log(uint32_t track, uint64_t time, enum ct_level level, const char *message);
 void ct_script_drop(uint32_t track, uint64_t time, uint64_t spans, uint64_t events);
 void ct_script_overrun(uint32_t track, uint64_t time, const char *name, struct ct_overrun overrun);
-
-#endif

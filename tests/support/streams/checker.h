@@ -2,8 +2,7 @@
  * Checks a stream against the rules of event.h. It shares only the table of kinds with the code
  * that it checks. A zeroed struct is ready.
  */
-#ifndef CT_TESTS_SUPPORT_STREAMS_CHECKER_H
-#define CT_TESTS_SUPPORT_STREAMS_CHECKER_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "stream/sink.h"
@@ -20,5 +19,3 @@ struct ct_stream_checker {
 const char *ct_stream_check_start(struct ct_stream_checker *rules, const struct ct_window *window);
 const char *ct_stream_check_event(struct ct_stream_checker *rules, const struct ct_event *event);
 const char *ct_stream_check_stop(struct ct_stream_checker *rules, uint64_t time);
-
-#endif

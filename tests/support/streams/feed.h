@@ -1,6 +1,5 @@
 /* Gives a .ctrace reader its input from memory. */
-#ifndef CT_SUPPORT_STREAMS_FEED_H
-#define CT_SUPPORT_STREAMS_FEED_H
+#pragma once
 
 #include <string.h>
 
@@ -18,5 +17,3 @@ static inline size_t ct_feed(struct ct_ctrace_reader *reader, const void *data, 
     ct_ctrace_filled(reader, size);
     return size;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Generates random streams of events, and saves streams as files. */
-#ifndef CT_TESTS_SUPPORT_STREAMS_GENERATE_H
-#define CT_TESTS_SUPPORT_STREAMS_GENERATE_H
+#pragma once
 
 #include "base/file.h"
 #include "support/streams/recording.h"
@@ -20,5 +19,3 @@ const char *ct_window_save(const struct ct_recorded_window *recorded, const char
 const char *ct_window_save_as(struct ct_sink *(*new_sink)(struct ct_file *),
                               const struct ct_recorded_window *recorded, const char *name,
                               size_t step, size_t *size);
-
-#endif

@@ -1,6 +1,5 @@
 /* A sink that records its windows in memory, and fails the test if they break a rule of event.h. */
-#ifndef CT_TESTS_SUPPORT_STREAMS_RECORDING_H
-#define CT_TESTS_SUPPORT_STREAMS_RECORDING_H
+#pragma once
 
 #include "support/streams/checker.h"
 
@@ -49,5 +48,3 @@ void ct_assert_same_window(const struct ct_recorded_window *actual,
 /* How many events there are of that kind, and with that site's name unless `name` is NULL. */
 size_t ct_window_count(const struct ct_recorded_window *recorded, enum ct_kind kind,
                        const char *name);
-
-#endif

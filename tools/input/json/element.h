@@ -1,6 +1,5 @@
 /* Finds the array of events in a Chrome JSON file, and passes each element of it to a callback. */
-#ifndef CT_INPUT_JSON_ELEMENT_H
-#define CT_INPUT_JSON_ELEMENT_H
+#pragma once
 
 #include "input/input_file.h"
 #include "input/json/value.h"
@@ -52,5 +51,3 @@ struct ct_json_arg *ct_json_find_arg(struct ct_json_element *element, const char
 const struct ct_json_value *ct_json_arg_value(struct ct_json_element *element, const char *key);
 
 void ct_json_remove_arg(struct ct_json_element *element, struct ct_json_arg *arg);
-
-#endif

@@ -2,8 +2,7 @@
  * Turns other tools' async events ("b" and "e") into spans on lanes. Unlike the library's own
  * ranges, their ids have a scope, and ranges with one id nest and may end in another process.
  */
-#ifndef CT_INPUT_JSON_RANGES_H
-#define CT_INPUT_JSON_RANGES_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "input/json/record.h"
@@ -26,5 +25,3 @@ bool ct_json_ranges_begin(struct ct_json_ranges *ranges, uint32_t process,
 uint32_t ct_json_ranges_end(struct ct_json_ranges *ranges, const struct ct_json_record *record);
 
 void ct_json_ranges_free(struct ct_json_ranges *ranges);
-
-#endif

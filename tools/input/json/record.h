@@ -1,6 +1,5 @@
 /* An event of a JSON file, packed for sorting: a header, then its text, then its arguments. */
-#ifndef CT_INPUT_JSON_RECORD_H
-#define CT_INPUT_JSON_RECORD_H
+#pragma once
 
 #include "base/buffer.h"
 #include "base/compiler.h"
@@ -83,5 +82,3 @@ static inline void ct_json_record_append(struct ct_buffer *buffer, const void *d
     buffer->length += padded;
     ((struct ct_json_record *)(void *)buffer->data)->size = (uint32_t)buffer->length;
 }
-
-#endif

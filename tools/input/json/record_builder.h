@@ -1,6 +1,5 @@
 /* Builds a record from the name, source location and arguments of an element. */
-#ifndef CT_INPUT_JSON_RECORD_BUILDER_H
-#define CT_INPUT_JSON_RECORD_BUILDER_H
+#pragma once
 
 #include "input/json/trace.h"
 #include "stream/kinds.h"
@@ -41,5 +40,3 @@ void ct_json_submit(struct ct_json_builder *builder, bool with_args);
 
 /* Completes the record of an instant, which may stand for an event of ours, and submits it. */
 void ct_json_submit_instant(struct ct_json_builder *builder);
-
-#endif

@@ -2,8 +2,7 @@
  * Turns the sorted records of a loaded JSON file into events that keep the rules in stream/event.h.
  * Spans that do not nest move to lanes, spans with no end are cut, and stray ends are dropped.
  */
-#ifndef CT_INPUT_JSON_REPLAY_H
-#define CT_INPUT_JSON_REPLAY_H
+#pragma once
 
 #include "input/interface.h"
 #include "input/json/trace.h"
@@ -13,5 +12,3 @@
  * warns of what it had to move, cut or drop.
  */
 struct ct_input *ct_json_replay_new(struct ct_json_trace **trace);
-
-#endif

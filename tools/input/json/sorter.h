@@ -2,8 +2,7 @@
  * Sorts records by time. At equal times the outer span comes first: the longest, the least deep, or
  * the first in the file. What does not fit in memory goes to a temporary file in sorted runs.
  */
-#ifndef CT_INPUT_JSON_SORTER_H
-#define CT_INPUT_JSON_SORTER_H
+#pragma once
 
 #include <stdio.h>
 
@@ -50,5 +49,3 @@ const struct ct_json_record *ct_json_sorter_next(struct ct_json_sorter *sorter);
 /* Returns `failure`, and copies its text. */
 int ct_json_sorter_check(const struct ct_json_sorter *sorter, struct ct_error *error);
 void ct_json_sorter_rewind(struct ct_json_sorter *sorter);
-
-#endif

@@ -2,8 +2,7 @@
  * Numbers the processes and threads of a JSON file. A pid or tid there may be any JSON value, and
  * the metadata event that names it may come anywhere in the file.
  */
-#ifndef CT_INPUT_JSON_THREAD_TABLE_H
-#define CT_INPUT_JSON_THREAD_TABLE_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "input/json/element.h"
@@ -49,5 +48,3 @@ int ct_thread_table_read_metadata(struct ct_thread_table *table, struct ct_json_
 
 /* Makes up the missing ids, keys and names. `seed` makes the keys differ from other files'. */
 void ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed);
-
-#endif

@@ -2,8 +2,7 @@
  * Splits JSON text into tokens, with YAJL. It accepts what trace writers often get wrong: a byte
  * order mark, trailing commas, a bare NaN or Infinity, several documents in a row, and a cut end.
  */
-#ifndef CT_INPUT_JSON_TOKENIZER_H
-#define CT_INPUT_JSON_TOKENIZER_H
+#pragma once
 
 #include "input/input_file.h"
 #include "input/json/value.h"
@@ -26,5 +25,3 @@ struct ct_json_listener {
 /* Reads the whole file. Sets `cut` if it ends inside an array or object. */
 int ct_json_tokenize(struct ct_input_file *file, struct ct_json_listener listener, bool *cut,
                      struct ct_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* A Chrome JSON file once it is loaded: its threads, and its events as records in time order. */
-#ifndef CT_INPUT_JSON_TRACE_H
-#define CT_INPUT_JSON_TRACE_H
+#pragma once
 
 #include "input/json/sorter.h"
 #include "input/json/thread_table.h"
@@ -25,5 +24,3 @@ static inline uint64_t ct_json_trace_time(const struct ct_json_trace *trace, int
 
 #define CT_JSON_FAIL_DEPTH(trace, error)                                                           \
     CT_FAIL(error, E2BIG, "%s: spans nest deeper than the limit of %d", (trace)->name, CT_DEPTH_MAX)
-
-#endif

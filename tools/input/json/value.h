@@ -1,6 +1,5 @@
 /* A JSON value as its text in the file, and exact conversions of that text to numbers. */
-#ifndef CT_INPUT_JSON_VALUE_H
-#define CT_INPUT_JSON_VALUE_H
+#pragma once
 
 #include <string.h>
 
@@ -42,5 +41,3 @@ bool ct_json_hex(const struct ct_json_value *value, uint64_t *number);
 
 /* The number that an id spells, or else a hash of its text. */
 uint64_t ct_json_id(const struct ct_json_value *value);
-
-#endif

@@ -1,6 +1,5 @@
 /* The fields that tracepoints share. In a CT_EVENT, `item` is the struct ct_lttng_event. */
-#ifndef CT_FORMATS_LTTNG_PLUGIN_FIELDS_H
-#define CT_FORMATS_LTTNG_PLUGIN_FIELDS_H
+#pragma once
 
 #include "formats/lttng/plugin_interface.h"
 
@@ -64,5 +63,3 @@ static inline const struct ct_overrun *ct_overrun_of(const struct ct_lttng_event
 {
     return item->event->value.payload;
 }
-
-#endif
