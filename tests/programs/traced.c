@@ -32,6 +32,7 @@ static void noise(unsigned long count)
 static void fork_and_wait(bool traced)
 {
     pid_t child = fork();
+    int status;
 
     if (child == 0) {
         if (traced && cactus_trace_init(NULL) != 0)
@@ -39,7 +40,8 @@ static void fork_and_wait(bool traced)
         spans(7);
         exit(0);
     }
-    waitpid(child, NULL, 0);
+    if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
+        exit(1);
 }
 
 static void perform(const char *action)

@@ -98,6 +98,7 @@ static void measure_event(struct measurement *self, const struct ct_event *event
         const struct ct_track *info = event->value.payload;
 
         CT_XRESERVE(self->keys, self->track_count, event->track + 1);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the count above is never 0 */
         self->keys[event->track][0] = info->process.key ^ (uint64_t)info->tid;
         self->keys[event->track][1] = (uint64_t)info->tid;
         self->activity = NULL;

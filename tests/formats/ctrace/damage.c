@@ -165,7 +165,7 @@ Test(ctrace_damage, other_input_is_refused_with_its_cause)
     assert_refused(block, CT_BLOCK_HEADER_SIZE, EBADMSG, "a length above the format's limit");
 }
 
-static void assert_refused(int fd, int code, const char *cause)
+static void assert_file_refused(int fd, int code, const char *cause)
 {
     struct ct_ctrace_reader *reader = ct_ctrace_reader_new();
     struct ct_ctrace_item item;
@@ -183,9 +183,9 @@ Test(ctrace_damage, endless_or_unreadable_input_is_refused)
     int directory = open("/", O_RDONLY | O_CLOEXEC);
 
     cr_assert_eq(ftruncate(zeros, 1024 * CT_MIB), 0);
-    assert_refused(zeros, EINVAL, "not in the .ctrace");
+    assert_file_refused(zeros, EINVAL, "not in the .ctrace");
     cr_assert_lt(lseek(zeros, 0, SEEK_CUR), 4 * CT_MIB);
-    assert_refused(directory, EISDIR, "Is a directory");
+    assert_file_refused(directory, EISDIR, "Is a directory");
     close(zeros);
     close(directory);
 }

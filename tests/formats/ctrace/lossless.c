@@ -151,15 +151,19 @@ Test(ctrace, an_idle_file_does_not_grow)
 
     struct ct_sink *sink = ct_ctrace_sink(file);
 
-    ct_sink_start(sink, &(struct ct_window){0}, &error);
+    cr_assert_eq(ct_sink_start(sink, &(struct ct_window){0}, &error), 0);
 
     uint64_t size = file->size;
 
     for (uint64_t time = 0; time < 100; time++) {
-        ct_sink_write(sink, (struct ct_event[]){ct_event_at(CT_PROGRESS, 0, time)}, 1, &error);
-        ct_sink_flush(sink, &error);
+        struct ct_event progress = ct_event_at(CT_PROGRESS, 0, time);
+
+        cr_assert_eq(ct_sink_write(sink, &progress, 1, &error), 0);
+        cr_assert_eq(ct_sink_flush(sink, &error), 0);
     }
     cr_assert_eq(file->size, size);
+    cr_assert_eq(ct_sink_stop(sink, 100, &error), 0);
+    cr_assert_gt(file->size, size);
     ct_sink_close(sink);
     ct_file_free(file);
 }

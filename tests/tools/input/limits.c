@@ -1,6 +1,7 @@
 /* The JSON reader's limits, and inputs that are large in one way or another. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "input/json/sorter.h"
 #include "stream/site.h"
@@ -31,6 +32,34 @@ Test(input_limits, deep_and_long_things_are_refused)
     assert_refused("spans nest deeper than the limit of 4096");
     WRITE_ARRAY(CT_TRACK_MAX, "{\"ph\":\"b\",\"ts\":0,\"id\":%d}", i);
     assert_refused("at once than the limit of 65536");
+}
+
+static void limit_heap(void)
+{
+    setrlimit(RLIMIT_DATA, &(struct rlimit){16 * CT_MIB, 16 * CT_MIB});
+}
+
+Test(input_limits, lack_of_memory_is_an_error_and_leaves_no_file)
+{
+    const char *command = ct_test_built("bin/cactus-trace");
+
+    if (CT_ANY_SANITIZER)
+        cr_skip_test("a sanitizer does not fit into the limit on memory");
+    WRITE_ARRAY(500000, "{\"ph\":\"X\",\"ts\":%d,\"dur\":1,\"name\":\"job\"}", i);
+    for (const char *const *subcommand = CT_LIST("convert", "merge"); *subcommand; subcommand++) {
+        const struct ct_child *child =
+            ct_run(.argv = CT_LIST(command, *subcommand, "in.json", "-o", "out.ctrace"),
+                   .before_exec = limit_heap);
+
+        ct_assert_status(child, 1);
+        ct_assert_text(child->err, "cactus-trace: out of memory\n");
+        ct_assert_text(ct_shell("ls -A | grep -e ctrace -e in.json"), "in.json\n");
+    }
+
+    /* Status 1 would say that the rule is broken. */
+    ct_assert_status(ct_run(.argv = CT_LIST(command, "check", "in.json", "job max < 1s"),
+                            .before_exec = limit_heap),
+                     2);
 }
 
 Test(input_limits, threads_that_come_and_go_have_no_limit)

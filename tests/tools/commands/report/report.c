@@ -76,6 +76,21 @@ Test(report, shows_the_worst_tick_and_can_be_explored)
     ct_assert_contains(text_after(views, "second", "summary"), "tick took 560.0 us at 0.700100 s");
 }
 
+/* The chart's bars come from the second pass over the trace, and the verdict from the first. */
+Test(report, both_passes_keep_to_the_interval)
+{
+    ct_script_robot("t.ctrace", true);
+    ct_command_output("report", "t.ctrace", "--from", "1.0005s", "--to", "1.5005s", "-o",
+                      "report.html");
+
+    const json_t *views = inspect_page();
+
+    ct_assert_text(text_after(views, "first", "verdict"),
+                   "tick missed its 500.0 us budget 1 time in 500");
+    ct_assert_contains(text_after(views, "first", "findings"), "1.400 ms at 1.230100 s on control");
+    ct_assert_contains(text_after(views, "first", "bars"), "solve  1.34 ms");
+}
+
 Test(report, draws_a_budget_of_0_as_missed)
 {
     ct_script_open("t.ctrace");
