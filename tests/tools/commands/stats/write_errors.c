@@ -64,7 +64,7 @@ Test(write_errors, a_report_or_database_that_fails_to_close_is_not_kept)
             run_with_failing_close(ct_test_format("%s t.ctrace -o %s", command, file));
 
         ct_assert_status(run, 1);
-        ct_assert_text(
+        ct_assert_contains(
             run->err, ct_test_format("cactus-trace: cannot write %s: Disk quota exceeded\n", file));
         cr_assert(!ct_test_exists(file));
     }
