@@ -12,9 +12,18 @@
 
 static int tids[LIST_MAX];
 
+static bool other_threads_sleep(void)
+{
+    for (int i = list("/proc/self/task", tids); i-- > 0;)
+        if (tids[i] != gettid() && *status_text(tids[i], "State:") != 'S')
+            return false;
+    return true;
+}
+
 static int library_threads(void)
 {
-    REQUIRE(cactus_trace_flush() == 0); /* each has run, and named itself */
+    REQUIRE(cactus_trace_flush() == 0);
+    AWAIT(other_threads_sleep()); /* so each has run, and named itself */
 
     int count = threads_named("cactus-", tids);
 
