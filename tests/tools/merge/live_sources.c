@@ -17,12 +17,12 @@ static void set_up(void)
     merger = ct_merger_new(&out->sink, &window, NULL);
 }
 
-static const char *finish(void)
+static const struct ct_recorded_window *finish(void)
 {
     cr_assert_eq(ct_merger_finish(merger, &error), 0);
     ct_sink_stop(&out->sink, ct_merger_totals(merger).end, NULL);
     ct_merger_free(merger);
-    return ct_list_events(out->windows);
+    return out->windows;
 }
 
 static void start(struct ct_sink *peer, uint64_t key, int32_t pid, uint64_t ms)
@@ -73,7 +73,8 @@ Test(live_merge, an_end_waits_for_the_process_that_may_have_begun_it, .init = se
     const struct ct_event *last = &out->windows->events[out->windows->count - 1];
 
     cr_assert(last->kind == CT_PROGRESS && last->time == 25 * CT_MS);
-    ct_assert_text(finish(), "10000000 1/1 flow_begin x\n20000000 2/2 flow_end x\n");
+    ct_assert_text(ct_list_events(finish()),
+                   "10000000 1/1 flow_begin x\n20000000 2/2 flow_end x\n");
 }
 
 Test(live_merge, a_stalled_process_holds_up_the_others_only_so_long, .init = set_up)
@@ -90,8 +91,9 @@ Test(live_merge, a_stalled_process_holds_up_the_others_only_so_long, .init = set
     send(stalled, CT_END, 11);
     cr_assert_eq(advance(22, CT_END), 1);
     cr_assert_eq(ct_merger_totals(merger).late_markers, 1);
-    ct_assert_text(finish(), "9000000 1/1 begin x\n10000000 1/1 instant x\n11000000 1/1 end x\n"
-                             "20000000 2/2 flow_end x\n");
+    ct_assert_text(ct_list_events(finish()),
+                   "9000000 1/1 begin x\n10000000 1/1 instant x\n11000000 1/1 end x\n"
+                   "20000000 2/2 flow_end x\n");
 }
 
 Test(live_merge, processes_crash_pause_and_return, .init = set_up)
@@ -113,8 +115,9 @@ Test(live_merge, processes_crash_pause_and_return, .init = set_up)
     cr_assert_eq(advance(0, CT_FLOW_BEGIN), 1);
     start(pausing, 2, 2, 7);
     send(pausing, CT_INSTANT, 8);
-    ct_assert_text(finish(), "1000000 1/1 begin x\n2000000 1/1 instant x\n2000001 1/1 end x cut\n"
-                             "8000000 2/2 instant x\n5000000 10000001/1 flow_begin x\n");
+    ct_assert_text(ct_list_events(finish()),
+                   "1000000 1/1 begin x\n2000000 1/1 instant x\n2000001 1/1 end x cut\n"
+                   "8000000 2/2 instant x\n5000000 10000001/1 flow_begin x\n");
 }
 
 Test(live_merge, any_interleaving_gives_the_same_events, .init = set_up)
@@ -133,7 +136,7 @@ Test(live_merge, any_interleaving_gives_the_same_events, .init = set_up)
             send(other, CT_PROGRESS, window->events[at].time / CT_MS);
         advance(0, CT_BEGIN);
     }
-    ct_assert_same_lines(finish(), ct_list_events(window));
+    ct_assert_same_lines(ct_list_events(finish()), ct_list_events(window));
 }
 
 Test(live_merge, the_backlog_is_bounded, .init = set_up)
@@ -150,5 +153,5 @@ Test(live_merge, the_backlog_is_bounded, .init = set_up)
         cr_assert_eq(ct_sink_write(busy, &log, 1, &error), 0);
     }
     cr_assert_gt(sent, 1000);
-    cr_assert_eq(ct_test_count(finish(), " 2/2 log "), sent);
+    cr_assert_eq(ct_window_count(finish(), CT_LOG, NULL), sent);
 }
