@@ -36,13 +36,14 @@ struct perfetto_item {
     const struct ct_event *event;
 };
 
-static char *put_site(char *out, const struct perfetto_item *item, const char *category)
+CT_INLINE char *put_site(char *out, const struct perfetto_item *item, const char *category)
 {
     return ct_pf_put_source(ct_pf_put_name(out, item->site), item->site, category);
 }
 
 /* Like put_site(), but the event is named by its own text. */
-static char *put_text_and_source(char *out, const struct perfetto_item *item, const char *category)
+CT_INLINE char *put_text_and_source(char *out, const struct perfetto_item *item,
+                                    const char *category)
 {
     out = ct_pb_text(out, CT_PF_EVENT_NAME, item->event->value.text, item->event->length);
     return ct_pf_put_source(out, item->site, category);
