@@ -184,7 +184,7 @@ Test(ctrace_damage, endless_or_unreadable_input_is_refused)
 
     cr_assert_eq(ftruncate(zeros, 1024 * CT_MIB), 0);
     assert_file_refused(zeros, EINVAL, "not in the .ctrace");
-    cr_assert_lt(lseek(zeros, 0, SEEK_CUR), 4 * CT_MIB);
+    cr_assert_lt((size_t)lseek(zeros, 0, SEEK_CUR), 4 * CT_MIB);
     assert_file_refused(directory, EISDIR, "Is a directory");
     close(zeros);
     close(directory);
