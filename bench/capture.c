@@ -89,8 +89,7 @@ static double run_processes(void)
     return (double)(ct_now() - start) / 1e9;
 }
 
-/* Returns once the command is ready, which its first line of stderr shows. `*messages` has the
- * rest. */
+/* Returns at the command's first line of stderr, when it is ready. `*messages` has the rest. */
 static pid_t start_command(char *const *arguments, FILE **messages)
 {
     const char *command = ct_bench_built("bin/cactus-trace");

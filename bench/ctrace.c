@@ -1,5 +1,4 @@
-/* The .ctrace writer, its reader and the flight recorder on generated events, with no rings or
- * drain. */
+/* The .ctrace writer, its reader and the flight recorder on generated events, with no drain. */
 #include <fcntl.h>
 #include <unistd.h>
 

@@ -1,5 +1,4 @@
-/* What the library's own threads cost, writing JSON: at a high rate, at a low one, and while off.
- */
+/* What the library's own threads cost, writing JSON: at a high rate, a low one, and while off. */
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,4 @@
-/* A session of cactus_trace under measurement. The calling thread records, pinned to the first CPU.
- */
+/* cactus_trace, set up for a measurement. The calling thread records, pinned to the first CPU. */
 #pragma once
 
 #include <cactus_trace/cactus_trace.h>

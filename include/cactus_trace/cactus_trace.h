@@ -154,8 +154,7 @@ CACTUS_TRACE_API_ const char *cactus_trace_version(void);
  */
 #define CACTUS_TRACE_SCOPE_BUDGET(name, ns) CACTUS_TRACE_SCOPE_BUDGET_("" name, ns, __COUNTER__)
 
-/* A span with an explicit end. NEXT ends the innermost span and begins another, on one clock read.
- */
+/* A span with an explicit end. NEXT ends the innermost and begins another, on one clock read. */
 #define CACTUS_TRACE_BEGIN(name) CACTUS_TRACE_MARK_(CACTUS_TRACE_IS_BEGIN_, "" name)
 #define CACTUS_TRACE_NEXT(name) CACTUS_TRACE_MARK_(CACTUS_TRACE_IS_NEXT_, "" name)
 #define CACTUS_TRACE_END() cactus_trace_end_(&cactus_trace_here_, CACTUS_TRACE_IS_END_)

@@ -68,8 +68,7 @@ int ct_wait(struct pollfd *fds, size_t count, uint64_t deadline);
 /* How long the thread has been in its present ct_wait(), or 0. */
 uint64_t ct_thread_wait_time(const struct ct_thread *thread);
 
-/* Its ct_wait() gives -ECANCELED after `timeout` with no progress, and from `latest` in any case.
- */
+/* Its ct_wait() gives -ECANCELED after `timeout` with no progress, and always from `latest`. */
 void ct_thread_cancel_waits(struct ct_thread *thread, uint64_t timeout, uint64_t latest);
 
 /* Call it during long work, so that shutdown does not take the thread for stalled or hung. */

@@ -28,8 +28,8 @@ struct ct_off_cpu {
     bool is_off;
     enum ct_context_switch_kind why;
     uint64_t off_since;
-    struct span_start
-        starts[STARTS_MAX]; /* a circular stack: a deeper span overwrites the outermost */
+    /* A circular stack: a deeper span overwrites the outermost. */
+    struct span_start starts[STARTS_MAX];
     unsigned start_count;
 };
 

@@ -3,10 +3,8 @@
 #include "record/clock.h"
 
 #define TRIES 3
-#define NOISE (5 * CT_US) /* the most that two readings of both clocks may be off */
-#define STRETCH_MIN                                                                                \
-    (100 * CT_US)                   /* over less time, noise would spoil a measurement of the rate \
-                                     */
+#define NOISE (5 * CT_US)           /* the most that two readings of both clocks may be off */
+#define STRETCH_MIN (100 * CT_US)   /* over less time, noise would spoil the measured rate */
 #define STRETCH_ENOUGH (20 * CT_MS) /* after this long, the next measurement begins */
 #define JUMPS_MAX 3                 /* any more in a row, and it is the rate that was wrong */
 

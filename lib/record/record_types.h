@@ -22,11 +22,10 @@ enum ct_private_code {
 };
 
 enum ct_record_trait {
-    CT_RECORD_TICK = 1 << 0, /* the second word is a tick. An end has its own in the first */
-    CT_RECORD_FENCED =
-        1 << 1,               /* read after a fence, to be later than its cause on another thread */
-    CT_RECORD_VALUE = 1 << 2, /* a word of value comes next */
-    CT_RECORD_TEXT = 1 << 3,  /* text comes next; see ring_text.h */
+    CT_RECORD_TICK = 1 << 0,   /* the second word is a tick. An end has its own in the first */
+    CT_RECORD_FENCED = 1 << 1, /* read after a fence, to follow its cause on another thread */
+    CT_RECORD_VALUE = 1 << 2,  /* a word of value comes next */
+    CT_RECORD_TEXT = 1 << 3,   /* text comes next; see ring_text.h */
     CT_RECORD_MERGED = 1 << 4, /* the drain takes it in time order across threads */
     CT_RECORD_PHASE = 1 << 5,  /* it ends the innermost span, and begins one that ends likewise */
 };

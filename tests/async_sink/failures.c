@@ -57,8 +57,7 @@ static struct {
     unsigned starts, stops;
 } spy;
 
-/* Here and in `spy`: the output's thread writes, and the test reads after it has waited for that.
- */
+/* Here and in `spy`: the output's thread writes, and the test reads after waiting for that. */
 static char messages[4096];
 
 static void keep_message(const char *message, void *context)

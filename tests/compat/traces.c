@@ -1,5 +1,4 @@
-/* Stored .ctrace files of each release must open whole. Neither they nor their listings may change.
- */
+/* Each release's .ctrace files must open whole. Neither they nor their listings may change. */
 #include "compat/listing.h"
 #include "support/streams/recording.h"
 #include "support/test.h"

@@ -1,5 +1,4 @@
-/* docs/internals.md leads a newcomer to files and functions, so each one that it names must exist.
- */
+/* Each file and function that docs/internals.md names must exist. */
 #include "support/test.h"
 
 /* The matches of the pattern in the page, without their backticks. There are at least ten. */

@@ -20,9 +20,8 @@ enum ct_grouping {
  */
 struct ct_analysed_event {
     const struct ct_event *event;
-    const struct ct_series *series; /* NULL if it is counted in none */
-    const struct ct_analysed_thread
-        *thread;    /* on a scheduler lane, the thread that was off the CPU */
+    const struct ct_series *series;          /* NULL if it is counted in none */
+    const struct ct_analysed_thread *thread; /* on a scheduler lane, the one that was off the CPU */
     uint64_t start; /* of the span, period or flow that it ends; otherwise the event's own time */
     uint64_t flow;  /* the serial of a marker's flow, or 0 */
     size_t depth;

@@ -115,8 +115,7 @@ Test(events, times_are_exact_at_each_boundary_of_the_short_forms)
         for (size_t i = 0; i < 2 * CT_COUNT(gaps); i++) {
             uint64_t gap = gaps[i / 2];
 
-            /* Another thread's point takes the shared time ahead, so the next delta is negative.
-             */
+            /* Another thread's point moves the shared time on: the next delta is negative. */
             if (i % 2) {
                 put_value(CT_COUNTER, 1, "ahead", time + 3 * gap + 9, 0, 1);
                 expected =

@@ -86,8 +86,8 @@ static void *run_jobs(void *unused)
     sigemptyset(&toggle);
     sigaddset(&toggle, SIGUSR1);
     pthread_sigmask(SIG_BLOCK, &toggle, NULL);
-    first_block =
-        malloc(1); /* makes the arena, so that a control's malloc() needs no system call */
+    /* This makes the arena, so that a control's malloc() needs no system call. */
+    first_block = malloc(1);
     is_measured = true;
     for (;;) {
         wait_for_busy(1);

@@ -210,8 +210,7 @@ static void count_loss(const struct ct_event *event, struct stress_totals *total
     totals->dropped += loss->spans + loss->events;
 }
 
-/* Whether the call must be recorded or counted as dropped. docs/guarantees.md has the exceptions.
- */
+/* Whether the call must be recorded or counted as dropped. docs/guarantees.md has exceptions. */
 static bool must_count(const struct call *call)
 {
     const struct window *window = window_around(call);
