@@ -1,12 +1,16 @@
 /*
  * usage: tracy_loop [SPANS]
  * Records SPANS spans each millisecond, inside one long span, until standard input is readable.
- * Then it prints how many it recorded, stops tracing, and exits at the end of the input.
+ * After each hundred bursts it prints the time. At the end it prints how many spans it recorded,
+ * stops tracing, and exits at the end of the input.
  */
 #include <cactus_trace/cactus_trace.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "base/time.h"
 
 static void ticks(long count)
 {
@@ -30,8 +34,8 @@ int main(int argc, char **argv)
     while (poll(&(struct pollfd){.events = POLLIN}, 1, 1) <= 0) {
         ticks(burst);
         total += burst;
-        if (total % (1000 * burst) == 0)
-            puts("a thousand bursts");
+        if (total % (100 * burst) == 0)
+            printf("a hundred bursts until %" PRIu64 "\n", ct_now());
     }
     printf("recorded %ld\n", total);
     cactus_trace_stop();

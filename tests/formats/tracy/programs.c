@@ -165,7 +165,8 @@ Test(programs, with_the_flight_recorder_a_viewer_gets_the_past_first)
                  .env = CT_LIST(ct_test_format("CACTUS_TRACE_OUTPUT=tracy:%d", port),
                                 "CACTUS_TRACE_FLIGHT=10min"));
 
-    ct_child_wait_line(program, "a thousand bursts");
+    for (int hundreds = 0; hundreds < 10; hundreds++)
+        ct_child_wait_line(program, "a hundred bursts");
 
     struct ct_server *server = ct_server_start(port, 74);
 
@@ -191,15 +192,37 @@ static uint64_t resident_kib(const struct ct_child *program)
     return number_after(status, "VmRSS:");
 }
 
-/* The buffers are all in use after the first two million spans; the next must add nothing. */
+/* For bursts of 1,000. Lines from before the call do not count, nor the first after it. */
+static void wait_for_a_million_spans(struct ct_child *program)
+{
+    uint64_t now = ct_now();
+
+    for (int lines = 0; lines <= 10;)
+        lines += number_after(ct_child_wait_line(program, "a hundred bursts"), "until ") > now;
+}
+
+/*
+ * Stalls the server until the program's output has been blocked for a million spans, which is more
+ * than its queue holds. No fixed count would do: the socket takes megabytes first, and how small a
+ * span compresses depends on the CPU's counter.
+ */
+static void overflow_the_queue(struct ct_child *program, struct ct_server *server)
+{
+    size_t unsent;
+
+    server->stalled = true;
+    do {
+        unsent = ct_server_unsent(server);
+        wait_for_a_million_spans(program);
+    } while (unsent == 0 || unsent != ct_server_unsent(server));
+}
+
+/* Call it once the program's buffers are all in use. */
 static void assert_flat_memory(struct ct_child *program)
 {
-    ct_child_wait_line(program, "a thousand bursts");
-    ct_child_wait_line(program, "a thousand bursts");
-
     uint64_t before = resident_kib(program);
 
-    ct_child_wait_line(program, "a thousand bursts");
+    wait_for_a_million_spans(program);
     cr_assert_leq(resident_kib(program), before + 8 * CT_KIB);
 }
 
@@ -207,6 +230,8 @@ Test(programs, memory_stays_flat_with_no_viewer)
 {
     struct ct_child *program = spawn("tracy_loop", "1000", fixture_reserve_port(), "off");
 
+    wait_for_a_million_spans(program);
+    wait_for_a_million_spans(program);
     assert_flat_memory(program);
     ct_assert_status(ct_child_wait(program), 0);
 }
@@ -220,7 +245,7 @@ Test(programs, a_stalled_viewer_costs_no_memory_and_is_told_its_exact_loss)
 
     server->discards_zones = true;
     ct_wait_until(server->named > 0);
-    server->stalled = true;
+    overflow_the_queue(program, server);
     assert_flat_memory(program);
     server->stalled = false;
     ct_wait_until(server->losses > 0);
@@ -246,8 +271,7 @@ Test(programs, a_stalled_viewer_does_not_hold_up_exit)
     struct ct_child *program = spawn("tracy_loop", "1000", port, "60s");
     struct ct_server *server = ct_server_start(port, 76);
 
-    server->stalled = true;
-    ct_child_wait_line(program, "a thousand bursts");
+    overflow_the_queue(program, server);
     ct_assert_status(ct_child_wait(program), 0);
     ct_assert_contains(program->err, "gave up waiting for the Tracy viewer");
     ct_server_leave(server);

@@ -160,6 +160,24 @@ struct ct_server *ct_server_start(int port, uint32_t version)
     return server;
 }
 
+size_t ct_server_unsent(const struct ct_server *server)
+{
+    struct sockaddr_in own = {0}, client = {0};
+    socklen_t size = sizeof own;
+
+    cr_assert_eq(getsockname(server->fd, (struct sockaddr *)&own, &size), 0);
+    cr_assert_eq(getpeername(server->fd, (struct sockaddr *)&client, &size), 0);
+
+    /* A row has the local address, the remote one, the state (1: established) and tx_queue. */
+    const char *key = ct_test_format(":%04X %08X:%04X 01 ", ntohs(client.sin_port),
+                                     own.sin_addr.s_addr, ntohs(own.sin_port));
+    const char *row;
+
+    /* A reading can miss a row while other sockets come and go. */
+    ct_wait_until((row = strstr(ct_test_read("/proc/net/tcp", NULL), key)));
+    return strtoul(row + strlen(key), NULL, 16);
+}
+
 static void resolve(const struct ct_server *server, struct ct_seen *seen)
 {
     seen->row = ct_server_name(server, CT_QUERY_THREAD, seen->thread);

@@ -90,6 +90,9 @@ int ct_server_dial(int port);
 /* Connects and sends the handshake. */
 struct ct_server *ct_server_start(int port, uint32_t version);
 
+/* The bytes that wait in the client's socket, because the server's has no room for them. */
+size_t ct_server_unsent(const struct ct_server *server);
+
 /* Waits for the connection's end, and fails the test on a fault. Returns `server`. */
 struct ct_server *ct_server_finish(struct ct_server *server);
 
