@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "noisy.h"
+#include "programs/host.h"
 #include "trace.h"
 
 static void quiet(void)
@@ -129,6 +130,7 @@ Test(categories, the_child_of_a_traced_process_starts_with_all)
         cr_skip_test("ThreadSanitizer cannot start threads after a fork of several");
     ct_trace_begin(.categories = "-noisy");
     cr_assert_eq(cactus_trace_flush(), 0);
+    await_safe_fork();
 
     pid_t child = fork();
 

@@ -1,4 +1,7 @@
-/* What the host_* programs share. Each takes the name of a scenario, and perhaps an argument. */
+/*
+ * Helpers for a program that hosts the library. A host_* program takes the name of a scenario, and
+ * perhaps an argument.
+ */
 #pragma once
 
 #include <dirent.h>
@@ -149,13 +152,15 @@ static inline int threads_named(const char *prefix, int tids[LIST_MAX])
     return count;
 }
 
-/* How often the library's threads have gone to sleep, or -1 if one of them is awake. */
-static inline long long library_sleep_count(void)
+/* How often the other threads with that prefix have gone to sleep, or -1 if one is awake. */
+static inline long long sleep_count(const char *prefix)
 {
     int tids[LIST_MAX];
     long long sum = 0;
 
-    for (int i = threads_named("cactus-", tids); i-- > 0;) {
+    for (int i = threads_named(prefix, tids); i-- > 0;) {
+        if (tids[i] == gettid())
+            continue;
         if (*status_text(tids[i], "State:") != 'S')
             return -1;
         sum += status_number(tids[i], "\nvoluntary_ctxt_switches:");
@@ -164,12 +169,28 @@ static inline long long library_sleep_count(void)
 }
 
 /* Waits until all are asleep at once, which two equal counts in a row show. Returns the count. */
-static inline long long await_library_asleep(void)
+static inline long long await_asleep(const char *prefix)
 {
     long long count;
 
-    AWAIT((count = library_sleep_count()) >= 0 && count == library_sleep_count());
+    AWAIT((count = sleep_count(prefix)) >= 0 && count == sleep_count(prefix));
     return count;
+}
+
+static inline long long await_library_asleep(void)
+{
+    return await_asleep("cactus-");
+}
+
+/*
+ * Call it between a flush and a fork. A sanitizer's allocator has no fork handler, so the child
+ * inherits a held lock if another thread is in malloc(). A thread that is starting allocates
+ * before it has its name, so this waits for the threads of any name.
+ */
+static inline void await_safe_fork(void)
+{
+    if (CT_ANY_SANITIZER)
+        await_asleep("");
 }
 
 static inline sigset_t only(int number)

@@ -72,6 +72,7 @@ static void fork_many(const char *mode)
         CACTUS_TRACE_SCOPE("fork");
         if (CT_ANY_SANITIZER)
             REQUIRE(cactus_trace_flush() == 0);
+        await_safe_fork();
 
         pid_t child = fork();
 
@@ -109,7 +110,9 @@ static void daemonise(const char *unused)
     (void)unused;
     skip_unless(!CT_THREAD_SANITIZER, NO_THREADS);
     begin();
-    REQUIRE(cactus_trace_flush() == 0 && daemon(1, 1) == 0);
+    REQUIRE(cactus_trace_flush() == 0);
+    await_safe_fork();
+    REQUIRE(daemon(1, 1) == 0);
     alarm(60);
     REQUIRE(descriptor_count() == descriptors);
     close_range(0, ~0U, 0);

@@ -12,6 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "programs/host.h"
+
 static void spans(unsigned long count)
 {
     for (unsigned long i = 0; i < count; i++) {
@@ -31,6 +33,10 @@ static void noise(unsigned long count)
 
 static void fork_and_wait(bool traced)
 {
+    if (CT_ANY_SANITIZER)
+        cactus_trace_flush();
+    await_safe_fork();
+
     pid_t child = fork();
     int status;
 
