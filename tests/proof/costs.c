@@ -29,6 +29,28 @@ static const char *run_probe(const char *thread, bool plugin, const char *settin
     return child->out;
 }
 
+/* The kernel's counts of the pages that it has moved, or unmapped for NUMA balancing. */
+static const char *page_migrations(void)
+{
+    return ct_shell("sed -nE '/^(pgmigrate_|thp_collapse_alloc|numa_hint_faults)/p' /proc/vmstat");
+}
+
+/*
+ * A thread faults if it touches a page that the kernel is moving, as memory compaction does at any
+ * time. So a run that has page faults is repeated, but only if the kernel moved pages during it.
+ */
+static const char *run_probe_undisturbed(const char *thread, bool plugin, const char *setting)
+{
+    const char *before, *report;
+
+    do {
+        before = page_migrations();
+        report = run_probe(thread, plugin, setting);
+    } while (ct_test_count(report, " 0 page faults") < MEASUREMENTS &&
+             strcmp(before, page_migrations()) != 0);
+    return report;
+}
+
 static void assert_no_costs(const char *report)
 {
     const char *line = report;
@@ -45,7 +67,7 @@ static void assert_no_costs_with(const char *setting)
 {
     for (int plugin = 0; plugin < 2; plugin++) {
         for (const char *const *thread = CT_LIST("registered", "unregistered"); *thread; thread++) {
-            const char *report = run_probe(*thread, plugin, setting);
+            const char *report = run_probe_undisturbed(*thread, plugin, setting);
 
             assert_no_costs(report);
             ct_assert_contains(report, "wraps dropped none");
@@ -104,7 +126,7 @@ Test(costs, are_nothing_while_logs_are_printed)
 Test(costs, are_nothing_with_the_pool_empty)
 {
     for (int plugin = 0; plugin < 2; plugin++) {
-        const char *report = run_probe("unregistered", plugin, "CACTUS_TRACE_POOL=0");
+        const char *report = run_probe_undisturbed("unregistered", plugin, "CACTUS_TRACE_POOL=0");
 
         assert_no_costs(report);
         ct_assert_contains(report, "wraps dropped some");
