@@ -3,8 +3,6 @@
  * written WORD or WORD=NUMBER, and it runs them in order.
  */
 #include <cactus_trace/cactus_trace.h>
-#include <fcntl.h>
-#include <glob.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -14,20 +12,13 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "programs/host.h"
 
 static long ticks_done;
 static char *guarded; /* a page whose first access faults */
 static struct sigaction previous_action;
-
-static uint64_t now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
 
 static void print(const char *line)
 {
@@ -64,34 +55,6 @@ static void await(long unused)
         exit(3);
 }
 
-static bool is_asleep(const char *stat_path)
-{
-    char text[256] = "";
-    int fd = open(stat_path, O_RDONLY | O_CLOEXEC);
-
-    if (fd < 0)
-        return false;
-
-    bool asleep = read(fd, text, sizeof text - 1) > 0 && strstr(text, ") S ");
-
-    close(fd);
-    return asleep;
-}
-
-/* The caller is running as it reads its own state, so every other thread must be asleep. */
-static bool other_threads_are_asleep(void)
-{
-    glob_t threads;
-    size_t awake = 0;
-
-    if (glob("/proc/self/task/*/stat", 0, NULL, &threads) != 0)
-        exit(3);
-    for (size_t i = 0; i < threads.gl_pathc; i++)
-        awake += !is_asleep(threads.gl_pathv[i]);
-    globfree(&threads);
-    return awake == 1;
-}
-
 /*
  * Records the counter "idle_us" until it reaches `ms`. It counts only the time in which the
  * library's threads sleep of their own accord, and not that in which they run or wait for a CPU or
@@ -108,7 +71,7 @@ static void count_idle_time(long ms)
         long passed_us = (long)(now() - last) / 1000;
 
         last += 1000 * (uint64_t)passed_us;
-        if (other_threads_are_asleep())
+        if (sleep_count("") >= 0) /* every other thread is asleep */
             idle_us += passed_us < 4000 ? passed_us : 4000;
     }
 }
@@ -185,7 +148,7 @@ static void pass_on(int number, siginfo_t *info, void *context)
     print("passed on\n");
 }
 
-static void handle(int number, struct sigaction action)
+static void set_action(int number, struct sigaction action)
 {
     sigaction(number, &action, &previous_action);
 }
@@ -205,12 +168,12 @@ static void run_simple_step(const char *word, int number)
     else if (strcmp(word, "raise") == 0)
         raise(number);
     else if (strcmp(word, "recover") == 0)
-        handle(number, (struct sigaction){.sa_sigaction = recover, .sa_flags = SA_SIGINFO});
+        set_action(number, (struct sigaction){.sa_sigaction = recover, .sa_flags = SA_SIGINFO});
     else if (strcmp(word, "last-words") == 0)
-        handle(number,
-               (struct sigaction){.sa_handler = print_and_reraise, .sa_flags = (int)SA_RESETHAND});
+        set_action(number, (struct sigaction){.sa_handler = print_and_reraise,
+                                              .sa_flags = (int)SA_RESETHAND});
     else if (strcmp(word, "pass-on") == 0)
-        handle(number, (struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO});
+        set_action(number, (struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO});
     else if (strcmp(word, "abort") == 0)
         abort();
     else
