@@ -152,7 +152,10 @@ static inline int threads_named(const char *prefix, int tids[LIST_MAX])
     return count;
 }
 
-/* How often the other threads with that prefix have gone to sleep, or -1 if one is awake. */
+/*
+ * How often the threads whose names start with `prefix` have gone to sleep, or -1 if one of them is
+ * awake. The calling thread is left out.
+ */
 static inline long long sleep_count(const char *prefix)
 {
     int tids[LIST_MAX];
@@ -183,9 +186,10 @@ static inline long long await_library_asleep(void)
 }
 
 /*
- * Call it between a flush and a fork. A sanitizer's allocator has no fork handler, so the child
- * inherits a held lock if another thread is in malloc(). A thread that is starting allocates
- * before it has its name, so this waits for the threads of any name.
+ * A sanitizer's allocator has no fork handler, so the child inherits a held lock if another thread
+ * is in malloc(). Call cactus_trace_flush() first, or the drain may wake and allocate for events
+ * that are still in a ring. A thread that is starting allocates before it has its name, so this
+ * waits for the threads of any name.
  */
 static inline void await_safe_fork(void)
 {

@@ -29,7 +29,7 @@ static const char *run_probe(const char *thread, bool plugin, const char *settin
     return child->out;
 }
 
-/* The kernel's counts of the pages that it has moved, or unmapped for NUMA balancing. */
+/* The system-wide counts of page migrations, huge page collapses and NUMA balancing faults. */
 static const char *page_migrations(void)
 {
     return ct_shell("sed -nE '/^(pgmigrate_|thp_collapse_alloc|numa_hint_faults)/p' /proc/vmstat");
