@@ -32,7 +32,7 @@ lto_flags = $(if $(filter -flto%,$(CFLAGS)),$(CFLAGS) $(FLAGS_lib) \
               $(if $(CC_IS_CLANG),,-flinker-output=nolto-rel),$(filter -m% --target=%,$(CFLAGS)))
 link_partial = $(CC) $(lto_flags) -r -nostdlib -Wl,--build-id=none -o $@ $(inputs) && \
   $(OBJCOPY) --wildcard --keep-global-symbol='cactus_trace_*' --keep-global-symbol='!*.*' \
-  --remove-section=.group $@
+  --localize-hidden --remove-section=.group $@
 
 $(BUILD)/obj/cactus_trace.o: $(LIB_OBJECTS) FORCE
 	$(call build,link_partial)

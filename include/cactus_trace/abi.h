@@ -1,7 +1,9 @@
 /*
- * Private: all that the inline code and the library share. Any change to it needs a new
+ * Private: all that the header's code and the library share. Any change to it needs a new
  * CACTUS_TRACE_ABI_, which each source file passes as it attaches. The library goes on accepting
- * every released ABI, side by side in one process; tests/compat holds it to that.
+ * every released ABI, side by side in one process; tests/compat holds it to that. ABI 1 differs
+ * from this in the value of an open gate. It also lacks CACTUS_TRACE_IS_CALLER_, strings in
+ * `log_words`, and the calls from `record_span` on.
  */
 #ifndef CACTUS_TRACE_ABI_H
 #define CACTUS_TRACE_ABI_H
@@ -13,15 +15,23 @@
 #error "cactus_trace needs Linux on x86-64 or AArch64; elsewhere, define CACTUS_TRACE_DISABLE"
 #endif
 
-#define CACTUS_TRACE_ABI_ 1
+#define CACTUS_TRACE_ABI_ 2
 #define CACTUS_TRACE_API_ __attribute__((visibility("default")))
 #define CACTUS_TRACE_INLINE_ static inline __attribute__((always_inline, unused))
 
 #ifdef __cplusplus
 #define CACTUS_TRACE_ASSERT_(condition) static_assert(condition, "the ABI has changed")
+#define CACTUS_TRACE_CAST_(type, value) reinterpret_cast<type>(value)
+#define CACTUS_TRACE_CONVERT_(type, value) static_cast<type>(value)
+#define CACTUS_TRACE_NOEXCEPT_ noexcept
+#define CACTUS_TRACE_NULL_ nullptr
 extern "C" {
 #else
 #define CACTUS_TRACE_ASSERT_(condition) _Static_assert(condition, "the ABI has changed")
+#define CACTUS_TRACE_CAST_(type, value) ((type)(value))
+#define CACTUS_TRACE_CONVERT_(type, value) ((type)(value))
+#define CACTUS_TRACE_NOEXCEPT_
+#define CACTUS_TRACE_NULL_ NULL
 #endif
 
 /*
@@ -46,14 +56,15 @@ enum cactus_trace_kind_ {
     CACTUS_TRACE_IS_ARG_ = 24,           /* plus a type: value or text */
     CACTUS_TRACE_IS_UNSIGNED_ARG_ = 26,  /* value */
     CACTUS_TRACE_IS_REAL_ARG_ = 28,      /* value */
-    CACTUS_TRACE_IS_LOG_ = 32,           /* tick, level and count, a word for each number */
+    CACTUS_TRACE_IS_LOG_ = 32,           /* tick, cactus_trace_log_header_(), the arguments */
     CACTUS_TRACE_IS_SNAPSHOT_ = 34,   /* passed to the library, which writes a record of its own */
     CACTUS_TRACE_IS_FLOW_BEGIN_ = 36, /* here and in the next four: tick, id */
     CACTUS_TRACE_IS_ASYNC_BEGIN_ = 38,
     CACTUS_TRACE_IS_FLOW_STEP_ = 40,
     CACTUS_TRACE_IS_FLOW_END_ = 42,
     CACTUS_TRACE_IS_ASYNC_END_ = 44,
-    CACTUS_TRACE_IS_PRIVATE_ = 46, /* from here on, only the library writes them */
+    CACTUS_TRACE_IS_PRIVATE_ = 46, /* from here to 60, only the library writes them */
+    CACTUS_TRACE_IS_CALLER_ = 62,  /* no site: see cactus_trace_caller_word_() */
     CACTUS_TRACE_KINDS_ = 64
 };
 
@@ -64,7 +75,34 @@ enum cactus_trace_type_ {
     CACTUS_TRACE_TEXT_ = 6
 };
 
-/* The longest record that the inline code writes: a log message with 16 numbers. */
+/*
+ * The word before each begin and each end. It has the stack pointer of the function that holds the
+ * marker, from which the drain tells a scope that is still running from one that was left behind by
+ * longjmp or a suspended coroutine. Before a scope's end, the top half is the scope's id instead.
+ */
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_caller_word_(uintptr_t stack_pointer)
+{
+    return stack_pointer * CACTUS_TRACE_KINDS_ + CACTUS_TRACE_IS_CALLER_;
+}
+
+/* Tells a scope from the others that are open. One that was not recorded has 0. */
+CACTUS_TRACE_INLINE_ uint32_t cactus_trace_scope_id_(const uint64_t *begin, uint64_t tick)
+{
+    const uint64_t mixer = 0x3779B1B1; /* so that a ring's wrap cannot cancel the ticks' advance */
+
+    return CACTUS_TRACE_CONVERT_(uint32_t, tick * mixer + CACTUS_TRACE_CAST_(uintptr_t, begin));
+}
+
+#define CACTUS_TRACE_LOG_TEXTS_SHIFT_ 8
+
+/* `texts` has a bit for each argument that is a string, with the first argument lowest. */
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_log_header_(int level, uint64_t count, uint64_t texts)
+{
+    return count << 32 | texts << CACTUS_TRACE_LOG_TEXTS_SHIFT_ |
+           CACTUS_TRACE_CONVERT_(uint8_t, level);
+}
+
+/* The longest record that the header's code writes: a log message with 16 numbers. */
 #define CACTUS_TRACE_INLINE_WORDS_ 19
 
 /* Aligned so that its address leaves room for the kind. Only the drain reads it. */
@@ -88,38 +126,50 @@ struct cactus_trace_cursor_ {
 #define CACTUS_TRACE_ID_BLOCK_ 4096U
 
 /*
- * A gate says whether and how a source file records. ANDed with the cursor's `ring`, it gives the
- * ring if the inline code may write to it, and otherwise 0.
+ * A gate says whether and how its markers record. Any value above these three opens it, and is the
+ * cursor's offset from the thread pointer. So a cold routine waits for no other load to find that.
  */
 #define CACTUS_TRACE_GATE_OFF_ 0UL
 #define CACTUS_TRACE_GATE_SLOW_ 2UL  /* on, but the CPU's counter is not the clock */
 #define CACTUS_TRACE_GATE_MUTED_ 4UL /* on, but not this category */
-#define CACTUS_TRACE_GATE_OPEN_ (~63UL)
 
-/* The slow path. It is called through a table, so that no first call waits for lazy binding. */
-struct cactus_trace_calls_ {
-    /* `value` is the word after the tick, or the address of the text. */
-    void (*record)(uintptr_t gate, uintptr_t site_and_kind, uint64_t value);
-    void (*fiber)(const struct cactus_trace_site_ *site, uint64_t id); /* a NULL site leaves */
-    void (*log_numbers)(const struct cactus_trace_site_ *site, const uint64_t *words);
-    void (*log)(const struct cactus_trace_site_ *site, int level, const char *format, ...);
-    uint64_t (*flow_id)(void);
-};
-
-/* One for each source file. The library sets its gates, so a closed one costs a single compare. */
+/* The gates of some markers: usually a source file's. The library opens and closes them. */
 struct cactus_trace_unit_ {
     uintptr_t gate;
-    uintptr_t log_gate; /* open also while tracing is off and messages are printed */
-    int64_t log_level;  /* the lowest that records */
-    const char *category;
+    uintptr_t log_gate;   /* open also while tracing is off and messages are printed */
+    int64_t log_level;    /* the lowest that records */
+    const char *category; /* NULL for a unit that is never muted */
     const struct cactus_trace_calls_ *calls;
     struct cactus_trace_unit_ *next;
+};
+
+/* The library. It is called through a table, so that no first call waits for lazy binding. */
+struct cactus_trace_calls_ {
+    /* `value` is the word after the tick, or the address of the text. */
+    void (*record)(uintptr_t gate, uintptr_t site_and_kind, uint64_t value) CACTUS_TRACE_NOEXCEPT_;
+    /* A NULL site leaves the fiber. */
+    void (*fiber)(const struct cactus_trace_site_ *site, uint64_t id) CACTUS_TRACE_NOEXCEPT_;
+    /* `words` is the header, then a word for each argument: a number, or a string's address. */
+    void (*log_words)(const struct cactus_trace_site_ *site,
+                      const uint64_t *words) CACTUS_TRACE_NOEXCEPT_;
+    void (*log)(const struct cactus_trace_site_ *site, int level, const char *format,
+                ...) CACTUS_TRACE_NOEXCEPT_;
+    uint64_t (*flow_id)(void) CACTUS_TRACE_NOEXCEPT_;
+
+    /* `record`, with the word that goes before a begin or an end. Returns a begin's id. */
+    uint32_t (*record_span)(uintptr_t gate, uintptr_t site_and_kind, uint64_t value,
+                            uint64_t caller_word) CACTUS_TRACE_NOEXCEPT_;
+    /* At load: one more source file has this marker. If its category differs, both are default. */
+    void (*merge_category)(struct cactus_trace_unit_ *unit, struct cactus_trace_site_ *site,
+                           const char *category) CACTUS_TRACE_NOEXCEPT_;
+    /* At load: makes the code around this address resident. */
+    void (*prefault)(uintptr_t code) CACTUS_TRACE_NOEXCEPT_;
 };
 
 CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_site_) == 64);
 CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_cursor_) == 32);
 CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_cursor_, limit) == 16);
-CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_calls_) == 40);
+CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_calls_) == 64);
 CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_unit_) == 48);
 CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_unit_, calls) == 32);
 

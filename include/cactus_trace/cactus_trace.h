@@ -155,9 +155,9 @@ CACTUS_TRACE_API_ const char *cactus_trace_version(void);
 #define CACTUS_TRACE_SCOPE_BUDGET(name, ns) CACTUS_TRACE_SCOPE_BUDGET_("" name, ns, __COUNTER__)
 
 /* A span with an explicit end. NEXT ends the innermost and begins another, on one clock read. */
-#define CACTUS_TRACE_BEGIN(name) CACTUS_TRACE_MARK_(CACTUS_TRACE_IS_BEGIN_, "" name)
-#define CACTUS_TRACE_NEXT(name) CACTUS_TRACE_MARK_(CACTUS_TRACE_IS_NEXT_, "" name)
-#define CACTUS_TRACE_END() cactus_trace_end_(&cactus_trace_here_, CACTUS_TRACE_IS_END_)
+#define CACTUS_TRACE_BEGIN(name) CACTUS_TRACE_BEGIN_(CACTUS_TRACE_IS_BEGIN_, "" name)
+#define CACTUS_TRACE_NEXT(name) CACTUS_TRACE_BEGIN_(CACTUS_TRACE_IS_NEXT_, "" name)
+#define CACTUS_TRACE_END() cactus_trace_end_()
 
 /* An integer, floating or string value on the innermost span. */
 #define CACTUS_TRACE_ARG(name, value) CACTUS_TRACE_VALUE_(CACTUS_TRACE_IS_ARG_, "" name, value)
@@ -171,7 +171,7 @@ CACTUS_TRACE_API_ const char *cactus_trace_version(void);
 
 /* A fresh id: never 0, and distinct across the threads and processes of a host. */
 CACTUS_TRACE_API_ uint64_t cactus_trace_flow_id(void);
-#define cactus_trace_flow_id() cactus_trace_flow_id_()
+#define cactus_trace_flow_id() cactus_trace_next_flow_id_()
 
 /*
  * One task's path across threads or processes, matched by id alone. Record the begin before handing
@@ -187,8 +187,9 @@ CACTUS_TRACE_API_ uint64_t cactus_trace_flow_id(void);
 #define CACTUS_TRACE_ASYNC_END(name, id) CACTUS_TRACE_ID_(CACTUS_TRACE_IS_ASYNC_END_, "" name, id)
 
 /* Spans between these belong to the fiber, whichever thread runs it. Entering leaves the last. */
-#define CACTUS_TRACE_FIBER_ENTER(name, id) CACTUS_TRACE_FIBER_ENTER_("" name, id)
-#define CACTUS_TRACE_FIBER_LEAVE() cactus_trace_fiber_(&cactus_trace_here_, CACTUS_TRACE_NULL_, 0)
+#define CACTUS_TRACE_FIBER_ENTER(name, id)                                                         \
+    cactus_trace_fiber_(CACTUS_TRACE_MARKER_("" name).site, id)
+#define CACTUS_TRACE_FIBER_LEAVE() cactus_trace_fiber_(CACTUS_TRACE_NULL_, 0)
 
 /* (level, format, ...) with a literal format and up to 16 arguments. The drain formats it. */
 #define CACTUS_TRACE_LOG(level, ...) CACTUS_TRACE_LOG_(level, __VA_ARGS__)
@@ -199,7 +200,7 @@ CACTUS_TRACE_API_ void cactus_trace_snapshot(const char *reason);
 
 /* Whether this file's events are being recorded: to skip work done only for the trace. */
 CACTUS_TRACE_API_ bool cactus_trace_is_on(void);
-#define cactus_trace_is_on() cactus_trace_is_on_(&cactus_trace_here_)
+#define cactus_trace_is_on() cactus_trace_is_on_(CACTUS_TRACE_UNIT_())
 
 /*
  * PLAIN FUNCTIONS, for other languages and for names that are known only at start-up. A label

@@ -1,178 +1,73 @@
-/* Private: the record path. The common case of each function has no call, lock or loop. */
+/* Private: the code at a marker's own site, which reads its gate and calls a routine. */
 #ifndef CACTUS_TRACE_INLINE_H
 #define CACTUS_TRACE_INLINE_H
 
-#include <stdbool.h>
+#include "sites.h"
 
-#include "cursor.h"
-
-#ifdef __cplusplus
-#define CACTUS_TRACE_CAST_(type, value) reinterpret_cast<type>(value)
-#define CACTUS_TRACE_CONVERT_(type, value) static_cast<type>(value)
-#define CACTUS_TRACE_NULL_ nullptr
-#else
-#define CACTUS_TRACE_CAST_(type, value) ((type)(value))
-#define CACTUS_TRACE_CONVERT_(type, value) ((type)(value))
-#define CACTUS_TRACE_NULL_ NULL
-#endif
-
-#define CACTUS_TRACE_RARE_(condition) __builtin_expect(!!(condition), 0)
-
-/* Orders this thread's accesses against its own signal handlers. It costs no instruction. */
-#define CACTUS_TRACE_BARRIER_() __atomic_signal_fence(__ATOMIC_SEQ_CST)
-
-/* Relaxed: a change of gate that is seen late only moves the edge of a window. */
-#define CACTUS_TRACE_PEEK_(gate) __atomic_load_n(&(gate), __ATOMIC_RELAXED)
-
-/* Under -masm=intel, gcc gives a memory operand its size and clang does not. */
-#ifdef __clang__
-#define CACTUS_TRACE_INTEL_SIZE_ "QWORD PTR "
-#else
-#define CACTUS_TRACE_INTEL_SIZE_ ""
-#endif
-
-CACTUS_TRACE_INLINE_ bool cactus_trace_gate_is_set_(const uintptr_t *gate)
+/* Comes before a routine that reads its caller's stack pointer. It costs no instruction. */
+CACTUS_TRACE_INLINE_ void cactus_trace_settle_stack_(void)
 {
-#if defined(__x86_64__) && defined(__GCC_ASM_FLAG_OUTPUTS__)
-    bool set;
-
-    /* Compilers do not fold an atomic load into the compare. */
-    __asm__ volatile("cmp{q $0, %1| " CACTUS_TRACE_INTEL_SIZE_ "%1, 0}"
-                     : "=@ccne"(set)
-                     : "m"(*gate));
-    return set;
-#elif defined(__aarch64__) && !defined(__clang__)
-    uintptr_t value;
-
-    /* gcc does not fold the low bits of the address into an atomic load. */
-    __asm__ volatile("ldr %0, %1" : "=r"(value) : "m"(*gate));
-    return value != 0;
-#else
-    return CACTUS_TRACE_PEEK_(*gate) != 0;
+#if defined(__x86_64__) && !defined(__clang__)
+    /* gcc puts off popping the arguments of an earlier call, but not past the end of a block. */
+    __asm__ goto("" : : : : settled);
+settled:;
 #endif
 }
-
-/* A record that is being written. */
-struct cactus_trace_writer_ {
-    cactus_trace_self_ self;
-    uintptr_t ring;
-    uint64_t *next;
-};
 
 /*
- * Marks the thread's ring busy, if it has one with room at `next`. A signal handler that comes
- * before the mark finishes its own records first, and one that comes after finds the ring busy.
+ * Returns the span's id. `value` is its budget or the address of its text, if it has one. Here and
+ * below `kind` is a constant, so only one call remains.
  */
-CACTUS_TRACE_INLINE_ bool cactus_trace_take_ring_(struct cactus_trace_writer_ *writer,
-                                                  const uintptr_t *gate)
+CACTUS_TRACE_INLINE_ uint32_t cactus_trace_begin_(struct cactus_trace_marker_ marker, unsigned kind,
+                                                  uint64_t value)
 {
-    const uintptr_t busy = CACTUS_TRACE_BUSY_;
-    uint64_t *limit;
+    cactus_trace_settle_stack_();
 
-    writer->self = cactus_trace_find_self_();
-    CACTUS_TRACE_GET_(writer->ring, writer->self, ring);
-    writer->ring &= CACTUS_TRACE_PEEK_(*gate);
-    if (CACTUS_TRACE_RARE_(!writer->ring))
-        return false;
-    CACTUS_TRACE_SET_(writer->self, ring, busy);
-    CACTUS_TRACE_BARRIER_();
-    CACTUS_TRACE_GET_(writer->next, writer->self, next);
-    CACTUS_TRACE_GET_(limit, writer->self, limit);
-    if (CACTUS_TRACE_RARE_(CACTUS_TRACE_CAST_(uintptr_t, writer->next) >=
-                           CACTUS_TRACE_CAST_(uintptr_t, limit))) {
-        CACTUS_TRACE_SET_(writer->self, ring, writer->ring);
-        return false;
-    }
-    return true;
+    uintptr_t first = CACTUS_TRACE_CAST_(uintptr_t, marker.site) + kind;
+    uintptr_t gate = CACTUS_TRACE_PEEK_(marker.unit->gate);
+
+    if (kind == CACTUS_TRACE_IS_SCOPE_BUDGET_ || kind == CACTUS_TRACE_IS_BEGIN_BUDGET_)
+        return cactus_trace_write_budget_begin_(first, gate, value);
+    if (kind == CACTUS_TRACE_IS_SCOPE_DYNAMIC_ || kind == CACTUS_TRACE_IS_BEGIN_DYNAMIC_)
+        return cactus_trace_write_dynamic_begin_(first, gate, value);
+    return cactus_trace_write_begin_(first, gate);
 }
 
-CACTUS_TRACE_INLINE_ void cactus_trace_publish_(const struct cactus_trace_writer_ *writer)
+CACTUS_TRACE_INLINE_ void cactus_trace_end_(void)
 {
-    CACTUS_TRACE_SET_(writer->self, next, writer->next);
-    /* Pairs with the acquire in ct_ring_head(): whoever sees the new head sees the record. */
-    __atomic_store_n(CACTUS_TRACE_CAST_(uint64_t **, writer->ring), writer->next, __ATOMIC_RELEASE);
-    CACTUS_TRACE_BARRIER_();
-    CACTUS_TRACE_SET_(writer->self, ring, writer->ring);
-    CACTUS_TRACE_BARRIER_();
+    cactus_trace_settle_stack_();
+    cactus_trace_write_end_();
 }
 
-/* Only for a unit with an open gate, which has therefore been attached. */
-CACTUS_TRACE_INLINE_ const struct cactus_trace_calls_ *
-cactus_trace_library_(const struct cactus_trace_unit_ *unit)
+CACTUS_TRACE_INLINE_ void cactus_trace_end_scope_(uint32_t id)
 {
-    if (!unit->calls)
-        __builtin_unreachable();
-    return unit->calls;
+    cactus_trace_settle_stack_();
+    cactus_trace_write_scope_end_(id);
 }
 
-CACTUS_TRACE_INLINE_ void cactus_trace_slow_(const struct cactus_trace_unit_ *unit,
-                                             uintptr_t site_and_kind, uint64_t value)
-{
-    /* Pairs with the release in set_gates(): who sees an open gate sees `calls` and the pool. */
-    uintptr_t gate = __atomic_load_n(&unit->gate, __ATOMIC_ACQUIRE);
-
-    if (gate)
-        cactus_trace_library_(unit)->record(gate, site_and_kind, value);
-}
-
-CACTUS_TRACE_INLINE_ void cactus_trace_end_(const struct cactus_trace_unit_ *unit, unsigned kind)
-{
-    if (!cactus_trace_gate_is_set_(&unit->gate))
-        return;
-
-    struct cactus_trace_writer_ writer;
-
-    if (CACTUS_TRACE_RARE_(!cactus_trace_take_ring_(&writer, &unit->gate))) {
-        cactus_trace_slow_(unit, kind, 0);
-        return;
-    }
-    *writer.next++ = cactus_trace_tick_() * 4 + kind;
-    cactus_trace_publish_(&writer);
-}
-
-/* What follows a record's first word. The library's own table is in lib/record/record_types.c. */
-CACTUS_TRACE_INLINE_ bool cactus_trace_has_tick_(unsigned kind)
-{
-    return kind != CACTUS_TRACE_IS_ARG_ && kind != CACTUS_TRACE_IS_UNSIGNED_ARG_ &&
-           kind != CACTUS_TRACE_IS_REAL_ARG_;
-}
-
-CACTUS_TRACE_INLINE_ bool cactus_trace_has_fenced_tick_(unsigned kind)
+/* Whether the record's time has to follow its cause on another thread. */
+CACTUS_TRACE_INLINE_ bool cactus_trace_is_fenced_(unsigned kind)
 {
     return kind == CACTUS_TRACE_IS_FLOW_STEP_ || kind == CACTUS_TRACE_IS_FLOW_END_ ||
            kind == CACTUS_TRACE_IS_ASYNC_END_;
 }
 
-CACTUS_TRACE_INLINE_ bool cactus_trace_has_value_(unsigned kind)
-{
-    return kind != CACTUS_TRACE_IS_SCOPE_ && kind != CACTUS_TRACE_IS_BEGIN_ &&
-           kind != CACTUS_TRACE_IS_NEXT_ && kind != CACTUS_TRACE_IS_INSTANT_ &&
-           kind != CACTUS_TRACE_IS_FRAME_;
-}
-
-/* Any record of fixed size. `kind` is a constant, so only its own stores remain. */
-CACTUS_TRACE_INLINE_ void cactus_trace_record_(const struct cactus_trace_unit_ *unit,
-                                               const struct cactus_trace_site_ *site, unsigned kind,
+/* Any record of fixed size that is no begin or end. */
+CACTUS_TRACE_INLINE_ void cactus_trace_record_(struct cactus_trace_marker_ marker, unsigned kind,
                                                uint64_t value)
 {
-    if (!cactus_trace_gate_is_set_(&unit->gate))
-        return;
+    uintptr_t first = CACTUS_TRACE_CAST_(uintptr_t, marker.site) + kind;
+    uintptr_t gate = CACTUS_TRACE_PEEK_(marker.unit->gate);
 
-    uintptr_t first = CACTUS_TRACE_CAST_(uintptr_t, site) + kind;
-    struct cactus_trace_writer_ writer;
-
-    if (CACTUS_TRACE_RARE_(!cactus_trace_take_ring_(&writer, &unit->gate))) {
-        cactus_trace_slow_(unit, first, value);
-        return;
-    }
-    *writer.next++ = first;
-    if (cactus_trace_has_fenced_tick_(kind))
-        cactus_trace_fence_();
-    if (cactus_trace_has_tick_(kind))
-        *writer.next++ = cactus_trace_tick_();
-    if (cactus_trace_has_value_(kind))
-        *writer.next++ = value;
-    cactus_trace_publish_(&writer);
+    if (kind == CACTUS_TRACE_IS_INSTANT_ || kind == CACTUS_TRACE_IS_FRAME_)
+        cactus_trace_write_time_(first, gate);
+    else if (kind == CACTUS_TRACE_IS_ARG_ || kind == CACTUS_TRACE_IS_UNSIGNED_ARG_ ||
+             kind == CACTUS_TRACE_IS_REAL_ARG_)
+        cactus_trace_write_number_(first, gate, value);
+    else if (cactus_trace_is_fenced_(kind))
+        cactus_trace_write_fenced_number_(first, gate, value);
+    else
+        cactus_trace_write_timed_number_(first, gate, value);
 }
 
 CACTUS_TRACE_INLINE_ uint64_t cactus_trace_bits_(double value)
@@ -183,99 +78,56 @@ CACTUS_TRACE_INLINE_ uint64_t cactus_trace_bits_(double value)
     return bits;
 }
 
-CACTUS_TRACE_INLINE_ void cactus_trace_signed_(const struct cactus_trace_unit_ *unit,
-                                               const struct cactus_trace_site_ *site, unsigned kind,
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_address_(const char *text)
+{
+    return CACTUS_TRACE_CAST_(uintptr_t, text);
+}
+
+/* In the next four, `kind` is that of a counter or an argument, without its type. */
+CACTUS_TRACE_INLINE_ void cactus_trace_signed_(struct cactus_trace_marker_ marker, unsigned kind,
                                                int64_t value)
 {
-    cactus_trace_record_(unit, site, kind, CACTUS_TRACE_CONVERT_(uint64_t, value));
+    cactus_trace_record_(marker, kind, CACTUS_TRACE_CONVERT_(uint64_t, value));
 }
 
-CACTUS_TRACE_INLINE_ void cactus_trace_unsigned_(const struct cactus_trace_unit_ *unit,
-                                                 const struct cactus_trace_site_ *site,
-                                                 unsigned kind, uint64_t value)
+CACTUS_TRACE_INLINE_ void cactus_trace_unsigned_(struct cactus_trace_marker_ marker, unsigned kind,
+                                                 uint64_t value)
 {
-    cactus_trace_record_(unit, site, kind + CACTUS_TRACE_UNSIGNED_, value);
+    cactus_trace_record_(marker, kind + CACTUS_TRACE_UNSIGNED_, value);
 }
 
-CACTUS_TRACE_INLINE_ void cactus_trace_real_(const struct cactus_trace_unit_ *unit,
-                                             const struct cactus_trace_site_ *site, unsigned kind,
+CACTUS_TRACE_INLINE_ void cactus_trace_real_(struct cactus_trace_marker_ marker, unsigned kind,
                                              double value)
 {
-    cactus_trace_record_(unit, site, kind + CACTUS_TRACE_REAL_, cactus_trace_bits_(value));
+    cactus_trace_record_(marker, kind + CACTUS_TRACE_REAL_, cactus_trace_bits_(value));
 }
 
-CACTUS_TRACE_INLINE_ void cactus_trace_text_(const struct cactus_trace_unit_ *unit,
-                                             const struct cactus_trace_site_ *site, unsigned kind,
-                                             const char *text)
+CACTUS_TRACE_INLINE_ void cactus_trace_string_(struct cactus_trace_marker_ marker, unsigned kind,
+                                               const char *text)
 {
-    if (cactus_trace_gate_is_set_(&unit->gate))
-        cactus_trace_slow_(unit, CACTUS_TRACE_CAST_(uintptr_t, site) + kind,
-                           CACTUS_TRACE_CAST_(uintptr_t, text));
+    uintptr_t first = CACTUS_TRACE_CAST_(uintptr_t, marker.site) + kind + CACTUS_TRACE_TEXT_;
+
+    cactus_trace_write_slowly_(first, CACTUS_TRACE_PEEK_(marker.unit->gate),
+                               cactus_trace_address_(text), 0);
 }
 
-CACTUS_TRACE_INLINE_ void cactus_trace_fiber_(const struct cactus_trace_unit_ *unit,
-                                              const struct cactus_trace_site_ *site, uint64_t id)
+CACTUS_TRACE_INLINE_ void cactus_trace_snapshot_(const char *reason)
 {
-    /* The acquire is as in cactus_trace_slow_(). */
-    if (cactus_trace_gate_is_set_(&unit->gate) && __atomic_load_n(&unit->gate, __ATOMIC_ACQUIRE))
-        cactus_trace_library_(unit)->fiber(site, id);
+    cactus_trace_write_slowly_(CACTUS_TRACE_IS_SNAPSHOT_,
+                               CACTUS_TRACE_PEEK_(cactus_trace_module_.unit.gate),
+                               cactus_trace_address_(reason), 0);
+}
+
+/* A NULL site leaves the fiber. */
+CACTUS_TRACE_INLINE_ void cactus_trace_fiber_(const struct cactus_trace_site_ *site, uint64_t id)
+{
+    if (cactus_trace_library_is_open_())
+        cactus_trace_library_()->fiber(site, id);
 }
 
 CACTUS_TRACE_INLINE_ bool cactus_trace_is_on_(const struct cactus_trace_unit_ *unit)
 {
     return (CACTUS_TRACE_PEEK_(unit->gate) & ~CACTUS_TRACE_GATE_MUTED_) != 0;
-}
-
-CACTUS_TRACE_INLINE_ bool cactus_trace_logs_(const struct cactus_trace_unit_ *unit, int level)
-{
-    return cactus_trace_gate_is_set_(&unit->log_gate) &&
-           level >= CACTUS_TRACE_PEEK_(unit->log_level);
-}
-
-/* `words` holds the level and the count, then that many numbers. */
-CACTUS_TRACE_INLINE_ void cactus_trace_log_numbers_(const struct cactus_trace_unit_ *unit,
-                                                    const struct cactus_trace_site_ *site,
-                                                    const uint64_t *words, size_t size)
-{
-    struct cactus_trace_writer_ writer;
-
-    if (CACTUS_TRACE_RARE_(!cactus_trace_take_ring_(&writer, &unit->log_gate))) {
-        uint64_t copy[CACTUS_TRACE_INLINE_WORDS_]; /* so that `words` can stay in registers */
-
-        __builtin_memcpy(copy, words, size);
-        cactus_trace_library_(unit)->log_numbers(site, copy);
-        return;
-    }
-    *writer.next++ = CACTUS_TRACE_CAST_(uintptr_t, site) + CACTUS_TRACE_IS_LOG_;
-    *writer.next++ = cactus_trace_tick_();
-#pragma GCC unroll 17
-    for (size_t i = 0; i < size / sizeof *words; i++)
-        *writer.next++ = words[i];
-    cactus_trace_publish_(&writer);
-}
-
-CACTUS_TRACE_INLINE_ uint64_t cactus_trace_log_header_(int level, uint64_t words)
-{
-    return words << 32 | CACTUS_TRACE_CONVERT_(uint8_t, level);
-}
-
-/* The next id of the thread's own block, or 0. The busy mark keeps a signal handler from it. */
-CACTUS_TRACE_INLINE_ uint64_t cactus_trace_own_id_(void)
-{
-    const uintptr_t busy = CACTUS_TRACE_BUSY_;
-    cactus_trace_self_ self = cactus_trace_find_self_();
-    uintptr_t ring;
-    uint64_t id;
-
-    CACTUS_TRACE_GET_(ring, self, ring);
-    CACTUS_TRACE_SET_(self, ring, busy);
-    CACTUS_TRACE_GET_(id, self, flow_id);
-    if (CACTUS_TRACE_RARE_(ring == busy || id % CACTUS_TRACE_ID_BLOCK_ == 0))
-        id = 0;
-    else
-        CACTUS_TRACE_SET_(self, flow_id, id + 1);
-    CACTUS_TRACE_SET_(self, ring, ring);
-    return id;
 }
 
 #endif

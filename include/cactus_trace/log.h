@@ -1,7 +1,7 @@
 /*
- * Private: CACTUS_TRACE_LOG. A message with only numbers is stored inline, a word for each. One
- * with a pointer goes to the library, since only the format says whether that is a string, and how
- * much of it to read.
+ * Private: CACTUS_TRACE_LOG. Where the compiler can tell that each argument is a number or a whole
+ * string, a message is passed on as a word for each. Any other is passed with its format, since
+ * only that says whether a pointer is a string, and how much of it to read.
  */
 #ifndef CACTUS_TRACE_LOG_H
 #define CACTUS_TRACE_LOG_H
@@ -10,23 +10,63 @@
 
 #define CACTUS_TRACE_FIRST_(first, ...) first
 
-/* "%m" needs errno, which takes a call. Where the compiler cannot tell, the library looks. */
-#if defined(__clang__) && defined(__OPTIMIZE__)
+#ifdef __OPTIMIZE__
+
 /* Clang's __builtin_constant_p() is 0 for any call, but asks the optimiser about a parameter. */
 CACTUS_TRACE_INLINE_ bool cactus_trace_is_surely_(bool condition)
 {
     return __builtin_constant_p(condition) && condition;
 }
 
+/* Whether the format has a plain "%s" for each of `count` strings, so that none is a "%.3s". */
+CACTUS_TRACE_INLINE_ bool cactus_trace_reads_whole_strings_(const char *format, int count)
+{
+    if (__builtin_strstr(format, "%%s"))
+        return false;
+#pragma GCC unroll 16
+    for (int i = 0; i < count; i++) {
+        format = __builtin_strstr(format, "%s");
+        if (!format)
+            return false;
+        format += 2;
+    }
+    return !__builtin_strstr(format, "%s");
+}
+
+/* "%m" needs errno, which takes a call. Where the compiler cannot tell, these are false. */
 #define CACTUS_TRACE_NO_ERRNO_(format) cactus_trace_is_surely_(!__builtin_strstr(format, "%m"))
+#define CACTUS_TRACE_WHOLE_STRINGS_(format, texts)                                                 \
+    cactus_trace_is_surely_(cactus_trace_reads_whole_strings_(format, __builtin_popcount(texts)))
+
 #else
+
 #define CACTUS_TRACE_NO_ERRNO_(format)                                                             \
     (__builtin_constant_p(!__builtin_strstr(format, "%m")) && !__builtin_strstr(format, "%m"))
+#define CACTUS_TRACE_WHOLE_STRINGS_(format, texts) false
+
 #endif
+
+CACTUS_TRACE_INLINE_ bool cactus_trace_logs_(const struct cactus_trace_unit_ *unit, int level)
+{
+    return CACTUS_TRACE_PEEK_(unit->log_gate) && level >= CACTUS_TRACE_PEEK_(unit->log_level);
+}
+
+/* `words` is as for `log_words` in struct cactus_trace_calls_. */
+CACTUS_TRACE_INLINE_ void cactus_trace_log_words_(struct cactus_trace_marker_ marker,
+                                                  const uint64_t *words, bool has_text)
+{
+    uintptr_t gate = CACTUS_TRACE_PEEK_(marker.unit->log_gate);
+
+    if (!has_text)
+        cactus_trace_write_log_(marker.site, gate, words);
+    else if (CACTUS_TRACE_RARE_(!cactus_trace_write_text_log_(marker.site, gate, words)))
+        cactus_trace_library_()->log_words(marker.site, words);
+}
 
 #define CACTUS_TRACE_LOG_(level, ...)                                                              \
     do {                                                                                           \
-        CACTUS_TRACE_SITE_(cactus_trace_at_, "" CACTUS_TRACE_FIRST_(__VA_ARGS__, 0));              \
+        const struct cactus_trace_marker_ cactus_trace_logger_ =                                   \
+            CACTUS_TRACE_MARKER_("" CACTUS_TRACE_FIRST_(__VA_ARGS__, 0));                          \
         if (0)                                                                                     \
             cactus_trace_check_format_(__VA_ARGS__);                                               \
         CACTUS_TRACE_SEND_LOG_(level, CACTUS_TRACE_NO_ERRNO_(CACTUS_TRACE_FIRST_(__VA_ARGS__, 0)), \
@@ -70,6 +110,29 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_word_(uint64_t *, decltype(nullptr))
     return false;
 }
 
+CACTUS_TRACE_INLINE_ bool cactus_trace_word_(uint64_t *word, const char *text)
+{
+    *word = cactus_trace_address_(text);
+    return true;
+}
+
+CACTUS_TRACE_INLINE_ bool cactus_trace_word_(uint64_t *word, char *text)
+{
+    *word = cactus_trace_address_(text);
+    return true;
+}
+
+/* A bit for each type that is a string, with the first lowest. */
+template <typename... Types> CACTUS_TRACE_INLINE_ constexpr unsigned cactus_trace_texts_()
+{
+    __attribute__((unused)) unsigned position = 0;
+    unsigned texts = 0;
+
+    ((texts |= unsigned{__is_same(Types, const char *) || __is_same(Types, char *)} << position++),
+     ...);
+    return texts;
+}
+
 /* The promotion that passing through "..." would make, without the warning. */
 template <typename Type> CACTUS_TRACE_INLINE_ Type cactus_trace_promote_(Type value)
 {
@@ -82,26 +145,28 @@ CACTUS_TRACE_INLINE_ double cactus_trace_promote_(float value)
 }
 
 template <typename... Types>
-CACTUS_TRACE_INLINE_ void cactus_trace_send_log_(const cactus_trace_unit_ *unit,
-                                                 const cactus_trace_site_ *site, int level,
+CACTUS_TRACE_INLINE_ void cactus_trace_send_log_(cactus_trace_marker_ marker, int level,
                                                  bool no_errno, const char *format, Types... values)
 {
     static_assert(sizeof...(values) <= 16, "CACTUS_TRACE_LOG takes up to 16 arguments");
-    if (!cactus_trace_logs_(unit, level))
+    if (!cactus_trace_logs_(marker.unit, level))
         return;
 
-    uint64_t words[1 + sizeof...(values)] = {cactus_trace_log_header_(level, sizeof...(values))};
+    constexpr unsigned texts = cactus_trace_texts_<Types...>();
+    uint64_t words[1 + sizeof...(values)] = {
+        cactus_trace_log_header_(level, sizeof...(values), texts)};
     __attribute__((unused)) uint64_t *word = words;
 
-    if ((no_errno && ... && cactus_trace_word_(++word, values)))
-        cactus_trace_log_numbers_(unit, site, words, sizeof words);
+    if ((no_errno && ... && cactus_trace_word_(++word, values)) &&
+        (!texts || CACTUS_TRACE_WHOLE_STRINGS_(format, texts)))
+        cactus_trace_log_words_(marker, words, texts != 0);
     else
-        cactus_trace_library_(unit)->log(site, level, format, cactus_trace_promote_(values)...);
+        cactus_trace_library_()->log(marker.site, level, format, cactus_trace_promote_(values)...);
 }
 }
 
 #define CACTUS_TRACE_SEND_LOG_(level, no_errno, ...)                                               \
-    cactus_trace_send_log_(&cactus_trace_here_, &cactus_trace_at_, level, no_errno, __VA_ARGS__)
+    cactus_trace_send_log_(cactus_trace_logger_, level, no_errno, __VA_ARGS__)
 
 #else
 
@@ -135,28 +200,42 @@ CACTUS_TRACE_INLINE_ void cactus_trace_send_log_(const cactus_trace_unit_ *unit,
 #define CACTUS_TRACE_IS_REAL_(x) _Generic((x), float: 1, double: 1, default: 0)
 #define CACTUS_TRACE_AS_REAL_(x) _Generic((x), float: (x), double: (x), default: 0.0)
 #define CACTUS_TRACE_IS_WIDE_(x) _Generic((x), long double: 1, default: 0)
+#define CACTUS_TRACE_IS_STRING_(x) _Generic((x), char *: 1U, const char *: 1U, default: 0U)
 /* clang-format on */
 
 /* Class 5 is a pointer. */
-#define CACTUS_TRACE_AND_FITS_(x) &&__builtin_classify_type(x) != 5 && !CACTUS_TRACE_IS_WIDE_(x)
+#define CACTUS_TRACE_AND_FITS_(x)                                                                  \
+    &&(__builtin_classify_type(x) != 5 || CACTUS_TRACE_IS_STRING_(x)) && !CACTUS_TRACE_IS_WIDE_(x)
 #define CACTUS_TRACE_AND_WORD_(x)                                                                  \
     , __builtin_choose_expr(CACTUS_TRACE_IS_REAL_(x),                                              \
                             cactus_trace_bits_((double)CACTUS_TRACE_AS_REAL_(x)), (uint64_t)(x))
 #define CACTUS_TRACE_EVALUATE_(x) (void)(x);
 
+/* This expands to "first + 2 * (second + 2 * (0))": a bit for each string. */
+#define CACTUS_TRACE_TEXTS_(...)                                                                   \
+    (CACTUS_TRACE_EACH_(CACTUS_TRACE_OPEN_BIT_,                                                    \
+                        __VA_ARGS__) 0 CACTUS_TRACE_EACH_(CACTUS_TRACE_CLOSE_BIT_, __VA_ARGS__))
+#define CACTUS_TRACE_OPEN_BIT_(x) CACTUS_TRACE_IS_STRING_(x) + 2 * (
+#define CACTUS_TRACE_CLOSE_BIT_(x) )
+
 #define CACTUS_TRACE_SEND_LOG_(level, no_errno, ...)                                               \
     const int cactus_trace_level_ = (int)(level);                                                  \
-    if (!cactus_trace_logs_(&cactus_trace_here_, cactus_trace_level_)) {                           \
+    enum {                                                                                         \
+        cactus_trace_texts_ = CACTUS_TRACE_TEXTS_(__VA_ARGS__)                                     \
+    };                                                                                             \
+    if (!cactus_trace_logs_(cactus_trace_logger_.unit, cactus_trace_level_)) {                     \
         CACTUS_TRACE_EACH_(CACTUS_TRACE_EVALUATE_, __VA_ARGS__)                                    \
-    } else if ((no_errno)CACTUS_TRACE_EACH_(CACTUS_TRACE_AND_FITS_, __VA_ARGS__)) {                \
-        const uint64_t cactus_trace_words_[] = {                                                   \
-            cactus_trace_log_header_(cactus_trace_level_, CACTUS_TRACE_COUNT_(__VA_ARGS__))        \
-                CACTUS_TRACE_EACH_(CACTUS_TRACE_AND_WORD_, __VA_ARGS__)};                          \
-        cactus_trace_log_numbers_(&cactus_trace_here_, &cactus_trace_at_, cactus_trace_words_,     \
-                                  sizeof cactus_trace_words_);                                     \
+    } else if ((no_errno)CACTUS_TRACE_EACH_(CACTUS_TRACE_AND_FITS_, __VA_ARGS__) &&                \
+               (!cactus_trace_texts_ ||                                                            \
+                CACTUS_TRACE_WHOLE_STRINGS_(CACTUS_TRACE_FIRST_(__VA_ARGS__, 0),                   \
+                                            cactus_trace_texts_))) {                               \
+        const uint64_t cactus_trace_words_[] = {cactus_trace_log_header_(                          \
+            cactus_trace_level_, CACTUS_TRACE_COUNT_(__VA_ARGS__),                                 \
+            cactus_trace_texts_) CACTUS_TRACE_EACH_(CACTUS_TRACE_AND_WORD_, __VA_ARGS__)};         \
+        cactus_trace_log_words_(cactus_trace_logger_, cactus_trace_words_,                         \
+                                cactus_trace_texts_ != 0);                                         \
     } else                                                                                         \
-        cactus_trace_library_(&cactus_trace_here_)                                                 \
-            ->log(&cactus_trace_at_, cactus_trace_level_, __VA_ARGS__)
+        cactus_trace_library_()->log(cactus_trace_logger_.site, cactus_trace_level_, __VA_ARGS__)
 
 #endif
 

@@ -12,14 +12,25 @@
 
 #define END_TICK_MASK (UINT64_MAX >> 2)
 
-/* The last level is left to ct_span_begin(), which watches the limit. */
-#define PLAIN_DEPTH (CT_DEPTH_MAX - 1)
-
 enum read_result {
     WAS_READ,
     AT_HORIZON,
     AT_MARKER
 };
+
+/* Moves past the caller word and returns it, if that is what comes next. Otherwise 0. */
+CT_INLINE uint64_t take_caller(const uint64_t **at)
+{
+    return ct_is_caller_word(**at) ? *(*at)++ : 0;
+}
+
+/* `record` is a begin. */
+CT_INLINE struct ct_open_span open_span(const uint64_t *record, uint64_t caller, uint32_t site,
+                                        unsigned flags)
+{
+    return (struct ct_open_span){caller, caller ? cactus_trace_scope_id_(record, record[1]) : 0,
+                                 site, (uint8_t)flags};
+}
 
 /*
  * The drain's hot loop, for plain spans: those with no budget or run-time name, whose ends match
@@ -33,11 +44,12 @@ read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, co
     struct ct_span_stack *stack = &drain->stacks[reader->track];
     struct ct_batch *batch = &drain->builder.batch;
     const struct ct_timebase clock = drain->timebase;
-    const uint64_t *const head = reader->head;
-    uint8_t *const flags = stack->open;
+    const uint64_t *const head = stack->ended ? at : reader->head;
+    struct ct_open_span *const spans = stack->open;
     struct ct_event *const open = track->open;
     const size_t hidden = stack->depth - track->depth;
-    const size_t limit = CT_MIN(CT_MIN(stack->capacity, track->capacity + hidden), PLAIN_DEPTH);
+    const size_t limit =
+        CT_MIN(CT_MIN(stack->capacity, track->capacity + hidden), CT_SUSPECT_DEPTH);
     struct ct_event *out = batch->events + batch->count;
     const uint32_t number = reader->track;
     const uint32_t thread = reader->thread;
@@ -46,17 +58,20 @@ read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, co
 
     for (const struct ct_event *full = batch->events + CT_BATCH_EVENTS; at != head && out != full;
          out++) {
-        uint64_t word = *at;
+        const uint64_t *record = at;
+        const uint64_t caller = take_caller(&record);
+        const uint64_t word = *record;
 
         if (ct_is_end(word)) {
             uint64_t ticks = ((word >> 2) - clock.from.tick) & END_TICK_MASK;
 
             if (ticks >= clock.span || depth == 0 ||
-                flags[depth - 1] != (word & 2 ? CT_BY_SCOPE : CT_BY_HAND))
+                spans[depth - 1].flags != (word & 2 ? CT_BY_SCOPE : CT_BY_HAND) ||
+                (word & 2 && spans[depth - 1].id != ct_ended_scope_id(caller)))
                 break;
             last = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + CT_END_MARGIN);
             ct_event_set(out, CT_END, last, open[--depth - hidden].site, number, thread);
-            at++;
+            at = record + 1;
             continue;
         }
 
@@ -67,7 +82,7 @@ read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, co
             break;
 
         const uint32_t site_number = site->number;
-        uint64_t ticks = at[1] - clock.from.tick;
+        uint64_t ticks = record[1] - clock.from.tick;
 
         if (ticks >= clock.span)
             break;
@@ -75,8 +90,9 @@ read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, co
         last = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + 1);
         ct_event_set(out, CT_BEGIN, last, site_number, number, thread);
         ct_event_set(&open[depth - hidden], CT_BEGIN, last, site_number, number, thread);
-        flags[depth++] = word & CACTUS_TRACE_IS_BEGIN_ ? CT_BY_HAND : CT_BY_SCOPE;
-        at += 2;
+        spans[depth++] = open_span(record, caller, site_number,
+                                   word & CACTUS_TRACE_IS_BEGIN_ ? CT_BY_HAND : CT_BY_SCOPE);
+        at = record + 2;
     }
     /* Only begins count. They outnumber the ends by what the depth has gained. */
     drain->event_count += ((size_t)(out - batch->events) - batch->count + depth - stack->depth) / 2;
@@ -131,18 +147,19 @@ static CT_NOINLINE const uint64_t *read_log(struct ct_drain *drain, struct ct_ev
     event->length = message.length;
     event->flags = (uint8_t)CT_MAX(CT_DEBUG, CT_MIN(level, CT_ERROR));
     ct_drain_put(drain, event);
-    return record + 3 + (record[2] >> 32);
+    return ct_log_end(record + 2);
 }
 
 /* Reads a record that yields one event, other than an end or a marker. Returns the next. */
 static const uint64_t *read_event(struct ct_drain *drain, struct ct_ring_reader *reader,
-                                  unsigned code, uint64_t time)
+                                  const uint64_t *record, uint64_t caller, uint64_t time)
 {
+    const unsigned code = *record % CACTUS_TRACE_KINDS_;
     const struct ct_record_type *type = &ct_record_types[code];
-    const uint64_t *at = reader->at + (type->traits & CT_RECORD_TICK ? 2 : 1);
+    const uint64_t *at = record + (type->traits & CT_RECORD_TICK ? 2 : 1);
     struct ct_event event = ct_ring_reader_event(drain, reader, CT_BEGIN, time);
 
-    event.site = ct_site_cache_find(&drain->sites, *reader->at);
+    event.site = ct_site_cache_find(&drain->sites, *record);
     event.kind = type->kind;
     event.flags = type->flags;
     if (type->traits & CT_RECORD_VALUE)
@@ -151,15 +168,16 @@ static const uint64_t *read_event(struct ct_drain *drain, struct ct_ring_reader 
         at = read_text(drain, &event, at);
 
     if (type->traits & CT_RECORD_PHASE)
-        ct_span_next(drain, reader, &event,
+        ct_span_next(drain, reader, &event, caller,
                      code == CACTUS_TRACE_IS_NEXT_ ? 0 : ct_placeholder(code == CT_IS_LOST_NEXT));
     else if (type->kind == CT_BEGIN)
         ct_span_begin(drain, reader, &event,
-                      type->ended_by | (event.flags ? CT_SPAN_HAS_VALUE : 0));
+                      open_span(record, caller, event.site,
+                                type->ended_by | (event.flags ? CT_SPAN_HAS_VALUE : 0)));
     else if (type->kind == CT_ARG)
         ct_span_argument(drain, reader, &event);
     else if (type->kind == CT_LOG)
-        at = read_log(drain, &event, reader->at);
+        at = read_log(drain, &event, record);
     else
         ct_drain_put(drain, &event);
     return at;
@@ -175,7 +193,7 @@ static void begin_generic_span(struct ct_drain *drain, struct ct_ring_reader *re
     if (event->site == CT_NO_SITE)
         event->site = ct_site_cache_named(&drain->sites, ct_kinds[event->kind].name);
     begin.site = event->site;
-    if (!ct_span_begin(drain, reader, &begin, CT_BY_HAND))
+    if (!ct_span_begin(drain, reader, &begin, (struct ct_open_span){.flags = CT_BY_HAND}))
         return;
     for (size_t i = 0, count = ct_event_fields(event, fields); i < count; i++) {
         struct ct_event *argument = &fields[i].as_arg;
@@ -243,30 +261,40 @@ static CT_NOINLINE const uint64_t *read_gap(struct ct_drain *drain, struct ct_ri
     return reader->at + CT_GAP_WORDS;
 }
 
-static enum read_result read_end(struct ct_drain *drain, struct ct_ring_reader *reader)
+static enum read_result read_end(struct ct_drain *drain, struct ct_ring_reader *reader,
+                                 const uint64_t *record, uint64_t caller)
 {
     /* An end keeps the low 62 bits of its tick. The rest are those that put it near the horizon. */
     uint64_t horizon = drain->timebase.to.tick;
-    uint64_t tick = horizon + (uint64_t)((int64_t)(*reader->at - horizon * 4) >> 2);
+    uint64_t tick = horizon + (uint64_t)((int64_t)(*record - horizon * 4) >> 2);
 
     if (is_past_horizon(drain, tick))
         return AT_HORIZON;
-    ct_span_end(drain, reader, ct_record_types[*reader->at % 4].ended_by, ct_drain_ns(drain, tick));
-    reader->at++;
+    if (*record % 4 == CACTUS_TRACE_IS_SCOPE_END_)
+        ct_span_end_scope(drain, reader, caller, ct_drain_ns(drain, tick));
+    else
+        ct_span_end_by_hand(drain, reader, caller, ct_drain_ns(drain, tick));
+    reader->at = record + 1;
     return WAS_READ;
 }
 
-/* Any record but an end. */
+/* Only a begin or an end follows a caller word, so any other `record` is at reader->at. */
 static enum read_result read_record(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
-    unsigned code = *reader->at % CACTUS_TRACE_KINDS_;
+    const uint64_t *record = reader->at;
+    const uint64_t caller = take_caller(&record);
+
+    if (ct_is_end(*record))
+        return read_end(drain, reader, record, caller);
+
+    unsigned code = *record % CACTUS_TRACE_KINDS_;
     const struct ct_record_type *type = &ct_record_types[code];
     uint64_t time = 0;
 
     if (type->traits & CT_RECORD_TICK) {
-        if (is_past_horizon(drain, reader->at[1]))
+        if (is_past_horizon(drain, record[1]))
             return AT_HORIZON;
-        time = ct_drain_ns(drain, reader->at[1]);
+        time = ct_drain_ns(drain, record[1]);
     }
     if (type->traits & CT_RECORD_MERGED) {
         reader->due = time;
@@ -274,7 +302,7 @@ static enum read_result read_record(struct ct_drain *drain, struct ct_ring_reade
         return AT_MARKER;
     }
     if (type->kind != CT_NO_KIND)
-        reader->at = read_event(drain, reader, code, time);
+        reader->at = read_event(drain, reader, record, caller, time);
     else if (code == CT_IS_EXTENDED)
         return read_extended(drain, reader);
     else if (code == CT_IS_GAP)
@@ -285,11 +313,13 @@ static enum read_result read_record(struct ct_drain *drain, struct ct_ring_reade
 }
 
 /* Whether a record is an end, or a begin with neither a budget nor a run-time name. */
-static bool may_be_plain(uint64_t word)
+static bool may_be_plain(const uint64_t *record)
 {
-    unsigned code = word % CACTUS_TRACE_KINDS_;
+    take_caller(&record);
 
-    return ct_is_end(word) || code == CACTUS_TRACE_IS_SCOPE_ || code == CACTUS_TRACE_IS_BEGIN_;
+    unsigned code = *record % CACTUS_TRACE_KINDS_;
+
+    return ct_is_end(*record) || code == CACTUS_TRACE_IS_SCOPE_ || code == CACTUS_TRACE_IS_BEGIN_;
 }
 
 bool ct_decode_until_marker(struct ct_drain *drain, struct ct_ring_reader *reader)
@@ -297,10 +327,10 @@ bool ct_decode_until_marker(struct ct_drain *drain, struct ct_ring_reader *reade
     enum read_result result = WAS_READ;
 
     while (result == WAS_READ && reader->at != reader->head) {
-        if (may_be_plain(*reader->at))
+        if (may_be_plain(reader->at))
             reader->at = read_plain_spans(drain, reader, reader->at);
         if (reader->at != reader->head)
-            result = ct_is_end(*reader->at) ? read_end(drain, reader) : read_record(drain, reader);
+            result = read_record(drain, reader);
         ct_ring_consume(reader->ring, reader->at);
     }
     return result == AT_MARKER;

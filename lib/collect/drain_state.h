@@ -1,7 +1,7 @@
 /*
  * The data that the parts of the drain share. Only the drain thread touches it. Each part has a
  * header of its own, and calls only parts that come before it in this list: off_cpu, budgets,
- * spans, fibers, loss, thread_tracks, ringless, ring_readers, decode, markers, drain.
+ * open_spans, spans, fibers, loss, thread_tracks, ringless, ring_readers, decode, markers, drain.
  */
 #pragma once
 
@@ -26,6 +26,7 @@
 enum ct_misuse {
     CT_END_WITHOUT_BEGIN,
     CT_SPAN_NEVER_ENDED,
+    CT_SCOPE_OUT_OF_TURN,
     CT_ARG_WITHOUT_SPAN,
     CT_RANGE_END_WITHOUT_BEGIN,
     CT_RANGE_NEVER_ENDED,

@@ -30,25 +30,36 @@ struct print_call {
     size_t room;
 };
 
-/* Finds each argument's words. A record from the inline code holds only numbers of one word. */
+const uint64_t *ct_log_end(const uint64_t *header)
+{
+    const uint64_t *at = header + 1;
+
+    if (ct_log_follows_format(*header))
+        return at + (*header >> 32);
+    for (unsigned i = 0; i < *header >> 32; i++)
+        at += ct_log_texts(*header) >> i & 1 ? ct_stored_text_words(*at) : 1;
+    return at;
+}
+
+/*
+ * Finds each argument's words. A record that was made from the arguments' types, and not from the
+ * format, holds only strings and numbers of one word. It may disagree with the format.
+ */
 static void locate(struct arguments *arguments, const char *format, const uint64_t *header)
 {
     const uint64_t *at = header + 1;
-    const uint64_t *end = at + (*header >> 32);
-    bool from_inline_code = !(*header & (CT_LOG_HAS_ERRNO | CT_LOG_IS_PLAIN));
+    const uint64_t *end = ct_log_end(header);
+    bool follows_format = ct_log_follows_format(*header);
 
     ct_printf_signature_of(format, &arguments->signature);
     for (unsigned i = 0; i < arguments->signature.count && at < end; i++) {
         unsigned type = arguments->signature.types[i];
+        bool is_text = follows_format ? ct_argument_is_text(type) : ct_log_texts(*header) >> i & 1;
+        bool is_wide = type == CT_ARGUMENT_LONG_DOUBLE || type == CT_ARGUMENT_WIDE_STRING;
 
-        if (type != CT_ARGUMENT_LONG_DOUBLE && !ct_argument_is_text(type)) {
-            arguments->words[i] = at++;
-        } else if (from_inline_code) {
-            at++;
-        } else {
+        if (follows_format || (!is_wide && is_text == (type == CT_ARGUMENT_STRING)))
             arguments->words[i] = at;
-            at += ct_argument_is_text(type) ? ct_stored_text_words(*at) : 2;
-        }
+        at += is_text ? ct_stored_text_words(*at) : follows_format && is_wide ? 2 : 1;
     }
 }
 

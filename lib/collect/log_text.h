@@ -11,3 +11,6 @@ struct ct_log_text {
 
 /* `header` is the record's third word; its arguments follow it. */
 void ct_log_format(struct ct_log_text *message, const char *format, const uint64_t *header);
+
+/* The word after the message whose header that is. */
+const uint64_t *ct_log_end(const uint64_t *header);

@@ -37,6 +37,8 @@ void ct_loss_summarize(const struct ct_drain *drain)
     } misuses[CT_MISUSE_COUNT] = {
         [CT_END_WITHOUT_BEGIN] = {"ends with no begin, left out", true},
         [CT_SPAN_NEVER_ENDED] = {"spans never ended, closed as cut", false},
+        [CT_SCOPE_OUT_OF_TURN] =
+            {"scopes left by longjmp or held across a suspension, closed as cut", false},
         [CT_ARG_WITHOUT_SPAN] = {"arguments outside any span, left out", true},
         [CT_RANGE_END_WITHOUT_BEGIN] = {"async ends with no begin, left out", true},
         [CT_RANGE_NEVER_ENDED] = {"async ranges never ended, closed as cut", false},

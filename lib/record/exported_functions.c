@@ -47,6 +47,7 @@ static struct cactus_trace_label *find_or_add(uint32_t number)
     label->site = (struct cactus_trace_site_){site->name, site->category, site->file,
                                               site->function, site->line};
     label->unit.category = site->category;
+    cactus_trace_load_module_(); /* in a static link, the caller may be an earlier constructor */
     ct_unit_attach(&label->unit, CACTUS_TRACE_ABI_);
     return label;
 }
@@ -66,28 +67,28 @@ const struct cactus_trace_label *cactus_trace_label_get(const char *name, const 
     return label;
 }
 
-#define UNIT(label) ((label) ? &(label)->unit : &cactus_trace_here_)
-#define SITE(label) ((label) ? &(label)->site : &unnamed)
-#define AT(label) UNIT(label), SITE(label)
+#define AT(label)                                                                                  \
+    ((label) ? (struct cactus_trace_marker_){&(label)->unit, &(label)->site}                       \
+             : (struct cactus_trace_marker_){&cactus_trace_here_, &unnamed})
 
 void cactus_trace_begin(const struct cactus_trace_label *label)
 {
-    cactus_trace_record_(AT(label), CACTUS_TRACE_IS_BEGIN_, 0);
+    cactus_trace_begin_(AT(label), CACTUS_TRACE_IS_BEGIN_, 0);
 }
 
 void cactus_trace_begin_dynamic(const struct cactus_trace_label *label, const char *text)
 {
-    cactus_trace_text_(AT(label), CACTUS_TRACE_IS_BEGIN_DYNAMIC_, text);
+    cactus_trace_begin_(AT(label), CACTUS_TRACE_IS_BEGIN_DYNAMIC_, cactus_trace_address_(text));
 }
 
 void(cactus_trace_begin_budget)(const struct cactus_trace_label *label, uint64_t ns)
 {
-    cactus_trace_record_(AT(label), CACTUS_TRACE_IS_BEGIN_BUDGET_, ns);
+    cactus_trace_begin_(AT(label), CACTUS_TRACE_IS_BEGIN_BUDGET_, ns);
 }
 
 void cactus_trace_next(const struct cactus_trace_label *label)
 {
-    cactus_trace_record_(AT(label), CACTUS_TRACE_IS_NEXT_, 0);
+    cactus_trace_begin_(AT(label), CACTUS_TRACE_IS_NEXT_, 0);
 }
 
 void cactus_trace_arg_int(const struct cactus_trace_label *label, int64_t value)
@@ -162,7 +163,7 @@ void cactus_trace_async_end(const struct cactus_trace_label *label, uint64_t id)
 
 void cactus_trace_fiber_enter(const struct cactus_trace_label *label, uint64_t id)
 {
-    cactus_trace_fiber_(AT(label), id);
+    cactus_trace_fiber_(AT(label).site, id);
 }
 
 void cactus_trace_fiber_leave(void)
@@ -177,8 +178,8 @@ void cactus_trace_end(void)
 
 void cactus_trace_log(const struct cactus_trace_label *label, int level, const char *text)
 {
-    if (cactus_trace_logs_(UNIT(label), level))
-        ct_record_plain_log(SITE(label), level, text);
+    if (cactus_trace_logs_(AT(label).unit, level))
+        ct_record_plain_log(AT(label).site, level, text);
 }
 
 uint64_t(cactus_trace_flow_id)(void)
@@ -194,5 +195,5 @@ void(cactus_trace_snapshot)(const char *reason)
 /* The function does not know its caller's category, so it tells whether tracing is on at all. */
 bool(cactus_trace_is_on)(void)
 {
-    return cactus_trace_gate_is_set_(&cactus_trace_here_.gate);
+    return cactus_trace_is_on_(&cactus_trace_module_.unit);
 }

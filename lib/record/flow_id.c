@@ -3,7 +3,7 @@
  * random start. The pid keeps a host's live processes apart, and the random start those that have
  * the same pid in different containers or runs.
  */
-#include <cactus_trace/inline.h>
+#include <cactus_trace/abi.h>
 
 #include "base/random.h"
 #include "record/slow_path.h"

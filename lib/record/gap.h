@@ -41,6 +41,11 @@ static inline void ct_ring_gap_add_begin(struct ct_ring_gap *gap, unsigned ended
     gap->begins_were_lost |= lost;
 }
 
+static inline void ct_ring_gap_forget_begins(struct ct_ring_gap *gap)
+{
+    gap->scopes = gap->begins = gap->deep_scopes = 0;
+}
+
 /*
  * Applies an end to the gap's begins, by the rules of ct_span_end(). False if it belongs to a span
  * from before the gap, and so has to be recorded.

@@ -1,5 +1,6 @@
 #include "record/gates.h"
 
+#include <cactus_trace/cursor.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -9,8 +10,22 @@
 #include "record/producer.h"
 #include "record/slow_path.h"
 
+/* The code of ABI 1 ANDs its gate with the address of the ring. */
+#define ABI_1_GATE_OPEN (~63UL)
+
+static const struct cactus_trace_calls_ calls = {
+    .record = ct_record,
+    .fiber = ct_record_fiber,
+    .log_words = ct_record_log_words,
+    .log = ct_record_log,
+    .flow_id = cactus_trace_fresh_id_,
+    .record_span = ct_record_span,
+    .merge_category = ct_unit_merge_category,
+    .prefault = ct_routines_prefault,
+};
+
 /* All under CT_LOCK_UNITS. */
-static struct cactus_trace_unit_ *units;
+static struct cactus_trace_unit_ *units[CACTUS_TRACE_ABI_ + 1]; /* a list for each ABI */
 static char *categories;
 static bool tracing;
 static bool switching;
@@ -72,24 +87,32 @@ static bool list_includes(struct ct_strview list, struct ct_strview category)
     return named || others;
 }
 
-static void set_gates(struct cactus_trace_unit_ *unit)
+static uintptr_t open_gate(uint32_t abi)
 {
-    bool fast = ct_ticks_use_counter() && !switching;
-    uintptr_t open = fast ? CACTUS_TRACE_GATE_OPEN_ : CACTUS_TRACE_GATE_SLOW_;
-    bool chosen = list_includes(ct_strview(categories), ct_category_name(unit->category));
+    if (!ct_ticks_use_counter() || switching)
+        return CACTUS_TRACE_GATE_SLOW_;
+    return abi == 1 ? ABI_1_GATE_OPEN : cactus_trace_cursor_offset_();
+}
+
+static void set_gates(struct cactus_trace_unit_ *unit, uint32_t abi)
+{
+    uintptr_t open = open_gate(abi);
+    bool chosen =
+        !unit->category || list_includes(ct_strview(categories), ct_category_name(unit->category));
     uintptr_t gate = chosen ? open : CACTUS_TRACE_GATE_MUTED_;
     int64_t level = tracing && chosen ? INT32_MIN : print_level;
 
     __atomic_store_n(&unit->log_level, level, __ATOMIC_RELAXED);
-    /* These pair with the acquire in cactus_trace_slow_(). */
+    /* These pair with the acquire in cactus_trace_library_is_open_(). */
     __atomic_store_n(&unit->log_gate, level == CT_PRINT_NOTHING ? 0 : open, __ATOMIC_RELEASE);
     __atomic_store_n(&unit->gate, tracing ? gate : CACTUS_TRACE_GATE_OFF_, __ATOMIC_RELEASE);
 }
 
 static void set_all_gates(void)
 {
-    for (struct cactus_trace_unit_ *unit = units; unit; unit = unit->next)
-        set_gates(unit);
+    for (uint32_t abi = 1; abi <= CACTUS_TRACE_ABI_; abi++)
+        for (struct cactus_trace_unit_ *unit = units[abi]; unit; unit = unit->next)
+            set_gates(unit, abi);
 }
 
 /* Every ABI that was ever released stays accepted, whichever one today's header has. */
@@ -104,10 +127,10 @@ void ct_unit_attach(struct cactus_trace_unit_ *unit, uint32_t abi)
 
     ct_lock(CT_LOCK_UNITS);
     if (is_known_abi(abi)) {
-        unit->calls = &ct_slow_path_calls;
-        unit->next = units;
-        units = unit;
-        set_gates(unit);
+        unit->calls = &calls;
+        unit->next = units[abi];
+        units[abi] = unit;
+        set_gates(unit, abi);
     } else {
         report = !reported_unknown_abi;
         reported_unknown_abi = true;
@@ -119,15 +142,35 @@ void ct_unit_attach(struct cactus_trace_unit_ *unit, uint32_t abi)
                    abi, CACTUS_TRACE_ABI_);
 }
 
+void ct_unit_merge_category(struct cactus_trace_unit_ *unit, struct cactus_trace_site_ *site,
+                            const char *category)
+{
+    if (ct_strviews_match(ct_category_name(unit->category), ct_category_name(category)))
+        return;
+    ct_lock(CT_LOCK_UNITS);
+    unit->category = site->category = "default";
+    set_gates(unit, CACTUS_TRACE_ABI_);
+    ct_unlock(CT_LOCK_UNITS);
+}
+
+/* The pointer to the unit in its list, or NULL if it is not attached. */
+static struct cactus_trace_unit_ **link_to(const struct cactus_trace_unit_ *unit)
+{
+    for (uint32_t abi = CACTUS_TRACE_ABI_; abi >= 1; abi--)
+        for (struct cactus_trace_unit_ **link = &units[abi]; *link; link = &(*link)->next)
+            if (*link == unit)
+                return link;
+    return NULL;
+}
+
 bool ct_unit_detach(struct cactus_trace_unit_ *unit)
 {
-    struct cactus_trace_unit_ **link = &units;
-
     ct_lock(CT_LOCK_UNITS);
-    while (*link && *link != unit)
-        link = &(*link)->next;
-    bool was_open = *link && ever_opened;
-    if (*link) {
+
+    struct cactus_trace_unit_ **link = link_to(unit);
+    bool was_open = link && ever_opened;
+
+    if (link) {
         *link = unit->next;
         __atomic_store_n(&unit->gate, CACTUS_TRACE_GATE_OFF_, __ATOMIC_RELAXED);
         __atomic_store_n(&unit->log_gate, CACTUS_TRACE_GATE_OFF_, __ATOMIC_RELAXED);

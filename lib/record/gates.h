@@ -1,6 +1,7 @@
 /*
- * Opens and closes gates. A unit is a source file that includes the public header, or a label. It
- * has a category, and gates: words that its macros test to learn whether and how to record.
+ * Opens and closes gates. A unit is a source file that includes the public header, a marker in a
+ * C++ header, a label, or a whole module. It has a category, and gates: words that its markers read
+ * to learn whether and how to record.
  */
 #pragma once
 
@@ -13,6 +14,10 @@
 
 /* A unit of an unknown ABI is not touched, so its gates stay closed. The first gets a message. */
 void ct_unit_attach(struct cactus_trace_unit_ *unit, uint32_t abi);
+
+/* For the unit of one marker: makes its category "default", unless it is `category` already. */
+void ct_unit_merge_category(struct cactus_trace_unit_ *unit, struct cactus_trace_site_ *site,
+                            const char *category);
 
 /* Closes its gates for good. Returns whether they were ever open. */
 bool ct_unit_detach(struct cactus_trace_unit_ *unit);

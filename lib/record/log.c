@@ -1,5 +1,5 @@
 /* Copies a log message's arguments into the ring, in the order in which they were passed. */
-#include <cactus_trace/inline.h>
+#include <cactus_trace/cursor.h>
 #include <stdarg.h>
 #include <string.h>
 #include <wchar.h>
@@ -20,16 +20,16 @@ union argument {
     } text;
 };
 
-/* Room for the words after the header, or NULL with the loss counted. */
+/* Room for `words` words after the header, or NULL with the loss counted. */
 static uint64_t *open_record(struct ct_producer **self, const struct cactus_trace_site_ *site,
-                             uint64_t header)
+                             uint64_t header, size_t words)
 {
     if (!(*self = ct_producer_enter())) {
         ct_producer_lose_nested(false);
         return NULL;
     }
 
-    uint64_t *out = ct_producer_room(*self, 3 + (header >> 32), CT_NEW);
+    uint64_t *out = ct_producer_room(*self, 3 + words, CT_NEW);
 
     if (!out) {
         ct_producer_lose(*self, false);
@@ -48,15 +48,32 @@ static void close_record(struct ct_producer *self, uint64_t *end)
     ct_producer_leave(self);
 }
 
-void ct_record_log_numbers(const struct cactus_trace_site_ *site, const uint64_t *words)
+void ct_record_log_words(const struct cactus_trace_site_ *site, const uint64_t *words)
 {
+    const uint64_t *const values = words + 1;
+    const unsigned count = (unsigned)(words[0] >> 32);
+    const unsigned texts = ct_log_texts(words[0]);
+    uint64_t length_words[CT_LOG_ARGUMENTS];
+    size_t stored = count;
     struct ct_producer *self;
-    uint64_t *out = open_record(&self, site, words[0]);
+
+    for (unsigned rest = texts; rest; rest &= rest - 1) {
+        int i = __builtin_ctz(rest);
+
+        length_words[i] = ct_measure_text((const char *)values[i], SIZE_MAX);
+        stored += ct_stored_text_words(length_words[i]) - 1;
+    }
+
+    uint64_t *out = open_record(&self, site, words[0], stored);
 
     if (!out)
         return;
-    for (uint64_t i = 0; i < words[0] >> 32; i++)
-        *out++ = words[1 + i];
+    for (unsigned i = 0; i < count; i++) {
+        if (texts >> i & 1)
+            out = ct_store_text(out, (const char *)values[i], length_words[i]);
+        else
+            *out++ = values[i];
+    }
     close_record(self, out);
 }
 
@@ -65,8 +82,8 @@ void ct_record_plain_log(const struct cactus_trace_site_ *site, int level, const
     struct ct_producer *self;
     uint64_t length_word = ct_measure_text(text, SIZE_MAX);
     uint64_t words = ct_stored_text_words(length_word);
-    uint64_t *out =
-        open_record(&self, site, cactus_trace_log_header_(level, words) | CT_LOG_IS_PLAIN);
+    uint64_t *out = open_record(&self, site,
+                                cactus_trace_log_header_(level, words, 0) | CT_LOG_IS_PLAIN, words);
 
     if (out)
         close_record(self, ct_store_text(out, text, length_word));
@@ -164,7 +181,8 @@ void ct_record_log(const struct cactus_trace_site_ *site, int level, const char 
     for (unsigned i = 0; i < signature.count; i++)
         words += measure(&arguments[i], types[i]);
 
-    uint64_t *out = open_record(&self, site, cactus_trace_log_header_(level, words) | saved_errno);
+    uint64_t *out =
+        open_record(&self, site, cactus_trace_log_header_(level, words, 0) | saved_errno, words);
 
     if (!out)
         return;

@@ -18,6 +18,9 @@
 /* The slow path's code lies within this of ct_record(), and its constants within this of "". */
 #define REACH (64 * CT_KIB)
 
+/* All the routines of routines.h lie within this of any one. */
+#define ROUTINES_REACH (4 * CT_KIB)
+
 /* Page by page, since the range may include unmapped ones. */
 static void populate(uintptr_t start, uintptr_t end, int advice)
 {
@@ -25,6 +28,11 @@ static void populate(uintptr_t start, uintptr_t end, int advice)
 
     for (start -= start % page; start < end; start += page)
         madvise((void *)start, page, advice); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+void ct_routines_prefault(uintptr_t code)
+{
+    populate(code - ROUTINES_REACH, code + ROUTINES_REACH, MADV_POPULATE_READ);
 }
 
 void ct_record_prefault(void)

@@ -1,6 +1,7 @@
 /* Parses printf formats, for the thread that copies a message and the drain that formats it. */
 #pragma once
 
+#include <cactus_trace/abi.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -8,10 +9,24 @@
 #define CT_NO_ARGUMENT 0xFF
 #define CT_FLAGS_MAX 16
 
-/* In a log record's header, above the level. The count of words that follow is in the top half. */
+/*
+ * In a log record's header, above the level. With either flag, the top half counts the words that
+ * follow. With neither, the header is that of cactus_trace_log_header_(), and it counts arguments.
+ */
 #define CT_LOG_ERRNO_SHIFT 8
 #define CT_LOG_IS_PLAIN (1U << 30) /* its format is "%s", whatever the site is called */
 #define CT_LOG_HAS_ERRNO (1U << 31)
+
+static inline bool ct_log_follows_format(uint64_t header)
+{
+    return header & (CT_LOG_HAS_ERRNO | CT_LOG_IS_PLAIN);
+}
+
+/* For a header with neither flag: a bit for each argument that is stored as text. */
+static inline unsigned ct_log_texts(uint64_t header)
+{
+    return (uint16_t)(header >> CACTUS_TRACE_LOG_TEXTS_SHIFT_);
+}
 
 enum ct_argument_type {
     CT_ARGUMENT_INT, /* also one that the format skips */

@@ -1,6 +1,6 @@
 #include "record/producer.h"
 
-#include <cactus_trace/inline.h>
+#include <cactus_trace/cursor.h>
 #include <string.h>
 
 #include "record/clock.h"
@@ -62,7 +62,7 @@ static bool has_gap(const struct ct_producer *self)
     return self->losing || self->entry_is_pending || !ct_ring_gap_is_balanced(&self->gap);
 }
 
-/* How far the inline code may go without meeting the ring's end or its reserve. */
+/* How far the header's code may go without meeting the ring's end or its reserve. */
 static uint64_t *inline_limit(const struct ct_ring *ring)
 {
     uint64_t *next = cactus_trace_thread_.next;

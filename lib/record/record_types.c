@@ -46,6 +46,7 @@ const struct ct_record_type ct_record_types[CACTUS_TRACE_KINDS_] = {
     [CT_IS_FIBER_ENTER]     = {"fiber enter", CT_NO_KIND, .traits = MERGED | TICK | FENCED | VALUE},
     [CT_IS_FIBER_LEAVE]     = {"fiber leave", CT_NO_KIND, .traits = MERGED | TICK},
 
+    [IS(CALLER)]            = {"caller", .kind = CT_NO_KIND},
     [CT_IS_GAP]             = {"gap", .kind = CT_NO_KIND},
     [CT_IS_WRAP]            = {"wrap", .kind = CT_NO_KIND},
     [CT_IS_EXTENDED]        = {"extended", .kind = CT_NO_KIND},

@@ -1,6 +1,6 @@
 /*
  * The table of the records in a ring. Code that treats several types alike asks the table, and
- * never compares their codes by size. abi.h has the codes that the inline code writes.
+ * never compares their codes by size. abi.h has the codes that the header writes.
  */
 #pragma once
 
@@ -53,4 +53,15 @@ extern const struct ct_record_type ct_record_types[CACTUS_TRACE_KINDS_];
 CT_INLINE bool ct_is_end(uint64_t word)
 {
     return word & 1;
+}
+
+CT_INLINE bool ct_is_caller_word(uint64_t word)
+{
+    return word % CACTUS_TRACE_KINDS_ == CACTUS_TRACE_IS_CALLER_;
+}
+
+/* From the caller word before a scope's end. 0 if its begin was not recorded, or in ABI 1. */
+CT_INLINE uint32_t ct_ended_scope_id(uint64_t caller_word)
+{
+    return (uint32_t)(caller_word >> 32);
 }

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define RESERVE_MAX 8192
+#define RESERVE_MAX 10752
 
 static size_t page_size(void)
 {
@@ -35,7 +35,7 @@ int ct_ring_create(struct ct_ring **ring, size_t bytes, struct ct_error *error)
 
     made->head = made->tail = made->data = (void *)(memory + header);
     made->end = made->data + bytes / sizeof(uint64_t);
-    made->reserve = CT_MIN(ct_ring_words(made) / 8, RESERVE_MAX);
+    made->reserve = CT_MIN(ct_ring_words(made) / 6, RESERVE_MAX);
     made->bytes = bytes;
     ct_ring_set_state(made, CT_RING_SPARE);
     *ring = made;

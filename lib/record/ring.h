@@ -52,7 +52,7 @@ struct ct_ring {
     char name[CT_THREAD_NAME_MAX];
 };
 
-_Static_assert(offsetof(struct ct_ring, head) == 0, "the inline code writes the head");
+_Static_assert(offsetof(struct ct_ring, head) == 0, "the header's routines write the head");
 
 /* The size that a request for `bytes` gets. */
 size_t ct_ring_size(size_t bytes);

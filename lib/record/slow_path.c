@@ -1,6 +1,6 @@
 /*
- * Records spans and single events where the inline code cannot: at the ring's end, with the ring
- * full, in a muted category, on the vDSO clock, or with text.
+ * Records spans and single events where the header's routines cannot: at the ring's end, with the
+ * ring full, in a muted category, on the vDSO clock, or with text.
  */
 #include "record/slow_path.h"
 
@@ -9,23 +9,30 @@
 #include "record/producer.h"
 #include "record/ring_text.h"
 
-const struct cactus_trace_calls_ ct_slow_path_calls = {
-    .record = ct_record,
-    .fiber = ct_record_fiber,
-    .log_numbers = ct_record_log_numbers,
-    .log = ct_record_log,
-    .flow_id = cactus_trace_fresh_id_,
-};
+/* Room for a record that follows `caller_word`, unless that is 0; or NULL. */
+static uint64_t *room_after_caller(struct ct_producer *self, uint64_t caller_word, size_t words,
+                                   enum ct_reserve_use use)
+{
+    uint64_t *out = ct_producer_room(self, words + (caller_word != 0), use);
 
-static bool write_record(struct ct_producer *self, uintptr_t site_and_code, uint64_t value)
+    if (out && caller_word)
+        *out++ = caller_word;
+    return out;
+}
+
+/* Returns the record, or NULL if there is no room. */
+static const uint64_t *write_record(struct ct_producer *self, uintptr_t site_and_code,
+                                    uint64_t value, uint64_t caller_word)
 {
     unsigned traits = ct_record_types[site_and_code % CACTUS_TRACE_KINDS_].traits;
     const char *text = (const char *)value; /* NOLINT(performance-no-int-to-ptr) */
     uint64_t length_word = traits & CT_RECORD_TEXT ? ct_measure_text(text, SIZE_MAX) : 0;
-    uint64_t *out = ct_producer_room(self, 2 + ct_stored_text_words(length_word), CT_NEW);
+    uint64_t *const record =
+        room_after_caller(self, caller_word, 2 + ct_stored_text_words(length_word), CT_NEW);
+    uint64_t *out = record;
 
     if (!out)
-        return false;
+        return NULL;
     *out++ = site_and_code;
     if (traits & CT_RECORD_TICK)
         *out++ = traits & CT_RECORD_FENCED ? ct_fenced_tick() : ct_tick();
@@ -34,21 +41,34 @@ static bool write_record(struct ct_producer *self, uintptr_t site_and_code, uint
     else if (traits & CT_RECORD_VALUE)
         *out++ = value;
     ct_producer_publish(self, out);
-    return true;
+    return record;
 }
 
-static void write_end(struct ct_producer *self, unsigned code)
+static bool write_end(struct ct_producer *self, unsigned code, uint64_t caller_word)
 {
-    if (ct_ring_gap_absorb_end(&self->gap, ct_record_types[code].ended_by))
-        return;
-
-    uint64_t *out = ct_producer_room(self, 1, CT_CLOSING);
+    uint64_t *out = room_after_caller(self, caller_word, 1, CT_CLOSING);
 
     if (out) {
         *out = ct_tick() * 4 + code;
         ct_producer_publish(self, out + 1);
+    }
+    return out != NULL;
+}
+
+static void end_span(struct ct_producer *self, unsigned code, uint64_t caller_word)
+{
+    unsigned ended_by = ct_record_types[code].ended_by;
+
+    if (ended_by == CT_BY_SCOPE && ct_ended_scope_id(caller_word)) {
+        /* Its begin was recorded, so the gap's begins are of other spans, which may still run. */
+        if (write_end(self, code, caller_word))
+            return;
+        ct_ring_gap_forget_begins(&self->gap);
+    } else if (ct_ring_gap_absorb_end(&self->gap, ended_by)) {
         return;
     }
+    if (write_end(self, code, caller_word))
+        return;
     self->after_omitted_phase = NULL;
     self->gap.has_phase = self->gap.phase_was_lost = false;
     /* With no ring, the span can only have been recorded if it is a fiber's, on another thread. */
@@ -93,50 +113,62 @@ static void omit(struct ct_producer *self, const struct ct_record_type *type, bo
         ct_producer_lose(self, type->kind == CT_BEGIN);
 }
 
-static void record_end(unsigned code)
+static void record_end(unsigned code, uint64_t caller_word)
 {
     struct ct_producer *self = ct_producer_enter();
 
     /* A signal handler that finds the ring busy has lost the begin too, and counted that. */
     if (self) {
-        write_end(self, code);
+        end_span(self, code, caller_word);
         ct_producer_leave(self);
     }
 }
 
-/* Any record but an end or a snapshot. */
-static void record(uintptr_t site_and_code, uint64_t value, bool muted)
+/* Any record but an end or a snapshot. Returns the id of a begin that was written, or else 0. */
+static uint32_t record(uintptr_t site_and_code, uint64_t value, uint64_t caller_word, bool muted)
 {
     unsigned code = site_and_code % CACTUS_TRACE_KINDS_;
     const struct ct_record_type *type = &ct_record_types[code];
     bool is_span = type->kind == CT_BEGIN;
+    const uint64_t *written = NULL;
 
     /* Muted spans still count for the nesting, and a range may have begun before the muting. */
     if (muted && !is_span && code != CACTUS_TRACE_IS_ASYNC_END_)
-        return;
+        return 0;
 
     struct ct_producer *self = ct_producer_enter();
 
     if (!self) {
         if (!muted)
             ct_producer_lose_nested(is_span);
-        return;
+        return 0;
     }
     if (muted && !is_span)
-        write_record(self, site_and_code - code + CT_IS_MUTED_ASYNC_END, value);
-    else if (muted || !write_record(self, site_and_code, value))
+        write_record(self, site_and_code - code + CT_IS_MUTED_ASYNC_END, value, 0);
+    else if (muted || !(written = write_record(self, site_and_code, value, caller_word)))
         omit(self, type, !muted);
+
+    uint32_t id = written && is_span ? cactus_trace_scope_id_(written, written[1]) : 0;
+
     ct_producer_leave(self);
+    return id;
+}
+
+uint32_t ct_record_span(uintptr_t gate, uintptr_t site_and_code, uint64_t value,
+                        uint64_t caller_word)
+{
+    if (ct_producers_are_paused())
+        return 0;
+    if (ct_is_end(site_and_code))
+        record_end((unsigned)site_and_code, caller_word);
+    else if (site_and_code % CACTUS_TRACE_KINDS_ != CACTUS_TRACE_IS_SNAPSHOT_)
+        return record(site_and_code, value, caller_word, gate == CACTUS_TRACE_GATE_MUTED_);
+    else /* in any category. NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        ct_record_extended(CACTUS_TRACE_GATE_SLOW_, NULL, CT_SNAPSHOT, (const char *)value);
+    return 0;
 }
 
 void ct_record(uintptr_t gate, uintptr_t site_and_code, uint64_t value)
 {
-    if (ct_producers_are_paused())
-        return;
-    if (ct_is_end(site_and_code))
-        record_end((unsigned)site_and_code);
-    else if (site_and_code % CACTUS_TRACE_KINDS_ != CACTUS_TRACE_IS_SNAPSHOT_)
-        record(site_and_code, value, gate == CACTUS_TRACE_GATE_MUTED_);
-    else /* in any category. NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        ct_record_extended(CACTUS_TRACE_GATE_SLOW_, NULL, CT_SNAPSHOT, (const char *)value);
+    ct_record_span(gate, site_and_code, value, 0);
 }

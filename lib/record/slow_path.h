@@ -1,14 +1,15 @@
-/* The library's part of the record path. The inline code reaches it through ct_slow_path_calls. */
+/* The library's part of the record path. The header's code reaches it through its unit's `calls`.
+ */
 #pragma once
 
 #include <cactus_trace/abi.h>
 
-extern const struct cactus_trace_calls_ ct_slow_path_calls;
-
 /* All real-time safe. struct cactus_trace_calls_ explains the arguments. */
 void ct_record(uintptr_t gate, uintptr_t site_and_code, uint64_t value);
+uint32_t ct_record_span(uintptr_t gate, uintptr_t site_and_code, uint64_t value,
+                        uint64_t caller_word);
 void ct_record_fiber(const struct cactus_trace_site_ *site, uint64_t id);
-void ct_record_log_numbers(const struct cactus_trace_site_ *site, const uint64_t *words);
+void ct_record_log_words(const struct cactus_trace_site_ *site, const uint64_t *words);
 void ct_record_log(const struct cactus_trace_site_ *site, int level, const char *format, ...);
 
 /* Real-time safe. The message is `text` as it is, not a format. */
@@ -19,3 +20,6 @@ void ct_flow_ids_seed(void);
 
 /* Makes the slow path's code and data resident, so that a first event takes no page fault. */
 void ct_record_prefault(void);
+
+/* The same for a module's copy of the header's routines, given the address of one. */
+void ct_routines_prefault(uintptr_t code);

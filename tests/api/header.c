@@ -62,12 +62,10 @@ Test(header, a_budget_of_any_type_is_clamped_without_a_warning)
     static const char source[] =
         "#include <cactus_trace/cactus_trace.h>\n"
         "#include <stdio.h>\n"
+        "#include <api/no_library.h>\n"
         "#define SHOW(type, value) { volatile type ns = value; \\\n"
         "    printf(\"%lu \", CACTUS_TRACE_BUDGET_(ns)); }\n"
         "enum budget { SPENT = -1 };\n"
-        "void cactus_trace_attach_(struct cactus_trace_unit_ *u, uint32_t a) { (void)u, (void)a; "
-        "}\n"
-        "void cactus_trace_detach_(struct cactus_trace_unit_ *u) { (void)u; }\n"
         "int main(void) {\n"
         "    SHOW(signed char, -1) SHOW(int, -1) SHOW(long long, -1) SHOW(enum budget, SPENT)\n"
         "    SHOW(float, -1) SHOW(double, __builtin_nan(\"\")) SHOW(long double, -5)\n"
@@ -76,7 +74,10 @@ Test(header, a_budget_of_any_type_is_clamped_without_a_warning)
 
     ct_test_write("budgets.c", source, sizeof source - 1);
     for (size_t i = 0; i < sizeof compilers / sizeof *compilers; i++) {
-        ct_assert_status(compile(compilers[i], "-O2 -o budgets", "budgets.c"), 0);
+        ct_assert_status(compile(compilers[i],
+                                 ct_test_format("-O2 -o budgets -I'%s'", ct_test_source("tests")),
+                                 "budgets.c"),
+                         0);
         ct_assert_text(ct_shell("./budgets"), "0 0 0 0 0 0 0 7 7 4294967295 18446744073709551615 ");
     }
 }
@@ -122,5 +123,11 @@ Test(header, a_fiber_that_changes_threads_finds_its_new_ring)
     ct_test_write("fiber.c", source, sizeof source - 1);
     ct_assert_status(
         compile("clang", "--target=aarch64-linux-gnu -ffreestanding -O2 -S", "fiber.c"), 0);
-    cr_assert_eq(ct_test_count(ct_test_read("fiber.s", NULL), "TPIDR_EL0"), 2);
+
+    const char *function = ct_shell("sed -n '/^f:/,/End function/p' fiber.s");
+
+    cr_assert_eq(ct_test_count(function, "bl\tcactus_trace_write_time_"), 2, "%s", function);
+    cr_assert_eq(ct_test_count(function, "TPIDR_EL0"), 0);
+    ct_assert_contains(ct_shell("sed -n '/^cactus_trace_write_time_:/,/End function/p' fiber.s"),
+                       "TPIDR_EL0");
 }

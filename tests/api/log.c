@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <wchar.h>
 
 #include "trace.h"
@@ -70,6 +72,42 @@ Test(log, strings_are_copied_and_read_no_further_than_printf_would)
     assert_all_as_printf();
 }
 
+/* With optimisation, the compiler's types and not the format say which of these are strings. */
+Test(log, plain_strings_of_every_length_and_position_come_out_whole)
+{
+    char *text = ct_test_keep(calloc(CACTUS_TRACE_TEXT_MAX + 1, 1));
+
+    ct_trace_begin();
+    for (const int *length = (const int[]){0, 1, 7, 8, 9, 63, 64, 65, 512, -1}; *length >= 0;
+         length++) {
+        memset(text, 'a' + *length % 26, (size_t)*length);
+        LOG_AND_EXPECT("%s", text);
+        LOG_AND_EXPECT("%d%% <%s> %.1f <%s>", *length, text, 0.5, "short");
+    }
+    LOG_AND_EXPECT("%s %s %s %s %s %s %s %s %s %s %s %s %s %s %d %s", "1", "2", "3", "4", "5", "6",
+                   "7", "8", "9", "10", "11", "12", "13", "14", 15, "16");
+    LOG_AND_EXPECT("[%*d] %s", 4, 2, "after a width");
+    assert_all_as_printf();
+}
+
+/* Reading one byte too many ends the test with SIGSEGV. */
+Test(log, a_char_pointer_that_is_no_whole_string_is_not_read_as_one)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *memory = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *unreadable = memory + page;
+    char *unterminated = memset(unreadable - 3, 'x', 3);
+
+    cr_assert_eq(mprotect(unreadable, page, PROT_NONE), 0);
+    ct_trace_begin();
+    LOG_AND_EXPECT("%p", unreadable);
+    LOG_AND_EXPECT("%p %s", unreadable, "text");
+    LOG_AND_EXPECT("%%s %p", unreadable);
+    LOG_AND_EXPECT("%s %.3s", "text", unterminated);
+    LOG_AND_EXPECT("%.*s %s", 3, unterminated, "text");
+    assert_all_as_printf();
+}
+
 Test(log, percent_n_never_writes)
 {
     int count = -1;
@@ -85,11 +123,13 @@ Test(log, a_wrong_format_or_a_vast_width_harms_nothing)
     ct_trace_begin();
     CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%s %y %d %d%", 1, 2);
     CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%*d", INT32_MIN, 1);
+    CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%d %s %d", "swapped", 1, 2);
 
     json_t *logs = ct_trace_select(ct_trace_end(), "i", NULL);
 
     ct_assert_text(ct_test_json_text(json_array_get(logs, 0), "name"), "%s %y 2 %d%");
     cr_assert_eq(strlen(ct_test_json_text(json_array_get(logs, 1), "name")), 4096);
+    ct_assert_text(ct_test_json_text(json_array_get(logs, 2), "name"), "%d %s 2");
     ct_assert_contains(ct_trace_messages(), "cut short: 1\n");
 }
 

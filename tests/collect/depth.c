@@ -127,7 +127,7 @@ static void make_room_and_nest(void)
 
 Test(depth, lost_spans_in_a_gap_leave_the_others_whole)
 {
-    ct_manual_drain_open(CT_RING_MIN);
+    ct_manual_drain_open(2 * CT_RING_MIN);
     CACTUS_TRACE_BEGIN("outer");
     ct_fill_ring();
     at_bottom = make_room_and_nest;

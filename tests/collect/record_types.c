@@ -1,27 +1,39 @@
-/* The table of record types, against the public header's own idea of them. */
+/* The table of record types, against what the public header's routines write. */
 #include "record/record_types.h"
 
-#include <cactus_trace/inline.h>
+#include "manual_drain.h"
+#include "record/producer.h"
 
-#include "support/test.h"
+static size_t words_written(unsigned code)
+{
+    const struct cactus_trace_marker_ marker = CACTUS_TRACE_MARKER_("record");
+    const uint64_t *start = cactus_trace_thread_.next;
 
-Test(record_types, agree_with_what_the_inline_code_writes)
+    if (ct_record_types[code].kind == CT_BEGIN)
+        cactus_trace_begin_(marker, code, 0);
+    else
+        cactus_trace_record_(marker, code, 0);
+    return (size_t)(cactus_trace_thread_.next - start);
+}
+
+Test(record_types, agree_with_what_the_routines_write)
 {
     unsigned checked = 0;
 
+    ct_manual_drain_open(CT_RING_MIN);
     for (unsigned code = 0; code < CACTUS_TRACE_IS_PRIVATE_; code += 2) {
         const struct ct_record_type *type = &ct_record_types[code];
+        size_t words = 1 + (type->kind == CT_BEGIN) + !!(type->traits & CT_RECORD_TICK) +
+                       !!(type->traits & CT_RECORD_VALUE);
 
         cr_assert(type->name, "code %u has no row", code);
         if ((type->traits & CT_RECORD_TEXT) || type->kind == CT_LOG)
-            continue; /* cactus_trace_record_() does not write these */
-        cr_assert_eq(cactus_trace_has_tick_(code), !!(type->traits & CT_RECORD_TICK), "%s",
-                     type->name);
-        cr_assert_eq(cactus_trace_has_fenced_tick_(code), !!(type->traits & CT_RECORD_FENCED), "%s",
-                     type->name);
-        cr_assert_eq(cactus_trace_has_value_(code), !!(type->traits & CT_RECORD_VALUE), "%s",
+            continue; /* their length varies */
+        cr_assert_eq(words_written(code), words, "%s", type->name);
+        cr_assert_eq(cactus_trace_is_fenced_(code), !!(type->traits & CT_RECORD_FENCED), "%s",
                      type->name);
         checked++;
     }
     cr_assert_eq(checked, 18);
+    ct_manual_drain_close();
 }

@@ -7,7 +7,7 @@
 
 static bool uses_counter(void)
 {
-    return GET(cactus_trace_here_.gate) == CACTUS_TRACE_GATE_OPEN_;
+    return GET(cactus_trace_here_.gate) > CACTUS_TRACE_GATE_MUTED_;
 }
 
 /* Each counter's value is the time just before it is recorded. */
@@ -43,12 +43,12 @@ static void lose_trust(const char *source)
 static uint64_t lag; /* in ticks */
 static int turn;
 
-/* What the inline code would write on the lagging core. */
+/* What the header's routine would write on the lagging core. */
 static void record_late(const struct cactus_trace_site_ *site, unsigned kind, uint64_t value)
 {
     struct cactus_trace_writer_ writer;
 
-    if (!cactus_trace_take_ring_(&writer, &cactus_trace_here_.gate))
+    if (!cactus_trace_may_write_(&writer, GET(cactus_trace_here_.gate)))
         abort();
     cactus_trace_fence_();
     *writer.next++ = (uintptr_t)site + kind;
@@ -73,16 +73,13 @@ static void pass_turn(void)
 /* Acts as if it moved between an accurate core and the lagging one at each event. */
 static void *receive(void *unused)
 {
-    CACTUS_TRACE_SITE_(taken, "taken");
-    CACTUS_TRACE_SITE_(clock, "clock");
-
     REQUIRE(cactus_trace_thread_register("lagging", 0) == 0);
     for (int i = 0; i < HANDOVERS; i++) {
         CACTUS_TRACE_COUNTER("clock", now());
-        record_late(&clock, CACTUS_TRACE_IS_COUNTER_, now());
+        record_late(CACTUS_TRACE_MARKER_("clock").site, CACTUS_TRACE_IS_COUNTER_, now());
         pass_turn();
         await_turn(2 * i + 2);
-        record_late(&taken, CACTUS_TRACE_IS_FLOW_END_, i);
+        record_late(CACTUS_TRACE_MARKER_("taken").site, CACTUS_TRACE_IS_FLOW_END_, i);
     }
     return unused;
 }

@@ -6,10 +6,15 @@
 
 #include "support/test.h"
 
+#define CALL_DEPTH_MAX 2
+
 enum instruction_type {
     CALLS,
     JUMPS,
     BRANCHES,
+    RETURNS,
+    ENTERS_ROUTINE,
+    STORES,
     LOCKS,
     READS_COUNTER,
     TYPE_COUNT
@@ -20,12 +25,15 @@ struct instruction {
     unsigned long target; /* of a jump or a branch */
     const char *text;
     bool is[TYPE_COUNT];
-    bool on_path; /* of the search, so meeting it again means a loop */
+    const struct instruction *on_path; /* NULL unless the search is on it; see follow_paths() */
+    bool counted;                      /* in site_bytes */
 };
 
 struct partial_path {
-    unsigned length, counter_reads;
+    struct ct_path so_far;
     bool calls;
+    struct instruction *returns[CALL_DEPTH_MAX]; /* of the routines that it is in */
+    unsigned depth;
 };
 
 /* The latest listing, parsed. An entry with no text follows its last instruction. */
@@ -39,6 +47,9 @@ static void parse(const char *listing)
         [CALLS] = "^(call|blr?)[ \t]",
         [JUMPS] = "^(jmp|br?)[ \t]",
         [BRANCHES] = "^(j[a-z]+|b\\.[a-z]+|[ct]bn?z)[ \t]",
+        [RETURNS] = "^ret",
+        [ENTERS_ROUTINE] = "<cactus_trace_(write_[a-z_]+|next_flow_id_)>",
+        [STORES] = "^(mov[a-z]* .*,.*\\(%r([^s]|si)[^,]*|st[a-z]*\t.*\\[x[0-9]+.*)$",
         [LOCKS] =
             ("^(lock|xchg.*\\(|mfence|syscall|svc|dmb|lda?x|stl?x|cas|swp|ld(add|set|clr|eor))"
              "|<__aarch64_"),
@@ -84,15 +95,41 @@ static struct instruction *instruction_at(unsigned long address)
     return &code[i];
 }
 
-static void add_path(struct partial_path path, struct ct_paths *paths)
+static void add_path(struct ct_path path, struct ct_paths *paths)
 {
-    if (path.calls)
-        return;
-    if (!paths->shortest || path.length < paths->shortest)
-        paths->shortest = path.length;
-    if (path.length > paths->longest) {
-        paths->longest = path.length;
-        paths->counter_reads = path.counter_reads;
+    if (!paths->shortest.length || path.length < paths->shortest.length)
+        paths->shortest = path;
+    if (path.stores > paths->busiest.stores ||
+        (path.stores == paths->busiest.stores && path.length > paths->busiest.length))
+        paths->busiest = path;
+}
+
+static void follow_paths(struct instruction *instruction, struct partial_path path,
+                         struct ct_paths *paths);
+
+/* Goes on with each instruction that can come after this one. */
+static void follow_successors(struct instruction *instruction, struct partial_path path,
+                              struct ct_paths *paths)
+{
+    /* A jump through a register or into the PLT is a tail call of the library. */
+    bool is_tail_call =
+        instruction->is[JUMPS] && (!instruction->target || strstr(instruction->text, "@plt"));
+
+    if (instruction->is[CALLS] && instruction->is[ENTERS_ROUTINE]) {
+        cr_assert_lt(path.depth, CALL_DEPTH_MAX);
+        path.returns[path.depth++] = instruction + 1;
+        follow_paths(instruction_at(instruction->target), path, paths);
+    } else if (instruction->is[RETURNS] || is_tail_call) {
+        cr_assert(path.depth, "a path ends at %lx, without a call of stop()", instruction->address);
+        path.calls |= is_tail_call;
+        path.depth--;
+        follow_paths(path.returns[path.depth], path, paths);
+    } else {
+        path.calls |= instruction->is[CALLS];
+        if (instruction->is[JUMPS] || instruction->is[BRANCHES])
+            follow_paths(instruction_at(instruction->target), path, paths);
+        if (!instruction->is[JUMPS])
+            follow_paths(instruction + 1, path, paths);
     }
 }
 
@@ -100,25 +137,31 @@ static void add_path(struct partial_path path, struct ct_paths *paths)
 static void follow_paths(struct instruction *instruction, struct partial_path path,
                          struct ct_paths *paths)
 {
-    if (!instruction->text || strncmp(instruction->text, "ret", 3) == 0)
-        cr_assert_fail("a path ends at %lx, without a call of stop()", instruction->address);
+    if (!instruction->text)
+        cr_assert_fail("a path runs off the end of the listing");
     if (instruction->is[CALLS] && strstr(instruction->text, "<stop")) {
-        add_path(path, paths);
+        if (!path.calls)
+            add_path(path.so_far, paths);
         return;
     }
-    paths->has_loop |= instruction->on_path;
-    if (instruction->on_path)
+
+    /* A routine that is called twice is no loop, so a visit is known by where it returns to. */
+    const struct instruction *context = path.depth ? path.returns[0] : instruction;
+    const struct instruction *outer_context = instruction->on_path;
+
+    paths->has_loop |= outer_context == context;
+    if (outer_context == context)
         return;
+    if (!path.depth && !instruction->counted)
+        paths->site_bytes += (unsigned)(instruction[1].address - instruction->address);
+    instruction->counted = true;
     paths->has_lock |= instruction->is[LOCKS];
-    path.length++;
-    path.calls |= instruction->is[CALLS];
-    path.counter_reads += instruction->is[READS_COUNTER];
-    instruction->on_path = true;
-    if (instruction->is[JUMPS] || instruction->is[BRANCHES])
-        follow_paths(instruction_at(instruction->target), path, paths);
-    if (!instruction->is[JUMPS])
-        follow_paths(instruction + 1, path, paths);
-    instruction->on_path = false;
+    path.so_far.length++;
+    path.so_far.stores += instruction->is[STORES];
+    path.so_far.counter_reads += instruction->is[READS_COUNTER];
+    instruction->on_path = context;
+    follow_successors(instruction, path, paths);
+    instruction->on_path = outer_context;
 }
 
 struct ct_paths ct_paths_through(const char *listing, const char *function)

@@ -1,19 +1,22 @@
 /*
- * A marker's common path has no call, lock or loop, and it is short. These tests compile each
- * marker in a function of its own (disassembly/markers.c), disassemble it, and follow every path
- * through it (control_flow.c). Of the paths with no call, the shortest is the one with tracing off,
- * and the longest is the one that writes a record. The controls compile a fault into every
- * function.
+ * A marker is a few bytes that call a routine of the header. The common path through both is short,
+ * and has no other call, no lock and no loop. These tests compile each marker in a function of its
+ * own (disassembly/markers.c), disassemble it, and follow every path through it (control_flow.c).
+ * Of the paths with no other call, the shortest is the one with tracing off, and the busiest is the
+ * one that writes a record. The controls compile a fault into every function.
  */
 #include <stdio.h>
 
 #include "proof/control_flow.h"
 #include "support/test.h"
 
-#define FUNCTION_COUNT 24
-#define OFF_MAX 3     /* instructions for a marker while tracing is off */
-#define COMMON_MIN 10 /* a path with fewer cannot have written a record */
-#define COMMON_MAX 48 /* instructions for a marker that records */
+#define FUNCTION_COUNT 25
+#define OFF_MAX 14    /* instructions for a marker while tracing is off */
+#define STORES_MIN 3  /* a path with fewer cannot have written a record */
+#define COMMON_MAX 56 /* instructions for a marker that records */
+#define LOG_MAX 150   /* the same for a log message, whose longest path has 16 numbers */
+#define X86_SCOPE_BYTES 32
+#define AARCH64_SCOPE_BYTES 40
 
 static const char *disassemble(const char *target, bool clang, bool shared, const char *fault)
 {
@@ -32,27 +35,34 @@ static const char *disassemble(const char *target, bool clang, bool shared, cons
         shared ? "-shared" : "-pie -Wl,-e0,--unresolved-symbols=ignore-all", target);
 }
 
-/* `markers` and `reads` are from the function's name; see MARKER in disassembly/markers.c. */
+/* `markers`, `reads` and `name` are from the function's name; see disassembly/markers.c. */
 static const char *problem_with(struct ct_paths paths, unsigned markers, char reads,
-                                unsigned extra_while_off)
+                                const char *name, unsigned scope_bytes)
 {
-    if (paths.has_loop)
+    if (paths.has_loop && strcmp(name, "text_log") != 0)
         return "has a loop";
     if (paths.has_lock)
         return "has a locked instruction";
-    if (reads != 'x' &&
-        (paths.longest < COMMON_MIN || paths.counter_reads != (unsigned)(reads - '0')))
+    if (reads != 'x' && (paths.busiest.stores < STORES_MIN ||
+                         paths.busiest.counter_reads != (unsigned)(reads - '0')))
         return "has a call";
-    if (markers && paths.shortest > markers * OFF_MAX + extra_while_off)
-        return ct_test_format("takes %u instructions while off", paths.shortest);
-    if (paths.longest > (markers ? markers : 1) * COMMON_MAX)
-        return ct_test_format("takes %u instructions", paths.longest);
+    if (markers && paths.shortest.length > markers * OFF_MAX)
+        return ct_test_format("takes %u instructions while off", paths.shortest.length);
+    if (markers && paths.shortest.stores)
+        return "writes to memory while off";
+    if (strcmp(name, "scope") == 0 && paths.site_bytes > scope_bytes)
+        return ct_test_format("takes %u bytes", paths.site_bytes);
+    if (!paths.has_loop &&
+        paths.busiest.length >
+            (strcmp(name, "log") == 0 ? LOG_MAX : (markers ? markers : 1) * COMMON_MAX))
+        return ct_test_format("takes %u instructions", paths.busiest.length);
     return NULL;
 }
 
 /* A line for each function that has a problem. */
-static const char *problems_in(const char *listing, unsigned extra_while_off)
+static const char *problems_in(const char *listing)
 {
+    unsigned scope_bytes = strstr(listing, "aarch64") ? AARCH64_SCOPE_BYTES : X86_SCOPE_BYTES;
     const char *problems = "";
     unsigned count = 0;
 
@@ -67,7 +77,7 @@ static const char *problems_in(const char *listing, unsigned extra_while_off)
         struct ct_paths paths =
             ct_paths_through(listing, ct_test_format("marker_%c_%c_%s", markers, reads, name));
         const char *problem =
-            problem_with(paths, (unsigned)(markers - '0'), reads, extra_while_off);
+            problem_with(paths, (unsigned)(markers - '0'), reads, name, scope_bytes);
 
         if (problem)
             problems = ct_test_format("%s%s %s\n", problems, name, problem);
@@ -79,17 +89,14 @@ static const char *problems_in(const char *listing, unsigned extra_while_off)
 
 static void assert_straight_line(const char *target, bool clang)
 {
-    /* gcc for AArch64 may load the address of the file's gates, once for the whole function. */
-    unsigned extra_while_off = !clang && strcmp(target, "aarch64") == 0;
-
-    ct_assert_text(problems_in(disassemble(target, clang, false, ""), extra_while_off), "");
-    ct_assert_text(problems_in(disassemble(target, clang, true, ""), extra_while_off), "");
+    ct_assert_text(problems_in(disassemble(target, clang, false, "")), "");
+    ct_assert_text(problems_in(disassemble(target, clang, true, "")), "");
 }
 
 static void assert_finds(const char *fault, const char *finding)
 {
-    ct_assert_contains(problems_in(disassemble("x86_64", false, false, fault), 0), finding);
-    ct_assert_contains(problems_in(disassemble("aarch64", true, true, fault), 0), finding);
+    ct_assert_contains(problems_in(disassemble("x86_64", false, false, fault)), finding);
+    ct_assert_contains(problems_in(disassemble("aarch64", true, true, fault)), finding);
 }
 
 Test(disassembly, is_straight_with_gcc_on_x86_64)
@@ -130,4 +137,20 @@ Test(disassembly_controls, a_loop_is_found)
 Test(disassembly_controls, work_while_off_is_found)
 {
     assert_finds("-DFAULT_WORK", "instructions while off\n");
+}
+
+Test(disassembly_controls, a_store_while_off_is_found)
+{
+    assert_finds("-DFAULT_STORE", "instant writes to memory while off");
+}
+
+Test(disassembly_controls, a_larger_site_is_found)
+{
+    assert_finds("-DFAULT_BYTES", "bytes\n");
+}
+
+/* The others are beside the marker. This one shows that the search really enters the routines. */
+Test(disassembly_controls, a_fault_inside_a_routine_is_found)
+{
+    assert_finds("-DFAULT_IN_ROUTINE", "instant has a locked instruction");
 }

@@ -1,6 +1,6 @@
 /*
  * A model of the ring's protocol, in Promela, for the model checker spin; model_check.c runs it.
- * It follows include/cactus_trace/inline.h, lib/record/producer.c, lib/record/slow_path.c and
+ * It follows include/cactus_trace/cursor.h, lib/record/producer.c, lib/record/slow_path.c and
  * lib/collect/decode.c, with a ring small enough for every state to be searched.
  *
  * Three processes take steps in every possible order: a thread that begins and ends spans for ever,
@@ -12,7 +12,7 @@
  */
 #define SIZE 12        /* words in the ring */
 #define RESERVE 6      /* of them, kept for the ends of spans */
-#define INLINE_WORDS 2 /* the longest record that the inline code writes */
+#define INLINE_WORDS 2 /* the longest record that the header's code writes */
 #define DEPTH 2        /* the thread nests spans this deep */
 #define NONE 255       /* as a position: there is no room */
 
@@ -20,6 +20,7 @@
  * The values of the ring's words. A begin or an instant is two words, the second a TICK; an end is
  * one. So that the drain can check the nesting, BEGIN and END have the span's true depth added, and
  * GAP the number of open spans whose begins were dropped. The drain sets what it has read to EMPTY.
+ * Caller words are left out, since each is reserved, published and read as part of its record.
  */
 #define EMPTY 0
 #define TICK 1
@@ -44,7 +45,7 @@ byte head, tail;
 
 /* Thread-local in the library, so the thread and its handler share them. */
 byte next;       /* where the next record goes */
-byte limit;      /* the inline code may start a record below this */
+byte limit;      /* the header's code may start a record below this */
 byte gap_begins; /* open spans whose begins were dropped, and that no GAP has reported yet */
 bool losing;     /* something was dropped since the last GAP */
 bool busy;       /* a record is being written */
@@ -116,7 +117,7 @@ inline producer_room()
     fi
 }
 
-/* ct_producer_leave(): sets the limit anew. It is 0, and so disables the inline code, in a gap. */
+/* ct_producer_leave(): sets the limit anew. It is 0, and so disables the header's code, in a gap. */
 inline producer_leave()
 {
     d_step {
@@ -161,7 +162,7 @@ inline slow_path()
     producer_leave()
 }
 
-/* The inline code. A handler that finds the thread busy drops its event and counts it. */
+/* The header's code. A handler that finds the thread busy drops its event and counts it. */
 inline record()
 {
     if

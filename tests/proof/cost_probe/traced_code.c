@@ -36,6 +36,8 @@ static void use_macros(void)
     CACTUS_TRACE_FIBER_ENTER("fiber", 1);
     CACTUS_TRACE_FIBER_LEAVE();
     CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%d %f", 1, 2.0);
+    CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%s %d", "short", 1);
+    CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%s %d", long_text, 1);
     CACTUS_TRACE_LOG(CACTUS_TRACE_ERROR, "%s %.*s %ls %Lf %p", "text", 3, long_text, L"wide", 1.0L,
                      (void *)&id);
     cactus_trace_snapshot("macro");

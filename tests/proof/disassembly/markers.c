@@ -2,6 +2,12 @@
  * The input of ../disassembly.c: a function for each marker, which has it between calls of start()
  * and stop(). This is compiled and disassembled, but never run. A FAULT_ macro adds one fault.
  */
+#ifdef FAULT_IN_ROUTINE
+#include <cactus_trace/abi.h>
+static uint64_t ticks;
+#define cactus_trace_tick_() __atomic_fetch_add(&ticks, 1, __ATOMIC_SEQ_CST)
+#endif
+
 #include <cactus_trace/cactus_trace.h>
 
 uint64_t start(void);
@@ -17,8 +23,11 @@ static int shared;
 static volatile int waiting;
 #define FAULT() while (waiting)
 #elif defined(FAULT_WORK)
-static volatile int count;
-#define FAULT() count++
+#define FAULT() __asm__ volatile(".rept 14\nnop\n.endr")
+#elif defined(FAULT_STORE)
+#define FAULT() (*(volatile char *)value = 0)
+#elif defined(FAULT_BYTES)
+#define FAULT() __asm__ volatile(".rept 9\nnop\n.endr")
 #else
 #define FAULT()
 #endif
@@ -59,13 +68,16 @@ MARKER(async_begin, 1, 1, CACTUS_TRACE_ASYNC_BEGIN("name", value))
 MARKER(async_end, 1, 1, CACTUS_TRACE_ASYNC_END("name", value))
 MARKER(log, 1, 1, CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%d %f %d", (int)value, 0.5, 3))
 
+/* It has loops, which copy the string. Its path with no call shows that no format is parsed. */
+MARKER(text_log, 1, 1, CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%s %.1f%% %s", "a", 0.5, (char *)value))
+
 /* Not a marker: it does the same whether tracing is on or off. */
 MARKER(flow_id, 0, 0, __asm__ volatile("" : : "r"(cactus_trace_flow_id())))
 
 /* With tracing on, these call the library. */
 MARKER(dynamic, 2, x, CACTUS_TRACE_SCOPE_DYNAMIC("name"))
 MARKER(text_arg, 1, x, CACTUS_TRACE_ARG("name", "text"))
-MARKER(text_log, 1, x, CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%s", "text"))
+MARKER(parsed_log, 1, x, CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%.2s", "text"))
 MARKER(fiber_enter, 1, x, CACTUS_TRACE_FIBER_ENTER("name", value))
 MARKER(fiber_leave, 1, x, CACTUS_TRACE_FIBER_LEAVE())
 MARKER(snapshot, 1, x, cactus_trace_snapshot("reason"))

@@ -88,6 +88,7 @@ static void end_span(struct worker *worker, enum operation operation)
 
     call->parent = span->parent;
     call->by_scope = span->by_scope;
+    call->scope_id = span->scope_id;
     *innermost_span(worker) = operation == NEXT ? call : span->parent;
 }
 

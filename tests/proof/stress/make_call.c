@@ -23,7 +23,7 @@ static const struct cactus_trace_site_ sites[] = {
 static struct cactus_trace_unit_ units[] = {{.category = "quiet"}, {.category = "noisy"}};
 static const struct cactus_trace_label *labels[CT_COUNT(sites)];
 
-#define UNIT_AND_SITE(call) &units[(call)->site % 2], &sites[(call)->site]
+#define MARKER(call) ((struct cactus_trace_marker_){&units[(call)->site % 2], &sites[(call)->site]})
 
 void prepare_sites(void)
 {
@@ -43,16 +43,18 @@ const char *site_name(unsigned site)
     return sites[site].name;
 }
 
-static void begin_span(const struct call *call, const char *text)
+static void begin_span(struct call *call, const char *text)
 {
     const struct cactus_trace_label *label = labels[call->site];
 
     if (call->operation == SCOPE && call->variant == 0)
-        cactus_trace_text_(UNIT_AND_SITE(call), CACTUS_TRACE_IS_SCOPE_DYNAMIC_, text);
+        call->scope_id =
+            cactus_trace_begin_(MARKER(call), CACTUS_TRACE_IS_SCOPE_DYNAMIC_, (uintptr_t)text);
     else if (call->operation == SCOPE && call->variant == 1)
-        cactus_trace_record_(UNIT_AND_SITE(call), CACTUS_TRACE_IS_SCOPE_BUDGET_, call->value);
+        call->scope_id =
+            cactus_trace_begin_(MARKER(call), CACTUS_TRACE_IS_SCOPE_BUDGET_, call->value);
     else if (call->operation == SCOPE)
-        cactus_trace_record_(UNIT_AND_SITE(call), CACTUS_TRACE_IS_SCOPE_, 0);
+        call->scope_id = cactus_trace_begin_(MARKER(call), CACTUS_TRACE_IS_SCOPE_, 0);
     else if (call->variant == 0)
         cactus_trace_begin_dynamic(label, text);
     else if (call->variant == 1)
@@ -68,11 +70,11 @@ static void record_value(const struct call *call, const char *text)
     if (call->operation == ARG && call->variant == 0)
         cactus_trace_arg_string(labels[call->site], text);
     else if (call->variant == 1)
-        cactus_trace_real_(UNIT_AND_SITE(call), kind, (double)call->value);
+        cactus_trace_real_(MARKER(call), kind, (double)call->value);
     else if (call->variant == 2)
-        cactus_trace_unsigned_(UNIT_AND_SITE(call), kind, call->value);
+        cactus_trace_unsigned_(MARKER(call), kind, call->value);
     else
-        cactus_trace_signed_(UNIT_AND_SITE(call), kind, (int64_t)call->value);
+        cactus_trace_signed_(MARKER(call), kind, (int64_t)call->value);
 }
 
 static void record_log(const struct call *call, const char *text)
@@ -103,16 +105,12 @@ static const char *text_of(uint64_t value, char text[320])
     return text;
 }
 
-void make_call(const struct call *call)
+void make_call(struct call *call)
 {
     static const uint8_t kinds[OPERATION_COUNT] = {
-        [NEXT] = CACTUS_TRACE_IS_NEXT_,
-        [INSTANT] = CACTUS_TRACE_IS_INSTANT_,
-        [FRAME] = CACTUS_TRACE_IS_FRAME_,
-        [FLOW_BEGIN] = CACTUS_TRACE_IS_FLOW_BEGIN_,
-        [FLOW_STEP] = CACTUS_TRACE_IS_FLOW_STEP_,
-        [FLOW_END] = CACTUS_TRACE_IS_FLOW_END_,
-        [RANGE_BEGIN] = CACTUS_TRACE_IS_ASYNC_BEGIN_,
+        [INSTANT] = CACTUS_TRACE_IS_INSTANT_,       [FRAME] = CACTUS_TRACE_IS_FRAME_,
+        [FLOW_BEGIN] = CACTUS_TRACE_IS_FLOW_BEGIN_, [FLOW_STEP] = CACTUS_TRACE_IS_FLOW_STEP_,
+        [FLOW_END] = CACTUS_TRACE_IS_FLOW_END_,     [RANGE_BEGIN] = CACTUS_TRACE_IS_ASYNC_BEGIN_,
         [RANGE_END] = CACTUS_TRACE_IS_ASYNC_END_,
     };
     char buffer[320];
@@ -120,11 +118,13 @@ void make_call(const struct call *call)
     const char *text = has_text ? text_of(call->value, buffer) : NULL;
 
     if (kinds[call->operation])
-        cactus_trace_record_(UNIT_AND_SITE(call), kinds[call->operation], call->value);
+        cactus_trace_record_(MARKER(call), kinds[call->operation], call->value);
     else if (call->operation == SCOPE || call->operation == BEGIN)
         begin_span(call, text);
+    else if (call->operation == NEXT)
+        cactus_trace_begin_(MARKER(call), CACTUS_TRACE_IS_NEXT_, 0);
     else if (call->operation == END && call->parent->by_scope)
-        cactus_trace_end_(&units[call->parent->site % 2], CACTUS_TRACE_IS_SCOPE_END_);
+        cactus_trace_end_scope_(call->parent->scope_id);
     else if (call->operation == END)
         cactus_trace_end();
     else if (call->operation == ARG || call->operation == COUNTER)
@@ -137,4 +137,5 @@ void make_call(const struct call *call)
         CACTUS_TRACE_FIBER_ENTER(FIBER_NAME, call->value);
     else
         CACTUS_TRACE_FIBER_LEAVE();
+    __asm__ volatile(""); /* no tail call, so that a scope's markers share a stack pointer */
 }

@@ -59,7 +59,7 @@ static bool install_step_handler(void)
                      NULL) == 0;
 }
 
-void make_interruptible_call(struct worker *worker, const struct call *call)
+void make_interruptible_call(struct worker *worker, struct call *call)
 {
     if (self && !has_timer && ct_prng_below(&worker->random, 64) == 0) {
         steps_left = 10 + (unsigned)ct_prng_below(&worker->random, 20 << call->value % 4);
@@ -76,7 +76,7 @@ static bool install_step_handler(void)
     return false;
 }
 
-void make_interruptible_call(struct worker *worker, const struct call *call)
+void make_interruptible_call(struct worker *worker, struct call *call)
 {
     (void)worker;
     make_call(call);

@@ -55,8 +55,9 @@ struct call {
     struct call *parent;    /* the call that began the innermost open span */
     struct call *end;       /* the call that ended this span or range */
     enum operation operation;
-    unsigned variant; /* chooses among the functions that do the operation; see make_call.c */
-    unsigned site;    /* an odd one is in the category "noisy" */
+    unsigned variant;  /* chooses among the functions that do the operation; see make_call.c */
+    unsigned site;     /* an odd one is in the category "noisy" */
+    uint32_t scope_id; /* if `by_scope`: what its end has to pass */
     bool muted;
     bool by_scope; /* the span is ended as a scope is, and not by cactus_trace_end() */
     bool in_fiber;
@@ -110,12 +111,12 @@ void end_open_spans(struct worker *worker);
 /* make_call.c. */
 void prepare_sites(void);
 const char *site_name(unsigned site);
-void make_call(const struct call *call);
+void make_call(struct call *call);
 
 /* signals.c. All three run on the worker's own thread. */
 void start_signals(struct worker *worker);
 /* Calls make_call(), now and then with a signal handler at a random instruction of it. */
-void make_interruptible_call(struct worker *worker, const struct call *call);
+void make_interruptible_call(struct worker *worker, struct call *call);
 void stop_signals(void);
 
 /* memory_sink.c. While the sink is stalled, its write blocks. */

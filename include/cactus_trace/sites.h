@@ -1,0 +1,157 @@
+/* Private: gives each marker its site and its unit, and attaches the units as the module loads. */
+#ifndef CACTUS_TRACE_SITES_H
+#define CACTUS_TRACE_SITES_H
+
+#include "routines.h"
+
+/* Defined here so that a definition after the header, which would do nothing, draws a warning. */
+#ifndef CACTUS_TRACE_CATEGORY
+#define CACTUS_TRACE_CATEGORY "default"
+#endif
+
+#define CACTUS_TRACE_QUOTE_(tokens) #tokens
+#define CACTUS_TRACE_STRING_(macro) CACTUS_TRACE_QUOTE_(macro)
+#define CACTUS_TRACE_CATEGORY_ CACTUS_TRACE_STRING_(CACTUS_TRACE_CATEGORY)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What CACTUS_TRACE_MARKER_(name) yields. */
+struct cactus_trace_marker_ {
+    const struct cactus_trace_unit_ *unit;
+    const struct cactus_trace_site_ *site;
+};
+
+static struct cactus_trace_unit_ cactus_trace_here_ = {
+    0, 0, 0, CACTUS_TRACE_CATEGORY_, CACTUS_TRACE_NULL_, CACTUS_TRACE_NULL_};
+
+/* Must come before any other unit of the module is attached. Only the first call does anything. */
+CACTUS_TRACE_INLINE_ void cactus_trace_load_module_(void)
+{
+    if (cactus_trace_module_.unit.calls)
+        return;
+    cactus_trace_attach_(&cactus_trace_module_.unit, CACTUS_TRACE_ABI_);
+    if (cactus_trace_module_.unit.calls)
+        cactus_trace_library_()->prefault(CACTUS_TRACE_CAST_(uintptr_t, cactus_trace_write_begin_));
+}
+
+/* Priority 101 runs before the module's ordinary constructors, and after its destructors. */
+__attribute__((constructor(101))) static void cactus_trace_load_(void)
+{
+    cactus_trace_load_module_();
+    cactus_trace_module_.source_files++;
+    cactus_trace_attach_(&cactus_trace_here_, CACTUS_TRACE_ABI_);
+}
+
+/* Rings hold the addresses of this module's sites, so the drain reads them before dlclose. */
+__attribute__((destructor(101))) static void cactus_trace_unload_(void)
+{
+    cactus_trace_detach_(&cactus_trace_here_);
+    if (--cactus_trace_module_.source_files > 0)
+        return;
+    for (struct cactus_trace_header_unit_ *at = cactus_trace_module_.header_units; at;
+         at = at->next)
+        cactus_trace_detach_(&at->unit);
+    cactus_trace_detach_(&cactus_trace_module_.unit);
+}
+
+#ifdef __cplusplus
+
+/* Each source file calls this for each marker in its headers. */
+CACTUS_TRACE_ROUTINE_(void, cactus_trace_load_header_marker_,
+                      (cactus_trace_header_unit_ * own, cactus_trace_site_ *site,
+                       const char *category))
+{
+    if (own->unit.calls) {
+        own->unit.calls->merge_category(&own->unit, site, category);
+    } else if (cactus_trace_module_.unit.calls) {
+        own->unit.category = site->category = category;
+        own->next = cactus_trace_module_.header_units;
+        cactus_trace_module_.header_units = own;
+        cactus_trace_attach_(&own->unit, CACTUS_TRACE_ABI_);
+    }
+}
+}
+
+extern "C++" {
+
+/*
+ * A marker's data, by a type that the marker declares. Not static variables of its function: in an
+ * inline function gcc exports those as GNU-unique symbols, and dlclose then never unloads the
+ * module.
+ */
+template <typename Marker> struct __attribute__((visibility("hidden"))) cactus_trace_data_ {
+    static inline cactus_trace_site_ site = Marker::site();
+    static inline cactus_trace_header_unit_ own;
+};
+
+namespace /* NOLINT(cert-dcl59-cpp): each source file has its own */
+{
+
+template <typename Marker> struct cactus_trace_includer_ {
+#ifdef __clang__
+    __attribute__((constructor(102)))
+#else
+    __attribute__((constructor(102 + 0 * sizeof(Marker)))) /* gcc ignores a plain number here */
+#endif
+    static void
+    load()
+    {
+        constexpr const char *category = Marker::site().category;
+
+        cactus_trace_load_header_marker_(&cactus_trace_data_<Marker>::own,
+                                         &cactus_trace_data_<Marker>::site, category);
+    }
+};
+
+} // namespace
+
+/*
+ * The linker keeps any one source file's copy of an inline function. So a marker in a header cannot
+ * use its file's unit. It has its own, whose category all the files that include it decide at load.
+ */
+template <typename Marker, bool in_header>
+CACTUS_TRACE_INLINE_ cactus_trace_marker_ cactus_trace_marker_of_()
+{
+    if constexpr (in_header) {
+        (void)&cactus_trace_includer_<Marker>::load;
+        return {&cactus_trace_data_<Marker>::own.unit, &cactus_trace_data_<Marker>::site};
+    } else {
+        return {&cactus_trace_here_, &cactus_trace_data_<Marker>::site};
+    }
+}
+}
+
+/* The type's name has no __COUNTER__, so that it is the same type in every source file. */
+#define CACTUS_TRACE_MARKER_(name)                                                                 \
+    __extension__({                                                                                \
+        constexpr const char *cactus_trace_name_ = name;                                           \
+        constexpr const char *cactus_trace_function_ = __func__;                                   \
+        struct cactus_trace_at_ {                                                                  \
+            static constexpr cactus_trace_site_ site() noexcept                                    \
+            {                                                                                      \
+                return {cactus_trace_name_, CACTUS_TRACE_CATEGORY_, __FILE__,                      \
+                        cactus_trace_function_, __LINE__};                                         \
+            }                                                                                      \
+        };                                                                                         \
+        cactus_trace_marker_of_<cactus_trace_at_, (__INCLUDE_LEVEL__ > 0)>();                      \
+    })
+
+/* In a lambda, since a statement expression is not allowed outside a function. */
+#define CACTUS_TRACE_UNIT_() [] { return CACTUS_TRACE_MARKER_("").unit; }()
+
+#else
+
+#define CACTUS_TRACE_MARKER_(name)                                                                 \
+    __extension__({                                                                                \
+        static const struct cactus_trace_site_ cactus_trace_at_ = {name, CACTUS_TRACE_CATEGORY_,   \
+                                                                   __FILE__, __func__, __LINE__};  \
+        (struct cactus_trace_marker_){&cactus_trace_here_, &cactus_trace_at_};                     \
+    })
+
+#define CACTUS_TRACE_UNIT_() (&cactus_trace_here_)
+
+#endif
+
+#endif
