@@ -78,9 +78,7 @@ int main(void)
     struct ct_bench_cost end = measure("flow end", flow_ends, ct_bench_one_fenced_read);
     struct ct_bench_cost budget = measure("span with a budget", budgets, ct_bench_spans);
     struct ct_bench_cost log = measure("log with three numbers", logs, ct_bench_one_read);
-
-    measure("log with a string and a number", string_logs, ct_bench_one_read);
-
+    struct ct_bench_cost text = measure("log with a string and a number", string_logs, logs);
     struct ct_bench_cost print = measure("snprintf of three numbers", prints, ct_bench_one_read);
 
     ct_bench_session_stop();
@@ -90,6 +88,7 @@ int main(void)
     compare("flow begin / one read", begin, 1.5);
     compare("flow end / one fenced read", end, 1.5);
     compare("log / one read", log, 2);
+    compare("log with a string / with three numbers", text, 1.5);
     compare("span with a budget / plain span", budget, 1.05);
     ct_bench_ratio("snprintf / log", print.work, log.work, CT_BENCH_AT_LEAST, 10);
     return 0;

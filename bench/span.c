@@ -58,7 +58,7 @@ int main(int argc, char **argv)
                  directory);
     print_result("LTTng-UST pair, live session", "hot-lttng", &lttng, no_lttng, directory);
     ct_bench_row("our phase marked with NEXT", phase.work, "ns");
-    ct_bench_row("our span, tracing off", off.work, "ns");
+    ct_bench_target("our span, tracing off", off.work, "ns", CT_BENCH_AT_MOST, 3);
     ct_bench_ratio("span / floor", span.cost.work, span.cost.floor, CT_BENCH_AT_MOST, 1.08);
     if (!no_lttng)
         ct_bench_ratio("LTTng pair / span", lttng.cost.work, span.cost.work, CT_BENCH_AT_LEAST, 8);

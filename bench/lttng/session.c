@@ -29,6 +29,13 @@ static void fire_pairs(size_t count)
         fire_pair();
 }
 
+#define PAIR(n)                                                                                    \
+    lttng_ust_tracepoint(cactus_trace_peer, begin, "step " #n);                                    \
+    CT_BENCH_STEP(n)                                                                               \
+    lttng_ust_tracepoint(cactus_trace_peer, end, "step " #n);
+
+CT_BENCH_TICK(ct_bench_different_pairs, PAIR);
+
 static double cpu_per_span(uint64_t since)
 {
     return (double)(ct_bench_thread_cpu_ns() - since) / (double)spans;
@@ -151,7 +158,7 @@ int main(int argc, char **argv)
     }
     ct_bench_pin(0);
     if (strcmp(argv[1], "cold") == 0) {
-        struct ct_bench_cold cold = ct_bench_cold(fire_pairs);
+        struct ct_bench_cold cold = ct_bench_cold(&ct_bench_different_pairs, fire_pairs);
 
         save(argv[2], &cold, sizeof cold);
     } else {

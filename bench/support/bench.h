@@ -28,7 +28,7 @@ void ct_bench_pin(unsigned index);
 void ct_bench_unpin(void);
 
 struct ct_bench_summary {
-    double minimum, median, p99, p9999, maximum, mean;
+    double minimum, median, p99, p999, p9999, maximum, mean;
 };
 
 /* Sorts the samples, of which there must be at least one. */

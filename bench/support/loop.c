@@ -10,11 +10,18 @@
 
 #define BATCH 250       /* operations timed together, once in as many microseconds */
 #define SINGLES 1000000 /* operations timed one by one */
-#define PER_TICK 20     /* operations in a tick of the cold loop */
+#define HOT_PERIOD (100 * CT_US)
 #define FIRST_TICKS 3000
-#define WARM_TICKS 4000
-#define ALL_TICKS 12000
-#define FLOOR_EVERY 4
+#define WARM_ROUNDS 2000
+#define TICKS_UNTIL_WARM (CT_BENCH_COLD_TICKS - WARM_ROUNDS)
+
+#define READ_COUNTER() __asm__ volatile("" : : "r"(cactus_trace_tick_()))
+#define FLOOR_SITE(n)                                                                              \
+    READ_COUNTER();                                                                                \
+    CT_BENCH_STEP(n) READ_COUNTER();
+
+CT_BENCH_TICK(ct_bench_floor_tick, FLOOR_SITE);
+CT_BENCH_TICK(ct_bench_bare_tick, CT_BENCH_STEP);
 
 static uint64_t fenced_tick(void)
 {
@@ -29,14 +36,14 @@ static uint64_t fenced_tick(void)
 void ct_bench_one_read(size_t count)
 {
     while (count--)
-        __asm__ volatile("" : : "r"(cactus_trace_tick_()));
+        READ_COUNTER();
 }
 
 void ct_bench_two_reads(size_t count)
 {
     while (count--) {
-        __asm__ volatile("" : : "r"(cactus_trace_tick_()));
-        __asm__ volatile("" : : "r"(cactus_trace_tick_()));
+        READ_COUNTER();
+        READ_COUNTER();
     }
 }
 
@@ -44,7 +51,7 @@ void ct_bench_one_fenced_read(size_t count)
 {
     while (count--) {
         cactus_trace_fence_();
-        __asm__ volatile("" : : "r"(cactus_trace_tick_()));
+        READ_COUNTER();
     }
 }
 
@@ -163,42 +170,60 @@ void ct_bench_evict_and_sleep(uint64_t wake)
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
 }
 
-/* With `floors`, some ticks time the floor instead. */
-static struct ct_bench_distribution run_ticks(ct_bench_work *work, size_t ticks,
-                                              struct ct_bench_distribution *floors)
+void ct_bench_in_turns(enum ct_bench_pace pace, ct_bench_work *const *ticks, size_t count,
+                       size_t rounds, struct ct_bench_distribution *results)
 {
-    double *samples = ct_bench_allocate(2 * ticks, sizeof *samples);
-    uint64_t faults = ct_bench_page_faults();
-    uint64_t wake = ct_now();
-    size_t counts[2] = {0, 0};
-
-    for (size_t tick = 0; tick < ticks; tick++) {
-        size_t is_floor = floors && tick % FLOOR_EVERY == 0;
-
-        wake = CT_MAX(wake + CT_MS, ct_now());
-        ct_bench_evict_and_sleep(wake);
-        samples[is_floor * ticks + counts[is_floor]++] =
-            time_ns(is_floor ? ct_bench_two_reads : work, PER_TICK);
-    }
-    faults = ct_bench_page_faults() - faults;
-
-    struct ct_bench_distribution distribution = distribution_of(samples, counts[0], faults);
-
-    if (floors)
-        *floors = distribution_of(samples + ticks, counts[1], 0);
-    free(samples);
-    return distribution;
-}
-
-struct ct_bench_cold ct_bench_cold(ct_bench_work *work)
-{
-    struct ct_bench_cold cold;
+    double *samples = ct_bench_allocate(count * rounds, sizeof *samples);
+    uint64_t *faults = ct_bench_allocate(count, sizeof *faults);
 
     calibrate();
     ct_bench_evict_and_sleep(0);
-    cold.first = run_ticks(work, FIRST_TICKS, NULL);
-    run_ticks(work, ALL_TICKS - FIRST_TICKS - WARM_TICKS, NULL);
-    cold.warm = run_ticks(work, WARM_TICKS, &cold.floor);
+
+    uint64_t faults_so_far = ct_bench_page_faults();
+    uint64_t wake = ct_now();
+
+    for (size_t turn = 0; turn < count * rounds; turn++) {
+        /* The order rotates, so that the kernel's timer does not always interrupt the same tick. */
+        const size_t i = (turn + turn / count) % count;
+
+        wake = CT_MAX(wake + (pace == CT_BENCH_COLD ? CT_MS : HOT_PERIOD), ct_now());
+        if (pace == CT_BENCH_COLD)
+            ct_bench_evict_and_sleep(wake);
+        else
+            spin_until(wake);
+        samples[i * rounds + turn / count] = time_ns(ticks[i], CT_BENCH_SITES);
+
+        const uint64_t added = ct_bench_page_faults() - faults_so_far;
+
+        faults[i] += added;
+        faults_so_far += added;
+    }
+    for (size_t i = 0; i < count; i++)
+        results[i] = distribution_of(samples + i * rounds, rounds, faults[i]);
+    free(faults);
+    free(samples);
+}
+
+static double code_bytes(const struct ct_bench_tick *tick)
+{
+    return (double)((uintptr_t)tick->code_end - (uintptr_t)tick->code_start);
+}
+
+struct ct_bench_cold ct_bench_cold(const struct ct_bench_tick *spans, ct_bench_work *one_site)
+{
+    ct_bench_work *const ticks[CT_BENCH_VARIANTS] = {
+        [CT_BENCH_SPANS] = spans->run,
+        [CT_BENCH_FLOOR] = ct_bench_floor_tick.run,
+        [CT_BENCH_NO_MARKERS] = ct_bench_bare_tick.run,
+        [CT_BENCH_ONE_SITE] = one_site,
+        [CT_BENCH_ONE_SITE_FLOOR] = ct_bench_two_reads,
+    };
+    struct ct_bench_cold cold = {
+        .site_bytes = (code_bytes(spans) - code_bytes(&ct_bench_bare_tick)) / CT_BENCH_SITES};
+
+    ct_bench_in_turns(CT_BENCH_COLD, &spans->run, 1, FIRST_TICKS, &cold.first);
+    ct_bench_in_turns(CT_BENCH_COLD, &spans->run, 1, TICKS_UNTIL_WARM - FIRST_TICKS, cold.warm);
+    ct_bench_in_turns(CT_BENCH_COLD, ticks, CT_BENCH_VARIANTS, WARM_ROUNDS, cold.warm);
     return cold;
 }
 

@@ -8,11 +8,9 @@
 #pragma once
 
 #include "support/bench.h"
+#include "support/sites.h"
 
 #define CT_BENCH_CURVE_POINTS 81
-
-/* Repeats the operation under measurement `count` times. */
-typedef void ct_bench_work(size_t count);
 
 /* The floors: two reads of the CPU's counter; one; and one after a fence. */
 ct_bench_work ct_bench_two_reads, ct_bench_one_read, ct_bench_one_fenced_read;
@@ -43,17 +41,39 @@ struct ct_bench_hot {
 
 struct ct_bench_hot ct_bench_hot(ct_bench_work *work);
 
-/*
- * A 1 kHz loop runs for twelve seconds, with 20 operations in each tick and 4 MiB of memory touched
- * between ticks. Each sample is the mean ns of an operation in one tick.
- */
-struct ct_bench_cold {
-    struct ct_bench_distribution first; /* the first three seconds */
-    struct ct_bench_distribution warm;  /* the last four seconds */
-    struct ct_bench_distribution floor; /* two counter reads, in every fourth tick of `warm` */
+enum ct_bench_pace {
+    CT_BENCH_HOT,  /* a tick each 100 µs, spinning in between */
+    CT_BENCH_COLD, /* 1 kHz, with 4 MiB of memory touched in between and then a sleep */
 };
 
-struct ct_bench_cold ct_bench_cold(ct_bench_work *work);
+/* Runs each of `count` ticks in turn, `rounds` times. A sample is a tick's ns / CT_BENCH_SITES. */
+void ct_bench_in_turns(enum ct_bench_pace pace, ct_bench_work *const *ticks, size_t count,
+                       size_t rounds, struct ct_bench_distribution *results);
+
+/* 20 sites with two counter reads each, and with no marker. */
+extern const struct ct_bench_tick ct_bench_floor_tick, ct_bench_bare_tick;
+
+/* The ticks that take turns once a cold loop is warm. */
+enum ct_bench_variant {
+    CT_BENCH_SPANS,          /* 20 different spans, with their work */
+    CT_BENCH_FLOOR,          /* the same with two counter reads for each span */
+    CT_BENCH_NO_MARKERS,     /* only the work */
+    CT_BENCH_ONE_SITE,       /* one empty span 20 times, whose code is therefore fetched once */
+    CT_BENCH_ONE_SITE_FLOOR, /* two counter reads 20 times */
+    CT_BENCH_VARIANTS
+};
+
+/* How often ct_bench_cold() runs the tick of 20 spans. */
+#define CT_BENCH_COLD_TICKS 14000
+
+/* A cold loop has only the 20 spans for twelve seconds, and is then warm. */
+struct ct_bench_cold {
+    struct ct_bench_distribution first; /* the first three seconds */
+    struct ct_bench_distribution warm[CT_BENCH_VARIANTS];
+    double site_bytes; /* the code that a span adds to the tick */
+};
+
+struct ct_bench_cold ct_bench_cold(const struct ct_bench_tick *spans, ct_bench_work *one_site);
 
 /* Writes DIRECTORY/NAME.dat for plot.gnuplot. Does nothing if `directory` is NULL. */
 void ct_bench_save_curve(const char *directory, const char *name,

@@ -119,6 +119,7 @@ struct ct_bench_summary ct_bench_summarize(double *samples, size_t count)
         .minimum = samples[0],
         .median = ct_bench_percentile(samples, count, 50),
         .p99 = ct_bench_percentile(samples, count, 99),
+        .p999 = ct_bench_percentile(samples, count, 99.9),
         .p9999 = ct_bench_percentile(samples, count, 99.99),
         .maximum = samples[count - 1],
         .mean = sum / (double)count,

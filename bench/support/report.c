@@ -47,10 +47,10 @@ void ct_bench_latency_row(const char *label, const struct ct_bench_summary *summ
                           uint64_t page_faults)
 {
     if (!in_latency_table)
-        printf(LABEL " %9s %9s %9s %9s %7s\n", "nanoseconds", "median", "p99", "p99.99", "maximum",
-               "faults");
-    printf(LABEL " %9.1f %9.1f %9.0f %9.0f %7" PRIu64, label, summary->median, summary->p99,
-           summary->p9999, summary->maximum, page_faults);
+        printf(LABEL " %9s %9s %9s %9s %9s %7s\n", "nanoseconds", "median", "p99", "p99.9",
+               "p99.99", "maximum", "faults");
+    printf(LABEL " %9.1f %9.1f %9.0f %9.0f %9.0f %7" PRIu64, label, summary->median, summary->p99,
+           summary->p999, summary->p9999, summary->maximum, page_faults);
     end_line(true);
 }
 

@@ -73,6 +73,12 @@ static double peak_mib(void)
     return (double)usage.ru_maxrss / 1024;
 }
 
+static struct ct_bench_cold measure_cold(void)
+{
+    ct_tracer_zones += (size_t)CT_BENCH_COLD_TICKS * CT_BENCH_SITES;
+    return ct_bench_cold(&ct_bench_different_spans, ct_tracer_record);
+}
+
 static struct ct_bench_tracy_load measure_load(void)
 {
     double memory = peak_mib();
@@ -100,7 +106,7 @@ int main(int argc, char **argv)
     if (strcmp(mode, "hot") == 0)
         report.hot = ct_bench_hot(ct_tracer_record);
     else if (strcmp(mode, "cold") == 0)
-        report.cold = ct_bench_cold(ct_tracer_record);
+        report.cold = measure_cold();
     else
         report.load = measure_load();
     report.zones = ct_tracer_zones;

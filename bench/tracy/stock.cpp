@@ -17,3 +17,11 @@ void ct_tracer_record(size_t count)
         ZoneScopedN("zone");
     }
 }
+
+#define ZONE(n)                                                                                    \
+    {                                                                                              \
+        ZoneScopedN("step " #n);                                                                   \
+        CT_BENCH_STEP(n)                                                                           \
+    }
+
+CT_BENCH_TICK(ct_bench_different_spans, ZONE);

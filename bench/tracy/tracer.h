@@ -1,7 +1,7 @@
 /* What a tracer supplies to the program that measures it. */
 #pragma once
 
-#include <stddef.h>
+#include "support/sites.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -17,6 +17,9 @@ void ct_tracer_prepare(void);
 
 /* Records that many empty zones, one after another. */
 void ct_tracer_record(size_t count);
+
+/* A tick of different zones. It leaves ct_tracer_zones alone. */
+extern const struct ct_bench_tick ct_bench_different_spans;
 
 #ifdef __cplusplus
 }

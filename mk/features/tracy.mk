@@ -22,6 +22,6 @@ build_stock_tracy = [ ! -d $(STOCK_TRACY) ] || $(CXX) $(call cxx_flags,$<) $(LDF
 $(BUILD)/bench/tracy-stock: bench/tracy/stock.cpp $(TRACY_MAIN) FORCE | $(call conda,tracy)
 	$(call build,build_stock_tracy)
 
-$(BUILD)/bench/tracy-ours: $(call objects,bench/tracy/ours.c) $(TRACY_MAIN) $(SHARED_LIB) FORCE
+$(BUILD)/bench/tracy-ours: $(call objects,bench/tracy/ours.c bench/ours/sites.c) $(TRACY_MAIN) $(SHARED_LIB) FORCE
 	$(call build,link_host)
 bench-programs: $(BUILD)/bench/tracy-ours
