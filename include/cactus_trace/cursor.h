@@ -11,9 +11,6 @@
 /* Orders this thread's accesses against its own signal handlers. It costs no instruction. */
 #define CACTUS_TRACE_BARRIER_() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
-/* How far ahead a record fetches the ring, whose lines the drain's core was the last to hold. */
-#define CACTUS_TRACE_PREFETCH_BYTES_ 512
-
 /*
  * The cursor is found by its offset from the thread pointer, which is the same on every thread.
  * The accesses are assembly, so that no compiler keeps one thread's address for use on another.
@@ -50,12 +47,8 @@ CACTUS_TRACE_INLINE_ cactus_trace_self_ cactus_trace_find_self_(uintptr_t cursor
                      : "memory")
 
 /* Without -mprfchw, __builtin_prefetch() would fetch the line only for reading. */
-CACTUS_TRACE_INLINE_ void cactus_trace_prefetch_for_(const uint64_t *next)
-{
-    __asm__ volatile("prefetchw {%c1(%0)|[%0+%c1]}"
-                     :
-                     : "r"(next), "i"(CACTUS_TRACE_PREFETCH_BYTES_));
-}
+#define CACTUS_TRACE_PREFETCH_(base, bytes)                                                        \
+    __asm__ volatile("prefetchw {%c1(%0)|[%0+%c1]}" : : "r"(base), "i"(bytes))
 
 #else
 
@@ -85,10 +78,8 @@ CACTUS_TRACE_INLINE_ cactus_trace_self_ cactus_trace_find_self_(uintptr_t cursor
 #define CACTUS_TRACE_GET_(result, self, field) ((result) = (self)->field)
 #define CACTUS_TRACE_SET_(self, field, value) ((self)->field = (value))
 
-CACTUS_TRACE_INLINE_ void cactus_trace_prefetch_for_(const uint64_t *next)
-{
-    __asm__ volatile("prfm pstl1keep, [%0, %1]" : : "r"(next), "i"(CACTUS_TRACE_PREFETCH_BYTES_));
-}
+#define CACTUS_TRACE_PREFETCH_(base, bytes)                                                        \
+    __asm__ volatile("prfm pstl1keep, [%0, %1]" : : "r"(base), "i"(bytes))
 
 #endif
 
@@ -130,7 +121,9 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_take_ring_(struct cactus_trace_writer_ *w
         cactus_trace_release_ring_(writer);
         return false;
     }
-    cactus_trace_prefetch_for_(writer->next);
+    /* The ring was last touched a lap ago. The near line is for a tick's first few records. */
+    CACTUS_TRACE_PREFETCH_(writer->next, 120);
+    CACTUS_TRACE_PREFETCH_(writer->next, 320);
     return true;
 }
 

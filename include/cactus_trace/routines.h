@@ -112,6 +112,8 @@ CACTUS_TRACE_INLINE_ uint32_t cactus_trace_write_(unsigned parts, uintptr_t firs
 
     if (cactus_trace_is_off_(gate))
         return 0;
+    if (parts & CACTUS_TRACE_BEGINS_)
+        __builtin_prefetch(&cactus_trace_module_.unit.gate); /* the end reads it */
     if (CACTUS_TRACE_RARE_(!cactus_trace_may_write_(&writer, gate)))
         return cactus_trace_write_slowly_(first, gate, value, caller_word);
     if (parts & CACTUS_TRACE_BEGINS_)
