@@ -140,7 +140,8 @@ CACTUS_TRACE_API_ const char *cactus_trace_version(void);
  * literal, and `id` any uint64_t. Arguments are evaluated once, whether tracing is on or off.
  */
 
-/* A span to the end of the block. */
+/* A span to the end of the block. If longjmp or co_await keeps it from nesting, it is marked cut.
+ */
 #define CACTUS_TRACE_SCOPE(name) CACTUS_TRACE_SCOPE_("" name, __COUNTER__)
 #define CACTUS_TRACE_FUNCTION() CACTUS_TRACE_SCOPE_(__func__, __COUNTER__)
 

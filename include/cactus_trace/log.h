@@ -46,21 +46,27 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_reads_whole_strings_(const char *format, 
 
 #endif
 
-CACTUS_TRACE_INLINE_ bool cactus_trace_logs_(const struct cactus_trace_unit_ *unit, int level)
+/*
+ * The gate for a message of this level, or 0 if it is not to be recorded. The hint keeps the code
+ * that records in line, since a cold loop pays for each jump.
+ */
+CACTUS_TRACE_INLINE_ uintptr_t cactus_trace_log_gate_(const struct cactus_trace_unit_ *unit,
+                                                      int level)
 {
-    return CACTUS_TRACE_PEEK_(unit->log_gate) && level >= CACTUS_TRACE_PEEK_(unit->log_level);
+    uintptr_t gate = CACTUS_TRACE_PEEK_(unit->log_gate);
+
+    return CACTUS_TRACE_RARE_(!gate || level < CACTUS_TRACE_PEEK_(unit->log_level)) ? 0 : gate;
 }
 
 /* `words` is as for `log_words` in struct cactus_trace_calls_. */
-CACTUS_TRACE_INLINE_ void cactus_trace_log_words_(struct cactus_trace_marker_ marker,
-                                                  const uint64_t *words, bool has_text)
+CACTUS_TRACE_INLINE_ void cactus_trace_log_words_(const struct cactus_trace_site_ *site,
+                                                  uintptr_t gate, const uint64_t *words,
+                                                  bool has_text)
 {
-    uintptr_t gate = CACTUS_TRACE_PEEK_(marker.unit->log_gate);
-
     if (!has_text)
-        cactus_trace_write_log_(marker.site, gate, words);
-    else if (CACTUS_TRACE_RARE_(!cactus_trace_write_text_log_(marker.site, gate, words)))
-        cactus_trace_library_()->log_words(marker.site, words);
+        cactus_trace_write_log_(site, gate, words);
+    else if (CACTUS_TRACE_RARE_(!cactus_trace_write_text_log_(site, gate, words)))
+        cactus_trace_library_()->log_words(site, words);
 }
 
 #define CACTUS_TRACE_LOG_(level, ...)                                                              \
@@ -123,7 +129,7 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_word_(uint64_t *word, char *text)
 }
 
 /* A bit for each type that is a string, with the first lowest. */
-template <typename... Types> CACTUS_TRACE_INLINE_ constexpr unsigned cactus_trace_texts_()
+template <typename... Types> CACTUS_TRACE_INLINE_ unsigned cactus_trace_texts_()
 {
     __attribute__((unused)) unsigned position = 0;
     unsigned texts = 0;
@@ -149,17 +155,20 @@ CACTUS_TRACE_INLINE_ void cactus_trace_send_log_(cactus_trace_marker_ marker, in
                                                  bool no_errno, const char *format, Types... values)
 {
     static_assert(sizeof...(values) <= 16, "CACTUS_TRACE_LOG takes up to 16 arguments");
-    if (!cactus_trace_logs_(marker.unit, level))
+
+    const uintptr_t gate = cactus_trace_log_gate_(marker.unit, level);
+
+    if (CACTUS_TRACE_RARE_(!gate))
         return;
 
-    constexpr unsigned texts = cactus_trace_texts_<Types...>();
+    const unsigned texts = cactus_trace_texts_<Types...>();
     uint64_t words[1 + sizeof...(values)] = {
         cactus_trace_log_header_(level, sizeof...(values), texts)};
     __attribute__((unused)) uint64_t *word = words;
 
     if ((no_errno && ... && cactus_trace_word_(++word, values)) &&
         (!texts || CACTUS_TRACE_WHOLE_STRINGS_(format, texts)))
-        cactus_trace_log_words_(marker, words, texts != 0);
+        cactus_trace_log_words_(marker.site, gate, words, texts != 0);
     else
         cactus_trace_library_()->log(marker.site, level, format, cactus_trace_promote_(values)...);
 }
@@ -218,24 +227,26 @@ CACTUS_TRACE_INLINE_ void cactus_trace_send_log_(cactus_trace_marker_ marker, in
 #define CACTUS_TRACE_OPEN_BIT_(x) CACTUS_TRACE_IS_STRING_(x) + 2 * (
 #define CACTUS_TRACE_CLOSE_BIT_(x) )
 
+/* clang-format off */
 #define CACTUS_TRACE_SEND_LOG_(level, no_errno, ...)                                               \
+    enum { cactus_trace_texts_ = CACTUS_TRACE_TEXTS_(__VA_ARGS__) };                               \
     const int cactus_trace_level_ = (int)(level);                                                  \
-    enum {                                                                                         \
-        cactus_trace_texts_ = CACTUS_TRACE_TEXTS_(__VA_ARGS__)                                     \
-    };                                                                                             \
-    if (!cactus_trace_logs_(cactus_trace_logger_.unit, cactus_trace_level_)) {                     \
+    const uintptr_t cactus_trace_gate_ =                                                           \
+        cactus_trace_log_gate_(cactus_trace_logger_.unit, cactus_trace_level_);                    \
+    if (CACTUS_TRACE_RARE_(!cactus_trace_gate_)) {                                                 \
         CACTUS_TRACE_EACH_(CACTUS_TRACE_EVALUATE_, __VA_ARGS__)                                    \
-    } else if ((no_errno)CACTUS_TRACE_EACH_(CACTUS_TRACE_AND_FITS_, __VA_ARGS__) &&                \
-               (!cactus_trace_texts_ ||                                                            \
-                CACTUS_TRACE_WHOLE_STRINGS_(CACTUS_TRACE_FIRST_(__VA_ARGS__, 0),                   \
-                                            cactus_trace_texts_))) {                               \
-        const uint64_t cactus_trace_words_[] = {cactus_trace_log_header_(                          \
-            cactus_trace_level_, CACTUS_TRACE_COUNT_(__VA_ARGS__),                                 \
-            cactus_trace_texts_) CACTUS_TRACE_EACH_(CACTUS_TRACE_AND_WORD_, __VA_ARGS__)};         \
-        cactus_trace_log_words_(cactus_trace_logger_, cactus_trace_words_,                         \
-                                cactus_trace_texts_ != 0);                                         \
+    } else if ((no_errno) CACTUS_TRACE_EACH_(CACTUS_TRACE_AND_FITS_, __VA_ARGS__) &&               \
+               (!cactus_trace_texts_ || CACTUS_TRACE_WHOLE_STRINGS_(                               \
+                   CACTUS_TRACE_FIRST_(__VA_ARGS__, 0), cactus_trace_texts_))) {                   \
+        const uint64_t cactus_trace_words_[] = {                                                   \
+            cactus_trace_log_header_(cactus_trace_level_, CACTUS_TRACE_COUNT_(__VA_ARGS__),        \
+                                     cactus_trace_texts_)                                          \
+            CACTUS_TRACE_EACH_(CACTUS_TRACE_AND_WORD_, __VA_ARGS__)};                              \
+        cactus_trace_log_words_(cactus_trace_logger_.site, cactus_trace_gate_,                     \
+                                cactus_trace_words_, cactus_trace_texts_ != 0);                    \
     } else                                                                                         \
         cactus_trace_library_()->log(cactus_trace_logger_.site, cactus_trace_level_, __VA_ARGS__)
+/* clang-format on */
 
 #endif
 

@@ -232,7 +232,7 @@ CACTUS_TRACE_ROUTINE_(void, cactus_trace_write_log_,
 }
 
 /* A longer string is left to the library, whose copy is slower to start but then faster. */
-#define CACTUS_TRACE_SHORT_TEXT_ 64U
+#define CACTUS_TRACE_SHORT_TEXT_ 64
 
 /* Appends a short string, if it is one and there is room. */
 CACTUS_TRACE_INLINE_ bool cactus_trace_put_text_(struct cactus_trace_writer_ *writer,
@@ -241,7 +241,7 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_put_text_(struct cactus_trace_writer_ *wr
     char *bytes = CACTUS_TRACE_CAST_(char *, writer->next + 1);
     size_t length = 0;
 
-    if (CACTUS_TRACE_RARE_(!text))
+    if (CACTUS_TRACE_RARE_(!text || writer->limit - writer->next <= CACTUS_TRACE_SHORT_TEXT_ / 8))
         return false;
 #pragma GCC unroll 8
     while ((bytes[length] = text[length]) != 0)
@@ -268,17 +268,15 @@ CACTUS_TRACE_ROUTINE_(bool, cactus_trace_write_text_log_,
     *writer.next++ = cactus_trace_tick_();
 
     const uint64_t header = *writer.next++ = *words++;
+    const uint32_t after_last = 1U << (header >> 32);
+    uint32_t texts = CACTUS_TRACE_CONVERT_(uint32_t, header) >> CACTUS_TRACE_LOG_TEXTS_SHIFT_;
 
-    /* The bit above the last argument's ends the loop. */
-    for (uint32_t texts = CACTUS_TRACE_CONVERT_(uint32_t, header) >> CACTUS_TRACE_LOG_TEXTS_SHIFT_ |
-                          1U << (header >> 32);
-         texts != 1; texts >>= 1, words++) {
+    for (texts |= after_last; texts != 1; texts >>= 1, words++) {
+        const char *text = CACTUS_TRACE_CAST_(const char *, *words);
+
         if (!(texts & 1)) {
             *writer.next++ = *words;
-        } else if (CACTUS_TRACE_RARE_(
-                       writer.next + CACTUS_TRACE_SHORT_TEXT_ / sizeof *words >= writer.limit ||
-                       !cactus_trace_put_text_(&writer,
-                                               CACTUS_TRACE_CAST_(const char *, *words)))) {
+        } else if (CACTUS_TRACE_RARE_(!cactus_trace_put_text_(&writer, text))) {
             cactus_trace_release_ring_(&writer);
             return false;
         }

@@ -178,7 +178,7 @@ void cactus_trace_end(void)
 
 void cactus_trace_log(const struct cactus_trace_label *label, int level, const char *text)
 {
-    if (cactus_trace_logs_(AT(label).unit, level))
+    if (cactus_trace_log_gate_(AT(label).unit, level))
         ct_record_plain_log(AT(label).site, level, text);
 }
 

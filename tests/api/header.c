@@ -56,6 +56,28 @@ Test(header, the_compiler_checks_a_log_format)
     }
 }
 
+/* Parsing a format costs several times what the rest of a message does. */
+Test(header, a_plain_string_is_logged_without_its_format)
+{
+    static const char source[] =
+        "#include <cactus_trace/cactus_trace.h>\n"
+        "__attribute__((section(\"logs\"))) void f(char *a, const char *b, double c)\n"
+        "{ CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, FORMAT, a, c, b); }\n";
+
+    ct_test_write("log.c", source, sizeof source - 1);
+    for (size_t i = 0; i < sizeof compilers / sizeof *compilers; i++) {
+        for (int plain = 0; plain < 2; plain++) {
+            const char *flags =
+                ct_test_format("-O2 -c '-DFORMAT=\"%%s %%.1f %s\"'", plain ? "%s" : "%.2s");
+
+            ct_assert_status(compile(compilers[i], flags, "log.c"), 0);
+            cr_assert_eq(ct_test_count(ct_shell("objdump --reloc --section=logs log.o"),
+                                       "cactus_trace_write_text_log_"),
+                         plain, "%s", compilers[i]);
+        }
+    }
+}
+
 /* The program prints the word that the macro would record for each budget. */
 Test(header, a_budget_of_any_type_is_clamped_without_a_warning)
 {
