@@ -110,7 +110,8 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_take_ring_(struct cactus_trace_writer_ *w
 
     writer->self = cactus_trace_find_self_(open_gate);
     CACTUS_TRACE_GET_(writer->ring, writer->self, ring);
-    if (CACTUS_TRACE_RARE_(writer->ring == busy))
+    /* 0 cannot be left to the test of `limit`: a handler may claim a ring before that is read. */
+    if (CACTUS_TRACE_RARE_(writer->ring <= busy))
         return false;
     CACTUS_TRACE_SET_(writer->self, ring, busy);
     CACTUS_TRACE_BARRIER_();

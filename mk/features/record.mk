@@ -23,7 +23,8 @@ NEEDS_tests/base :=
 NEEDS_tests/collect :=
 OBJECTS_tests/collect += $(STREAM_HELPERS)
 NEEDS_tests/api = lib $(addprefix $(BUILD)/tests/programs/,every_macro every_macro_cxx coroutines) $(PERFETTO_READER)
-FLAGS_tests/programs/coroutines.cpp := -std=c++20
+$(foreach f,programs/coroutines api/shared_header/first api/shared_header/second, \
+  $(eval FLAGS_tests/$f.cpp := -std=c++20))
 OWN_RULES += tests/api/shared_header/%
 NEEDS_tests/examples = $(addprefix $(BUILD)/examples/,controller fibers) $(PERFETTO_READER)
 NEEDS_tests/formats/chrome = $(BUILD)/tests/programs/scenario $(PERFETTO_READER)

@@ -1,37 +1,12 @@
 // usage: coroutines CASE. Holds scopes across co_await; tests/api/coroutines.c has the results.
 #include <cactus_trace/cactus_trace.h>
-#include <coroutine>
 #include <string_view>
 #include <thread>
 
+#include "support/task.hpp"
+
 namespace
 {
-
-// Starts at once, and frees itself at its end.
-struct Task {
-    struct promise_type {
-        Task get_return_object()
-        {
-            return {std::coroutine_handle<promise_type>::from_promise(*this)};
-        }
-        std::suspend_never initial_suspend()
-        {
-            return {};
-        }
-        std::suspend_never final_suspend() noexcept
-        {
-            return {};
-        }
-        void return_void()
-        {
-        }
-        void unhandled_exception()
-        {
-        }
-    };
-
-    std::coroutine_handle<> handle;
-};
 
 // Each instant comes just before its scope's true end.
 [[gnu::noinline]] Task fast()

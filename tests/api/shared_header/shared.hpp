@@ -3,6 +3,8 @@
 
 #include <cactus_trace/cactus_trace.h>
 
+#include "../../support/task.hpp"
+
 inline bool in_inline_function()
 {
     CACTUS_TRACE_SCOPE("inline");
@@ -39,39 +41,12 @@ inline void in_own_category()
 }
 #pragma pop_macro("CACTUS_TRACE_CATEGORY")
 
-#ifdef __cpp_impl_coroutine
-#include <coroutine>
-
-struct Task {
-    struct promise_type {
-        Task get_return_object()
-        {
-            return {};
-        }
-        std::suspend_never initial_suspend()
-        {
-            return {};
-        }
-        std::suspend_never final_suspend() noexcept
-        {
-            return {};
-        }
-        void return_void()
-        {
-        }
-        void unhandled_exception()
-        {
-        }
-    };
-};
-
 // The scope's guard becomes a member of the coroutine's frame, a type that all files share.
 inline Task in_coroutine()
 {
     CACTUS_TRACE_SCOPE("coroutine");
     co_await std::suspend_never{};
 }
-#endif
 
 static inline bool use_all()
 {
@@ -79,8 +54,6 @@ static inline bool use_all()
     Exported().in_method();
     in_static_function();
     in_own_category();
-#ifdef __cpp_impl_coroutine
     in_coroutine();
-#endif
     return in_inline_function();
 }

@@ -1,4 +1,4 @@
-/* The table of record types, against what the public header's routines write. */
+/* The public header's routines, and the table of record types against what they write. */
 #include "record/record_types.h"
 
 #include "manual_drain.h"
@@ -36,4 +36,15 @@ Test(record_types, agree_with_what_the_routines_write)
     }
     cr_assert_eq(checked, 18);
     ct_manual_drain_close();
+}
+
+/* What a routine sees if a signal handler claims the thread's first ring between two of its loads.
+ */
+Test(routines, leave_a_cursor_with_room_but_no_ring_to_the_library)
+{
+    ct_manual_drain_open(CT_RING_MIN);
+    CACTUS_TRACE_BEGIN("span");
+    cactus_trace_thread_.ring = 0;
+    CACTUS_TRACE_END();
+    cr_assert_eq(ct_manual_drain_close().whole_spans, 1);
 }
