@@ -66,7 +66,7 @@ Test(header, a_plain_string_is_logged_without_its_format)
 
     ct_test_write("log.c", source, sizeof source - 1);
     for (size_t i = 0; i < sizeof compilers / sizeof *compilers; i++) {
-        for (int plain = 0; plain < 2; plain++) {
+        for (size_t plain = 0; plain < 2; plain++) {
             const char *flags =
                 ct_test_format("-O2 -c '-DFORMAT=\"%%s %%.1f %s\"'", plain ? "%s" : "%.2s");
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "collect/drain.h"
+#include "record/clock.h"
 #include "record/gates.h"
 #include "record/producer.h"
 #include "stream/kinds.h"
@@ -24,6 +25,7 @@ void ct_manual_drain_open(size_t ring_bytes)
 
     cactus_trace_set_message_handler(keep_message, NULL);
     cr_assert_eq(cactus_trace_thread_register("test", ring_bytes), 0);
+    ct_ticks_choose(ct_kernel_trusts_counter(true)); /* as init does */
     recording = ct_recording_new();
     drain = ct_drain_new(&recording->sink, false);
     cr_assert(drain);

@@ -162,9 +162,10 @@ Test(out_of_turn, arguments_that_are_yet_to_be_popped_do_not_count)
 {
     ct_manual_drain_open(CT_RING_MIN);
     {
-        take_arguments_on_the_stack(1, 2, 3, 4, 5, 6, 7);
+        take_arguments_on_the_stack(1, 2, 3, 4, 5, 6, 7, 8);
         CACTUS_TRACE_SCOPE("sense");
-        take_arguments_on_the_stack(1, 2, 3, 4, 5, 6, 7);
+        take_arguments_on_the_stack(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11,
+                                    12); /* so many that gcc pops all */
         next_phase();
     }
     close_expecting("sense( ) act( )", "");

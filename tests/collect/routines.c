@@ -4,6 +4,14 @@
 #include "manual_drain.h"
 #include "record/producer.h"
 
+static void open_for_routines(void)
+{
+    ct_manual_drain_open(CT_RING_MIN);
+    if (cactus_trace_here_.gate <= CACTUS_TRACE_GATE_MUTED_)
+        cr_skip_test(
+            "the kernel does not trust the CPU's counter, so the library writes every record");
+}
+
 static size_t words_written(unsigned code)
 {
     const struct cactus_trace_marker_ marker = CACTUS_TRACE_MARKER_("record");
@@ -20,7 +28,7 @@ Test(record_types, agree_with_what_the_routines_write)
 {
     unsigned checked = 0;
 
-    ct_manual_drain_open(CT_RING_MIN);
+    open_for_routines();
     for (unsigned code = 0; code < CACTUS_TRACE_IS_PRIVATE_; code += 2) {
         const struct ct_record_type *type = &ct_record_types[code];
         size_t words = 1 + (type->kind == CT_BEGIN) + !!(type->traits & CT_RECORD_TICK) +
@@ -42,7 +50,7 @@ Test(record_types, agree_with_what_the_routines_write)
  */
 Test(routines, leave_a_cursor_with_room_but_no_ring_to_the_library)
 {
-    ct_manual_drain_open(CT_RING_MIN);
+    open_for_routines();
     CACTUS_TRACE_BEGIN("span");
     cactus_trace_thread_.ring = 0;
     CACTUS_TRACE_END();
