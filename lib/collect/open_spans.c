@@ -4,12 +4,17 @@
 
 #include "stream/site.h"
 
+static bool is_in_function(const struct ct_open_span *span, const char *function)
+{
+    return strcmp(ct_site(span->site)->function, function) == 0;
+}
+
 static bool is_left_behind(const struct ct_open_span *span, uint64_t caller, const char *function)
 {
     if (span->flags & CT_SPAN_HAS_ENDED)
         return true;
     return ct_is_scope(span) && span->caller && span->caller < caller &&
-           (!function || strcmp(ct_site(span->site)->function, function) != 0);
+           (!function || !is_in_function(span, function));
 }
 
 size_t ct_depth_at_caller(const struct ct_span_stack *stack, uint64_t caller, const char *function)
@@ -52,7 +57,8 @@ bool ct_has_running_span_above(const struct ct_span_stack *stack, size_t depth, 
 
     for (const struct ct_open_span *span = scope + 1; span < stack->open + stack->depth; span++) {
         /* The scope's own function began it, and may have called alloca() since. */
-        bool is_forgotten = (span->flags & CT_BY_HAND) && span->caller == scope->caller;
+        bool is_forgotten = (span->flags & CT_BY_HAND) && span->caller == scope->caller &&
+                            is_in_function(span, ct_site(scope->site)->function);
 
         if (!is_forgotten && !(span->flags & CT_SPAN_HAS_ENDED) &&
             is_further_out(span, end_caller, scope->caller ? scope->caller : span->caller))

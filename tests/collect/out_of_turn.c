@@ -146,6 +146,28 @@ Test(out_of_turn, a_task_that_ends_inside_a_later_tick_leaves_it_whole)
     close_expecting("task( second( after=1 ) !) third( )", MESSAGE ": 1\n");
 }
 
+static CT_NOINLINE void resume_and_end(uint32_t scope)
+{
+    cactus_trace_end_scope_(scope);
+    __asm__ volatile(""); /* no tail call */
+}
+
+CT_INLINE void resume_inside_a_span(uint32_t scope)
+{
+    CACTUS_TRACE_BEGIN("tick");
+    resume_and_end(scope);
+    CACTUS_TRACE_END();
+}
+
+/* As a coroutine may, whose frame was by chance where that of the tick's function is now. */
+Test(out_of_turn, a_scope_that_began_at_the_stack_pointer_of_a_later_tick_leaves_it_whole)
+{
+    ct_manual_drain_open(CT_RING_MIN);
+    resume_inside_a_span(
+        cactus_trace_begin_(CACTUS_TRACE_MARKER_("task"), CACTUS_TRACE_IS_SCOPE_, 0));
+    close_expecting("task( tick( ) !)", MESSAGE ": 1\n");
+}
+
 /* Each of the next three looks like one of the above by its stack pointers, and is not. */
 
 static CT_NOINLINE void take_arguments_on_the_stack(int count, ...)
