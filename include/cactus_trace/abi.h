@@ -177,9 +177,10 @@ CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_unit_, calls) == 32);
 extern CACTUS_TRACE_API_ __thread struct cactus_trace_cursor_ cactus_trace_thread_
     __attribute__((tls_model("initial-exec")));
 
-CACTUS_TRACE_API_ void cactus_trace_attach_(struct cactus_trace_unit_ *unit, uint32_t abi);
-CACTUS_TRACE_API_ void cactus_trace_detach_(struct cactus_trace_unit_ *unit);
-CACTUS_TRACE_API_ uint64_t cactus_trace_fresh_id_(void);
+CACTUS_TRACE_API_ void cactus_trace_attach_(struct cactus_trace_unit_ *unit,
+                                            uint32_t abi) CACTUS_TRACE_NOEXCEPT_;
+CACTUS_TRACE_API_ void cactus_trace_detach_(struct cactus_trace_unit_ *unit) CACTUS_TRACE_NOEXCEPT_;
+CACTUS_TRACE_API_ uint64_t cactus_trace_fresh_id_(void) CACTUS_TRACE_NOEXCEPT_;
 
 CACTUS_TRACE_INLINE_ uint64_t cactus_trace_tick_(void)
 {

@@ -15,16 +15,17 @@
  * Each starts a cache line, so that it takes the fewest. `used` has every source file supply them
  * all, so that the copies which the linker keeps lie together.
  */
-#define CACTUS_TRACE_SHARED_ __attribute__((visibility("hidden"), noinline, used, aligned(64)))
+#define CACTUS_TRACE_SHARED_                                                                       \
+    __attribute__((visibility("hidden"), noinline, nothrow, used, aligned(64)))
 
+#pragma GCC diagnostic push
 #ifdef __cplusplus
-#define CACTUS_TRACE_ROUTINE_(result, name, parameters)                                            \
-    CACTUS_TRACE_SHARED_ inline result name parameters noexcept
+#define CACTUS_TRACE_ROUTINE_ CACTUS_TRACE_SHARED_ inline
 extern "C" {
 #else
-#define CACTUS_TRACE_ROUTINE_(result, name, parameters)                                            \
-    CACTUS_TRACE_SHARED_ __attribute__((weak)) result name parameters;                             \
-    result name parameters
+#define CACTUS_TRACE_ROUTINE_ CACTUS_TRACE_SHARED_ __attribute__((weak))
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+#pragma GCC diagnostic ignored "-Wmissing-declarations"
 #endif
 
 /* Relaxed: a change of gate that is seen late only moves the edge of a window. */
@@ -87,8 +88,8 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_library_is_open_(void)
 }
 
 /* Has the library write a record. Here and below, `first` is the site's address plus the kind. */
-CACTUS_TRACE_ROUTINE_(uint32_t, cactus_trace_write_slowly_,
-                      (uintptr_t first, uintptr_t gate, uint64_t value, uint64_t caller_word))
+CACTUS_TRACE_ROUTINE_ uint32_t cactus_trace_write_slowly_(uintptr_t first, uintptr_t gate,
+                                                          uint64_t value, uint64_t caller_word)
 {
     if (cactus_trace_is_off_(gate) || !cactus_trace_library_is_open_())
         return 0;
@@ -148,7 +149,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_write_any_end_(unsigned kind, uint64_t ca
     cactus_trace_publish_(&writer);
 }
 
-CACTUS_TRACE_ROUTINE_(uint32_t, cactus_trace_write_begin_, (uintptr_t first, uintptr_t gate))
+CACTUS_TRACE_ROUTINE_ uint32_t cactus_trace_write_begin_(uintptr_t first, uintptr_t gate)
 {
     return cactus_trace_write_(CACTUS_TRACE_BEGINS_ | CACTUS_TRACE_TICK_, first, gate, 0,
                                CACTUS_TRACE_CALLER_());
@@ -158,59 +159,58 @@ CACTUS_TRACE_ROUTINE_(uint32_t, cactus_trace_write_begin_, (uintptr_t first, uin
  * It tests the gate anew, whatever the begin found: a scope that began while tracing was off still
  * has to end the phase that a CACTUS_TRACE_NEXT began inside it.
  */
-CACTUS_TRACE_ROUTINE_(void, cactus_trace_write_scope_end_, (uint32_t id))
+CACTUS_TRACE_ROUTINE_ void cactus_trace_write_scope_end_(uint32_t id)
 {
     cactus_trace_write_any_end_(CACTUS_TRACE_IS_SCOPE_END_,
                                 CACTUS_TRACE_CONVERT_(uint64_t, id) << 32 |
                                     (CACTUS_TRACE_CALLER_() & UINT32_MAX));
 }
 
-CACTUS_TRACE_ROUTINE_(void, cactus_trace_write_end_, (void))
+CACTUS_TRACE_ROUTINE_ void cactus_trace_write_end_(void)
 {
     cactus_trace_write_any_end_(CACTUS_TRACE_IS_END_, CACTUS_TRACE_CALLER_());
 }
 
-CACTUS_TRACE_ROUTINE_(uint32_t, cactus_trace_write_budget_begin_,
-                      (uintptr_t first, uintptr_t gate, uint64_t ns))
+CACTUS_TRACE_ROUTINE_ uint32_t cactus_trace_write_budget_begin_(uintptr_t first, uintptr_t gate,
+                                                                uint64_t ns)
 {
     return cactus_trace_write_(CACTUS_TRACE_BEGINS_ | CACTUS_TRACE_TICK_ | CACTUS_TRACE_NUMBER_,
                                first, gate, ns, CACTUS_TRACE_CALLER_());
 }
 
-CACTUS_TRACE_ROUTINE_(uint32_t, cactus_trace_write_dynamic_begin_,
-                      (uintptr_t first, uintptr_t gate, uint64_t text))
+CACTUS_TRACE_ROUTINE_ uint32_t cactus_trace_write_dynamic_begin_(uintptr_t first, uintptr_t gate,
+                                                                 uint64_t text)
 {
     return cactus_trace_write_slowly_(first, gate, text, CACTUS_TRACE_CALLER_());
 }
 
-CACTUS_TRACE_ROUTINE_(void, cactus_trace_write_time_, (uintptr_t first, uintptr_t gate))
+CACTUS_TRACE_ROUTINE_ void cactus_trace_write_time_(uintptr_t first, uintptr_t gate)
 {
     cactus_trace_write_(CACTUS_TRACE_TICK_, first, gate, 0, 0);
 }
 
-CACTUS_TRACE_ROUTINE_(void, cactus_trace_write_number_,
-                      (uintptr_t first, uintptr_t gate, uint64_t value))
+CACTUS_TRACE_ROUTINE_ void cactus_trace_write_number_(uintptr_t first, uintptr_t gate,
+                                                      uint64_t value)
 {
     cactus_trace_write_(CACTUS_TRACE_NUMBER_, first, gate, value, 0);
 }
 
-CACTUS_TRACE_ROUTINE_(void, cactus_trace_write_timed_number_,
-                      (uintptr_t first, uintptr_t gate, uint64_t value))
+CACTUS_TRACE_ROUTINE_ void cactus_trace_write_timed_number_(uintptr_t first, uintptr_t gate,
+                                                            uint64_t value)
 {
     cactus_trace_write_(CACTUS_TRACE_TICK_ | CACTUS_TRACE_NUMBER_, first, gate, value, 0);
 }
 
-CACTUS_TRACE_ROUTINE_(void, cactus_trace_write_fenced_number_,
-                      (uintptr_t first, uintptr_t gate, uint64_t value))
+CACTUS_TRACE_ROUTINE_ void cactus_trace_write_fenced_number_(uintptr_t first, uintptr_t gate,
+                                                             uint64_t value)
 {
     cactus_trace_write_(CACTUS_TRACE_FENCED_ | CACTUS_TRACE_TICK_ | CACTUS_TRACE_NUMBER_, first,
                         gate, value, 0);
 }
 
 /* `words` is a log message's header, and then up to 16 numbers. */
-CACTUS_TRACE_ROUTINE_(void, cactus_trace_write_log_,
-                      (const struct cactus_trace_site_ *site, uintptr_t gate,
-                       const uint64_t *words))
+CACTUS_TRACE_ROUTINE_ void cactus_trace_write_log_(const struct cactus_trace_site_ *site,
+                                                   uintptr_t gate, const uint64_t *words)
 {
     const uint64_t count = words[0] >> 32;
     struct cactus_trace_writer_ writer;
@@ -256,9 +256,8 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_put_text_(struct cactus_trace_writer_ *wr
  * The same with strings. Its loops are bounded by 16 arguments and by a short string. False if the
  * library has to write the message instead.
  */
-CACTUS_TRACE_ROUTINE_(bool, cactus_trace_write_text_log_,
-                      (const struct cactus_trace_site_ *site, uintptr_t gate,
-                       const uint64_t *words))
+CACTUS_TRACE_ROUTINE_ bool cactus_trace_write_text_log_(const struct cactus_trace_site_ *site,
+                                                        uintptr_t gate, const uint64_t *words)
 {
     struct cactus_trace_writer_ writer;
 
@@ -286,7 +285,7 @@ CACTUS_TRACE_ROUTINE_(bool, cactus_trace_write_text_log_,
 }
 
 /* The next id of the thread's own block. The busy mark keeps a signal handler from that block. */
-CACTUS_TRACE_ROUTINE_(uint64_t, cactus_trace_next_flow_id_, (void))
+CACTUS_TRACE_ROUTINE_ uint64_t cactus_trace_next_flow_id_(void)
 {
     const struct cactus_trace_calls_ *calls = cactus_trace_module_.unit.calls;
     const uintptr_t busy = CACTUS_TRACE_BUSY_;
@@ -309,5 +308,6 @@ CACTUS_TRACE_ROUTINE_(uint64_t, cactus_trace_next_flow_id_, (void))
 #ifdef __cplusplus
 }
 #endif
+#pragma GCC diagnostic pop
 
 #endif

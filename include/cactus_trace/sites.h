@@ -59,9 +59,9 @@ __attribute__((destructor(101))) static void cactus_trace_unload_(void)
 #ifdef __cplusplus
 
 /* Each source file calls this for each marker in its headers. */
-CACTUS_TRACE_ROUTINE_(void, cactus_trace_load_header_marker_,
-                      (cactus_trace_header_unit_ * own, cactus_trace_site_ *site,
-                       const char *category))
+CACTUS_TRACE_ROUTINE_ void cactus_trace_load_header_marker_(cactus_trace_header_unit_ *own,
+                                                            cactus_trace_site_ *site,
+                                                            const char *category)
 {
     if (own->unit.calls) {
         own->unit.calls->merge_category(&own->unit, site, category);

@@ -6,17 +6,17 @@
 
 __thread struct cactus_trace_cursor_ cactus_trace_thread_;
 
-void cactus_trace_attach_(struct cactus_trace_unit_ *unit, uint32_t abi)
+void cactus_trace_attach_(struct cactus_trace_unit_ *unit, uint32_t abi) CACTUS_TRACE_NOEXCEPT_
 {
     (void)unit, (void)abi;
 }
 
-void cactus_trace_detach_(struct cactus_trace_unit_ *unit)
+void cactus_trace_detach_(struct cactus_trace_unit_ *unit) CACTUS_TRACE_NOEXCEPT_
 {
     (void)unit;
 }
 
-uint64_t cactus_trace_fresh_id_(void)
+uint64_t cactus_trace_fresh_id_(void) CACTUS_TRACE_NOEXCEPT_
 {
     return 1;
 }
