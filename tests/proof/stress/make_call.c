@@ -63,6 +63,18 @@ static void begin_span(struct call *call, const char *text)
         cactus_trace_begin(label);
 }
 
+/*
+ * In a program, a NEXT is never further out on the stack than the end of its scope. Here the two
+ * come through different callers, so this makes sure of it.
+ */
+static CT_NOINLINE void next_phase(const struct call *call)
+{
+    void *padding = __builtin_alloca(8 * CT_KIB);
+
+    cactus_trace_begin_(MARKER(call), CACTUS_TRACE_IS_NEXT_, 0);
+    __asm__ volatile("" : : "r"(padding));
+}
+
 static void record_value(const struct call *call, const char *text)
 {
     unsigned kind = call->operation == ARG ? CACTUS_TRACE_IS_ARG_ : CACTUS_TRACE_IS_COUNTER_;
@@ -122,7 +134,7 @@ void make_call(struct call *call)
     else if (call->operation == SCOPE || call->operation == BEGIN)
         begin_span(call, text);
     else if (call->operation == NEXT)
-        cactus_trace_begin_(MARKER(call), CACTUS_TRACE_IS_NEXT_, 0);
+        next_phase(call);
     else if (call->operation == END && call->parent->by_scope)
         cactus_trace_end_scope_(call->parent->scope_id);
     else if (call->operation == END)
@@ -137,5 +149,4 @@ void make_call(struct call *call)
         CACTUS_TRACE_FIBER_ENTER(FIBER_NAME, call->value);
     else
         CACTUS_TRACE_FIBER_LEAVE();
-    __asm__ volatile(""); /* no tail call, so that a scope's markers share a stack pointer */
 }
