@@ -122,7 +122,7 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_take_ring_(struct cactus_trace_writer_ *w
         cactus_trace_release_ring_(writer);
         return false;
     }
-    /* The ring was last touched a lap ago. The near line is for a tick's first few records. */
+    /* These lines were last used before the ring wrapped, so they are seldom still cached. */
     CACTUS_TRACE_PREFETCH_(writer->next, 120);
     CACTUS_TRACE_PREFETCH_(writer->next, 320);
     return true;

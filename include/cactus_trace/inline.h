@@ -5,12 +5,12 @@
 #include "sites.h"
 
 /* Comes before a routine that reads its caller's stack pointer. It costs no instruction. */
-CACTUS_TRACE_INLINE_ void cactus_trace_settle_stack_(void)
+CACTUS_TRACE_INLINE_ void cactus_trace_pop_pending_arguments_(void)
 {
 #if defined(__x86_64__) && !defined(__clang__)
     /* gcc puts off popping the arguments of an earlier call, but not past the end of a block. */
-    __asm__ goto("" : : : : settled);
-settled:;
+    __asm__ goto("" : : : : popped);
+popped:;
 #endif
 }
 
@@ -21,7 +21,7 @@ settled:;
 CACTUS_TRACE_INLINE_ uint32_t cactus_trace_begin_(struct cactus_trace_marker_ marker, unsigned kind,
                                                   uint64_t value)
 {
-    cactus_trace_settle_stack_();
+    cactus_trace_pop_pending_arguments_();
 
     uintptr_t first = CACTUS_TRACE_CAST_(uintptr_t, marker.site) + kind;
     uintptr_t gate = CACTUS_TRACE_PEEK_(marker.unit->gate);
@@ -35,13 +35,13 @@ CACTUS_TRACE_INLINE_ uint32_t cactus_trace_begin_(struct cactus_trace_marker_ ma
 
 CACTUS_TRACE_INLINE_ void cactus_trace_end_(void)
 {
-    cactus_trace_settle_stack_();
+    cactus_trace_pop_pending_arguments_();
     cactus_trace_write_end_();
 }
 
 CACTUS_TRACE_INLINE_ void cactus_trace_end_scope_(uint32_t id)
 {
-    cactus_trace_settle_stack_();
+    cactus_trace_pop_pending_arguments_();
     cactus_trace_write_scope_end_(id);
 }
 
@@ -107,15 +107,15 @@ CACTUS_TRACE_INLINE_ void cactus_trace_string_(struct cactus_trace_marker_ marke
 {
     uintptr_t first = CACTUS_TRACE_CAST_(uintptr_t, marker.site) + kind + CACTUS_TRACE_TEXT_;
 
-    cactus_trace_write_slowly_(first, CACTUS_TRACE_PEEK_(marker.unit->gate),
-                               cactus_trace_address_(text), 0);
+    cactus_trace_write_in_library_(first, CACTUS_TRACE_PEEK_(marker.unit->gate),
+                                   cactus_trace_address_(text), 0);
 }
 
 CACTUS_TRACE_INLINE_ void cactus_trace_snapshot_(const char *reason)
 {
-    cactus_trace_write_slowly_(CACTUS_TRACE_IS_SNAPSHOT_,
-                               CACTUS_TRACE_PEEK_(cactus_trace_module_.unit.gate),
-                               cactus_trace_address_(reason), 0);
+    cactus_trace_write_in_library_(CACTUS_TRACE_IS_SNAPSHOT_,
+                                   CACTUS_TRACE_PEEK_(cactus_trace_module_.unit.gate),
+                                   cactus_trace_address_(reason), 0);
 }
 
 /* A NULL site leaves the fiber. */

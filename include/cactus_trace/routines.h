@@ -12,7 +12,7 @@
 #include "cursor.h"
 
 /*
- * Each starts a cache line, so that it takes the fewest. `used` has every source file supply them
+ * Each is aligned, to span as few cache lines as it can. `used` has every source file supply them
  * all, so that the copies which the linker keeps lie together.
  */
 #define CACTUS_TRACE_SHARED_                                                                       \
@@ -88,8 +88,8 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_library_is_open_(void)
 }
 
 /* Has the library write a record. Here and below, `first` is the site's address plus the kind. */
-CACTUS_TRACE_ROUTINE_ uint32_t cactus_trace_write_slowly_(uintptr_t first, uintptr_t gate,
-                                                          uint64_t value, uint64_t caller_word)
+CACTUS_TRACE_ROUTINE_ uint32_t cactus_trace_write_in_library_(uintptr_t first, uintptr_t gate,
+                                                              uint64_t value, uint64_t caller_word)
 {
     if (cactus_trace_is_off_(gate) || !cactus_trace_library_is_open_())
         return 0;
@@ -116,7 +116,7 @@ CACTUS_TRACE_INLINE_ uint32_t cactus_trace_write_(unsigned parts, uintptr_t firs
     if (parts & CACTUS_TRACE_BEGINS_)
         __builtin_prefetch(&cactus_trace_module_.unit.gate); /* the end reads it */
     if (CACTUS_TRACE_RARE_(!cactus_trace_may_write_(&writer, gate)))
-        return cactus_trace_write_slowly_(first, gate, value, caller_word);
+        return cactus_trace_write_in_library_(first, gate, value, caller_word);
     if (parts & CACTUS_TRACE_BEGINS_)
         *writer.next++ = caller_word;
 
@@ -141,7 +141,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_write_any_end_(unsigned kind, uint64_t ca
     if (cactus_trace_is_off_(gate))
         return;
     if (CACTUS_TRACE_RARE_(!cactus_trace_may_write_(&writer, gate))) {
-        cactus_trace_write_slowly_(kind, gate, 0, caller_word);
+        cactus_trace_write_in_library_(kind, gate, 0, caller_word);
         return;
     }
     *writer.next++ = caller_word;
@@ -181,7 +181,7 @@ CACTUS_TRACE_ROUTINE_ uint32_t cactus_trace_write_budget_begin_(uintptr_t first,
 CACTUS_TRACE_ROUTINE_ uint32_t cactus_trace_write_dynamic_begin_(uintptr_t first, uintptr_t gate,
                                                                  uint64_t text)
 {
-    return cactus_trace_write_slowly_(first, gate, text, CACTUS_TRACE_CALLER_());
+    return cactus_trace_write_in_library_(first, gate, text, CACTUS_TRACE_CALLER_());
 }
 
 CACTUS_TRACE_ROUTINE_ void cactus_trace_write_time_(uintptr_t first, uintptr_t gate)

@@ -44,12 +44,13 @@ read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, co
     struct ct_span_stack *stack = &drain->stacks[reader->track];
     struct ct_batch *batch = &drain->builder.batch;
     const struct ct_timebase clock = drain->timebase;
+    /* Reads nothing while a span has CT_SPAN_HAS_ENDED, since only spans.c cuts those. */
     const uint64_t *const head = stack->ended ? at : reader->head;
     struct ct_open_span *const spans = stack->open;
     struct ct_event *const open = track->open;
     const size_t hidden = stack->depth - track->depth;
     const size_t limit =
-        CT_MIN(CT_MIN(stack->capacity, track->capacity + hidden), CT_SUSPECT_DEPTH);
+        CT_MIN(CT_MIN(stack->capacity, track->capacity + hidden), CT_LEAK_CHECK_DEPTH);
     struct ct_event *out = batch->events + batch->count;
     const uint32_t number = reader->track;
     const uint32_t thread = reader->thread;

@@ -48,7 +48,7 @@ size_t ct_depth_of_ended_scope(const struct ct_span_stack *stack, uint64_t end_c
         return 0;
 
     /* A phase with no span before it may have replaced this scope, from before the window. */
-    return !same_stack || !is_further_out(stack->open, end_caller, stack->open->caller);
+    return same_stack && is_further_out(stack->open, end_caller, stack->open->caller) ? 0 : 1;
 }
 
 bool ct_has_running_span_above(const struct ct_span_stack *stack, size_t depth, uint64_t end_caller)

@@ -3,8 +3,9 @@
  *
  * Usually that is the innermost. But longjmp skips the end of a scope, and a coroutine may end one
  * at any later time. So a scope's end carries its id, and each begin and end the stack pointer of
- * its function, in a caller word. A span from further out on the stack than the present marker is
- * still running; a scope from further in has been left behind.
+ * its function, in a caller word. The stack grows down. So a span whose stack pointer is above the
+ * present marker's, or "further out", belongs to a caller and is still running. A scope whose stack
+ * pointer is below it has been "left behind": its function has been unwound or suspended.
  */
 #pragma once
 
@@ -56,8 +57,7 @@ size_t ct_depth_at_caller(const struct ct_span_stack *stack, uint64_t caller, co
 size_t ct_depth_of_ended_scope(const struct ct_span_stack *stack, uint64_t end_caller,
                                bool same_stack);
 
-/* Whether a span above the scope at `depth` belongs to a function that has called that one's end.
- */
+/* Whether any span that began after the scope at `depth` is still running when that scope ends. */
 bool ct_has_running_span_above(const struct ct_span_stack *stack, size_t depth,
                                uint64_t end_caller);
 

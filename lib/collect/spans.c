@@ -81,7 +81,7 @@ void ct_spans_cut_never_ended(struct ct_drain *drain, uint32_t track, size_t kee
     ct_spans_cut(drain, track, keep, time);
 }
 
-/* Cuts all but the outermost `keep` spans, which the program has gone on without. */
+/* Cuts all but the outermost `keep` spans, and counts each as misuse of its sort. */
 static void cut_left_behind(struct ct_drain *drain, uint32_t track, size_t keep, uint64_t time)
 {
     const struct ct_span_stack *stack = &drain->stacks[track];
@@ -137,7 +137,7 @@ bool ct_span_begin(struct ct_drain *drain, struct ct_ring_reader *reader, struct
     const struct ct_track_state *track = ct_track_of(drain, reader->track);
     uint64_t last = track->time;
 
-    if (track->depth >= CT_SUSPECT_DEPTH && ct_is_scope(&span) && span.caller)
+    if (track->depth >= CT_LEAK_CHECK_DEPTH && ct_is_scope(&span) && span.caller)
         cut_left_behind(drain, reader->track, ct_depth_below_pile(stack, &span), begin->time);
     if (track->depth >= CT_DEPTH_MAX && (stack->too_deep >= LEAK_DROPS || reader->has_leaked))
         reader->has_leaked |= cut_leak(drain, reader->track, begin->time);

@@ -47,8 +47,9 @@ static inline void ct_ring_gap_forget_begins(struct ct_ring_gap *gap)
 }
 
 /*
- * Applies an end to the gap's begins, by the rules of ct_span_end(). False if it belongs to a span
- * from before the gap, and so has to be recorded.
+ * Applies an end to the gap's begins: a scope's closes the innermost scope, and CACTUS_TRACE_END
+ * the innermost span if that was begun by hand. False if it belongs to a span from before the gap,
+ * and so has to be recorded.
  */
 static inline bool ct_ring_gap_absorb_end(struct ct_ring_gap *gap, unsigned ended_by)
 {

@@ -168,6 +168,7 @@ uint32_t ct_record_span(uintptr_t gate, uintptr_t site_and_code, uint64_t value,
     return 0;
 }
 
+/* Only modules of ABI 1 call this. Their records have no caller word. */
 void ct_record(uintptr_t gate, uintptr_t site_and_code, uint64_t value)
 {
     ct_record_span(gate, site_and_code, value, 0);
