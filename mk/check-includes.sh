@@ -9,13 +9,15 @@ set -eu
 layering='
 base
 stream          base
-record          stream
-collect         record
-formats         stream
+chunk           stream
 ipc             stream
-async_sink      stream
-flight_recorder formats
-runtime         collect ipc async_sink flight_recorder
+black_box       ipc
+record          black_box
+collect         record chunk
+formats         chunk
+async_sink      chunk
+flight_recorder async_sink
+runtime         collect formats flight_recorder
 
 cli             runtime
 table           cli
@@ -26,7 +28,8 @@ output          sql
 merge           output
 rules           output
 report          rules
-live            merge report
+recovery        input
+live            merge report recovery
 commands        live
 main.c          commands
 '

@@ -67,8 +67,8 @@ PATH_DEFINES = -DCT_SOURCE_DIR=$(call quote,"$(CURDIR)") \
 FLAGS_tests/support/files.c = $(PATH_DEFINES)
 FLAGS_bench/support/files.c = $(PATH_DEFINES)
 
-LIB_LIBS := -lurcu-mb -lurcu-common -llz4 -lpthread -ldl -lm
-COMMAND_LIBS := -lsqlite3 -lyajl -lz
+LIB_LIBS := -lurcu-mb -lurcu-common -llz4 -lpthread -ldl
+COMMAND_LIBS := -lsqlite3 -lyajl -lz -lm
 TEST_LIBS := -lcriterion -ljansson
 
 SONAME := libcactus_trace.so.$(VERSION_MAJOR)

@@ -42,32 +42,34 @@ enum cactus_trace_level {
  */
 struct cactus_trace_options {
     size_t size;
-    const char *output;          /* "trace.json, tracy, lttng" */
-    const char *start;           /* "on" or "off" */
-    const char *signal;          /* the toggle: "USR2", "12" or "none" */
-    const char *ring;            /* the default ring size: "4M" */
-    const char *pool;            /* how many rings wait for threads that never register */
-    const char *buffer;          /* each output's queue: "16M" */
-    const char *clock;           /* "auto", "counter" or "monotonic" */
-    const char *categories;      /* "control,io" or "-noisy" */
-    const char *print;           /* also print log messages from this level up: "warn" */
-    const char *rotate;          /* start a new file at this size */
-    const char *keep;            /* keep this many files */
-    const char *flight;          /* keep this much of the past, and write on a trigger: "10s" */
-    const char *flight_after;    /* how long to go on after a trigger */
-    const char *flight_hold_off; /* how long after a file to ignore overruns */
-    const char *flight_fatal;    /* "on": a fatal signal is a trigger */
-    const char *sched;           /* "on": record when registered threads are off the CPU */
-    const char *control;         /* the directory of the control socket, or "off" */
-    const char *tracy_wait;      /* how long init waits for a Tracy viewer: "5s" */
-    const char *tracy_announce;  /* "on", or a Tracy release: appear in its list of clients */
+    const char *output;           /* "trace.json, tracy, lttng" */
+    const char *start;            /* "on" or "off" */
+    const char *signal;           /* the toggle: "USR2", "12" or "none" */
+    const char *ring;             /* the default ring size: "4M" */
+    const char *pool;             /* how many rings wait for threads that never register */
+    const char *buffer;           /* each output's queue: "4M" */
+    const char *clock;            /* "auto", "counter" or "monotonic" */
+    const char *categories;       /* "control,io" or "-noisy" */
+    const char *print;            /* also print log messages from this level up: "warn" */
+    const char *rotate;           /* start a new file at this size */
+    const char *keep;             /* keep this many files */
+    const char *flight;           /* keep this much of the past, and write on a trigger: "10s" */
+    const char *flight_after;     /* how long to go on after a trigger */
+    const char *flight_hold_off;  /* how long after a file to ignore overruns */
+    const char *flight_fatal;     /* "on": a fatal signal is a trigger */
+    const char *sched;            /* "on": record when registered threads are off the CPU */
+    const char *control;          /* the directory of the control socket, or "off" */
+    const char *tracy_wait;       /* how long init waits for a Tracy viewer: "5s" */
+    const char *tracy_announce;   /* "on", or a Tracy release: appear in its list of clients */
+    const char *black_box;        /* "on" or a directory: keep the last events through a crash */
+    const char *keep_across_runs; /* "on": `keep` counts the files of earlier runs too */
 };
 
 #ifdef __cplusplus
 #define CACTUS_TRACE_OPTIONS_INIT                                                                  \
     {                                                                                              \
         sizeof(struct cactus_trace_options), {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {},   \
-            {}, {}, {}, {}, {},                                                                    \
+            {}, {}, {}, {}, {}, {}, {},                                                            \
         {                                                                                          \
         }                                                                                          \
     }

@@ -6,15 +6,14 @@
 
 static bool has_loss(const struct ct_drop_filter_track *track)
 {
-    return track->lost.spans || track->lost.events;
+    return !ct_loss_is_empty(track->lost);
 }
 
 static void add_loss(struct ct_drop_filter_track *track, uint64_t time, struct ct_loss loss)
 {
     if (!has_loss(track))
         track->lost_at = time;
-    track->lost.spans += loss.spans;
-    track->lost.events += loss.events;
+    ct_loss_add(&track->lost, loss);
 }
 
 /* A dropped CT_DROPPED hands on its counts, but they are not this output's loss. */
@@ -23,12 +22,10 @@ static void count_dropped(struct ct_drop_filter *filter, struct ct_drop_filter_t
 {
     struct ct_loss loss = {.spans = event->kind == CT_BEGIN, .events = event->kind != CT_BEGIN};
 
-    if (event->kind == CT_DROPPED) {
+    if (event->kind == CT_DROPPED)
         memcpy(&loss, event->value.payload, sizeof loss);
-    } else {
-        filter->total.spans += loss.spans;
-        filter->total.events += loss.events;
-    }
+    else
+        ct_loss_add(&filter->total, loss);
     add_loss(track, event->time, loss);
 }
 
@@ -109,6 +106,15 @@ static int belongs_to_dropped_span(struct ct_drop_filter *filter,
         return *CT_SPAN_POP(*track);
     }
     return kind == CT_ARG && track->depth && *CT_SPAN_TOP(*track);
+}
+
+bool ct_drop_filter_follow(struct ct_drop_filter *filter, const struct ct_stream_state *state)
+{
+    if (!CT_RESERVE(filter->tracks, filter->count, state->count))
+        return false;
+    for (uint32_t number = 0; number < filter->count; number++)
+        filter->tracks[number].declared = ct_track_state(state, number) != NULL;
+    return true;
 }
 
 bool ct_drop_filter_put(struct ct_drop_filter *filter, const struct ct_event *event)

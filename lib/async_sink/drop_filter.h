@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "stream/span_stack.h"
+#include "stream/stream_state.h"
 
 struct ct_drop_filter_track {
     /* Whether each open span was dropped, from the outermost one that was. */
@@ -37,11 +37,14 @@ struct ct_drop_filter {
     struct ct_drop_filter_track exited;
 };
 
-/* While it is idle, only CT_TRACK and CT_TRACK_END need to go through ct_drop_filter_put(). */
+/* While it is idle it would change nothing, and the stream may bypass it. */
 static inline bool ct_drop_filter_is_idle(const struct ct_drop_filter *filter)
 {
     return !filter->full && !filter->tracks_in_dropped_span;
 }
+
+/* Before it gets events again: the output has the tracks of `state`. False if memory is short. */
+bool ct_drop_filter_follow(struct ct_drop_filter *filter, const struct ct_stream_state *state);
 
 /* Passes the event on, or drops and counts it. False if memory is short. */
 bool ct_drop_filter_put(struct ct_drop_filter *filter, const struct ct_event *event);

@@ -1,32 +1,30 @@
-/* The worker thread of an async sink: it takes blocks from the queue, and calls the real sink. */
+/* The thread of an async sink: it delivers the queue's items to the real sink. */
 #pragma once
 
-#include "async_sink/event_queue.h"
+#include "async_sink/delivery.h"
 
 struct ct_worker {
-    struct ct_sink *sink;
-    bool quiet;
     struct ct_thread thread;
     int wake_fd;
+    uint64_t (*viewer_of)(const struct ct_sink *sink); /* see ct_async_sink_options; or NULL */
 
     /* Only the worker thread uses these. */
-    bool open;   /* the sink is inside a window */
-    bool behind; /* from the sink's latest serve(); see struct ct_poll_set */
-    bool dirty;  /* the sink has had events since the last flush */
+    struct ct_delivery delivery;
+    uint64_t window_viewer; /* the viewer that the present window is for */
     uint64_t flush_at;
     uint64_t serve_at;
-    struct ct_error sink_error;
 
     pthread_mutex_t mutex;  /* guards the rest */
-    pthread_cond_t changed; /* broadcast after each block, flush or sleep */
-    struct ct_event_queue queue;
+    pthread_cond_t changed; /* broadcast after each item, flush or sleep */
+    struct ct_chunk_queue queue;
     bool asleep;
-    bool has_timer; /* it will wake by itself within a flush period */
     bool closing;
     uint64_t flushes_wanted; /* counts calls of ct_async_sink_wait() */
     uint64_t flushes_done;
-    uint64_t flush_after; /* the wanted flush is due once this many blocks are finished */
-    int failure;          /* of the sink, in the latest window */
+    uint64_t flush_after; /* the wanted flush is due once this many items are finished */
+    /* Copies for other threads, as of the last item, flush or sleep. */
+    uint64_t viewer;
+    int failure;
     struct ct_error error;
 };
 

@@ -28,6 +28,12 @@ static void release(struct header *block)
     free(block);
 }
 
+bool ct_heap_reserve(size_t bytes)
+{
+    (void)bytes;
+    return true;
+}
+
 #else
 
 #define SMALLEST 32
@@ -35,10 +41,11 @@ static void release(struct header *block)
 #define LARGEST ((size_t)1 << LARGEST_SHIFT)
 #define CHUNK (4 * LARGEST)
 
-/* Small blocks have sizes that are powers of two. CT_LOCK_HEAP guards these three. */
+/* Small blocks have sizes that are powers of two. CT_LOCK_HEAP guards these. */
 static struct header *free_lists[LARGEST_SHIFT + 1];
 static char *chunk;
 static size_t chunk_left;
+static size_t chunks_total;
 
 static void *map(size_t size)
 {
@@ -52,16 +59,31 @@ static unsigned size_class(size_t size)
     return 64 - (unsigned)__builtin_clzl(CT_MAX(size, SMALLEST) - 1);
 }
 
+static bool map_chunk(size_t size)
+{
+    char *fresh = map(size);
+
+    if (fresh) {
+        chunks_total += size - chunk_left;
+        chunk = fresh;
+        chunk_left = size;
+    }
+    return fresh != NULL;
+}
+
+bool ct_heap_reserve(size_t bytes)
+{
+    ct_lock(CT_LOCK_HEAP);
+    bool reserved =
+        chunks_total >= bytes || map_chunk(CT_ROUND_UP(bytes - chunks_total + chunk_left, LARGEST));
+    ct_unlock(CT_LOCK_HEAP);
+    return reserved;
+}
+
 static struct header *cut_from_chunk(size_t size)
 {
-    if (chunk_left < size) {
-        char *fresh = map(CHUNK);
-
-        if (!fresh)
-            return NULL;
-        chunk = fresh;
-        chunk_left = CHUNK;
-    }
+    if (chunk_left < size && !map_chunk(CHUNK))
+        return NULL;
     chunk_left -= size;
     return (void *)(chunk + chunk_left);
 }

@@ -15,6 +15,9 @@
 void *ct_alloc(size_t size) __attribute__((malloc));
 void ct_free(void *block);
 
+/* Maps enough now for small blocks of that many bytes in all. False if it cannot. */
+bool ct_heap_reserve(size_t bytes);
+
 /* A copy with a NUL after it, or NULL. */
 char *ct_copy(const void *data, size_t length);
 

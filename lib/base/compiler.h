@@ -11,9 +11,8 @@
 #define CT_PRINTF(string, first) __attribute__((format(printf, string, first)))
 
 /* Prefetches the memory 1 KiB past `pointer`, which need not be mapped. */
-#define CT_PREFETCH(pointer, to_write)                                                             \
-    __builtin_prefetch((const void *)((uintptr_t)(pointer) + 1024),                                \
-                       to_write) /* NOLINT(*-int-to-ptr) */
+#define CT_PREFETCH(pointer)                                                                       \
+    __builtin_prefetch((const void *)((uintptr_t)(pointer) + 1024)) /* NOLINT(*-int-to-ptr) */
 
 #define CT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define CT_MIN(a, b) ((a) < (b) ? (a) : (b))

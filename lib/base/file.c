@@ -8,6 +8,7 @@
 
 #include "base/alloc.h"
 #include "base/descriptor.h"
+#include "base/file_ledger.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/thread.h"
@@ -68,7 +69,11 @@ int ct_file_new(struct ct_file **file, const char *pattern, struct ct_error *err
     (*file)->fd = -1;
     (*file)->name = memcpy(*file + 1, name, strlen(name) + 1);
     set_numbered_path(*file, 0);
-    return 0;
+    if (((*file)->ledger = ct_file_ledger_directory(name, pattern)))
+        return 0;
+    ct_free(*file);
+    *file = NULL;
+    return CT_FAIL_MEMORY(error);
 }
 
 int ct_file_borrow(struct ct_file **file, int fd, const char *name, struct ct_error *error)
@@ -95,6 +100,7 @@ void ct_file_free(struct ct_file *file)
     if (ct_file_close(file, 0, &error) != 0)
         ct_message("%s", error.text);
     ct_retention_free(&file->retention);
+    ct_free(file->ledger);
     ct_free(file);
 }
 
@@ -153,6 +159,20 @@ static int open_special(struct ct_file *file, bool pipe, struct ct_error *error)
     }
 }
 
+static struct ct_file_ledger ledger_of(const struct ct_file *file)
+{
+    return (struct ct_file_ledger){file->ledger, file->retention.limit};
+}
+
+void ct_file_confirm(struct ct_file *file)
+{
+    const struct ct_file_ledger ledger = ledger_of(file);
+
+    file->on_trial = false;
+    if (file->keeps_across_runs && !file->special)
+        ct_file_ledger_opened(&ledger, file->path, file->fd);
+}
+
 int ct_file_open(struct ct_file *file, struct ct_error *error)
 {
     struct stat status;
@@ -160,15 +180,18 @@ int ct_file_open(struct ct_file *file, struct ct_error *error)
     if (!file->name)
         return 0;
     file->size = 0;
-    file->failed = false;
+    file->failed = file->deleted = false;
 
     int code = classify(file, &status, error);
 
     if (code == 0 && file->special)
         return open_special(file, S_ISFIFO(status.st_mode), error);
-    if (code == 0 && (code = create(file, &file->next_number, error)) == 0)
-        file->next_number++;
-    return code;
+    if (code || (code = create(file, &file->next_number, error)))
+        return code;
+    file->next_number++;
+    if (!file->on_trial)
+        ct_file_confirm(file);
+    return 0;
 }
 
 int ct_file_write(struct ct_file *file, const void *data, size_t length, struct ct_error *error)
@@ -194,6 +217,17 @@ int ct_file_write(struct ct_file *file, const void *data, size_t length, struct 
     return code;
 }
 
+int ct_file_check_exists(struct ct_file *file, struct ct_error *error)
+{
+    struct stat status;
+
+    if (file->name && !file->special && fstat(file->fd, &status) == 0)
+        file->deleted = status.st_nlink == 0;
+    if (file->deleted)
+        return CT_FAIL(error, ENOENT, "%s was deleted while it was written", file->path);
+    return 0;
+}
+
 bool ct_file_truncate(struct ct_file *file, uint64_t size)
 {
     if (file->special || size > file->size)
@@ -214,15 +248,25 @@ int ct_file_close(struct ct_file *file, int code, struct ct_error *error)
         return code;
 
     struct stat status;
-    bool known = fstat(file->fd, &status) == 0;
+    int missing = ct_file_check_exists(file, code ? CT_IGNORE_ERROR : error);
+    bool is_kept = !missing && !file->special && fstat(file->fd, &status) == 0;
+    const struct ct_file_ledger ledger = ledger_of(file);
+
+    if (is_kept && !file->on_trial && file->keeps_across_runs)
+        ct_file_ledger_completed(&ledger, file->path, file->fd);
+
     int closed = ct_fd_close(&file->fd);
 
-    if (!file->failed && closed == 0)
-        ct_message("wrote %s", file->path);
-    if (file->retention.limit && known && !file->special)
+    if (is_kept && file->on_trial) {
+        unlink(file->path);
+        file->next_number--;
+    } else if (is_kept && file->retention.limit && !file->keeps_across_runs) {
         ct_retention_add(&file->retention, file->path, &status);
-    if (code || closed == 0)
-        return code;
+    }
+    if (!file->failed && !missing && !file->on_trial && closed == 0)
+        ct_message("wrote %s", file->path);
+    if (code || missing || closed == 0)
+        return code ? code : missing;
     errno = -closed;
     return CT_FAIL_ERRNO(error, "cannot complete %s", file->path);
 }

@@ -15,10 +15,14 @@ struct ct_file {
     struct ct_retention retention; /* of the regular files; the caller may set its limit */
     bool special;                  /* not a regular file: a device, a pipe or a socket */
     bool socket;
+    bool keeps_across_runs; /* the caller may set it: that limit covers earlier runs too */
+    bool deleted;           /* someone removed the file while it was open */
+    bool on_trial;          /* the caller may set it: until ct_file_confirm(), closing removes it */
+    unsigned next_number;   /* of the series */
     /* The rest is private. */
-    char *name; /* the path with no number in it; NULL for a borrowed descriptor */
-    unsigned next_number;
-    bool failed; /* a write to the open file has failed */
+    char *name;   /* the path with no number in it; NULL for a borrowed descriptor */
+    char *ledger; /* the directory; see file_ledger.h */
+    bool failed;  /* a write to the open file has failed */
 };
 
 /*
@@ -39,15 +43,21 @@ int ct_file_check(struct ct_file *file, struct ct_error *error);
 /* Creates the next file of the series. On a named pipe, it waits for a reader. */
 int ct_file_open(struct ct_file *file, struct ct_error *error);
 
+/* Ends the trial of the open file. */
+void ct_file_confirm(struct ct_file *file);
+
 /* Writes everything, waiting for a slow reader. After a failure, `size` says how far it got. */
 int ct_file_write(struct ct_file *file, const void *data, size_t length, struct ct_error *error);
+
+/* Fails if the open file has been deleted, so that all that is written to it is lost. */
+int ct_file_check_exists(struct ct_file *file, struct ct_error *error);
 
 /* Cuts the file back to `size`, to remove a partial write. False if it cannot, as on a pipe. */
 bool ct_file_truncate(struct ct_file *file, uint64_t size);
 
 /*
- * Closes the file, if it is open, and prints "wrote PATH" unless a write or the close failed.
- * Returns `code`, the caller's result so far; or, if that is 0, the failure of close(), which is
- * where NFS and quotas report theirs.
+ * Closes the file, if it is open, and prints "wrote PATH" if all went well. Returns `code`, the
+ * caller's result so far; or, if that is 0, the failure of ct_file_check_exists() or of close(),
+ * which is where NFS and quotas report theirs.
  */
 int ct_file_close(struct ct_file *file, int code, struct ct_error *error);

@@ -9,7 +9,7 @@
 #include "base/time.h"
 #include "base/wake_fd.h"
 
-#define STACK_BYTES (256 * CT_KIB) /* small, since mlockall makes all of it resident */
+#define STACK_BYTES (128 * CT_KIB) /* small, since mlockall makes all of it resident */
 
 static __thread struct ct_thread *self __attribute__((tls_model("initial-exec")));
 
@@ -50,7 +50,7 @@ static int create(struct ct_thread *thread)
 
     dl_iterate_phdr(add_tls_size, &stack);
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, CT_ROUND_UP(stack, 64 * CT_KIB));
+    pthread_attr_setstacksize(&attributes, CT_ROUND_UP(stack, 4 * CT_KIB));
     /* A library thread already has the right priority and cores to pass on. */
     if (!self) {
         ct_affinity_for_library_threads(&cores);

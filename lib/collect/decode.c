@@ -2,107 +2,22 @@
 
 #include <string.h>
 
+#include "collect/commit.h"
 #include "collect/fibers.h"
 #include "collect/log_text.h"
 #include "collect/loss.h"
+#include "collect/plain_spans.h"
+#include "collect/ring_readers.h"
 #include "collect/spans.h"
 #include "record/extended.h"
 #include "record/ring_text.h"
 #include "stream/kinds.h"
-
-#define END_TICK_MASK (UINT64_MAX >> 2)
 
 enum read_result {
     WAS_READ,
     AT_HORIZON,
     AT_MARKER
 };
-
-/* Moves past the caller word and returns it, if that is what comes next. Otherwise 0. */
-CT_INLINE uint64_t take_caller(const uint64_t **at)
-{
-    return ct_is_caller_word(**at) ? *(*at)++ : 0;
-}
-
-/* `record` is a begin. */
-CT_INLINE struct ct_open_span open_span(const uint64_t *record, uint64_t caller, uint32_t site,
-                                        unsigned flags)
-{
-    return (struct ct_open_span){caller, caller ? cactus_trace_scope_id_(record, record[1]) : 0,
-                                 site, (uint8_t)flags};
-}
-
-/*
- * The drain's hot loop, for plain spans: those with no budget or run-time name, whose ends match
- * their begins. It does the work of spans.c and the stream builder with its state in registers, and
- * returns the first record that needs more.
- */
-static CT_NOINLINE const uint64_t *
-read_plain_spans(struct ct_drain *drain, const struct ct_ring_reader *reader, const uint64_t *at)
-{
-    struct ct_track_state *track = ct_track_of(drain, reader->track);
-    struct ct_span_stack *stack = &drain->stacks[reader->track];
-    struct ct_batch *batch = &drain->builder.batch;
-    const struct ct_timebase clock = drain->timebase;
-    /* Reads nothing while a span has CT_SPAN_HAS_ENDED, since only spans.c cuts those. */
-    const uint64_t *const head = stack->ended ? at : reader->head;
-    struct ct_open_span *const spans = stack->open;
-    struct ct_event *const open = track->open;
-    const size_t hidden = stack->depth - track->depth;
-    const size_t limit =
-        CT_MIN(CT_MIN(stack->capacity, track->capacity + hidden), CT_LEAK_CHECK_DEPTH);
-    struct ct_event *out = batch->events + batch->count;
-    const uint32_t number = reader->track;
-    const uint32_t thread = reader->thread;
-    uint64_t last = track->time;
-    size_t depth = stack->depth;
-
-    for (const struct ct_event *full = batch->events + CT_BATCH_EVENTS; at != head && out != full;
-         out++) {
-        const uint64_t *record = at;
-        const uint64_t caller = take_caller(&record);
-        const uint64_t word = *record;
-
-        if (ct_is_end(word)) {
-            uint64_t ticks = ((word >> 2) - clock.from.tick) & END_TICK_MASK;
-
-            if (ticks >= clock.span || depth == 0 ||
-                spans[depth - 1].flags != (word & 2 ? CT_BY_SCOPE : CT_BY_HAND) ||
-                (word & 2 && spans[depth - 1].id != ct_ended_scope_id(caller)))
-                break;
-            last = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + CT_END_MARGIN);
-            ct_event_set(out, CT_END, last, open[--depth - hidden].site, number, thread);
-            at = record + 1;
-            continue;
-        }
-
-        const struct ct_recent_site *site = ct_site_cache_slot(&drain->sites, word);
-
-        /* One compare checks that the code is SCOPE or BEGIN, and that the site is cached. */
-        if ((word & ~(uint64_t)CACTUS_TRACE_IS_BEGIN_) != site->address || depth >= limit)
-            break;
-
-        const uint32_t site_number = site->number;
-        uint64_t ticks = record[1] - clock.from.tick;
-
-        if (ticks >= clock.span)
-            break;
-        CT_PREFETCH(at, 0); /* the ring is in the cache of the core that wrote it */
-        last = CT_MAX(clock.from.ns + ct_scale(ticks, clock.scale), last + 1);
-        ct_event_set(out, CT_BEGIN, last, site_number, number, thread);
-        ct_event_set(&open[depth - hidden], CT_BEGIN, last, site_number, number, thread);
-        spans[depth++] = open_span(record, caller, site_number,
-                                   word & CACTUS_TRACE_IS_BEGIN_ ? CT_BY_HAND : CT_BY_SCOPE);
-        at = record + 2;
-    }
-    /* Only begins count. They outnumber the ends by what the depth has gained. */
-    drain->event_count += ((size_t)(out - batch->events) - batch->count + depth - stack->depth) / 2;
-    batch->count = (size_t)(out - batch->events);
-    track->time = last;
-    track->depth = depth - hidden;
-    stack->depth = depth;
-    return at;
-}
 
 /* A tick a little past the horizon waits for the next pass. One far past it predates a reset. */
 static bool is_past_horizon(const struct ct_drain *drain, uint64_t tick)
@@ -173,8 +88,9 @@ static const uint64_t *read_event(struct ct_drain *drain, struct ct_ring_reader 
                      code == CACTUS_TRACE_IS_NEXT_ ? 0 : ct_placeholder(code == CT_IS_LOST_NEXT));
     else if (type->kind == CT_BEGIN)
         ct_span_begin(drain, reader, &event,
-                      open_span(record, caller, event.site,
-                                type->ended_by | (event.flags ? CT_SPAN_HAS_VALUE : 0)));
+                      (struct ct_open_span){
+                          caller, ct_scope_id(record, caller, reader->ring->moved_by), event.site,
+                          (uint8_t)(type->ended_by | (event.flags ? CT_SPAN_HAS_VALUE : 0))});
     else if (type->kind == CT_ARG)
         ct_span_argument(drain, reader, &event);
     else if (type->kind == CT_LOG)
@@ -283,7 +199,7 @@ static enum read_result read_end(struct ct_drain *drain, struct ct_ring_reader *
 static enum read_result read_record(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
     const uint64_t *record = reader->at;
-    const uint64_t caller = take_caller(&record);
+    const uint64_t caller = ct_take_caller(&record);
 
     if (ct_is_end(*record))
         return read_end(drain, reader, record, caller);
@@ -313,26 +229,23 @@ static enum read_result read_record(struct ct_drain *drain, struct ct_ring_reade
     return WAS_READ;
 }
 
-/* Whether a record is an end, or a begin with neither a budget nor a run-time name. */
-static bool may_be_plain(const uint64_t *record)
-{
-    take_caller(&record);
-
-    unsigned code = *record % CACTUS_TRACE_KINDS_;
-
-    return ct_is_end(*record) || code == CACTUS_TRACE_IS_SCOPE_ || code == CACTUS_TRACE_IS_BEGIN_;
-}
-
 bool ct_decode_until_marker(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
     enum read_result result = WAS_READ;
 
-    while (result == WAS_READ && reader->at != reader->head) {
-        if (may_be_plain(reader->at))
-            reader->at = read_plain_spans(drain, reader, reader->at);
+    while (result == WAS_READ) {
+        if (reader->at == reader->head) {
+            if (!ct_ring_reader_move_on(drain, reader))
+                break;
+            continue;
+        }
+        if (ct_commit_room(drain) == 0)
+            ct_commit(drain, false);
+        if (ct_record_may_be_plain(reader->at))
+            reader->at = ct_plain_spans_pack(drain, reader, reader->at);
         if (reader->at != reader->head)
             result = read_record(drain, reader);
-        ct_ring_consume(reader->ring, reader->at);
+        ct_commit_consume(drain, reader);
     }
     return result == AT_MARKER;
 }

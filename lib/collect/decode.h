@@ -1,4 +1,4 @@
-/* Turns one ring's records into events, as far as it can without regard to other threads. */
+/* Reads one ring's records into the open chunk, as far as it can without the other rings. */
 #pragma once
 
 #include "collect/drain_state.h"

@@ -1,11 +1,11 @@
 /*
- * The drain reads the threads' rings and writes a stream of events to a sink. A window is the time
+ * The drain reads the threads' rings and packs their records into chunks. A window is the time
  * from switching tracing on to switching it off, and a pass is one reading of every ring.
  * Apart from new and free, only the drain thread (drain_thread.h) calls these.
  */
 #pragma once
 
-#include "stream/stream_state.h"
+#include "chunk/fanout.h"
 
 struct ct_drain;
 struct ct_ring;
@@ -16,9 +16,12 @@ struct ct_drain_totals {
     uint64_t dropped;
 };
 
-/* Events go to `sink`, which gets only writes and flushes, and stays the caller's. */
-struct ct_drain *ct_drain_new(struct ct_sink *sink, bool follow_switches);
+/* Chunks of about `chunk_bytes` at most go to `fanout`, which stays the caller's. */
+struct ct_drain *ct_drain_new(struct ct_fanout *fanout, size_t chunk_bytes, bool follow_switches);
 void ct_drain_free(struct ct_drain *drain);
+
+/* Before the first window: from now on, each commit leaves a checkpoint in the black box. */
+int ct_drain_use_black_box(struct ct_drain *drain, struct ct_error *error);
 
 enum ct_drain_open_reason {
     CT_OPEN_AT_INIT,
@@ -32,6 +35,9 @@ void ct_drain_open(struct ct_drain *drain, enum ct_drain_open_reason opening);
 /* Ends it, after the gates close: reads the rest, cuts open spans, reports loss and misuse. */
 void ct_drain_close(struct ct_drain *drain);
 
+/* The second half of that, for a drain that has read all that there is to read. */
+void ct_drain_cut(struct ct_drain *drain);
+
 /* If no window is open, leaves it to exiting threads to retire their own rings. */
 void ct_drain_stop_reading(struct ct_drain *drain);
 
@@ -43,9 +49,11 @@ uint64_t ct_drain_pass(struct ct_drain *drain);
 /* A pass that is sure to read all that was recorded before the call. Does nothing if closed. */
 void ct_drain_catch_up(struct ct_drain *drain);
 
-/* For an output that joins or leaves between passes: what is open, and a window from now on. */
-const struct ct_stream_state *ct_drain_stream_state(const struct ct_drain *drain);
-struct ct_window ct_drain_window(const struct ct_drain *drain);
+/* The same, and delivers all that it has read. */
+void ct_drain_flush(struct ct_drain *drain);
+
+/* Where an output may join or leave: valid from an open, flush or close until the next pass. */
+struct ct_stream_point ct_drain_point(const struct ct_drain *drain);
 
 /* No event so far is later. */
 uint64_t ct_drain_last_time(const struct ct_drain *drain);
@@ -53,11 +61,11 @@ uint64_t ct_drain_last_time(const struct ct_drain *drain);
 /* Adds a CT_SNAPSHOT for a trigger that no thread of the program recorded, such as a signal. */
 void ct_drain_snapshot(struct ct_drain *drain, const char *reason);
 
-/* After ct_drain_catch_up(): a module is about to be unloaded. */
-void ct_drain_forget_sites(struct ct_drain *drain);
+/* Adds a CT_CRASH after all that has been read: on the thread of that id, or for 0 the first. */
+void ct_drain_mark_crash(struct ct_drain *drain, int32_t tid, const char *cause);
 
-/* After ct_drain_catch_up(): a thread moves to another ring, with its spans still open. */
-void ct_drain_replace_ring(struct ct_drain *drain, struct ct_ring *old, struct ct_ring *fresh);
+/* After ct_drain_flush(): a module is about to be unloaded. */
+void ct_drain_forget_sites(struct ct_drain *drain);
 
 /* Whether waiting for an output now might cost a thread its events. */
 bool ct_drain_rings_are_filling(const struct ct_drain *drain);

@@ -1,12 +1,14 @@
 /*
  * The data that the parts of the drain share. Only the drain thread touches it. Each part has a
- * header of its own, and calls only parts that come before it in this list: off_cpu, budgets,
- * open_spans, spans, fibers, loss, thread_tracks, ringless, ring_readers, decode, markers, drain.
+ * header of its own, and calls only parts that come before it in this list: checkpoint, commit,
+ * off_cpu, budgets, open_spans, spans, fibers, loss, thread_tracks, ringless, ring_readers,
+ * ring_sizing, plain_spans, decode, markers, drain.
  */
 #pragma once
 
 #include "base/min_heap.h"
 #include "base/time.h"
+#include "chunk/fanout.h"
 #include "collect/site_cache.h"
 #include "collect/timebase.h"
 #include "record/ring.h"
@@ -37,9 +39,9 @@ enum ct_misuse {
     CT_MISUSE_COUNT
 };
 
-/* The drain's side of one ring, for one window. */
+/* The drain's side of one thread's rings, for one window. */
 struct ct_ring_reader {
-    struct ct_ring *ring;
+    struct ct_ring *ring; /* the oldest that has not been read to its end */
     const uint64_t *at;   /* the next record */
     const uint64_t *head; /* as of this pass */
     uint32_t thread;      /* the thread's own track */
@@ -58,14 +60,17 @@ struct ct_ring_reader {
     uint64_t due;      /* if the next record is a marker: when its turn is */
     uint8_t deferrals; /* and how often it has been put off */
 
-    struct ct_loss_counter full; /* the ring's counter of that name, as of this pass */
-    struct ct_loss full_reported;
+    size_t backlog;    /* words in all of its rings, at the start of this pass */
+    uint64_t found_at; /* when the drain first saw it; CT_NEVER once the pool has made up for it */
+    bool was_refused_room; /* for lack of memory that can be locked */
+
+    struct ct_loss full_reported; /* of the ring's counter of that name, like the next */
     struct ct_loss nested_reported;
     struct ct_loss unreported; /* what the drain itself had to leave out */
 };
 
 struct ct_drain {
-    struct ct_sink *sink;
+    struct ct_fanout *fanout;
     struct ct_process process;
     bool open;
     bool opened_at_init; /* so no span, range or fiber can have begun before the window */
@@ -77,6 +82,7 @@ struct ct_drain {
     uint64_t last_progress;
     uint64_t period;
     uint64_t passes;
+    uint32_t first_rings; /* ct_producers.first_rings, as of the last pass */
 
     struct ct_ring_reader **readers;
     size_t reader_count;
@@ -103,12 +109,31 @@ struct ct_drain {
     uint64_t misuse[CT_MISUSE_COUNT];
 
     struct ct_site_cache sites;
-    struct ct_stream_builder builder;
+    struct ct_stream_builder builder; /* its events go to `encoder` */
+    struct ct_encoder encoder;
+    size_t chunk_bytes; /* a chunk of this size is committed after the present record */
+    uint64_t flushed_at;
+    bool needs_flush;  /* there have been events since */
+    bool flush_wanted; /* by a sink, at the end of this pass */
+    /* With a black box, a ring keeps its records until they are committed. See commit.h. */
+    bool holds_records;
+    struct ct_ring *finished; /* rings that have been read to their ends since, oldest first */
+    struct ct_checkpoint_writer *checkpoints; /* NULL with no black box */
 };
 
 static inline struct ct_track_state *ct_track_of(const struct ct_drain *drain, uint32_t track)
 {
     return &drain->builder.state.tracks[track];
+}
+
+/* The ring that its thread was writing to, at the start of this pass. */
+static inline struct ct_ring *ct_ring_reader_newest(const struct ct_ring_reader *reader)
+{
+    struct ct_ring *ring = reader->ring;
+
+    while (ring->seen.next)
+        ring = ring->seen.next;
+    return ring;
 }
 
 static inline bool ct_ring_reader_is_in_fiber(const struct ct_ring_reader *reader)

@@ -49,6 +49,15 @@ void ct_drain_thread_wake(void)
     __atomic_fetch_sub(&wakers, 1, __ATOMIC_SEQ_CST);
 }
 
+/* Atomic and relaxed: the write to `wake_fd` orders it. */
+static bool is_hurried;
+
+void ct_drain_thread_hurry(void)
+{
+    if (!__atomic_exchange_n(&is_hurried, true, __ATOMIC_RELAXED))
+        ct_drain_thread_wake();
+}
+
 static void close_wake_fd(void)
 {
     int fd = __atomic_exchange_n(&wake_fd, -1, __ATOMIC_SEQ_CST);
@@ -104,11 +113,12 @@ static void loop(void *unused)
         self.wake_by = CT_NEVER;
         self.on_wake(self.drain, self.argument);
 
-        uint64_t now = ct_now();
+        const uint64_t now = ct_now();
+        const bool hurried = __atomic_exchange_n(&is_hurried, false, __ATOMIC_RELAXED);
 
         if (!ct_drain_is_open(self.drain))
             next_pass = CT_NEVER;
-        else if (next_pass == CT_NEVER || now >= next_pass)
+        else if (next_pass == CT_NEVER || now >= next_pass || hurried)
             next_pass = now + ct_drain_pass(self.drain);
         if (ct_idle(&wake, 1, more ? 0 : CT_MIN(next_pass, self.wake_by), &self.blocked) > 0)
             ct_wake_fd_clear(wake.fd);
@@ -192,6 +202,18 @@ static void catch_up(struct ct_drain *drain, void *unused)
 void ct_drain_thread_catch_up(void)
 {
     ct_drain_thread_run(catch_up, NULL);
+}
+
+static void flush(struct ct_drain *drain, void *unused)
+{
+    (void)unused;
+    if (drain)
+        ct_drain_flush(drain);
+}
+
+void ct_drain_thread_flush(void)
+{
+    ct_drain_thread_run(flush, NULL);
 }
 
 void ct_drain_thread_forget(void)

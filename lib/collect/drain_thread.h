@@ -17,14 +17,18 @@ void ct_drain_thread_stop(void);
  */
 void ct_drain_thread_run(ct_drain_request *function, void *argument);
 
-/* Has the drain thread, if there is one, run ct_drain_catch_up(). */
+/* Have the drain thread, if there is one, run ct_drain_catch_up() or ct_drain_flush(). */
 void ct_drain_thread_catch_up(void);
+void ct_drain_thread_flush(void);
 
 /* See ct_thread_lost_descriptors(). Requests then run as if there were no thread. */
 bool ct_drain_thread_lost_descriptors(void);
 
 /* Makes the thread call `on_wake`. Safe in a signal handler, at any time. */
 void ct_drain_thread_wake(void);
+
+/* Makes it begin its next pass now. */
+void ct_drain_thread_hurry(void);
 
 /* On the drain thread: the one signal that it takes while it sleeps, or 0. */
 void ct_drain_thread_listen(int signal_number);

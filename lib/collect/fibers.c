@@ -5,15 +5,7 @@
 /* The most that may be live. One more, and the oldest suspended one has its spans cut. */
 #define FIBERS_MAX 16384
 
-struct fiber {
-    struct ct_ring_reader *runner; /* NULL while it is suspended */
-    uint64_t loss_count;           /* as of its last entry */
-    uint32_t name;
-    uint32_t lane;
-    uint32_t track;
-};
-
-static struct fiber *find(const struct ct_drain *drain, uint64_t id)
+static struct ct_fiber *find(const struct ct_drain *drain, uint64_t id)
 {
     return ct_hash_table_find(&drain->fibers->live, id, 0);
 }
@@ -21,7 +13,7 @@ static struct fiber *find(const struct ct_drain *drain, uint64_t id)
 bool ct_fiber_runs_elsewhere(const struct ct_drain *drain, const struct ct_ring_reader *reader,
                              uint64_t id)
 {
-    const struct fiber *fiber = find(drain, id);
+    const struct ct_fiber *fiber = find(drain, id);
 
     return fiber && fiber->runner && fiber->runner != reader;
 }
@@ -31,7 +23,7 @@ static struct ct_last_lane *last_lane(struct ct_fibers *fibers, uint64_t id)
     return &fibers->last_lanes[ct_hash(id) % CT_COUNT(fibers->last_lanes)];
 }
 
-static void release(struct ct_drain *drain, struct fiber *fiber)
+static void release(struct ct_drain *drain, struct ct_fiber *fiber)
 {
     struct ct_lane_set *set = ct_hash_table_find(&drain->fibers->lane_sets, fiber->name, 0);
     uint64_t id = ct_hash_table_id(fiber);
@@ -43,7 +35,7 @@ static void release(struct ct_drain *drain, struct fiber *fiber)
 
 static void evict_oldest(struct ct_drain *drain, uint64_t time)
 {
-    struct fiber *oldest = ct_hash_table_oldest(&drain->fibers->live);
+    struct ct_fiber *oldest = ct_hash_table_oldest(&drain->fibers->live);
 
     while (oldest && oldest->runner)
         oldest = ct_hash_table_newer(&drain->fibers->live, oldest);
@@ -54,8 +46,8 @@ static void evict_oldest(struct ct_drain *drain, uint64_t time)
 }
 
 /* Gives it the lane that it had last, if that is still free. NULL if none is to be had. */
-static struct fiber *add_fiber(struct ct_drain *drain, uint32_t thread, uint32_t name, uint64_t id,
-                               uint64_t time)
+static struct ct_fiber *add_fiber(struct ct_drain *drain, uint32_t thread, uint32_t name,
+                                  uint64_t id, uint64_t time)
 {
     struct ct_fibers *fibers = drain->fibers;
     const struct ct_last_lane *last = last_lane(fibers, id);
@@ -75,12 +67,12 @@ static struct fiber *add_fiber(struct ct_drain *drain, uint32_t thread, uint32_t
     if (lane == CT_NO_LANE)
         return NULL;
 
-    struct fiber *fiber = NULL;
+    struct ct_fiber *fiber = NULL;
 
     if (ct_spans_add_track(drain, set->tracks[lane]))
         fiber = ct_hash_table_add(&fibers->live, id, 0, sizeof *fiber);
     if (fiber)
-        *fiber = (struct fiber){.name = name, .lane = lane, .track = set->tracks[lane]};
+        *fiber = (struct ct_fiber){.name = name, .lane = lane, .track = set->tracks[lane]};
     else
         ct_lane_allocator_release(&set->lanes, lane);
     return fiber;
@@ -99,7 +91,7 @@ void ct_fiber_enter(struct ct_drain *drain, struct ct_ring_reader *reader, uint3
         site = ct_site_named("fiber"); /* its module has been unloaded */
     reader->knows_fibers = true;
 
-    struct fiber *fiber = find(drain, id);
+    struct ct_fiber *fiber = find(drain, id);
     struct ct_event run = ct_ring_reader_event(drain, reader, CT_BEGIN, time);
 
     if (fiber && fiber->loss_count != loss_count)
@@ -134,7 +126,7 @@ void ct_fiber_leave(struct ct_drain *drain, struct ct_ring_reader *reader, uint6
         return;
     }
 
-    struct fiber *fiber = find(drain, reader->fiber);
+    struct ct_fiber *fiber = find(drain, reader->fiber);
 
     time = CT_MAX(time, ct_track_of(drain, fiber->track)->time);
     reader->track = reader->thread;

@@ -2,18 +2,7 @@
 #pragma once
 
 #include "collect/drain_state.h"
-
-struct ct_last_lane {
-    uint64_t id;
-    uint32_t name;
-    uint32_t lane;
-};
-
-struct ct_fibers {
-    struct ct_hash_table live;           /* by id: running, or suspended inside a span */
-    struct ct_hash_table lane_sets;      /* by name */
-    struct ct_last_lane last_lanes[256]; /* by a hash of the id: a cache of released lanes */
-};
+#include "collect/fiber_table.h"
 
 /* Frees all that it holds, and leaves it zeroed. */
 void ct_fibers_clear(struct ct_fibers *fibers);

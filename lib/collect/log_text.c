@@ -56,10 +56,15 @@ static void locate(struct arguments *arguments, const char *format, const uint64
         unsigned type = arguments->signature.types[i];
         bool is_text = follows_format ? ct_argument_is_text(type) : ct_log_texts(*header) >> i & 1;
         bool is_wide = type == CT_ARGUMENT_LONG_DOUBLE || type == CT_ARGUMENT_WIDE_STRING;
+        size_t words = is_text ? ct_stored_text_words(*at) : follows_format && is_wide ? 2 : 1;
 
+        /* In a damaged black box, the record may not be of this format at all. */
+        if (words > (size_t)(end - at) ||
+            (is_text && (*at & CT_TEXT_LENGTH_MASK) > CT_RECORD_TEXT_MAX))
+            return;
         if (follows_format || (!is_wide && is_text == (type == CT_ARGUMENT_STRING)))
             arguments->words[i] = at;
-        at += is_text ? ct_stored_text_words(*at) : follows_format && is_wide ? 2 : 1;
+        at += words;
     }
 }
 

@@ -6,12 +6,11 @@ void ct_loss_put(struct ct_drain *drain, uint32_t track, struct ct_loss loss, ui
 {
     struct ct_event event = ct_event_with(CT_DROPPED, track, time, &loss, sizeof loss);
 
-    if (!loss.spans && !loss.events)
+    if (ct_loss_is_empty(loss))
         return;
     event.time = CT_MAX(time, ct_track_of(drain, track)->time + 1);
     ct_stream_builder_put(&drain->builder, &event);
-    drain->lost.spans += loss.spans;
-    drain->lost.events += loss.events;
+    ct_loss_add(&drain->lost, loss);
     drain->dropped_count += loss.spans + loss.events;
 }
 
@@ -25,8 +24,7 @@ void ct_loss_catch_up(struct ct_drain *drain, uint32_t track, struct ct_loss_cou
                             now.events - CT_MIN(now.events, reported->events)};
 
     ct_loss_put(drain, track, added, ct_drain_ns(drain, now.tick));
-    reported->spans += added.spans;
-    reported->events += added.events;
+    ct_loss_add(reported, added);
 }
 
 void ct_loss_summarize(const struct ct_drain *drain)
@@ -48,7 +46,7 @@ void ct_loss_summarize(const struct ct_drain *drain)
         [CT_SWITCHES_LOST] = {"bursts of context switches or page faults too dense to follow",
                               false},
     };
-    bool lost = drain->lost.spans || drain->lost.events;
+    bool lost = !ct_loss_is_empty(drain->lost);
 
     if (lost)
         ct_message("dropped %" PRIu64 " spans and %" PRIu64 " other events; %s", drain->lost.spans,

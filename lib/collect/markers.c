@@ -1,5 +1,6 @@
 #include "collect/markers.h"
 
+#include "collect/commit.h"
 #include "collect/decode.h"
 #include "collect/fibers.h"
 #include "record/producer.h"
@@ -172,7 +173,7 @@ void ct_markers_merge(struct ct_drain *drain)
             return;
         if (ready || !defer(drain, reader)) {
             reader->at += take(drain, reader, &marker);
-            ct_ring_consume(reader->ring, reader->at);
+            ct_commit_consume(drain, reader);
             if (!ct_decode_until_marker(drain, reader)) {
                 ct_min_heap_pop(heap);
                 continue;

@@ -17,6 +17,9 @@
 /* This many spans that were never ended, on top of each other, are taken for a leak. */
 #define CT_LEAK_RUN 240
 
+/* From this depth on, ct_span_begin() looks for a pile of scopes that will never end. */
+#define CT_LEAK_CHECK_DEPTH (CT_DEPTH_MAX / 2)
+
 /* The flags of an open span. The low two bits are those of enum ct_ended_by: what may end it. */
 enum ct_span_flag {
     CT_SPAN_HIDDEN = 1 << 2,    /* a placeholder for a span that is not in the trace */
@@ -38,6 +41,12 @@ struct ct_span_stack {
     size_t ended;    /* how many have CT_SPAN_HAS_ENDED */
     size_t too_deep; /* spans in a row that were dropped for lying beyond CT_DEPTH_MAX */
 };
+
+/* The `id` of the span with that begin. `moved_by` is its ring's. */
+CT_INLINE uint32_t ct_scope_id(const uint64_t *begin, uint64_t caller, uint32_t moved_by)
+{
+    return caller ? cactus_trace_scope_id_(begin, begin[1]) - moved_by : 0;
+}
 
 static inline bool ct_is_scope(const struct ct_open_span *span)
 {

@@ -1,30 +1,37 @@
 #include "collect/ring_readers.h"
 
+#include "collect/commit.h"
 #include "collect/fibers.h"
 #include "collect/loss.h"
 #include "collect/off_cpu.h"
 #include "collect/ringless.h"
 #include "collect/spans.h"
 #include "collect/thread_tracks.h"
+#include "record/producer.h"
 #include "record/registry.h"
 
-/* A thread that never registered does not announce its exit, and checking takes a system call. */
+/* A thread that never registered may not announce its exit, and checking takes a system call. */
 #define PASSES_PER_EXIT_CHECK 16
 
-/* This runs inside ct_registry_visit(), so it must not call the registry. */
-static void add_reader(struct ct_ring *ring, void *context)
+struct ct_ring_reader *ct_ring_reader_add(struct ct_drain *drain, struct ct_ring *ring)
 {
-    struct ct_drain *drain = context;
     struct ct_ring_reader *reader;
 
-    if (ring->reader ||
-        !CT_RESERVE(drain->readers, drain->reader_capacity, drain->reader_count + 1) ||
+    if (!CT_RESERVE(drain->readers, drain->reader_capacity, drain->reader_count + 1) ||
         !(reader = ct_alloc(sizeof *reader)))
-        return;
+        return NULL;
     reader->ring = ring;
     reader->at = reader->head = ct_ring_tail(ring);
     reader->thread = reader->track = CT_NO_TRACK;
-    ring->reader = drain->readers[drain->reader_count++] = reader;
+    reader->found_at = drain->timebase.to.ns;
+    return ring->reader = drain->readers[drain->reader_count++] = reader;
+}
+
+/* This runs inside ct_registry_visit(), so it must not call the registry. */
+static void add_reader_if_new(struct ct_ring *ring, void *drain)
+{
+    if (!ring->reader)
+        ct_ring_reader_add(drain, ring);
 }
 
 static void remove_reader(struct ct_drain *drain, size_t index)
@@ -38,7 +45,8 @@ static void remove_reader(struct ct_drain *drain, size_t index)
 static bool update_track(struct ct_drain *drain, struct ct_ring_reader *reader)
 {
     char name[CT_THREAD_NAME_MAX] = "";
-    bool registered = ct_registry_get_name(reader->ring, &reader->name_serial, name);
+    bool registered =
+        ct_registry_get_name(ct_ring_reader_newest(reader), &reader->name_serial, name);
 
     if (registered)
         reader->has_registered_name = *name != '\0';
@@ -58,25 +66,39 @@ static bool update_track(struct ct_drain *drain, struct ct_ring_reader *reader)
     return true;
 }
 
+/* Each head is read last, so that it covers all that came before the exit, the move or the loss. */
+static void take_snapshots(struct ct_ring_reader *reader, bool ask_kernel)
+{
+    const uint64_t *from = reader->at;
+
+    reader->backlog = 0;
+    for (struct ct_ring *ring = reader->ring; from; ring = ring->seen.next) {
+        if (!reader->thread_is_gone && !ct_ring_next(ring))
+            reader->thread_is_gone = ask_kernel ? ct_registry_thread_is_gone(ring)
+                                                : ct_ring_state(ring) == CT_RING_RELEASED;
+        ring->seen.next = ct_ring_next(ring);
+        ring->seen.full = ct_loss_counter_read(&ring->full);
+        ring->seen.head = ct_ring_head(ring);
+        reader->backlog += ct_ring_distance(ring, from, ring->seen.head);
+        from = ring->seen.next ? ct_ring_tail(ring->seen.next) : NULL;
+    }
+    reader->head = reader->ring->seen.head;
+}
+
 void ct_ring_readers_start_pass(struct ct_drain *drain)
 {
-    ct_registry_visit(add_reader, drain);
+    /* Pairs with the release in move_on(): a ring that is counted is CT_RING_OWNED. */
+    const uint32_t first_rings = __atomic_load_n(&ct_producers.first_rings, __ATOMIC_ACQUIRE);
+    const bool ask_kernel = drain->passes++ % PASSES_PER_EXIT_CHECK == 0 || ct_pool_is_low();
 
-    bool ask_kernel = drain->passes++ % PASSES_PER_EXIT_CHECK == 0 || ct_pool_is_low();
-
+    /* A visit touches a page of every ring, in use or not, which can cost more than the rest. */
+    if (first_rings != drain->first_rings || ask_kernel || drain->reader_count == 0)
+        ct_registry_visit(add_reader_if_new, drain);
+    drain->first_rings = first_rings;
     for (size_t i = drain->reader_count; i-- > 0;) {
-        struct ct_ring_reader *reader = drain->readers[i];
-
-        if (!update_track(drain, reader)) {
+        take_snapshots(drain->readers[i], ask_kernel);
+        if (!update_track(drain, drain->readers[i]))
             remove_reader(drain, i);
-            continue;
-        }
-        /* The head is read last, so that it covers all that came before the exit or the loss. */
-        reader->thread_is_gone = reader->thread_is_gone ||
-                                 (ask_kernel ? ct_registry_thread_is_gone(reader->ring)
-                                             : ct_ring_state(reader->ring) == CT_RING_RELEASED);
-        reader->full = ct_loss_counter_read(&reader->ring->full);
-        reader->head = ct_ring_head(reader->ring);
     }
 }
 
@@ -84,11 +106,27 @@ static void report_loss(struct ct_drain *drain, struct ct_ring_reader *reader, b
 {
     /* With records still unread, a gap among them will show where the loss belongs. */
     if (reader->at == reader->head || window_ends)
-        ct_loss_catch_up(drain, reader->thread, reader->full, &reader->full_reported);
+        ct_loss_catch_up(drain, reader->thread, reader->ring->seen.full, &reader->full_reported);
     ct_loss_catch_up(drain, reader->thread, ct_loss_counter_read(&reader->ring->nested),
                      &reader->nested_reported);
     ct_loss_put(drain, reader->thread, reader->unreported, drain->floor);
     reader->unreported = (struct ct_loss){0};
+}
+
+bool ct_ring_reader_move_on(struct ct_drain *drain, struct ct_ring_reader *reader)
+{
+    struct ct_ring *old = reader->ring;
+
+    if (!old->seen.next)
+        return false;
+    report_loss(drain, reader, false);
+    reader->ring = old->seen.next;
+    reader->ring->reader = reader;
+    reader->at = ct_ring_tail(reader->ring);
+    reader->head = reader->ring->seen.head;
+    reader->full_reported = reader->nested_reported = (struct ct_loss){0};
+    ct_commit_finish_ring(drain, old);
+    return true;
 }
 
 /* Ends what the thread has on other tracks: its time off the CPU, and the run of its fiber. */
@@ -107,13 +145,13 @@ void ct_ring_readers_finish_pass(struct ct_drain *drain)
 
         report_loss(drain, reader, false);
         ct_off_cpu_advance(drain, reader, drain->timebase.to.ns - 2 * CT_SKEW);
-        if (!reader->thread_is_gone || reader->at != reader->head)
+        if (!reader->thread_is_gone || reader->at != reader->head || ring->seen.next)
             continue;
         leave_lanes(drain, reader, drain->floor);
         ct_spans_cut_never_ended(drain, reader->thread, 0, drain->floor);
         ct_stream_builder_end_track(&drain->builder, reader->thread, drain->floor);
         remove_reader(drain, i);
-        ct_registry_retire(ring);
+        ct_commit_finish_ring(drain, ring);
     }
 }
 
@@ -128,6 +166,7 @@ void ct_ring_readers_close(struct ct_drain *drain)
         report_loss(drain, reader, true);
         leave_lanes(drain, reader, drain->timebase.to.ns);
         ct_spans_cut(drain, reader->thread, 0, drain->timebase.to.ns);
+        ct_ring_consume(reader->ring, reader->at);
         remove_reader(drain, drain->reader_count - 1);
     }
 }

@@ -57,7 +57,7 @@ static uint32_t find_track(struct ct_drain *drain, struct ct_ringless_reader *en
         entry->waiting_since = now;
     } else if (entry->waiting_since && now - entry->waiting_since > GROW_POOL_AFTER) {
         entry->waiting_since = 0;
-        *starved += ct_pool_is_empty();
+        *starved += ct_pool_free_rings() == 0;
     }
     return entry->track;
 }

@@ -10,9 +10,6 @@ static inline unsigned ct_placeholder(bool lost)
     return CT_SPAN_HIDDEN | (lost ? CT_SPAN_LOST : 0);
 }
 
-/* From this depth on, ct_span_begin() looks for a pile of scopes that will never end. */
-#define CT_LEAK_CHECK_DEPTH (CT_DEPTH_MAX / 2)
-
 /* Gives a track its stack. False if memory is short. */
 bool ct_spans_add_track(struct ct_drain *drain, uint32_t track);
 void ct_spans_free(struct ct_drain *drain);

@@ -85,6 +85,14 @@ void ct_timebase_advance(struct ct_timebase *timebase, struct ct_clock_sample no
         timebase->jumps = 0;
 }
 
+void ct_timebase_calibrate(struct ct_timebase *timebase)
+{
+    struct timespec pause = ct_timespec(2 * STRETCH_MIN);
+
+    clock_nanosleep(CLOCK_MONOTONIC, 0, &pause, NULL);
+    ct_timebase_advance(timebase, ct_clock_sample_now());
+}
+
 static uint64_t distance(uint64_t a, uint64_t b)
 {
     return CT_MIN(a - b, b - a);

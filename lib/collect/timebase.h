@@ -34,6 +34,9 @@ struct ct_clock_sample ct_clock_sample_now(void);
 void ct_timebase_reset(struct ct_timebase *timebase, struct ct_clock_sample now);
 void ct_timebase_advance(struct ct_timebase *timebase, struct ct_clock_sample now);
 
+/* After a reset: takes a first, rough measurement of the rate, which takes 0.2 ms. */
+void ct_timebase_calibrate(struct ct_timebase *timebase);
+
 /* Ticks to ns, for `ticks` below `span`. Taking the product's high half saves a slow shift. */
 CT_INLINE uint64_t ct_scale(uint64_t ticks, uint64_t scale)
 {

@@ -36,17 +36,12 @@ static void note_trigger(struct ct_triggers *triggers, const struct ct_event *ev
     triggers->pending_until = saturating_add(event->time, triggers->after);
 }
 
-void ct_triggers_scan(struct ct_triggers *triggers, const struct ct_event *events, size_t count)
+void ct_triggers_note(struct ct_triggers *triggers, const struct ct_event *event)
 {
-#pragma GCC unroll 4 /* every event passes here, and nearly all are skipped at once */
-    for (const struct ct_event *event = events; event < events + count; event++) {
-        if (CT_LIKELY(event->kind == CT_BEGIN || event->kind == CT_END))
-            continue;
-        if (event->kind == CT_PROGRESS)
-            triggers->now = CT_MAX(triggers->now, event->time);
-        else if (ct_event_is(event, CT_TRIGGER))
-            note_trigger(triggers, event);
-    }
+    if (event->kind == CT_PROGRESS)
+        triggers->now = CT_MAX(triggers->now, event->time);
+    else if (ct_event_is(event, CT_TRIGGER))
+        note_trigger(triggers, event);
 }
 
 bool ct_triggers_are_due(const struct ct_triggers *triggers)

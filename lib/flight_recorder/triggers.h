@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <stddef.h>
-
 #include "stream/event.h"
 
 struct ct_triggers {
@@ -21,8 +19,8 @@ struct ct_triggers {
     bool warned_of_overruns; /* during this hold-off */
 };
 
-/* Notes the triggers and the progress among the events. */
-void ct_triggers_scan(struct ct_triggers *triggers, const struct ct_event *events, size_t count);
+/* Notes the event if it is a trigger, or progress. */
+void ct_triggers_note(struct ct_triggers *triggers, const struct ct_event *event);
 
 /* Whether a trigger is pending, and its file may begin now. */
 bool ct_triggers_are_due(const struct ct_triggers *triggers);

@@ -21,10 +21,39 @@ bool ct_ipc_send(int fd, const void *message, size_t size)
     return send(fd, message, size, MSG_NOSIGNAL | MSG_DONTWAIT) == (ssize_t)size;
 }
 
-int ct_ipc_receive(int fd, void *message, size_t size, size_t *received)
-{
-    ssize_t more = recv(fd, (char *)message + *received, size - *received, MSG_DONTWAIT);
+/* The control message that passes one descriptor. Its length leaves no room for a second. */
+#define CONTROL_LENGTH CMSG_LEN(sizeof(int))
 
+bool ct_ipc_send_with_fd(int fd, const void *message, size_t size, int passed)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {0};
+    struct iovec data = {(void *)message, size};
+    struct msghdr whole = {.msg_iov = &data,
+                           .msg_iovlen = 1,
+                           .msg_control = control,
+                           .msg_controllen = CONTROL_LENGTH};
+    struct cmsghdr *header = CMSG_FIRSTHDR(&whole);
+
+    header->cmsg_len = CONTROL_LENGTH;
+    header->cmsg_level = SOL_SOCKET;
+    header->cmsg_type = SCM_RIGHTS;
+    memcpy(CMSG_DATA(header), &passed, sizeof passed);
+    return sendmsg(fd, &whole, MSG_NOSIGNAL | MSG_DONTWAIT) == (ssize_t)size;
+}
+
+int ct_ipc_receive(int fd, void *message, size_t size, size_t *received, int *passed)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    struct iovec data = {(char *)message + *received, size - *received};
+    struct msghdr whole = {.msg_iov = &data,
+                           .msg_iovlen = 1,
+                           .msg_control = control,
+                           .msg_controllen = passed ? CONTROL_LENGTH : 0};
+    ssize_t more = recvmsg(fd, &whole, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+    struct cmsghdr *header = more > 0 ? CMSG_FIRSTHDR(&whole) : NULL;
+
+    if (passed && header && header->cmsg_type == SCM_RIGHTS)
+        memcpy(passed, CMSG_DATA(header), sizeof *passed);
     if (more < 0 && (errno == EAGAIN || errno == EINTR))
         return 0;
     if (more <= 0)

@@ -4,7 +4,8 @@
  *  1. The process sends a reply at once, with its state. That is all that `list` needs.
  *  2. The command closes the connection, or sends one request and gets one more reply.
  *  3. After CT_IPC_SUBSCRIBE, a .ctrace stream follows. To unsubscribe, the command shuts down its
- *     writing side, reads up to the window's end, and closes the connection.
+ *     writing side, reads up to the window's end, and closes the connection. If the process has a
+ *     black box, the reply to that request passes its descriptor.
  *
  * Both messages keep their size and their fields for ever, in the host's byte order. A later
  * version may add commands and flags, and use the spare words, which are 0 until then.
@@ -32,6 +33,8 @@ enum ct_ipc_command {
 enum ct_ipc_flag {
     CT_IPC_TRACING_IS_ON = 1 << 0, /* the process's own outputs are recording */
     CT_IPC_HAS_FLIGHT_RECORDER = 1 << 1,
+    CT_IPC_OUTPUT_HAS_FAILED = 1 << 2, /* tracing is on, but an output records nothing */
+    CT_IPC_HAS_BLACK_BOX = 1 << 3, /* one with a name, which records even while tracing is off */
 };
 
 struct ct_ipc_header {
@@ -64,9 +67,12 @@ struct ct_ipc_header ct_ipc_header(int32_t code);
 /* Never waits: a socket has room for a connection's few messages. False if the peer has gone. */
 bool ct_ipc_send(int fd, const void *message, size_t size);
 
+/* The same, and passes a descriptor with it. */
+bool ct_ipc_send_with_fd(int fd, const void *message, size_t size, int passed);
+
 /*
  * Reads more of a message without waiting; `*received` counts its bytes so far. Returns 1 once it
  * is complete, 0 before that, -EPROTO as soon as its magic is wrong, or -ECONNRESET if the peer has
- * gone.
+ * gone. A descriptor that comes with it goes to `*passed`, or is dropped if that is NULL.
  */
-int ct_ipc_receive(int fd, void *message, size_t size, size_t *received);
+int ct_ipc_receive(int fd, void *message, size_t size, size_t *received, int *passed);

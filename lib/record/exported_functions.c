@@ -1,56 +1,16 @@
-/* The exported function for each macro, and the labels that these functions take. */
+/* The exported function for each macro. */
 #include <cactus_trace/cactus_trace.h>
 #include <string.h>
 
-#include "base/alloc.h"
-#include "base/lock.h"
 #include "base/text.h"
-#include "record/gates.h"
+#include "record/labels.h"
 #include "record/ring_text.h"
 #include "record/slow_path.h"
 #include "stream/site.h"
 
 _Static_assert(CT_RECORD_TEXT_MAX == CACTUS_TRACE_TEXT_MAX, "the stated length is the real one");
 
-struct cactus_trace_label {
-    struct cactus_trace_site_ site;
-    struct cactus_trace_unit_ unit;
-};
-
 static const struct cactus_trace_site_ unnamed = {"(unnamed)", "", "", "", 0};
-
-/* Each label's block on the heap, by the number of its interned site. Under CT_LOCK_LABELS. */
-static char **blocks;
-static size_t block_count;
-
-/* A site needs more alignment than the heap gives, so a label starts part way into its block. */
-static struct cactus_trace_label *label_in(char *block)
-{
-    const uintptr_t alignment = _Alignof(struct cactus_trace_label);
-
-    return (void *)(block + (alignment - (uintptr_t)block % alignment) % alignment);
-}
-
-static struct cactus_trace_label *find_or_add(uint32_t number)
-{
-    const struct ct_site *site = ct_site(number);
-
-    if (!CT_RESERVE(blocks, block_count, number + 1))
-        return NULL;
-    if (blocks[number])
-        return label_in(blocks[number]);
-    if (!(blocks[number] =
-              ct_alloc(sizeof(struct cactus_trace_label) + _Alignof(struct cactus_trace_label))))
-        return NULL;
-
-    struct cactus_trace_label *label = label_in(blocks[number]);
-    label->site = (struct cactus_trace_site_){site->name, site->category, site->file,
-                                              site->function, site->line};
-    label->unit.category = site->category;
-    cactus_trace_load_module_(); /* in a static link, the caller may be an earlier constructor */
-    ct_unit_attach(&label->unit, CACTUS_TRACE_ABI_);
-    return label;
-}
 
 const struct cactus_trace_label *cactus_trace_label_get(const char *name, const char *category,
                                                         const char *file, const char *function,
@@ -61,10 +21,8 @@ const struct cactus_trace_label *cactus_trace_label_get(const char *name, const 
                                                      category && *category ? category : "default",
                                                      file, function, .line = line});
 
-    ct_lock(CT_LOCK_LABELS);
-    const struct cactus_trace_label *label = find_or_add(site);
-    ct_unlock(CT_LOCK_LABELS);
-    return label;
+    cactus_trace_load_module_(); /* in a static link, the caller may be an earlier constructor */
+    return ct_label_of(site);
 }
 
 #define AT(label)                                                                                  \

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/lock.h"
 #include "base/text.h"
+#include "black_box/site_table.h"
 #include "record/clock.h"
 #include "record/producer.h"
 #include "record/slow_path.h"
@@ -151,6 +152,19 @@ void ct_unit_merge_category(struct cactus_trace_unit_ *unit, struct cactus_trace
     unit->category = site->category = "default";
     set_gates(unit, CACTUS_TRACE_ABI_);
     ct_unlock(CT_LOCK_UNITS);
+    ct_site_table_add((uintptr_t)site, site, CT_IGNORE_ERROR);
+}
+
+bool ct_unit_exists_in(uintptr_t start, size_t size)
+{
+    bool found = false;
+
+    ct_lock(CT_LOCK_UNITS);
+    for (uint32_t abi = 1; abi <= CACTUS_TRACE_ABI_; abi++)
+        for (const struct cactus_trace_unit_ *unit = units[abi]; unit && !found; unit = unit->next)
+            found = (uintptr_t)unit - start < size;
+    ct_unlock(CT_LOCK_UNITS);
+    return found;
 }
 
 /* The pointer to the unit in its list, or NULL if it is not attached. */

@@ -19,6 +19,9 @@ void ct_unit_attach(struct cactus_trace_unit_ *unit, uint32_t abi);
 void ct_unit_merge_category(struct cactus_trace_unit_ *unit, struct cactus_trace_site_ *site,
                             const char *category);
 
+/* Whether any attached unit lies in that memory. */
+bool ct_unit_exists_in(uintptr_t start, size_t size);
+
 /* Closes its gates for good. Returns whether they were ever open. */
 bool ct_unit_detach(struct cactus_trace_unit_ *unit);
 

@@ -6,8 +6,17 @@
 
 #include "base/error.h"
 
-/* How much more the process may map; UINT64_MAX if the limit does not apply. */
-uint64_t ct_lockable_bytes(void);
+struct ct_lockable {
+    /*
+     * How much more the process may map, and still be locked or able to lock itself. UINT64_MAX if
+     * the limit does not apply, or if the process is unlocked and will stay so: it is too large to
+     * be locked, or no module of it imports mlockall.
+     */
+    uint64_t bytes;
+    bool is_locked; /* it has called mlockall(MCL_FUTURE) */
+};
+
+struct ct_lockable ct_lockable(void);
 
 /* After a failed allocation: if the limit applies, adds the figures to `error` and is true. */
 bool ct_explain_locked_memory(uint64_t needed, struct ct_error *error);

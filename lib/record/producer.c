@@ -28,6 +28,44 @@ static void set_cursor_ring(uintptr_t state)
     CACTUS_TRACE_BARRIER_();
 }
 
+/* The thread is busy, and `ring` is CT_RING_TAKEN. */
+static void move_on(struct ct_ring *ring)
+{
+    struct ct_ring *old = producer.ring;
+
+    ring->tid = ct_own_tid();
+    ring->previous = old;
+    if (old) {
+        /* Only this thread writes these. Relaxed: the release below publishes them. */
+        memcpy(ring->name, old->name, sizeof ring->name);
+        __atomic_store_n(&ring->name_serial, old->name_serial, __ATOMIC_RELAXED);
+        __atomic_store_n(&ring->registered, old->registered, __ATOMIC_RELAXED);
+    }
+    ct_ring_set_state(ring, CT_RING_OWNED);
+    use_ring(ring);
+
+    /* From here on, a signal handler counts its losses in the new ring. */
+    CACTUS_TRACE_BARRIER_();
+
+    if (old) /* pairs with the acquire in ct_ring_next() */
+        __atomic_store_n(&old->next, ring, __ATOMIC_RELEASE);
+    else /* pairs with the acquire in ct_ring_readers_start_pass() */
+        __atomic_fetch_add(&ct_producers.first_rings, 1, __ATOMIC_RELEASE);
+}
+
+static void claim_first_ring(void)
+{
+    struct ct_ring *ring = ct_pool_claim();
+    /* Pairs with the release in ct_pooled_threads_watch(). */
+    void (*on_first_claim)(void) = __atomic_load_n(&ct_producers.on_first_claim, __ATOMIC_ACQUIRE);
+
+    if (!ring)
+        return;
+    move_on(ring);
+    if (on_first_claim)
+        on_first_claim();
+}
+
 struct ct_producer *ct_producer_enter(void)
 {
     if (cactus_trace_thread_.ring == CACTUS_TRACE_BUSY_)
@@ -44,7 +82,7 @@ struct ct_producer *ct_producer_enter(void)
         producer.knows_fibers = producer.in_fiber = false;
     }
     if (CT_UNLIKELY(!producer.ring))
-        use_ring(ct_pool_claim());
+        claim_first_ring();
     return &producer;
 }
 
@@ -132,6 +170,13 @@ static uint64_t *room_after_gap(struct ct_producer *self, size_t words, enum ct_
     return put_gap(out, ring, &self->gap);
 }
 
+static uint64_t *room_in_ring(struct ct_producer *self, size_t words, enum ct_reserve_use use)
+{
+    if (has_gap(self))
+        return room_after_gap(self, words, use);
+    return find_room(self->ring, words, use == CT_NEW ? self->ring->reserve : 0);
+}
+
 uint64_t *ct_producer_room(struct ct_producer *self, size_t words, enum ct_reserve_use use)
 {
     uint64_t *next = cactus_trace_thread_.next;
@@ -142,9 +187,18 @@ uint64_t *ct_producer_room(struct ct_producer *self, size_t words, enum ct_reser
         return next;
     if (!self->ring)
         return NULL;
-    if (has_gap(self))
-        return room_after_gap(self, words, use);
-    return find_room(self->ring, words, use == CT_NEW ? self->ring->reserve : 0);
+
+    /* Pairs with the release in offer_ring(). */
+    struct ct_ring *other = __atomic_load_n(&self->ring->offer, __ATOMIC_ACQUIRE);
+    uint64_t *room = other ? NULL : room_in_ring(self, words, use);
+
+    if (!room && !other && self->ring->is_elastic)
+        other = ct_pool_claim_more_room();
+    if (!other)
+        return room;
+    other->is_elastic = true;
+    move_on(other);
+    return room_in_ring(self, words, use);
 }
 
 void ct_producer_publish(struct ct_producer *self, uint64_t *end)
@@ -185,7 +239,7 @@ void ct_producer_lose(struct ct_producer *self, bool span)
 
 void ct_producer_lose_nested(bool span)
 {
-    if (producer.ring)
+    if (producer.ring && !producer.is_suspended)
         count_loss(&producer.ring->nested, span, true);
     else
         lose_without_ring(span);
@@ -196,15 +250,41 @@ struct ct_ring *ct_producer_ring(void)
     return producer.ring;
 }
 
-struct ct_ring *ct_producer_set_ring(struct ct_ring *ring)
+bool ct_producer_move_on(struct ct_ring *ring)
 {
     set_cursor_ring(CACTUS_TRACE_BUSY_);
 
-    struct ct_ring *old = producer.ring;
+    bool had_ring = producer.ring != NULL;
 
-    use_ring(ring);
+    move_on(ring);
     ct_producer_leave(&producer);
-    return old;
+    return had_ring;
+}
+
+struct ct_ring *ct_producer_give_up_ring(void)
+{
+    set_cursor_ring(CACTUS_TRACE_BUSY_);
+
+    struct ct_ring *ring = producer.ring;
+
+    use_ring(NULL);
+    ct_producer_leave(&producer);
+    return ring;
+}
+
+void ct_producer_suspend(void)
+{
+    /* A signal handler that interrupted a record may fork. That record's thread stays busy. */
+    producer.was_busy = cactus_trace_thread_.ring == CACTUS_TRACE_BUSY_;
+    producer.is_suspended = true;
+    set_cursor_ring(CACTUS_TRACE_BUSY_);
+}
+
+void ct_producer_resume(void)
+{
+    if (producer.is_suspended && !producer.was_busy)
+        set_cursor_ring((uintptr_t)producer.ring);
+    producer.is_suspended = false;
 }
 
 void ct_producer_forget(void)

@@ -24,6 +24,8 @@ struct ct_producers {
     uint32_t window;  /* counts windows: a gap from an earlier one is discarded */
     uint32_t unloads; /* counts dlclose calls: a site from before one may be unmapped */
     bool paused;      /* gates may be set, but the window has yet to open, or has closed */
+    void (*on_first_claim)(void); /* real-time safe, or NULL: a thread has a ring from the pool */
+    uint32_t first_rings;         /* counts the times that a thread with no ring got one */
     uint32_t ringless_count;
     struct ct_ringless_thread ringless[CT_RINGLESS_MAX];
     /* By a hash of a fiber's id: how often it was left with begins or ends still in a gap. */
@@ -60,6 +62,7 @@ static inline uint64_t *ct_fiber_entry_put(uint64_t *out, const struct ct_fiber_
 struct ct_producer {
     struct ct_ring *ring;
     struct ct_ringless_thread *ringless;
+    bool is_suspended, was_busy; /* see ct_producer_suspend() */
     uint32_t window;
     bool losing; /* in a run of losses whose first tick has been noted */
     struct ct_ring_gap gap;
@@ -98,8 +101,18 @@ void ct_producer_lose_nested(bool span);
 /* For set-up calls: the calling thread's ring, or NULL. */
 struct ct_ring *ct_producer_ring(void);
 
-/* Gives the calling thread another ring or NULL, and returns the one that it had. */
-struct ct_ring *ct_producer_set_ring(struct ct_ring *ring);
+/* Moves the calling thread on to a ring that is CT_RING_TAKEN. False if it had none before. */
+bool ct_producer_move_on(struct ct_ring *ring);
+
+/* Takes the calling thread's ring away, and returns it or NULL. */
+struct ct_ring *ct_producer_give_up_ring(void);
+
+/*
+ * Around a fork, whose child has no mapping of a ring in the black box. Meanwhile the calling
+ * thread's records are dropped, and counted outside its ring.
+ */
+void ct_producer_suspend(void);
+void ct_producer_resume(void);
 
 /* In the child of a fork. */
 void ct_producer_forget(void);

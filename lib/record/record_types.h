@@ -60,6 +60,12 @@ CT_INLINE bool ct_is_caller_word(uint64_t word)
     return word % CACTUS_TRACE_KINDS_ == CACTUS_TRACE_IS_CALLER_;
 }
 
+/* Moves past the caller word and returns it, if that is what comes next. Otherwise 0. */
+CT_INLINE uint64_t ct_take_caller(const uint64_t **at)
+{
+    return CT_LIKELY(ct_is_caller_word(**at)) ? *(*at)++ : 0;
+}
+
 /* From the caller word before a scope's end. 0 if its begin was not recorded, or in ABI 1. */
 CT_INLINE uint32_t ct_ended_scope_id(uint64_t caller_word)
 {

@@ -11,6 +11,7 @@
 
 #include "base/lock.h"
 #include "base/text.h"
+#include "black_box/black_box.h"
 
 #define SPARES_MAX 4
 #define POOL_GROWTH_MAX 56
@@ -23,13 +24,7 @@
 static CDS_LIST_HEAD(rings);
 static struct urcu_reader *visitor; /* liburcu's entry for the thread that is registered, or NULL */
 static bool reading;
-
-static struct {
-    struct ct_ring *slots[CT_POOL_MAX]; /* filled under CT_LOCK_RINGS, emptied by any thread */
-    size_t size;                        /* how many slots are in use */
-    size_t grown;
-    size_t bytes;
-} pool;
+static size_t pool_growth; /* slots added since init */
 
 /*
  * The thread sanitizer cannot see the order that liburcu gives. So the list's pointers are read
@@ -64,7 +59,7 @@ void ct_registry_visit(void (*visit)(struct ct_ring *ring, void *context), void 
     for (struct ct_ring *ring = ring_after(&rings); ring; ring = ring_after(&ring->link)) {
         enum ct_ring_state state = ct_ring_state(ring);
 
-        if (state == CT_RING_OWNED || state == CT_RING_RELEASED)
+        if ((state == CT_RING_OWNED || state == CT_RING_RELEASED) && !ring->previous)
             visit(ring, context);
     }
     __atomic_fetch_add(&visits, 1, __ATOMIC_RELEASE);
@@ -97,35 +92,6 @@ static struct ct_ring *find(enum ct_ring_state state, size_t bytes)
     return NULL;
 }
 
-/* Relaxed, like the next: only the exchange in take_slot() decides who gets a ring. */
-static struct ct_ring *peek_slot(size_t slot)
-{
-    return __atomic_load_n(&pool.slots[slot], __ATOMIC_RELAXED);
-}
-
-static size_t pool_size(void)
-{
-    return __atomic_load_n(&pool.size, __ATOMIC_RELAXED);
-}
-
-static struct ct_ring *take_slot(size_t slot)
-{
-    /* Pairs with the release in offer_to_pool(): the ring is ready for a new owner. */
-    return peek_slot(slot) ? __atomic_exchange_n(&pool.slots[slot], NULL, __ATOMIC_ACQUIRE) : NULL;
-}
-
-static bool offer_to_pool(struct ct_ring *ring)
-{
-    for (size_t slot = 0; slot < pool.size && ring->bytes == pool.bytes; slot++) {
-        if (!peek_slot(slot)) {
-            ct_ring_set_state(ring, CT_RING_POOLED);
-            __atomic_store_n(&pool.slots[slot], ring, __ATOMIC_RELEASE);
-            return true;
-        }
-    }
-    return false;
-}
-
 static void clear_counter(struct ct_loss_counter *counter)
 {
     /* Relaxed: the next owner gets the ring through the pool's slot or the lock. */
@@ -133,11 +99,31 @@ static void clear_counter(struct ct_loss_counter *counter)
     __atomic_store_n(&counter->events, 0, __ATOMIC_RELAXED);
 }
 
+static void retire(struct ct_ring *ring);
+
+/* Retires the rings that it leaves with no thread, and unlinks it from the next. */
+static void unlink_from_chain(struct ct_ring *ring)
+{
+    if (ring->previous)
+        retire(ring->previous);
+
+    struct ct_ring *next = ct_ring_next(ring);
+
+    if (ring->offer && ring->offer != next)
+        retire(ring->offer);
+    if (next)
+        next->previous = NULL;
+    /* Relaxed, as in clear_counter(). */
+    __atomic_store_n(&ring->offer, NULL, __ATOMIC_RELAXED);
+    __atomic_store_n(&ring->next, NULL, __ATOMIC_RELAXED);
+}
+
 static void retire(struct ct_ring *ring)
 {
     struct ct_ring *oldest_spare = NULL;
     size_t spares = 0;
 
+    unlink_from_chain(ring);
     ct_ring_consume(ring, ct_ring_head(ring));
     clear_counter(&ring->full);
     clear_counter(&ring->nested);
@@ -145,7 +131,11 @@ static void retire(struct ct_ring *ring)
     ring->name[0] = '\0';
     __atomic_store_n(&ring->name_serial, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&ring->registered, false, __ATOMIC_RELAXED);
-    if (offer_to_pool(ring))
+
+    /* In a black box, a ring that its checkpoint does not know must be an empty one. */
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    ring->generation++;
+    if (ct_pool_offer(ring))
         return;
     for (struct ct_ring *other = ring_after(&rings); other; other = ring_after(&other->link)) {
         if (ct_ring_state(other) == CT_RING_SPARE) {
@@ -154,7 +144,7 @@ static void retire(struct ct_ring *ring)
         }
     }
     ct_ring_set_state(ring, CT_RING_SPARE);
-    if (pool.bytes == 0)
+    if (ct_pool_shape().bytes == 0)
         destroy(ring); /* the library has been shut down */
     else if (spares >= SPARES_MAX)
         destroy(oldest_spare);
@@ -177,6 +167,16 @@ void ct_registry_release(struct ct_ring *ring)
     ct_unlock(CT_LOCK_RINGS);
 }
 
+bool ct_registry_retire_previous(struct ct_ring *ring)
+{
+    ct_lock(CT_LOCK_RINGS);
+    bool is_done = !reading;
+    if (is_done && ring->previous)
+        retire(ring->previous);
+    ct_unlock(CT_LOCK_RINGS);
+    return is_done;
+}
+
 bool ct_registry_thread_is_gone(const struct ct_ring *ring)
 {
     enum ct_ring_state state = ct_ring_state(ring);
@@ -190,7 +190,7 @@ bool ct_registry_thread_is_gone(const struct ct_ring *ring)
 static struct ct_ring *find_abandoned(void)
 {
     for (struct ct_ring *ring = ring_after(&rings); ring; ring = ring_after(&ring->link)) {
-        if (ct_registry_thread_is_gone(ring))
+        if (ct_ring_next(ring) || ct_registry_thread_is_gone(ring))
             return ring;
     }
     return NULL;
@@ -220,33 +220,55 @@ int32_t ct_own_tid(void)
     return ~(clock >> 3);
 }
 
-static struct ct_ring *give_to_caller(struct ct_ring *ring, enum ct_ring_state state)
-{
-    ring->tid = ct_own_tid();
-    ct_ring_set_state(ring, state);
-    return ring;
-}
-
 struct ct_ring *ct_registry_take_spare(size_t bytes)
 {
     ct_lock(CT_LOCK_RINGS);
     struct ct_ring *ring = find(CT_RING_SPARE, bytes);
     if (ring)
-        give_to_caller(ring, CT_RING_TAKEN);
+        ct_ring_set_state(ring, CT_RING_TAKEN);
     ct_unlock(CT_LOCK_RINGS);
     return ring;
 }
 
-int ct_registry_take_new(struct ct_ring **ring, size_t bytes, struct ct_error *error)
+static int add_new(struct ct_ring **ring, size_t bytes, bool needs_black_box,
+                   struct ct_error *error)
 {
-    int code = ct_ring_create(ring, bytes, error);
+    int code = ct_ring_create(ring, bytes, needs_black_box, error);
 
     if (code)
         return code;
+    ct_ring_set_state(*ring, CT_RING_TAKEN);
     ct_lock(CT_LOCK_RINGS);
-    cds_list_add_rcu(&give_to_caller(*ring, CT_RING_TAKEN)->link, &rings);
+    cds_list_add_rcu(&(*ring)->link, &rings);
     ct_unlock(CT_LOCK_RINGS);
     return 0;
+}
+
+int ct_registry_take_new(struct ct_ring **ring, size_t bytes, struct ct_error *error)
+{
+    return add_new(ring, bytes, false, error);
+}
+
+int ct_registry_add_spare(size_t bytes, struct ct_error *error)
+{
+    struct ct_ring *ring;
+    int code = add_new(&ring, bytes, true, error);
+
+    if (code == 0)
+        ct_ring_set_state(ring, CT_RING_SPARE);
+    return code;
+}
+
+int ct_registry_move_into_black_box(struct ct_error *error)
+{
+    int code = 0;
+
+    ct_lock(CT_LOCK_RINGS);
+    for (struct ct_ring *ring = ring_after(&rings); ring && code == 0;
+         ring = ring_after(&ring->link))
+        code = ct_ring_move_into_black_box(ring, error);
+    ct_unlock(CT_LOCK_RINGS);
+    return code;
 }
 
 bool ct_registry_has_released(size_t bytes)
@@ -279,85 +301,58 @@ bool ct_registry_get_name(const struct ct_ring *ring, uint32_t *serial,
     return true;
 }
 
-static int add_to_pool(struct ct_error *error)
+static void reshape_pool(struct ct_pool_shape shape)
 {
-    struct ct_ring *ring;
-    int code = ct_ring_create(&ring, pool.bytes, error);
-
-    if (code)
-        return code;
     ct_lock(CT_LOCK_RINGS);
-    cds_list_add_rcu(&ring->link, &rings);
-    __atomic_store_n(&pool.size, pool.size + 1, __ATOMIC_RELAXED);
-    offer_to_pool(ring);
+    ct_pool_reshape(shape);
     ct_unlock(CT_LOCK_RINGS);
-    return 0;
 }
 
-int ct_pool_fill(size_t count, size_t bytes, struct ct_error *error)
+/* Retiring a ring puts it into an empty slot. */
+static int add_to_pool(bool needs_black_box, struct ct_error *error)
 {
-    int code = 0;
+    struct ct_ring *ring = ct_registry_take_spare(ct_pool_shape().bytes);
+    int code = ring ? 0 : add_new(&ring, ct_pool_shape().bytes, needs_black_box, error);
 
-    ct_lock(CT_LOCK_RINGS);
-    pool.bytes = bytes;
-    pool.grown = 0;
-    ct_unlock(CT_LOCK_RINGS);
-    while (code == 0 && pool_size() < count)
-        code = add_to_pool(error);
+    if (code == 0)
+        ct_registry_retire(ring);
     return code;
 }
 
-void ct_pool_grow(void)
+int ct_registry_fill_pool(struct ct_pool_shape shape, bool needs_black_box, struct ct_error *error)
 {
-    struct ct_error ignored; /* the thread's loss is reported whether or not this works */
+    int code = 0;
 
-    if (pool_size() && pool_size() < CT_POOL_MAX && pool.grown++ < POOL_GROWTH_MAX)
-        add_to_pool(&ignored);
+    pool_growth = 0;
+    reshape_pool(shape);
+    for (size_t i = 0; i < shape.count && code == 0; i++)
+        code = add_to_pool(needs_black_box, error);
+    return code;
 }
 
-static size_t free_in_pool(void)
+/* Here and in the next, a failure costs only events, whose loss is reported anyway. */
+void ct_registry_grow_pool(void)
 {
-    size_t count = 0;
+    struct ct_pool_shape shape = ct_pool_shape();
 
-    for (size_t slot = 0; slot < pool_size(); slot++)
-        count += peek_slot(slot) != NULL;
-    return count;
+    if (shape.count == 0 || shape.count++ == CT_POOL_MAX || pool_growth++ >= POOL_GROWTH_MAX)
+        return;
+    reshape_pool(shape);
+    add_to_pool(false, CT_IGNORE_ERROR);
 }
 
-bool ct_pool_is_low(void)
+void ct_registry_top_up_pool(void)
 {
-    return 2 * free_in_pool() < pool_size();
-}
-
-bool ct_pool_is_empty(void)
-{
-    return free_in_pool() == 0;
-}
-
-struct ct_ring *ct_pool_claim(void)
-{
-    size_t size = pool_size();
-
-    for (size_t slot = 0; slot < size; slot++) {
-        struct ct_ring *ring = take_slot(slot);
-
-        if (ring)
-            return give_to_caller(ring, CT_RING_OWNED);
-    }
-    return NULL;
+    if (ct_pool_free_rings() < ct_pool_shape().count)
+        add_to_pool(false, CT_IGNORE_ERROR);
 }
 
 void ct_registry_trim(void)
 {
     ct_lock(CT_LOCK_RINGS);
-    for (size_t slot = 0; slot < pool.size; slot++) {
-        struct ct_ring *ring = take_slot(slot);
-
-        if (ring)
-            destroy(ring);
-    }
-    __atomic_store_n(&pool.size, 0, __ATOMIC_RELAXED);
-    pool.bytes = 0;
+    for (struct ct_ring *ring; (ring = ct_pool_claim());)
+        destroy(ring);
+    ct_pool_reshape((struct ct_pool_shape){0});
     retire_abandoned();
     for (struct ct_ring *ring = ring_after(&rings), *next; ring; ring = next) {
         next = ring_after(&ring->link);
@@ -376,10 +371,15 @@ void ct_registry_forget(void)
     if (visitor && !caller_is_visitor())
         cds_list_del(&visitor->node);
     ct_registry_stop_visiting();
+
+    /* The child has no mapping of a ring that is in a black box, and so cannot follow the list. */
+    if (ct_black_box_was_opened())
+        CDS_INIT_LIST_HEAD(&rings);
+    ct_black_box_forget();
     for (struct ct_ring *ring; (ring = ring_after(&rings));) {
         cds_list_del(&ring->link);
         ct_ring_destroy(ring);
     }
-    memset(&pool, 0, sizeof pool);
+    ct_pool_forget();
     reading = false;
 }

@@ -6,10 +6,13 @@
 #include "base/descriptor.h"
 #include "base/lock.h"
 #include "base/thread.h"
+#include "black_box/black_box.h"
+#include "black_box/site_table.h"
 #include "collect/drain_thread.h"
 #include "record/gates.h"
 #include "record/producer.h"
 #include "record/registry.h"
+#include "record/site_search.h"
 #include "record/slow_path.h"
 #include "runtime/control/server.h"
 #include "runtime/last_thread.h"
@@ -67,6 +70,7 @@ static void shut_down(bool at_exit)
             ct_toggle_remove();
         forget_session();
     }
+    ct_black_box_remove(); /* if the descriptors were lost, this is still a clean end */
     if (at_exit)
         ct_toggle_disarm();
     else
@@ -89,6 +93,19 @@ static void start_in_process(void)
     ct_flow_ids_seed();
 }
 
+static void before_fork(void)
+{
+    ct_lock_all();
+    if (ct_black_box_was_opened())
+        ct_producer_suspend();
+}
+
+static void after_fork_in_parent(void)
+{
+    ct_producer_resume();
+    ct_unlock_all();
+}
+
 /* The child has none of our threads. What they owned is left as it is, and never used again. */
 static void after_fork_in_child(void)
 {
@@ -98,6 +115,7 @@ static void after_fork_in_child(void)
     forget_session();
     ct_producer_forget();
     ct_registry_forget();
+    ct_site_table_forget();
     ct_threads_forget();
     ct_drain_thread_forget();
     ct_fd_close_all();
@@ -108,7 +126,7 @@ static void after_fork_in_child(void)
 static void on_first_attach(void)
 {
     start_in_process();
-    pthread_atfork(ct_lock_all, ct_unlock_all, after_fork_in_child);
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 /* This and the next are called by each source file that includes the header. */
@@ -118,6 +136,7 @@ void cactus_trace_attach_(struct cactus_trace_unit_ *unit, uint32_t abi)
 
     pthread_once(&once, on_first_attach);
     ct_unit_attach(unit, abi);
+    ct_site_search_module_of(unit);
 }
 
 void cactus_trace_detach_(struct cactus_trace_unit_ *unit)
@@ -193,10 +212,10 @@ static int register_thread(const char *name, size_t ring_bytes, struct ct_error 
         ct_settings_read(&environment, NULL, error); /* init will report a bad variable */
         ct_memory_sizes_choose(&environment);
     }
-    if (ring_bytes == 0)
-        ring_bytes = session ? session->settings.ring : environment.ring;
 
-    int code = ct_thread_register(name, ct_ring_size(ring_bytes), error);
+    const struct ct_settings *settings = session ? &session->settings : &environment;
+    int code = ct_thread_register(name, ct_ring_size(ring_bytes ? ring_bytes : settings->ring),
+                                  ring_bytes == 0 && settings->is_elastic, error);
 
     if (code == 0)
         ct_toggle_block(session ? NULL : &environment);

@@ -1,60 +1,25 @@
 #include "runtime/dispatcher.h"
 
 #include "base/alloc.h"
-#include "formats/print/print.h"
 #include "record/clock.h"
 #include "record/gates.h"
 
 #define CLOCK_CHECK_PERIOD CT_SECOND
 
-static void write_to(const struct ct_dispatcher *dispatcher,
-                     const struct ct_destination *destination, const struct ct_event *events,
-                     size_t count, struct ct_error *error)
-{
-    if (destination->role != CT_ROLE_PRINTER)
-        ct_sink_write(destination->sink, events, count, error);
-    else
-        for (size_t i = 0; i < count; i++)
-            if (ct_print_needs(&events[i], dispatcher->print_level))
-                ct_sink_write(destination->sink, &events[i], 1, error);
-}
-
-static int write_to_all(struct ct_sink *sink, const struct ct_event *events, size_t count,
-                        struct ct_error *error)
-{
-    const struct ct_dispatcher *dispatcher = CT_CONTAINER(sink, struct ct_dispatcher, sink);
-
-    for (size_t i = 0; i < dispatcher->count; i++)
-        if (dispatcher->destinations[i].connected)
-            write_to(dispatcher, &dispatcher->destinations[i], events, count, error);
-    return 0;
-}
-
-static int flush_all(struct ct_sink *sink, struct ct_error *error)
-{
-    const struct ct_dispatcher *dispatcher = CT_CONTAINER(sink, struct ct_dispatcher, sink);
-
-    for (size_t i = 0; i < dispatcher->count; i++)
-        if (dispatcher->destinations[i].connected)
-            ct_sink_flush(dispatcher->destinations[i].sink, error);
-    return 0;
-}
-
 bool ct_dispatcher_init(struct ct_dispatcher *dispatcher, const struct ct_settings *settings)
 {
-    static const struct ct_sink_calls calls = {.write = write_to_all, .flush = flush_all};
-
-    dispatcher->sink.calls = &calls;
+    dispatcher->chunk_bytes = settings->chunk;
     dispatcher->queue_bytes = settings->buffer;
     dispatcher->clock = settings->clock;
     dispatcher->print_level = settings->print;
-    dispatcher->drain = ct_drain_new(&dispatcher->sink, settings->sched);
+    dispatcher->drain = ct_drain_new(&dispatcher->fanout, settings->chunk, settings->sched);
     return dispatcher->drain != NULL;
 }
 
 void ct_dispatcher_free(struct ct_dispatcher *dispatcher)
 {
     ct_drain_free(dispatcher->drain);
+    ct_fanout_free(&dispatcher->fanout);
     ct_free(dispatcher->destinations);
 }
 
@@ -62,7 +27,7 @@ void ct_dispatcher_free(struct ct_dispatcher *dispatcher)
 static bool may_wait(void *context)
 {
     const struct ct_dispatcher *dispatcher = context;
-    size_t connected = 0;
+    size_t connected = dispatcher->fanout.history != NULL;
 
     for (size_t i = 0; i < dispatcher->count; i++)
         connected += dispatcher->destinations[i].connected;
@@ -74,6 +39,7 @@ struct ct_async_sink_options ct_dispatcher_sink_options(struct ct_dispatcher *di
 {
     return (struct ct_async_sink_options){.name = name,
                                           .bytes = dispatcher->queue_bytes,
+                                          .chunk_bytes = dispatcher->chunk_bytes,
                                           .may_wait = may_wait,
                                           .context = dispatcher};
 }
@@ -82,26 +48,30 @@ struct ct_async_sink_options ct_dispatcher_sink_options(struct ct_dispatcher *di
 static void set_connected(struct ct_dispatcher *dispatcher, struct ct_destination *destination,
                           bool connected)
 {
-    struct ct_drain *drain = dispatcher->drain;
-    struct ct_batch *batch = &dispatcher->batch;
-
     if (destination->connected == connected)
         return;
-    ct_batch_init(batch, destination->sink);
-    if (connected) {
-        struct ct_window window = ct_drain_window(drain);
 
-        ct_sink_start(destination->sink, &window, CT_IGNORE_ERROR);
-        ct_stream_state_resume(ct_drain_stream_state(drain), window.time, batch);
-        ct_batch_send(batch, NULL);
-    } else {
-        uint64_t time = ct_drain_last_time(drain) + 1;
+    const struct ct_stream_point point = ct_drain_point(dispatcher->drain);
 
-        ct_stream_state_cut(ct_drain_stream_state(drain), time, batch);
-        ct_batch_send(batch, NULL);
-        ct_sink_stop(destination->sink, time, CT_IGNORE_ERROR);
-    }
+    if (connected)
+        ct_fanout_connect(&dispatcher->fanout, destination->sink, &point);
+    else
+        ct_fanout_disconnect(&dispatcher->fanout, destination->sink, &point,
+                             ct_drain_last_time(dispatcher->drain) + 1);
     destination->connected = connected;
+}
+
+static void set_history_started(struct ct_dispatcher *dispatcher, bool started)
+{
+    struct ct_history *history = dispatcher->fanout.history;
+    const struct ct_stream_point point = ct_drain_point(dispatcher->drain);
+
+    if (!history || ct_history_is_started(history) == started)
+        return;
+    if (started)
+        ct_history_start(history, &point);
+    else
+        ct_history_stop(history);
 }
 
 /* Log messages from `print_level` up go on being recorded. */
@@ -114,6 +84,7 @@ static void close_window(struct ct_dispatcher *dispatcher, int32_t print_level)
     ct_drain_close(dispatcher->drain);
     for (size_t i = 0; i < dispatcher->count; i++)
         set_connected(dispatcher, &dispatcher->destinations[i], false);
+    set_history_started(dispatcher, false);
 }
 
 static bool should_use_counter(const struct ct_dispatcher *dispatcher)
@@ -145,44 +116,81 @@ size_t ct_dispatcher_subscribers(const struct ct_dispatcher *dispatcher)
 
 void ct_dispatcher_set(struct ct_dispatcher *dispatcher, bool on)
 {
-    bool record = on || ct_dispatcher_subscribers(dispatcher);
+    bool record =
+        on || ct_dispatcher_subscribers(dispatcher) || dispatcher->black_box == CT_NAMED_BLACK_BOX;
+    bool keeps_past = dispatcher->black_box == CT_NO_BLACK_BOX ? on : record;
     bool was_open = ct_drain_is_open(dispatcher->drain);
 
     dispatcher->on = on;
     if (record != dispatcher->recording)
         close_window(dispatcher, dispatcher->print_level);
     if (ct_drain_is_open(dispatcher->drain))
-        ct_drain_catch_up(dispatcher->drain);
+        ct_drain_flush(dispatcher->drain);
     else if (record || dispatcher->print_level != CT_PRINT_NOTHING)
         open_window(dispatcher, was_open);
+    if (keeps_past)
+        set_history_started(dispatcher, true);
     for (size_t i = 0; i < dispatcher->count; i++) {
         struct ct_destination *destination = &dispatcher->destinations[i];
 
         set_connected(dispatcher, destination, on || destination->role != CT_ROLE_OUTPUT);
     }
+    set_history_started(dispatcher, keeps_past);
     ct_drain_stop_reading(dispatcher->drain);
     ct_gates_switch(record, dispatcher->print_level);
     dispatcher->recording = record;
     dispatcher->past_init = true;
 }
 
-bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_sink *sink,
-                       enum ct_destination_role role)
+bool ct_dispatcher_add(struct ct_dispatcher *dispatcher, struct ct_chunk_sink *sink,
+                       struct ct_async_sink *output, enum ct_destination_role role)
 {
     if (!CT_RESERVE(dispatcher->destinations, dispatcher->capacity, dispatcher->count + 1))
         return false;
-    dispatcher->destinations[dispatcher->count++] = (struct ct_destination){sink, role, false};
+    dispatcher->destinations[dispatcher->count++] =
+        (struct ct_destination){sink, output, role, false};
     return true;
 }
 
-void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, struct ct_sink *sink)
+void ct_dispatcher_remove(struct ct_dispatcher *dispatcher, const struct ct_chunk_sink *sink)
 {
-    ct_drain_catch_up(dispatcher->drain);
+    ct_drain_flush(dispatcher->drain);
     for (size_t i = 0; i < dispatcher->count; i++) {
         if (dispatcher->destinations[i].sink == sink) {
             set_connected(dispatcher, &dispatcher->destinations[i], false);
             dispatcher->destinations[i] = dispatcher->destinations[--dispatcher->count];
         }
+    }
+}
+
+static bool is_failed_output(const struct ct_destination *destination)
+{
+    return destination->role == CT_ROLE_OUTPUT && destination->connected &&
+           ct_async_sink_status(destination->output).has_failed;
+}
+
+bool ct_dispatcher_has_failed_output(const struct ct_dispatcher *dispatcher)
+{
+    for (size_t i = 0; i < dispatcher->count; i++)
+        if (is_failed_output(&dispatcher->destinations[i]))
+            return true;
+    return false;
+}
+
+void ct_dispatcher_restart_failed(struct ct_dispatcher *dispatcher)
+{
+    for (size_t i = 0; i < dispatcher->count; i++) {
+        struct ct_destination *destination = &dispatcher->destinations[i];
+
+        if (!is_failed_output(destination))
+            continue;
+        ct_drain_flush(dispatcher->drain);
+
+        /* Past any stage in front of it, which would make a last try of its own as it stops. */
+        const struct ct_stream_point point = ct_drain_point(dispatcher->drain);
+
+        ct_chunk_sink_stop(ct_async_sink_input(destination->output), &point, point.window.time);
+        ct_chunk_sink_start(destination->sink, &point);
     }
 }
 
@@ -192,7 +200,18 @@ void ct_dispatcher_stop(struct ct_dispatcher *dispatcher)
     ct_drain_stop_reading(dispatcher->drain);
     dispatcher->print_level = CT_PRINT_NOTHING;
     dispatcher->count = 0;
+    dispatcher->black_box = CT_NO_BLACK_BOX;
     dispatcher->on = false;
+}
+
+void ct_dispatcher_end_in_crash(struct ct_dispatcher *dispatcher, int32_t tid, const char *cause)
+{
+    if (dispatcher->recording) {
+        ct_gates_switch(false, CT_PRINT_NOTHING);
+        ct_drain_catch_up(dispatcher->drain);
+        ct_drain_mark_crash(dispatcher->drain, tid, cause);
+    }
+    close_window(dispatcher, CT_PRINT_NOTHING);
 }
 
 void ct_dispatcher_watch_clock(struct ct_dispatcher *dispatcher)

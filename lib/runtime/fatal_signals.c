@@ -5,10 +5,12 @@
 
 #include "base/thread.h"
 #include "base/time.h"
+#include "black_box/black_box.h"
 #include "collect/drain_thread.h"
 
 /* The wait is bounded, since the crashed thread may hold a lock that the library's threads need. */
 #define SAVE_TIMEOUT (10 * CT_SECOND)
+#define TELL_TIMEOUT (100 * CT_MS)
 #define POLL_PERIOD_MS 2
 
 static struct watched {
@@ -28,7 +30,9 @@ static struct watched {
 
 /* All atomic. */
 static pid_t drain_pid;    /* the process whose drain thread takes requests, or 0; relaxed */
+static int chosen_action;  /* an enum ct_fatal_action; relaxed, as it is set before any handler */
 static unsigned latest;    /* an index of `watched`; published by `requested` */
+static pid_t latest_tid;   /* likewise */
 static unsigned requested; /* counts requests to save the trace */
 static unsigned completed; /* the last of them that is done; relaxed, as it guards no data */
 
@@ -49,10 +53,15 @@ static bool can_ask_drain(void)
 /* Sleeps rather than spins, so that the drain gets this core even from a real-time thread. */
 static void save_trace(const struct watched *signal)
 {
-    uint64_t deadline = ct_now() + SAVE_TIMEOUT;
+    const int action = __atomic_load_n(&chosen_action, __ATOMIC_RELAXED);
+    const uint64_t deadline = ct_now() + (action == CT_FATAL_TELL ? TELL_TIMEOUT : SAVE_TIMEOUT);
 
-    if (!can_ask_drain())
+    if (action == CT_FATAL_NOTE && signal->previous.sa_handler == SIG_DFL &&
+        __atomic_load_n(&drain_pid, __ATOMIC_RELAXED) == getpid())
+        ct_black_box_note_signal(signal->number);
+    if (action == CT_FATAL_NOTE || !can_ask_drain())
         return;
+    __atomic_store_n(&latest_tid, gettid(), __ATOMIC_RELAXED);
     __atomic_store_n(&latest, (unsigned)(signal - watched), __ATOMIC_RELAXED);
 
     /* Pairs with the acquire in ct_fatal_signal_take(): publishes `latest` and our records. */
@@ -100,12 +109,14 @@ static void handle(int number, siginfo_t *info, void *context)
     errno = saved;
 }
 
-static void install(struct watched *signal)
+static void install(struct watched *signal, enum ct_fatal_action action)
 {
     struct sigaction present;
 
     if (sigaction(signal->number, NULL, &present) != 0 || present.sa_handler == SIG_IGN ||
         (present.sa_handler != SIG_DFL && (!signal->is_crash || signal->in_chain)))
+        return;
+    if (action == CT_FATAL_TELL && (!signal->is_crash || present.sa_handler != SIG_DFL))
         return;
 
     /* Keep the flags and mask of the program's handler. With none, use any alternate stack. */
@@ -118,12 +129,13 @@ static void install(struct watched *signal)
     signal->in_chain = sigaction(signal->number, &ours, NULL) == 0;
 }
 
-void ct_fatal_signal_install(void)
+void ct_fatal_signal_install(enum ct_fatal_action action)
 {
     ct_fatal_signal_remove(); /* the parent's, in the child of a fork */
+    __atomic_store_n(&chosen_action, (int)action, __ATOMIC_RELAXED);
     for (struct watched *signal = watched; signal < watched + CT_COUNT(watched); signal++) {
         __atomic_store_n(&signal->chained, false, __ATOMIC_RELAXED);
-        install(signal);
+        install(signal, action);
     }
     __atomic_store_n(&completed, __atomic_load_n(&requested, __ATOMIC_RELAXED), __ATOMIC_RELAXED);
     __atomic_store_n(&drain_pid, getpid(), __ATOMIC_RELAXED);
@@ -147,7 +159,8 @@ bool ct_fatal_signal_take(struct ct_fatal_signal *fatal)
 
     const struct watched *signal = &watched[__atomic_load_n(&latest, __ATOMIC_RELAXED)];
 
-    *fatal = (struct ct_fatal_signal){signal->name, signal->previous.sa_handler != SIG_DFL, serial};
+    *fatal = (struct ct_fatal_signal){signal->name, signal->previous.sa_handler != SIG_DFL,
+                                      __atomic_load_n(&latest_tid, __ATOMIC_RELAXED), serial};
     return true;
 }
 

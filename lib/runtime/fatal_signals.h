@@ -1,14 +1,22 @@
-/* CACTUS_TRACE_FLIGHT_FATAL: a signal handler that waits while the drain thread saves the trace. */
+/* The handler of the signals that end a program. */
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
-void ct_fatal_signal_install(void);
+enum ct_fatal_action {
+    CT_FATAL_SAVE, /* CACTUS_TRACE_FLIGHT_FATAL: it waits while the drain thread saves the trace */
+    CT_FATAL_NOTE, /* the same with a black box: it notes the signal there, and does not wait */
+    CT_FATAL_TELL, /* for a live viewer: it waits briefly, and only for a crash with no handler */
+};
+
+void ct_fatal_signal_install(enum ct_fatal_action action);
 void ct_fatal_signal_remove(void);
 
 struct ct_fatal_signal {
     const char *name; /* "SIGSEGV" */
     bool may_survive; /* the program has a handler of its own */
+    int32_t tid;      /* of the thread that got it */
     unsigned serial;  /* of the request */
 };
 

@@ -1,10 +1,8 @@
 #include "runtime/outputs.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "flight_recorder/flight_recorder.h"
 #include "formats/formats.h"
 #include "formats/lttng/lttng.h"
 #include "stream/rotation.h"
@@ -15,40 +13,30 @@
 
 #define DEFAULT_FLIGHT_KEEP 10
 
-/* One output while it is being built. Each stage that is added wraps `sink`, and replaces it. */
+/* One output while it is being built. */
 struct builder {
     const struct ct_settings *settings;
     struct ct_outputs *outputs;
-    struct ct_output output;
     struct ct_sink *sink;
+    struct ct_async_sink_options options;
 };
 
-static int add_flight_recorder(struct builder *builder, uint64_t (*viewer)(const struct ct_sink *),
-                               struct ct_error *error)
-{
-    struct ct_flight_recorder_options options = builder->settings->flight;
-
-    options.viewer = viewer;
-    if ((builder->sink = ct_flight_recorder(builder->sink, &options)))
-        return 0;
-    return CT_FAIL(error, ENOMEM,
-                   "cannot allocate the %" PRIu64 " KiB that CACTUS_TRACE_FLIGHT needs",
-                   ct_flight_recorder_size(&options) / CT_KIB);
-}
-
 /* A flight recorder's file is not rotated: it is bounded, and KEEP would delete its first part. */
-static int add_file_stages(struct builder *builder, struct ct_error *error)
+static int set_up_file(struct builder *builder, struct ct_error *error)
 {
     const struct ct_settings *settings = builder->settings;
-    struct ct_file *file = builder->output.file;
-    bool has_flight_recorder = ct_settings_have_flight_recorder(settings);
+    struct ct_file *file = builder->options.file;
 
-    file->retention.limit =
-        has_flight_recorder && !settings->keep ? DEFAULT_FLIGHT_KEEP : settings->keep;
-    if (has_flight_recorder)
-        return add_flight_recorder(builder, NULL, error);
-    if (settings->rotate)
-        builder->sink = ct_rotation(builder->sink, file, settings->rotate);
+    file->retention.limit = settings->keep;
+    file->keeps_across_runs = settings->keep_across_runs;
+    if (ct_settings_have_flight_recorder(settings)) {
+        file->retention.limit = settings->keep ? settings->keep : DEFAULT_FLIGHT_KEEP;
+        builder->options.on_failure = CT_FAILURE_PASSES;
+    } else if (settings->rotate && !file->special) {
+        builder->options.on_failure = CT_FAILURE_RETRIES;
+        if (!builder->sink->calls->write_chunk)
+            builder->sink = ct_rotation(builder->sink, file, settings->rotate);
+    }
     return builder->sink ? 0 : CT_FAIL_MEMORY(error);
 }
 
@@ -62,14 +50,14 @@ static int build_file(struct builder *builder, const struct ct_format *format,
                        format->name, format->extensions[0]);
     snprintf(pattern, sizeof pattern, "%.*s", CT_STRVIEW_FORMAT(name));
 
-    int code = ct_file_new(&builder->output.file, pattern, error);
+    int code = ct_file_new(&builder->options.file, pattern, error);
 
     /* A program that names no output may never be traced, and need not be able to write. */
     if (code == 0 && (builder->settings->output.length || builder->settings->start))
-        code = ct_file_check(builder->output.file, error);
-    if (code == 0 && !(builder->sink = format->new_sink(builder->output.file)))
+        code = ct_file_check(builder->options.file, error);
+    if (code == 0 && !(builder->sink = format->new_sink(builder->options.file)))
         code = CT_FAIL_MEMORY(error);
-    return code ? code : add_file_stages(builder, error);
+    return code ? code : set_up_file(builder, error);
 }
 
 static int build_tracy(struct builder *builder, struct ct_strview address, struct ct_error *error)
@@ -78,12 +66,15 @@ static int build_tracy(struct builder *builder, struct ct_strview address, struc
     uint64_t wait = builder->settings->tracy_wait;
     int code = ct_tracy_parse(address, &options, error);
 
+    builder->outputs->has_tracy = true;
     if (code == 0)
         code = ct_tracy_sink(&builder->sink, &options, error);
     if (code == 0 && wait && ct_tracy_await_viewer(builder->sink, ct_now() + wait, error) != 0)
         ct_message("no Tracy viewer came within CACTUS_TRACE_TRACY_WAIT; going on without one");
-    if (code == 0 && ct_settings_have_flight_recorder(builder->settings))
-        code = add_flight_recorder(builder, ct_tracy_viewer_number, error);
+    if (ct_settings_have_flight_recorder(builder->settings)) {
+        builder->options.viewer = ct_tracy_viewer_number;
+        builder->options.on_failure = CT_FAILURE_PASSES;
+    }
     return code;
 }
 
@@ -129,6 +120,24 @@ static int build(struct builder *builder, struct ct_strview item, struct ct_erro
                    CT_STRVIEW_FORMAT(item));
 }
 
+/* Returns what the drain is to write to: the output's async sink, or a stage in front of it. */
+static struct ct_chunk_sink *add_stage(struct ct_output *output, const struct builder *builder,
+                                       bool takes_chunks, struct ct_history *history)
+{
+    switch (builder->options.on_failure) {
+    case CT_FAILURE_PASSES:
+        ct_flight_recorder_init(&output->flight_recorder, output->async_sink, history,
+                                &builder->settings->flight, builder->options.viewer != NULL);
+        return &output->flight_recorder.input;
+    case CT_FAILURE_RETRIES:
+        ct_restarter_init(&output->restarter, output->async_sink,
+                          takes_chunks ? builder->settings->rotate : 0);
+        return &output->restarter.input;
+    default:
+        return ct_async_sink_input(output->async_sink);
+    }
+}
+
 static int add_output(struct ct_outputs *outputs, const struct ct_settings *settings,
                       struct ct_dispatcher *dispatcher, struct ct_strview item,
                       struct ct_error *error)
@@ -140,18 +149,27 @@ static int add_output(struct ct_outputs *outputs, const struct ct_settings *sett
         return CT_FAIL(error, EINVAL, "there can be at most %d outputs", CT_OUTPUTS_MAX);
     snprintf(name, sizeof name, "the output %.*s", CT_STRVIEW_FORMAT(item));
 
-    struct ct_async_sink_options options = ct_dispatcher_sink_options(dispatcher, name);
+    builder.options = ct_dispatcher_sink_options(dispatcher, name);
+
+    struct ct_output *output = &outputs->items[outputs->count];
     int code = build(&builder, item, error);
+    bool takes_chunks = code == 0 && builder.sink->calls->write_chunk;
 
     if (code == 0)
-        code = ct_async_sink_new(&builder.output.async_sink, builder.sink, &options, error);
+        code = ct_async_sink_new(&output->async_sink, builder.sink, &builder.options, error);
     if (code) {
-        ct_file_free(builder.output.file);
+        ct_file_free(builder.options.file);
         return code;
     }
-    outputs->items[outputs->count++] = builder.output;
-    struct ct_sink *input = ct_async_sink_input(builder.output.async_sink);
-    return ct_dispatcher_add(dispatcher, input, CT_ROLE_OUTPUT) ? 0 : CT_FAIL_MEMORY(error);
+    output->file = builder.options.file;
+    outputs->count++;
+
+    struct ct_chunk_sink *input =
+        add_stage(output, &builder, takes_chunks, dispatcher->fanout.history);
+
+    if (!ct_dispatcher_add(dispatcher, input, output->async_sink, CT_ROLE_OUTPUT))
+        return CT_FAIL_MEMORY(error);
+    return 0;
 }
 
 int ct_outputs_open(struct ct_outputs *outputs, const struct ct_settings *settings,
@@ -197,7 +215,9 @@ void ct_outputs_close(struct ct_outputs *outputs)
 {
     for (size_t i = 0; i < outputs->count; i++)
         ct_async_sink_begin_closing(outputs->items[i].async_sink);
-    for (size_t i = 0; i < outputs->count; i++)
+    for (size_t i = 0; i < outputs->count; i++) {
+        ct_restarter_free(&outputs->items[i].restarter);
         if (ct_async_sink_close(outputs->items[i].async_sink))
             ct_file_free(outputs->items[i].file);
+    }
 }

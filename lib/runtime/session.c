@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/alloc.h"
+#include "black_box/black_box.h"
 #include "collect/drain_thread.h"
-#include "formats/print/print.h"
 #include "record/gates.h"
 #include "record/memlock_limit.h"
 #include "record/registry.h"
@@ -12,6 +12,7 @@
 #include "runtime/fatal_signals.h"
 #include "runtime/last_thread.h"
 #include "runtime/memory_sizes.h"
+#include "runtime/thread_registration.h"
 #include "runtime/toggle_signal.h"
 
 #define INIT_PEER_TIMEOUT (10 * CT_MS)
@@ -25,8 +26,11 @@ static void save_on_fatal_signal(struct ct_drain *drain, struct ct_session *sess
 
     if (!ct_fatal_signal_take(&signal))
         return;
-    ct_drain_snapshot(drain, signal.name);
-    if (!signal.may_survive || ct_settings_have_flight_recorder(&session->settings))
+    if (session->settings.flight_fatal)
+        ct_drain_snapshot(drain, signal.name);
+    if (!signal.may_survive)
+        ct_dispatcher_end_in_crash(dispatcher, signal.tid, signal.name);
+    else if (ct_settings_have_flight_recorder(&session->settings))
         ct_dispatcher_set(dispatcher, false);
     ct_outputs_wait(&session->outputs, CT_PEER_TIMEOUT, CT_IGNORE_ERROR);
     ct_subscribers_flush(&session->subscribers);
@@ -74,6 +78,7 @@ static void stop_dispatching(struct ct_drain *drain, void *dispatcher)
 static void switch_on(struct ct_drain *drain, void *dispatcher)
 {
     (void)drain;
+    ct_dispatcher_restart_failed(dispatcher);
     ct_dispatcher_set(dispatcher, true);
 }
 
@@ -83,20 +88,28 @@ static void switch_off(struct ct_drain *drain, void *dispatcher)
     ct_dispatcher_set(dispatcher, false);
 }
 
-static int open_printer(struct ct_session *session, struct ct_error *error)
+static void install_fatal_signals(const struct ct_session *session)
 {
-    struct ct_dispatcher *dispatcher = &session->dispatcher;
-    struct ct_async_sink_options options = ct_dispatcher_sink_options(dispatcher, "log printing");
-    struct ct_sink *sink = ct_print_sink();
+    const struct ct_settings *settings = &session->settings;
+    const bool has_black_box = settings->black_box == CT_NAMED_BLACK_BOX;
 
-    options.bytes = CT_MIN(options.bytes, CT_PRINT_BUFFER_MAX);
+    if (settings->flight_fatal)
+        ct_fatal_signal_install(has_black_box ? CT_FATAL_NOTE : CT_FATAL_SAVE);
+    else if (session->outputs.has_tracy && !has_black_box && !settings->flight_fatal_was_named)
+        ct_fatal_signal_install(CT_FATAL_TELL);
+}
 
-    int code =
-        sink ? ct_async_sink_new(&session->printer, sink, &options, error) : CT_FAIL_MEMORY(error);
+static int fill_pool(const struct ct_settings *settings, struct ct_error *error)
+{
+    const struct ct_pool_shape shape = {settings->pool, settings->pool_ring, settings->is_elastic};
+    const bool needs_black_box = settings->black_box == CT_NAMED_BLACK_BOX;
 
-    if (code == 0 &&
-        !ct_dispatcher_add(dispatcher, ct_async_sink_input(session->printer), CT_ROLE_PRINTER))
-        code = CT_FAIL_MEMORY(error);
+    ct_pooled_threads_watch();
+
+    int code = ct_registry_fill_pool(shape, needs_black_box, error);
+
+    if (code && needs_black_box)
+        ct_error_set(error, 0, "CACTUS_TRACE_BLACK_BOX: %s", error->text);
     return code;
 }
 
@@ -117,13 +130,15 @@ static int acquire_resources(struct ct_session *session, const struct ct_setting
     if (!ct_dispatcher_init(&session->dispatcher, settings))
         return CT_FAIL_MEMORY(error);
 
-    /* Outputs before rings: loading LTTng may fork, which is slower the more is mapped. */
-    int code = ct_outputs_open(&session->outputs, settings, &session->dispatcher, error);
+    int code = ct_history_setup_open(&session->history, settings, &session->dispatcher, error);
 
-    if (code == 0 && settings->print != CT_PRINT_NOTHING)
-        code = open_printer(session, error);
+    /* Outputs before rings: loading LTTng may fork, which is slower the more is mapped. */
     if (code == 0)
-        code = ct_pool_fill(settings->pool, settings->ring, error);
+        code = ct_outputs_open(&session->outputs, settings, &session->dispatcher, error);
+    if (code == 0 && settings->print != CT_PRINT_NOTHING)
+        code = ct_printer_open(&session->printer, &session->dispatcher, error);
+    if (code == 0)
+        code = fill_pool(settings, error);
     if (code == 0)
         code = ct_drain_thread_start(session->dispatcher.drain, on_drain_wake, session, error);
     session->has_drain_thread = code == 0;
@@ -138,7 +153,10 @@ int ct_session_open(struct ct_session **result, const struct ct_settings *settin
                     struct ct_error *error)
 {
     uint64_t needed = ct_memory_sizes_total(settings);
-    struct ct_session *session = ct_alloc(sizeof *session);
+
+    /* Queues take their memory as they fill. Under a limit, that must not depend on the program. */
+    bool has_heap = !settings->is_limited || ct_heap_reserve(ct_memory_sizes_heap(settings));
+    struct ct_session *session = has_heap ? ct_alloc(sizeof *session) : NULL;
     int code = session ? acquire_resources(session, settings, error) : CT_FAIL_MEMORY(error);
 
     if (code) {
@@ -150,15 +168,15 @@ int ct_session_open(struct ct_session **result, const struct ct_settings *settin
     }
     settings = &session->settings;
     if (settings->shrunk)
-        ct_message("memory is locked under a limit (ulimit -l), so this runs with "
-                   "CACTUS_TRACE_RING=%" PRIu64 "K CACTUS_TRACE_POOL=%" PRIu64
-                   " CACTUS_TRACE_BUFFER=%" PRIu64 "K",
-                   settings->ring / CT_KIB, settings->pool, settings->buffer / CT_KIB);
+        ct_message("memory is locked under a limit (ulimit -l), so this runs with rings of "
+                   "%" PRIu64 " KiB, a pool of %" PRIu64 " of %" PRIu64
+                   " KiB, and queues of %" PRIu64 " KiB",
+                   settings->ring / CT_KIB, settings->pool, settings->pool_ring / CT_KIB,
+                   settings->buffer / CT_KIB);
     ct_record_prefault();
     session->toggle_signal = ct_toggle_install(settings);
     ct_drain_thread_run(start_dispatching, session);
-    if (settings->flight_fatal)
-        ct_fatal_signal_install();
+    install_fatal_signals(session);
 
     /* So that the files exist on return. A failure from here on stops only its own output. */
     ct_outputs_wait(&session->outputs, INIT_PEER_TIMEOUT, CT_IGNORE_ERROR);
@@ -172,26 +190,28 @@ void ct_session_close(struct ct_session *session)
         ct_drain_thread_run(stop_dispatching, &session->dispatcher);
         ct_drain_thread_stop();
     }
+    ct_black_box_remove();
 
     /* All begin to close before any is waited for, so that their timeouts run side by side. */
-    if (session->printer)
-        ct_async_sink_begin_closing(session->printer);
+    if (session->printer.output)
+        ct_async_sink_begin_closing(session->printer.output);
     ct_subscribers_begin_closing(&session->subscribers);
     ct_outputs_close(&session->outputs);
     ct_subscribers_close(&session->subscribers);
-    if (session->printer)
-        ct_async_sink_close(session->printer);
+    if (session->printer.output)
+        ct_async_sink_close(session->printer.output);
     ct_fatal_signal_remove();
     ct_dispatcher_free(&session->dispatcher);
     ct_registry_trim();
+    ct_history_setup_close(&session->history);
     ct_free(session->settings.strings);
     ct_free(session);
 }
 
 static int wait_for_outputs(struct ct_session *session, struct ct_error *error)
 {
-    if (session->printer)
-        ct_async_sink_wait(session->printer, CT_PEER_TIMEOUT, error);
+    if (session->printer.output)
+        ct_async_sink_wait(session->printer.output, CT_PEER_TIMEOUT, error);
     return ct_outputs_wait(&session->outputs, CT_PEER_TIMEOUT, error);
 }
 
@@ -203,7 +223,7 @@ int ct_session_switch(struct ct_session *session, bool on, struct ct_error *erro
 
 int ct_session_flush(struct ct_session *session, struct ct_error *error)
 {
-    ct_drain_thread_catch_up();
+    ct_drain_thread_flush();
     ct_subscribers_flush(&session->subscribers);
     return wait_for_outputs(session, error);
 }

@@ -1,14 +1,17 @@
 /* What lives from init to shutdown: the outputs, the pool, the drain thread and the signals. */
 #pragma once
 
+#include "runtime/history_setup.h"
 #include "runtime/outputs.h"
+#include "runtime/printer.h"
 #include "runtime/subscribers.h"
 
 struct ct_session {
     struct ct_settings settings;
+    struct ct_history_setup history;
     struct ct_outputs outputs;
     struct ct_subscribers subscribers;
-    struct ct_async_sink *printer; /* of log messages; NULL unless CACTUS_TRACE_PRINT is set */
+    struct ct_printer printer;
     bool has_drain_thread;
     int toggle_signal; /* 0 if there is none */
     struct ct_dispatcher dispatcher;

@@ -8,8 +8,9 @@
 #include "base/alloc.h"
 #include "base/parse.h"
 #include "base/time.h"
+#include "ipc/protocol.h"
 #include "record/gates.h"
-#include "record/registry.h"
+#include "record/pool.h"
 
 #define OPTION(name) offsetof(struct cactus_trace_options, name)
 
@@ -136,6 +137,7 @@ static bool parse_setting(struct ct_settings *settings, size_t option, struct ct
     case OPTION(flight_hold_off):
         return ct_parse_duration(word, &settings->flight.hold_off);
     case OPTION(flight_fatal):
+        settings->flight_fatal_was_named = true;
         return ct_parse_switch(word, &settings->flight_fatal);
     case OPTION(sched):
         return ct_parse_switch(word, &settings->sched);
@@ -149,6 +151,13 @@ static bool parse_setting(struct ct_settings *settings, size_t option, struct ct
         return is_off(word) || ct_parse_duration(word, &settings->tracy_wait);
     case OPTION(tracy_announce):
         return ct_tracy_parse_announce(word, &settings->tracy, CT_IGNORE_ERROR) == 0;
+    case OPTION(black_box):
+        settings->black_box = is_off(word) ? CT_NO_BLACK_BOX : CT_NAMED_BLACK_BOX;
+        if (!is_off(word) && !ct_parse_switch(word, &(bool){false}))
+            settings->black_box_directory = word;
+        return true;
+    case OPTION(keep_across_runs):
+        return ct_parse_switch(word, &settings->keep_across_runs);
     default:
         return false;
     }
@@ -184,6 +193,8 @@ static const struct setting {
     {SETTING(CONTROL, control), ""},
     {SETTING(TRACY_WAIT, tracy_wait), "a time with its unit, such as 5s, or off"},
     {SETTING(TRACY_ANNOUNCE, tracy_announce), "on, off, or a Tracy release from 0.11 to 0.14"},
+    {SETTING(BLACK_BOX, black_box), ""},
+    {SETTING(KEEP_ACROSS_RUNS, keep_across_runs), "on or off"},
 };
 
 /* A program built against a newer header passes more fields, which must all be unset. */
@@ -240,18 +251,25 @@ int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_opt
         .print = CT_PRINT_NOTHING,
         .flight = {.after = 500 * CT_MS, .hold_off = 10 * CT_SECOND},
         .ambiguous_flight = ct_strview(NULL),
+        .black_box = secure_getenv(CT_CAPTURE_VARIABLE) ? CT_CAPTURES_BLACK_BOX : CT_NO_BLACK_BOX,
+        .black_box_directory = ct_strview(NULL),
         .control = true,
         .control_directory = ct_strview(NULL),
     };
     for (size_t i = 0; i < CT_COUNT(table) && code == 0; i++)
         code = read_setting(settings, &table[i], options, error);
+    if (code == 0 && settings->keep_across_runs && !settings->keep &&
+        !ct_settings_have_flight_recorder(settings))
+        return CT_FAIL(
+            error, EINVAL,
+            "CACTUS_TRACE_KEEP_ACROSS_RUNS needs CACTUS_TRACE_KEEP, the number of files");
     return code;
 }
 
 bool ct_settings_copy(struct ct_settings *copy, const struct ct_settings *settings)
 {
     struct ct_strview *views[] = {&copy->output, &copy->categories, &copy->ambiguous_flight,
-                                  &copy->control_directory};
+                                  &copy->control_directory, &copy->black_box_directory};
     size_t size = 1; /* for a NUL after the last */
 
     *copy = *settings;

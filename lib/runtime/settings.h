@@ -17,6 +17,13 @@ enum ct_clock_choice {
     CT_CLOCK_MONOTONIC
 };
 
+enum ct_black_box_choice {
+    CT_NO_BLACK_BOX,
+    CT_NAMED_BLACK_BOX,    /* the user has asked for one */
+    CT_CAPTURES_BLACK_BOX, /* unset, in a program that `capture` runs: one with no name, if it fits
+                            */
+};
+
 /* The strviews are empty if unset. They point into the options, the environment or `strings`. */
 struct ct_settings {
     struct ct_strview output;
@@ -26,15 +33,23 @@ struct ct_settings {
     uint64_t ring; /* here and in the next two: CT_UNSET until ct_memory_sizes_choose() */
     uint64_t pool;
     uint64_t buffer;
-    bool shrunk; /* the defaults of those three were lowered, to fit into locked memory */
+    /* That function also chooses these, which are no settings. */
+    bool is_elastic;                         /* `ring` was unset, so a thread may get more room */
+    uint64_t pool_ring, chunk, history_size; /* bytes; the last is 0 for no history */
+    uint64_t history_span;
+    bool is_limited; /* all must fit under the limit on locked memory, now or later */
+    bool shrunk;     /* memory is locked now, and defaults were lowered for that */
     enum ct_clock_choice clock;
     struct ct_strview categories;
     int32_t print;   /* a level, or CT_PRINT_NOTHING */
     uint64_t rotate; /* bytes, or 0 */
     uint64_t keep;   /* files, or 0 */
+    bool keep_across_runs;
     struct ct_flight_recorder_options flight;
     struct ct_strview ambiguous_flight; /* the "10" of "10m", which may have meant minutes */
-    bool flight_fatal;
+    bool flight_fatal, flight_fatal_was_named;
+    enum ct_black_box_choice black_box;
+    struct ct_strview black_box_directory;
     bool sched;
     bool control;
     struct ct_strview control_directory;

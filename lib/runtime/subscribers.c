@@ -20,21 +20,17 @@ static void set_async_sink(struct ct_subscriber *subscriber, struct ct_async_sin
     pthread_mutex_unlock(&subscriber->list->mutex);
 }
 
-/* Under mlockall there may be little memory left, so halve the queue until it fits. */
 static int open_async_sink(struct ct_subscriber *subscriber, struct ct_error *error)
 {
     struct ct_async_sink_options options =
         ct_dispatcher_sink_options(subscriber->list->dispatcher, "a subscriber");
+    struct ct_sink *sink = ct_ctrace_sink(subscriber->file);
     struct ct_async_sink *async_sink = NULL;
-    int code;
 
     options.quiet = true;
-    do {
-        struct ct_sink *sink = ct_ctrace_sink(subscriber->file);
 
-        code = sink ? ct_async_sink_new(&async_sink, sink, &options, error) : CT_FAIL_MEMORY(error);
-        options.bytes /= 2;
-    } while ((code == -ENOMEM || code == -EAGAIN) && options.bytes >= CT_BUFFER_MIN);
+    int code = sink ? ct_async_sink_new(&async_sink, sink, &options, error) : CT_FAIL_MEMORY(error);
+
     set_async_sink(subscriber, async_sink);
     return code;
 }
@@ -61,14 +57,15 @@ static void attach_or_detach(struct ct_drain *drain, void *argument)
 {
     struct ct_subscriber *subscriber = argument;
     struct ct_dispatcher *dispatcher = subscriber->list->dispatcher;
-    struct ct_sink *sink = ct_async_sink_input(subscriber->async_sink);
+    struct ct_chunk_sink *sink = ct_async_sink_input(subscriber->async_sink);
 
     (void)drain;
     if (subscriber->attached) {
         ct_dispatcher_remove(dispatcher, sink);
         subscriber->attached = false;
     } else {
-        subscriber->attached = ct_dispatcher_add(dispatcher, sink, CT_ROLE_SUBSCRIBER);
+        subscriber->attached =
+            ct_dispatcher_add(dispatcher, sink, subscriber->async_sink, CT_ROLE_SUBSCRIBER);
     }
     ct_dispatcher_set(dispatcher, dispatcher->on);
 }

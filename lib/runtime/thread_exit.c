@@ -8,6 +8,9 @@
 /* libc calls key destructors in up to four rounds, and the sanitizers use the last. */
 #define ROUNDS 3
 
+/* glibc keeps the values of this many keys in the thread itself, and allocates for the others. */
+#define KEYS_IN_THREAD 32
+
 static __thread void (*handlers[HANDLERS_MAX])(void) __attribute__((tls_model("initial-exec")));
 
 static pthread_key_t key;
@@ -36,11 +39,20 @@ __attribute__((destructor(101))) static void delete_key(void)
         pthread_key_delete(key);
 }
 
-int ct_at_thread_exit(void (*handler)(void))
+bool ct_thread_exit_prepare(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, create_key);
+
+    /* Setting the key to what it is makes that code of libc resident. */
+    return key_error == 0 && key < KEYS_IN_THREAD &&
+           pthread_setspecific(key, pthread_getspecific(key)) == 0;
+}
+
+int ct_at_thread_exit(void (*handler)(void))
+{
+    ct_thread_exit_prepare();
     for (int i = 0; i < HANDLERS_MAX && key_error == 0; i++) {
         if (!handlers[i] || handlers[i] == handler) {
             handlers[i] = handler;

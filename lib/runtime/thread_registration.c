@@ -11,19 +11,31 @@
 
 #define STACK_TO_TOUCH 4096
 
-struct ring_change {
-    struct ct_ring *from;
-    struct ct_ring *to;
-};
-
 static void release_ring(void)
 {
-    struct ct_ring *ring = ct_producer_ring();
+    struct ct_ring *ring = ct_producer_give_up_ring();
 
-    if (ring) {
-        ct_producer_set_ring(NULL);
-        ct_registry_release(ring);
-    }
+    if (!ring)
+        return;
+
+    /* The next burst of short-lived threads may come long before the drain's next pass. */
+    bool is_needed = !ring->registered && ct_pool_is_low();
+
+    ct_registry_release(ring);
+    if (is_needed)
+        ct_drain_thread_hurry();
+}
+
+static void release_ring_at_exit(void)
+{
+    ct_at_thread_exit(release_ring);
+}
+
+void ct_pooled_threads_watch(void)
+{
+    /* Pairs with the acquire in claim_first_ring(), which then finds the key created. */
+    if (ct_thread_exit_prepare())
+        __atomic_store_n(&ct_producers.on_first_claim, release_ring_at_exit, __ATOMIC_RELEASE);
 }
 
 /* Reusing an exited thread's ring is far cheaper than making one, and keeps memory flat. */
@@ -36,19 +48,6 @@ static int obtain_ring(struct ct_ring **ring, size_t bytes, struct ct_error *err
     return *ring ? 0 : ct_registry_take_new(ring, bytes, error);
 }
 
-/* On the drain thread, which would otherwise take the new ring for a new thread's. */
-static void replace_ring(struct ct_drain *drain, void *argument)
-{
-    const struct ring_change *change = argument;
-
-    if (drain) {
-        ct_drain_catch_up(drain);
-        ct_drain_replace_ring(drain, change->from, change->to);
-    }
-    ct_ring_set_state(change->to, CT_RING_OWNED);
-    ct_registry_retire(change->from);
-}
-
 /* Faults in the stack that the record path's slow cases use. */
 static CT_NOINLINE void touch_stack(void)
 {
@@ -58,7 +57,7 @@ static CT_NOINLINE void touch_stack(void)
         stack[i] = 0;
 }
 
-int ct_thread_register(const char *name, size_t bytes, struct ct_error *error)
+int ct_thread_register(const char *name, size_t bytes, bool is_elastic, struct ct_error *error)
 {
     static pthread_once_t prefault_once = PTHREAD_ONCE_INIT;
     struct ct_ring *ring = ct_producer_ring();
@@ -67,7 +66,8 @@ int ct_thread_register(const char *name, size_t bytes, struct ct_error *error)
     if ((errno = ct_at_thread_exit(release_ring)) != 0)
         return CT_FAIL_ERRNO(error, "cannot register the thread");
     touch_stack();
-    if (ring && ring->bytes == bytes) {
+    if (ring && ring->is_elastic == is_elastic &&
+        (ring->bytes == bytes || (is_elastic && ring->bytes > bytes))) {
         ct_registry_set_name(ring, name);
         return 0;
     }
@@ -78,14 +78,14 @@ int ct_thread_register(const char *name, size_t bytes, struct ct_error *error)
         ct_explain_locked_memory(bytes, error);
         return code;
     }
+    ring->is_elastic = is_elastic;
+
+    /* Named before, for a drain that finds it at once; and after, since it takes any old name. */
     ct_registry_set_name(ring, name);
-
-    /* Not the ring seen above: a signal handler may have claimed one from the pool since. */
-    struct ring_change change = {.from = ct_producer_set_ring(ring), .to = ring};
-
-    if (change.from)
-        ct_drain_thread_run(replace_ring, &change);
-    else
-        ct_ring_set_state(ring, CT_RING_OWNED);
+    if (ct_producer_move_on(ring)) {
+        ct_registry_set_name(ct_producer_ring(), name);
+        if (!ct_registry_retire_previous(ct_producer_ring()))
+            ct_drain_thread_catch_up();
+    }
     return 0;
 }

@@ -37,7 +37,7 @@ static void forget_sites(struct ct_drain *drain, void *unused)
     /* Relaxed: only a count. It voids the site of a fiber's entry that is not yet in its ring. */
     __atomic_fetch_add(&ct_producers.unloads, 1, __ATOMIC_RELAXED);
     if (drain) {
-        ct_drain_catch_up(drain);
+        ct_drain_flush(drain);
         ct_drain_forget_sites(drain);
     }
 }

@@ -43,7 +43,11 @@ enum ct_kind {
     CT_OVERRUN,  /* payload ct_overrun. Inside the span that ran over, and with its site */
     CT_SNAPSHOT, /* the reason, as text: the flight recorder was triggered here */
     CT_PROGRESS, /* no track. All threads' events before this time have come */
+    CT_CRASH,    /* the cause as text, or none if unknown: the process did not end cleanly */
 };
+
+/* The cause of the CT_CRASH that a reader adds to a trace that has no end. */
+#define CT_CAUSE_NO_END "the trace has no end"
 
 #define CT_KIND_LIMIT 256 /* kinds are below this */
 #define CT_NO_KIND 255    /* never the number of a kind */
@@ -112,6 +116,17 @@ struct ct_loss {
     uint64_t spans;
     uint64_t events; /* all other kinds */
 };
+
+static inline void ct_loss_add(struct ct_loss *total, struct ct_loss more)
+{
+    total->spans += more.spans;
+    total->events += more.events;
+}
+
+static inline bool ct_loss_is_empty(struct ct_loss loss)
+{
+    return !loss.spans && !loss.events;
+}
 
 enum ct_overrun_flag {
     CT_STILL_OPEN = 1 << 0, /* the span had not ended yet; another overrun follows when it does */

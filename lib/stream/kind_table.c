@@ -48,5 +48,9 @@ const struct ct_kind_info ct_kinds[CT_KIND_LIMIT] = {
         "cactus_trace.snapshot", .traits = CT_TIMED | CT_GENERIC_INSTANT | CT_TRIGGER,
         .level = CT_WARN, .value_type = CT_VALUE_TEXT, .fields = FIELDS(
             {"reason", .type = CT_TYPE_TEXT})},
+    [CT_CRASH] = {
+        "cactus_trace.crash", .traits = CT_TIMED | CT_GENERIC_INSTANT, .level = CT_ERROR,
+        .value_type = CT_VALUE_TEXT, .fields = FIELDS(
+            {"cause", .type = CT_TYPE_TEXT})},
 };
 /* clang-format on */

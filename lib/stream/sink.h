@@ -29,9 +29,9 @@ struct ct_poll_set {
     struct pollfd fds[CT_WAIT_MAX];
     size_t count;
     uint64_t deadline;
-    bool behind; /* it has more to do: call serve() again at once, and make flushes wait */
 };
 
+struct ct_chunk;
 struct ct_sink;
 
 struct ct_sink_calls {
@@ -50,6 +50,8 @@ struct ct_sink_calls {
     void (*serve)(struct ct_sink *, struct ct_poll_set *interest);
     /* Disconnects any peers, and frees the sink. */
     void (*close)(struct ct_sink *);
+    /* Optional. The library then passes chunks as they are, and does not decode them for write. */
+    int (*write_chunk)(struct ct_sink *, const struct ct_chunk *chunk, struct ct_error *error);
 };
 
 /* The first member of each implementation. */

@@ -18,6 +18,8 @@ void ct_stream_builder_free(struct ct_stream_builder *builder)
 
 CT_INLINE bool emit(struct ct_stream_builder *builder, const struct ct_event *event)
 {
+    if (builder->add)
+        return builder->add(builder, event);
     if (!ct_stream_state_apply(&builder->state, event))
         return false;
     ct_batch_add(&builder->batch, event);

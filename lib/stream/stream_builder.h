@@ -15,6 +15,8 @@ struct ct_stream_builder {
     struct ct_lane_allocator numbers; /* of tracks */
     int32_t lane_count;               /* for made-up thread ids */
     struct ct_batch batch;            /* the output; the caller sends it with ct_batch_send() */
+    /* If set, it takes each event in place of `batch`, and applies it to `state` or refuses it. */
+    bool (*add)(struct ct_stream_builder *builder, const struct ct_event *event);
 };
 
 /* Removes all tracks, for a new window. Before its first use, `builder` must be zeroed. */

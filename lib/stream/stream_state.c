@@ -73,43 +73,20 @@ bool ct_stream_state_apply(struct ct_stream_state *state, const struct ct_event 
     return apply(state, event);
 }
 
-/* The fast path: a run of begins and ends with no text, on one track. Returns the next event. */
-static const struct ct_event *apply_plain_spans(struct ct_track_state *track, uint32_t number,
-                                                const struct ct_event *event,
-                                                const struct ct_event *last)
-{
-    const size_t room = CT_MIN(track->capacity, CT_DEPTH_MAX);
-    const struct ct_event *first = event;
-    struct ct_event *open = track->open;
-    size_t depth = track->depth;
-
-    for (; event < last && event->track == number; event++) {
-        if (event->kind == CT_BEGIN && !event->length && depth < room)
-            open[depth++] = *event;
-        else if (event->kind == CT_END && depth && !open[depth - 1].length)
-            depth--;
-        else
-            break;
-    }
-    track->depth = depth;
-    if (event > first)
-        track->time = event[-1].time;
-    return event;
-}
-
 bool ct_stream_state_apply_all(struct ct_stream_state *state, const struct ct_event *events,
                                size_t count)
 {
     bool all = true;
 
-    for (const struct ct_event *next = events; next < events + count;) {
-        const struct ct_event *event = next++;
+    for (const struct ct_event *event = events, *end = events + count; event < end; event++) {
+        struct ct_track_state *track = ct_track_state(state, event->track);
 
-        if (!apply(state, event))
-            all = false;
-        else if (event->kind == CT_BEGIN)
-            next =
-                apply_plain_spans(&state->tracks[event->track], event->track, next, events + count);
+        /* A span with nothing inside it changes only its track's time. */
+        if (track && event->kind == CT_BEGIN && event + 1 < end && event[1].kind == CT_END &&
+            event[1].track == event->track)
+            track->time = (++event)->time;
+        else
+            all &= apply(state, event);
     }
     return all;
 }
@@ -155,6 +132,14 @@ void ct_stream_state_resume(const struct ct_stream_state *state, uint64_t time,
             ct_batch_add(out, &event);
         ct_stream_state_resume_spans(state, number, event.time, out);
     }
+}
+
+uint32_t ct_stream_state_find_thread(const struct ct_stream_state *state, int32_t tid)
+{
+    for (uint32_t number = 0; number < state->count; number++)
+        if (state->tracks[number].live && state->tracks[number].info.tid == tid)
+            return number;
+    return UINT32_MAX;
 }
 
 bool ct_stream_state_copy(struct ct_stream_state *copy, const struct ct_stream_state *state)

@@ -43,6 +43,9 @@ void ct_stream_state_cut_spans(const struct ct_stream_state *state, uint32_t num
 void ct_stream_state_resume_spans(const struct ct_stream_state *state, uint32_t number,
                                   uint64_t time, struct ct_batch *out);
 
+/* The live track of the thread with that id, or UINT32_MAX. */
+uint32_t ct_stream_state_find_thread(const struct ct_stream_state *state, int32_t tid);
+
 /* Replaces the contents of `copy`. False if memory is short. */
 bool ct_stream_state_copy(struct ct_stream_state *copy, const struct ct_stream_state *state);
 

@@ -21,5 +21,5 @@ $(COMPAT)/program-static: $(COMPAT)/program-c.o $(STATIC_LIB) FORCE
 	$(call build,link_internal)
 
 OBJECTS_tests/compat += $(call objects,$(wildcard tests/support/streams/*.c))
-NEEDS_tests/compat := lib $(COMPAT_PROGRAMS) $(COMPAT)/program-static
+NEEDS_tests/compat := lib $(COMMAND) $(COMPAT_PROGRAMS) $(COMPAT)/program-static
 test-programs: $(NEEDS_tests/compat)

@@ -28,7 +28,7 @@ NEEDS_bench/ctrace_live := $(BUILD)/examples/controller
 FUZZ_RUNS ?= 10000
 FUZZ_SEED ?= 1
 FUZZ_BUILD := $(BUILD)/fuzz
-FUZZED := $(call objects,$(wildcard lib/base/*.c lib/stream/*.c lib/formats/ctrace/*.c))
+FUZZED := $(call objects,$(wildcard lib/base/*.c lib/stream/*.c lib/chunk/*.c lib/formats/ctrace/*.c))
 CI_EXTRA += fuzz
 packages_fuzz = $(PACKAGES_LIB) $(PACKAGES_CI)
 
@@ -37,7 +37,8 @@ fuzz:
 	@$(MAKE) CC=clang BUILD=$(FUZZ_BUILD) SANITIZE=fuzzer-no-link,address,undefined \
 	  $(FUZZ_BUILD)/fuzz-ctrace $(FUZZ_BUILD)/fuzz-seeds
 	@rm -rf $(FUZZ_BUILD)/corpus && mkdir $(FUZZ_BUILD)/corpus
-	@$(FUZZ_BUILD)/fuzz-seeds tests/compat/release_1/generated.ctrace $(FUZZ_BUILD)/corpus
+	@$(FUZZ_BUILD)/fuzz-seeds tests/compat/release_1/generated.ctrace $(FUZZ_BUILD)/corpus/v1
+	@$(FUZZ_BUILD)/fuzz-seeds tests/compat/format_2/generated.ctrace $(FUZZ_BUILD)/corpus/v2
 	$(FUZZ_BUILD)/fuzz-ctrace -seed=$(FUZZ_SEED) -runs=$(FUZZ_RUNS) -max_len=8192 -timeout=30 \
 	  -malloc_limit_mb=64 -verbosity=0 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/ \
 	  $(ARGS) $(FUZZ_BUILD)/corpus

@@ -36,7 +36,7 @@ NEEDS_tests/formats/lttng := $(LTTNG_PLUGIN) $(addprefix $(BUILD)/tests/, progra
 
 # A program of its own, so that no benchmark loads LTTng-UST outside the private session.
 LTTNG_BENCH := $(BUILD)/bench/lttng-session $(LTTNG_PLUGIN)
-LIBS_bench/lttng-session = -Wl,-rpath,'$$ORIGIN/$(to_lib)' $(LTTNG_LIBS)
+LIBS_bench/lttng-session = -Wl,-rpath,'$$ORIGIN/$(to_lib)' $(LTTNG_LIBS) -lm
 $(BUILD)/bench/lttng-session: $(call objects,$(wildcard bench/lttng/*.c bench/support/*.c)) \
                               $(INTERNAL_LIB) FORCE
 	$(call build,link_internal)

@@ -14,4 +14,5 @@ OBJECTS_tests/plugins/with_static_library.so += $(STATIC_LIB)
 LIBS_tests/plugins/with_static_library.so += $(LIB_LIBS)
 # 99 more copies of its one object.
 LIBS_tests/plugins/many_files.so += $(patsubst %,$(BUILD)/obj/tests/plugins/many_files.o,$(shell seq 99))
-NEEDS_tests/runtime = $(HOSTS) $(HOSTS:%=%-static) $(HOST_PLUGINS)
+OBJECTS_tests/runtime += $(call objects,$(wildcard tests/support/live/*.c))
+NEEDS_tests/runtime = $(COMMAND) $(HOSTS) $(HOSTS:%=%-static) $(HOST_PLUGINS)

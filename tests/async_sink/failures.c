@@ -11,6 +11,7 @@
 #include "formats/ctrace/ctrace.h"
 #include "stream/rotation.h"
 #include "support/streams/generate.h"
+#include "support/streams/packer.h"
 #include "support/test.h"
 
 #define UNLIMITED INT64_MAX
@@ -112,14 +113,21 @@ enum stage {
     STAGE_COUNT
 };
 
-/* An async sink, then the stage, then the spy, and then .ctrace files unless `file` is NULL. */
+static struct ct_sink *input; /* packs events for the output */
+static struct ct_history *history;
+
+/* An async sink with the stage, then the spy, and then .ctrace files unless `file` is NULL. */
 static struct ct_async_sink *new_output(enum stage stage, struct ct_file *file)
 {
-    static const struct ct_sink_calls calls = {spy_start, spy_write, spy_flush,
-                                               spy_stop,  NULL,      spy_close};
+    static const struct ct_sink_calls calls = {spy_start, spy_write, spy_flush, spy_stop,
+                                               NULL,      spy_close, NULL};
     static const struct ct_file never_full;
+    static struct ct_flight_recorder recorder;
     const struct ct_flight_recorder_options flight = {.size = 64 * CT_KIB, .after = CT_MS};
-    const struct ct_async_sink_options options = {.name = "the output", .bytes = CT_MIB};
+    const struct ct_async_sink_options options = {
+        .name = "the output",
+        .bytes = CT_MIB,
+        .on_failure = stage == FLIGHT_RECORDER ? CT_FAILURE_PASSES : CT_FAILURE_STOPS};
     struct ct_sink *sink = &spy.sink;
     struct ct_async_sink *output;
     struct ct_error error;
@@ -129,10 +137,18 @@ static struct ct_async_sink *new_output(enum stage stage, struct ct_file *file)
     ct_message_redirect(keep_message, NULL);
     if (stage == ROTATION)
         sink = ct_rotation(sink, file ? file : &never_full, 2 * CT_KIB);
-    else if (stage == FLIGHT_RECORDER)
-        sink = ct_flight_recorder(sink, &flight);
     cr_assert_eq(ct_async_sink_new(&output, sink, &options, &error), 0, "%s", error.text);
+    history = stage == FLIGHT_RECORDER ? ct_history_new(0, flight.size, NULL) : NULL;
+    ct_flight_recorder_init(&recorder, output, history, &flight, false);
+    input = ct_packer_new(history ? &recorder.input : ct_async_sink_input(output), history, CT_KIB);
     return output;
+}
+
+static void close_output(struct ct_async_sink *output)
+{
+    cr_assert(ct_async_sink_close(output));
+    ct_sink_close(input);
+    ct_history_free(history);
 }
 
 /* Waits until the output's thread has emptied the queue, and returns the sink's failure. */
@@ -143,45 +159,45 @@ static int wait_for(struct ct_async_sink *output)
     return ct_async_sink_wait(output, CT_NEVER, &error);
 }
 
-static void write_event(struct ct_async_sink *output, struct ct_event event)
+static void write_event(struct ct_event event)
 {
-    ct_sink_write(ct_async_sink_input(output), &event, 1, NULL);
+    ct_sink_write(input, &event, 1, NULL);
+    ct_sink_flush(input, NULL);
 }
 
 /* A window with one track and a snapshot, so that a flight recorder starts its sink too. */
-static void start_window(struct ct_async_sink *output)
+static void start_window(void)
 {
     const struct ct_track info = {.tid = 1};
 
-    ct_sink_start(ct_async_sink_input(output), &(struct ct_window){.time = 1}, NULL);
-    write_event(output, ct_event_with(CT_TRACK, 0, 2, &info, sizeof info));
-    write_event(output, ct_event_with(CT_SNAPSHOT, 0, 3, "why", 3));
+    ct_sink_start(input, &(struct ct_window){.time = 1}, NULL);
+    write_event(ct_event_with(CT_TRACK, 0, 2, &info, sizeof info));
+    write_event(ct_event_with(CT_SNAPSHOT, 0, 3, "why", 3));
 }
 
 static int stop_window(struct ct_async_sink *output)
 {
-    ct_sink_stop(ct_async_sink_input(output), 4, NULL);
+    ct_sink_stop(input, 4, NULL);
     return wait_for(output);
 }
 
 Test(async_sink, running_out_of_memory_with_an_empty_queue_stops_the_sink)
 {
     struct ct_async_sink *output = new_output(NO_STAGE, NULL);
-    const struct ct_track info = {.tid = 2};
 
-    start_window(output);
+    start_window();
     cr_assert_eq(wait_for(output), 0);
     allow_allocations(0);
-    write_event(output, ct_event_with(CT_TRACK, 100, 3, &info, sizeof info));
+    write_event(ct_event_at(CT_FRAME, 0, 3));
     allow_allocations(UNLIMITED);
     cr_assert_eq(stop_window(output), 0);
     cr_assert(spy.starts == 1 && spy.stops == 1, "%u stops", spy.stops);
     ct_assert_text(messages, "the output had no room, and lost the rest of this trace\n");
 
-    start_window(output);
+    start_window();
     cr_assert_eq(stop_window(output), 0);
     cr_assert(spy.starts == 2 && spy.stops == 2);
-    cr_assert(ct_async_sink_close(output));
+    close_output(output);
 }
 
 static void assert_files_are_whole(const char *pattern, size_t expected)
@@ -209,13 +225,13 @@ static bool write_with_allocations(const struct ct_recorded_window *recorded, en
     cr_assert_eq(ct_file_new(&file, ct_test_path(ct_test_format("%s.ctrace", name)), &error), 0);
 
     struct ct_async_sink *output = new_output(stage, file);
-    struct ct_sink *input = ct_async_sink_input(output);
 
     allow_allocations(allowed);
     ct_sink_start(input, &recorded->window, NULL);
     for (size_t at = 0; at < recorded->count; at += 100) {
         wait_for(output); /* each write then finds the queue empty, and the run is repeatable */
         ct_sink_write(input, recorded->events + at, CT_MIN(100, recorded->count - at), NULL);
+        ct_sink_flush(input, NULL);
     }
     ct_sink_stop(input, recorded->stop_time, NULL);
     wait_for(output);
@@ -224,7 +240,7 @@ static bool write_with_allocations(const struct ct_recorded_window *recorded, en
 
     cr_assert(spy.starts == spy.stops && file->fd == -1, "%s: %u starts and %u stops", name,
               spy.starts, spy.stops);
-    cr_assert(ct_async_sink_close(output));
+    close_output(output);
     ct_file_free(file);
     assert_files_are_whole(ct_test_format("%s.*ctrace", name), spy.starts);
     return enough;
@@ -249,11 +265,11 @@ Test(async_sink, a_stop_that_fails_is_reported)
         struct ct_async_sink *output = new_output(stage, NULL);
 
         spy.stop_errno = EDQUOT;
-        start_window(output);
+        start_window();
 
         /* To a flight recorder it is the loss of one file, and the output goes on. */
         cr_assert_eq(stop_window(output), stage == FLIGHT_RECORDER ? 0 : -EDQUOT);
-        cr_assert(ct_async_sink_close(output));
+        close_output(output);
         cr_assert_eq(ct_test_count(messages, "the stop failed"), 1, "%s", messages);
     }
 }
@@ -264,8 +280,8 @@ Test(async_sink, closing_inside_a_window_stops_the_sink_and_reports_its_failure)
         struct ct_async_sink *output = new_output(stage, NULL);
 
         spy.stop_errno = EDQUOT;
-        start_window(output);
-        cr_assert(ct_async_sink_close(output));
+        start_window();
+        close_output(output);
         cr_assert_eq(spy.stops, 1);
         cr_assert_eq(ct_test_count(messages, "the stop failed"), 1, "%s", messages);
     }
@@ -277,9 +293,9 @@ static void fail_write_and_stop(enum stage stage, int write_errno, int stop_errn
 
     spy.write_errno = write_errno;
     spy.stop_errno = stop_errno;
-    start_window(output);
+    start_window();
     cr_assert_eq(stop_window(output), stage == FLIGHT_RECORDER ? 0 : -write_errno);
-    cr_assert(ct_async_sink_close(output));
+    close_output(output);
     cr_assert(spy.starts == 1 && spy.stops == 1);
     cr_assert_eq(ct_test_count(messages, "the write failed"), 1, "%s", messages);
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "async_sink/async_sink.h"
 #include "collect/drain.h"
 #include "record/clock.h"
 #include "record/gates.h"
@@ -10,6 +11,8 @@
 #include "stream/site.h"
 
 static struct ct_recording *recording;
+static struct ct_async_sink *output;
+static struct ct_fanout fanout;
 static struct ct_drain *drain;
 static const char *messages = "";
 
@@ -21,19 +24,21 @@ static void keep_message(const char *message, void *unused)
 
 void ct_manual_drain_open(size_t ring_bytes)
 {
+    const struct ct_async_sink_options options = {.name = "memory", .bytes = 64 * CT_MIB};
     struct ct_error error;
 
     cactus_trace_set_message_handler(keep_message, NULL);
     cr_assert_eq(cactus_trace_thread_register("test", ring_bytes), 0);
     ct_ticks_choose(ct_kernel_trusts_counter(true)); /* as init does */
     recording = ct_recording_new();
-    drain = ct_drain_new(&recording->sink, false);
+    cr_assert_eq(ct_async_sink_new(&output, &recording->sink, &options, &error), 0);
+    drain = ct_drain_new(&fanout, CT_CHUNK_TARGET_MAX, false);
     cr_assert(drain);
-
-    struct ct_window window = ct_drain_window(drain);
-
-    cr_assert_eq(ct_sink_start(&recording->sink, &window, &error), 0);
     ct_drain_open(drain, CT_OPEN_AT_INIT);
+
+    const struct ct_stream_point point = ct_drain_point(drain);
+
+    ct_fanout_connect(&fanout, ct_async_sink_input(output), &point);
     ct_gates_switch(true, CT_PRINT_NOTHING);
 }
 
@@ -52,11 +57,13 @@ void ct_fill_ring(void)
 
 struct ct_drained ct_manual_drain_close(void)
 {
-    struct ct_error error;
-
     ct_gates_switch(false, CT_PRINT_NOTHING);
     ct_drain_close(drain);
-    cr_assert_eq(ct_sink_stop(&recording->sink, ct_drain_last_time(drain), &error), 0);
+
+    const struct ct_stream_point point = ct_drain_point(drain);
+
+    ct_fanout_disconnect(&fanout, ct_async_sink_input(output), &point, ct_drain_last_time(drain));
+    cr_assert(ct_async_sink_close(output));
     ct_drain_free(drain);
 
     struct ct_drained drained = {.window = recording->windows, .messages = messages};

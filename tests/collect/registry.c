@@ -72,7 +72,8 @@ Test(registry, the_child_of_a_fork_does_not_wait_for_the_parents_visit)
 
     if (child == 0) {
         struct ct_error error;
-        int code = ct_pool_fill(1, ct_ring_size(0), &error);
+        int code =
+            ct_registry_fill_pool((struct ct_pool_shape){1, ct_ring_size(0), false}, false, &error);
 
         alarm(20);
         ct_registry_trim(); /* frees that ring, after a grace period */

@@ -41,7 +41,8 @@ static void list_value(FILE *out, const struct ct_event *event)
     else if (event->kind == CT_DROPPED || event->kind == CT_OVERRUN)
         for (size_t i = 0; i < event->length / sizeof *words; i++)
             fprintf(out, " %" PRIu64, words[i]);
-    else if (event->kind == CT_LOG || event->kind == CT_SNAPSHOT || (event->flags & CT_TEXT))
+    else if (event->kind == CT_LOG || event->kind == CT_SNAPSHOT || event->kind == CT_CRASH ||
+             (event->flags & CT_TEXT))
         list_text(out, event->value.text, event->length);
     else
         fprintf(out, " %" PRIx64, event->value.id);

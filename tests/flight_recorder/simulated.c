@@ -6,19 +6,23 @@
 #include "formats/ctrace/ctrace.h"
 #include "stream/site.h"
 #include "support/streams/generate.h"
+#include "support/streams/packer.h"
 #include "support/test.h"
 
 #define START (5 * CT_SECOND)
 
 /* A simulated 1 kHz loop on track 0, and a thread on track 1 that stays in one span. */
 static struct {
-    struct ct_sink *flight;
+    struct ct_sink *flight; /* packs events for the recorder */
+    struct ct_flight_recorder recorder;
+    struct ct_history *history;
+    struct ct_async_sink *output;
     struct ct_recording *out;
     uint64_t now;
-    bool serving; /* call serve() after each tick */
+    uint64_t viewer; /* atomic and relaxed: the output's thread reads it */
 } fixture;
 
-static const char *messages = "";
+static const char *messages = ""; /* the test waits for the output between the two threads' uses */
 
 static void keep_message(const char *message, void *context)
 {
@@ -44,31 +48,60 @@ static void put(enum ct_kind kind, uint32_t track, const char *name)
         cr_assert_fail("%s", error.text);
 }
 
-/* As the output's thread does when its queue is empty. */
-static void serve(void)
+static void wait_for_output(void)
 {
-    struct ct_poll_set interest;
-
-    do {
-        interest = (struct ct_poll_set){.deadline = CT_NEVER};
-        ct_sink_serve(fixture.flight, &interest);
-    } while (interest.behind);
+    cr_assert_eq(ct_async_sink_wait(fixture.output, CT_NEVER, CT_IGNORE_ERROR), 0);
 }
 
-static void start(struct ct_sink *sink, struct ct_flight_recorder_options options)
+static uint64_t present_viewer(const struct ct_sink *sink)
 {
+    (void)sink;
+    return __atomic_load_n(&fixture.viewer, __ATOMIC_RELAXED);
+}
+
+static void open_recorder(struct ct_sink *sink, struct ct_flight_recorder_options options,
+                          bool is_live)
+{
+    const struct ct_async_sink_options output = {.name = "the output",
+                                                 .bytes = 64 * CT_MIB,
+                                                 .on_failure = CT_FAILURE_PASSES,
+                                                 .viewer = is_live ? present_viewer : NULL};
+    const size_t size = ct_flight_recorder_size(&options);
+
     ct_message_redirect(keep_message, NULL);
     fixture.out = ct_recording_new();
-    fixture.flight = ct_flight_recorder(sink ? sink : &fixture.out->sink, &options);
+    cr_assert_eq(ct_async_sink_new(&fixture.output, sink ? sink : &fixture.out->sink, &output,
+                                   CT_IGNORE_ERROR),
+                 0);
+    fixture.history = ct_history_new(options.span, size, NULL);
+    ct_flight_recorder_init(&fixture.recorder, fixture.output, fixture.history, &options, is_live);
+    fixture.flight =
+        ct_packer_new(&fixture.recorder.input, fixture.history, size / CT_HISTORY_PARTS);
+}
+
+static void close_recorder(void)
+{
+    cr_assert(ct_async_sink_close(fixture.output));
+    ct_sink_close(fixture.flight);
+    ct_history_free(fixture.history);
+}
+
+static void start_loop(void)
+{
     fixture.now = START;
-    fixture.serving = true;
     cr_assert_eq(ct_sink_start(fixture.flight, &(struct ct_window){.time = START}, NULL), 0);
     put(CT_TRACK, 0, NULL);
     put(CT_TRACK, 1, NULL);
     put(CT_BEGIN, 1, "waiting");
 }
 
-static void run(unsigned ms, bool overrun)
+static void start(struct ct_sink *sink, struct ct_flight_recorder_options options)
+{
+    open_recorder(sink, options, false);
+    start_loop();
+}
+
+static void run_unwatched(unsigned ms, bool overrun)
 {
     for (unsigned i = 0; i < ms; i++) {
         fixture.now += ct_hash(fixture.now) % 100000; /* or it would compress to nothing */
@@ -80,8 +113,15 @@ static void run(unsigned ms, bool overrun)
         fixture.now = (fixture.now / CT_MS + 1) * CT_MS;
         if (fixture.now % (10 * CT_MS) == 0)
             put(CT_PROGRESS, 0, NULL);
-        if (fixture.serving)
-            serve();
+    }
+}
+
+/* So many ticks, after which the output has caught up. */
+static void run(unsigned ms, bool overrun)
+{
+    for (unsigned done = 0; done < ms; done += 100) {
+        run_unwatched(CT_MIN(100, ms - done), overrun);
+        wait_for_output();
     }
 }
 
@@ -89,7 +129,7 @@ static void stop(void)
 {
     put(CT_END, 1, "waiting");
     cr_assert_eq(ct_sink_stop(fixture.flight, fixture.now, NULL), 0);
-    ct_sink_close(fixture.flight);
+    close_recorder();
     cr_assert(!fixture.out->rules.in_window);
 }
 
@@ -114,12 +154,12 @@ Test(flight, writes_nothing_without_a_trigger_and_its_memory_stays_flat)
     size_t memory = ct_heap_in_use();
 
     run(20000, false);
-    cr_assert_eq(ct_heap_in_use(), memory);
+    cr_assert_leq(ct_heap_in_use(), memory + 2 * CT_KIB, "the past varies by one part");
     stop();
     cr_assert_eq(fixture.out->count, 0);
     ct_assert_text(messages, "");
     ct_sites_reset();
-    cr_assert_eq(ct_heap_in_use(), 0);
+    cr_assert_lt(ct_heap_in_use(), 64, "only the list of descriptors stays");
 }
 
 Test(flight, a_snapshot_gives_the_past_and_a_short_time_after)
@@ -193,7 +233,6 @@ Test(flight, a_waiting_snapshot_is_written_before_it_would_be_evicted)
 Test(flight, a_stop_completes_the_file_of_a_trigger_that_is_waiting)
 {
     start(NULL, usual);
-    fixture.serving = false;
     run(1, true);
     run(499, false);
     put(CT_SNAPSHOT, 0, NULL);
@@ -203,33 +242,38 @@ Test(flight, a_stop_completes_the_file_of_a_trigger_that_is_waiting)
     cr_assert_eq(assert_whole(&fixture.out->windows[1]), 500);
 }
 
-Test(flight, new_events_are_taken_before_the_history_is_written)
+static pthread_mutex_t stall = PTHREAD_MUTEX_INITIALIZER;
+static const struct ct_sink_calls *recording_calls;
+
+static int write_unless_stalled(struct ct_sink *sink, const struct ct_event *events, size_t count,
+                                struct ct_error *error)
 {
-    start(NULL, (struct ct_flight_recorder_options){.size = CT_MIB, .after = CT_SECOND});
-    run(20000, false);
-    fixture.serving = false;
-    put(CT_SNAPSHOT, 0, NULL);
-    run(100, false);
-    cr_assert_eq(ct_window_count(fixture.out->windows, CT_BEGIN, "tick"), 0);
-    serve();
-    cr_assert_eq(ct_window_count(fixture.out->windows, CT_BEGIN, "tick"), 20100);
-    stop();
+    pthread_mutex_lock(&stall);
+    pthread_mutex_unlock(&stall);
+    return recording_calls->write(sink, events, count, error);
 }
 
-Test(flight, a_size_bounds_the_history_and_a_late_replay_loses_none_of_it)
+Test(flight, a_size_bounds_the_history_and_a_stalled_output_loses_none_of_it)
 {
-    start(NULL,
-          (struct ct_flight_recorder_options){CT_NEVER, 32 * CT_KIB, .after = 20 * CT_SECOND});
-    fixture.serving = false;
+    static struct ct_sink_calls calls;
+    struct ct_recording *out = ct_recording_new();
+
+    calls = *(recording_calls = out->sink.calls);
+    calls.write = write_unless_stalled;
+    out->sink.calls = &calls;
+    start(&out->sink,
+          (struct ct_flight_recorder_options){CT_NEVER, 64 * CT_KIB, .after = 20 * CT_SECOND});
     run(50000, false);
+    pthread_mutex_lock(&stall);
     put(CT_SNAPSHOT, 0, NULL);
-    run(30000, false);
+    run_unwatched(30000, false); /* evicts every chunk that the output is waiting to write */
+    pthread_mutex_unlock(&stall);
     stop();
 
-    uint64_t kept_ms = assert_whole(fixture.out->windows) - 20010;
+    /* Here a chunk has only ten ticks, and takes a page of 512 bytes. */
+    uint64_t kept_ms = assert_whole(out->windows) - 20010;
 
-    cr_assert(kept_ms > 32 * CT_KIB / 10 && kept_ms < 32 * CT_KIB / 3, "%lu ms",
-              (unsigned long)kept_ms);
+    cr_assert(kept_ms > 1000 && kept_ms <= 1280, "%lu ms", (unsigned long)kept_ms);
     cr_assert_eq(ct_test_count(messages, "hold less of the past than"), 1);
 }
 
@@ -249,20 +293,14 @@ Test(flight, a_file_that_fails_does_not_cost_the_next)
     ct_file_free(file);
 }
 
-static uint64_t viewer;
-
-static uint64_t present_viewer(const struct ct_sink *sink)
-{
-    cr_assert_eq(sink, &fixture.out->sink);
-    return viewer;
-}
-
 Test(flight, each_viewer_gets_the_past_and_then_the_present)
 {
-    start(NULL, (struct ct_flight_recorder_options){.span = CT_SECOND, .viewer = present_viewer});
+    open_recorder(NULL, (struct ct_flight_recorder_options){.span = CT_SECOND}, true);
+    start_loop();
     run(3000, true);
     cr_assert_eq(fixture.out->count, 0);
-    viewer = 1;
+    __atomic_store_n(&fixture.viewer, 1, __ATOMIC_RELAXED);
+    wait_for_output();
     run(2000, true);
     stop();
     cr_assert_eq(fixture.out->count, 1);
@@ -289,18 +327,25 @@ static size_t assert_stretch_of(struct ct_recorded_window part,
 
 Test(flight, every_file_is_a_complete_and_unchanged_stretch_of_any_stream)
 {
-    ct_message_redirect(keep_message, NULL);
     for (uint64_t seed = 0; seed < 4; seed++) {
         const struct ct_recorded_window *recorded = ct_generate_stream(seed, 30000);
-        struct ct_recording *out = ct_recording_new();
         struct ct_flight_recorder_options options = {seed % 2 * 20 * CT_MS,
-                                                     seed / 2 * 200 * CT_KIB + 1, .after = CT_MS,
-                                                     .hold_off = 30 * CT_MS};
-        struct ct_sink *flight = ct_flight_recorder(&out->sink, &options);
+                                                     64 * CT_KIB + seed / 2 * 200 * CT_KIB,
+                                                     .after = CT_MS, .hold_off = 30 * CT_MS};
         size_t end = 0;
 
-        ct_window_write(recorded, flight, 300);
-        ct_sink_close(flight);
+        open_recorder(NULL, options, false);
+        ct_sink_start(fixture.flight, &recorded->window, NULL);
+        for (size_t at = 0; at < recorded->count; at += 100) {
+            ct_sink_write(fixture.flight, recorded->events + at, CT_MIN(100, recorded->count - at),
+                          NULL);
+            wait_for_output();
+        }
+        ct_sink_stop(fixture.flight, recorded->stop_time, NULL);
+        close_recorder();
+
+        const struct ct_recording *out = fixture.out;
+
         cr_assert_gt(out->count, 3);
         for (size_t i = 0; i < out->count; i++)
             end = assert_stretch_of(out->windows[i], recorded);

@@ -1,4 +1,6 @@
-/* A Tracy viewer that connects to a flight recorder. */
+/* A Tracy viewer that connects to a flight recorder, or to a program that crashes. */
+#include <signal.h>
+
 #include "flight_recorder/program.h"
 #include "formats/tracy/fixture.h"
 
@@ -37,4 +39,18 @@ Test(flight_tracy, each_viewer_gets_the_past_and_then_what_comes)
         cr_assert_gt(next, 5000);
     }
     ct_assert_status(ct_child_wait(child), 0);
+}
+
+Test(flight_fatal, a_tracy_viewer_gets_the_last_events_and_the_cause_with_no_setting)
+{
+    int port = fixture_reserve_port();
+    struct ct_child *child =
+        ct_flight_program(ct_test_format("OUTPUT=tracy:%d", port), "init await fault");
+    struct ct_server *server = ct_server_start(port, 76);
+
+    ct_wait_until(server->ends > 0);
+    ct_assert_status(ct_child_wait(child), 128 + SIGSEGV);
+    cr_assert_eq(ct_server_count(ct_server_finish(server), CT_SEEN_ZONE, "doomed"), 1);
+    ct_assert_contains(ct_server_find(server, CT_SEEN_MESSAGE, "cactus_trace.crash")->name,
+                       "SIGSEGV");
 }

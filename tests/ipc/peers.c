@@ -141,7 +141,7 @@ Test(peers, a_slow_subscriber_loses_only_its_own_and_is_told_how_much)
         COUNT = 300000
     };
     struct ct_child *process =
-        traced_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=own.ctrace", "CACTUS_TRACE_BUFFER=4M"));
+        traced_start("arm", CT_LIST("CACTUS_TRACE_OUTPUT=own.ctrace", "CACTUS_TRACE_BUFFER=1M"));
     int fd = subscribe(process);
 
     traced_do(process, ct_test_format("noise %d", COUNT));

@@ -1,16 +1,23 @@
 /* Records into outputs that the test has broken. SIGPIPE and SIGXFSZ would kill it. */
 #include <cactus_trace/cactus_trace.h>
+#include <poll.h>
 
 #include "programs/host.h"
+#include "support/random.h"
 
 #define SPANS 30000
 
 static int held;
 
-static void record(void)
+/* Plain spans pack too well to fill a queue, and random arguments do not. */
+static void record(int arguments)
 {
+    struct ct_prng random = {1};
+
     for (int i = 0; i < SPANS; i++) {
         CACTUS_TRACE_SCOPE("span");
+        for (int j = 0; j < arguments; j++)
+            CACTUS_TRACE_ARG("noise", (int64_t)ct_prng_next(&random));
     }
 }
 
@@ -20,7 +27,7 @@ static void burst(const char *then)
     REQUIRE(cactus_trace_init(NULL) == 0 && cactus_trace_thread_register("main", 0) == 0);
     report("spans", SPANS);
     getchar();
-    record();
+    record(is(then, "noisy") ? 4 : 0);
     CACTUS_TRACE_INSTANT("last");
     if (is(then, "flush"))
         report("flush", cactus_trace_flush());
@@ -62,7 +69,7 @@ static void starve(const char *unused)
     handle(SIGUSR1, hold);
     kill(getpid(), SIGUSR1);
     AWAIT(GET(held));
-    record();
+    record(0);
     ADD(held, -1);
     REQUIRE(cactus_trace_flush() == 0);
     CACTUS_TRACE_INSTANT("last");
@@ -82,4 +89,21 @@ static void lose_stderr(const char *unused)
     CACTUS_TRACE_LOG(CACTUS_TRACE_ERROR, "last");
 }
 
-SCENARIOS({"burst", burst}, {"stop", stop}, {"starve", starve}, {"stderr", lose_stderr})
+/* A span each millisecond, until stdin is closed. */
+static void tick(const char *unused)
+{
+    long long spans = 0;
+    char byte;
+
+    (void)unused;
+    REQUIRE(cactus_trace_init(NULL) == 0 && cactus_trace_thread_register("main", 0) == 0);
+    report("ready", 1);
+    do {
+        CACTUS_TRACE_SCOPE("span");
+        spans++;
+    } while (poll(&(struct pollfd){.events = POLLIN}, 1, 1) == 0 || read(0, &byte, 1) > 0);
+    report("spans", spans);
+}
+
+SCENARIOS({"tick", tick}, {"burst", burst}, {"stop", stop}, {"starve", starve},
+          {"stderr", lose_stderr})

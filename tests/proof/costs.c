@@ -51,7 +51,7 @@ static const char *run_probe_undisturbed(const char *thread, bool plugin, const 
     return report;
 }
 
-static void assert_no_costs(const char *report)
+static void assert_all_zero(const char *report)
 {
     const char *line = report;
 
@@ -59,6 +59,11 @@ static void assert_no_costs(const char *report)
         cr_assert(strncmp(colon, ALL_ZERO, strlen(ALL_ZERO)) == 0, "%.*s",
                   (int)(strchr(colon, '\n') - line), line);
     cr_assert_eq(ct_test_count(report, ALL_ZERO), MEASUREMENTS);
+}
+
+static void assert_no_costs(const char *report)
+{
+    assert_all_zero(report);
     ct_assert_contains(report, "frozen drain dropped some");
 }
 
@@ -121,6 +126,27 @@ Test(costs, are_nothing_on_the_vdso_clock)
 Test(costs, are_nothing_while_logs_are_printed)
 {
     assert_no_costs_with("CACTUS_TRACE_PRINT=error");
+}
+
+/* The box goes on recording when tracing stops, so no message tells of the drops then. */
+Test(costs, are_nothing_with_a_black_box)
+{
+    const char *setting = ct_test_format("CACTUS_TRACE_BLACK_BOX=%s", ct_test_memory_dir());
+
+    for (int plugin = 0; plugin < 2; plugin++)
+        for (const char *const *thread = CT_LIST("registered", "unregistered"); *thread; thread++)
+            assert_all_zero(run_probe_undisturbed(*thread, plugin, setting));
+}
+
+/* With the default sizes, a thread goes on in rings of the pool, and then in a larger one. */
+Test(costs, are_nothing_as_a_thread_moves_from_ring_to_ring)
+{
+    for (int plugin = 0; plugin < 2; plugin++) {
+        const char *report = run_probe_undisturbed("unregistered", plugin, "CACTUS_TRACE_RING=");
+
+        assert_all_zero(report);
+        ct_assert_contains(report, "frozen drain dropped none");
+    }
 }
 
 Test(costs, are_nothing_with_the_pool_empty)

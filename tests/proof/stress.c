@@ -134,7 +134,7 @@ Test(stress_controls, a_span_left_open_on_a_fiber_is_found)
 
 Test(stress_controls, an_unbalanced_output_is_found)
 {
-    assert_check_fails("end-of-dropped-span", SLOW_OUTPUT, "invalid stream at \"end\": an end");
+    assert_check_fails("end-of-dropped-span", SLOW_OUTPUT, "wrong nesting: a span ");
 }
 
 Test(stress_controls, a_handler_that_ignores_the_busy_mark_is_found)

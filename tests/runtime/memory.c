@@ -19,15 +19,35 @@ static struct ct_child *assert_traces(const char *steps, long long ticks, const 
     return child;
 }
 
-Test(memory, the_documented_settings_fit_in_any_order)
-{
-    const char *manual = ct_test_read(ct_test_source("docs/hosts.md"), NULL);
+#define ORDERS CT_LIST("lirw", "ilrw", "irlw", "lriw", "irwl")
 
-    for (const char *const *setting = CT_LIST(SMALL); *setting; setting++)
-        ct_assert_contains(manual, *setting);
-    for (const char *const *steps = CT_LIST("lirw", "ilrw", "irlw", "lriw", "irwl"); *steps;
-         steps++)
+Test(memory, the_defaults_fit_in_any_order)
+{
+    for (const char *const *steps = ORDERS; *steps; steps++) {
+        assert_traces(*steps, 2000, CT_LIST(TO_FILE));
+        assert_traces(*steps, 2000, CT_LIST("CACTUS_TRACE_OUTPUT=trace.json,trace.ctrace"));
+        assert_traces(
+            *steps, 2000,
+            CT_LIST(TO_FILE, ct_test_format("CACTUS_TRACE_BLACK_BOX=%s", ct_test_memory_dir())));
+
+        /* It is then as large as a small C++ program. */
+        assert_traces(*steps, 2000, CT_LIST(TO_FILE, "LD_PRELOAD=libstdc++.so.6"));
+    }
+}
+
+Test(memory, small_settings_fit_in_any_order_and_nothing_else_is_said_to_shrink)
+{
+    for (const char *const *steps = ORDERS; *steps; steps++)
         cr_assert(!strstr(assert_traces(*steps, 2000, CT_LIST(TO_FILE, SMALL))->err, "locked"));
+}
+
+/* The burst takes 1.2 MB of a ring. A user namespace has no CAP_IPC_LOCK. */
+Test(memory, a_program_that_never_locks_has_the_full_sizes_under_the_same_limit)
+{
+    struct ct_child *child = run_host(.argv = unshared("", ":", CT_LIST(host("outputs"), "starve")),
+                                      .env = CT_LIST("CACTUS_TRACE_OUTPUT=trace.json,other.json"));
+
+    assert_count(load_trace("trace.json"), "span", reported(child, "spans"));
 }
 
 Test(memory, defaults_shrink_to_fit_what_is_locked)
@@ -38,7 +58,6 @@ Test(memory, defaults_shrink_to_fit_what_is_locked)
         ct_assert_contains(child->err, "memory is locked");
         cr_assert_lt(reported(child, "locked_kib"), 7168, "no room is left: %s", child->out);
     }
-    assert_traces("lirw", 2000, CT_LIST("CACTUS_TRACE_OUTPUT=trace.json,trace.ctrace"));
     assert_traces("lirw", 2000, CT_LIST("CACTUS_TRACE_OUTPUT=trace.json,trace.pftrace"));
 }
 

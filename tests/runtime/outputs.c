@@ -157,7 +157,7 @@ Test(outputs, a_slow_reader_is_told_exactly_what_it_missed)
 {
     make_fifo(true);
 
-    struct ct_child *child = spawn_with_fifo("");
+    struct ct_child *child = spawn_with_fifo("noisy");
 
     record_all(child);
 

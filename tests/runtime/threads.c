@@ -1,4 +1,6 @@
-/* Very many short-lived threads, whose ids and rings are used again. */
+/* Short-lived threads, whose ids and rings are used again, and threads that live on the pool. */
+#include <unistd.h>
+
 #include "runtime/fixture.h"
 
 /* Returns how many spans were dropped. */
@@ -36,4 +38,34 @@ Test(threads, short_lived_registered_ones_lose_nothing)
 Test(threads, short_lived_unregistered_ones_are_kept_or_counted)
 {
     churn("unregistered");
+}
+
+static void assert_loses_nothing(const char *scenario, const char *span, long long count)
+{
+    for (const char *const *box = CT_LIST("off", ct_test_memory_dir()); *box; box++) {
+        run_host(.argv = CT_LIST(host("threads"), scenario),
+                 .env = CT_LIST(TO_FILE, ct_test_format("CACTUS_TRACE_BLACK_BOX=%s", *box)));
+        assert_count(load_trace("trace.json"), span, count);
+        ct_shell("rm trace.json");
+    }
+}
+
+Test(threads, bursts_of_jobs_get_the_pools_rings_back_in_time)
+{
+    assert_loses_nothing("bursts", "job", 80);
+}
+
+Test(threads, busy_unregistered_ones_get_more_room)
+{
+    assert_loses_nothing("loops", "part", 60000);
+}
+
+Test(threads, a_registered_one_and_an_output_take_at_most_10_mib_with_the_program)
+{
+    if (CT_ANY_SANITIZER || sysconf(_SC_PAGESIZE) != 4096)
+        cr_skip_test("a sanitizer, or larger pages, take more");
+    cr_assert_leq(reported(run_host(.argv = CT_LIST(host("threads"), "resident"),
+                                    .env = CT_LIST("CACTUS_TRACE_OUTPUT=trace.ctrace")),
+                           "resident_kib"),
+                  10240);
 }

@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <glob.h>
+#include <linux/magic.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "support/text.h"
@@ -26,6 +28,20 @@ const char *ct_test_dir(void)
     pthread_once(&once, make_directory);
     cr_assert(directory, "cannot make the test's directory");
     return directory;
+}
+
+const char *ct_test_memory_dir(void)
+{
+    static const char *memory;
+    const char *root = getenv("CT_TEST_MEMORY_ROOT");
+    struct statfs system;
+
+    if (!root || statfs(root, &system) != 0 || system.f_type != TMPFS_MAGIC)
+        ct_test_missing("/dev/shm is not a tmpfs");
+    if (!memory)
+        memory = mkdtemp(ct_test_format("%s/XXXXXX", root));
+    cr_assert(memory, "cannot make a directory in %s", root);
+    return memory;
 }
 
 const char *ct_test_path(const char *name)

@@ -7,6 +7,9 @@
 /* An empty directory for this test alone. It is removed unless KEEP_TEST_FILES is set. */
 const char *ct_test_dir(void);
 
+/* Another, in memory (tmpfs). Skips the test if /dev/shm is not that. */
+const char *ct_test_memory_dir(void);
+
 /* A path in ct_test_dir(). An absolute one is returned as it is. */
 const char *ct_test_path(const char *name);
 

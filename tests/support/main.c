@@ -134,18 +134,29 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
+static void make_root(char *pattern, const char *variable)
+{
+    if (!mkdtemp(pattern)) {
+        perror(pattern);
+        exit(1);
+    }
+    setenv(variable, pattern, 1);
+}
+
+static void remove_root(const char *root)
+{
+    nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
 int main(int argc, char **argv)
 {
     /* Not under TMPDIR, which may be too long for the sockets that tests put here. */
-    char root[] = "/tmp/ct-test.XXXXXX";
+    char root[] = "/tmp/ct-test.XXXXXX", memory_root[] = "/dev/shm/ct-test.XXXXXX";
     struct criterion_test_set *tests = criterion_initialize();
     bool passed = true;
 
-    if (!mkdtemp(root)) {
-        perror(root);
-        return 1;
-    }
-    setenv("CT_TEST_ROOT", root, 1);
+    make_root(root, "CT_TEST_ROOT");
+    make_root(memory_root, "CT_TEST_MEMORY_ROOT");
     setenv("XDG_RUNTIME_DIR", root, 1);
     unset_library_settings();
     set_timeouts(tests);
@@ -159,6 +170,7 @@ int main(int argc, char **argv)
     if (getenv("KEEP_TEST_FILES"))
         fprintf(stderr, "the tests' files are in %s\n", root);
     else
-        nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        remove_root(root);
+    remove_root(memory_root);
     return passed ? 0 : 1;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/crashes.h"
 #include "analysis/loops.h"
 #include "analysis/point_events.h"
 #include "analysis/worst_cases.h"
@@ -241,6 +242,7 @@ void ct_analysis_free(struct ct_analysis *analysis)
         return;
     for (size_t i = 0; i < CT_SERIES_TYPE_COUNT; i++)
         ct_series_map_free(&analysis->series[i]);
+    ct_crashes_free(analysis);
     ct_tracks_free(analysis);
     ct_flow_matcher_free(&analysis->flows);
     ct_free(analysis);

@@ -37,6 +37,12 @@ struct ct_analysis_options {
     void *context;
 };
 
+struct ct_last_log {
+    const struct ct_analysed_thread *thread; /* NULL if there is none */
+    uint64_t time;
+    char text[256];
+};
+
 struct ct_analysis {
     struct ct_sink sink;
     struct ct_analysis_options options;
@@ -46,6 +52,9 @@ struct ct_analysis {
     uint64_t events;
     struct ct_loss lost;
     uint64_t logs[CT_LEVEL_COUNT], first_log_at[CT_LEVEL_COUNT];
+    struct ct_last_log last_log;
+    struct ct_crash *crashes; /* see crashes.h */
+    uint64_t crash_count;
     struct ct_analysed_thread **threads; /* by their number, less 1 */
     size_t thread_count;
     bool several_processes;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/crashes.h"
 #include "analysis/loops.h"
 #include "stream/kinds.h"
 #include "stream/site.h"
@@ -141,12 +142,20 @@ static void apply_overrun(struct ct_analysis_track *track, const struct ct_event
     }
 }
 
-static void count_log(struct ct_analysis *analysis, const struct ct_event *event)
+static void count_log(struct ct_analysis *analysis, const struct ct_analysed_thread *thread,
+                      const struct ct_event *event)
 {
+    struct ct_last_log *last = &analysis->last_log;
     unsigned level = CT_MIN(event->flags, CT_ERROR);
 
     if (analysis->logs[level]++ == 0 || event->time < analysis->first_log_at[level])
         analysis->first_log_at[level] = event->time;
+    if (event->time >= last->time) {
+        last->thread = thread;
+        last->time = event->time;
+        *ct_put(last->text, event->value.text,
+                ct_text_fit(event->value.text, event->length, sizeof last->text - 1)) = '\0';
+    }
 }
 
 void ct_count_point_event(struct ct_analysis *analysis, struct ct_analysis_track *track,
@@ -166,7 +175,10 @@ void ct_count_point_event(struct ct_analysis *analysis, struct ct_analysis_track
         ct_loop_add_frame(analysis, track, &analysed);
         break;
     case CT_LOG:
-        count_log(analysis, event);
+        count_log(analysis, track->thread, event);
+        break;
+    case CT_CRASH:
+        ct_crash_add(analysis, track->thread, event);
         break;
     case CT_DROPPED:
         count_drops(analysis, track, event);

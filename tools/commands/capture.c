@@ -1,6 +1,8 @@
 /* `cactus-trace capture`: records running processes, or a program that it starts, into a file. */
 #include <string.h>
+#include <unistd.h>
 
+#include "base/buffer.h"
 #include "cli/interrupt.h"
 #include "cli/status.h"
 #include "cli/subcommand.h"
@@ -34,6 +36,7 @@ struct capture {
     struct ct_subscription_set set;
     struct ct_capture_file *merged; /* NULL with --split: each subscription's `data` is its file */
     struct ct_split split;
+    struct ct_buffer recovered_boxes; /* their paths, each with its NUL */
 };
 
 static int on_add(void *context, struct ct_subscription *subscription, struct ct_error *error)
@@ -54,11 +57,16 @@ static int on_add(void *context, struct ct_subscription *subscription, struct ct
     return CT_FAIL_MEMORY(error);
 }
 
-static int on_remove(struct ct_subscription *subscription, struct ct_error *error)
+static int on_remove(void *context, struct ct_subscription *subscription, struct ct_error *error)
 {
+    struct capture *capture = context;
     struct ct_capture_file *file = subscription->data;
     int code = file && subscription->has_begun ? ct_capture_file_finish(file, error) : 0;
 
+    /* Only a capture that ran the program has all that its black box held. */
+    if (capture->program && *subscription->box_path && !(file && file->full))
+        ct_buffer_add(&capture->recovered_boxes, subscription->box_path,
+                      strlen(subscription->box_path) + 1);
     ct_capture_file_free(file);
     return code;
 }
@@ -156,6 +164,12 @@ static int run_capture(struct capture *capture, struct ct_error *error)
     return capture->merged ? ct_capture_file_finish(capture->merged, error) : 0;
 }
 
+static void remove_recovered_boxes(const struct ct_buffer *paths)
+{
+    for (size_t at = 0; at < paths->length; at += strlen(paths->data + at) + 1)
+        unlink(paths->data + at);
+}
+
 static int open_outputs(struct capture *capture, struct ct_error *error)
 {
     struct ct_process self;
@@ -206,9 +220,12 @@ static int run(const struct ct_arguments *operands, struct ct_error *error)
         code = open_signals_and_dirs(&capture, error);
     if (code == 0)
         code = run_capture(&capture, error);
+    if (code == 0 && !(capture.merged && capture.merged->full))
+        remove_recovered_boxes(&capture.recovered_boxes);
 
     int status = ct_cli_status(code, error);
 
+    ct_buffer_free(&capture.recovered_boxes);
     ct_capture_file_free(capture.merged);
     ct_hash_table_free(&capture.split.used_paths);
     ct_socket_dirs_close(&capture.dirs);
@@ -228,7 +245,8 @@ CT_SUBCOMMAND(
             "have. " CT_PROCESS_HELP "\n\n"
             "With PROGRAM, it runs that, and records it and its descendants and nothing else. It "
             "ends when they have, and exits with PROGRAM's status. Signals are passed on. A limit "
-            "of time or size ends the recording, but not the program.",
+            "of time or size ends the recording, but not the program. If one of them is killed, "
+            "its last events are recovered from its black box.",
         .examples = "cactus-trace capture -o all.pftrace\n"
                     "cactus-trace capture -o arm.json -s 10 --name 'arm_*'\n"
                     "cactus-trace capture -o run.ctrace -- ./launch-robot.sh --fast",

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/analyse.h"
+#include "analysis/crashes.h"
 #include "analysis/sections.h"
 #include "cli/status.h"
 #include "cli/subcommand.h"
@@ -18,7 +19,7 @@ struct check {
     struct ct_rule *rules;
     struct ct_strview *names; /* of the rules, for the analysis to pin */
     size_t count, rule_capacity, name_capacity;
-    bool has_rule_on_drops, any_failed, any_unmatched;
+    bool has_rule_on_drops, has_rule_on_crashes, any_failed, any_unmatched;
     struct ct_table table; /* for CSV and JSON */
 };
 
@@ -32,6 +33,7 @@ static int add_rule(struct check *check, struct ct_strview text, struct ct_error
     CT_XRESERVE(check->rules, check->rule_capacity, check->count + 1);
     CT_XRESERVE(check->names, check->name_capacity, check->count + 1);
     check->has_rule_on_drops |= rule.metric.statistic == CT_STAT_TRACE_DROPS;
+    check->has_rule_on_crashes |= rule.metric.statistic == CT_STAT_TRACE_CRASHES;
     check->names[check->count] = rule.name;
     check->rules[check->count++] = rule;
     return 0;
@@ -131,18 +133,32 @@ static void evaluate(struct check *check, const struct ct_rule *rule,
         put_row(check, &unmatched, "error");
 }
 
+/* For a rule that holds unless the user gives another on that figure. */
+static void evaluate_implied(struct check *check, const struct ct_analysis *analysis,
+                             const char *text, const char *advice)
+{
+    struct ct_rule rule;
+
+    ct_rule_parse(&rule, ct_strview(text), CT_IGNORE_ERROR);
+    evaluate(check, &rule, analysis);
+    if (check->table.style == CT_STYLE_TEXT)
+        printf("      %s\n", advice);
+}
+
 /* Returns the exit status. */
 static int evaluate_all(struct check *check, const struct ct_analysis *analysis)
 {
     bool text = check->table.style == CT_STYLE_TEXT;
-    struct ct_rule no_drops;
 
-    if (!check->has_rule_on_drops && ct_analysis_has_drops(analysis)) {
-        ct_rule_parse(&no_drops, ct_strview("drops == 0"), CT_IGNORE_ERROR);
-        evaluate(check, &no_drops, analysis);
-        if (text)
-            puts("      what was dropped may have broken a rule; 'drops <= N' allows some");
-    }
+    if (text)
+        ct_crashes_print(stdout, analysis);
+    else
+        ct_crashes_warn(analysis);
+    if (!check->has_rule_on_crashes && analysis->crash_count)
+        evaluate_implied(check, analysis, "crashes == 0", "'crashes <= N' allows some");
+    if (!check->has_rule_on_drops && ct_analysis_has_drops(analysis))
+        evaluate_implied(check, analysis, "drops == 0",
+                         "what was dropped may have broken a rule; 'drops <= N' allows some");
     for (size_t i = 0; i < check->count; i++)
         evaluate(check, &check->rules[i], analysis);
     if (!text)
@@ -184,9 +200,9 @@ CT_SUBCOMMAND(
             "  flow:NAME     count min mean pN max unfinished\n"
             "  counter:NAME  count min mean max last\n"
             "  instant:NAME  count\n"
-            "  with no name  drops misses errors warnings\n\n"
-            "pN is any percentile, such as p99.9. Times need a unit. A trace that dropped events "
-            "fails, unless a rule on drops allows them.",
+            "  with no name  drops crashes misses errors warnings\n\n"
+            "pN is any percentile, such as p99.9. Times need a unit. A trace that dropped events, "
+            "or did not end cleanly, fails unless a rule on drops or crashes allows that.",
         .examples = "cactus-trace check run.ctrace 'tick p99.9 < 200us' 'misses == 0'\n"
                     "cactus-trace check run.ctrace --from 1s 'loop:control jitter < 20us'\n"
                     "cactus-trace check run.ctrace --rules timing.rules",

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/analyse.h"
+#include "analysis/crashes.h"
 #include "analysis/explain.h"
 #include "analysis/series_pairs.h"
 #include "cli/status.h"
@@ -211,6 +212,8 @@ static int compare(struct diff *diff, const struct ct_arguments *paths, struct c
     }
     for (size_t i = 0; i < 2 && code == 0; i++) {
         code = ct_analyse_file(&diff->runs[i], paths->items[i], &interval, &options, error);
+        if (code == 0)
+            ct_crashes_warn(diff->runs[i]);
         if (code == 0 && ct_analysis_has_drops(diff->runs[i]))
             ct_cli_warn("%s: %s" CT_NOT_COUNTED, paths->items[i],
                         ct_explain_loss(diff->runs[i]->lost).text);

@@ -13,9 +13,13 @@ static const char *state_of(const struct ct_connection *connection)
 
     if (!connection->has_replied)
         return "unresponsive";
+    if (reply->flags & CT_IPC_OUTPUT_HAS_FAILED)
+        return "failed";
     if (reply->flags & CT_IPC_TRACING_IS_ON)
         return reply->flags & CT_IPC_HAS_FLIGHT_RECORDER ? "flight" : "on";
-    return reply->subscribers ? "captured" : "off";
+    if (reply->subscribers)
+        return "captured";
+    return reply->flags & CT_IPC_HAS_BLACK_BOX ? "black-box" : "off";
 }
 
 static void put_process(struct ct_table *table, const struct ct_connection *connection)
@@ -74,7 +78,8 @@ CT_SUBCOMMAND(.name = "list", .summary = "show the traced processes that are run
                   "Shows this user's processes that have called cactus_trace_init, or only those "
                   "given. " CT_PROCESS_HELP "\n\n"
                   "The state is on or off; flight if a flight recorder is on; captured if it "
-                  "records only for capture or serve; or unresponsive, as under a debugger. Events "
+                  "records only for capture or serve; black-box if only for that; failed if an "
+                  "output has stopped; or unresponsive, as under a debugger. Events "
                   "and drops count from the process's start, a span as one event.",
               .examples = "cactus-trace list\ncactus-trace list --json 'arm_*'",
               .options = CT_OPTIONS(CT_PROCESS_FILTER_OPTIONS(filter_options),

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/analyse.h"
+#include "analysis/crashes.h"
 #include "analysis/explain.h"
 #include "analysis/key_spans.h"
 #include "analysis/sections.h"
@@ -131,6 +132,7 @@ static void print_text(const struct stats *stats)
     const struct ct_analysis *analysis = stats->analysis;
     struct ct_sentence extent = ct_explain_extent(analysis);
 
+    ct_crashes_print(stdout, analysis);
     if (ct_analysis_has_drops(analysis)) {
         printf("Drops: %s" CT_NOT_COUNTED "\n", ct_explain_loss(analysis->lost).text);
         print_section(stats, &ct_sections[CT_SECTION_DROPS], NULL, 2);
@@ -149,7 +151,9 @@ static void print_json(const struct stats *stats)
 {
     const struct ct_analysis *analysis = stats->analysis;
 
-    printf("{\n  \"dropped\": {\"spans\": %" PRIu64 ", \"events\": %" PRIu64 "},\n",
+    fputs("{\n  \"crashes\": ", stdout);
+    ct_crashes_print_json(stdout, analysis);
+    printf(",\n  \"dropped\": {\"spans\": %" PRIu64 ", \"events\": %" PRIu64 "},\n",
            analysis->lost.spans, analysis->lost.events);
     printf("  \"origin_ns\": %" PRIu64 ", \"start_ns\": %" PRIu64 ", \"end_ns\": %" PRIu64
            ", \"events\": %" PRIu64 ",\n  \"logs\": {",
@@ -170,6 +174,7 @@ static void print_table(const struct stats *stats, const char *key)
 {
     const struct ct_section *section = ct_section_named(key); /* NULL for "worst" */
 
+    ct_crashes_warn(stats->analysis);
     if (ct_analysis_has_drops(stats->analysis) && section != &ct_sections[CT_SECTION_DROPS])
         ct_cli_warn("%s" CT_NOT_COUNTED, ct_explain_loss(stats->analysis->lost).text);
 
@@ -231,7 +236,8 @@ CT_SUBCOMMAND(
         .name = "stats", .summary = "say how long things took, and when and why they took longest",
         .usage = "[OPTION]... FILE",
         .description =
-            "Prints a trace's drops, if it has any; its worst spans, each with a time and a "
+            "Prints a trace's crash and drops, if it has any; its worst spans, each with a time "
+            "and a "
             "reason; and tables of spans, loops, budgets, time off the CPU, flows, counters and "
             "instants. FILE is .ctrace or Chrome JSON; - is standard input.\n\n"
             "Percentiles are within 0.1%, and all other figures are exact. A span that was cut is "

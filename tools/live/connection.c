@@ -16,7 +16,7 @@ void ct_connection_init(struct ct_connection *connection, int fd, pid_t pid)
 {
     char path[32];
 
-    *connection = (struct ct_connection){.fd = fd, .pid = pid};
+    *connection = (struct ct_connection){.fd = fd, .pid = pid, .black_box = -1};
     snprintf(path, sizeof path, "/proc/%d/comm", pid);
     ct_read_text(path, connection->reply.process.name, sizeof connection->reply.process.name);
     set_label(connection);
@@ -43,7 +43,8 @@ int ct_connection_receive(struct ct_connection *connection)
 {
     struct ct_ipc_reply *reply = &connection->reply;
     int result =
-        ct_ipc_receive(connection->fd, &connection->incoming, sizeof *reply, &connection->received);
+        ct_ipc_receive(connection->fd, &connection->incoming, sizeof *reply, &connection->received,
+                       connection->black_box < 0 ? &connection->black_box : NULL);
 
     if (result <= 0)
         return result;

@@ -14,6 +14,7 @@ struct ct_connection {
     char label[80];            /* for messages: "sensor[1234]", not escaped */
     bool has_replied;          /* until then, `reply` holds only the process's name from /proc */
     struct ct_ipc_reply reply; /* the latest complete one */
+    int black_box; /* the descriptor that a reply passed, or -1. Whoever subscribes closes it */
     /* The rest is private. */
     struct ct_ipc_reply incoming;
     size_t received; /* bytes of `incoming` */

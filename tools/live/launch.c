@@ -13,11 +13,22 @@
 #include "base/time.h"
 #include "cli/status.h"
 #include "ipc/protocol.h"
+#include "recovery/recover.h"
 
 /* A shell's exit statuses. */
 #define NOT_RUNNABLE 126
 #define NOT_FOUND 127
 #define KILLED_BY 128 /* plus the signal */
+
+/* One that calls exec ends its trace too, and lives on. */
+#define STATUS_TIMEOUT (200 * CT_MS)
+
+/* The latest children to have been reaped, since their streams may be read only afterwards. */
+static struct {
+    pid_t pid;
+    int status;
+} reaped[256];
+static size_t reaped_count;
 
 static bool make_directory(struct ct_launch *launch, const char *parent)
 {
@@ -102,12 +113,55 @@ int ct_launch_start(struct ct_launch *launch, char **arguments, bool stdout_to_s
     return 0;
 }
 
+/* As waitpid() for any child, without waiting. */
+static pid_t reap_one(int *status)
+{
+    pid_t pid = waitpid(-1, status, WNOHANG);
+
+    if (pid > 0) {
+        reaped[reaped_count % CT_COUNT(reaped)].pid = pid;
+        reaped[reaped_count++ % CT_COUNT(reaped)].status = *status;
+    }
+    return pid;
+}
+
+/* False if it has not been reaped, and has not ended in time or is no child. */
+static bool find_status(pid_t pid, int *status)
+{
+    siginfo_t info = {0};
+
+    for (size_t back = 1; back <= CT_MIN(reaped_count, CT_COUNT(reaped)); back++) {
+        *status = reaped[(reaped_count - back) % CT_COUNT(reaped)].status;
+        if (reaped[(reaped_count - back) % CT_COUNT(reaped)].pid == pid)
+            return true;
+    }
+    for (uint64_t deadline = ct_now() + STATUS_TIMEOUT;
+         waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && !info.si_pid &&
+         ct_now() < deadline;)
+        ct_idle(NULL, 0, ct_now() + CT_MS, NULL);
+    *status = info.si_code == CLD_EXITED ? W_EXITCODE(info.si_status, 0) : info.si_status;
+    return info.si_pid != 0;
+}
+
+const char *ct_launch_cause_of_death(pid_t pid)
+{
+    static char text[32];
+    int status;
+
+    if (!find_status(pid, &status))
+        return NULL;
+    if (WIFSIGNALED(status))
+        return ct_signal_name(WTERMSIG(status));
+    snprintf(text, sizeof text, "_exit with status %d", WEXITSTATUS(status));
+    return text;
+}
+
 static void reap(struct ct_launch *launch)
 {
     int status;
     pid_t pid;
 
-    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+    while ((pid = reap_one(&status)) > 0) {
         if (pid != launch->pid)
             continue;
         launch->status = WIFEXITED(status) ? WEXITSTATUS(status) : KILLED_BY + WTERMSIG(status);

@@ -33,5 +33,8 @@ int ct_launch_start(struct ct_launch *launch, char **arguments, bool stdout_to_s
 /* Forwards the pending signals and reaps the children that have ended, without waiting. */
 void ct_launch_check(struct ct_launch *launch);
 
+/* How a dying process has ended, such as "SIGKILL". NULL unless it is the command's child. */
+const char *ct_launch_cause_of_death(pid_t pid);
+
 /* Removes the directory, which must be empty by now, and waits for the program to end. */
 void ct_launch_close(struct ct_launch *launch);

@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 
 #include "cli/status.h"
+#include "live/last_events.h"
 #include "stream/kinds.h"
 
 /* A limit for each ct_subscription_read(), so that a busy process does not starve the others. */
@@ -50,6 +51,33 @@ static int handle_item(struct ct_subscription *subscription, const struct ct_ctr
     }
 }
 
+/* ct_ctrace_read(), which does not see the socket's end until the black box has been tried. */
+static int read_item(struct ct_subscription *subscription, struct ct_ctrace_item *item,
+                     struct ct_error *error)
+{
+    struct ct_connection *connection = &subscription->connection;
+
+    while (connection->black_box >= 0 && !subscription->was_recovered) {
+        int code = ct_ctrace_next(subscription->reader, item, error);
+
+        if (code || item->kind != CT_CTRACE_NEED_INPUT)
+            return code;
+
+        size_t size;
+        void *room = ct_ctrace_room(subscription->reader, &size);
+        ssize_t got = recv(connection->fd, room, size, MSG_DONTWAIT);
+
+        if (got < 0 && (errno == EAGAIN || errno == EINTR))
+            return 0;
+        subscription->was_recovered = got <= 0;
+        if (got > 0)
+            ct_ctrace_filled(subscription->reader, (size_t)got);
+        else
+            ct_last_events_recover(connection, subscription->reader, subscription->box_path);
+    }
+    return ct_ctrace_read(subscription->reader, connection->fd, item, error);
+}
+
 int ct_subscription_read(struct ct_subscription *subscription, struct ct_error *error)
 {
     struct ct_ctrace_item item;
@@ -59,8 +87,7 @@ int ct_subscription_read(struct ct_subscription *subscription, struct ct_error *
     subscription->has_more = true;
     for (size_t taken = 0; taken < EVENTS_PER_READ && subscription->has_more && code == 0;
          taken += item.count + 1) {
-        code =
-            ct_ctrace_read(subscription->reader, subscription->connection.fd, &item, &read_error);
+        code = read_item(subscription, &item, &read_error);
         if (code && code != -ENODATA)
             ct_cli_warn("left the stream of %s: %s", subscription->connection.label,
                         read_error.text);

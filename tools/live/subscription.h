@@ -17,9 +17,11 @@ struct ct_subscription {
     uint64_t progress;               /* all events before this time have been read */
     uint64_t last_input_at;
     unsigned warnings;
-    bool has_begun; /* the start of the stream has been read */
-    bool has_more;  /* the reader may hold more events, even if the socket is empty */
-    bool is_ending; /* ct_subscription_end() has been called */
+    bool has_begun;          /* the start of the stream has been read */
+    bool has_more;           /* the reader may hold more events, even if the socket is empty */
+    bool is_ending;          /* ct_subscription_end() has been called */
+    bool was_recovered;      /* the socket has ended, and any black box has been tried */
+    char box_path[PATH_MAX]; /* of a black box with a name, if all of it is in the stream; or "" */
     struct ct_subscription *next;
 };
 

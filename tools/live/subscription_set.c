@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/descriptor.h"
 #include "cli/status.h"
+#include "live/last_events.h"
 #include "table/human_text.h"
 
 #define POLL_TIMEOUT (50 * CT_MS)
@@ -139,6 +140,7 @@ static int receive_reply(struct ct_subscription_set *set, struct ct_subscription
         ct_cli_warn("cannot record %s: %s", connection->label, connection->reply.text);
         return CT_SUBSCRIPTION_OVER;
     }
+    ct_last_events_prepare(connection);
     if (set->handlers.verbose)
         ct_cli_note("%s has joined", connection->label);
     return (subscription->reader = ct_ctrace_reader_new()) ? 0 : CT_FAIL_MEMORY(error);
@@ -180,6 +182,7 @@ static int remove_subscription(struct ct_subscription_set *set, struct ct_subscr
 
     *link = subscription->next;
     ct_fd_close(&subscription->connection.fd);
+    ct_fd_close(&subscription->connection.black_box);
     ct_ctrace_reader_free(subscription->reader);
     if (subscription->has_begun)
         ct_cli_note("%s: %s event%s, %s dropped", subscription->connection.label,
@@ -189,7 +192,9 @@ static int remove_subscription(struct ct_subscription_set *set, struct ct_subscr
     if (subscription->sink) {
         set->sink_count--;
         ct_sink_close(subscription->sink);
-        code = set->handlers.on_remove ? set->handlers.on_remove(subscription, error) : 0;
+        code = set->handlers.on_remove
+                   ? set->handlers.on_remove(set->handlers.context, subscription, error)
+                   : 0;
     }
     ct_free(subscription);
     return code;

@@ -13,7 +13,7 @@ struct ct_subscription_handlers {
     /* Sets subscription->sink, which must take any number of windows. The set closes it. */
     int (*on_add)(void *context, struct ct_subscription *subscription, struct ct_error *error);
     /* If set, is called once that sink is closed. */
-    int (*on_remove)(struct ct_subscription *subscription, struct ct_error *error);
+    int (*on_remove)(void *context, struct ct_subscription *subscription, struct ct_error *error);
     void *context;
     bool verbose; /* print a line for each process that joins */
 };

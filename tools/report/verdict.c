@@ -1,5 +1,6 @@
 #include "report/verdict.h"
 
+#include "analysis/crashes.h"
 #include "analysis/explain.h"
 #include "analysis/loops.h"
 #include "table/cell.h"
@@ -48,6 +49,10 @@ static const char *compose_headline(struct ct_sentence *line, const struct ct_ch
     const struct ct_series *late = late_loop(analysis);
     bool budgeted = first && first->span.budgeted;
 
+    if (analysis->crashes) {
+        ct_sentence_add(line, CT_NOT_CLEAN);
+        return "bad";
+    }
     if (first && first->span.misses) {
         ct_sentence_add(line, "%.*s missed its %s budget %s time%s in %s",
                         CT_SHORT_NAME(first->name),
@@ -72,6 +77,19 @@ static const char *compose_headline(struct ct_sentence *line, const struct ct_ch
     if (late || analysis->logs[CT_ERROR])
         return "warn";
     return budgeted ? "good" : "plain";
+}
+
+static void put_detail(FILE *out, const struct ct_sentence *line)
+{
+    ct_print_escaped(out, "<span class=why>", CT_STYLE_HTML, line->text);
+    fputs("</span>", out);
+}
+
+static void put_crash(FILE *out, const struct ct_analysis *analysis, const struct ct_crash *crash)
+{
+    ct_print_escaped(out, "<li class=bad>", CT_STYLE_HTML, ct_explain_crash(analysis, crash).text);
+    ct_explain_crash_details(analysis, crash, put_detail, out);
+    fputs("</li>\n", out);
 }
 
 /* A finding for the first excerpt of each key span. */
@@ -108,6 +126,8 @@ void ct_report_write_verdict(FILE *out, const struct ct_chart_data *charts)
     fprintf(out, "<section id=verdict class=%s>", compose_headline(&line, charts));
     ct_print_escaped(out, "<h2>", CT_STYLE_HTML, line.text);
     fputs("</h2>\n<ul>\n", out);
+    for (const struct ct_crash *crash = analysis->crashes; crash; crash = crash->next)
+        put_crash(out, analysis, crash);
     if (ct_analysis_has_drops(analysis)) {
         line = ct_sentence_of("%s" CT_NOT_COUNTED, ct_explain_loss(analysis->lost).text);
         put_finding(out, "warn", line.text, "", "", "");

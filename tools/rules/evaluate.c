@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "analysis/crashes.h"
 #include "analysis/explain.h"
 #include "analysis/key_spans.h"
 #include "cli/nearest.h"
@@ -179,6 +180,13 @@ static void explain_first_drop(struct ct_rule_result *result, const struct ct_an
     ct_sentence_add(&result->when, " on %s", ct_explain_thread(analysis, first->thread).text);
 }
 
+static void explain_first_crash(struct ct_rule_result *result, const struct ct_analysis *analysis)
+{
+    result->when = ct_explain_crash(analysis, analysis->crashes);
+    result->has_time = true;
+    result->time = analysis->crashes->time;
+}
+
 static void explain_when_trace(struct ct_rule_result *result, const struct ct_analysis *analysis)
 {
     enum ct_statistic statistic = result->rule->metric.statistic;
@@ -186,6 +194,8 @@ static void explain_when_trace(struct ct_rule_result *result, const struct ct_an
 
     if (statistic == CT_STAT_TRACE_DROPS)
         explain_first_drop(result, analysis);
+    else if (statistic == CT_STAT_TRACE_CRASHES)
+        explain_first_crash(result, analysis);
     else if (statistic != CT_STAT_TRACE_MISSES)
         explain_time(
             result, analysis, "the first was logged",

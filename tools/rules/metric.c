@@ -35,6 +35,7 @@ static const struct {
     {"dropped", {CT_STAT_TRACE_DROPS, 0, 0, true}},
     {"misses", {CT_STAT_TRACE_MISSES, 0, 0, true}},
     {"overruns", {CT_STAT_TRACE_MISSES, 0, 0, true}},
+    {"crashes", {CT_STAT_TRACE_CRASHES, 0, 0, true}},
     {"errors", {CT_STAT_TRACE_ERRORS, 0, 0, true}},
     {"warnings", {CT_STAT_TRACE_WARNINGS, 0, 0, true}},
 };
@@ -139,6 +140,10 @@ bool ct_metric_of_trace(const struct ct_metric *metric, const struct ct_analysis
 
     if (metric->statistic == CT_STAT_TRACE_DROPS) {
         *value = (long double)analysis->lost.spans + analysis->lost.events;
+        return true;
+    }
+    if (metric->statistic == CT_STAT_TRACE_CRASHES) {
+        *value = analysis->crash_count;
         return true;
     }
     if (metric->statistic != CT_STAT_TRACE_MISSES) {

@@ -69,7 +69,7 @@ static int parse_metric(struct ct_rule *rule, struct ct_strview rest, bool needs
             return 0;
         return BAD_RULE(error, rule, "%s",
                         "a name and a figure come first, as in 'tick p99 < 200us'; only drops, "
-                        "misses, errors and warnings stand alone");
+                        "crashes, misses, errors and warnings stand alone");
     }
 
     bool prefixed = parse_name(rule, rest);

@@ -1,13 +1,13 @@
 #include "formats/ctrace/block.h"
 
+#include "chunk/dictionary_reader.h"
+
 /* From the header alone, so that programs have no further library to link. */
 #define XXH_INLINE_ALL
 #define XXH_NO_LONG_LONG
 #include <xxhash.h>
 
 #define CHECKED_SIZE (CT_BLOCK_HEADER_SIZE - 4)
-#define STORED_SIZE_WIDTH 4
-#define COMPRESSED_TIMES_MAX (16 * CT_KIB)
 
 uint32_t ct_checksum(const uint8_t *data, size_t size)
 {
@@ -35,75 +35,21 @@ bool ct_block_header_read(const uint8_t *block, struct ct_block_header *header)
            ct_load_fixed(block + CHECKED_SIZE, 4) == ct_checksum(block, CHECKED_SIZE);
 }
 
-/* Stores the column uncompressed if `scratch` is NULL, or if LZ4 does not make it smaller. */
-static uint8_t *pack_column(uint8_t *out, const struct ct_byte_reader *column,
-                            LZ4_stream_t *scratch)
+uint8_t *ct_block_position_write(uint8_t *out, const struct ct_block_position *position)
 {
-    int size = (int)ct_bytes_left(column);
-    int stored = 0;
+    uint8_t body[6 * CT_UINT_MAX_SIZE];
+    uint8_t *end = ct_store_uint(ct_store_uint(body, position->window.time), position->number);
 
-    out = ct_store_uint(out, (uint64_t)size);
-    if (size == 0)
-        return out;
-
-    uint8_t *data = out + STORED_SIZE_WIDTH;
-
-    if (scratch)
-        stored = LZ4_compress_fast_extState(scratch, (const char *)column->at, (char *)data, size,
-                                            size - 1, 1);
-    if (stored <= 0)
-        memcpy(data, column->at, (size_t)(stored = size));
-    ct_store_fixed(out, (uint64_t)stored, STORED_SIZE_WIDTH);
-    return data + stored;
+    end = ct_store_uint(ct_store_uint(end, position->events_before), position->last);
+    end = ct_store_uint(ct_store_uint(end, position->stop_time), position->sequence);
+    return ct_store_string(out, (const char *)body, (size_t)(end - body));
 }
 
-size_t ct_block_pack(uint8_t *block, const struct ct_byte_reader columns[CT_COLUMN_COUNT],
-                     LZ4_stream_t *scratch)
+void ct_block_position_read(struct ct_byte_reader *payload, struct ct_block_position *position)
 {
-    uint8_t *payload = block + CT_BLOCK_HEADER_SIZE;
-    uint8_t *out = payload;
+    struct ct_byte_reader body = ct_read_string(payload);
 
-    for (int i = 0; i < CT_COLUMN_COUNT; i++) {
-        /*
-         * LZ4 gains little on times, and takes longer on them than on all other columns together.
-         * So skip it when there are many, which is when the output is busiest.
-         */
-        bool uncompressed =
-            i == CT_COLUMN_TIMES && ct_bytes_left(&columns[i]) > COMPRESSED_TIMES_MAX;
-
-        out = pack_column(out, &columns[i], uncompressed ? NULL : scratch);
-    }
-    ct_block_header_write(block, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS, (size_t)(out - payload));
-    return (size_t)(out - block);
-}
-
-static bool unpack_column(struct ct_byte_reader *payload, uint8_t *out, size_t size)
-{
-    struct ct_byte_reader field = ct_read_bytes(payload, STORED_SIZE_WIDTH);
-
-    if (field.bad)
-        return false;
-
-    struct ct_byte_reader stored =
-        ct_read_bytes(payload, ct_load_fixed(field.at, STORED_SIZE_WIDTH));
-
-    if (ct_bytes_left(&stored) == size)
-        return memcpy(out, stored.at, size);
-    return !stored.bad && LZ4_decompress_safe((const char *)stored.at, (char *)out,
-                                              (int)ct_bytes_left(&stored), (int)size) == (int)size;
-}
-
-bool ct_block_unpack(struct ct_byte_reader payload, uint8_t *room, size_t room_size,
-                     struct ct_byte_reader columns[CT_COLUMN_COUNT])
-{
-    for (int i = 0; i < CT_COLUMN_COUNT; i++) {
-        size_t size = ct_read_below(&payload, room_size + 1);
-
-        if (payload.bad || (size && !unpack_column(&payload, room, size)))
-            return false;
-        columns[i] = (struct ct_byte_reader){room, room + size, false};
-        room += size;
-        room_size -= size;
-    }
-    return true;
+    ct_read_window_fields(&body, position);
+    position->sequence = ct_read_uint(&body);
+    payload->bad |= body.bad;
 }

@@ -1,10 +1,18 @@
-/* The framing of a .ctrace block: its header, its checksums, and the compression of its columns. */
+/* The framing of a .ctrace block: its header, its checksums, and its position in a window. */
 #pragma once
 
-#include <lz4.h>
+#include "chunk/format.h"
+#include "chunk/varint.h"
 
-#include "formats/ctrace/format.h"
-#include "formats/ctrace/varint.h"
+#define CT_CTRACE_MAGIC "\211CTRACE\n"
+#define CT_CTRACE_MAGIC_SIZE 8
+#define CT_CTRACE_VERSION 2
+#define CT_BLOCK_OF_EVENTS 1
+#define CT_BLOCK_HEADER_SIZE 24
+#define CT_PAYLOAD_MAX CT_MIB
+
+/* The most bytes of a block that come before its chunk. */
+#define CT_BLOCK_PREFIX_MAX (CT_BLOCK_HEADER_SIZE + 7 * CT_UINT_MAX_SIZE)
 
 struct ct_block_header {
     unsigned version;
@@ -22,10 +30,9 @@ void ct_block_header_write(uint8_t *block, unsigned version, unsigned type, size
 /* Parses CT_BLOCK_HEADER_SIZE bytes. False if their magic number or their checksum is wrong. */
 bool ct_block_header_read(const uint8_t *block, struct ct_block_header *header);
 
-/* Writes a block of events, and returns its size. If `scratch` is NULL, nothing is compressed. */
-size_t ct_block_pack(uint8_t *block, const struct ct_byte_reader columns[CT_COLUMN_COUNT],
-                     LZ4_stream_t *scratch);
-
-/* Unpacks the columns into `room`. False if the payload is malformed, or they do not fit. */
-bool ct_block_unpack(struct ct_byte_reader payload, uint8_t *room, size_t room_size,
-                     struct ct_byte_reader columns[CT_COLUMN_COUNT]);
+/*
+ * The start of a payload, from version 2 on. The window's process is left to the chunk, which
+ * follows. Writing returns the new end, and reading sets `bad` on failure.
+ */
+uint8_t *ct_block_position_write(uint8_t *out, const struct ct_block_position *position);
+void ct_block_position_read(struct ct_byte_reader *payload, struct ct_block_position *position);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "formats/ctrace/decoder.h"
+#include "chunk/decoder.h"
 #include "formats/ctrace/scanner.h"
 
 /* Input with no block that starts within this many bytes is refused. */
@@ -19,6 +19,7 @@ enum phase {
     CHECKING_ORDER, /* whether it starts a window, continues one, or follows a gap */
     CUTTING_AT_GAP, /* ending the spans that were open when blocks were lost */
     DECODING,       /* the block's events */
+    MARKING_CRASH,  /* in a window whose last block is missing */
     CLOSING,        /* the window */
     FINISHING       /* the input has ended, or has been refused */
 };
@@ -30,10 +31,12 @@ struct ct_ctrace_reader {
     struct ct_block_header header;
     struct ct_byte_reader payload;
     uint64_t block_offset;
+    struct ct_block_position block;
     struct ct_window window;
     uint64_t next_block, next_event; /* what the next block's position should say */
     bool gap;                        /* part of the last block was left out */
     uint64_t stop_time;
+    struct ct_track first_thread; /* for mark_crash(), if the window has no track */
     int failure;
     struct ct_error cause;
     char text[256];
@@ -45,7 +48,7 @@ struct ct_ctrace_reader *ct_ctrace_reader_new(void)
 {
     struct ct_ctrace_reader *reader = ct_alloc(sizeof *reader);
 
-    if (reader && !(reader->decoder = ct_decoder_new(CT_PAYLOAD_MAX))) {
+    if (reader && !(reader->decoder = ct_decoder_new(CT_CHUNK_MAX))) {
         ct_free(reader);
         return NULL;
     }
@@ -98,7 +101,7 @@ static bool close_truncated_window(struct ct_ctrace_reader *reader, enum phase t
                                    struct ct_ctrace_item *item)
 {
     reader->stop_time = ct_validator_latest(&reader->decoder->validator);
-    reader->phase = CLOSING;
+    reader->phase = MARKING_CRASH;
     reader->after_closing = then;
     return yield_damage(reader, item,
                         "the trace of process %" PRId32 " has no end: whatever followed its first "
@@ -156,12 +159,28 @@ static bool yield_malformed(struct ct_ctrace_reader *reader, struct ct_ctrace_it
                         reader->block_offset);
 }
 
+/* False if the block is malformed. */
+static bool load_block(struct ct_ctrace_reader *reader)
+{
+    const struct ct_dictionary *dictionary = &reader->decoder->dictionary;
+    const bool is_version_1 = reader->header.version < 2;
+
+    if (!is_version_1)
+        ct_block_position_read(&reader->payload, &reader->block);
+    if (reader->payload.bad || !ct_decoder_load(reader->decoder, reader->payload))
+        return false;
+    if (is_version_1)
+        reader->block = dictionary->position;
+    reader->block.window.process = dictionary->process;
+    return dictionary->is_version_1 == is_version_1;
+}
+
 static bool unpack(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
     reader->phase = SEEKING;
     if (reader->header.type != CT_BLOCK_OF_EVENTS)
         return false;
-    if (!ct_decoder_load(reader->decoder, reader->payload))
+    if (!load_block(reader))
         return yield_malformed(reader, item);
     reader->phase = CHECKING_ORDER;
     return false;
@@ -169,7 +188,7 @@ static bool unpack(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 
 static bool open_window(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
-    reader->window = reader->decoder->dictionary.position.window;
+    reader->window = reader->block.window;
     reader->in_window = true;
     reader->next_block = reader->next_event = 0;
     ct_validator_start(&reader->decoder->validator, reader->window.time);
@@ -180,7 +199,7 @@ static bool open_window(struct ct_ctrace_reader *reader, struct ct_ctrace_item *
 
 static bool check_order(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
-    const struct ct_block_position *block = &reader->decoder->dictionary.position;
+    const struct ct_block_position *block = &reader->block;
 
     if (!reader->in_window)
         return open_window(reader, item);
@@ -215,7 +234,7 @@ static bool cut_at_gap(struct ct_ctrace_reader *reader, struct ct_ctrace_item *i
 static bool decode(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
     struct ct_decoder *decoder = reader->decoder;
-    const struct ct_block_position *block = &decoder->dictionary.position;
+    const struct ct_block_position *block = &reader->block;
 
     if (ct_decoder_next(decoder))
         return yield_events(&decoder->validator, item);
@@ -224,6 +243,30 @@ static bool decode(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
     reader->phase = block->last ? CLOSING : SEEKING;
     reader->after_closing = SEEKING;
     return decoder->malformed && yield_malformed(reader, item);
+}
+
+/* On the process's first thread, or else on any track; and before the open spans are cut. */
+static bool mark_crash(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+{
+    struct ct_validator *validator = &reader->decoder->validator;
+    const int32_t pid = reader->window.process.pid;
+    uint32_t track = ct_stream_state_find_thread(&validator->state, pid);
+
+    for (uint32_t other = 0; track == UINT32_MAX && other < validator->state.count; other++)
+        track = ct_track_state(&validator->state, other) ? other : track;
+    validator->count = 0;
+    if (track == UINT32_MAX) {
+        reader->first_thread = (struct ct_track){reader->window.process, .tid = pid};
+        *ct_validator_next(validator) =
+            ct_track_event(track = 0, reader->stop_time, &reader->first_thread);
+        ct_validator_accept(validator);
+    }
+    *ct_validator_next(validator) =
+        ct_event_with(CT_CRASH, track, reader->stop_time, CT_CAUSE_NO_END, strlen(CT_CAUSE_NO_END));
+    ct_validator_accept(validator);
+    reader->stop_time = CT_MIN(reader->stop_time + 1, CT_TIME_MAX);
+    reader->phase = CLOSING;
+    return yield_events(validator, item);
 }
 
 static bool close_window(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
@@ -259,6 +302,7 @@ int ct_ctrace_next(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item,
         [CHECKING_ORDER] = check_order,
         [CUTTING_AT_GAP] = cut_at_gap,
         [DECODING] = decode,
+        [MARKING_CRASH] = mark_crash,
         [CLOSING] = close_window,
         [FINISHING] = finish,
     };
@@ -281,6 +325,16 @@ void ct_ctrace_filled(struct ct_ctrace_reader *reader, size_t size)
 {
     reader->scanner.end += size;
     reader->scanner.ended = size == 0;
+}
+
+bool ct_ctrace_break_off(struct ct_ctrace_reader *reader, struct ct_block_position *next)
+{
+    if (!reader->in_window)
+        return false;
+    reader->scanner.end = reader->scanner.start;
+    *next = (struct ct_block_position){reader->window, reader->next_block, reader->next_event,
+                                       .sequence = reader->block.sequence};
+    return true;
 }
 
 int ct_ctrace_read(struct ct_ctrace_reader *reader, int fd, struct ct_ctrace_item *item,

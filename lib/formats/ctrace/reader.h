@@ -1,11 +1,12 @@
 /*
  * Reads .ctrace: bytes go in, and windows of events come out. Whatever the bytes are, the events
  * keep the rules of event.h and memory stays bounded. Each CT_CTRACE_START is followed by its
- * CT_CTRACE_STOP, before the end or a failure.
+ * CT_CTRACE_STOP, before the end or a failure. A window whose last block is missing gets a
+ * CT_CRASH.
  */
 #pragma once
 
-#include "formats/ctrace/format.h"
+#include "formats/ctrace/block.h"
 #include "stream/sink.h"
 
 /* Each says which fields of the item are set. */
@@ -52,3 +53,10 @@ void ct_ctrace_filled(struct ct_ctrace_reader *reader, size_t size);
 /* ct_ctrace_next(), filling itself from `fd`. It needs input only if a read would block. */
 int ct_ctrace_read(struct ct_ctrace_reader *reader, int fd, struct ct_ctrace_item *item,
                    struct ct_error *error);
+
+/*
+ * After CT_CTRACE_NEED_INPUT, when the source has broken off inside a window: discards the block
+ * that is incomplete, and gives the position at which other input can go on. False outside a
+ * window.
+ */
+bool ct_ctrace_break_off(struct ct_ctrace_reader *reader, struct ct_block_position *next);

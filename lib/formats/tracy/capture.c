@@ -354,8 +354,6 @@ CT_INLINE const struct ct_event *show_run(struct ct_tracy_capture *capture, uint
         const uint64_t next = event->time;
         const uint32_t site = event->site;
 
-        /* Another core wrote the events, and the CPU does not fetch them early enough. */
-        CT_PREFETCH(event, 0);
         if (event->track != number || event->flags || next < time || next >= time_limit)
             break;
         if (event->kind == CT_END && depth > stop_depth) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "black_box/black_box.h"
 #include "collect/drain_thread.h"
 #include "record/gates.h"
 #include "record/registry.h"
@@ -29,9 +30,11 @@ static void describe_process(struct ct_drain *drain, void *argument)
     struct ct_ipc_reply *reply = &context->reply;
     struct ct_drain_totals totals = ct_drain_totals(drain);
 
-    reply->process = ct_drain_window(drain).process;
+    reply->process = ct_drain_point(drain).window.process;
     reply->flags =
         (session->dispatcher.on ? CT_IPC_TRACING_IS_ON : 0) |
+        (ct_dispatcher_has_failed_output(&session->dispatcher) ? CT_IPC_OUTPUT_HAS_FAILED : 0) |
+        (session->dispatcher.black_box == CT_NAMED_BLACK_BOX ? CT_IPC_HAS_BLACK_BOX : 0) |
         (ct_settings_have_flight_recorder(&session->settings) ? CT_IPC_HAS_FLIGHT_RECORDER : 0);
     reply->subscribers = (uint32_t)ct_dispatcher_subscribers(&session->dispatcher);
     ct_registry_visit(count_thread, &reply->threads);
@@ -39,7 +42,8 @@ static void describe_process(struct ct_drain *drain, void *argument)
     reply->dropped = totals.dropped;
 }
 
-bool ct_request_reply(struct ct_session *session, int fd, int code, const char *text)
+/* `passed` is a descriptor, or -1. */
+static bool send_reply(struct ct_session *session, int fd, int code, const char *text, int passed)
 {
     struct context context = {.session = session, .reply.head = ct_ipc_header(code)};
     struct ct_ipc_reply *reply = &context.reply;
@@ -47,7 +51,13 @@ bool ct_request_reply(struct ct_session *session, int fd, int code, const char *
     ct_drain_thread_run(describe_process, &context);
     ct_gates_get_categories(reply->categories, sizeof reply->categories);
     ct_text_set(reply->text, sizeof reply->text, text);
-    return ct_ipc_send(fd, reply, sizeof *reply);
+    return passed < 0 ? ct_ipc_send(fd, reply, sizeof *reply)
+                      : ct_ipc_send_with_fd(fd, reply, sizeof *reply, passed);
+}
+
+bool ct_request_reply(struct ct_session *session, int fd, int code, const char *text)
+{
+    return send_reply(session, fd, code, text, -1);
 }
 
 /* Only the drain thread begins a window, so while it runs this, an idle output's path is stable. */
@@ -74,11 +84,14 @@ static int switch_tracing(struct context *context, bool on)
     ct_drain_thread_run(describe_process, context);
 
     bool was_on = context->reply.flags & CT_IPC_TRACING_IS_ON;
+    bool had_failed = context->reply.flags & CT_IPC_OUTPUT_HAS_FAILED;
     int code = ct_session_switch(context->session, on, &context->outcome);
 
     if (code)
         return code;
-    if (on == was_on)
+    if (on && had_failed)
+        ct_error_set(&context->outcome, 0, "restarted the output that had failed");
+    else if (on == was_on)
         ct_error_set(&context->outcome, 0, "was %s already", on ? "on" : "off");
     else
         ct_error_set(&context->outcome, 0, on ? "started" : "stopped");
@@ -134,7 +147,8 @@ struct ct_subscriber *ct_request_serve(struct ct_session *session, int fd,
     int code = request->head.code == CT_IPC_SUBSCRIBE
                    ? ct_subscriber_new(&session->subscribers, fd, &subscriber, &context.outcome)
                    : run_command(&context, request->head.code);
-    bool sent = ct_request_reply(session, fd, code, subscriber ? "" : context.outcome.text);
+    bool sent = subscriber ? send_reply(session, fd, code, "", ct_black_box_fd())
+                           : ct_request_reply(session, fd, code, context.outcome.text);
 
     /* Only after the reply, since the stream follows it on the same socket. */
     if (!subscriber || (sent && ct_subscriber_set_attached(subscriber, true)))

@@ -75,7 +75,8 @@ static void add_connection(struct ct_control_server *server, int fd)
 static void read_request(struct ct_control_server *server, struct connection *connection)
 {
     struct ct_ipc_request *request = &connection->request;
-    int status = ct_ipc_receive(connection->fd, request, sizeof *request, &connection->received);
+    int status =
+        ct_ipc_receive(connection->fd, request, sizeof *request, &connection->received, NULL);
 
     if (status > 0)
         connection->subscriber = ct_request_serve(server->session, connection->fd, request);

@@ -38,7 +38,8 @@ static struct trace make_trace(uint64_t seed, size_t events)
     return trace;
 }
 
-/* Checks that `read` has exactly the trace's events outside [from, to), each unchanged. */
+/* Checks that `read` has exactly the trace's events outside [from, to), each unchanged, and a crash
+ * if its end is missing. */
 static void assert_all_but(const struct ct_recording *read, const struct trace *trace, size_t from,
                            size_t to)
 {
@@ -56,8 +57,9 @@ static void assert_all_but(const struct ct_recording *read, const struct trace *
             cr_assert_fail("no %s", ct_event_line(&trace->recorded->events[i]));
         got++;
     }
-    while (got < end)
-        cr_assert(ct_is_structural_or_cut(got++));
+    for (; got < end; got++)
+        cr_assert(ct_is_structural_or_cut(got) || got->kind == CT_CRASH);
+    cr_assert_eq(ct_window_count(read->windows, CT_CRASH, NULL), to == SIZE_MAX);
 }
 
 Test(ctrace_damage, a_cut_file_gives_every_whole_block)
@@ -160,7 +162,7 @@ Test(ctrace_damage, other_input_is_refused_with_its_cause)
     assert_refused("[{\"ph\":\"X\"}]", 12, EINVAL, "it is not in the .ctrace format");
     ct_block_header_write(block, CT_CTRACE_VERSION + 1, CT_BLOCK_OF_EVENTS, 0);
     assert_refused(block, CT_BLOCK_HEADER_SIZE, ENOTSUP,
-                   "it is in version 2 of the .ctrace format");
+                   "it is in version 3 of the .ctrace format");
     ct_block_header_write(block, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS, CT_PAYLOAD_MAX + 1);
     assert_refused(block, CT_BLOCK_HEADER_SIZE, EBADMSG, "a length above the format's limit");
 }

@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "chunk/varint.h"
 #include "formats/chrome/chrome.h"
 #include "formats/ctrace/block.h"
 #include "formats/ctrace/ctrace.h"
 #include "formats/ctrace/reader.h"
-#include "formats/ctrace/varint.h"
 #include "formats/perfetto/perfetto.h"
 #include "stream/site.h"
 #include "support/streams/generate.h"

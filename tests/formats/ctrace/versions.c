@@ -1,5 +1,6 @@
 /* Blocks that this release does not write: those of a later release, and malformed ones. */
 #include "base/alloc.h"
+#include "chunk/columns.h"
 #include "formats/ctrace/block.h"
 #include "formats/ctrace/reader.h"
 #include "support/streams/feed.h"
@@ -24,7 +25,9 @@ struct text {
 #define USUAL PROCESS TRACK SITE SHAPE_OF_TRACK SHAPE_OF_BEGIN WINDOW
 /* clang-format on */
 
-static size_t put_block(uint8_t *block, const struct text texts[CT_COLUMN_COUNT])
+/* Of version 1 if there is no position. */
+static size_t put_block_at(uint8_t *block, struct text position,
+                           const struct text texts[CT_COLUMN_COUNT])
 {
     struct ct_byte_reader columns[CT_COLUMN_COUNT];
 
@@ -33,7 +36,43 @@ static size_t put_block(uint8_t *block, const struct text texts[CT_COLUMN_COUNT]
 
         columns[i] = (struct ct_byte_reader){at, at + texts[i].size, false};
     }
-    return ct_block_pack(block, columns, NULL);
+
+    uint8_t *payload = block + CT_BLOCK_HEADER_SIZE;
+    uint8_t *end =
+        ct_columns_pack(ct_store_bytes(payload, position.bytes, position.size), columns, false);
+
+    ct_block_header_write(block, position.size ? 2 : 1, CT_BLOCK_OF_EVENTS,
+                          (size_t)(end - payload));
+    return (size_t)(end - block);
+}
+
+static size_t put_block(uint8_t *block, const struct text texts[CT_COLUMN_COUNT])
+{
+    return put_block_at(block, (struct text){0}, texts);
+}
+
+Test(ctrace_versions, version_2_is_as_the_manual_says_and_has_room_to_grow)
+{
+    /* A longer position; an origin at 110; a new kind with text; and gaps of 2,000 and 2,001. */
+    const struct text position = TEXT("\x08\x64\0\0\1\x7f\0..");
+    const struct text columns[CT_COLUMN_COUNT] = {
+        TEXT(PROCESS TRACK SITE SHAPE_OF_TRACK SHAPE_OF_BEGIN "\x08\2\0\x6e\4\4\x30\0\3\0"),
+        TEXT("\0\0\4\6\5\3\5\3"),
+        TEXT("\0\1\2\xa0\x27\4\x82\x08"),
+        TEXT("\0"),
+        {0},
+        TEXT("\3new"),
+    };
+    uint8_t bytes[512];
+    const struct ct_recording *read =
+        ct_recording_of_bytes(bytes, put_block_at(bytes, position, columns), SIZE_MAX);
+    const uint64_t times[] = {110, 113, 2113, 2117, 4118};
+
+    ct_assert_text(read->damage, "1 events of a newer release's kinds are left out\n");
+    cr_assert(read->windows->count == CT_COUNT(times) && read->windows->window.time == 100 &&
+              read->windows->window.process.pid == 7);
+    for (size_t i = 0; i < CT_COUNT(times); i++)
+        cr_assert_eq(read->windows->events[i].time, times[i]);
 }
 
 Test(ctrace_versions, what_a_later_release_adds_is_skipped)

@@ -1,3 +1,4 @@
-# lib/record/registry.c
+# lib/record/producer.c
 # Claiming a ring takes a lock.
-/^struct ct_ring \*ct_pool_claim/,/^}/s/^{/{ ct_lock(CT_LOCK_RINGS); ct_unlock(CT_LOCK_RINGS);/
+/^static void claim_first_ring(/,/^}/s/^{/{ ct_lock(CT_LOCK_RINGS); ct_unlock(CT_LOCK_RINGS);/
+s/^#include <string.h>/#include "base\/lock.h"\n&/

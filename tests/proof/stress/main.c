@@ -35,7 +35,7 @@ struct stress_run run;
 static uint64_t seed;
 static struct ct_prng prng;
 static struct ct_dispatcher dispatcher;
-static struct ct_async_sink *async_sink; /* with SLOW_OUTPUT, else NULL */
+static struct ct_async_sink *async_sink;
 static sem_t turn_starts[THREAD_COUNT], turn_over;
 
 _Noreturn void fail_check(const char *format, ...)
@@ -113,10 +113,8 @@ static void start_tracing(void)
     struct ct_error error;
 
     /* An output that is far behind would skip the whole window, which no count can show. */
-    if (async_sink) {
-        memory_sink_stall(false);
-        ct_async_sink_wait(async_sink, CT_PEER_TIMEOUT, &error);
-    }
+    memory_sink_stall(false);
+    ct_async_sink_wait(async_sink, CT_PEER_TIMEOUT, &error);
     wait_for_calls_in_progress();
     window->opening = stress_now();
     ct_dispatcher_set(&dispatcher, true);
@@ -151,7 +149,7 @@ static void step_main_thread(unsigned drain_interval)
     if (run.features & WITH_TOGGLES && run.window_count < WINDOWS_MAX - 1 &&
         one_in(dispatcher.on ? 2 * drain_interval + 8 : 2))
         (dispatcher.on ? stop_tracing : start_tracing)();
-    if (async_sink && one_in(4))
+    if (run.features & SLOW_OUTPUT && one_in(4))
         memory_sink_stall(!one_in(6));
 }
 
@@ -207,17 +205,20 @@ static void set_up(void)
     struct ct_settings settings = {
         .clock = run.features & VDSO_CLOCK ? CT_CLOCK_MONOTONIC : CT_CLOCK_COUNTER,
         .print = CT_PRINT_NOTHING,
+        .chunk = 4 * CT_KIB,
     };
-    struct ct_async_sink_options options = {.name = "memory", .bytes = 1, .quiet = true};
+    struct ct_async_sink_options options = {.name = "memory",
+                                            .bytes = run.features & SLOW_OUTPUT ? 16 * CT_KIB
+                                                                                : 1024 * CT_MIB,
+                                            .quiet = true};
     struct ct_sink *sink = memory_sink_new();
     struct ct_error error = {"out of memory"};
 
     dispatcher = (struct ct_dispatcher){0};
-    async_sink = NULL;
-    if (!ct_dispatcher_init(&dispatcher, &settings) || ct_pool_fill(1, CT_RING_MIN, &error) != 0 ||
-        (run.features & SLOW_OUTPUT &&
-         ct_async_sink_new(&async_sink, sink, &options, &error) != 0) ||
-        !ct_dispatcher_add(&dispatcher, async_sink ? ct_async_sink_input(async_sink) : sink,
+    if (!ct_dispatcher_init(&dispatcher, &settings) ||
+        ct_registry_fill_pool((struct ct_pool_shape){1, CT_RING_MIN, false}, false, &error) != 0 ||
+        ct_async_sink_new(&async_sink, sink, &options, &error) != 0 ||
+        !ct_dispatcher_add(&dispatcher, ct_async_sink_input(async_sink), async_sink,
                            CT_ROLE_OUTPUT))
         fail_to_run(error.text);
     run.window_count = 0;
@@ -233,8 +234,7 @@ static void tear_down(void)
         stop_tracing();
     ct_dispatcher_stop(&dispatcher);
     memory_sink_stall(false);
-    if (async_sink)
-        ct_async_sink_close(async_sink);
+    ct_async_sink_close(async_sink);
     ct_dispatcher_free(&dispatcher);
     ct_registry_trim();
 }

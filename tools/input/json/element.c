@@ -246,22 +246,21 @@ static void warn(const struct element_reader *self, const char *name, bool cut)
 }
 
 int ct_json_read_elements(struct ct_input_file *file, ct_json_visitor *visit, void *context,
-                          struct ct_error *error)
+                          bool *cut, struct ct_error *error)
 {
     struct element_reader *self = ct_xalloc(sizeof *self);
     struct ct_json_listener listener = {on_value, on_key, on_end, self};
-    bool cut;
 
     self->visit = visit;
     self->context = context;
     self->id2_member = CT_MEMBER_ID;
 
-    int code = ct_json_tokenize(file, listener, &cut, error);
+    int code = ct_json_tokenize(file, listener, cut, error);
 
     if (code == 0 && !self->found_events)
         code = CT_FAIL(error, EBADMSG, "%s ends before any \"traceEvents\"", file->name);
     if (code == 0)
-        warn(self, file->name, cut);
+        warn(self, file->name, *cut);
     ct_free(self);
     return code;
 }

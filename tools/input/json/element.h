@@ -40,9 +40,9 @@ struct ct_json_element {
 
 typedef int ct_json_visitor(struct ct_json_element *element, void *context, struct ct_error *error);
 
-/* `visit` may change the element. Warns of a cut end, and of text that was too long to keep. */
+/* `visit` may change the element. Warns of a `cut` end, and of text that was too long to keep. */
 int ct_json_read_elements(struct ct_input_file *file, ct_json_visitor *visit, void *context,
-                          struct ct_error *error);
+                          bool *cut, struct ct_error *error);
 
 /* The first argument of that name, or NULL. */
 struct ct_json_arg *ct_json_find_arg(struct ct_json_element *element, const char *key);

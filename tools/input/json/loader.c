@@ -275,6 +275,20 @@ static void warn(const struct loader *loader, const struct ct_json_trace *trace)
                     trace->shift);
 }
 
+/* Other tools may leave out the closing bracket, but our own files lack it only after a death. */
+static void add_crash(struct ct_json_builder *builder)
+{
+    const struct ct_json_trace *trace = builder->trace;
+
+    if (!trace->table.has_start || trace->table.thread_count == 0)
+        return;
+    builder->record = (struct ct_json_record){.time = CT_MAX(trace->last_time, trace->table.start),
+                                              .type = CT_JSON_POINT,
+                                              .kind = CT_CRASH};
+    ct_json_set_text(builder, CT_CAUSE_NO_END, strlen(CT_CAUSE_NO_END));
+    ct_json_submit(builder, false);
+}
+
 static int finish(struct ct_json_trace *trace, struct ct_error *error)
 {
     if (trace->table.has_start)
@@ -303,8 +317,11 @@ int ct_json_input_open(struct ct_input **result, struct ct_input_file *file, str
     trace->first_time = INT64_MAX;
     trace->last_time = INT64_MIN;
 
-    int code = ct_json_read_elements(file, load_element, &loader, error);
+    bool cut = false;
+    int code = ct_json_read_elements(file, load_element, &loader, &cut, error);
 
+    if (code == 0 && cut)
+        add_crash(&loader.builder);
     ct_buffer_free(&loader.builder.packed);
     if (code || (code = finish(trace, error)))
         return code;
