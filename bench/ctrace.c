@@ -1,14 +1,12 @@
-/* The .ctrace writer, its reader and the flight recorder on generated events, with no drain. */
+/* The .ctrace writer and reader on generated events, as the command uses them. */
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "base/hash_table.h"
-#include "flight_recorder/flight_recorder.h"
 #include "formats/ctrace/ctrace.h"
 #include "formats/ctrace/reader.h"
 #include "stream/batch.h"
 #include "stream/kinds.h"
-#include "stream/rotation.h"
 #include "stream/site.h"
 #include "support/bench.h"
 
@@ -97,7 +95,6 @@ static double read_events(const char *path)
 
 static void measure(const char *title, bool mixed, uint64_t gap_max)
 {
-    const struct ct_flight_recorder_options flight = {.size = 4 * CT_MIB};
     struct ct_error error;
     struct ct_file *file;
 
@@ -108,11 +105,6 @@ static void measure(const char *title, bool mixed, uint64_t gap_max)
     ct_bench_row("size per event", (double)file->size / EVENTS, "bytes");
     ct_bench_target("reading", 1000 / read_events(file->path), "M events/s", CT_BENCH_AT_LEAST, 20);
     unlink(file->path);
-    ct_bench_row("writing with rotation, CPU per event",
-                 write_events(ct_rotation(ct_ctrace_sink(file), file, UINT64_MAX), gap_max), "ns");
-    unlink(file->path);
-    ct_bench_row("a full flight recorder, CPU per event",
-                 write_events(ct_flight_recorder(ct_ctrace_sink(file), &flight), gap_max), "ns");
     ct_file_free(file);
 }
 

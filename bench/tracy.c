@@ -29,7 +29,7 @@ static void compare(bool viewer)
     /* With no viewer the stock worker does nothing: it lets the queue grow. */
     if (viewer)
         ct_bench_ratio("our CPU / stock worker's", ours.worker_ns, stock.worker_ns,
-                       CT_BENCH_AT_MOST, 1);
+                       CT_BENCH_AT_MOST, 0.9);
 }
 
 int main(void)
