@@ -63,10 +63,15 @@ static char messages[4096];
 
 static void keep_message(const char *message, void *context)
 {
-    size_t length = strlen(messages);
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* both threads have messages */
 
     (void)context;
+    pthread_mutex_lock(&mutex);
+
+    size_t length = strlen(messages);
+
     snprintf(messages + length, sizeof messages - length, "%s\n", message);
+    pthread_mutex_unlock(&mutex);
 }
 
 static int spy_start(struct ct_sink *sink, const struct ct_window *window, struct ct_error *error)

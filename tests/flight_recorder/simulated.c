@@ -22,12 +22,16 @@ static struct {
     uint64_t viewer; /* atomic and relaxed: the output's thread reads it */
 } fixture;
 
-static const char *messages = ""; /* the test waits for the output between the two threads' uses */
+static const char *messages = ""; /* the test reads it after waiting for the output */
 
 static void keep_message(const char *message, void *context)
 {
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* both threads have messages */
+
     (void)context;
+    pthread_mutex_lock(&mutex);
     messages = ct_test_format("%s%s\n", messages, message);
+    pthread_mutex_unlock(&mutex);
 }
 
 static void put(enum ct_kind kind, uint32_t track, const char *name)
