@@ -50,7 +50,10 @@ uint64_t ct_ring_sizing_period(const struct ct_drain *drain)
     return CT_MAX(period, PERIOD_MIN);
 }
 
-/* If the thread would fill an eighth of its ring in PERIOD_MAX: a size 32 times that fill. */
+/*
+ * The ring size that suits the thread's rate. That stays `bytes` unless the thread writes more than
+ * an eighth of it in PERIOD_MAX. It is then 32 times what it writes, up to CT_RING_DEFAULT.
+ */
 static size_t wanted_bytes(const struct ct_drain *drain, const struct ct_ring_reader *reader,
                            size_t bytes)
 {

@@ -101,7 +101,7 @@ static void clear_counter(struct ct_loss_counter *counter)
 
 static void retire(struct ct_ring *ring);
 
-/* Retires the rings that it leaves with no thread, and unlinks it from the next. */
+/* Retires `ring->previous`, and a `ring->offer` that the thread never took. Unlinks `next`. */
 static void unlink_from_chain(struct ct_ring *ring)
 {
     if (ring->previous)
