@@ -6,9 +6,10 @@
 
 bool ct_delivery_init(struct ct_delivery *delivery, size_t chunk_bytes)
 {
-    return delivery->sink->calls->write_chunk ||
-           ((delivery->decoder = ct_decoder_new(chunk_bytes)) &&
-            ct_buffer_room(&delivery->chunk, chunk_bytes));
+    if (delivery->sink->calls->write_chunk)
+        return delivery->sink->calls->reserve_chunk(delivery->sink, chunk_bytes);
+    return (delivery->decoder = ct_decoder_new(chunk_bytes)) &&
+           ct_buffer_room(&delivery->chunk, chunk_bytes);
 }
 
 void ct_delivery_close(struct ct_delivery *delivery)

@@ -7,6 +7,9 @@
 /* The most that a chunk should hold before compression. */
 #define CT_CHUNK_TARGET_MAX (128 * CT_KIB)
 
+/* A run of spans, or one record, may go this far past the size at which a chunk is committed. */
+#define CT_CHUNK_MARGIN (12 * CT_KIB)
+
 /* What a chunk holds, so that it can be counted without being decoded. */
 struct ct_chunk_counts {
     uint64_t events;        /* all but CT_PROGRESS. A chunk with none is "idle" */

@@ -129,9 +129,11 @@ static void add_key(struct ct_history *history, const struct ct_stream_point *po
 struct ct_history *ct_history_new(uint64_t span, size_t size, void *memory)
 {
     struct ct_history *history = ct_alloc(sizeof *history);
+    const size_t chunk_bytes = CT_MIN(size / CT_HISTORY_PARTS, CT_CHUNK_TARGET_MAX);
 
-    if (!history || (!memory && !(memory = history->own_memory = ct_alloc(size)))) {
-        ct_free(history);
+    if (!history || !ct_buffer_room(&history->scratch, chunk_bytes + CT_CHUNK_MARGIN) ||
+        (!memory && !(memory = history->own_memory = ct_alloc(size)))) {
+        ct_history_free(history);
         return NULL;
     }
     history->span = span;

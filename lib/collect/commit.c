@@ -6,9 +6,6 @@
 /* This plus the drain's period must stay below 100 ms, the most that a killed program may lose. */
 #define FLUSH_PERIOD (60 * CT_MS)
 
-/* A run of spans, or one record, may go this far past the size at which a chunk is committed. */
-#define CHUNK_MARGIN (12 * CT_KIB)
-
 static bool pack_event(struct ct_stream_builder *builder, const struct ct_event *event)
 {
     struct ct_drain *drain = CT_CONTAINER(builder, struct ct_drain, builder);
@@ -26,7 +23,7 @@ bool ct_commit_init(struct ct_drain *drain, size_t chunk_bytes)
     drain->builder.add = pack_event;
     drain->chunk_bytes = chunk_bytes;
     drain->encoder = (struct ct_encoder){.state = &drain->builder.state,
-                                         .target = chunk_bytes + CHUNK_MARGIN,
+                                         .target = chunk_bytes + CT_CHUNK_MARGIN,
                                          .take = ct_fanout_store,
                                          .context = drain->fanout};
     return ct_encoder_reserve(&drain->encoder, drain->encoder.target);

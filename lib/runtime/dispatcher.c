@@ -8,7 +8,7 @@
 
 bool ct_dispatcher_init(struct ct_dispatcher *dispatcher, const struct ct_settings *settings)
 {
-    dispatcher->chunk_bytes = settings->chunk;
+    dispatcher->chunk_bytes = settings->chunk + CT_CHUNK_MARGIN;
     dispatcher->queue_bytes = settings->buffer;
     dispatcher->clock = settings->clock;
     dispatcher->print_level = settings->print;

@@ -154,8 +154,8 @@ int ct_session_open(struct ct_session **result, const struct ct_settings *settin
 {
     uint64_t needed = ct_memory_sizes_total(settings);
 
-    /* Queues take their memory as they fill. Under a limit, that must not depend on the program. */
-    bool has_heap = !settings->is_limited || ct_heap_reserve(ct_memory_sizes_heap(settings));
+    /* Queues take their memory as they fill, which must not map any or depend on the program. */
+    bool has_heap = ct_heap_reserve(ct_memory_sizes_heap(settings));
     struct ct_session *session = has_heap ? ct_alloc(sizeof *session) : NULL;
     int code = session ? acquire_resources(session, settings, error) : CT_FAIL_MEMORY(error);
 

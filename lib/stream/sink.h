@@ -52,6 +52,8 @@ struct ct_sink_calls {
     void (*close)(struct ct_sink *);
     /* Optional. The library then passes chunks as they are, and does not decode them for write. */
     int (*write_chunk)(struct ct_sink *, const struct ct_chunk *chunk, struct ct_error *error);
+    /* Along with that: makes room for a chunk of this size now. False if memory is short. */
+    bool (*reserve_chunk)(struct ct_sink *, size_t bytes);
 };
 
 /* The first member of each implementation. */

@@ -124,8 +124,11 @@ static struct ct_history *history;
 /* An async sink with the stage, then the spy, and then .ctrace files unless `file` is NULL. */
 static struct ct_async_sink *new_output(enum stage stage, struct ct_file *file)
 {
-    static const struct ct_sink_calls calls = {spy_start, spy_write, spy_flush, spy_stop,
-                                               NULL,      spy_close, NULL};
+    static const struct ct_sink_calls calls = {.start = spy_start,
+                                               .write = spy_write,
+                                               .flush = spy_flush,
+                                               .stop = spy_stop,
+                                               .close = spy_close};
     static const struct ct_file never_full;
     static struct ct_flight_recorder recorder;
     const struct ct_flight_recorder_options flight = {.size = 64 * CT_KIB, .after = CT_MS};

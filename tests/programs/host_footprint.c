@@ -164,7 +164,7 @@ static void forbid_mapping(void)
         "there is no seccomp here");
 }
 
-static void work(int ticks)
+static void work(int ticks, int ticks_between_sleeps)
 {
     for (int tick = 0; tick < ticks; tick++) {
         uint64_t id = cactus_trace_flow_id();
@@ -185,7 +185,7 @@ static void work(int ticks)
         CACTUS_TRACE_FIBER_LEAVE();
         CACTUS_TRACE_ASYNC_END("range", id);
         CACTUS_TRACE_FLOW_END("taken", id);
-        if (tick % 50 == 0)
+        if (tick % ticks_between_sleeps == 0)
             sleep_ms(1);
         if (tick % 2000 == 0)
             REQUIRE(cactus_trace_flush() == 0);
@@ -197,9 +197,10 @@ static void steady(const char *then)
 {
     skip_unless(!CT_ANY_SANITIZER, "a sanitizer maps memory itself");
     REQUIRE(cactus_trace_init(NULL) == 0 && cactus_trace_thread_register("main", 0) == 0);
-    work(10000);
+    work(10000, 10);
     forbid_mapping();
-    work(40000);
+    work(20000, 50);
+    work(20000, 2000); /* fills whole chunks, and the outputs' queues */
     if (is(then, "shutdown"))
         cactus_trace_shutdown();
     _exit(0);

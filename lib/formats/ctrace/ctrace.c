@@ -143,6 +143,11 @@ static int ctrace_write_chunk(struct ct_sink *sink, const struct ct_chunk *chunk
     return write_block(ctrace, out + chunk->size, chunk->counts.events, error);
 }
 
+static bool ctrace_reserve_chunk(struct ct_sink *sink, size_t bytes)
+{
+    return begin_block(ctrace_of(sink), bytes) != NULL;
+}
+
 static int ctrace_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
     struct ctrace *ctrace = ctrace_of(sink);
@@ -183,6 +188,7 @@ struct ct_sink *ct_ctrace_sink(struct ct_file *file)
         .stop = ctrace_stop,
         .close = ctrace_close,
         .write_chunk = ctrace_write_chunk,
+        .reserve_chunk = ctrace_reserve_chunk,
     };
     struct ctrace *ctrace = ct_alloc(sizeof *ctrace);
 

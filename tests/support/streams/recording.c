@@ -87,8 +87,11 @@ static void record_close(struct ct_sink *sink)
 
 struct ct_recording *ct_recording_new(void)
 {
-    static const struct ct_sink_calls calls = {
-        record_start, record_events, record_flush, record_stop, NULL, record_close, NULL};
+    static const struct ct_sink_calls calls = {.start = record_start,
+                                               .write = record_events,
+                                               .flush = record_flush,
+                                               .stop = record_stop,
+                                               .close = record_close};
     struct ct_recording *recording = copy_of(NULL, 0, sizeof *recording);
 
     recording->sink.calls = &calls;
