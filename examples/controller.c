@@ -148,9 +148,9 @@ static void act(struct motor *motor)
     work(30);
 }
 
-static void tick(struct motor *motor, long number)
+static void tick(struct motor *motor, long number, int64_t release)
 {
-    CACTUS_TRACE_SCOPE_BUDGET("tick", BUDGET_NS);
+    CACTUS_TRACE_SCOPE_DEADLINE("tick", release, BUDGET_NS);
     CACTUS_TRACE_BEGIN("sense");
     sense(motor, number);
     CACTUS_TRACE_NEXT("plan");
@@ -198,15 +198,14 @@ int main(int argc, char **argv)
     printf("controller: running as process %d\n", (int)getpid());
     fflush(stdout);
 
-    int64_t next = now_ns();
+    int64_t release = now_ns();
 
     for (long number = 0; !atomic_load(&stopping) && (double)number < seconds * 1000; number++) {
-        next += PERIOD_NS;
+        release += PERIOD_NS;
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
-                        &(struct timespec){next / 1000000000, next % 1000000000}, NULL);
+                        &(struct timespec){release / 1000000000, release % 1000000000}, NULL);
         CACTUS_TRACE_FRAME("control");
-        CACTUS_TRACE_COUNTER("wake-up delay (ns)", now_ns() - next);
-        tick(&motor, number);
+        tick(&motor, number, release);
     }
     atomic_store(&stopping, true);
     sem_post(&planner_wake);

@@ -16,9 +16,12 @@ wait_until() {
     done
 }
 
-# The demo shows the defaults, so it drops every setting but CACTUS_TRACE_SCHED.
+# The demo shows the defaults, so it drops every setting but those that add evidence.
 for variable in $(env | sed -n 's/^\(CACTUS_TRACE_[A-Z_]*\)=.*/\1/p'); do
-    [ "$variable" = CACTUS_TRACE_SCHED ] || unset "$variable"
+    case $variable in
+    CACTUS_TRACE_WATCH | CACTUS_TRACE_SCHED) ;;
+    *) unset "$variable" ;;
+    esac
 done
 : >log
 "$build/examples/controller" 60 >log 2>&1 &

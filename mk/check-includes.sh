@@ -14,6 +14,7 @@ ipc             stream
 black_box       ipc
 record          black_box
 collect         record chunk
+watch           record
 formats         chunk
 async_sink      chunk
 flight_recorder async_sink
@@ -22,7 +23,9 @@ runtime         collect formats flight_recorder
 cli             runtime
 table           cli
 input           cli
-analysis        table input
+symbols         table
+causes          symbols
+analysis        causes input
 sql             analysis
 output          sql
 merge           output

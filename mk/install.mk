@@ -17,6 +17,7 @@ LIB_ENTRIES := \
   link:$(notdir $(SHARED_FILE)):LIBDIR/$(SONAME) \
   link:$(SONAME):LIBDIR/$(notdir $(SHARED_LIB)) \
   $(call entries,644,$(STATIC_LIB),LIBDIR) \
+  $(INSTALL_LIB_FILES) \
   $(call entries,template,$(wildcard pkgconfig/*.in),LIBDIR/pkgconfig) \
   $(call entries,template,$(wildcard cmake/*.in),LIBDIR/cmake/cactus_trace)
 OTHER_ENTRIES := \

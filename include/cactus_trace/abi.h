@@ -1,9 +1,9 @@
 /*
  * Private: all that the header's code and the library share. Any change to it needs a new
  * CACTUS_TRACE_ABI_, which each source file passes as it attaches. The library goes on accepting
- * every released ABI, side by side in one process; tests/compat holds it to that. ABI 1 differs
- * from this in the value of an open gate. It also lacks CACTUS_TRACE_IS_CALLER_, strings in
- * `log_words`, and the calls from `record_span` on.
+ * every released ABI, side by side in one process; tests/compat holds it to that. ABI 2 lacks the
+ * release and `span_at`. ABI 1 also differs in the value of an open gate, and lacks
+ * CACTUS_TRACE_IS_CALLER_, strings in `log_words`, and the calls from `record_span` on.
  */
 #ifndef CACTUS_TRACE_ABI_H
 #define CACTUS_TRACE_ABI_H
@@ -15,7 +15,7 @@
 #error "cactus_trace needs Linux on x86-64 or AArch64; elsewhere, define CACTUS_TRACE_DISABLE"
 #endif
 
-#define CACTUS_TRACE_ABI_ 2
+#define CACTUS_TRACE_ABI_ 3
 #define CACTUS_TRACE_API_ __attribute__((visibility("default")))
 #define CACTUS_TRACE_INLINE_ static inline __attribute__((always_inline, unused))
 
@@ -67,6 +67,9 @@ enum cactus_trace_kind_ {
     CACTUS_TRACE_IS_CALLER_ = 62,  /* no site: see cactus_trace_caller_word_() */
     CACTUS_TRACE_KINDS_ = 64
 };
+
+/* An argument with no site is the release of the scope just begun, in CLOCK_MONOTONIC ns. */
+#define CACTUS_TRACE_RELEASE_ CACTUS_TRACE_IS_ARG_
 
 enum cactus_trace_type_ {
     CACTUS_TRACE_SIGNED_ = 0,
@@ -164,12 +167,15 @@ struct cactus_trace_calls_ {
                            const char *category) CACTUS_TRACE_NOEXCEPT_;
     /* At load: makes the code around this address resident. */
     void (*prefault)(uintptr_t code) CACTUS_TRACE_NOEXCEPT_;
+
+    void (*span_at)(uintptr_t gate, const struct cactus_trace_site_ *site, uint64_t begin,
+                    uint64_t end) CACTUS_TRACE_NOEXCEPT_;
 };
 
 CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_site_) == 64);
 CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_cursor_) == 32);
 CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_cursor_, limit) == 16);
-CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_calls_) == 64);
+CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_calls_) == 72);
 CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_unit_) == 48);
 CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_unit_, calls) == 32);
 

@@ -63,13 +63,14 @@ struct cactus_trace_options {
     const char *tracy_announce;   /* "on", or a Tracy release: appear in its list of clients */
     const char *black_box;        /* "on" or a directory: keep the last events through a crash */
     const char *keep_across_runs; /* "on": `keep` counts the files of earlier runs too */
+    const char *watch;            /* the evidence to gather: "sched,locks" or "all" */
 };
 
 #ifdef __cplusplus
 #define CACTUS_TRACE_OPTIONS_INIT                                                                  \
     {                                                                                              \
         sizeof(struct cactus_trace_options), {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {},   \
-            {}, {}, {}, {}, {}, {}, {},                                                            \
+            {}, {}, {}, {}, {}, {}, {}, {},                                                        \
         {                                                                                          \
         }                                                                                          \
     }
@@ -157,6 +158,19 @@ CACTUS_TRACE_API_ const char *cactus_trace_version(void);
  */
 #define CACTUS_TRACE_SCOPE_BUDGET(name, ns) CACTUS_TRACE_SCOPE_BUDGET_("" name, ns, __COUNTER__)
 
+/*
+ * A span that was due to start at `release_ns` of CLOCK_MONOTONIC, and must end within `budget_ns`
+ * of that. So a late start counts. Once such spans have a steady period, one that never starts is
+ * missed too; a last one with the budget UINT64_MAX says that the loop is over.
+ */
+#define CACTUS_TRACE_SCOPE_DEADLINE(name, release_ns, budget_ns)                                   \
+    CACTUS_TRACE_SCOPE_DEADLINE_("" name, release_ns, budget_ns, __COUNTER__)
+
+/* A finished span with the caller's own times, in ns of CLOCK_MONOTONIC. It need not nest. */
+#define CACTUS_TRACE_SPAN_AT(name, begin_ns, end_ns)                                               \
+    cactus_trace_span_at_(CACTUS_TRACE_MARKER_("" name), CACTUS_TRACE_TIME_(begin_ns),             \
+                          CACTUS_TRACE_TIME_(end_ns))
+
 /* A span with an explicit end. NEXT ends the innermost and begins another, on one clock read. */
 #define CACTUS_TRACE_BEGIN(name) CACTUS_TRACE_BEGIN_(CACTUS_TRACE_IS_BEGIN_, "" name)
 #define CACTUS_TRACE_NEXT(name) CACTUS_TRACE_BEGIN_(CACTUS_TRACE_IS_NEXT_, "" name)
@@ -227,6 +241,13 @@ CACTUS_TRACE_API_ void cactus_trace_begin_budget(const struct cactus_trace_label
                                                  uint64_t ns);
 #define cactus_trace_begin_budget(label, ns)                                                       \
     cactus_trace_begin_budget(label, CACTUS_TRACE_BUDGET_(ns))
+CACTUS_TRACE_API_ void cactus_trace_begin_deadline(const struct cactus_trace_label *label,
+                                                   uint64_t release_ns, uint64_t budget_ns);
+#define cactus_trace_begin_deadline(label, release_ns, budget_ns)                                  \
+    cactus_trace_begin_deadline(label, CACTUS_TRACE_TIME_(release_ns),                             \
+                                CACTUS_TRACE_BUDGET_(budget_ns))
+CACTUS_TRACE_API_ void cactus_trace_span_at(const struct cactus_trace_label *label,
+                                            uint64_t begin_ns, uint64_t end_ns);
 CACTUS_TRACE_API_ void cactus_trace_next(const struct cactus_trace_label *label);
 CACTUS_TRACE_API_ void cactus_trace_end(void);
 CACTUS_TRACE_API_ void cactus_trace_arg_int(const struct cactus_trace_label *label, int64_t value);

@@ -18,6 +18,10 @@
 #define CACTUS_TRACE_FUNCTION() CACTUS_TRACE_USE_(0, 0)
 #define CACTUS_TRACE_SCOPE_DYNAMIC(text) CACTUS_TRACE_USE_(text, 0)
 #define CACTUS_TRACE_SCOPE_BUDGET(name, ns) CACTUS_TRACE_USE_("" name, ns)
+#define CACTUS_TRACE_SCOPE_DEADLINE(name, release_ns, budget_ns)                                   \
+    CACTUS_TRACE_USE_("" name, ((void)(release_ns), budget_ns))
+#define CACTUS_TRACE_SPAN_AT(name, begin_ns, end_ns)                                               \
+    CACTUS_TRACE_USE_("" name, ((void)(begin_ns), end_ns))
 #define CACTUS_TRACE_BEGIN(name) CACTUS_TRACE_USE_("" name, 0)
 #define CACTUS_TRACE_NEXT(name) CACTUS_TRACE_USE_("" name, 0)
 #define CACTUS_TRACE_END() CACTUS_TRACE_USE_(0, 0)
@@ -127,6 +131,10 @@ cactus_trace_label_get(const char *name, const char *category, const char *file,
 #define cactus_trace_begin(label) CACTUS_TRACE_USE_(label, 0)
 #define cactus_trace_begin_dynamic(label, text) CACTUS_TRACE_USE_(label, text)
 #define cactus_trace_begin_budget(label, ns) CACTUS_TRACE_USE_(label, ns)
+#define cactus_trace_begin_deadline(label, release_ns, budget_ns)                                  \
+    CACTUS_TRACE_USE_(label, ((void)(release_ns), budget_ns))
+#define cactus_trace_span_at(label, begin_ns, end_ns)                                              \
+    CACTUS_TRACE_USE_(label, ((void)(begin_ns), end_ns))
 #define cactus_trace_next(label) CACTUS_TRACE_USE_(label, 0)
 #define cactus_trace_end() CACTUS_TRACE_USE_(0, 0)
 #define cactus_trace_arg_int(label, value) CACTUS_TRACE_USE_(label, value)

@@ -33,6 +33,25 @@ CACTUS_TRACE_INLINE_ uint32_t cactus_trace_begin_(struct cactus_trace_marker_ ma
     return cactus_trace_write_begin_(first, gate);
 }
 
+/* `kind` is that of a begin with a budget. */
+CACTUS_TRACE_INLINE_ uint32_t cactus_trace_begin_deadline_(struct cactus_trace_marker_ marker,
+                                                           unsigned kind, uint64_t release,
+                                                           uint64_t budget)
+{
+    cactus_trace_pop_pending_arguments_();
+    return cactus_trace_write_deadline_begin_(CACTUS_TRACE_CAST_(uintptr_t, marker.site) + kind,
+                                              CACTUS_TRACE_PEEK_(marker.unit->gate), budget,
+                                              release);
+}
+
+CACTUS_TRACE_INLINE_ void cactus_trace_span_at_(struct cactus_trace_marker_ marker, uint64_t begin,
+                                                uint64_t end)
+{
+    if (cactus_trace_library_is_open_())
+        cactus_trace_library_()->span_at(CACTUS_TRACE_PEEK_(marker.unit->gate), marker.site, begin,
+                                         end);
+}
+
 CACTUS_TRACE_INLINE_ void cactus_trace_end_(void)
 {
     cactus_trace_pop_pending_arguments_();

@@ -17,6 +17,12 @@
 #define CACTUS_TRACE_SCOPE_(name, n) CACTUS_TRACE_OPEN_SCOPE_(CACTUS_TRACE_IS_SCOPE_, name, 0, n)
 #define CACTUS_TRACE_SCOPE_BUDGET_(name, ns, n)                                                    \
     CACTUS_TRACE_OPEN_SCOPE_(CACTUS_TRACE_IS_SCOPE_BUDGET_, name, CACTUS_TRACE_BUDGET_(ns), n)
+#define CACTUS_TRACE_SCOPE_DEADLINE_(name, release, budget, n)                                     \
+    CACTUS_TRACE_OPEN_DEADLINE_(name, release, budget, n)
+#define CACTUS_TRACE_OPEN_DEADLINE_(name, release, budget, n)                                      \
+    CACTUS_TRACE_GUARD_ cactus_trace_guard_##n##_ = {                                              \
+        cactus_trace_begin_deadline_(CACTUS_TRACE_MARKER_(name), CACTUS_TRACE_IS_SCOPE_BUDGET_,    \
+                                     CACTUS_TRACE_TIME_(release), CACTUS_TRACE_BUDGET_(budget))}
 #define CACTUS_TRACE_SCOPE_DYNAMIC_(text, n)                                                       \
     CACTUS_TRACE_OPEN_SCOPE_(CACTUS_TRACE_IS_SCOPE_DYNAMIC_, __func__,                             \
                              cactus_trace_address_(text), n)
@@ -37,6 +43,9 @@ CACTUS_TRACE_INLINE_ uint64_t cactus_trace_real_budget_(double ns)
         return UINT64_MAX;
     return ns > 0 ? CACTUS_TRACE_CONVERT_(uint64_t, CACTUS_TRACE_CONVERT_(int64_t, ns)) : 0;
 }
+
+/* A point in time, of any arithmetic type, is converted in the same way. */
+#define CACTUS_TRACE_TIME_(ns) CACTUS_TRACE_BUDGET_(ns)
 
 #ifdef __cplusplus
 

@@ -178,6 +178,45 @@ CACTUS_TRACE_ROUTINE_ uint32_t cactus_trace_write_budget_begin_(uintptr_t first,
                                first, gate, ns, CACTUS_TRACE_CALLER_());
 }
 
+/* It is a routine of its own so that the next one has no registers to save. */
+CACTUS_TRACE_ROUTINE_ uint32_t cactus_trace_write_deadline_in_library_(
+    uintptr_t first, uintptr_t gate, uint64_t budget, uint64_t release, uint64_t caller_word)
+{
+    const uint32_t id = cactus_trace_write_in_library_(first, gate, budget, caller_word);
+
+    if (id)
+        cactus_trace_write_in_library_(CACTUS_TRACE_RELEASE_, gate, release, 0);
+    return id;
+}
+
+/* Two records, published together: a begin with a budget, and its release. */
+CACTUS_TRACE_ROUTINE_ uint32_t cactus_trace_write_deadline_begin_(uintptr_t first, uintptr_t gate,
+                                                                  uint64_t budget, uint64_t release)
+{
+    const uint64_t caller_word = CACTUS_TRACE_CALLER_();
+    struct cactus_trace_writer_ writer;
+
+    if (cactus_trace_is_off_(gate))
+        return 0;
+    __builtin_prefetch(&cactus_trace_module_.unit.gate); /* the end reads it */
+    if (CACTUS_TRACE_RARE_(!cactus_trace_may_write_(&writer, gate)))
+        return cactus_trace_write_deadline_in_library_(first, gate, budget, release, caller_word);
+
+    uint64_t *const record = writer.next + 1;
+
+    record[-1] = caller_word;
+    record[0] = first;
+    record[2] = budget;
+    record[3] = CACTUS_TRACE_RELEASE_;
+    record[4] = release;
+
+    const uint64_t tick = record[1] = cactus_trace_tick_();
+
+    writer.next = record + 5;
+    cactus_trace_publish_(&writer);
+    return cactus_trace_scope_id_(record, tick);
+}
+
 CACTUS_TRACE_ROUTINE_ uint32_t cactus_trace_write_dynamic_begin_(uintptr_t first, uintptr_t gate,
                                                                  uint64_t text)
 {

@@ -3,6 +3,7 @@
 
 /* A thread that holds one may take only those below it in this list. */
 enum ct_lock {
+    CT_LOCK_MODULES, /* around the drain's dl_iterate_phdr(), whose own lock a fork does not take */
     CT_LOCK_LABELS,
     CT_LOCK_UNITS,
     CT_LOCK_RINGS,
@@ -10,6 +11,7 @@ enum ct_lock {
     CT_LOCK_BLACK_BOX,
     CT_LOCK_CHUNKS,
     CT_LOCK_SITES,
+    CT_LOCK_EXITED_THREADS,
     CT_LOCK_MESSAGES,
     CT_LOCK_DESCRIPTORS,
     CT_LOCK_HEAP,

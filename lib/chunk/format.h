@@ -57,7 +57,9 @@ struct ct_block_position {
 _Static_assert(CT_TRACK == 0 && CT_TRACK_END == 1 && CT_BEGIN == 2 && CT_END == 3 && CT_ARG == 4 &&
                    CT_COUNTER == 5 && CT_INSTANT == 6 && CT_FRAME == 7 && CT_FLOW_BEGIN == 8 &&
                    CT_FLOW_STEP == 9 && CT_FLOW_END == 10 && CT_LOG == 11 && CT_DROPPED == 12 &&
-                   CT_OVERRUN == 13 && CT_SNAPSHOT == 14 && CT_PROGRESS == 15 && CT_CRASH == 16,
+                   CT_OVERRUN == 13 && CT_SNAPSHOT == 14 && CT_PROGRESS == 15 && CT_CRASH == 16 &&
+                   CT_SAMPLE == 17 && CT_FAULT_SAMPLE == 18 && CT_PAGE_FAULTS == 19 &&
+                   CT_STOLEN == 20,
                "the kinds that files have");
 _Static_assert(CT_REAL == 1 && CT_UNSIGNED == 2 && CT_TEXT == 4 && CT_CUT == 8 && CT_BUDGET == 16 &&
                    CT_ID == 32 && CT_STILL_OPEN == 1 && CT_HAS_CAUSE == 2 && CT_ERROR == 3,

@@ -90,6 +90,10 @@ static bool correct_and_apply(struct ct_validator *validator, struct ct_track_st
         event->time = validator->progress = CT_MAX(validator->progress, event->time);
         return true;
     }
+    /* A span with the program's own times may have begun before the window. */
+    if (event->kind == CT_BEGIN && track && track->info.kind == CT_RANGE_LANE &&
+        event->time < track->time)
+        event->flags |= CT_CUT;
     event->time = CT_MAX(event->time, track ? track->time : validator->window_time);
     if (event->thread != event->track && !ct_track_state(&validator->state, event->thread))
         event->thread = event->track;

@@ -1,34 +1,29 @@
-/* Reads one thread's context switches and page faults from the kernel, through perf_event_open. */
+/* Reads one thread's context switches and page faults from the kernel. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "collect/perf_buffer.h"
 
 enum ct_context_switch_kind {
     CT_SWITCH_PREEMPTED,
     CT_SWITCH_BLOCKED,
     CT_SWITCH_RESUMED,
     CT_SWITCH_PAGE_FAULT,
-    CT_SWITCH_LOST, /* the kernel had no room for some */
+    CT_SWITCH_LOST, /* the kernel had no room for some. Its time is 0 */
 };
 
 struct ct_context_switch {
     enum ct_context_switch_kind kind;
+    uint32_t cpu;
     uint64_t time;
-};
-
-struct ct_context_switches {
-    int fd;
-    struct perf_event_mmap_page *header;
-    size_t mapped;
-    uint64_t full_at; /* where the records stopped when the buffer was last seen full, or 0 */
+    uint64_t address; /* of a fault */
 };
 
 /* 0 or a negative errno. */
-int ct_context_switches_open(struct ct_context_switches *switches, int32_t tid);
-void ct_context_switches_close(struct ct_context_switches *switches);
+int ct_context_switches_open(struct ct_perf_buffer *buffer, int32_t tid);
 
 /* Takes the next, unless there is none or it is after `until`. */
-bool ct_context_switches_next(struct ct_context_switches *switches, uint64_t until,
+bool ct_context_switches_next(struct ct_perf_buffer *buffer, uint64_t until,
                               struct ct_context_switch *next);
+
+/* Of a PERF_RECORD_SWITCH or a PERF_RECORD_SWITCH_CPU_WIDE. */
+enum ct_context_switch_kind ct_context_switch_kind_of(const struct perf_event_header *record);

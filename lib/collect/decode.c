@@ -2,40 +2,22 @@
 
 #include <string.h>
 
+#include "collect/call_spans.h"
 #include "collect/commit.h"
+#include "collect/extended_records.h"
 #include "collect/fibers.h"
 #include "collect/log_text.h"
 #include "collect/loss.h"
 #include "collect/plain_spans.h"
+#include "collect/record_text.h"
 #include "collect/ring_readers.h"
 #include "collect/spans.h"
-#include "record/extended.h"
-#include "record/ring_text.h"
-#include "stream/kinds.h"
 
 enum read_result {
     WAS_READ,
     AT_HORIZON,
     AT_MARKER
 };
-
-/* A tick a little past the horizon waits for the next pass. One far past it predates a reset. */
-static bool is_past_horizon(const struct ct_drain *drain, uint64_t tick)
-{
-    return tick - drain->timebase.to.tick - 1 < drain->horizon_slack;
-}
-
-/* Returns the word after the text. */
-static const uint64_t *read_text(struct ct_drain *drain, struct ct_event *event, const uint64_t *at)
-{
-    static const char null[] = "(null)";
-    uint16_t length = *at & CT_TEXT_LENGTH_MASK;
-
-    event->value.text = *at & CT_TEXT_IS_NULL ? null : length ? (const char *)(at + 1) : "";
-    event->length = *at & CT_TEXT_IS_NULL ? sizeof null - 1 : length;
-    drain->misuse[CT_TEXT_TOO_LONG] += (*at & CT_TEXT_WAS_CUT) != 0;
-    return at + ct_stored_text_words(*at);
-}
 
 /*
  * A budget of UINT64_MAX means no deadline, and is shown as INT64_MAX because readers have signed
@@ -47,7 +29,7 @@ static void read_number(struct ct_event *event, uint64_t word)
     if (word <= INT64_MAX)
         event->flags &= (uint8_t)~CT_UNSIGNED;
     else if (event->flags == CT_BUDGET)
-        event->value.id = word == UINT64_MAX ? INT64_MAX : 0;
+        event->value.id = word == UINT64_MAX ? CT_NO_DEADLINE : 0;
 }
 
 /* Not inlined, to keep its large buffer out of the caller's frame. Returns the next record. */
@@ -81,7 +63,7 @@ static const uint64_t *read_event(struct ct_drain *drain, struct ct_ring_reader 
     if (type->traits & CT_RECORD_VALUE)
         read_number(&event, *at++);
     else if (type->traits & CT_RECORD_TEXT)
-        at = read_text(drain, &event, at);
+        at = ct_record_read_text(drain, &event, at);
 
     if (type->traits & CT_RECORD_PHASE)
         ct_span_next(drain, reader, &event, caller,
@@ -91,6 +73,8 @@ static const uint64_t *read_event(struct ct_drain *drain, struct ct_ring_reader 
                       (struct ct_open_span){
                           caller, ct_scope_id(record, caller, reader->ring->moved_by), event.site,
                           (uint8_t)(type->ended_by | (event.flags ? CT_SPAN_HAS_VALUE : 0))});
+    else if (*record == CACTUS_TRACE_RELEASE_)
+        ct_span_set_release(drain, reader, event.value.id);
     else if (type->kind == CT_ARG)
         ct_span_argument(drain, reader, &event);
     else if (type->kind == CT_LOG)
@@ -98,69 +82,6 @@ static const uint64_t *read_event(struct ct_drain *drain, struct ct_ring_reader 
     else
         ct_drain_put(drain, &event);
     return at;
-}
-
-/* Begins a span with the event's fields as its arguments. They count as part of the span. */
-static void begin_generic_span(struct ct_drain *drain, struct ct_ring_reader *reader,
-                               struct ct_event *event)
-{
-    struct ct_event begin = ct_ring_reader_event(drain, reader, CT_BEGIN, event->time);
-    struct ct_field_value fields[CT_FIELDS_MAX];
-
-    if (event->site == CT_NO_SITE)
-        event->site = ct_site_cache_named(&drain->sites, ct_kinds[event->kind].name);
-    begin.site = event->site;
-    if (!ct_span_begin(drain, reader, &begin, (struct ct_open_span){.flags = CT_BY_HAND}))
-        return;
-    for (size_t i = 0, count = ct_event_fields(event, fields); i < count; i++) {
-        struct ct_event *argument = &fields[i].as_arg;
-
-        argument->kind = CT_ARG;
-        argument->time = begin.time;
-        argument->site = ct_site_cache_named(&drain->sites, fields[i].name);
-        argument->track = begin.track;
-        argument->thread = begin.thread;
-        ct_stream_builder_put(&drain->builder, argument);
-    }
-}
-
-static void put_generic(struct ct_drain *drain, struct ct_ring_reader *reader,
-                        struct ct_event *event, const uint64_t *payload)
-{
-    const struct ct_kind_info *info = &ct_kinds[event->kind];
-
-    event->site = ct_site_cache_find(&drain->sites, *reader->at);
-    if (info->value_type == CT_VALUE_TEXT) {
-        read_text(drain, event, payload);
-    } else if (info->words) {
-        event->value.payload = payload;
-        event->length = (uint16_t)(info->words * sizeof *payload);
-    }
-    if (ct_event_is(event, CT_GENERIC_SPAN))
-        begin_generic_span(drain, reader, event);
-    else
-        ct_drain_put(drain, event);
-}
-
-static CT_NOINLINE enum read_result read_extended(struct ct_drain *drain,
-                                                  struct ct_ring_reader *reader)
-{
-    struct ct_event event = ct_ring_reader_event(drain, reader, ct_extended_kind(reader->at), 0);
-    const uint64_t *at = reader->at + 2;
-
-    if (ct_event_is(&event, CT_TIMED)) {
-        if (is_past_horizon(drain, *at))
-            return AT_HORIZON;
-        event = ct_ring_reader_event(drain, reader, event.kind, ct_drain_ns(drain, *at++));
-    } else {
-        event.time = ct_track_of(drain, reader->track)->time;
-    }
-    if (ct_event_is(&event, CT_GENERIC_INSTANT | CT_GENERIC_SPAN))
-        put_generic(drain, reader, &event, at);
-    else
-        reader->unreported.events++;
-    reader->at += ct_extended_words(reader->at);
-    return WAS_READ;
 }
 
 static CT_NOINLINE const uint64_t *read_gap(struct ct_drain *drain, struct ct_ring_reader *reader)
@@ -185,12 +106,17 @@ static enum read_result read_end(struct ct_drain *drain, struct ct_ring_reader *
     uint64_t horizon = drain->timebase.to.tick;
     uint64_t tick = horizon + (uint64_t)((int64_t)(*record - horizon * 4) >> 2);
 
-    if (is_past_horizon(drain, tick))
+    if (ct_drain_is_past_horizon(drain, tick))
         return AT_HORIZON;
+
+    const uint64_t time = ct_drain_ns(drain, tick);
+
+    if (reader->lock_holder)
+        ct_call_span_explain_wait(drain, reader, time);
     if (*record % 4 == CACTUS_TRACE_IS_SCOPE_END_)
-        ct_span_end_scope(drain, reader, caller, ct_drain_ns(drain, tick));
+        ct_span_end_scope(drain, reader, caller, time);
     else
-        ct_span_end_by_hand(drain, reader, caller, ct_drain_ns(drain, tick));
+        ct_span_end_by_hand(drain, reader, caller, time);
     reader->at = record + 1;
     return WAS_READ;
 }
@@ -209,7 +135,7 @@ static enum read_result read_record(struct ct_drain *drain, struct ct_ring_reade
     uint64_t time = 0;
 
     if (type->traits & CT_RECORD_TICK) {
-        if (is_past_horizon(drain, record[1]))
+        if (ct_drain_is_past_horizon(drain, record[1]))
             return AT_HORIZON;
         time = ct_drain_ns(drain, record[1]);
     }
@@ -221,7 +147,7 @@ static enum read_result read_record(struct ct_drain *drain, struct ct_ring_reade
     if (type->kind != CT_NO_KIND)
         reader->at = read_event(drain, reader, record, caller, time);
     else if (code == CT_IS_EXTENDED)
-        return read_extended(drain, reader);
+        return ct_extended_record_read(drain, reader) ? WAS_READ : AT_HORIZON;
     else if (code == CT_IS_GAP)
         reader->at = read_gap(drain, reader);
     else

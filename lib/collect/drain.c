@@ -6,9 +6,11 @@
 #include "collect/budgets.h"
 #include "collect/checkpoint.h"
 #include "collect/commit.h"
+#include "collect/evidence.h"
 #include "collect/fibers.h"
 #include "collect/loss.h"
 #include "collect/markers.h"
+#include "collect/periodic_spans.h"
 #include "collect/ring_readers.h"
 #include "collect/ring_sizing.h"
 #include "collect/ringless.h"
@@ -25,7 +27,7 @@
 /* Past its budget. With less, a span that is merely late would get two overruns. */
 #define HUNG_AFTER (100 * CT_MS)
 
-struct ct_drain *ct_drain_new(struct ct_fanout *fanout, size_t chunk_bytes, bool follow_switches)
+struct ct_drain *ct_drain_new(struct ct_fanout *fanout, size_t chunk_bytes)
 {
     struct ct_drain *drain = ct_alloc(sizeof *drain);
 
@@ -38,7 +40,6 @@ struct ct_drain *ct_drain_new(struct ct_fanout *fanout, size_t chunk_bytes, bool
         ct_drain_free(drain);
         return NULL;
     }
-    drain->follows_switches = follow_switches;
     ct_process_describe(&drain->process);
     drain->ranges.builder = &drain->builder;
     return drain;
@@ -49,6 +50,9 @@ void ct_drain_free(struct ct_drain *drain)
     if (!drain)
         return;
     ct_spans_free(drain);
+    ct_evidence_free(drain);
+    ct_hash_table_free(&drain->releases);
+    ct_hash_table_free(&drain->loops);
     ct_free(drain->readers);
     ct_free(drain->fibers);
     ct_free(drain->ringless);
@@ -59,6 +63,14 @@ void ct_drain_free(struct ct_drain *drain)
     ct_encoder_free(&drain->encoder);
     ct_stream_builder_free(&drain->builder);
     ct_free(drain);
+}
+
+int ct_drain_watch(struct ct_drain *drain, unsigned watch, unsigned unavailable,
+                   struct ct_error *error)
+{
+    drain->watch = watch;
+    drain->unavailable = unavailable;
+    return ct_evidence_init(drain) ? 0 : CT_FAIL_MEMORY(error);
 }
 
 int ct_drain_use_black_box(struct ct_drain *drain, struct ct_error *error)
@@ -92,6 +104,7 @@ void ct_drain_open(struct ct_drain *drain, enum ct_drain_open_reason opening)
     drain->open = true;
     drain->opened_at_init = opening == CT_OPEN_AT_INIT;
     drain->floor = drain->last_progress = drain->budgets_checked_until = drain->timebase.to.ns;
+    drain->opened_at = drain->floor;
     drain->period = CT_MS;
     drain->own_track = CT_NO_TRACK;
     drain->has_budgets = drain->pool_was_empty = false;
@@ -102,6 +115,7 @@ void ct_drain_open(struct ct_drain *drain, enum ct_drain_open_reason opening)
     ct_stream_builder_reset(&drain->builder, NULL);
     ct_encoder_start(&drain->encoder, &drain->process);
     ct_ringless_open(drain);
+    ct_evidence_set_running(drain, true);
     ct_ring_readers_start_pass(drain);
     for (size_t i = 0; i < drain->reader_count; i++)
         start_reader(drain->readers[i], opening != CT_OPEN_AT_ONCE);
@@ -138,10 +152,13 @@ uint64_t ct_drain_pass(struct ct_drain *drain)
 
     unsigned starved_threads = ct_ringless_report(drain);
 
+    if (drain->modules)
+        ct_modules_refresh(drain->modules);
     ct_markers_merge(drain);
     ct_ring_readers_finish_pass(drain);
     drain->floor = CT_MAX(drain->floor, drain->timebase.to.ns - 2 * CT_SKEW);
     ct_budgets_check_open(drain, HUNG_AFTER);
+    ct_periodic_spans_check(drain, HUNG_AFTER);
     mark_progress(drain, events_packed(drain) != before);
     ct_commit_if_due(drain);
     ct_ring_sizing_supply(drain);
@@ -183,6 +200,10 @@ void ct_drain_cut(struct ct_drain *drain)
     ct_async_ranges_free(&drain->ranges);
     ct_fibers_clear(drain->fibers);
     ct_flow_matcher_clear(&drain->flows);
+    ct_lane_set_free(&drain->given_spans);
+    ct_hash_table_clear(&drain->releases);
+    ct_hash_table_clear(&drain->loops);
+    ct_evidence_set_running(drain, false);
 }
 
 void ct_drain_close(struct ct_drain *drain)

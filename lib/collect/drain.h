@@ -17,8 +17,12 @@ struct ct_drain_totals {
 };
 
 /* Chunks of about `chunk_bytes` at most go to `fanout`, which stays the caller's. */
-struct ct_drain *ct_drain_new(struct ct_fanout *fanout, size_t chunk_bytes, bool follow_switches);
+struct ct_drain *ct_drain_new(struct ct_fanout *fanout, size_t chunk_bytes);
 void ct_drain_free(struct ct_drain *drain);
+
+/* Before the first window. Both are enum ct_watch; the caller cannot supply `unavailable`. */
+int ct_drain_watch(struct ct_drain *drain, unsigned watch, unsigned unavailable,
+                   struct ct_error *error);
 
 /* Before the first window: from now on, each commit leaves a checkpoint in the black box. */
 int ct_drain_use_black_box(struct ct_drain *drain, struct ct_error *error);

@@ -1,18 +1,21 @@
 /*
  * The data that the parts of the drain share. Only the drain thread touches it. Each part has a
  * header of its own, and calls only parts that come before it in this list: checkpoint, commit,
- * off_cpu, budgets, open_spans, spans, fibers, loss, thread_tracks, ringless, ring_readers,
- * ring_sizing, plain_spans, decode, markers, drain.
+ * evidence, sched_lane, off_cpu, periodic_spans, budgets, open_spans, spans, call_spans,
+ * loop_ticks, given_spans, fibers, loss, thread_tracks, ringless, ring_readers, ring_sizing,
+ * plain_spans, extended_records, decode, markers, drain.
  */
 #pragma once
 
 #include "base/min_heap.h"
 #include "base/time.h"
 #include "chunk/fanout.h"
+#include "collect/modules.h"
 #include "collect/site_cache.h"
 #include "collect/timebase.h"
 #include "record/ring.h"
 #include "stream/async_ranges.h"
+#include "stream/evidence.h"
 #include "stream/flow_matcher.h"
 
 /* How far one core's counter may lag another's. A marker waits this long for its cause. */
@@ -23,6 +26,9 @@
  * short, which must not push the last child out of its parent.
  */
 #define CT_END_MARGIN 2
+
+/* A time from the program that lies further ahead than this is taken for one of another clock. */
+#define CT_FUTURE_MAX (10 * CT_SECOND)
 
 /* What is counted during a window, and reported at its end. */
 enum ct_misuse {
@@ -36,6 +42,8 @@ enum ct_misuse {
     CT_FIBER_ALREADY_RUNNING,
     CT_TEXT_TOO_LONG,
     CT_SWITCHES_LOST,
+    CT_RELEASE_IN_FUTURE,
+    CT_BAD_GIVEN_TIMES,
     CT_MISUSE_COUNT
 };
 
@@ -55,7 +63,16 @@ struct ct_ring_reader {
     bool thread_is_gone;
     bool has_registered_name;
     uint32_t name_serial;
+
+    bool is_watched;            /* the thread has registered, or the watch library has adopted it */
+    unsigned watched;           /* the last CT_ARG_WATCHED that one of its spans got */
     struct ct_off_cpu *off_cpu; /* NULL unless its context switches are followed */
+    int32_t lock_holder;        /* of the lock that it is waiting for, or 0 */
+
+    /* For loop_ticks.h. */
+    bool has_own_budgets, has_woken;
+    uint32_t loop_lane; /* or CT_NO_TRACK */
+    uint64_t last_release;
 
     uint64_t due;      /* if the next record is a marker: when its turn is */
     uint8_t deferrals; /* and how often it has been put off */
@@ -73,6 +90,7 @@ struct ct_drain {
     struct ct_fanout *fanout;
     struct ct_process process;
     bool open;
+    uint64_t opened_at;
     bool opened_at_init; /* so no span, range or fiber can have begun before the window */
 
     /* The latest clock reading, `timebase.to`, is the horizon: a pass reads no later record. */
@@ -96,10 +114,18 @@ struct ct_drain {
     struct ct_async_ranges ranges;
     struct ct_fibers *fibers;
     struct ct_ringless_reader *ringless; /* one for each entry of ct_producers.ringless */
-    bool follows_switches;
-    bool reported_refusal; /* of the kernel, to report context switches */
+    struct ct_lane_set given_spans;
+
     bool has_budgets;
     uint64_t budgets_checked_until;
+    struct ct_hash_table releases; /* of open spans, by the time and the track of their begins */
+    struct ct_hash_table loops;    /* see periodic_spans.c */
+
+    unsigned watch, unavailable; /* enum ct_watch; see ct_drain_watch() */
+    struct ct_cpu_history
+        *cpu_history; /* here and in the next: NULL if it is not needed or to be had */
+    struct ct_modules *modules;
+    bool reported_refusal; /* of perf_event_open */
 
     uint64_t event_count; /* here and in the next: see struct ct_drain_totals */
     uint64_t dropped_count;
@@ -165,6 +191,12 @@ static inline bool ct_drain_put(struct ct_drain *drain, struct ct_event *event)
 
     drain->event_count += added;
     return added;
+}
+
+/* A tick a little past the horizon waits for the next pass. One far past it predates a reset. */
+static inline bool ct_drain_is_past_horizon(const struct ct_drain *drain, uint64_t tick)
+{
+    return tick - drain->timebase.to.tick - 1 < drain->horizon_slack;
 }
 
 /*

@@ -45,6 +45,11 @@ void ct_loss_summarize(const struct ct_drain *drain)
         [CT_TEXT_TOO_LONG] = {"strings longer than CACTUS_TRACE_TEXT_MAX, cut short", false},
         [CT_SWITCHES_LOST] = {"bursts of context switches or page faults too dense to follow",
                               false},
+        [CT_RELEASE_IN_FUTURE] =
+            {"releases far in the future, ignored; they must be ns of CLOCK_MONOTONIC", false},
+        [CT_BAD_GIVEN_TIMES] = {"spans that end before they begin or far from the trace, dropped; "
+                                "their times must be ns of CLOCK_MONOTONIC",
+                                false},
     };
     bool lost = !ct_loss_is_empty(drain->lost);
 

@@ -24,7 +24,7 @@
 enum ct_span_flag {
     CT_SPAN_HIDDEN = 1 << 2,    /* a placeholder for a span that is not in the trace */
     CT_SPAN_LOST = 1 << 3,      /* hidden, and counted as dropped */
-    CT_SPAN_HAS_VALUE = 1 << 4, /* a budget or a run-time name, so its end takes more work */
+    CT_SPAN_HAS_VALUE = 1 << 4, /* a budget, a run-time name or evidence: its end takes more work */
     CT_SPAN_HAS_ENDED = 1 << 5, /* a scope that is cut as soon as the spans above it have ended */
 };
 

@@ -2,6 +2,7 @@
 
 #include "collect/commit.h"
 #include "collect/fibers.h"
+#include "collect/loop_ticks.h"
 #include "collect/loss.h"
 #include "collect/off_cpu.h"
 #include "collect/ringless.h"
@@ -22,7 +23,7 @@ struct ct_ring_reader *ct_ring_reader_add(struct ct_drain *drain, struct ct_ring
         return NULL;
     reader->ring = ring;
     reader->at = reader->head = ct_ring_tail(ring);
-    reader->thread = reader->track = CT_NO_TRACK;
+    reader->thread = reader->track = reader->loop_lane = CT_NO_TRACK;
     reader->found_at = drain->timebase.to.ns;
     return ring->reader = drain->readers[drain->reader_count++] = reader;
 }
@@ -61,8 +62,14 @@ static bool update_track(struct ct_drain *drain, struct ct_ring_reader *reader)
     }
     if (*name)
         ct_stream_builder_rename(&drain->builder, reader->thread, name);
-    if (registered)
+
+    /* Relaxed, as in ct_producer_set_watched(). */
+    if (registered ||
+        (!reader->is_watched &&
+         __atomic_load_n(&ct_ring_reader_newest(reader)->is_watched, __ATOMIC_RELAXED))) {
+        reader->is_watched = true;
         ct_off_cpu_start(drain, reader);
+    }
     return true;
 }
 
@@ -97,6 +104,7 @@ void ct_ring_readers_start_pass(struct ct_drain *drain)
     drain->first_rings = first_rings;
     for (size_t i = drain->reader_count; i-- > 0;) {
         take_snapshots(drain->readers[i], ask_kernel);
+        ct_off_cpu_start_pass(drain->readers[i]);
         if (!update_track(drain, drain->readers[i]))
             remove_reader(drain, i);
     }
@@ -129,10 +137,11 @@ bool ct_ring_reader_move_on(struct ct_drain *drain, struct ct_ring_reader *reade
     return true;
 }
 
-/* Ends what the thread has on other tracks: its time off the CPU, and the run of its fiber. */
+/* Ends what the thread has on other tracks: its time off the CPU, its ticks and its fiber's run. */
 static void leave_lanes(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t time)
 {
     ct_off_cpu_stop(drain, reader);
+    ct_loop_ticks_stop(drain, reader, time);
     if (ct_ring_reader_is_in_fiber(reader))
         ct_fiber_leave(drain, reader, time, CT_CUT);
 }
@@ -144,7 +153,7 @@ void ct_ring_readers_finish_pass(struct ct_drain *drain)
         struct ct_ring *ring = reader->ring;
 
         report_loss(drain, reader, false);
-        ct_off_cpu_advance(drain, reader, drain->timebase.to.ns - 2 * CT_SKEW);
+        ct_off_cpu_finish_pass(drain, reader);
         if (!reader->thread_is_gone || reader->at != reader->head || ring->seen.next)
             continue;
         leave_lanes(drain, reader, drain->floor);

@@ -250,6 +250,12 @@ void ct_span_argument(struct ct_drain *drain, struct ct_ring_reader *reader,
         ct_drain_put(drain, argument);
 }
 
+void ct_span_set_release(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t release)
+{
+    if (!(innermost_flags(&drain->stacks[reader->track]) & CT_SPAN_HIDDEN))
+        ct_budget_set_release(drain, reader, release);
+}
+
 /* What may end the gap's begin at `index`, counted from the outermost. */
 static unsigned gap_begin_ended_by(const struct ct_ring_gap *gap, uint32_t index)
 {

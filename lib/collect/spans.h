@@ -39,6 +39,9 @@ void ct_span_next(struct ct_drain *drain, struct ct_ring_reader *reader, struct 
 void ct_span_argument(struct ct_drain *drain, struct ct_ring_reader *reader,
                       struct ct_event *argument);
 
+/* For the span that has just begun. */
+void ct_span_set_release(struct ct_drain *drain, struct ct_ring_reader *reader, uint64_t release);
+
 /* Cuts the spans whose ends are in the gap, and pushes placeholders for the begins in it. */
 void ct_spans_apply_gap(struct ct_drain *drain, uint32_t track, const struct ct_ring_gap *gap,
                         uint64_t time);

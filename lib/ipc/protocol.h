@@ -22,6 +22,9 @@
 /* `capture -- PROGRAM` sets it to a socket directory that holds only that capture's socket. */
 #define CT_CAPTURE_VARIABLE "CACTUS_TRACE_CAPTURE"
 
+/* `run` sets it too: the library is to start by itself, and to find the program's loops. */
+#define CT_RUN_VARIABLE "CACTUS_TRACE_RUN"
+
 enum ct_ipc_command {
     CT_IPC_SUBSCRIBE = 1,
     CT_IPC_START,

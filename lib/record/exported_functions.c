@@ -44,6 +44,18 @@ void(cactus_trace_begin_budget)(const struct cactus_trace_label *label, uint64_t
     cactus_trace_begin_(AT(label), CACTUS_TRACE_IS_BEGIN_BUDGET_, ns);
 }
 
+void(cactus_trace_begin_deadline)(const struct cactus_trace_label *label, uint64_t release_ns,
+                                  uint64_t budget_ns)
+{
+    cactus_trace_begin_deadline_(AT(label), CACTUS_TRACE_IS_BEGIN_BUDGET_, release_ns, budget_ns);
+}
+
+void cactus_trace_span_at(const struct cactus_trace_label *label, uint64_t begin_ns,
+                          uint64_t end_ns)
+{
+    cactus_trace_span_at_(AT(label), begin_ns, end_ns);
+}
+
 void cactus_trace_next(const struct cactus_trace_label *label)
 {
     cactus_trace_begin_(AT(label), CACTUS_TRACE_IS_NEXT_, 0);

@@ -18,6 +18,14 @@
 void ct_record_extended(uintptr_t gate, const struct cactus_trace_site_ *site, uint8_t kind,
                         const void *value);
 
+/* The same for a payload of `count` words, which is at least as many as the kind's row says. */
+void ct_record_words(uintptr_t gate, const struct cactus_trace_site_ *site, uint8_t kind,
+                     const void *value, size_t count);
+
+/* For CACTUS_TRACE_SPAN_AT. */
+void ct_record_span_at(uintptr_t gate, const struct cactus_trace_site_ *site, uint64_t begin,
+                       uint64_t end);
+
 /* The low byte stays 0, so that find_cause() in markers.c never takes a header for a marker. */
 static inline uint64_t ct_extended_header(uint8_t kind, size_t words)
 {

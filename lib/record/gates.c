@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "black_box/site_table.h"
 #include "record/clock.h"
+#include "record/extended.h"
 #include "record/producer.h"
 #include "record/slow_path.h"
 
@@ -23,6 +24,7 @@ static const struct cactus_trace_calls_ calls = {
     .record_span = ct_record_span,
     .merge_category = ct_unit_merge_category,
     .prefault = ct_routines_prefault,
+    .span_at = ct_record_span_at,
 };
 
 /* All under CT_LOCK_UNITS. */
@@ -232,6 +234,7 @@ int ct_gates_set_categories(struct ct_strview list, struct ct_error *error)
     ct_lock(CT_LOCK_UNITS);
     ct_free(categories);
     categories = copy;
+    __atomic_fetch_add(&ct_producers.category_changes, 1, __ATOMIC_RELAXED);
     set_all_gates();
     ct_unlock(CT_LOCK_UNITS);
     return 0;

@@ -1,13 +1,13 @@
 #include "record/memlock_limit.h"
 
 #include <inttypes.h>
-#include <link.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "base/filesystem.h"
 #include "base/parse.h"
+#include "base/symbol_users.h"
 
 /* `field` is the start of a line of /proc/self/status. */
 static uint64_t status_bytes(const char *field)
@@ -44,44 +44,10 @@ static uint64_t limit_for(int flags)
     return UINT64_MAX;
 }
 
-/* The names of the symbols that the module imports and exports. Empty for a static program. */
-static struct ct_strview symbol_names(const struct dl_phdr_info *module)
-{
-    const ElfW(Dyn) *entry = NULL;
-    uintptr_t address = 0;
-    size_t size = 0;
-
-    for (int i = 0; i < module->dlpi_phnum; i++)
-        if (module->dlpi_phdr[i].p_type == PT_DYNAMIC)
-            entry = (const ElfW(Dyn) *)(module->dlpi_addr + module->dlpi_phdr[i].p_vaddr);
-    for (; entry && entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == DT_STRTAB)
-            address = entry->d_un.d_ptr;
-        else if (entry->d_tag == DT_STRSZ)
-            size = entry->d_un.d_val;
-    }
-
-    /* The loader relocates this address only where the dynamic section is writable. */
-    address += address < module->dlpi_addr ? module->dlpi_addr : 0;
-    return (struct ct_strview){address ? (const char *)address : "", size};
-}
-
-static int count_if_it_names_mlockall(struct dl_phdr_info *module, size_t size, void *count)
-{
-    const struct ct_strview names = symbol_names(module);
-
-    (void)size;
-    *(int *)count += memmem(names.text, names.length, "mlockall", sizeof "mlockall") != NULL;
-    return 0;
-}
-
 /* The C library alone has the name if nothing imports it. In a static program no module has it. */
 static bool may_call_mlockall(void)
 {
-    int count = 0;
-
-    dl_iterate_phdr(count_if_it_names_mlockall, &count);
-    return count != 1;
+    return ct_symbol_users("mlockall").count != 1;
 }
 
 struct ct_lockable ct_lockable(void)

@@ -35,6 +35,12 @@ void ct_routines_prefault(uintptr_t code)
     populate(code - ROUTINES_REACH, code + ROUTINES_REACH, MADV_POPULATE_READ);
 }
 
+void ct_module_prefault(uintptr_t start, uintptr_t end)
+{
+    populate(start, end, MADV_POPULATE_READ);
+    populate(start, end, MADV_POPULATE_WRITE);
+}
+
 void ct_record_prefault(void)
 {
     const uintptr_t code = (uintptr_t)ct_record;

@@ -40,6 +40,7 @@ static void move_on(struct ct_ring *ring)
         memcpy(ring->name, old->name, sizeof ring->name);
         __atomic_store_n(&ring->name_serial, old->name_serial, __ATOMIC_RELAXED);
         __atomic_store_n(&ring->registered, old->registered, __ATOMIC_RELAXED);
+        __atomic_store_n(&ring->is_watched, old->is_watched, __ATOMIC_RELAXED);
     }
     ct_ring_set_state(ring, CT_RING_OWNED);
     use_ring(ring);
@@ -243,6 +244,18 @@ void ct_producer_lose_nested(bool span)
         count_loss(&producer.ring->nested, span, true);
     else
         lose_without_ring(span);
+}
+
+bool ct_producer_set_watched(void)
+{
+    struct ct_producer *self = ct_producer_enter();
+
+    if (!self)
+        return false;
+    if (self->ring) /* relaxed: the drain looks again at each pass */
+        __atomic_store_n(&self->ring->is_watched, true, __ATOMIC_RELAXED);
+    ct_producer_leave(self);
+    return self->ring != NULL;
 }
 
 struct ct_ring *ct_producer_ring(void)

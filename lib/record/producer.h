@@ -21,9 +21,10 @@ struct ct_ringless_thread {
 
 /* What all producers share. Accesses are atomic, and relaxed unless they say otherwise. */
 struct ct_producers {
-    uint32_t window;  /* counts windows: a gap from an earlier one is discarded */
-    uint32_t unloads; /* counts dlclose calls: a site from before one may be unmapped */
-    bool paused;      /* gates may be set, but the window has yet to open, or has closed */
+    uint32_t window;           /* counts windows: a gap from an earlier one is discarded */
+    uint32_t unloads;          /* counts dlclose calls: a site from before one may be unmapped */
+    uint32_t category_changes; /* after one, a loop may be silent only because it is muted */
+    bool paused;               /* gates may be set, but the window has yet to open, or has closed */
     void (*on_first_claim)(void); /* real-time safe, or NULL: a thread has a ring from the pool */
     uint32_t first_rings;         /* counts the times that a thread with no ring got one */
     uint32_t ringless_count;
@@ -97,6 +98,9 @@ void ct_producer_publish(struct ct_producer *self, uint64_t *end);
 /* Each counts one lost span, or one other event. */
 void ct_producer_lose(struct ct_producer *self, bool span);
 void ct_producer_lose_nested(bool span);
+
+/* Has the drain follow a thread that has not registered. False if there is no ring for it. */
+bool ct_producer_set_watched(void);
 
 /* For set-up calls: the calling thread's ring, or NULL. */
 struct ct_ring *ct_producer_ring(void);

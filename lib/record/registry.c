@@ -131,6 +131,7 @@ static void retire(struct ct_ring *ring)
     ring->name[0] = '\0';
     __atomic_store_n(&ring->name_serial, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&ring->registered, false, __ATOMIC_RELAXED);
+    __atomic_store_n(&ring->is_watched, false, __ATOMIC_RELAXED);
 
     /* In a black box, a ring that its checkpoint does not know must be an empty one. */
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -65,6 +65,7 @@ struct ct_ring {
     uint32_t name_serial; /* counts changes; the name itself is under CT_LOCK_RINGS */
     bool registered; /* its thread is sure to announce its exit; about others the kernel is asked */
     bool is_elastic; /* it has a default size, so its thread may get more room */
+    bool is_watched; /* evidence is gathered on its thread, though that has not registered */
     uint32_t moved_by; /* bytes from where it was written: 0, but in a copy from a black box */
     size_t reserve;    /* words kept free for the ends of open spans */
     size_t bytes;

@@ -15,8 +15,8 @@ struct range {
 };
 
 struct search {
-    const struct cactus_trace_unit_ *unit; /* only its module is searched, unless this is NULL */
-    struct range *readable;                /* what all modules have mapped from their files */
+    const void *variable;   /* only its module is searched, unless this is NULL */
+    struct range *readable; /* what all modules have mapped from their files */
     size_t count, capacity;
     int code;
     struct ct_error *error;
@@ -100,15 +100,15 @@ static void search_range(struct search *search, struct range range)
             search->code = ct_site_table_add(at, &site, search->error);
 }
 
-static bool has_unit(const struct search *search, const struct dl_phdr_info *module)
+static bool is_wanted(const struct search *search, const struct dl_phdr_info *module)
 {
     for (int i = 0; i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
         const uintptr_t start = range_of(module, segment).start;
 
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W) &&
-            (search->unit ? (uintptr_t)search->unit - start < segment->p_memsz
-                          : ct_unit_exists_in(start, segment->p_memsz)))
+            (search->variable ? (uintptr_t)search->variable - start < segment->p_memsz
+                              : ct_unit_exists_in(start, segment->p_memsz)))
             return true;
     }
     return false;
@@ -119,7 +119,7 @@ static int search_module(struct dl_phdr_info *module, size_t size, void *context
     struct search *search = context;
 
     (void)size;
-    if (!has_unit(search, module))
+    if (!is_wanted(search, module))
         return 0;
 
     bool is_same =
@@ -129,7 +129,7 @@ static int search_module(struct dl_phdr_info *module, size_t size, void *context
                module->dlpi_adds;
 
     /* Each source file of a module attaches a unit, one after another. */
-    if (search->unit && is_same)
+    if (search->variable && is_same)
         return 1;
 
     /* From inside this call, so that no module is unloaded meanwhile. */
@@ -141,16 +141,16 @@ static int search_module(struct dl_phdr_info *module, size_t size, void *context
         if (is_readable(&module->dlpi_phdr[i]) &&
             ((module->dlpi_phdr[i].p_flags & PF_W) || module->dlpi_addr == 0))
             search_range(search, range_of(module, &module->dlpi_phdr[i]));
-    return search->code || search->unit;
+    return search->code || search->variable;
 }
 
-static int search_modules(const struct cactus_trace_unit_ *unit, struct ct_error *error)
+static int search_modules(const void *variable, struct ct_error *error)
 {
     struct search *search = ct_alloc(sizeof *search);
 
     if (!search)
         return CT_FAIL_MEMORY(error);
-    search->unit = unit;
+    search->variable = variable;
     search->error = error;
     dl_iterate_phdr(search_module, search);
 
@@ -166,10 +166,10 @@ int ct_site_search_all(struct ct_error *error)
     return search_modules(NULL, error);
 }
 
-void ct_site_search_module_of(const struct cactus_trace_unit_ *unit)
+void ct_site_search_module_of(const void *variable)
 {
     struct ct_error error;
 
-    if (ct_site_table_is_open() && search_modules(unit, &error) != 0)
+    if (ct_site_table_is_open() && search_modules(variable, &error) != 0)
         ct_message("%s; the black box may lack the names of a module's markers", error.text);
 }

@@ -6,12 +6,10 @@
  */
 #pragma once
 
-#include <cactus_trace/abi.h>
-
 #include "base/error.h"
 
 /* Adds the sites of every module that has a unit to black_box/site_table.h. */
 int ct_site_search_all(struct ct_error *error);
 
-/* The same for the module of a unit that has just been attached, if there is a black box. */
-void ct_site_search_module_of(const struct cactus_trace_unit_ *unit);
+/* If there is a black box: the same for one module, which has `variable` among its data. */
+void ct_site_search_module_of(const void *variable);

@@ -23,3 +23,6 @@ void ct_record_prefault(void);
 
 /* The same for a module's copy of the header's routines, given the address of one. */
 void ct_routines_prefault(uintptr_t code);
+
+/* The same for all of a small module's code and data. */
+void ct_module_prefault(uintptr_t start, uintptr_t end);

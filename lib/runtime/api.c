@@ -22,6 +22,8 @@
 #include "runtime/thread_registration.h"
 #include "runtime/toggle_signal.h"
 #include "runtime/unload.h"
+#include "runtime/watch_library.h"
+#include "stream/evidence.h"
 
 #define VERSION(major, minor, patch)                                                               \
     CACTUS_TRACE_STRING_(major) "." CACTUS_TRACE_STRING_(minor) "." CACTUS_TRACE_STRING_(patch)
@@ -30,6 +32,7 @@
 static pthread_rwlock_t session_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static struct ct_session *session;
 static struct ct_control_server *control_server;
+static bool was_started_by_run; /* the session is not the program's own */
 static pid_t known_pid;
 
 /* No fork handler runs after vfork or a bare clone. Such a child must not wait for our threads. */
@@ -53,6 +56,18 @@ static void forget_session(void)
     if (session)
         ct_gates_set_categories(ct_strview(NULL), CT_IGNORE_ERROR);
     session = NULL;
+    ct_watch_library_stop();
+}
+
+static void close_session(bool at_exit)
+{
+    ct_watch_library_stop();
+    ct_control_server_stop(control_server);
+    ct_session_close(session);
+    ct_control_server_free(control_server);
+    if (!at_exit)
+        ct_toggle_remove();
+    forget_session();
 }
 
 static void shut_down(bool at_exit)
@@ -62,14 +77,8 @@ static void shut_down(bool at_exit)
     if (is_child_without_handlers() || !ct_setup_call_enter(&call))
         return;
     pthread_rwlock_wrlock(&session_lock);
-    if (session && !has_lost_descriptors()) {
-        ct_control_server_stop(control_server);
-        ct_session_close(session);
-        ct_control_server_free(control_server);
-        if (!at_exit)
-            ct_toggle_remove();
-        forget_session();
-    }
+    if (session && !has_lost_descriptors())
+        close_session(at_exit);
     ct_black_box_remove(); /* if the descriptors were lost, this is still a clean end */
     if (at_exit)
         ct_toggle_disarm();
@@ -123,9 +132,12 @@ static void after_fork_in_child(void)
     start_in_process();
 }
 
+static void init_for_run(void);
+
 static void on_first_attach(void)
 {
     start_in_process();
+    ct_watch_library_load(init_for_run);
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
@@ -150,13 +162,15 @@ void cactus_trace_detach_(struct cactus_trace_unit_ *unit)
     ct_setup_call_leave(&call, CT_KEEP_LAST_ERROR);
 }
 
-static int init(const struct cactus_trace_options *options, struct ct_error *error)
+static int init(const struct cactus_trace_options *options, bool for_run, struct ct_error *error)
 {
     static bool has_atexit_handler;
     struct ct_settings settings;
 
     if (has_lost_descriptors())
         return CT_FAIL(error, EBADF, CT_LOST_DESCRIPTORS_MESSAGE);
+    if (session && was_started_by_run && !for_run)
+        close_session(false); /* a plugin's init, whose options are to hold */
     if (session)
         return CT_FAIL(error, EALREADY, "cactus_trace_init has been called already");
 
@@ -164,10 +178,15 @@ static int init(const struct cactus_trace_options *options, struct ct_error *err
 
     if (code)
         return code;
+    /* The program knows nothing of the library, so none of its signals may be taken. */
+    if (for_run && !settings.signal_was_named)
+        settings.signal = 0;
     ct_memory_sizes_choose(&settings);
     if ((code = ct_session_open(&session, &settings, error)))
         return code;
     control_server = ct_control_server_open(session);
+    was_started_by_run = for_run;
+    ct_watch_library_start(settings.watch, !for_run);
     ct_toggle_unblock_if_taken();
     /* If this thread registered before init, the options may have named another signal since. */
     if (ct_producer_ring() && ct_producer_ring()->registered)
@@ -178,7 +197,7 @@ static int init(const struct cactus_trace_options *options, struct ct_error *err
     return 0;
 }
 
-int cactus_trace_init(const struct cactus_trace_options *options)
+static int init_and_report(const struct cactus_trace_options *options, bool for_run)
 {
     struct ct_setup_call call;
 
@@ -186,7 +205,7 @@ int cactus_trace_init(const struct cactus_trace_options *options)
         return -EDEADLK;
     pthread_rwlock_wrlock(&session_lock);
 
-    int code = init(options, &call.error);
+    int code = init(options, for_run, &call.error);
 
     pthread_rwlock_unlock(&session_lock);
 
@@ -194,6 +213,16 @@ int cactus_trace_init(const struct cactus_trace_options *options)
     if (code && code != -EALREADY)
         ct_message("%s; not tracing", call.error.text);
     return ct_setup_call_leave(&call, code);
+}
+
+int cactus_trace_init(const struct cactus_trace_options *options)
+{
+    return init_and_report(options, false);
+}
+
+static void init_for_run(void)
+{
+    init_and_report(NULL, true);
 }
 
 void cactus_trace_shutdown(void)
@@ -220,8 +249,10 @@ static int register_thread(const char *name, size_t ring_bytes, struct ct_error 
     if (code == 0)
         ct_toggle_block(session ? NULL : &environment);
     /* The thread's context switches are watched from the pass in which the drain finds it. */
-    if (code == 0 && session && session->settings.sched)
+    if (code == 0 && session && (session->settings.watch & CT_WATCH_SCHED))
         ct_drain_thread_catch_up();
+    if (code == 0)
+        ct_watch_library_watch_thread();
     return code;
 }
 

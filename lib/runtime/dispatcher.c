@@ -12,7 +12,7 @@ bool ct_dispatcher_init(struct ct_dispatcher *dispatcher, const struct ct_settin
     dispatcher->queue_bytes = settings->buffer;
     dispatcher->clock = settings->clock;
     dispatcher->print_level = settings->print;
-    dispatcher->drain = ct_drain_new(&dispatcher->fanout, settings->chunk, settings->sched);
+    dispatcher->drain = ct_drain_new(&dispatcher->fanout, settings->chunk);
     return dispatcher->drain != NULL;
 }
 

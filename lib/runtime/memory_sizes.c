@@ -1,8 +1,11 @@
 #include "runtime/memory_sizes.h"
 
+#include <sys/sysinfo.h>
+
 #include "record/gates.h"
 #include "record/memlock_limit.h"
 #include "record/ring.h"
+#include "stream/evidence.h"
 
 #define DEFAULT_BUFFER (4 * CT_MIB)
 #define CHUNK_MIN (4 * CT_KIB)
@@ -23,6 +26,11 @@
 #define BLACK_BOX_SPAN (5 * CT_SECOND)
 #define BLACK_BOX_SIZE (4 * CT_MIB)
 #define CAPTURE_BOX_SIZE CT_MIB
+
+/* The kernel's buffers, for each CPU and for one registered thread; see collect/perf_buffer.h. */
+#define SCHED_PER_CPU (132 * CT_KIB)
+#define SCHED_PER_THREAD (260 * CT_KIB)
+#define STACKS_PER_THREAD (648 * CT_KIB)
 
 #define RING_HEADER (4 * CT_KIB)
 
@@ -49,12 +57,21 @@ uint64_t ct_memory_sizes_heap(const struct ct_settings *settings)
     return total;
 }
 
+static uint64_t kernel_buffers(unsigned watch)
+{
+    if (!(watch & CT_WATCH_SCHED))
+        return 0;
+    return (uint64_t)get_nprocs() * SCHED_PER_CPU + SCHED_PER_THREAD +
+           (watch & CT_WATCH_STACKS ? STACKS_PER_THREAD : 0);
+}
+
 uint64_t ct_memory_sizes_total(const struct ct_settings *settings)
 {
     const uint64_t threads = output_count(settings) + (settings->print != CT_PRINT_NOTHING);
 
     return settings->pool * (settings->pool_ring + RING_HEADER) + settings->history_size +
-           ct_memory_sizes_heap(settings) + OVERHEAD + threads * OVERHEAD_PER_OUTPUT;
+           ct_memory_sizes_heap(settings) + OVERHEAD + threads * OVERHEAD_PER_OUTPUT +
+           kernel_buffers(settings->watch);
 }
 
 static void choose_rings(struct ct_settings *settings, unsigned halvings)

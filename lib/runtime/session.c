@@ -14,6 +14,7 @@
 #include "runtime/memory_sizes.h"
 #include "runtime/thread_registration.h"
 #include "runtime/toggle_signal.h"
+#include "runtime/watch_library.h"
 
 #define INIT_PEER_TIMEOUT (10 * CT_MS)
 
@@ -130,7 +131,12 @@ static int acquire_resources(struct ct_session *session, const struct ct_setting
     if (!ct_dispatcher_init(&session->dispatcher, settings))
         return CT_FAIL_MEMORY(error);
 
-    int code = ct_history_setup_open(&session->history, settings, &session->dispatcher, error);
+    /* Before any of the library's threads starts, so that they inherit what follows threads. */
+    int code = ct_drain_watch(session->dispatcher.drain, settings->watch,
+                              ct_watch_library_connect(settings->watch), error);
+
+    if (code == 0)
+        code = ct_history_setup_open(&session->history, settings, &session->dispatcher, error);
 
     /* Outputs before rings: loading LTTng may fork, which is slower the more is mapped. */
     if (code == 0)

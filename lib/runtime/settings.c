@@ -11,6 +11,7 @@
 #include "ipc/protocol.h"
 #include "record/gates.h"
 #include "record/pool.h"
+#include "stream/evidence.h"
 
 #define OPTION(name) offsetof(struct cactus_trace_options, name)
 
@@ -95,6 +96,24 @@ static bool parse_flight(struct ct_strview word, struct ct_settings *settings)
     return parse_size_between(word, 64 * CT_KIB, INT64_MAX, &settings->flight.size);
 }
 
+/* Samples are taken along with the context switches, which say when there can be none. */
+static bool parse_watch(struct ct_strview word, unsigned *watch)
+{
+    bool is_valid = ct_watch_parse(word, watch);
+
+    *watch |= *watch & CT_WATCH_STACKS ? CT_WATCH_SCHED : 0;
+    return is_valid;
+}
+
+static bool parse_sched(struct ct_strview word, unsigned *watch)
+{
+    bool on = false;
+    bool is_valid = ct_parse_switch(word, &on);
+
+    *watch |= on ? CT_WATCH_SCHED : 0;
+    return is_valid;
+}
+
 /* `option` is the offset of a field of the options, and `word` its value, which is not empty. */
 static bool parse_setting(struct ct_settings *settings, size_t option, struct ct_strview word)
 {
@@ -140,7 +159,9 @@ static bool parse_setting(struct ct_settings *settings, size_t option, struct ct
         settings->flight_fatal_was_named = true;
         return ct_parse_switch(word, &settings->flight_fatal);
     case OPTION(sched):
-        return ct_parse_switch(word, &settings->sched);
+        return parse_sched(word, &settings->watch);
+    case OPTION(watch):
+        return parse_watch(word, &settings->watch);
     case OPTION(control):
         if (is_off(word))
             settings->control = false;
@@ -165,7 +186,7 @@ static bool parse_setting(struct ct_settings *settings, size_t option, struct ct
 
 #define SETTING(NAME, name) "CACTUS_TRACE_" #NAME, #name, OPTION(name)
 
-/* START comes after the settings that change its default. */
+/* START comes after the settings that change its default, and SCHED adds to WATCH. */
 static const struct setting {
     const char *variable;
     const char *field;
@@ -189,6 +210,7 @@ static const struct setting {
     {SETTING(FLIGHT_AFTER, flight_after), "a time with its unit, such as 500ms"},
     {SETTING(FLIGHT_HOLD_OFF, flight_hold_off), "a time with its unit, such as 30s"},
     {SETTING(FLIGHT_FATAL, flight_fatal), "on or off"},
+    {SETTING(WATCH, watch), CT_WATCH_ACCEPTS},
     {SETTING(SCHED, sched), "on or off"},
     {SETTING(CONTROL, control), ""},
     {SETTING(TRACY_WAIT, tracy_wait), "a time with its unit, such as 5s, or off"},

@@ -50,7 +50,7 @@ struct ct_settings {
     bool flight_fatal, flight_fatal_was_named;
     enum ct_black_box_choice black_box;
     struct ct_strview black_box_directory;
-    bool sched;
+    unsigned watch; /* enum ct_watch */
     bool control;
     struct ct_strview control_directory;
     uint64_t tracy_wait;

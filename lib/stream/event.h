@@ -10,7 +10,8 @@
  *    time of the event before it, and a begin may have the time of the end just before it.
  *  - The markers of one flow id are in order, and all markers are in time order to within some
  *    microseconds. Other events come in runs from one thread, so threads are not in order with
- *    each other; a PROGRESS event says that everything before its time has come.
+ *    each other; a PROGRESS event says that everything before its time has come. Only a span
+ *    with the program's own times (CACTUS_TRACE_SPAN_AT) may come after that.
  *
  * Async ranges and fibers are already resolved: they are plain spans on tracks of their own.
  * Text is raw bytes with no NUL after it, and need not be valid UTF-8.
@@ -44,6 +45,18 @@ enum ct_kind {
     CT_SNAPSHOT, /* the reason, as text: the flight recorder was triggered here */
     CT_PROGRESS, /* no track. All threads' events before this time have come */
     CT_CRASH,    /* the cause as text, or none if unknown: the process did not end cleanly */
+    /* These four are on a scheduler lane. See evidence.h. */
+    CT_SAMPLE,       /* a stack, as text: where the thread was running */
+    CT_FAULT_SAMPLE, /* likewise: where it took a page fault */
+    CT_PAGE_FAULTS,  /* payload ct_page_faults */
+    CT_STOLEN,       /* payload ct_stolen */
+
+    /* Only rings have these, which the drain turns into other events. A black box stores them. */
+    CT_SPAN_AT = 240, /* the begin and the end, in ns */
+    CT_WATCHED_CALL,  /* here and below: see record/watched_calls.h */
+    CT_CALL_RESULT,
+    CT_LOOP_WAKE,
+    CT_LOOP_SLEEP,
 };
 
 /* The cause of the CT_CRASH that a reader adds to a trace that has no end. */
@@ -129,14 +142,15 @@ static inline bool ct_loss_is_empty(struct ct_loss loss)
 }
 
 enum ct_overrun_flag {
-    CT_STILL_OPEN = 1 << 0, /* the span had not ended yet; another overrun follows when it does */
-    CT_HAS_CAUSE = 1 << 1,  /* the scheduler was watched, so the last three fields are known */
+    CT_STILL_OPEN = 1 << 0,  /* the span had not ended yet; another overrun follows when it does */
+    CT_HAS_CAUSE = 1 << 1,   /* the scheduler was watched, so the last three fields are known */
+    CT_NOT_STARTED = 1 << 2, /* with CT_STILL_OPEN: it had not even begun */
 };
 
 struct ct_overrun {
     uint64_t flags;
-    uint64_t budget; /* ns, like the next three */
-    uint64_t elapsed;
+    uint64_t budget;  /* ns, like the next three */
+    uint64_t elapsed; /* since the release, or else the begin */
     uint64_t preempted;
     uint64_t blocked;
     uint64_t page_faults;

@@ -1,6 +1,8 @@
 /* Each kind of event, described once. kinds.h explains the columns. */
 #include "stream/kinds.h"
 
+#include "stream/evidence.h"
+
 #define FIELDS(...) ((const struct ct_field[]){__VA_ARGS__, {0}})
 #define WORD_OF(type, member) (offsetof(struct type, member) / sizeof(uint64_t))
 #define PAYLOAD(type) .value_type = CT_VALUE_WORDS, .words = sizeof(struct type) / sizeof(uint64_t)
@@ -43,7 +45,8 @@ const struct ct_kind_info ct_kinds[CT_KIND_LIMIT] = {
             {"preempted_ns", .word = WORD_OF(ct_overrun, preempted), .only_if = CT_HAS_CAUSE},
             {"blocked_ns", .word = WORD_OF(ct_overrun, blocked), .only_if = CT_HAS_CAUSE},
             {"page_faults", .word = WORD_OF(ct_overrun, page_faults), .only_if = CT_HAS_CAUSE},
-            {"still_open", .type = CT_TYPE_TRUE, .only_if = CT_STILL_OPEN})},
+            {"still_open", .type = CT_TYPE_TRUE, .only_if = CT_STILL_OPEN},
+            {"not_started", .type = CT_TYPE_TRUE, .only_if = CT_NOT_STARTED})},
     [CT_SNAPSHOT] = {
         "cactus_trace.snapshot", .traits = CT_TIMED | CT_GENERIC_INSTANT | CT_TRIGGER,
         .level = CT_WARN, .value_type = CT_VALUE_TEXT, .fields = FIELDS(
@@ -52,5 +55,33 @@ const struct ct_kind_info ct_kinds[CT_KIND_LIMIT] = {
         "cactus_trace.crash", .traits = CT_TIMED | CT_GENERIC_INSTANT, .level = CT_ERROR,
         .value_type = CT_VALUE_TEXT, .fields = FIELDS(
             {"cause", .type = CT_TYPE_TEXT})},
+
+    [CT_SAMPLE] = {
+        "cactus_trace.sample", .traits = CT_TIMED | CT_GENERIC_INSTANT | CT_EVIDENCE,
+        .value_type = CT_VALUE_TEXT, .fields = FIELDS(
+            {"stack", .type = CT_TYPE_TEXT})},
+    [CT_FAULT_SAMPLE] = {
+        "cactus_trace.fault_sample", .traits = CT_TIMED | CT_GENERIC_INSTANT | CT_EVIDENCE,
+        .value_type = CT_VALUE_TEXT, .fields = FIELDS(
+            {"stack", .type = CT_TYPE_TEXT})},
+    [CT_PAGE_FAULTS] = {
+        "cactus_trace.page_faults", .traits = CT_TIMED | CT_GENERIC_INSTANT | CT_EVIDENCE,
+        PAYLOAD(ct_page_faults), .fields = FIELDS(
+            {"count", .word = WORD_OF(ct_page_faults, count)},
+            {"duration_ns", .word = WORD_OF(ct_page_faults, duration)},
+            {"address", .word = WORD_OF(ct_page_faults, address)})},
+    [CT_STOLEN] = {
+        "cactus_trace.stolen", .traits = CT_TIMED | CT_GENERIC_INSTANT | CT_EVIDENCE,
+        .level = CT_WARN, PAYLOAD(ct_stolen), .fields = FIELDS(
+            {"stolen_ns", .word = WORD_OF(ct_stolen, stolen)},
+            {"within_ns", .word = WORD_OF(ct_stolen, within)})},
+
+    /* A record may have more words than its row says, but not fewer. */
+    [CT_SPAN_AT]      = {"span at", .traits = CT_RING_ONLY, .words = 2},
+    [CT_WATCHED_CALL] = {"watched call", .traits = CT_RING_ONLY | CT_TIMED | CT_GENERIC_SPAN,
+                         .words = 6},
+    [CT_CALL_RESULT]  = {"call result", .traits = CT_RING_ONLY, .words = 1},
+    [CT_LOOP_WAKE]    = {"loop wake", .traits = CT_RING_ONLY | CT_TIMED, .words = 3},
+    [CT_LOOP_SLEEP]   = {"loop sleep", .traits = CT_RING_ONLY | CT_TIMED, .words = 1},
 };
 /* clang-format on */

@@ -22,6 +22,8 @@ enum ct_kind_trait {
      * kind. The span is named after its site, and ends like one begun with CACTUS_TRACE_BEGIN.
      */
     CT_GENERIC_SPAN = 1 << 5,
+    CT_EVIDENCE = 1 << 6,  /* it only serves to explain a miss, and is not the program's own */
+    CT_RING_ONLY = 1 << 7, /* it describes an extended record, and no stream has it */
 };
 
 /* What an event's `value` holds. */
@@ -72,7 +74,7 @@ static inline bool ct_event_is(const struct ct_event *event, unsigned traits)
 
 static inline bool ct_kind_is_known(uint64_t kind)
 {
-    return kind < CT_KIND_LIMIT && ct_kinds[kind].name;
+    return kind < CT_KIND_LIMIT && ct_kinds[kind].name && !(ct_kinds[kind].traits & CT_RING_ONLY);
 }
 
 static inline enum ct_value_type ct_value_type(uint8_t kind, unsigned flags)

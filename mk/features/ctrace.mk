@@ -54,5 +54,5 @@ packages_demo-flight = $(packages_all)
 .PHONY: demo-flight
 demo-flight: $(BUILD)/examples/flight $(COMMAND)
 	@mkdir -p $(BUILD)/demo && rm -f $(BUILD)/demo/flight*.ctrace
-	CACTUS_TRACE_FLIGHT=1s CACTUS_TRACE_SCHED=on CACTUS_TRACE_OUTPUT=$(BUILD)/demo/flight.ctrace $<
+	CACTUS_TRACE_FLIGHT=1s CACTUS_TRACE_WATCH=sched CACTUS_TRACE_OUTPUT=$(BUILD)/demo/flight.ctrace $<
 	$(COMMAND) stats $(BUILD)/demo/flight.ctrace

@@ -13,7 +13,7 @@
 #define MUTED CACTUS_TRACE_GATE_MUTED_
 
 enum {
-    NUMBERS = 240,
+    NUMBERS = 200,
     UNTIMED_TEXT,
     EMPTY,
     SPAN,

@@ -32,7 +32,7 @@ void ct_manual_drain_open(size_t ring_bytes)
     ct_ticks_choose(ct_kernel_trusts_counter(true)); /* as init does */
     recording = ct_recording_new();
     cr_assert_eq(ct_async_sink_new(&output, &recording->sink, &options, &error), 0);
-    drain = ct_drain_new(&fanout, CT_CHUNK_TARGET_MAX, false);
+    drain = ct_drain_new(&fanout, CT_CHUNK_TARGET_MAX);
     cr_assert(drain);
     ct_drain_open(drain, CT_OPEN_AT_INIT);
 

@@ -165,7 +165,7 @@ static void replay_rings(struct run *run)
     static const struct ct_chunk_sink_calls calls = {.write = take_chunks};
     const struct ct_ring_copies rings = ct_ring_copies_read(&run->box);
     struct ct_fanout fanout = {.sequence = run->box.checkpoint->sequence, .sinks = &run->input};
-    struct ct_drain *drain = ct_drain_new(&fanout, CT_CHUNK_TARGET_MAX, false);
+    struct ct_drain *drain = ct_drain_new(&fanout, CT_CHUNK_TARGET_MAX);
 
     run->input.calls = &calls;
     if (drain) {
