@@ -68,7 +68,7 @@ FLAGS_tests/support/files.c = $(PATH_DEFINES)
 FLAGS_bench/support/files.c = $(PATH_DEFINES)
 
 LIB_LIBS := -lurcu-mb -lurcu-common -llz4 -lpthread -ldl
-COMMAND_LIBS := -lsqlite3 -lyajl -lz -lm
+COMMAND_LIBS := -lsqlite3 -ldw -lelf -liberty -lyajl -lz -lm
 TEST_LIBS := -lcriterion -ljansson
 
 SONAME := libcactus_trace.so.$(VERSION_MAJOR)
@@ -92,7 +92,7 @@ CONDA_viztracer := --no-deps viztracer=0.17.1
 
 # Debian packages, by what needs them.
 PACKAGES_LIB := gcc libc6-dev binutils liburcu-dev liblz4-dev
-PACKAGES_BUILD := liblttng-ust-dev libsqlite3-dev libyajl-dev zlib1g-dev
+PACKAGES_BUILD := liblttng-ust-dev libsqlite3-dev libdw-dev libelf-dev libiberty-dev libyajl-dev zlib1g-dev
 PACKAGES_DEMO :=
 PACKAGES_TEST := libcriterion-dev libjansson-dev lttng-tools babeltrace2 pkg-config nodejs g++ \
                  cmake locales

@@ -23,7 +23,7 @@ PACKAGES_LINT += node-typescript
 PACKAGES_CI += chromium
 
 TRACE_HELPERS := $(call objects,$(wildcard tests/support/scripted/*.c))
-ANALYSIS_TESTS := $(addprefix tests/tools/commands/,stats sql check diff report)
+ANALYSIS_TESTS := $(addprefix tests/tools/commands/,stats sql check diff report why)
 $(foreach dir,$(ANALYSIS_TESTS), \
   $(eval OBJECTS_$(dir) += $(TRACE_HELPERS) $$(STREAM_HELPERS) $(TOOLS_LIB)) \
   $(eval NEEDS_$(dir) := $(COMMAND)))

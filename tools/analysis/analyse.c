@@ -3,9 +3,12 @@
 #include <string.h>
 
 #include "analysis/crashes.h"
+#include "analysis/deadlines.h"
+#include "analysis/evidence.h"
 #include "analysis/loops.h"
 #include "analysis/point_events.h"
 #include "analysis/worst_cases.h"
+#include "causes/explainer.h"
 #include "cli/xalloc.h"
 #include "stream/kinds.h"
 
@@ -21,7 +24,6 @@ CT_INLINE void push_span(struct ct_analysis_track *track, const struct ct_event 
     span->series = series;
     span->start = begin->time;
     span->child_time = 0;
-    span->budget = begin->value.id;
     span->flags = begin->flags;
     span->first_inner = (uint32_t)track->inner_count;
 }
@@ -34,32 +36,14 @@ CT_INLINE void begin_span(struct ct_analysis *analysis, struct ct_analysis_track
 
     if (track->depth == 0 || CT_SPAN_TOP(*track)->series->values.count < CT_FEW_SPANS)
         ct_loop_add_begin(analysis, track, begin, series);
+    if (CT_UNLIKELY(analysis->explainer))
+        ct_evidence_begin_span(analysis, track, begin);
     push_span(track, begin, series);
+    if (begin->flags & CT_BUDGET)
+        ct_deadline_begin(analysis, track, begin);
 }
 
-static enum ct_miss_cause cause_of_miss(const struct ct_open_span *span, uint64_t excess)
-{
-    if (!(span->flags & CT_HAS_SCHED_STATS))
-        return CT_MISS_UNKNOWN;
-    if (span->sched.preempted + span->sched.blocked < excess || span->budget == 0)
-        return CT_MISS_RUNNING;
-    return span->sched.preempted >= span->sched.blocked ? CT_MISS_PREEMPTED : CT_MISS_BLOCKED;
-}
-
-/* The next four handle the rare cases of end_span(), and are kept out of the hot loop. */
-static CT_NOINLINE void count_miss(struct ct_analysis_track *track, const struct ct_open_span *span,
-                                   const struct ct_event *end)
-{
-    struct ct_span_stats *stats = &span->series->span;
-    const struct ct_worst_case *worst = stats->worst_miss;
-    uint64_t excess = end->time - span->start - span->budget;
-
-    stats->misses++;
-    stats->misses_by[cause_of_miss(span, excess)]++;
-    if (!worst || excess > worst->duration - worst->budget)
-        ct_worst_case_add(&stats->worst_miss, 1, track, span, end);
-}
-
+/* The next three handle the rare cases of end_span(), and are kept out of the hot loop. */
 static CT_NOINLINE void count_cut(struct ct_analysis_track *track, const struct ct_open_span *span,
                                   const struct ct_event *end)
 {
@@ -106,13 +90,10 @@ CT_INLINE void end_span(struct ct_analysis *analysis, struct ct_analysis_track *
     uint64_t duration = end->time - span->start;
     uint64_t self = duration - span->child_time;
 
-    if (span->flags & CT_BUDGET) {
-        series->span.budgeted++;
-        series->span.budget = span->budget;
-        /* A budget of 0 was spent before the span began, so any duration misses it. */
-        if (CT_UNLIKELY(duration > span->budget || span->budget == 0))
-            count_miss(track, span, end);
-    }
+    if (CT_UNLIKELY(analysis->explainer))
+        ct_evidence_end_span(analysis, track, span, end);
+    if (span->flags & CT_BUDGET)
+        ct_deadline_end(analysis, track, span, end);
     if (CT_UNLIKELY(ct_span_is_cut(span, end))) {
         count_cut(track, span, end);
     } else {
@@ -138,7 +119,7 @@ static CT_NOINLINE void handle_sched_lane_event(struct ct_analysis *analysis,
                                                 struct ct_analysis_track *lane,
                                                 const struct ct_event *event)
 {
-    struct ct_analysed_thread *owner = ct_sched_lane_owner(analysis, lane, event);
+    struct ct_analysed_thread *owner = ct_lane_owner(analysis, lane, event);
 
     if (event->kind == CT_BEGIN) {
         push_span(
@@ -151,6 +132,7 @@ static CT_NOINLINE void handle_sched_lane_event(struct ct_analysis *analysis,
 
         ct_histogram_add(&span->series->values, event->time - span->start, span->start);
         ct_off_cpu_add(owner, interval);
+        ct_evidence_add_off_cpu(analysis, lane, owner, interval);
         if (analysis->options.on_event)
             report_span(analysis, span, event, owner);
     }
@@ -172,6 +154,31 @@ CT_INLINE void handle_event(struct ct_analysis *analysis, const struct ct_event 
         end_span(analysis, track, event);
 }
 
+static void retire_track(struct ct_analysis *analysis, uint32_t number, uint64_t time)
+{
+    struct ct_analysis_track *track = ct_analysis_track(analysis, number);
+
+    if (track)
+        ct_deadline_count_missing(analysis, track, time);
+    ct_track_retire(analysis, number);
+}
+
+static CT_NOINLINE void handle_structural_event(struct ct_analysis *analysis,
+                                                const struct ct_event *event)
+{
+    if (event->kind == CT_TRACK_END) {
+        retire_track(analysis, event->track, event->time);
+    } else if (event->kind == CT_TRACK) {
+        ct_track_declare(analysis, event);
+        if (analysis->tracks[event->track].is_sched_lane) {
+            ct_lane_owner(analysis, &analysis->tracks[event->track], event);
+            ct_evidence_start(analysis);
+        }
+    } else if (analysis->explainer) {
+        ct_evidence_advance(analysis, event->time);
+    }
+}
+
 static int analysis_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
                           struct ct_error *error)
 {
@@ -185,10 +192,7 @@ static int analysis_write(struct ct_sink *sink, const struct ct_event *events, s
             continue;
         }
         analysis->events--;
-        if (event->kind == CT_TRACK)
-            ct_track_declare(analysis, event);
-        else if (event->kind == CT_TRACK_END)
-            ct_track_retire(analysis, event->track);
+        handle_structural_event(analysis, event);
     }
     return 0;
 }
@@ -200,7 +204,8 @@ static int analysis_start(struct ct_sink *sink, const struct ct_window *window,
 
     (void)error;
     if (!analysis->started || window->time < analysis->start)
-        analysis->origin = analysis->start = window->time;
+        analysis->start = window->time;
+    analysis->origin = CT_MIN(analysis->origin, analysis->start);
     analysis->started = true;
     return 0;
 }
@@ -212,7 +217,9 @@ static int analysis_stop(struct ct_sink *sink, uint64_t time, struct ct_error *e
     (void)error;
     analysis->end = CT_MAX(CT_MAX(analysis->end, time), analysis->start);
     for (uint32_t number = 0; number < analysis->track_capacity; number++)
-        ct_track_retire(analysis, number);
+        retire_track(analysis, number, analysis->end);
+    if (analysis->explainer)
+        ct_explainer_finish(analysis->explainer);
     ct_flow_matcher_clear(&analysis->flows); /* counts those in flight as unfinished */
     ct_loops_classify(analysis);
     return 0;
@@ -228,6 +235,8 @@ struct ct_analysis *ct_analysis_new(const struct ct_analysis_options *options)
     struct ct_analysis *analysis = ct_xalloc(sizeof *analysis);
     analysis->sink.calls = &calls;
     analysis->options = *options;
+    analysis->origin = CT_NEVER;
+    analysis->findings = options->findings;
     for (enum ct_series_type type = 0; type < CT_SERIES_TYPE_COUNT; type++)
         analysis->series[type] =
             (struct ct_series_map){type, options->pinned, .pinned_count = options->pinned_count};
@@ -243,6 +252,10 @@ void ct_analysis_free(struct ct_analysis *analysis)
     for (size_t i = 0; i < CT_SERIES_TYPE_COUNT; i++)
         ct_series_map_free(&analysis->series[i]);
     ct_crashes_free(analysis);
+    ct_explainer_free(analysis->explainer);
+    if (!analysis->options.findings)
+        ct_findings_free(analysis->findings);
+    ct_free(analysis->site_roles);
     ct_tracks_free(analysis);
     ct_flow_matcher_free(&analysis->flows);
     ct_free(analysis);
@@ -252,11 +265,8 @@ int ct_analyse(struct ct_analysis **analysis, struct ct_input *input,
                const struct ct_analysis_options *options, struct ct_error *error)
 {
     *analysis = ct_analysis_new(options);
-
-    int code = ct_input_pump(input, &(*analysis)->sink, error);
-
-    (*analysis)->origin = CT_MIN(input->origin, (*analysis)->start);
-    return code;
+    (*analysis)->origin = input->origin;
+    return ct_input_pump(input, &(*analysis)->sink, error);
 }
 
 int ct_analyse_file(struct ct_analysis **analysis, const char *path,

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/series_map.h"
+#include "causes/findings.h"
 #include "stream/flow_matcher.h"
 #include "stream/sink.h"
 
@@ -35,6 +36,8 @@ struct ct_analysis_options {
     size_t pinned_count;
     void (*on_event)(const struct ct_analysed_event *analysed, void *context); /* may be NULL */
     void *context;
+    /* If set, every miss is explained, into this. If not, only those of a trace with evidence. */
+    struct ct_findings *findings;
 };
 
 struct ct_last_log {
@@ -58,6 +61,7 @@ struct ct_analysis {
     struct ct_analysed_thread **threads; /* by their number, less 1 */
     size_t thread_count;
     bool several_processes;
+    struct ct_findings *findings; /* NULL if no miss has been explained */
     /* The rest is private to this directory. */
     bool started;
     uint64_t last_epoch;
@@ -65,6 +69,10 @@ struct ct_analysis {
     size_t track_capacity, thread_capacity;
     struct ct_hash_table threads_by_id;
     struct ct_flow_matcher flows;
+    struct ct_explainer *explainer; /* NULL until ct_evidence_start() */
+    uint64_t advanced_to;
+    uint8_t *site_roles; /* by site */
+    size_t role_capacity;
 };
 
 static inline bool ct_analysis_has_drops(const struct ct_analysis *analysis)

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "causes/words.h"
+
 #define CONTRIBUTORS_SHOWN 3
 #define NEGLIGIBLE 20 /* a time below 1/20 of a span does not explain it */
 
@@ -25,7 +27,7 @@ struct ct_sentence ct_explain_thread(const struct ct_analysis *analysis,
 struct ct_sentence ct_explain_owner(const struct ct_analysis *analysis,
                                     const struct ct_series *series)
 {
-    if (series->type == CT_SERIES_LOOP)
+    if (series->type == CT_SERIES_LOOP || series->type == CT_SERIES_WAKE)
         return ct_explain_thread(analysis, series->thread);
     if (series->type == CT_SERIES_COUNTER && analysis->several_processes)
         return ct_explain_process(series->thread);
@@ -35,15 +37,15 @@ struct ct_sentence ct_explain_owner(const struct ct_analysis *analysis,
 struct ct_sentence ct_explain_case(const struct ct_analysis *analysis,
                                    const struct ct_worst_case *worst)
 {
+    if (worst->never_began)
+        return ct_sentence_of("had not begun %s after its release, at %s on %s",
+                              ct_format_duration((uint64_t)worst->wake).text,
+                              ct_format_time(worst->start, analysis->origin).text,
+                              ct_explain_thread(analysis, worst->thread).text);
     return ct_sentence_of("took %s%s at %s on %s", worst->cut ? "at least " : "",
                           ct_format_duration(worst->duration).text,
                           ct_format_time(worst->start, analysis->origin).text,
                           ct_explain_thread(analysis, worst->thread).text);
-}
-
-static uint64_t time_over_budget(const struct ct_worst_case *worst)
-{
-    return worst->has_budget ? worst->duration - CT_MIN(worst->budget, worst->duration) : 0;
 }
 
 struct ct_sentence ct_explain_case_and_excess(const struct ct_analysis *analysis,
@@ -57,9 +59,9 @@ struct ct_sentence ct_explain_case_and_excess(const struct ct_analysis *analysis
 
     if (unusual)
         ct_sentence_add(&out, ", %.*f times its median", ratio < 100 ? 1 : 0, ratio);
-    if (time_over_budget(worst))
+    if (ct_time_over_budget(worst))
         ct_sentence_add(&out, "%s%s over its budget", unusual ? " and " : ", ",
-                        ct_format_duration(time_over_budget(worst)).text);
+                        ct_format_duration(ct_time_over_budget(worst)).text);
     return out;
 }
 
@@ -146,13 +148,19 @@ struct ct_sentence ct_explain_reason(const struct ct_series *span,
                                      const struct ct_worst_case *worst)
 {
     const struct ct_sched_stats *sched = &worst->sched;
-    uint64_t excess = time_over_budget(worst);
+    uint64_t excess = ct_time_over_budget(worst);
     /* Even a short time off the CPU matters if it makes up half of a miss. */
     uint64_t negligible = CT_MIN(worst->duration / NEGLIGIBLE, excess ? excess / 2 : UINT64_MAX);
     struct ct_sentence out = {0};
 
+    if (worst->never_began)
+        return ct_sentence_of("the loop stopped");
+    if (excess && worst->wake > (int64_t)(excess / 4))
+        ct_sentence_add(&out, "began %s after its release",
+                        ct_format_duration((uint64_t)worst->wake).text);
     if (sched->preempted > negligible)
-        ct_sentence_add(&out, "preempted for %s", ct_format_duration(sched->preempted).text);
+        ct_sentence_add(&out, "%spreempted for %s", out.length ? ", " : "",
+                        ct_format_duration(sched->preempted).text);
     if (sched->blocked > negligible)
         ct_sentence_add(&out, "%sblocked for %s", out.length ? ", " : "",
                         ct_format_duration(sched->blocked).text);
@@ -162,6 +170,32 @@ struct ct_sentence ct_explain_reason(const struct ct_series *span,
     ct_sentence_add(&out, "%s", out.length ? "; " : "");
     add_contributors(&out, span, worst);
     return out;
+}
+
+const struct ct_miss *ct_miss_of_case(const struct ct_analysis *analysis,
+                                      const struct ct_worst_case *worst)
+{
+    return worst->has_budget
+               ? ct_findings_miss_at(analysis->findings, worst->thread->pid, worst->start)
+               : NULL;
+}
+
+bool ct_cause_adds_to_reason(const struct ct_miss *miss)
+{
+    const struct ct_part *cause = miss ? miss->parts : NULL;
+
+    if (!cause || cause->cause == CT_CAUSE_UNKNOWN)
+        return false;
+    return cause->cause == CT_CAUSE_CODE ? cause->stack != NULL
+                                         : cause->cause != CT_CAUSE_PREEMPTED || cause->culprit;
+}
+
+struct ct_sentence ct_explain_cause(const struct ct_analysis *analysis,
+                                    const struct ct_worst_case *worst)
+{
+    const struct ct_miss *miss = ct_miss_of_case(analysis, worst);
+
+    return ct_cause_adds_to_reason(miss) ? ct_describe_miss(miss) : (struct ct_sentence){0};
 }
 
 struct ct_sentence ct_explain_loss(struct ct_loss loss)

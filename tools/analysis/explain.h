@@ -24,6 +24,17 @@ struct ct_sentence ct_explain_case_and_excess(const struct ct_analysis *analysis
                                               const struct ct_series *span,
                                               const struct ct_worst_case *worst);
 
+/* The explanation of a case that is a miss, if the trace has evidence for one; or NULL. */
+const struct ct_miss *ct_miss_of_case(const struct ct_analysis *analysis,
+                                      const struct ct_worst_case *worst);
+
+/* Whether its cause says more than ct_explain_reason() does. `miss` may be NULL. */
+bool ct_cause_adds_to_reason(const struct ct_miss *miss);
+
+/* If so, the miss in words; otherwise empty. */
+struct ct_sentence ct_explain_cause(const struct ct_analysis *analysis,
+                                    const struct ct_worst_case *worst);
+
 /* "preempted for 1.100 ms; 1.250 ms in solve (usually 80.00 us)" */
 struct ct_sentence ct_explain_reason(const struct ct_series *span,
                                      const struct ct_worst_case *worst);

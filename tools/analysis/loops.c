@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/evidence.h"
+
 #define UNPROVEN_LOOPS_MAX 1024 /* beyond this many loops, a span must repeat to get one */
 #define REGULAR_PERIODS_MIN 8
 #define REGULAR_TOLERANCE 0.2 /* the quartiles of a regular loop are this close to its median */
@@ -70,25 +72,62 @@ static struct ct_series *find_loop(struct ct_analysis *analysis, struct ct_analy
     return series;
 }
 
+/* `event` has the time at which a period begins, or that at which a wake-up ends. */
+static void report(const struct ct_analysis *analysis, const struct ct_event *event,
+                   const struct ct_series *series, uint64_t start)
+{
+    if (CT_UNLIKELY(analysis->options.on_event))
+        analysis->options.on_event(
+            &(struct ct_analysed_event){
+                .event = event, .series = series, .thread = series->thread, .start = start},
+            analysis->options.context);
+}
+
+static struct ct_series *loop_of(struct ct_analysis *analysis, struct ct_analysis_track *track,
+                                 struct ct_series *span)
+{
+    if (CT_UNLIKELY(!span->span.loop || span->span.loop->scope != scope_of(track, false)))
+        span->span.loop = find_loop(analysis, track, span);
+    return span->span.loop;
+}
+
 void ct_loop_add_begin(struct ct_analysis *analysis, struct ct_analysis_track *track,
                        const struct ct_event *begin, struct ct_series *span)
 {
-    struct ct_series *series = span->span.loop;
+    /* The loop's sleep repeats as often as its tick does, but is not another loop. */
+    if (!span->span.loop && ct_is_wrapped_call(ct_site_role(analysis, begin->site)))
+        return;
 
-    if (CT_UNLIKELY(!series || series->scope != scope_of(track, false)))
-        series = span->span.loop = find_loop(analysis, track, span);
+    struct ct_series *series = loop_of(analysis, track, span);
+
     if (!series || (begin->flags & CT_CUT))
         return;
     /* Keep the latest parent: at a trace's start, inner spans come without theirs. */
     series->loop.parent = track->depth ? CT_SPAN_TOP(*track)->series : NULL;
+    report(analysis, begin, series, next_period(series, track, begin->time));
+}
 
-    uint64_t start = next_period(series, track, begin->time);
+void ct_loop_add_wake(struct ct_analysis *analysis, struct ct_analysis_track *track,
+                      const struct ct_event *event)
+{
+    const struct ct_open_span *span = CT_SPAN_TOP(*track);
+    struct ct_series *series = loop_of(analysis, track, span->series);
+    const uint64_t latency = CT_MIN((uint64_t)CT_MAX(span->wake, 0), span->start);
+    struct ct_event begin = *event;
 
-    if (CT_UNLIKELY(analysis->options.on_event))
-        analysis->options.on_event(
-            &(struct ct_analysed_event){
-                .event = begin, .series = series, .thread = track->thread, .start = start},
-            analysis->options.context);
+    if (!series)
+        return;
+    begin.time = span->start;
+    if (span->flags & CT_HAS_NO_MARKER)
+        series->thread = ct_lane_owner(analysis, track, event);
+    if (series->loop.period_start != span->start) /* it is not outermost */
+        report(analysis, &begin, series, next_period(series, track, span->start));
+    if (!series->loop.wake)
+        series->loop.wake =
+            ct_series_of_name(&analysis->series[CT_SERIES_WAKE], ct_series_name(series), false,
+                              series->scope, series->thread);
+    ct_histogram_add(&series->loop.wake->values, latency, span->start - latency);
+    report(analysis, &begin, series->loop.wake, span->start - latency);
 }
 
 static bool is_regular(const struct ct_histogram *periods)
@@ -119,10 +158,11 @@ void ct_loops_classify(struct ct_analysis *analysis)
         struct ct_loop_stats *loop = &series->loop;
         bool has_frames = series->thread->has_frames;
 
-        loop->repeats_at_top = series->values.count > 0 && is_outermost(series);
+        loop->repeats_at_top = loop->wake || (series->values.count > 0 && is_outermost(series));
         /* On a thread that has frames, those are the loop, and its spans are not listed again. */
         loop->regular =
-            loop->repeats_at_top && (!loop->span || (!has_frames && is_regular(&series->values)));
+            loop->wake ||
+            (loop->repeats_at_top && (!loop->span || (!has_frames && is_regular(&series->values))));
         if (loop->repeats_at_top && loop->span) {
             loop->span->span.outermost = true;
             loop->span->span.in_loop |= loop->regular || has_frames;

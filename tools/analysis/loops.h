@@ -17,6 +17,10 @@ void ct_loop_add_frame(struct ct_analysis *analysis, struct ct_analysis_track *t
 void ct_loop_add_begin(struct ct_analysis *analysis, struct ct_analysis_track *track,
                        const struct ct_event *begin, struct ct_series *span);
 
+/* For CT_ARG_WAKE. A span with a release makes a loop, wherever it is and however irregular. */
+void ct_loop_add_wake(struct ct_analysis *analysis, struct ct_analysis_track *track,
+                      const struct ct_event *event);
+
 /* After the last event: decides which of the candidates are loops. */
 void ct_loops_classify(struct ct_analysis *analysis);
 

@@ -1,12 +1,12 @@
 #include "analysis/point_events.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "analysis/crashes.h"
+#include "analysis/deadlines.h"
+#include "analysis/evidence.h"
 #include "analysis/loops.h"
 #include "stream/kinds.h"
-#include "stream/site.h"
 
 static struct ct_series *count_counter(struct ct_analysis *analysis,
                                        const struct ct_analysed_thread *thread,
@@ -116,30 +116,17 @@ static void count_drops(struct ct_analysis *analysis, struct ct_analysis_track *
     series->drops.events += loss->events;
 }
 
-/*
- * Gives the span that ran over its budget, if its begin had none, and the scheduler's statistics.
- * The miss itself is counted at the span's end.
- */
-static void apply_overrun(struct ct_analysis_track *track, const struct ct_event *event)
+static void count_argument(struct ct_analysis *analysis, struct ct_analysis_track *track,
+                           const struct ct_event *event)
 {
-    const struct ct_overrun *overrun = event->value.payload;
-    const char *name = ct_site(event->site)->name;
+    const enum ct_site_role role = ct_site_role(analysis, event->site);
 
-    for (size_t depth = track->depth; depth-- > 0;) {
-        struct ct_open_span *span = &track->open[depth];
-
-        if (strcmp(span->series->name, name) != 0)
-            continue;
-        if (!(span->flags & CT_BUDGET))
-            span->budget = overrun->budget;
-        span->flags |= CT_BUDGET;
-        if ((overrun->flags & (CT_HAS_CAUSE | CT_STILL_OPEN)) == CT_HAS_CAUSE) {
-            span->flags |= CT_HAS_SCHED_STATS;
-            span->sched =
-                (struct ct_sched_stats){overrun->preempted, overrun->blocked, overrun->page_faults};
-        }
+    if (role == CT_ROLE_NONE || track->depth == 0)
         return;
-    }
+    if (role == CT_ROLE_WAKE)
+        ct_deadline_set_wake(analysis, track, event);
+    else
+        ct_evidence_add_argument(analysis, track, event, role);
 }
 
 static void count_log(struct ct_analysis *analysis, const struct ct_analysed_thread *thread,
@@ -164,6 +151,11 @@ void ct_count_point_event(struct ct_analysis *analysis, struct ct_analysis_track
     struct ct_analysed_event analysed = {
         .event = event, .thread = track->thread, .start = event->time};
 
+    if (ct_event_is(event, CT_EVIDENCE)) {
+        if (track->is_sched_lane)
+            ct_evidence_add_instant(analysis, ct_lane_owner(analysis, track, event), event);
+        return;
+    }
     switch (event->kind) {
     case CT_COUNTER:
         analysed.series = count_counter(analysis, track->thread, event);
@@ -184,7 +176,10 @@ void ct_count_point_event(struct ct_analysis *analysis, struct ct_analysis_track
         count_drops(analysis, track, event);
         break;
     case CT_OVERRUN:
-        apply_overrun(track, event);
+        ct_deadline_overrun(analysis, track, event);
+        break;
+    case CT_ARG:
+        count_argument(analysis, track, event);
         break;
     case CT_SNAPSHOT: /* in no table, though the report draws it */
         break;

@@ -5,6 +5,7 @@
 
 #include "analysis/explain.h"
 #include "analysis/loops.h"
+#include "causes/words.h"
 #include "cli/xalloc.h"
 
 /* An empty table still has headings. It gets them from a row of these, which is then dropped. */
@@ -47,6 +48,20 @@ static void put_reason(struct ct_table *table, const char *key, const char *head
     ct_table_put(table, key, heading, ct_cell_if(reason.length, ct_text_cell(reason.text)));
 }
 
+static void put_cause(struct ct_table *table, const struct ct_analysis *analysis,
+                      const struct ct_worst_case *worst)
+{
+    const struct ct_miss *miss = worst ? ct_miss_of_case(analysis, worst) : NULL;
+    const char *culprit = miss ? miss->parts->culprit : NULL;
+    const bool is_shown = ct_cause_adds_to_reason(miss);
+
+    ct_table_put(table, "cause", NULL,
+                 miss ? ct_text_cell(ct_cause_name(miss->parts->cause)) : CT_EMPTY_CELL);
+    ct_table_put(table, "culprit", NULL, culprit ? ct_text_cell(culprit) : CT_EMPTY_CELL);
+    ct_table_put(table, NULL, "cause",
+                 is_shown ? ct_text_cell(ct_describe_part(miss, miss->parts).text) : CT_EMPTY_CELL);
+}
+
 void ct_put_case(struct ct_table *table, const struct ct_analysis *analysis,
                  const struct ct_series *span, const struct ct_worst_case *worst)
 {
@@ -61,6 +76,7 @@ void ct_put_case(struct ct_table *table, const struct ct_analysis *analysis,
     ct_table_put(table, "preempted_ns", NULL, CT_UINT_CELL(DURATION, worst->sched.preempted));
     ct_table_put(table, "blocked_ns", NULL, CT_UINT_CELL(DURATION, worst->sched.blocked));
     put_reason(table, "reason", "reason", span, worst);
+    put_cause(table, analysis, worst);
 }
 
 static void put_duration(struct ct_table *table, const char *key, const char *heading,
@@ -137,6 +153,16 @@ static void put_loop(struct ct_table *table, const struct ct_analysis *analysis,
                  ct_histogram_percentile(&series->values, 50));
     put_duration(table, "jitter_ns", "jitter", series, ct_loop_jitter(series));
     put_distribution(table, series);
+
+    const struct ct_series *wake = series->loop.wake ? series->loop.wake : &no_series;
+
+    put_duration(table, "wake_p50_ns", "wake p50", wake,
+                 ct_histogram_percentile(&wake->values, 50));
+    put_duration(table, "wake_p99_ns", "wake p99", wake,
+                 ct_histogram_percentile(&wake->values, 99));
+    put_duration(table, "wake_max_ns", "wake max", wake, wake->values.max);
+    ct_table_put(table, "wake_count", NULL,
+                 ct_cell_if(wake->values.count, CT_UINT_CELL(COUNT, wake->values.count)));
 }
 
 static void put_budget(struct ct_table *table, const struct ct_analysis *analysis,
@@ -161,6 +187,9 @@ static void put_budget(struct ct_table *table, const struct ct_analysis *analysi
     ct_table_put(table, "worst_at_ns", "worst at",
                  worst ? CT_UINT_CELL(TIME, worst->start) : CT_EMPTY_CELL);
     put_reason(table, "reason", "reason", series, worst);
+    ct_table_put(table, "woke_late", "woke late",
+                 CT_UINT_CELL(COUNT_OR_BLANK, span->misses_by[CT_MISS_WOKE_LATE]));
+    put_cause(table, analysis, worst);
 }
 
 static void put_off_cpu(struct ct_table *table, const struct ct_analysis *analysis,
@@ -246,7 +275,7 @@ static uint64_t by_loss(const struct ct_series *series)
 
 static uint64_t by_periods(const struct ct_series *series)
 {
-    return series->loop.regular ? series->values.count : 0;
+    return series->loop.regular ? series->values.count + (series->loop.wake != NULL) : 0;
 }
 
 static uint64_t by_misses(const struct ct_series *series)

@@ -17,14 +17,15 @@ enum ct_series_type {
     CT_SERIES_INSTANT,
     CT_SERIES_OFF_CPU, /* "preempted" and "blocked", for each thread */
     CT_SERIES_DROPS,   /* one for each thread, with no name */
+    CT_SERIES_WAKE,    /* the wake-up latency of a span, for each thread */
     CT_SERIES_TYPE_COUNT
 };
 
-/* The word that rules and tables use. NULL for the last two types, which a rule cannot name. */
+/* The word that rules and tables use. NULL ends the types that a rule can have as a prefix. */
 static inline const char *ct_series_type_name(enum ct_series_type type)
 {
-    static const char *const names[CT_SERIES_TYPE_COUNT] = {"span", "loop", "flow", "counter",
-                                                            "instant"};
+    static const char *const names[CT_SERIES_TYPE_COUNT] = {
+        "span", "loop", "flow", "counter", "instant", [CT_SERIES_WAKE] = "wake-up"};
 
     return names[type];
 }
@@ -39,7 +40,8 @@ struct ct_analysed_thread {
     int32_t pid, tid;
     uint32_t number; /* from 1, in order of appearance */
     enum ct_track_kind kind;
-    bool has_frames;
+    bool has_frames, has_sched_lane;
+    const char *interned_name; /* belongs to evidence.c; NULL after a change of name */
     char name[80], process_name[64];
     /* The rest belongs to worst_cases.c. */
     struct ct_off_cpu_interval *off_cpu; /* a ring buffer of the latest intervals */
@@ -61,14 +63,24 @@ struct ct_sched_stats {
 /* One of the longest spans of a series, and where its time went. */
 struct ct_worst_case {
     uint64_t start, duration, self, budget;
+    int64_t wake; /* its begin less its release, or 0 */
     struct ct_sched_stats sched;
     const struct ct_analysed_thread *thread;
-    bool cut, has_budget;
+    bool cut, has_budget, never_began;
     size_t inner_count;
     struct ct_inner_time inner[CT_CASE_INNER_MAX];      /* the largest, in falling order */
     struct ct_worst_case *shorter;                      /* the next in its list */
     struct ct_worst_case *next_waiting, **waiting_link; /* in its thread's `waiting` list */
 };
+
+static inline uint64_t ct_time_over_budget(const struct ct_worst_case *worst)
+{
+    const int64_t elapsed = (int64_t)worst->duration + worst->wake;
+
+    return worst->has_budget && elapsed > 0
+               ? (uint64_t)elapsed - CT_MIN(worst->budget, (uint64_t)elapsed)
+               : 0;
+}
 
 /* Time off the CPU is the cause of a miss only if the span would have met its budget without it. */
 enum ct_miss_cause {
@@ -76,6 +88,7 @@ enum ct_miss_cause {
     CT_MISS_RUNNING,
     CT_MISS_PREEMPTED,
     CT_MISS_BLOCKED,
+    CT_MISS_WOKE_LATE, /* more than half of its time had gone when it began */
     CT_MISS_CAUSE_COUNT
 };
 
@@ -98,6 +111,7 @@ struct ct_loop_stats {
     uint64_t first_period;           /* deviations are taken from this, to keep them precise */
     double squares;                  /* the sum of the squared deviations */
     struct ct_series *span, *parent; /* what repeats and what encloses it; NULL for frames */
+    struct ct_series *wake;          /* NULL unless its spans have releases */
     /* Set by ct_loops_classify(). */
     bool repeats_at_top; /* it has a period, and is made of frames or of outermost spans */
     bool regular;        /* and it belongs in the table of loops */

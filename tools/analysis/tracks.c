@@ -1,6 +1,6 @@
 #include "analysis/tracks.h"
 
-#include "analysis/sched_lane.h"
+#include "analysis/lane_names.h"
 #include "base/text.h"
 #include "cli/xalloc.h"
 
@@ -48,6 +48,7 @@ static struct ct_analysed_thread *find_or_add_thread(struct ct_analysis *analysi
     thread->tid = info->tid;
     thread->kind = info->kind;
     ct_text_set(thread->name, sizeof thread->name, info->name);
+    thread->interned_name = NULL;
     ct_text_set(thread->process_name, sizeof thread->process_name, info->process.name);
     analysis->several_processes |= thread->pid != analysis->threads[0]->pid;
     return thread;
@@ -69,6 +70,9 @@ void ct_track_declare(struct ct_analysis *analysis, const struct ct_event *event
     track->epoch = ++analysis->last_epoch;
     track->is_sched_lane = info->kind == CT_SCHED_LANE;
     track->owner = NULL;
+    track->call.cause = CT_CAUSE_UNKNOWN;
+    track->has_watched = false;
+    track->last_edge = track->unavailable = 0;
     track->scope = grouping == CT_BY_THREAD    ? thread->number
                    : grouping == CT_BY_PROCESS ? (uint32_t)thread->pid
                                                : 0;
@@ -97,7 +101,7 @@ static struct ct_analysed_thread *owner_by_name(const struct ct_analysis *analys
         struct ct_analysed_thread *thread = analysis->tracks[i].thread;
 
         if (!thread || thread->pid != lane->pid || thread->kind != CT_THREAD_TRACK ||
-            !ct_sched_lane_is_named_after(lane->name, thread->name))
+            !ct_lane_is_named_after(lane->name, thread->name))
             continue;
         if (owner)
             return NULL;
@@ -106,9 +110,9 @@ static struct ct_analysed_thread *owner_by_name(const struct ct_analysis *analys
     return owner;
 }
 
-struct ct_analysed_thread *ct_sched_lane_owner(struct ct_analysis *analysis,
-                                               struct ct_analysis_track *lane,
-                                               const struct ct_event *event)
+struct ct_analysed_thread *ct_lane_owner(struct ct_analysis *analysis,
+                                         struct ct_analysis_track *lane,
+                                         const struct ct_event *event)
 {
     const struct ct_analysis_track *recorder = ct_analysis_track(analysis, event->thread);
 
@@ -116,6 +120,8 @@ struct ct_analysed_thread *ct_sched_lane_owner(struct ct_analysis *analysis,
         lane->owner = recorder->thread;
     else if (!lane->owner)
         lane->owner = owner_by_name(analysis, lane->thread);
+    if (lane->owner && lane->is_sched_lane)
+        lane->owner->has_sched_lane = true;
     return lane->owner ? lane->owner : lane->thread;
 }
 

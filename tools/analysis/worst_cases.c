@@ -144,6 +144,8 @@ void ct_worst_case_add(struct ct_worst_case **list, size_t limit, struct ct_anal
         .duration = end->time - span->start,
         .self = end->time - span->start - span->child_time,
         .budget = span->flags & CT_BUDGET ? span->budget : 0,
+        .wake = span->flags & CT_BUDGET ? span->wake : 0,
+        .never_began = span->flags & CT_NEVER_BEGAN,
         .has_budget = span->flags & CT_BUDGET,
         .thread = track->thread,
         .cut = ct_span_is_cut(span, end),
@@ -181,11 +183,19 @@ size_t ct_worst_cases_of(const struct ct_series *span, const struct ct_worst_cas
 {
     const struct ct_worst_case *cut = span->span.longest_cut;
     size_t count = 0;
+    const struct ct_worst_case *miss = span->span.worst_miss;
 
+    /* A miss that started late may be short, and must not be crowded out by longer spans. */
+    const size_t pinned = miss && miss->wake > 0 && limit > 0;
+
+    cases[0] = miss;
     for (const struct ct_worst_case *worst = span->span.worst; worst; worst = worst->shorter)
-        count = insert_case(cases, count, limit, worst);
-    if (span->span.worst_miss)
-        count = insert_case(cases, count, limit, span->span.worst_miss);
+        if (!pinned || worst->start != miss->start)
+            count = insert_case(cases + pinned, count, limit - pinned, worst);
+    if (pinned)
+        return count + 1;
+    if (miss)
+        count = insert_case(cases, count, limit, miss);
     if (cut && cut->duration > span->values.max)
         count = insert_case(cases, count, limit, cut);
     return count;

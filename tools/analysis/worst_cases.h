@@ -19,7 +19,8 @@ void ct_worst_case_add(struct ct_worst_case **list, size_t limit, struct ct_anal
 
 /*
  * The cases to show for a span, longest first: its longest whole spans, its worst miss, and a cut
- * span if that was longer than every whole one. Returns how many, at most `limit`.
+ * span if that was longer than every whole one. A worst miss with a release comes first. Returns
+ * how many, at most `limit`.
  */
 size_t ct_worst_cases_of(const struct ct_series *span, const struct ct_worst_case **cases,
                          size_t limit);

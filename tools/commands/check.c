@@ -197,10 +197,11 @@ CT_SUBCOMMAND(
             "A rule is a name, a figure, one of < <= == != >= >, and a limit. The figures are:\n\n"
             "  NAME          count total self min mean pN max misses cut\n"
             "  loop:NAME     count period jitter min mean pN max\n"
+            "                wake_min wake_mean wake_pN wake_max\n"
             "  flow:NAME     count min mean pN max unfinished\n"
             "  counter:NAME  count min mean max last\n"
             "  instant:NAME  count\n"
-            "  with no name  drops crashes misses errors warnings\n\n"
+            "  with no name  drops crashes misses hazards errors warnings\n\n"
             "pN is any percentile, such as p99.9. Times need a unit. A trace that dropped events, "
             "or did not end cleanly, fails unless a rule on drops or crashes allows that.",
         .examples = "cactus-trace check run.ctrace 'tick p99.9 < 200us' 'misses == 0'\n"
@@ -209,6 +210,6 @@ CT_SUBCOMMAND(
         .options =
             CT_OPTIONS({"rules", 0, CT_OPTION_PATH, &rules_path, "FILE",
                         .help = "also the rules in FILE, one a line; # starts a comment line"},
-                       CT_STYLE_OPTIONS(styles), CT_INTERVAL_OPTIONS(interval)),
+                       CT_STYLE_OPTIONS(styles), CT_SYMBOLS_OPTION, CT_INTERVAL_OPTIONS(interval)),
         .min_operands = 1, .max_operands = CT_ANY_NUMBER, .error_status = CT_EXIT_USAGE,
         .run = run);

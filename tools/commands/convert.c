@@ -2,6 +2,7 @@
 #include "cli/subcommand.h"
 #include "input/input.h"
 #include "output/output_file.h"
+#include "symbols/symbols.h"
 
 static struct ct_output_options destination;
 static struct ct_interval interval;
@@ -27,5 +28,6 @@ CT_SUBCOMMAND(.name = "convert", .summary = "write a trace, or a part of it, in 
                   "Spans that reach over --from or --to are cut there, and marked as cut.",
               .examples = "cactus-trace convert run.ctrace -o run.pftrace\n"
                           "cactus-trace convert run.ctrace --from 90s --to 92s -o late.json",
-              .options = CT_OPTIONS(CT_OUTPUT_OPTIONS(destination), CT_INTERVAL_OPTIONS(interval)),
+              .options = CT_OPTIONS(CT_OUTPUT_OPTIONS(destination), CT_SYMBOLS_OPTION,
+                                    CT_INTERVAL_OPTIONS(interval)),
               .min_operands = 1, .max_operands = 1, .run = convert);

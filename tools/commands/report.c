@@ -97,5 +97,6 @@ CT_SUBCOMMAND(
         .examples = "cactus-trace report run.ctrace -o report.html",
         .options = CT_OPTIONS({"output", 'o', CT_OPTION_PATH, &output_path, "FILE",
                                .help = "write the page to FILE; - is standard output"},
-                              CT_FORCE_OPTION(force), CT_INTERVAL_OPTIONS(interval)),
+                              CT_FORCE_OPTION(force), CT_SYMBOLS_OPTION,
+                              CT_INTERVAL_OPTIONS(interval)),
         .min_operands = 1, .max_operands = 1, .run = run);

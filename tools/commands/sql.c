@@ -113,5 +113,6 @@ CT_SUBCOMMAND(
         .examples = "cactus-trace sql run.ctrace \"select name, percentile(dur, 99) from span "
                     "group by 1\"\n"
                     "cactus-trace sql run.ctrace .schema",
-        .options = CT_OPTIONS(CT_STYLE_OPTIONS(styles), CT_INTERVAL_OPTIONS(interval)),
+        .options = CT_OPTIONS(CT_STYLE_OPTIONS(styles), CT_SYMBOLS_OPTION,
+                              CT_INTERVAL_OPTIONS(interval)),
         .min_operands = 1, .max_operands = 2, .run = run);

@@ -57,8 +57,11 @@ static void print_case(const struct stats *stats, const struct ct_series *span,
         ct_sentence_of("%.*s %s", CT_SHORT_NAME(span->name),
                        ct_explain_case_and_excess(stats->analysis, span, worst).text);
     struct ct_sentence why = ct_explain_reason(span, worst);
+    struct ct_sentence cause = ct_explain_cause(stats->analysis, worst);
 
     ct_print_line(stdout, "  ", &what);
+    if (cause.length)
+        ct_print_line(stdout, "    ", &cause);
     ct_print_line(stdout, "    ", &why);
 }
 
@@ -260,5 +263,5 @@ CT_SUBCOMMAND(
              .help = "explain the worst of this span, rather than of the loops' ticks"},
             {"worst", 0, CT_OPTION_COUNT, &case_count, "N",
              .help = "explain the N worst of each, rather than one"},
-            CT_INTERVAL_OPTIONS(interval)),
+            CT_SYMBOLS_OPTION, CT_INTERVAL_OPTIONS(interval)),
         .min_operands = 1, .max_operands = 1, .run = run);

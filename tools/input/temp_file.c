@@ -1,7 +1,6 @@
 #include "input/temp_file.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -16,6 +15,12 @@ int ct_temp_file_fail(const char *verb, struct ct_error *error)
 {
     return CT_FAIL_ERRNO(error, "cannot %s a temporary file in %s (TMPDIR moves it)", verb,
                          directory());
+}
+
+bool ct_temp_directory_make(char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/cactus-trace.XXXXXX", directory());
+    return mkdtemp(path) != NULL;
 }
 
 FILE *ct_temp_file_open(void)

@@ -130,7 +130,7 @@ int ct_capture_file_finish(struct ct_capture_file *file, struct ct_error *error)
         return code;
     }
     ct_warn_of_late_markers(file->merger);
-    if (strcmp(file->path, "-") != 0)
+    if (strcmp(file->path, "-") != 0 && !file->is_temporary)
         ct_cli_note("wrote %s%s", file->path, file->full ? ", which ends at --max-size" : "");
     return 0;
 }

@@ -8,6 +8,7 @@
 struct ct_capture_file {
     struct ct_merger *merger; /* for adding the live streams to */
     bool full;                /* it has reached its size, and further events are discarded */
+    bool is_temporary;        /* the user is not told of it */
 
     /* The rest is private. */
     struct ct_sink limiter; /* events go from `merger` through `limiter` and `writer` to `output` */

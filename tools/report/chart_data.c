@@ -61,7 +61,7 @@ static void add_excerpts(struct ct_chart_data *charts, const struct ct_series *s
         charts->excerpts[charts->excerpt_count++] = (struct ct_excerpt){
             .span = span,
             .focus = cases[i],
-            .from = start - CT_MIN(margin, start),
+            .from = start - CT_MIN(margin + (uint64_t)CT_MAX(cases[i]->wake, 0), start),
             .to = end + CT_MIN(margin, UINT64_MAX - end),
         };
     }
@@ -78,6 +78,8 @@ void ct_chart_data_plan(struct ct_chart_data *charts, const struct ct_analysis *
         add_excerpts(charts, key_spans[i], i ? 3 : CT_REPORT_CASES);
         add_trend(charts, key_spans[i]);
     }
+    for (size_t i = 0; i < CT_MIN(analysis->series[CT_SERIES_WAKE].count, 4); i++)
+        add_trend(charts, analysis->series[CT_SERIES_WAKE].all[i]);
     add_trends(charts, CT_SECTION_LOOPS, 4);
     add_trends(charts, CT_SECTION_FLOWS, 4);
     add_trends(charts, CT_SECTION_SPANS, 12);

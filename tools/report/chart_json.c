@@ -130,10 +130,12 @@ static void put_excerpt(FILE *out, const struct ct_analysis *analysis,
     open_named_object(out, excerpt->span);
     ct_print_escaped(out, ",\"what\":", CT_STYLE_JSON,
                      ct_explain_case_and_excess(analysis, excerpt->span, focus).text);
+    ct_print_escaped(out, ",\"cause\":", CT_STYLE_JSON, ct_explain_cause(analysis, focus).text);
     ct_print_escaped(out, ",\"why\":", CT_STYLE_JSON, ct_explain_reason(excerpt->span, focus).text);
     put_number(out, "start", focus->start - CT_MIN(analysis->origin, focus->start));
     put_number(out, "duration", focus->duration);
     put_budget(out, focus->has_budget, focus->budget);
+    fprintf(out, ",\"wake\":%" PRId64, focus->wake);
     put_number(out, "before", focus->start - excerpt->from);
     put_number(out, "after", excerpt->to - focus->start - focus->duration);
     fputs(",\"items\":[", out);

@@ -99,11 +99,12 @@ static void put_worst_cases(FILE *out, const struct ct_chart_data *charts)
         const struct ct_series *span = charts->excerpts[i].span;
         const struct ct_worst_case *worst = charts->excerpts[i].focus;
         const char *level = span->span.misses ? "bad" : span->span.budgeted ? "good" : "plain";
+        const struct ct_sentence cause = ct_explain_cause(charts->analysis, worst);
 
         if (i == 0 || span != charts->excerpts[i - 1].span)
             put_finding(out, level, "The worst", span->name,
                         ct_explain_case_and_excess(charts->analysis, span, worst).text,
-                        ct_explain_reason(span, worst).text);
+                        cause.length ? cause.text : ct_explain_reason(span, worst).text);
     }
 }
 

@@ -6,7 +6,9 @@
 #include "analysis/crashes.h"
 #include "analysis/explain.h"
 #include "analysis/key_spans.h"
+#include "causes/words.h"
 #include "cli/nearest.h"
+#include "cli/program_name.h"
 
 /* False for NaN, even with "!=". */
 static bool holds(const struct ct_rule *rule, long double value)
@@ -66,6 +68,11 @@ static void explain_worst_case(struct ct_rule_result *result, const struct ct_an
     ct_sentence_add(&result->when, "the worst %.*s %s%s: %s", CT_SHORT_NAME(span->name),
                     ct_explain_case(analysis, worst).text, worst->cut ? ", and was cut" : "",
                     ct_explain_reason(span, worst).text);
+
+    const struct ct_sentence cause = ct_explain_cause(analysis, worst);
+
+    if (cause.length)
+        ct_sentence_add(&result->when, "; why: %s", cause.text);
     result->has_time = true;
     result->time = worst->start;
 }
@@ -158,7 +165,7 @@ static bool evaluate_series(struct ct_rule_result *result, const struct ct_analy
     struct ct_sentence owner = ct_explain_owner(analysis, series);
 
     if (owner.length)
-        ct_sentence_add(&result->how, " %s %s", series->type == CT_SERIES_LOOP ? "on" : "in",
+        ct_sentence_add(&result->how, " %s %s", series->type == CT_SERIES_COUNTER ? "in" : "on",
                         owner.text);
     if (cut)
         explain_worst_case(result, analysis, series, cut);
@@ -187,6 +194,16 @@ static void explain_first_crash(struct ct_rule_result *result, const struct ct_a
     result->time = analysis->crashes->time;
 }
 
+static void explain_worst_hazard(struct ct_rule_result *result, const struct ct_analysis *analysis)
+{
+    const struct ct_hazard *hazard = analysis->findings->hazards[0];
+
+    ct_sentence_add(&result->when, "%.*s %s, ", CT_SHORT_NAME(hazard->id.span),
+                    ct_describe_hazard(hazard).text);
+    explain_time(result, analysis, "for the longest", hazard->id.begin);
+    ct_sentence_add(&result->when, "; '" CT_PROGRAM " why' lists them");
+}
+
 static void explain_when_trace(struct ct_rule_result *result, const struct ct_analysis *analysis)
 {
     enum ct_statistic statistic = result->rule->metric.statistic;
@@ -196,6 +213,8 @@ static void explain_when_trace(struct ct_rule_result *result, const struct ct_an
         explain_first_drop(result, analysis);
     else if (statistic == CT_STAT_TRACE_CRASHES)
         explain_first_crash(result, analysis);
+    else if (statistic == CT_STAT_TRACE_HAZARDS)
+        explain_worst_hazard(result, analysis);
     else if (statistic != CT_STAT_TRACE_MISSES)
         explain_time(
             result, analysis, "the first was logged",
@@ -222,6 +241,12 @@ static int no_such_name(const struct ct_rule *rule, const struct ct_analysis *an
     struct ct_sentence wanted = ct_sentence_of("%.*s", CT_STRVIEW_FORMAT(rule->name)), hint = {0};
     struct ct_nearest nearest = {.wanted = wanted.text};
     enum ct_series_type found = rule->type;
+
+    if (rule->type == CT_SERIES_WAKE)
+        return CT_FAIL(
+            error, ENOENT,
+            "no span with a release is called '%.*s'; CACTUS_TRACE_SCOPE_DEADLINE makes one",
+            CT_SHORT_NAME(wanted.text));
 
     /* The rule's own type is offered first, so it wins a tie. */
     for (unsigned step = 0; step < CT_SERIES_TYPE_COUNT; step++) {
@@ -258,6 +283,26 @@ static int nothing_to_measure(const struct ct_rule *rule, struct ct_error *error
                                                             : reasons[rule->type]);
 }
 
+static int evaluate_trace(struct ct_rule_result *result, const struct ct_analysis *analysis,
+                          struct ct_error *error)
+{
+    const bool is_hazards = result->rule->metric.statistic == CT_STAT_TRACE_HAZARDS;
+
+    if (!ct_metric_of_trace(&result->rule->metric, analysis, &result->value))
+        return CT_FAIL(
+            error, ENODATA, "%s",
+            is_hazards ? "hazards are only seen if every span with a deadline is on a registered "
+                         "thread, with the watch library and CACTUS_TRACE_WATCH=locks,alloc,calls"
+                       : "no span in the trace has a budget");
+    compare_with_limit(result, false);
+    if (is_hazards && analysis->findings->wrappers != CT_WATCH_BY_WRAPPERS)
+        ct_sentence_add(&result->how, ", with only %s watched",
+                        ct_watch_list(analysis->findings->wrappers).text);
+    if (!result->passed && result->value > 0)
+        explain_when_trace(result, analysis);
+    return 0;
+}
+
 int ct_rule_evaluate(const struct ct_rule *rule, const struct ct_analysis *analysis,
                      void (*visit)(const struct ct_rule_result *result, void *context),
                      void *context, struct ct_error *error)
@@ -267,11 +312,10 @@ int ct_rule_evaluate(const struct ct_rule *rule, const struct ct_analysis *analy
     size_t named = 0, evaluated = 0;
 
     if (rule->metric.types == 0) {
-        if (!ct_metric_of_trace(&rule->metric, analysis, &result.value))
-            return CT_FAIL(error, ENODATA, "no span in the trace has a budget");
-        compare_with_limit(&result, false);
-        if (!result.passed && result.value > 0)
-            explain_when_trace(&result, analysis);
+        int code = evaluate_trace(&result, analysis, error);
+
+        if (code)
+            return code;
         if (visit)
             visit(&result, context);
         return 0;

@@ -35,6 +35,7 @@ static const struct {
     {"dropped", {CT_STAT_TRACE_DROPS, 0, 0, true}},
     {"misses", {CT_STAT_TRACE_MISSES, 0, 0, true}},
     {"overruns", {CT_STAT_TRACE_MISSES, 0, 0, true}},
+    {"hazards", {CT_STAT_TRACE_HAZARDS, 0, 0, true}},
     {"crashes", {CT_STAT_TRACE_CRASHES, 0, 0, true}},
     {"errors", {CT_STAT_TRACE_ERRORS, 0, 0, true}},
     {"warnings", {CT_STAT_TRACE_WARNINGS, 0, 0, true}},
@@ -54,6 +55,15 @@ static bool parse_percentile(struct ct_strview word, struct ct_metric *metric)
 
 bool ct_metric_parse(struct ct_strview word, bool of_trace, struct ct_metric *metric)
 {
+    struct ct_strview rest = word;
+
+    /* "wake_" goes before any figure of a distribution, as in "wake_p99". */
+    if (!of_trace && ct_strview_is(ct_strview_split(&rest, '_'), "wake")) {
+        bool known = ct_metric_parse(rest, false, metric) && (metric->types & TIMED) == TIMED;
+
+        metric->types = CT_TYPE_BIT(CT_SERIES_WAKE);
+        return known;
+    }
     for (size_t i = 0; i < CT_COUNT(metrics); i++) {
         if (of_trace == (metrics[i].metric.types == 0) && ct_strview_is(word, metrics[i].name)) {
             *metric = metrics[i].metric;
@@ -67,7 +77,8 @@ const char *ct_metric_names(enum ct_series_type type)
 {
     static const char *const names[CT_SERIES_TYPE_COUNT] = {
         [CT_SERIES_SPAN] = "count, total, self, min, mean, p50 and the like, max, misses, cut",
-        [CT_SERIES_LOOP] = "count, period, jitter, min, mean, p50 and the like, max",
+        [CT_SERIES_LOOP] =
+            "count, period, jitter, min, mean, p50 and the like, max, wake_p99 and the like",
         [CT_SERIES_FLOW] = "count, min, mean, p50 and the like, max, unfinished",
         [CT_SERIES_COUNTER] = "count, min, mean, max, last",
         [CT_SERIES_INSTANT] = "count",
@@ -145,6 +156,13 @@ bool ct_metric_of_trace(const struct ct_metric *metric, const struct ct_analysis
     if (metric->statistic == CT_STAT_TRACE_CRASHES) {
         *value = analysis->crash_count;
         return true;
+    }
+    if (metric->statistic == CT_STAT_TRACE_HAZARDS) {
+        const struct ct_findings *findings = analysis->findings;
+
+        *value = findings ? findings->hazard_count : 0;
+        return findings &&
+               (findings->hazard_count || (findings->ticks && !findings->unwatched_ticks));
     }
     if (metric->statistic != CT_STAT_TRACE_MISSES) {
         *value = analysis->logs[metric->statistic == CT_STAT_TRACE_ERRORS ? CT_ERROR : CT_WARN];

@@ -69,13 +69,15 @@ static int parse_metric(struct ct_rule *rule, struct ct_strview rest, bool needs
             return 0;
         return BAD_RULE(error, rule, "%s",
                         "a name and a figure come first, as in 'tick p99 < 200us'; only drops, "
-                        "crashes, misses, errors and warnings stand alone");
+                        "crashes, misses, hazards, errors and warnings stand alone");
     }
 
     bool prefixed = parse_name(rule, rest);
     bool known = ct_metric_parse(statistic, false, &rule->metric);
 
-    if (known && !prefixed) /* the first type that has the metric: a loop for "jitter" */
+    /* The first type that has the metric: a loop for "jitter". Spans and loops share "wake_". */
+    if (known && (!prefixed || (rule->metric.types == CT_TYPE_BIT(CT_SERIES_WAKE) &&
+                                rule->type <= CT_SERIES_LOOP)))
         rule->type = (enum ct_series_type)__builtin_ctz(rule->metric.types);
     if (known && (rule->metric.types & CT_TYPE_BIT(rule->type)))
         return 0;
@@ -146,7 +148,7 @@ int ct_growth_limit_parse(struct ct_rule *rule, struct ct_strview text, struct c
 
     int code = parse_metric(rule, rest, false, error);
 
-    if (code == 0 && (rule->type == CT_SERIES_COUNTER || rule->type == CT_SERIES_INSTANT))
+    if (code == 0 && rule->type > CT_SERIES_FLOW)
         return BAD_RULE(error, rule, "%s", "only spans, loops and flows are compared");
     return code;
 }

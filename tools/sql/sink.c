@@ -1,7 +1,8 @@
 #include "sql/sink.h"
 
-#include "analysis/sched_lane.h"
+#include "analysis/lane_names.h"
 #include "sql/database.h"
+#include "sql/misses.h"
 #include "sql/writer.h"
 #include "stream/flow_matcher.h"
 #include "stream/kinds.h"
@@ -9,7 +10,7 @@
 #include "stream/stream_state.h"
 
 #define ROW(sql, table, ...) CT_SQL_ROW(&(sql)->writer, CT_SQL_##table, __VA_ARGS__)
-#define NUMBER(value) CT_UINT_CELL(INTEGER, (uint64_t)(value))
+#define NUMBER(value) CT_SQL_NUMBER(value)
 #define NUMBER_IF(known, value) ct_cell_if(known, NUMBER(value))
 #define THREAD_CELLS(info) CT_INT_CELL((info)->process.pid), CT_INT_CELL((info)->tid)
 #define LOCATION_CELLS(at) THREAD_CELLS((at)->info), NUMBER_IF((at)->span_id, (at)->span_id)
@@ -35,6 +36,7 @@ struct sql_sink {
     size_t site_capacity;
     struct ct_flow_matcher flows;
     struct ct_sql_writer writer;
+    struct ct_sql_misses misses;
 };
 
 /* Where an event happened. */
@@ -53,11 +55,6 @@ static bool check_memory(struct sql_sink *sql, bool enough_memory)
     if (!enough_memory && !sql->writer.failure)
         sql->writer.failure = CT_FAIL_MEMORY(&sql->writer.error);
     return enough_memory;
-}
-
-static struct ct_cell text_or_null(const char *text)
-{
-    return ct_cell_if(*text, ct_text_cell(text));
 }
 
 static struct ct_cell text_of(const struct ct_event *event)
@@ -93,9 +90,9 @@ static struct ct_cell site_id(struct sql_sink *sql, uint32_t number)
     if (!check_memory(sql, CT_RESERVE(sql->sites_written, sql->site_capacity, number + 1)))
         return CT_EMPTY_CELL;
     if (!sql->sites_written[number])
-        ROW(sql, SITE, NUMBER(number), ct_text_cell(site->name), text_or_null(site->category),
-            text_or_null(site->file), NUMBER_IF(site->line, site->line),
-            text_or_null(site->function));
+        ROW(sql, SITE, NUMBER(number), ct_text_cell(site->name),
+            ct_sql_text_or_null(site->category), ct_sql_text_or_null(site->file),
+            NUMBER_IF(site->line, site->line), ct_sql_text_or_null(site->function));
     sql->sites_written[number] = true;
     return NUMBER(number);
 }
@@ -112,9 +109,9 @@ static void put_track(struct sql_sink *sql, const struct ct_event *event)
         sql->tracks[event->track].owner = info->tid;
         sql->tracks[event->track].depth = 0;
     }
-    ROW(sql, PROCESS, CT_INT_CELL(process->pid), text_or_null(process->name),
-        text_or_null(process->host), NUMBER_IF(process->wall_offset, process->wall_offset));
-    ROW(sql, THREAD, THREAD_CELLS(info), text_or_null(info->name),
+    ROW(sql, PROCESS, CT_INT_CELL(process->pid), ct_sql_text_or_null(process->name),
+        ct_sql_text_or_null(process->host), NUMBER_IF(process->wall_offset, process->wall_offset));
+    ROW(sql, THREAD, THREAD_CELLS(info), ct_sql_text_or_null(info->name),
         ct_text_cell(kinds[info->kind % CT_TRACK_KIND_COUNT]));
 }
 
@@ -145,7 +142,7 @@ static int32_t owner_by_name(const struct ct_stream_state *state, const struct c
         const struct ct_track *info = &state->tracks[i].info;
 
         if (state->tracks[i].live && info->process.key == lane->process.key &&
-            ct_sched_lane_is_named_after(lane->name, info->name))
+            ct_lane_is_named_after(lane->name, info->name))
             owner = found++ ? lane->tid : info->tid;
     }
     return owner;
@@ -314,6 +311,7 @@ static int sql_start(struct ct_sink *sink, const struct ct_window *window, struc
 
     sql->start = window->time;
     ct_sql_execute(&sql->writer, "BEGIN");
+    ct_sink_start(&sql->misses.analysis->sink, window, error);
     return first_failure(sql, error);
 }
 
@@ -324,6 +322,7 @@ static int sql_write(struct ct_sink *sink, const struct ct_event *events, size_t
 
     for (size_t i = 0; i < count && !sql->writer.failure; i++)
         put_event(sql, &events[i]);
+    ct_sink_write(&sql->misses.analysis->sink, events, count, error);
     return first_failure(sql, error);
 }
 
@@ -332,6 +331,8 @@ static int sql_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
     struct sql_sink *sql = sql_sink_of(sink);
 
     ct_flow_matcher_clear(&sql->flows); /* writes those in flight as unfinished */
+    ct_sink_stop(&sql->misses.analysis->sink, time, error);
+    ct_sql_misses_finish(&sql->misses);
     ROW(sql, TRACE, NUMBER(sql->start), NUMBER(time));
     ct_sql_commit(&sql->writer);
     return first_failure(sql, error);
@@ -341,6 +342,7 @@ static void sql_close(struct ct_sink *sink)
 {
     struct sql_sink *sql = sql_sink_of(sink);
 
+    ct_sql_misses_free(&sql->misses);
     ct_sql_writer_free(&sql->writer);
     if (sql->owns_database)
         sqlite3_close(sql->writer.database);
@@ -369,6 +371,7 @@ struct ct_sink *ct_sqlite_sink_into(sqlite3 *database)
     sql->writer.database = database;
     sql->flows.abandoned = put_unfinished_flow;
     sql->flows.context = sql;
+    ct_sql_misses_init(&sql->misses, &sql->writer);
 
     /* A database that fails half way is thrown away, so it needs no journal. */
     ct_sql_execute(&sql->writer, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"

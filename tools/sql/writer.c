@@ -33,6 +33,14 @@ static const struct {
     [CT_SQL_OFF_CPU] = {"off_cpu", "state TEXT, ts INTEGER, dur INTEGER, " THREAD},
     [CT_SQL_SNAPSHOT] = {"snapshot", "ts INTEGER, reason TEXT, " LOCATION},
     [CT_SQL_INSTANT_ARG] = {"instant_arg", "instant_id INTEGER, name TEXT, value"},
+    [CT_SQL_MISS] =
+        {"miss",
+         "id INTEGER PRIMARY KEY, name TEXT, ts INTEGER, late INTEGER, cause TEXT, culprit TEXT, "
+         "guess INTEGER, inversion INTEGER, stack TEXT, explanation TEXT, " THREAD},
+    [CT_SQL_MISS_PART] = {"miss_part", "miss_id INTEGER, cause TEXT, culprit TEXT, dur INTEGER"},
+    [CT_SQL_HAZARD] =
+        {"hazard", "cause TEXT, call TEXT, function TEXT, file TEXT, line INTEGER, count INTEGER, "
+                   "name TEXT, ts INTEGER, dur INTEGER, stack TEXT, " THREAD},
 };
 
 /* It is faster to create these after the rows are in. */

@@ -24,6 +24,9 @@ enum ct_sql_table {
     CT_SQL_OFF_CPU,
     CT_SQL_SNAPSHOT,
     CT_SQL_INSTANT_ARG,
+    CT_SQL_MISS,
+    CT_SQL_MISS_PART,
+    CT_SQL_HAZARD,
     CT_SQL_TABLE_COUNT
 };
 
@@ -50,6 +53,13 @@ struct ct_sql_writer {
 #define CT_SQL_ROW(writer, table, ...)                                                             \
     ct_sql_add(writer, table, (const struct ct_cell[]){__VA_ARGS__},                               \
                CT_COUNT(((const struct ct_cell[]){__VA_ARGS__})))
+
+#define CT_SQL_NUMBER(value) CT_UINT_CELL(INTEGER, (uint64_t)(value))
+
+static inline struct ct_cell ct_sql_text_or_null(const char *text)
+{
+    return text && *text ? ct_text_cell(text) : CT_EMPTY_CELL;
+}
 
 void ct_sql_add(struct ct_sql_writer *writer, enum ct_sql_table table, const struct ct_cell *cells,
                 size_t count);

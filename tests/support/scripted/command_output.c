@@ -17,7 +17,8 @@ const json_t *ct_row(const json_t *tables, const char *table, const char *name)
     const json_t *row, *found = NULL;
     size_t index, count = 0;
 
-    json_array_foreach (json_object_get(tables, table), index, row) {
+    json_array_foreach(json_object_get(tables, table), index, row)
+    {
         if (strcmp(ct_test_json_text(row, "name"), name) == 0) {
             found = row;
             count++;

@@ -61,7 +61,7 @@ void ct_script_put(struct ct_event event, const char *name)
 {
     uint64_t time = event.time += CT_ORIGIN;
 
-    event.site = name ? ct_site_named(name) : CT_NO_SITE;
+    event.site = name ? ct_site_named(name) : event.site;
     if (!ct_stream_builder_put(&builder, &event) || event.time != time)
         cr_assert_fail("an event at %llu is out of place", (unsigned long long)(time - CT_ORIGIN));
 }

@@ -16,7 +16,7 @@ void ct_script_close(uint64_t time);
 uint32_t ct_script_thread(int32_t pid, const char *name);
 uint32_t ct_script_lane(uint32_t thread, enum ct_track_kind kind, const char *name);
 
-/* Fills in the site, moves the time to the trace's clock, and adds the event. */
+/* Fills in the site if it has a name, moves the time to the trace's clock, and adds the event. */
 void ct_script_put(struct ct_event event, const char *name);
 
 void ct_script_begin(uint32_t track, uint64_t time, const char *name);

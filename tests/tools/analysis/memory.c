@@ -94,6 +94,12 @@ Test(analysis_memory, every_span_of_a_random_stream_is_counted_once_and_all_is_f
 {
     for (uint64_t seed = 1; seed <= 20; seed++) {
         const struct ct_recorded_window *window = ct_generate_stream(seed, 3000);
+        struct ct_analysis *first = ct_analysis_new(&(struct ct_analysis_options){0});
+
+        /* The names in a miss are interned, and so are allocated once and never freed. */
+        ct_window_write(window, &first->sink, 100);
+        ct_analysis_free(first);
+
         size_t before = ct_heap_in_use();
         struct ct_analysis *analysis = ct_analysis_new(
             &(struct ct_analysis_options){.grouping = seed % 3, .extra_cases = seed % 4});

@@ -162,7 +162,8 @@ function cardHead(series, quantity, figures) {
 
 /** @param {ChartData} data @param {TimedSeries} series @param {(excerpt: Excerpt) => void} open */
 function latencyCard(data, series, open) {
-  const quantity = series.kind === 'loop' ? 'period' : series.kind === 'flow' ? 'flow latency' : 'duration';
+  const quantity = {span: 'duration', loop: 'period', flow: 'flow latency', 'wake-up': 'wake-up latency',
+                    counter: ''}[series.kind];
   return element('div', 'card latency',
     cardHead(series, quantity, [
       ['count', formatCount(series.count)], ['p50', formatDuration(series.p50)],

@@ -15,7 +15,7 @@
 /**
  * @typedef {object} Series
  * @property {string} name
- * @property {'span' | 'loop' | 'flow' | 'counter'} kind
+ * @property {'span' | 'loop' | 'flow' | 'wake-up' | 'counter'} kind
  * @property {string} where the thread of a loop or the process of a counter; may be empty
  * @property {number} count
  * @property {number} budget see hasBudget()
@@ -37,11 +37,13 @@
  * @typedef {object} Excerpt a worst case and the events around it, whose times count from its start
  * @property {string} name
  * @property {string} what how long it took, when and where
+ * @property {string} cause of its miss, with the culprit and the stack; may be empty
  * @property {string} why where the time went
  * @property {number} start
  * @property {number} duration
  * @property {number} budget see hasBudget()
  * @property {true} [zeroBudget]
+ * @property {number} wake its start less its release, from which the budget counts; or 0
  * @property {number} before how far the excerpt reaches before the span, and after it
  * @property {number} after
  * @property {number} omitted how many items were left out

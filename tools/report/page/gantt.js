@@ -78,8 +78,9 @@ class Gantt {
   }
 
   fit() {
-    const {duration} = this.excerpt;
-    this.view(-0.15 * duration, 1.3 * duration);
+    const wake = Math.max(this.excerpt.wake, 0);
+    const length = wake + this.excerpt.duration;
+    this.view(-wake - 0.15 * length, 1.3 * length);
   }
 
   showAll() {
@@ -247,7 +248,8 @@ class Gantt {
   }
 
   draw() {
-    const {name, budget} = this.excerpt;
+    const {name, wake} = this.excerpt;
+    const budget = this.excerpt.budget - wake;
     const {items, lanes, height} = this.layout;
     const {svg, width} = replaceWithSvg(this.box, height, `Gantt chart of ${name}`);
     const x = linear(this.from, this.to, 0, width);
@@ -268,6 +270,10 @@ class Gantt {
       addShape(svg, 'line', {class: 'budget', x1: x(budget), x2: x(budget),
                              y1: GANTT.top, y2: lanes[0].bottom});
       addShape(svg, 'text', {class: 'tick budget', x: x(budget) + 5, y: GANTT.top + 15}, 'budget');
+    }
+    if (wake > 0 && -wake >= this.from && x(0) - x(-wake) > 50) {
+      addShape(svg, 'line', {class: 'percentile', x1: x(-wake), x2: x(-wake), y1: GANTT.top, y2: lanes[0].bottom});
+      addShape(svg, 'text', {class: 'tick end', x: x(-wake) - 5, y: GANTT.top + 15}, 'release');
     }
     this.drawFlows(svg, x);
     for (const item of visible.filter(isMark))

@@ -15,7 +15,7 @@ function button(className, onClick, ...children) {
 }
 
 /** @param {Excerpt} excerpt */
-const missedBudget = excerpt => hasBudget(excerpt) && (excerpt.duration > excerpt.budget || excerpt.budget === 0);
+const missedBudget = excerpt => hasBudget(excerpt) && (excerpt.wake + excerpt.duration > excerpt.budget || excerpt.budget === 0);
 
 /** @param {Excerpt} excerpt */
 function legendOf(excerpt) {
@@ -44,7 +44,8 @@ function worstSection(excerpts) {
     const omitted = excerpt.omitted ? [`${formatCount(excerpt.omitted)} small items are left out`] : [];
     choices.forEach((choice, index) => choice.setAttribute('aria-pressed', String(excerpts[index] === excerpt)));
     summary.replaceChildren(element('b', '', excerpt.name), ` ${excerpt.what}`,
-                            element('span', 'why', excerpt.why));
+                            ...[excerpt.cause, excerpt.why].filter(Boolean)
+                              .map(text => element('span', 'why', text)));
     legend.replaceChildren(...legendOf(excerpt), ...omitted);
     gantt.show(excerpt);
   }

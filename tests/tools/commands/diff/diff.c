@@ -102,7 +102,7 @@ Test(diff, a_run_equals_itself_in_either_format)
     const json_t *diff = ct_json_output("diff", "t.ctrace", "t.json");
 
     cr_assert_eq(json_array_size(json_object_get(diff, "spans")), 6);
-    json_array_foreach (json_object_get(diff, "spans"), index, row)
+    json_array_foreach(json_object_get(diff, "spans"), index, row)
         ct_assert_figure(row, "a_total_ns", ct_integer(row, "b_total_ns"));
     ct_assert_figure(ct_row(diff, "flows", "plan"), "b_count", 200);
 }

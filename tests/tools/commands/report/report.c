@@ -27,9 +27,8 @@ static json_t *inspect_page(void)
                .timeout_s = 150)));
 
     cr_assert_not_null(json_object_get(views, "first"));
-    json_object_foreach (views, step, view)
-        cr_assert_str_empty(ct_test_json_text(view, "problems"), "%s: %s", step,
-                            ct_test_json_text(view, "problems"));
+    json_object_foreach(views, step, view) cr_assert_str_empty(
+        ct_test_json_text(view, "problems"), "%s: %s", step, ct_test_json_text(view, "problems"));
     return views;
 }
 

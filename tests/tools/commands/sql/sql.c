@@ -196,7 +196,7 @@ Test(sql, every_query_of_the_manual_gives_rows)
         json_t *value;
 
         cr_assert_gt(json_array_size(answer), 0, "no rows from %s", query);
-        json_object_foreach (json_array_get(answer, 0), key, value)
+        json_object_foreach(json_array_get(answer, 0), key, value)
             cr_assert(!json_is_null(value), "%s is null in %s", key, query);
     }
     cr_assert_geq(count, 10);
@@ -213,8 +213,7 @@ Test(sql, the_manual_lists_every_table_and_column)
     const json_t *schema = ct_json_output("sql", "t.ctrace", ".schema");
 
     cr_assert_gt(json_array_size(schema), 10);
-    json_array_foreach (schema, index, table)
-        ct_assert_contains(page,
-                           ct_test_format("| `%s` | `%s` |", ct_test_json_text(table, "table"),
-                                          ct_test_json_text(table, "columns")));
+    json_array_foreach(schema, index, table) ct_assert_contains(
+        page, ct_test_format("| `%s` | `%s` |", ct_test_json_text(table, "table"),
+                             ct_test_json_text(table, "columns")));
 }

@@ -158,11 +158,12 @@ Test(reasons, other_spans_and_more_cases_can_be_asked_for)
     ct_assert_text(
         ct_command_output("stats", "robot.ctrace", "--span=solve", "--worst=2", "--table=worst",
                           "--csv"),
-        "name,duration_ns,at_ns,pid,tid,thread,cut,budget_ns,preempted_ns,blocked_ns,reason\n"
+        "name,duration_ns,at_ns,pid,tid,thread,cut,budget_ns,preempted_ns,blocked_ns,reason,"
+        "cause,culprit\n"
         "solve,1340000,10000001230135001,100,101,control,false,,1260000,0,"
-        "\"preempted for 1.260 ms; 1.340 ms in solve itself (usually 80.06 us)\"\n"
+        "\"preempted for 1.260 ms; 1.340 ms in solve itself (usually 80.06 us)\",,\n"
         "solve,500000,10000000700135001,100,101,control,false,,0,0,"
-        "500.0 us in solve itself (usually 80.06 us)\n");
+        "500.0 us in solve itself (usually 80.06 us),,\n");
 
     ct_assert_failure(ct_command("stats", "robot.ctrace", "--span=slove"), 1,
                       "did you mean 'solve'?");
