@@ -34,6 +34,7 @@ help:
 	@echo 'make lib        the libraries alone'
 	@echo 'make deps GOAL  install the Debian packages that GOAL lacks, then make it'
 	@echo 'make demo       trace the example controller; also demo-tracy, -lttng, -flight and -multi'
+	@echo 'make demo-why   find the cause of a planted fault  [FAULT=NAME]'
 	@echo 'make test       run the tests          [ONLY=DIR] [FILTER=suite/name*] [SANITIZE=thread]'
 	@echo 'make check      another name for make test'
 	@echo 'make test-aarch64  the tests, cross-built and under qemu-user'

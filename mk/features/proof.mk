@@ -15,7 +15,7 @@ $(PROOF)/stress: $(STRESS_OBJECTS) $(INTERNAL_LIB) FORCE
 # The plugin's are bound lazily, as in an ordinary program.
 PROBE_OBJECTS := $(call objects,$(addprefix tests/proof/cost_probe/,main.c measured_thread.c freeze_drain.c))
 TRACED_CODE := $(call objects,tests/proof/cost_probe/traced_code.c)
-FLAGS_tests/proof/cost_probe/subject.c := -fPIC
+FLAGS_tests/proof/cost_probe/traced_code.c := -fPIC
 LIBS_tests/proof/cost_probe := -rdynamic -Wl,-z,now
 link_probe = $(link) $(LIBS_tests/proof/cost_probe) -ldl $(LDLIBS)
 $(PROOF)/cost_probe: $(PROBE_OBJECTS) $(TRACED_CODE) $(SHARED_LIB) FORCE
@@ -44,7 +44,7 @@ $(PROBE_FAULTS:%=$(PROOF)/faults/%/$(SONAME)): $(PROOF)/faults/%/$(SONAME): \
   $(PROOF)/faults/%/fault.o $$(filter-out $$(call objects,$$(call faulty_source,$$*)),$$(LIB_OBJECTS)) FORCE
 	$(call build,link_shared)
 
-NEEDS_tests/proof := $(PROOF)/stress $(STRESS_FAULTS:%=$(PROOF)/faults/%/stress) \
+NEEDS_tests/proof := lib $(COMMAND) $(PROOF)/stress $(STRESS_FAULTS:%=$(PROOF)/faults/%/stress) \
   $(if $(SANITIZE),,$(addprefix $(PROOF)/,cost_probe cost_probe-dlopen traced_code.so $(PROBE_FAULTS:%=faults/%/$(SONAME))))
 test-programs: $(NEEDS_tests/proof)
 

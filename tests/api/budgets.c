@@ -1,17 +1,13 @@
 /* Spans with budgets, and the time off the CPU that explains an overrun. */
-#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/time.h"
 #include "collect/context_switches.h"
+#include "support/seccomp.h"
 #include "trace.h"
 
 #define PAGES 50
@@ -136,11 +132,11 @@ Test(budgets, a_hung_span_is_marked_once_while_it_is_open)
 
 static void begin_watched(void)
 {
-    struct ct_context_switches probe;
+    struct ct_perf_buffer probe;
 
     if (ct_context_switches_open(&probe, gettid()) != 0)
         cr_skip_test("this kernel or sandbox refuses perf_event_open");
-    ct_context_switches_close(&probe);
+    ct_perf_buffer_close(&probe);
     ct_trace_begin(.sched = "on");
 }
 
@@ -218,15 +214,7 @@ static void other_thread(void)
 
 Test(sched, a_refusal_is_reported_once_with_its_remedy)
 {
-    struct sock_filter filter[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, filter}) != 0)
+    if (!ct_test_forbid_perf())
         cr_skip_test("there is no seccomp here to make the kernel refuse");
     ct_trace_begin(.sched = "on");
     ct_on_thread("other", other_thread);

@@ -7,6 +7,8 @@
 
 struct ct_child *ct_try_make(const char *directory, const char *arguments)
 {
+    if (CT_ANY_SANITIZER)
+        cr_skip_test("it builds a tree of its own, to which the sanitizer makes no difference");
     return ct_run(.argv = CT_LIST("sh", "-c", ct_test_format("exec make -j2 %s", arguments)),
                   .env = CT_LIST("MAKEFLAGS", "BUILD", "CACHE", "SANITIZE", "CFLAGS", "LDFLAGS",
                                  "WERROR", "V", "ONLY", "FILTER", "PREFIX", "LIBDIR", "DESTDIR"),

@@ -17,10 +17,20 @@ static void assert_traces_ticks(const char *program, const char *prefix)
                                            ct_test_format("LD_LIBRARY_PATH=%s/lib", prefix))),
                      0);
     json_t *events = ct_test_json_file("trace.json");
-    json_array_foreach (events, index, event)
-        ticks += strcmp(ct_test_json_text(event, "name"), "tick") == 0;
+    json_array_foreach(events, index, event) ticks +=
+        strcmp(ct_test_json_text(event, "name"), "tick") == 0;
     cr_assert_gt(ticks, 0);
     ct_shell("rm trace.json");
+}
+
+static void assert_watches_sleeps(const char *program, const char *prefix)
+{
+    ct_assert_status(
+        ct_run(.argv = CT_LIST(ct_test_path(program), "0.05"),
+               .env = CT_LIST("CACTUS_TRACE_OUTPUT=watched.json", "CACTUS_TRACE_WATCH=calls",
+                              ct_test_format("LD_LIBRARY_PATH=%s/lib", prefix))),
+        0);
+    ct_assert_contains(ct_test_read("watched.json", NULL), "sleep()");
 }
 
 static bool needs_shared_library(const char *program)
@@ -74,25 +84,48 @@ Test(installed, cxx_program_links_static)
     build_example(ct_installed_prefix(), AS_CXX, true);
 }
 
+Test(installed, pkg_config_links_the_watch_library)
+{
+    const char *prefix = ct_installed_prefix();
+
+    ct_test_require("pkg-config");
+    ct_shell("export PKG_CONFIG_PATH=%s/lib/pkgconfig;" AS_C
+             " '%s' -o watched $(pkg-config --cflags --libs cactus_trace-watch) -lm",
+             prefix, ct_test_source("examples/controller.c"));
+    assert_watches_sleeps("watched", prefix);
+}
+
+Test(installed, run_finds_the_libraries_to_preload)
+{
+    const char *prefix = ct_installed_prefix();
+
+    ct_assert_contains(ct_shell("%s/bin/cactus-trace run -- printenv LD_PRELOAD", prefix),
+                       ct_test_format("%s/lib/libcactus_trace-watch.so.0:", prefix));
+}
+
 static struct ct_child *configure_with_cmake(const char *prefix, const char *version)
 {
-    const char *lists = ct_test_format("cmake_minimum_required(VERSION 3.13)\n"
-                                       "project(user C)\n"
-                                       "find_package(cactus_trace %s REQUIRED)\n"
-                                       "add_executable(shared minimal.c)\n"
-                                       "target_link_libraries(shared cactus_trace::cactus_trace)\n"
-                                       "add_executable(static minimal.c)\n"
-                                       "target_link_libraries(static cactus_trace::static)\n",
-                                       version);
+    const char *lists = ct_test_format(
+        "cmake_minimum_required(VERSION 3.13)\n"
+        "project(user C)\n"
+        "find_package(cactus_trace %s REQUIRED)\n"
+        "add_executable(shared minimal.c)\n"
+        "target_link_libraries(shared cactus_trace::cactus_trace)\n"
+        "add_executable(static minimal.c)\n"
+        "target_link_libraries(static cactus_trace::static)\n"
+        "add_executable(watched controller.c)\n"
+        "target_link_libraries(watched cactus_trace::static cactus_trace::watch m)\n",
+        version);
 
     ct_test_write("CMakeLists.txt", lists, strlen(lists));
-    ct_shell("cp '%s' .", ct_test_source("examples/minimal.c"));
+    ct_shell("cp '%s' '%s' .", ct_test_source("examples/minimal.c"),
+             ct_test_source("examples/controller.c"));
     return ct_run(.argv = CT_LIST(ct_test_require("cmake"), "-S", ".", "-B", "out",
                                   ct_test_format("-DCMAKE_PREFIX_PATH=%s", prefix)),
                   .env = CT_LIST("CFLAGS", "LDFLAGS"));
 }
 
-Test(installed, cmake_finds_both_libraries_after_a_move)
+Test(installed, cmake_finds_each_library_after_a_move)
 {
     const char *prefix = ct_test_path("moved");
 
@@ -103,6 +136,7 @@ Test(installed, cmake_finds_both_libraries_after_a_move)
     cr_assert_not(needs_shared_library("out/static"));
     assert_traces_ticks("out/shared", prefix);
     assert_traces_ticks("out/static", prefix);
+    assert_watches_sleeps("out/watched", prefix);
 }
 
 Test(installed, cmake_refuses_a_version_that_is_too_old)

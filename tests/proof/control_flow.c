@@ -25,8 +25,8 @@ struct instruction {
     unsigned long target; /* of a jump or a branch */
     const char *text;
     bool is[TYPE_COUNT];
-    const struct instruction *on_path; /* NULL unless the search is on it; see follow_paths() */
-    bool counted;                      /* in site_bytes */
+    uintptr_t on_path; /* NULL unless the search is on it; see follow_paths() */
+    bool counted;      /* in site_bytes */
 };
 
 struct partial_path {
@@ -146,8 +146,11 @@ static void follow_paths(struct instruction *instruction, struct partial_path pa
     }
 
     /* A routine that is called twice is no loop, so a visit is known by where it returns to. */
-    const struct instruction *context = path.depth ? path.returns[0] : instruction;
-    const struct instruction *outer_context = instruction->on_path;
+    const uintptr_t outer_context = instruction->on_path;
+    uintptr_t context = 1;
+
+    for (size_t depth = 0; depth < path.depth; depth++)
+        context = context * 65537 + (uintptr_t)path.returns[depth];
 
     paths->has_loop |= outer_context == context;
     if (outer_context == context)

@@ -4,6 +4,7 @@
  * copies of the library that have one fault from faults/, and expect that cost to be counted.
  */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "proof/cost_probe/cost_probe.h"
 #include "support/test.h"
@@ -157,6 +158,21 @@ Test(costs, are_nothing_with_the_pool_empty)
         assert_no_costs(report);
         ct_assert_contains(report, "wraps dropped some");
     }
+}
+
+Test(costs, are_nothing_in_the_wrappers)
+{
+    if (!CT_ANY_SANITIZER)
+        setenv("LD_PRELOAD", ct_test_built("lib/libcactus_trace-watch.so.0"), 1);
+    assert_no_costs(
+        run_probe_undisturbed("registered", false, "CACTUS_TRACE_WATCH=locks,alloc,calls"));
+
+    const char *spans =
+        ct_shell("'%s' stats trace.ctrace --csv", ct_test_built("bin/cactus-trace"));
+
+    for (const char *const *name = CT_LIST("pthread_mutex_timedlock()", "sem_wait()", "free()");
+         *name; name++)
+        ct_assert_contains(spans, *name);
 }
 
 Test(cost_controls, a_system_call_is_counted)

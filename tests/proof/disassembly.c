@@ -10,7 +10,7 @@
 #include "proof/control_flow.h"
 #include "support/test.h"
 
-#define FUNCTION_COUNT 25
+#define FUNCTION_COUNT 27
 #define OFF_MAX 14    /* instructions for a marker while tracing is off */
 #define STORES_MIN 3  /* a path with fewer cannot have written a record */
 #define COMMON_MAX 56 /* instructions for a marker that records */

@@ -50,11 +50,12 @@ static const char *reason_to_skip(const struct criterion_test *test)
 
 static void apply_skips(struct criterion_test_set *tests)
 {
-    FOREACH_SET (struct criterion_suite_set *set, tests->suites) {
+    FOREACH_SET(struct criterion_suite_set * set, tests->suites)
+    {
         if (!set->tests)
             continue;
-        FOREACH_SET (struct criterion_test *test, set->tests)
-            test->data->disabled |= reason_to_skip(test) != NULL;
+        FOREACH_SET(struct criterion_test * test, set->tests)
+        test->data->disabled |= reason_to_skip(test) != NULL;
     }
 }
 
@@ -104,12 +105,13 @@ static void set_timeouts(struct criterion_test_set *tests)
 
     /* The first pass finds the longest, and the second gives it to the tests before that one. */
     for (int pass = 0; pass < 2; pass++) {
-        FOREACH_SET (struct criterion_suite_set *set, tests->suites) {
+        FOREACH_SET(struct criterion_suite_set * set, tests->suites)
+        {
             if (!set->tests)
                 continue;
             longest = timeout_of(set->suite.data, longest);
-            FOREACH_SET (struct criterion_test *test, set->tests)
-                longest = test->data->timeout = timeout_of(test->data, longest);
+            FOREACH_SET(struct criterion_test * test, set->tests)
+            longest = test->data->timeout = timeout_of(test->data, longest);
         }
     }
 }

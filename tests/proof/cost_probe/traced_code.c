@@ -1,21 +1,31 @@
 /* The part of the cost probe that uses the library: every record call, and the set-up calls. */
 #include <cactus_trace/cactus_trace.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
+#include "base/time.h"
 #include "proof/cost_probe/cost_probe.h"
+#include "record/watch_interface.h"
 
 static const struct cactus_trace_label *label;
 static char long_text[2 * CACTUS_TRACE_TEXT_MAX];
-static bool dropped;
+static bool dropped, has_wrappers;
+static void *volatile block;
 
-static void use_macros(void)
+static void use_macros(uint64_t now)
 {
     uint64_t id = cactus_trace_flow_id();
 
     CACTUS_TRACE_FUNCTION();
     CACTUS_TRACE_SCOPE("scope");
     CACTUS_TRACE_SCOPE_BUDGET("budget", 1);
+    CACTUS_TRACE_SCOPE_DEADLINE("deadline", 1, 1);
+    CACTUS_TRACE_SPAN_AT("given", now, now);
     CACTUS_TRACE_SCOPE_DYNAMIC(long_text);
     CACTUS_TRACE_BEGIN("begin");
     CACTUS_TRACE_NEXT("next");
@@ -43,19 +53,21 @@ static void use_macros(void)
     cactus_trace_snapshot("macro");
 }
 
-static void use_functions(void)
+static void use_functions(uint64_t now)
 {
     uint64_t id = (cactus_trace_flow_id)();
 
     cactus_trace_begin(label);
     cactus_trace_begin_dynamic(NULL, "dynamic");
     cactus_trace_begin_budget(label, 1);
+    cactus_trace_begin_deadline(label, 1, 1);
+    cactus_trace_span_at(label, now, now);
     cactus_trace_next(label);
     cactus_trace_arg_int(label, -1);
     cactus_trace_arg_uint(label, id);
     cactus_trace_arg_double(label, 0.5);
     cactus_trace_arg_string(label, NULL);
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 4; i++)
         cactus_trace_end();
     cactus_trace_counter_int(label, (cactus_trace_is_on)());
     cactus_trace_counter_uint(label, id);
@@ -73,10 +85,44 @@ static void use_functions(void)
     (cactus_trace_snapshot)("function");
 }
 
+/* In glibc, none of these calls costs anything by itself. */
+static void use_wrapped_functions(void)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    sem_t semaphore;
+
+    (void)pthread_mutex_trylock(&mutex); /* it is never unlocked */
+    if (pthread_mutex_timedlock(&mutex, &(struct timespec){.tv_sec = -1}) != ETIMEDOUT)
+        abort();
+    sem_init(&semaphore, 0, 1);
+    sem_wait(&semaphore);
+    block = aligned_alloc(1, 1);
+    free(block);
+}
+
+static bool always(void)
+{
+    return true;
+}
+
+/* The probe has a malloc() of its own, for which the library would leave allocation unwatched. */
+static void find_wrappers(void)
+{
+    struct ct_watch_library *library = dlsym(RTLD_DEFAULT, "cactus_trace_watch_1_");
+
+    if (!library)
+        return;
+    library->wraps_malloc = always;
+    has_wrappers = true;
+    use_wrapped_functions(); /* makes libc's own pages resident */
+}
+
 static void record_everything(void)
 {
-    use_macros();
-    use_functions();
+    use_macros(ct_now());
+    use_functions(ct_now());
+    if (has_wrappers)
+        use_wrapped_functions();
 }
 
 static void notice_drops(const char *message, void *context)
@@ -93,6 +139,8 @@ static bool has_dropped(void)
 
 static int init(void)
 {
+    if (!label)
+        find_wrappers();
     memset(long_text, 'x', sizeof long_text - 1);
     cactus_trace_set_message_handler(notice_drops, NULL);
     label = cactus_trace_label_get("label", NULL, NULL, NULL, 0);
