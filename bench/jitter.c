@@ -1,6 +1,6 @@
 /*
  * How late a 1 kHz loop wakes: with its markers compiled out and no library running, with tracing
- * on, and with CACTUS_TRACE_SCHED on as well.
+ * on, with `sched` watched as well, and with everything on.
  */
 #include <pthread.h>
 #include <sys/prctl.h>
@@ -19,6 +19,7 @@ enum variant {
     TRACED,
     UNTRACED_AGAIN,
     TRACED_WITH_SCHED,
+    EVERYTHING,
     VARIANT_COUNT
 };
 
@@ -26,25 +27,28 @@ static const char *const labels[VARIANT_COUNT] = {
     "compiled out",
     "tracing on",
     "compiled out, again",
-    "tracing on, with SCHED",
+    "tracing on, with sched",
+    "flight, black box, all watched",
+};
+
+static const struct cactus_trace_options options[VARIANT_COUNT] = {
+    [TRACED_WITH_SCHED] = {.watch = "sched"},
+    [EVERYTHING] = {.flight = "10s", .black_box = "on", .watch = "all"},
 };
 
 static double samples[VARIANT_COUNT][ROUNDS * TICKS];
-static uint64_t cpu[VARIANT_COUNT], faults[VARIANT_COUNT];
+static uint64_t faults[VARIANT_COUNT];
 
 static void run(enum variant variant, size_t round)
 {
-    bool traced = variant == TRACED || variant == TRACED_WITH_SCHED;
+    bool traced = variant != UNTRACED && variant != UNTRACED_AGAIN;
 
     if (traced)
-        ct_bench_session_start(
-            "jitter.json",
-            (struct cactus_trace_options){.sched = variant == TRACED_WITH_SCHED ? "on" : "off"});
+        ct_bench_session_start("jitter.json", options[variant]);
     ct_bench_pin(0);
 
     uint64_t wake = ct_now();
 
-    cpu[variant] -= ct_bench_thread_cpu_ns();
     faults[variant] -= ct_bench_page_faults();
     for (size_t tick = 0; tick < TICKS; tick++) {
         struct timespec until = ct_timespec(wake = CT_MAX(wake + CT_MS, ct_now()));
@@ -57,7 +61,6 @@ static void run(enum variant variant, size_t round)
             ct_bench_untraced_tick();
     }
     faults[variant] += ct_bench_page_faults();
-    cpu[variant] += ct_bench_thread_cpu_ns();
     if (traced)
         ct_bench_session_stop();
 }
@@ -85,11 +88,13 @@ int main(void)
         late[variant] = ct_bench_summarize(samples[variant], CT_COUNT(samples[variant]));
         ct_bench_latency_row(labels[variant], &late[variant], faults[variant]);
     }
-    ct_bench_row("what SCHED adds to the loop's CPU time a tick",
-                 ((double)cpu[TRACED_WITH_SCHED] - (double)cpu[TRACED]) / (ROUNDS * TICKS), "ns");
     compare("median, on / compiled out", late[TRACED].median, late[UNTRACED].median,
             late[UNTRACED_AGAIN].median);
     compare("p99, on / compiled out", late[TRACED].p99, late[UNTRACED].p99,
+            late[UNTRACED_AGAIN].p99);
+    compare("median, everything / compiled out", late[EVERYTHING].median, late[UNTRACED].median,
+            late[UNTRACED_AGAIN].median);
+    compare("p99, everything / compiled out", late[EVERYTHING].p99, late[UNTRACED].p99,
             late[UNTRACED_AGAIN].p99);
     return 0;
 }

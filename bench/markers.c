@@ -53,6 +53,15 @@ static void budgets(size_t count)
     }
 }
 
+static void deadlines(size_t count)
+{
+    const uint64_t release = ct_bench_now_ns();
+
+    while (count--) {
+        CACTUS_TRACE_SCOPE_DEADLINE("tick", release, 1000000000);
+    }
+}
+
 static struct ct_bench_cost measure(const char *label, ct_bench_work *work, ct_bench_work *floor)
 {
     struct ct_bench_cost cost = ct_bench_cost(work, floor, SECONDS);
@@ -77,6 +86,7 @@ int main(void)
     struct ct_bench_cost begin = measure("flow begin", flow_begins, ct_bench_one_read);
     struct ct_bench_cost end = measure("flow end", flow_ends, ct_bench_one_fenced_read);
     struct ct_bench_cost budget = measure("span with a budget", budgets, ct_bench_spans);
+    struct ct_bench_cost deadline = measure("span with a deadline", deadlines, ct_bench_spans);
     struct ct_bench_cost log = measure("log with three numbers", logs, ct_bench_one_read);
     struct ct_bench_cost text = measure("log with a string and a number", string_logs, logs);
     struct ct_bench_cost print = measure("snprintf of three numbers", prints, ct_bench_one_read);
@@ -90,6 +100,7 @@ int main(void)
     compare("log / one read", log, 2);
     compare("log with a string / with three numbers", text, 1.5);
     compare("span with a budget / plain span", budget, 1.05);
+    compare("span with a deadline / plain span", deadline, 1.1);
     ct_bench_ratio("snprintf / log", print.work, log.work, CT_BENCH_AT_LEAST, 10);
     return 0;
 }
