@@ -166,10 +166,14 @@ Test(span_at, is_cut_at_the_start_of_the_trace_and_counted_if_its_times_are_bad)
     CACTUS_TRACE_SPAN_AT("other clock", now, ct_time_of(CLOCK_REALTIME));
 
     json_t *trace = ct_trace_end();
+    json_t *losses = ct_trace_select(trace, "i", "cactus_trace.dropped");
     const char *text = ct_test_read("trace.json", NULL);
+    int64_t dropped = 0;
 
     cr_assert_eq(json_array_size(ct_trace_select(trace, "b", NULL)), 1);
     ct_assert_contains(text, "\"cut\":true");
-    cr_assert_eq(field(ct_trace_only(trace, "cactus_trace.dropped"), "spans"), 3);
+    for (size_t i = 0; i < json_array_size(losses); i++)
+        dropped += field(json_array_get(losses, i), "spans");
+    cr_assert_eq(dropped, 3);
     ct_assert_contains(ct_trace_messages(), "CLOCK_MONOTONIC");
 }

@@ -114,8 +114,7 @@ static void check_every_macro(const char *program)
     ct_assert_text(ct_trace_outline(trace, "main"),
                    "record(scope(budget(deadline(dynamic(begin next instant flow begin flow step "
                    "flow end fiber plain "
-                   "21 0.5 3 c 8 -1 1 1 dynamic 0.5 end cactus_trace.snapshot label))))) "
-                   "cactus_trace.dropped");
+                   "21 0.5 3 c 8 -1 1 1 dynamic 0.5 end cactus_trace.snapshot label)))))");
     for (const char *const *key = CT_LIST("file", "line", "function"); *key; key++)
         json_object_del(values, *key);
     cr_assert(json_equal(

@@ -27,7 +27,8 @@ static void record(int number, float ratio, const char *text)
     CACTUS_TRACE_SCOPE("scope");
     CACTUS_TRACE_SCOPE_BUDGET("budget", 60000000000);
     CACTUS_TRACE_SCOPE_DEADLINE("deadline", number, UINT64_MAX);
-    CACTUS_TRACE_SPAN_AT("backwards, so it is dropped", 1e3, number);
+    if (number < 0) /* only compiled: strict C has no monotonic clock to give it */
+        CACTUS_TRACE_SPAN_AT("given", number, 1e3);
     CACTUS_TRACE_SCOPE_DYNAMIC(text);
     CACTUS_TRACE_ARG("number", only_for_the_trace(number));
     CACTUS_TRACE_ARG("ratio", ratio);
