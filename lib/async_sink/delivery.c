@@ -24,7 +24,7 @@ static void report_failure(const struct ct_delivery *delivery)
     static const char *const consequences[] = {
         [CT_FAILURE_STOPS] = "; this output has stopped",
         [CT_FAILURE_RETRIES] = "; this output has stopped, and is tried again every second",
-        [CT_FAILURE_PASSES] = "",
+        [CT_FAILURE_CONTINUES] = "",
     };
 
     ct_message("%s%s", delivery->error.text, consequences[delivery->on_failure]);
@@ -49,7 +49,7 @@ static void check(struct ct_delivery *delivery, int code)
     delivery->unflushed = delivery->in_file = (struct ct_loss){0};
     delivery->open = delivery->dirty = false;
     delivery->is_retrying = delivery->on_failure == CT_FAILURE_RETRIES;
-    delivery->failure = delivery->on_failure == CT_FAILURE_PASSES ? 0 : code;
+    delivery->failure = delivery->on_failure == CT_FAILURE_CONTINUES ? 0 : code;
 }
 
 static void note_content(struct ct_delivery *delivery, struct ct_loss content)
@@ -102,7 +102,7 @@ void ct_delivery_start(struct ct_delivery *delivery, const struct ct_window_star
     delivery->failure = 0;
     delivery->open = true;
     if (is_retry)
-        delivery->file->on_trial = true;
+        delivery->file->is_provisional = true;
     if (delivery->decoder)
         ct_validator_start(&delivery->decoder->validator, start->window.time);
     check(delivery, ct_sink_start(delivery->sink, &start->window, &delivery->error));

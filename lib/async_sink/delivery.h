@@ -10,9 +10,9 @@
 
 /* A sink that fails is stopped, and gets nothing until the next window. Beyond that: */
 enum ct_on_failure {
-    CT_FAILURE_STOPS,   /* the output counts as failed */
-    CT_FAILURE_RETRIES, /* likewise, and the next file says how much was lost meanwhile */
-    CT_FAILURE_PASSES,  /* the output goes on, since each window is an incident of its own */
+    CT_FAILURE_STOPS,     /* the output counts as failed */
+    CT_FAILURE_RETRIES,   /* likewise, and the next file says how much was lost meanwhile */
+    CT_FAILURE_CONTINUES, /* the output goes on, since each window is an incident of its own */
 };
 
 /* Set the first four fields, zero the rest, and call ct_delivery_init(). */

@@ -168,7 +168,7 @@ void ct_file_confirm(struct ct_file *file)
 {
     const struct ct_file_ledger ledger = ledger_of(file);
 
-    file->on_trial = false;
+    file->is_provisional = false;
     if (file->keeps_across_runs && !file->special)
         ct_file_ledger_opened(&ledger, file->path, file->fd);
 }
@@ -189,7 +189,7 @@ int ct_file_open(struct ct_file *file, struct ct_error *error)
     if (code || (code = create(file, &file->next_number, error)))
         return code;
     file->next_number++;
-    if (!file->on_trial)
+    if (!file->is_provisional)
         ct_file_confirm(file);
     return 0;
 }
@@ -252,18 +252,18 @@ int ct_file_close(struct ct_file *file, int code, struct ct_error *error)
     bool is_kept = !missing && !file->special && fstat(file->fd, &status) == 0;
     const struct ct_file_ledger ledger = ledger_of(file);
 
-    if (is_kept && !file->on_trial && file->keeps_across_runs)
+    if (is_kept && !file->is_provisional && file->keeps_across_runs)
         ct_file_ledger_completed(&ledger, file->path, file->fd);
 
     int closed = ct_fd_close(&file->fd);
 
-    if (is_kept && file->on_trial) {
+    if (is_kept && file->is_provisional) {
         unlink(file->path);
         file->next_number--;
     } else if (is_kept && file->retention.limit && !file->keeps_across_runs) {
         ct_retention_add(&file->retention, file->path, &status);
     }
-    if (!file->failed && !missing && !file->on_trial && closed == 0)
+    if (!file->failed && !missing && !file->is_provisional && closed == 0)
         ct_message("wrote %s", file->path);
     if (code || missing || closed == 0)
         return code ? code : missing;

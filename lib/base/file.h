@@ -17,7 +17,7 @@ struct ct_file {
     bool socket;
     bool keeps_across_runs; /* the caller may set it: that limit covers earlier runs too */
     bool deleted;           /* someone removed the file while it was open */
-    bool on_trial;          /* the caller may set it: until ct_file_confirm(), closing removes it */
+    bool is_provisional;    /* the caller may set it: until ct_file_confirm(), closing removes it */
     unsigned next_number;   /* of the series */
     /* The rest is private. */
     char *name;   /* the path with no number in it; NULL for a borrowed descriptor */
@@ -43,7 +43,7 @@ int ct_file_check(struct ct_file *file, struct ct_error *error);
 /* Creates the next file of the series. On a named pipe, it waits for a reader. */
 int ct_file_open(struct ct_file *file, struct ct_error *error);
 
-/* Ends the trial of the open file. */
+/* Clears `is_provisional`, so that closing keeps the open file. */
 void ct_file_confirm(struct ct_file *file);
 
 /* Writes everything, waiting for a slow reader. After a failure, `size` says how far it got. */

@@ -1,7 +1,5 @@
 #include "collect/budgets.h"
 
-#include <string.h>
-
 #include "collect/evidence.h"
 #include "collect/off_cpu.h"
 #include "collect/periodic_spans.h"
@@ -11,7 +9,7 @@
 
 static bool is_tick_without_marker(const struct ct_event *begin)
 {
-    return strcmp(ct_site(begin->site)->category, CT_CATEGORY_LOOP) == 0;
+    return ct_site_has_category(begin->site, CT_CATEGORY_LOOP);
 }
 
 static uint64_t release_of(const struct ct_drain *drain, const struct ct_event *begin)

@@ -1,7 +1,5 @@
 #include "collect/call_spans.h"
 
-#include <string.h>
-
 #include "collect/evidence.h"
 #include "collect/exited_threads.h"
 #include "collect/spans.h"
@@ -10,11 +8,6 @@
 #define WAIT_MIN (100 * CT_US)
 
 #define WORDS_FROM(type, member, words) ((words)-offsetof(struct type, member) / sizeof(uint64_t))
-
-static bool has_category(uint32_t site, const char *category)
-{
-    return strcmp(ct_site(site)->category, category) == 0;
-}
 
 static void set_holder(struct ct_drain *drain, struct ct_ring_reader *reader, int32_t tid)
 {
@@ -38,7 +31,8 @@ void ct_call_span_begin(struct ct_drain *drain, struct ct_ring_reader *reader, u
             (struct ct_open_span){.site = site, .flags = CT_BY_HAND | CT_SPAN_HAS_VALUE}))
         return;
     if (call->subject)
-        ct_add_number(span, has_category(site, CT_CATEGORY_LOCK) ? CT_ARG_ADDRESS : CT_ARG_BYTES,
+        ct_add_number(span,
+                      ct_site_has_category(site, CT_CATEGORY_LOCK) ? CT_ARG_ADDRESS : CT_ARG_BYTES,
                       (int64_t)CT_MIN(call->subject, INT64_MAX));
     set_holder(drain, reader, (int32_t)call->holder);
     ct_add_stack(span, CT_ARG_STACK, &call->stack, WORDS_FROM(ct_watched_call, stack, words));
@@ -50,7 +44,7 @@ static const struct ct_event *open_call(const struct ct_drain *drain,
 {
     const struct ct_event *begin = CT_SPAN_TOP(*ct_track_of(drain, reader->track));
 
-    return begin && has_category(begin->site, category) ? begin : NULL;
+    return begin && ct_site_has_category(begin->site, category) ? begin : NULL;
 }
 
 void ct_call_span_add_result(struct ct_drain *drain, struct ct_ring_reader *reader, uint32_t site,

@@ -251,7 +251,7 @@ bool ct_cpu_history_occupant(const struct ct_cpu_history *history, uint32_t cpu,
         return false;
     add_occupants(&occupants, newest(history, cpu), from, to);
 
-    /* Whoever had most of the part that is left is only the answer if that is most of the whole. */
+    /* Older records may have been overwritten. Answer only if over half of the time is known. */
     return 2 * find_longest(&occupants, EVERY_TASK, task) > to - from;
 }
 

@@ -1,6 +1,8 @@
 /* What the parts of the drain that gather evidence share: their set-up, and how they write it. */
 #pragma once
 
+#include <string.h>
+
 #include "collect/cpu_history.h"
 #include "collect/drain_state.h"
 
@@ -38,3 +40,8 @@ void ct_add_thread_name(struct ct_innermost span, const char *name, int32_t tid)
 
 /* CT_ARG_PREEMPTED_BY and its pid. */
 void ct_add_preemptor(struct ct_innermost span, struct ct_task task);
+
+static inline bool ct_site_has_category(uint32_t site, const char *category)
+{
+    return strcmp(ct_site(site)->category, category) == 0;
+}

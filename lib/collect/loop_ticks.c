@@ -1,9 +1,9 @@
 #include "collect/loop_ticks.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "collect/budgets.h"
+#include "collect/evidence.h"
 #include "collect/spans.h"
 
 static uint32_t track_for_ticks(const struct ct_ring_reader *reader)
@@ -17,7 +17,7 @@ static size_t depth_of_tick(const struct ct_drain *drain, uint32_t track)
     const struct ct_span_stack *stack = &drain->stacks[track];
 
     for (size_t depth = stack->depth; depth > 0; depth--)
-        if (strcmp(ct_site(stack->open[depth - 1].site)->category, CT_CATEGORY_LOOP) == 0)
+        if (ct_site_has_category(stack->open[depth - 1].site, CT_CATEGORY_LOOP))
             return depth;
     return 0;
 }

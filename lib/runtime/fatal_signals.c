@@ -10,7 +10,7 @@
 
 /* The wait is bounded, since the crashed thread may hold a lock that the library's threads need. */
 #define SAVE_TIMEOUT (10 * CT_SECOND)
-#define TELL_TIMEOUT (100 * CT_MS)
+#define NOTIFY_TIMEOUT (100 * CT_MS)
 #define POLL_PERIOD_MS 2
 
 static struct watched {
@@ -54,7 +54,8 @@ static bool can_ask_drain(void)
 static void save_trace(const struct watched *signal)
 {
     const int action = __atomic_load_n(&chosen_action, __ATOMIC_RELAXED);
-    const uint64_t deadline = ct_now() + (action == CT_FATAL_TELL ? TELL_TIMEOUT : SAVE_TIMEOUT);
+    const uint64_t deadline =
+        ct_now() + (action == CT_FATAL_NOTIFY ? NOTIFY_TIMEOUT : SAVE_TIMEOUT);
 
     if (action == CT_FATAL_NOTE && signal->previous.sa_handler == SIG_DFL &&
         __atomic_load_n(&drain_pid, __ATOMIC_RELAXED) == getpid())
@@ -116,7 +117,7 @@ static void install(struct watched *signal, enum ct_fatal_action action)
     if (sigaction(signal->number, NULL, &present) != 0 || present.sa_handler == SIG_IGN ||
         (present.sa_handler != SIG_DFL && (!signal->is_crash || signal->in_chain)))
         return;
-    if (action == CT_FATAL_TELL && (!signal->is_crash || present.sa_handler != SIG_DFL))
+    if (action == CT_FATAL_NOTIFY && (!signal->is_crash || present.sa_handler != SIG_DFL))
         return;
 
     /* Keep the flags and mask of the program's handler. With none, use any alternate stack. */

@@ -7,7 +7,7 @@
 enum ct_fatal_action {
     CT_FATAL_SAVE, /* CACTUS_TRACE_FLIGHT_FATAL: it waits while the drain thread saves the trace */
     CT_FATAL_NOTE, /* the same with a black box: it notes the signal there, and does not wait */
-    CT_FATAL_TELL, /* for a live viewer: it waits briefly, and only for a crash with no handler */
+    CT_FATAL_NOTIFY, /* for a live viewer: it waits briefly, and only for a crash with no handler */
 };
 
 void ct_fatal_signal_install(enum ct_fatal_action action);

@@ -31,7 +31,7 @@ static int set_up_file(struct builder *builder, struct ct_error *error)
     file->keeps_across_runs = settings->keep_across_runs;
     if (ct_settings_have_flight_recorder(settings)) {
         file->retention.limit = settings->keep ? settings->keep : DEFAULT_FLIGHT_KEEP;
-        builder->options.on_failure = CT_FAILURE_PASSES;
+        builder->options.on_failure = CT_FAILURE_CONTINUES;
     } else if (settings->rotate && !file->special) {
         builder->options.on_failure = CT_FAILURE_RETRIES;
         if (!builder->sink->calls->write_chunk)
@@ -73,7 +73,7 @@ static int build_tracy(struct builder *builder, struct ct_strview address, struc
         ct_message("no Tracy viewer came within CACTUS_TRACE_TRACY_WAIT; going on without one");
     if (ct_settings_have_flight_recorder(builder->settings)) {
         builder->options.viewer = ct_tracy_viewer_number;
-        builder->options.on_failure = CT_FAILURE_PASSES;
+        builder->options.on_failure = CT_FAILURE_CONTINUES;
     }
     return code;
 }
@@ -125,7 +125,7 @@ static struct ct_chunk_sink *add_stage(struct ct_output *output, const struct bu
                                        bool takes_chunks, struct ct_history *history)
 {
     switch (builder->options.on_failure) {
-    case CT_FAILURE_PASSES:
+    case CT_FAILURE_CONTINUES:
         ct_flight_recorder_init(&output->flight_recorder, output->async_sink, history,
                                 &builder->settings->flight, builder->options.viewer != NULL);
         return &output->flight_recorder.input;

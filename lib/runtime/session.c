@@ -97,7 +97,7 @@ static void install_fatal_signals(const struct ct_session *session)
     if (settings->flight_fatal)
         ct_fatal_signal_install(has_black_box ? CT_FATAL_NOTE : CT_FATAL_SAVE);
     else if (session->outputs.has_tracy && !has_black_box && !settings->flight_fatal_was_named)
-        ct_fatal_signal_install(CT_FATAL_TELL);
+        ct_fatal_signal_install(CT_FATAL_NOTIFY);
 }
 
 static int fill_pool(const struct ct_settings *settings, struct ct_error *error)

@@ -135,7 +135,7 @@ static struct ct_async_sink *new_output(enum stage stage, struct ct_file *file)
     const struct ct_async_sink_options options = {
         .name = "the output",
         .bytes = CT_MIB,
-        .on_failure = stage == FLIGHT_RECORDER ? CT_FAILURE_PASSES : CT_FAILURE_STOPS};
+        .on_failure = stage == FLIGHT_RECORDER ? CT_FAILURE_CONTINUES : CT_FAILURE_STOPS};
     struct ct_sink *sink = &spy.sink;
     struct ct_async_sink *output;
     struct ct_error error;

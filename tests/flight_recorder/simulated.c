@@ -68,7 +68,7 @@ static void open_recorder(struct ct_sink *sink, struct ct_flight_recorder_option
 {
     const struct ct_async_sink_options output = {.name = "the output",
                                                  .bytes = 64 * CT_MIB,
-                                                 .on_failure = CT_FAILURE_PASSES,
+                                                 .on_failure = CT_FAILURE_CONTINUES,
                                                  .viewer = is_live ? present_viewer : NULL};
     const size_t size = ct_flight_recorder_size(&options);
 

@@ -352,7 +352,10 @@ static struct piece piece_from(const struct division *division, uint64_t from)
 
     const struct ct_span_item *span = covering(list_of(division, CT_LIST_SPANS), &piece.when);
 
-    piece.span = from < tick->id.begin || span ? (span ? span->name : NULL) : tick->id.span;
+    if (span)
+        piece.span = span->name;
+    else if (from >= tick->id.begin)
+        piece.span = tick->id.span;
     piece.call = covering(list_of(division, CT_LIST_CALLS), &piece.when);
     if (tick->watched & CT_WATCH_SCHED)
         piece.off_cpu = covering(list_of(division, CT_LIST_OFF_CPU), &piece.when);
