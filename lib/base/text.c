@@ -35,6 +35,25 @@ static size_t character_length(const char *text, size_t left)
     return overlong || surrogate || too_high ? 0 : length;
 }
 
+/*
+ * The code point of a valid character that a terminal would act on, and not show; or 0. Those above
+ * ASCII are the C1 controls, the separators of lines, and the controls of the text's direction.
+ */
+static unsigned control_above_ascii(const char *text, size_t size)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    unsigned code = 0;
+
+    if (size == 2)
+        code = (bytes[0] & 0x1FU) << 6 | (bytes[1] & 0x3FU);
+    else if (size == 3)
+        code = (bytes[0] & 0x0FU) << 12 | (bytes[1] & 0x3FU) << 6 | (bytes[2] & 0x3FU);
+    return code < 0xA0 || code == 0x061C || code == 0x200E || code == 0x200F ||
+                   (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069)
+               ? code
+               : 0;
+}
+
 static char *put_hex_byte(char *out, unsigned char byte)
 {
     static const char digits[] = "0123456789abcdef";
@@ -68,9 +87,8 @@ char *ct_put_printable(char *out, const char *text, size_t length)
     for (size_t at = 0; at < length;) {
         unsigned char byte = (unsigned char)text[at];
         size_t size = character_length(text + at, length - at);
-        bool c1_control = size == 2 && byte == 0xC2 && (unsigned char)text[at + 1] < 0xA0;
 
-        if (size == 0 || byte < 0x20 || byte == 0x7F || c1_control) {
+        if (size == 0 || byte < 0x20 || byte == 0x7F || control_above_ascii(text + at, size)) {
             out = put_hex_byte(CT_PUT_LITERAL(out, "\\x"), byte);
             at++;
         } else {
@@ -81,18 +99,36 @@ char *ct_put_printable(char *out, const char *text, size_t length)
     return out;
 }
 
+static char *put_json_escape(char *out, unsigned code)
+{
+    out = put_hex_byte(CT_PUT_LITERAL(out, "\\u"), (unsigned char)(code >> 8));
+    return put_hex_byte(out, (unsigned char)code);
+}
+
+/* As put_character(). JSON allows these controls as they are, but it may be shown on a terminal. */
+static char *put_json_character(char *out, const char *text, size_t length, size_t *at)
+{
+    const size_t size = character_length(text + *at, length - *at);
+    const unsigned control = control_above_ascii(text + *at, size);
+
+    if (!control)
+        return put_character(out, text, length, at);
+    *at += size;
+    return put_json_escape(out, control);
+}
+
 char *ct_put_json(char *out, const char *text, size_t length)
 {
     for (size_t at = 0; at < length;) {
         unsigned char byte = (unsigned char)text[at];
 
         if (byte >= 0x80) {
-            out = put_character(out, text, length, &at);
+            out = put_json_character(out, text, length, &at);
             continue;
         }
         at++;
-        if (byte < 0x20) {
-            out = put_hex_byte(CT_PUT_LITERAL(out, "\\u00"), byte);
+        if (byte < 0x20 || byte == 0x7F) {
+            out = put_json_escape(out, byte);
             continue;
         }
         if (byte == '"' || byte == '\\')

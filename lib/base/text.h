@@ -23,7 +23,7 @@ static inline char *ct_put(char *out, const void *data, size_t length)
 /* Copies valid UTF-8, and replaces each other byte with U+FFFD. */
 char *ct_put_utf8(char *out, const char *text, size_t length);
 
-/* For a terminal: control characters and bad UTF-8 become \xNN. */
+/* For a terminal: control characters, those of direction too, and bad UTF-8 become \xNN. */
 char *ct_put_printable(char *out, const char *text, size_t length);
 
 /* The inside of a strict JSON string, without the quotes. */
