@@ -8,7 +8,12 @@
 #include "stream/kinds.h"
 
 #define MAIN_FRAMES_KEY 0
+#define MAIN_FRAMES_NAME "Frame" /* the viewer joins a set of this name to the main one */
+#define FRAMES_SHOWN 3           /* by a viewer that has just connected */
+#define FIRST_FRAME_WAIT (500 * CT_MS)
 #define LANES_TRIED 64
+#define OFF_TEXT "cactus_trace: tracing is off"
+#define OFF_ZONE_TICKS 1000
 
 static void cut_flow(const struct ct_flow *flow, void *context);
 
@@ -105,6 +110,8 @@ static struct ct_tracy_series *add_series(struct ct_tracy_capture *capture,
     int length = snprintf(text, sizeof capture->scratch.text, thread ? "%s%s (thread %u)" : "%s%s",
                           track->prefix, name, thread);
 
+    if (event->kind == CT_FRAME && capture->has_main_frames && strcmp(text, MAIN_FRAMES_NAME) == 0)
+        length = snprintf(text, sizeof capture->scratch.text, MAIN_FRAMES_NAME " (2)");
     return ct_tracy_keys_add_series(&capture->zones.keys, series_id(event), track->scope + thread,
                                     (struct ct_strview){text, (size_t)length});
 }
@@ -155,11 +162,12 @@ static bool show_frame(struct ct_tracy_capture *capture, const struct ct_tracy_t
         return false;
     frames->owner = track->row;
     frames->tick = track->tick;
-    ct_tracy_send_frame_mark(&capture->zones.wire, track->tick, frames->key);
-
-    /* The first set is also sent as the unnamed one, which the viewer's overview shows. */
+    /* The first set is also sent as the main one, which the viewer's overview shows. */
     frames->is_main |= !capture->has_main_frames;
     capture->has_main_frames = true;
+    if (!frames->is_main || *track->prefix ||
+        strcmp(ct_site(event->site)->name, MAIN_FRAMES_NAME) != 0)
+        ct_tracy_send_frame_mark(&capture->zones.wire, track->tick, frames->key);
     if (frames->is_main)
         ct_tracy_send_frame_mark(&capture->zones.wire, track->tick, MAIN_FRAMES_KEY);
     return true;
@@ -175,7 +183,7 @@ static struct ct_tracy_track *lane_track(struct ct_tracy_capture *capture, uint3
 
     if (!track->row) {
         snprintf(name, sizeof name, "flows %u", lane + 1);
-        track->row = ct_tracy_rows_add(&capture->zones.rows, name);
+        track->row = ct_tracy_rows_add(&capture->zones.rows, name, CT_TRACY_FLOW_LANES);
     }
     return track->row ? track : NULL;
 }
@@ -414,6 +422,43 @@ bool ct_tracy_capture_write(struct ct_tracy_capture *capture, const struct ct_ev
     return true;
 }
 
+/*
+ * The viewer starts on the last few main frames, and with none of ours that is the one tick of
+ * start-up. If those frames are all empty, it shows the whole capture.
+ */
+static void show_whole_capture(struct ct_tracy_capture *capture)
+{
+    if (!capture->view_is_set && !capture->has_main_frames &&
+        capture->tick <= CT_TRACY_SCROLL_TICKS)
+        for (int i = 0; i < FRAMES_SHOWN; i++)
+            ct_tracy_send_frame_mark(&capture->zones.wire, CT_TRACY_START_UP_END, MAIN_FRAMES_KEY);
+    capture->view_is_set = true;
+}
+
+void ct_tracy_capture_set_view(struct ct_tracy_capture *capture)
+{
+    if (capture->tick >= FIRST_FRAME_WAIT)
+        show_whole_capture(capture);
+}
+
+void ct_tracy_capture_note_connection(struct ct_tracy_capture *capture, uint64_t time)
+{
+    capture->tick = CT_MAX(capture->tick, tick_of(capture, time));
+    ct_tracy_notice(&capture->zones, capture->tick, CT_DEBUG, "cactus_trace: the viewer connected");
+}
+
+void ct_tracy_capture_show_off(struct ct_tracy_capture *capture)
+{
+    struct ct_tracy_zones *zones = &capture->zones;
+
+    if (!ct_tracy_select_library(zones, CT_TRACY_START_UP_END))
+        return;
+    ct_tracy_begin_zone(zones, &zones->library, ct_site_named(OFF_TEXT), NULL);
+    ct_tracy_notice(zones, OFF_ZONE_TICKS, CT_INFO, OFF_TEXT);
+    ct_tracy_end_zone(zones, &zones->library, false);
+    show_whole_capture(capture);
+}
+
 void ct_tracy_capture_report_loss(struct ct_tracy_capture *capture)
 {
     struct ct_event event = ct_event_with(CT_DROPPED, 0, 0, &capture->loss, sizeof capture->loss);
@@ -432,13 +477,14 @@ static void cut_all(struct ct_tracy_capture *capture)
     capture->cut_tick = capture->tick;
     ct_flow_matcher_clear(&capture->flows);
     ct_tracy_capture_report_loss(capture);
+    show_whole_capture(capture);
 }
 
 void ct_tracy_capture_pause(struct ct_tracy_capture *capture, uint64_t time)
 {
     capture->tick = CT_MAX(capture->tick, CT_MIN(tick_of(capture, time), CT_TRACY_TICK_LIMIT));
     cut_all(capture);
-    ct_tracy_notice(&capture->zones, capture->tick, CT_INFO, "cactus_trace: tracing is off");
+    ct_tracy_notice(&capture->zones, capture->tick, CT_INFO, OFF_TEXT);
 }
 
 void ct_tracy_capture_finish(struct ct_tracy_capture *capture, const char *reason)

@@ -14,9 +14,13 @@
 #define CT_TRACY_TICK_LIMIT (39 * 3600 * CT_SECOND) /* Tracy's times have 47 bits */
 #define CT_TRACY_FLOWS_MAX 4096                     /* in flight; one more, and the oldest is cut */
 
+/* With no frames, the viewer scrolls by itself once a capture is longer than this. */
+#define CT_TRACY_SCROLL_TICKS (5 * CT_SECOND)
+
 struct ct_tracy_capture {
     bool begun; /* time zero is fixed */
     bool has_main_frames;
+    bool view_is_set;              /* see ct_tracy_capture_set_view() */
     uint64_t zero;                 /* the time of tick 0 */
     uint64_t tick;                 /* the latest so far */
     struct ct_tracy_track *tracks; /* by number */
@@ -42,6 +46,15 @@ void ct_tracy_capture_begin(struct ct_tracy_capture *capture, uint64_t zero);
 /* Stops and returns false at an event beyond CT_TRACY_TICK_LIMIT. */
 bool ct_tracy_capture_write(struct ct_tracy_capture *capture, const struct ct_event *events,
                             size_t count);
+
+/* The viewer draws an open zone only up to its latest event. This is one, at `time`. */
+void ct_tracy_capture_note_connection(struct ct_tracy_capture *capture, uint64_t time);
+
+/* Before time zero is fixed: draws a zone that says that tracing is off. */
+void ct_tracy_capture_show_off(struct ct_tracy_capture *capture);
+
+/* Call it before events are sent. It makes the viewer show a capture that has no frames. */
+void ct_tracy_capture_set_view(struct ct_tracy_capture *capture);
 
 void ct_tracy_capture_report_loss(struct ct_tracy_capture *capture);
 

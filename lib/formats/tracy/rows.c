@@ -51,13 +51,14 @@ static struct ct_tracy_row *add(struct ct_tracy_rows *rows, int32_t tid)
     return *entry = row;
 }
 
-struct ct_tracy_row *ct_tracy_rows_add(struct ct_tracy_rows *rows, const char *name)
+struct ct_tracy_row *ct_tracy_rows_add(struct ct_tracy_rows *rows, const char *name,
+                                       enum ct_tracy_group group)
 {
     struct ct_tracy_row *row = add(rows, 0);
 
     if (row) {
         ct_text_set(row->name, sizeof row->name, name);
-        row->group = rows->many_processes ? INT32_MAX : 0;
+        row->group = (int32_t)group;
         row->name_is_final = true;
     }
     return row;
@@ -72,6 +73,20 @@ static uint64_t name_hash_of(const struct ct_track *track)
 static int32_t tid_of(const struct ct_track *track)
 {
     return track->kind == CT_THREAD_TRACK ? track->tid : 0;
+}
+
+static int32_t group_of(const struct ct_tracy_rows *rows, const struct ct_track *track)
+{
+    switch (track->kind) {
+    case CT_THREAD_TRACK:
+        return rows->many_processes ? track->process.pid : 0;
+    case CT_SCHED_LANE:
+        return CT_TRACY_SCHED_LANES;
+    case CT_RANGE_LANE:
+        return CT_TRACY_RANGE_LANES;
+    default:
+        return CT_TRACY_FIBER_LANES;
+    }
 }
 
 bool ct_tracy_row_is_own(const struct ct_tracy_row *row, const struct ct_track *track)
@@ -93,7 +108,7 @@ bool ct_tracy_rows_rename(const struct ct_tracy_rows *rows, struct ct_tracy_row 
         snprintf(row->name, sizeof row->name, "%sthread %d", prefix, track->tid);
     row->name_hash = name_hash_of(track);
     row->tid = tid_of(track);
-    row->group = rows->many_processes ? track->process.pid : 0;
+    row->group = group_of(rows, track);
     return true;
 }
 
@@ -126,7 +141,7 @@ static struct ct_tracy_row *take_shared(struct ct_tracy_rows *rows, uint64_t tic
     if (row || rows->by_id.count >= CT_TRACY_ROWS_MAX)
         return row;
     snprintf(name, sizeof name, "other threads %u", ++rows->shared);
-    return ct_tracy_rows_add(rows, name);
+    return ct_tracy_rows_add(rows, name, CT_TRACY_OTHER_THREADS);
 }
 
 struct ct_tracy_row *ct_tracy_rows_take(struct ct_tracy_rows *rows, const struct ct_track *track,

@@ -14,6 +14,15 @@
 
 #define CT_TRACY_PREFIX_MAX 80
 
+/* The viewer sorts rows by group. Threads come first, in the group 0 or in that of their pid. */
+enum ct_tracy_group {
+    CT_TRACY_OTHER_THREADS = INT32_MAX - 4,
+    CT_TRACY_SCHED_LANES,
+    CT_TRACY_FIBER_LANES,
+    CT_TRACY_RANGE_LANES,
+    CT_TRACY_FLOW_LANES,
+};
+
 struct ct_tracy_row {
     uint64_t tick;      /* of its last event, while it is idle */
     uint64_t name_hash; /* the same for the rows of one name in one process */
@@ -52,7 +61,8 @@ bool ct_tracy_row_is_own(const struct ct_tracy_row *row, const struct ct_track *
 bool ct_tracy_rows_rename(const struct ct_tracy_rows *rows, struct ct_tracy_row *row,
                           const struct ct_track *track);
 
-/* A row of no process, below all others and outside the limits. NULL if memory is short. */
-struct ct_tracy_row *ct_tracy_rows_add(struct ct_tracy_rows *rows, const char *name);
+/* A row of no process, outside the limits. NULL if memory is short. */
+struct ct_tracy_row *ct_tracy_rows_add(struct ct_tracy_rows *rows, const char *name,
+                                       enum ct_tracy_group group);
 
 struct ct_tracy_row *ct_tracy_rows_find(const struct ct_tracy_rows *rows, uint64_t id);

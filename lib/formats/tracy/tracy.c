@@ -6,11 +6,17 @@
 #include "stream/process.h"
 #include "stream/stream_state.h"
 
-/* Time zero is this long before a viewer's first event, since other threads' may be older. */
-#define ZERO_MARGIN CT_SECOND
+/*
+ * Time zero is this long before a viewer's first event, since other threads' may be older. It is
+ * long enough for the viewer to start scrolling at once.
+ */
+#define ZERO_MARGIN (CT_TRACY_SCROLL_TICKS + CT_MS)
 
 /* If no event comes for this long, a new viewer is shown the open spans all the same. */
 #define IDLE_TIME (100 * CT_MS)
+
+/* If no window starts for this long, it is told that tracing is off. */
+#define OFF_TIME (300 * CT_MS)
 
 /* Events go to the capture and then to `state`, this many at a time so that they stay in cache. */
 #define STRIDE 256
@@ -31,6 +37,7 @@ struct tracy {
     uint64_t written_at;  /* the clock's time when that event was written */
     uint64_t connections;
     uint64_t admitted_at;
+    bool said_off;  /* to this viewer */
     bool connected; /* `viewer` is in use, though its socket may have been lost */
     struct ct_tracy_viewer viewer;
     struct ct_batch batch;
@@ -54,6 +61,12 @@ static bool is_capturing(const struct tracy *tracy)
 static bool must_begin_capture(const struct tracy *tracy)
 {
     return has_viewer(tracy) && !tracy->viewer.capture.begun && tracy->in_window;
+}
+
+static bool must_say_off(const struct tracy *tracy)
+{
+    return has_viewer(tracy) && !tracy->viewer.capture.begun && !tracy->in_window &&
+           !tracy->said_off;
 }
 
 static void show(struct tracy *tracy, const struct ct_event *events, size_t count)
@@ -81,6 +94,8 @@ static void begin_capture(struct tracy *tracy, uint64_t time)
     ct_batch_init(&tracy->batch, &tracy->replay);
     ct_stream_state_resume(&tracy->state, zero, &tracy->batch);
     ct_batch_send(&tracy->batch, NULL);
+    if (time > tracy->window_time)
+        ct_tracy_capture_note_connection(&tracy->viewer.capture, time);
     tracy->viewer.send_now = true;
 }
 
@@ -124,6 +139,7 @@ static int tracy_flush(struct ct_sink *sink, struct ct_error *error)
     (void)error;
     if (is_capturing(tracy)) {
         ct_tracy_capture_report_loss(&tracy->viewer.capture);
+        ct_tracy_capture_set_view(&tracy->viewer.capture);
         ct_tracy_viewer_flush(&tracy->viewer);
     }
     return 0;
@@ -157,17 +173,29 @@ static void admit(struct tracy *tracy)
     if (!ct_tracy_viewer_admit(&tracy->viewer, &tracy->listener, &tracy->options, &tracy->process))
         return;
     tracy->connected = true;
+    tracy->said_off = false;
     tracy->connections++;
     tracy->admitted_at = ct_now();
     close_if_lost(tracy);
+}
+
+/* So that a viewer is not left blank by a program that is stuck, or has tracing off. */
+static void show_idle_program(struct tracy *tracy)
+{
+    if (must_begin_capture(tracy) && ct_now() >= tracy->admitted_at + IDLE_TIME) {
+        begin_capture(tracy, tracy->stream_time + (ct_now() - tracy->written_at));
+        ct_tracy_capture_set_view(&tracy->viewer.capture);
+    } else if (must_say_off(tracy) && ct_now() >= tracy->admitted_at + OFF_TIME) {
+        ct_tracy_capture_show_off(&tracy->viewer.capture);
+        tracy->said_off = tracy->viewer.send_now = true;
+    }
 }
 
 static void tracy_serve(struct ct_sink *sink, struct ct_poll_set *interest)
 {
     struct tracy *tracy = tracy_of(sink);
 
-    if (must_begin_capture(tracy) && ct_now() >= tracy->admitted_at + IDLE_TIME)
-        begin_capture(tracy, tracy->stream_time + (ct_now() - tracy->written_at));
+    show_idle_program(tracy);
     if (tracy->connected)
         ct_tracy_viewer_serve(&tracy->viewer);
     close_if_lost(tracy);
@@ -177,6 +205,8 @@ static void tracy_serve(struct ct_sink *sink, struct ct_poll_set *interest)
         ct_tracy_viewer_watch(&tracy->viewer, interest);
     if (must_begin_capture(tracy))
         interest->deadline = CT_MIN(interest->deadline, tracy->admitted_at + IDLE_TIME);
+    if (must_say_off(tracy))
+        interest->deadline = CT_MIN(interest->deadline, tracy->admitted_at + OFF_TIME);
     ct_tracy_listener_watch(&tracy->listener, interest);
     ct_tracy_announce(&tracy->announcer, !tracy->connected, interest);
 }

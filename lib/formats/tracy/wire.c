@@ -24,7 +24,8 @@ char *ct_tracy_put_welcome(char *out, const struct ct_tracy_protocol *protocol,
     memset(out, 0, CT_TRACY_WELCOME_MAX);
     out = CT_TRACY_PUT(out, uint8_t, CT_TRACY_WELCOME);
     out = CT_TRACY_PUT(out, double, 1.0); /* ns per tick */
-    out += 2 * sizeof(int64_t);           /* the begin and end of start-up, both at tick 0 */
+    out += sizeof(int64_t);               /* start-up begins at tick 0 */
+    out = CT_TRACY_PUT(out, int64_t, CT_TRACY_START_UP_END);
     out += protocol->constant[CT_TRACY_HAS_DELAY] * sizeof(uint64_t);
     out = CT_TRACY_PUT(out, uint64_t, 1); /* resolution */
     out = CT_TRACY_PUT(out, uint64_t, ct_time_of(CLOCK_REALTIME) / CT_SECOND);
@@ -221,7 +222,8 @@ void ct_tracy_send_point(struct ct_tracy_wire *wire, uint64_t tick, uint64_t key
 
 void ct_tracy_send_frame_mark(struct ct_tracy_wire *wire, uint64_t tick, uint64_t key)
 {
-    char *out = CT_TRACY_PUT(start_item(wire, CT_TRACY_FRAME_MARK), uint64_t, tick);
+    char *out = CT_TRACY_PUT(start_item(wire, CT_TRACY_FRAME_MARK), uint64_t,
+                             CT_MAX(tick, CT_TRACY_START_UP_END));
 
     wire->end = CT_TRACY_PUT(out, uint64_t, key);
 }

@@ -17,6 +17,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "integers go out as th
 #define CT_TRACY_FRAME_MAX (128 * CT_KIB)
 #define CT_TRACY_WELCOME_MAX 1179
 
+/* The viewer asserts that this tick is not 0. It marks a main frame, so none is earlier. */
+#define CT_TRACY_START_UP_END 1
+
 struct ct_tracy_wire {
     char *end;
     uint64_t tick;   /* what the next delta counts from */

@@ -71,7 +71,8 @@ bool ct_tracy_select(struct ct_tracy_zones *zones, struct ct_tracy_track *track,
 bool ct_tracy_select_library(struct ct_tracy_zones *zones, uint64_t tick)
 {
     if (!zones->library.row)
-        zones->library.row = ct_tracy_rows_add(&zones->rows, "cactus_trace");
+        zones->library.row =
+            ct_tracy_rows_add(&zones->rows, "cactus_trace", CT_TRACY_OTHER_THREADS);
     return zones->library.row && ct_tracy_select(zones, &zones->library, tick);
 }
 

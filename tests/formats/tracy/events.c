@@ -350,3 +350,45 @@ Test(events, random_nesting_on_several_threads_comes_back_exact)
         }
     }
 }
+
+Test(events, frames_with_the_name_of_the_main_set_are_not_doubled)
+{
+    struct ct_server *server = fixture_begin(76);
+
+    put_named(CT_FRAME, 0, "Frame", 100);
+    put_named(CT_FRAME, 0, "Frame", 200);
+    ct_assert_text(ct_server_listing(fixture_end(server)), "frame (main)|100\nframe (main)|200\n");
+
+    server = fixture_begin(76);
+    put_named(CT_FRAME, 0, "loop", 100);
+    put_named(CT_FRAME, 0, "Frame", 200);
+    ct_assert_text(ct_server_listing(fixture_end(server)),
+                   "frame loop|100\nframe (main)|100\nframe Frame (2)|200\n");
+}
+
+static int32_t group_of_zone(const struct ct_server *server, const char *name)
+{
+    const struct ct_server_thread *thread =
+        ct_hash_table_find(&server->threads, ct_server_find(server, CT_SEEN_ZONE, name)->thread, 0);
+
+    cr_assert_not_null(thread);
+    return thread->group;
+}
+
+/* The viewer sorts its rows by their groups. */
+Test(events, threads_stand_above_the_rows_of_ranges_and_flows)
+{
+    const struct ct_track ranges = {
+        {.key = FIXTURE_PID, .pid = FIXTURE_PID}, CT_RANGE_LANE, CT_LANE_TID, "ranges"};
+    struct ct_server *server = fixture_begin(76);
+
+    put(ct_track_event(1, 0, &ranges));
+    put_value(CT_FLOW_BEGIN, 0, "job", 1, 0, 1);
+    put_value(CT_FLOW_END, 0, "job", 2, 0, 1);
+    put_span(1, "upload", 3, 4);
+    put_track(2, FIXTURE_PID, 72, "worker", 5);
+    put_span(2, "work", 5, 6);
+    fixture_end(server);
+    cr_assert_lt(group_of_zone(server, "work"), group_of_zone(server, "upload"));
+    cr_assert_lt(group_of_zone(server, "upload"), group_of_zone(server, "job"));
+}

@@ -177,7 +177,7 @@ Test(network, announces_only_on_request_and_only_while_it_has_no_viewer)
     struct ct_server *server = fixture_connect(76);
 
     fixture_serve_until(receives(fd, &received) && received.age == -1);
-    cr_assert_eq(fixture_serve().deadline, CT_NEVER);
+    ct_wait_until(fixture_serve().deadline == CT_NEVER);
     ct_server_leave(server);
     fixture_serve_until(receives(fd, &received) && received.age >= 0);
     fixture_close();

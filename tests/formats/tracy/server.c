@@ -77,7 +77,8 @@ static void read_welcome(struct ct_server *server)
     memcpy(&executable_time, welcome + 40 + shift, sizeof executable_time);
     memcpy(&server->pid, welcome + 48 + shift, sizeof server->pid);
     memcpy(server->program, welcome + 82 + shift, sizeof server->program);
-    CT_SERVER_CHECK(server, multiplier == 1.0 && times[0] == 0 && times[1] == 0);
+    CT_SERVER_CHECK(server,
+                    multiplier == 1.0 && times[0] == 0 && times[1] == CT_SERVER_START_UP_END);
     CT_SERVER_CHECK(server, executable_time == 0 && welcome[64 + shift] == 0);
     CT_SERVER_CHECK(server, memchr(server->program, 0, sizeof server->program));
     CT_SERVER_CHECK(server, memchr(welcome + 146 + shift, 0, 1024));
@@ -218,6 +219,8 @@ struct ct_server *ct_server_leave(struct ct_server *server)
 
 static void list(FILE *out, const struct ct_seen *seen)
 {
+    if (seen->kind <= CT_SEEN_MESSAGE && strcmp(seen->row, "cactus_trace") == 0)
+        return;
     if (seen->kind == CT_SEEN_ZONE)
         fprintf(out, "zone %s|%s%s%s|%" PRIu64 "-%" PRIu64 "%s%s\n", seen->row, seen->name,
                 seen->label ? " as " : "", seen->label ? seen->label : "", seen->time, seen->end,
@@ -226,7 +229,7 @@ static void list(FILE *out, const struct ct_seen *seen)
         fprintf(out, "point %s|%.17g|%" PRIu64 "\n", seen->name, seen->value, seen->time);
     else if (seen->kind == CT_SEEN_FRAME)
         fprintf(out, "frame %s|%" PRIu64 "\n", seen->name, seen->time);
-    else if (strcmp(seen->row, "cactus_trace") != 0)
+    else
         fprintf(out, "message %s|%s|%" PRIu64 "\n", seen->row, seen->name, seen->time);
 }
 

@@ -13,6 +13,7 @@
 #include "support/test.h"
 
 #define CT_SERVER_VERSIONS 69, 74, 76, 82
+#define CT_SERVER_START_UP_END 1 /* the real viewer asserts that this tick is not 0 */
 
 enum ct_seen_kind {
     CT_SEEN_ZONE,
@@ -62,6 +63,7 @@ struct ct_server {
     uint8_t status;
     bool terminated;
     uint64_t pid, zero;
+    size_t empty_frames; /* marks of the main set at the end of start-up; they are not in `seen` */
     char program[64];
     struct ct_seen *seen;
     size_t count;

@@ -300,7 +300,8 @@ static void on_app_info(struct ct_server *server, int size)
     static const char start[] = "Time zero is ";
     const char *info = take_string(server);
 
-    CHECK(number(server, (size_t)size) == 0 && server->count == 0);
+    /* Only the zone and the message that tracing is off may come before it. */
+    CHECK(number(server, (size_t)size) == 0 && server->count == 2 * server->pauses);
     CHECK(strncmp(info, start, strlen(start)) == 0);
     server->zero = strtoull(info + strlen(start), NULL, 10);
     ct_free((char *)info);
@@ -316,11 +317,14 @@ static void on_frame(struct ct_server *server, int size)
 
     if (!last)
         last = ct_hash_table_add(&server->frame_sets, mark.key, 0, sizeof *last);
-    CHECK(last && *last <= mark.time);
+    CHECK(last && *last <= mark.time && mark.time >= server->zero + CT_SERVER_START_UP_END);
     *last = mark.time;
     if (mark.key)
         ask_once(server, CT_QUERY_FRAME, mark.key);
-    add(server, CT_SEEN_FRAME, mark);
+    if (!mark.key && mark.time == server->zero + CT_SERVER_START_UP_END)
+        server->empty_frames++;
+    else
+        add(server, CT_SEEN_FRAME, mark);
 }
 
 static void on_group(struct ct_server *server, int size)

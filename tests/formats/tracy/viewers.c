@@ -48,9 +48,32 @@ Test(viewers, a_hung_program_still_shows_where_it_hangs)
 
     struct ct_server *server = fixture_connect(74);
 
-    fixture_serve_until(server->named == 1);
+    fixture_serve_until(server->named == 2);
     ct_assert_text(ct_server_find(leave(server), CT_SEEN_ZONE, "stuck")->row, "main");
+
+    /* The viewer draws an open zone up to the last event, and so needs one after its begin. */
+    cr_assert_gt(ct_server_find(server, CT_SEEN_MESSAGE, "cactus_trace: the viewer")->time,
+                 ct_server_find(server, CT_SEEN_ZONE, "stuck")->time + 50 * CT_MS);
     fixture_close();
+}
+
+Test(viewers, one_that_connects_while_tracing_is_off_is_shown_that)
+{
+    fixture_open();
+
+    struct ct_server *server = fixture_connect(76);
+
+    fixture_serve_until(server->pauses == 1);
+    fixture_start(DAY);
+    put_track(0, FIXTURE_PID, 71, "main", DAY);
+    put_span(0, "tick", DAY + 1, DAY + 2);
+    cr_assert_eq(ct_server_count(fixture_end(server), CT_SEEN_ZONE, "tick"), 1);
+
+    const struct ct_seen *off =
+        ct_server_find(server, CT_SEEN_ZONE, "cactus_trace: tracing is off");
+
+    cr_assert_gt(off->end, off->time);
+    cr_assert_eq(server->empty_frames, 3, "without those, the viewer shows only start-up");
 }
 
 Test(viewers, each_that_returns_gets_all_names_again)
@@ -67,7 +90,7 @@ Test(viewers, each_that_returns_gets_all_names_again)
         put_span(0, "tick", 10 * i, 10 * i + 1);
         put_value(CT_COUNTER, 0, "depth", 10 * i + 2, 0, 3);
         fixture_flush();
-        fixture_serve_until(server->shown == 2);
+        fixture_serve_until(server->shown == 2U + (i > 0)); /* the notice of a late connection */
         ct_assert_text(ct_server_listing(leave(server)),
                        ct_test_format("zone main|tick|%" PRIu64 "-%" PRIu64
                                       "\npoint depth|3|%" PRIu64 "\n",
