@@ -1,12 +1,14 @@
 #include "record/gates.h"
 
 #include <cactus_trace/cursor.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/lock.h"
 #include "base/text.h"
 #include "black_box/site_table.h"
+#include "record/category_list.h"
 #include "record/clock.h"
 #include "record/extended.h"
 #include "record/producer.h"
@@ -45,49 +47,25 @@ struct ct_strview ct_category_name(const char *category)
     return name.length ? name : ct_strview("default");
 }
 
-/* Removes the list's first item, and returns it without its minus sign. */
-static struct ct_strview next_item(struct ct_strview *list, bool *excluded)
+/* The first unit that has the category, or NULL. */
+static const struct cactus_trace_unit_ *unit_of_category(struct ct_strview name)
 {
-    struct ct_strview item = ct_strview_split(list, ',');
-
-    *excluded = item.length && item.text[0] == '-';
-    return *excluded ? ct_strview_trim(item.text + 1, item.length - 1) : item;
+    for (uint32_t abi = 1; abi <= CACTUS_TRACE_ABI_; abi++)
+        for (const struct cactus_trace_unit_ *unit = units[abi]; unit; unit = unit->next)
+            if (unit->category && ct_strviews_match(ct_category_name(unit->category), name))
+                return unit;
+    return NULL;
 }
 
-bool ct_categories_are_valid(struct ct_strview list)
+/* The library's plain functions record in the default category, whatever units there are. */
+static bool category_exists(struct ct_strview name)
 {
-    bool excluded = false;
-
-    while (list.length) {
-        struct ct_strview item = next_item(&list, &excluded);
-
-        if ((excluded && !item.length) || memchr(item.text, ';', item.length))
-            return false;
-    }
-    return true;
+    return ct_strview_is(name, "default") || unit_of_category(name);
 }
 
-static bool list_includes(struct ct_strview list, struct ct_strview category)
+static struct ct_category_list chosen_categories(void)
 {
-    bool others = true; /* what holds for a category that the list does not name */
-    bool all = false;
-    bool named = false;
-
-    while (list.length) {
-        bool excluded;
-        struct ct_strview item = next_item(&list, &excluded);
-
-        if (ct_strviews_match(item, category)) {
-            if (excluded)
-                return false;
-            named = true;
-        } else if (ct_strview_is(item, "all") || ct_strview_is(item, "*")) {
-            others = all = !excluded;
-        } else if (item.length && !excluded) {
-            others = all;
-        }
-    }
-    return named || others;
+    return (struct ct_category_list){ct_strview(categories), category_exists};
 }
 
 static uintptr_t open_gate(uint32_t abi)
@@ -100,8 +78,8 @@ static uintptr_t open_gate(uint32_t abi)
 static void set_gates(struct cactus_trace_unit_ *unit, uint32_t abi)
 {
     uintptr_t open = open_gate(abi);
-    bool chosen =
-        !unit->category || list_includes(ct_strview(categories), ct_category_name(unit->category));
+    bool chosen = !unit->category ||
+                  ct_category_list_includes(chosen_categories(), ct_category_name(unit->category));
     uintptr_t gate = chosen ? open : CACTUS_TRACE_GATE_MUTED_;
     int64_t level = tracing && chosen ? INT32_MIN : print_level;
 
@@ -238,6 +216,40 @@ int ct_gates_set_categories(struct ct_strview list, struct ct_error *error)
     set_all_gates();
     ct_unlock(CT_LOCK_UNITS);
     return 0;
+}
+
+/* As many as fit, with ", " between them. */
+static void list_categories(char *out, size_t size)
+{
+    size_t length = (size_t)snprintf(out, size, "default");
+
+    for (uint32_t abi = 1; abi <= CACTUS_TRACE_ABI_; abi++) {
+        for (const struct cactus_trace_unit_ *unit = units[abi]; unit && length < size;
+             unit = unit->next) {
+            const struct ct_strview name = ct_category_name(unit->category);
+
+            if (!ct_strview_is(name, "default") && unit_of_category(name) == unit)
+                length += (size_t)snprintf(out + length, size - length, ", %.*s",
+                                           CT_STRVIEW_FORMAT(name));
+        }
+    }
+}
+
+bool ct_gates_find_unknown_category(struct ct_error *warning)
+{
+    char known[256];
+
+    ct_lock(CT_LOCK_UNITS);
+
+    const struct ct_strview name = ct_category_list_unknown(chosen_categories());
+
+    if (name.length) {
+        list_categories(known, sizeof known);
+        ct_error_set(warning, 0, "no code that is loaded has the category \"%.*s\"; there are: %s",
+                     (int)CT_MIN(name.length, 100), name.text, known);
+    }
+    ct_unlock(CT_LOCK_UNITS);
+    return name.length > 0;
 }
 
 void ct_gates_get_categories(char *list, size_t size)

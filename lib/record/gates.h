@@ -34,7 +34,11 @@ int ct_gates_set_categories(struct ct_strview list, struct ct_error *error);
 /* Copies the present list. */
 void ct_gates_get_categories(char *list, size_t size);
 
-bool ct_categories_are_valid(struct ct_strview list);
-
 /* A category as the header passes it, without its quotes. */
 struct ct_strview ct_category_name(const char *category);
+
+/*
+ * True, with the words for a warning, if the list names a category that no unit has. That is no
+ * error, since a plugin may bring it later.
+ */
+bool ct_gates_find_unknown_category(struct ct_error *warning);

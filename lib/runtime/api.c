@@ -317,7 +317,12 @@ int cactus_trace_set_categories(const char *categories)
 
     if (!ct_setup_call_enter(&call))
         return -EDEADLK;
-    return ct_setup_call_leave(&call, ct_gates_set_categories(ct_strview(categories), &call.error));
+
+    const int code = ct_gates_set_categories(ct_strview(categories), &call.error);
+
+    if (code == 0 && ct_gates_find_unknown_category(&call.error))
+        ct_message("%s", call.error.text);
+    return ct_setup_call_leave(&call, code);
 }
 
 void cactus_trace_set_message_handler(void (*handler)(const char *message, void *context),

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "formats/formats.h"
 #include "formats/lttng/lttng.h"
@@ -78,14 +79,40 @@ static int build_tracy(struct builder *builder, struct ct_strview address, struc
     return code;
 }
 
-/* Of a format's extensions, CACTUS_TRACE_OUTPUT takes only the usual one. */
-static bool has_usual_extension(struct ct_strview name, const struct ct_format *format)
+/* The format that a file's name ends with, if the library can write that; or NULL. */
+static const struct ct_format *format_of_name(struct ct_strview name)
 {
-    size_t length = strlen(format->extensions[0]);
+    const struct ct_format *format = ct_format_of_path(name);
+    const bool is_only_extension = format && memrchr(name.text, '.', name.length) == name.text;
 
-    return name.length > length &&
-           ct_strview_is((struct ct_strview){name.text + name.length - length, length},
-                         format->extensions[0]);
+    return format && format->new_sink && !is_only_extension ? format : NULL;
+}
+
+static bool is_directory(const char *start, const char *end)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof path, "%.*s/", (int)(end - start), start);
+    return access(path, F_OK) == 0;
+}
+
+/*
+ * Whether an output ends before a space or a semicolon, as in "a.json b.ctrace". A path may have
+ * spaces too, so one inside the name of a directory that exists does not count.
+ */
+static bool looks_like_list(struct ct_strview item)
+{
+    for (size_t at = 0; at < item.length; at++) {
+        const struct ct_strview first = {item.text, at}, rest = {item.text + at, item.length - at};
+        const char *slash = memchr(rest.text, '/', rest.length);
+
+        if (!strchr(" \t\n;", item.text[at]))
+            continue;
+        if (ct_strview_is(first, "tracy") || ct_strview_is(first, "lttng") ||
+            (format_of_name(first) && !(slash && is_directory(item.text, slash))))
+            return true;
+    }
+    return false;
 }
 
 /* Whether it reads as "FORMAT:", so that a misspelt format does not become part of a file name. */
@@ -102,6 +129,9 @@ static int build(struct builder *builder, struct ct_strview item, struct ct_erro
     struct ct_strview prefix = ct_strview_split(&rest, ':');
     const struct ct_format *format = ct_format_named(prefix);
 
+    if (looks_like_list(format ? rest : item))
+        return CT_FAIL(error, EINVAL, "\"%.*s\" reads as several outputs; put a comma between them",
+                       (int)CT_MIN(item.length, 200), item.text);
     if (ct_strview_is(prefix, "tracy"))
         return build_tracy(builder, rest, error);
     if (ct_strview_is(item, "lttng")) {
@@ -112,8 +142,8 @@ static int build(struct builder *builder, struct ct_strview item, struct ct_erro
     }
     if (format && format->new_sink)
         return build_file(builder, format, rest, error);
-    format = looks_like_format(prefix, item) ? NULL : ct_format_of_path(item);
-    if (format && format->new_sink && has_usual_extension(item, format))
+    format = looks_like_format(prefix, item) ? NULL : format_of_name(item);
+    if (format)
         return build_file(builder, format, item, error);
     item.length = CT_MIN(item.length, 200);
     return CT_FAIL(error, EINVAL, "\"%.*s\" is no output; each is " ACCEPTS,

@@ -159,6 +159,7 @@ int ct_session_open(struct ct_session **result, const struct ct_settings *settin
                     struct ct_error *error)
 {
     uint64_t needed = ct_memory_sizes_total(settings);
+    struct ct_error warning;
 
     /* Queues take their memory as they fill, which must not map any or depend on the program. */
     bool has_heap = ct_heap_reserve(ct_memory_sizes_heap(settings));
@@ -179,6 +180,8 @@ int ct_session_open(struct ct_session **result, const struct ct_settings *settin
                    " KiB, and queues of %" PRIu64 " KiB",
                    settings->ring / CT_KIB, settings->pool, settings->pool_ring / CT_KIB,
                    settings->buffer / CT_KIB);
+    if (settings->categories.length && ct_gates_find_unknown_category(&warning))
+        ct_message("CACTUS_TRACE_CATEGORIES: %s", warning.text);
     ct_record_prefault();
     session->toggle_signal = ct_toggle_install(settings);
     ct_drain_thread_run(start_dispatching, session);

@@ -9,6 +9,7 @@
 #include "base/parse.h"
 #include "base/time.h"
 #include "ipc/protocol.h"
+#include "record/category_list.h"
 #include "record/gates.h"
 #include "record/pool.h"
 #include "stream/evidence.h"

@@ -48,6 +48,24 @@ Test(categories, a_list_leaves_out_all_others)
     ct_assert_text(ct_trace_outline(ct_trace_end(), "main"), "noise echo(bang)");
 }
 
+Test(categories, spaces_separate_them_as_commas_do)
+{
+    ct_trace_begin(.categories = "io noisy");
+    ct_noisy_around(quiet);
+    ct_assert_text(ct_trace_outline(ct_trace_end(), "main"), "noise echo(bang)");
+}
+
+Test(categories, a_name_that_no_code_has_gets_a_warning)
+{
+    ct_trace_begin(.categories = "noisy, nosiy");
+    ct_assert_contains(ct_trace_messages(), "has the category \"nosiy\"; there are: default, ");
+    cr_assert_eq(cactus_trace_set_categories("-niosy"), 0);
+    ct_assert_contains(ct_trace_messages(), "has the category \"niosy\"");
+    cr_assert_eq(cactus_trace_set_categories("all, -NOISY"), 0);
+    cr_assert_eq(ct_test_count(ct_trace_messages(), "has the category"), 2);
+    ct_trace_end();
+}
+
 Test(categories, a_change_inside_a_span_unbalances_nothing)
 {
     ct_trace_begin();

@@ -46,6 +46,9 @@ Test(settings, a_bad_value_fails_init_and_says_what_is_accepted)
         {"OUTPUT", "sqlite:trace.json", "\"sqlite:trace.json\" is no output"},
         {"OUTPUT", "chrome:", "needs a file name"},
         {"OUTPUT", " , ", "empty"},
+        {"OUTPUT", "a.json b.ctrace", "put a comma between them"},
+        {"OUTPUT", "chrome:a.json;b.ctrace", "put a comma between them"},
+        {"OUTPUT", "tracy out/b.ctrace", "put a comma between them"},
         {"OUTPUT", "tracy:99999", "99999"},
     };
 
@@ -55,6 +58,15 @@ Test(settings, a_bad_value_fails_init_and_says_what_is_accepted)
         assert_refused(ct_test_format("CACTUS_TRACE_%s", cases[i][0]), cases[i][1], -EINVAL,
                        cases[i][2]);
     cr_assert_eq(ct_test_count(ct_trace_messages(), "; not tracing\n"), CT_COUNT(cases));
+}
+
+Test(settings, a_path_may_have_spaces_and_any_extension_of_its_format)
+{
+    cr_assert(chdir(ct_test_dir()) == 0 && mkdir("old.json files", 0700) == 0);
+    ct_trace_begin(.output = "trace.json, t.perfetto-trace, my run.ctrace, old.json files/a.json");
+    ct_trace_end();
+    cr_assert(ct_test_exists("t.perfetto-trace") && ct_test_exists("my run.ctrace") &&
+              ct_test_exists("old.json files/a.json"));
 }
 
 Test(settings, an_unwritable_path_is_named_and_leaves_nothing_behind)

@@ -18,6 +18,8 @@ static bool print_reply(const struct ct_connection *connection, enum ct_ipc_comm
         ct_sentence_of("%s: %s", connection->label,
                        command == CT_IPC_SET_CATEGORIES ? reply->categories : reply->text);
 
+    if (reply->head.code == 0 && command == CT_IPC_SET_CATEGORIES && *reply->text)
+        ct_cli_warn("%s: %s", connection->label, reply->text);
     if (reply->head.code == 0)
         ct_print_line(stdout, "", &line);
     else if (*reply->text)

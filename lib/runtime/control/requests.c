@@ -120,6 +120,16 @@ static void take_snapshot(struct ct_drain *drain, void *argument)
         ct_drain_snapshot(drain, context->argument);
 }
 
+/* After a success, the outcome is a warning or empty. */
+static int set_categories(struct context *context)
+{
+    const int code = ct_gates_set_categories(ct_strview(context->argument), &context->outcome);
+
+    if (code == 0)
+        ct_gates_find_unknown_category(&context->outcome);
+    return code;
+}
+
 static int run_command(struct context *context, int command)
 {
     switch (command) {
@@ -130,7 +140,7 @@ static int run_command(struct context *context, int command)
         ct_drain_thread_run(take_snapshot, context);
         return context->code;
     case CT_IPC_SET_CATEGORIES:
-        return ct_gates_set_categories(ct_strview(context->argument), &context->outcome);
+        return set_categories(context);
     default:
         return CT_FAIL(&context->outcome, ENOTSUP, "its library is too old for this request");
     }

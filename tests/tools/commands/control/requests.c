@@ -143,6 +143,7 @@ Test(requests, categories_take_effect_at_once)
     traced_do(traced, "spans 100");
     ct_assert_contains(command_ok("categories", "--all", "-noisy"), "]: -noisy\n");
     traced_do(traced, "spans 3");
+    assert_fails(command_run("categories", "arm", "-noisy"), 0, "has the category \"noisy\"");
     assert_fails(command_run("categories", "arm", "a;b"), 1, "no list of categories");
     ct_assert_contains(command_ok("categories", "--pid", pid_of(traced)), "]: -noisy\n");
     ct_assert_status(ct_child_wait(traced), 0);
