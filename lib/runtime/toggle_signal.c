@@ -12,7 +12,8 @@
 static int installed; /* the signal, or 0. Atomic and relaxed: it guards no other data */
 static bool was_named;
 static struct sigaction previous;
-static unsigned pending; /* atomic and relaxed: ct_drain_thread_wake() orders it */
+static bool previous_has_run; /* atomic and relaxed: it guards no other data */
+static unsigned pending;      /* atomic and relaxed: ct_drain_thread_wake() orders it */
 
 /* The signal that ct_toggle_block() blocked in this thread, unless it was blocked already. */
 static __thread int blocked_here __attribute__((tls_model("initial-exec")));
@@ -29,9 +30,12 @@ static void handle(int number, siginfo_t *info, void *context)
     __atomic_fetch_add(&pending, 1, __ATOMIC_RELAXED);
     ct_drain_thread_wake();
     errno = saved;
-    if (is_handler(&previous) && (previous.sa_flags & SA_SIGINFO))
+    if (!is_handler(&previous) || ((previous.sa_flags & (int)SA_RESETHAND) &&
+                                   __atomic_exchange_n(&previous_has_run, true, __ATOMIC_RELAXED)))
+        return;
+    if (previous.sa_flags & SA_SIGINFO)
         previous.sa_sigaction(number, info, context);
-    else if (is_handler(&previous))
+    else
         previous.sa_handler(number);
 }
 
@@ -96,7 +100,11 @@ int ct_toggle_install(const struct ct_settings *settings)
     was_named = settings->signal_was_named;
     __atomic_store_n(&pending, 0, __ATOMIC_RELAXED);
     sigaction(number, NULL, &previous);
+    __atomic_store_n(&previous_has_run, false, __ATOMIC_RELAXED);
     ours.sa_mask = previous.sa_mask;
+    /* The program's handler runs as it asked to. handle() makes up for SA_RESETHAND. */
+    if (is_handler(&previous))
+        ours.sa_flags = SA_SIGINFO | (previous.sa_flags & (SA_ONSTACK | SA_RESTART | SA_NODEFER));
     sigaction(number, &ours, NULL);
     __atomic_store_n(&installed, number, __ATOMIC_RELAXED);
     return number;

@@ -88,6 +88,23 @@ static void shared_use(const char *steps)
     REQUIRE(sigaction(SIGUSR1, NULL, &after) == 0 && after.sa_handler == count);
 }
 
+/* The handler that takes the place of the program's has the flags that the program chose. */
+static void keep_flags(const char *unused)
+{
+    static const int choices[] = {0, SA_ONSTACK, SA_RESTART | SA_NODEFER};
+    struct sigaction ours;
+
+    (void)unused;
+    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
+        REQUIRE(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = count, .sa_flags = choices[i]},
+                          NULL) == 0);
+        prepare("i");
+        REQUIRE(sigaction(SIGUSR1, NULL, &ours) == 0 && ours.sa_handler != count);
+        REQUIRE((ours.sa_flags & (SA_ONSTACK | SA_RESTART | SA_NODEFER)) == choices[i]);
+        cactus_trace_shutdown();
+    }
+}
+
 static void hold_drain(const char *message, void *unused)
 {
     (void)unused;
@@ -110,4 +127,5 @@ static void flood(const char *unused)
     REQUIRE(cactus_trace_flush() == 0 && cactus_trace_flush() == 0 && cactus_trace_is_on());
 }
 
-SCENARIOS({"loop", loop}, {"own", own_use}, {"shared", shared_use}, {"flood", flood})
+SCENARIOS({"loop", loop}, {"own", own_use}, {"shared", shared_use}, {"flags", keep_flags},
+          {"flood", flood})

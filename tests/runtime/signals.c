@@ -118,3 +118,8 @@ Test(signals, a_named_toggle_also_calls_the_programs_handler)
     run_host(.argv = CT_LIST(host("signals"), "shared", "hir"),
              .env = CT_LIST("CACTUS_TRACE_SIGNAL=USR1"));
 }
+
+Test(signals, a_named_toggle_keeps_the_flags_of_the_programs_handler)
+{
+    run_host(.argv = CT_LIST(host("signals"), "flags"), .env = CT_LIST("CACTUS_TRACE_SIGNAL=USR1"));
+}
