@@ -93,3 +93,12 @@ Test(memory, init_fails_in_words_when_nothing_is_left)
     cr_assert_eq(reported(child, "code"), -ENOMEM);
     ct_assert_contains(child->out, "RLIMIT_MEMLOCK");
 }
+
+Test(memory, lttng_is_refused_if_its_threads_would_not_fit)
+{
+    const struct ct_child *child = run_steps("li", CT_LIST("CACTUS_TRACE_OUTPUT=lttng"));
+
+    cr_assert_eq(reported(child, "code"), -ENOBUFS);
+    ct_assert_contains(child->out, "LTTng needs");
+    ct_assert_contains(child->out, "raise RLIMIT_MEMLOCK");
+}

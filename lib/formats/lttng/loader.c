@@ -5,6 +5,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/parse.h"
@@ -12,6 +13,7 @@
 #include "base/time.h"
 
 #define LOAD_TIMEOUT (10 * CT_SECOND)
+#define LIBRARY_BYTES (2 * CT_MIB) /* that LTTng-UST's code and data map */
 
 /* A tracepoint provider must never be unloaded, and lazy binding would take ld.so's lock later. */
 #define OPEN_FLAGS (RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)
@@ -82,11 +84,40 @@ static int open_plugin(struct ct_error *error)
     return CT_FAIL(error, ELIBACC, "cannot load the LTTng plugin: %s", reason);
 }
 
+/*
+ * LTTng-UST starts two threads with stacks of the default size. If it cannot, it reports nothing,
+ * traces nothing, and crashes at exit. A mapping with no access counts against the same limits.
+ */
+static int check_room(struct ct_error *error)
+{
+    pthread_attr_t defaults;
+    size_t stack = 0;
+
+    if (dlsym(RTLD_DEFAULT, "lttng_ust_probe_register") || pthread_attr_init(&defaults) != 0)
+        return 0; /* the program has loaded it */
+    pthread_attr_getstacksize(&defaults, &stack);
+    pthread_attr_destroy(&defaults);
+
+    const size_t bytes = 2 * stack + LIBRARY_BYTES;
+    void *probe = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (probe != MAP_FAILED)
+        return munmap(probe, bytes);
+    return CT_FAIL(error, ENOBUFS,
+                   "LTTng needs %zu KiB for its libraries and the stacks of its two threads, which "
+                   "is more than %s",
+                   bytes / CT_KIB,
+                   errno == EAGAIN
+                       ? "is left of the limit on locked memory: raise RLIMIT_MEMLOCK (ulimit -l)"
+                       : "the process may map: raise RLIMIT_AS (ulimit -v)");
+}
+
 /* LTTng-UST starts threads as it is loaded, which inherit this one's priority and cores. */
 static void load_in_thread(void *unused)
 {
     (void)unused;
-    loader.code = open_plugin(&loader.error);
+    if ((loader.code = check_room(&loader.error)) == 0)
+        loader.code = open_plugin(&loader.error);
 }
 
 /* Adds to our own timeout the time for which LTTng-UST may wait for the session daemon. */
