@@ -162,7 +162,6 @@ void ct_history_free(struct ct_history *history)
 void ct_history_start(struct ct_history *history, const struct ct_stream_point *point)
 {
     history->started = true;
-    history->process = point->window.process;
     ct_history_advance(history, point);
 }
 
@@ -204,6 +203,7 @@ void ct_history_advance(struct ct_history *history, const struct ct_stream_point
     if (!history->started)
         return;
     history->now = point->window.time;
+    history->process = point->window.process; /* whose wall offset may have changed */
     if (!history->start || key_is_due(history))
         add_key(history, point);
     while (!history->pins && oldest_part_has_expired(history))

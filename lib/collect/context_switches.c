@@ -19,6 +19,12 @@ int ct_context_switches_open(struct ct_perf_buffer *buffer, int32_t tid)
                                RECORD_MAX);
 }
 
+int ct_page_fault_events_hold(void)
+{
+    return ct_perf_event_open(
+        (struct perf_event_attr){.config = PERF_COUNT_SW_PAGE_FAULTS, .disabled = 1}, 0, -1);
+}
+
 enum ct_context_switch_kind ct_context_switch_kind_of(const struct perf_event_header *record)
 {
     if (!(record->misc & PERF_RECORD_MISC_SWITCH_OUT))
@@ -33,12 +39,12 @@ static struct ct_context_switch decode(const struct ct_perf_buffer *buffer,
 {
     if (record->type == PERF_RECORD_SAMPLE)
         return (struct ct_context_switch){CT_SWITCH_PAGE_FAULT,
-                                          .time = ct_perf_buffer_word(buffer, 1),
+                                          .time = ct_perf_buffer_time(buffer, 1),
                                           .address = ct_perf_buffer_word(buffer, 2)};
     if (record->type == PERF_RECORD_SWITCH)
         return (struct ct_context_switch){ct_context_switch_kind_of(record),
                                           .cpu = (uint32_t)ct_perf_buffer_word(buffer, 2),
-                                          .time = ct_perf_buffer_word(buffer, 1)};
+                                          .time = ct_perf_buffer_time(buffer, 1)};
     return (struct ct_context_switch){.kind = CT_SWITCH_LOST};
 }
 

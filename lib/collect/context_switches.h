@@ -21,6 +21,13 @@ struct ct_context_switch {
 /* 0 or a negative errno. */
 int ct_context_switches_open(struct ct_perf_buffer *buffer, int32_t tid);
 
+/*
+ * The kernel patches its own code, and interrupts every core for that, when the first event on page
+ * faults is opened and when the last is closed. This opens one that counts nothing, so that the
+ * others can come and go without that. Returns a descriptor, or a negative errno.
+ */
+int ct_page_fault_events_hold(void);
+
 /* Takes the next, unless there is none or it is after `until`. */
 bool ct_context_switches_next(struct ct_perf_buffer *buffer, uint64_t until,
                               struct ct_context_switch *next);

@@ -36,7 +36,6 @@ static int add_event(struct ct_cpu_history *history, int32_t tid, int cpu)
     int fd = ct_perf_event_open(
         (struct perf_event_attr){.config = PERF_COUNT_SW_DUMMY,
                                  .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
-                                 .disabled = 1,
                                  .inherit = tid != EVERY_TASK,
                                  .comm = 1,
                                  .sample_id_all = 1,
@@ -104,11 +103,13 @@ int ct_cpu_history_open(struct ct_cpu_history **result)
 
     if (code == -EACCES || code == -EPERM)
         code = follow_own_threads(history, &online);
-    if (code)
+    if (code) {
         ct_cpu_history_close(history);
-    else
-        *result = history;
-    return code;
+        return code;
+    }
+    ct_cpu_history_set_running(history, false);
+    *result = history;
+    return 0;
 }
 
 void ct_cpu_history_close(struct ct_cpu_history *history)
@@ -124,15 +125,12 @@ void ct_cpu_history_close(struct ct_cpu_history *history)
     ct_free(history);
 }
 
+/* Disabling an event would interrupt its CPU. Pausing its buffer only makes it write nothing. */
 void ct_cpu_history_set_running(struct ct_cpu_history *history, bool running)
 {
-    const unsigned long request = running ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
-
     for (size_t cpu = 0; cpu < history->cpu_count; cpu++)
         if (history->cpus[cpu].header)
-            ioctl(history->cpus[cpu].fd, request, 0);
-    for (size_t i = 0; i < history->fd_count; i++)
-        ioctl(history->fds[i], request, 0);
+            ioctl(history->cpus[cpu].fd, PERF_EVENT_IOC_PAUSE_OUTPUT, !running);
 }
 
 /* Steps through one CPU's records, newest first. The head counts down from 0. */
@@ -173,7 +171,7 @@ static bool step(struct cursor *at)
     if (at->was_overwritten)
         return false;
     memcpy(&at->task, &at->words[count - 2], sizeof at->task);
-    at->time = at->words[count - 1];
+    at->time = at->words[count - 1] + (uint64_t)at->buffer->clock_offset;
     at->position += at->header.size;
     return true;
 }

@@ -96,7 +96,7 @@ static CT_NOINLINE const uint64_t *read_gap(struct ct_drain *drain, struct ct_ri
         ct_fiber_leave(drain, reader, time, CT_CUT);
     ct_loss_catch_up(drain, reader->thread, gap.lost, &reader->full_reported);
     ct_spans_apply_gap(drain, reader->track, &gap, time);
-    return reader->at + CT_GAP_WORDS;
+    return reader->at + CT_RING_GAP_WORDS;
 }
 
 static enum read_result read_end(struct ct_drain *drain, struct ct_ring_reader *reader,

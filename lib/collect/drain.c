@@ -1,5 +1,6 @@
 #include "collect/drain.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "black_box/black_box.h"
@@ -22,6 +23,7 @@
 #include "stream/process.h"
 
 #define IDLE_PROGRESS_PERIOD (100 * CT_MS)
+#define WALL_STEP_MIN CT_MS     /* less than this may be an error in reading the two clocks */
 #define HORIZON_SLACK_MIN 65536 /* ticks */
 
 /* Past its budget. With less, a span that is merely late would get two overruns. */
@@ -34,6 +36,7 @@ struct ct_drain *ct_drain_new(struct ct_fanout *fanout, size_t chunk_bytes)
     if (!drain)
         return NULL;
     drain->fanout = fanout;
+    drain->page_fault_hold = -1;
     drain->fibers = ct_alloc(sizeof *drain->fibers);
     drain->ringless = ct_alloc(CT_RINGLESS_MAX * sizeof *drain->ringless);
     if (!drain->fibers || !drain->ringless || !ct_commit_init(drain, chunk_bytes)) {
@@ -132,6 +135,31 @@ static void mark_progress(struct ct_drain *drain, bool had_events)
     }
 }
 
+static bool wall_clock_was_set(const struct ct_drain *drain)
+{
+    return llabs(ct_wall_offset() - drain->process.wall_offset) >= (int64_t)WALL_STEP_MIN;
+}
+
+/*
+ * Files that start from now on take the new offset from the process. The tracks are declared again,
+ * since they have a copy of it. The second reading rules out a preemption between the two clocks.
+ */
+static void follow_wall_clock(struct ct_drain *drain)
+{
+    for (int readings = 0; readings < 2; readings++)
+        if (!wall_clock_was_set(drain))
+            return;
+    drain->encoder.process.wall_offset = drain->process.wall_offset = ct_wall_offset();
+    for (uint32_t number = 0; number < drain->builder.state.count; number++) {
+        const struct ct_track_state *track = ct_track_of(drain, number);
+        struct ct_track info = track->info;
+        struct ct_event declaration = ct_track_event(number, track->time, &info);
+
+        info.process = drain->process;
+        ct_stream_builder_put(&drain->builder, &declaration); /* refuses a track that has ended */
+    }
+}
+
 static uint64_t events_packed(const struct ct_drain *drain)
 {
     return drain->fanout->sequence + drain->encoder.counts.events;
@@ -146,6 +174,7 @@ uint64_t ct_drain_pass(struct ct_drain *drain)
     uint64_t before = events_packed(drain);
 
     ct_timebase_advance(&drain->timebase, ct_clock_sample_now());
+    follow_wall_clock(drain);
     ct_ring_readers_start_pass(drain);
     drain->horizon_slack = ct_fenced_tick() - drain->timebase.to.tick + HORIZON_SLACK_MIN;
     drain->period = ct_ring_sizing_period(drain);
@@ -195,7 +224,7 @@ void ct_drain_cut(struct ct_drain *drain)
         ct_spans_cut(drain, track, 0, drain->timebase.to.ns);
     ct_async_ranges_cut(&drain->ranges, drain->timebase.to.ns);
     drain->misuse[CT_RANGE_NEVER_ENDED] = drain->ranges.cut;
-    drain->open = false;
+    drain->open = drain->gates_may_be_closed = false;
     ct_commit(drain, true);
     ct_async_ranges_free(&drain->ranges);
     ct_fibers_clear(drain->fibers);
@@ -204,6 +233,12 @@ void ct_drain_cut(struct ct_drain *drain)
     ct_hash_table_clear(&drain->releases);
     ct_hash_table_clear(&drain->loops);
     ct_evidence_set_running(drain, false);
+}
+
+void ct_drain_prepare_to_close(struct ct_drain *drain)
+{
+    ct_ring_readers_start_pass(drain);
+    drain->gates_may_be_closed = true;
 }
 
 void ct_drain_close(struct ct_drain *drain)

@@ -61,6 +61,7 @@ struct ct_ring_reader {
 
     bool has_leaked; /* spans that it never ended have piled up to the limit; see spans.c */
     bool thread_is_gone;
+    bool exited_with_gates_open; /* so the ends of its spans would have been recorded */
     bool has_registered_name;
     uint32_t name_serial;
 
@@ -90,6 +91,7 @@ struct ct_drain {
     struct ct_fanout *fanout;
     struct ct_process process;
     bool open;
+    bool gates_may_be_closed;
     uint64_t opened_at;
     bool opened_at_init; /* so no span, range or fiber can have begun before the window */
 
@@ -125,6 +127,7 @@ struct ct_drain {
     struct ct_cpu_history
         *cpu_history; /* here and in the next: NULL if it is not needed or to be had */
     struct ct_modules *modules;
+    int page_fault_hold;   /* see ct_page_fault_events_hold(); negative if there is none */
     bool reported_refusal; /* of perf_event_open */
 
     uint64_t event_count; /* here and in the next: see struct ct_drain_totals */

@@ -2,7 +2,9 @@
 
 #include <stdio.h>
 
+#include "base/descriptor.h"
 #include "base/filesystem.h"
+#include "collect/context_switches.h"
 #include "collect/exited_threads.h"
 
 bool ct_evidence_init(struct ct_drain *drain)
@@ -11,12 +13,15 @@ bool ct_evidence_init(struct ct_drain *drain)
 
     if (code)
         ct_evidence_report_refusal(drain, code);
+    if (drain->watch & CT_WATCH_SCHED)
+        drain->page_fault_hold = ct_page_fault_events_hold();
     return !(drain->watch & ~CT_WATCH_SCHED) || (drain->modules = ct_modules_new());
 }
 
 void ct_evidence_free(struct ct_drain *drain)
 {
     ct_cpu_history_close(drain->cpu_history);
+    ct_fd_close(&drain->page_fault_hold);
     ct_modules_free(drain->modules);
 }
 
@@ -32,8 +37,9 @@ void ct_evidence_report_refusal(struct ct_drain *drain, int code)
     struct ct_error error;
 
     if (code == -EACCES || code == -EPERM)
-        remedy = "set the sysctl kernel.perf_event_paranoid to 2 or less, or give the program "
-                 "CAP_PERFMON; a container must also allow perf_event_open";
+        remedy = "set the sysctl kernel.perf_event_paranoid to 2 or less (above that, Debian's and "
+                 "Ubuntu's kernels ask for CAP_SYS_ADMIN); a container must also allow "
+                 "perf_event_open";
     else if (code == -ENOMEM)
         remedy = "raise the sysctl kernel.perf_event_mlock_kb, or ulimit -l";
     else if (code == -EMFILE)

@@ -9,6 +9,7 @@
 
 #include "base/compiler.h"
 #include "base/descriptor.h"
+#include "stream/process.h"
 
 int ct_perf_event_open(struct perf_event_attr attributes, int32_t tid, int cpu)
 {
@@ -36,7 +37,8 @@ int ct_perf_buffer_open(struct ct_perf_buffer *buffer, int fd, size_t bytes, siz
         void *memory = mmap(NULL, page + bytes, access, MAP_SHARED, fd, 0);
 
         if (memory != MAP_FAILED) {
-            *buffer = (struct ct_perf_buffer){fd, memory, page + bytes, record_max, 0};
+            *buffer = (struct ct_perf_buffer){
+                fd, memory, page + bytes, record_max, 0, ct_time_namespace_offset(getpid())};
             return 0;
         }
     }

@@ -11,7 +11,8 @@ struct ct_perf_buffer {
     struct perf_event_mmap_page *header; /* NULL unless it is open */
     size_t mapped;
     size_t record_max;
-    uint64_t full_at; /* where the records stopped when the buffer was last seen full, or 0 */
+    uint64_t full_at;     /* where the records stopped when the buffer was last seen full, or 0 */
+    int64_t clock_offset; /* the kernel's times ignore a time namespace; this adds it */
 };
 
 /*
@@ -55,6 +56,12 @@ bool ct_perf_buffer_peek(struct ct_perf_buffer *buffer, struct perf_event_header
 static inline uint64_t ct_perf_buffer_word(const struct ct_perf_buffer *buffer, size_t index)
 {
     return *ct_perf_buffer_at(buffer, buffer->header->data_tail + index * sizeof(uint64_t));
+}
+
+/* That word as a time on the process's clock. */
+static inline uint64_t ct_perf_buffer_time(const struct ct_perf_buffer *buffer, size_t index)
+{
+    return ct_perf_buffer_word(buffer, index) + (uint64_t)buffer->clock_offset;
 }
 
 void ct_perf_buffer_pop(struct ct_perf_buffer *buffer, const struct perf_event_header *record);

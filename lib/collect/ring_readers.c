@@ -104,6 +104,8 @@ void ct_ring_readers_start_pass(struct ct_drain *drain)
     drain->first_rings = first_rings;
     for (size_t i = drain->reader_count; i-- > 0;) {
         take_snapshots(drain->readers[i], ask_kernel);
+        if (!drain->gates_may_be_closed)
+            drain->readers[i]->exited_with_gates_open = drain->readers[i]->thread_is_gone;
         ct_off_cpu_start_pass(drain->readers[i]);
         if (!update_track(drain, drain->readers[i]))
             remove_reader(drain, i);
@@ -157,7 +159,10 @@ void ct_ring_readers_finish_pass(struct ct_drain *drain)
         if (!reader->thread_is_gone || reader->at != reader->head || ring->seen.next)
             continue;
         leave_lanes(drain, reader, drain->floor);
-        ct_spans_cut_never_ended(drain, reader->thread, 0, drain->floor);
+        if (reader->exited_with_gates_open)
+            ct_spans_cut_never_ended(drain, reader->thread, 0, drain->floor);
+        else
+            ct_spans_cut(drain, reader->thread, 0, drain->floor);
         ct_stream_builder_end_track(&drain->builder, reader->thread, drain->floor);
         remove_reader(drain, i);
         ct_commit_finish_ring(drain, ring);

@@ -259,7 +259,7 @@ void ct_span_set_release(struct ct_drain *drain, struct ct_ring_reader *reader, 
 /* What may end the gap's begin at `index`, counted from the outermost. */
 static unsigned gap_begin_ended_by(const struct ct_ring_gap *gap, uint32_t index)
 {
-    uint32_t with_bits = CT_MIN(gap->begins, CT_GAP_SCOPE_BITS);
+    uint32_t with_bits = CT_MIN(gap->begins, CT_RING_GAP_SCOPE_BITS);
 
     if (index < with_bits)
         return gap->scopes >> (with_bits - 1 - index) & 1 ? CT_BY_SCOPE : CT_BY_HAND;

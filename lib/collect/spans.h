@@ -3,7 +3,7 @@
 
 #include "collect/drain_state.h"
 #include "collect/open_spans.h"
-#include "record/gap.h"
+#include "record/ring_gap.h"
 
 static inline unsigned ct_placeholder(bool lost)
 {

@@ -69,7 +69,7 @@ uint64_t ct_stack_samples_peek(struct ct_perf_buffer *buffer)
 
     if (!ct_perf_buffer_peek(buffer, &record))
         return CT_NEVER;
-    return record.type == PERF_RECORD_SAMPLE ? ct_perf_buffer_word(buffer, WORD_TIME) : 0;
+    return record.type == PERF_RECORD_SAMPLE ? ct_perf_buffer_time(buffer, WORD_TIME) : 0;
 }
 
 static size_t read_stack(const struct ct_perf_buffer *buffer, struct ct_stack *stack)

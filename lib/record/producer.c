@@ -144,14 +144,14 @@ static uint64_t *put_gap(uint64_t *out, const struct ct_ring *ring, struct ct_ri
     *out = CT_IS_GAP;
     memcpy(out + 1, gap, sizeof *gap);
     *gap = (struct ct_ring_gap){0};
-    return out + CT_GAP_WORDS;
+    return out + CT_RING_GAP_WORDS;
 }
 
 static uint64_t *room_after_gap(struct ct_producer *self, size_t words, enum ct_reserve_use use)
 {
     const struct ct_ring *ring = self->ring;
     size_t pending =
-        CT_GAP_WORDS + (self->entry_is_pending ? CT_GAP_WORDS + CT_FIBER_ENTRY_WORDS : 0);
+        CT_RING_GAP_WORDS + (self->entry_is_pending ? CT_RING_GAP_WORDS + CT_FIBER_ENTRY_WORDS : 0);
 
     /* A gap never takes the reserve's last half, which is for ends alone. */
     uint64_t *out = find_room(ring, pending + words, ring->reserve / (use == CT_NEW ? 1 : 2));

@@ -2,13 +2,13 @@
  * The producer is a thread's side of its ring, as the slow path uses it. All of it is real-time
  * safe.
  *
- * What cannot be written is summed up in a gap (gap.h), which goes into the ring ahead of the next
- * record that can. While a gap is pending, the cursor's limit is NULL. That sends every record to
- * the slow path, so that the end of an omitted span is omitted too.
+ * What cannot be written is summed up in a gap (ring_gap.h), which goes into the ring ahead of the
+ * next record that can. While a gap is pending, the cursor's limit is NULL. That sends every record
+ * to the slow path, so that the end of an omitted span is omitted too.
  */
 #pragma once
 
-#include "record/gap.h"
+#include "record/ring_gap.h"
 
 #define CT_RINGLESS_MAX 256
 #define CT_FIBER_BUCKETS 1024

@@ -77,6 +77,8 @@ static void set_history_started(struct ct_dispatcher *dispatcher, bool started)
 /* Log messages from `print_level` up go on being recorded. */
 static void close_window(struct ct_dispatcher *dispatcher, int32_t print_level)
 {
+    if (ct_drain_is_open(dispatcher->drain))
+        ct_drain_prepare_to_close(dispatcher->drain);
     ct_gates_switch(false, print_level);
     dispatcher->recording = false;
     if (!ct_drain_is_open(dispatcher->drain))

@@ -1,6 +1,7 @@
 #include "stream/process.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -17,23 +18,47 @@ void ct_boot_id_parse(uint8_t id[16], const char *text)
         id[i] = (uint8_t)strtoul((char[]){at[0], at[1], '\0'}, NULL, 16);
 }
 
+void ct_boot_id_shift(uint8_t id[16], int64_t shift)
+{
+    for (size_t i = 0; i < sizeof shift; i++)
+        id[i] ^= (uint8_t)((uint64_t)shift >> 8 * i);
+}
+
 int64_t ct_wall_offset(void)
 {
     return (int64_t)(ct_time_of(CLOCK_REALTIME) - ct_now());
 }
 
+/* The file starts with the line "monotonic SECONDS NANOSECONDS", and is new in Linux 5.6. */
+int64_t ct_time_namespace_offset(int32_t pid)
+{
+    char path[48], text[128], *rest;
+
+    snprintf(path, sizeof path, "/proc/%d/timens_offsets", pid);
+    ct_read_text(pid == getpid() ? "/proc/self/timens_offsets" : path, text, sizeof text);
+
+    const int64_t seconds = strtoll(text + strcspn(text, " "), &rest, 10);
+
+    return seconds * (int64_t)CT_SECOND + strtoll(rest, NULL, 10);
+}
+
+void ct_process_describe_clock(struct ct_process *process)
+{
+    char uuid[64];
+
+    memset(process->boot_id, 0, sizeof process->boot_id);
+    ct_boot_id_parse(process->boot_id,
+                     ct_read_text("/proc/sys/kernel/random/boot_id", uuid, sizeof uuid));
+    ct_boot_id_shift(process->boot_id, ct_time_namespace_offset(getpid()));
+    process->wall_offset = ct_wall_offset();
+}
+
 void ct_process_describe(struct ct_process *process)
 {
     const char *name = program_invocation_short_name;
-    char uuid[64];
 
-    *process = (struct ct_process){
-        .key = ct_random(),
-        .wall_offset = ct_wall_offset(),
-        .pid = getpid(),
-    };
-    ct_boot_id_parse(process->boot_id,
-                     ct_read_text("/proc/sys/kernel/random/boot_id", uuid, sizeof uuid));
+    *process = (struct ct_process){.key = ct_random(), .pid = getpid()};
+    ct_process_describe_clock(process);
     ct_text_set(process->name, sizeof process->name, name && *name ? name : "program");
     gethostname(process->host, sizeof process->host - 1);
 }

@@ -8,6 +8,7 @@ struct rotation {
     const struct ct_file *file;
     uint64_t size;
     uint64_t progress;   /* the latest CT_PROGRESS, at which the next segment starts */
+    int64_t wall_offset; /* of the latest CT_TRACK, which is repeated when the wall clock is set */
     bool after_progress; /* the last event was a CT_PROGRESS */
     bool has_events;     /* the segment has events other than CT_PROGRESS */
     struct ct_segment_writer segment;
@@ -24,6 +25,7 @@ static int rotation_start(struct ct_sink *sink, const struct ct_window *window,
     struct rotation *rotation = rotation_of(sink);
 
     rotation->progress = window->time;
+    rotation->wall_offset = window->process.wall_offset;
     rotation->after_progress = rotation->has_events = false;
     ct_stream_state_clear(&rotation->segment.state);
     return ct_segment_writer_start(&rotation->segment, window, error);
@@ -53,6 +55,9 @@ static size_t count_for_segment(struct rotation *rotation, const struct ct_event
         if (full && rotation->has_events && (rotation->after_progress || overdue) &&
             may_begin_segment(&events[i]))
             return i;
+        if (events[i].kind == CT_TRACK)
+            rotation->wall_offset =
+                ((const struct ct_track *)events[i].value.payload)->process.wall_offset;
         rotation->after_progress = events[i].kind == CT_PROGRESS;
         if (rotation->after_progress)
             rotation->progress = CT_MAX(rotation->progress, events[i].time);
@@ -67,6 +72,7 @@ static int rotate(struct rotation *rotation, struct ct_error *error)
     struct ct_window window = {rotation->progress, rotation->segment.window.process};
     int code = ct_segment_writer_stop(&rotation->segment, window.time, error);
 
+    window.process.wall_offset = rotation->wall_offset;
     rotation->has_events = false;
     return code ? code : ct_segment_writer_start(&rotation->segment, &window, error);
 }

@@ -1,4 +1,6 @@
 /* Compares a trace's times with CLOCK_MONOTONIC. The timebase tests have the simulated cases. */
+#include <stdlib.h>
+
 #include "runtime/fixture.h"
 
 #define SOURCE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
@@ -48,6 +50,37 @@ Test(clocks, after_400_days_of_uptime)
                               CT_LIST(host("clocks"), "record")),
              .env = CT_LIST(TO_FILE));
     cr_assert_gt(assert_times("trace.json", 1000, 0), 400 * DAY_NS);
+}
+
+static long long wall_offset_of(const char *file)
+{
+    const json_t *process = json_array_get(load_trace(file), 0);
+
+    return strtoll(json_string_value(argument_of(process, "wall_offset_ns")), NULL, 10);
+}
+
+static void assert_last_file_is_a_day_ahead(const char *const *env)
+{
+    size_t count;
+
+    run_host(.argv = CT_LIST(host("wall_clock"), "step"), .env = env);
+    ct_test_glob("trace*.json", &count);
+
+    const long long step =
+        wall_offset_of(ct_test_format("trace.%zu.json", count - 1)) - wall_offset_of("trace.json");
+
+    cr_assert_lt(llabs(step - DAY_NS), DAY_NS / 86400, "the step is %lld ns", step);
+}
+
+Test(clocks, a_rotated_piece_follows_a_step_of_the_wall_clock)
+{
+    assert_last_file_is_a_day_ahead(CT_LIST(TO_FILE, "CACTUS_TRACE_ROTATE=64k"));
+}
+
+Test(clocks, a_flight_file_follows_a_step_of_the_wall_clock)
+{
+    assert_last_file_is_a_day_ahead(
+        CT_LIST(TO_FILE, "CACTUS_TRACE_FLIGHT=10s", "CACTUS_TRACE_FLIGHT_AFTER=1ms"));
 }
 
 static struct ct_child *run_with_source(const char *fill, const char *scenario)

@@ -69,3 +69,12 @@ Test(threads, a_registered_one_and_an_output_take_at_most_10_mib_with_the_progra
                            "resident_kib"),
                   10240);
 }
+
+Test(threads, one_that_exits_just_after_a_stop_has_not_misused_its_spans)
+{
+    const struct ct_child *child =
+        run_host(.argv = CT_LIST(host("toggles"), "exits"),
+                 .env = CT_LIST("CACTUS_TRACE_OUTPUT=ctrace:/dev/null", SMALL));
+
+    cr_assert_null(strstr(child->err, "never ended"), "%.2000s", child->err);
+}

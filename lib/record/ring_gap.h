@@ -8,7 +8,7 @@
 #include "record/record_types.h"
 #include "record/ring.h"
 
-#define CT_GAP_SCOPE_BITS 63
+#define CT_RING_GAP_SCOPE_BITS 63
 
 /* The drain leaves the fiber first, and then applies the ends, the phase and the begins. */
 struct ct_ring_gap {
@@ -23,7 +23,7 @@ struct ct_ring_gap {
     uint64_t scopes;       /* a bit for each outer begin, the innermost lowest: 1 for a scope */
 };
 
-#define CT_GAP_WORDS (1 + sizeof(struct ct_ring_gap) / sizeof(uint64_t))
+#define CT_RING_GAP_WORDS (1 + sizeof(struct ct_ring_gap) / sizeof(uint64_t))
 
 /* Whether it leaves the nesting as it was. */
 static inline bool ct_ring_gap_is_balanced(const struct ct_ring_gap *gap)
@@ -33,7 +33,7 @@ static inline bool ct_ring_gap_is_balanced(const struct ct_ring_gap *gap)
 
 static inline void ct_ring_gap_add_begin(struct ct_ring_gap *gap, unsigned ended_by, bool lost)
 {
-    if (gap->begins < CT_GAP_SCOPE_BITS)
+    if (gap->begins < CT_RING_GAP_SCOPE_BITS)
         gap->scopes = gap->scopes << 1 | (ended_by == CT_BY_SCOPE);
     else
         gap->deep_scopes += ended_by == CT_BY_SCOPE;
@@ -55,10 +55,10 @@ static inline bool ct_ring_gap_absorb_end(struct ct_ring_gap *gap, unsigned ende
 {
     if (gap->begins == 0)
         return false;
-    if (gap->begins > CT_GAP_SCOPE_BITS) {
+    if (gap->begins > CT_RING_GAP_SCOPE_BITS) {
         /* The order of these is not known, but each end still takes a begin of its own sort. */
         if (ended_by == CT_BY_HAND) {
-            gap->begins -= gap->begins - CT_GAP_SCOPE_BITS > gap->deep_scopes;
+            gap->begins -= gap->begins - CT_RING_GAP_SCOPE_BITS > gap->deep_scopes;
             return true;
         }
         if (gap->deep_scopes) {
@@ -66,7 +66,7 @@ static inline bool ct_ring_gap_absorb_end(struct ct_ring_gap *gap, unsigned ende
             gap->begins--;
             return true;
         }
-        gap->begins = CT_GAP_SCOPE_BITS;
+        gap->begins = CT_RING_GAP_SCOPE_BITS;
     }
 
     uint32_t closed = !(gap->scopes & 1);
