@@ -112,7 +112,8 @@ static void enqueue_stop(struct ct_async_sink *async, uint64_t time)
 {
     if (!async->stop)
         return;
-    *async->stop = (struct ct_queue_item){.kind = CT_ITEM_STOP, .stop_time = time};
+    *async->stop = (struct ct_queue_item){
+        .kind = CT_ITEM_STOP, .stop_time = time, .is_cut_short = async->aborted};
     enqueue(async, async->stop);
     async->stop = NULL;
 }
@@ -120,8 +121,8 @@ static void enqueue_stop(struct ct_async_sink *async, uint64_t time)
 /* Memory has run out: this output's window ends here, and the rest of it is discarded. */
 static void abort_window(struct ct_async_sink *async)
 {
-    enqueue_stop(async, ct_now());
     async->aborted = true;
+    enqueue_stop(async, ct_now());
 }
 
 static void enqueue_chunk(struct ct_async_sink *async, struct ct_chunk *chunk,

@@ -22,6 +22,7 @@ struct ct_queue_item {
     enum ct_item_kind kind;
     struct ct_chunk *chunk; /* a reference */
     uint64_t stop_time;
+    bool is_cut_short; /* a stop that comes early, and the rest of the window is lost */
     struct ct_window_start start[]; /* one in a CT_ITEM_START */
 };
 

@@ -30,11 +30,18 @@ static void report_failure(const struct ct_delivery *delivery)
     ct_message("%s%s", delivery->error.text, consequences[delivery->on_failure]);
 }
 
+void ct_delivery_cut_short(struct ct_delivery *delivery)
+{
+    if (delivery->open && delivery->file)
+        delivery->file->is_cut_short = true;
+}
+
 /* Takes the result of a call to the sink. A failed stop is reported too, if its cause differs. */
 static void check(struct ct_delivery *delivery, int code)
 {
     if (code == 0)
         return;
+    ct_delivery_cut_short(delivery);
 
     struct ct_error stop_error;
     int stop_code = delivery->open ? ct_sink_stop(delivery->sink, ct_now(), &stop_error) : 0;

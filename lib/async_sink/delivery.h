@@ -43,4 +43,5 @@ void ct_delivery_close(struct ct_delivery *delivery); /* closes the sink */
 void ct_delivery_start(struct ct_delivery *delivery, const struct ct_window_start *start);
 void ct_delivery_write(struct ct_delivery *delivery, const struct ct_chunk *chunk);
 void ct_delivery_flush(struct ct_delivery *delivery);
+void ct_delivery_cut_short(struct ct_delivery *delivery); /* before a stop that loses the rest */
 void ct_delivery_stop(struct ct_delivery *delivery, uint64_t time);

@@ -24,6 +24,8 @@ static void deliver(struct ct_worker *worker, const struct ct_queue_item *item)
     if (item->chunk) {
         ct_delivery_write(&worker->delivery, item->chunk);
     } else if (item->kind == CT_ITEM_STOP) {
+        if (item->is_cut_short)
+            ct_delivery_cut_short(&worker->delivery);
         ct_delivery_stop(&worker->delivery, item->stop_time);
     } else if (item->start->viewer == present_viewer(worker)) {
         worker->window_viewer = item->start->viewer;

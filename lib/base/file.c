@@ -177,10 +177,12 @@ int ct_file_open(struct ct_file *file, struct ct_error *error)
 {
     struct stat status;
 
+    file->is_cut_short = false;
     if (!file->name)
         return 0;
     file->size = 0;
-    file->failed = file->deleted = false;
+    file->deleted = false;
+    file->piece++;
 
     int code = classify(file, &status, error);
 
@@ -213,7 +215,7 @@ int ct_file_write(struct ct_file *file, const void *data, size_t length, struct 
             code = CT_FAIL(error, ETIMEDOUT, "the reader of %s does not keep up", file->path);
         }
     }
-    file->failed |= code != 0;
+    file->is_cut_short |= code != 0;
     return code;
 }
 
@@ -263,7 +265,7 @@ int ct_file_close(struct ct_file *file, int code, struct ct_error *error)
     } else if (is_kept && file->retention.limit && !file->keeps_across_runs) {
         ct_retention_add(&file->retention, file->path, &status);
     }
-    if (!file->failed && !missing && !file->is_provisional && closed == 0)
+    if (!file->is_cut_short && !missing && !file->is_provisional && closed == 0)
         ct_message("wrote %s", file->path);
     if (code || missing || closed == 0)
         return code ? code : missing;

@@ -18,11 +18,12 @@ struct ct_file {
     bool keeps_across_runs; /* the caller may set it: that limit covers earlier runs too */
     bool deleted;           /* someone removed the file while it was open */
     bool is_provisional;    /* the caller may set it: until ct_file_confirm(), closing removes it */
-    unsigned next_number;   /* of the series */
+    bool is_cut_short; /* a write has failed; the caller sets it for any other loss of the rest */
+    unsigned next_number; /* of the series */
+    uint64_t piece; /* counts the files opened; with a borrowed descriptor, the caller sets it */
     /* The rest is private. */
     char *name;   /* the path with no number in it; NULL for a borrowed descriptor */
     char *ledger; /* the directory; see file_ledger.h */
-    bool failed;  /* a write to the open file has failed */
 };
 
 /*

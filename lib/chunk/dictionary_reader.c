@@ -124,7 +124,11 @@ void ct_read_window_fields(struct ct_byte_reader *in, struct ct_block_position *
     position->window.time = read_time(in);
     position->number = ct_read_uint(in);
     position->events_before = ct_read_uint(in);
-    position->last = ct_read_uint(in) & 1;
+
+    const uint64_t flags = ct_read_uint(in);
+
+    position->last = flags & CT_BLOCK_IS_LAST;
+    position->is_cut_short = flags & CT_BLOCK_IS_CUT_SHORT;
     position->stop_time = read_time(in);
 }
 

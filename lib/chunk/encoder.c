@@ -3,7 +3,6 @@
 #include "chunk/columns.h"
 
 #define RECORDS_TARGET 4096
-#define NO_TRACK UINT32_MAX
 
 /* The most that one event adds to the steps or the times, and to a column of values beside text. */
 #define EVENT_BYTES_MAX (4 * CT_UINT_MAX_SIZE)
@@ -33,7 +32,7 @@ static void begin_chunk(struct ct_encoder *encoder)
 {
     for (int i = 0; i < CT_COLUMN_COUNT; i++)
         encoder->columns[i].length = 0;
-    encoder->track = encoder->thread = NO_TRACK;
+    encoder->track = encoder->thread = CT_NO_TRACK;
     encoder->counts = (struct ct_chunk_counts){0};
     encoder->has_events = false;
     encoder->predictor = (struct ct_delta_predictor){0};

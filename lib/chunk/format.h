@@ -43,6 +43,12 @@ enum ct_step {
     CT_STEP_FIRST_SHAPE, /* this plus n: an event of shape n */
 };
 
+/* How a position stores `last` and `is_cut_short`. */
+enum ct_block_flag {
+    CT_BLOCK_IS_LAST = 1 << 0,
+    CT_BLOCK_IS_CUT_SHORT = 1 << 1,
+};
+
 /* Where a .ctrace block belongs: in which window, and where in it. */
 struct ct_block_position {
     struct ct_window window;
@@ -50,7 +56,9 @@ struct ct_block_position {
     uint64_t events_before; /* in the window's earlier blocks, not counting CT_PROGRESS */
     uint64_t stop_time;     /* of the window, if `last` */
     uint64_t sequence;      /* that of struct ct_chunk; 0 if the chunk is not a drain's */
+    uint64_t piece;         /* that of struct ct_file */
     bool last;
+    bool is_cut_short; /* with `last`: the output failed, and the rest of the window is lost */
 };
 
 /* Files store the numbers of event.h and kinds.h as they are. */
@@ -59,7 +67,7 @@ _Static_assert(CT_TRACK == 0 && CT_TRACK_END == 1 && CT_BEGIN == 2 && CT_END == 
                    CT_FLOW_STEP == 9 && CT_FLOW_END == 10 && CT_LOG == 11 && CT_DROPPED == 12 &&
                    CT_OVERRUN == 13 && CT_SNAPSHOT == 14 && CT_PROGRESS == 15 && CT_CRASH == 16 &&
                    CT_SAMPLE == 17 && CT_FAULT_SAMPLE == 18 && CT_PAGE_FAULTS == 19 &&
-                   CT_STOLEN == 20,
+                   CT_STOLEN == 20 && CT_GAP == 21,
                "the kinds that files have");
 _Static_assert(CT_REAL == 1 && CT_UNSIGNED == 2 && CT_TEXT == 4 && CT_CUT == 8 && CT_BUDGET == 16 &&
                    CT_ID == 32 && CT_STILL_OPEN == 1 && CT_HAS_CAUSE == 2 && CT_ERROR == 3,

@@ -28,6 +28,7 @@ static int open_async_sink(struct ct_subscriber *subscriber, struct ct_error *er
     struct ct_async_sink *async_sink = NULL;
 
     options.quiet = true;
+    options.file = subscriber->file;
 
     int code = sink ? ct_async_sink_new(&async_sink, sink, &options, error) : CT_FAIL_MEMORY(error);
 

@@ -51,6 +51,8 @@ enum ct_kind {
     CT_PAGE_FAULTS,  /* payload ct_page_faults */
     CT_STOLEN,       /* payload ct_stolen */
 
+    CT_GAP, /* payload ct_gap: events are missing from here on. See gap.h */
+
     /* Only rings have these, which the drain turns into other events. A black box stores them. */
     CT_SPAN_AT = 240, /* the begin and the end, in ns */
     CT_WATCHED_CALL,  /* here and below: see record/watched_calls.h */

@@ -1,10 +1,27 @@
 #include "stream/flow_matcher.h"
 
+#include <inttypes.h>
+
+#include "base/error.h"
+
 static void abandon(struct ct_flow_matcher *flows, struct ct_flow *flow)
 {
     if (flows->abandoned)
         flows->abandoned(flow, flows->context);
     ct_flow_matcher_remove(flows, flow);
+}
+
+static void evict_oldest(struct ct_flow_matcher *flows)
+{
+    struct ct_flow *oldest = ct_hash_table_oldest(&flows->open);
+
+    flows->evictions++;
+    if (!flows->evicted) {
+        abandon(flows, oldest);
+        return;
+    }
+    flows->evicted(oldest, flows->context);
+    ct_flow_matcher_remove(flows, oldest);
 }
 
 static struct ct_flow *begin(struct ct_flow_matcher *flows, const struct ct_event *marker,
@@ -15,7 +32,7 @@ static struct ct_flow *begin(struct ct_flow_matcher *flows, const struct ct_even
     if (same_id)
         abandon(flows, same_id);
     if (flows->open.count >= (flows->limit ? flows->limit : CT_FLOWS_MAX))
-        abandon(flows, ct_hash_table_oldest(&flows->open));
+        evict_oldest(flows);
 
     struct ct_flow *flow = ct_hash_table_add(&flows->open, marker->value.id, process, sizeof *flow);
 
@@ -46,8 +63,10 @@ struct ct_flow *ct_flow_matcher_match(struct ct_flow_matcher *flows, const struc
 
     struct ct_flow *flow = ct_flow_matcher_find(flows, marker->value.id, process);
 
-    if (!flow)
+    if (!flow) {
+        flows->orphaned_ends += flows->evictions && marker->kind == CT_FLOW_END;
         return NULL;
+    }
     flow->last_time = marker->time;
     if (marker->kind == CT_FLOW_STEP)
         return flow;
@@ -56,11 +75,18 @@ struct ct_flow *ct_flow_matcher_match(struct ct_flow_matcher *flows, const struc
     return &flows->ended;
 }
 
+void ct_flow_matcher_report_lost(const struct ct_flow_matcher *flows, const char *path)
+{
+    if (ct_flow_matcher_lost(flows))
+        ct_message("%s lacks the arrows of %" PRIu64 " flows, since over %d were in flight at once",
+                   path, ct_flow_matcher_lost(flows), CT_FLOWS_MAX);
+}
+
 void ct_flow_matcher_clear(struct ct_flow_matcher *flows)
 {
     while (flows->open.count)
         abandon(flows, ct_hash_table_oldest(&flows->open));
-    flows->serials = 0;
+    flows->serials = flows->evictions = flows->orphaned_ends = 0;
 }
 
 void ct_flow_matcher_free(struct ct_flow_matcher *flows)

@@ -24,9 +24,13 @@ struct ct_flow_matcher {
     struct ct_hash_table open; /* of struct ct_flow, by id and process */
     size_t limit;              /* of flows in flight; 0 means CT_FLOWS_MAX */
     uint64_t serials;          /* the last that was given out */
+    uint64_t evictions;        /* flows that were abandoned for `limit` */
+    uint64_t orphaned_ends;    /* ends with no flow, since the first of those */
     struct ct_flow ended; /* a copy of the latest to end, for ct_flow_matcher_match() to return */
     /* If set, called for each flow that gets no end: too old, its id begun again, or cleared. */
     void (*abandoned)(const struct ct_flow *flow, void *context);
+    /* If set, it is called in place of that for a flow that is too old. */
+    void (*evicted)(const struct ct_flow *flow, void *context);
     void *context;
 };
 
@@ -66,6 +70,15 @@ static inline const char *ct_flow_role(const struct ct_event *marker)
     return marker->kind == CT_FLOW_BEGIN ? "begin" : marker->kind == CT_FLOW_STEP ? "step" : "end";
 }
 
-/* Abandons every flow, and counts serials from 1 again. */
+/* How many flows may have ended after their eviction. If 0, all that were evicted had no end. */
+static inline uint64_t ct_flow_matcher_lost(const struct ct_flow_matcher *flows)
+{
+    return flows->evictions < flows->orphaned_ends ? flows->evictions : flows->orphaned_ends;
+}
+
+/* For an output that draws arrows: a message, if that count is not 0. */
+void ct_flow_matcher_report_lost(const struct ct_flow_matcher *flows, const char *path);
+
+/* Abandons every flow, and starts all counts again. */
 void ct_flow_matcher_clear(struct ct_flow_matcher *flows);
 void ct_flow_matcher_free(struct ct_flow_matcher *flows);

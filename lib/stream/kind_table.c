@@ -2,10 +2,23 @@
 #include "stream/kinds.h"
 
 #include "stream/evidence.h"
+#include "stream/gap.h"
 
 #define FIELDS(...) ((const struct ct_field[]){__VA_ARGS__, {0}})
 #define WORD_OF(type, member) (offsetof(struct type, member) / sizeof(uint64_t))
 #define PAYLOAD(type) .value_type = CT_VALUE_WORDS, .words = sizeof(struct type) / sizeof(uint64_t)
+
+const char *const ct_gap_cause_names[CT_GAP_CAUSE_COUNT + 1] = {
+    [CT_GAP_UNKNOWN] = "unknown",
+    [CT_GAP_DAMAGE] = "damage",
+    [CT_GAP_NO_END] = "no_end",
+    [CT_GAP_OUTPUT_FAILED] = "output_failed",
+    [CT_GAP_MISSING_FILE] = "missing_file",
+    [CT_GAP_SIZE_LIMIT] = "size_limit",
+    [CT_GAP_NO_ANSWER] = "no_answer",
+    [CT_GAP_FLOW_LIMIT] = "flow_limit",
+    [CT_GAP_TRACING_OFF] = "tracing_off",
+};
 
 /* clang-format off */
 const struct ct_kind_info ct_kinds[CT_KIND_LIMIT] = {
@@ -36,6 +49,12 @@ const struct ct_kind_info ct_kinds[CT_KIND_LIMIT] = {
         PAYLOAD(ct_loss), .fields = FIELDS(
             {"spans", .word = WORD_OF(ct_loss, spans)},
             {"events", .word = WORD_OF(ct_loss, events)})},
+    [CT_GAP] = {
+        "cactus_trace.gap", .traits = CT_TIMED | CT_GENERIC_INSTANT, .level = CT_WARN,
+        PAYLOAD(ct_gap), .fields = FIELDS(
+            {"cause", CT_TYPE_CHOICE, WORD_OF(ct_gap, cause), .choices = ct_gap_cause_names},
+            {"duration_ns", .word = WORD_OF(ct_gap, duration), .only_if = CT_GAP_HAS_END},
+            {"events", .word = WORD_OF(ct_gap, events), .only_if = CT_GAP_HAS_COUNT})},
     [CT_OVERRUN] = {
         "cactus_trace.overrun", .traits = CT_TIMED | CT_GENERIC_INSTANT | CT_TRIGGER,
         .level = CT_ERROR, PAYLOAD(ct_overrun), .fields = FIELDS(

@@ -5,6 +5,12 @@
 #include "base/compiler.h"
 #include "stream/site.h"
 
+bool ct_event_marks_no_end(const struct ct_event *event)
+{
+    return event->kind == CT_CRASH && event->length == strlen(CT_CAUSE_NO_END) &&
+           memcmp(event->value.text, CT_CAUSE_NO_END, event->length) == 0;
+}
+
 uint8_t ct_valid_flags(uint8_t kind, uint64_t flags)
 {
     uint64_t value_flags = flags & ct_kinds[kind].value_flags;
@@ -28,6 +34,16 @@ static struct ct_event text_arg(const char *text, size_t length)
     return (struct ct_event){.value.text = text, .length = (uint16_t)length, .flags = CT_TEXT};
 }
 
+static struct ct_event choice_arg(const char *const *choices, uint64_t index)
+{
+    size_t count = 0;
+
+    while (choices[count])
+        count++;
+    index = index < count ? index : 0;
+    return text_arg(choices[index], strlen(choices[index]));
+}
+
 static struct ct_event field_as_arg(const struct ct_field *field, const struct ct_event *event)
 {
     const uint64_t *words = event->value.payload;
@@ -40,6 +56,8 @@ static struct ct_event field_as_arg(const struct ct_field *field, const struct c
         return (struct ct_event){.value.id = words[field->word]};
     case CT_TYPE_REAL:
         return (struct ct_event){.value.id = words[field->word], .flags = CT_REAL};
+    case CT_TYPE_CHOICE:
+        return choice_arg(field->choices, words[field->word]);
     case CT_TYPE_TEXT:
         return text_arg(event->value.text, event->length);
     case CT_TYPE_SITE_NAME:

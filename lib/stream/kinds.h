@@ -38,9 +38,10 @@ enum ct_value_type {
 };
 
 enum ct_field_type {
-    CT_TYPE_UNSIGNED, /* here and in the next two: a word of the payload */
+    CT_TYPE_UNSIGNED, /* here and in the next three: a word of the payload */
     CT_TYPE_SIGNED,
     CT_TYPE_REAL,
+    CT_TYPE_CHOICE,    /* an index into `choices`, shown as that text */
     CT_TYPE_TRUE,      /* has no word: it is true if it is present */
     CT_TYPE_TEXT,      /* the event's text */
     CT_TYPE_SITE_NAME, /* the name of the event's site */
@@ -51,6 +52,7 @@ struct ct_field {
     enum ct_field_type type;
     uint8_t word;
     uint8_t only_if; /* unless 0, the field is present only if the first word has this bit */
+    const char *const *choices; /* NULL ends them. The first stands for all that are unknown */
 };
 
 struct ct_kind_info {
@@ -84,6 +86,9 @@ static inline enum ct_value_type ct_value_type(uint8_t kind, unsigned flags)
         return (enum ct_value_type)ct_kinds[kind].value_type;
     return flags & CT_TEXT ? CT_VALUE_TEXT : flags & CT_REAL ? CT_VALUE_REAL : CT_VALUE_INTEGER;
 }
+
+/* Whether it is the CT_CRASH that a reader has added to a trace with no end. */
+bool ct_event_marks_no_end(const struct ct_event *event);
 
 /* Those of `flags` that an event of the kind can have together. */
 uint8_t ct_valid_flags(uint8_t kind, uint64_t flags);

@@ -8,7 +8,8 @@
  *
  * Calls return 0, or a negative errno with the cause in `error`. After a failure, even of start,
  * the sink's next call is stop, in which it saves what it can; another window may follow. If the
- * caller itself has failed, a stop may come with spans still open.
+ * caller itself has failed, a stop may come with spans still open. If a file `is_cut_short` at its
+ * stop, its sink ends it with a gap (gap.h).
  *
  * In the library every output has a thread of its own (async_sink.h), so a sink may wait for a slow
  * peer, as long as it does so in ct_wait(). It allocates with ct_alloc(), though not in the steady

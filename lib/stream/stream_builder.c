@@ -88,3 +88,15 @@ void ct_stream_builder_end_track(struct ct_stream_builder *builder, uint32_t tra
     ct_stream_builder_put(builder, &end);
     ct_lane_allocator_release(&builder->numbers, track);
 }
+
+bool ct_stream_builder_add_gap(struct ct_stream_builder *builder, const struct ct_process *process,
+                               uint64_t time, struct ct_gap gap)
+{
+    struct ct_gap_events added;
+
+    ct_gap_events_init(&added, ct_stream_state_unused_track(&builder->state), process, time, gap);
+    for (size_t i = 0; i < CT_COUNT(added.events); i++)
+        if (!emit(builder, &added.events[i]))
+            return false;
+    return true;
+}

@@ -5,10 +5,11 @@
  */
 #pragma once
 
+#include "stream/gap.h"
 #include "stream/lane_allocator.h"
 #include "stream/stream_state.h"
 
-#define CT_NO_TRACK CT_NO_LANE
+_Static_assert(CT_NO_TRACK == CT_NO_LANE, "the numbers of tracks come from a lane allocator");
 
 struct ct_stream_builder {
     struct ct_stream_state state;
@@ -44,3 +45,7 @@ bool ct_stream_builder_put(struct ct_stream_builder *builder, struct ct_event *e
 
 /* Ends the track's innermost span, if it has one, as cut. */
 void ct_stream_builder_cut(struct ct_stream_builder *builder, uint32_t track, uint64_t time);
+
+/* Adds a gap that starts at `time`. False if memory or the numbers of tracks have run out. */
+bool ct_stream_builder_add_gap(struct ct_stream_builder *builder, const struct ct_process *process,
+                               uint64_t time, struct ct_gap gap);

@@ -139,7 +139,16 @@ uint32_t ct_stream_state_find_thread(const struct ct_stream_state *state, int32_
     for (uint32_t number = 0; number < state->count; number++)
         if (state->tracks[number].live && state->tracks[number].info.tid == tid)
             return number;
-    return UINT32_MAX;
+    return CT_NO_TRACK;
+}
+
+uint32_t ct_stream_state_unused_track(const struct ct_stream_state *state)
+{
+    uint32_t number = 0;
+
+    while (ct_track_state(state, number))
+        number++;
+    return number;
 }
 
 bool ct_stream_state_copy(struct ct_stream_state *copy, const struct ct_stream_state *state)

@@ -7,6 +7,8 @@
 #include "stream/batch.h"
 #include "stream/span_stack.h"
 
+#define CT_NO_TRACK UINT32_MAX
+
 struct ct_track_state {
     CT_SPAN_STACK(struct ct_event); /* the begins of its open spans; it owns their text */
     uint64_t time;                  /* of its last event */
@@ -43,8 +45,11 @@ void ct_stream_state_cut_spans(const struct ct_stream_state *state, uint32_t num
 void ct_stream_state_resume_spans(const struct ct_stream_state *state, uint32_t number,
                                   uint64_t time, struct ct_batch *out);
 
-/* The live track of the thread with that id, or UINT32_MAX. */
+/* The live track of the thread with that id, or CT_NO_TRACK. */
 uint32_t ct_stream_state_find_thread(const struct ct_stream_state *state, int32_t tid);
+
+/* The lowest number that no live track has. It may be CT_TRACK_MAX, which none can have. */
+uint32_t ct_stream_state_unused_track(const struct ct_stream_state *state);
 
 /* Replaces the contents of `copy`. False if memory is short. */
 bool ct_stream_state_copy(struct ct_stream_state *copy, const struct ct_stream_state *state);

@@ -31,6 +31,9 @@ NEEDS_tests/tools/commands/stats += $(call conda,viztracer) $(BUILD)/examples/co
   $(BUILD)/tests/plugins/failing_close.so
 PACKAGES_TEST += sqlite3
 
+OBJECTS_tests/tools/gaps = $(TRACE_HELPERS) $(COMMAND_HELPERS)
+NEEDS_tests/tools/gaps := $(COMMAND) $(BUILD)/tests/programs/long_spans $(call conda,viztracer)
+
 OBJECTS_tests/tools/analysis += $(STREAM_HELPERS)
 NEEDS_tests/tools/analysis :=
 

@@ -13,7 +13,7 @@ PACKAGES_TEST += groff-base
 COMMAND_HELPERS = $(call objects,$(wildcard tests/support/command/*.c tests/support/streams/*.c)) $(TOOLS_LIB)
 $(foreach d,cli input commands/convert merge,$(eval OBJECTS_tests/tools/$d += $(COMMAND_HELPERS)))
 NEEDS_tests/tools/cli := $(COMMAND) $(COMMAND_MANUAL)
-NEEDS_tests/tools/input := $(COMMAND) $(BUILD)/tests/programs/scenario
+NEEDS_tests/tools/input := $(COMMAND) $(BUILD)/tests/programs/scenario $(call conda,viztracer)
 NEEDS_tests/tools/commands/convert := $(COMMAND) $(BUILD)/tests/programs/scenario \
   $(BUILD)/tests/plugins/failing_close.so $(call conda,viztracer)
 NEEDS_tests/tools/merge := $(COMMAND) $(BUILD)/tests/programs/long_spans $(call conda,viztracer)

@@ -5,6 +5,7 @@
 #include "analysis/crashes.h"
 #include "analysis/deadlines.h"
 #include "analysis/evidence.h"
+#include "analysis/flows.h"
 #include "analysis/loops.h"
 #include "analysis/point_events.h"
 #include "analysis/worst_cases.h"
@@ -210,6 +211,15 @@ static int analysis_start(struct ct_sink *sink, const struct ct_window *window,
     return 0;
 }
 
+static void finish_flows(struct ct_analysis *analysis)
+{
+    const struct ct_gap gap = {CT_GAP_HAS_COUNT, CT_GAP_FLOW_LIMIT, 0, ct_flows_finish(analysis)};
+
+    if (gap.events)
+        ct_count_gap(analysis, analysis->threads[0],
+                     (struct ct_found_gap){gap, .time = analysis->first_eviction});
+}
+
 static int analysis_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
     struct ct_analysis *analysis = analysis_of(sink);
@@ -220,7 +230,7 @@ static int analysis_stop(struct ct_sink *sink, uint64_t time, struct ct_error *e
         retire_track(analysis, number, analysis->end);
     if (analysis->explainer)
         ct_explainer_finish(analysis->explainer);
-    ct_flow_matcher_clear(&analysis->flows); /* counts those in flight as unfinished */
+    finish_flows(analysis);
     ct_loops_classify(analysis);
     return 0;
 }
@@ -240,8 +250,7 @@ struct ct_analysis *ct_analysis_new(const struct ct_analysis_options *options)
     for (enum ct_series_type type = 0; type < CT_SERIES_TYPE_COUNT; type++)
         analysis->series[type] =
             (struct ct_series_map){type, options->pinned, .pinned_count = options->pinned_count};
-    analysis->flows.abandoned = ct_count_unfinished_flow;
-    analysis->flows.context = analysis;
+    ct_flows_init(analysis);
     return analysis;
 }
 
@@ -258,6 +267,7 @@ void ct_analysis_free(struct ct_analysis *analysis)
     ct_free(analysis->site_roles);
     ct_tracks_free(analysis);
     ct_flow_matcher_free(&analysis->flows);
+    ct_gap_index_free(&analysis->gap_index);
     ct_free(analysis);
 }
 

@@ -4,10 +4,15 @@
  */
 #pragma once
 
+#include "analysis/gap_index.h"
+#include "analysis/gaps.h"
 #include "analysis/series_map.h"
 #include "causes/findings.h"
 #include "stream/flow_matcher.h"
 #include "stream/sink.h"
+
+#define CT_THREADS_MAX 32768 /* all later threads share one more entry, of this name: */
+#define CT_OTHER_THREADS "(other threads)"
 
 enum ct_grouping {
     CT_BY_NAME,
@@ -35,6 +40,7 @@ struct ct_analysis_options {
     const struct ct_strview *pinned; /* names that never go into CT_OTHER_NAMES */
     size_t pinned_count;
     void (*on_event)(const struct ct_analysed_event *analysed, void *context); /* may be NULL */
+    void (*on_gap)(const struct ct_found_gap *found, void *context);           /* likewise */
     void *context;
     /* If set, every miss is explained, into this. If not, only those of a trace with evidence. */
     struct ct_findings *findings;
@@ -58,9 +64,11 @@ struct ct_analysis {
     struct ct_last_log last_log;
     struct ct_crash *crashes; /* see crashes.h */
     uint64_t crash_count;
+    struct ct_gaps gaps;
     struct ct_analysed_thread **threads; /* by their number, less 1 */
     size_t thread_count;
     bool several_processes;
+    bool has_other_threads;       /* there were too many, and the later ones are counted as one */
     struct ct_findings *findings; /* NULL if no miss has been explained */
     /* The rest is private to this directory. */
     bool started;
@@ -69,6 +77,8 @@ struct ct_analysis {
     size_t track_capacity, thread_capacity;
     struct ct_hash_table threads_by_id;
     struct ct_flow_matcher flows;
+    uint64_t first_eviction; /* when the first flow began that `flows` had no room for */
+    struct ct_gap_index gap_index;
     struct ct_explainer *explainer; /* NULL until ct_evidence_start() */
     uint64_t advanced_to;
     uint8_t *site_roles; /* by site */

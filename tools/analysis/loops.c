@@ -15,13 +15,17 @@ static uint64_t scope_of(const struct ct_analysis_track *track, bool frames)
 }
 
 /* Ends a period and starts the next. Returns the start of the one that ended, or `time` if none. */
-CT_INLINE uint64_t next_period(struct ct_series *series, const struct ct_analysis_track *track,
-                               uint64_t time)
+CT_INLINE uint64_t next_period(const struct ct_analysis *analysis, struct ct_series *series,
+                               const struct ct_analysis_track *track, uint64_t time)
 {
     struct ct_loop_stats *loop = &series->loop;
-    uint64_t start = loop->epoch == track->epoch ? loop->period_start : time;
+    const bool is_whole = loop->epoch == track->epoch &&
+                          (CT_LIKELY(ct_gap_index_is_empty(&analysis->gap_index)) ||
+                           !ct_gap_index_crosses(&analysis->gap_index, (uint32_t)track->thread->pid,
+                                                 loop->period_start, time));
+    uint64_t start = is_whole ? loop->period_start : time;
 
-    if (loop->epoch == track->epoch) {
+    if (is_whole) {
         if (series->values.count == 0)
             loop->first_period = time - start;
 
@@ -47,7 +51,7 @@ void ct_loop_add_frame(struct ct_analysis *analysis, struct ct_analysis_track *t
         return;
     track->thread->has_frames = true;
     analysed->series = series;
-    analysed->start = next_period(series, track, event->time);
+    analysed->start = next_period(analysis, series, track, event->time);
 }
 
 /* The candidate loop of this span on this track, or NULL if it gets none. */
@@ -104,7 +108,7 @@ void ct_loop_add_begin(struct ct_analysis *analysis, struct ct_analysis_track *t
         return;
     /* Keep the latest parent: at a trace's start, inner spans come without theirs. */
     series->loop.parent = track->depth ? CT_SPAN_TOP(*track)->series : NULL;
-    report(analysis, begin, series, next_period(series, track, begin->time));
+    report(analysis, begin, series, next_period(analysis, series, track, begin->time));
 }
 
 void ct_loop_add_wake(struct ct_analysis *analysis, struct ct_analysis_track *track,
@@ -121,7 +125,7 @@ void ct_loop_add_wake(struct ct_analysis *analysis, struct ct_analysis_track *tr
     if (span->flags & CT_HAS_NO_MARKER)
         series->thread = ct_lane_owner(analysis, track, event);
     if (series->loop.period_start != span->start) /* it is not outermost */
-        report(analysis, &begin, series, next_period(series, track, span->start));
+        report(analysis, &begin, series, next_period(analysis, series, track, span->start));
     if (!series->loop.wake)
         series->loop.wake =
             ct_series_of_name(&analysis->series[CT_SERIES_WAKE], ct_series_name(series), false,

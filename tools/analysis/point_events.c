@@ -5,6 +5,7 @@
 #include "analysis/crashes.h"
 #include "analysis/deadlines.h"
 #include "analysis/evidence.h"
+#include "analysis/flows.h"
 #include "analysis/loops.h"
 #include "stream/kinds.h"
 
@@ -51,52 +52,37 @@ static struct ct_series *count_instant(struct ct_analysis *analysis,
     return series;
 }
 
-/* A flow's `note` is the number of its series plus 1, or 0 if it has none. */
-static struct ct_series *series_of(struct ct_analysis *analysis, const struct ct_flow *flow)
+void ct_count_gap(struct ct_analysis *analysis, const struct ct_analysed_thread *thread,
+                  struct ct_found_gap found)
 {
-    return flow->note ? analysis->series[CT_SERIES_FLOW].all[flow->note - 1] : NULL;
+    found.origin = analysis->origin;
+    found.pid = thread->pid;
+    ct_text_set(found.process_name, sizeof found.process_name, thread->process_name);
+    if (found.gap.cause >= CT_GAP_CAUSE_COUNT)
+        found.gap.cause = CT_GAP_UNKNOWN;
+    if (found.gap.cause != CT_GAP_TRACING_OFF)
+        ct_gaps_add(&analysis->gaps, &found);
+    if (analysis->options.on_gap)
+        analysis->options.on_gap(&found, analysis->options.context);
 }
 
-void ct_count_unfinished_flow(const struct ct_flow *flow, void *analysis)
+static void count_gap_event(struct ct_analysis *analysis, const struct ct_analysed_thread *thread,
+                            const struct ct_event *event)
 {
-    struct ct_series *series = series_of(analysis, flow);
+    const struct ct_gap *gap = event->value.payload;
 
-    if (series &&
-        (series->flow.unfinished++ == 0 || flow->begin_time < series->flow.first_unfinished_at))
-        series->flow.first_unfinished_at = flow->begin_time;
+    ct_gap_index_add(&analysis->gap_index, (uint32_t)thread->pid, event);
+    ct_count_gap(analysis, thread, (struct ct_found_gap){*gap, .time = event->time});
 }
 
-static void finish_flow(struct ct_series *series, const struct ct_flow *flow)
+static void count_crash(struct ct_analysis *analysis, const struct ct_analysed_thread *thread,
+                        const struct ct_event *event)
 {
-    uint64_t latency = flow->last_time - CT_MIN(flow->begin_time, flow->last_time);
-
-    if (series->values.count == 0 || latency > series->values.max)
-        series->flow.max_id = flow->id;
-    ct_histogram_add(&series->values, latency, flow->begin_time);
-}
-
-static void count_flow_marker(struct ct_analysis *analysis, const struct ct_event *event,
-                              struct ct_analysed_event *analysed)
-{
-    struct ct_flow *flow =
-        ct_flow_matcher_match(&analysis->flows, event, (uint32_t)analysed->thread->pid);
-    struct ct_series *series = flow ? series_of(analysis, flow) : NULL;
-
-    /* A begin names the flow's series. An end with no begin is counted under its own name. */
-    if (!series && event->kind != CT_FLOW_STEP)
-        series = ct_series_of_event(&analysis->series[CT_SERIES_FLOW], event, 0, analysed->thread);
-    if (!flow) {
-        if (event->kind == CT_FLOW_END)
-            series->flow.unmatched++;
-        return;
-    }
-    if (event->kind == CT_FLOW_BEGIN)
-        flow->note = series->number + 1;
-    else if (event->kind == CT_FLOW_END)
-        finish_flow(series, flow);
-    analysed->series = series;
-    analysed->flow = flow->serial;
-    analysed->start = flow->begin_time;
+    ct_crash_add(analysis, thread, event);
+    if (ct_event_marks_no_end(event))
+        ct_count_gap(analysis, thread,
+                     (struct ct_found_gap){
+                         .gap.cause = CT_GAP_NO_END, .time = event->time, .is_crash = true});
 }
 
 static void count_drops(struct ct_analysis *analysis, struct ct_analysis_track *track,
@@ -170,7 +156,10 @@ void ct_count_point_event(struct ct_analysis *analysis, struct ct_analysis_track
         count_log(analysis, track->thread, event);
         break;
     case CT_CRASH:
-        ct_crash_add(analysis, track->thread, event);
+        count_crash(analysis, track->thread, event);
+        break;
+    case CT_GAP:
+        count_gap_event(analysis, track->thread, event);
         break;
     case CT_DROPPED:
         count_drops(analysis, track, event);
@@ -185,7 +174,7 @@ void ct_count_point_event(struct ct_analysis *analysis, struct ct_analysis_track
         break;
     default:
         if (ct_event_is(event, CT_FLOW_MARKER))
-            count_flow_marker(analysis, event, &analysed);
+            ct_flows_add_marker(analysis, &analysed);
         else if (ct_event_is(event, CT_GENERIC_INSTANT))
             analysed.series = count_instant(analysis, track->thread, event);
         break;

@@ -217,6 +217,7 @@ static void put_flow(struct ct_table *table, const struct ct_analysis *analysis,
                  CT_UINT_CELL(COUNT_OR_BLANK, series->flow.unfinished));
     ct_table_put(table, "unmatched", "unmatched",
                  CT_UINT_CELL(COUNT_OR_BLANK, series->flow.unmatched));
+    ct_table_put(table, "cut", "cut", CT_UINT_CELL(COUNT_OR_BLANK, series->flow.cut));
 }
 
 struct ct_cell ct_sample_cell(struct ct_counter_sample sample)

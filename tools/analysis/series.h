@@ -120,6 +120,8 @@ struct ct_loop_stats {
 struct ct_flow_stats {
     uint64_t unfinished, first_unfinished_at;
     uint64_t unmatched; /* ends with no begin */
+    uint64_t cut;       /* not measured, since they cross a gap or the matcher had no room */
+    uint64_t evicted;   /* ct_flows_finish() adds them to `cut` or to `unfinished` */
     uint64_t max_id;    /* the id of the slowest flow */
 };
 

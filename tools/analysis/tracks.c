@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "cli/xalloc.h"
 
-#define THREADS_MAX 32768 /* all later threads share one more entry */
-
 static struct ct_analysed_thread *add_thread(struct ct_analysis *analysis)
 {
     struct ct_analysed_thread *thread = ct_xalloc(sizeof *thread);
@@ -18,11 +16,12 @@ static struct ct_analysed_thread *add_thread(struct ct_analysis *analysis)
 
 static struct ct_analysed_thread *overflow_thread(struct ct_analysis *analysis)
 {
-    struct ct_analysed_thread *thread = analysis->thread_count > THREADS_MAX
-                                            ? analysis->threads[THREADS_MAX]
+    struct ct_analysed_thread *thread = analysis->thread_count > CT_THREADS_MAX
+                                            ? analysis->threads[CT_THREADS_MAX]
                                             : add_thread(analysis);
 
-    ct_text_set(thread->name, sizeof thread->name, "(other threads)");
+    analysis->has_other_threads = true;
+    ct_text_set(thread->name, sizeof thread->name, CT_OTHER_THREADS);
     return thread;
 }
 
@@ -34,7 +33,7 @@ static struct ct_analysed_thread *find_or_add_thread(struct ct_analysis *analysi
     struct ct_analysed_thread **entry =
         ct_hash_table_find(&analysis->threads_by_id, id, info->process.key);
 
-    if (!entry && analysis->thread_count >= THREADS_MAX)
+    if (!entry && analysis->thread_count >= CT_THREADS_MAX)
         return overflow_thread(analysis);
     if (!entry) {
         entry = ct_allocated(

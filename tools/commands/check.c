@@ -8,8 +8,8 @@
 #include "cli/subcommand.h"
 #include "cli/xalloc.h"
 #include "rules/evaluate.h"
-
-#define RULES_FILE_MAX CT_MIB
+#include "rules/implied.h"
+#include "rules/rules_file.h"
 
 static struct ct_interval interval;
 static struct ct_style_options styles;
@@ -19,58 +19,29 @@ struct check {
     struct ct_rule *rules;
     struct ct_strview *names; /* of the rules, for the analysis to pin */
     size_t count, rule_capacity, name_capacity;
-    bool has_rule_on_drops, has_rule_on_crashes, any_failed, any_unmatched;
+    bool any_failed, any_unmatched;
     struct ct_table table; /* for CSV and JSON */
 };
 
-static int add_rule(struct check *check, struct ct_strview text, struct ct_error *error)
+static void add_rule(const struct ct_rule *rule, void *context)
 {
-    struct ct_rule rule;
-    int code = ct_rule_parse(&rule, text, error);
+    struct check *check = context;
 
-    if (code)
-        return code;
     CT_XRESERVE(check->rules, check->rule_capacity, check->count + 1);
     CT_XRESERVE(check->names, check->name_capacity, check->count + 1);
-    check->has_rule_on_drops |= rule.metric.statistic == CT_STAT_TRACE_DROPS;
-    check->has_rule_on_crashes |= rule.metric.statistic == CT_STAT_TRACE_CRASHES;
-    check->names[check->count] = rule.name;
-    check->rules[check->count++] = rule;
-    return 0;
-}
-
-static int add_rules_from_file(struct check *check, struct ct_error *error)
-{
-    static char text[RULES_FILE_MAX + 1]; /* the rules point into it */
-    FILE *file = fopen(rules_path, "re");
-
-    if (!file)
-        return CT_FAIL_ERRNO(error, "cannot open %s", rules_path);
-
-    struct ct_strview rest = {text, fread(text, 1, sizeof text, file)};
-    int code = ferror(file) ? CT_FAIL_ERRNO(error, "cannot read %s", rules_path) : 0;
-
-    fclose(file);
-    if (rest.length > RULES_FILE_MAX || memchr(text, 0, rest.length))
-        return CT_FAIL(error, EINVAL, "%s is not text of at most 1 MiB", rules_path);
-    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0) /* UTF-8's byte order mark */
-        rest = (struct ct_strview){text + 3, rest.length - 3};
-    while (code == 0 && rest.length) {
-        struct ct_strview line = ct_strview_split(&rest, '\n');
-
-        if (line.length && *line.text != '#')
-            code = add_rule(check, line, error);
-    }
-    return code;
+    check->names[check->count] = rule->name;
+    check->rules[check->count++] = *rule;
 }
 
 static int add_rules(struct check *check, const struct ct_arguments *operands,
                      struct ct_error *error)
 {
-    int code = rules_path ? add_rules_from_file(check, error) : 0;
+    int code = rules_path ? ct_rules_file_read(rules_path, add_rule, check, error) : 0;
+    struct ct_rule rule;
 
     for (size_t i = 1; i < operands->count && code == 0; i++)
-        code = add_rule(check, ct_strview(operands->items[i]), error);
+        if ((code = ct_rule_parse(&rule, ct_strview(operands->items[i]), error)) == 0)
+            add_rule(&rule, check);
     if (code == 0 && check->count == 0)
         return CT_FAIL_USAGE(error, "no rule given, such as 'tick p99 < 200us'");
     return code;
@@ -133,32 +104,25 @@ static void evaluate(struct check *check, const struct ct_rule *rule,
         put_row(check, &unmatched, "error");
 }
 
-/* For a rule that holds unless the user gives another on that figure. */
-static void evaluate_implied(struct check *check, const struct ct_analysis *analysis,
-                             const char *text, const char *advice)
-{
-    struct ct_rule rule;
-
-    ct_rule_parse(&rule, ct_strview(text), CT_IGNORE_ERROR);
-    evaluate(check, &rule, analysis);
-    if (check->table.style == CT_STYLE_TEXT)
-        printf("      %s\n", advice);
-}
-
 /* Returns the exit status. */
 static int evaluate_all(struct check *check, const struct ct_analysis *analysis)
 {
-    bool text = check->table.style == CT_STYLE_TEXT;
+    const struct ct_implied_rules implied =
+        ct_implied_rules_broken(check->rules, check->count, analysis);
+    const bool text = check->table.style == CT_STYLE_TEXT;
 
-    if (text)
+    if (text) {
+        ct_gaps_print(stdout, &analysis->gaps, false);
         ct_crashes_print(stdout, analysis);
-    else
+    } else {
+        ct_gaps_warn(&analysis->gaps, NULL);
         ct_crashes_warn(analysis);
-    if (!check->has_rule_on_crashes && analysis->crash_count)
-        evaluate_implied(check, analysis, "crashes == 0", "'crashes <= N' allows some");
-    if (!check->has_rule_on_drops && ct_analysis_has_drops(analysis))
-        evaluate_implied(check, analysis, "drops == 0",
-                         "what was dropped may have broken a rule; 'drops <= N' allows some");
+    }
+    for (size_t i = 0; i < implied.count; i++) {
+        evaluate(check, &implied.items[i].rule, analysis);
+        if (text)
+            printf("      %s\n", implied.items[i].advice);
+    }
     for (size_t i = 0; i < check->count; i++)
         evaluate(check, &check->rules[i], analysis);
     if (!text)
@@ -198,18 +162,19 @@ CT_SUBCOMMAND(
             "  NAME          count total self min mean pN max misses cut\n"
             "  loop:NAME     count period jitter min mean pN max\n"
             "                wake_min wake_mean wake_pN wake_max\n"
-            "  flow:NAME     count min mean pN max unfinished\n"
+            "  flow:NAME     count min mean pN max unfinished cut\n"
             "  counter:NAME  count min mean max last\n"
             "  instant:NAME  count\n"
-            "  with no name  drops crashes misses hazards errors warnings\n\n"
+            "  with no name  drops gaps crashes misses hazards errors warnings\n\n"
             "pN is any percentile, such as p99.9. Times need a unit. A trace that dropped events, "
-            "or did not end cleanly, fails unless a rule on drops or crashes allows that.",
+            "is incomplete or did not end cleanly fails, unless a rule on drops, gaps or crashes "
+            "allows that.",
         .examples = "cactus-trace check run.ctrace 'tick p99.9 < 200us' 'misses == 0'\n"
                     "cactus-trace check run.ctrace --from 1s 'loop:control jitter < 20us'\n"
                     "cactus-trace check run.ctrace --rules timing.rules",
-        .options =
-            CT_OPTIONS({"rules", 0, CT_OPTION_PATH, &rules_path, "FILE",
-                        .help = "also the rules in FILE, one a line; # starts a comment line"},
-                       CT_STYLE_OPTIONS(styles), CT_SYMBOLS_OPTION, CT_INTERVAL_OPTIONS(interval)),
+        .options = CT_OPTIONS({"rules", 0, CT_OPTION_PATH, &rules_path, "FILE",
+                               .help = "also the rules in FILE, one a line; # starts a comment"},
+                              CT_STYLE_OPTIONS(styles), CT_SYMBOLS_OPTION,
+                              CT_INTERVAL_OPTIONS(interval)),
         .min_operands = 1, .max_operands = CT_ANY_NUMBER, .error_status = CT_EXIT_USAGE,
         .run = run);

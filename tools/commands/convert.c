@@ -1,4 +1,5 @@
 /* cactus-trace convert: writes a trace, or a part of it, in another format. */
+#include "base/file.h"
 #include "cli/subcommand.h"
 #include "input/input.h"
 #include "output/output_file.h"
@@ -10,10 +11,16 @@ static struct ct_interval interval;
 static int convert(const struct ct_arguments *operands, struct ct_error *error)
 {
     struct ct_output_file output;
+    struct ct_input *input = NULL;
     int code = ct_output_file_open(&output, &destination, operands, error);
 
     if (code == 0)
-        code = ct_input_pump_file(operands->items[0], &interval, output.sink, error);
+        code = ct_input_open(&input, operands->items[0], false, &interval, error);
+    if (code == 0 && output.file)
+        output.file->piece = input->first_piece;
+    if (code == 0)
+        code = ct_input_pump(input, output.sink, error);
+    ct_input_close(input);
     if (code == 0)
         code = ct_atomic_file_commit(&output.target, error);
     ct_output_file_close(&output);

@@ -4,10 +4,12 @@
 #include "analysis/analyse.h"
 #include "analysis/crashes.h"
 #include "analysis/explain.h"
+#include "analysis/full_tables.h"
 #include "analysis/series_pairs.h"
 #include "cli/status.h"
 #include "cli/subcommand.h"
 #include "rules/evaluate.h"
+#include "rules/implied.h"
 
 #define LIMITS_MAX 64
 
@@ -200,6 +202,62 @@ static int enforce(struct diff *diff, const struct ct_rule *limit, const char *t
     return matched ? 0 : explain_no_match(diff, limit, text, error);
 }
 
+/* A rule about the whole of one run. */
+struct trace_rule {
+    struct diff *diff;
+    const char *path, *advice;
+};
+
+static void report_if_broken(const struct ct_rule_result *result, void *context)
+{
+    const struct trace_rule *rule = context;
+
+    if (result->passed)
+        return;
+    rule->diff->exceeded = true;
+    ct_cli_fail("%s breaks '%.*s': it %s%s%s", rule->path, CT_STRVIEW_FORMAT(result->rule->text),
+                result->how.text, *rule->advice ? "; " : "", rule->advice);
+}
+
+/* The rules about the whole trace: those among the limits, and those that any limit implies. */
+static int enforce_on_run(struct diff *diff, const struct ct_analysis *run, const char *path,
+                          struct ct_error *error)
+{
+    const struct ct_implied_rules implied =
+        ct_implied_rules_broken(diff->limits, limit_texts.count, run);
+    int code = 0;
+
+    for (size_t i = 0; i < implied.count && code == 0; i++)
+        code = ct_rule_evaluate(&implied.items[i].rule, run, report_if_broken,
+                                &(struct trace_rule){diff, path, implied.items[i].advice}, error);
+    for (size_t i = 0; i < limit_texts.count && code == 0; i++)
+        if (diff->limits[i].metric.types == 0)
+            code = ct_rule_evaluate(&diff->limits[i], run, report_if_broken,
+                                    &(struct trace_rule){diff, path, ""}, error);
+    return code ? CT_FAIL(error, -code, "%s: %s", path, error->text) : 0;
+}
+
+static int enforce_all(struct diff *diff, const struct ct_arguments *paths, struct ct_error *error)
+{
+    int code = 0;
+
+    for (size_t i = 0; i < 2 && limit_texts.count && code == 0; i++)
+        code = enforce_on_run(diff, diff->runs[i], paths->items[i], error);
+    for (size_t i = 0; i < limit_texts.count && code == 0; i++)
+        if (diff->limits[i].metric.types)
+            code = enforce(diff, &diff->limits[i], limit_texts.items[i], error);
+    return code;
+}
+
+static void warn_of_missing_data(const struct ct_analysis *run, const char *path)
+{
+    ct_gaps_warn(&run->gaps, path);
+    ct_crashes_warn(run);
+    if (ct_analysis_has_drops(run))
+        ct_cli_warn("%s: %s" CT_NOT_COUNTED, path, ct_explain_loss(run->lost).text);
+    ct_full_tables_warn(run);
+}
+
 static int compare(struct diff *diff, const struct ct_arguments *paths, struct ct_error *error)
 {
     struct ct_strview pinned[LIMITS_MAX];
@@ -213,17 +271,12 @@ static int compare(struct diff *diff, const struct ct_arguments *paths, struct c
     for (size_t i = 0; i < 2 && code == 0; i++) {
         code = ct_analyse_file(&diff->runs[i], paths->items[i], &interval, &options, error);
         if (code == 0)
-            ct_crashes_warn(diff->runs[i]);
-        if (code == 0 && ct_analysis_has_drops(diff->runs[i]))
-            ct_cli_warn("%s: %s" CT_NOT_COUNTED, paths->items[i],
-                        ct_explain_loss(diff->runs[i]->lost).text);
+            warn_of_missing_data(diff->runs[i], paths->items[i]);
     }
     if (code == 0)
         print(diff, paths);
     ct_cli_flush_stdout(); /* so that the limits' messages follow the tables */
-    for (size_t i = 0; i < limit_texts.count && code == 0; i++)
-        code = enforce(diff, &diff->limits[i], limit_texts.items[i], error);
-    return code;
+    return code ? code : enforce_all(diff, paths, error);
 }
 
 static int run(const struct ct_arguments *operands, struct ct_error *error)
@@ -249,8 +302,10 @@ CT_SUBCOMMAND(
             "What gained or lost the most time comes first, and what only one run has comes last. "
             "--from and --to count from each run's own start.\n\n"
             "A limit is a name and a figure as in check, and how much B may add to A: 'tick p99 "
-            "+10%'. Without a name it holds for every span. The exit status is 1 if a limit is "
-            "exceeded, 2 if one matches nothing or a trace cannot be read, and otherwise 0.",
+            "+10%'. Without a name it holds for every span. With any limit, a run that dropped "
+            "events, is incomplete or did not end cleanly fails, unless a limit such as 'gaps <= "
+            "1' allows that. The exit status is 1 if a limit is exceeded, 2 if one matches nothing "
+            "or a trace cannot be read, and otherwise 0.",
         .examples = "cactus-trace diff before.ctrace after.ctrace\n"
                     "cactus-trace diff main.ctrace branch.ctrace --limit 'tick p50 +5%'",
         .options = CT_OPTIONS(

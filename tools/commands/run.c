@@ -17,11 +17,12 @@ static const char *watch = "all";
 static int explain(const char *path, struct ct_error *error)
 {
     struct ct_findings *findings = ct_findings_new();
-    int code = ct_why_read(findings, path, NULL, error);
+    struct ct_why why = {.findings = findings};
+    int code = ct_why_read(&why, path, NULL, error);
 
     if (code == 0) {
         ct_symbols_warn_of_missing(findings->symbols);
-        ct_why_print(stderr, findings, CT_WHY_TOP);
+        ct_why_print(stderr, &why, CT_WHY_TOP);
     }
     ct_findings_free(findings);
     return code;

@@ -31,7 +31,9 @@ static int on_add(void *context, struct ct_subscription *subscription, struct ct
 {
     const struct session *session = context;
 
-    return (subscription->sink = ct_merger_add_live(session->merger)) ? 0 : CT_FAIL_MEMORY(error);
+    return (subscription->sink = ct_merger_add_live(session->merger, subscription->clock_shift))
+               ? 0
+               : CT_FAIL_MEMORY(error);
 }
 
 /* Does the Tracy sink's network work. Returns what it waits for, plus `wake_fd` or -1. */

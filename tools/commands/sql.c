@@ -76,6 +76,17 @@ static void warn_of_drops(sqlite3 *database)
     sqlite3_finalize(sums);
 }
 
+/* A database from an earlier release has no such table. */
+static void warn_of_gaps(sqlite3 *database)
+{
+    sqlite3_stmt *gaps = NULL;
+
+    sqlite3_prepare_v2(database, "SELECT 1 FROM gap WHERE cause != 'tracing_off'", -1, &gaps, NULL);
+    if (gaps && sqlite3_step(gaps) == SQLITE_ROW)
+        ct_cli_warn("the trace is incomplete; the table 'gap' says where");
+    sqlite3_finalize(gaps);
+}
+
 static int run(const struct ct_arguments *operands, struct ct_error *error)
 {
     const char *path = operands->items[0], *query = operands->items[1];
@@ -90,8 +101,10 @@ static int run(const struct ct_arguments *operands, struct ct_error *error)
     if (code == 0)
         code = is_a_database(path) ? open_database(&database, path, error)
                                    : load_trace(&database, path, query, error);
-    if (code == 0)
+    if (code == 0) {
+        warn_of_gaps(database);
         warn_of_drops(database);
+    }
     if (code == 0)
         code =
             query ? ct_query_run(database, query, style, error) : ct_query_prompt(database, style);

@@ -4,6 +4,7 @@
 #include "analysis/analyse.h"
 #include "analysis/crashes.h"
 #include "analysis/explain.h"
+#include "analysis/full_tables.h"
 #include "analysis/key_spans.h"
 #include "analysis/sections.h"
 #include "analysis/worst_cases.h"
@@ -135,6 +136,7 @@ static void print_text(const struct stats *stats)
     const struct ct_analysis *analysis = stats->analysis;
     struct ct_sentence extent = ct_explain_extent(analysis);
 
+    ct_gaps_print(stdout, &analysis->gaps, false);
     ct_crashes_print(stdout, analysis);
     if (ct_analysis_has_drops(analysis)) {
         printf("Drops: %s" CT_NOT_COUNTED "\n", ct_explain_loss(analysis->lost).text);
@@ -150,11 +152,25 @@ static void print_text(const struct stats *stats)
     print_logs(analysis);
 }
 
+static void print_full_tables_json(const struct ct_analysis *analysis)
+{
+    struct ct_full_tables full;
+
+    ct_full_tables_find(&full, analysis);
+    fputs(",\n  \"full_tables\": [", stdout);
+    for (size_t i = 0; i < full.count; i++)
+        printf("%s\"%s\"", i ? ", " : "", full.items[i].key);
+    putchar(']');
+}
+
 static void print_json(const struct stats *stats)
 {
     const struct ct_analysis *analysis = stats->analysis;
 
-    fputs("{\n  \"crashes\": ", stdout);
+    fputs("{\n  ", stdout);
+    ct_gaps_print_json(stdout, &analysis->gaps);
+    print_full_tables_json(analysis);
+    fputs(",\n  \"crashes\": ", stdout);
     ct_crashes_print_json(stdout, analysis);
     printf(",\n  \"dropped\": {\"spans\": %" PRIu64 ", \"events\": %" PRIu64 "},\n",
            analysis->lost.spans, analysis->lost.events);
@@ -177,6 +193,7 @@ static void print_table(const struct stats *stats, const char *key)
 {
     const struct ct_section *section = ct_section_named(key); /* NULL for "worst" */
 
+    ct_gaps_warn(&stats->analysis->gaps, NULL);
     ct_crashes_warn(stats->analysis);
     if (ct_analysis_has_drops(stats->analysis) && section != &ct_sections[CT_SECTION_DROPS])
         ct_cli_warn("%s" CT_NOT_COUNTED, ct_explain_loss(stats->analysis->lost).text);
@@ -189,10 +206,7 @@ static void print_table(const struct stats *stats, const char *key)
 
 static void print(const struct stats *stats)
 {
-    if (stats->analysis->series[CT_SERIES_SPAN].other)
-        ct_cli_warn("spans have too many names, and the later ones are counted together as '%s'; "
-                    "--span keeps one apart",
-                    CT_OTHER_NAMES);
+    ct_full_tables_warn(stats->analysis);
     if (only_table || stats->style == CT_STYLE_CSV)
         print_table(stats, only_table ? only_table : "spans");
     else if (stats->style == CT_STYLE_JSON)
@@ -239,10 +253,9 @@ CT_SUBCOMMAND(
         .name = "stats", .summary = "say how long things took, and when and why they took longest",
         .usage = "[OPTION]... FILE",
         .description =
-            "Prints a trace's crash and drops, if it has any; its worst spans, each with a time "
-            "and a "
-            "reason; and tables of spans, loops, budgets, time off the CPU, flows, counters and "
-            "instants. FILE is .ctrace or Chrome JSON; - is standard input.\n\n"
+            "Prints a trace's gaps, crash and drops, if it has any; its worst spans, each with a "
+            "time and a reason; and tables of spans, loops, budgets, time off the CPU, flows, "
+            "counters and instants. FILE is .ctrace or Chrome JSON; - is standard input.\n\n"
             "Percentiles are within 0.1%, and all other figures are exact. A span that was cut is "
             "counted apart. Jitter is the standard deviation of a loop's period. Times count from "
             "the trace's start, as --from does; in CSV and JSON they are on its own clock.",

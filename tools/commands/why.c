@@ -12,13 +12,14 @@ static uint64_t top = CT_WHY_TOP;
 static int run(const struct ct_arguments *operands, struct ct_error *error)
 {
     struct ct_findings *findings = ct_findings_new();
+    struct ct_why why = {.findings = findings};
     int status = CT_EXIT_OK;
     size_t read = 0;
 
     for (size_t i = 0; i < operands->count; i++) {
         findings->file = operands->count > 1 ? operands->items[i] : NULL;
 
-        const int code = ct_why_read(findings, operands->items[i], &interval, error);
+        const int code = ct_why_read(&why, operands->items[i], &interval, error);
 
         read += code == 0;
         status = code ? ct_cli_status(code, error) : status;
@@ -26,9 +27,9 @@ static int run(const struct ct_arguments *operands, struct ct_error *error)
     ct_findings_sort(findings);
     ct_symbols_warn_of_missing(findings->symbols);
     if (read && wants_json)
-        ct_why_print_json(stdout, findings);
+        ct_why_print_json(stdout, &why);
     else if (read)
-        ct_why_print(stdout, findings, top ? top : SIZE_MAX);
+        ct_why_print(stdout, &why, top ? top : SIZE_MAX);
     ct_findings_free(findings);
     return status;
 }

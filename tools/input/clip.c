@@ -124,6 +124,24 @@ static void clip_progress(struct clip *clip, const struct ct_event *event)
         clip->ended = true;
 }
 
+/* For an event before `from`. A gap or a lost end that reaches that time moves there. */
+static void keep_earlier_gap(struct clip *clip, const struct ct_event *event)
+{
+    struct ct_gap gap = {.cause = CT_GAP_NO_END};
+    struct ct_event moved = ct_event_with(CT_GAP, event->track, clip->from, &gap, sizeof gap);
+
+    if (event->kind == CT_GAP && ct_gap_end(event) >= clip->from) {
+        gap = *(const struct ct_gap *)event->value.payload;
+        gap.flags &= ~(uint64_t)CT_GAP_HAS_COUNT;
+        gap.duration = gap.flags & CT_GAP_HAS_END ? ct_gap_end(event) - clip->from : 0;
+        gap.events = 0;
+    } else if (!ct_event_marks_no_end(event)) {
+        return;
+    }
+    declare(clip, event->track);
+    ct_batch_add(&clip->batch, &moved);
+}
+
 static void clip_event(struct clip *clip, const struct ct_event *event)
 {
 
@@ -141,6 +159,8 @@ static void clip_event(struct clip *clip, const struct ct_event *event)
         resume_spans(clip, event->track);
         declare(clip, event->thread);
         put_clamped(clip, event);
+    } else {
+        keep_earlier_gap(clip, event);
     }
     CT_REQUIRE_MEMORY(ct_stream_state_apply(&clip->state, event));
 }
@@ -229,6 +249,7 @@ int ct_input_clip(struct ct_input **input, const struct ct_interval *interval,
     clip->to = to;
     clip->input = **input;
     clip->input.calls = &calls;
+    clip->input.first_piece = clip->input.last_piece = 0; /* a part must not pass for the piece */
     clip->input.end = clip->input.window.time = clamp(clip, (*input)->window.time);
     ct_batch_init(&clip->batch, ct_event_buffer_sink(&clip->buffer));
     *input = &clip->input;

@@ -13,11 +13,12 @@
 struct pass {
     struct ct_ctrace_reader *reader;
     uint64_t damage_seen;
-    bool started;    /* a window has begun */
+    bool started, ended;       /* a window has begun; the file has ended */
+    struct ct_process process; /* of the latest window */
     uint64_t latest; /* of all events so far; a cut end may be later than its window's stop */
     bool *live;      /* by track */
     size_t track_count;
-    struct ct_event_buffer track_ends; /* to be returned between two windows */
+    struct ct_event_buffer between; /* the events to be returned between two windows */
 };
 
 struct ctrace_input {
@@ -88,25 +89,53 @@ static void note_tracks(struct pass *pass, const struct ct_ctrace_item *item)
 }
 
 /* The next window numbers its tracks anew, so each track of the previous one gets a TRACK_END. */
-static int begin_window(struct ctrace_input *self, const struct ct_window *window,
-                        struct ct_error *error)
+static int end_tracks(struct ctrace_input *self, struct ct_error *error)
 {
     int code = 0;
 
-    if (self->pass.started && window->time < self->input.end)
-        return CT_FAIL(error, EBADMSG,
-                       "%s holds several traces that are not in time order: keep them in files "
-                       "of their own, and use '" CT_PROGRAM " merge'",
-                       self->input.name);
-    self->pass.started = true;
     for (uint32_t track = 0; track < self->pass.track_count && code == 0; track++) {
         struct ct_event end =
             ct_event_at(CT_TRACK_END, track, CT_MAX(self->input.end, self->pass.latest));
 
         if (self->pass.live[track])
-            code = ct_event_buffer_add(&self->pass.track_ends, &end, 1, error);
+            code = ct_event_buffer_add(&self->pass.between, &end, 1, error);
         self->pass.live[track] = false;
     }
+    return code;
+}
+
+/* At the stop of the latest window, whose tracks it ends. */
+static int add_gap(struct ctrace_input *self, struct ct_gap gap, struct ct_error *error)
+{
+    struct ct_gap_events added;
+    const int code = end_tracks(self, error);
+
+    ct_gap_events_init(&added, 0, &self->pass.process, self->input.end, gap);
+    return code ? code
+                : ct_event_buffer_add(&self->pass.between, added.events, CT_COUNT(added.events),
+                                      error);
+}
+
+static int begin_window(struct ctrace_input *self, const struct ct_ctrace_item *start,
+                        struct ct_error *error)
+{
+    const struct ct_piece_edge edge = {start->window->time, start->piece, false};
+    struct ct_gap gap;
+
+    if (self->pass.started && edge.time < self->input.end)
+        return CT_FAIL(error, EBADMSG,
+                       "%s holds several traces that are not in time order: keep them in files "
+                       "of their own, and use '" CT_PROGRAM " merge'",
+                       self->input.name);
+
+    const bool has_gap = self->pass.started &&
+                         start->window->process.key == self->pass.process.key &&
+                         ct_gap_between_pieces(ct_input_stop_edge(&self->input), edge, &gap);
+    const int code = has_gap ? add_gap(self, gap, error) : end_tracks(self, error);
+
+    self->pass.started = true;
+    self->pass.process = start->window->process;
+    self->input.last_piece = start->piece;
     return code;
 }
 
@@ -115,20 +144,23 @@ static int ctrace_read(struct ct_input *input, const struct ct_event **events,
 {
     struct ctrace_input *self = ctrace_of(input);
     struct ct_ctrace_item item;
-    int code;
+    int code = 0;
 
-    while ((code = next_item(self, &item, error)) == 0 && item.kind != CT_CTRACE_END) {
+    while (code == 0 && !self->pass.ended && (code = next_item(self, &item, error)) == 0) {
         if (item.kind == CT_CTRACE_EVENTS) {
             *events = item.events;
             note_tracks(&self->pass, &item);
             return (int)item.count;
         }
+        self->pass.ended = item.kind == CT_CTRACE_END;
         if (item.kind == CT_CTRACE_STOP)
             input->end = item.time;
-        else if ((code = begin_window(self, item.window, error)))
-            break;
-        if (self->pass.track_ends.count)
-            return ct_event_buffer_take(&self->pass.track_ends, events);
+        else if (item.kind == CT_CTRACE_START)
+            code = begin_window(self, &item, error);
+        else if (item.has_lost_end)
+            code = add_gap(self, (struct ct_gap){.cause = CT_GAP_DAMAGE}, error);
+        if (code == 0 && self->pass.between.count)
+            return ct_event_buffer_take(&self->pass.between, events);
     }
     return code;
 }
@@ -137,7 +169,7 @@ static void end_pass(struct pass *pass)
 {
     ct_ctrace_reader_free(pass->reader);
     ct_free(pass->live);
-    ct_event_buffer_free(&pass->track_ends);
+    ct_event_buffer_free(&pass->between);
     *pass = (struct pass){0};
 }
 
@@ -176,7 +208,9 @@ int ct_ctrace_input_open(struct ct_input **input, struct ct_input_file *file,
     if (item.kind != CT_CTRACE_START)
         return CT_FAIL(error, EBADMSG, "%s: no part of the trace is whole", file->name);
     self->pass.started = true;
+    self->pass.process = item.window->process;
     self->input.window = *item.window;
+    self->input.first_piece = self->input.last_piece = item.piece;
     self->input.origin = self->input.end = item.window->time;
     return 0;
 }

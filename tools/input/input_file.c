@@ -23,9 +23,9 @@ static int read_stream(struct ct_input_file *file, void *data, size_t size, stru
     if (got < 0)
         return CT_FAIL(error, EBADMSG, "%s: the gzip data is damaged%s", file->name,
                        strchrnul(strchrnul(message, '>'), ':'));
-    if ((size_t)got < size && status == Z_BUF_ERROR && !file->warned_of_cut) {
+    if ((size_t)got < size && status == Z_BUF_ERROR && !file->is_cut) {
         ct_cli_warn("%s: the gzip data is cut short", file->name);
-        file->warned_of_cut = true;
+        file->is_cut = true;
     }
 
     /* A pipe has no offset, so there the unpacked bytes are counted. */
@@ -39,6 +39,9 @@ static int read_stream(struct ct_input_file *file, void *data, size_t size, stru
 
 int ct_input_file_read(struct ct_input_file *file, void *data, size_t size, struct ct_error *error)
 {
+    if (!file->stream && !(file->stream = gzopen(file->name, "re")))
+        return CT_FAIL_ERRNO(error, "cannot read %s again", file->name);
+
     size_t from_head = CT_MIN(size, file->head_length - file->head_used);
 
     memcpy(data, file->head + file->head_used, from_head);
@@ -53,6 +56,11 @@ int ct_input_file_rewind(struct ct_input_file *file, struct ct_error *error)
 {
     file->head_used = file->head_length;
     file->offset = file->start;
+    if (file->can_reopen) {
+        gzclose_r(file->stream);
+        file->stream = NULL;
+        return 0;
+    }
     return gzrewind(file->stream) ? CT_FAIL_ERRNO(error, "cannot read %s again", file->name) : 0;
 }
 
@@ -97,6 +105,7 @@ int ct_input_file_open(struct ct_input_file *file, const char *path, bool rewind
     /* A parent may have left stdin non-blocking, and zlib takes EAGAIN for a failure. */
     fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) & ~O_NONBLOCK);
     if (S_ISREG(status.st_mode)) {
+        file->can_reopen = !from_stdin;
         file->offset = file->start = lseek(fd, 0, SEEK_CUR);
         file->size = (uint64_t)CT_MAX(status.st_size - file->start, 0);
     } else if (rewindable && !S_ISCHR(status.st_mode)) {

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "input/piece.h"
 #include "stream/sink.h"
 
 struct ct_input;
@@ -22,7 +23,20 @@ struct ct_input {
     uint64_t origin;  /* the whole trace's start, from which --from and --to count */
     struct ct_window window;
     uint64_t end; /* when the window stops; valid once all has been read */
+    /* See piece.h. A file may hold several pieces; the last two are valid along with `end`. */
+    uint64_t first_piece, last_piece;
+    bool end_is_estimate;
 };
+
+static inline struct ct_piece_edge ct_input_start_edge(const struct ct_input *input)
+{
+    return (struct ct_piece_edge){input->window.time, input->first_piece, false};
+}
+
+static inline struct ct_piece_edge ct_input_stop_edge(const struct ct_input *input)
+{
+    return (struct ct_piece_edge){input->end, input->last_piece, input->end_is_estimate};
+}
 
 /* The next events, valid until the next call: their count, 0 at the end, or a negative errno. */
 static inline int ct_input_read(struct ct_input *input, const struct ct_event **events,

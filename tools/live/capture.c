@@ -44,7 +44,7 @@ static int on_add(void *context, struct ct_subscription *subscription, struct ct
             return code;
         subscription->data = file;
     }
-    if ((subscription->sink = ct_merger_add_live(file->merger)))
+    if ((subscription->sink = ct_merger_add_live(file->merger, subscription->clock_shift)))
         return 0;
     ct_capture_file_free(subscription->data);
     return CT_FAIL_MEMORY(error);
@@ -62,6 +62,13 @@ static int on_remove(void *context, struct ct_subscription *subscription, struct
                       strlen(subscription->box_path) + 1);
     ct_capture_file_free(file);
     return code;
+}
+
+static int on_silence(void *context, const struct ct_process *process, struct ct_error *error)
+{
+    struct capture *capture = context;
+
+    return capture->merged ? ct_capture_file_mark_silent(capture->merged, process, error) : 0;
 }
 
 static int poll_once(struct capture *capture, const struct ct_poll_set *poll_set,
@@ -127,14 +134,14 @@ static int record(struct capture *capture, struct ct_error *error)
     } while (code == 0 && !is_over(capture));
     ct_status_lines_hide(&lines);
     ct_subscription_set_end_all(&capture->set);
-    while (code == 0 && capture->set.sink_count)
+    while (code == 0 && capture->set.first)
         code = poll_once(capture, &(struct ct_poll_set){.deadline = CT_NEVER}, error);
     return code;
 }
 
 static int run_capture(struct capture *capture, struct ct_error *error)
 {
-    struct ct_subscription_handlers handlers = {on_add, on_remove, capture,
+    struct ct_subscription_handlers handlers = {on_add, on_remove, on_silence, capture,
                                                 capture->options->verbose};
     int code =
         ct_subscription_set_open(&capture->set, &capture->dirs, &capture->filter, handlers, error);
@@ -154,7 +161,13 @@ static int run_capture(struct capture *capture, struct ct_error *error)
         ct_capture_file_finish(capture->merged, CT_IGNORE_ERROR);
     if (code || close_code)
         return code ? code : close_code;
-    if (!ct_process_filter_report_unmatched(&capture->filter, true) && !capture->set.stream_count)
+
+    const bool has_unmatched = ct_process_filter_report_unmatched(&capture->filter, true);
+
+    if (!capture->set.stream_count &&
+        (capture->set.silent_count || ct_process_filter_has_pid(&capture->filter)))
+        return CT_FAIL(error, ESRCH, "nothing was recorded, so no file is written");
+    if (!capture->set.stream_count && !has_unmatched)
         ct_cli_warn("no traced process was recorded");
     return capture->merged ? ct_capture_file_finish(capture->merged, error) : 0;
 }

@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 #include "base/time.h"
 #include "cli/status.h"
+#include "stream/gap.h"
+#include "stream/process.h"
 #include "table/human_text.h"
 
 #define FLUSH_PERIOD (250 * CT_MS)
@@ -39,6 +41,8 @@ static int write_within_limit(struct ct_sink *sink, const struct ct_event *event
             uint64_t worst_case = EVENT_BYTES + CT_JSON_GROWTH * (uint64_t)events[taken].length;
 
             file->room -= CT_MIN(file->room, worst_case);
+            if (events[taken].kind == CT_PROGRESS)
+                file->progress = events[taken].time;
         }
         code = ct_segment_writer_write(&file->writer, events, taken, error);
         if (code == 0 && file->room == 0)
@@ -74,6 +78,9 @@ int ct_capture_file_open(struct ct_capture_file **file, const struct ct_output_o
 
     if (!opened)
         return CT_FAIL_MEMORY(error);
+    /* The times are on the command's clock, which differs in a time namespace. */
+    ct_process_describe_clock(&window.process);
+    opened->progress = window.time;
     opened->limiter.calls = &calls;
     opened->limit = max_size - CT_MAX(CT_MIN(max_size / 4, CLOSING_BYTES), max_size / 256);
 
@@ -102,6 +109,36 @@ int ct_capture_file_advance(struct ct_capture_file *file, uint64_t overdue, stru
     return flush_and_measure(file, error);
 }
 
+int ct_capture_file_mark_silent(struct ct_capture_file *file, const struct ct_process *process,
+                                struct ct_error *error)
+{
+    const struct ct_window window = {ct_now(), *process};
+    struct ct_sink *source = ct_merger_add_live(file->merger, 0);
+    struct ct_gap_events gap;
+
+    if (!source)
+        return CT_FAIL_MEMORY(error);
+    ct_gap_events_init(&gap, 0, process, window.time, (struct ct_gap){.cause = CT_GAP_NO_ANSWER});
+
+    int code = ct_sink_start(source, &window, error);
+
+    if (code == 0)
+        code = ct_sink_write(source, gap.events, CT_COUNT(gap.events), error);
+    ct_sink_close(source);
+    return code;
+}
+
+static int mark_size_limit(struct ct_capture_file *file, struct ct_error *error)
+{
+    const struct ct_stream_state *state = &file->writer.state;
+    struct ct_gap_events gap;
+
+    ct_gap_events_init(&gap, ct_stream_state_unused_track(state),
+                       state->count ? &state->tracks->info.process : &file->writer.window.process,
+                       file->progress, (struct ct_gap){.cause = CT_GAP_SIZE_LIMIT});
+    return ct_segment_writer_write(&file->writer, gap.events, CT_COUNT(gap.events), error);
+}
+
 /* A full file ends at its last event, and any other when the last stream did. */
 static uint64_t end_time(const struct ct_capture_file *file)
 {
@@ -117,6 +154,8 @@ int ct_capture_file_finish(struct ct_capture_file *file, struct ct_error *error)
 {
     int code = ct_merger_finish(file->merger, error);
 
+    if (code == 0 && file->full)
+        code = mark_size_limit(file, error);
     if (code == 0)
         code = ct_segment_writer_stop(&file->writer, end_time(file), error);
     if (code == 0)

@@ -17,6 +17,7 @@ struct ct_capture_file {
     uint64_t limit; /* the file is full at this size */
     uint64_t room;  /* bytes that may still be written before the size is measured again */
     uint64_t flush_at;
+    uint64_t progress; /* of the last CT_PROGRESS that was written */
     char path[];
 };
 
@@ -27,6 +28,10 @@ int ct_capture_file_open(struct ct_capture_file **file, const struct ct_output_o
 
 /* ct_merger_advance(), and a flush if one is due. */
 int ct_capture_file_advance(struct ct_capture_file *file, uint64_t overdue, struct ct_error *error);
+
+/* Adds a gap for a process that was to be recorded, and never answered. */
+int ct_capture_file_mark_silent(struct ct_capture_file *file, const struct ct_process *process,
+                                struct ct_error *error);
 
 /*
  * Completes and commits the file, and prints its name. A capture cannot be repeated, so after a

@@ -137,3 +137,11 @@ bool ct_process_filter_has_ended(const struct ct_process_filter *filter)
             return false;
     return filter->count > 0;
 }
+
+bool ct_process_filter_has_pid(const struct ct_process_filter *filter)
+{
+    for (size_t i = 0; i < filter->count; i++)
+        if (!filter->patterns[i].name)
+            return true;
+    return false;
+}

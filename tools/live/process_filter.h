@@ -58,3 +58,6 @@ int ct_process_filter_check_alive(const struct ct_process_filter *filter, struct
 
 /* Whether the filter has only pids, and all of those processes have ended. */
 bool ct_process_filter_has_ended(const struct ct_process_filter *filter);
+
+/* Whether it names any process by its id. */
+bool ct_process_filter_has_pid(const struct ct_process_filter *filter);

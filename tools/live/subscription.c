@@ -17,11 +17,13 @@ static void count_events(struct ct_subscription *subscription, const struct ct_e
 {
     for (const struct ct_event *event = events; event < events + count; event++) {
         if (event->kind == CT_PROGRESS) {
-            subscription->progress = event->time;
+            subscription->progress = event->time + (uint64_t)subscription->clock_shift;
         } else if (event->kind == CT_DROPPED) {
             const struct ct_loss *loss = event->value.payload;
 
             subscription->dropped += loss->spans + loss->events;
+        } else if (event->kind == CT_GAP || ct_event_marks_no_end(event)) {
+            subscription->is_incomplete = true;
         } else if (event->kind != CT_END && !ct_event_is(event, CT_STRUCTURAL)) {
             subscription->events++;
         }
@@ -33,7 +35,7 @@ static int handle_item(struct ct_subscription *subscription, const struct ct_ctr
 {
     switch (item->kind) {
     case CT_CTRACE_START:
-        subscription->has_begun = true;
+        subscription->has_begun = subscription->in_window = true;
         return ct_sink_start(subscription->sink, item->window, error);
     case CT_CTRACE_EVENTS:
         count_events(subscription, item->events, item->count);
@@ -41,6 +43,7 @@ static int handle_item(struct ct_subscription *subscription, const struct ct_ctr
     case CT_CTRACE_STOP: {
         int code = ct_sink_stop(subscription->sink, item->time, error);
 
+        subscription->in_window = false;
         return code == 0 && subscription->is_ending ? CT_SUBSCRIPTION_OVER : code;
     }
     case CT_CTRACE_DAMAGE:
@@ -104,4 +107,17 @@ void ct_subscription_end(struct ct_subscription *subscription)
     if (!subscription->is_ending)
         shutdown(subscription->connection.fd, SHUT_WR);
     subscription->is_ending = true;
+}
+
+int ct_subscription_break_off(struct ct_subscription *subscription, struct ct_error *error)
+{
+    struct ct_ctrace_item item;
+    int code = 0;
+
+    if (subscription->in_window)
+        ct_ctrace_filled(subscription->reader, 0);
+    while (code >= 0 && subscription->in_window &&
+           ct_ctrace_next(subscription->reader, &item, CT_IGNORE_ERROR) == 0)
+        code = handle_item(subscription, &item, error);
+    return CT_MIN(code, 0);
 }

@@ -2,11 +2,14 @@
 
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/descriptor.h"
+#include "base/hash_table.h"
 #include "cli/status.h"
 #include "live/last_events.h"
+#include "stream/process.h"
 #include "table/human_text.h"
 
 #define POLL_TIMEOUT (50 * CT_MS)
@@ -20,7 +23,8 @@
 /* After accept() fails, as for lack of descriptors, polling the listener would spin. */
 #define ACCEPT_PAUSE (2 * CT_SECOND)
 
-static void add_connection(struct ct_subscription_set *set, struct ct_connection *connection)
+static void add_connection(struct ct_subscription_set *set, struct ct_connection *connection,
+                           bool was_running)
 {
     struct ct_subscription *subscription = ct_alloc(sizeof *subscription);
     struct ct_subscription **link = &set->first;
@@ -31,6 +35,7 @@ static void add_connection(struct ct_subscription_set *set, struct ct_connection
         return;
     }
     subscription->connection = *connection;
+    subscription->was_running = was_running;
     subscription->last_input_at = ct_now();
     while (*link)
         link = &(*link)->next;
@@ -51,7 +56,7 @@ static void connect_to_entry(const struct ct_socket_dir *dir, const struct ct_so
     if (!ct_connection_open(&connection, dir, entry) || connection.fd < 0)
         return;
     if (entry->kind == CT_PROCESS_SOCKET)
-        add_connection(set, &connection);
+        add_connection(set, &connection, true);
     else
         ct_fd_close(&connection.fd);
 }
@@ -84,7 +89,7 @@ static void accept_connections(struct ct_subscription_set *set, size_t index)
 
     while ((fd = ct_socket_entry_accept(dir, set->listeners[index], &pid)) >= 0) {
         ct_connection_init(&connection, fd, pid);
-        add_connection(set, &connection);
+        add_connection(set, &connection, false);
     }
     if (fd == -EAGAIN || fd == -EPERM || fd == -ECONNABORTED)
         return;
@@ -114,6 +119,8 @@ static int subscribe(struct ct_subscription_set *set, struct ct_subscription *su
         is_subscribed(set, connection->reply.process.key))
         return CT_SUBSCRIPTION_OVER;
     subscription->progress = ct_now();
+    subscription->clock_shift =
+        ct_time_namespace_offset(getpid()) - ct_time_namespace_offset(connection->pid);
 
     int code = set->handlers.on_add(set->handlers.context, subscription, error);
 
@@ -162,11 +169,32 @@ static int check_timeout(struct ct_subscription_set *set, struct ct_subscription
     return 0;
 }
 
+/* One that connected only just now has had no time to answer, and has recorded nothing yet. */
+static int give_up_on_reply(struct ct_subscription_set *set, struct ct_subscription *subscription,
+                            struct ct_error *error)
+{
+    const struct ct_connection *connection = &subscription->connection;
+    struct ct_process process = connection->reply.process;
+    int code = 0;
+
+    if (!(subscription->was_running || subscription->warnings) ||
+        !ct_process_filter_matches(set->filter, connection))
+        return CT_SUBSCRIPTION_OVER;
+    ct_cli_warn("%s never answered, and is not recorded; is it stopped, or in a debugger?",
+                connection->label);
+    set->silent_count++;
+    process.pid = connection->pid;
+    process.key = ct_hash((uint64_t)connection->pid);
+    if (set->handlers.on_silence)
+        code = set->handlers.on_silence(set->handlers.context, &process, error);
+    return code ? code : CT_SUBSCRIPTION_OVER;
+}
+
 static int service(struct ct_subscription_set *set, struct ct_subscription *subscription,
                    bool ready, struct ct_error *error)
 {
     if (subscription->is_ending && !subscription->sink)
-        return CT_SUBSCRIPTION_OVER;
+        return give_up_on_reply(set, subscription, error);
     if (!ready && !subscription->has_more)
         return check_timeout(set, subscription);
     subscription->last_input_at = ct_now();
@@ -185,9 +213,10 @@ static int remove_subscription(struct ct_subscription_set *set, struct ct_subscr
     ct_fd_close(&subscription->connection.black_box);
     ct_ctrace_reader_free(subscription->reader);
     if (subscription->has_begun)
-        ct_cli_note("%s: %s event%s, %s dropped", subscription->connection.label,
+        ct_cli_note("%s: %s event%s, %s dropped%s", subscription->connection.label,
                     ct_format_count(subscription->events).text, ct_plural(subscription->events),
-                    ct_format_count(subscription->dropped).text);
+                    ct_format_count(subscription->dropped).text,
+                    subscription->is_incomplete ? "; more are missing, and the trace says so" : "");
     set->stream_count += subscription->has_begun;
     if (subscription->sink) {
         set->sink_count--;
@@ -242,10 +271,10 @@ int ct_subscription_set_poll(struct ct_subscription_set *set, const struct ct_po
 
     for (struct ct_subscription **link = &set->first; *link && code == 0;) {
         code = service(set, *link, set->fds[index++].revents, error);
-        if (code == CT_SUBSCRIPTION_OVER)
-            code = remove_subscription(set, link, error);
-        else
+        if (code != CT_SUBSCRIPTION_OVER)
             link = &(*link)->next;
+        else if ((code = ct_subscription_break_off(*link, error)) == 0)
+            code = remove_subscription(set, link, error);
     }
     for (size_t i = 0; i < CT_SOCKET_DIRS_MAX && code == 0; i++)
         if (set->fds[i].revents)

@@ -14,6 +14,8 @@ struct ct_subscription_handlers {
     int (*on_add)(void *context, struct ct_subscription *subscription, struct ct_error *error);
     /* If set, is called once that sink is closed. */
     int (*on_remove)(void *context, struct ct_subscription *subscription, struct ct_error *error);
+    /* If set, is called at the end for each process that was wanted, and never answered. */
+    int (*on_silence)(void *context, const struct ct_process *process, struct ct_error *error);
     void *context;
     bool verbose; /* print a line for each process that joins */
 };
@@ -22,6 +24,7 @@ struct ct_subscription_set {
     struct ct_subscription *first; /* the list includes connections that have no sink yet */
     size_t sink_count;             /* how many in the list have a sink */
     uint64_t stream_count;         /* how many of the removed ones had begun their stream */
+    uint64_t silent_count;         /* and how many never answered */
     /* The rest is private. */
     struct ct_subscription_handlers handlers;
     struct ct_process_filter *filter;

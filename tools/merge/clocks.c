@@ -7,6 +7,7 @@
 #include "base/parse.h"
 #include "base/time.h"
 #include "cli/status.h"
+#include "stream/process.h"
 
 #define SHIFT_MAX (INT64_C(1) << 61) /* 73 years, so that a few of them add up safely */
 
@@ -106,20 +107,29 @@ static int apply_offset(struct ct_merge_file *files, size_t count, const char *t
                          text);
 }
 
-/* All files of one boot move together, even if the wall clock was set between them. */
+/* That of its boot's latest file: if the wall clock was set, it was wrong before. */
+static int64_t wall_offset_of(const struct ct_merge_file *files, size_t count,
+                              const struct ct_merge_file *file)
+{
+    const struct ct_merge_file *latest = file;
+
+    for (const struct ct_merge_file *other = files; other < files + count; other++)
+        if (share_boot(file, other) && other->input->window.time >= latest->input->window.time)
+            latest = other;
+    return process_of(latest)->wall_offset;
+}
+
+/* All files of one boot move together. */
 static int align_boots(struct ct_merge_file *files, size_t count,
                        const struct ct_merge_file *reference, struct ct_error *error)
 {
     for (struct ct_merge_file *file = files; file < files + count; file++) {
-        const struct ct_merge_file *first = files;
         int64_t *alignment = &file->shift.alignment;
 
         if (!has_boot_id(file))
             continue;
-        while (!share_boot(first, file))
-            first++;
-        if (__builtin_sub_overflow(process_of(first)->wall_offset,
-                                   process_of(reference)->wall_offset, alignment) ||
+        if (__builtin_sub_overflow(wall_offset_of(files, count, file),
+                                   wall_offset_of(files, count, reference), alignment) ||
             *alignment > SHIFT_MAX || *alignment < -SHIFT_MAX)
             return CT_FAIL(error, ERANGE, "the wall clocks of %s and %s are too far apart",
                            file->input->name, reference->input->name);
@@ -157,16 +167,17 @@ int ct_clocks_align(struct ct_merge_file *files, size_t count, const struct ct_a
             start = CT_MIN(start, start_of(&files[i]));
     start = start == INT64_MAX ? 0 : start;
     *window = (struct ct_window){(uint64_t)CT_MAX(start, 0), *process_of(reference)};
+    window->process.wall_offset = wall_offset_of(files, count, reference);
     if (start >= 0)
         return 0;
 
-    /* Move all times later. That is no longer the boot's clock, so it gets another boot id. */
+    /* Move all times later. */
     for (size_t i = 0; i < count; i++)
         files[i].shift.alignment -= start;
     window->process.wall_offset =
         (int64_t)((uint64_t)window->process.wall_offset + (uint64_t)start);
-    for (size_t i = 0; has_boot_id(reference) && i < sizeof start; i++)
-        window->process.boot_id[i] ^= (uint8_t)((uint64_t)start >> 8 * i);
+    if (has_boot_id(reference))
+        ct_boot_id_shift(window->process.boot_id, start);
     ct_cli_note("all times are moved %.9f s later, so that none is negative",
                 (double)-start / CT_SECOND);
     return 0;

@@ -332,11 +332,15 @@ bool ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input,
     return true;
 }
 
-struct ct_sink *ct_merger_add_live(struct ct_merger *merger)
+struct ct_sink *ct_merger_add_live(struct ct_merger *merger, int64_t shift)
 {
     struct ct_merge_source *source = add_source(merger, NULL);
 
-    return source ? &source->sink : NULL;
+    if (!source)
+        return NULL;
+    source->shift = (uint64_t)shift;
+    source->alignment = shift;
+    return &source->sink;
 }
 
 struct ct_merger_totals ct_merger_totals(const struct ct_merger *merger)

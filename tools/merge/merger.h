@@ -39,11 +39,11 @@ bool ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input,
                           struct ct_time_shift shift, bool flows_only);
 
 /*
- * A sink that takes any number of windows on the merger's own clock. The other inputs wait for it,
- * except between its windows. Close it when the peer has gone: its queued events still come out,
- * with open spans cut. NULL if memory is short.
+ * A sink that takes any number of windows, to whose times `shift` is added. The other inputs wait
+ * for it, except between its windows. Close it when the peer has gone: its queued events still come
+ * out, with open spans cut. NULL if memory is short.
  */
-struct ct_sink *ct_merger_add_live(struct ct_merger *merger);
+struct ct_sink *ct_merger_add_live(struct ct_merger *merger, int64_t shift);
 
 /*
  * Writes out all that can be put in order. A silent live input is taken to have no events before

@@ -189,6 +189,21 @@ static bool join_event(struct joiner *self, const struct ct_event *event)
     return true;
 }
 
+/* No span is resumed across a gap. */
+static void add_gap_before_next(struct joiner *self, const struct ct_input *piece)
+{
+    struct ct_gap gap;
+
+    if (self->current == self->count ||
+        !ct_gap_between_pieces(ct_input_stop_edge(piece),
+                               ct_input_start_edge(self->pieces[self->current]), &gap))
+        return;
+    for (uint32_t number = 0; number < self->track_count; number++)
+        put_held_ends(self, number);
+    CT_REQUIRE_MEMORY(
+        ct_stream_builder_add_gap(&self->stream, &piece->window.process, piece->end, gap));
+}
+
 /* A track that this piece has not declared again ended before the piece began. */
 static int end_piece(struct joiner *self, struct ct_error *error)
 {
@@ -206,6 +221,7 @@ static int end_piece(struct joiner *self, struct ct_error *error)
         self->numbers[track] = 0;
     self->input.end = CT_MAX(self->input.end, piece->end);
     self->current++;
+    add_gap_before_next(self, piece);
     return ct_input_rewind(piece, error);
 }
 

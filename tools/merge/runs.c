@@ -27,7 +27,7 @@ struct measurement {
     struct activity *activity; /* of that track's thread, or NULL */
 };
 
-/* All inputs are open at once, and there may be hundreds. */
+/* One piece of every run is open at once, and there may be hundreds of runs. */
 static void allow_many_files(void)
 {
     struct rlimit limit;
@@ -71,7 +71,12 @@ static int by_start(const void *a, const void *b)
 
     if (one->window.time != other->window.time)
         return one->window.time < other->window.time ? -1 : 1;
-    return strverscmp(one->name, other->name);
+    /* One long pass of the drain may fill several pieces, which then start together. */
+    if (one->first_piece != other->first_piece)
+        return one->first_piece < other->first_piece ? -1 : 1;
+    if (strlen(one->name) != strlen(other->name)) /* t.json comes before t.1.json */
+        return strlen(one->name) < strlen(other->name) ? -1 : 1;
+    return strcmp(one->name, other->name);
 }
 
 /* Moves all files of the first one's process to the front, in time order. Returns their count. */
@@ -151,6 +156,16 @@ static bool follows(const struct ct_piece_extent *later, const struct ct_piece_e
     return true;
 }
 
+static void warn_of_missing_piece(const struct ct_input *earlier, const struct ct_input *later)
+{
+    struct ct_gap gap;
+
+    if (ct_gap_between_pieces(ct_input_stop_edge(earlier), ct_input_start_edge(later), &gap) &&
+        gap.cause == CT_GAP_MISSING_FILE)
+        ct_cli_warn("%s does not follow on from %s: %.6f s of their run are in no input",
+                    later->name, earlier->name, (double)gap.duration / CT_SECOND);
+}
+
 /*
  * Adds each file of one process to the first run that it follows. One that overlaps them all begins
  * a new run, so that no event is lost.
@@ -174,6 +189,8 @@ static int split_into_runs(struct ct_runs *runs, const struct ct_merge_file *fil
         if (code == 0 && run == first + 1 && !run->count)
             ct_cli_warn("%s and %s overlap and are of one process, which is shown once for each",
                         first->pieces[first->count - 1]->name, files[i].input->name);
+        if (code == 0 && run->count)
+            warn_of_missing_piece(run->pieces[run->count - 1], files[i].input);
         runs->count += !run->count;
         ct_hash_table_free(&run->last.threads);
         run->last = extent;

@@ -168,6 +168,8 @@ static int read_stored(struct ct_merge_source *source, struct ct_error *error)
 
 int ct_merge_source_refill(struct ct_merge_source *source, uint64_t overdue, struct ct_error *error)
 {
+    if (overdue != CT_NEVER)
+        overdue -= source->shift; /* to the source's own clock */
     for (;;) {
         int code = source->stored && !source->closed ? read_stored(source, error) : 0;
 

@@ -154,6 +154,9 @@ static uint64_t read_rings(struct run *run, struct ct_drain *drain)
     ct_markers_merge(drain);
     ct_ring_readers_finish_pass(drain);
     drain->floor = drain->timebase.to.ns -= 2 * CT_SKEW;
+    if (run->box.damage)
+        ct_stream_builder_add_gap(&drain->builder, &run->process, drain->floor,
+                                  (struct ct_gap){.cause = CT_GAP_DAMAGE});
     ct_drain_mark_crash(drain, header->signal_tid, cause ? cause : "");
     drain->timebase.to.ns = ct_drain_last_time(drain) + 1;
     ct_drain_cut(drain);

@@ -60,10 +60,10 @@ static size_t gap_words(const uint64_t *record, size_t left)
     const uint8_t *bytes = (const uint8_t *)(record + 1);
 
     for (size_t at = offsetof(struct ct_ring_gap, left_fiber);
-         left >= CT_GAP_WORDS && at <= offsetof(struct ct_ring_gap, begins_were_lost); at++)
+         left >= CT_RING_GAP_WORDS && at <= offsetof(struct ct_ring_gap, begins_were_lost); at++)
         if (bytes[at] > true)
             return 0;
-    return CT_GAP_WORDS;
+    return CT_RING_GAP_WORDS;
 }
 
 /* Of a record that is no end, no caller word and no wrap. The result may exceed `left`. */

@@ -2,6 +2,7 @@
 
 #include "analysis/crashes.h"
 #include "analysis/explain.h"
+#include "analysis/full_tables.h"
 #include "analysis/loops.h"
 #include "table/cell.h"
 
@@ -53,6 +54,12 @@ static const char *compose_headline(struct ct_sentence *line, const struct ct_ch
         ct_sentence_add(line, CT_NOT_CLEAN);
         return "bad";
     }
+    if (analysis->gaps.count) {
+        ct_sentence_add(line, CT_INCOMPLETE ", %s",
+                        first && first->span.misses ? "and " : "so it may not hold the worst");
+        if (!first || !first->span.misses)
+            return "bad";
+    }
     if (first && first->span.misses) {
         ct_sentence_add(line, "%.*s missed its %s budget %s time%s in %s",
                         CT_SHORT_NAME(first->name),
@@ -61,7 +68,7 @@ static const char *compose_headline(struct ct_sentence *line, const struct ct_ch
         return "bad";
     }
     if (ct_analysis_has_drops(analysis)) {
-        ct_sentence_add(line, "The trace is incomplete, so it may not hold the worst");
+        ct_sentence_add(line, CT_INCOMPLETE ", so it may not hold the worst");
         return "warn";
     }
     if (budgeted)
@@ -92,13 +99,36 @@ static void put_crash(FILE *out, const struct ct_analysis *analysis, const struc
     fputs("</li>\n", out);
 }
 
+static void put_gaps(FILE *out, const struct ct_gaps *gaps)
+{
+    for (size_t i = 0; i < gaps->kept_count; i++)
+        if (!gaps->kept[i].is_crash)
+            put_finding(out, "bad", ct_explain_gap(&gaps->kept[i]).text, "", "", "");
+    if (gaps->count > gaps->kept_count)
+        put_finding(
+            out, "bad",
+            ct_sentence_of("There are %s gaps in all", ct_format_count(gaps->count).text).text, "",
+            "", "");
+}
+
+static void put_full_tables(FILE *out, const struct ct_analysis *analysis)
+{
+    struct ct_full_tables full;
+
+    ct_full_tables_find(&full, analysis);
+    for (size_t i = 0; i < full.count; i++)
+        put_finding(out, "warn", full.items[i].text.text, "", "", "");
+}
+
 /* A finding for the first excerpt of each key span. */
 static void put_worst_cases(FILE *out, const struct ct_chart_data *charts)
 {
     for (size_t i = 0; i < charts->excerpt_count; i++) {
         const struct ct_series *span = charts->excerpts[i].span;
         const struct ct_worst_case *worst = charts->excerpts[i].focus;
-        const char *level = span->span.misses ? "bad" : span->span.budgeted ? "good" : "plain";
+        const char *level = span->span.misses                                      ? "bad"
+                            : span->span.budgeted && !charts->analysis->gaps.count ? "good"
+                                                                                   : "plain";
         const struct ct_sentence cause = ct_explain_cause(charts->analysis, worst);
 
         if (i == 0 || span != charts->excerpts[i - 1].span)
@@ -127,12 +157,14 @@ void ct_report_write_verdict(FILE *out, const struct ct_chart_data *charts)
     fprintf(out, "<section id=verdict class=%s>", compose_headline(&line, charts));
     ct_print_escaped(out, "<h2>", CT_STYLE_HTML, line.text);
     fputs("</h2>\n<ul>\n", out);
+    put_gaps(out, &analysis->gaps);
     for (const struct ct_crash *crash = analysis->crashes; crash; crash = crash->next)
         put_crash(out, analysis, crash);
     if (ct_analysis_has_drops(analysis)) {
         line = ct_sentence_of("%s" CT_NOT_COUNTED, ct_explain_loss(analysis->lost).text);
         put_finding(out, "warn", line.text, "", "", "");
     }
+    put_full_tables(out, analysis);
     put_worst_cases(out, charts);
     for (size_t i = 0; i < charts->trend_count; i++)
         if (charts->trends[i].series->type == CT_SERIES_LOOP)

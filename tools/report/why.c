@@ -7,15 +7,18 @@
 #include "cli/status.h"
 #include "table/cell.h"
 
-int ct_why_read(struct ct_findings *findings, const char *path, const struct ct_interval *interval,
+int ct_why_read(struct ct_why *why, const char *path, const struct ct_interval *interval,
                 struct ct_error *error)
 {
+    struct ct_findings *findings = why->findings;
     struct ct_analysis *analysis = NULL;
     int code = ct_analyse_file(&analysis, path, interval,
                                &(struct ct_analysis_options){.findings = findings}, error);
 
-    if (code == 0)
+    if (code == 0) {
+        ct_gaps_add_all(&why->gaps, &analysis->gaps, findings->file);
         ct_crashes_warn(analysis);
+    }
     if (code == 0 && ct_analysis_has_drops(analysis))
         ct_cli_warn("%s%s%s, and a miss or its evidence may be among them",
                     findings->file ? path : "", findings->file ? ": " : "",
@@ -120,8 +123,11 @@ static void print_hazards(FILE *out, const struct ct_findings *findings, size_t 
                 ct_format_count(findings->hazard_count - shown).text);
 }
 
-void ct_why_print(FILE *out, const struct ct_findings *findings, size_t top)
+void ct_why_print(FILE *out, const struct ct_why *why, size_t top)
 {
+    const struct ct_findings *findings = why->findings;
+
+    ct_gaps_print(out, &why->gaps, true);
     if (findings->ticks == 0) {
         fputs(
             "The trace has no deadline. Mark the loop with CACTUS_TRACE_SCOPE_DEADLINE.\n"

@@ -3,15 +3,22 @@
 
 #include <stdio.h>
 
+#include "analysis/gaps.h"
 #include "causes/findings.h"
 #include "input/clip.h"
 
 #define CT_WHY_TOP 10
 
-/* Reads a trace into the findings. Warns of a crash or of drops, which may hide a miss. */
-int ct_why_read(struct ct_findings *findings, const char *path, const struct ct_interval *interval,
+/* What is known of one trace or of several. Set `findings`, and zero the rest. */
+struct ct_why {
+    struct ct_findings *findings;
+    struct ct_gaps gaps;
+};
+
+/* Adds a trace. Warns of a crash or of drops, which may hide a miss. */
+int ct_why_read(struct ct_why *why, const char *path, const struct ct_interval *interval,
                 struct ct_error *error);
 
 /* At most `top` causes for each loop, and as many hazards. */
-void ct_why_print(FILE *out, const struct ct_findings *findings, size_t top);
-void ct_why_print_json(FILE *out, const struct ct_findings *findings);
+void ct_why_print(FILE *out, const struct ct_why *why, size_t top);
+void ct_why_print_json(FILE *out, const struct ct_why *why);

@@ -149,9 +149,13 @@ static void put_hazard(FILE *out, const char *before, const struct ct_hazard *ha
     fputs("}", out);
 }
 
-void ct_why_print_json(FILE *out, const struct ct_findings *findings)
+void ct_why_print_json(FILE *out, const struct ct_why *why)
 {
-    fprintf(out, "{\n  \"ticks\": %" PRIu64, findings->ticks);
+    const struct ct_findings *findings = why->findings;
+
+    fputs("{\n  ", out);
+    ct_gaps_print_json(out, &why->gaps);
+    fprintf(out, ",\n  \"ticks\": %" PRIu64, findings->ticks);
     put_number(out, "misses", findings->miss_count);
     put_number(out, "late_omitted", findings->miss_count - findings->kept_count);
     put_number(out, "ticks_without_wrappers", findings->unwatched_ticks);

@@ -117,7 +117,8 @@ static void explain_when(struct ct_rule_result *result, const struct ct_analysis
     bool longest = statistic == CT_STAT_MAX || statistic == CT_STAT_JITTER ||
                    (high && statistic != CT_STAT_MIN);
 
-    if (rule->metric.is_count && result->value == 0)
+    if ((rule->metric.is_count && result->value == 0) ||
+        (statistic == CT_STAT_CUT && series->type == CT_SERIES_FLOW))
         return;
     if (statistic == CT_STAT_MISSES || statistic == CT_STAT_CUT)
         explain_worst_case(result, analysis, series,
@@ -194,6 +195,13 @@ static void explain_first_crash(struct ct_rule_result *result, const struct ct_a
     result->time = analysis->crashes->time;
 }
 
+static void explain_first_gap(struct ct_rule_result *result, const struct ct_analysis *analysis)
+{
+    result->when = ct_explain_gap(analysis->gaps.kept);
+    result->has_time = true;
+    result->time = analysis->gaps.kept->time;
+}
+
 static void explain_worst_hazard(struct ct_rule_result *result, const struct ct_analysis *analysis)
 {
     const struct ct_hazard *hazard = analysis->findings->hazards[0];
@@ -211,6 +219,8 @@ static void explain_when_trace(struct ct_rule_result *result, const struct ct_an
 
     if (statistic == CT_STAT_TRACE_DROPS)
         explain_first_drop(result, analysis);
+    else if (statistic == CT_STAT_TRACE_GAPS)
+        explain_first_gap(result, analysis);
     else if (statistic == CT_STAT_TRACE_CRASHES)
         explain_first_crash(result, analysis);
     else if (statistic == CT_STAT_TRACE_HAZARDS)

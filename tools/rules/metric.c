@@ -26,13 +26,14 @@ static const struct {
     {"max", {CT_STAT_MAX, 0, TIMED | COUNTER, false}},
     {"misses", {CT_STAT_MISSES, 0, SPAN, true}},
     {"overruns", {CT_STAT_MISSES, 0, SPAN, true}},
-    {"cut", {CT_STAT_CUT, 0, SPAN, true}},
+    {"cut", {CT_STAT_CUT, 0, SPAN | FLOW, true}},
     {"period", {CT_STAT_PERCENTILE, 50, LOOP, false}},
     {"jitter", {CT_STAT_JITTER, 0, LOOP, false}},
     {"unfinished", {CT_STAT_UNFINISHED, 0, FLOW, true}},
     {"last", {CT_STAT_LAST, 0, COUNTER, false}},
     {"drops", {CT_STAT_TRACE_DROPS, 0, 0, true}},
     {"dropped", {CT_STAT_TRACE_DROPS, 0, 0, true}},
+    {"gaps", {CT_STAT_TRACE_GAPS, 0, 0, true}},
     {"misses", {CT_STAT_TRACE_MISSES, 0, 0, true}},
     {"overruns", {CT_STAT_TRACE_MISSES, 0, 0, true}},
     {"hazards", {CT_STAT_TRACE_HAZARDS, 0, 0, true}},
@@ -79,7 +80,7 @@ const char *ct_metric_names(enum ct_series_type type)
         [CT_SERIES_SPAN] = "count, total, self, min, mean, p50 and the like, max, misses, cut",
         [CT_SERIES_LOOP] =
             "count, period, jitter, min, mean, p50 and the like, max, wake_p99 and the like",
-        [CT_SERIES_FLOW] = "count, min, mean, p50 and the like, max, unfinished",
+        [CT_SERIES_FLOW] = "count, min, mean, p50 and the like, max, unfinished, cut",
         [CT_SERIES_COUNTER] = "count, min, mean, max, last",
         [CT_SERIES_INSTANT] = "count",
     };
@@ -120,7 +121,7 @@ static uint64_t timing_or_count(const struct ct_metric *metric, const struct ct_
     case CT_STAT_MISSES:
         return series->span.misses;
     case CT_STAT_CUT:
-        return series->span.cut;
+        return series->type == CT_SERIES_FLOW ? series->flow.cut : series->span.cut;
     case CT_STAT_JITTER:
         return ct_loop_jitter(series);
     case CT_STAT_UNFINISHED:
@@ -151,6 +152,10 @@ bool ct_metric_of_trace(const struct ct_metric *metric, const struct ct_analysis
 
     if (metric->statistic == CT_STAT_TRACE_DROPS) {
         *value = (long double)analysis->lost.spans + analysis->lost.events;
+        return true;
+    }
+    if (metric->statistic == CT_STAT_TRACE_GAPS) {
+        *value = analysis->gaps.count;
         return true;
     }
     if (metric->statistic == CT_STAT_TRACE_CRASHES) {

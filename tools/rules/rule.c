@@ -69,7 +69,7 @@ static int parse_metric(struct ct_rule *rule, struct ct_strview rest, bool needs
             return 0;
         return BAD_RULE(error, rule, "%s",
                         "a name and a figure come first, as in 'tick p99 < 200us'; only drops, "
-                        "crashes, misses, hazards, errors and warnings stand alone");
+                        "gaps, crashes, misses, hazards, errors and warnings stand alone");
     }
 
     bool prefixed = parse_name(rule, rest);
@@ -141,10 +141,13 @@ int ct_growth_limit_parse(struct ct_rule *rule, struct ct_strview text, struct c
     struct ct_strview rest = text;
     struct ct_strview growth = split_last(&rest, " \t", false);
 
+    if (ct_rule_parse(rule, text, CT_IGNORE_ERROR) == 0 && rule->metric.types == 0)
+        return 0;
     *rule = (struct ct_rule){.text = text};
     if (rest.length == 0 || growth.text[growth.length - 1] != '%' ||
         !parse_number((struct ct_strview){growth.text, growth.length - 1}, &rule->limit))
-        return BAD_RULE(error, rule, "%s", "a limit is like 'tick p99 +10%' or 'p50 +5%'");
+        return BAD_RULE(error, rule, "%s",
+                        "a limit is like 'tick p99 +10%', 'p50 +5%' or 'gaps <= 1'");
 
     int code = parse_metric(rule, rest, false, error);
 

@@ -23,5 +23,8 @@ struct ct_rule {
 
 int ct_rule_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error);
 
-/* A limit of `diff`: "[[TYPE:]NAME] METRIC +PERCENT%". The percentage goes into `limit`. */
+/*
+ * A limit of `diff`: "[[TYPE:]NAME] METRIC +PERCENT%", whose percentage goes into `limit`; or a
+ * rule about the whole trace, as `check` takes it.
+ */
 int ct_growth_limit_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error);

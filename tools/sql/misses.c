@@ -37,14 +37,26 @@ static void put_hazard(struct ct_sql_writer *writer, const struct ct_hazard *haz
                CT_INT_CELL(hazard->id.pid), CT_INT_CELL(hazard->id.tid));
 }
 
+static void put_gap(const struct ct_found_gap *found, void *writer)
+{
+    const struct ct_gap *gap = &found->gap;
+
+    CT_SQL_ROW(writer, CT_SQL_GAP, CT_SQL_NUMBER(found->time),
+               ct_cell_if(gap->flags & CT_GAP_HAS_END, CT_SQL_NUMBER(gap->duration)),
+               ct_text_cell(ct_gap_cause_names[gap->cause]),
+               ct_cell_if(gap->flags & CT_GAP_HAS_COUNT, CT_SQL_NUMBER(gap->events)),
+               CT_INT_CELL(found->pid));
+}
+
 void ct_sql_misses_init(struct ct_sql_misses *misses, struct ct_sql_writer *writer)
 {
     struct ct_findings *findings = ct_findings_new();
+    const struct ct_analysis_options options = {
+        .on_gap = put_gap, .context = writer, .findings = findings};
 
     findings->on_miss = put_miss;
     findings->context = misses;
-    *misses = (struct ct_sql_misses){
-        ct_analysis_new(&(struct ct_analysis_options){.findings = findings}), writer, 0};
+    *misses = (struct ct_sql_misses){ct_analysis_new(&options), writer, 0};
 }
 
 void ct_sql_misses_finish(struct ct_sql_misses *misses)

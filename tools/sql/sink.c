@@ -1,5 +1,6 @@
 #include "sql/sink.h"
 
+#include "analysis/gap_index.h"
 #include "analysis/lane_names.h"
 #include "sql/database.h"
 #include "sql/misses.h"
@@ -35,6 +36,7 @@ struct sql_sink {
     bool *sites_written;
     size_t site_capacity;
     struct ct_flow_matcher flows;
+    struct ct_gap_index gaps;
     struct ct_sql_writer writer;
     struct ct_sql_misses misses;
 };
@@ -185,10 +187,10 @@ static void put_begin_or_end(struct sql_sink *sql, const struct ct_track_state *
     }
 }
 
-static void put_flow(struct sql_sink *sql, const struct ct_flow *flow, bool finished)
+static void put_flow(struct sql_sink *sql, const struct ct_flow *flow, bool is_measured)
 {
     ROW(sql, FLOW, NUMBER(flow->serial), site_name(flow->site), NUMBER(flow->begin_time),
-        NUMBER_IF(finished, flow->last_time - flow->begin_time), NUMBER(flow->id));
+        NUMBER_IF(is_measured, flow->last_time - flow->begin_time), NUMBER(flow->id));
 }
 
 static void put_unfinished_flow(const struct ct_flow *flow, void *sql)
@@ -199,13 +201,15 @@ static void put_unfinished_flow(const struct ct_flow *flow, void *sql)
 static void put_marker(struct sql_sink *sql, const struct location *at,
                        const struct ct_event *event)
 {
-    const struct ct_flow *flow = ct_flow_matcher_match(&sql->flows, event, at->info->process.key);
+    const uint64_t process = at->info->process.key;
+    const bool is_cut = ct_gap_index_cuts_flow(&sql->gaps, &sql->flows, event, process);
+    const struct ct_flow *flow = ct_flow_matcher_match(&sql->flows, event, process);
 
     ROW(sql, FLOW_MARKER, flow ? NUMBER(flow->serial) : CT_EMPTY_CELL,
         ct_text_cell(ct_flow_role(event)), site_name(event->site), NUMBER(event->time),
         NUMBER(event->value.id), LOCATION_CELLS(at));
     if (flow && event->kind == CT_FLOW_END)
-        put_flow(sql, flow, true);
+        put_flow(sql, flow, !is_cut);
 }
 
 /* The row names the span that ran over, though the overrun may come while a child of it is open. */
@@ -265,6 +269,9 @@ static void put_point_event(struct sql_sink *sql, const struct ct_track_state *t
         break;
     case CT_DROPPED:
         ROW(sql, DROPPED, time, NUMBER(loss->spans), NUMBER(loss->events), LOCATION_CELLS(&at));
+        break;
+    case CT_GAP: /* misses.c writes its row */
+        ct_gap_index_add(&sql->gaps, track->info.process.key, event);
         break;
     case CT_OVERRUN:
         put_overrun(sql, track, at, event);
@@ -352,6 +359,7 @@ static void sql_close(struct ct_sink *sink)
     ct_free(sql->sites_written);
     ct_stream_state_free(&sql->state);
     ct_flow_matcher_free(&sql->flows);
+    ct_gap_index_free(&sql->gaps);
     ct_free(sql);
 }
 

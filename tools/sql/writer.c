@@ -41,6 +41,7 @@ static const struct {
     [CT_SQL_HAZARD] =
         {"hazard", "cause TEXT, call TEXT, function TEXT, file TEXT, line INTEGER, count INTEGER, "
                    "name TEXT, ts INTEGER, dur INTEGER, stack TEXT, " THREAD},
+    [CT_SQL_GAP] = {"gap", "ts INTEGER, dur INTEGER, cause TEXT, events INTEGER, pid INTEGER"},
 };
 
 /* It is faster to create these after the rows are in. */

@@ -110,6 +110,19 @@ CT_INLINE char *close_span(char *out, const struct chrome_item *item,
     return CT_PUT_LITERAL(out, "}");
 }
 
+/* The duration, and what `cactus-trace` needs to get the true times back; see double_times.h. */
+static CT_NOINLINE char *put_moved_duration(char *out, const struct chrome_item *item,
+                                            const struct ct_chrome_span *span)
+{
+    const uint64_t end = CT_MAX(item->event->time, span->start - span->moved);
+    const uint64_t moved_end = ct_chrome_track_move_end(item->track, end);
+
+    out = ct_json_put_duration(out, &item->chrome->times, moved_end - span->start);
+    if (span->moved)
+        out = ct_json_add_u64(out, "begin_moved_ns", span->moved);
+    return moved_end > end ? ct_json_add_u64(out, "end_moved_ns", moved_end - end) : out;
+}
+
 /* Writes the innermost span, and removes its name and arguments from the track. */
 CT_INLINE char *put_span(char *out, const struct chrome_item *item)
 {
@@ -132,8 +145,11 @@ CT_INLINE char *put_span(char *out, const struct chrome_item *item)
         out = ct_json_copy(out, item->site->text, item->site->length);
     }
     out = CT_PUT_LITERAL(put_ids_and_time(out, item, span->start), ",\"dur\":");
-    return close_span(ct_json_put_duration(out, &item->chrome->times, end - span->start), item,
-                      span);
+    if (CT_UNLIKELY(end >= CT_DOUBLES_EXACT_UNTIL))
+        out = put_moved_duration(out, item, span);
+    else
+        out = ct_json_put_duration(out, &item->chrome->times, end - span->start);
+    return close_span(out, item, span);
 }
 
 static char *put_counter(char *out, const struct chrome_item *item)
@@ -213,7 +229,7 @@ static char *put_instant(char *out, const struct chrome_item *item)
         return CT_PUT_LITERAL(ct_json_put_key(out, "frame"), "true");
     case CT_ARG: /* its span can take no more arguments */
         out = ct_json_put_key(put_site_from(open_instant(out), item->site, 0), "value");
-        return ct_json_put_argument(out, event);
+        return ct_json_put_value(out, event);
     default:
         if (!(event->flags & CT_TEXT))
             return put_site_from(open_instant(out), item->site, 0);
@@ -278,8 +294,10 @@ static CT_NOINLINE char *put_other_kind(char *out, struct chrome *chrome,
 {
     if (event->kind == CT_TRACK)
         return put_track(out, chrome, event);
-    if (event->kind == CT_PROGRESS)
+    if (event->kind == CT_PROGRESS) {
+        chrome->array.early_end.progress = event->time;
         return out;
+    }
 
     struct chrome_item item = {chrome, &chrome->tracks[event->track],
                                ct_chrome_site(&chrome->sites, event->site), event};
@@ -336,7 +354,7 @@ static int chrome_start(struct ct_sink *sink, const struct ct_window *window,
                         struct ct_error *error)
 {
     struct chrome *chrome = chrome_of(sink);
-    int code = ct_json_array_open(&chrome->array, error);
+    int code = ct_json_array_open(&chrome->array, window, error);
 
     if (code)
         return code;
@@ -352,6 +370,8 @@ static int chrome_start(struct ct_sink *sink, const struct ct_window *window,
     char *out = put_process(chrome->array.end, chrome, &window->process);
 
     out = add_quoted_number(out, "start_ns", (int64_t)window->time);
+    if (chrome->array.file->piece)
+        out = ct_json_add_u64(out, "piece", chrome->array.file->piece);
     chrome->array.end = CT_PUT_LITERAL(out, "}}");
     return ct_json_array_flush(&chrome->array, error);
 }
@@ -361,10 +381,45 @@ static int chrome_flush(struct ct_sink *sink, struct ct_error *error)
     return ct_json_array_flush(&chrome_of(sink)->array, error);
 }
 
+/* Viewers ignore metadata that they do not know. `cactus-trace merge` finds holes with this. */
+static char *put_stop(char *out, const struct ct_process *process, uint64_t time)
+{
+    out = CT_PUT_LITERAL(out, CT_JSON_NEXT "{\"ph\":\"M\",\"name\":\"" CT_CHROME_STOP "\"");
+    out = ct_put_i64(ct_json_put_key(out, "pid"), process->pid);
+    out = add_quoted_number(CT_PUT_LITERAL(out, ",\"args\":{"), "stop_ns", (int64_t)time);
+    return CT_PUT_LITERAL(out, "}}");
+}
+
+static int end_with_gap(struct chrome *chrome, struct ct_error *error)
+{
+    struct ct_gap_events gap;
+    int code = ct_json_array_flush(&chrome->array, error);
+
+    if (ct_early_end_events(&chrome->array.early_end, &gap) &&
+        chrome_write(&chrome->sink, gap.events, CT_COUNT(gap.events), CT_IGNORE_ERROR) == 0)
+        ct_json_array_finish(&chrome->array, CT_IGNORE_ERROR);
+    return code;
+}
+
 static int chrome_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
-    (void)time;
-    return ct_json_array_close(&chrome_of(sink)->array, error);
+    struct chrome *chrome = chrome_of(sink);
+    struct ct_json_array *array = &chrome->array;
+    int code = 0;
+
+    if (array->file->fd < 0)
+        return 0;
+    ct_flow_matcher_report_lost(&chrome->flows, array->file->path);
+    if (!array->file->is_cut_short) {
+        array->end = put_stop(array->end, &array->early_end.process, time);
+        code = ct_json_array_finish(array, error);
+    }
+    if (array->file->is_cut_short) {
+        const int ended = end_with_gap(chrome, code ? CT_IGNORE_ERROR : error);
+
+        code = code ? code : ended;
+    }
+    return ct_file_close(array->file, code, error);
 }
 
 static void chrome_close(struct ct_sink *sink)

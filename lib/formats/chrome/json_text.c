@@ -99,13 +99,7 @@ char *ct_json_put_value(char *out, const struct ct_event *event)
 {
     if (event->flags & CT_TEXT)
         return ct_json_put_string(out, event->value.text, event->length);
-    if ((event->flags & CT_REAL) && !isfinite(event->value.real))
+    if ((event->flags & CT_UNSIGNED) || ((event->flags & CT_REAL) && !isfinite(event->value.real)))
         return put_quoted_number(out, event);
     return ct_put_event_value(out, event);
-}
-
-char *ct_json_put_argument(char *out, const struct ct_event *event)
-{
-    return event->flags & CT_UNSIGNED ? put_quoted_number(out, event)
-                                      : ct_json_put_value(out, event);
 }

@@ -91,8 +91,8 @@ char *ct_json_add_u64(char *out, const char *key, uint64_t value);
 char *ct_json_add_hex(char *out, const char *key, uint64_t id);
 char *ct_json_add_string(char *out, const char *key, const char *text);
 
-/* An event's value. NaN and the infinities, which JSON lacks, become strings. */
+/*
+ * An event's value. NaN and the infinities, which JSON lacks, become strings. So does an integer
+ * from 2^63 up, which Perfetto would show as negative.
+ */
 char *ct_json_put_value(char *out, const struct ct_event *event);
-
-/* The same, but a number from 2^63 up is a string too: Perfetto would show it as negative. */
-char *ct_json_put_argument(char *out, const struct ct_event *event);

@@ -16,7 +16,7 @@ void ct_chrome_track_declare(struct ct_chrome_track *track, const struct ct_trac
 void ct_chrome_track_clear(struct ct_chrome_track *track)
 {
     track->depth = 0;
-    track->next_start = 0;
+    track->next_start = track->last_edge = 0;
     track->names.length = 0;
     ct_span_arguments_clear(&track->arguments);
 }
@@ -26,6 +26,26 @@ void ct_chrome_track_free(struct ct_chrome_track *track)
     CT_SPAN_STACK_FREE(*track);
     ct_buffer_free(&track->names);
     ct_span_arguments_free(&track->arguments);
+}
+
+void ct_chrome_track_move_start(struct ct_chrome_track *track, struct ct_chrome_span *span)
+{
+    /* It must start after its parent, but may start where the span before it ended. */
+    const uint64_t after_parent = track->depth > 1 ? span[-1].start + 1 : 0;
+    const uint64_t start =
+        ct_next_time_exact_as_double(CT_MAX(CT_MAX(span->start, after_parent), track->last_edge));
+
+    span->moved = start - span->start;
+    span->start = track->last_edge = start;
+}
+
+/* A span that had a length keeps one, so that it does not end up inside the one after it. */
+uint64_t ct_chrome_track_move_end(struct ct_chrome_track *track, uint64_t end)
+{
+    const struct ct_chrome_span *span = CT_SPAN_TOP(*track);
+    const bool has_length = end > span->start - span->moved;
+
+    return track->last_edge = CT_MAX(CT_MAX(end, span->start + has_length), track->last_edge);
 }
 
 bool ct_chrome_track_keep_name(struct ct_chrome_track *track, const struct ct_event *begin)
@@ -74,7 +94,7 @@ bool ct_chrome_track_keep_argument(struct ct_chrome_track *track, const struct c
     out = ct_put_json(CT_PUT_LITERAL(out, ",\""), site->name, name_length);
     if (repeats)
         out = ct_put_u64(CT_PUT_LITERAL(out, "#"), repeats + 1);
-    out = ct_json_put_argument(CT_PUT_LITERAL(out, "\":"), argument);
+    out = ct_json_put_value(CT_PUT_LITERAL(out, "\":"), argument);
     ct_buffer_end_at(&track->arguments.encoded, out);
     return true;
 }

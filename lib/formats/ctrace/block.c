@@ -37,11 +37,14 @@ bool ct_block_header_read(const uint8_t *block, struct ct_block_header *header)
 
 uint8_t *ct_block_position_write(uint8_t *out, const struct ct_block_position *position)
 {
-    uint8_t body[6 * CT_UINT_MAX_SIZE];
+    const unsigned flags = (position->last ? CT_BLOCK_IS_LAST : 0) |
+                           (position->is_cut_short ? CT_BLOCK_IS_CUT_SHORT : 0);
+    uint8_t body[7 * CT_UINT_MAX_SIZE];
     uint8_t *end = ct_store_uint(ct_store_uint(body, position->window.time), position->number);
 
-    end = ct_store_uint(ct_store_uint(end, position->events_before), position->last);
+    end = ct_store_uint(ct_store_uint(end, position->events_before), flags);
     end = ct_store_uint(ct_store_uint(end, position->stop_time), position->sequence);
+    end = ct_store_uint(end, position->piece);
     return ct_store_string(out, (const char *)body, (size_t)(end - body));
 }
 
@@ -51,5 +54,6 @@ void ct_block_position_read(struct ct_byte_reader *payload, struct ct_block_posi
 
     ct_read_window_fields(&body, position);
     position->sequence = ct_read_uint(&body);
+    position->piece = ct_bytes_left(&body) ? ct_read_uint(&body) : 0;
     payload->bad |= body.bad;
 }

@@ -12,7 +12,7 @@
 #define CT_PAYLOAD_MAX CT_MIB
 
 /* The most bytes of a block that come before its chunk. */
-#define CT_BLOCK_PREFIX_MAX (CT_BLOCK_HEADER_SIZE + 7 * CT_UINT_MAX_SIZE)
+#define CT_BLOCK_PREFIX_MAX (CT_BLOCK_HEADER_SIZE + 8 * CT_UINT_MAX_SIZE)
 
 struct ct_block_header {
     unsigned version;

@@ -40,14 +40,16 @@ static int write_block(struct ctrace *ctrace, const uint8_t *end, uint64_t event
 
     ct_block_header_write(block, CT_CTRACE_VERSION, CT_BLOCK_OF_EVENTS,
                           size - CT_BLOCK_HEADER_SIZE);
-    ctrace->position.number++;
-    ctrace->position.events_before += events;
 
     int code = ct_file_write(ctrace->file, block, size, error);
 
-    if (code)
+    if (code) {
         ct_file_truncate(ctrace->file, size_before);
-    return code;
+        return code;
+    }
+    ctrace->position.number++;
+    ctrace->position.events_before += events;
+    return 0;
 }
 
 static void take_packed(void *context, const struct ct_packed_chunk *chunk)
@@ -90,7 +92,8 @@ static int ctrace_start(struct ct_sink *sink, const struct ct_window *window,
 
     if (code)
         return code;
-    ct_ctrace_sink_continue(sink, &(struct ct_block_position){.window = *window});
+    ct_ctrace_sink_continue(
+        sink, &(struct ct_block_position){.window = *window, .piece = ctrace->file->piece});
 
     /* An empty block, so that the file is valid at once and a live reader learns of the process. */
     ct_encoder_seal(&ctrace->encoder);
@@ -157,12 +160,16 @@ static int ctrace_stop(struct ct_sink *sink, uint64_t time, struct ct_error *err
     ctrace->in_window = false;
     ctrace->position.last = true;
     ctrace->position.stop_time = time;
+    ctrace->position.is_cut_short = ctrace->file->is_cut_short;
+    if (ctrace->file->is_cut_short) /* the events that are left may follow a block that is lost */
+        ct_encoder_start(&ctrace->encoder, &ctrace->position.window.process);
     ct_encoder_seal(&ctrace->encoder);
 
     int code = take_failure(ctrace, error);
 
     /* The block's events are lost, but there is always room for an empty one. */
     if (code == -ENOMEM) {
+        ctrace->position.is_cut_short = true;
         ct_encoder_seal(&ctrace->encoder);
         take_failure(ctrace, CT_IGNORE_ERROR);
     }

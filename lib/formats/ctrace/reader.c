@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "chunk/decoder.h"
 #include "formats/ctrace/scanner.h"
+#include "stream/gap.h"
 
 /* Input with no block that starts within this many bytes is refused. */
 #define SEARCH_MAX (2 * CT_PAYLOAD_MAX)
@@ -17,8 +18,10 @@ enum phase {
     SEEKING,        /* scanning for the next block */
     UNPACKING,      /* the block that was found */
     CHECKING_ORDER, /* whether it starts a window, continues one, or follows a gap */
+    MARKING_GAP,    /* where blocks were lost */
     CUTTING_AT_GAP, /* ending the spans that were open when blocks were lost */
     DECODING,       /* the block's events */
+    MARKING_END,    /* in a window whose last block says, or shows, that the rest is lost */
     MARKING_CRASH,  /* in a window whose last block is missing */
     CLOSING,        /* the window */
     FINISHING       /* the input has ended, or has been refused */
@@ -34,9 +37,11 @@ struct ct_ctrace_reader {
     struct ct_block_position block;
     struct ct_window window;
     uint64_t next_block, next_event; /* what the next block's position should say */
-    bool gap;                        /* part of the last block was left out */
+    bool was_malformed;              /* since the last block that was whole */
+    bool has_stray_damage;           /* bytes were lost outside any window, since the last one */
     uint64_t stop_time;
     struct ct_track first_thread; /* for mark_crash(), if the window has no track */
+    struct ct_gap_events gap;     /* for yield_gap() */
     int failure;
     struct ct_error cause;
     char text[256];
@@ -88,6 +93,39 @@ static bool yield_cut_ends(struct ct_validator *validator, uint64_t time,
 {
     validator->count = 0;
     ct_validator_cut(validator, time);
+    return yield_events(validator, item);
+}
+
+/* The track of the process's first thread, or else any live track, or else CT_NO_TRACK. */
+static uint32_t main_track(const struct ct_ctrace_reader *reader)
+{
+    const struct ct_stream_state *state = &reader->decoder->validator.state;
+    uint32_t track = ct_stream_state_find_thread(state, reader->window.process.pid);
+
+    for (uint32_t other = 0; track == CT_NO_TRACK && other < state->count; other++)
+        track = ct_track_state(state, other) ? other : track;
+    return track;
+}
+
+/* The gap starts at the last CT_PROGRESS, since all events before that are known to have come. */
+static bool yield_gap(struct ct_ctrace_reader *reader, struct ct_gap gap,
+                      struct ct_ctrace_item *item)
+{
+    struct ct_validator *validator = &reader->decoder->validator;
+    const struct ct_track_state *main = ct_track_state(&validator->state, main_track(reader));
+    /* If every number is taken, the declaration and the end are left out. */
+    const uint32_t unused = ct_stream_state_unused_track(&validator->state);
+    const bool has_lane = unused < CT_TRACK_MAX;
+
+    ct_gap_events_init(&reader->gap, has_lane ? unused : 0,
+                       main ? &main->info.process : &reader->window.process, validator->progress,
+                       gap);
+    validator->count = 0;
+    for (size_t i = 0; i < CT_COUNT(reader->gap.events); i++) {
+        *ct_validator_next(validator) = reader->gap.events[i];
+        if (has_lane || reader->gap.events[i].kind == CT_GAP)
+            ct_validator_accept(validator);
+    }
     return yield_events(validator, item);
 }
 
@@ -145,6 +183,7 @@ static bool seek(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
     else if (!reader->recognised)
         reader->failure = refuse(reader);
     scanner->skipped = 0;
+    reader->has_stray_damage |= skipped && !reader->in_window;
     return skipped && reader->recognised &&
            yield_damage(reader, item,
                         "%" PRIu64 " bytes from offset %" PRIu64 " are unreadable: %s", skipped,
@@ -154,7 +193,7 @@ static bool seek(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 
 static bool yield_malformed(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
-    reader->gap = true;
+    reader->was_malformed = true;
     return yield_damage(reader, item, "the block at offset %" PRIu64 " is malformed",
                         reader->block_offset);
 }
@@ -194,6 +233,7 @@ static bool open_window(struct ct_ctrace_reader *reader, struct ct_ctrace_item *
     ct_validator_start(&reader->decoder->validator, reader->window.time);
     item->kind = CT_CTRACE_START;
     item->window = &reader->window;
+    item->piece = reader->block.piece;
     return true;
 }
 
@@ -213,14 +253,38 @@ static bool check_order(struct ct_ctrace_reader *reader, struct ct_ctrace_item *
                             "the block at offset %" PRIu64 " is out of order, and left out",
                             reader->block_offset);
     }
-    reader->phase = reader->gap || block->number > reader->next_block ? CUTTING_AT_GAP : DECODING;
+    reader->phase = block->number > reader->next_block ? CUTTING_AT_GAP : DECODING;
+    /* Damage ahead of a window's first block may have been a whole window. */
+    if (reader->was_malformed || block->events_before > reader->next_event ||
+        (reader->has_stray_damage && block->number == 0))
+        reader->phase = MARKING_GAP;
     reader->next_block = block->number + 1;
-    reader->gap = false;
+    reader->was_malformed = reader->has_stray_damage = false;
     return block->events_before > reader->next_event &&
            yield_damage(reader, item,
                         "%" PRIu64 " events are missing, from about %.3f s into the trace",
                         block->events_before - reader->next_event,
                         seconds_into_window(reader, reader->decoder->validator.progress));
+}
+
+/* Threads come in runs, so the gap reaches past every event on either side of the lost blocks. */
+static bool mark_gap(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+{
+    const struct ct_validator *validator = &reader->decoder->validator;
+    const struct ct_dictionary *next = &reader->decoder->dictionary;
+    const uint64_t missing =
+        reader->block.events_before - CT_MIN(reader->next_event, reader->block.events_before);
+    uint64_t end = CT_MAX(ct_validator_latest(validator), next->start_time);
+
+    if (reader->block.last)
+        end = CT_MAX(end, reader->block.stop_time);
+    for (size_t i = 0; i < next->saved_tracks.count; i++)
+        end = CT_MAX(end, next->saved_tracks.items[i].time);
+    reader->phase = CUTTING_AT_GAP;
+    return yield_gap(reader,
+                     (struct ct_gap){CT_GAP_HAS_END | (missing ? CT_GAP_HAS_COUNT : 0),
+                                     CT_GAP_DAMAGE, end - validator->progress, missing},
+                     item);
 }
 
 static bool cut_at_gap(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
@@ -240,22 +304,33 @@ static bool decode(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
         return yield_events(&decoder->validator, item);
     reader->next_event = block->events_before + decoder->decoded;
     reader->stop_time = CT_MAX(block->stop_time, reader->window.time);
-    reader->phase = block->last ? CLOSING : SEEKING;
+    reader->phase = block->last ? MARKING_END : SEEKING;
     reader->after_closing = SEEKING;
     return decoder->malformed && yield_malformed(reader, item);
 }
 
-/* On the process's first thread, or else on any track; and before the open spans are cut. */
+static bool mark_lost_end(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
+{
+    const bool is_damaged = reader->was_malformed;
+
+    reader->phase = CLOSING;
+    reader->was_malformed = false;
+    return (is_damaged || reader->block.is_cut_short) &&
+           yield_gap(reader,
+                     (struct ct_gap){.cause = is_damaged ? CT_GAP_DAMAGE : CT_GAP_OUTPUT_FAILED},
+                     item);
+}
+
+/* Before the open spans are cut. */
 static bool mark_crash(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
     struct ct_validator *validator = &reader->decoder->validator;
     const int32_t pid = reader->window.process.pid;
-    uint32_t track = ct_stream_state_find_thread(&validator->state, pid);
+    uint32_t track = main_track(reader);
 
-    for (uint32_t other = 0; track == UINT32_MAX && other < validator->state.count; other++)
-        track = ct_track_state(&validator->state, other) ? other : track;
+    reader->was_malformed = false;
     validator->count = 0;
-    if (track == UINT32_MAX) {
+    if (track == CT_NO_TRACK) {
         reader->first_thread = (struct ct_track){reader->window.process, .tid = pid};
         *ct_validator_next(validator) =
             ct_track_event(track = 0, reader->stop_time, &reader->first_thread);
@@ -288,6 +363,7 @@ static bool finish(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
         return close_truncated_window(reader, FINISHING, item);
     reader->decoder->unknown = 0;
     item->kind = CT_CTRACE_END;
+    item->has_lost_end = reader->has_stray_damage || reader->was_malformed;
     return !unknown ||
            yield_damage(reader, item, "%" PRIu64 " events of a newer release's kinds are left out",
                         unknown);
@@ -300,8 +376,10 @@ int ct_ctrace_next(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item,
         [SEEKING] = seek,
         [UNPACKING] = unpack,
         [CHECKING_ORDER] = check_order,
+        [MARKING_GAP] = mark_gap,
         [CUTTING_AT_GAP] = cut_at_gap,
         [DECODING] = decode,
+        [MARKING_END] = mark_lost_end,
         [MARKING_CRASH] = mark_crash,
         [CLOSING] = close_window,
         [FINISHING] = finish,
@@ -333,7 +411,8 @@ bool ct_ctrace_break_off(struct ct_ctrace_reader *reader, struct ct_block_positi
         return false;
     reader->scanner.end = reader->scanner.start;
     *next = (struct ct_block_position){reader->window, reader->next_block, reader->next_event,
-                                       .sequence = reader->block.sequence};
+                                       .sequence = reader->block.sequence,
+                                       .piece = reader->block.piece};
     return true;
 }
 

@@ -2,7 +2,7 @@
  * Reads .ctrace: bytes go in, and windows of events come out. Whatever the bytes are, the events
  * keep the rules of event.h and memory stays bounded. Each CT_CTRACE_START is followed by its
  * CT_CTRACE_STOP, before the end or a failure. A window whose last block is missing gets a
- * CT_CRASH.
+ * CT_CRASH, and one that lacks any other events a CT_GAP.
  */
 #pragma once
 
@@ -11,22 +11,24 @@
 
 /* Each says which fields of the item are set. */
 enum ct_ctrace_item_kind {
-    CT_CTRACE_START,      /* `window` */
+    CT_CTRACE_START,      /* `window` and `piece` */
     CT_CTRACE_EVENTS,     /* `events` and `count`, which is not 0 */
     CT_CTRACE_STOP,       /* `time` */
     CT_CTRACE_DAMAGE,     /* `text` says what is missing, in a line for the user. Reading goes on */
     CT_CTRACE_NEED_INPUT, /* nothing more until there are more bytes */
-    CT_CTRACE_END,
+    CT_CTRACE_END, /* `has_lost_end`: no window follows the last damage, to hold its CT_GAP */
 };
 
 /* The pointers are valid until the next call on the reader. */
 struct ct_ctrace_item {
     enum ct_ctrace_item_kind kind;
     const struct ct_window *window;
+    uint64_t piece;
     const struct ct_event *events;
     size_t count;
     uint64_t time;
     const char *text;
+    bool has_lost_end;
 };
 
 struct ct_ctrace_reader;

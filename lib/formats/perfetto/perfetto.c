@@ -1,5 +1,6 @@
 #include "formats/perfetto/perfetto.h"
 
+#include "formats/early_end.h"
 #include "formats/perfetto/annotations.h"
 #include "stream/flow_matcher.h"
 #include "stream/kinds.h"
@@ -23,6 +24,7 @@ struct perfetto {
     struct ct_pf_sites sites;
     struct ct_pf_file shared;
     struct ct_flow_matcher flows;
+    struct ct_early_end early_end;
     char *end; /* of the packets so far */
     char packets[CHUNK + EVENT_MAX];
 };
@@ -199,8 +201,10 @@ static void end_track(struct perfetto_track *track)
 /* The general case of put_event(). */
 static CT_NOINLINE char *put_any(char *out, struct perfetto *perfetto, const struct ct_event *event)
 {
-    if (event->kind == CT_PROGRESS)
+    if (event->kind == CT_PROGRESS) {
+        perfetto->early_end.progress = event->time;
         return out;
+    }
     if (!CT_RESERVE(perfetto->tracks, perfetto->track_count, event->track + 1))
         return NULL;
 
@@ -270,20 +274,15 @@ static struct perfetto *perfetto_of(struct ct_sink *sink)
     return CT_CONTAINER(sink, struct perfetto, sink);
 }
 
+/* A partly written packet is removed, since its length would take in any file appended later. */
 static int perfetto_flush(struct ct_sink *sink, struct ct_error *error)
 {
     struct perfetto *perfetto = perfetto_of(sink);
-    struct ct_file *file = perfetto->file;
-    uint64_t offset = file->size;
-    size_t length = (size_t)(perfetto->end - perfetto->packets);
-    int code = ct_file_write(file, perfetto->packets, length, error);
+    const size_t length = (size_t)(perfetto->end - perfetto->packets);
 
-    /* Remove a partly written packet, whose length would take in any file appended later. */
-    if (code)
-        ct_file_truncate(file,
-                         offset + ct_pb_whole_packets(perfetto->packets, file->size - offset));
     perfetto->end = perfetto->packets;
-    return code;
+    return ct_early_end_write(&perfetto->early_end, perfetto->file, perfetto->packets, length,
+                              ct_pb_whole_packets, error);
 }
 
 static int perfetto_write(struct ct_sink *sink, const struct ct_event *events, size_t count,
@@ -308,6 +307,12 @@ static int perfetto_write(struct ct_sink *sink, const struct ct_event *events, s
     return code;
 }
 
+static void end_all_tracks(struct perfetto *perfetto)
+{
+    for (size_t i = 0; i < perfetto->track_count; i++)
+        end_track(&perfetto->tracks[i]);
+}
+
 static int perfetto_start(struct ct_sink *sink, const struct ct_window *window,
                           struct ct_error *error)
 {
@@ -316,20 +321,41 @@ static int perfetto_start(struct ct_sink *sink, const struct ct_window *window,
 
     if (code)
         return code;
-    for (size_t i = 0; i < perfetto->track_count; i++)
-        end_track(&perfetto->tracks[i]);
+    end_all_tracks(perfetto);
+    ct_early_end_start(&perfetto->early_end, window);
     ct_pf_sites_clear(&perfetto->sites);
     ct_flow_matcher_clear(&perfetto->flows);
-    perfetto->end = ct_pf_file_start(perfetto->packets, &perfetto->shared, window);
+    /* Pieces may share their start time, so the number goes into their ids too. */
+    perfetto->end = ct_pf_file_start(perfetto->packets, &perfetto->shared, window,
+                                     CT_MAX(perfetto->file->piece, 1) - 1);
     return perfetto_flush(sink, error);
+}
+
+static void end_with_gap(struct perfetto *perfetto)
+{
+    struct ct_gap_events gap;
+
+    end_all_tracks(perfetto);
+    perfetto->shared.last_process = 0; /* its declaration may have been cut off */
+    if (ct_early_end_events(&perfetto->early_end, &gap) &&
+        perfetto_write(&perfetto->sink, gap.events, CT_COUNT(gap.events), CT_IGNORE_ERROR) == 0)
+        perfetto_flush(&perfetto->sink, CT_IGNORE_ERROR);
 }
 
 static int perfetto_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
-    struct ct_file *file = perfetto_of(sink)->file;
-    int code = file->fd < 0 ? 0 : perfetto_flush(sink, error);
+    struct perfetto *perfetto = perfetto_of(sink);
+    struct ct_file *file = perfetto->file;
 
     (void)time;
+    if (file->fd < 0)
+        return 0;
+
+    const int code = perfetto_flush(sink, error);
+
+    ct_flow_matcher_report_lost(&perfetto->flows, file->path);
+    if (file->is_cut_short)
+        end_with_gap(perfetto);
     return ct_file_close(file, code, error);
 }
 

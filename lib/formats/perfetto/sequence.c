@@ -39,13 +39,14 @@ static char *put_clocks(char *out, uint64_t time, int64_t wall_offset)
     return ct_pb_close(snapshot, ct_pb_number(out, CT_PF_SNAPSHOT_PRIMARY, CT_PF_MONOTONIC));
 }
 
-char *ct_pf_file_start(char *out, struct ct_pf_file *file, const struct ct_window *window)
+char *ct_pf_file_start(char *out, struct ct_pf_file *file, const struct ct_window *window,
+                       uint64_t piece)
 {
     char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
 
     *file = (struct ct_pf_file){
         .start_time = window->time,
-        .seed = ct_hash(ct_hash(window->process.key) + window->time),
+        .seed = ct_hash(ct_hash(window->process.key + piece) + window->time),
     };
     out = put_id(packet, next_id(file), CT_PF_STARTS_STATE);
     return ct_pb_close(packet, put_clocks(out, window->time, window->process.wall_offset));
@@ -60,6 +61,20 @@ static char *put_defaults(char *out, uint64_t uuid)
     return ct_pb_close(defaults, ct_pb_number(out, CT_PF_DEFAULTS_CLOCK, CT_PF_SEQUENCE_CLOCK));
 }
 
+/*
+ * A lane's tid is made up anew in each window, so `cat` must not take it for the same lane. A lane
+ * that keeps its name is told by that; one for fibers changes its name, and is new in each file.
+ */
+static uint64_t identity_of(const struct ct_pf_file *file, const struct ct_track *info)
+{
+    const uint64_t tid = (uint32_t)info->tid;
+
+    if (info->kind == CT_THREAD_TRACK)
+        return tid;
+    return info->kind == CT_FIBER_LANE ? file->seed + tid
+                                       : ct_hash_bytes(tid, info->name, strlen(info->name));
+}
+
 static char *start_sequence(char *out, struct ct_pf_file *file, struct ct_pf_sequence *sequence)
 {
     uint32_t id = next_id(file);
@@ -68,7 +83,7 @@ static char *start_sequence(char *out, struct ct_pf_file *file, struct ct_pf_seq
     /* A thread id is reused only after a track has ended, so `ended_tracks` gives it a new uuid. */
     sequence->process_uuid = ct_pf_uuid(ct_hash(sequence->info.process.key));
     sequence->uuid = ct_pf_uuid(ct_hash(ct_hash(sequence->process_uuid + file->ended_tracks) +
-                                        (uint32_t)sequence->info.tid));
+                                        identity_of(file, &sequence->info)));
     sequence->time = file->start_time;
     sequence->depth = 0;
     sequence->overflow_tracks = 0;

@@ -45,7 +45,8 @@ CT_INLINE uint64_t ct_pf_uuid(uint64_t hash)
 }
 
 /* The next four write whole packets. This one resets `file`, and writes a file's first packet. */
-char *ct_pf_file_start(char *out, struct ct_pf_file *file, const struct ct_window *window);
+char *ct_pf_file_start(char *out, struct ct_pf_file *file, const struct ct_window *window,
+                       uint64_t piece);
 
 /* For a CT_TRACK event: starts the sequence, or renames its track. */
 char *ct_pf_declare_track(char *out, struct ct_pf_file *file, struct ct_pf_sequence *sequence,

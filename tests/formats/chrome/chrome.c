@@ -137,8 +137,8 @@ Test(chrome, more_arguments_than_a_span_can_hold_become_instants)
 
     json_t *trace = ct_test_json_file("trace.json");
 
-    /* After the names of the process and the thread come the instants, and then the span. */
-    cr_assert_eq(json_array_size(trace), 2 + (1000 - 256) + 1);
+    /* After the names of the process and the thread come the instants, the span and the stop. */
+    cr_assert_eq(json_array_size(trace), 2 + (1000 - 256) + 2);
     cr_assert_eq(json_object_size(json_object_get(json_array_get(trace, 2 + 744), "args")), 256);
 }
 
@@ -187,7 +187,9 @@ Test(chrome, a_file_cut_anywhere_loads_up_to_its_last_whole_event)
 
     const char *text = ct_test_read("trace.json", &size);
 
-    /* In the trailer, before the last event's final brace, and in the middle of that event. */
+    size = (size_t)(strstr(text, "{\"ph\":\"M\",\"name\":\"" CT_CHROME_STOP) - text) + 1;
+
+    /* After the last event, before its final brace, and in the middle of it. */
     static const struct {
         size_t missing;
         const char *count;

@@ -38,8 +38,10 @@ static struct trace make_trace(uint64_t seed, size_t events)
     return trace;
 }
 
-/* Checks that `read` has exactly the trace's events outside [from, to), each unchanged, and a crash
- * if its end is missing. */
+/*
+ * Checks that `read` has exactly the trace's events outside [from, to), each unchanged. For those
+ * inside it must have a gap, or a crash if its end is missing.
+ */
 static void assert_all_but(const struct ct_recording *read, const struct trace *trace, size_t from,
                            size_t to)
 {
@@ -50,7 +52,7 @@ static void assert_all_but(const struct ct_recording *read, const struct trace *
     for (size_t i = 0; i < trace->recorded->count; i++) {
         if ((i >= from && i < to) || ct_is_structural_or_cut(&trace->recorded->events[i]))
             continue;
-        while (got < end && ct_is_structural_or_cut(got))
+        while (got < end && (ct_is_structural_or_cut(got) || got->kind == CT_GAP))
             got++;
         if (got == end ||
             strcmp(ct_event_line(got), ct_event_line(&trace->recorded->events[i])) != 0)
@@ -60,6 +62,7 @@ static void assert_all_but(const struct ct_recording *read, const struct trace *
     for (; got < end; got++)
         cr_assert(ct_is_structural_or_cut(got) || got->kind == CT_CRASH);
     cr_assert_eq(ct_window_count(read->windows, CT_CRASH, NULL), to == SIZE_MAX);
+    cr_assert_eq(ct_window_count(read->windows, CT_GAP, NULL), to != SIZE_MAX);
 }
 
 Test(ctrace_damage, a_cut_file_gives_every_whole_block)

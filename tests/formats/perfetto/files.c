@@ -32,7 +32,6 @@ Test(perfetto, gives_the_same_bytes_for_the_same_events)
 
     open_sink(TRACE);
     cr_assert_eq(ct_every_kind_write(sink, &error), 0);
-    cr_assert_eq(ct_every_kind_write(sink, &error), 0);
     close_sink();
 
     /* Sites get other numbers in another process, such as one that converts a file. */
@@ -44,12 +43,8 @@ Test(perfetto, gives_the_same_bytes_for_the_same_events)
 
     const char *first = ct_test_read(TRACE, &size);
 
-    for (int i = 1; i <= 2; i++) {
-        const char *other = ct_test_format("trace.%d.pftrace", i);
-
-        cr_assert_eq(size_of(other), size);
-        cr_assert_arr_eq(ct_test_read(other, NULL), first, size);
-    }
+    cr_assert_eq(size_of("trace.1.pftrace"), size);
+    cr_assert_arr_eq(ct_test_read("trace.1.pftrace", NULL), first, size);
 }
 
 Test(perfetto, writes_an_empty_window_that_loads)
@@ -81,6 +76,28 @@ Test(perfetto, files_can_be_joined_with_cat)
 
     ct_assert_text(rows[0], "11|0,1000,2000,5010,6010\n21|0,1000,2000,5020,6020\n");
     ct_assert_text(rows[1], "from 10|to 10\nfrom 20|to 20\n");
+}
+
+Test(perfetto, cat_keeps_each_span_on_its_own_lane)
+{
+    open_sink(TRACE);
+    for (uint64_t window = 0; window < 2; window++) {
+        struct ct_track lane = {{.key = 1, .pid = 1}, CT_FIBER_LANE, CT_LANE_TID, "fiber 1"};
+
+        lane.name[6] += (char)window;
+        start(1);
+        put_event(ct_track_event(0, CT_EVERY_KIND_START, &lane));
+        put_span(0, 1000 * window, 1000 * window + 300, window ? "second" : "first");
+        stop();
+    }
+    close_sink();
+    ct_shell("cat " TRACE " trace.1.pftrace >both.pftrace");
+    ct_assert_text(
+        ct_perfetto_query("both.pftrace", CT_LIST("select s.name, coalesce(thread.name, t.name) "
+                                                  "from slice s join track t on t.id = track_id "
+                                                  "left join thread_track tt on tt.id = t.id left "
+                                                  "join thread using (utid) order by ts"))[0],
+        "first|fiber 1\nsecond|fiber 2\n");
 }
 
 Test(perfetto, loads_when_cut_short)
@@ -147,11 +164,15 @@ Test(perfetto, keeps_whole_packets_on_a_full_disk_and_then_starts_afresh)
     stop();
     close_sink();
 
-    cr_assert(size_of(TRACE) > 99970 && size_of(TRACE) < 100001, "%zu", size_of(TRACE));
+    cr_assert(size_of(TRACE) > 99000 && size_of(TRACE) < 100001, "%zu", size_of(TRACE));
     ct_assert_text(ct_perfetto_query_unchecked(
                        TRACE, CT_LIST("select count(*) > 4000, count(*) = max(" TS ") + 1 "
                                       "from slice where name = 'mark'"))[0],
                    "1|1\n");
+    ct_assert_text(ct_perfetto_query_unchecked(
+                       TRACE, CT_LIST("select " ARG(
+                                  "cause") " from slice where name = 'cactus_trace.gap'"))[0],
+                   "output_failed\n");
     ct_assert_text(
         ct_perfetto_query("trace.1.pftrace", CT_LIST("select name, depth, count(*) from slice"))[0],
         "tick|0|5\n");

@@ -40,7 +40,6 @@ Test(foreign_json, every_spelling_gives_the_same_span)
         "[{'ph':'X','name':'a','ts':1,'dur':2,'pid':7,'tid':8,'other':{'a':1,}]",
         "[" SPAN,
         "[" SPAN ",\n",
-        "{'traceEvents':[" SPAN ",{'ph':'X','na",
         "[]\n[" SPAN "]\n",
         "[{'tid':'8','pid':'7','dur':'2.0','ts':'1','name':'a','ph':'X','args':null,'cat':null,}]",
         "[{'ph':'X','name':'\\u0061','ts':0.1e1,'dur':2000E-3,'pid':7.0,'tid':8,'tts':[1],'':0}]",
@@ -58,7 +57,7 @@ Test(foreign_json, gzip_may_have_several_members_or_be_cut)
              "gzip <head | head -c -8 >in.json; (cat head; head -c 5000 /dev/zero) >zeros");
     ct_assert_text(ct_list_file_events("both"), SPAN_LISTING);
     ct_assert_text(ct_list_file_events("zeros"), SPAN_LISTING);
-    ct_assert_text(ct_list_file_events("in.json"), SPAN_LISTING);
+    ct_assert_contains(ct_list_file_events("in.json"), SPAN_LISTING "3000 7/8 cactus_trace.gap");
     assert_warning("the gzip data is cut short");
     assert_warning("ends early; whole events read: 1");
     ct_shell("(gzip <head | head -c -8; echo 12345678) >bad");

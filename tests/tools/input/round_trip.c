@@ -110,7 +110,7 @@ Test(round_trip, windows_in_one_file_become_one)
 {
     for (int i = 0; i < 2; i++) {
         struct ct_test_trace *trace =
-            ct_test_trace_new(100 * i, (struct ct_process){.key = 1, .pid = 5 + i});
+            ct_test_trace_new(100 * i, (struct ct_process){.key = 1U + (i > 0), .pid = 5 + i});
 
         ct_test_trace_put(trace, 0, CT_BEGIN, 100 * i + 1, "a", 0);
         ct_test_trace_finish(trace, 100 * i + 50, i ? "b" : "a");

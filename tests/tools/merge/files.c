@@ -87,7 +87,7 @@ Test(merge, other_boots_line_up_by_the_wall_clock)
 {
     save_instant("a", process(1, 1, 5000), 1000);
     save_instant("a2", process(2, 1, 5900), 1100); /* the wall clock was set meanwhile */
-    save_instant("b", process(3, 2, -3000), 9200);
+    save_instant("b", process(3, 2, -2100), 9200);
     MERGE("a", "a2", "b", "-o", "all.ctrace");
     ct_assert_text(ct_list_file_events("all.ctrace"),
                    "1000 1/1 instant a\n1100 2/2 instant a2\n1200 3/3 instant b\n");
@@ -97,7 +97,9 @@ Test(merge, other_boots_line_up_by_the_wall_clock)
     }
     ct_assert_status(ct_run_command("convert", "b", "-o", "b.json"), 0);
     MERGE("a", "b.json", "--offset=b.json=-2us", "-o", "all.ctrace");
-    ct_assert_text(ct_list_file_events("all.ctrace"), "1800 1/1 instant a\n0 3/3 instant b\n");
+    ct_assert_text(ct_list_file_events("all.ctrace"), "1000 1/1 instant a\n100 3/3 instant b\n");
+    MERGE("a", "b.json", "--offset=b.json=-3us", "-o", "all.ctrace");
+    ct_assert_text(ct_list_file_events("all.ctrace"), "1900 1/1 instant a\n0 3/3 instant b\n");
     MERGE("a", "a2", "b", "--from", "50ns", "--to", "150ns", "-o", "all.ctrace");
     ct_assert_text(ct_list_file_events("all.ctrace"), "1100 2/2 instant a2\n");
 }
@@ -149,7 +151,8 @@ Test(merge, a_gap_is_not_bridged_and_an_overlap_is_kept_apart)
     MERGE("b.ctrace", "a.ctrace", "-o", "all.ctrace");
     ct_assert_text(ct_list_file_events("all.ctrace"),
                    "0 1/1 begin long\n5 1/1 instant mark\n1000000 1/1 end long cut\n"
-                   "2000000 1/1 begin long cut\n3000000 1/1 end long cut\n");
+                   "2000000 1/1 begin long cut\n3000000 1/1 end long cut\n"
+                   "1000000 1/2147483647 cactus_trace.gap 1 4 1000000 0\n");
     ct_assert_command(0, "overlap", "merge", "whole", "a.ctrace", "-fo", "all.ctrace");
     ct_assert_contains(ct_list_file_events("all.ctrace"), "5 1/1 instant mark\n");
     ct_assert_contains(ct_list_file_events("all.ctrace"), "5 10000001/1 instant mark\n");

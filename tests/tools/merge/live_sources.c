@@ -37,7 +37,7 @@ static void start(struct ct_sink *peer, uint64_t key, int32_t pid, uint64_t ms)
 
 static struct ct_sink *add_peer(int32_t pid)
 {
-    struct ct_sink *peer = ct_merger_add_live(merger);
+    struct ct_sink *peer = ct_merger_add_live(merger, 0);
 
     start(peer, (uint64_t)pid, pid, 0);
     return peer;
@@ -107,7 +107,7 @@ Test(live_merge, processes_crash_pause_and_return, .init = set_up)
     cr_assert_eq(ct_sink_stop(pausing, 3 * CT_MS, &error), 0);
     cr_assert_eq(advance(0, CT_TRACK_END), 2);
 
-    struct ct_sink *restarted = ct_merger_add_live(merger);
+    struct ct_sink *restarted = ct_merger_add_live(merger, 0);
 
     start(restarted, 77, 1, 4);
     send(restarted, CT_FLOW_BEGIN, 5);
@@ -123,7 +123,7 @@ Test(live_merge, processes_crash_pause_and_return, .init = set_up)
 Test(live_merge, any_interleaving_gives_the_same_events, .init = set_up)
 {
     const struct ct_recorded_window *window = ct_generate_stream(1, 5000);
-    struct ct_sink *peer = ct_merger_add_live(merger);
+    struct ct_sink *peer = ct_merger_add_live(merger, 0);
     struct ct_sink *other = add_peer(1);
     struct ct_prng random = {1};
 

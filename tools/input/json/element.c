@@ -35,6 +35,8 @@ static const struct ct_json_value member_keys[IGNORED] = {
     [CT_MEMBER_FLOW_IN] = {KEY("flow_in")},
     [CT_MEMBER_FLOW_OUT] = {KEY("flow_out")},
     [CT_MEMBER_CUT] = {KEY("cut")},
+    [CT_MEMBER_BEGIN_MOVED] = {KEY("begin_moved_ns")},
+    [CT_MEMBER_END_MOVED] = {KEY("end_moved_ns")},
     [ARGS] = {KEY("args")},
     [ID2] = {KEY("id2")},
 };
@@ -52,7 +54,7 @@ struct element_reader {
     ct_json_visitor *visit;
     void *context;
     size_t event_depth; /* of the elements; 0 outside their array */
-    bool at_events_key, found_events;
+    bool at_events_key, found_events, in_element;
     int member;                   /* whose value is being read */
     int id2_member;               /* the same inside "id2" */
     uint64_t count;               /* of complete elements */
@@ -151,6 +153,7 @@ static int begin_element(struct element_reader *self, const struct ct_json_value
     self->element.arg_count = 0;
     self->text_used = 0;
     self->member = NO_KEY_YET;
+    self->in_element = true;
     return 0;
 }
 
@@ -227,6 +230,7 @@ static int on_end(void *context, size_t depth, struct ct_error *error)
     if (self->event_depth == 0 || depth != self->event_depth)
         return 0;
     self->count++;
+    self->in_element = false;
 
     /* Some writers end the array with {}, to avoid a trailing comma. */
     int code = self->member == NO_KEY_YET ? 0 : self->visit(&self->element, self->context, error);
@@ -246,7 +250,7 @@ static void warn(const struct element_reader *self, const char *name, bool cut)
 }
 
 int ct_json_read_elements(struct ct_input_file *file, ct_json_visitor *visit, void *context,
-                          bool *cut, struct ct_error *error)
+                          enum ct_json_ending *ending, struct ct_error *error)
 {
     struct element_reader *self = ct_xalloc(sizeof *self);
     struct ct_json_listener listener = {on_value, on_key, on_end, self};
@@ -255,12 +259,15 @@ int ct_json_read_elements(struct ct_input_file *file, ct_json_visitor *visit, vo
     self->context = context;
     self->id2_member = CT_MEMBER_ID;
 
-    int code = ct_json_tokenize(file, listener, cut, error);
+    bool cut = false;
+    int code = ct_json_tokenize(file, listener, &cut, error);
+    const bool lacks_events = self->in_element || self->event_depth > 1 || file->is_cut;
 
+    *ending = !cut ? CT_JSON_CLOSED : lacks_events ? CT_JSON_CUT : CT_JSON_LEFT_OPEN;
     if (code == 0 && !self->found_events)
         code = CT_FAIL(error, EBADMSG, "%s ends before any \"traceEvents\"", file->name);
     if (code == 0)
-        warn(self, file->name, *cut);
+        warn(self, file->name, cut);
     ct_free(self);
     return code;
 }

@@ -23,6 +23,8 @@ enum ct_json_member {
     CT_MEMBER_FLOW_IN,
     CT_MEMBER_FLOW_OUT,
     CT_MEMBER_CUT,
+    CT_MEMBER_BEGIN_MOVED,
+    CT_MEMBER_END_MOVED,
     CT_MEMBER_COUNT
 };
 
@@ -40,9 +42,15 @@ struct ct_json_element {
 
 typedef int ct_json_visitor(struct ct_json_element *element, void *context, struct ct_error *error);
 
-/* `visit` may change the element. Warns of a `cut` end, and of text that was too long to keep. */
+enum ct_json_ending {
+    CT_JSON_CLOSED,
+    CT_JSON_LEFT_OPEN, /* an array that lacks only its bracket, which the format allows */
+    CT_JSON_CUT,
+};
+
+/* `visit` may change the element. Warns of an early end, and of text that was too long to keep. */
 int ct_json_read_elements(struct ct_input_file *file, ct_json_visitor *visit, void *context,
-                          bool *cut, struct ct_error *error);
+                          enum ct_json_ending *ending, struct ct_error *error);
 
 /* The first argument of that name, or NULL. */
 struct ct_json_arg *ct_json_find_arg(struct ct_json_element *element, const char *key);

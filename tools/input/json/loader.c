@@ -82,6 +82,7 @@ static void add_flow_marker(struct ct_json_builder *builder, enum ct_kind kind, 
     builder->record = (struct ct_json_record){.time = builder->record.time,
                                               .thread = builder->record.thread,
                                               .type = CT_JSON_FLOW,
+                                              .depth = kind == CT_FLOW_END, /* after its steps */
                                               .kind = (uint8_t)kind,
                                               .value = id};
     ct_json_set_site(builder, member(builder, CT_MEMBER_NAME)->text);
@@ -112,12 +113,42 @@ static void add_span(struct ct_json_builder *builder, enum ct_json_record_type t
     add_bound_flow(builder);
 }
 
+/* For a "B" or an "E". */
+static void add_edge(struct ct_json_builder *builder, bool is_begin)
+{
+    struct ct_edge_order *order = &builder->trace->table.threads[builder->record.thread].edges;
+    const struct ct_json_value *name = member(builder, CT_MEMBER_NAME);
+    const struct ct_edge edge = {builder->record.time, ct_json_name_hash(name->text, name->length)};
+
+    builder->record.place = order->count;
+    builder->record.value = is_begin ? 0 : edge.name;
+    ct_edge_order_add(order, edge, is_begin);
+    add_span(builder, is_begin ? CT_JSON_BEGIN : CT_JSON_END);
+}
+
+/* How much later our own output has put an edge of the span, for readers that parse doubles. */
+static int64_t moved_by(const struct ct_json_builder *builder, enum ct_json_member edge)
+{
+    int64_t ns;
+
+    return member(builder, edge)->type && ct_json_integer(member(builder, edge), &ns) && ns > 0 &&
+                   ns <= builder->record.time
+               ? ns
+               : 0;
+}
+
 static int add_complete_span(struct ct_json_builder *builder, struct ct_error *error)
 {
     const struct ct_json_value *given = member(builder, CT_MEMBER_DURATION);
     int64_t duration = -1;
     int code = given->type ? read_time(given, "dur", &duration, error) : 0;
 
+    if (code == 0 && duration >= 0) {
+        const int64_t begin_moved = moved_by(builder, CT_MEMBER_BEGIN_MOVED);
+
+        duration = CT_MAX(duration + begin_moved - moved_by(builder, CT_MEMBER_END_MOVED), 0);
+        builder->record.time -= begin_moved;
+    }
     builder->record.extent = duration < 0 ? UINT64_MAX : (uint64_t)duration + 1;
     if (code == 0 && builder->record.time + duration >= CT_JSON_TIME_MAX)
         code = CT_FAIL(error, EBADMSG, "it ends more than 146 years after time 0");
@@ -212,7 +243,7 @@ static int add_by_phase(struct loader *loader, char phase, struct ct_error *erro
     if (phase == 'X')
         return add_complete_span(builder, error);
     if (phase == 'B' || phase == 'E')
-        add_span(builder, phase == 'B' ? CT_JSON_BEGIN : CT_JSON_END);
+        add_edge(builder, phase == 'B');
     else if (phase == 'C')
         add_counters(loader);
     else if (!strchr(RANGE_PHASES FLOW_PHASES, phase))
@@ -264,6 +295,10 @@ static void warn(const struct loader *loader, const struct ct_json_trace *trace)
     if (loader->skipped)
         ct_cli_warn("%s: events left out, of phases that are not read (%s): %" PRIu64, trace->name,
                     loader->skipped_phases, loader->skipped);
+    if (trace->ambiguous_ends)
+        ct_cli_warn("%s: ends that are ambiguous, since they may close a span that begins at the "
+                    "same time or the one before it: %" PRIu64,
+                    trace->name, trace->ambiguous_ends);
     if (loader->counters_without_number)
         ct_cli_warn("%s: counter events left out, for want of a number: %" PRIu64, trace->name,
                     loader->counters_without_number);
@@ -275,18 +310,36 @@ static void warn(const struct loader *loader, const struct ct_json_trace *trace)
                     trace->shift);
 }
 
-/* Other tools may leave out the closing bracket, but our own files lack it only after a death. */
-static void add_crash(struct ct_json_builder *builder)
+/*
+ * Other tools may leave out the closing bracket, but our own files lack it only after a death. So
+ * those get a CT_CRASH, and another tool's gets a CT_GAP only if it was cut.
+ */
+static int mark_missing_end(struct ct_json_builder *builder, enum ct_json_ending ending,
+                            struct ct_error *error)
 {
-    const struct ct_json_trace *trace = builder->trace;
+    static const struct ct_gap gap = {.cause = CT_GAP_NO_END};
+    struct ct_json_trace *trace = builder->trace;
+    const bool is_ours = trace->table.has_start;
 
-    if (!trace->table.has_start || trace->table.thread_count == 0)
-        return;
-    builder->record = (struct ct_json_record){.time = CT_MAX(trace->last_time, trace->table.start),
-                                              .type = CT_JSON_POINT,
-                                              .kind = CT_CRASH};
-    ct_json_set_text(builder, CT_CAUSE_NO_END, strlen(CT_CAUSE_NO_END));
+    if (ending == CT_JSON_CLOSED || (ending == CT_JSON_LEFT_OPEN && !is_ours))
+        return 0;
+
+    const int thread = ct_thread_table_first_thread(&trace->table, error);
+
+    if (thread < 0)
+        return thread;
+    builder->record = (struct ct_json_record){
+        .time = is_ours || !trace->record_count ? CT_MAX(trace->last_time, trace->table.start)
+                                                : trace->last_time,
+        .type = CT_JSON_POINT,
+        .kind = is_ours ? CT_CRASH : CT_GAP,
+    };
+    if (is_ours)
+        ct_json_set_text(builder, CT_CAUSE_NO_END, strlen(CT_CAUSE_NO_END));
+    else
+        ct_json_set_text(builder, &gap, sizeof gap);
     ct_json_submit(builder, false);
+    return 0;
 }
 
 static int finish(struct ct_json_trace *trace, struct ct_error *error)
@@ -296,6 +349,8 @@ static int finish(struct ct_json_trace *trace, struct ct_error *error)
     if (trace->first_time == INT64_MAX)
         trace->first_time = 0;
     trace->last_time = CT_MAX(trace->last_time, trace->first_time);
+    if (trace->table.has_stop)
+        trace->last_time = CT_MAX(trace->last_time, trace->table.stop);
     trace->shift = trace->first_time < 0 ? (uint64_t)-trace->first_time : 0;
 
     ct_thread_table_finish(&trace->table, trace->digest);
@@ -317,17 +372,20 @@ int ct_json_input_open(struct ct_input **result, struct ct_input_file *file, str
     trace->first_time = INT64_MAX;
     trace->last_time = INT64_MIN;
 
-    bool cut = false;
-    int code = ct_json_read_elements(file, load_element, &loader, &cut, error);
+    enum ct_json_ending ending;
+    int code = ct_json_read_elements(file, load_element, &loader, &ending, error);
 
-    if (code == 0 && cut)
-        add_crash(&loader.builder);
+    if (code == 0)
+        code = mark_missing_end(&loader.builder, ending, error);
     ct_buffer_free(&loader.builder.packed);
     if (code || (code = finish(trace, error)))
         return code;
     warn(&loader, trace);
     input->origin = input->window.time = ct_json_trace_time(trace, trace->first_time);
     input->end = ct_json_trace_time(trace, trace->last_time);
+    input->end_is_estimate = !trace->table.has_stop;
+    input->first_piece = trace->table.first_piece;
+    input->last_piece = trace->table.last_piece;
     if (trace->table.process_count)
         input->window.process = trace->table.processes[0].info;
     return 0;

@@ -7,6 +7,7 @@
 struct ct_json_open_range {
     uint32_t process, lane, name_site;
     uint32_t outer; /* the track of the enclosing range with the same id, or CT_NO_TRACK */
+    int64_t time;
 };
 
 /* The table hashes only its first key, so that one mixes the id with the scope. */
@@ -35,28 +36,47 @@ bool ct_json_ranges_begin(struct ct_json_ranges *ranges, uint32_t process,
         return false;
     *innermost = begin->track = set->tracks[lane];
     CT_XRESERVE(ranges->open, ranges->track_count, begin->track + 1);
-    ranges->open[begin->track] =
-        (struct ct_json_open_range){process, lane, ct_site(record->site)->name_site, outer};
+    ranges->open[begin->track] = (struct ct_json_open_range){
+        process, lane, ct_site(record->site)->name_site, outer, record->time};
     return true;
 }
 
-/* Of the open ranges with the id, this ends the innermost with the same name, or else of all. */
+bool ct_json_ranges_are_open(const struct ct_json_ranges *ranges,
+                             const struct ct_json_record *record)
+{
+    return ct_hash_table_find(&ranges->innermost, key_of(record), record->value) != NULL;
+}
+
+/*
+ * Of the open ranges with the id, the innermost with the same name, or else of all. One that began
+ * at this very time is passed over for an earlier one, since that is an id being used again.
+ */
+static uint32_t *find_ended(const struct ct_json_ranges *ranges, uint32_t *innermost,
+                            const struct ct_json_record *record)
+{
+    const uint32_t name_site = ct_site(record->site)->name_site;
+    uint32_t *link = innermost, *just_begun = NULL;
+
+    for (int tries = 0; tries < NAME_SEARCH_MAX && *link != CT_NO_TRACK; tries++) {
+        struct ct_json_open_range *range = &ranges->open[*link];
+
+        if (range->name_site == name_site && range->time < record->time)
+            return link;
+        if (range->name_site == name_site && !just_begun)
+            just_begun = link;
+        link = &range->outer;
+    }
+    return just_begun ? just_begun : innermost;
+}
+
 uint32_t ct_json_ranges_end(struct ct_json_ranges *ranges, const struct ct_json_record *record)
 {
-    uint32_t name_site = ct_site(record->site)->name_site;
     uint32_t *innermost = ct_hash_table_find(&ranges->innermost, key_of(record), record->value);
-    uint32_t *link = innermost;
 
     if (!innermost)
         return CT_NO_TRACK;
-    for (int tries = 1; ranges->open[*link].name_site != name_site; tries++) {
-        link = &ranges->open[*link].outer;
-        if (*link == CT_NO_TRACK || tries == NAME_SEARCH_MAX) {
-            link = innermost;
-            break;
-        }
-    }
 
+    uint32_t *link = find_ended(ranges, innermost, record);
     uint32_t track = *link;
     const struct ct_json_open_range *range = &ranges->open[track];
 

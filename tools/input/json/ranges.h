@@ -21,6 +21,10 @@ bool ct_json_ranges_begin(struct ct_json_ranges *ranges, uint32_t process,
                           const struct ct_json_record *record, struct ct_stream_builder *stream,
                           struct ct_event *begin);
 
+/* Whether any range is open that has the record's id. */
+bool ct_json_ranges_are_open(const struct ct_json_ranges *ranges,
+                             const struct ct_json_record *record);
+
 /* Frees the lane of the range that `record` ends. Returns its track, or CT_NO_TRACK if none. */
 uint32_t ct_json_ranges_end(struct ct_json_ranges *ranges, const struct ct_json_record *record);
 

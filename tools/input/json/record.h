@@ -25,14 +25,16 @@ enum ct_json_record_cut {
 struct ct_json_record {
     int64_t time;
     uint64_t extent; /* a span's duration plus 1, UINT64_MAX if it is unfinished, else 0 */
-    uint64_t value;
-    uint32_t size; /* with all that follows, a multiple of 8 */
+    uint64_t value;  /* of an "E": ct_json_name_hash() of its name */
+    uint32_t size;   /* with all that follows, a multiple of 8 */
     uint32_t site;
     uint32_t thread; /* its number in thread_table.h */
+    uint32_t place;  /* of a "B" or "E": how many of them its thread has earlier in the file */
     uint16_t length; /* of the text */
-    uint16_t depth;  /* of a span made by span_pairing.c: how many "B" enclose it */
-    uint8_t type;    /* enum ct_json_record_type */
-    uint8_t kind;    /* here and in `flags`, `site` and `value`: as in struct ct_event */
+    /* Orders records of one time and extent: for a paired span, how many "B" enclose it. */
+    uint16_t depth;
+    uint8_t type; /* enum ct_json_record_type */
+    uint8_t kind; /* here and in `flags`, `site` and `value`: as in struct ct_event */
     uint8_t flags;
     uint8_t cut; /* enum ct_json_record_cut */
 };

@@ -161,6 +161,14 @@ static bool is_true(struct ct_json_builder *builder, const char *key)
            CT_JSON_IS(arg_value(builder, key), "true");
 }
 
+static uint64_t index_of_choice(const char *const *choices, const char *text)
+{
+    for (uint64_t index = 0; choices[index]; index++)
+        if (strcmp(choices[index], text) == 0)
+            return index;
+    return 0;
+}
+
 /* Stores a number in its word of the payload. False if the field is missing or of another type. */
 static bool read_field(struct ct_json_builder *builder, const struct ct_field *field,
                        uint64_t *words)
@@ -172,6 +180,10 @@ static bool read_field(struct ct_json_builder *builder, const struct ct_field *f
         return given->type || !field->only_if;
     if (field->type == CT_TYPE_TRUE)
         return is_true(builder, field->name);
+    if (field->type == CT_TYPE_CHOICE) {
+        words[field->word] = index_of_choice(field->choices, given->text);
+        return true;
+    }
     if (!ct_json_number(given, &number))
         return false;
     if (field->type == CT_TYPE_REAL)

@@ -8,6 +8,7 @@
 #include "cli/progress.h"
 #include "cli/status.h"
 #include "input/event_buffer.h"
+#include "input/json/held_records.h"
 #include "input/json/ranges.h"
 #include "stream/flow_matcher.h"
 #include "stream/kinds.h"
@@ -43,6 +44,7 @@ struct replay {
     struct ct_min_heap ends; /* of complete spans; the tie holds the thread and the lane */
     struct ct_json_ranges ranges;
     struct ct_flow_matcher flows; /* with a flow's scope in place of its process */
+    struct ct_held_records held;
     uint64_t records_done, progress_time;
     uint64_t work_done;                        /* as reported to the progress line */
     uint64_t stray_ends, unended, overlapping; /* counts for the warnings */
@@ -309,13 +311,18 @@ static void end_range(struct replay *replay, const struct ct_json_record *record
     ct_stream_builder_put(&replay->stream, &end);
 }
 
-/* Our ids have no scope, so a flow gets an alias if one of another scope is using its id. */
+/* Our ids have no scope, so a flow gets this one if a flow of another scope is using its id. */
+static uint64_t alias_of(const struct ct_json_record *record)
+{
+    return ct_hash(record->value ^ ct_json_record_scope(record));
+}
+
 static void put_flow_marker(struct replay *replay, const struct ct_json_record *record,
                             struct ct_event *event)
 {
     const struct ct_site *site = ct_site(record->site);
     uint64_t scope = ct_json_record_scope(record);
-    uint64_t alias = ct_hash(record->value ^ scope);
+    uint64_t alias = alias_of(record);
     const struct ct_flow *same_id = ct_flow_matcher_find(&replay->flows, record->value, scope);
     bool aliased = (same_id && ct_flow_process(same_id) != scope) ||
                    ct_flow_matcher_oldest(&replay->flows, alias);
@@ -331,7 +338,24 @@ static void put_flow_marker(struct replay *replay, const struct ct_json_record *
     ct_stream_builder_put(&replay->stream, event);
 }
 
-static void put_record(struct replay *replay, const struct ct_json_record *record)
+/* Whether a record of the same time may have to come first. */
+static bool is_early(const struct replay *replay, const struct ct_json_record *record)
+{
+    if (record->type == CT_JSON_RANGE_END)
+        return !ct_json_ranges_are_open(&replay->ranges, record);
+    if (record->type != CT_JSON_FLOW)
+        return false;
+
+    const uint64_t scope = ct_json_record_scope(record);
+    const struct ct_flow *flow = ct_flow_matcher_find(&replay->flows, record->value, scope);
+    const bool is_in_flight = (flow && ct_flow_process(flow) == scope) ||
+                              ct_flow_matcher_oldest(&replay->flows, alias_of(record));
+
+    /* A begin waits for the end of the flow that had its id. */
+    return is_in_flight == (record->kind == CT_FLOW_BEGIN);
+}
+
+static void put_by_type(void *context, const struct ct_json_record *record)
 {
     static void (*const by_type[])(struct replay *, const struct ct_json_record *,
                                    struct ct_event *) = {
@@ -340,9 +364,20 @@ static void put_record(struct replay *replay, const struct ct_json_record *recor
         [CT_JSON_POINT] = put_point,         [CT_JSON_FLOW] = put_flow_marker,
         [CT_JSON_RANGE_BEGIN] = begin_range, [CT_JSON_RANGE_END] = end_range,
     };
+    struct replay *replay = context;
+    struct ct_event event = event_of(replay, record);
+
+    by_type[record->type](replay, record, &event);
+    replay->threads[record->thread].records_done++;
+    end_track_if_done(replay, record->thread, ct_json_trace_time(replay->trace, record->time));
+}
+
+static void put_record(struct replay *replay, const struct ct_json_record *record)
+{
     struct replay_thread *thread = &replay->threads[record->thread];
     uint64_t time = ct_json_trace_time(replay->trace, record->time);
 
+    ct_held_records_release(&replay->held, record->time, put_by_type, replay);
     /* Spans that end at this very time end first, except that an overrun belongs inside them. */
     end_spans_before(replay, time + (record->kind != CT_OVERRUN));
     if (++replay->records_done % PROGRESS_RECORDS == 0 ||
@@ -353,13 +388,9 @@ static void put_record(struct replay *replay, const struct ct_json_record *recor
 
     if (!thread->declared)
         declare(replay, record->thread, time);
-    if (replay->out_of_tracks)
-        return;
-
-    struct ct_event event = event_of(replay, record);
-    by_type[record->type](replay, record, &event);
-    thread->records_done++;
-    end_track_if_done(replay, record->thread, time);
+    if (!replay->out_of_tracks &&
+        !(is_early(replay, record) && ct_held_records_add(&replay->held, record)))
+        put_by_type(replay, record);
 }
 
 /* After the last record: ends the complete spans, and cuts what is still open. */
@@ -368,6 +399,7 @@ static void finish(struct replay *replay)
     struct ct_json_trace *trace = replay->trace;
     const struct ct_stream_state *state = &replay->stream.state;
 
+    ct_held_records_release(&replay->held, INT64_MAX, put_by_type, replay);
     end_spans_before(replay, CT_NEVER);
     for (uint32_t track = 0; track < state->count; track++) {
         replay->unended += state->tracks[track].depth;
@@ -449,6 +481,7 @@ static int json_rewind(struct ct_input *input, struct ct_error *error)
     ct_free(replay->threads);
     ct_min_heap_free(&replay->ends);
     ct_json_ranges_free(&replay->ranges);
+    ct_held_records_free(&replay->held);
     ct_flow_matcher_free(&replay->flows);
     ct_event_buffer_free(&replay->buffer);
     ct_stream_builder_free(&replay->stream);

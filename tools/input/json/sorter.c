@@ -1,5 +1,6 @@
 #include "input/json/sorter.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "cli/xalloc.h"
@@ -10,6 +11,13 @@
 size_t ct_json_sorter_memory = 64 * CT_MIB;
 
 static size_t finished_memory; /* held by all finished sorters together */
+
+/* All sorters share one temporary file, since a merge may have more inputs than can be open. */
+static struct {
+    FILE *file; /* open while any sorter has a run */
+    uint64_t size;
+    size_t run_count;
+} runs_file;
 
 struct ct_sort_key {
     int64_t time;
@@ -72,23 +80,24 @@ static const struct ct_json_record *record_at(const struct ct_buffer *buffer, si
 /* Sorts the records in memory, and moves them to the temporary file as a new run. */
 static void spill(struct ct_json_sorter *sorter)
 {
-    uint64_t start = sorter->file_size;
+    uint64_t start = runs_file.size;
 
-    if (!sorter->file && !(sorter->file = ct_temp_file_open())) {
+    if (!runs_file.file && !(runs_file.file = ct_temp_file_open())) {
         sorter->failure = ct_temp_file_fail("create", &sorter->error);
         return;
     }
     sort_data(sorter);
-    for (size_t i = 0; i < sorter->count && !ferror_unlocked(sorter->file); i++) {
+    for (size_t i = 0; i < sorter->count && !ferror_unlocked(runs_file.file); i++) {
         const struct ct_json_record *record = record_at(&sorter->data, sorter->keys[i].offset);
 
-        sorter->file_size += fwrite_unlocked(record, 1, record->size, sorter->file);
+        runs_file.size += fwrite_unlocked(record, 1, record->size, runs_file.file);
     }
-    if (ferror(sorter->file) || fflush(sorter->file) != 0)
+    if (ferror(runs_file.file) || fflush(runs_file.file) != 0)
         sorter->failure = ct_temp_file_fail("write", &sorter->error);
     CT_XRESERVE(sorter->runs, sorter->run_capacity, sorter->run_count + 1);
     sorter->runs[sorter->run_count++] =
-        (struct ct_sorted_run){start, sorter->file_size, .next = start};
+        (struct ct_sorted_run){start, runs_file.size, .next = start};
+    runs_file.run_count++;
     sorter->data.length = sorter->count = 0;
 }
 
@@ -145,7 +154,7 @@ static bool load(struct ct_json_sorter *sorter, struct ct_sorted_run *run, size_
     run->used = 0;
     char *room = ct_allocated(ct_buffer_room(buffer, wanted));
     errno = EIO; /* for a short read */
-    if (pread(fileno(sorter->file), room, wanted, (off_t)run->next) != (ssize_t)wanted)
+    if (pread(fileno(runs_file.file), room, wanted, (off_t)run->next) != (ssize_t)wanted)
         sorter->failure = ct_temp_file_fail("read", &sorter->error);
     buffer->length += wanted;
     run->next += wanted;
@@ -225,12 +234,25 @@ void ct_json_sorter_rewind(struct ct_json_sorter *sorter)
     ct_min_heap_free(&sorter->by_extent);
 }
 
+static void release_runs(const struct ct_json_sorter *sorter)
+{
+    for (size_t i = 0; i < sorter->run_count; i++)
+        fallocate(fileno(runs_file.file), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                  (off_t)sorter->runs[i].start,
+                  (off_t)(sorter->runs[i].end - sorter->runs[i].start));
+    runs_file.run_count -= sorter->run_count;
+    if (runs_file.file && runs_file.run_count == 0) {
+        fclose(runs_file.file);
+        runs_file.file = NULL;
+        runs_file.size = 0;
+    }
+}
+
 void ct_json_sorter_free(struct ct_json_sorter *sorter)
 {
     ct_json_sorter_rewind(sorter);
     finished_memory -= sorter->held;
-    if (sorter->file)
-        fclose(sorter->file);
+    release_runs(sorter);
     ct_buffer_free(&sorter->data);
     ct_free(sorter->keys);
     ct_free(sorter->runs);

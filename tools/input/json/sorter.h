@@ -24,8 +24,6 @@ struct ct_json_sorter {
     size_t count, capacity;
     size_t held;  /* its share of the memory for finished sorters */
     size_t given; /* calls of ct_json_sorter_next() since the last rewind */
-    FILE *file;   /* open once there is a run */
-    uint64_t file_size;
     struct ct_sorted_run *runs;
     size_t run_count, run_capacity;
     /*

@@ -1,6 +1,11 @@
 /*
- * On threads that mix "X" events with "B" and "E", turns each pair of the latter into one complete
- * span. Of two spans that start together the longer is the outer, so both durations must be known.
+ * Turns each pair of "B" and "E" into one complete span, on the threads where nesting them as they
+ * come could go wrong: see edge_order.h. That includes threads that also have "X" events, since of
+ * two spans that start together the longer is the outer, and so both durations must be known.
+ *
+ * An end closes the latest open span of its name, or of any name if it has none. Among spans that
+ * began together, it takes the one that is closest before it in the file. It is ambiguous if it may
+ * close either a span that begins at that very time or an earlier one; those are counted.
  */
 #pragma once
 

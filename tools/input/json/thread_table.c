@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/xalloc.h"
+#include "formats/chrome/chrome.h"
 #include "stream/process.h"
 
 /* A pid or tid as the file has it. Unless it is a number below 2^31, `key` is a hash of it. */
@@ -24,6 +25,8 @@ static struct label label_of(const struct ct_json_value *value)
 
 void ct_thread_table_free(struct ct_thread_table *table)
 {
+    for (size_t i = 0; i < table->thread_count; i++)
+        ct_edge_order_free(&table->threads[i].edges);
     ct_free(table->processes);
     ct_free(table->threads);
     ct_hash_table_free(&table->process_numbers);
@@ -64,11 +67,9 @@ static bool is_lane_tid(int32_t tid)
     return tid >= CT_LANE_TID && tid < 2 * CT_LANE_TID;
 }
 
-int ct_thread_table_find_thread(struct ct_thread_table *table,
-                                const struct ct_json_element *element, struct ct_error *error)
+static int find_thread(struct ct_thread_table *table, const struct ct_json_value *pid,
+                       const struct ct_json_value *tid, struct ct_error *error)
 {
-    const struct ct_json_value *pid = &element->members[CT_MEMBER_PID];
-    const struct ct_json_value *tid = &element->members[CT_MEMBER_TID];
     int process = find_process(table, pid, error);
 
     if (process < 0)
@@ -98,12 +99,59 @@ int ct_thread_table_find_thread(struct ct_thread_table *table,
     return (int)(*number = (uint32_t)table->thread_count++);
 }
 
+int ct_thread_table_find_thread(struct ct_thread_table *table,
+                                const struct ct_json_element *element, struct ct_error *error)
+{
+    return find_thread(table, &element->members[CT_MEMBER_PID], &element->members[CT_MEMBER_TID],
+                       error);
+}
+
+int ct_thread_table_first_thread(struct ct_thread_table *table, struct ct_error *error)
+{
+    char text[16];
+    const int length =
+        snprintf(text, sizeof text, "%d", table->process_count ? table->processes[0].info.pid : 0);
+    const struct ct_json_value pid = {text, (size_t)length, CT_JSON_NUMBER};
+
+    return table->thread_count ? 0 : find_thread(table, &pid, &pid, error);
+}
+
+static bool read_ns(struct ct_json_element *element, const char *key, int64_t *ns)
+{
+    return ct_json_integer(ct_json_arg_value(element, key), ns) && *ns >= 0 &&
+           *ns < CT_JSON_TIME_MAX;
+}
+
+static void read_start(struct ct_thread_table *table, struct ct_json_element *element)
+{
+    int64_t start, piece = 0;
+
+    if (!read_ns(element, "start_ns", &start))
+        return;
+    ct_json_integer(ct_json_arg_value(element, "piece"), &piece);
+    table->last_piece = (uint64_t)piece;
+    if (!table->has_start || start < table->start) {
+        table->has_start = true;
+        table->start = start;
+        table->first_piece = (uint64_t)piece;
+    }
+}
+
+static void read_stop(struct ct_thread_table *table, struct ct_json_element *element)
+{
+    int64_t stop;
+
+    if (read_ns(element, "stop_ns", &stop)) {
+        table->has_stop = true;
+        table->stop = CT_MAX(table->stop, stop);
+    }
+}
+
 /* Our own files add what a merge needs: the process's key, its host and its clock. */
 static void read_process_details(struct ct_thread_table *table, struct ct_process *process,
                                  struct ct_json_element *element)
 {
     const struct ct_json_value *boot_id = ct_json_arg_value(element, "boot_id");
-    int64_t start;
 
     if (!ct_json_hex(ct_json_arg_value(element, "key"), &process->key))
         return;
@@ -111,11 +159,7 @@ static void read_process_details(struct ct_thread_table *table, struct ct_proces
     if (ct_json_integer(ct_json_arg_value(element, "wall_offset_ns"), &process->wall_offset) &&
         boot_id->length == 32 && strspn(boot_id->text, "0123456789abcdef") == 32)
         ct_boot_id_parse(process->boot_id, boot_id->text);
-    if (ct_json_integer(ct_json_arg_value(element, "start_ns"), &start) && start >= 0 &&
-        start < CT_JSON_TIME_MAX && (!table->has_start || start < table->start)) {
-        table->has_start = true;
-        table->start = start;
-    }
+    read_start(table, element);
 }
 
 int ct_thread_table_read_metadata(struct ct_thread_table *table, struct ct_json_element *element,
@@ -140,6 +184,8 @@ int ct_thread_table_read_metadata(struct ct_thread_table *table, struct ct_json_
         ct_text_set(thread->name, sizeof thread->name, name);
         if (thread->tid >= CT_LANE_TID && lane->type)
             thread->kind = CT_JSON_IS(lane, "sched") ? CT_SCHED_LANE : CT_FIBER_LANE;
+    } else if (CT_JSON_IS(what, CT_CHROME_STOP)) {
+        read_stop(table, element);
     }
     return CT_MIN(number, 0);
 }
@@ -171,6 +217,7 @@ void ct_thread_table_finish(struct ct_thread_table *table, uint64_t seed)
     for (size_t i = 0; i < table->thread_count; i++) {
         struct ct_json_thread *thread = &table->threads[i];
 
+        ct_edge_order_free(&thread->edges);
         if (thread->needs_tid)
             thread->tid = synthetic_id(&tids, &last);
         if (thread->kind == CT_RANGE_LANE && !*thread->name)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/hash_table.h"
+#include "input/json/edge_order.h"
 #include "input/json/element.h"
 
 #define CT_THREAD_TABLE_MAX 1000000 /* threads, and also processes */
@@ -22,6 +23,7 @@ struct ct_json_thread {
     bool needs_tid;
     bool has_complete_spans, has_begins; /* "X", and "B" */
     uint64_t records;
+    struct ct_edge_order edges;
     char name[sizeof((struct ct_track){0}.name)];
 };
 
@@ -34,6 +36,9 @@ struct ct_thread_table {
     int32_t lanes_used; /* the file's lanes have tids below CT_LANE_TID plus this */
     bool has_start;     /* our own files say when their window began */
     int64_t start;
+    bool has_stop; /* and when it stopped, if they are complete */
+    int64_t stop;
+    uint64_t first_piece, last_piece; /* see piece.h */
 };
 
 void ct_thread_table_free(struct ct_thread_table *table);
@@ -41,6 +46,9 @@ void ct_thread_table_free(struct ct_thread_table *table);
 /* The number of the element's thread, which is added if it is new; or a negative errno. */
 int ct_thread_table_find_thread(struct ct_thread_table *table,
                                 const struct ct_json_element *element, struct ct_error *error);
+
+/* Returns 0, the number of the first thread, which is added if there is none; or fails. */
+int ct_thread_table_first_thread(struct ct_thread_table *table, struct ct_error *error);
 
 /* For an element of phase "M". */
 int ct_thread_table_read_metadata(struct ct_thread_table *table, struct ct_json_element *element,

@@ -12,6 +12,7 @@ struct ct_json_trace {
     int64_t first_time, last_time; /* of all events, the ends of spans included */
     uint64_t shift;                /* added to every time, so that none is negative */
     uint64_t digest;               /* a hash of the records, from which process keys are made */
+    uint64_t ambiguous_ends;       /* see span_pairing.h */
     bool has_markers; /* it has our own flow instants, which its arrows named "flow" only repeat */
     bool replayed;    /* to its end, at least once */
 };

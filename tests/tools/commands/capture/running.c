@@ -98,6 +98,7 @@ Test(running, a_crash_keeps_what_was_sent_and_harms_no_other)
     interrupt(capture);
     ct_assert_text(ct_perfetto_query("all.pftrace", CT_LIST(SPANS_BY_PROCESS))[0],
                    "crashing|11\nother|20\n");
+    ct_assert_contains(capture->err, "more are missing, and the trace says so");
 }
 
 Test(running, a_frozen_process_does_not_keep_ctrl_c_from_completing_the_file)
@@ -113,6 +114,8 @@ Test(running, a_frozen_process_does_not_keep_ctrl_c_from_completing_the_file)
     ct_assert_contains(capture->err, "does not answer");
     ct_test_json_file("all.json");
     ct_assert_text(query_trace("all.json", "select count(*) from span"), "21\n");
+    ct_assert_text(query_trace("all.json", "select cause, pid from gap"),
+                   ct_test_format("no_end,%d\n", frozen->pid));
 }
 
 Test(running, a_killed_capture_harms_neither_the_process_nor_its_own_file)
@@ -199,6 +202,8 @@ Test(running, max_size_ends_a_complete_file_just_below_it)
         cr_assert(size > 190 * 1024 && size <= 200 * 1024, "%s: %zu", *file, size);
     }
     ct_test_json_file("a.json");
+    ct_assert_text(query_trace("a.json", "select cause from gap"), "size_limit\n");
+    ct_assert_text(query_trace("a.ctrace", "select cause from gap"), "size_limit\n");
     ct_assert_text(ct_perfetto_query("a.pftrace", CT_LIST(SPANS_BY_PROCESS))[0], "arm|1\n");
 }
 

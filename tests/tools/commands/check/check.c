@@ -206,3 +206,31 @@ Test(check, rules_come_from_a_file_and_results_go_to_json)
     ct_test_write("empty", "# none\n", 7);
     ct_assert_contains(check(2, "t.ctrace", "--rules=empty"), "no rule given");
 }
+
+Test(check, a_rules_file_may_have_comments_after_rules_and_any_line_ends)
+{
+    CT_TICKS("t.ctrace", 100, 3000);
+    for (const char *const *end = CT_LIST("\n", "\r\n", "\r"); *end; end++) {
+        const char *rules = ct_test_format(
+            "tick max < 2ms  # why: a < b%s# a line%stick count == 2#twice%s", *end, *end, *end);
+
+        ct_test_write("rules", rules, strlen(rules));
+        ct_assert_text(check(0, "t.ctrace", "--rules=rules"),
+                       "pass  tick max < 2ms: is 3.000 us\npass  tick count == 2: is 2\n");
+        rules = ct_test_format("%stick max < 2 # no unit", rules);
+        ct_test_write("rules", rules, strlen(rules));
+        ct_assert_contains(check(2, "t.ctrace", "--rules=rules"), "rules, line 4: ");
+        ct_assert_contains(check(2, "t.ctrace", "--rules=rules"), "'2' is not a time with a unit");
+    }
+}
+
+Test(check, a_name_in_a_rules_file_may_hold_a_number_sign)
+{
+    static const char rules[] = "joint #3 max < 1us # the elbow";
+
+    ct_script_open("t.ctrace");
+    ct_script_span(ct_script_thread(100, "main"), 0, 10, "joint #3");
+    ct_script_close(50);
+    ct_test_write("rules", rules, sizeof rules - 1);
+    ct_assert_text(check(0, "t.ctrace", "--rules=rules"), "pass  joint #3 max < 1us: is 10 ns\n");
+}

@@ -1,0 +1,15 @@
+/* Measures the latency of flows, and counts those that have none. */
+#pragma once
+
+#include "analysis/tracks.h"
+
+void ct_flows_init(struct ct_analysis *analysis);
+
+/* Counts the marker `analysed->event`, and fills in the `series`, `flow` and `start` of it. */
+void ct_flows_add_marker(struct ct_analysis *analysis, struct ct_analysed_event *analysed);
+
+/*
+ * After the last event: counts the flows in flight as unfinished. Returns how many others ended
+ * after the matcher had evicted them.
+ */
+uint64_t ct_flows_finish(struct ct_analysis *analysis);
