@@ -8,14 +8,10 @@ TestSuite(system, .init = run_alone);
 Test(system, a_tick_that_sleeps_is_blocked_in_a_time_namespace_too)
 {
     require_kernel_evidence(
-        run_host(.argv = unshared("--time --monotonic 100000 --kill-child", ":",
+        run_host(.argv = unshared("--time --monotonic -5 --kill-child", ":",
                                   CT_LIST(ct_test_built("tests/programs/watched"), "late-tick")),
                  .env = CT_LIST(TO_CTRACE, SCHED)));
-    ct_assert_text(query("t.ctrace",
-                         "select count(*) > 0 from span tick join off_cpu using (tid) "
-                         "where name = 'tick' and state = 'blocked' and off_cpu.dur > 1000000 "
-                         "and off_cpu.ts between tick.ts and tick.ts + tick.dur"),
-                   "1\n");
+    ct_assert_text(query("t.ctrace", "select max(blocked) > 1000000 from overrun"), "1\n");
 }
 
 Test(system, a_toggle_interrupts_no_other_cpu)

@@ -14,6 +14,8 @@
 #define LANES_TRIED 64
 #define OFF_TEXT "cactus_trace: tracing is off"
 #define OFF_ZONE_TICKS 1000
+#define STILL_OPEN_NAME "cactus_trace: still open"
+#define SILENT_TICKS (500 * CT_MS)
 
 static void cut_flow(const struct ct_flow *flow, void *context);
 
@@ -398,30 +400,6 @@ static bool can_run(const struct ct_tracy_capture *capture, uint32_t number)
     return track->depth && track->row->id == wire->thread && track->tick == wire->tick;
 }
 
-bool ct_tracy_capture_write(struct ct_tracy_capture *capture, const struct ct_event *events,
-                            size_t count)
-{
-    const bool short_edges = ct_tracy_has_short_edges(&capture->zones.wire);
-    const struct ct_event *last = events + count;
-
-    for (const struct ct_event *next = events; next < last;) {
-        const struct ct_event *event = next++;
-        uint64_t tick = tick_of(capture, event->time);
-
-        if (event->kind == CT_PROGRESS)
-            continue;
-        if (tick >= CT_TRACY_TICK_LIMIT)
-            return false;
-        capture->tick = CT_MAX(capture->tick, tick);
-        show(capture, event, tick);
-        if (!can_run(capture, event->track))
-            continue;
-        next = short_edges ? show_run(capture, event->track, next, last, true)
-                           : show_run(capture, event->track, next, last, false);
-    }
-    return true;
-}
-
 /*
  * The viewer starts on the last few main frames, and with none of ours that is the one tick of
  * start-up. If those frames are all empty, it shows the whole capture.
@@ -435,6 +413,54 @@ static void show_whole_capture(struct ct_tracy_capture *capture)
     capture->view_is_set = true;
 }
 
+/*
+ * The viewer draws an open zone only up to the begin of its last child. So each track that has been
+ * silent since the connection gets an empty child at `tick`, before which no event is still to
+ * come.
+ */
+static void extend_open_zones(struct ct_tracy_capture *capture, uint64_t tick)
+{
+    for (size_t i = 0; i < capture->track_count; i++) {
+        struct ct_tracy_track *track = &capture->tracks[i];
+
+        if (!track->depth || track->tick > capture->connected_at ||
+            !ct_tracy_select(&capture->zones, track, tick))
+            continue;
+        ct_tracy_begin_zone(&capture->zones, track, ct_site_named(STILL_OPEN_NAME), NULL);
+        ct_tracy_end_zone(&capture->zones, track, false);
+        capture->tick = CT_MAX(capture->tick, tick);
+        show_whole_capture(capture);
+    }
+    capture->connected_at = 0;
+}
+
+bool ct_tracy_capture_write(struct ct_tracy_capture *capture, const struct ct_event *events,
+                            size_t count)
+{
+    const bool short_edges = ct_tracy_has_short_edges(&capture->zones.wire);
+    const struct ct_event *last = events + count;
+
+    for (const struct ct_event *next = events; next < last;) {
+        const struct ct_event *event = next++;
+        uint64_t tick = tick_of(capture, event->time);
+
+        if (event->kind == CT_PROGRESS) {
+            if (capture->connected_at && tick >= capture->connected_at + SILENT_TICKS)
+                extend_open_zones(capture, CT_MIN(tick, CT_TRACY_TICK_LIMIT));
+            continue;
+        }
+        if (tick >= CT_TRACY_TICK_LIMIT)
+            return false;
+        capture->tick = CT_MAX(capture->tick, tick);
+        show(capture, event, tick);
+        if (!can_run(capture, event->track))
+            continue;
+        next = short_edges ? show_run(capture, event->track, next, last, true)
+                           : show_run(capture, event->track, next, last, false);
+    }
+    return true;
+}
+
 void ct_tracy_capture_set_view(struct ct_tracy_capture *capture)
 {
     if (capture->tick >= FIRST_FRAME_WAIT)
@@ -443,8 +469,7 @@ void ct_tracy_capture_set_view(struct ct_tracy_capture *capture)
 
 void ct_tracy_capture_note_connection(struct ct_tracy_capture *capture, uint64_t time)
 {
-    capture->tick = CT_MAX(capture->tick, tick_of(capture, time));
-    ct_tracy_notice(&capture->zones, capture->tick, CT_DEBUG, "cactus_trace: the viewer connected");
+    capture->connected_at = tick_of(capture, time);
 }
 
 void ct_tracy_capture_show_off(struct ct_tracy_capture *capture)

@@ -20,9 +20,10 @@
 struct ct_tracy_capture {
     bool begun; /* time zero is fixed */
     bool has_main_frames;
-    bool view_is_set;              /* see ct_tracy_capture_set_view() */
-    uint64_t zero;                 /* the time of tick 0 */
-    uint64_t tick;                 /* the latest so far */
+    bool view_is_set;      /* see ct_tracy_capture_set_view() */
+    uint64_t zero;         /* the time of tick 0 */
+    uint64_t tick;         /* the latest so far */
+    uint64_t connected_at; /* a tick; 0 once the zones that were open then need nothing more */
     struct ct_tracy_track *tracks; /* by number */
     size_t track_count;
     struct ct_flow_matcher flows; /* each one's note is its lane plus 1 */
@@ -47,7 +48,7 @@ void ct_tracy_capture_begin(struct ct_tracy_capture *capture, uint64_t zero);
 bool ct_tracy_capture_write(struct ct_tracy_capture *capture, const struct ct_event *events,
                             size_t count);
 
-/* The viewer draws an open zone only up to its latest event. This is one, at `time`. */
+/* For a viewer that joins in mid-window: a zone that then stays open and silent is made visible. */
 void ct_tracy_capture_note_connection(struct ct_tracy_capture *capture, uint64_t time);
 
 /* Before time zero is fixed: draws a zone that says that tracing is off. */

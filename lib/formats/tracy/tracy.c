@@ -94,8 +94,7 @@ static void begin_capture(struct tracy *tracy, uint64_t time)
     ct_batch_init(&tracy->batch, &tracy->replay);
     ct_stream_state_resume(&tracy->state, zero, &tracy->batch);
     ct_batch_send(&tracy->batch, NULL);
-    if (time > tracy->window_time)
-        ct_tracy_capture_note_connection(&tracy->viewer.capture, time);
+    ct_tracy_capture_note_connection(&tracy->viewer.capture, time);
     tracy->viewer.send_now = true;
 }
 

@@ -48,12 +48,16 @@ Test(viewers, a_hung_program_still_shows_where_it_hangs)
 
     struct ct_server *server = fixture_connect(74);
 
-    fixture_serve_until(server->named == 2);
+    fixture_serve_until(server->named == 1);
+    put(ct_event_at(CT_PROGRESS, 0, 1000 * CT_SECOND));
+    fixture_flush();
+    fixture_serve_until(server->ends == 1);
     ct_assert_text(ct_server_find(leave(server), CT_SEEN_ZONE, "stuck")->row, "main");
 
-    /* The viewer draws an open zone up to the last event, and so needs one after its begin. */
-    cr_assert_gt(ct_server_find(server, CT_SEEN_MESSAGE, "cactus_trace: the viewer")->time,
-                 ct_server_find(server, CT_SEEN_ZONE, "stuck")->time + 50 * CT_MS);
+    /* The viewer draws an open zone only up to its last child. */
+    const struct ct_seen *child = ct_server_find(server, CT_SEEN_ZONE, "cactus_trace: still open");
+
+    cr_assert(child->parent == 1 && child->time == 1000 * CT_SECOND);
     fixture_close();
 }
 
@@ -90,7 +94,7 @@ Test(viewers, each_that_returns_gets_all_names_again)
         put_span(0, "tick", 10 * i, 10 * i + 1);
         put_value(CT_COUNTER, 0, "depth", 10 * i + 2, 0, 3);
         fixture_flush();
-        fixture_serve_until(server->shown == 2U + (i > 0)); /* the notice of a late connection */
+        fixture_serve_until(server->shown == 2);
         ct_assert_text(ct_server_listing(leave(server)),
                        ct_test_format("zone main|tick|%" PRIu64 "-%" PRIu64
                                       "\npoint depth|3|%" PRIu64 "\n",
