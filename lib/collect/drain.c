@@ -235,7 +235,7 @@ void ct_drain_cut(struct ct_drain *drain)
     ct_evidence_set_running(drain, false);
 }
 
-void ct_drain_prepare_to_close(struct ct_drain *drain)
+void ct_drain_expect_closed_gates(struct ct_drain *drain)
 {
     ct_ring_readers_start_pass(drain);
     drain->gates_may_be_closed = true;

@@ -36,8 +36,8 @@ enum ct_drain_open_reason {
 /* Begins a window, before the gates open. */
 void ct_drain_open(struct ct_drain *drain, enum ct_drain_open_reason opening);
 
-/* Before the gates close. A thread that exits after this may have had no way to end its spans. */
-void ct_drain_prepare_to_close(struct ct_drain *drain);
+/* For the rest of the window, a thread that exits may have had no way to end its spans. */
+void ct_drain_expect_closed_gates(struct ct_drain *drain);
 
 /* Ends it, after the gates close: reads the rest, cuts open spans, reports loss and misuse. */
 void ct_drain_close(struct ct_drain *drain);

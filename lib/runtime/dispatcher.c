@@ -78,7 +78,7 @@ static void set_history_started(struct ct_dispatcher *dispatcher, bool started)
 static void close_window(struct ct_dispatcher *dispatcher, int32_t print_level)
 {
     if (ct_drain_is_open(dispatcher->drain))
-        ct_drain_prepare_to_close(dispatcher->drain);
+        ct_drain_expect_closed_gates(dispatcher->drain);
     ct_gates_switch(false, print_level);
     dispatcher->recording = false;
     if (!ct_drain_is_open(dispatcher->drain))
@@ -130,6 +130,8 @@ void ct_dispatcher_set(struct ct_dispatcher *dispatcher, bool on)
         ct_drain_flush(dispatcher->drain);
     else if (record || dispatcher->print_level != CT_PRINT_NOTHING)
         open_window(dispatcher, was_open);
+    if (!record && ct_drain_is_open(dispatcher->drain)) /* it only prints log messages */
+        ct_drain_expect_closed_gates(dispatcher->drain);
     if (keeps_past)
         set_history_started(dispatcher, true);
     for (size_t i = 0; i < dispatcher->count; i++) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/compiler.h"
+#include "base/strview.h"
 #include "stream/site.h"
 
 bool ct_event_marks_no_end(const struct ct_event *event)
@@ -36,12 +37,12 @@ static struct ct_event text_arg(const char *text, size_t length)
 
 static struct ct_event choice_arg(const char *const *choices, uint64_t index)
 {
-    size_t count = 0;
+    const struct ct_strview unknown = ct_strview(choices[0]);
 
-    while (choices[count])
-        count++;
-    index = index < count ? index : 0;
-    return text_arg(choices[index], strlen(choices[index]));
+    for (; *choices; choices++)
+        if (index-- == 0)
+            return text_arg(*choices, strlen(*choices));
+    return text_arg(unknown.text, unknown.length);
 }
 
 static struct ct_event field_as_arg(const struct ct_field *field, const struct ct_event *event)

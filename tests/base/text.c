@@ -4,7 +4,7 @@
 #include "support/test.h"
 
 #define BAD "\xEF\xBF\xBD"
-#define RIGHT_TO_LEFT "\xE2\x80\xAE" /* NOLINT(misc-misleading-bidirectional): it is the input */
+#define REVERSED "\xE2\x80\xAE-\xE2\x80\xAC" /* between U+202E and U+202C */
 
 static const char *escaped(char *(*put)(char *, const char *, size_t), const char *text)
 {
@@ -28,8 +28,8 @@ Test(text, a_terminal_gets_no_control_characters)
 {
     ct_assert_text(escaped(ct_put_printable, "\x1B[2J\n\x7F\xC2\x9B\xC3\xA9"),
                    "\\x1b[2J\\x0a\\x7f\\xc2\\x9b\xC3\xA9");
-    ct_assert_text(escaped(ct_put_printable, "<" RIGHT_TO_LEFT ">"), "<\\xe2\\x80\\xae>");
-    ct_assert_text(escaped(ct_put_json, "\x7F\xC2\x9B" RIGHT_TO_LEFT), "\\u007f\\u009b\\u202e");
+    ct_assert_text(escaped(ct_put_printable, REVERSED), "\\xe2\\x80\\xae-\\xe2\\x80\\xac");
+    ct_assert_text(escaped(ct_put_json, "\x7F\xC2\x9B" REVERSED), "\\u007f\\u009b\\u202e-\\u202c");
 }
 
 Test(text, any_bytes_make_a_strict_json_string)

@@ -7,12 +7,12 @@
 static int step_s, files_written;
 
 /* It takes the place of the C library's, for the tracer too. */
-__attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct timespec *time)
+__attribute__((visibility("default"))) int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
-    const int result = (int)syscall(SYS_clock_gettime, clock, time);
+    const int result = (int)syscall(SYS_clock_gettime, clock_id, tp);
 
-    if (clock == CLOCK_REALTIME)
-        time->tv_sec += GET(step_s);
+    if (clock_id == CLOCK_REALTIME)
+        tp->tv_sec += GET(step_s);
     return result;
 }
 

@@ -39,6 +39,7 @@ struct ct_ctrace_reader {
     uint64_t next_block, next_event; /* what the next block's position should say */
     bool was_malformed;              /* since the last block that was whole */
     bool has_stray_damage;           /* bytes were lost outside any window, since the last one */
+    bool has_lost_end;               /* the window ends with a gap */
     uint64_t stop_time;
     struct ct_track first_thread; /* for mark_crash(), if the window has no track */
     struct ct_gap_events gap;     /* for yield_gap() */
@@ -313,9 +314,10 @@ static bool mark_lost_end(struct ct_ctrace_reader *reader, struct ct_ctrace_item
 {
     const bool is_damaged = reader->was_malformed;
 
+    reader->has_lost_end = is_damaged || reader->block.is_cut_short;
     reader->phase = CLOSING;
     reader->was_malformed = false;
-    return (is_damaged || reader->block.is_cut_short) &&
+    return reader->has_lost_end &&
            yield_gap(reader,
                      (struct ct_gap){.cause = is_damaged ? CT_GAP_DAMAGE : CT_GAP_OUTPUT_FAILED},
                      item);
@@ -346,9 +348,13 @@ static bool mark_crash(struct ct_ctrace_reader *reader, struct ct_ctrace_item *i
 
 static bool close_window(struct ct_ctrace_reader *reader, struct ct_ctrace_item *item)
 {
-    if (yield_cut_ends(&reader->decoder->validator, reader->stop_time, item))
+    struct ct_validator *validator = &reader->decoder->validator;
+
+    /* A span may have ended anywhere in a gap, so it is known to be open only up to that. */
+    if (yield_cut_ends(validator, reader->has_lost_end ? validator->progress : reader->stop_time,
+                       item))
         return true;
-    reader->in_window = false;
+    reader->in_window = reader->has_lost_end = false;
     reader->phase = reader->after_closing;
     item->kind = CT_CTRACE_STOP;
     item->time = reader->stop_time;

@@ -1,6 +1,7 @@
 /* Outputs that stop early, and the pieces of a run that are not all there. */
 #include "formats/chrome/chrome.h"
 #include "formats/ctrace/ctrace.h"
+#include "stream/site.h"
 #include "tools/gaps/fixture.h"
 
 #define RULE "step count > 0"
@@ -27,6 +28,30 @@ Test(outputs, a_file_that_could_not_grow_is_incomplete_in_every_format)
         ct_perfetto_query_unchecked(
             "t.pftrace", CT_LIST("select count(*) from slice where name = 'cactus_trace.gap'"))[0],
         "1\n");
+}
+
+Test(outputs, a_span_whose_end_was_lost_is_not_said_to_last_until_the_stop)
+{
+    const struct ct_track track = {.process = {.key = 1, .pid = 1}, .tid = 1};
+    const struct ct_event events[] = {ct_track_event(0, 0, &track),
+                                      {.time = 5, .kind = CT_BEGIN, .site = ct_site_named("tick")},
+                                      ct_event_at(CT_PROGRESS, 0, 20)};
+    struct ct_error error;
+    struct ct_file *file;
+
+    cr_assert_eq(ct_file_new(&file, ct_test_path("t.ctrace"), &error), 0);
+
+    struct ct_sink *sink = ct_ctrace_sink(file);
+
+    cr_assert_eq(ct_sink_start(sink, &(struct ct_window){0, track.process}, &error), 0);
+    cr_assert_eq(ct_sink_write(sink, events, CT_COUNT(events), &error), 0);
+    cr_assert_eq(ct_sink_flush(sink, &error), 0);
+    file->is_cut_short = true;
+    cr_assert_eq(ct_sink_stop(sink, CT_SECOND, &error), 0);
+    ct_sink_close(sink);
+    ct_file_free(file);
+    ct_assert_text(query("t.ctrace", "select dur, cut from span"), "15,1\n");
+    ct_assert_text(causes_of_gaps("t.ctrace"), "output_failed\n");
 }
 
 Test(outputs, json_that_is_cut_inside_an_event_has_no_end)
