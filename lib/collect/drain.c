@@ -224,7 +224,7 @@ void ct_drain_cut(struct ct_drain *drain)
         ct_spans_cut(drain, track, 0, drain->timebase.to.ns);
     ct_async_ranges_cut(&drain->ranges, drain->timebase.to.ns);
     drain->misuse[CT_RANGE_NEVER_ENDED] = drain->ranges.cut;
-    drain->open = drain->gates_may_be_closed = false;
+    drain->open = false;
     ct_commit(drain, true);
     ct_async_ranges_free(&drain->ranges);
     ct_fibers_clear(drain->fibers);
@@ -235,10 +235,13 @@ void ct_drain_cut(struct ct_drain *drain)
     ct_evidence_set_running(drain, false);
 }
 
-void ct_drain_expect_closed_gates(struct ct_drain *drain)
+void ct_drain_note_gates(struct ct_drain *drain, bool are_open)
 {
-    ct_ring_readers_start_pass(drain);
-    drain->gates_may_be_closed = true;
+    if (are_open)
+        drain->gates_opened_at = ct_now();
+    else if (drain->open && !drain->gates_may_be_closed)
+        ct_ring_readers_start_pass(drain); /* finds the threads that have exited by now */
+    drain->gates_may_be_closed = !are_open;
 }
 
 void ct_drain_close(struct ct_drain *drain)

@@ -36,8 +36,11 @@ enum ct_drain_open_reason {
 /* Begins a window, before the gates open. */
 void ct_drain_open(struct ct_drain *drain, enum ct_drain_open_reason opening);
 
-/* For the rest of the window, a thread that exits may have had no way to end its spans. */
-void ct_drain_expect_closed_gates(struct ct_drain *drain);
+/*
+ * Call it just after the gates open, and just before they close. Outside that time a span's end may
+ * go unrecorded, which is no misuse.
+ */
+void ct_drain_note_gates(struct ct_drain *drain, bool are_open);
 
 /* Ends it, after the gates close: reads the rest, cuts open spans, reports loss and misuse. */
 void ct_drain_close(struct ct_drain *drain);

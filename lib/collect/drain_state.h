@@ -91,7 +91,8 @@ struct ct_drain {
     struct ct_fanout *fanout;
     struct ct_process process;
     bool open;
-    bool gates_may_be_closed;
+    bool gates_may_be_closed; /* here and in the next: see ct_drain_note_gates() */
+    uint64_t gates_opened_at;
     uint64_t opened_at;
     bool opened_at_init; /* so no span, range or fiber can have begun before the window */
 

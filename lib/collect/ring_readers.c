@@ -159,7 +159,8 @@ void ct_ring_readers_finish_pass(struct ct_drain *drain)
         if (!reader->thread_is_gone || reader->at != reader->head || ring->seen.next)
             continue;
         leave_lanes(drain, reader, drain->floor);
-        if (reader->exited_with_gates_open)
+        if (reader->exited_with_gates_open &&
+            ct_track_of(drain, reader->thread)->time > drain->gates_opened_at)
             ct_spans_cut_never_ended(drain, reader->thread, 0, drain->floor);
         else
             ct_spans_cut(drain, reader->thread, 0, drain->floor);

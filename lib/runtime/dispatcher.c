@@ -77,8 +77,7 @@ static void set_history_started(struct ct_dispatcher *dispatcher, bool started)
 /* Log messages from `print_level` up go on being recorded. */
 static void close_window(struct ct_dispatcher *dispatcher, int32_t print_level)
 {
-    if (ct_drain_is_open(dispatcher->drain))
-        ct_drain_expect_closed_gates(dispatcher->drain);
+    ct_drain_note_gates(dispatcher->drain, false);
     ct_gates_switch(false, print_level);
     dispatcher->recording = false;
     if (!ct_drain_is_open(dispatcher->drain))
@@ -130,8 +129,6 @@ void ct_dispatcher_set(struct ct_dispatcher *dispatcher, bool on)
         ct_drain_flush(dispatcher->drain);
     else if (record || dispatcher->print_level != CT_PRINT_NOTHING)
         open_window(dispatcher, was_open);
-    if (!record && ct_drain_is_open(dispatcher->drain)) /* it only prints log messages */
-        ct_drain_expect_closed_gates(dispatcher->drain);
     if (keeps_past)
         set_history_started(dispatcher, true);
     for (size_t i = 0; i < dispatcher->count; i++) {
@@ -142,6 +139,8 @@ void ct_dispatcher_set(struct ct_dispatcher *dispatcher, bool on)
     set_history_started(dispatcher, keeps_past);
     ct_drain_stop_reading(dispatcher->drain);
     ct_gates_switch(record, dispatcher->print_level);
+    if (record != dispatcher->recording || !record)
+        ct_drain_note_gates(dispatcher->drain, record);
     dispatcher->recording = record;
     dispatcher->past_init = true;
 }

@@ -9,7 +9,7 @@ struct ct_gap_index {
     struct ct_hash_table by_process;
 };
 
-void ct_gap_index_add(struct ct_gap_index *index, uint64_t process, const struct ct_event *gap);
+void ct_gap_index_add(struct ct_gap_index *index, uint64_t process, const struct ct_event *event);
 void ct_gap_index_free(struct ct_gap_index *index);
 
 static inline bool ct_gap_index_is_empty(const struct ct_gap_index *index)
