@@ -7,6 +7,7 @@
 #include "cli/nearest.h"
 #include "cli/progress.h"
 #include "cli/status.h"
+#include "stream/flow_matcher.h"
 
 static int unknown_command(const char *word)
 {
@@ -105,6 +106,7 @@ static void on_file_size_limit(int number)
 
 int main(int count, char **arguments)
 {
+    ct_ended_flows_in_sinks = CT_ENDED_FLOWS_MAX;
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = on_file_size_limit}, NULL);
     ct_message_redirect(print_library_message, NULL);
 

@@ -147,7 +147,7 @@ static size_t take(struct ct_drain *drain, struct ct_ring_reader *reader,
         event.kind = ct_record_types[marker->code].kind;
         if (marker->flow)
             event.time = CT_MAX(event.time, marker->flow->last_time + 1);
-        ct_flow_matcher_match(&drain->flows, &event, 0);
+        ct_flow_matcher_match(&drain->flows, &event, 0, 0);
         ct_drain_put(drain, &event);
     }
     return 3;

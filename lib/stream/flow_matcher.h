@@ -1,7 +1,9 @@
 /*
- * Finds the flow that each marker (a begin, step or end) belongs to, by its id. A step or end goes
- * to its own process's flow with that id, or else to the oldest in any process. Ids may be reused,
- * so each flow also gets a serial number, which outputs use to keep their arrows apart.
+ * Finds the flow that each marker (a begin, step or end) belongs to, by its id. A flow is in flight
+ * until its first end. Markers that come after that are its branches, until a begin takes the id.
+ *
+ * A step or end goes to its own process's flow with that id, or else to another's: one in flight
+ * before one that has ended. Ids may be reused, so each flow also gets a serial number.
  */
 #pragma once
 
@@ -10,59 +12,77 @@
 
 #define CT_FLOWS_MAX 262144 /* in flight; one more, and the oldest is abandoned */
 
+#define CT_ENDED_FLOWS_MAX 65536 /* the command's `ended_limit` */
+
+/* That of the formats' sinks. It is lower in the library, where it takes the host's memory. */
+extern size_t ct_ended_flows_in_sinks;
+
+/* A begin or a step, as where a hop starts. */
+struct ct_flow_point {
+    uint64_t time;
+    uint64_t place; /* what the caller gave with that marker */
+};
+
 struct ct_flow {
     uint64_t serial; /* from 1 */
     uint64_t id;
+    uint64_t process; /* that began it */
     uint64_t begin_time;
     uint64_t last_time; /* of its latest marker */
-    uint32_t site;      /* of its begin */
-    uint32_t note;      /* for the caller's use; 0 at first */
+    uint64_t end_time;  /* of its latest end, if it `has_ended` */
+    union {             /* for the caller's use; zero at first */
+        uint32_t note;
+        void *data;
+    };
+    uint32_t site; /* of its begin */
+    bool has_ended;
+    /* The rest is private. */
+    uint32_t track;              /* of `latest` */
+    struct ct_flow_point latest; /* where the next hop starts */
+    struct ct_flow_point fork;   /* the latest before that on another track, or else the begin */
 };
 
-/* A zeroed struct has no flows. */
+/*
+ * The way from one marker of a flow to the next. It starts at the latest begin or step. But the
+ * steps that a track took just before its own end were one subscriber's, so no later hop starts
+ * there.
+ */
+struct ct_flow_hop {
+    struct ct_flow *flow;      /* valid until the next call */
+    struct ct_flow_point from; /* not set for a begin */
+    uint64_t branch;           /* if the flow had ended already: a serial of this hop's own; or 0 */
+};
+
+/* A zeroed struct has no flows, and forgets each at its first end. */
 struct ct_flow_matcher {
-    struct ct_hash_table open; /* of struct ct_flow, by id and process */
-    size_t limit;              /* of flows in flight; 0 means CT_FLOWS_MAX */
-    uint64_t serials;          /* the last that was given out */
-    uint64_t evictions;        /* flows that were abandoned for `limit` */
-    uint64_t orphaned_ends;    /* ends with no flow, since the first of those */
-    struct ct_flow ended; /* a copy of the latest to end, for ct_flow_matcher_match() to return */
+    struct ct_hash_table open, ended; /* of struct ct_flow, by id and process */
+    size_t limit;                     /* of flows in flight; 0 means CT_FLOWS_MAX */
+    size_t ended_limit;               /* how many of the latest to end may still branch */
+    uint64_t serials, branches;       /* the last that were given out */
+    uint64_t evictions;               /* flows that were abandoned for `limit` */
+    uint64_t orphaned_ends;           /* ends with no flow, since the first of those */
+    struct ct_flow unkept;            /* the latest to end, if `ended` had no room for it */
+
     /* If set, called for each flow that gets no end: too old, its id begun again, or cleared. */
     void (*abandoned)(const struct ct_flow *flow, void *context);
     /* If set, it is called in place of that for a flow that is too old. */
     void (*evicted)(const struct ct_flow *flow, void *context);
+    /* If set, called for each flow that leaves `ended`, and so can have no more branches. */
+    void (*finished)(const struct ct_flow *flow, void *context);
     void *context;
 };
 
 /*
- * The flow that a marker belongs to, valid until the next call. NULL for a step or end with no
- * begin, and for a begin if memory is short. `process` is the key of the marker's process.
+ * The hop that ends at a marker. Its `flow` is NULL for a step or end with no begin, and for a
+ * begin if memory is short. `process` is the key of the marker's process.
  */
-struct ct_flow *ct_flow_matcher_match(struct ct_flow_matcher *flows, const struct ct_event *marker,
-                                      uint64_t process);
+struct ct_flow_hop ct_flow_matcher_match(struct ct_flow_matcher *flows,
+                                         const struct ct_event *marker, uint64_t process,
+                                         uint64_t place);
 
-/* The flow in flight that a step or end with this id would belong to, or NULL. Changes nothing. */
+/* The flow that a step or end with this id would belong to, or NULL. Changes nothing. */
 struct ct_flow *ct_flow_matcher_find(const struct ct_flow_matcher *flows, uint64_t id,
                                      uint64_t process);
-
-/* The key of the process that began a flow which is still in flight. */
-static inline uint64_t ct_flow_process(const struct ct_flow *flow)
-{
-    return ct_hash_table_scope(flow);
-}
-
-/* The oldest flow in flight with this id, in any process, or NULL. */
-static inline struct ct_flow *ct_flow_matcher_oldest(const struct ct_flow_matcher *flows,
-                                                     uint64_t id)
-{
-    return ct_hash_table_find_any(&flows->open, id);
-}
-
-/* Takes a flow out of flight, without a call of `abandoned`. */
-static inline void ct_flow_matcher_remove(struct ct_flow_matcher *flows, struct ct_flow *flow)
-{
-    ct_hash_table_remove(&flows->open, flow);
-}
 
 /* "begin", "step" or "end". */
 static inline const char *ct_flow_role(const struct ct_event *marker)

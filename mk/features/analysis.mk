@@ -1,7 +1,7 @@
 # The commands stats, sql, check, diff and report: the page's script and style, tests and benchmark.
 
 # Joined in this order, and compiled into tools/report/page.c as a list of bytes.
-PAGE_SCRIPTS := $(patsubst %,tools/report/page/%.js,data draw charts gantt main)
+PAGE_SCRIPTS := $(patsubst %,tools/report/page/%.js,data draw charts gantt_layout gantt gantt_input cases tables main)
 PAGE_PARTS := $(BUILD)/page/script.inc $(BUILD)/page/style.inc
 
 list_bytes = cat $(filter-out FORCE,$^) | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' >$@
@@ -31,7 +31,8 @@ NEEDS_tests/tools/commands/stats += $(call conda,viztracer) $(BUILD)/examples/co
   $(BUILD)/tests/plugins/failing_close.so
 PACKAGES_TEST += sqlite3
 
-OBJECTS_tests/tools/gaps = $(TRACE_HELPERS) $(COMMAND_HELPERS)
+$(foreach dir,gaps flows,$(eval OBJECTS_tests/tools/$(dir) = $$(TRACE_HELPERS) $$(COMMAND_HELPERS)))
+NEEDS_tests/tools/flows := $(COMMAND) $(call conda,viztracer)
 NEEDS_tests/tools/gaps := $(COMMAND) $(BUILD)/tests/programs/long_spans $(call conda,viztracer)
 
 OBJECTS_tests/tools/analysis += $(STREAM_HELPERS)

@@ -49,8 +49,3 @@ const char *joined(const json_t *object, const char *key)
                               json_string_value(json_array_get(list, i)));
     return text;
 }
-
-const char *query(const char *trace, const char *sql)
-{
-    return strchr(ct_command_output("sql", trace, "--csv", sql), '\n') + 1;
-}

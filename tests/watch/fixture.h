@@ -29,6 +29,3 @@ const json_t *worst_miss(const json_t *why);
 
 /* A list of strings, joined with " < ". */
 const char *joined(const json_t *object, const char *key);
-
-/* The rows of a query on a trace, as CSV with no heading. */
-const char *query(const char *trace, const char *sql);

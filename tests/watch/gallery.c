@@ -78,8 +78,8 @@ static bool is_as_expected(const json_t *miss, struct expected expected)
 
 static size_t count_right(const json_t *why, struct expected expected)
 {
-    const char *planted = query("t.ctrace", "select ts from span join arg on span_id = id "
-                                            "where arg.name = 'planted' and value");
+    const char *planted = ct_query("t.ctrace", "select ts from span join arg on span_id = id "
+                                               "where arg.name = 'planted' and value");
     const json_t *late = json_object_get(why, "late");
     size_t right = 0;
 
@@ -94,11 +94,11 @@ static size_t count_right(const json_t *why, struct expected expected)
 
 static void assert_parts_add_up(void)
 {
-    ct_assert_text(query("t.ctrace",
-                         "select miss.id from miss join span using (name, ts) "
-                         "join arg on span_id = span.id and arg.name = 'cactus_trace.wake_ns' "
-                         "where span.dur + max(value, 0) != "
-                         "(select sum(dur) from miss_part where miss_id = miss.id)"),
+    ct_assert_text(ct_query("t.ctrace",
+                            "select miss.id from miss join span using (name, ts) "
+                            "join arg on span_id = span.id and arg.name = 'cactus_trace.wake_ns' "
+                            "where span.dur + max(value, 0) != "
+                            "(select sum(dur) from miss_part where miss_id = miss.id)"),
                    "");
 }
 
@@ -186,7 +186,7 @@ static void check_hazard(enum user user)
     ct_assert_status(check, 1);
     ct_assert_contains(check->out, "pass  misses == 0");
     ct_assert_contains(check->out, "tick calls fprintf in print_status (calls.c:");
-    ct_assert_text(query("t.ctrace", "select cause, call, function, count from hazard"),
+    ct_assert_text(ct_query("t.ctrace", "select cause, call, function, count from hazard"),
                    "call,fprintf,print_status,40\n");
 }
 

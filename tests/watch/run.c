@@ -40,8 +40,9 @@ Test(run, finds_each_way_to_sleep_to_a_period)
         const json_t *loops = json_object_get(ct_json_output("stats", "t.ctrace"), "loops");
 
         ct_assert_figure(json_array_get(loops, 0), "wake_count", TICKS);
-        ct_assert_text(query("t.ctrace", "select distinct call from hazard where cause = 'call'"),
-                       "usleep\n");
+        ct_assert_text(
+            ct_query("t.ctrace", "select distinct call from hazard where cause = 'call'"),
+            "usleep\n");
     }
 }
 
@@ -63,8 +64,8 @@ Test(run, watches_a_real_time_thread_that_never_registers)
     if (ct_command("run", "-o", "t.json", "--watch", "calls", "--", unmarked(), "real-time")
             ->status == 77)
         cr_skip_test("it needs a real-time priority");
-    ct_assert_text(query("t.json", "select distinct thread.name, count(*) from span join thread "
-                                   "using (tid) where span.name = 'usleep()'"),
+    ct_assert_text(ct_query("t.json", "select distinct thread.name, count(*) from span join thread "
+                                      "using (tid) where span.name = 'usleep()'"),
                    ct_test_format("control,%d\n", TICKS + 1));
 }
 
@@ -72,7 +73,7 @@ Test(run, leaves_a_thread_with_deadlines_to_those)
 {
     ct_command_output("run", "-o", "t.ctrace", "--", ct_test_built("examples/gallery/gallery"),
                       "usleep");
-    ct_assert_text(query("t.ctrace", "select distinct name from span where budget is not null"),
+    ct_assert_text(ct_query("t.ctrace", "select distinct name from span where budget is not null"),
                    "tick\n");
 }
 
@@ -123,7 +124,7 @@ Test(run, watches_allocation_in_a_program_that_has_a_stub_for_malloc)
              " get = malloc; nanosleep(&(struct timespec){0, 1}, 0); return !get(12345); }' | "
              "${CC:-cc} -x c - -fno-pie -no-pie -o program");
     ct_command_output("run", "-o", "t.ctrace", "--", "./program");
-    ct_assert_text(query("t.ctrace", "select value from arg where name = 'bytes'"), "12345\n");
+    ct_assert_text(ct_query("t.ctrace", "select value from arg where name = 'bytes'"), "12345\n");
 }
 
 static void become_another_user(void)

@@ -27,9 +27,9 @@ Test(symbols, have_inlined_functions_files_and_lines_with_no_frame_pointers)
 {
     const char *expected = record();
 
-    ct_assert_contains(query("t.ctrace", WAIT), expected);
-    ct_assert_contains(query("t.ctrace", WAIT), ") < late_tick (watched.c:");
-    ct_assert_contains(query("t.ctrace", WAIT), ") < main (watched.c:");
+    ct_assert_contains(ct_query("t.ctrace", WAIT), expected);
+    ct_assert_contains(ct_query("t.ctrace", WAIT), ") < late_tick (watched.c:");
+    ct_assert_contains(ct_query("t.ctrace", WAIT), ") < main (watched.c:");
 }
 
 Test(symbols, a_binary_that_has_moved_is_asked_for)

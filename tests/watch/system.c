@@ -11,7 +11,7 @@ Test(system, a_tick_that_sleeps_is_blocked_in_a_time_namespace_too)
         run_host(.argv = unshared("--time --monotonic -5 --kill-child", ":",
                                   CT_LIST(ct_test_built("tests/programs/watched"), "late-tick")),
                  .env = CT_LIST(TO_CTRACE, SCHED)));
-    ct_assert_text(query("t.ctrace", "select max(blocked) > 1000000 from overrun"), "1\n");
+    ct_assert_text(ct_query("t.ctrace", "select max(blocked) > 1000000 from overrun"), "1\n");
 }
 
 Test(system, a_toggle_interrupts_no_other_cpu)

@@ -25,7 +25,7 @@ Test(wrappers, change_no_result_and_no_errno)
     ct_assert_contains(unwatched, "lock again=35\n");
     ct_assert_contains(unwatched, "\nerrno=1234\n");
     ct_assert_text(
-        query("t.ctrace", "select distinct name from span where name like '%lock()' order by 1"),
+        ct_query("t.ctrace", "select distinct name from span where name like '%lock()' order by 1"),
         "pthread_mutex_lock()\npthread_mutex_timedlock()\npthread_rwlock_timedwrlock()\n");
 }
 
@@ -34,15 +34,15 @@ Test(wrappers, change_no_cancellation_point)
     if (CT_ANY_SANITIZER)
         cr_skip_test("a sanitizer's own wrappers do not survive a cancellation");
     run_watched("cancel", TO_CTRACE, WATCH_ALL);
-    ct_assert_text(query("t.ctrace", "select span.name, cut from span join thread using (tid) "
-                                     "where thread.name = 'reader' order by ts desc limit 3"),
+    ct_assert_text(ct_query("t.ctrace", "select span.name, cut from span join thread using (tid) "
+                                        "where thread.name = 'reader' order by ts desc limit 3"),
                    "read(),0\nmalloc(),0\npthread_mutex_timedlock(),0\n");
 }
 
 Test(wrappers, keep_priority_inheritance)
 {
     run_watched("inherit", TO_CTRACE, "CACTUS_TRACE_WATCH=locks");
-    ct_assert_text(query("t.ctrace", "select distinct value from arg where name = 'holder'"),
+    ct_assert_text(ct_query("t.ctrace", "select distinct value from arg where name = 'holder'"),
                    "holder\n");
 }
 
@@ -79,10 +79,10 @@ Test(wrappers, perfetto_shows_each_call_inside_the_tick)
 Test(wrappers, only_what_is_listed_is_watched_and_only_on_registered_threads)
 {
     run_watched("late-tick", TO_CTRACE, "CACTUS_TRACE_WATCH= Locks, ");
-    ct_assert_text(query("t.ctrace", "select name from span order by ts"),
+    ct_assert_text(ct_query("t.ctrace", "select name from span order by ts"),
                    "tick\npthread_mutex_lock()\n");
     run_watched("late-tick", "CACTUS_TRACE_OUTPUT=none.ctrace");
-    ct_assert_text(query("none.ctrace", "select name from span"), "tick\n");
+    ct_assert_text(ct_query("none.ctrace", "select name from span"), "tick\n");
 
     const json_t *miss = worst_miss(ct_json_output("why", "none.ctrace"));
 
@@ -122,7 +122,7 @@ Test(wrappers, work_beside_jemalloc)
                                    ct_test_built("lib/libcactus_trace-watch.so.0")));
 
     cr_assert_geq(reported(child, "allocated"), 1 << 20);
-    ct_assert_text(query("t.ctrace", "select function from hazard where call = 'malloc'"),
+    ct_assert_text(ct_query("t.ctrace", "select function from hazard where call = 'malloc'"),
                    "tick\n");
     ct_assert_contains(
         run_watched("jemalloc", TO_FILE, WATCH_ALL, "LD_PRELOAD=libjemalloc.so.2")->err,
@@ -139,6 +139,8 @@ Test(wrappers, a_black_box_has_their_evidence)
         128 + SIGKILL);
     ct_command_output("recover", ct_test_memory_dir(), "-o", "t.ctrace");
     ct_assert_text(
-        query("t.ctrace", "select count(*) from span where name = 'pthread_mutex_lock()'"), "1\n");
-    ct_assert_text(query("t.ctrace", "select count(*) from miss_part where cause = 'lock'"), "1\n");
+        ct_query("t.ctrace", "select count(*) from span where name = 'pthread_mutex_lock()'"),
+        "1\n");
+    ct_assert_text(ct_query("t.ctrace", "select count(*) from miss_part where cause = 'lock'"),
+                   "1\n");
 }

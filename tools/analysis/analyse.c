@@ -5,6 +5,7 @@
 #include "analysis/crashes.h"
 #include "analysis/deadlines.h"
 #include "analysis/evidence.h"
+#include "analysis/flow_cases.h"
 #include "analysis/flows.h"
 #include "analysis/loops.h"
 #include "analysis/point_events.h"
@@ -44,7 +45,7 @@ CT_INLINE void begin_span(struct ct_analysis *analysis, struct ct_analysis_track
         ct_deadline_begin(analysis, track, begin);
 }
 
-/* The next three handle the rare cases of end_span(), and are kept out of the hot loop. */
+/* The next two handle the rare cases of end_span(), and are kept out of the hot loop. */
 static CT_NOINLINE void count_cut(struct ct_analysis_track *track, const struct ct_open_span *span,
                                   const struct ct_event *end)
 {
@@ -52,19 +53,7 @@ static CT_NOINLINE void count_cut(struct ct_analysis_track *track, const struct 
 
     stats->cut++;
     if (!stats->longest_cut || end->time - span->start > stats->longest_cut->duration)
-        ct_worst_case_add(&stats->longest_cut, 1, track, span, end);
-}
-
-static CT_NOINLINE void add_to_worst(struct ct_analysis *analysis, struct ct_analysis_track *track,
-                                     const struct ct_open_span *span, const struct ct_event *end)
-{
-    struct ct_span_stats *stats = &span->series->span;
-    size_t limit = analysis->options.extra_cases + 1;
-
-    ct_worst_case_add(&stats->worst, limit, track, span, end);
-    for (const struct ct_worst_case *worst = stats->worst; worst; worst = worst->shorter)
-        if (--limit == 0)
-            stats->worst_threshold = worst->duration + 1;
+        ct_worst_case_replace(&stats->longest_cut, track, span, end);
 }
 
 static CT_NOINLINE void report_span(const struct ct_analysis *analysis,
@@ -78,6 +67,7 @@ static CT_NOINLINE void report_span(const struct ct_analysis *analysis,
         .start = span->start,
         .depth = analysis->tracks[end->track].depth,
         .cut = ct_span_is_cut(span, end),
+        .is_miss = (span->flags & CT_BUDGET) && ct_span_is_miss(span, end),
     };
 
     analysis->options.on_event(&analysed, analysis->options.context);
@@ -95,13 +85,16 @@ CT_INLINE void end_span(struct ct_analysis *analysis, struct ct_analysis_track *
         ct_evidence_end_span(analysis, track, span, end);
     if (span->flags & CT_BUDGET)
         ct_deadline_end(analysis, track, span, end);
+    if (CT_UNLIKELY(span->flags & CT_HAS_FLOW_STEP))
+        ct_stage_ends_add(&analysis->stage_ends, track, span, end->time);
+    track->last_end = end->time;
     if (CT_UNLIKELY(ct_span_is_cut(span, end))) {
         count_cut(track, span, end);
     } else {
         ct_histogram_add(&series->values, duration, span->start);
         series->span.self += self;
-        if (CT_UNLIKELY(duration >= series->span.worst_threshold))
-            add_to_worst(analysis, track, span, end);
+        if (CT_UNLIKELY(duration >= series->worst.threshold))
+            ct_worst_list_add_span(analysis, track, span, end);
     }
     if (CT_UNLIKELY(analysis->options.on_event))
         report_span(analysis, span, end, track->thread);
@@ -258,6 +251,7 @@ void ct_analysis_free(struct ct_analysis *analysis)
 {
     if (!analysis)
         return;
+    ct_flows_free(analysis);
     for (size_t i = 0; i < CT_SERIES_TYPE_COUNT; i++)
         ct_series_map_free(&analysis->series[i]);
     ct_crashes_free(analysis);
@@ -266,7 +260,6 @@ void ct_analysis_free(struct ct_analysis *analysis)
         ct_findings_free(analysis->findings);
     ct_free(analysis->site_roles);
     ct_tracks_free(analysis);
-    ct_flow_matcher_free(&analysis->flows);
     ct_gap_index_free(&analysis->gap_index);
     ct_free(analysis);
 }

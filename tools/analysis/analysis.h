@@ -30,8 +30,25 @@ struct ct_analysed_event {
     const struct ct_analysed_thread *thread; /* on a scheduler lane, the one that was off the CPU */
     uint64_t start; /* of the span, period or flow that it ends; otherwise the event's own time */
     uint64_t flow;  /* the serial of a marker's flow, or 0 */
+    uint64_t hop_start; /* of a marker in a flow: the time of the one that it follows from */
     size_t depth;
-    bool cut;
+    bool cut, is_miss;
+};
+
+/* The way from one marker of a flow to a later one. */
+struct ct_analysed_path {
+    const struct ct_series *series;
+    const char *from, *to;
+    const struct ct_analysed_thread *thread; /* of the later one */
+    uint64_t flow;                           /* its serial */
+    uint64_t start, duration;
+    bool is_hop, is_from_begin;
+};
+
+/* When the latest spans ended that had a flow's step in them; see flow_cases.h. */
+struct ct_stage_ends {
+    struct ct_hash_table by_start;
+    uint64_t forgotten_until;
 };
 
 struct ct_analysis_options {
@@ -41,6 +58,7 @@ struct ct_analysis_options {
     size_t pinned_count;
     void (*on_event)(const struct ct_analysed_event *analysed, void *context); /* may be NULL */
     void (*on_gap)(const struct ct_found_gap *found, void *context);           /* likewise */
+    void (*on_path)(const struct ct_analysed_path *path, void *context);       /* likewise */
     void *context;
     /* If set, every miss is explained, into this. If not, only those of a trace with evidence. */
     struct ct_findings *findings;
@@ -77,7 +95,10 @@ struct ct_analysis {
     size_t track_capacity, thread_capacity;
     struct ct_hash_table threads_by_id;
     struct ct_flow_matcher flows;
-    uint64_t first_eviction; /* when the first flow began that `flows` had no room for */
+    uint64_t first_eviction;    /* when the first flow began that `flows` had no room for */
+    uint64_t flow_markers;      /* counts them */
+    struct ct_hash_table paths; /* a cache of their series, by the sites of two names */
+    struct ct_stage_ends stage_ends;
     struct ct_gap_index gap_index;
     struct ct_explainer *explainer; /* NULL until ct_evidence_start() */
     uint64_t advanced_to;

@@ -58,7 +58,7 @@ void ct_deadline_end(struct ct_analysis *analysis, struct ct_analysis_track *tra
     stats->misses++;
     stats->misses_by[cause_of_miss(span, elapsed)]++;
     if (!stats->worst_miss || elapsed - span->budget > ct_time_over_budget(stats->worst_miss))
-        ct_worst_case_add(&stats->worst_miss, 1, track, span, end);
+        ct_worst_case_replace(&stats->worst_miss, track, span, end);
 }
 
 void ct_deadline_count_missing(struct ct_analysis *analysis, struct ct_analysis_track *track,

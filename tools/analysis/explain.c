@@ -34,6 +34,15 @@ struct ct_sentence ct_explain_owner(const struct ct_analysis *analysis,
     return (struct ct_sentence){0};
 }
 
+struct ct_sentence ct_explain_subject(const struct ct_series *series)
+{
+    return ct_sentence_of("%s%.*s",
+                          series->type == CT_SERIES_LOOP   ? "a period of "
+                          : series->type == CT_SERIES_FLOW ? "the flow "
+                                                           : "",
+                          CT_SHORT_NAME(series->name));
+}
+
 struct ct_sentence ct_explain_case(const struct ct_analysis *analysis,
                                    const struct ct_worst_case *worst)
 {
@@ -111,6 +120,12 @@ static struct contributor contributor_of(struct ct_inner_time share, const struc
                                 excess > worst->duration / NEGLIGIBLE ? excess : 0};
 }
 
+static void add_usual(struct ct_sentence *out, uint64_t usual, uint64_t excess)
+{
+    if (usual && excess > usual / 4)
+        ct_sentence_add(out, " (usually %s)", ct_format_duration(usual).text);
+}
+
 static void add_contributor(struct ct_sentence *out, const struct contributor *contributor)
 {
     const struct ct_inner_time *share = &contributor->share;
@@ -120,8 +135,7 @@ static void add_contributor(struct ct_sentence *out, const struct contributor *c
         ct_sentence_add(out, "%s x ", ct_format_count(share->count).text);
     ct_sentence_add(out, "%.*s%s", CT_SHORT_NAME(share->series->name),
                     contributor->is_own ? " itself" : "");
-    if (contributor->usual && contributor->excess > contributor->usual / 4)
-        ct_sentence_add(out, " (usually %s)", ct_format_duration(contributor->usual).text);
+    add_usual(out, contributor->usual, contributor->excess);
 }
 
 /* Sorted by excess and not by size, because an inner span that is always slow explains nothing. */
@@ -144,8 +158,8 @@ static void add_contributors(struct ct_sentence *out, const struct ct_series *sp
     }
 }
 
-struct ct_sentence ct_explain_reason(const struct ct_series *span,
-                                     const struct ct_worst_case *worst)
+static struct ct_sentence reason_of_span(const struct ct_series *span,
+                                         const struct ct_worst_case *worst)
 {
     const struct ct_sched_stats *sched = &worst->sched;
     uint64_t excess = ct_time_over_budget(worst);
@@ -170,6 +184,101 @@ struct ct_sentence ct_explain_reason(const struct ct_series *span,
     ct_sentence_add(&out, "%s", out.length ? "; " : "");
     add_contributors(&out, span, worst);
     return out;
+}
+
+static void add_share(struct ct_sentence *out, uint64_t time, const char *what, uint64_t usual)
+{
+    ct_sentence_add(out, "%s %s", ct_format_duration(time).text, what);
+    add_usual(out, usual, time - CT_MIN(usual, time));
+}
+
+static struct ct_sentence reason_of_period(const struct ct_series *loop,
+                                           const struct ct_worst_case *worst)
+{
+    const uint64_t others = CT_MAX(loop->values.count - 1, 1);
+    const uint64_t busy = loop->loop.busy - worst->self;
+    const uint64_t idle = loop->values.total - worst->duration - busy;
+    struct ct_sentence out = {0};
+
+    if (worst->sched.preempted > worst->duration / NEGLIGIBLE)
+        ct_sentence_add(&out, "preempted for %s; ",
+                        ct_format_duration(worst->sched.preempted).text);
+    if (worst->self) {
+        add_share(&out, worst->self, "until its last span ended", busy / others);
+        ct_sentence_add(&out, ", then ");
+    }
+    add_share(&out, worst->duration - worst->self, "until the next period", idle / others);
+    return out;
+}
+
+static uint64_t usual_time_of(const struct ct_hop *hop)
+{
+    return hop->path ? ct_histogram_percentile(&hop->path->values, 50) : 0;
+}
+
+static uint64_t excess_of(const struct ct_hop *hop)
+{
+    return hop->duration - CT_MIN(usual_time_of(hop), hop->duration);
+}
+
+static void add_work(struct ct_sentence *out, const char **separator,
+                     const struct ct_inner_time *work)
+{
+    if (!work->time)
+        return;
+    ct_sentence_add(out, "%s%s working", *separator, ct_format_duration(work->time).text);
+    if (work->series)
+        ct_sentence_add(out, " in %.*s", CT_SHORT_NAME(work->series->name));
+    *separator = ", ";
+}
+
+struct ct_sentence ct_explain_hop(const struct ct_analysis *analysis, const struct ct_hop *hop)
+{
+    struct ct_sentence out =
+        ct_sentence_of("%.*s" CT_PATH_ARROW "%.*s took %s", CT_SHORT_NAME(hop->from),
+                       CT_SHORT_NAME(hop->to), ct_format_duration(hop->duration).text);
+    const char *separator = ": ";
+
+    add_usual(&out, usual_time_of(hop), excess_of(hop));
+    add_work(&out, &separator, &hop->work[0]);
+    if (ct_hop_waiting(hop)) {
+        ct_sentence_add(&out, "%s%s waiting for %s", separator,
+                        ct_format_duration(ct_hop_waiting(hop)).text,
+                        ct_explain_thread(analysis, hop->receiver).text);
+        separator = ", ";
+    }
+    add_work(&out, &separator, &hop->work[1]);
+    return out;
+}
+
+/* The one that exceeds its usual time the most; if none does by much, the longest. */
+static const struct ct_hop *worst_hop(const struct ct_worst_case *flow)
+{
+    const struct ct_hop *longest = flow->hops, *most_unusual = flow->hops;
+
+    for (const struct ct_hop *hop = flow->hops; hop < flow->hops + flow->hop_count; hop++) {
+        longest = hop->duration > longest->duration ? hop : longest;
+        most_unusual = excess_of(hop) > excess_of(most_unusual) ? hop : most_unusual;
+    }
+    return excess_of(most_unusual) > flow->duration / NEGLIGIBLE ? most_unusual : longest;
+}
+
+struct ct_sentence ct_explain_reason(const struct ct_analysis *analysis,
+                                     const struct ct_series *series,
+                                     const struct ct_worst_case *worst)
+{
+    if (series->type == CT_SERIES_FLOW)
+        return ct_explain_hop(analysis, worst_hop(worst));
+    return series->type == CT_SERIES_LOOP ? reason_of_period(series, worst)
+                                          : reason_of_span(series, worst);
+}
+
+struct ct_sentence ct_explain_reason_at(const struct ct_analysis *analysis,
+                                        const struct ct_series *series,
+                                        const struct ct_worst_case *worst, size_t index)
+{
+    return worst->hops ? ct_explain_hop(analysis, &worst->hops[index])
+                       : ct_explain_reason(analysis, series, worst);
 }
 
 const struct ct_miss *ct_miss_of_case(const struct ct_analysis *analysis,

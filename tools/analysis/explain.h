@@ -15,6 +15,9 @@ struct ct_sentence ct_explain_thread(const struct ct_analysis *analysis,
 struct ct_sentence ct_explain_owner(const struct ct_analysis *analysis,
                                     const struct ct_series *series);
 
+/* What a case of the series is: "tick", "a period of control" or "the flow imu". */
+struct ct_sentence ct_explain_subject(const struct ct_series *series);
+
 /* "took 1.402 ms at 3.214567 s on control" */
 struct ct_sentence ct_explain_case(const struct ct_analysis *analysis,
                                    const struct ct_worst_case *worst);
@@ -35,9 +38,23 @@ bool ct_cause_adds_to_reason(const struct ct_miss *miss);
 struct ct_sentence ct_explain_cause(const struct ct_analysis *analysis,
                                     const struct ct_worst_case *worst);
 
-/* "preempted for 1.100 ms; 1.250 ms in solve (usually 80.00 us)" */
-struct ct_sentence ct_explain_reason(const struct ct_series *span,
+/* "preempted for 1.100 ms; 1.250 ms in solve (usually 80.00 us)". For a flow, its worst hop. */
+struct ct_sentence ct_explain_reason(const struct ct_analysis *analysis,
+                                     const struct ct_series *series,
                                      const struct ct_worst_case *worst);
+
+/* "imu->filter took 5.000 ms: 4.000 ms waiting for fusion, 1.000 ms working in update" */
+struct ct_sentence ct_explain_hop(const struct ct_analysis *analysis, const struct ct_hop *hop);
+
+/* The reason in full, as lines: for a flow, one for each hop. */
+static inline size_t ct_reason_count(const struct ct_worst_case *worst)
+{
+    return CT_MAX(worst->hop_count, 1);
+}
+
+struct ct_sentence ct_explain_reason_at(const struct ct_analysis *analysis,
+                                        const struct ct_series *series,
+                                        const struct ct_worst_case *worst, size_t index);
 
 /* "12 spans and 3 other events were dropped". CT_NOT_COUNTED may follow it. */
 struct ct_sentence ct_explain_loss(struct ct_loss loss);

@@ -1,9 +1,19 @@
 #include "analysis/flows.h"
 
-/* A flow's `note` is the number of its series. */
-static struct ct_series *series_of(struct ct_analysis *analysis, const struct ct_flow *flow)
+#include "analysis/flow_cases.h"
+#include "analysis/flow_paths.h"
+#include "cli/xalloc.h"
+#include "stream/site.h"
+
+static struct ct_series *series_of(const struct ct_flow *flow)
 {
-    return analysis->series[CT_SERIES_FLOW].all[flow->note];
+    return ((const struct ct_flow_history *)flow->data)->series;
+}
+
+static void free_history(const struct ct_flow *flow, void *unused)
+{
+    (void)unused;
+    ct_free(flow->data);
 }
 
 static void note_no_end(struct ct_flow_stats *stats, const struct ct_flow *flow)
@@ -14,70 +24,163 @@ static void note_no_end(struct ct_flow_stats *stats, const struct ct_flow *flow)
 
 static void count_unfinished(const struct ct_flow *flow, void *analysis)
 {
-    struct ct_flow_stats *stats = &series_of(analysis, flow)->flow;
+    struct ct_flow_stats *stats = &series_of(flow)->flow;
 
     note_no_end(stats, flow);
     stats->unfinished++;
+    free_history(flow, analysis);
 }
 
 static void count_evicted(const struct ct_flow *flow, void *context)
 {
     struct ct_analysis *analysis = context;
-    struct ct_flow_stats *stats = &series_of(analysis, flow)->flow;
+    struct ct_flow_stats *stats = &series_of(flow)->flow;
 
     if (analysis->flows.evictions == 1)
         analysis->first_eviction = flow->begin_time;
     note_no_end(stats, flow);
     stats->evicted++;
+    free_history(flow, analysis);
 }
 
 void ct_flows_init(struct ct_analysis *analysis)
 {
     analysis->flows.abandoned = count_unfinished;
     analysis->flows.evicted = count_evicted;
+    analysis->flows.finished = free_history;
     analysis->flows.context = analysis;
+    analysis->flows.ended_limit = CT_ENDED_FLOWS_MAX;
 }
 
-static void add_latency(struct ct_series *series, const struct ct_flow *flow)
+void ct_flows_free(struct ct_analysis *analysis)
 {
-    uint64_t latency = flow->last_time - CT_MIN(flow->begin_time, flow->last_time);
-
-    if (series->values.count == 0 || latency > series->values.max)
-        series->flow.max_id = flow->id;
-    ct_histogram_add(&series->values, latency, flow->begin_time);
+    ct_flow_matcher_clear(&analysis->flows);
+    ct_flow_matcher_free(&analysis->flows);
+    ct_hash_table_free(&analysis->paths);
+    ct_hash_table_free(&analysis->stage_ends.by_start);
 }
 
 static struct ct_series *series_named_by(struct ct_analysis *analysis,
                                          const struct ct_analysed_event *marker)
 {
-    return ct_series_of_event(&analysis->series[CT_SERIES_FLOW], marker->event, 0, marker->thread);
+    return ct_series_of_event(&analysis->series[CT_SERIES_FLOW], marker->event, CT_WHOLE_FLOW,
+                              marker->thread);
 }
 
-void ct_flows_add_marker(struct ct_analysis *analysis, struct ct_analysed_event *analysed)
+/* `history` is freed, and may be NULL. */
+static struct ct_flow_history *with_capacity(struct ct_flow_history *history, uint32_t capacity)
+{
+    struct ct_flow_history *larger = ct_xalloc(sizeof *larger + capacity * sizeof *larger->markers);
+
+    if (history)
+        memcpy(larger, history, sizeof *history + history->count * sizeof *history->markers);
+    larger->capacity = capacity;
+    ct_free(history);
+    return larger;
+}
+
+static void remember(struct ct_flow *flow, struct ct_flow_marker marker)
+{
+    struct ct_flow_history *history = flow->data;
+
+    if (history->count == CT_FLOW_MARKERS_KEPT) {
+        if (marker.is_end)
+            return;
+        if (marker.from == --history->count) /* the two hops become one */
+            marker.from = history->markers[marker.from].from;
+    }
+    if (history->count == history->capacity)
+        flow->data = history = with_capacity(history, 2 * history->capacity);
+    history->markers[history->count++] = marker;
+}
+
+static struct ct_flow_marker marker_on(struct ct_analysis *analysis,
+                                       const struct ct_analysis_track *track,
+                                       const struct ct_event *event)
+{
+    const struct ct_open_span *span = CT_SPAN_TOP(*track);
+
+    return (struct ct_flow_marker){
+        .serial = ++analysis->flow_markers,
+        .time = event->time,
+        .thread = track->thread,
+        .span = span ? span->series : NULL,
+        .span_start = span ? span->start : 0,
+        .name = ct_site(event->site)->name_site,
+        .depth = (uint16_t)track->depth,
+        .is_end = event->kind == CT_FLOW_END,
+    };
+}
+
+/* Finds where the marker's hop starts. If that marker is no longer kept, it is the begin. */
+static void link_to_sender(struct ct_flow_marker *marker, const struct ct_analysis_track *track,
+                           const struct ct_flow_hop *hop)
+{
+    const struct ct_flow_history *history = hop->flow->data;
+    uint32_t index = history->count - 1;
+
+    while (index && history->markers[index].serial != hop->from.place)
+        index--;
+
+    const struct ct_flow_marker *sender = &history->markers[index];
+
+    marker->from = (uint8_t)index;
+    marker->is_in_senders_span =
+        sender->thread == marker->thread &&
+        (sender->depth ? track->depth >= sender->depth &&
+                             track->open[sender->depth - 1].start == sender->span_start
+                       : track->depth == 0);
+}
+
+static void measure(struct ct_analysis *analysis, const struct ct_flow *flow,
+                    const struct ct_flow_marker *marker)
+{
+    struct ct_series *series = series_of(flow);
+    const uint64_t latency = marker->time - CT_MIN(flow->begin_time, marker->time);
+
+    ct_flow_paths_add(analysis, flow, marker);
+    if (!marker->is_end)
+        return;
+    ct_histogram_add(&series->values, latency, flow->begin_time);
+    if (latency >= series->worst.threshold)
+        ct_flow_case_add(analysis, flow, marker, latency);
+}
+
+void ct_flows_add_marker(struct ct_analysis *analysis, struct ct_analysis_track *track,
+                         struct ct_analysed_event *analysed)
 {
     const struct ct_event *event = analysed->event;
-    const uint32_t process = (uint32_t)analysed->thread->pid;
-    const bool is_cut =
-        ct_gap_index_cuts_flow(&analysis->gap_index, &analysis->flows, event, process);
-    struct ct_flow *flow = ct_flow_matcher_match(&analysis->flows, event, process);
+    const uint32_t process = (uint32_t)track->thread->pid;
+    struct ct_flow_marker marker = marker_on(analysis, track, event);
+    const struct ct_flow_hop hop =
+        ct_flow_matcher_match(&analysis->flows, event, process, marker.serial);
+    struct ct_flow *flow = hop.flow;
 
     /* An end with no begin counts under its own name, unless that may have been evicted. */
-    if (!flow && event->kind == CT_FLOW_END && !analysis->flows.evictions)
+    if (!flow && marker.is_end && !analysis->flows.evictions)
         series_named_by(analysis, analysed)->flow.unmatched++;
+    CT_REQUIRE_MEMORY(flow ? flow != &analysis->flows.unkept : event->kind != CT_FLOW_BEGIN);
     if (!flow)
         return;
-    if (event->kind == CT_FLOW_BEGIN)
-        flow->note = series_named_by(analysis, analysed)->number;
+    if (event->kind == CT_FLOW_BEGIN) {
+        struct ct_flow_history *history = flow->data = with_capacity(NULL, 2);
 
-    struct ct_series *series = series_of(analysis, flow);
-
-    if (is_cut)
-        series->flow.cut++;
-    else if (event->kind == CT_FLOW_END)
-        add_latency(series, flow);
-    analysed->series = is_cut ? NULL : series;
+        history->series = series_named_by(analysis, analysed);
+        history->series->flow.has_begun = true;
+        analysed->series = history->series;
+    } else if (ct_gap_index_cuts_flow(&analysis->gap_index, flow, process)) {
+        series_of(flow)->flow.cut += marker.is_end;
+    } else {
+        link_to_sender(&marker, track, &hop);
+        measure(analysis, flow, &marker);
+        analysed->series = series_of(flow);
+    }
+    if (event->kind == CT_FLOW_STEP && track->depth)
+        CT_SPAN_TOP(*track)->flags |= CT_HAS_FLOW_STEP;
+    remember(flow, marker);
     analysed->flow = flow->serial;
     analysed->start = flow->begin_time;
+    analysed->hop_start = hop.from.time;
 }
 
 uint64_t ct_flows_finish(struct ct_analysis *analysis)
@@ -91,6 +194,10 @@ uint64_t ct_flows_finish(struct ct_analysis *analysis)
 
         *(lost ? &stats->cut : &stats->unfinished) += stats->evicted;
         stats->evicted = 0;
+        if (stats->end)
+            stats->unmatched_at_ends = stats->end->flow.unmatched;
+        if (stats->end && stats->end != stats->flow)
+            stats->flow->flow.unmatched_at_ends += stats->end->flow.unmatched;
     }
     return lost;
 }

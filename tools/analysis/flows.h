@@ -1,12 +1,14 @@
-/* Measures the latency of flows, and counts those that have none. */
+/* Measures the latency of flows, from the begin to each end, and counts those that have none. */
 #pragma once
 
 #include "analysis/tracks.h"
 
 void ct_flows_init(struct ct_analysis *analysis);
+void ct_flows_free(struct ct_analysis *analysis); /* before the series are freed */
 
-/* Counts the marker `analysed->event`, and fills in the `series`, `flow` and `start` of it. */
-void ct_flows_add_marker(struct ct_analysis *analysis, struct ct_analysed_event *analysed);
+/* Counts the marker `analysed->event`, and fills in what `analysed` has for markers. */
+void ct_flows_add_marker(struct ct_analysis *analysis, struct ct_analysis_track *track,
+                         struct ct_analysed_event *analysed);
 
 /*
  * After the last event: counts the flows in flight as unfinished. Returns how many others ended

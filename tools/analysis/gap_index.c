@@ -47,15 +47,10 @@ bool ct_gap_index_crosses(const struct ct_gap_index *index, uint64_t process, ui
            overlaps(ct_hash_table_find(&index->by_process, 0, ALL_PROCESSES), start, end);
 }
 
-bool ct_gap_index_cuts_flow(const struct ct_gap_index *index, const struct ct_flow_matcher *flows,
-                            const struct ct_event *marker, uint64_t process)
+bool ct_gap_index_cuts_flow(const struct ct_gap_index *index, const struct ct_flow *flow,
+                            uint64_t process)
 {
-    if (ct_gap_index_is_empty(index) || marker->kind != CT_FLOW_END)
-        return false;
-
-    const struct ct_flow *flow = ct_flow_matcher_find(flows, marker->value.id, process);
-
-    return flow &&
-           (ct_gap_index_crosses(index, process, flow->begin_time, marker->time) ||
-            ct_gap_index_crosses(index, ct_flow_process(flow), flow->begin_time, marker->time));
+    return !ct_gap_index_is_empty(index) &&
+           (ct_gap_index_crosses(index, process, flow->begin_time, flow->last_time) ||
+            ct_gap_index_crosses(index, flow->process, flow->begin_time, flow->last_time));
 }

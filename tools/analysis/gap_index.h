@@ -21,6 +21,6 @@ static inline bool ct_gap_index_is_empty(const struct ct_gap_index *index)
 bool ct_gap_index_crosses(const struct ct_gap_index *index, uint64_t process, uint64_t start,
                           uint64_t end);
 
-/* Whether the marker is the end of a flow that crosses a gap. Call it before the match. */
-bool ct_gap_index_cuts_flow(const struct ct_gap_index *index, const struct ct_flow_matcher *flows,
-                            const struct ct_event *marker, uint64_t process);
+/* Whether a gap lies between the flow's begin and its latest marker, which is of `process`. */
+bool ct_gap_index_cuts_flow(const struct ct_gap_index *index, const struct ct_flow *flow,
+                            uint64_t process);

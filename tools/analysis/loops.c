@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/evidence.h"
+#include "analysis/worst_cases.h"
 
 #define UNPROVEN_LOOPS_MAX 1024 /* beyond this many loops, a span must repeat to get one */
 #define REGULAR_PERIODS_MIN 8
@@ -12,6 +13,25 @@
 static uint64_t scope_of(const struct ct_analysis_track *track, bool frames)
 {
     return 2 * (uint64_t)track->thread->number + frames;
+}
+
+static CT_NOINLINE void add_to_worst(const struct ct_analysis *analysis, struct ct_series *series,
+                                     const struct ct_analysis_track *track, uint64_t period,
+                                     uint64_t busy)
+{
+    const struct ct_worst_case added = {.start = series->loop.period_start,
+                                        .duration = period,
+                                        .self = busy,
+                                        .thread = track->thread};
+
+    ct_worst_case_charge_off_cpu(ct_worst_list_add(analysis, series, added), track->thread);
+}
+
+/* With the watch library, the loop's sleep is a span too, but no work. */
+CT_INLINE uint64_t end_of_work(const struct ct_analysis *analysis,
+                               const struct ct_analysis_track *track)
+{
+    return analysis->explainer ? CT_MIN(track->last_end, track->last_edge) : track->last_end;
 }
 
 /* Ends a period and starts the next. Returns the start of the one that ended, or `time` if none. */
@@ -33,6 +53,12 @@ CT_INLINE uint64_t next_period(const struct ct_analysis *analysis, struct ct_ser
 
         loop->squares += deviation * deviation;
         ct_histogram_add(&series->values, time - start, start);
+
+        const uint64_t busy = CT_MIN(CT_MAX(end_of_work(analysis, track), start), time) - start;
+
+        loop->busy += busy;
+        if (CT_UNLIKELY(time - start >= series->worst.threshold))
+            add_to_worst(analysis, series, track, time - start, busy);
     }
     loop->epoch = track->epoch;
     loop->period_start = time;

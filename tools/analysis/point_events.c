@@ -174,7 +174,7 @@ void ct_count_point_event(struct ct_analysis *analysis, struct ct_analysis_track
         break;
     default:
         if (ct_event_is(event, CT_FLOW_MARKER))
-            ct_flows_add_marker(analysis, &analysed);
+            ct_flows_add_marker(analysis, track, &analysed);
         else if (ct_event_is(event, CT_GENERIC_INSTANT))
             analysed.series = count_instant(analysis, track->thread, event);
         break;

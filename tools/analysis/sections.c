@@ -38,13 +38,14 @@ static void put_process(struct ct_table *table, const struct ct_analysis *analys
     ct_table_put(table, "process", NULL, ct_text_cell(thread->process_name));
 }
 
-static void put_reason(struct ct_table *table, const char *key, const char *heading,
-                       const struct ct_series *span, const struct ct_worst_case *worst)
+static void put_reason(struct ct_table *table, const struct ct_analysis *analysis, const char *key,
+                       const char *heading, const struct ct_series *span,
+                       const struct ct_worst_case *worst)
 {
     struct ct_sentence reason = {0};
 
     if (worst && worst != &no_case)
-        reason = ct_explain_reason(span, worst);
+        reason = ct_explain_reason(analysis, span, worst);
     ct_table_put(table, key, heading, ct_cell_if(reason.length, ct_text_cell(reason.text)));
 }
 
@@ -63,10 +64,11 @@ static void put_cause(struct ct_table *table, const struct ct_analysis *analysis
 }
 
 void ct_put_case(struct ct_table *table, const struct ct_analysis *analysis,
-                 const struct ct_series *span, const struct ct_worst_case *worst)
+                 const struct ct_series *series, const struct ct_worst_case *worst)
 {
     worst = worst ? worst : &no_case;
-    put_name(table, "span", span ? span : &no_series);
+    put_name(table, series ? ct_series_type_name(series->type) : "span",
+             series ? series : &no_series);
     ct_table_put(table, "duration_ns", "duration", CT_UINT_CELL(DURATION, worst->duration));
     ct_table_put(table, "at_ns", "at", CT_UINT_CELL(TIME, worst->start));
     put_thread(table, analysis, worst->thread);
@@ -75,7 +77,7 @@ void ct_put_case(struct ct_table *table, const struct ct_analysis *analysis,
                  ct_cell_if(worst->has_budget, CT_UINT_CELL(DURATION, worst->budget)));
     ct_table_put(table, "preempted_ns", NULL, CT_UINT_CELL(DURATION, worst->sched.preempted));
     ct_table_put(table, "blocked_ns", NULL, CT_UINT_CELL(DURATION, worst->sched.blocked));
-    put_reason(table, "reason", "reason", span, worst);
+    put_reason(table, analysis, "reason", "reason", series, worst);
     put_cause(table, analysis, worst);
 }
 
@@ -129,7 +131,7 @@ static void put_span_name(struct ct_table *table, const struct ct_analysis *anal
 static void put_span(struct ct_table *table, const struct ct_analysis *analysis,
                      const struct ct_series *series)
 {
-    const struct ct_worst_case *worst = series->span.worst;
+    const struct ct_worst_case *worst = series->worst.longest;
 
     put_span_name(table, analysis, series);
     put_count(table, "count", series);
@@ -139,7 +141,7 @@ static void put_span(struct ct_table *table, const struct ct_analysis *analysis,
     ct_table_put(table, "max_pid", NULL, worst ? CT_INT_CELL(worst->thread->pid) : CT_EMPTY_CELL);
     ct_table_put(table, "max_tid", NULL, worst ? CT_INT_CELL(worst->thread->tid) : CT_EMPTY_CELL);
     ct_table_put(table, "cut", "cut", CT_UINT_CELL(COUNT_OR_BLANK, series->span.cut));
-    put_reason(table, "max_reason", NULL, series, worst);
+    put_reason(table, analysis, "max_reason", NULL, series, worst);
 }
 
 static void put_loop(struct ct_table *table, const struct ct_analysis *analysis,
@@ -186,7 +188,7 @@ static void put_budget(struct ct_table *table, const struct ct_analysis *analysi
                  worst ? CT_UINT_CELL(DURATION, worst->duration) : CT_EMPTY_CELL);
     ct_table_put(table, "worst_at_ns", "worst at",
                  worst ? CT_UINT_CELL(TIME, worst->start) : CT_EMPTY_CELL);
-    put_reason(table, "reason", "reason", series, worst);
+    put_reason(table, analysis, "reason", "reason", series, worst);
     ct_table_put(table, "woke_late", "woke late",
                  CT_UINT_CELL(COUNT_OR_BLANK, span->misses_by[CT_MISS_WOKE_LATE]));
     put_cause(table, analysis, worst);
@@ -208,7 +210,8 @@ static void put_flow(struct ct_table *table, const struct ct_analysis *analysis,
     char id[24];
 
     (void)analysis;
-    snprintf(id, sizeof id, "0x%" PRIx64, series->flow.max_id);
+    snprintf(id, sizeof id, "0x%" PRIx64,
+             series->worst.longest ? series->worst.longest->flow_id : 0);
     put_name(table, "flow", series);
     put_count(table, "count", series);
     put_distribution(table, series);
@@ -218,6 +221,16 @@ static void put_flow(struct ct_table *table, const struct ct_analysis *analysis,
     ct_table_put(table, "unmatched", "unmatched",
                  CT_UINT_CELL(COUNT_OR_BLANK, series->flow.unmatched));
     ct_table_put(table, "cut", "cut", CT_UINT_CELL(COUNT_OR_BLANK, series->flow.cut));
+}
+
+static void put_path(struct ct_table *table, const struct ct_analysis *analysis,
+                     const struct ct_series *series)
+{
+    (void)analysis;
+    put_name(table, "path", series);
+    ct_table_put(table, "hop", "hop", CT_UINT_CELL(FLAG, series->flow.is_hop));
+    put_count(table, "count", series);
+    put_distribution(table, series);
 }
 
 struct ct_cell ct_sample_cell(struct ct_counter_sample sample)
@@ -269,6 +282,17 @@ static uint64_t by_count(const struct ct_series *series)
     return series->values.count + 1;
 }
 
+static uint64_t by_flows(const struct ct_series *series)
+{
+    return series->flow.has_begun || series->flow.unmatched ? series->values.count + 1 : 0;
+}
+
+/* In the order in which flows took them. A rule can name the other pairs of markers too. */
+static uint64_t by_appearance(const struct ct_series *series)
+{
+    return series->flow.is_hop || series->flow.is_from_begin ? UINT64_MAX - series->number : 0;
+}
+
 static uint64_t by_loss(const struct ct_series *series)
 {
     return series->drops.spans + series->drops.events;
@@ -290,7 +314,8 @@ const struct ct_section ct_sections[CT_SECTION_COUNT] = {
     [CT_SECTION_LOOPS] = {"loops", "Loops", CT_SERIES_LOOP, by_periods, put_loop},
     [CT_SECTION_BUDGETS] = {"budgets", "Budgets", CT_SERIES_SPAN, by_misses, put_budget},
     [CT_SECTION_OFF_CPU] = {"off_cpu", "Off the CPU", CT_SERIES_OFF_CPU, by_total, put_off_cpu},
-    [CT_SECTION_FLOWS] = {"flows", "Flows", CT_SERIES_FLOW, by_count, put_flow},
+    [CT_SECTION_FLOWS] = {"flows", "Flows", CT_SERIES_FLOW, by_flows, put_flow},
+    [CT_SECTION_PATHS] = {"paths", "Hops and paths", CT_SERIES_FLOW, by_appearance, put_path},
     [CT_SECTION_COUNTERS] = {"counters", "Counters", CT_SERIES_COUNTER, by_count, put_counter},
     [CT_SECTION_INSTANTS] = {"instants", "Instants", CT_SERIES_INSTANT, by_count, put_instant},
 };

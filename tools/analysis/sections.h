@@ -11,12 +11,13 @@ enum ct_section_id {
     CT_SECTION_BUDGETS,
     CT_SECTION_OFF_CPU,
     CT_SECTION_FLOWS,
+    CT_SECTION_PATHS,
     CT_SECTION_COUNTERS,
     CT_SECTION_INSTANTS,
     CT_SECTION_COUNT
 };
 
-#define CT_SECTION_KEYS "drops spans loops budgets off_cpu flows counters instants"
+#define CT_SECTION_KEYS "drops spans loops budgets off_cpu flows paths counters instants"
 
 /* A table with a row for each series of one type. */
 struct ct_section {
@@ -44,8 +45,8 @@ struct ct_series_list ct_section_rows(const struct ct_section *section,
 void ct_section_print(const struct ct_section *section, const struct ct_analysis *analysis,
                       struct ct_series_list rows, struct ct_table *table);
 
-/* The cells of a row of the table "worst". Pass two NULLs for a row that only declares columns. */
+/* The cells of a row of worst cases. Pass two NULLs for a row that only declares columns. */
 void ct_put_case(struct ct_table *table, const struct ct_analysis *analysis,
-                 const struct ct_series *span, const struct ct_worst_case *worst);
+                 const struct ct_series *series, const struct ct_worst_case *worst);
 
 struct ct_cell ct_sample_cell(struct ct_counter_sample sample);

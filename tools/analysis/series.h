@@ -12,7 +12,7 @@
 enum ct_series_type {
     CT_SERIES_SPAN,
     CT_SERIES_LOOP,    /* one for each name and thread */
-    CT_SERIES_FLOW,    /* named after the flows' begin */
+    CT_SERIES_FLOW,    /* named after the flows' begin; or a path, named FROM->TO */
     CT_SERIES_COUNTER, /* one for each name and process */
     CT_SERIES_INSTANT,
     CT_SERIES_OFF_CPU, /* "preempted" and "blocked", for each thread */
@@ -60,17 +60,41 @@ struct ct_sched_stats {
     uint64_t preempted, blocked, page_faults;
 };
 
-/* One of the longest spans of a series, and where its time went. */
+/* One hop of a slow flow. What is not work is time in which it waited for the receiver. */
+struct ct_hop {
+    const char *from, *to;        /* the names of its markers */
+    const struct ct_series *path; /* or NULL */
+    const struct ct_analysed_thread *receiver;
+    uint64_t duration;
+    struct ct_inner_time
+        work[2]; /* after the first marker, and before the second; in which span, or NULL */
+};
+
+static inline uint64_t ct_hop_waiting(const struct ct_hop *hop)
+{
+    return hop->duration - hop->work[0].time - hop->work[1].time;
+}
+
+/* One of the longest spans, periods or flows of a series, and where its time went. */
 struct ct_worst_case {
-    uint64_t start, duration, self, budget;
-    int64_t wake; /* its begin less its release, or 0 */
+    uint64_t start, duration, budget;
+    uint64_t self; /* of a period: the time until the last span in it ended */
+    int64_t wake;  /* its begin less its release, or 0 */
     struct ct_sched_stats sched;
     const struct ct_analysed_thread *thread;
     bool cut, has_budget, never_began;
     size_t inner_count;
-    struct ct_inner_time inner[CT_CASE_INNER_MAX];      /* the largest, in falling order */
+    struct ct_inner_time inner[CT_CASE_INNER_MAX]; /* the largest, in falling order */
+    uint64_t flow_id, flow_serial;
+    struct ct_hop *hops; /* of a flow, from its begin to this end */
+    size_t hop_count;
     struct ct_worst_case *shorter;                      /* the next in its list */
     struct ct_worst_case *next_waiting, **waiting_link; /* in its thread's `waiting` list */
+};
+
+struct ct_worst_list {
+    struct ct_worst_case *longest;
+    uint64_t threshold; /* the least duration that gets into it */
 };
 
 static inline uint64_t ct_time_over_budget(const struct ct_worst_case *worst)
@@ -93,14 +117,13 @@ enum ct_miss_cause {
 };
 
 struct ct_span_stats {
-    uint64_t self;            /* the total duration, less the time in inner spans */
-    uint64_t worst_threshold; /* the least duration that gets into `worst` */
-    struct ct_series *loop;   /* the loop in which such a span last began a period */
-    size_t inner_index;       /* scratch space for worst_cases.c */
-    uint64_t cut;             /* cut spans count towards the next line, but nothing else */
+    uint64_t self;          /* the total duration, less the time in inner spans */
+    struct ct_series *loop; /* the loop in which such a span last began a period */
+    size_t inner_index;     /* scratch space for worst_cases.c */
+    uint64_t cut;           /* cut spans count towards the next line, but nothing else */
     uint64_t budgeted, misses, misses_by[CT_MISS_CAUSE_COUNT];
     uint64_t budget; /* of the latest that had one */
-    struct ct_worst_case *worst, *worst_miss, *longest_cut;
+    struct ct_worst_case *worst_miss, *longest_cut;
     /* Set by ct_loops_classify(). */
     bool outermost; /* it repeats as a thread's outermost span */
     bool in_loop;   /* and it does so regularly, or on a thread that has frames */
@@ -110,6 +133,7 @@ struct ct_loop_stats {
     uint64_t period_start, epoch;    /* the start is valid while the track has the same epoch */
     uint64_t first_period;           /* deviations are taken from this, to keep them precise */
     double squares;                  /* the sum of the squared deviations */
+    uint64_t busy;                   /* the sum of each period's time until its last span ended */
     struct ct_series *span, *parent; /* what repeats and what encloses it; NULL for frames */
     struct ct_series *wake;          /* NULL unless its spans have releases */
     /* Set by ct_loops_classify(). */
@@ -117,12 +141,26 @@ struct ct_loop_stats {
     bool regular;        /* and it belongs in the table of loops */
 };
 
+/* The `scope` of a series of the type CT_SERIES_FLOW. */
+enum ct_flow_scope {
+    CT_WHOLE_FLOW,
+    CT_FLOW_PATH,
+};
+
+#define CT_PATH_ARROW "->"
+
 struct ct_flow_stats {
     uint64_t unfinished, first_unfinished_at;
-    uint64_t unmatched; /* ends with no begin */
-    uint64_t cut;       /* not measured, since they cross a gap or the matcher had no room */
-    uint64_t evicted;   /* ct_flows_finish() adds them to `cut` or to `unfinished` */
-    uint64_t max_id;    /* the id of the slowest flow */
+    uint64_t unmatched;         /* ends of this name with no begin */
+    uint64_t unmatched_at_ends; /* the same for the other names with which these flows end */
+    uint64_t cut;     /* not measured, since they cross a gap or the matcher had no room */
+    uint64_t evicted; /* ct_flows_finish() adds them to `cut` or to `unfinished` */
+    bool has_begun;   /* if not, only ends have this name */
+
+    /* The rest is for a path. */
+    bool is_hop, is_from_begin; /* in at least one flow */
+    struct ct_series *flow,
+        *end; /* if it leads from a begin to an end: the series of their names */
 };
 
 /* A long double holds every 64-bit integer and every double exactly, on x86-64 and AArch64. */
@@ -154,7 +192,8 @@ struct ct_counter_stats {
 struct ct_series {
     /* Durations, periods or latencies. Counters, instants and drops use only the count. */
     struct ct_histogram values;
-    uint64_t scope; /* tells apart series of one name: a thread's number, a pid, or 0 */
+    struct ct_worst_list worst; /* of spans, loops and whole flows */
+    uint64_t scope;             /* tells apart series of one name: a thread's number, a pid, or 0 */
     union {
         struct ct_span_stats span;
         struct ct_loop_stats loop;
@@ -173,3 +212,8 @@ struct ct_series {
     size_t length;
     char name[]; /* ends with a NUL, and may also contain one */
 };
+
+static inline bool ct_series_is_path(const struct ct_series *series)
+{
+    return series->type == CT_SERIES_FLOW && series->scope == CT_FLOW_PATH;
+}

@@ -10,6 +10,7 @@ static void free_cases(struct ct_worst_case *list)
     while (list) {
         struct ct_worst_case *shorter = list->shorter;
 
+        ct_free(list->hops);
         ct_free(list);
         list = shorter;
     }
@@ -20,8 +21,8 @@ void ct_series_map_free(struct ct_series_map *map)
     for (size_t i = 0; i < map->count; i++) {
         struct ct_series *series = map->all[i];
 
+        free_cases(series->worst.longest);
         if (map->type == CT_SERIES_SPAN) {
-            free_cases(series->span.worst);
             free_cases(series->span.worst_miss);
             free_cases(series->span.longest_cut);
         }

@@ -10,6 +10,7 @@ enum ct_open_span_flag {
     CT_HAS_OVERRUN = 1 << 9,
     CT_HAS_NO_MARKER = 1 << 10, /* a tick that `run` has found, which lasts until the next sleep */
     CT_NEVER_BEGAN = 1 << 11,
+    CT_HAS_FLOW_STEP = 1 << 12,
 };
 
 #define CT_WAKE_MAX (INT64_MAX / 4) /* so that sums of it and of times do not overflow */
@@ -34,7 +35,8 @@ struct ct_analysis_track {
     size_t inner_count, inner_capacity;
     struct ct_analysed_thread *thread; /* NULL unless the track is live */
     uint64_t scope;                    /* of its spans' series */
-    uint64_t epoch; /* unique, and renewed at each drop. No period may reach across epochs */
+    uint64_t epoch;    /* unique, and renewed at each drop. No period may reach across epochs */
+    uint64_t last_end; /* of any span */
     bool is_sched_lane;
     struct ct_analysed_thread *owner; /* of a lane that shows one thread, once known */
     struct ct_open_span missing;      /* a tick that has not started, unless its flags are 0 */

@@ -91,7 +91,7 @@ static void stop_waiting(struct ct_worst_case *worst)
  * An interval off the CPU may come before or after the span that it interrupts. So this charges
  * those that have come, and puts the case in the thread's `waiting` list for the others.
  */
-static void charge_off_cpu(struct ct_worst_case *worst, struct ct_analysed_thread *thread)
+void ct_worst_case_charge_off_cpu(struct ct_worst_case *worst, struct ct_analysed_thread *thread)
 {
     for (size_t back = 1; back <= CT_MIN(thread->off_cpu_count, OFF_CPU_MAX); back++) {
         const struct ct_off_cpu_interval *interval =
@@ -131,15 +131,39 @@ static struct ct_worst_case *reuse_or_allocate(struct ct_worst_case **list, size
         return ct_xalloc(sizeof *last);
     *list = NULL;
     stop_waiting(last);
+    ct_free(last->hops);
     return last;
 }
 
-void ct_worst_case_add(struct ct_worst_case **list, size_t limit, struct ct_analysis_track *track,
-                       const struct ct_open_span *span, const struct ct_event *end)
+static struct ct_worst_case *insert(struct ct_worst_case **list, size_t limit,
+                                    struct ct_worst_case added)
 {
     struct ct_worst_case *worst = reuse_or_allocate(list, limit);
 
-    *worst = (struct ct_worst_case){
+    *worst = added;
+    while (*list && (*list)->duration >= worst->duration)
+        list = &(*list)->shorter;
+    worst->shorter = *list;
+    return *list = worst;
+}
+
+struct ct_worst_case *ct_worst_list_add(const struct ct_analysis *analysis,
+                                        struct ct_series *series, struct ct_worst_case added)
+{
+    size_t limit = analysis->options.extra_cases + 1;
+    struct ct_worst_case *result = insert(&series->worst.longest, limit, added);
+
+    for (const struct ct_worst_case *worst = series->worst.longest; worst; worst = worst->shorter)
+        if (--limit == 0)
+            series->worst.threshold = worst->duration + 1;
+    return result;
+}
+
+static struct ct_worst_case case_of_span(struct ct_analysis_track *track,
+                                         const struct ct_open_span *span,
+                                         const struct ct_event *end)
+{
+    struct ct_worst_case worst = {
         .start = span->start,
         .duration = end->time - span->start,
         .self = end->time - span->start - span->child_time,
@@ -150,15 +174,31 @@ void ct_worst_case_add(struct ct_worst_case **list, size_t limit, struct ct_anal
         .thread = track->thread,
         .cut = ct_span_is_cut(span, end),
     };
-    copy_inner_times(worst, track, span->first_inner);
+
+    copy_inner_times(&worst, track, span->first_inner);
+    return worst;
+}
+
+static void add_sched_stats(struct ct_worst_case *worst, const struct ct_analysis_track *track,
+                            const struct ct_open_span *span)
+{
     if (span->flags & CT_HAS_SCHED_STATS)
         worst->sched = span->sched;
     else
-        charge_off_cpu(worst, track->thread);
-    while (*list && (*list)->duration >= worst->duration)
-        list = &(*list)->shorter;
-    worst->shorter = *list;
-    *list = worst;
+        ct_worst_case_charge_off_cpu(worst, track->thread);
+}
+
+void ct_worst_case_replace(struct ct_worst_case **kept, struct ct_analysis_track *track,
+                           const struct ct_open_span *span, const struct ct_event *end)
+{
+    add_sched_stats(insert(kept, 1, case_of_span(track, span, end)), track, span);
+}
+
+void ct_worst_list_add_span(const struct ct_analysis *analysis, struct ct_analysis_track *track,
+                            const struct ct_open_span *span, const struct ct_event *end)
+{
+    add_sched_stats(ct_worst_list_add(analysis, span->series, case_of_span(track, span, end)),
+                    track, span);
 }
 
 /* Inserts into a sorted array, unless the same span is in it already. Returns the new count. */
@@ -168,7 +208,7 @@ static size_t insert_case(const struct ct_worst_case **cases, size_t count, size
     size_t at = count;
 
     for (size_t i = 0; i < count; i++)
-        if (cases[i]->start == worst->start && cases[i]->thread == worst->thread)
+        if (cases[i]->start == worst->start && cases[i]->thread == worst->thread && !worst->hops)
             return count;
     for (; at > 0 && worst->duration > cases[at - 1]->duration; at--)
         if (at < limit)
@@ -178,25 +218,26 @@ static size_t insert_case(const struct ct_worst_case **cases, size_t count, size
     return CT_MIN(count + 1, limit);
 }
 
-size_t ct_worst_cases_of(const struct ct_series *span, const struct ct_worst_case **cases,
+size_t ct_worst_cases_of(const struct ct_series *series, const struct ct_worst_case **cases,
                          size_t limit)
 {
-    const struct ct_worst_case *cut = span->span.longest_cut;
+    const bool is_span = series->type == CT_SERIES_SPAN;
+    const struct ct_worst_case *cut = is_span ? series->span.longest_cut : NULL;
     size_t count = 0;
-    const struct ct_worst_case *miss = span->span.worst_miss;
+    const struct ct_worst_case *miss = is_span ? series->span.worst_miss : NULL;
 
     /* A miss that started late may be short, and must not be crowded out by longer spans. */
     const size_t pinned = miss && miss->wake > 0 && limit > 0;
 
     cases[0] = miss;
-    for (const struct ct_worst_case *worst = span->span.worst; worst; worst = worst->shorter)
+    for (const struct ct_worst_case *worst = series->worst.longest; worst; worst = worst->shorter)
         if (!pinned || worst->start != miss->start)
             count = insert_case(cases + pinned, count, limit - pinned, worst);
     if (pinned)
         return count + 1;
     if (miss)
         count = insert_case(cases, count, limit, miss);
-    if (cut && cut->duration > span->values.max)
+    if (cut && cut->duration > series->values.max)
         count = insert_case(cases, count, limit, cut);
     return count;
 }

@@ -162,10 +162,11 @@ CT_SUBCOMMAND(
             "  NAME          count total self min mean pN max misses cut\n"
             "  loop:NAME     count period jitter min mean pN max\n"
             "                wake_min wake_mean wake_pN wake_max\n"
-            "  flow:NAME     count min mean pN max unfinished cut\n"
+            "  flow:NAME     count min mean pN max unfinished unmatched cut\n"
+            "  flow:A->B     count min mean pN max, from the marker A to the marker B\n"
             "  counter:NAME  count min mean max last\n"
             "  instant:NAME  count\n"
-            "  with no name  drops gaps crashes misses hazards errors warnings\n\n"
+            "  with no name  drops gaps crashes misses unmatched hazards errors warnings\n\n"
             "pN is any percentile, such as p99.9. Times need a unit. A trace that dropped events, "
             "is incomplete or did not end cleanly fails, unless a rule on drops, gaps or crashes "
             "allows that.",

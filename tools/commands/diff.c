@@ -19,7 +19,8 @@ static struct ct_arguments limit_texts;
 static const char *only_table;
 static uint64_t top = CT_TOP_DEFAULT;
 
-static const enum ct_section_id compared[] = {CT_SECTION_SPANS, CT_SECTION_LOOPS, CT_SECTION_FLOWS};
+static const enum ct_section_id compared[] = {CT_SECTION_SPANS, CT_SECTION_LOOPS, CT_SECTION_FLOWS,
+                                              CT_SECTION_PATHS};
 
 struct diff {
     struct ct_analysis *runs[2];
@@ -78,7 +79,8 @@ static void put_pair(struct ct_table *table, enum ct_series_type type,
 {
     const struct ct_series *either = pair->b ? pair->b : pair->a;
 
-    ct_table_put(table, "name", ct_series_type_name(type),
+    ct_table_put(table, "name",
+                 either && ct_series_is_path(either) ? "path" : ct_series_type_name(type),
                  either ? ct_bytes_cell(either->name, either->length) : CT_EMPTY_CELL);
     if (type == CT_SERIES_LOOP)
         ct_table_put(table, "thread", "thread",
@@ -170,6 +172,11 @@ static int explain_no_match(const struct diff *diff, const struct ct_rule *limit
     return CT_FAIL(error, ENOENT, "--limit '%s' matches nothing that both runs have", text);
 }
 
+static uint64_t any_flow_or_path(const struct ct_series *series)
+{
+    return series->values.count + series->flow.has_begun;
+}
+
 /* `text` is the limit as it was typed. */
 static int enforce(struct diff *diff, const struct ct_rule *limit, const char *text,
                    struct ct_error *error)
@@ -182,6 +189,8 @@ static int enforce(struct diff *diff, const struct ct_rule *limit, const char *t
 
     if (id == CT_SECTION_LOOPS && limit->name.length)
         section.weight = ct_weight_of_any_loop;
+    if (id == CT_SECTION_FLOWS && limit->name.length)
+        section.weight = any_flow_or_path;
 
     struct ct_series_pairs pairs = ct_series_pairs_match(&section, diff->runs[0], diff->runs[1]);
 
@@ -190,7 +199,7 @@ static int enforce(struct diff *diff, const struct ct_rule *limit, const char *t
         struct change change = change_of(pair, &limit->metric);
 
         if (!change.has_a || !change.has_b ||
-            (limit->name.length && !ct_same_name(ct_series_name(pair->b), limit->name)))
+            (limit->name.length && !ct_rule_names(limit, pair->b)))
             continue;
         matched++;
         if (change.percent > (double)limit->limit) {
@@ -298,7 +307,8 @@ static int run(const struct ct_arguments *operands, struct ct_error *error)
 CT_SUBCOMMAND(
         .name = "diff", .summary = "compare two runs, span by span", .usage = "[OPTION]... A B",
         .description =
-            "Compares the spans, loops and flows of run B with those of the same name in run A. "
+            "Compares the spans, loops, flows and paths of run B with those of the same name in "
+            "run A. "
             "What gained or lost the most time comes first, and what only one run has comes last. "
             "--from and --to count from each run's own start.\n\n"
             "A limit is a name and a figure as in check, and how much B may add to A: 'tick p99 "
@@ -313,7 +323,7 @@ CT_SUBCOMMAND(
              .help = "fail if a figure grew by more than this; may be given several times"},
             CT_STYLE_OPTIONS(styles),
             {"table", 0, CT_OPTION_TEXT, &only_table, "NAME",
-             .help = "print only this table: spans (the default for CSV), loops or flows",
-             .choices = "spans loops flows"},
+             .help = "print only this table: spans (the default for CSV), loops, flows or paths",
+             .choices = "spans loops flows paths"},
             CT_TOP_OPTION(top), CT_INTERVAL_OPTIONS(interval)),
         .min_operands = 2, .max_operands = 2, .error_status = CT_EXIT_USAGE, .run = run);

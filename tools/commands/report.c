@@ -19,9 +19,6 @@ static int gather_chart_data(struct ct_chart_data *charts, struct ct_input *inpu
     struct ct_analysis_options options = {.on_event = ct_chart_data_add_event, .context = charts};
     struct ct_analysis *second = NULL;
 
-    if (charts->trend_count == 0 && charts->excerpt_count == 0)
-        return 0;
-
     int code = ct_input_rewind(input, error);
 
     if (code == 0)
@@ -47,7 +44,7 @@ static int write_page(const struct ct_atomic_file *file, const struct ct_chart_d
 
 static int make_report(const struct ct_atomic_file *file, const char *path, struct ct_error *error)
 {
-    static struct ct_chart_data charts; /* half a megabyte */
+    static struct ct_chart_data charts; /* two megabytes */
     struct ct_analysis_options options = {.extra_cases = CT_REPORT_CASES - 1};
     struct ct_analysis *analysis = NULL;
     struct ct_input *input = NULL;
@@ -91,9 +88,10 @@ CT_SUBCOMMAND(
         .usage = "[OPTION]... FILE -o OUTPUT",
         .description =
             "Writes one HTML page, which needs no network and stays below 5 MB however long the "
-            "trace is. It has a verdict, a gantt chart of each of the worst ticks with its flows "
-            "and preemptions, histograms, durations and counters over time, and the tables of "
-            "stats. FILE is .ctrace or Chrome JSON; - is standard input.",
+            "trace is. It has a verdict, a gantt chart of each of the worst spans, periods and "
+            "flows, "
+            "histograms, durations and counters over time, the warnings and errors, and the tables "
+            "of stats. FILE is .ctrace or Chrome JSON; - is standard input.",
         .examples = "cactus-trace report run.ctrace -o report.html",
         .options = CT_OPTIONS({"output", 'o', CT_OPTION_PATH, &output_path, "FILE",
                                .help = "write the page to FILE; - is standard output"},

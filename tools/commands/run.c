@@ -24,6 +24,7 @@ static int explain(const char *path, struct ct_error *error)
         ct_symbols_warn_of_missing(findings->symbols);
         ct_why_print(stderr, &why, CT_WHY_TOP);
     }
+    ct_slow_flows_free(&why.flows);
     ct_findings_free(findings);
     return code;
 }

@@ -5,14 +5,14 @@
 #include "analysis/crashes.h"
 #include "analysis/explain.h"
 #include "analysis/full_tables.h"
-#include "analysis/key_spans.h"
+#include "analysis/key_series.h"
 #include "analysis/sections.h"
 #include "analysis/worst_cases.h"
 #include "cli/nearest.h"
 #include "cli/status.h"
 #include "cli/subcommand.h"
 
-#define KEY_SPANS 3
+#define KEY_SERIES 3 /* of each type */
 #define NAMES_MAX 64 /* uses of --span, and series that they match */
 #define CASES_MAX 100
 
@@ -22,11 +22,18 @@ static struct ct_arguments named_spans;
 static const char *only_table, *grouping = "name";
 static uint64_t case_count = 1, top = CT_TOP_DEFAULT;
 
+/* The tables of worst cases, by the type of their series. */
+static const char *const case_tables[] = {[CT_SERIES_SPAN] = "worst",
+                                          [CT_SERIES_LOOP] = "worst_periods",
+                                          [CT_SERIES_FLOW] = "worst_flows"};
+
 struct stats {
     struct ct_analysis *analysis;
     enum ct_style style;
-    const struct ct_series *key_spans[NAMES_MAX]; /* whose worst cases are explained */
-    size_t key_span_count;
+    struct {
+        const struct ct_series *series[NAMES_MAX];
+        size_t count;
+    } explained[CT_COUNT(case_tables)];
 };
 
 /* With --by, a name may match several series. */
@@ -34,13 +41,14 @@ static int add_named_span(struct stats *stats, const char *name, struct ct_error
 {
     const struct ct_series_map *spans = &stats->analysis->series[CT_SERIES_SPAN];
     struct ct_nearest nearest = {.wanted = name};
+    size_t *count = &stats->explained[CT_SERIES_SPAN].count;
     bool found = false;
 
     for (size_t i = 0; i < spans->count; i++) {
         bool match = strcmp(spans->all[i]->name, name) == 0;
 
-        if (match && stats->key_span_count < NAMES_MAX)
-            stats->key_spans[stats->key_span_count++] = spans->all[i];
+        if (match && *count < NAMES_MAX)
+            stats->explained[CT_SERIES_SPAN].series[(*count)++] = spans->all[i];
         found |= match;
     }
     for (size_t i = 0; !found && i < spans->count; i++)
@@ -51,40 +59,42 @@ static int add_named_span(struct stats *stats, const char *name, struct ct_error
     return found ? 0 : CT_FAIL(error, ENOENT, "the trace has no spans");
 }
 
-static void print_case(const struct stats *stats, const struct ct_series *span,
+static void print_case(const struct ct_analysis *analysis, const struct ct_series *series,
                        const struct ct_worst_case *worst)
 {
-    struct ct_sentence what =
-        ct_sentence_of("%.*s %s", CT_SHORT_NAME(span->name),
-                       ct_explain_case_and_excess(stats->analysis, span, worst).text);
-    struct ct_sentence why = ct_explain_reason(span, worst);
-    struct ct_sentence cause = ct_explain_cause(stats->analysis, worst);
+    struct ct_sentence line =
+        ct_sentence_of("%s %s", ct_explain_subject(series).text,
+                       ct_explain_case_and_excess(analysis, series, worst).text);
 
-    ct_print_line(stdout, "  ", &what);
-    if (cause.length)
-        ct_print_line(stdout, "    ", &cause);
-    ct_print_line(stdout, "    ", &why);
+    ct_print_line(stdout, "  ", &line);
+    if ((line = ct_explain_cause(analysis, worst)).length)
+        ct_print_line(stdout, "    ", &line);
+    for (size_t i = 0; i < ct_reason_count(worst); i++) {
+        line = ct_explain_reason_at(analysis, series, worst, i);
+        ct_print_line(stdout, "    ", &line);
+    }
 }
 
 /* As rows of `table`, or as sentences if that is NULL. */
-static void print_cases(const struct stats *stats, struct ct_table *table)
+static void print_cases(const struct stats *stats, size_t type, struct ct_table *table)
 {
-    for (size_t i = 0; i < stats->key_span_count; i++) {
+    for (size_t i = 0; i < stats->explained[type].count; i++) {
+        const struct ct_series *series = stats->explained[type].series[i];
         const struct ct_worst_case *cases[CASES_MAX];
-        size_t count = ct_worst_cases_of(stats->key_spans[i], cases, case_count);
+        const size_t count = ct_worst_cases_of(series, cases, case_count);
 
         for (size_t k = 0; k < count; k++) {
             if (table) {
-                ct_put_case(table, stats->analysis, stats->key_spans[i], cases[k]);
+                ct_put_case(table, stats->analysis, series, cases[k]);
                 ct_table_end_row(table);
             } else {
-                print_case(stats, stats->key_spans[i], cases[k]);
+                print_case(stats->analysis, series, cases[k]);
             }
         }
     }
 }
 
-static void print_worst_table(const struct stats *stats, int indent)
+static void print_case_table(const struct stats *stats, size_t type, int indent)
 {
     struct ct_table table = {stdout, stats->style, stats->analysis->origin, .hide_empty = true,
                              .indent = indent};
@@ -93,7 +103,7 @@ static void print_worst_table(const struct stats *stats, int indent)
         ct_put_case(&table, stats->analysis, NULL, NULL);
         ct_table_drop_row(&table);
     }
-    print_cases(stats, &table);
+    print_cases(stats, type, &table);
     ct_table_finish(&table);
 }
 
@@ -144,9 +154,12 @@ static void print_text(const struct stats *stats)
         putchar('\n');
     }
     ct_print_line(stdout, "", &extent);
-    if (stats->key_span_count)
-        puts("\nWorst");
-    print_cases(stats, NULL);
+    for (size_t type = 0, shown = 0; type < CT_COUNT(case_tables);
+         shown += stats->explained[type++].count) {
+        if (stats->explained[type].count && !shown)
+            puts("\nWorst");
+        print_cases(stats, type, NULL);
+    }
     for (size_t i = CT_SECTION_SPANS; i < CT_SECTION_COUNT; i++)
         print_section(stats, &ct_sections[i], ct_sections[i].title, 2);
     print_logs(analysis);
@@ -180,8 +193,11 @@ static void print_json(const struct stats *stats)
     for (unsigned level = 0; level < CT_LEVEL_COUNT; level++)
         printf("%s\"%s\": %" PRIu64, level ? ", " : "", ct_level_name(level),
                analysis->logs[level]);
-    fputs("},\n  \"worst\": ", stdout);
-    print_worst_table(stats, 2);
+    putchar('}');
+    for (size_t type = 0; type < CT_COUNT(case_tables); type++) {
+        printf(",\n  \"%s\": ", case_tables[type]);
+        print_case_table(stats, type, 2);
+    }
     for (size_t i = 0; i < CT_SECTION_COUNT; i++) {
         printf(",\n  \"%s\": ", ct_sections[i].key);
         print_section(stats, &ct_sections[i], NULL, 2);
@@ -191,7 +207,7 @@ static void print_json(const struct stats *stats)
 
 static void print_table(const struct stats *stats, const char *key)
 {
-    const struct ct_section *section = ct_section_named(key); /* NULL for "worst" */
+    const struct ct_section *section = ct_section_named(key); /* NULL for worst cases */
 
     ct_gaps_warn(&stats->analysis->gaps, NULL);
     ct_crashes_warn(stats->analysis);
@@ -200,8 +216,9 @@ static void print_table(const struct stats *stats, const char *key)
 
     if (section)
         print_section(stats, section, NULL, 0);
-    else
-        print_worst_table(stats, 0);
+    for (size_t type = 0; type < CT_COUNT(case_tables); type++)
+        if (strcmp(key, case_tables[type]) == 0)
+            print_case_table(stats, type, 0);
 }
 
 static void print(const struct stats *stats)
@@ -239,8 +256,10 @@ static int run(const struct ct_arguments *operands, struct ct_error *error)
 
     if (code == 0)
         code = ct_analyse_file(&stats.analysis, operands->items[0], &interval, &options, error);
-    if (code == 0 && named_spans.count == 0)
-        stats.key_span_count = ct_key_spans(stats.analysis, stats.key_spans, KEY_SPANS);
+    for (enum ct_series_type type = 0;
+         type < CT_COUNT(case_tables) && code == 0 && !named_spans.count; type++)
+        stats.explained[type].count =
+            ct_key_series(stats.analysis, type, stats.explained[type].series, KEY_SERIES);
     for (size_t i = 0; i < named_spans.count && code == 0; i++)
         code = add_named_span(&stats, named_spans.items[i], error);
     if (code == 0)
@@ -253,9 +272,10 @@ CT_SUBCOMMAND(
         .name = "stats", .summary = "say how long things took, and when and why they took longest",
         .usage = "[OPTION]... FILE",
         .description =
-            "Prints a trace's gaps, crash and drops, if it has any; its worst spans, each with a "
-            "time and a reason; and tables of spans, loops, budgets, time off the CPU, flows, "
-            "counters and instants. FILE is .ctrace or Chrome JSON; - is standard input.\n\n"
+            "Prints a trace's gaps, crash and drops, if it has any; its worst spans, periods and "
+            "flows, each with a time and a reason; and tables of spans, loops, budgets, time off "
+            "the CPU, flows and their hops, counters and instants. FILE is .ctrace or Chrome JSON; "
+            "- is standard input.\n\n"
             "Percentiles are within 0.1%, and all other figures are exact. A span that was cut is "
             "counted apart. Jitter is the standard deviation of a loop's period. Times count from "
             "the trace's start, as --from does; in CSV and JSON they are on its own clock.",
@@ -265,9 +285,10 @@ CT_SUBCOMMAND(
         .options = CT_OPTIONS(
             CT_STYLE_OPTIONS(styles),
             {"table", 0, CT_OPTION_TEXT, &only_table, "NAME",
-             .help = "print only this table: spans (the default for CSV), worst, drops, loops, "
-                     "budgets, off_cpu, flows, counters or instants",
-             .choices = "worst " CT_SECTION_KEYS},
+             .help =
+                 "print only this table: spans (the default for CSV), worst, worst_periods, "
+                 "worst_flows, drops, loops, budgets, off_cpu, flows, paths, counters or instants",
+             .choices = "worst worst_periods worst_flows " CT_SECTION_KEYS},
             {"by", 0, CT_OPTION_TEXT, &grouping, "WHAT",
              .help = "a row of spans for each name (the default), process or thread",
              .choices = "name process thread"},

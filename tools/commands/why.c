@@ -30,6 +30,7 @@ static int run(const struct ct_arguments *operands, struct ct_error *error)
         ct_why_print_json(stdout, &why);
     else if (read)
         ct_why_print(stdout, &why, top ? top : SIZE_MAX);
+    ct_slow_flows_free(&why.flows);
     ct_findings_free(findings);
     return status;
 }
@@ -39,7 +40,8 @@ CT_SUBCOMMAND(.name = "why", .summary = "say why each deadline was missed",
               .description =
                   "Sums the missed deadlines of all the FILEs by cause and culprit, the worst "
                   "first. It then lists the hazards: each place that allocated, waited for a lock "
-                  "or made a blocking call inside a span with a deadline. FILE is .ctrace or "
+                  "or made a blocking call inside a span with a deadline. Last comes the slowest "
+                  "flow of each name, hop by hop. FILE is .ctrace or "
                   "Chrome JSON; - is standard input.\n\n"
                   "The evidence is what CACTUS_TRACE_WATCH had the program gather. Where that is "
                   "missing the cause is unknown, and the setting that would supply it is named. "
@@ -51,6 +53,6 @@ CT_SUBCOMMAND(.name = "why", .summary = "say why each deadline was missed",
                                      .help = "print JSON, with times in nanoseconds"},
                                     {"top", 0, CT_OPTION_COUNT, &top, "N",
                                      .help = "in text, at most N causes for each loop, and N "
-                                             "hazards; 0 is all. The default is 10"},
+                                             "hazards and flows; 0 is all. The default is 10"},
                                     CT_SYMBOLS_OPTION, CT_INTERVAL_OPTIONS(interval)),
               .min_operands = 1, .max_operands = CT_ANY_NUMBER, .run = run);

@@ -1,10 +1,8 @@
 #include "merge/files.h"
 
-#include "cli/progress.h"
 #include "cli/status.h"
 #include "cli/xalloc.h"
 #include "input/event_buffer.h"
-#include "merge/flow_id_conflicts.h"
 #include "merge/piece_joiner.h"
 #include "merge/runs.h"
 
@@ -14,7 +12,6 @@ struct merged_input {
     struct ct_input input;
     struct ct_runs runs;
     struct ct_merger *merger; /* NULL between passes */
-    struct ct_flow_id_conflicts conflicts;
     struct ct_event_buffer buffer;
 };
 
@@ -35,15 +32,14 @@ static void report_new_pid(const struct ct_process *process, int32_t new_pid)
                 index + 1 == NOTES_MAX ? "; no more of these are listed" : "");
 }
 
-static void begin_pass(struct merged_input *self, bool flows_only)
+static void begin_pass(struct merged_input *self)
 {
-    self->merger =
-        ct_allocated(ct_merger_new(ct_event_buffer_sink(&self->buffer), &self->runs.window,
-                                   flows_only ? NULL : report_new_pid));
+    self->merger = ct_allocated(
+        ct_merger_new(ct_event_buffer_sink(&self->buffer), &self->runs.window, report_new_pid));
     for (struct ct_run *run = self->runs.items; run < self->runs.items + self->runs.count; run++) {
         run->joined = run->count > 1 ? ct_pieces_join(run->pieces, run->count) : NULL;
         CT_REQUIRE_MEMORY(ct_merger_add_stored(
-            self->merger, run->joined ? run->joined : run->pieces[0], run->shift, flows_only));
+            self->merger, run->joined ? run->joined : run->pieces[0], run->shift));
     }
 }
 
@@ -58,21 +54,23 @@ static void end_pass(struct merged_input *self)
     }
 }
 
-static int next_events(struct merged_input *self, const struct ct_event **events,
+static int merged_read(struct ct_input *input, const struct ct_event **events,
                        struct ct_error *error)
 {
+    struct merged_input *self = CT_CONTAINER(input, struct merged_input, input);
     int code = 1;
 
+    if (!self->merger)
+        begin_pass(self);
     while (self->buffer.count == 0 && code > 0)
         code = ct_merger_step(self->merger, error);
     self->input.end = ct_merger_totals(self->merger).end;
-    if (code >= 0 && (code = ct_event_buffer_take(&self->buffer, events)) > 0)
-        ct_flow_id_conflicts_apply(&self->conflicts, self->buffer.events, (size_t)code);
-    return code;
+    return code < 0 ? code : ct_event_buffer_take(&self->buffer, events);
 }
 
-static int rewind_files(struct merged_input *self, struct ct_error *error)
+static int merged_rewind(struct ct_input *input, struct ct_error *error)
 {
+    struct merged_input *self = CT_CONTAINER(input, struct merged_input, input);
     int code = 0;
 
     end_pass(self);
@@ -81,80 +79,31 @@ static int rewind_files(struct merged_input *self, struct ct_error *error)
     return code;
 }
 
-/* With several runs, this also makes the pass that searches for flow id conflicts. */
-static int merged_rewind(struct ct_input *input, struct ct_error *error)
-{
-    struct merged_input *self = CT_CONTAINER(input, struct merged_input, input);
-    const struct ct_event *events;
-    int code = rewind_files(self, error);
-
-    if (code || self->runs.count == 1)
-        return code;
-    ct_flow_id_conflicts_free(&self->conflicts);
-    for (size_t i = 0; i < self->runs.file_count; i++)
-        ct_progress_expect(self->runs.files[i].input->size);
-    begin_pass(self, true);
-    while ((code = next_events(self, &events, error)) > 0)
-        continue;
-    ct_flow_id_conflicts_end_search(&self->conflicts);
-    if (code == 0 && self->conflicts.conflicting.count)
-        ct_cli_note("flows given a new id, since another process also ends theirs: %zu",
-                    self->conflicts.conflicting.count);
-    return code ? code : rewind_files(self, error);
-}
-
-static int merged_read(struct ct_input *input, const struct ct_event **events,
-                       struct ct_error *error)
-{
-    struct merged_input *self = CT_CONTAINER(input, struct merged_input, input);
-    if (!self->merger)
-        begin_pass(self, false);
-
-    int count = next_events(self, events, error);
-    if (count > 0 && !self->conflicts.searched && self->conflicts.conflicting.count)
-        return CT_FAIL(error, CT_EFLOWCONFLICT, "two processes end the same flow");
-    return count;
-}
-
 static void merged_close(struct ct_input *input)
 {
     struct merged_input *self = CT_CONTAINER(input, struct merged_input, input);
 
     end_pass(self);
     ct_runs_free(&self->runs);
-    ct_flow_id_conflicts_free(&self->conflicts);
     ct_free(self);
-}
-
-int ct_merge_files_single_pass(struct ct_input **input, const struct ct_arguments *paths,
-                               const struct ct_arguments *offsets, struct ct_error *error)
-{
-    static const struct ct_input_calls calls = {merged_read, merged_rewind, merged_close};
-    struct merged_input *self = ct_xalloc(sizeof *self);
-    int code = ct_runs_open(&self->runs, paths, offsets, error);
-
-    if (code) {
-        merged_close(&self->input);
-        return code;
-    }
-    self->conflicts.searched = self->runs.count == 1;
-    self->input.calls = &calls;
-    self->input.name = paths->count > 1 ? "the merged trace" : self->runs.files->input->name;
-    self->input.window = self->runs.window;
-    self->input.origin = self->runs.window.time;
-    *input = &self->input;
-    return 0;
 }
 
 int ct_merge_files(struct ct_input **input, const struct ct_arguments *paths,
                    const struct ct_arguments *offsets, const struct ct_interval *interval,
                    struct ct_error *error)
 {
-    struct ct_input *opened = NULL;
-    int code = ct_merge_files_single_pass(&opened, paths, offsets, error);
+    static const struct ct_input_calls calls = {merged_read, merged_rewind, merged_close};
+    struct merged_input *self = ct_xalloc(sizeof *self);
+    struct ct_input *opened = &self->input;
+    int code = ct_runs_open(&self->runs, paths, offsets, error);
 
-    if (code == 0 && (code = ct_input_rewind(opened, error)) == 0)
+    opened->calls = &calls;
+    if (code == 0) {
+        opened->name = paths->count > 1 ? "the merged trace" : self->runs.files->input->name;
+        opened->window = self->runs.window;
+        opened->origin = self->runs.window.time;
         code = ct_input_clip(&opened, interval, error);
+    }
     if (code == 0)
         *input = opened;
     else

@@ -15,12 +15,3 @@
 int ct_merge_files(struct ct_input **input, const struct ct_arguments *paths,
                    const struct ct_arguments *offsets, const struct ct_interval *interval,
                    struct ct_error *error);
-
-#define CT_EFLOWCONFLICT 10001 /* outside the range of errno */
-
-/*
- * The same without the first pass of flow_id_conflicts.h, for a caller that can start over. If
- * there is a conflict, a read fails with -CT_EFLOWCONFLICT; ct_input_rewind() then makes that pass.
- */
-int ct_merge_files_single_pass(struct ct_input **input, const struct ct_arguments *paths,
-                               const struct ct_arguments *offsets, struct ct_error *error);

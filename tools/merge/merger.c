@@ -319,14 +319,13 @@ static struct ct_merge_source *add_source(struct ct_merger *merger, struct ct_in
 }
 
 bool ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input,
-                          struct ct_time_shift shift, bool flows_only)
+                          struct ct_time_shift shift)
 {
     struct ct_merge_source *source = add_source(merger, input);
 
     if (!source)
         return false;
     source->shift = (uint64_t)shift.alignment + (uint64_t)shift.correction;
-    source->flows_only = flows_only;
     source->alignment = shift.alignment;
     source->earliest_marker = source->progress = merged_time(merger, source, input->window.time);
     return true;

@@ -34,9 +34,9 @@ struct ct_time_shift {
     int64_t correction; /* from --offset, for an error in its wall clock */
 };
 
-/* The input stays the caller's. `flows_only` keeps just its tracks, flow begins and flow ends. */
+/* The input stays the caller's. */
 bool ct_merger_add_stored(struct ct_merger *merger, struct ct_input *input,
-                          struct ct_time_shift shift, bool flows_only);
+                          struct ct_time_shift shift);
 
 /*
  * A sink that takes any number of windows, to whose times `shift` is added. The other inputs wait

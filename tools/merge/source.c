@@ -150,20 +150,13 @@ static int read_stored(struct ct_merge_source *source, struct ct_error *error)
 {
     const struct ct_event *events;
     int count = ct_input_read(source->stored, &events, error);
-    int code = 0;
 
     if (count <= 0) {
         source->closed = count == 0;
         source->latest = source->stored->end;
         return count;
     }
-    if (!source->flows_only)
-        return ct_event_buffer_add(&source->incoming, events, (size_t)count, error);
-    for (const struct ct_event *event = events; count-- > 0 && code == 0; event++)
-        if (event->kind == CT_TRACK || event->kind == CT_TRACK_END ||
-            event->kind == CT_FLOW_BEGIN || event->kind == CT_FLOW_END)
-            code = ct_event_buffer_add(&source->incoming, event, 1, error);
-    return code;
+    return ct_event_buffer_add(&source->incoming, events, (size_t)count, error);
 }
 
 int ct_merge_source_refill(struct ct_merge_source *source, uint64_t overdue, struct ct_error *error)

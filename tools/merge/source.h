@@ -18,7 +18,7 @@
 struct ct_merge_source {
     struct ct_sink sink;     /* that a live source is written to */
     struct ct_input *stored; /* NULL for a live source */
-    bool flows_only;         /* see ct_merger_add_stored() */
+
     struct ct_event_buffer incoming, current;
     size_t sorted; /* how many of the incoming events */
     uint64_t latest_marker;

@@ -5,4 +5,5 @@
 
 #include "report/chart_data.h"
 
-void ct_report_write_chart_json(FILE *out, const struct ct_chart_data *charts);
+/* `out` must be able to tell its position. `file` is the trace's name. */
+void ct_report_write_chart_json(FILE *out, const struct ct_chart_data *charts, const char *file);

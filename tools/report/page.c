@@ -1,11 +1,15 @@
 #include "report/page.h"
 
-#include "analysis/explain.h"
-#include "analysis/sections.h"
-#include "report/chart_json.h"
-#include "report/verdict.h"
+#include <stdlib.h>
 
-#define TABLE_ROWS 100
+#include "analysis/explain.h"
+#include "report/chart_json.h"
+#include "report/tables.h"
+#include "report/verdict.h"
+#include "table/cell.h"
+#include "table/memory_file.h"
+
+#define PAGE_BYTES 4900000 /* the tables get what the other parts leave of this */
 
 /* The build turns the files of page/ into these lists of bytes. */
 static const unsigned char style[] = {
@@ -30,41 +34,32 @@ static void put_head(FILE *out, const struct ct_analysis *analysis, const char *
     fputs("</p></header>\n<main>\n", out);
 }
 
-static void put_table(FILE *out, const struct ct_analysis *analysis,
-                      const struct ct_section *section)
+static void put_foot(FILE *out, const struct ct_chart_data *charts, const char *title)
 {
-    struct ct_table table = {.out = out, .style = CT_STYLE_HTML};
-    struct ct_series_list rows = ct_section_rows(section, analysis);
-    size_t omitted = rows.count - CT_MIN(rows.count, TABLE_ROWS);
-
-    rows.count -= omitted;
-    if (rows.count) {
-        fprintf(out, "<section id=table-%s><h2>%s</h2><div class='card table'>\n", section->key,
-                section->title);
-        ct_section_print(section, analysis, rows, &table);
-        if (omitted)
-            fprintf(out, "<p class=note>And %s more, which <code>stats --top 0</code> lists.</p>",
-                    ct_format_count(omitted).text);
-        fputs("</div></section>\n", out);
-    }
-    ct_free(rows.series);
-}
-
-void ct_report_write(FILE *out, const struct ct_chart_data *charts, const char *title)
-{
-    put_head(out, charts->analysis, title);
-    ct_report_write_verdict(out, charts);
-    fputs(
-        "<div id=charts><noscript><p class=note>The charts need JavaScript.</p></noscript></div>\n",
-        out);
-    for (size_t i = 0; i < CT_SECTION_COUNT; i++)
-        put_table(out, charts->analysis, &ct_sections[i]);
     fputs("</main>\n<footer>Times count from the trace's start. Percentiles are within 0.1%. "
           "Jitter is the standard deviation of a period.</footer>\n"
           "<script id=data type=application/json>",
           out);
-    ct_report_write_chart_json(out, charts);
+    ct_report_write_chart_json(out, charts, title);
     fputs("</script>\n<script>\n", out);
     fwrite(script, 1, sizeof script, out);
     fputs("</script></body></html>\n", out);
+}
+
+void ct_report_write(FILE *out, const struct ct_chart_data *charts, const char *title)
+{
+    struct ct_memory_file top, foot;
+
+    put_head(ct_memory_file_open(&top), charts->analysis, title);
+    ct_report_write_verdict(top.out, charts);
+    fputs(
+        "<div id=charts><noscript><p class=note>The charts need JavaScript.</p></noscript></div>\n",
+        top.out);
+    put_foot(ct_memory_file_open(&foot), charts, title);
+    fputs(ct_memory_file_close(&top), out);
+    ct_memory_file_close(&foot);
+    ct_report_write_tables(out, charts, PAGE_BYTES - CT_MIN(top.size + foot.size, PAGE_BYTES));
+    fputs(foot.text, out);
+    free(top.text);
+    free(foot.text);
 }

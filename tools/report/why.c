@@ -17,6 +17,7 @@ int ct_why_read(struct ct_why *why, const char *path, const struct ct_interval *
 
     if (code == 0) {
         ct_gaps_add_all(&why->gaps, &analysis->gaps, findings->file);
+        ct_slow_flows_add(&why->flows, analysis, findings->file);
         ct_crashes_warn(analysis);
     }
     if (code == 0 && ct_analysis_has_drops(analysis))
@@ -123,11 +124,8 @@ static void print_hazards(FILE *out, const struct ct_findings *findings, size_t 
                 ct_format_count(findings->hazard_count - shown).text);
 }
 
-void ct_why_print(FILE *out, const struct ct_why *why, size_t top)
+static void print_deadlines(FILE *out, const struct ct_findings *findings, size_t top)
 {
-    const struct ct_findings *findings = why->findings;
-
-    ct_gaps_print(out, &why->gaps, true);
     if (findings->ticks == 0) {
         fputs(
             "The trace has no deadline. Mark the loop with CACTUS_TRACE_SCOPE_DEADLINE.\n"
@@ -142,4 +140,11 @@ void ct_why_print(FILE *out, const struct ct_why *why, size_t top)
         print_loop(out, findings, findings->loops[i], top);
     }
     print_hazards(out, findings, top);
+}
+
+void ct_why_print(FILE *out, const struct ct_why *why, size_t top)
+{
+    ct_gaps_print(out, &why->gaps, true);
+    print_deadlines(out, why->findings, top);
+    ct_slow_flows_print(out, &why->flows, top);
 }

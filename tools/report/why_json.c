@@ -167,5 +167,7 @@ void ct_why_print_json(FILE *out, const struct ct_why *why)
     fputs("],\n  \"hazards\": [", out);
     for (size_t i = 0; i < findings->hazard_count; i++)
         put_hazard(out, before_item(i), findings->hazards[i]);
+    fputs("],\n  \"flows\": [", out);
+    ct_slow_flows_print_json(out, &why->flows);
     fputs("]\n}\n", out);
 }

@@ -5,7 +5,7 @@
 
 #include "analysis/crashes.h"
 #include "analysis/explain.h"
-#include "analysis/key_spans.h"
+#include "analysis/key_series.h"
 #include "causes/words.h"
 #include "cli/nearest.h"
 #include "cli/program_name.h"
@@ -67,7 +67,7 @@ static void explain_worst_case(struct ct_rule_result *result, const struct ct_an
 {
     ct_sentence_add(&result->when, "the worst %.*s %s%s: %s", CT_SHORT_NAME(span->name),
                     ct_explain_case(analysis, worst).text, worst->cut ? ", and was cut" : "",
-                    ct_explain_reason(span, worst).text);
+                    ct_explain_reason(analysis, span, worst).text);
 
     const struct ct_sentence cause = ct_explain_cause(analysis, worst);
 
@@ -88,6 +88,10 @@ static void explain_extreme(struct ct_rule_result *result, const struct ct_analy
                         : ct_series_type_name(result->series->type),
                     ct_format_duration(longest ? values->max : values->min).text);
     explain_time(result, analysis, "began", longest ? values->max_at : values->min_at);
+    if (longest && result->series->worst.longest)
+        ct_sentence_add(
+            &result->when, ": %s",
+            ct_explain_reason(analysis, result->series, result->series->worst.longest).text);
 }
 
 static void explain_when_counter(struct ct_rule_result *result, const struct ct_analysis *analysis,
@@ -117,7 +121,7 @@ static void explain_when(struct ct_rule_result *result, const struct ct_analysis
     bool longest = statistic == CT_STAT_MAX || statistic == CT_STAT_JITTER ||
                    (high && statistic != CT_STAT_MIN);
 
-    if ((rule->metric.is_count && result->value == 0) ||
+    if ((rule->metric.is_count && result->value == 0) || statistic == CT_STAT_UNMATCHED ||
         (statistic == CT_STAT_CUT && series->type == CT_SERIES_FLOW))
         return;
     if (statistic == CT_STAT_MISSES || statistic == CT_STAT_CUT)
@@ -133,7 +137,7 @@ static void explain_when(struct ct_rule_result *result, const struct ct_analysis
     else if (series->type == CT_SERIES_COUNTER)
         explain_when_counter(result, analysis, high);
     else if (series->type == CT_SERIES_SPAN && longest)
-        explain_worst_case(result, analysis, series, series->span.worst);
+        explain_worst_case(result, analysis, series, series->worst.longest);
     else
         explain_extreme(result, analysis, longest);
 }
@@ -225,24 +229,35 @@ static void explain_when_trace(struct ct_rule_result *result, const struct ct_an
         explain_first_crash(result, analysis);
     else if (statistic == CT_STAT_TRACE_HAZARDS)
         explain_worst_hazard(result, analysis);
+    else if (statistic == CT_STAT_TRACE_UNMATCHED)
+        ct_sentence_add(&result->when, "'" CT_PROGRAM " stats --table flows' names those ends");
     else if (statistic != CT_STAT_TRACE_MISSES)
         explain_time(
             result, analysis, "the first was logged",
             analysis->first_log_at[statistic == CT_STAT_TRACE_ERRORS ? CT_ERROR : CT_WARN]);
-    else if (ct_key_spans(analysis, &span, 1) && span->span.worst_miss)
+    else if (ct_key_series(analysis, CT_SERIES_SPAN, &span, 1) && span->span.worst_miss)
         explain_worst_case(result, analysis, span, span->span.worst_miss);
 }
 
-/* Any span may have a candidate loop, but a rule can name that only if it proved to be one. */
-static bool can_be_named(const struct ct_series *series)
+/*
+ * Any span may have a candidate loop, but a rule can name that only if it proved to be one. The
+ * name of a flow's end has only the figure `unmatched`.
+ */
+static bool can_be_named(const struct ct_rule *rule, const struct ct_series *series)
 {
+    if (series->type == CT_SERIES_FLOW)
+        return series->flow.has_begun || series->flow.unmatched || ct_series_is_path(series) ||
+               rule->metric.statistic == CT_STAT_UNMATCHED;
     return series->type != CT_SERIES_LOOP || !series->loop.span || series->loop.repeats_at_top;
 }
 
-static bool is_named_by(const struct ct_rule *rule, const struct ct_series *series, bool span_loops)
+/* A loop of spans has its name only if no loop of frames does, and a path only if no flow does. */
+static bool is_named_by(const struct ct_rule *rule, const struct ct_series *series,
+                        bool second_choice)
 {
-    return ct_same_name(ct_series_name(series), rule->name) && can_be_named(series) &&
-           span_loops == (series->type == CT_SERIES_LOOP && series->loop.span);
+    return ct_rule_names(rule, series) && can_be_named(rule, series) &&
+           second_choice == (series->type == CT_SERIES_LOOP ? series->loop.span != NULL
+                                                            : ct_series_is_path(series));
 }
 
 static int no_such_name(const struct ct_rule *rule, const struct ct_analysis *analysis,
@@ -265,7 +280,7 @@ static int no_such_name(const struct ct_rule *rule, const struct ct_analysis *an
         const char *before = nearest.best;
 
         for (size_t i = 0; (rule->metric.types & CT_TYPE_BIT(type)) && i < map->count; i++)
-            if (can_be_named(map->all[i]))
+            if (can_be_named(rule, map->all[i]))
                 ct_nearest_offer(&nearest, map->all[i]->name);
         found = nearest.best != before ? type : found;
     }
@@ -288,6 +303,8 @@ static int nothing_to_measure(const struct ct_rule *rule, struct ct_error *error
         [CT_SERIES_FLOW] = "no flow that begins under that name was finished",
     };
 
+    if (rule->type == CT_SERIES_FLOW && rule->metric.is_count)
+        return CT_FAIL(error, ENODATA, "that figure is of a whole flow, and not of this path");
     return CT_FAIL(error, ENODATA, "%s",
                    rule->metric.statistic == CT_STAT_MISSES ? "no span of that name has a budget"
                                                             : reasons[rule->type]);
@@ -303,7 +320,9 @@ static int evaluate_trace(struct ct_rule_result *result, const struct ct_analysi
             error, ENODATA, "%s",
             is_hazards ? "hazards are only seen if every span with a deadline is on a registered "
                          "thread, with the watch library and CACTUS_TRACE_WATCH=locks,alloc,calls"
-                       : "no span in the trace has a budget");
+            : result->rule->metric.statistic == CT_STAT_TRACE_UNMATCHED
+                ? "the trace has no flows"
+                : "no span in the trace has a budget");
     compare_with_limit(result, false);
     if (is_hazards && analysis->findings->wrappers != CT_WATCH_BY_WRAPPERS)
         ct_sentence_add(&result->how, ", with only %s watched",
@@ -330,7 +349,6 @@ int ct_rule_evaluate(const struct ct_rule *rule, const struct ct_analysis *analy
             visit(&result, context);
         return 0;
     }
-    /* The second pass takes loops of spans, and is made only if no loop of frames has the name. */
     for (int pass = 0; pass < 2 && named == 0; pass++) {
         for (size_t i = 0; i < map->count; i++) {
             if (!is_named_by(rule, map->all[i], pass == 1))

@@ -30,12 +30,14 @@ static const struct {
     {"period", {CT_STAT_PERCENTILE, 50, LOOP, false}},
     {"jitter", {CT_STAT_JITTER, 0, LOOP, false}},
     {"unfinished", {CT_STAT_UNFINISHED, 0, FLOW, true}},
+    {"unmatched", {CT_STAT_UNMATCHED, 0, FLOW, true}},
     {"last", {CT_STAT_LAST, 0, COUNTER, false}},
     {"drops", {CT_STAT_TRACE_DROPS, 0, 0, true}},
     {"dropped", {CT_STAT_TRACE_DROPS, 0, 0, true}},
     {"gaps", {CT_STAT_TRACE_GAPS, 0, 0, true}},
     {"misses", {CT_STAT_TRACE_MISSES, 0, 0, true}},
     {"overruns", {CT_STAT_TRACE_MISSES, 0, 0, true}},
+    {"unmatched", {CT_STAT_TRACE_UNMATCHED, 0, 0, true}},
     {"hazards", {CT_STAT_TRACE_HAZARDS, 0, 0, true}},
     {"crashes", {CT_STAT_TRACE_CRASHES, 0, 0, true}},
     {"errors", {CT_STAT_TRACE_ERRORS, 0, 0, true}},
@@ -80,7 +82,7 @@ const char *ct_metric_names(enum ct_series_type type)
         [CT_SERIES_SPAN] = "count, total, self, min, mean, p50 and the like, max, misses, cut",
         [CT_SERIES_LOOP] =
             "count, period, jitter, min, mean, p50 and the like, max, wake_p99 and the like",
-        [CT_SERIES_FLOW] = "count, min, mean, p50 and the like, max, unfinished, cut",
+        [CT_SERIES_FLOW] = "count, min, mean, p50 and the like, max, unfinished, unmatched, cut",
         [CT_SERIES_COUNTER] = "count, min, mean, max, last",
         [CT_SERIES_INSTANT] = "count",
     };
@@ -126,6 +128,8 @@ static uint64_t timing_or_count(const struct ct_metric *metric, const struct ct_
         return ct_loop_jitter(series);
     case CT_STAT_UNFINISHED:
         return series->flow.unfinished;
+    case CT_STAT_UNMATCHED:
+        return series->flow.unmatched + series->flow.unmatched_at_ends;
     default:
         return values->count;
     }
@@ -141,6 +145,11 @@ bool ct_metric_of_series(const struct ct_metric *metric, const struct ct_series 
     *value = timing_or_count(metric, series);
     if (metric->statistic == CT_STAT_MISSES)
         return series->span.budgeted > 0;
+    if (ct_series_is_path(series) &&
+        (metric->statistic == CT_STAT_UNFINISHED || metric->statistic == CT_STAT_CUT))
+        return false;
+    if (ct_series_is_path(series) && metric->statistic == CT_STAT_UNMATCHED)
+        return series->flow.end;
     return metric->is_count || series->values.count > 0;
 }
 
@@ -157,6 +166,14 @@ bool ct_metric_of_trace(const struct ct_metric *metric, const struct ct_analysis
     if (metric->statistic == CT_STAT_TRACE_GAPS) {
         *value = analysis->gaps.count;
         return true;
+    }
+    if (metric->statistic == CT_STAT_TRACE_UNMATCHED) {
+        const struct ct_series_map *flows = &analysis->series[CT_SERIES_FLOW];
+
+        *value = 0;
+        for (size_t i = 0; i < flows->count; i++)
+            *value += flows->all[i]->flow.unmatched;
+        return flows->count > 0;
     }
     if (metric->statistic == CT_STAT_TRACE_CRASHES) {
         *value = analysis->crash_count;

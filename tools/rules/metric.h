@@ -15,10 +15,12 @@ enum ct_statistic {
     CT_STAT_CUT,
     CT_STAT_JITTER,
     CT_STAT_UNFINISHED,
+    CT_STAT_UNMATCHED,
     CT_STAT_LAST,
     /* The rest are statistics of the whole trace, and not of one series. */
     CT_STAT_TRACE_DROPS,
     CT_STAT_TRACE_GAPS,
+    CT_STAT_TRACE_UNMATCHED,
     CT_STAT_TRACE_CRASHES,
     CT_STAT_TRACE_MISSES,
     CT_STAT_TRACE_HAZARDS,

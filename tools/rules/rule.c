@@ -6,6 +6,7 @@
 
 #include "base/parse.h"
 #include "cli/status.h"
+#include "table/human_text.h"
 
 #define BAD_RULE(error, rule, format, ...)                                                         \
     CT_FAIL_USAGE(error, "rule '%.*s': " format, CT_STRVIEW_FORMAT((rule)->text), __VA_ARGS__)
@@ -67,9 +68,10 @@ static int parse_metric(struct ct_rule *rule, struct ct_strview rest, bool needs
     if (rest.length == 0 && needs_name) {
         if (ct_metric_parse(statistic, true, &rule->metric))
             return 0;
-        return BAD_RULE(error, rule, "%s",
-                        "a name and a figure come first, as in 'tick p99 < 200us'; only drops, "
-                        "gaps, crashes, misses, hazards, errors and warnings stand alone");
+        return BAD_RULE(
+            error, rule, "%s",
+            "a name and a figure come first, as in 'tick p99 < 200us'; only drops, "
+            "gaps, crashes, misses, unmatched, hazards, errors and warnings stand alone");
     }
 
     bool prefixed = parse_name(rule, rest);
@@ -154,4 +156,24 @@ int ct_growth_limit_parse(struct ct_rule *rule, struct ct_strview text, struct c
     if (code == 0 && rule->type > CT_SERIES_FLOW)
         return BAD_RULE(error, rule, "%s", "only spans, loops and flows are compared");
     return code;
+}
+
+bool ct_rule_names(const struct ct_rule *rule, const struct ct_series *series)
+{
+    const char *text = rule->name.text;
+    const size_t length = rule->name.length, arrow = strlen(CT_PATH_ARROW);
+
+    for (size_t at = 0; ct_series_is_path(series) && at + arrow <= length; at++) {
+        if (memcmp(text + at, CT_PATH_ARROW, arrow) != 0)
+            continue;
+
+        const struct ct_strview from = ct_strview_trim(text, at);
+        const struct ct_strview to = ct_strview_trim(text + at + arrow, length - at - arrow);
+
+        if (strcmp(series->name, ct_sentence_of("%.*s" CT_PATH_ARROW "%.*s",
+                                                CT_STRVIEW_FORMAT(from), CT_STRVIEW_FORMAT(to))
+                                     .text) == 0)
+            return true;
+    }
+    return ct_same_name(ct_series_name(series), rule->name);
 }

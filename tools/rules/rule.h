@@ -28,3 +28,6 @@ int ct_rule_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error 
  * rule about the whole trace, as `check` takes it.
  */
 int ct_growth_limit_parse(struct ct_rule *rule, struct ct_strview text, struct ct_error *error);
+
+/* Whether the rule has the series' name. That of a path may have spaces around its arrow. */
+bool ct_rule_names(const struct ct_rule *rule, const struct ct_series *series);

@@ -48,11 +48,20 @@ static void put_gap(const struct ct_found_gap *found, void *writer)
                CT_INT_CELL(found->pid));
 }
 
+static void put_path(const struct ct_analysed_path *path, void *writer)
+{
+    if (path->is_hop || path->is_from_begin)
+        CT_SQL_ROW(writer, CT_SQL_PATH, CT_SQL_NUMBER(path->flow), ct_text_cell(path->series->name),
+                   ct_text_cell(path->from), ct_text_cell(path->to), CT_SQL_NUMBER(path->start),
+                   CT_SQL_NUMBER(path->duration), CT_SQL_NUMBER(path->is_hop),
+                   CT_INT_CELL(path->thread->pid), CT_INT_CELL(path->thread->tid));
+}
+
 void ct_sql_misses_init(struct ct_sql_misses *misses, struct ct_sql_writer *writer)
 {
     struct ct_findings *findings = ct_findings_new();
     const struct ct_analysis_options options = {
-        .on_gap = put_gap, .context = writer, .findings = findings};
+        .on_gap = put_gap, .on_path = put_path, .context = writer, .findings = findings};
 
     findings->on_miss = put_miss;
     findings->context = misses;

@@ -1,4 +1,4 @@
-/* Fills the tables of misses, hazards and gaps, with the analysis that `why` makes. */
+/* Fills the tables of misses, hazards, gaps and paths, with the analysis that `why` makes. */
 #pragma once
 
 #include "analysis/analysis.h"

@@ -2,6 +2,7 @@
 
 #include "analysis/gap_index.h"
 #include "analysis/lane_names.h"
+#include "cli/xalloc.h"
 #include "sql/database.h"
 #include "sql/misses.h"
 #include "sql/writer.h"
@@ -187,29 +188,29 @@ static void put_begin_or_end(struct sql_sink *sql, const struct ct_track_state *
     }
 }
 
-static void put_flow(struct sql_sink *sql, const struct ct_flow *flow, bool is_measured)
+/* A flow's `note` says that one of its branches crosses a gap. */
+static void put_flow(const struct ct_flow *flow, void *context)
 {
-    ROW(sql, FLOW, NUMBER(flow->serial), site_name(flow->site), NUMBER(flow->begin_time),
-        NUMBER_IF(is_measured, flow->last_time - flow->begin_time), NUMBER(flow->id));
-}
+    struct sql_sink *sql = context;
 
-static void put_unfinished_flow(const struct ct_flow *flow, void *sql)
-{
-    put_flow(sql, flow, false);
+    ROW(sql, FLOW, NUMBER(flow->serial), site_name(flow->site), NUMBER(flow->begin_time),
+        NUMBER_IF(flow->has_ended && !flow->note,
+                  flow->end_time - CT_MIN(flow->begin_time, flow->end_time)),
+        NUMBER(flow->id));
 }
 
 static void put_marker(struct sql_sink *sql, const struct location *at,
                        const struct ct_event *event)
 {
     const uint64_t process = at->info->process.key;
-    const bool is_cut = ct_gap_index_cuts_flow(&sql->gaps, &sql->flows, event, process);
-    const struct ct_flow *flow = ct_flow_matcher_match(&sql->flows, event, process);
+    struct ct_flow *flow = ct_flow_matcher_match(&sql->flows, event, process, 0).flow;
 
+    CT_REQUIRE_MEMORY(flow != &sql->flows.unkept);
     ROW(sql, FLOW_MARKER, flow ? NUMBER(flow->serial) : CT_EMPTY_CELL,
         ct_text_cell(ct_flow_role(event)), site_name(event->site), NUMBER(event->time),
         NUMBER(event->value.id), LOCATION_CELLS(at));
     if (flow && event->kind == CT_FLOW_END)
-        put_flow(sql, flow, !is_cut);
+        flow->note |= ct_gap_index_cuts_flow(&sql->gaps, flow, process);
 }
 
 /* The row names the span that ran over, though the overrun may come while a child of it is open. */
@@ -337,7 +338,7 @@ static int sql_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
     struct sql_sink *sql = sql_sink_of(sink);
 
-    ct_flow_matcher_clear(&sql->flows); /* writes those in flight as unfinished */
+    ct_flow_matcher_clear(&sql->flows); /* writes the rows of those that it still has */
     ct_sink_stop(&sql->misses.analysis->sink, time, error);
     ct_sql_misses_finish(&sql->misses);
     ROW(sql, TRACE, NUMBER(sql->start), NUMBER(time));
@@ -377,7 +378,8 @@ struct ct_sink *ct_sqlite_sink_into(sqlite3 *database)
         return NULL;
     sql->sink.calls = &calls;
     sql->writer.database = database;
-    sql->flows.abandoned = put_unfinished_flow;
+    sql->flows.abandoned = sql->flows.finished = put_flow;
+    sql->flows.ended_limit = CT_ENDED_FLOWS_MAX;
     sql->flows.context = sql;
     ct_sql_misses_init(&sql->misses, &sql->writer);
 

@@ -42,6 +42,9 @@ static const struct {
         {"hazard", "cause TEXT, call TEXT, function TEXT, file TEXT, line INTEGER, count INTEGER, "
                    "name TEXT, ts INTEGER, dur INTEGER, stack TEXT, " THREAD},
     [CT_SQL_GAP] = {"gap", "ts INTEGER, dur INTEGER, cause TEXT, events INTEGER, pid INTEGER"},
+    [CT_SQL_PATH] =
+        {"path", "flow_id INTEGER, name TEXT, source TEXT, target TEXT, ts INTEGER, dur INTEGER, "
+                 "hop INTEGER, " THREAD},
 };
 
 /* It is faster to create these after the rows are in. */

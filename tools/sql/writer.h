@@ -28,6 +28,7 @@ enum ct_sql_table {
     CT_SQL_MISS_PART,
     CT_SQL_HAZARD,
     CT_SQL_GAP,
+    CT_SQL_PATH,
     CT_SQL_TABLE_COUNT
 };
 

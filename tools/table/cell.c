@@ -104,6 +104,8 @@ static char *put_for_people(char *out, struct ct_cell cell, uint64_t origin)
     case CT_CELL_ROUNDED:
         if (!isfinite(cell.real))
             return ct_put_double(out, cell.real);
+        if (fabs(cell.real) >= 999999.5 && fabs(cell.real) < 1e20) /* %g would give an exponent */
+            return out + snprintf(out, CT_NUMBER_MAX, "%.0f", cell.real);
         return out + snprintf(out, CT_NUMBER_MAX, "%.6g", cell.real);
     case CT_CELL_CHANGE:
         return stpcpy(out, ct_format_change(cell.real).text);

@@ -26,7 +26,7 @@ enum ct_cell_kind {
     CT_CELL_INTEGER,
     CT_CELL_UNSIGNED,
     CT_CELL_REAL,
-    CT_CELL_ROUNDED, /* a real that is shown to people with six digits */
+    CT_CELL_ROUNDED, /* a real that is shown to people with six digits, or all before its point */
     CT_CELL_CHANGE,  /* in percent */
     CT_CELL_COUNT,
     CT_CELL_COUNT_OR_BLANK, /* a count that is left blank for people if it is 0 */

@@ -169,6 +169,28 @@ static char *open_named_instant(char *out, const char *name, size_t length)
     return ct_json_put_string(CT_PUT_LITERAL(open_instant(out), "\"name\":"), name, length);
 }
 
+/* `phase` is "s", "t" or "f". Leaves "args" open. */
+static char *open_arrow(char *out, char phase, uint64_t id)
+{
+    out = CT_PUT_LITERAL(out, CT_JSON_NEXT "{\"ph\":\"");
+    *out++ = phase;
+    out = phase == 'f' ? CT_PUT_LITERAL(out, "\",\"bp\":\"e\",") : CT_PUT_LITERAL(out, "\",");
+    out = ct_json_add_hex(CT_PUT_LITERAL(out, "\"name\":\"flow\",\"cat\":\"flow\""), "id", id);
+    return CT_PUT_LITERAL(out, ",\"args\":{");
+}
+
+/* A chain of arrows cannot fork, so each hop of a branch is a chain of its own. */
+static char *put_branch(char *out, const struct chrome_item *item, struct ct_flow_hop hop)
+{
+    const uint64_t id = item->chrome->first_flow_id - hop.branch;
+
+    out = CT_PUT_LITERAL(open_arrow(out, 's', id), "}");
+    out = ct_put_i64(ct_json_put_key(out, "pid"), (int32_t)(hop.from.place >> 32));
+    out = ct_put_i64(ct_json_put_key(out, "tid"), (int32_t)hop.from.place);
+    out = ct_json_put_time(ct_json_put_key(out, "ts"), &item->chrome->times, hop.from.time);
+    return close_event(open_arrow(CT_PUT_LITERAL(out, "}"), 'f', id), item);
+}
+
 /*
  * A flow marker is an instant, followed by an "s", "t" or "f" event that draws the arrow. Viewers
  * need those to agree in name and category, and to have the category of the instants they join.
@@ -176,23 +198,22 @@ static char *open_named_instant(char *out, const char *name, size_t length)
 static char *put_flow(char *out, const struct chrome_item *item)
 {
     const struct ct_event *event = item->event;
-    const struct ct_flow *flow =
-        ct_flow_matcher_match(&item->chrome->flows, event, item->track->process);
+    const uint64_t ids = (uint64_t)(uint32_t)item->track->pid << 32 | (uint32_t)item->track->tid;
+    const struct ct_flow_hop hop =
+        ct_flow_matcher_match(&item->chrome->flows, event, item->track->process, ids);
 
     out = ct_json_copy(open_instant(out), item->site->text, item->site->name_end);
     out = put_site_from(CT_PUT_LITERAL(out, ",\"cat\":\"flow\""), item->site,
                         item->site->category_end);
     out = ct_json_add_string(out, "flow", ct_flow_role(event));
     out = close_event(ct_json_add_hex(out, "id", event->value.id), item);
-    if (!flow)
+    if (!hop.flow)
         return out;
-    if (event->kind == CT_FLOW_END)
-        out = CT_PUT_LITERAL(OPEN(out, "f"), "\"bp\":\"e\",");
-    else
-        out = event->kind == CT_FLOW_BEGIN ? OPEN(out, "s") : OPEN(out, "t");
-    out = CT_PUT_LITERAL(out, "\"name\":\"flow\",\"cat\":\"flow\"");
-    out = ct_json_add_hex(out, "id", item->chrome->first_flow_id + flow->serial);
-    return close_event(CT_PUT_LITERAL(out, ",\"args\":{"), item);
+    if (hop.branch)
+        return put_branch(out, item, hop);
+    out = open_arrow(out, "stf"[event->kind - CT_FLOW_BEGIN],
+                     item -> chrome -> first_flow_id + hop.flow->serial);
+    return close_event(out, item);
 }
 
 static char *put_generic_instant(char *out, const struct ct_event *event)
@@ -361,10 +382,13 @@ static int chrome_start(struct ct_sink *sink, const struct ct_window *window,
     for (size_t i = 0; i < chrome->track_count; i++)
         ct_chrome_track_clear(&chrome->tracks[i]);
     ct_flow_matcher_clear(&chrome->flows);
+    chrome->flows.ended_limit = ct_ended_flows_in_sinks;
     ct_hash_table_clear(&chrome->named_processes);
 
     /* Flow ids differ from file to file, so that the arrays of several files can be joined. */
-    chrome->first_flow_id = ct_hash(window->process.key + window->time) >> 16;
+    chrome->first_flow_id =
+        ct_hash(window->process.key + window->time + CT_MAX(chrome->array.file->piece, 1) - 1) >>
+        16;
 
     /* Perfetto does not recognise an array with nothing in it. */
     char *out = put_process(chrome->array.end, chrome, &window->process);

@@ -9,6 +9,7 @@ void ct_chrome_track_declare(struct ct_chrome_track *track, const struct ct_trac
     out = ct_put_i64(CT_PUT_LITERAL(out, ",\"tid\":"), info->tid);
     track->ids_length = (size_t)(CT_PUT_LITERAL(out, ",\"ts\":") - track->ids);
     track->process = info->process.key;
+    track->pid = info->process.pid;
     track->tid = info->tid;
     track->is_range_lane = info->kind == CT_RANGE_LANE;
 }

@@ -25,6 +25,7 @@ struct ct_chrome_track {
     struct ct_buffer names; /* the run-time names of open spans, as JSON strings, innermost last */
     struct ct_span_arguments arguments; /* each as ,"key":value */
     uint64_t process;
+    int32_t pid;
     int32_t tid;
     bool is_range_lane;
     size_t ids_length;

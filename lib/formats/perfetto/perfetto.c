@@ -24,6 +24,7 @@ struct perfetto {
     struct ct_pf_sites sites;
     struct ct_pf_file shared;
     struct ct_flow_matcher flows;
+    struct ct_flow_hop hop; /* that ends at the flow marker which is being written */
     struct ct_early_end early_end;
     char *end; /* of the packets so far */
     char packets[CHUNK + EVENT_MAX];
@@ -105,15 +106,14 @@ static char *put_counter(char *out, const struct perfetto_item *item)
 static char *put_flow(char *out, const struct perfetto_item *item)
 {
     const struct ct_event *event = item->event;
-    const struct ct_flow *flow =
-        ct_flow_matcher_match(&item->perfetto->flows, event, item->sequence->info.process.key);
+    const struct ct_flow_hop *hop = &item->perfetto->hop;
 
     out = ct_pf_annotate_string(put_site(out, item, "flow"), "flow", ct_flow_role(event));
     out = ct_pf_annotate_hex(out, "id", event->value.id);
-    if (!flow)
+    if (!hop->flow || hop->branch)
         return out;
     return ct_pb_fixed(out, event->kind == CT_FLOW_END ? CT_PF_EVENT_FLOW_END : CT_PF_EVENT_FLOW,
-                       item->perfetto->shared.seed + flow->serial);
+                       item->perfetto->shared.seed + hop->flow->serial);
 }
 
 static char *put_generic_instant(char *out, const struct ct_event *event)
@@ -173,6 +173,23 @@ CT_INLINE char *declare_once(char *out, const struct perfetto_item *item, enum c
     return ct_pf_declare_site(out, item->sequence, item->site, item->event->site, use);
 }
 
+/* A chain of arrows cannot fork, so each hop of a branch gets an arrow of its own. */
+static char *put_flow_marker(char *out, const struct perfetto_item *item)
+{
+    struct perfetto *perfetto = item->perfetto;
+    const struct ct_pf_sequence *sequence = item->sequence;
+    const uint64_t track = sequence->uuid + sequence->depth / CT_PF_TRACK_DEPTH;
+    const struct ct_flow_hop hop = perfetto->hop =
+        ct_flow_matcher_match(&perfetto->flows, item->event, sequence->info.process.key, track);
+    const uint64_t id = perfetto->shared.seed + hop.branch;
+
+    out = put_packet(out, item, true, put_instant);
+    if (!hop.branch)
+        return out;
+    out = ct_pf_put_arrow_end(out, sequence, 's', id, hop.from.place, hop.from.time);
+    return ct_pf_put_arrow_end(out, sequence, 'f', id, track, sequence->time);
+}
+
 static char *put_on_track(char *out, const struct perfetto_item *item)
 {
     const struct ct_event *event = item->event;
@@ -188,6 +205,8 @@ static char *put_on_track(char *out, const struct perfetto_item *item)
     }
     if (item->sequence->depth >= CT_PF_TRACK_DEPTH)
         out = ct_pf_declare_overflow(out, item->sequence);
+    if (ct_event_is(event, CT_FLOW_MARKER))
+        return put_flow_marker(out, item);
     return put_packet(out, item, !ct_event_is(event, CT_GENERIC_INSTANT),
                       event->kind == CT_BEGIN ? put_begin : put_instant);
 }
@@ -325,6 +344,7 @@ static int perfetto_start(struct ct_sink *sink, const struct ct_window *window,
     ct_early_end_start(&perfetto->early_end, window);
     ct_pf_sites_clear(&perfetto->sites);
     ct_flow_matcher_clear(&perfetto->flows);
+    perfetto->flows.ended_limit = ct_ended_flows_in_sinks;
     /* Pieces may share their start time, so the number goes into their ids too. */
     perfetto->end = ct_pf_file_start(perfetto->packets, &perfetto->shared, window,
                                      CT_MAX(perfetto->file->piece, 1) - 1);

@@ -165,3 +165,23 @@ char *ct_pf_declare_overflow(char *out, struct ct_pf_sequence *sequence)
     *ct_put_u64(CT_PUT_LITERAL(end, " from depth "), sequence->depth) = '\0';
     return ct_pf_put_child_track(out, sequence, sequence->uuid + overflow, name, false);
 }
+
+char *ct_pf_put_arrow_end(char *out, const struct ct_pf_sequence *sequence, char phase, uint64_t id,
+                          uint64_t track_uuid, uint64_t time)
+{
+    char *packet = ct_pb_open(out, CT_PF_TRACE_PACKET);
+
+    out = ct_pb_number(ct_pf_put_header(packet, sequence), CT_PF_PACKET_TIMESTAMP, time);
+
+    char *event =
+        ct_pb_open(ct_pb_number(out, CT_PF_PACKET_CLOCK, CT_PF_MONOTONIC), CT_PF_PACKET_EVENT);
+
+    out = ct_pb_ascii(ct_pb_ascii(event, CT_PF_EVENT_NAME, "flow"), CT_PF_EVENT_CATEGORY, "flow");
+
+    char *legacy = ct_pb_open(ct_pb_number(out, CT_PF_EVENT_TRACK, track_uuid), CT_PF_EVENT_LEGACY);
+
+    out = ct_pb_number(ct_pb_number(legacy, CT_PF_LEGACY_PHASE, (uint64_t)phase), CT_PF_LEGACY_ID,
+                       id);
+    out = ct_pb_number(out, CT_PF_LEGACY_BIND_TO_ENCLOSING, true);
+    return ct_pb_close(packet, ct_pb_close(event, ct_pb_close(legacy, out)));
+}

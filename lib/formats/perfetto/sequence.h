@@ -59,6 +59,13 @@ char *ct_pf_declare_overflow(char *out, struct ct_pf_sequence *sequence);
 char *ct_pf_put_child_track(char *out, const struct ct_pf_sequence *sequence, uint64_t uuid,
                             const char *name, bool is_counter);
 
+/*
+ * A packet that starts (`phase` 's') or finishes ('f') an arrow at the instant that any track has
+ * at `time`. Unlike the ids on an event, it can start one at an instant that is written already.
+ */
+char *ct_pf_put_arrow_end(char *out, const struct ct_pf_sequence *sequence, char phase, uint64_t id,
+                          uint64_t track_uuid, uint64_t time);
+
 /* The fields that every packet starts with. Needs a byte of slack. */
 CT_INLINE char *ct_pf_put_header(char *out, const struct ct_pf_sequence *sequence)
 {

@@ -11,7 +11,7 @@
 #define MAIN_FRAMES_NAME "Frame" /* the viewer joins a set of this name to the main one */
 #define FRAMES_SHOWN 3           /* by a viewer that has just connected */
 #define FIRST_FRAME_WAIT (500 * CT_MS)
-#define LANES_TRIED 64
+#define LANES_TRIED 512
 #define OFF_TEXT "cactus_trace: tracing is off"
 #define OFF_ZONE_TICKS 1000
 #define STILL_OPEN_NAME "cactus_trace: still open"
@@ -25,6 +25,7 @@ void ct_tracy_capture_init(struct ct_tracy_capture *capture, const struct ct_tra
     capture->zones.rows.many_processes = options->many_processes;
     capture->zones.keys.texts_left = options->text_limit ? options->text_limit : CT_TRACY_TEXTS_MAX;
     capture->flows.limit = CT_TRACY_FLOWS_MAX;
+    capture->flows.ended_limit = ct_ended_flows_in_sinks;
     capture->flows.abandoned = cut_flow;
     capture->flows.context = capture;
 }
@@ -217,15 +218,17 @@ static void begin_flow(struct ct_tracy_capture *capture, struct ct_flow *flow, u
     uint32_t lane = take_lane(capture, tick);
     struct ct_tracy_track *track = lane == CT_NO_LANE ? NULL : lane_track(capture, lane);
 
+    flow->note = track ? lane + 1 : 0;
     if (!track) {
         ct_lane_allocator_release(&capture->lanes, lane);
         return;
     }
-    flow->note = lane + 1;
     ct_tracy_select(&capture->zones, track, tick);
     ct_tracy_begin_zone(&capture->zones, track, flow->site, NULL);
     ct_tracy_add_line(&capture->zones, track,
                       ct_tracy_hex_text(&capture->scratch, "flow", flow->id));
+    if (flow->has_ended && track->tick > tick)
+        ct_tracy_add_line(&capture->zones, track, ct_strview("cut=begin"));
 }
 
 static void end_flow(struct ct_tracy_capture *capture, const struct ct_flow *flow, uint64_t tick,
@@ -256,12 +259,14 @@ static void show_flow(struct ct_tracy_capture *capture, struct ct_tracy_track *t
     show_as_message(capture, track, marker);
     capture->cut_tick = tick;
 
-    struct ct_flow *flow = ct_flow_matcher_match(&capture->flows, marker, track->info.process.key);
+    const struct ct_flow_hop hop =
+        ct_flow_matcher_match(&capture->flows, marker, track->info.process.key, 0);
 
-    if (flow && marker->kind == CT_FLOW_BEGIN)
-        begin_flow(capture, flow, tick);
-    else if (flow && marker->kind == CT_FLOW_END)
-        end_flow(capture, flow, tick, false);
+    /* Each branch has a zone of its own, which can only be drawn once its end is known. */
+    if (hop.flow && (marker->kind == CT_FLOW_BEGIN || (marker->kind == CT_FLOW_END && hop.branch)))
+        begin_flow(capture, hop.flow, tick_of(capture, hop.flow->begin_time));
+    if (hop.flow && marker->kind == CT_FLOW_END)
+        end_flow(capture, hop.flow, tick, false);
 }
 
 /* False if the caller must show the event as a message. */

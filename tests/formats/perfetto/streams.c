@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "formats/perfetto/fixture.h"
+#include "stream/flow_matcher.h"
 #include "support/streams/generate.h"
 
 /* Sums that change if anything is lost, moved in time, or put on another track. */
@@ -39,6 +40,8 @@ static struct totals totals_of(const struct ct_recorded_window *recorded)
 
 Test(perfetto, keeps_all_of_a_random_stream)
 {
+    /* These streams have events of equal time on a track, at which no branch can start. */
+    ct_ended_flows_in_sinks = 0;
     for (uint64_t seed = 1; seed <= 3; seed++) {
         const struct ct_recorded_window *recorded = ct_generate_stream(seed, 5000);
         const char *name = ct_test_format("%" PRIu64 ".pftrace", seed);

@@ -392,3 +392,17 @@ Test(events, threads_stand_above_the_rows_of_ranges_and_flows)
     cr_assert_lt(group_of_zone(server, "work"), group_of_zone(server, "upload"));
     cr_assert_lt(group_of_zone(server, "upload"), group_of_zone(server, "job"));
 }
+
+Test(events, each_branch_of_a_flow_has_a_zone_from_the_begin)
+{
+    struct ct_server *server = fixture_begin(76);
+
+    put_value(CT_FLOW_BEGIN, 0, "imu", 10, 0, 1);
+    put_value(CT_FLOW_END, 0, "filter", 15, 0, 1);
+    put_value(CT_FLOW_END, 0, "logger", 75, 0, 1);
+
+    const char *listing = ct_server_listing(fixture_end(server));
+
+    ct_assert_contains(listing, "zone flows 1|imu|10-15|flow=0x1\n");
+    ct_assert_contains(listing, "zone flows 2|imu|10-75|flow=0x1\n");
+}

@@ -33,3 +33,10 @@ int64_t ct_integer(const json_t *row, const char *key)
     cr_assert(json_is_integer(json_object_get(row, key)), "%s is no integer", key);
     return json_integer_value(json_object_get(row, key));
 }
+
+const char *ct_query(const char *trace, const char *sql)
+{
+    const char *rows = strchr(ct_command_output("sql", trace, sql, "--csv"), '\n');
+
+    return rows ? rows + 1 : "";
+}

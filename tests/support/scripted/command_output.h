@@ -13,6 +13,9 @@
 #define ct_json_output(...) ct_test_json(ct_command_output(__VA_ARGS__, "--json"))
 const char *ct_output_of(const struct ct_child *child);
 
+/* The rows of a query on a trace, as CSV with no heading. */
+const char *ct_query(const char *trace, const char *sql);
+
 /* Asserts the exit status, and that stderr contains `message`. */
 void ct_assert_failure(const struct ct_child *child, int status, const char *message);
 

@@ -118,3 +118,35 @@ void ct_script_robot(const char *name, bool watched)
     }
     ct_script_close(2000 * CT_MS);
 }
+
+static void receive(uint32_t thread, uint64_t time, int64_t id)
+{
+    ct_script_begin(thread, time - 3 * CT_MS, "write");
+    ct_script_mark(CT_FLOW_END, thread, time, "logger", id);
+    ct_script_end(thread, time + 1);
+}
+
+void ct_script_subscribers(const char *name)
+{
+    ct_script_open(name);
+
+    const uint32_t sensor = ct_script_thread(100, "sensor"),
+                   fusion = ct_script_thread(100, "fusion");
+    const uint32_t log = ct_script_thread(100, "log"), slow_log = ct_script_thread(100, "slow log");
+
+    for (int64_t id = 0; id < 100; id++) {
+        const uint64_t time = (uint64_t)id * 10 * CT_MS;
+
+        ct_script_mark(CT_FLOW_BEGIN, sensor, time, "imu", id);
+        ct_script_begin(fusion, time + 1500 * CT_US, "update");
+        ct_script_mark(CT_FLOW_STEP, fusion, time + 2 * CT_MS, "filter", id);
+        ct_script_mark(CT_FLOW_END, fusion, time + 5 * CT_MS, "fused", id);
+        ct_script_end(fusion, time + 5 * CT_MS + 1);
+        if (id > 0 && id != 51)
+            receive(log, time + 5 * CT_MS, id - 1);
+        if (id == 56)
+            receive(slow_log, time + 5 * CT_MS, 50);
+    }
+    receive(log, 1005 * CT_MS, 99);
+    ct_script_close(1010 * CT_MS);
+}

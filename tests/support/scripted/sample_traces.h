@@ -20,3 +20,11 @@ void ct_script_awkward(const char *name);
  * the thread "planner". With `watched` false, the trace has nothing from the scheduler.
  */
 void ct_script_robot(const char *name, bool watched);
+
+/*
+ * 100 flows "imu" with the ids 0 to 99, one every 10 ms, each with two subscribers. The thread
+ * "fusion" begins its span "update" after 1.5 ms, with the step "filter" at 2 ms and the end
+ * "fused" at 5 ms. The thread "log" has the end "logger" at 15 ms, 3 ms into its span "write". For
+ * the id 50, the thread "slow log" does that, and at 65 ms.
+ */
+void ct_script_subscribers(const char *name);

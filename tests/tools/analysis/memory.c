@@ -110,7 +110,7 @@ Test(analysis_memory, every_span_of_a_random_stream_is_counted_once_and_all_is_f
             const struct ct_series *span = analysis->series[CT_SERIES_SPAN].all[i];
 
             total += span->values.count + span->span.cut;
-            cr_assert_eq(span->span.worst ? span->span.worst->duration : 0, span->values.max);
+            cr_assert_eq(span->worst.longest ? span->worst.longest->duration : 0, span->values.max);
         }
         for (size_t i = 0; i < analysis->series[CT_SERIES_OFF_CPU].count; i++)
             total += analysis->series[CT_SERIES_OFF_CPU].all[i]->values.count;

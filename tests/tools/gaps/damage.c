@@ -64,7 +64,7 @@ Test(damage, a_flipped_bit_gives_a_gap_with_its_place_and_size)
     assert_incomplete("flipped.ctrace", RULE, "damage");
 
     /* CT_PROGRESS is not counted. */
-    ct_assert_text(query("flipped.ctrace", "select ts, ts + dur, events from gap"),
+    ct_assert_text(ct_query("flipped.ctrace", "select ts, ts + dur, events from gap"),
                    "4900000000,6000000000,40\n");
 }
 
@@ -107,7 +107,7 @@ Test(damage, no_period_or_latency_is_measured_across_it)
                      0);
     ct_assert_figure(ct_row(stats, "flows", "handover"), "max_ns", 100 * CT_MS);
     ct_assert_figure(ct_row(stats, "flows", "handover"), "cut", 2);
-    ct_assert_text(query("flipped.ctrace", "select max(dur) from flow"), "100000000\n");
+    ct_assert_text(ct_query("flipped.ctrace", "select max(dur) from flow"), "100000000\n");
 }
 
 Test(damage, it_survives_every_conversion_and_merge)
@@ -115,14 +115,14 @@ Test(damage, it_survives_every_conversion_and_merge)
     const char *const gaps = "select * from gap";
 
     for (const char *const *name = CT_LIST("flipped.ctrace", "cut.ctrace"); *name; name++) {
-        const char *expected = query(*name, gaps);
+        const char *expected = ct_query(*name, gaps);
 
         ct_command_output("convert", *name, "-fo", "a.json");
         ct_command_output("convert", "a.json", "-fo", "b.ctrace");
         ct_command_output("merge", "b.ctrace", "-fo", "c.json");
         ct_command_output("convert", "c.json", "-fo", "d.sqlite");
         cr_assert_str_not_empty(expected);
-        ct_assert_text(query("d.sqlite", gaps), expected);
+        ct_assert_text(ct_query("d.sqlite", gaps), expected);
         ct_assert_status(ct_command("check", "c.json", RULE), 1);
     }
 }

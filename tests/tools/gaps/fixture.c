@@ -7,16 +7,9 @@ void record_steps(const char *shell, const char *output)
            .env = CT_LIST(ct_test_format("CACTUS_TRACE_OUTPUT=%s", output)));
 }
 
-const char *query(const char *trace, const char *sql)
-{
-    const char *rows = strchr(ct_command_output("sql", trace, sql, "--csv"), '\n');
-
-    return rows ? rows + 1 : "";
-}
-
 const char *causes_of_gaps(const char *trace)
 {
-    return query(trace, "select cause from gap");
+    return ct_query(trace, "select cause from gap");
 }
 
 void assert_incomplete(const char *trace, const char *rule, const char *cause)

@@ -8,9 +8,6 @@
 /* Runs tests/programs/long_spans after that line of shell, with this CACTUS_TRACE_OUTPUT. */
 void record_steps(const char *shell, const char *output);
 
-/* The rows of a query on a trace, as CSV with no heading. */
-const char *query(const char *trace, const char *sql);
-
 /* The cause of each gap, on a line of its own. */
 const char *causes_of_gaps(const char *trace);
 

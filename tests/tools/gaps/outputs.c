@@ -50,7 +50,7 @@ Test(outputs, a_span_whose_end_was_lost_is_not_said_to_last_until_the_stop)
     cr_assert_eq(ct_sink_stop(sink, CT_SECOND, &error), 0);
     ct_sink_close(sink);
     ct_file_free(file);
-    ct_assert_text(query("t.ctrace", "select dur, cut from span"), "15,1\n");
+    ct_assert_text(ct_query("t.ctrace", "select dur, cut from span"), "15,1\n");
     ct_assert_text(causes_of_gaps("t.ctrace"), "output_failed\n");
 }
 
@@ -127,7 +127,7 @@ Test(outputs, pieces_that_start_together_are_one_process)
     save_pieces("t.json", ct_chrome_sink, 12, 0, 0);
     merge("t*.json");
     ct_assert_text(ct_test_read("messages", NULL), "");
-    ct_assert_text(query("all.ctrace", "select count(*) from process"), "1\n");
+    ct_assert_text(ct_query("all.ctrace", "select count(*) from process"), "1\n");
 }
 
 Test(outputs, more_pieces_can_be_merged_than_files_can_be_open)

@@ -24,7 +24,7 @@ static const char *arrows(const char *name)
 {
     const struct ct_recorded_window *window = ct_window_of_file(name, NULL);
     uint64_t processes[16] = {0};
-    struct ct_flow_matcher flows = {0};
+    struct ct_flow_matcher flows = {.ended_limit = 10};
     const char *text = "";
 
     for (const struct ct_event *event = window->events; event < window->events + window->count;
@@ -34,13 +34,12 @@ static const char *arrows(const char *name)
         if (!ct_event_is(event, CT_FLOW_MARKER))
             continue;
 
-        struct ct_flow *flow = ct_flow_matcher_match(&flows, event, processes[event->track]);
+        const struct ct_flow_hop hop =
+            ct_flow_matcher_match(&flows, event, processes[event->track], event->site);
 
-        if (flow && flow->note)
-            text = ct_test_format("%s%s-%s ", text, ct_site(flow->note)->name,
+        if (hop.flow && event->kind != CT_FLOW_BEGIN)
+            text = ct_test_format("%s%s-%s ", text, ct_site((uint32_t)hop.from.place)->name,
                                   ct_site(event->site)->name);
-        if (flow)
-            flow->note = event->site;
     }
     ct_flow_matcher_free(&flows);
     return text;
@@ -49,11 +48,17 @@ static const char *arrows(const char *name)
 Test(flows, match_in_their_own_process_first)
 {
     static const char *const cases[][2] = {
-        {"a< b= c>", "a0-b1 b1-c2 "},       {"b< a> b< a>", "b0-a1 b2-a3 "},
-        {"a< b< b> a>", "b1-b2 a0-a3 "},    {"a< b> a>", "a0-a2 "},
-        {"a< c= b> b> a>", "a0-c1 c1-a4 "}, {"a< c< b> a>", "c1-b2 a0-a3 "},
-        {"a< b> c< a> c>", "a0-a3 c2-c4 "}, {"a< b> b< a>", "a0-b1 b2-a3 "},
-        {"a< b> a< a> a>", "a0-b1 a2-a3 "},
+        {"a< b= c>", "a0-b1 b1-c2 "},
+        {"b< a> b< a>", "b0-a1 b2-a3 "},
+        {"a< b< b> a>", "b1-b2 a0-a3 "},
+        {"a< b> b< a>", "a0-b1 b2-a3 "},
+        /* With branches. */
+        {"a< b> a>", "a0-b1 a0-a2 "},
+        {"a< c= b> b> a>", "a0-c1 c1-b2 c1-b3 c1-a4 "},
+        {"a< b= b> c= c>", "a0-b1 b1-b2 a0-c3 c3-c4 "},
+        {"a< b> a< a> a>", "a0-b1 a2-a3 a2-a4 "},
+        {"a< b< a> a> b> b>", "a0-a2 a0-a3 b1-b4 b1-b5 "},
+        {"a< b> c< a> c>", "a0-b1 c2-a3 c2-c4 "},
     };
 
     for (size_t i = 0; i < CT_COUNT(cases); i++) {
@@ -67,14 +72,14 @@ Test(flows, match_in_their_own_process_first)
 
 Test(flows, perfetto_draws_them)
 {
-    save_flows("a< b> a> b< c= a>");
+    save_flows("a< b> c= c> b< c= a>");
     for (const char *const *name = CT_LIST("all.json", "all.pftrace"); *name; name++) {
-        ct_assert_command(0, "flows given a new id", "merge", "a", "b", "c", "-o", *name);
+        ct_assert_status(ct_run_command("merge", "a", "b", "c", "-o", *name), 0);
         ct_assert_text(ct_perfetto_query(*name, CT_LIST("select a.name, b.name from flow "
                                                         "join slice a on a.id = slice_out "
                                                         "join slice b on b.id = slice_in "
-                                                        "order by a.ts"))[0],
-                       "a0|a2\nb3|c4\nc4|a5\n");
+                                                        "order by b.ts"))[0],
+                       "a0|b1\na0|c2\nc2|c3\nb4|c5\nc5|a6\n");
     }
 }
 

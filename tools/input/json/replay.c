@@ -324,8 +324,8 @@ static void put_flow_marker(struct replay *replay, const struct ct_json_record *
     uint64_t scope = ct_json_record_scope(record);
     uint64_t alias = alias_of(record);
     const struct ct_flow *same_id = ct_flow_matcher_find(&replay->flows, record->value, scope);
-    bool aliased = (same_id && ct_flow_process(same_id) != scope) ||
-                   ct_flow_matcher_oldest(&replay->flows, alias);
+    bool aliased = (same_id && same_id->process != scope) ||
+                   ct_flow_matcher_find(&replay->flows, alias, scope);
 
     /* The loader has dropped only the repeats that came after the first of our own markers. */
     if (replay->trace->has_markers && !strcmp(site->name, "flow") &&
@@ -333,7 +333,8 @@ static void put_flow_marker(struct replay *replay, const struct ct_json_record *
         return;
     event->length = 0;
     event->value.id = aliased ? alias : record->value;
-    CT_REQUIRE_MEMORY(ct_flow_matcher_match(&replay->flows, event, scope) ||
+    replay->flows.ended_limit = CT_ENDED_FLOWS_MAX;
+    CT_REQUIRE_MEMORY(ct_flow_matcher_match(&replay->flows, event, scope, 0).flow ||
                       event->kind != CT_FLOW_BEGIN);
     ct_stream_builder_put(&replay->stream, event);
 }
@@ -347,9 +348,11 @@ static bool is_early(const struct replay *replay, const struct ct_json_record *r
         return false;
 
     const uint64_t scope = ct_json_record_scope(record);
-    const struct ct_flow *flow = ct_flow_matcher_find(&replay->flows, record->value, scope);
-    const bool is_in_flight = (flow && ct_flow_process(flow) == scope) ||
-                              ct_flow_matcher_oldest(&replay->flows, alias_of(record));
+    const struct ct_flow *flow = ct_flow_matcher_find(&replay->flows, alias_of(record), scope);
+
+    flow = flow ? flow : ct_flow_matcher_find(&replay->flows, record->value, scope);
+
+    const bool is_in_flight = flow && flow->process == scope && !flow->has_ended;
 
     /* A begin waits for the end of the flow that had its id. */
     return is_in_flight == (record->kind == CT_FLOW_BEGIN);

@@ -19,25 +19,23 @@ function drawAxes(svg, width, xTicks, x, yTicks, y) {
     addShape(svg, 'text', {class: 'tick end', x: rule.x1 - 6, y: y(value) + 4}, label);
   }
   addShape(svg, 'line', {class: 'axis', ...rule, y1: PLOT.bottom, y2: PLOT.bottom});
-  for (const {value, label} of xTicks) {
+  for (const {value} of xTicks)
     addShape(svg, 'line', {class: 'axis', x1: x(value), x2: x(value), y1: PLOT.bottom, y2: PLOT.bottom + 4});
-    const middle = Math.min(x(value), width - 3.3 * label.length);
-    addShape(svg, 'text', {class: 'tick middle', x: middle, y: PLOT.bottom + 17}, label);
-  }
+  drawTickLabels(svg, xTicks, x, PLOT.bottom + 17, width);
 }
 
 /**
  * Draws a vertical line for each mark. Leaves out a label that would overlap an earlier one.
- * @param {SVGElement} svg @param {[string, number][]} marks
+ * @param {SVGElement} svg @param {number} width @param {[string, number][]} marks
  */
-function drawMarks(svg, marks) {
+function drawMarks(svg, width, marks) {
   /** @type {number[]} */
   const taken = [];
   for (const [name, x] of marks) {
     const className = name === 'budget' ? 'budget' : 'percentile';
     addShape(svg, 'line', {class: className, x1: x, x2: x, y1: PLOT.top - 3, y2: PLOT.bottom});
-    if (taken.every(other => Math.abs(other - x) > 36)) {
-      addShape(svg, 'text', {class: `tick middle ${className}`, x, y: PLOT.top - 7}, name);
+    if (taken.every(other => Math.abs(other - x) > 40)) {
+      addShape(svg, 'text', {class: `tick middle ${className}`, x: Math.min(x, width - 22), y: PLOT.top - 7}, name);
       taken.push(x);
     }
   }
@@ -52,7 +50,7 @@ function drawHistogram(box, series) {
   const isLog = series.histogram.logarithmic;
   const {svg, width} = replaceWithSvg(box, PLOT.height, `Histogram of ${series.name}`);
   const right = width - PLOT.right;
-  const most = Math.max(...bins, 10);
+  const most = Math.max(...bins.map(([count]) => count), 10);
   const counts = logTicks(1, most, 4, formatCount);
   const left = leftMargin(counts);
   const x = (isLog ? logarithmic : linear)(low, high, left, right);
@@ -64,30 +62,42 @@ function drawHistogram(box, series) {
   const step = (right - left) / bins.length;
 
   drawAxes(svg, width, (isLog ? logTicks : linearTicks)(low, high, room, formatDuration), x, counts, y);
-  bins.forEach((count, index) => {
-    const over = hasBudget(series) && edge(index + 0.5) > series.budget;
-    if (count)
-      addShape(svg, 'rect', {class: over ? 'bin over' : 'bin', x: x(edge(index)), y: y(count),
-                             width: Math.max(step - 1, 1), height: PLOT.bottom - y(count)});
+  bins.forEach(([count, misses], index) => {
+    /** @param {string} className @param {number} top */
+    const draw = (className, top) => addShape(svg, 'rect', {
+      class: className, x: x(edge(index)), y: y(top), width: Math.max(step - 1, 1), height: PLOT.bottom - y(top)});
+    if (count > misses)
+      draw('bin', count);
+    if (misses)
+      draw('bin over', misses);
   });
   /** @type {[string, number][]} */
   const marks = [['budget', series.budget], ['p50', series.p50], ['p99', series.p99]];
-  drawMarks(svg, marks.filter(([, value]) => value >= low && value <= high)
-                      .map(([name, value]) => [name, x(value)]));
+  drawMarks(svg, width, marks.filter(([, value]) => value >= low && value <= high)
+                             .map(([name, value]) => [name, x(value)]));
   addTooltip(svg, event => {
     const index = Math.floor((pointerX(event, svg) - left) / step);
-    return bins[index] ? [`${formatCount(bins[index])} of ${formatCount(series.count)}`,
-                          `${formatDuration(edge(index))} to ${formatDuration(edge(index + 1))}`] : [];
+    const [count, misses] = bins[index] ?? [0, 0];
+    return count ? [`${formatCount(count)} of ${formatCount(series.count)}`,
+                    `${formatDuration(edge(index))} to ${formatDuration(edge(index + 1))}`,
+                    ...misses ? [`${formatCount(misses)} over budget`] : []] : [];
   });
+}
+
+/** @param {Series} series @returns {{least: number, high: number, isLog: boolean}} */
+function rangeOf(series) {
+  const least = Math.min(...series.trend.map(point => point[1]));
+  const most = Math.max(...series.trend.map(point => point[3]));
+  const high = series.budget < 3 * most ? Math.max(most, series.budget) : most;
+  return {least, high, isLog: series.kind !== 'counter' && high > 20 * Math.max(least, 1)};
 }
 
 /** @param {Series} series @returns {{y: Scale, ticks: Tick[], high: number}} */
 function verticalAxis(series) {
   const timed = series.kind !== 'counter';
-  const least = Math.min(...series.trend.map(point => point[1]));
-  const most = Math.max(...series.trend.map(point => point[3]));
-  const high = series.budget < 3 * most ? Math.max(most, series.budget) : most;
-  if (timed && high > 20 * Math.max(least, 1)) {
+  const {least, high, isLog} = rangeOf(series);
+
+  if (isLog) {
     const low = Math.max(least, 1) * 0.8;
     return {y: logarithmic(low, high * 1.2, PLOT.bottom, PLOT.top - 8), high,
             ticks: logTicks(low, high * 1.2, 5, formatDuration)};
@@ -100,48 +110,93 @@ function verticalAxis(series) {
 }
 
 /**
- * Draws the mean as a line, inside a band from the minimum to the maximum. A ring marks each worst case.
- * @param {Element} box @param {ChartData} data @param {Series} series
- * @param {(excerpt: Excerpt) => void} open
+ * A counter keeps each value until its next sample, and the last until the end.
+ * @param {Series} series @param {Scale} x of a bin @param {Scale} y @param {number} right
  */
-function drawTrend(box, data, series, open) {
+function stepsOf(series, x, y, right) {
+  return series.trend.map(([bin, min, last, max], index) =>
+    `${index ? 'H' : 'M'}${x(bin + 0.5)}${index ? 'V' : ' '}${y(min)}V${y(max)}V${y(last)}`).join('') + `H${right}`;
+}
+
+/**
+ * The line of the means breaks where there are no values for long.
+ * @param {ChartData} data @param {Series} series @param {Scale} x of a bin @param {Scale} y
+ */
+function meansOf(data, series, x, y) {
+  return series.trend.map(([bin, , mean], index) => {
+    const point = `${x(bin + 0.5)} ${y(mean)}`;
+    return index && bin - series.trend[index - 1][0] <= data.bins / 20 ? `L${point}` : `M${point}h0.01`;
+  }).join('');
+}
+
+/** @param {Series} series @param {number} wanted a bin, with its fraction @param {Scale} timeOf */
+function describeTime(series, wanted, timeOf) {
+  const isCounter = series.kind === 'counter';
+  const format = isCounter ? formatNumber : formatDuration;
+  const nearest = series.trend.reduce(
+    (best, point) => Math.abs(point[0] + 0.5 - wanted) < Math.abs(best[0] + 0.5 - wanted) ? point : best);
+  const held = series.trend.filter(point => point[0] < wanted).pop();
+  const [bin, min, value, max, misses] = nearest;
+
+  if (isCounter && Math.abs(bin + 0.5 - wanted) > 2)
+    return held ? [formatTime(timeOf(wanted)), format(held[2])] : [];
+  return [`${formatTime(timeOf(bin))} to ${formatTime(timeOf(bin + 1))}`,
+          ...min === max ? [format(min)]
+                         : [`max ${format(max)}`, `${isCounter ? 'last' : 'mean'} ${format(value)}`, `min ${format(min)}`],
+          ...misses ? [`${formatCount(misses)} over budget`] : []];
+}
+
+/**
+ * A ring for each worst case, which links to it.
+ * @param {SVGElement} svg @param {Excerpt[]} excerpts @param {Scale} x @param {Scale} y
+ */
+function drawCases(svg, excerpts, x, y) {
+  for (const excerpt of [...excerpts].reverse()) { // the worst lies on top
+    const link = addShape(svg, 'a', {href: `#${excerpt.anchor}`, 'aria-label': `${excerpt.name} ${excerpt.what}`});
+    addShape(link, 'circle', {class: missedBudget(excerpt) ? 'case over' : 'case',
+                              cx: x(excerpt.start), cy: y(excerpt.duration), r: 4.5});
+    link.addEventListener('pointermove', event => {
+      event.stopPropagation();
+      showTooltip(event, [`${subjectOf(excerpt)} ${excerpt.what}`, ...excerpt.cause?.lines.slice(0, 1) ?? [], ...excerpt.why]);
+    });
+    link.addEventListener('click', event => event.stopPropagation());
+  }
+}
+
+/**
+ * Draws a counter's value, or else the mean inside a band from the minimum to the maximum.
+ * @param {Element} box @param {ChartData} data @param {Series} series
+ */
+function drawTrend(box, data, series) {
   const {svg, width} = replaceWithSvg(box, PLOT.height, `${series.name} over time`);
   const end = Math.max(data.end, data.start + 1);
   const right = width - PLOT.right;
   const {y, ticks, high} = verticalAxis(series);
   const left = leftMargin(ticks);
   const x = linear(data.start, end, left, right);
-  const timeOf = linear(0, data.bins, data.start, end);
-  const format = series.kind === 'counter' ? formatNumber : formatDuration;
+  const xOfBin = linear(0, data.bins, left, right);
   const step = (right - left) / data.bins;
+  /** @param {TrendPoint[]} points */
+  const bands = points => points.map(([bin, min, , max]) =>
+    `M${xOfBin(bin)} ${y(max) - 1}h${step}V${y(min) + 1}h${-step}z`).join('');
 
   drawAxes(svg, width, linearTicks(data.start, end, width / 90, formatDuration), x, ticks, y);
-  const bands = series.trend.map(([bin, min, , max]) =>
-    `M${x(timeOf(bin))} ${y(max) - 1}h${step}V${y(min) + 1}h${-step}z`);
-  addShape(svg, 'path', {class: 'band', d: bands.join('')});
-  // A counter keeps its value between samples, so its line steps. Other lines break at long gaps.
-  const line = series.trend.map(([bin, , mean], index) => {
-    const gap = index ? bin - series.trend[index - 1][0] : Infinity;
-    const middle = x(timeOf(bin + 0.5));
-    if (index && gap > 1 && series.kind === 'counter')
-      return `H${middle}V${y(mean)}`;
-    return gap > data.bins / 20 ? `M${middle} ${y(mean)}h0.01` : `L${middle} ${y(mean)}`;
-  });
-  addShape(svg, 'path', {class: 'mean', d: line.join('')});
+  if (series.kind === 'counter') {
+    addShape(svg, 'path', {class: 'line', d: stepsOf(series, xOfBin, y, right)});
+  } else {
+    addShape(svg, 'path', {class: 'band', d: bands(series.trend)});
+    addShape(svg, 'path', {class: 'line', d: meansOf(data, series, xOfBin, y)});
+  }
+  for (const [bin, , , max] of series.trend.filter(point => point[4]))
+    addShape(svg, 'circle', {class: 'miss', cx: xOfBin(bin + 0.5), cy: y(max), r: 2});
+  for (const [start, duration] of data.gaps)
+    addShape(svg, 'rect', {class: 'gap', x: x(start), width: Math.max(Math.min(x(start + duration), right) - x(start), 1),
+                           y: PLOT.top - 8, height: PLOT.bottom - PLOT.top + 8});
   if (hasBudget(series) && series.budget <= high)
     addShape(svg, 'line', {class: 'budget', x1: left, x2: right, y1: y(series.budget), y2: y(series.budget)});
-  for (const excerpt of series.kind === 'span' ? data.excerpts : [])
-    if (excerpt.name === series.name && excerpt.duration <= high)
-      addShape(svg, 'circle', {class: 'case', cx: x(excerpt.start), cy: y(excerpt.duration), r: 4})
-        .addEventListener('click', () => open(excerpt));
-  addTooltip(svg, event => {
-    const wanted = (pointerX(event, svg) - left) / step - 0.5;
-    const [bin, min, mean, max] = series.trend.reduce(
-      (best, point) => Math.abs(point[0] - wanted) < Math.abs(best[0] - wanted) ? point : best);
-    return [`${formatTime(timeOf(bin))} to ${formatTime(timeOf(bin + 1))}`,
-            ...min === max ? [format(min)]
-                           : [`max ${format(max)}`, `mean ${format(mean)}`, `min ${format(min)}`]];
-  });
+  drawCases(svg, data.excerpts.filter(each => data.series[each.series] === series && each.duration <= high), x, y);
+  addTooltip(svg, event =>
+    describeTime(series, clamp((pointerX(event, svg) - left) / step, 0, data.bins), linear(0, data.bins, data.start, end)));
 }
 
 /** @param {string} caption @param {(box: Element) => void} draw */
@@ -160,22 +215,25 @@ function cardHead(series, quantity, figures) {
       element('div', '', element('dt', '', name), element('dd', '', value)))));
 }
 
-/** @param {ChartData} data @param {TimedSeries} series @param {(excerpt: Excerpt) => void} open */
-function latencyCard(data, series, open) {
+/** @param {ChartData} data @param {TimedSeries} series */
+function latencyCard(data, series) {
   const quantity = {span: 'duration', loop: 'period', flow: 'flow latency', 'wake-up': 'wake-up latency',
                     counter: ''}[series.kind];
+  const axes = series.histogram.logarithmic ? 'both axes are' : 'the count is';
+  const key = series.histogram.bins.some(([, misses]) => misses) ? '; misses are red' : '';
   return element('div', 'card latency',
     cardHead(series, quantity, [
       ['count', formatCount(series.count)], ['p50', formatDuration(series.p50)],
       ['p99', formatDuration(series.p99)], ['p99.9', formatDuration(series.p999)],
       ['max', formatDuration(series.max)],
     ]),
-    chart('how often', box => drawHistogram(box, series)),
-    chart('over time: the mean, and the least to the most', box => drawTrend(box, data, series, open)));
+    chart(`how often (${axes} logarithmic)${key}`, box => drawHistogram(box, series)),
+    chart(`over time: the mean, and the least to the most${rangeOf(series).isLog ? ' (logarithmic)' : ''}`,
+          box => drawTrend(box, data, series)));
 }
 
 /** @param {ChartData} data @param {Series} series */
 function counterCard(data, series) {
   return element('div', 'card counter', cardHead(series, '', [['count', formatCount(series.count)]]),
-                 chart('', box => drawTrend(box, data, series, () => {})));
+                 chart('', box => drawTrend(box, data, series)));
 }

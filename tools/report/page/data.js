@@ -7,9 +7,10 @@
  * @property {number} low the left edge of the first bin
  * @property {number} high the right edge of the last
  * @property {boolean} logarithmic
- * @property {number[]} bins
+ * @property {[count: number, misses: number][]} bins
  *
- * @typedef {[bin: number, min: number, mean: number, max: number]} TrendPoint
+ * @typedef {[bin: number, min: number, value: number, max: number, misses: number]} TrendPoint
+ *   `value` is the mean; for a counter, its last value in that bin
  */
 
 /**
@@ -30,34 +31,58 @@
  * @typedef {'span' | 'preempted' | 'blocked' | 'begin' | 'step' | 'end' | 'instant' | 'frame' |
  *           'log' | 'drop'} Kind
  * @typedef {[kind: Kind, name: string, lane: number, depth: number, start: number,
- *            duration: number, cut: number, flow: number, flowAge: number]} PackedItem
+ *            duration: number, cut: number, missed: number,
+ *            flow?: number, flowId?: string, flowAge?: number, hopAge?: number]} PackedItem
  */
 
 /**
  * @typedef {object} Excerpt a worst case and the events around it, whose times count from its start
  * @property {string} name
+ * @property {'span' | 'loop' | 'flow'} kind
+ * @property {string} anchor what follows the # in its address
+ * @property {number} series the index of its series in the ChartData, or -1
  * @property {string} what how long it took, when and where
- * @property {string} cause of its miss, with the culprit and the stack; may be empty
- * @property {string} why where the time went
+ * @property {string[]} why where the time went; for a flow, hop by hop
+ * @property {{lines: string[], culprit: string, stack: string[]}} [cause] of a miss with evidence
  * @property {number} start
  * @property {number} duration
  * @property {number} budget see hasBudget()
  * @property {true} [zeroBudget]
  * @property {number} wake its start less its release, from which the budget counts; or 0
- * @property {number} before how far the excerpt reaches before the span, and after it
+ * @property {number} flow for a flow, the number that its markers have; or 0
+ * @property {number} before how far the excerpt reaches before the case, and after it
  * @property {number} after
  * @property {number} omitted how many items were left out
- * @property {string[]} lanes the threads' names, starting with that of the span
+ * @property {number} omittedLanes and how many threads
+ * @property {string[]} lanes the threads' names, starting with that of the case
  * @property {PackedItem[]} items
  */
 
-/** @typedef {{bins: number, start: number, end: number, series: Series[], excerpts: Excerpt[]}} ChartData */
+/**
+ * @typedef {object} ChartData
+ * @property {number} bins how many a trend has, from `start` to `end`
+ * @property {number} start
+ * @property {number} end
+ * @property {string} file the trace's name
+ * @property {number} unchartedTimes how many spans, loops and flows are not among the `series`
+ * @property {number} unchartedCounters
+ * @property {[start: number, duration: number][]} gaps
+ * @property {Series[]} series
+ * @property {Excerpt[]} excerpts
+ */
 
 /**
  * A `budget` of 0 means none, unless `zeroBudget` says that it was spent before the span began.
  * @param {Series | Excerpt} span
  */
 const hasBudget = span => span.budget > 0 || span.zeroBudget === true;
+
+/** @param {Excerpt} excerpt */
+const missedBudget = excerpt =>
+  hasBudget(excerpt) && (excerpt.wake + excerpt.duration > excerpt.budget || excerpt.budget === 0);
+
+/** @param {Excerpt} excerpt */
+const subjectOf = excerpt => ({span: '', loop: 'a period of ', flow: 'the flow '})[excerpt.kind] + excerpt.name;
 
 /** @returns {ChartData} */
 function readChartData() {

@@ -16,6 +16,13 @@ function element(tag, className, ...children) {
   return node;
 }
 
+/** @param {string} className @param {() => void} onClick @param {(Node | string)[]} children */
+function button(className, onClick, ...children) {
+  const node = element('button', className, ...children);
+  node.addEventListener('click', onClick);
+  return node;
+}
+
 /** @param {Element} parent @param {string} tag @param {Attributes} attributes */
 function addShape(parent, tag, attributes, text = '') {
   const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
@@ -61,10 +68,19 @@ function logarithmic(low, high, from, to) {
 /** @param {number} count */
 const formatCount = count => count.toLocaleString('en-US');
 
-/** @param {number} value */
+/** @param {number} count @param {string} noun */
+const counted = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+/**
+ * Keeps every digit before the point, and has an exponent only beyond what 64 bits can hold.
+ * @param {number} value
+ */
 function formatNumber(value, digits = 6) {
-  const rounded = +value.toPrecision(digits);
-  return Math.abs(rounded) >= 1e7 ? rounded.toExponential() : String(rounded);
+  const size = Math.abs(value);
+  if (size >= 1e20 || (size > 0 && size < 1e-6))
+    return (+value.toPrecision(digits)).toExponential();
+  return value.toLocaleString('en-US', size >= 10 ** digits ? {maximumFractionDigits: 0}
+                                                            : {maximumSignificantDigits: digits});
 }
 
 /** @param {number} ns */
@@ -106,11 +122,32 @@ function logTicks(low, high, count, format) {
   return values.map(value => ({value, label: format(value)}));
 }
 
+const TICK_LETTER = 6.6; // pixels
+
+/**
+ * Centres each label on its tick, as far as the edges allow, and leaves out any that would touch the last.
+ * @param {SVGElement} svg @param {Tick[]} ticks @param {Scale} x @param {number} y @param {number} width
+ */
+function drawTickLabels(svg, ticks, x, y, width) {
+  let free = 0;
+  for (const {value, label} of ticks) {
+    const half = TICK_LETTER * label.length / 2;
+    const middle = clamp(x(value), half, width - half);
+    if (middle - half >= free && Math.abs(middle - x(value)) < half * 0.8) {
+      addShape(svg, 'text', {class: 'tick middle', x: middle, y}, label);
+      free = middle + half + 8;
+    }
+  }
+}
+
+/** @param {string} text @param {number} length */
+const shorten = (text, length) => text.length <= length ? text : `${text.slice(0, Math.max(length - 1, 0))}…`;
+
 const tooltip = element('div', 'tip');
 
 /**
  * The first line is the title. An empty list hides the tooltip.
- * @param {MouseEvent} event @param {string[]} lines
+ * @param {{clientX: number, clientY: number}} event @param {string[]} lines
  */
 function showTooltip(event, lines) {
   tooltip.hidden = lines.length === 0;
@@ -121,10 +158,17 @@ function showTooltip(event, lines) {
   tooltip.style.top = `${below ? event.clientY + 18 : event.clientY - tooltip.offsetHeight - 10}px`;
 }
 
-/** @param {SVGElement} target @param {(event: MouseEvent) => string[]} describe */
+/**
+ * A finger cannot hover, so after a tap the tooltip stays until the next tap or a scroll.
+ * @param {Element} target @param {(event: MouseEvent) => string[]} describe
+ */
 function addTooltip(target, describe) {
-  target.addEventListener('pointermove', event => showTooltip(event, describe(event)));
-  target.addEventListener('pointerleave', event => showTooltip(event, []));
+  for (const type of ['pointermove', 'click'])
+    target.addEventListener(type, event => event instanceof MouseEvent && showTooltip(event, describe(event)));
+  target.addEventListener('pointerleave', event => {
+    if (event instanceof PointerEvent && event.pointerType !== 'touch')
+      tooltip.hidden = true;
+  });
 }
 
 /** @param {MouseEvent} event @param {Element} target */

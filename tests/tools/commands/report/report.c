@@ -2,77 +2,27 @@
 #include <float.h>
 #include <math.h>
 
-#include "support/scripted/command_output.h"
-#include "support/scripted/sample_traces.h"
 #include "support/streams/generate.h"
+#include "tools/commands/report/fixture.h"
 
-static const char *report(const char *trace)
-{
-    ct_command_output("report", trace, "-f", "-o", "report.html");
-    return ct_test_read("report.html", NULL);
-}
-
-/* What Chromium shows after each step of inspect_page.js. An error or a request fails the test. */
-static json_t *inspect_page(void)
-{
-    const char *step;
-    json_t *view;
-
-    ct_test_require("chromium");
-
-    json_t *views = ct_test_json(ct_output_of(
-        ct_run(.argv = CT_LIST(ct_test_require("node"),
-                               ct_test_source("tests/tools/commands/report/inspect_page.js"),
-                               ct_test_path("report.html")),
-               .timeout_s = 150)));
-
-    cr_assert_not_null(json_object_get(views, "first"));
-    json_object_foreach(views, step, view) cr_assert_str_empty(
-        ct_test_json_text(view, "problems"), "%s: %s", step, ct_test_json_text(view, "problems"));
-    return views;
-}
-
-static const char *text_after(const json_t *views, const char *step, const char *what)
-{
-    return ct_test_json_text(json_object_get(views, step), what);
-}
-
-/* The position or width of the gantt chart's first bar. */
-static double bar_after(const json_t *views, const char *step, const char *what)
-{
-    const json_t *value =
-        json_object_get(json_object_get(json_object_get(views, step), "bar"), what);
-
-    cr_assert(json_is_number(value), "no bar after the step %s", step);
-    return json_number_value(value);
-}
-
-Test(report, shows_the_worst_tick_and_can_be_explored)
+Test(report, shows_the_worst_tick)
 {
     ct_script_robot("t.ctrace", true);
     report("t.ctrace");
 
-    const json_t *views = inspect_page(), *first = json_object_get(views, "first");
+    const char *const *read = use_page(
+        VERDICT, "text #verdict li", "text .summary", "text .gantt .lane", "text .gantt .name",
+        "count .gantt .off-cpu.preempted", "count .gantt .flow", "count .bin.over", "count .line");
 
-    ct_assert_text(text_after(views, "first", "verdict"),
-                   "tick missed its 500.0 us budget 2 times in 2,000");
-    ct_assert_contains(text_after(views, "first", "findings"), "1.400 ms at 1.230100 s on control");
-    ct_assert_contains(text_after(views, "first", "summary"), "preempted for 1.260 ms");
-    ct_assert_text(text_after(views, "first", "lanes"), "control|planner");
-    ct_assert_contains(text_after(views, "first", "bars"), "solve  1.34 ms");
-    ct_assert_figure(first, "preemptions", 1);
-    ct_assert_figure(first, "flows", 1);
-    ct_assert_figure(first, "binsOver", 2);
-    ct_assert_figure(first, "lines", 6 + 2 + 1 + 2); /* spans, loops, flows and counters */
-
-    ct_assert_text(text_after(views, "hovered", "tip"), "tick|1.4 ms|at 1.230100 s");
-    cr_assert_float_eq(bar_after(views, "dragged", "x"), bar_after(views, "first", "x") + 50, 1);
-    cr_assert_lt(bar_after(views, "scrolled", "width"), 0.9 * bar_after(views, "first", "width"));
-    cr_assert_float_eq(bar_after(views, "fitted", "width"), bar_after(views, "first", "width"),
-                       0.1);
-    cr_assert_gt(bar_after(views, "zoomed", "width"), 1.2 * bar_after(views, "first", "width"));
-    ct_assert_contains(text_after(views, "widest", "axis"), "-1 ms");
-    ct_assert_contains(text_after(views, "second", "summary"), "tick took 560.0 us at 0.700100 s");
+    ct_assert_text(read[0], "tick missed its 500.0 us budget 2 times in 2,000");
+    ct_assert_contains(read[1], "1.400 ms at 1.230100 s on control");
+    ct_assert_contains(read[2], "preempted for 1.260 ms");
+    ct_assert_text(read[3], "control|planner");
+    ct_assert_contains(read[4], "solve  1.34 ms");
+    ct_assert_text(read[5], "1");
+    ct_assert_text(read[6], "1");
+    ct_assert_text(read[7], "2");
+    ct_assert_text(read[8], "11"); /* 6 spans, 2 loops, a flow and 2 counters */
 }
 
 /* The chart's bars come from the second pass over the trace, and the verdict from the first. */
@@ -82,12 +32,11 @@ Test(report, both_passes_keep_to_the_interval)
     ct_command_output("report", "t.ctrace", "--from", "1.0005s", "--to", "1.5005s", "-o",
                       "report.html");
 
-    const json_t *views = inspect_page();
+    const char *const *read = use_page(VERDICT, "text #verdict li", "text .gantt .name");
 
-    ct_assert_text(text_after(views, "first", "verdict"),
-                   "tick missed its 500.0 us budget 1 time in 500");
-    ct_assert_contains(text_after(views, "first", "findings"), "1.400 ms at 1.230100 s on control");
-    ct_assert_contains(text_after(views, "first", "bars"), "solve  1.34 ms");
+    ct_assert_text(read[0], "tick missed its 500.0 us budget 1 time in 500");
+    ct_assert_contains(read[1], "1.400 ms at 1.230100 s on control");
+    ct_assert_contains(read[2], "solve  1.34 ms");
 }
 
 Test(report, draws_a_budget_of_0_as_missed)
@@ -103,14 +52,14 @@ Test(report, draws_a_budget_of_0_as_missed)
     ct_script_close(3000);
     report("t.ctrace");
 
-    const json_t *views = inspect_page(), *first = json_object_get(views, "first");
+    const char *const *read = use_page(VERDICT, "text .summary", "count .choice.over",
+                                       "count .gantt line.budget", "count .bin.over");
 
-    ct_assert_text(text_after(views, "first", "verdict"),
-                   "spent missed its 0 ns budget 2 times in 2");
-    ct_assert_contains(text_after(views, "first", "summary"), "600 ns over its budget");
-    ct_assert_figure(first, "choicesOver", 2);
-    ct_assert_figure(first, "budgetLines", 1);
-    ct_assert_figure(first, "binsOver", 2);
+    ct_assert_text(read[0], "spent missed its 0 ns budget 2 times in 2");
+    ct_assert_contains(read[1], "600 ns over its budget");
+    ct_assert_text(read[2], "2");
+    ct_assert_text(read[3], "1");
+    ct_assert_text(read[4], "2");
 }
 
 Test(report, names_stay_text)
@@ -118,12 +67,12 @@ Test(report, names_stay_text)
     ct_script_awkward("t.ctrace");
     report("t.ctrace");
 
-    const json_t *views = inspect_page();
+    const char *const *read = use_page("text #table-spans td.text", "text h3");
 
     for (const char *const *name = CT_LIST(ct_awkward_names[3], ct_awkward_names[4]); *name;
          name++) {
-        ct_assert_contains(text_after(views, "first", "cells"), *name);
-        ct_assert_contains(text_after(views, "first", "cards"), *name);
+        ct_assert_contains(read[0], *name);
+        ct_assert_contains(read[1], *name);
     }
 }
 
@@ -131,7 +80,7 @@ Test(report, draws_a_random_stream_and_a_trace_with_only_extreme_values)
 {
     ct_window_save(ct_generate_stream(11, 20000), "random.ctrace", 500, &(size_t){0});
     report("random.ctrace");
-    cr_assert_gt(ct_integer(json_object_get(inspect_page(), "first"), "bins"), 0);
+    cr_assert_str_neq(use_page("count .bin", "window 390")[0], "0");
 
     ct_script_open("bare.ctrace");
 
@@ -141,7 +90,7 @@ Test(report, draws_a_random_stream_and_a_trace_with_only_extreme_values)
     ct_script_real(thread, 0, "extreme", -DBL_MAX);
     ct_script_close(0);
     report("bare.ctrace");
-    ct_assert_text(text_after(inspect_page(), "first", "verdict"), "The trace has no whole span");
+    ct_assert_text(use_page(VERDICT)[0], "The trace has no whole span");
 }
 
 /* Every table, chart and excerpt is full, with names that grow the most when they are escaped. */
@@ -183,10 +132,13 @@ Test(report, stays_below_5_mb_however_much_there_is)
 
     cr_assert(size > 2000000 && size < 5000000, "it has %zu bytes", size);
 
-    const json_t *views = inspect_page();
+    const char *const *read = use_page("text .omissions", "text #latency > .note",
+                                       "text #counters > .note", "text #verdict li", "window 390");
 
-    ct_assert_contains(text_after(views, "first", "note"), "small items are left out");
-    ct_assert_contains(text_after(views, "hovered", "tip"), "|899 ns|");
+    ct_assert_contains(read[0], "small items are left out");
+    ct_assert_contains(read[1], "With no chart: ");
+    ct_assert_contains(read[2], "With no chart: 96 more");
+    ct_assert_contains(read[3], "And 100 more, which the table of budgets has.");
 }
 
 Test(report, the_verdict_follows_the_trace)

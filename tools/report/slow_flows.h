@@ -1,0 +1,30 @@
+/* The slowest flow of each name, hop by hop, for `why`. They outlast the analyses that they are
+ * from. */
+#pragma once
+
+#include <stdio.h>
+
+#include "analysis/analysis.h"
+
+#define CT_SLOW_FLOWS_MAX 256
+
+/* A zeroed struct has none. */
+struct ct_slow_flows {
+    struct ct_slow_flow {
+        char *name, *text, *json;
+        uint64_t duration;
+    } items[CT_SLOW_FLOWS_MAX]; /* the slowest first */
+    size_t count;
+};
+
+/* `file` is NULL if there is only one. */
+void ct_slow_flows_add(struct ct_slow_flows *flows, const struct ct_analysis *analysis,
+                       const char *file);
+
+/* At most `top` of them, after an empty line. */
+void ct_slow_flows_print(FILE *out, const struct ct_slow_flows *flows, size_t top);
+
+/* The elements of a JSON array. */
+void ct_slow_flows_print_json(FILE *out, const struct ct_slow_flows *flows);
+
+void ct_slow_flows_free(struct ct_slow_flows *flows);
