@@ -12,7 +12,7 @@
 
 #define CT_FLOWS_MAX 262144 /* in flight; one more, and the oldest is abandoned */
 
-#define CT_ENDED_FLOWS_MAX 65536 /* the command's `ended_limit` */
+#define CT_ENDED_FLOWS_MAX 16384 /* the command's `ended_limit` */
 
 /* That of the formats' sinks. It is lower in the library, where it takes the host's memory. */
 extern size_t ct_ended_flows_in_sinks;

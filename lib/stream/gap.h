@@ -18,8 +18,9 @@ enum ct_gap_cause {
     CT_GAP_MISSING_FILE,
     CT_GAP_SIZE_LIMIT,
     CT_GAP_NO_ANSWER,
-    CT_GAP_FLOW_LIMIT,  /* found by an analysis, and in no stream */
-    CT_GAP_TRACING_OFF, /* no loss, but nothing can be measured across it either */
+    CT_GAP_FLOW_LIMIT,   /* found by an analysis, and in no stream */
+    CT_GAP_TRACING_OFF,  /* no loss, but nothing can be measured across it either */
+    CT_GAP_BRANCH_LIMIT, /* as CT_GAP_FLOW_LIMIT */
     CT_GAP_CAUSE_COUNT
 };
 

@@ -18,6 +18,7 @@ const char *const ct_gap_cause_names[CT_GAP_CAUSE_COUNT + 1] = {
     [CT_GAP_NO_ANSWER] = "no_answer",
     [CT_GAP_FLOW_LIMIT] = "flow_limit",
     [CT_GAP_TRACING_OFF] = "tracing_off",
+    [CT_GAP_BRANCH_LIMIT] = "branch_limit",
 };
 
 /* clang-format off */

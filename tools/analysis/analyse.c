@@ -204,15 +204,6 @@ static int analysis_start(struct ct_sink *sink, const struct ct_window *window,
     return 0;
 }
 
-static void finish_flows(struct ct_analysis *analysis)
-{
-    const struct ct_gap gap = {CT_GAP_HAS_COUNT, CT_GAP_FLOW_LIMIT, 0, ct_flows_finish(analysis)};
-
-    if (gap.events)
-        ct_count_gap(analysis, analysis->threads[0],
-                     (struct ct_found_gap){gap, .time = analysis->first_eviction});
-}
-
 static int analysis_stop(struct ct_sink *sink, uint64_t time, struct ct_error *error)
 {
     struct ct_analysis *analysis = analysis_of(sink);
@@ -223,7 +214,7 @@ static int analysis_stop(struct ct_sink *sink, uint64_t time, struct ct_error *e
         retire_track(analysis, number, analysis->end);
     if (analysis->explainer)
         ct_explainer_finish(analysis->explainer);
-    finish_flows(analysis);
+    ct_flows_finish(analysis);
     ct_loops_classify(analysis);
     return 0;
 }

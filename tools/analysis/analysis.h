@@ -95,7 +95,9 @@ struct ct_analysis {
     size_t track_capacity, thread_capacity;
     struct ct_hash_table threads_by_id;
     struct ct_flow_matcher flows;
-    uint64_t first_eviction;    /* when the first flow began that `flows` had no room for */
+    uint64_t first_eviction; /* when the first flow began that `flows` had no room for */
+    uint32_t *forgotten_ids; /* see flows.c */
+    uint64_t late_branches, first_late_branch;
     uint64_t flow_markers;      /* counts them */
     struct ct_hash_table paths; /* a cache of their series, by the sites of two names */
     struct ct_stage_ends stage_ends;

@@ -5,7 +5,7 @@
 #include "cli/xalloc.h"
 #include "stream/site.h"
 
-#define STAGE_ENDS_MAX 65536
+#define STAGE_ENDS_MAX 16384
 
 static uint64_t scope_of(const struct ct_analysed_thread *thread, size_t depth)
 {

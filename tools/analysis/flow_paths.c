@@ -73,7 +73,7 @@ void ct_flow_paths_add(struct ct_analysis *analysis, const struct ct_flow *flow,
         if (!series)
             continue;
         ct_histogram_add(&series->values, duration, from->time);
-        series->flow.is_hop |= i == marker->from;
+        series->flow.hops += i == marker->from;
         series->flow.is_from_begin |= i == 0;
         if (i == 0 && marker->is_end && !series->flow.end)
             note_end(analysis, series, history->series, marker);

@@ -2,17 +2,35 @@
 
 #include "analysis/flow_cases.h"
 #include "analysis/flow_paths.h"
+#include "analysis/point_events.h"
 #include "cli/xalloc.h"
 #include "stream/site.h"
+
+#define FORGOTTEN_SLOTS 131072
 
 static struct ct_series *series_of(const struct ct_flow *flow)
 {
     return ((const struct ct_flow_history *)flow->data)->series;
 }
 
-static void free_history(const struct ct_flow *flow, void *unused)
+/*
+ * `forgotten_ids` has a fingerprint of the id of each flow that can branch no more, until another
+ * takes its slot. That tells a branch which came too late from an end that never had a begin.
+ */
+static uint32_t *slot_of(const struct ct_analysis *analysis, uint64_t id, uint32_t *fingerprint)
 {
-    (void)unused;
+    const uint64_t hash = ct_hash(id);
+
+    *fingerprint = (uint32_t)(hash >> 32) | 1;
+    return &analysis->forgotten_ids[hash % FORGOTTEN_SLOTS];
+}
+
+static void forget(const struct ct_flow *flow, void *context)
+{
+    struct ct_analysis *analysis = context;
+    uint32_t fingerprint, *slot = slot_of(analysis, flow->id, &fingerprint);
+
+    *slot = fingerprint;
     ct_free(flow->data);
 }
 
@@ -27,8 +45,9 @@ static void count_unfinished(const struct ct_flow *flow, void *analysis)
     struct ct_flow_stats *stats = &series_of(flow)->flow;
 
     note_no_end(stats, flow);
+    (void)analysis;
     stats->unfinished++;
-    free_history(flow, analysis);
+    ct_free(flow->data);
 }
 
 static void count_evicted(const struct ct_flow *flow, void *context)
@@ -40,22 +59,24 @@ static void count_evicted(const struct ct_flow *flow, void *context)
         analysis->first_eviction = flow->begin_time;
     note_no_end(stats, flow);
     stats->evicted++;
-    free_history(flow, analysis);
+    ct_free(flow->data);
 }
 
 void ct_flows_init(struct ct_analysis *analysis)
 {
     analysis->flows.abandoned = count_unfinished;
     analysis->flows.evicted = count_evicted;
-    analysis->flows.finished = free_history;
+    analysis->flows.finished = forget;
     analysis->flows.context = analysis;
     analysis->flows.ended_limit = CT_ENDED_FLOWS_MAX;
+    analysis->forgotten_ids = ct_xalloc(FORGOTTEN_SLOTS * sizeof *analysis->forgotten_ids);
 }
 
 void ct_flows_free(struct ct_analysis *analysis)
 {
     ct_flow_matcher_clear(&analysis->flows);
     ct_flow_matcher_free(&analysis->flows);
+    ct_free(analysis->forgotten_ids);
     ct_hash_table_free(&analysis->paths);
     ct_hash_table_free(&analysis->stage_ends.by_start);
 }
@@ -146,6 +167,18 @@ static void measure(struct ct_analysis *analysis, const struct ct_flow *flow,
         ct_flow_case_add(analysis, flow, marker, latency);
 }
 
+/* An end with no begin counts under its own name, unless that begin may have been evicted. */
+static void count_unmatched(struct ct_analysis *analysis, const struct ct_analysed_event *end)
+{
+    uint32_t fingerprint;
+    const uint32_t *slot = slot_of(analysis, end->event->value.id, &fingerprint);
+
+    if (*slot == fingerprint && analysis->late_branches++ == 0)
+        analysis->first_late_branch = end->event->time;
+    if (!analysis->flows.evictions)
+        series_named_by(analysis, end)->flow.unmatched++;
+}
+
 void ct_flows_add_marker(struct ct_analysis *analysis, struct ct_analysis_track *track,
                          struct ct_analysed_event *analysed)
 {
@@ -156,9 +189,8 @@ void ct_flows_add_marker(struct ct_analysis *analysis, struct ct_analysis_track 
         ct_flow_matcher_match(&analysis->flows, event, process, marker.serial);
     struct ct_flow *flow = hop.flow;
 
-    /* An end with no begin counts under its own name, unless that may have been evicted. */
-    if (!flow && marker.is_end && !analysis->flows.evictions)
-        series_named_by(analysis, analysed)->flow.unmatched++;
+    if (!flow && marker.is_end)
+        count_unmatched(analysis, analysed);
     CT_REQUIRE_MEMORY(flow ? flow != &analysis->flows.unkept : event->kind != CT_FLOW_BEGIN);
     if (!flow)
         return;
@@ -183,7 +215,15 @@ void ct_flows_add_marker(struct ct_analysis *analysis, struct ct_analysis_track 
     analysed->hop_start = hop.from.time;
 }
 
-uint64_t ct_flows_finish(struct ct_analysis *analysis)
+static void count_limit(struct ct_analysis *analysis, enum ct_gap_cause cause, uint64_t count,
+                        uint64_t time)
+{
+    if (count)
+        ct_count_gap(analysis, analysis->threads[0],
+                     (struct ct_found_gap){{CT_GAP_HAS_COUNT, cause, 0, count}, .time = time});
+}
+
+void ct_flows_finish(struct ct_analysis *analysis)
 {
     const struct ct_series_map *map = &analysis->series[CT_SERIES_FLOW];
     const uint64_t lost = ct_flow_matcher_lost(&analysis->flows);
@@ -199,5 +239,7 @@ uint64_t ct_flows_finish(struct ct_analysis *analysis)
         if (stats->end && stats->end != stats->flow)
             stats->flow->flow.unmatched_at_ends += stats->end->flow.unmatched;
     }
-    return lost;
+    count_limit(analysis, CT_GAP_FLOW_LIMIT, lost, analysis->first_eviction);
+    count_limit(analysis, CT_GAP_BRANCH_LIMIT, analysis->late_branches,
+                analysis->first_late_branch);
 }

@@ -10,8 +10,6 @@ void ct_flows_free(struct ct_analysis *analysis); /* before the series are freed
 void ct_flows_add_marker(struct ct_analysis *analysis, struct ct_analysis_track *track,
                          struct ct_analysed_event *analysed);
 
-/*
- * After the last event: counts the flows in flight as unfinished. Returns how many others ended
- * after the matcher had evicted them.
- */
-uint64_t ct_flows_finish(struct ct_analysis *analysis);
+/* After the last event: counts the flows in flight as unfinished, and a gap for each limit that was
+ * hit. */
+void ct_flows_finish(struct ct_analysis *analysis);

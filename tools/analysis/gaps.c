@@ -71,6 +71,12 @@ static struct ct_sentence explain_by_cause(const struct ct_found_gap *found)
     if (found->gap.cause == CT_GAP_NO_ANSWER)
         return ct_sentence_of("%s is missing: it never answered the capture",
                               explain_process(found).text);
+    if (found->gap.cause == CT_GAP_BRANCH_LIMIT)
+        return ct_sentence_of(
+            "the latency of at least %s end%s of flows is unknown, the first at %s: over %s other "
+            "flows had ended since their first ends, which is the limit",
+            CT_COUNTED(found->gap.events), ct_format_time(found->time, found->origin).text,
+            ct_format_count(CT_ENDED_FLOWS_MAX).text);
     return found->gap.cause == CT_GAP_FLOW_LIMIT ? explain_flow_limit(found)
                                                  : explain_lost_events(found);
 }

@@ -228,7 +228,7 @@ static void put_path(struct ct_table *table, const struct ct_analysis *analysis,
 {
     (void)analysis;
     put_name(table, "path", series);
-    ct_table_put(table, "hop", "hop", CT_UINT_CELL(FLAG, series->flow.is_hop));
+    ct_table_put(table, "hop", "hop", CT_UINT_CELL(FLAG, ct_path_is_hop(series)));
     put_count(table, "count", series);
     put_distribution(table, series);
 }
@@ -290,7 +290,7 @@ static uint64_t by_flows(const struct ct_series *series)
 /* In the order in which flows took them. A rule can name the other pairs of markers too. */
 static uint64_t by_appearance(const struct ct_series *series)
 {
-    return series->flow.is_hop || series->flow.is_from_begin ? UINT64_MAX - series->number : 0;
+    return ct_path_is_hop(series) || series->flow.is_from_begin ? UINT64_MAX - series->number : 0;
 }
 
 static uint64_t by_loss(const struct ct_series *series)

@@ -158,7 +158,8 @@ struct ct_flow_stats {
     bool has_begun;   /* if not, only ends have this name */
 
     /* The rest is for a path. */
-    bool is_hop, is_from_begin; /* in at least one flow */
+    uint64_t hops;      /* in how many flows it was one */
+    bool is_from_begin; /* in at least one */
     struct ct_series *flow,
         *end; /* if it leads from a begin to an end: the series of their names */
 };
@@ -216,4 +217,11 @@ struct ct_series {
 static inline bool ct_series_is_path(const struct ct_series *series)
 {
     return series->type == CT_SERIES_FLOW && series->scope == CT_FLOW_PATH;
+}
+
+/* Subscribers that work at the same time may take turns in any order, so a few cases do not count.
+ */
+static inline bool ct_path_is_hop(const struct ct_series *path)
+{
+    return 2 * path->flow.hops >= CT_MAX(path->values.count, 1);
 }

@@ -134,7 +134,7 @@ Test(branches, another_tools_flows_branch_within_their_own_name)
         0);
 }
 
-Test(branches, an_end_that_comes_after_too_many_other_flows_is_unmatched)
+Test(branches, an_end_that_comes_after_too_many_other_flows_makes_a_gap)
 {
     ct_script_open("many.ctrace");
 
@@ -147,6 +147,9 @@ Test(branches, an_end_that_comes_after_too_many_other_flows_is_unmatched)
     ct_script_mark(CT_FLOW_END, thread, CT_MS, "done", 0);
     ct_script_mark(CT_FLOW_END, thread, CT_MS + 2, "done", 1);
     ct_script_close(CT_SECOND);
-    ct_assert_status(
-        ct_command("check", "many.ctrace", "flow:job unmatched == 1", "flow:job max == 1ms"), 0);
+    ct_assert_status(ct_command("check", "many.ctrace", "flow:job max == 1ms"), 1);
+    ct_assert_status(ct_command("check", "many.ctrace", "flow:job max == 1ms",
+                                "flow:job unmatched == 1", "gaps == 1"),
+                     0);
+    ct_assert_text(ct_query("many.ctrace", "select cause, events from gap"), "branch_limit,1\n");
 }
