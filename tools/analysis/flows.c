@@ -1,5 +1,7 @@
 #include "analysis/flows.h"
 
+#include <stdlib.h>
+
 #include "analysis/flow_cases.h"
 #include "analysis/flow_paths.h"
 #include "analysis/point_events.h"
@@ -31,7 +33,7 @@ static void forget(const struct ct_flow *flow, void *context)
     uint32_t fingerprint, *slot = slot_of(analysis, flow->id, &fingerprint);
 
     *slot = fingerprint;
-    ct_free(flow->data);
+    free(flow->data);
 }
 
 static void note_no_end(struct ct_flow_stats *stats, const struct ct_flow *flow)
@@ -47,7 +49,7 @@ static void count_unfinished(const struct ct_flow *flow, void *analysis)
     note_no_end(stats, flow);
     (void)analysis;
     stats->unfinished++;
-    ct_free(flow->data);
+    free(flow->data);
 }
 
 static void count_evicted(const struct ct_flow *flow, void *context)
@@ -59,7 +61,7 @@ static void count_evicted(const struct ct_flow *flow, void *context)
         analysis->first_eviction = flow->begin_time;
     note_no_end(stats, flow);
     stats->evicted++;
-    ct_free(flow->data);
+    free(flow->data);
 }
 
 void ct_flows_init(struct ct_analysis *analysis)
@@ -88,16 +90,12 @@ static struct ct_series *series_named_by(struct ct_analysis *analysis,
                               marker->thread);
 }
 
-/* `history` is freed, and may be NULL. */
+/* From the C library's allocator, which takes no lock: this is called for every flow. */
 static struct ct_flow_history *with_capacity(struct ct_flow_history *history, uint32_t capacity)
 {
-    struct ct_flow_history *larger = ct_xalloc(sizeof *larger + capacity * sizeof *larger->markers);
-
-    if (history)
-        memcpy(larger, history, sizeof *history + history->count * sizeof *history->markers);
-    larger->capacity = capacity;
-    ct_free(history);
-    return larger;
+    history = ct_allocated(realloc(history, sizeof *history + capacity * sizeof *history->markers));
+    history->capacity = capacity;
+    return history;
 }
 
 static void remember(struct ct_flow *flow, struct ct_flow_marker marker)
@@ -197,6 +195,7 @@ void ct_flows_add_marker(struct ct_analysis *analysis, struct ct_analysis_track 
     if (event->kind == CT_FLOW_BEGIN) {
         struct ct_flow_history *history = flow->data = with_capacity(NULL, 2);
 
+        history->count = 0;
         history->series = series_named_by(analysis, analysed);
         history->series->flow.has_begun = true;
         analysed->series = history->series;
