@@ -267,7 +267,7 @@ struct ct_sentence ct_explain_reason(const struct ct_analysis *analysis,
                                      const struct ct_series *series,
                                      const struct ct_worst_case *worst)
 {
-    if (series->type == CT_SERIES_FLOW)
+    if (worst->hops)
         return ct_explain_hop(analysis, worst_hop(worst));
     return series->type == CT_SERIES_LOOP ? reason_of_period(series, worst)
                                           : reason_of_span(series, worst);

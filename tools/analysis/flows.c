@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "analysis/count_gap.h"
 #include "analysis/flow_cases.h"
 #include "analysis/flow_paths.h"
-#include "analysis/point_events.h"
 #include "cli/xalloc.h"
 #include "stream/site.h"
 

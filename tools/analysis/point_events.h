@@ -6,7 +6,3 @@
 /* Takes any event but a begin, an end, and those that are CT_STRUCTURAL. */
 void ct_count_point_event(struct ct_analysis *analysis, struct ct_analysis_track *track,
                           const struct ct_event *event);
-
-/* Lists the gap, once it has filled in the origin and the process, which is that of `thread`. */
-void ct_count_gap(struct ct_analysis *analysis, const struct ct_analysed_thread *thread,
-                  struct ct_found_gap found);

@@ -2,6 +2,7 @@
 #include "tools/commands/report/fixture.h"
 
 #define BAR ".gantt .span"
+#define BAR_WIDTH "width .gantt .span"
 #define NAMES "text #table-spans tbody tr:nth-child(-n+2) td:first-child"
 #define READOUT "text .readout div"
 
@@ -21,9 +22,9 @@ Test(interaction, the_mouse_moves_and_zooms_the_gantt_chart)
     report_robot();
 
     const char *const *read =
-        use_page("left " BAR, "width " BAR, "hover " BAR, TIP, "drag " BAR, "left " BAR,
-                 "wheel " BAR, "width " BAR, "click .fit", "width " BAR, "click .zoom-in",
-                 "width " BAR, "click .all", "text .gantt .tick");
+        use_page("left " BAR, BAR_WIDTH, "hover " BAR, TIP, "drag " BAR, "left " BAR, "wheel " BAR,
+                 BAR_WIDTH, "click .fit", BAR_WIDTH, "click .zoom-in", BAR_WIDTH, "click .all",
+                 "text .gantt .tick");
 
     ct_assert_text(read[2], "tick|1.4 ms, over its budget|at 1.230100 s");
     cr_assert_float_eq(number(read[3]), number(read[0]) + 50, 1);
@@ -38,8 +39,8 @@ Test(interaction, the_keyboard_zooms_and_reads_each_item)
     report_robot();
 
     const char *const *read =
-        use_page("focus .gantt", "width " BAR, "keys -", "width " BAR, "keys 0 n", READOUT,
-                 "keys n n", READOUT, "keys p ArrowDown n", READOUT, "keys Escape", READOUT);
+        use_page("focus .gantt", BAR_WIDTH, "keys -", BAR_WIDTH, "keys 0 n", READOUT, "keys n n",
+                 READOUT, "keys p ArrowDown n", READOUT, "keys Escape", READOUT);
 
     cr_assert_float_eq(number(read[1]), number(read[0]) / 1.5, 1);
     ct_assert_text(read[2], "tick; 1.4 ms, over its budget; at 1.230100 s");
