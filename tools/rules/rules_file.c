@@ -23,6 +23,20 @@ static int read_text(const char *path, char text[FILE_MAX + 1], struct ct_error 
     return code;
 }
 
+/* Rules that are copied from a web page may have no-break spaces. */
+static void replace_no_break_spaces(char *text)
+{
+    char *out = text;
+
+    for (const char *at = text; *at; at++) {
+        const bool is_space = strncmp(at, "\xC2\xA0", 2) == 0;
+
+        *out++ = (char)(is_space ? ' ' : *at);
+        at += is_space;
+    }
+    *out = '\0';
+}
+
 /* A name may hold a #, so a comment starts at the first one that follows a whole rule. */
 static int parse_line(struct ct_rule *rule, struct ct_strview line, struct ct_error *error)
 {
@@ -52,6 +66,7 @@ int ct_rules_file_read(const char *path, void (*add)(const struct ct_rule *rule,
 
     if (code)
         return code;
+    replace_no_break_spaces(text);
     if (strncmp(at, byte_order_mark, strlen(byte_order_mark)) == 0)
         at += strlen(byte_order_mark);
     for (size_t number = 1; *at; number++) {

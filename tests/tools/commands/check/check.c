@@ -224,9 +224,9 @@ Test(check, a_rules_file_may_have_comments_after_rules_and_any_line_ends)
     }
 }
 
-Test(check, a_name_in_a_rules_file_may_hold_a_number_sign)
+Test(check, a_rules_file_may_have_a_number_sign_in_a_name_and_no_break_spaces)
 {
-    static const char rules[] = "joint #3 max < 1us # the elbow";
+    static const char rules[] = "joint #3\xC2\xA0max < 1us # the elbow";
 
     ct_script_open("t.ctrace");
     ct_script_span(ct_script_thread(100, "main"), 0, 10, "joint #3");
