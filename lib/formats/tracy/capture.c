@@ -11,38 +11,23 @@
 #define MAIN_FRAMES_NAME "Frame" /* the viewer joins a set of this name to the main one */
 #define FRAMES_SHOWN 3           /* by a viewer that has just connected */
 #define FIRST_FRAME_WAIT (500 * CT_MS)
-#define LANES_TRIED 512
 #define OFF_TEXT "cactus_trace: tracing is off"
 #define OFF_ZONE_TICKS 1000
 #define STILL_OPEN_NAME "cactus_trace: still open"
 #define SILENT_TICKS (500 * CT_MS)
-
-static void cut_flow(const struct ct_flow *flow, void *context);
 
 void ct_tracy_capture_init(struct ct_tracy_capture *capture, const struct ct_tracy_options *options)
 {
     memset(capture, 0, sizeof *capture);
     capture->zones.rows.many_processes = options->many_processes;
     capture->zones.keys.texts_left = options->text_limit ? options->text_limit : CT_TRACY_TEXTS_MAX;
-    capture->flows.limit = CT_TRACY_FLOWS_MAX;
-    capture->flows.ended_limit = ct_ended_flows_in_sinks;
-    capture->flows.abandoned = cut_flow;
-    capture->flows.context = capture;
-}
-
-static void free_tracks(struct ct_tracy_track *tracks, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        CT_SPAN_STACK_FREE(tracks[i].texts);
-    ct_free(tracks);
+    ct_tracy_flow_zones_init(&capture->flows, &capture->zones, &capture->scratch);
 }
 
 void ct_tracy_capture_free(struct ct_tracy_capture *capture)
 {
-    free_tracks(capture->tracks, capture->track_count);
-    free_tracks(capture->lane_tracks, capture->lane_count);
-    ct_lane_allocator_free(&capture->lanes);
-    ct_flow_matcher_free(&capture->flows);
+    ct_tracy_tracks_free(capture->tracks, capture->track_count);
+    ct_tracy_flow_zones_free(&capture->flows);
     ct_tracy_keys_free(&capture->zones.keys);
     ct_tracy_rows_free(&capture->zones.rows);
 }
@@ -176,97 +161,13 @@ static bool show_frame(struct ct_tracy_capture *capture, const struct ct_tracy_t
     return true;
 }
 
-static struct ct_tracy_track *lane_track(struct ct_tracy_capture *capture, uint32_t lane)
-{
-    if (!CT_RESERVE(capture->lane_tracks, capture->lane_count, lane + 1))
-        return NULL;
-
-    struct ct_tracy_track *track = &capture->lane_tracks[lane];
-    char name[32];
-
-    if (!track->row) {
-        snprintf(name, sizeof name, "flows %u", lane + 1);
-        track->row = ct_tracy_rows_add(&capture->zones.rows, name, CT_TRACY_FLOW_LANES);
-    }
-    return track->row ? track : NULL;
-}
-
-/*
- * Takes a free lane whose last zone ended by `tick`, if there is one. Markers of different flows
- * may come slightly out of order, so a lane that is free may still have been busy at that time.
- */
-static uint32_t take_lane(struct ct_tracy_capture *capture, uint64_t tick)
-{
-    uint32_t passed[LANES_TRIED];
-    size_t count = 0;
-    uint32_t lane = ct_lane_allocator_take(&capture->lanes, CT_TRACY_FLOWS_MAX);
-
-    while (count < LANES_TRIED && lane < capture->lane_count &&
-           capture->lane_tracks[lane].tick > tick) {
-        passed[count++] = lane;
-        lane = ct_lane_allocator_take(&capture->lanes, CT_TRACY_FLOWS_MAX);
-    }
-    if (lane == CT_NO_LANE && count)
-        lane = passed[--count];
-    while (count)
-        ct_lane_allocator_release(&capture->lanes, passed[--count]);
-    return lane;
-}
-
-static void begin_flow(struct ct_tracy_capture *capture, struct ct_flow *flow, uint64_t tick)
-{
-    uint32_t lane = take_lane(capture, tick);
-    struct ct_tracy_track *track = lane == CT_NO_LANE ? NULL : lane_track(capture, lane);
-
-    flow->note = track ? lane + 1 : 0;
-    if (!track) {
-        ct_lane_allocator_release(&capture->lanes, lane);
-        return;
-    }
-    ct_tracy_select(&capture->zones, track, tick);
-    ct_tracy_begin_zone(&capture->zones, track, flow->site, NULL);
-    ct_tracy_add_line(&capture->zones, track,
-                      ct_tracy_hex_text(&capture->scratch, "flow", flow->id));
-    if (flow->has_ended && track->tick > tick)
-        ct_tracy_add_line(&capture->zones, track, ct_strview("cut=begin"));
-}
-
-static void end_flow(struct ct_tracy_capture *capture, const struct ct_flow *flow, uint64_t tick,
-                     bool cut)
-{
-    if (!flow->note)
-        return;
-
-    struct ct_tracy_track *track = &capture->lane_tracks[flow->note - 1];
-
-    ct_tracy_select(&capture->zones, track, CT_MAX(tick, track->tick + 1));
-    ct_tracy_end_zone(&capture->zones, track, cut);
-    ct_lane_allocator_release(&capture->lanes, flow->note - 1);
-}
-
-static void cut_flow(const struct ct_flow *flow, void *context)
-{
-    struct ct_tracy_capture *capture = context;
-
-    end_flow(capture, flow, capture->cut_tick, true);
-}
-
 static void show_flow(struct ct_tracy_capture *capture, struct ct_tracy_track *track,
                       const struct ct_event *marker, uint64_t tick)
 {
     ct_tracy_add_line(&capture->zones, track,
                       ct_tracy_hex_text(&capture->scratch, "flow", marker->value.id));
     show_as_message(capture, track, marker);
-    capture->cut_tick = tick;
-
-    const struct ct_flow_hop hop =
-        ct_flow_matcher_match(&capture->flows, marker, track->info.process.key, 0);
-
-    /* Each branch has a zone of its own, which can only be drawn once its end is known. */
-    if (hop.flow && (marker->kind == CT_FLOW_BEGIN || (marker->kind == CT_FLOW_END && hop.branch)))
-        begin_flow(capture, hop.flow, tick_of(capture, hop.flow->begin_time));
-    if (hop.flow && marker->kind == CT_FLOW_END)
-        end_flow(capture, hop.flow, tick, false);
+    ct_tracy_flow_zones_add(&capture->flows, marker, track->info.process.key, tick);
 }
 
 /* False if the caller must show the event as a message. */
@@ -504,8 +405,7 @@ static void cut_all(struct ct_tracy_capture *capture)
 {
     for (size_t i = 0; i < capture->track_count; i++)
         ct_tracy_end_track(&capture->zones, &capture->tracks[i], capture->tick);
-    capture->cut_tick = capture->tick;
-    ct_flow_matcher_clear(&capture->flows);
+    ct_tracy_flow_zones_cut(&capture->flows, capture->tick);
     ct_tracy_capture_report_loss(capture);
     show_whole_capture(capture);
 }

@@ -1,18 +1,16 @@
 /*
  * A capture is all that is sent on one connection. This turns events into Tracy's zones, plots,
- * frames and messages. Tracy has no flows, so each is a zone on a lane: a row of its own.
+ * frames and messages.
  */
 #pragma once
 
 #include "base/time.h"
 #include "formats/tracy/event_text.h"
+#include "formats/tracy/flow_zones.h"
 #include "formats/tracy/options.h"
 #include "formats/tracy/zones.h"
-#include "stream/flow_matcher.h"
-#include "stream/lane_allocator.h"
 
 #define CT_TRACY_TICK_LIMIT (39 * 3600 * CT_SECOND) /* Tracy's times have 47 bits */
-#define CT_TRACY_FLOWS_MAX 4096                     /* in flight; one more, and the oldest is cut */
 
 /* With no frames, the viewer scrolls by itself once a capture is longer than this. */
 #define CT_TRACY_SCROLL_TICKS (5 * CT_SECOND)
@@ -26,11 +24,7 @@ struct ct_tracy_capture {
     uint64_t connected_at; /* a tick; 0 once the zones that were open then need nothing more */
     struct ct_tracy_track *tracks; /* by number */
     size_t track_count;
-    struct ct_flow_matcher flows; /* each one's note is its lane plus 1 */
-    uint64_t cut_tick;            /* where a flow that is given up ends */
-    struct ct_lane_allocator lanes;
-    struct ct_tracy_track *lane_tracks;
-    size_t lane_count;
+    struct ct_tracy_flow_zones flows;
     struct ct_loss loss; /* events that got no row, and have not been reported yet */
     struct ct_tracy_scratch scratch;
     struct ct_tracy_zones zones;

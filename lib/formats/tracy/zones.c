@@ -199,3 +199,10 @@ void ct_tracy_show_message(struct ct_tracy_zones *zones, const struct ct_tracy_t
     else if (fallback_site != CT_NO_SITE)
         ct_tracy_show_name(zones, track, level, fallback_site);
 }
+
+void ct_tracy_tracks_free(struct ct_tracy_track *tracks, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        CT_SPAN_STACK_FREE(tracks[i].texts);
+    ct_free(tracks);
+}

@@ -36,6 +36,9 @@ struct ct_tracy_zones {
     struct ct_tracy_wire wire;
 };
 
+/* Frees an array of tracks. */
+void ct_tracy_tracks_free(struct ct_tracy_track *tracks, size_t count);
+
 /* Gives a track its name, or a new one. */
 void ct_tracy_declare_track(struct ct_tracy_zones *zones, struct ct_tracy_track *track,
                             const struct ct_track *info, uint64_t tick);
