@@ -28,8 +28,7 @@ void ct_stage_ends_add(struct ct_stage_ends *ends, const struct ct_analysis_trac
     *end = time;
 }
 
-/* When the span around a step ended; CT_NEVER if it is open, and the step's time if that is
- * unknown. */
+/* The end of the span around a step: CT_NEVER if it is open, the step's time if unknown. */
 static uint64_t end_of_stage(const struct ct_stage_ends *ends, const struct ct_flow_marker *step)
 {
     const uint64_t *end =

@@ -46,8 +46,8 @@ static void count_unfinished(const struct ct_flow *flow, void *analysis)
 {
     struct ct_flow_stats *stats = &series_of(flow)->flow;
 
-    note_no_end(stats, flow);
     (void)analysis;
+    note_no_end(stats, flow);
     stats->unfinished++;
     free(flow->data);
 }

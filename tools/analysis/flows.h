@@ -10,6 +10,5 @@ void ct_flows_free(struct ct_analysis *analysis); /* before the series are freed
 void ct_flows_add_marker(struct ct_analysis *analysis, struct ct_analysis_track *track,
                          struct ct_analysed_event *analysed);
 
-/* After the last event: counts the flows in flight as unfinished, and a gap for each limit that was
- * hit. */
+/* At the end: counts the flows in flight as unfinished, and a gap for each limit that was hit. */
 void ct_flows_finish(struct ct_analysis *analysis);

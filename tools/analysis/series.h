@@ -66,8 +66,8 @@ struct ct_hop {
     const struct ct_series *path; /* or NULL */
     const struct ct_analysed_thread *receiver;
     uint64_t duration;
-    struct ct_inner_time
-        work[2]; /* after the first marker, and before the second; in which span, or NULL */
+    /* After the first marker, and before the second. The series is NULL outside any span. */
+    struct ct_inner_time work[2];
 };
 
 static inline uint64_t ct_hop_waiting(const struct ct_hop *hop)
@@ -160,8 +160,8 @@ struct ct_flow_stats {
     /* The rest is for a path. */
     uint64_t hops;      /* in how many flows it was one */
     bool is_from_begin; /* in at least one */
-    struct ct_series *flow,
-        *end; /* if it leads from a begin to an end: the series of their names */
+    /* If it leads from a begin to an end: the series of their names. */
+    struct ct_series *flow, *end;
 };
 
 /* A long double holds every 64-bit integer and every double exactly, on x86-64 and AArch64. */
@@ -219,8 +219,7 @@ static inline bool ct_series_is_path(const struct ct_series *series)
     return series->type == CT_SERIES_FLOW && series->scope == CT_FLOW_PATH;
 }
 
-/* Subscribers that work at the same time may take turns in any order, so a few cases do not count.
- */
+/* In at least half of its flows, since concurrent subscribers take their steps in any order. */
 static inline bool ct_path_is_hop(const struct ct_series *path)
 {
     return 2 * path->flow.hops >= CT_MAX(path->values.count, 1);

@@ -308,9 +308,8 @@ CT_SUBCOMMAND(
         .name = "diff", .summary = "compare two runs, span by span", .usage = "[OPTION]... A B",
         .description =
             "Compares the spans, loops, flows and paths of run B with those of the same name in "
-            "run A. "
-            "What gained or lost the most time comes first, and what only one run has comes last. "
-            "--from and --to count from each run's own start.\n\n"
+            "run A. What gained or lost the most time comes first, and what only one run has comes "
+            "last. --from and --to count from each run's own start.\n\n"
             "A limit is a name and a figure as in check, and how much B may add to A: 'tick p99 "
             "+10%'. Without a name it holds for every span. With any limit, a run that dropped "
             "events, is incomplete or did not end cleanly fails, unless a limit such as 'gaps <= "

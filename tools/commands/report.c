@@ -89,9 +89,8 @@ CT_SUBCOMMAND(
         .description =
             "Writes one HTML page, which needs no network and stays below 5 MB however long the "
             "trace is. It has a verdict, a gantt chart of each of the worst spans, periods and "
-            "flows, "
-            "histograms, durations and counters over time, the warnings and errors, and the tables "
-            "of stats. FILE is .ctrace or Chrome JSON; - is standard input.",
+            "flows, histograms, durations and counters over time, the warnings and errors, and the "
+            "tables of stats. FILE is .ctrace or Chrome JSON; - is standard input.",
         .examples = "cactus-trace report run.ctrace -o report.html",
         .options = CT_OPTIONS({"output", 'o', CT_OPTION_PATH, &output_path, "FILE",
                                .help = "write the page to FILE; - is standard output"},

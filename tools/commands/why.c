@@ -41,8 +41,8 @@ CT_SUBCOMMAND(.name = "why", .summary = "say why each deadline was missed",
                   "Sums the missed deadlines of all the FILEs by cause and culprit, the worst "
                   "first. It then lists the hazards: each place that allocated, waited for a lock "
                   "or made a blocking call inside a span with a deadline. Last comes the slowest "
-                  "flow of each name, hop by hop. FILE is .ctrace or "
-                  "Chrome JSON; - is standard input.\n\n"
+                  "flow of each name, hop by hop. FILE is .ctrace or Chrome JSON; - is standard "
+                  "input.\n\n"
                   "The evidence is what CACTUS_TRACE_WATCH had the program gather. Where that is "
                   "missing the cause is unknown, and the setting that would supply it is named. "
                   "Functions are named from the program's binaries, if their build ids match.",

@@ -9,10 +9,8 @@
 
 #define LATE 1.5 /* a loop ran late if a period was this many times the median */
 
-/* How many series of one type get a finding: of those that broke their timing, and in all if fewer
- * did. */
-#define BROKEN_LISTED 20
-#define FEW_LISTED 3
+#define BROKEN_LISTED 20 /* the most series of one type that get a finding for broken timing */
+#define FEW_LISTED 3     /* series that kept their timing fill the list up to this */
 
 /* The series of one type, the worst first. */
 struct ranking {

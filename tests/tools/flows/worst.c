@@ -2,8 +2,10 @@
 #include "support/scripted/command_output.h"
 #include "support/scripted/sample_traces.h"
 
-/* A frame goes from the camera through `detect` to `draw`. Each stage has its marker 1 ms after its
- * begin. */
+/*
+ * A frame goes from the camera through `detect` to `draw`. Each stage has its marker 1 ms after its
+ * begin.
+ */
 static void write_pipeline(const char *name, uint64_t queued, uint64_t detecting)
 {
     ct_script_open(name);
