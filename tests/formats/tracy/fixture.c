@@ -67,6 +67,13 @@ struct ct_server *fixture_connect(uint32_t version)
     return server;
 }
 
+struct ct_server *fixture_leave(struct ct_server *server)
+{
+    server->leaving = true;
+    fixture_serve_until(server->left);
+    return ct_server_finish(server);
+}
+
 struct ct_server *fixture_begin(uint32_t version)
 {
     fixture_open();

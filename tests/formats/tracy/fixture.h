@@ -26,6 +26,9 @@ struct ct_poll_set fixture_serve(void);
 /* A server that the sink has admitted. */
 struct ct_server *fixture_connect(uint32_t version);
 
+/* Like ct_server_leave(), but serves the sink, since the server first waits for its names. */
+struct ct_server *fixture_leave(struct ct_server *server);
+
 /* Opens the sink, connects, starts a window at time 0 and declares track 0, "main". */
 struct ct_server *fixture_begin(uint32_t version);
 

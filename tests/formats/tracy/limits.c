@@ -71,7 +71,7 @@ Test(limits, a_million_run_time_names_take_no_more_memory_than_the_first)
     fixture_flush();
     cr_assert_eq(ct_heap_in_use(), before);
     cr_assert(ct_tracy_viewer_number(fixture_sink));
-    ct_server_leave(server);
+    fixture_leave(server);
     fixture_close();
 }
 

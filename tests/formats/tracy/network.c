@@ -178,7 +178,7 @@ Test(network, announces_only_on_request_and_only_while_it_has_no_viewer)
 
     fixture_serve_until(receives(fd, &received) && received.age == -1);
     ct_wait_until(fixture_serve().deadline == CT_NEVER);
-    ct_server_leave(server);
+    fixture_leave(server);
     fixture_serve_until(receives(fd, &received) && received.age >= 0);
     fixture_close();
     ct_wait_until(receives(fd, &received) && received.age == -1);

@@ -5,13 +5,6 @@
 
 #define DAY (24 * 3600 * CT_SECOND)
 
-static struct ct_server *leave(struct ct_server *server)
-{
-    server->leaving = true;
-    fixture_serve_until(server->left);
-    return ct_server_finish(server);
-}
-
 Test(viewers, one_that_joins_after_days_sees_the_open_spans)
 {
     const uint64_t now = 5 * DAY;
@@ -52,7 +45,7 @@ Test(viewers, a_hung_program_still_shows_where_it_hangs)
     put(ct_event_at(CT_PROGRESS, 0, 1000 * CT_SECOND));
     fixture_flush();
     fixture_serve_until(server->ends == 1);
-    ct_assert_text(ct_server_find(leave(server), CT_SEEN_ZONE, "stuck")->row, "main");
+    ct_assert_text(ct_server_find(fixture_leave(server), CT_SEEN_ZONE, "stuck")->row, "main");
 
     /* The viewer draws an open zone only up to its last child. */
     const struct ct_seen *child = ct_server_find(server, CT_SEEN_ZONE, "cactus_trace: still open");
@@ -95,7 +88,7 @@ Test(viewers, each_that_returns_gets_all_names_again)
         put_value(CT_COUNTER, 0, "depth", 10 * i + 2, 0, 3);
         fixture_flush();
         fixture_serve_until(server->shown == 2);
-        ct_assert_text(ct_server_listing(leave(server)),
+        ct_assert_text(ct_server_listing(fixture_leave(server)),
                        ct_test_format("zone main|tick|%" PRIu64 "-%" PRIu64
                                       "\npoint depth|3|%" PRIu64 "\n",
                                       10 * i, 10 * i + 1, 10 * i + 2));
