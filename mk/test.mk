@@ -13,8 +13,13 @@ TEST_NEEDS := lib $(COMMAND) $(EXAMPLES) $(TEST_PROGRAMS) $(TEST_PLUGINS) $(ALL_
               $(call conda,viztracer)
 needs = $(if $(filter undefined,$(origin NEEDS_$1)),$(TEST_NEEDS),$(NEEDS_$1)) $(ALSO_NEEDS_$1)
 
+# These run only the command, which starts no thread, so ThreadSanitizer can find nothing in them.
+ONE_THREAD_TESTS := $(addprefix tests/tools/,analysis flows \
+                      $(addprefix commands/,check diff report sql why))
+DEFAULT_TESTS := $(filter-out $(if $(findstring thread,$(SANITIZE)),$(ONE_THREAD_TESTS)),$(TEST_DIRS))
+
 CHOSEN_TESTS := $(if $(ONLY),$(filter $(foreach d,$(ONLY:%/=%),tests/$d tests/$d/%), \
-                  $(TEST_DIRS)),$(TEST_DIRS))
+                  $(TEST_DIRS)),$(DEFAULT_TESTS))
 
 .PHONY: test check test-programs
 check: test
