@@ -36,8 +36,8 @@ static size_t character_length(const char *text, size_t left)
 }
 
 /*
- * The code point of a valid character that a terminal would act on, and not show; or 0. Those above
- * ASCII are the C1 controls, the separators of lines, and the controls of the text's direction.
+ * The code point of a multi-byte character that a terminal would act on: a C1 control, a line
+ * separator, or a control of the text's direction. 0 for any other character.
  */
 static unsigned control_above_ascii(const char *text, size_t size)
 {

@@ -3,8 +3,8 @@
 
 #include "analysis/series.h"
 
-#define CT_FLOW_MARKERS_KEPT                                                                       \
-    16 /* of more, the begin and the first steps stay, and the latest step */
+/* A flow with more keeps its begin, its first steps and its latest step. */
+#define CT_FLOW_MARKERS_KEPT 16
 
 struct ct_flow_marker {
     uint64_t serial; /* its `place` for the matcher */

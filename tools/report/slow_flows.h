@@ -1,5 +1,4 @@
-/* The slowest flow of each name, hop by hop, for `why`. They outlast the analyses that they are
- * from. */
+/* The slowest flow of each name, for `why`. Kept as text, since its analysis is freed first. */
 #pragma once
 
 #include <stdio.h>

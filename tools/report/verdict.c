@@ -76,9 +76,8 @@ static void add_all_misses(struct ct_sentence *line, const struct ranking *spans
     }
 }
 
-/* For a whole trace with no miss. It is enough to look at the first span, as those with a budget
- * lead. */
-static const char *compose_calm_headline(struct ct_sentence *line, const struct verdict *verdict)
+/* For a complete trace. Spans with a budget rank first, so only the first is looked at. */
+static const char *compose_no_miss_headline(struct ct_sentence *line, const struct verdict *verdict)
 {
     const struct ct_series *first = verdict->spans.count ? verdict->spans.series[0] : NULL;
     const struct ct_worst_case *worst = verdict->charts->excerpts[0].focus;
@@ -118,7 +117,7 @@ static const char *compose_headline(struct ct_sentence *line, const struct verdi
         return "bad";
     }
     if (!analysis->gaps.count && !ct_analysis_has_drops(analysis))
-        return compose_calm_headline(line, verdict);
+        return compose_no_miss_headline(line, verdict);
     ct_sentence_add(line, CT_INCOMPLETE ", so it may not hold the worst");
     return analysis->gaps.count ? "bad" : "warn";
 }

@@ -378,7 +378,7 @@ void ct_tracy_capture_note_connection(struct ct_tracy_capture *capture, uint64_t
     capture->connected_at = tick_of(capture, time);
 }
 
-void ct_tracy_capture_show_off(struct ct_tracy_capture *capture)
+void ct_tracy_capture_show_tracing_off(struct ct_tracy_capture *capture)
 {
     struct ct_tracy_zones *zones = &capture->zones;
 

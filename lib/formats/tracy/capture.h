@@ -46,7 +46,7 @@ bool ct_tracy_capture_write(struct ct_tracy_capture *capture, const struct ct_ev
 void ct_tracy_capture_note_connection(struct ct_tracy_capture *capture, uint64_t time);
 
 /* Before time zero is fixed: draws a zone that says that tracing is off. */
-void ct_tracy_capture_show_off(struct ct_tracy_capture *capture);
+void ct_tracy_capture_show_tracing_off(struct ct_tracy_capture *capture);
 
 /* Call it before events are sent. It makes the viewer show a capture that has no frames. */
 void ct_tracy_capture_set_view(struct ct_tracy_capture *capture);

@@ -185,7 +185,7 @@ static void show_idle_program(struct tracy *tracy)
         begin_capture(tracy, tracy->stream_time + (ct_now() - tracy->written_at));
         ct_tracy_capture_set_view(&tracy->viewer.capture);
     } else if (must_say_off(tracy) && ct_now() >= tracy->admitted_at + OFF_TIME) {
-        ct_tracy_capture_show_off(&tracy->viewer.capture);
+        ct_tracy_capture_show_tracing_off(&tracy->viewer.capture);
         tracy->said_off = tracy->viewer.send_now = true;
     }
 }
