@@ -67,7 +67,7 @@ static int build_tracy(struct builder *builder, struct ct_strview address, struc
     uint64_t wait = builder->settings->tracy_wait;
     int code = ct_tracy_parse(address, &options, error);
 
-    builder->outputs->has_tracy = true;
+    builder->outputs->has_tracy = options.dies_at_crash = true;
     if (code == 0)
         code = ct_tracy_sink(&builder->sink, &options, error);
     if (code == 0 && wait && ct_tracy_await_viewer(builder->sink, ct_now() + wait, error) != 0)

@@ -41,16 +41,31 @@ Test(flight_tracy, each_viewer_gets_the_past_and_then_what_comes)
     ct_assert_status(ct_child_wait(child), 0);
 }
 
-Test(flight_fatal, a_tracy_viewer_gets_the_last_events_and_the_cause_with_no_setting)
+/* NULL if the death took as long as the library may delay it, as on a loaded machine. */
+static struct ct_server *view_a_crash(void)
 {
+    const uint64_t delay_limit_ns = 100000000;
     int port = fixture_reserve_port();
     struct ct_child *child =
         ct_flight_program(ct_test_format("OUTPUT=tracy:%d", port), "init await fault");
     struct ct_server *server = ct_server_start(port, 76);
 
     ct_wait_until(server->ends > 0);
+
+    const uint64_t before_fault = ct_test_now_ns();
+
     ct_assert_status(ct_child_wait(child), 128 + SIGSEGV);
-    cr_assert_eq(ct_server_count(ct_server_finish(server), CT_SEEN_ZONE, "doomed"), 1);
+    ct_server_finish(server);
+    return ct_test_now_ns() - before_fault < delay_limit_ns ? server : NULL;
+}
+
+Test(flight_fatal, a_tracy_viewer_gets_the_last_events_and_the_cause_with_no_setting)
+{
+    struct ct_server *server;
+
+    ct_wait_until((server = view_a_crash()));
+    cr_assert(server->terminated, "the program must wait until the viewer has every name");
+    cr_assert_eq(ct_server_count(server, CT_SEEN_ZONE, "doomed"), 1);
     ct_assert_contains(ct_server_find(server, CT_SEEN_MESSAGE, "cactus_trace.crash")->name,
                        "SIGSEGV");
 }

@@ -358,6 +358,7 @@ bool ct_tracy_capture_write(struct ct_tracy_capture *capture, const struct ct_ev
         if (tick >= CT_TRACY_TICK_LIMIT)
             return false;
         capture->tick = CT_MAX(capture->tick, tick);
+        capture->has_crash |= event->kind == CT_CRASH;
         show(capture, event, tick);
         if (!can_run(capture, event->track))
             continue;

@@ -18,6 +18,7 @@
 struct ct_tracy_capture {
     bool begun; /* time zero is fixed */
     bool has_main_frames;
+    bool has_crash;
     bool view_is_set;      /* see ct_tracy_capture_set_view() */
     uint64_t zero;         /* the time of tick 0 */
     uint64_t tick;         /* the latest so far */

@@ -12,6 +12,7 @@ struct ct_tracy_options {
     int port;            /* 0: Tracy's default, or the next that is free */
     uint32_t announce;   /* the protocol version to announce by UDP, or 0 */
     bool many_processes; /* name threads, plots and frames by process, and group the threads */
+    bool dies_at_crash;  /* a CT_CRASH is this process's own, so the capture is completed there */
     uint64_t timeout;    /* ns that a viewer may read nothing before it is dropped; 0: a minute */
     uint32_t text_limit; /* distinct run-time texts in one capture; 0: as many as Tracy holds */
 };

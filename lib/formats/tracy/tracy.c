@@ -131,6 +131,12 @@ static int tracy_write(struct ct_sink *sink, const struct ct_event *events, size
     return 0;
 }
 
+static void complete_capture(struct tracy *tracy)
+{
+    ct_tracy_viewer_finish(&tracy->viewer, NULL);
+    ct_tracy_viewer_await_close(&tracy->viewer);
+}
+
 static int tracy_flush(struct ct_sink *sink, struct ct_error *error)
 {
     struct tracy *tracy = tracy_of(sink);
@@ -150,7 +156,10 @@ static int tracy_stop(struct ct_sink *sink, uint64_t time, struct ct_error *erro
 
     (void)error;
     tracy->in_window = false;
-    if (is_capturing(tracy)) {
+    if (is_capturing(tracy) && tracy->viewer.capture.has_crash && tracy->options.dies_at_crash) {
+        /* The viewer has yet to ask for the names of the last events, and no close will follow. */
+        complete_capture(tracy);
+    } else if (is_capturing(tracy)) {
         ct_tracy_capture_pause(&tracy->viewer.capture, time);
         tracy->viewer.send_now = true;
         ct_tracy_viewer_serve(&tracy->viewer);
@@ -216,8 +225,7 @@ static void tracy_close(struct ct_sink *sink)
 
     ct_tracy_announcer_close(&tracy->announcer);
     if (tracy->connected) {
-        ct_tracy_viewer_finish(&tracy->viewer, NULL);
-        ct_tracy_viewer_await_close(&tracy->viewer);
+        complete_capture(tracy);
         ct_tracy_viewer_close(&tracy->viewer);
     }
     ct_tracy_listener_close(&tracy->listener);
