@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/typed_text.h"
+
 #define FILE_MAX CT_MIB
 
 /* Fills `text` with the file's, and a NUL. */
@@ -21,20 +23,6 @@ static int read_text(const char *path, char text[FILE_MAX + 1], struct ct_error 
         return CT_FAIL(error, EINVAL, "%s is not text of at most 1 MiB, in UTF-8", path);
     text[length] = '\0';
     return code;
-}
-
-/* Rules that are copied from a web page may have no-break spaces. */
-static void replace_no_break_spaces(char *text)
-{
-    char *out = text;
-
-    for (const char *at = text; *at; at++) {
-        const bool is_space = strncmp(at, "\xC2\xA0", 2) == 0;
-
-        *out++ = (char)(is_space ? ' ' : *at);
-        at += is_space;
-    }
-    *out = '\0';
 }
 
 /* A name may hold a #, so a comment starts at the first one that follows a whole rule. */
@@ -59,27 +47,18 @@ static int parse_line(struct ct_rule *rule, struct ct_strview line, struct ct_er
 int ct_rules_file_read(const char *path, void (*add)(const struct ct_rule *rule, void *context),
                        void *context, struct ct_error *error)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     static char text[FILE_MAX + 1];
-    const char *at = text;
+    struct ct_line_reader lines = {.at = text};
     int code = read_text(path, text, error);
 
     if (code)
         return code;
-    replace_no_break_spaces(text);
-    if (strncmp(at, byte_order_mark, strlen(byte_order_mark)) == 0)
-        at += strlen(byte_order_mark);
-    for (size_t number = 1; *at; number++) {
-        const size_t length = strcspn(at, "\r\n");
-        const struct ct_strview line = ct_strview_trim(at, length);
+    ct_typed_text_clean(text);
+    for (struct ct_strview line; ct_line_reader_next(&lines, &line);) {
         struct ct_rule rule;
 
-        at += length;
-        at += strncmp(at, "\r\n", 2) == 0 ? 2 : *at != '\0';
-        if (line.length == 0 || *line.text == '#')
-            continue;
         if ((code = parse_line(&rule, line, error)) != 0)
-            return CT_FAIL(error, -code, "%s, line %zu: %s", path, number, error->text);
+            return CT_FAIL(error, -code, "%s, line %zu: %s", path, lines.number, error->text);
         add(&rule, context);
     }
     return 0;
