@@ -12,7 +12,7 @@ DIST_FILE ?= $(DIST_NAME).tar.gz
 entries = $(foreach file,$2,$1:$(file):$3/$(notdir $(file:.in=)))
 
 LIB_ENTRIES := \
-  $(foreach file,$(call find,include,*.h),644:$(file):$(file:include/%=INCLUDEDIR/%)) \
+  $(foreach file,$(call find,include,*.h) $(call find,include,*.hpp),644:$(file):$(file:include/%=INCLUDEDIR/%)) \
   $(call entries,755,$(SHARED_FILE),LIBDIR) \
   link:$(notdir $(SHARED_FILE)):LIBDIR/$(SONAME) \
   link:$(SONAME):LIBDIR/$(notdir $(SHARED_LIB)) \

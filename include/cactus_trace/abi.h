@@ -1,9 +1,10 @@
 /*
  * Private: all that the header's code and the library share. Any change to it needs a new
  * CACTUS_TRACE_ABI_, which each source file passes as it attaches. The library goes on accepting
- * every released ABI, side by side in one process; tests/compat holds it to that. ABI 2 lacks the
- * release and `span_at`. ABI 1 also differs in the value of an open gate, and lacks
- * CACTUS_TRACE_IS_CALLER_, strings in `log_words`, and the calls from `record_span` on.
+ * every released ABI, side by side in one process; tests/compat holds it to that. ABI 3 lacks the
+ * calls from `record_text` on, and ABI 2 also the release and `span_at`. ABI 1 also differs in the
+ * value of an open gate, and lacks CACTUS_TRACE_IS_CALLER_, strings in `log_words`, and the calls
+ * from `record_span` on.
  */
 #ifndef CACTUS_TRACE_ABI_H
 #define CACTUS_TRACE_ABI_H
@@ -15,7 +16,7 @@
 #error "cactus_trace needs Linux on x86-64 or AArch64; elsewhere, define CACTUS_TRACE_DISABLE"
 #endif
 
-#define CACTUS_TRACE_ABI_ 3
+#define CACTUS_TRACE_ABI_ 4
 #define CACTUS_TRACE_API_ __attribute__((visibility("default")))
 #define CACTUS_TRACE_INLINE_ static inline __attribute__((always_inline, unused))
 
@@ -70,6 +71,9 @@ enum cactus_trace_kind_ {
 
 /* An argument with no site is the release of the scope just begun, in CLOCK_MONOTONIC ns. */
 #define CACTUS_TRACE_RELEASE_ CACTUS_TRACE_IS_ARG_
+
+/* One with text is a new name for the span just begun. */
+#define CACTUS_TRACE_RENAME_ (CACTUS_TRACE_IS_ARG_ + 6U)
 
 enum cactus_trace_type_ {
     CACTUS_TRACE_SIGNED_ = 0,
@@ -170,12 +174,22 @@ struct cactus_trace_calls_ {
 
     void (*span_at)(uintptr_t gate, const struct cactus_trace_site_ *site, uint64_t begin,
                     uint64_t end) CACTUS_TRACE_NOEXCEPT_;
+
+    /*
+     * `record_span` with text, which ends at a NUL or after `size` bytes. For a kind that has no
+     * text of its own (an instant, a counter, a frame or an async begin) it is the name.
+     */
+    uint32_t (*record_text)(uintptr_t gate, uintptr_t site_and_kind, uint64_t value,
+                            const char *text, size_t size,
+                            uint64_t caller_word) CACTUS_TRACE_NOEXCEPT_;
+    void (*named_fiber)(const struct cactus_trace_site_ *site, uint64_t id,
+                        const char *name) CACTUS_TRACE_NOEXCEPT_;
 };
 
 CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_site_) == 64);
 CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_cursor_) == 32);
 CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_cursor_, limit) == 16);
-CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_calls_) == 72);
+CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_calls_) == 88);
 CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_unit_) == 48);
 CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_unit_, calls) == 32);
 
@@ -187,6 +201,9 @@ CACTUS_TRACE_API_ void cactus_trace_attach_(struct cactus_trace_unit_ *unit,
                                             uint32_t abi) CACTUS_TRACE_NOEXCEPT_;
 CACTUS_TRACE_API_ void cactus_trace_detach_(struct cactus_trace_unit_ *unit) CACTUS_TRACE_NOEXCEPT_;
 CACTUS_TRACE_API_ uint64_t cactus_trace_fresh_id_(void) CACTUS_TRACE_NOEXCEPT_;
+
+/* For code that is marked up for Tracy, which expects a viewer to be served with no init. */
+CACTUS_TRACE_API_ void cactus_trace_start_for_tracy_(void) CACTUS_TRACE_NOEXCEPT_;
 
 CACTUS_TRACE_INLINE_ uint64_t cactus_trace_tick_(void)
 {

@@ -6,6 +6,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "format_check.h"
+
+#ifdef __cplusplus
+#define CACTUS_TRACE_CONSTANT_(name) name
+#else
+#define CACTUS_TRACE_CONSTANT_(name) "" name
+#endif
+
 #define CACTUS_TRACE_USE_(a, b)                                                                    \
     do {                                                                                           \
         if (0) {                                                                                   \
@@ -14,29 +22,31 @@
         }                                                                                          \
     } while (0)
 
-#define CACTUS_TRACE_SCOPE(name) CACTUS_TRACE_USE_("" name, 0)
+#define CACTUS_TRACE_SCOPE(name) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), 0)
 #define CACTUS_TRACE_FUNCTION() CACTUS_TRACE_USE_(0, 0)
 #define CACTUS_TRACE_SCOPE_DYNAMIC(text) CACTUS_TRACE_USE_(text, 0)
-#define CACTUS_TRACE_SCOPE_BUDGET(name, ns) CACTUS_TRACE_USE_("" name, ns)
+#define CACTUS_TRACE_SCOPE_BUDGET(name, ns) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), ns)
 #define CACTUS_TRACE_SCOPE_DEADLINE(name, release_ns, budget_ns)                                   \
-    CACTUS_TRACE_USE_("" name, ((void)(release_ns), budget_ns))
+    CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), ((void)(release_ns), budget_ns))
 #define CACTUS_TRACE_SPAN_AT(name, begin_ns, end_ns)                                               \
-    CACTUS_TRACE_USE_("" name, ((void)(begin_ns), end_ns))
-#define CACTUS_TRACE_BEGIN(name) CACTUS_TRACE_USE_("" name, 0)
-#define CACTUS_TRACE_NEXT(name) CACTUS_TRACE_USE_("" name, 0)
+    CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), ((void)(begin_ns), end_ns))
+#define CACTUS_TRACE_BEGIN(name) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), 0)
+#define CACTUS_TRACE_NEXT(name) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), 0)
 #define CACTUS_TRACE_END() CACTUS_TRACE_USE_(0, 0)
-#define CACTUS_TRACE_ARG(name, value) CACTUS_TRACE_USE_("" name, value)
-#define CACTUS_TRACE_COUNTER(name, value) CACTUS_TRACE_USE_("" name, value)
-#define CACTUS_TRACE_INSTANT(name) CACTUS_TRACE_USE_("" name, 0)
-#define CACTUS_TRACE_FRAME(name) CACTUS_TRACE_USE_("" name, 0)
-#define CACTUS_TRACE_FLOW_BEGIN(name, id) CACTUS_TRACE_USE_("" name, id)
-#define CACTUS_TRACE_FLOW_STEP(name, id) CACTUS_TRACE_USE_("" name, id)
-#define CACTUS_TRACE_FLOW_END(name, id) CACTUS_TRACE_USE_("" name, id)
-#define CACTUS_TRACE_ASYNC_BEGIN(name, id) CACTUS_TRACE_USE_("" name, id)
-#define CACTUS_TRACE_ASYNC_END(name, id) CACTUS_TRACE_USE_("" name, id)
-#define CACTUS_TRACE_FIBER_ENTER(name, id) CACTUS_TRACE_USE_("" name, id)
+#define CACTUS_TRACE_ARG(name, value) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), value)
+#define CACTUS_TRACE_COUNTER(name, value) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), value)
+#define CACTUS_TRACE_INSTANT(name) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), 0)
+#define CACTUS_TRACE_INSTANT_DYNAMIC(text) CACTUS_TRACE_USE_(text, 0)
+#define CACTUS_TRACE_FRAME(name) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), 0)
+#define CACTUS_TRACE_FLOW_BEGIN(name, id) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), id)
+#define CACTUS_TRACE_FLOW_STEP(name, id) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), id)
+#define CACTUS_TRACE_FLOW_END(name, id) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), id)
+#define CACTUS_TRACE_ASYNC_BEGIN(name, id) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), id)
+#define CACTUS_TRACE_ASYNC_END(name, id) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), id)
+#define CACTUS_TRACE_FIBER_ENTER(name, id) CACTUS_TRACE_USE_(CACTUS_TRACE_CONSTANT_(name), id)
 #define CACTUS_TRACE_FIBER_LEAVE() CACTUS_TRACE_USE_(0, 0)
-#define CACTUS_TRACE_LOG(level, ...) CACTUS_TRACE_USE_(level, __builtin_printf(__VA_ARGS__))
+#define CACTUS_TRACE_LOG(level, ...)                                                               \
+    CACTUS_TRACE_USE_(level, CACTUS_TRACE_CHECK_FORMAT_(__VA_ARGS__))
 
 #define CACTUS_TRACE_NOTHING_ static inline __attribute__((always_inline, unused))
 
@@ -145,6 +155,7 @@ cactus_trace_label_get(const char *name, const char *category, const char *file,
 #define cactus_trace_counter_uint(label, value) CACTUS_TRACE_USE_(label, value)
 #define cactus_trace_counter_double(label, value) CACTUS_TRACE_USE_(label, value)
 #define cactus_trace_instant(label) CACTUS_TRACE_USE_(label, 0)
+#define cactus_trace_instant_dynamic(label, text) CACTUS_TRACE_USE_(label, text)
 #define cactus_trace_frame(label) CACTUS_TRACE_USE_(label, 0)
 #define cactus_trace_flow_begin(label, id) CACTUS_TRACE_USE_(label, id)
 #define cactus_trace_flow_step(label, id) CACTUS_TRACE_USE_(label, id)

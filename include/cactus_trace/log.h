@@ -6,9 +6,8 @@
 #ifndef CACTUS_TRACE_LOG_H
 #define CACTUS_TRACE_LOG_H
 
+#include "format_check.h"
 #include "inline.h"
-
-#define CACTUS_TRACE_FIRST_(first, ...) first
 
 #ifdef __OPTIMIZE__
 
@@ -71,19 +70,12 @@ CACTUS_TRACE_INLINE_ void cactus_trace_log_words_(const struct cactus_trace_site
 
 #define CACTUS_TRACE_LOG_(level, ...)                                                              \
     do {                                                                                           \
-        const struct cactus_trace_marker_ cactus_trace_logger_ =                                   \
-            CACTUS_TRACE_MARKER_("" CACTUS_TRACE_FIRST_(__VA_ARGS__, 0));                          \
         if (0)                                                                                     \
-            cactus_trace_check_format_(__VA_ARGS__);                                               \
-        CACTUS_TRACE_SEND_LOG_(level, CACTUS_TRACE_NO_ERRNO_(CACTUS_TRACE_FIRST_(__VA_ARGS__, 0)), \
+            CACTUS_TRACE_CHECK_FORMAT_(__VA_ARGS__);                                               \
+        CACTUS_TRACE_SEND_LOG_(CACTUS_TRACE_MARKER_("" CACTUS_TRACE_FIRST_(__VA_ARGS__, 0)),       \
+                               level, CACTUS_TRACE_NO_ERRNO_(CACTUS_TRACE_FIRST_(__VA_ARGS__, 0)), \
                                __VA_ARGS__);                                                       \
     } while (0)
-
-__attribute__((format(printf, 1, 2), unused)) static inline void
-cactus_trace_check_format_(const char *format, ...) /* NOLINT(cert-dcl50-cpp) */
-{
-    (void)format;
-}
 
 #ifdef __cplusplus
 
@@ -139,18 +131,16 @@ template <typename... Types> CACTUS_TRACE_INLINE_ unsigned cactus_trace_texts_()
     return texts;
 }
 
-/* The promotion that passing through "..." would make, without the warning. */
-template <typename Type> CACTUS_TRACE_INLINE_ Type cactus_trace_promote_(Type value)
-{
-    return value;
-}
+/* Its `type` exists only if the condition holds. */
+template <bool condition> struct cactus_trace_if_ {
+};
 
-CACTUS_TRACE_INLINE_ double cactus_trace_promote_(float value)
-{
-    return static_cast<double>(value);
-}
+template <> struct cactus_trace_if_<true> {
+    using type = bool;
+};
 
-template <typename... Types>
+/* cactus_trace.hpp has the overload for classes, which must not be copied. */
+template <typename... Types, typename cactus_trace_if_<!(__is_class(Types) || ...)>::type = true>
 CACTUS_TRACE_INLINE_ void cactus_trace_send_log_(cactus_trace_marker_ marker, int level,
                                                  bool no_errno, const char *format, Types... values)
 {
@@ -170,12 +160,12 @@ CACTUS_TRACE_INLINE_ void cactus_trace_send_log_(cactus_trace_marker_ marker, in
         (!texts || CACTUS_TRACE_WHOLE_STRINGS_(format, texts)))
         cactus_trace_log_words_(marker.site, gate, words, texts != 0);
     else
-        cactus_trace_library_()->log(marker.site, level, format, cactus_trace_promote_(values)...);
+        cactus_trace_library_()->log(marker.site, level, format,
+                                     cactus_trace_printf_value_(values)...);
 }
 }
 
-#define CACTUS_TRACE_SEND_LOG_(level, no_errno, ...)                                               \
-    cactus_trace_send_log_(cactus_trace_logger_, level, no_errno, __VA_ARGS__)
+#define CACTUS_TRACE_SEND_LOG_(...) CACTUS_TRACE_AT_RUN_TIME_(cactus_trace_send_log_(__VA_ARGS__))
 
 #else
 
@@ -228,7 +218,8 @@ CACTUS_TRACE_INLINE_ void cactus_trace_send_log_(cactus_trace_marker_ marker, in
 #define CACTUS_TRACE_CLOSE_BIT_(x) )
 
 /* clang-format off */
-#define CACTUS_TRACE_SEND_LOG_(level, no_errno, ...)                                               \
+#define CACTUS_TRACE_SEND_LOG_(marker, level, no_errno, ...)                                       \
+    const struct cactus_trace_marker_ cactus_trace_logger_ = marker;                               \
     enum { cactus_trace_texts_ = CACTUS_TRACE_TEXTS_(__VA_ARGS__) };                               \
     const int cactus_trace_level_ = (int)(level);                                                  \
     const uintptr_t cactus_trace_gate_ =                                                           \

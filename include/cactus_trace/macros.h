@@ -2,30 +2,32 @@
 #ifndef CACTUS_TRACE_MACROS_H
 #define CACTUS_TRACE_MACROS_H
 
-#include "inline.h"
 #include "log.h"
+#include "text.h"
 
-#define CACTUS_TRACE_MARK_(kind, name) cactus_trace_record_(CACTUS_TRACE_MARKER_(name), kind, 0)
-#define CACTUS_TRACE_ID_(kind, name, id) cactus_trace_record_(CACTUS_TRACE_MARKER_(name), kind, id)
+#define CACTUS_TRACE_NAMED_(name) CACTUS_TRACE_MARKER_(CACTUS_TRACE_CONSTANT_(name))
+
+#define CACTUS_TRACE_MARK_(kind, name) CACTUS_TRACE_ID_(kind, name, 0)
+#define CACTUS_TRACE_ID_(kind, name, id)                                                           \
+    CACTUS_TRACE_AT_RUN_TIME_(cactus_trace_record_(CACTUS_TRACE_NAMED_(name), kind, id))
 #define CACTUS_TRACE_BEGIN_(kind, name)                                                            \
-    (void)cactus_trace_begin_(CACTUS_TRACE_MARKER_(name), kind, 0)
+    CACTUS_TRACE_AT_RUN_TIME_(cactus_trace_begin_(CACTUS_TRACE_NAMED_(name), kind, 0))
 
-#define CACTUS_TRACE_OPEN_SCOPE_(kind, name, value, n)                                             \
-    CACTUS_TRACE_GUARD_ cactus_trace_guard_##n##_ = {                                              \
-        cactus_trace_begin_(CACTUS_TRACE_MARKER_(name), kind, value)}
+/* The argument begins a scope, and yields its id. The macros between expand __COUNTER__. */
+#define CACTUS_TRACE_TO_BLOCK_END_(...) CACTUS_TRACE_GUARD_WITH_(__COUNTER__, __VA_ARGS__)
+#define CACTUS_TRACE_GUARD_WITH_(n, ...) CACTUS_TRACE_DECLARE_GUARD_(n, __VA_ARGS__)
+#define CACTUS_TRACE_DECLARE_GUARD_(n, ...)                                                        \
+    CACTUS_TRACE_GUARD_ cactus_trace_guard_##n##_ = {CACTUS_TRACE_ID_AT_RUN_TIME_(__VA_ARGS__)}
 
-#define CACTUS_TRACE_SCOPE_(name, n) CACTUS_TRACE_OPEN_SCOPE_(CACTUS_TRACE_IS_SCOPE_, name, 0, n)
-#define CACTUS_TRACE_SCOPE_BUDGET_(name, ns, n)                                                    \
-    CACTUS_TRACE_OPEN_SCOPE_(CACTUS_TRACE_IS_SCOPE_BUDGET_, name, CACTUS_TRACE_BUDGET_(ns), n)
-#define CACTUS_TRACE_SCOPE_DEADLINE_(name, release, budget, n)                                     \
-    CACTUS_TRACE_OPEN_DEADLINE_(name, release, budget, n)
-#define CACTUS_TRACE_OPEN_DEADLINE_(name, release, budget, n)                                      \
-    CACTUS_TRACE_GUARD_ cactus_trace_guard_##n##_ = {                                              \
-        cactus_trace_begin_deadline_(CACTUS_TRACE_MARKER_(name), CACTUS_TRACE_IS_SCOPE_BUDGET_,    \
-                                     CACTUS_TRACE_TIME_(release), CACTUS_TRACE_BUDGET_(budget))}
-#define CACTUS_TRACE_SCOPE_DYNAMIC_(text, n)                                                       \
-    CACTUS_TRACE_OPEN_SCOPE_(CACTUS_TRACE_IS_SCOPE_DYNAMIC_, __func__,                             \
-                             cactus_trace_address_(text), n)
+#define CACTUS_TRACE_SCOPE_(marker)                                                                \
+    CACTUS_TRACE_TO_BLOCK_END_(cactus_trace_begin_(marker, CACTUS_TRACE_IS_SCOPE_, 0))
+#define CACTUS_TRACE_SCOPE_BUDGET_(name, ns)                                                       \
+    CACTUS_TRACE_TO_BLOCK_END_(cactus_trace_begin_(                                                \
+        CACTUS_TRACE_NAMED_(name), CACTUS_TRACE_IS_SCOPE_BUDGET_, CACTUS_TRACE_BUDGET_(ns)))
+#define CACTUS_TRACE_SCOPE_DEADLINE_(name, release, budget)                                        \
+    CACTUS_TRACE_TO_BLOCK_END_(                                                                    \
+        cactus_trace_begin_deadline_(CACTUS_TRACE_NAMED_(name), CACTUS_TRACE_IS_SCOPE_BUDGET_,     \
+                                     CACTUS_TRACE_TIME_(release), CACTUS_TRACE_BUDGET_(budget)))
 
 /*
  * A budget is stored unsigned, where -1 would mean no deadline and a negative double has no defined
@@ -53,12 +55,35 @@ extern "C++" {
 
 struct cactus_trace_scope_ {
     uint32_t id;
+};
 
-    __attribute__((always_inline)) ~cactus_trace_scope_()
+__attribute__((always_inline)) static constexpr void
+cactus_trace_close_scope_(const cactus_trace_scope_ *scope)
+{
+    CACTUS_TRACE_AT_RUN_TIME_(cactus_trace_end_scope_(scope->id));
+}
+
+/*
+ * A constexpr function of C++17 can have no variable with a destructor, so the guard has a cleanup
+ * function as in C. That is not safe in a coroutine.
+ */
+#if defined(__cpp_impl_coroutine) || defined(__cpp_coroutines)
+struct cactus_trace_guard_ {
+    uint32_t id;
+
+#ifdef __cpp_constexpr_dynamic_alloc
+    constexpr
+#endif
+        __attribute__((always_inline)) ~cactus_trace_guard_()
     {
-        cactus_trace_end_scope_(id);
+        CACTUS_TRACE_AT_RUN_TIME_(cactus_trace_end_scope_(id));
     }
 };
+#define CACTUS_TRACE_GUARD_ __attribute__((unused)) const cactus_trace_guard_
+#else
+#define CACTUS_TRACE_GUARD_                                                                        \
+    __attribute__((cleanup(cactus_trace_close_scope_), unused)) const cactus_trace_scope_
+#endif
 
 template <typename Type>
 CACTUS_TRACE_INLINE_ void cactus_trace_number_(cactus_trace_marker_ marker, unsigned kind,
@@ -84,23 +109,31 @@ CACTUS_TRACE_INLINE_ void cactus_trace_any_(cactus_trace_marker_ marker, unsigne
     cactus_trace_string_(marker, kind, text);
 }
 
-template <typename Type> CACTUS_TRACE_INLINE_ uint64_t cactus_trace_budget_(Type ns)
+/* The plus turns an enum into its number. */
+template <typename Type, typename cactus_trace_if_<!__is_class(Type)>::type = true>
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_budget_(Type ns)
 {
-    if (cactus_trace_class_<Type>::real)
+    if (cactus_trace_class_<decltype(+ns)>::real)
         return cactus_trace_real_budget_(static_cast<double>(ns));
-    if (cactus_trace_class_<Type>::is_unsigned)
+    if (cactus_trace_class_<decltype(+ns)>::is_unsigned)
         return static_cast<uint64_t>(ns);
     return cactus_trace_signed_budget_(static_cast<int64_t>(ns));
 }
+
+/* For a class that converts to a number, such as std::atomic. */
+template <typename Type, typename cactus_trace_if_<__is_class(Type)>::type = true>
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_budget_(const Type &ns)
+{
+    return cactus_trace_budget_(+const_cast<Type &>(ns));
+}
 }
 
-/* The plus turns an enum, or a class such as std::atomic, into its number. */
-#define CACTUS_TRACE_BUDGET_(ns) cactus_trace_budget_(+(ns))
-#define CACTUS_TRACE_GUARD_ __attribute__((unused)) const cactus_trace_scope_
+#define CACTUS_TRACE_BUDGET_(ns) cactus_trace_budget_(ns)
 #define CACTUS_TRACE_COUNTER_(name, value)                                                         \
-    cactus_trace_number_(CACTUS_TRACE_MARKER_(name), CACTUS_TRACE_IS_COUNTER_, value)
+    CACTUS_TRACE_AT_RUN_TIME_(                                                                     \
+        cactus_trace_number_(CACTUS_TRACE_NAMED_(name), CACTUS_TRACE_IS_COUNTER_, value))
 #define CACTUS_TRACE_VALUE_(kind, name, value)                                                     \
-    cactus_trace_any_(CACTUS_TRACE_MARKER_(name), kind, value)
+    CACTUS_TRACE_AT_RUN_TIME_(cactus_trace_any_(CACTUS_TRACE_NAMED_(name), kind, value))
 
 #else
 
@@ -165,10 +198,10 @@ CACTUS_TRACE_INLINE_ uint64_t cactus_trace_long_double_budget_(long double ns)
 #define CACTUS_TRACE_GUARD_                                                                        \
     __attribute__((cleanup(cactus_trace_close_scope_), unused)) const struct cactus_trace_scope_
 #define CACTUS_TRACE_COUNTER_(name, value)                                                         \
-    _Generic((value), CACTUS_TRACE_NUMBERS_)(CACTUS_TRACE_MARKER_(name), CACTUS_TRACE_IS_COUNTER_, \
+    _Generic((value), CACTUS_TRACE_NUMBERS_)(CACTUS_TRACE_NAMED_(name), CACTUS_TRACE_IS_COUNTER_,  \
                                              value)
 #define CACTUS_TRACE_VALUE_(kind, name, value)                                                     \
-    _Generic((value), CACTUS_TRACE_STRINGS_, CACTUS_TRACE_NUMBERS_)(CACTUS_TRACE_MARKER_(name),    \
+    _Generic((value), CACTUS_TRACE_STRINGS_, CACTUS_TRACE_NUMBERS_)(CACTUS_TRACE_NAMED_(name),     \
                                                                     kind, value)
 
 #endif

@@ -4,6 +4,10 @@
 
 #include "routines.h"
 
+#ifdef __cplusplus
+#include "names.h"
+#endif
+
 /* Defined here so that a definition after the header, which would do nothing, draws a warning. */
 #ifndef CACTUS_TRACE_CATEGORY
 #define CACTUS_TRACE_CATEGORY "default"
@@ -82,7 +86,7 @@ extern "C++" {
  * module.
  */
 template <typename Marker> struct __attribute__((visibility("hidden"))) cactus_trace_data_ {
-    static inline cactus_trace_site_ site = Marker::site();
+    static inline cactus_trace_site_ site = Marker::site(cactus_trace_marker_name_<Marker>());
     static inline cactus_trace_header_unit_ own;
 };
 
@@ -98,7 +102,7 @@ template <typename Marker> struct cactus_trace_includer_ {
     static void
     load()
     {
-        constexpr const char *category = Marker::site().category;
+        constexpr const char *category = Marker::site(nullptr).category;
 
         cactus_trace_load_header_marker_(&cactus_trace_data_<Marker>::own,
                                          &cactus_trace_data_<Marker>::site, category);
@@ -110,33 +114,56 @@ template <typename Marker> struct cactus_trace_includer_ {
 /*
  * The linker keeps any one source file's copy of an inline function. So a marker in a header cannot
  * use its file's unit. It has its own, whose category all the files that include it decide at load.
+ * So has a marker that names its category.
  */
-template <typename Marker, bool in_header>
+template <typename Marker, bool has_own_unit>
 CACTUS_TRACE_INLINE_ cactus_trace_marker_ cactus_trace_marker_of_()
 {
-    if constexpr (in_header) {
+    if constexpr (has_own_unit) {
         (void)&cactus_trace_includer_<Marker>::load;
         return {&cactus_trace_data_<Marker>::own.unit, &cactus_trace_data_<Marker>::site};
     } else {
         return {&cactus_trace_here_, &cactus_trace_data_<Marker>::site};
     }
 }
+
+__attribute__((always_inline)) constexpr bool cactus_trace_is_compile_time_()
+{
+    return __builtin_is_constant_evaluated();
+}
 }
 
 /* The type's name has no __COUNTER__, so that it is the same type in every source file. */
-#define CACTUS_TRACE_MARKER_(name)                                                                 \
+#define CACTUS_TRACE_MARKER_WITH_(given, category, has_own_unit)                                   \
     __extension__({                                                                                \
-        constexpr const char *cactus_trace_name_ = name;                                           \
+        constexpr cactus_trace_given_name_ cactus_trace_given_ = cactus_trace_name_of_(given);     \
         constexpr const char *cactus_trace_function_ = __func__;                                   \
+        constexpr const char *cactus_trace_category_ = category;                                   \
         struct cactus_trace_at_ {                                                                  \
-            static constexpr cactus_trace_site_ site() noexcept                                    \
+            static constexpr cactus_trace_given_name_ name() noexcept                              \
             {                                                                                      \
-                return {cactus_trace_name_, CACTUS_TRACE_CATEGORY_, __FILE__,                      \
+                return {cactus_trace_given_.text, cactus_trace_given_.size,                        \
+                        cactus_trace_given_.is};                                                   \
+            }                                                                                      \
+            static constexpr cactus_trace_site_ site(const char *cactus_trace_name_) noexcept      \
+            {                                                                                      \
+                return {cactus_trace_name_, cactus_trace_category_, __FILE__,                      \
                         cactus_trace_function_, __LINE__};                                         \
             }                                                                                      \
         };                                                                                         \
-        cactus_trace_marker_of_<cactus_trace_at_, (__INCLUDE_LEVEL__ > 0)>();                      \
+        cactus_trace_marker_of_<cactus_trace_at_, has_own_unit>();                                 \
     })
+
+#define CACTUS_TRACE_MARKER_(name)                                                                 \
+    CACTUS_TRACE_MARKER_WITH_(name, CACTUS_TRACE_CATEGORY_, (__INCLUDE_LEVEL__ > 0))
+
+#define CACTUS_TRACE_CONSTANT_(name) name
+#define CACTUS_TRACE_FUNCTION_NAME_ cactus_trace_signature_(__PRETTY_FUNCTION__)
+
+/* A marker in a constexpr function does nothing while the compiler evaluates that. */
+#define CACTUS_TRACE_AT_RUN_TIME_(...)                                                             \
+    (cactus_trace_is_compile_time_() ? void() : void(__VA_ARGS__))
+#define CACTUS_TRACE_ID_AT_RUN_TIME_(...) (cactus_trace_is_compile_time_() ? 0U : (__VA_ARGS__))
 
 /* In a lambda, since a statement expression is not allowed outside a function. */
 #define CACTUS_TRACE_UNIT_() [] { return CACTUS_TRACE_MARKER_("").unit; }()
@@ -151,6 +178,12 @@ CACTUS_TRACE_INLINE_ cactus_trace_marker_ cactus_trace_marker_of_()
     })
 
 #define CACTUS_TRACE_UNIT_() (&cactus_trace_here_)
+
+/* Anything but a literal is an error. */
+#define CACTUS_TRACE_CONSTANT_(name) "" name
+#define CACTUS_TRACE_FUNCTION_NAME_ __func__
+#define CACTUS_TRACE_AT_RUN_TIME_(...) ((void)__VA_ARGS__)
+#define CACTUS_TRACE_ID_AT_RUN_TIME_(...) __VA_ARGS__
 
 #endif
 

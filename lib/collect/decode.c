@@ -11,6 +11,7 @@
 #include "collect/plain_spans.h"
 #include "collect/record_text.h"
 #include "collect/ring_readers.h"
+#include "collect/run_time_names.h"
 #include "collect/spans.h"
 
 enum read_result {
@@ -48,6 +49,18 @@ static CT_NOINLINE const uint64_t *read_log(struct ct_drain *drain, struct ct_ev
     return ct_log_end(record + 2);
 }
 
+/* `next` is the place after the event's record. Returns the place after its name, if it has one. */
+static const uint64_t *read_name(struct ct_drain *drain, const struct ct_ring_reader *reader,
+                                 struct ct_event *event, const uint64_t *next)
+{
+    if (event->kind == CT_BEGIN && event->flags != CT_BUDGET && ct_has_rename(reader, next))
+        return ct_run_time_name_as_text(drain, event, next);
+    if (!ct_has_run_time_name(reader, next))
+        return next;
+    return event->kind == CT_INSTANT ? ct_run_time_name_as_text(drain, event, next)
+                                     : ct_run_time_name_as_site(drain, event, next);
+}
+
 /* Reads a record that yields one event, other than an end or a marker. Returns the next. */
 static const uint64_t *read_event(struct ct_drain *drain, struct ct_ring_reader *reader,
                                   const uint64_t *record, uint64_t caller, uint64_t time)
@@ -57,13 +70,17 @@ static const uint64_t *read_event(struct ct_drain *drain, struct ct_ring_reader 
     const uint64_t *at = record + (type->traits & CT_RECORD_TICK ? 2 : 1);
     struct ct_event event = ct_ring_reader_event(drain, reader, CT_BEGIN, time);
 
-    event.site = ct_site_cache_find(&drain->sites, *record);
+    /* A rename that gets here comes too late for its span's begin, and is kept as an argument. */
+    event.site = *record == CACTUS_TRACE_RENAME_ ? ct_site_cache_named(&drain->sites, "name")
+                                                 : ct_site_cache_find(&drain->sites, *record);
     event.kind = type->kind;
     event.flags = type->flags;
     if (type->traits & CT_RECORD_VALUE)
         read_number(&event, *at++);
     else if (type->traits & CT_RECORD_TEXT)
         at = ct_record_read_text(drain, &event, at);
+    if (type->kind != CT_LOG)
+        at = read_name(drain, reader, &event, at);
 
     if (type->traits & CT_RECORD_PHASE)
         ct_span_next(drain, reader, &event, caller,

@@ -3,7 +3,7 @@
  * header of its own, and calls only parts that come before it in this list: checkpoint, commit,
  * evidence, sched_lane, off_cpu, periodic_spans, budgets, open_spans, spans, call_spans,
  * loop_ticks, given_spans, fibers, loss, thread_tracks, ringless, ring_readers, ring_sizing,
- * plain_spans, extended_records, decode, markers, drain.
+ * run_time_names, plain_spans, extended_records, decode, markers, drain.
  */
 #pragma once
 

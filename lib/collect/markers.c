@@ -3,6 +3,7 @@
 #include "collect/commit.h"
 #include "collect/decode.h"
 #include "collect/fibers.h"
+#include "collect/run_time_names.h"
 #include "record/producer.h"
 
 #define LOOK_AHEAD 256  /* words of another ring in which a marker's cause is sought */
@@ -116,22 +117,28 @@ static bool defer(const struct ct_drain *drain, struct ct_ring_reader *reader)
     return false;
 }
 
-/* Turns the reader's marker into events. Returns its length in words. */
-static size_t take(struct ct_drain *drain, struct ct_ring_reader *reader,
-                   const struct marker *marker)
+/* Turns the reader's marker into events. Returns the next record. */
+static const uint64_t *take(struct ct_drain *drain, struct ct_ring_reader *reader,
+                            const struct marker *marker)
 {
     struct ct_event event = ct_ring_reader_event(drain, reader, CT_BEGIN, reader->due);
 
     if (marker->code == CT_IS_FIBER_LEAVE) {
         ct_fiber_leave(drain, reader, event.time, 0);
-        return 2;
+        return reader->at + 2;
     }
+
+    const uint64_t *next =
+        reader->at + (marker->code == CT_IS_FIBER_ENTER ? CT_FIBER_ENTRY_WORDS : 3);
+
     event.site = ct_site_cache_find(&drain->sites, *reader->at);
     event.value.id = marker->id;
+    if (ct_has_run_time_name(reader, next))
+        next = ct_run_time_name_as_site(drain, &event, next);
     switch (marker->code) {
     case CT_IS_FIBER_ENTER:
         ct_fiber_enter(drain, reader, event.site, marker->id, reader->at[3], event.time);
-        return CT_FIBER_ENTRY_WORDS;
+        break;
     case CACTUS_TRACE_IS_ASYNC_BEGIN_:
         if (ct_async_ranges_begin(&drain->ranges, &event))
             drain->event_count++;
@@ -150,7 +157,7 @@ static size_t take(struct ct_drain *drain, struct ct_ring_reader *reader,
         ct_flow_matcher_match(&drain->flows, &event, 0, 0);
         ct_drain_put(drain, &event);
     }
-    return 3;
+    return next;
 }
 
 void ct_markers_merge(struct ct_drain *drain)
@@ -172,7 +179,7 @@ void ct_markers_merge(struct ct_drain *drain)
         if (!ready && !reader->deferrals && reader->due + CT_SKEW > drain->timebase.to.ns)
             return;
         if (ready || !defer(drain, reader)) {
-            reader->at += take(drain, reader, &marker);
+            reader->at = take(drain, reader, &marker);
             ct_commit_consume(drain, reader);
             if (!ct_decode_until_marker(drain, reader)) {
                 ct_min_heap_pop(heap);

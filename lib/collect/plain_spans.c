@@ -2,6 +2,7 @@
 
 #include "chunk/span_run.h"
 #include "collect/open_spans.h"
+#include "collect/run_time_names.h"
 
 #define END_TICK_MASK (UINT64_MAX >> 2)
 #define RUN_MAX 4096 /* words, between two checks of whether the chunk is full */
@@ -119,7 +120,7 @@ const uint64_t *ct_plain_spans_pack(struct ct_drain *drain, const struct ct_ring
         const uint32_t step = ct_dictionary_writer_begin_step(&encoder->dictionary, site->number);
         const uint64_t ticks = record[1] - clock.from.tick;
 
-        if (CT_UNLIKELY(ticks >= clock.span || !step))
+        if (CT_UNLIKELY(ticks >= clock.span || !step || ct_has_rename(reader, record + 2)))
             break;
 
         const uint64_t time = clock.from.ns + ct_scale(ticks, clock.scale);

@@ -101,6 +101,11 @@ void cactus_trace_instant(const struct cactus_trace_label *label)
     cactus_trace_record_(AT(label), CACTUS_TRACE_IS_INSTANT_, 0);
 }
 
+void cactus_trace_instant_dynamic(const struct cactus_trace_label *label, const char *text)
+{
+    cactus_trace_instant_dynamic_(AT(label), text);
+}
+
 void cactus_trace_frame(const struct cactus_trace_label *label)
 {
     cactus_trace_record_(AT(label), CACTUS_TRACE_IS_FRAME_, 0);

@@ -8,7 +8,8 @@
  */
 #pragma once
 
-#include <cactus_trace/abi.h>
+#include "record/record_types.h"
+#include "record/ring_text.h"
 
 /*
  * Real-time safe. A kind with CT_GENERIC_SPAN begins a span, which CACTUS_TRACE_END ends.
@@ -41,4 +42,18 @@ static inline uint8_t ct_extended_kind(const uint64_t *record)
 static inline size_t ct_extended_words(const uint64_t *record)
 {
     return record[1] >> 32;
+}
+
+/* A run-time name follows the record that it names, and is published along with that. */
+static inline size_t ct_run_time_name_words(uint64_t length_word)
+{
+    return 2 + ct_stored_text_words(length_word);
+}
+
+static inline uint64_t *ct_store_run_time_name(uint64_t *out, const char *name,
+                                               uint64_t length_word)
+{
+    out[0] = CT_IS_EXTENDED;
+    out[1] = ct_extended_header(CT_RUN_TIME_NAME, ct_run_time_name_words(length_word));
+    return ct_store_text(out + 2, name, length_word);
 }

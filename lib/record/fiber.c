@@ -4,6 +4,7 @@
  */
 #include "base/hash_table.h"
 #include "record/clock.h"
+#include "record/extended.h"
 #include "record/producer.h"
 #include "record/slow_path.h"
 
@@ -59,9 +60,13 @@ static void leave(struct ct_producer *self)
     }
 }
 
-static void enter(struct ct_producer *self, const struct cactus_trace_site_ *site, uint64_t id)
+/* An entry that has to wait for room keeps only its site's name. */
+static void enter(struct ct_producer *self, const struct cactus_trace_site_ *site, uint64_t id,
+                  const char *name)
 {
-    uint64_t *out = ct_producer_room(self, CT_FIBER_ENTRY_WORDS, CT_NEW);
+    const uint64_t length_word = ct_measure_text(name, SIZE_MAX);
+    uint64_t *out = ct_producer_room(
+        self, CT_FIBER_ENTRY_WORDS + (name ? ct_run_time_name_words(length_word) : 0), CT_NEW);
 
     self->in_fiber = true;
     self->entry = (struct ct_fiber_entry){
@@ -71,7 +76,8 @@ static void enter(struct ct_producer *self, const struct cactus_trace_site_ *sit
         .loss_count = __atomic_load_n(loss_count(id), __ATOMIC_RELAXED),
     };
     if (out) {
-        ct_producer_publish(self, ct_fiber_entry_put(out, &self->entry));
+        out = ct_fiber_entry_put(out, &self->entry);
+        ct_producer_publish(self, name ? ct_store_run_time_name(out, name, length_word) : out);
         return;
     }
     self->entry_is_pending = true;
@@ -80,7 +86,7 @@ static void enter(struct ct_producer *self, const struct cactus_trace_site_ *sit
     self->gap = (struct ct_ring_gap){0};
 }
 
-void ct_record_fiber(const struct cactus_trace_site_ *site, uint64_t id)
+void ct_record_named_fiber(const struct cactus_trace_site_ *site, uint64_t id, const char *name)
 {
     if (ct_producers_are_paused())
         return;
@@ -96,7 +102,12 @@ void ct_record_fiber(const struct cactus_trace_site_ *site, uint64_t id)
     if (!site || self->in_fiber)
         leave(self);
     if (site)
-        enter(self, site, id);
+        enter(self, site, id, name);
     self->knows_fibers = true;
     ct_producer_leave(self);
+}
+
+void ct_record_fiber(const struct cactus_trace_site_ *site, uint64_t id)
+{
+    ct_record_named_fiber(site, id, NULL);
 }

@@ -27,6 +27,8 @@ static const struct cactus_trace_calls_ calls = {
     .merge_category = ct_unit_merge_category,
     .prefault = ct_routines_prefault,
     .span_at = ct_record_span_at,
+    .record_text = ct_record_text,
+    .named_fiber = ct_record_named_fiber,
 };
 
 /* All under CT_LOCK_UNITS. */

@@ -20,15 +20,25 @@ static uint64_t *room_after_caller(struct ct_producer *self, uint64_t caller_wor
     return out;
 }
 
+/* What a record is made of, besides its first word. See `record_text` in abi.h. */
+struct content {
+    uint64_t value;
+    const char *text;
+    size_t text_size;
+    bool has_name; /* the text is a run-time name, for a type that has no text */
+};
+
 /* Returns the record, or NULL if there is no room. */
 static const uint64_t *write_record(struct ct_producer *self, uintptr_t site_and_code,
-                                    uint64_t value, uint64_t caller_word)
+                                    const struct content *content, uint64_t caller_word)
 {
-    unsigned traits = ct_record_types[site_and_code % CACTUS_TRACE_KINDS_].traits;
-    const char *text = (const char *)value; /* NOLINT(performance-no-int-to-ptr) */
-    uint64_t length_word = traits & CT_RECORD_TEXT ? ct_measure_text(text, SIZE_MAX) : 0;
-    uint64_t *const record =
-        room_after_caller(self, caller_word, 2 + ct_stored_text_words(length_word), CT_NEW);
+    const unsigned traits = ct_record_types[site_and_code % CACTUS_TRACE_KINDS_].traits;
+    const uint64_t length_word = (traits & CT_RECORD_TEXT) || content->has_name
+                                     ? ct_measure_text(content->text, content->text_size)
+                                     : 0;
+    const size_t words = content->has_name ? 3 + ct_run_time_name_words(length_word)
+                                           : 2 + ct_stored_text_words(length_word);
+    uint64_t *const record = room_after_caller(self, caller_word, words, CT_NEW);
     uint64_t *out = record;
 
     if (!out)
@@ -37,9 +47,11 @@ static const uint64_t *write_record(struct ct_producer *self, uintptr_t site_and
     if (traits & CT_RECORD_TICK)
         *out++ = traits & CT_RECORD_FENCED ? ct_fenced_tick() : ct_tick();
     if (traits & CT_RECORD_TEXT)
-        out = ct_store_text(out, text, length_word);
+        out = ct_store_text(out, content->text, length_word);
     else if (traits & CT_RECORD_VALUE)
-        *out++ = value;
+        *out++ = content->value;
+    if (content->has_name)
+        out = ct_store_run_time_name(out, content->text, length_word);
     ct_producer_publish(self, out);
     return record;
 }
@@ -125,7 +137,8 @@ static void record_end(unsigned code, uint64_t caller_word)
 }
 
 /* Any record but an end or a snapshot. Returns the id of a begin that was written, or else 0. */
-static uint32_t record(uintptr_t site_and_code, uint64_t value, uint64_t caller_word, bool muted)
+static uint32_t record(uintptr_t site_and_code, const struct content *content, uint64_t caller_word,
+                       bool muted)
 {
     unsigned code = site_and_code % CACTUS_TRACE_KINDS_;
     const struct ct_record_type *type = &ct_record_types[code];
@@ -144,8 +157,8 @@ static uint32_t record(uintptr_t site_and_code, uint64_t value, uint64_t caller_
         return 0;
     }
     if (muted && !is_span)
-        write_record(self, site_and_code - code + CT_IS_MUTED_ASYNC_END, value, 0);
-    else if (muted || !(written = write_record(self, site_and_code, value, caller_word)))
+        write_record(self, site_and_code - code + CT_IS_MUTED_ASYNC_END, content, 0);
+    else if (muted || !(written = write_record(self, site_and_code, content, caller_word)))
         omit(self, type, !muted);
 
     uint32_t id = written && is_span ? cactus_trace_scope_id_(written, written[1]) : 0;
@@ -157,15 +170,29 @@ static uint32_t record(uintptr_t site_and_code, uint64_t value, uint64_t caller_
 uint32_t ct_record_span(uintptr_t gate, uintptr_t site_and_code, uint64_t value,
                         uint64_t caller_word)
 {
+    const struct content content = {value, (const char *)(uintptr_t)value, SIZE_MAX, false};
+
     if (ct_producers_are_paused())
         return 0;
     if (ct_is_end(site_and_code))
         record_end((unsigned)site_and_code, caller_word);
     else if (site_and_code % CACTUS_TRACE_KINDS_ != CACTUS_TRACE_IS_SNAPSHOT_)
-        return record(site_and_code, value, caller_word, gate == CACTUS_TRACE_GATE_MUTED_);
-    else /* in any category. NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        ct_record_extended(CACTUS_TRACE_GATE_SLOW_, NULL, CT_SNAPSHOT, (const char *)value);
+        return record(site_and_code, &content, caller_word, gate == CACTUS_TRACE_GATE_MUTED_);
+    else /* in any category */
+        ct_record_extended(CACTUS_TRACE_GATE_SLOW_, NULL, CT_SNAPSHOT, content.text);
     return 0;
+}
+
+uint32_t ct_record_text(uintptr_t gate, uintptr_t site_and_code, uint64_t value, const char *text,
+                        size_t size, uint64_t caller_word)
+{
+    const struct ct_record_type *type = &ct_record_types[site_and_code % CACTUS_TRACE_KINDS_];
+    const struct content content = {value, text, size, !(type->traits & CT_RECORD_TEXT)};
+
+    if (ct_producers_are_paused())
+        return 0;
+    return record(site_and_code, &content, type->kind == CT_BEGIN ? caller_word : 0,
+                  gate == CACTUS_TRACE_GATE_MUTED_);
 }
 
 /* Only modules of ABI 1 call this. Their records have no caller word. */

@@ -8,7 +8,10 @@
 void ct_record(uintptr_t gate, uintptr_t site_and_code, uint64_t value);
 uint32_t ct_record_span(uintptr_t gate, uintptr_t site_and_code, uint64_t value,
                         uint64_t caller_word);
+uint32_t ct_record_text(uintptr_t gate, uintptr_t site_and_code, uint64_t value, const char *text,
+                        size_t size, uint64_t caller_word);
 void ct_record_fiber(const struct cactus_trace_site_ *site, uint64_t id);
+void ct_record_named_fiber(const struct cactus_trace_site_ *site, uint64_t id, const char *name);
 void ct_record_log_words(const struct cactus_trace_site_ *site, const uint64_t *words);
 void ct_record_log(const struct cactus_trace_site_ *site, int level, const char *format, ...);
 

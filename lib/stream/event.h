@@ -55,10 +55,11 @@ enum ct_kind {
 
     /* Only rings have these, which the drain turns into other events. A black box stores them. */
     CT_SPAN_AT = 240, /* the begin and the end, in ns */
-    CT_WATCHED_CALL,  /* here and below: see record/watched_calls.h */
+    CT_WATCHED_CALL,  /* here and in the next three: see record/watched_calls.h */
     CT_CALL_RESULT,
     CT_LOOP_WAKE,
     CT_LOOP_SLEEP,
+    CT_RUN_TIME_NAME, /* text: the name of the record just before it; see record/extended.h */
 };
 
 /* The cause of the CT_CRASH that a reader adds to a trace that has no end. */

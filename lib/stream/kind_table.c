@@ -103,5 +103,6 @@ const struct ct_kind_info ct_kinds[CT_KIND_LIMIT] = {
     [CT_CALL_RESULT]  = {"call result", .traits = CT_RING_ONLY, .words = 1},
     [CT_LOOP_WAKE]    = {"loop wake", .traits = CT_RING_ONLY | CT_TIMED, .words = 3},
     [CT_LOOP_SLEEP]   = {"loop sleep", .traits = CT_RING_ONLY | CT_TIMED, .words = 1},
+    [CT_RUN_TIME_NAME] = {"run-time name", .traits = CT_RING_ONLY, .value_type = CT_VALUE_TEXT},
 };
 /* clang-format on */
