@@ -37,13 +37,15 @@ LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
+# Where the library looks for cactus_trace.conf. Nothing is installed there.
+SYSCONFDIR ?= /etc
 
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 
 # Each build saves these variables, and `make install` takes them from there unless its own command
 # line sets them. So it finds everything up to date, even under sudo, which clears the environment.
-SAVED_VARIABLES := CC AR OBJCOPY CPPFLAGS CFLAGS LDFLAGS LDLIBS SANITIZE WERROR
+SAVED_VARIABLES := CC AR OBJCOPY CPPFLAGS CFLAGS LDFLAGS LDLIBS SANITIZE WERROR SYSCONFDIR
 SAVED_SETTINGS := $(BUILD)/settings.mk
 ifeq ($(filter-out install install-lib,$(or $(MAKECMDGOALS),all)),)
 $(eval $(file <$(SAVED_SETTINGS)))
@@ -57,6 +59,7 @@ SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=
 
 # FLAGS_<path> adds compiler flags for a source file, or for all below a directory.
 FLAGS_lib := -fPIC -fvisibility=hidden -fno-plt
+FLAGS_lib/runtime = -DCT_SYSCONFDIR=$(call quote,"$(SYSCONFDIR)")
 FLAGS_tools := -Itools
 FLAGS_tests := -Itests -Itools
 FLAGS_tests/plugins := -fPIC

@@ -22,7 +22,10 @@
 /* `capture -- PROGRAM` sets it to a socket directory that holds only that capture's socket. */
 #define CT_CAPTURE_VARIABLE "CACTUS_TRACE_CAPTURE"
 
-/* `run` sets it too: the library is to start by itself, and to find the program's loops. */
+/* It also sets this to "on", for a program or a plugin that has markers but calls no init. */
+#define CT_AUTO_VARIABLE "CACTUS_TRACE_AUTO"
+
+/* `run` sets this too: the library is to start by itself, and to find the program's loops. */
 #define CT_RUN_VARIABLE "CACTUS_TRACE_RUN"
 
 enum ct_ipc_command {

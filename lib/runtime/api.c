@@ -14,9 +14,11 @@
 #include "record/registry.h"
 #include "record/site_search.h"
 #include "record/slow_path.h"
+#include "runtime/auto_init.h"
 #include "runtime/control/server.h"
 #include "runtime/last_thread.h"
 #include "runtime/memory_sizes.h"
+#include "runtime/privileges.h"
 #include "runtime/session.h"
 #include "runtime/setup_call.h"
 #include "runtime/thread_registration.h"
@@ -32,7 +34,7 @@
 static pthread_rwlock_t session_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static struct ct_session *session;
 static struct ct_control_server *control_server;
-static bool was_started_by_run; /* the session is not the program's own */
+static bool has_programs_session; /* and not one that has started by itself */
 static pid_t known_pid;
 
 /* No fork handler runs after vfork or a bare clone. Such a child must not wait for our threads. */
@@ -67,7 +69,6 @@ static void close_session(bool at_exit)
     ct_control_server_free(control_server);
     if (!at_exit)
         ct_toggle_remove();
-    forget_session();
 }
 
 static void shut_down(bool at_exit)
@@ -77,13 +78,15 @@ static void shut_down(bool at_exit)
     if (is_child_without_handlers() || !ct_setup_call_enter(&call))
         return;
     pthread_rwlock_wrlock(&session_lock);
-    if (session && !has_lost_descriptors())
+    if (!at_exit) /* while the handler is still there, for a signal that is pending */
+        ct_toggle_unblock();
+    if (session && !has_lost_descriptors()) {
         close_session(at_exit);
+        forget_session();
+    }
     ct_black_box_remove(); /* if the descriptors were lost, this is still a clean end */
     if (at_exit)
         ct_toggle_disarm();
-    else
-        ct_toggle_unblock_if_taken();
     pthread_rwlock_unlock(&session_lock);
     ct_setup_call_leave(&call, CT_KEEP_LAST_ERROR);
 }
@@ -92,6 +95,7 @@ static void shut_down(bool at_exit)
 __attribute__((destructor(101))) static void shut_down_at_exit(void)
 {
     shut_down(true);
+    ct_auto_init_report_missing();
 }
 
 /* At load, and again in the child of a fork. */
@@ -132,7 +136,12 @@ static void after_fork_in_child(void)
     start_in_process();
 }
 
-static void init_for_run(void);
+static int init_and_report(const struct cactus_trace_options *options, enum ct_initiator initiator);
+
+static void init_for_run(void)
+{
+    init_and_report(NULL, CT_BY_RUN);
+}
 
 static void on_first_attach(void)
 {
@@ -149,6 +158,8 @@ void cactus_trace_attach_(struct cactus_trace_unit_ *unit, uint32_t abi)
     pthread_once(&once, on_first_attach);
     ct_unit_attach(unit, abi);
     ct_site_search_module_of(unit);
+    if (ct_auto_init_is_due(unit))
+        init_and_report(NULL, CT_BY_AUTO);
 }
 
 void cactus_trace_detach_(struct cactus_trace_unit_ *unit)
@@ -162,31 +173,43 @@ void cactus_trace_detach_(struct cactus_trace_unit_ *unit)
     ct_setup_call_leave(&call, CT_KEEP_LAST_ERROR);
 }
 
-static int init(const struct cactus_trace_options *options, bool for_run, struct ct_error *error)
+/* True if the session that has started by itself goes on as the program's. If not, it is closed. */
+static bool take_over_session(const struct ct_settings *settings)
+{
+    if (settings->hash == session->settings.hash && settings->signal == session->settings.signal) {
+        has_programs_session = true;
+        ct_watch_library_start(settings->watch, true);
+        return true;
+    }
+    close_session(false);
+    session = NULL;
+    return false;
+}
+
+static int init(const struct cactus_trace_options *options, enum ct_initiator initiator,
+                struct ct_error *error)
 {
     static bool has_atexit_handler;
     struct ct_settings settings;
 
     if (has_lost_descriptors())
         return CT_FAIL(error, EBADF, CT_LOST_DESCRIPTORS_MESSAGE);
-    if (session && was_started_by_run && !for_run)
-        close_session(false); /* a plugin's init, whose options are to hold */
-    if (session)
+    if (session && (has_programs_session || initiator != CT_BY_PROGRAM))
         return CT_FAIL(error, EALREADY, "cactus_trace_init has been called already");
 
     int code = ct_settings_read(&settings, options, error);
 
-    if (code)
+    ct_auto_init_adapt(&settings, initiator);
+    if (code || (session && take_over_session(&settings)))
         return code;
-    /* The program knows nothing of the library, so none of its signals may be taken. */
-    if (for_run && !settings.signal_was_named)
-        settings.signal = 0;
+    if (!settings.uses_environment)
+        ct_environment_report_ignored(settings.asks_for_trust);
     ct_memory_sizes_choose(&settings);
     if ((code = ct_session_open(&session, &settings, error)))
         return code;
     control_server = ct_control_server_open(session);
-    was_started_by_run = for_run;
-    ct_watch_library_start(settings.watch, !for_run);
+    has_programs_session = initiator == CT_BY_PROGRAM;
+    ct_watch_library_start(settings.watch, initiator != CT_BY_RUN);
     ct_toggle_unblock_if_taken();
     /* If this thread registered before init, the options may have named another signal since. */
     if (ct_producer_ring() && ct_producer_ring()->registered)
@@ -197,7 +220,7 @@ static int init(const struct cactus_trace_options *options, bool for_run, struct
     return 0;
 }
 
-static int init_and_report(const struct cactus_trace_options *options, bool for_run)
+static int init_and_report(const struct cactus_trace_options *options, enum ct_initiator initiator)
 {
     struct ct_setup_call call;
 
@@ -205,24 +228,27 @@ static int init_and_report(const struct cactus_trace_options *options, bool for_
         return -EDEADLK;
     pthread_rwlock_wrlock(&session_lock);
 
-    int code = init(options, for_run, &call.error);
+    int code = init(options, initiator, &call.error);
+    const bool is_tracing = session && code != -EBADF;
 
     pthread_rwlock_unlock(&session_lock);
 
     /* Print it too: few programs check, and an operator needs to hear of a mistyped variable. */
     if (code && code != -EALREADY)
-        ct_message("%s; not tracing", call.error.text);
+        ct_message("%s; %s", call.error.text,
+                   is_tracing ? "going on with the settings from before" : "not tracing");
     return ct_setup_call_leave(&call, code);
 }
 
 int cactus_trace_init(const struct cactus_trace_options *options)
 {
-    return init_and_report(options, false);
+    return init_and_report(options, CT_BY_PROGRAM);
 }
 
-static void init_for_run(void)
+void cactus_trace_start_for_tracy_(void)
 {
-    init_and_report(NULL, true);
+    if (ct_auto_init_is_due_for_tracy())
+        init_and_report(NULL, CT_BY_TRACY_MARKUP);
 }
 
 void cactus_trace_shutdown(void)

@@ -180,7 +180,9 @@ int ct_session_open(struct ct_session **result, const struct ct_settings *settin
                    " KiB, and queues of %" PRIu64 " KiB",
                    settings->ring / CT_KIB, settings->pool, settings->pool_ring / CT_KIB,
                    settings->buffer / CT_KIB);
-    if (settings->categories.length && ct_gates_find_unknown_category(&warning))
+    /* An automatic init comes before most of the code has been loaded. */
+    if (settings->categories.length && !settings->is_automatic &&
+        ct_gates_find_unknown_category(&warning))
         ct_message("CACTUS_TRACE_CATEGORIES: %s", warning.text);
     ct_record_prefault();
     session->toggle_signal = ct_toggle_install(settings);

@@ -6,15 +6,19 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/hash_table.h"
 #include "base/parse.h"
 #include "base/time.h"
 #include "ipc/protocol.h"
 #include "record/category_list.h"
 #include "record/gates.h"
 #include "record/pool.h"
+#include "runtime/privileges.h"
+#include "runtime/settings_file.h"
 #include "stream/evidence.h"
 
 #define OPTION(name) offsetof(struct cactus_trace_options, name)
+#define OPTION_AUTO OPTION(size) /* it has no field, since a program with options calls init */
 
 static bool parse_size_between(struct ct_strview word, uint64_t least, uint64_t most,
                                uint64_t *bytes)
@@ -124,6 +128,7 @@ static bool parse_setting(struct ct_settings *settings, size_t option, struct ct
         settings->start = true;
         return true;
     case OPTION(start):
+        settings->start_was_named = true;
         return ct_parse_switch(word, &settings->start);
     case OPTION(signal):
         settings->signal_was_named = true;
@@ -180,6 +185,12 @@ static bool parse_setting(struct ct_settings *settings, size_t option, struct ct
         return true;
     case OPTION(keep_across_runs):
         return ct_parse_switch(word, &settings->keep_across_runs);
+    case OPTION(trust_environment):
+        return ct_parse_switch(word, &settings->asks_for_trust);
+    case OPTION_AUTO:
+        /* On even if the word is bad, so that there is an init to report that. */
+        settings->auto_init = settings->auto_init_was_named = true;
+        return ct_parse_switch(word, &settings->auto_init);
     default:
         return false;
     }
@@ -187,13 +198,19 @@ static bool parse_setting(struct ct_settings *settings, size_t option, struct ct
 
 #define SETTING(NAME, name) "CACTUS_TRACE_" #NAME, #name, OPTION(name)
 
-/* START comes after the settings that change its default, and SCHED adds to WATCH. */
+/*
+ * TRUST_ENVIRONMENT comes first, and is read while the environment is not yet used. AUTO is next,
+ * so that it is known whatever else is wrong. START comes after the settings that change its
+ * default, and SCHED adds to WATCH.
+ */
 static const struct setting {
     const char *variable;
     const char *field;
     size_t offset;
     const char *accepts; /* for the error message */
 } table[] = {
+    {SETTING(TRUST_ENVIRONMENT, trust_environment), "on or off"},
+    {CT_AUTO_VARIABLE, "auto", OPTION_AUTO, "on or off"},
     {SETTING(SIGNAL, signal),
      "a signal's name or number, such as USR2, 12 or RTMIN+1, or none; but no signal that "
      "reports a fault or cannot be caught"},
@@ -237,26 +254,103 @@ static int check_size(const struct cactus_trace_options *options, struct ct_erro
     return 0;
 }
 
-static int read_setting(struct ct_settings *settings, const struct setting *setting,
-                        const struct cactus_trace_options *options, struct ct_error *error)
+/* Where the settings come from, besides the environment. */
+struct sources {
+    const struct cactus_trace_options *options;
+    const struct ct_file_setting *lines;
+    size_t line_count;
+};
+
+static bool is_line_for(const struct ct_file_setting *line, const struct setting *setting)
 {
-    struct ct_strview variable = ct_strview(secure_getenv(setting->variable));
+    return ct_strview_is(line->name, setting->field);
+}
+
+static int check_names(const struct sources *sources, struct ct_error *error)
+{
+    for (size_t i = 0; i < sources->line_count; i++) {
+        const struct ct_file_setting *line = &sources->lines[i];
+        size_t known = 0;
+
+        while (known < CT_COUNT(table) && !is_line_for(line, &table[known]))
+            known++;
+        if (known == CT_COUNT(table))
+            return CT_FAIL(error, EINVAL,
+                           CT_SETTINGS_FILE ", line %zu: there is no setting \"%.*s\"", line->line,
+                           (int)CT_MIN(line->name.length, 100), line->name.text);
+    }
+    return 0;
+}
+
+/* The last line with a value for it, or NULL. An empty one takes back those before it. */
+static const struct ct_file_setting *find_line(const struct sources *sources,
+                                               const struct setting *setting)
+{
+    for (size_t i = sources->line_count; i-- > 0;)
+        if (is_line_for(&sources->lines[i], setting))
+            return sources->lines[i].value.length ? &sources->lines[i] : NULL;
+    return NULL;
+}
+
+static struct ct_strview find_field(const struct cactus_trace_options *options,
+                                    const struct setting *setting)
+{
     const char *field = NULL;
 
     /* A program built against an older header passes fewer fields. */
-    if (options && setting->offset + sizeof field <= options->size)
+    if (options && setting->offset != OPTION_AUTO &&
+        setting->offset + sizeof field <= options->size)
         memcpy(&field, (const char *)options + setting->offset, sizeof field);
+    return ct_strview(field);
+}
 
-    struct ct_strview word = variable.length ? variable : ct_strview(field);
+static struct ct_strview find_variable(const struct ct_settings *settings, const char *name)
+{
+    return ct_strview(settings->uses_environment ? getenv(name) : NULL);
+}
 
-    if (!word.length || parse_setting(settings, setting->offset, word))
+static int read_setting(struct ct_settings *settings, const struct setting *setting,
+                        const struct sources *sources, struct ct_error *error)
+{
+    const struct ct_strview variable = find_variable(settings, setting->variable);
+    const struct ct_file_setting *line = find_line(sources, setting);
+    struct ct_strview word = variable.length ? variable
+                             : line          ? line->value
+                                             : find_field(sources->options, setting);
+
+    if (!word.length)
         return 0;
-    word.length = CT_MIN(word.length, 100);
+    settings->hash = ct_hash_bytes(settings->hash + setting->offset, word.text, word.length);
+    if (parse_setting(settings, setting->offset, word))
+        return 0;
+    ct_error_set(error, 0, "is \"%.*s\", but takes %s", (int)CT_MIN(word.length, 100), word.text,
+                 setting->accepts);
     if (variable.length)
-        return CT_FAIL(error, EINVAL, "%s is \"%.*s\", but takes %s", setting->variable,
-                       CT_STRVIEW_FORMAT(word), setting->accepts);
-    return CT_FAIL(error, EINVAL, "the option %s (%s) is \"%.*s\", but takes %s", setting->field,
-                   setting->variable, CT_STRVIEW_FORMAT(word), setting->accepts);
+        return CT_FAIL(error, EINVAL, "%s %s", setting->variable, error->text);
+    if (line)
+        return CT_FAIL(error, EINVAL, CT_SETTINGS_FILE ", line %zu: %.*s %s", line->line,
+                       CT_STRVIEW_FORMAT(line->name), error->text);
+    return CT_FAIL(error, EINVAL, "the option %s (%s) %s", setting->field, setting->variable,
+                   error->text);
+}
+
+static int read_all(struct ct_settings *settings, const struct cactus_trace_options *options,
+                    struct ct_error *error)
+{
+    struct sources sources = {.options = options};
+    struct ct_error file_error;
+    const int file_code = ct_settings_file_read(&sources.lines, &sources.line_count, &file_error);
+    int code = read_setting(settings, &table[0], &sources, error);
+
+    settings->uses_environment = ct_environment_is_usable(settings->asks_for_trust);
+    settings->capture_directory = find_variable(settings, CT_CAPTURE_VARIABLE);
+    settings->black_box =
+        settings->capture_directory.length ? CT_CAPTURES_BLACK_BOX : CT_NO_BLACK_BOX;
+    for (size_t i = 1; i < CT_COUNT(table) && code == 0; i++)
+        code = read_setting(settings, &table[i], &sources, error);
+    if (code == 0 && file_code)
+        return CT_FAIL(error, -file_code, "%s", file_error.text);
+    return code ? code : check_names(&sources, error);
 }
 
 int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_options *options,
@@ -274,13 +368,12 @@ int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_opt
         .print = CT_PRINT_NOTHING,
         .flight = {.after = 500 * CT_MS, .hold_off = 10 * CT_SECOND},
         .ambiguous_flight = ct_strview(NULL),
-        .black_box = secure_getenv(CT_CAPTURE_VARIABLE) ? CT_CAPTURES_BLACK_BOX : CT_NO_BLACK_BOX,
         .black_box_directory = ct_strview(NULL),
         .control = true,
         .control_directory = ct_strview(NULL),
     };
-    for (size_t i = 0; i < CT_COUNT(table) && code == 0; i++)
-        code = read_setting(settings, &table[i], options, error);
+    if (code == 0)
+        code = read_all(settings, options, error);
     if (code == 0 && settings->keep_across_runs && !settings->keep &&
         !ct_settings_have_flight_recorder(settings))
         return CT_FAIL(
@@ -291,8 +384,12 @@ int ct_settings_read(struct ct_settings *settings, const struct cactus_trace_opt
 
 bool ct_settings_copy(struct ct_settings *copy, const struct ct_settings *settings)
 {
-    struct ct_strview *views[] = {&copy->output, &copy->categories, &copy->ambiguous_flight,
-                                  &copy->control_directory, &copy->black_box_directory};
+    struct ct_strview *views[] = {&copy->output,
+                                  &copy->categories,
+                                  &copy->ambiguous_flight,
+                                  &copy->control_directory,
+                                  &copy->black_box_directory,
+                                  &copy->capture_directory};
     size_t size = 1; /* for a NUL after the last */
 
     *copy = *settings;

@@ -1,4 +1,4 @@
-/* Reads the options and the CACTUS_TRACE_ variables, and checks them. See docs/settings.md. */
+/* Reads the options, the file and the variables, and checks them. See docs/settings.md. */
 #pragma once
 
 #include "base/strview.h"
@@ -24,10 +24,10 @@ enum ct_black_box_choice {
                             */
 };
 
-/* The strviews are empty if unset. They point into the options, the environment or `strings`. */
+/* The strviews are empty if unset. They point into their source, or into `strings`. */
 struct ct_settings {
     struct ct_strview output;
-    bool start;
+    bool start, start_was_named;
     int signal; /* the toggle, or 0 for none */
     bool signal_was_named;
     uint64_t ring; /* here and in the next two: CT_UNSET until ct_memory_sizes_choose() */
@@ -55,7 +55,13 @@ struct ct_settings {
     struct ct_strview control_directory;
     uint64_t tracy_wait;
     struct ct_tracy_options tracy; /* all but the address and the port */
-    char *strings;                 /* set by ct_settings_copy(), for its caller to free */
+    bool asks_for_trust;           /* TRUST_ENVIRONMENT */
+    bool uses_environment;         /* see privileges.h */
+    bool auto_init, auto_init_was_named;
+    bool is_automatic;                   /* it is not the program that calls init */
+    struct ct_strview capture_directory; /* CT_CAPTURE_VARIABLE */
+    uint64_t hash; /* of the text of all that are set, to tell whether two are the same */
+    char *strings; /* set by ct_settings_copy(), for its caller to free */
 };
 
 /* `options` may be NULL. After a failure, the settings before the bad one have been read. */

@@ -169,6 +169,12 @@ void ct_toggle_unblock_if_taken(void)
         ct_toggle_forget();
 }
 
+void ct_toggle_unblock(void)
+{
+    if (blocked_here && !has_signalfd(blocked_here))
+        ct_toggle_forget();
+}
+
 void ct_toggle_forget(void)
 {
     sigset_t only;

@@ -19,5 +19,8 @@ void ct_toggle_block(const struct ct_settings *settings);
 /* Undoes that if the program has since installed a handler, which needs a thread to run on. */
 void ct_toggle_unblock_if_taken(void);
 
+/* Undoes it at shutdown, unless the program has since opened a signalfd, which needs it blocked. */
+void ct_toggle_unblock(void);
+
 /* Undoes it in the child of a fork. The handler stays, so that `pkill -USR1` spares the child. */
 void ct_toggle_forget(void);

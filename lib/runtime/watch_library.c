@@ -13,6 +13,7 @@
 #include "record/site_search.h"
 #include "record/slow_path.h"
 #include "record/watched_calls.h"
+#include "runtime/auto_init.h"
 #include "stream/evidence.h"
 
 extern __attribute__((weak, visibility("default"))) struct ct_watch_library cactus_trace_watch_1_;
@@ -49,12 +50,11 @@ static bool is_likely_loop(void)
 
 static void start(bool if_it_sleeps)
 {
-    /* The shared library has the name too. A static copy is only linked if the program calls it. */
-    const bool program_will_init = ct_symbol_users("cactus_trace_init").count > 1;
     Dl_info own, program;
 
-    if (program_will_init || (if_it_sleeps && !is_likely_loop()))
+    if (ct_program_calls_init() || (if_it_sleeps && !is_likely_loop()))
         return;
+    /* A static copy is only linked if the program calls it. */
     if (dladdr(&init_for_program, &own) && dladdr((void *)getauxval(AT_PHDR), &program) &&
         own.dli_fbase != program.dli_fbase)
         init_for_program();

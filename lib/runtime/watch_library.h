@@ -9,7 +9,7 @@ void ct_watch_library_load(void (*init)(void));
 /* At init. Returns the wrappers among `watch` that are not to be had, and says why. */
 unsigned ct_watch_library_connect(unsigned watch);
 
-/* Once the session is open. `has_markers`: it was the program that did the init. */
+/* Once the session is open. `has_markers`: the init was not for `cactus-trace run` alone. */
 void ct_watch_library_start(unsigned watch, bool has_markers);
 void ct_watch_library_stop(void);
 

@@ -82,7 +82,8 @@ int ct_launch_start(struct ct_launch *launch, char **arguments, bool stdout_to_s
     sigset_t defaults;
     pid_t pid;
 
-    if (setenv(CT_CAPTURE_VARIABLE, launch->directory, 1) != 0)
+    if (setenv(CT_CAPTURE_VARIABLE, launch->directory, 1) != 0 ||
+        setenv(CT_AUTO_VARIABLE, "on", 0) != 0)
         return CT_FAIL_MEMORY(error);
 
     /* Orphans become children of the command, so that waitpid() shows whether any is left. */

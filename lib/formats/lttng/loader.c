@@ -5,6 +5,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -131,8 +132,19 @@ static uint64_t load_deadline(void)
     return ct_now() + LOAD_TIMEOUT + ms * CT_MS;
 }
 
+/* LTTng-UST loads the code that these name. It guards against set-user-ID, but not capabilities. */
+static bool would_load_untrusted_code(void)
+{
+    return getauxval(AT_SECURE) &&
+           (getenv("LTTNG_UST_CLOCK_PLUGIN") || getenv("LTTNG_UST_GETCPU_PLUGIN"));
+}
+
 int ct_lttng_load(const struct ct_lttng_plugin **plugin, struct ct_error *error)
 {
+    if (would_load_untrusted_code())
+        return CT_FAIL(error, EPERM,
+                       "a program with privileges cannot use lttng while LTTNG_UST_CLOCK_PLUGIN or "
+                       "LTTNG_UST_GETCPU_PLUGIN is set");
     if (!loader.running && !loader.plugin) {
         /* LTTng lists the process under the name of the thread that loaded it. */
         int code = ct_thread_start(&loader.thread, program_invocation_short_name, load_in_thread,

@@ -1,7 +1,6 @@
 #include "runtime/control/server.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -222,12 +221,23 @@ static int listen_in(struct ct_control_server *server, struct ct_strview directo
     return 0;
 }
 
+static void connect_to_launcher(struct ct_control_server *server, struct ct_strview directory)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof path, "%.*s", CT_STRVIEW_FORMAT(directory));
+    if (ct_socket_dir_open(&server->dir, path, false, CT_IGNORE_ERROR) != 0)
+        return;
+    connect_to_captures(server, LAUNCHER_TIMEOUT);
+    ct_socket_dir_close(&server->dir);
+}
+
 struct ct_control_server *ct_control_server_open(struct ct_session *session)
 {
     const struct ct_settings *settings = &session->settings;
-    const char *launcher = secure_getenv(CT_CAPTURE_VARIABLE);
+    const bool has_launcher = settings->capture_directory.length;
     struct ct_control_server *server =
-        settings->control || launcher ? ct_alloc(sizeof *server) : NULL;
+        settings->control || has_launcher ? ct_alloc(sizeof *server) : NULL;
     struct ct_error error;
 
     if (!server)
@@ -243,10 +253,8 @@ struct ct_control_server *ct_control_server_open(struct ct_session *session)
     int code = ct_thread_start(&server->thread, "cactus-control", run_thread, server, &error);
 
     server->has_thread = code == 0;
-    if (code == 0 && launcher && ct_socket_dir_open(&server->dir, launcher, false, &error) == 0) {
-        connect_to_captures(server, LAUNCHER_TIMEOUT);
-        ct_socket_dir_close(&server->dir);
-    }
+    if (code == 0 && has_launcher)
+        connect_to_launcher(server, settings->capture_directory);
     if (code == 0 && settings->control)
         code = listen_in(server, settings->control_directory, &error);
 
