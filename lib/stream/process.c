@@ -24,9 +24,22 @@ void ct_boot_id_shift(uint8_t id[16], int64_t shift)
         id[i] ^= (uint8_t)((uint64_t)shift >> 8 * i);
 }
 
+/* A page fault or a preemption between the two clocks would add to it, so the quickest try counts.
+ */
 int64_t ct_wall_offset(void)
 {
-    return (int64_t)(ct_time_of(CLOCK_REALTIME) - ct_now());
+    uint64_t offset = 0, shortest = UINT64_MAX;
+
+    for (int tries = 0; tries < 3; tries++) {
+        const uint64_t before = ct_now(), wall = ct_time_of(CLOCK_REALTIME);
+        const uint64_t elapsed = ct_now() - before;
+
+        if (elapsed < shortest) {
+            shortest = elapsed;
+            offset = wall - (before + elapsed / 2);
+        }
+    }
+    return (int64_t)offset;
 }
 
 /* The file starts with the line "monotonic SECONDS NANOSECONDS", and is new in Linux 5.6. */
