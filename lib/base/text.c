@@ -82,6 +82,17 @@ char *ct_put_utf8(char *out, const char *text, size_t length)
     return out;
 }
 
+char *ct_put_utf8_string(char *out, const char *text, size_t length)
+{
+    for (const char *nul; length && (nul = memchr(text, '\0', length)); text = nul + 1) {
+        out = CT_PUT_LITERAL(ct_put_utf8(out, text, (size_t)(nul - text)), "\xEF\xBF\xBD");
+        length -= (size_t)(nul + 1 - text);
+    }
+    out = ct_put_utf8(out, text, length);
+    *out = '\0';
+    return out + 1;
+}
+
 char *ct_put_printable(char *out, const char *text, size_t length)
 {
     for (size_t at = 0; at < length;) {

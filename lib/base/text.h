@@ -23,6 +23,9 @@ static inline char *ct_put(char *out, const void *data, size_t length)
 /* Copies valid UTF-8, and replaces each other byte with U+FFFD. */
 char *ct_put_utf8(char *out, const char *text, size_t length);
 
+/* The same, for a C string: a NUL in the text becomes U+FFFD too, and one is added at the end. */
+char *ct_put_utf8_string(char *out, const char *text, size_t length);
+
 /* For a terminal: control characters, those of direction too, and bad UTF-8 become \xNN. */
 char *ct_put_printable(char *out, const char *text, size_t length);
 

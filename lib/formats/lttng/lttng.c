@@ -40,16 +40,9 @@ static struct lttng *lttng_of(struct ct_sink *sink)
     return CT_CONTAINER(sink, struct lttng, sink);
 }
 
-/* Fills `string` with valid UTF-8 and a final NUL. A NUL inside the text becomes U+FFFD. */
 static const char *to_utf8(char *string, const char *text, size_t length)
 {
-    char *out = string;
-
-    for (const char *nul; length && (nul = memchr(text, '\0', length)); text = nul + 1) {
-        out = CT_PUT_LITERAL(ct_put_utf8(out, text, (size_t)(nul - text)), "\xEF\xBF\xBD");
-        length -= (size_t)(nul + 1 - text);
-    }
-    *ct_put_utf8(out, text, length) = '\0';
+    ct_put_utf8_string(string, text, length);
     return string;
 }
 
