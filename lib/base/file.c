@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "base/time.h"
+#include "base/trace_directory.h"
 
 #define READER_POLL (50 * CT_MS)
 
@@ -48,7 +49,7 @@ static void set_numbered_path(struct ct_file *file, unsigned number)
     const char *base = strrchr(file->name, '/') + 1;
     const char *dot = strrchr(base, '.');
 
-    if (!dot || dot == base)
+    if (!dot || dot == base || file->is_directory)
         dot = base + strlen(base);
     if (number == 0)
         snprintf(file->path, sizeof file->path, "%s", file->name);
@@ -57,13 +58,9 @@ static void set_numbered_path(struct ct_file *file, unsigned number)
                  number, dot);
 }
 
-int ct_file_new(struct ct_file **file, const char *pattern, struct ct_error *error)
+static int new_series(struct ct_file **file, const char *name, const char *pattern,
+                      struct ct_error *error)
 {
-    char name[PATH_MAX];
-    int code = expand_pattern(name, pattern, error);
-
-    if (code)
-        return code;
     if (!(*file = ct_alloc(sizeof **file + strlen(name) + 1)))
         return CT_FAIL_MEMORY(error);
     (*file)->fd = -1;
@@ -76,6 +73,34 @@ int ct_file_new(struct ct_file **file, const char *pattern, struct ct_error *err
     return CT_FAIL_MEMORY(error);
 }
 
+int ct_file_new(struct ct_file **file, const char *pattern, struct ct_error *error)
+{
+    char name[PATH_MAX];
+    const int code = expand_pattern(name, pattern, error);
+
+    return code ? code : new_series(file, name, pattern, error);
+}
+
+int ct_file_new_directory(struct ct_file **file, const char *pattern, struct ct_error *error)
+{
+    char name[PATH_MAX], last[NAME_MAX + 1];
+    size_t length = strlen(pattern);
+
+    while (length > 1 && pattern[length - 1] == '/')
+        length--;
+
+    /* The ledger is named after the last part of the pattern, which matters only if that has %p. */
+    const char *slash = memrchr(pattern, '/', length), *start = slash ? slash + 1 : pattern;
+    int code = expand_pattern(name, pattern, error);
+
+    snprintf(last, sizeof last, "%.*s", (int)(pattern + length - start), start);
+    if (code == 0)
+        code = ct_trace_directory_resolve(name, error);
+    if (code == 0 && (code = new_series(file, name, strstr(last, "%p") ? last : name, error)) == 0)
+        (*file)->is_directory = true;
+    return code;
+}
+
 int ct_file_borrow(struct ct_file **file, int fd, const char *name, struct ct_error *error)
 {
     struct stat status;
@@ -86,7 +111,8 @@ int ct_file_borrow(struct ct_file **file, int fd, const char *name, struct ct_er
         return CT_FAIL_MEMORY(error);
     ct_text_set((*file)->path, sizeof(*file)->path, name);
     (*file)->fd = fd;
-    (*file)->special = !S_ISREG(status.st_mode);
+    (*file)->is_directory = S_ISDIR(status.st_mode);
+    (*file)->special = !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
     (*file)->socket = S_ISSOCK(status.st_mode);
     return 0;
 }
@@ -109,7 +135,9 @@ static int create(struct ct_file *file, unsigned *number, struct ct_error *error
 {
     for (;; ++*number) {
         set_numbered_path(file, *number);
-        file->fd = ct_fd_register(open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+        file->fd = ct_fd_register(
+            file->is_directory ? ct_trace_directory_create(file->path)
+                               : open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
         if (file->fd >= 0)
             return 0;
         if (errno != EEXIST || *number == UINT_MAX)
@@ -117,12 +145,26 @@ static int create(struct ct_file *file, unsigned *number, struct ct_error *error
     }
 }
 
-/* Sets `special`, and fails if the name is a directory. */
+/* Sets `special`, and fails if the name of a series of files is a directory. */
 static int classify(struct ct_file *file, struct stat *status, struct ct_error *error)
 {
-    file->special = stat(file->name, status) == 0 && !S_ISREG(status->st_mode);
+    file->special =
+        !file->is_directory && stat(file->name, status) == 0 && !S_ISREG(status->st_mode);
     if (file->special && S_ISDIR(status->st_mode))
         return CT_FAIL(error, EISDIR, "cannot write %s: it is a directory", file->name);
+    return 0;
+}
+
+/* Creates nothing, since another process with the same name may be using the directory by now. */
+static int check_directory(const struct ct_file *file, struct ct_error *error)
+{
+    const bool is_usable = ct_trace_directory_content(file->name) == CT_EMPTY_DIRECTORY;
+    const char *end = is_usable ? strchr(file->name, '\0') : strrchr(file->name, '/');
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof path, "%.*s/", (int)(end - file->name), file->name);
+    if (faccessat(AT_FDCWD, path, W_OK | X_OK, AT_EACCESS) != 0)
+        return CT_FAIL_ERRNO(error, "cannot create %s", file->name);
     return 0;
 }
 
@@ -133,6 +175,8 @@ int ct_file_check(struct ct_file *file, struct ct_error *error)
 
     if (!file->name)
         return 0;
+    if (file->is_directory)
+        return check_directory(file, error);
 
     int code = classify(file, &status, error);
 
@@ -260,7 +304,7 @@ int ct_file_close(struct ct_file *file, int code, struct ct_error *error)
     int closed = ct_fd_close(&file->fd);
 
     if (is_kept && file->is_provisional) {
-        unlink(file->path);
+        ct_trace_remove(AT_FDCWD, file->path);
         file->next_number--;
     } else if (is_kept && file->retention.limit && !file->keeps_across_runs) {
         ct_retention_add(&file->retention, file->path, &status);

@@ -15,6 +15,7 @@ struct ct_file {
     struct ct_retention retention; /* of the regular files; the caller may set its limit */
     bool special;                  /* not a regular file: a device, a pipe or a socket */
     bool socket;
+    bool is_directory; /* see trace_directory.h. The caller writes its files, and sets `size` */
     bool keeps_across_runs; /* the caller may set it: that limit covers earlier runs too */
     bool deleted;           /* someone removed the file while it was open */
     bool is_provisional;    /* the caller may set it: until ct_file_confirm(), closing removes it */
@@ -33,7 +34,10 @@ struct ct_file {
  */
 int ct_file_new(struct ct_file **file, const char *pattern, struct ct_error *error);
 
-/* Wraps an open file, pipe or socket, which errors call `name`. The caller still closes `fd`. */
+/* The same for directories: after trace comes trace.1. One that exists and is empty is used. */
+int ct_file_new_directory(struct ct_file **file, const char *pattern, struct ct_error *error);
+
+/* Wraps an open descriptor, which errors call `name`. The caller still closes `fd`. */
 int ct_file_borrow(struct ct_file **file, int fd, const char *name, struct ct_error *error);
 
 void ct_file_free(struct ct_file *file);

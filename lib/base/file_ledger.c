@@ -13,6 +13,7 @@
 #include "base/filesystem.h"
 #include "base/min_heap.h"
 #include "base/time.h"
+#include "base/trace_directory.h"
 
 /* An entry's contents, in the host's byte order. Later releases read it, so it can only grow. */
 struct entry {
@@ -53,7 +54,7 @@ static bool describe(int fd, struct entry *entry)
     entry->born_at = status.stx_mask & STATX_BTIME ? nanoseconds(status.stx_btime) : 0;
     entry->size = status.stx_size;
     entry->modified_at = nanoseconds(status.stx_mtime);
-    return S_ISREG(status.stx_mode);
+    return S_ISREG(status.stx_mode) || S_ISDIR(status.stx_mode);
 }
 
 static bool is_unchanged(int fd, const struct entry *then)
@@ -127,7 +128,7 @@ static void delete_oldest(struct listing *listing, uint64_t limit)
     for (; listing->by_serial.count > limit; ct_min_heap_pop(&listing->by_serial)) {
         const char *name = listing->items[listing->by_serial.entries[0].tie].name;
 
-        if (unlinkat(listing->files, name, 0) == 0 || errno == ENOENT)
+        if (ct_trace_remove(listing->files, name) == 0 || errno == ENOENT)
             unlinkat(listing->ledger, name, 0);
         else
             report("delete", name);

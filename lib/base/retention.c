@@ -1,10 +1,11 @@
 #include "base/retention.h"
 
+#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "base/trace_directory.h"
 
 struct ct_completed_file {
     char *path;
@@ -33,7 +34,7 @@ void ct_retention_add(struct ct_retention *retention, const char *path, const st
     struct ct_completed_file *oldest = &retention->files[slot];
     struct ct_error error;
 
-    if (oldest->path && is_unchanged(oldest) && unlink(oldest->path) != 0) {
+    if (oldest->path && is_unchanged(oldest) && ct_trace_remove(AT_FDCWD, oldest->path) != 0) {
         ct_error_set(&error, errno, "cannot delete %s", oldest->path);
         ct_message("%s", error.text);
     }

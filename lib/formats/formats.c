@@ -3,14 +3,16 @@
 #include <string.h>
 
 #include "formats/chrome/chrome.h"
+#include "formats/ctf/ctf.h"
 #include "formats/ctrace/ctrace.h"
 #include "formats/perfetto/perfetto.h"
 
 const struct ct_format ct_formats[] = {
-    {"chrome", {".json"}, false, ct_chrome_sink},
-    {"perfetto", {".pftrace", ".perfetto-trace"}, true, ct_perfetto_sink},
-    {"ctrace", {".ctrace"}, true, ct_ctrace_sink},
-    {"sqlite", {".sqlite", ".sqlite3", ".db"}, true, NULL},
+    {"chrome", {".json"}, false, .new_sink = ct_chrome_sink},
+    {"perfetto", {".pftrace", ".perfetto-trace"}, true, .new_sink = ct_perfetto_sink},
+    {"ctrace", {".ctrace"}, true, .new_sink = ct_ctrace_sink},
+    {"ctf", {NULL}, true, .new_sink = ct_ctf_sink, .is_directory = true},
+    {"sqlite", {".sqlite", ".sqlite3", ".db"}, true, .new_sink = NULL},
     {0},
 };
 

@@ -7,10 +7,11 @@
 
 struct ct_format {
     const char *name;
-    const char *extensions[3]; /* the usual one first */
+    const char *extensions[3]; /* the usual one first; none for a directory */
     bool binary;
     /* Gives NULL if memory is short. Not set for SQLite, whose sink only the command has. */
     struct ct_sink *(*new_sink)(struct ct_file *file);
+    bool is_directory; /* a trace is a directory of files; see base/trace_directory.h */
 };
 
 /* One with no name ends them. */

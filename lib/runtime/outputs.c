@@ -9,8 +9,8 @@
 #include "stream/rotation.h"
 
 #define ACCEPTS                                                                                    \
-    "chrome:FILE, perfetto:FILE, ctrace:FILE, tracy[:[ADDRESS:]PORT], lttng, or a file name that " \
-    "ends in .json, .pftrace or .ctrace"
+    "chrome:FILE, perfetto:FILE, ctrace:FILE, ctf:DIR, tracy[:[ADDRESS:]PORT], lttng, or a file "  \
+    "name that ends in .json, .pftrace or .ctrace"
 
 #define DEFAULT_FLIGHT_KEEP 10
 
@@ -46,12 +46,16 @@ static int build_file(struct builder *builder, const struct ct_format *format,
 {
     char pattern[PATH_MAX];
 
+    if (!name.length && format->is_directory)
+        return CT_FAIL(error, EINVAL, "%s needs a directory's name, as in %s:trace", format->name,
+                       format->name);
     if (!name.length)
         return CT_FAIL(error, EINVAL, "%s needs a file name, as in %s:trace%s", format->name,
                        format->name, format->extensions[0]);
     snprintf(pattern, sizeof pattern, "%.*s", CT_STRVIEW_FORMAT(name));
 
-    int code = ct_file_new(&builder->options.file, pattern, error);
+    int code = format->is_directory ? ct_file_new_directory(&builder->options.file, pattern, error)
+                                    : ct_file_new(&builder->options.file, pattern, error);
 
     /* A program that names no output may never be traced, and need not be able to write. */
     if (code == 0 && (builder->settings->output.length || builder->settings->start))
@@ -115,6 +119,21 @@ static bool looks_like_list(struct ct_strview item)
     return false;
 }
 
+/* A directory's name has no extension to end it, so this looks for an output after it. */
+static bool has_output_after_directory(struct ct_strview name)
+{
+    for (size_t at = 0; at < name.length; at++) {
+        struct ct_strview rest = ct_strview_trim(name.text + at + 1, name.length - at - 1);
+        const struct ct_strview next = rest, prefix = ct_strview_split(&rest, ':');
+
+        if (strchr(" \t\n;", name.text[at]) &&
+            (ct_strview_is(prefix, "tracy") || ct_strview_is(prefix, "lttng") ||
+             (rest.length && ct_format_named(prefix)) || format_of_name(next)))
+            return true;
+    }
+    return false;
+}
+
 /* Whether it reads as "FORMAT:", so that a misspelt format does not become part of a file name. */
 static bool looks_like_format(struct ct_strview prefix, struct ct_strview item)
 {
@@ -129,7 +148,8 @@ static int build(struct builder *builder, struct ct_strview item, struct ct_erro
     struct ct_strview prefix = ct_strview_split(&rest, ':');
     const struct ct_format *format = ct_format_named(prefix);
 
-    if (looks_like_list(format ? rest : item))
+    if (looks_like_list(format ? rest : item) ||
+        (format && format->is_directory && has_output_after_directory(rest)))
         return CT_FAIL(error, EINVAL, "\"%.*s\" reads as several outputs; put a comma between them",
                        (int)CT_MIN(item.length, 200), item.text);
     if (ct_strview_is(prefix, "tracy"))

@@ -93,6 +93,17 @@ Test(new_kind, shows_in_lttng)
     ct_assert_contains(events, "name = \"holder\", type = integer, integer = 31");
 }
 
+Test(new_kind, shows_in_ctf)
+{
+    record_into("ctf:trace");
+
+    const char *events = ct_shell("'%s' trace", ct_test_require("babeltrace2"));
+
+    ct_assert_contains(events, " cactus_trace:reading: ");
+    ct_assert_contains(events, "bytes = 4096, offset = -2, load = 0.5 }");
+    ct_assert_contains(events, "about = \"mutex\", text = \"contended\" }");
+}
+
 Test(new_kind, a_command_that_does_not_know_it_says_so_and_reads_the_rest)
 {
     record_into("trace.ctrace");

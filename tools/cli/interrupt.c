@@ -1,8 +1,10 @@
 #include "cli/interrupt.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/trace_directory.h"
 #include "base/wake_fd.h"
 
 static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU};
@@ -22,7 +24,7 @@ static bool is_stop_request(int number)
 void ct_remove_temporary_files(void)
 {
     for (const struct ct_temporary_file *file = temporary_files; file; file = file->next)
-        unlink(file->path);
+        ct_trace_remove(AT_FDCWD, file->path);
 }
 
 static void on_signal(int number)

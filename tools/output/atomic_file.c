@@ -10,6 +10,7 @@
 
 #include "base/descriptor.h"
 #include "base/random.h"
+#include "base/trace_directory.h"
 
 static int refuse_existing(const struct ct_atomic_file *file, struct ct_error *error)
 {
@@ -41,17 +42,22 @@ static int create_temporary(struct ct_atomic_file *file, const struct stat *old,
                             struct ct_error *error)
 {
     const char *slash = strrchr(file->path, '/');
-    int dir_length = slash ? (int)(slash + 1 - file->path) : 0;
+    const char *base = slash ? slash + 1 : file->path;
+    const int dir_length =
+        (int)(file->is_inside ? strlen(file->path) : (size_t)(base - file->path));
     char temporary[sizeof file->temporary];
 
-    if (snprintf(temporary, sizeof temporary, "%.*s.%.64s.%012" PRIx64 ".part", dir_length,
-                 file->path, file->path + dir_length, ct_random() >> 16) >= (int)sizeof temporary)
+    if (snprintf(temporary, sizeof temporary, "%.*s%s.%.64s.%012" PRIx64 ".part", dir_length,
+                 file->path, file->is_inside ? "/" : "", base,
+                 ct_random() >> 16) >= (int)sizeof temporary)
         return CT_FAIL(error, ENAMETOOLONG, "the file name %.64s... is too long", file->name);
     memcpy(file->temporary, temporary, sizeof temporary);
     file->cleanup.path = file->temporary;
     ct_remove_on_signal(&file->cleanup);
-    file->fd = ct_fd_register(
-        open(temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, old ? old->st_mode & 0777 : 0666));
+    file->fd =
+        ct_fd_register(file->is_directory ? ct_trace_directory_create(temporary)
+                                          : open(temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+                                                 old ? old->st_mode & 0777 : 0666));
     if (file->fd >= 0)
         return 0;
 
@@ -100,9 +106,66 @@ int ct_atomic_file_open(struct ct_atomic_file *file, const char *path, bool forc
     return create_temporary(file, &old, error);
 }
 
+int ct_atomic_file_open_directory(struct ct_atomic_file *file, const char *path, bool force,
+                                  struct ct_error *error)
+{
+    *file = (struct ct_atomic_file){
+        .fd = -1, .name = file->path, .replace = force, .is_directory = true};
+    if (snprintf(file->path, sizeof file->path, "%s", path) >= (int)sizeof file->path)
+        return CT_FAIL(error, ENAMETOOLONG, "the directory name %.64s... is too long", path);
+
+    const int code = ct_trace_directory_resolve(file->path, error);
+
+    if (code)
+        return code;
+
+    const enum ct_directory_content content = ct_trace_directory_content(file->path);
+
+    if (content == CT_TRACE_AND_OTHER_FILES || content == CT_OTHER_FILES)
+        return CT_FAIL(error, EEXIST,
+                       "%s has files that cactus-trace did not write; name another output",
+                       file->name);
+    if (content == CT_ONLY_A_TRACE && !force)
+        return refuse_existing(file, error);
+    file->is_inside = content != CT_NO_DIRECTORY;
+    return create_temporary(file, NULL, error);
+}
+
+/* Whether the temporary file or directory would take the place of something. */
+static bool is_replacing(const struct ct_atomic_file *file)
+{
+    if (file->is_inside)
+        return ct_trace_directory_content(file->path) != CT_EMPTY_DIRECTORY;
+    return access(file->path, F_OK) == 0;
+}
+
+/* The directory itself stays, since it may be a mount point or somebody's working directory. */
+static int move_into_directory(const struct ct_atomic_file *file)
+{
+    if (!file->replace && is_replacing(file)) {
+        errno = EEXIST;
+        return -1;
+    }
+
+    const int from = open(file->temporary, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int to = open(file->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const bool is_moved = from >= 0 && to >= 0 && ct_trace_directory_clear(to) == 0 &&
+                          ct_trace_directory_move(from, to) == 0;
+    const int saved = errno;
+
+    if (from >= 0)
+        close(from);
+    if (to >= 0)
+        close(to);
+    errno = saved;
+    return is_moved ? rmdir(file->temporary) : -1;
+}
+
 /* Returns 0, or -1 with errno. */
 static int rename_temporary(const struct ct_atomic_file *file)
 {
+    if (file->is_inside)
+        return move_into_directory(file);
     if (!file->replace) {
         int result = renameat2(AT_FDCWD, file->temporary, AT_FDCWD, file->path, RENAME_NOREPLACE);
 
@@ -120,9 +183,10 @@ static int rename_temporary(const struct ct_atomic_file *file)
 int ct_atomic_file_commit(struct ct_atomic_file *file, struct ct_error *error)
 {
     /* A power cut must not leave an empty file in place of the old one. */
-    bool replacing = *file->temporary && access(file->path, F_OK) == 0;
+    bool replacing = *file->temporary && is_replacing(file);
 
-    if (replacing && fdatasync(file->fd) != 0 && errno != EINVAL)
+    if (replacing && (file->is_directory ? syncfs(file->fd) : fdatasync(file->fd)) != 0 &&
+        errno != EINVAL)
         return CT_FAIL_ERRNO(error, "cannot write %s", file->name);
 
     /* NFS and quotas may report a failed write only now. */
@@ -137,13 +201,20 @@ int ct_atomic_file_commit(struct ct_atomic_file *file, struct ct_error *error)
     return 0;
 }
 
-bool ct_atomic_file_keep_partial(struct ct_atomic_file *file)
+static bool has_content(const struct ct_atomic_file *file)
 {
     struct stat status;
 
+    if (file->is_directory)
+        return ct_trace_directory_content(file->temporary) == CT_ONLY_A_TRACE;
+    return stat(file->temporary, &status) == 0 && status.st_size > 0;
+}
+
+bool ct_atomic_file_keep_partial(struct ct_atomic_file *file)
+{
     ct_fd_close(&file->fd);
-    if (!*file->temporary || stat(file->temporary, &status) != 0 || status.st_size == 0 ||
-        access(file->path, F_OK) == 0 || rename_temporary(file) != 0)
+    if (!*file->temporary || !has_content(file) || is_replacing(file) ||
+        rename_temporary(file) != 0)
         return false;
     forget_temporary(file);
     return true;
@@ -153,6 +224,6 @@ void ct_atomic_file_close(struct ct_atomic_file *file)
 {
     ct_fd_close(&file->fd);
     if (*file->temporary)
-        unlink(file->temporary);
+        ct_trace_remove(AT_FDCWD, file->temporary);
     forget_temporary(file);
 }

@@ -1,7 +1,7 @@
 /*
  * Writes a file under a hidden temporary name, and renames it once it is complete. The temporary
  * file is removed if the command fails or is interrupted. A device, a pipe, or "-" for stdout, is
- * written to directly.
+ * written to directly. A trace that is a directory is written in the same way.
  */
 #pragma once
 
@@ -22,6 +22,8 @@ struct ct_atomic_file {
     /* The rest is private. */
     char path[PATH_MAX];
     bool replace;
+    bool is_inside; /* `path` is a directory that exists, and the temporary one is in it */
+    bool is_directory;
     struct ct_temporary_file cleanup;
 };
 
@@ -31,6 +33,13 @@ struct ct_atomic_file {
  */
 int ct_atomic_file_open(struct ct_atomic_file *file, const char *path, bool force,
                         const struct ct_arguments *inputs, struct ct_error *error);
+
+/*
+ * The same for a directory, which `fd` then is; see base/trace_directory.h. An empty one is used.
+ * `force` replaces a trace, but never one that has other files with it.
+ */
+int ct_atomic_file_open_directory(struct ct_atomic_file *file, const char *path, bool force,
+                                  struct ct_error *error);
 
 /* Closes the file and renames it. After a failure, an older file of that name is unchanged. */
 int ct_atomic_file_commit(struct ct_atomic_file *file, struct ct_error *error);

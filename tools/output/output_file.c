@@ -28,11 +28,13 @@ __attribute__((constructor)) static void list_formats(void)
     for (const struct ct_format *format = ct_formats; format->name; format++) {
         const char *separator = format == ct_formats ? "" : format[1].name ? ", " : " or ";
 
-        append(extensions, separator, format->extensions[0]);
+        if (!format->is_directory)
+            append(extensions, separator, format->extensions[0]);
         append(ct_format_help, separator, format->name);
         append(ct_format_choices, *separator ? " " : "", format->name);
     }
-    append(ct_output_help, extensions, "; - is standard output");
+    append(ct_output_help, extensions,
+           "; - is standard output, and ctf:DIR is a CTF trace in the directory DIR");
 }
 
 static int make_sink(struct ct_output_file *output, const struct ct_format *format,
@@ -58,6 +60,19 @@ static int make_sink(struct ct_output_file *output, const struct ct_format *form
     return output->sink ? 0 : CT_FAIL_MEMORY(error);
 }
 
+/* If the path has the form "ctf:DIR", returns that format and leaves DIR in `*path`. Else NULL. */
+static const struct ct_format *take_directory_format(const char **path)
+{
+    const char *colon = strchr(*path, ':');
+    const struct ct_format *format =
+        colon ? ct_format_named(ct_strview_trim(*path, (size_t)(colon - *path))) : NULL;
+
+    if (!format || !format->is_directory)
+        return NULL;
+    *path = colon + 1 + strspn(colon + 1, " ");
+    return format;
+}
+
 int ct_output_file_open(struct ct_output_file *output, const struct ct_output_options *options,
                         const struct ct_arguments *inputs, struct ct_error *error)
 {
@@ -65,17 +80,30 @@ int ct_output_file_open(struct ct_output_file *output, const struct ct_output_op
     if (!options->path)
         return CT_FAIL_USAGE(error, "no output given; name one with -o FILE");
 
-    struct ct_strview path = {options->path, strlen(options->path)};
+    const char *path = options->path;
+    const struct ct_format *prefix = take_directory_format(&path);
     const struct ct_format *format =
-        options->format ? ct_format_named(ct_strview(options->format)) : ct_format_of_path(path);
+        prefix ? prefix : ct_format_of_path((struct ct_strview){path, strlen(path)});
 
+    if (options->format)
+        format = ct_format_named(ct_strview(options->format));
     if (!format)
         return CT_FAIL_USAGE(error,
                              "cannot tell which format '%s' is to have: end its name with %s, or "
                              "give --format",
                              options->path, extensions);
+    if (prefix && format != prefix)
+        return CT_FAIL_USAGE(error, "'%s' names the format %s, but --format is %s", options->path,
+                             prefix->name, format->name);
+    if (format->is_directory && (!*path || strcmp(path, "-") == 0))
+        return CT_FAIL_USAGE(error, "the %s format needs a directory's name, as in -o %s:trace",
+                             format->name, format->name);
 
-    int code = ct_atomic_file_open(&output->target, options->path, options->force, inputs, error);
+    const int code =
+        format->is_directory
+            ? ct_atomic_file_open_directory(&output->target, path, options->force, error)
+            : ct_atomic_file_open(&output->target, path, options->force, inputs, error);
+
     return code ? code : make_sink(output, format, error);
 }
 

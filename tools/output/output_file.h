@@ -7,7 +7,7 @@
 
 struct ct_output_options {
     const char *path;
-    const char *format; /* NULL to go by the path's extension */
+    const char *format; /* NULL to go by the path's extension, or its prefix "ctf:" */
     bool force;
 };
 

@@ -21,7 +21,8 @@ __attribute__((constructor)) static void silence_library(void)
     ct_message_redirect(ignore, NULL);
 }
 
-static void assert_fails_at_close(const char *subcommand, const char *input, const char *output)
+static void assert_fails_at_close(const char *subcommand, const char *input, const char *output,
+                                  const char *name)
 {
     const char *asan = getenv("ASAN_OPTIONS");
     const struct ct_child *child = ct_run(
@@ -32,7 +33,7 @@ static void assert_fails_at_close(const char *subcommand, const char *input, con
                 ct_test_format("ASAN_OPTIONS=%s:verify_asan_link_order=0", asan ? asan : "")));
 
     ct_assert_status(child, 1);
-    ct_assert_contains(child->err, ct_test_format("cannot write %s: Disk quota exceeded", output));
+    ct_assert_contains(child->err, ct_test_format("cannot write %s: Disk quota exceeded", name));
 }
 
 void ct_assert_close_failure_is_reported(const char *subcommand, const char *input)
@@ -41,12 +42,19 @@ void ct_assert_close_failure_is_reported(const char *subcommand, const char *inp
 
     ct_shell("mkdir out");
     for (format = ct_formats; format->name; format++) {
+        if (format->is_directory) {
+            assert_fails_at_close(subcommand, input, ct_test_format("%s:out/a", format->name),
+                                  "out/a");
+            ct_assert_text(ct_shell("ls -A out"), "");
+            continue;
+        }
+
         const char *output = ct_test_format("out/a%s", format->extensions[0]);
 
-        assert_fails_at_close(subcommand, input, output);
+        assert_fails_at_close(subcommand, input, output, output);
         ct_assert_text(ct_shell("ls -A out"), "");
         ct_test_write(output, "old", 3);
-        assert_fails_at_close(subcommand, input, output);
+        assert_fails_at_close(subcommand, input, output, output);
         ct_assert_text(ct_shell("cat %s; rm %s; ls -A out", output, output), "old");
     }
     cr_assert_geq(format - ct_formats, 4);

@@ -95,10 +95,11 @@ Test(interface, help_and_errors_list_the_formats)
 
     ct_assert_contains(help,
                        "ends with: .json, .pftrace, .ctrace or .sqlite; - is standard output");
-    ct_assert_contains(help, "whatever the name, write chrome, perfetto, ctrace or sqlite ");
+    ct_assert_contains(help, "whatever the name, write chrome, perfetto, ctrace, ctf or sqlite ");
     ct_assert_command(2, "with .json, .pftrace, .ctrace or .sqlite, or give --format\n", "convert",
                       "a", "-o", "b.txt");
-    ct_assert_command(2, "one of: chrome perfetto ctrace sqlite\n", "convert", "a", "--format=x");
+    ct_assert_command(2, "one of: chrome perfetto ctrace ctf sqlite\n", "convert", "a",
+                      "--format=x");
 }
 
 Test(interface, wrong_usage_is_status_2_and_failure_is_1)
