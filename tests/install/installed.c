@@ -105,17 +105,19 @@ Test(installed, run_finds_the_libraries_to_preload)
 
 static struct ct_child *configure_with_cmake(const char *prefix, const char *version)
 {
-    const char *lists = ct_test_format(
-        "cmake_minimum_required(VERSION 3.13)\n"
-        "project(user C)\n"
-        "find_package(cactus_trace %s REQUIRED)\n"
-        "add_executable(shared minimal.c)\n"
-        "target_link_libraries(shared cactus_trace::cactus_trace)\n"
-        "add_executable(static minimal.c)\n"
-        "target_link_libraries(static cactus_trace::static)\n"
-        "add_executable(watched controller.c)\n"
-        "target_link_libraries(watched cactus_trace::static cactus_trace::watch m)\n",
-        version);
+    const char *lists =
+        ct_test_format("cmake_minimum_required(VERSION 3.13)\n"
+                       "project(user C)\n"
+                       "find_package(cactus_trace %s REQUIRED)\n"
+                       "add_executable(shared minimal.c)\n"
+                       "target_link_libraries(shared cactus_trace::cactus_trace)\n"
+                       "add_executable(static minimal.c)\n"
+                       "target_link_libraries(static cactus_trace::static)\n"
+                       "add_executable(watched controller.c)\n"
+                       "target_link_libraries(watched cactus_trace::static cactus_trace::watch m)\n"
+                       "add_executable(tracy minimal.c)\n"
+                       "target_link_libraries(tracy cactus_trace::tracy)\n",
+                       version);
 
     ct_test_write("CMakeLists.txt", lists, strlen(lists));
     ct_shell("cp '%s' '%s' .", ct_test_source("examples/minimal.c"),
@@ -129,7 +131,8 @@ Test(installed, cmake_finds_each_library_after_a_move)
 {
     const char *prefix = ct_test_path("moved");
 
-    ct_shell("cp -a %s moved", ct_installed_prefix());
+    ct_shell("cp -a %s moved; mkdir -p moved/include/cactus_trace/tracy_compat",
+             ct_installed_prefix());
     ct_assert_status(configure_with_cmake(prefix, "0.1"), 0);
     cr_assert_null(strstr(ct_shell("cmake --build out --verbose"), ct_installed_prefix()));
     cr_assert(needs_shared_library("out/shared"));
@@ -137,6 +140,12 @@ Test(installed, cmake_finds_each_library_after_a_move)
     assert_traces_ticks("out/shared", prefix);
     assert_traces_ticks("out/static", prefix);
     assert_watches_sleeps("out/watched", prefix);
+    assert_traces_ticks("out/tracy", prefix);
+
+    const char *flags = ct_shell("cat out/CMakeFiles/tracy.dir/flags.make");
+
+    ct_assert_contains(flags, "-DTRACY_ENABLE");
+    ct_assert_contains(flags, "moved/include/cactus_trace/tracy_compat");
 }
 
 Test(installed, cmake_refuses_a_version_that_is_too_old)
