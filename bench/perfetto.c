@@ -1,13 +1,13 @@
-/* The Perfetto sink's CPU time and bytes, against the Chrome sink's on the same events. */
+/* The Perfetto and CTF sinks' CPU time and bytes, against the Chrome sink's on the same events. */
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/hash_table.h"
 #include "base/time.h"
-#include "formats/chrome/chrome.h"
-#include "formats/perfetto/perfetto.h"
+#include "base/trace_directory.h"
+#include "formats/formats.h"
 #include "stream/batch.h"
 #include "stream/site.h"
 #include "support/bench.h"
@@ -103,14 +103,15 @@ static int write_window(struct ct_sink *sink, const struct ct_event *events, siz
     return code ? code : ct_sink_stop(sink, events[count - 1].time, error);
 }
 
-static struct cost measure(struct ct_sink *(*make)(struct ct_file *), const struct ct_event *events,
-                           size_t count)
+static struct cost measure(const char *format_name, const struct ct_event *events, size_t count)
 {
+    const struct ct_format *format = ct_format_named(ct_strview(format_name));
     struct ct_sink *sink = NULL;
     struct ct_file *file = NULL;
     struct ct_error error;
 
-    if (ct_file_new(&file, ct_bench_scratch("trace"), &error) != 0 || !(sink = make(file)))
+    if (ct_format_new_file(format, &file, ct_bench_scratch("trace"), &error) != 0 ||
+        !(sink = format->new_sink(file)))
         ct_bench_fail("cannot make a sink");
 
     uint64_t before = ct_bench_thread_cpu_ns();
@@ -121,7 +122,7 @@ static struct cost measure(struct ct_sink *(*make)(struct ct_file *), const stru
     struct cost cost = {(double)(ct_bench_thread_cpu_ns() - before) / (double)count,
                         (double)file->size / (double)count};
 
-    unlink(file->path);
+    ct_trace_remove(AT_FDCWD, file->path);
     ct_sink_close(sink);
     ct_file_free(file);
     return cost;
@@ -130,24 +131,30 @@ static struct cost measure(struct ct_sink *(*make)(struct ct_file *), const stru
 static void compare(const struct workload *workload, struct ct_event *events)
 {
     size_t count = generate(events, workload);
-    double json_ns[ROUNDS], perfetto_ns[ROUNDS];
-    struct cost json, perfetto;
+    double json_ns[ROUNDS], perfetto_ns[ROUNDS], ctf_ns[ROUNDS];
+    struct cost json, perfetto, ctf;
 
     for (int round = 0; round < ROUNDS; round++) {
-        json = measure(ct_chrome_sink, events, count);
-        perfetto = measure(ct_perfetto_sink, events, count);
+        json = measure("chrome", events, count);
+        perfetto = measure("perfetto", events, count);
+        ctf = measure("ctf", events, count);
         json_ns[round] = json.ns;
         perfetto_ns[round] = perfetto.ns;
+        ctf_ns[round] = ctf.ns;
     }
     json.ns = ct_bench_summarize(json_ns, ROUNDS).median;
     perfetto.ns = ct_bench_summarize(perfetto_ns, ROUNDS).median;
-    ct_bench_title("Perfetto against Chrome JSON, written to a file: %s", workload->name);
+    ctf.ns = ct_bench_summarize(ctf_ns, ROUNDS).median;
+    ct_bench_title("Perfetto and CTF against Chrome JSON, written to a file: %s", workload->name);
     ct_bench_row("JSON, CPU per event", json.ns, "ns");
     ct_bench_row("Perfetto, CPU per event", perfetto.ns, "ns");
+    ct_bench_row("CTF, CPU per event", ctf.ns, "ns");
     ct_bench_row("JSON, size per event", json.bytes, "bytes");
     ct_bench_row("Perfetto, size per event", perfetto.bytes, "bytes");
+    ct_bench_row("CTF, size per event", ctf.bytes, "bytes");
     ct_bench_ratio("CPU, Perfetto / JSON", perfetto.ns, json.ns, CT_BENCH_AT_MOST, 1);
     ct_bench_ratio("size, Perfetto / JSON", perfetto.bytes, json.bytes, CT_BENCH_AT_MOST, 0.5);
+    ct_bench_ratio("CPU, CTF / JSON", ctf.ns, json.ns, CT_BENCH_AT_MOST, 1);
 }
 
 static void ignore_message(const char *message, void *context)

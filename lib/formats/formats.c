@@ -16,6 +16,13 @@ const struct ct_format ct_formats[] = {
     {0},
 };
 
+int ct_format_new_file(const struct ct_format *format, struct ct_file **file, const char *pattern,
+                       struct ct_error *error)
+{
+    return format->is_directory ? ct_file_new_directory(file, pattern, error)
+                                : ct_file_new(file, pattern, error);
+}
+
 const struct ct_format *ct_format_named(struct ct_strview name)
 {
     for (const struct ct_format *format = ct_formats; format->name; format++)

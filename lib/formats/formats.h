@@ -17,6 +17,10 @@ struct ct_format {
 /* One with no name ends them. */
 extern const struct ct_format ct_formats[];
 
+/* The series of files, or of directories, for the format's sink to write; see ct_file_new(). */
+int ct_format_new_file(const struct ct_format *format, struct ct_file **file, const char *pattern,
+                       struct ct_error *error);
+
 /* Each ignores letter case, and gives NULL if there is none. */
 const struct ct_format *ct_format_named(struct ct_strview name);
 const struct ct_format *ct_format_of_path(struct ct_strview path);

@@ -54,8 +54,7 @@ static int build_file(struct builder *builder, const struct ct_format *format,
                        format->name, format->extensions[0]);
     snprintf(pattern, sizeof pattern, "%.*s", CT_STRVIEW_FORMAT(name));
 
-    int code = format->is_directory ? ct_file_new_directory(&builder->options.file, pattern, error)
-                                    : ct_file_new(&builder->options.file, pattern, error);
+    int code = ct_format_new_file(format, &builder->options.file, pattern, error);
 
     /* A program that names no output may never be traced, and need not be able to write. */
     if (code == 0 && (builder->settings->output.length || builder->settings->start))
