@@ -34,7 +34,7 @@ CT_SUBCOMMAND(.name = "convert", .summary = "write a trace, or a part of it, in 
                   "it. FILE is .ctrace or Chrome JSON, gzipped or not; - is standard input.\n\n"
                   "Spans that reach over --from or --to are cut there, and marked as cut.",
               .examples = "cactus-trace convert run.ctrace -o run.pftrace\n"
-                          "cactus-trace convert run.ctrace -o ctf:run\n"
+                          "cactus-trace convert run.ctrace -o ctf:run-trace\n"
                           "cactus-trace convert run.ctrace --from 90s --to 92s -o late.json",
               .options = CT_OPTIONS(CT_OUTPUT_OPTIONS(destination), CT_SYMBOLS_OPTION,
                                     CT_INTERVAL_OPTIONS(interval)),

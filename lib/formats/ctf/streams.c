@@ -264,7 +264,8 @@ int ct_ctf_streams_start(struct ct_ctf_streams *streams, const char *metadata, s
 {
     const int code = open_file(streams, CT_METADATA_FILE, O_CREAT, NO_STREAM, error);
 
-    streams->written = streams->count = 0;
+    streams->count = 0;
+    streams->written = size + HEADER_SIZE + CT_CTF_LAST_EVENT_MAX;
     return code ? code : write_all_at(streams, metadata, size, 0, error);
 }
 

@@ -23,7 +23,7 @@ struct ct_ctf_stream {
 /* Set `directory`, set `fd` to -1, and zero the rest, which is private but for `written`. */
 struct ct_ctf_streams {
     struct ct_file *directory;
-    uint64_t written; /* bytes in all stream files */
+    uint64_t written; /* bytes in all the files */
     int fd;           /* only one file is open at a time */
     uint32_t fd_stream;
     struct ct_ctf_stream *streams; /* their times fall from each to the next */

@@ -62,6 +62,15 @@ Test(command, capture_writes_it_too)
     cr_assert_eq(count_of(events_of("a"), "span_end"), 4);
 }
 
+Test(command, capture_keeps_to_its_size_limit)
+{
+    ct_assert_status(run_command("capture", "--max-size=64K", "-o", "ctf:a", "--",
+                                 ct_test_built("tests/programs/traced"), "spans 5000"),
+                     0);
+    ct_assert_contains(events_of("a"), "cause = \"size_limit\"");
+    ct_shell("test $(cat a/* | wc -c) -le 65536");
+}
+
 Test(command, replaces_a_trace_only_with_force_and_never_other_files)
 {
     record("a.ctrace", 1);
