@@ -81,7 +81,7 @@ Test(interface, completion_depends_on_the_words_before_the_cursor)
     ct_assert_text(complete("conv"), "convert\n");
     ct_assert_text(complete("--v"), "--version\n");
     ct_assert_text(complete("convert --fr"), "--from\n");
-    ct_assert_text(complete("convert --format c"), "chrome ctrace\n");
+    ct_assert_text(complete("convert --format c"), "chrome ctrace ctf\n");
     ct_assert_text(complete("convert --format = p"), "perfetto\n");
     ct_assert_text(complete("convert --from ''"), "\n");
     ct_assert_text(complete("convert -fo ''"), "files\n\n");
