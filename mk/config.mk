@@ -60,8 +60,9 @@ SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=
 # FLAGS_<path> adds compiler flags for a source file, or for all below a directory.
 FLAGS_lib := -fPIC -fvisibility=hidden -fno-plt
 FLAGS_lib/runtime = -DCT_SYSCONFDIR=$(call quote,"$(SYSCONFDIR)")
+FLAGS_tests/runtime = $(FLAGS_lib/runtime)
 FLAGS_tools := -Itools
-FLAGS_tests := -Itests -Itools
+FLAGS_tests := -Itests -Itools -DCT_IS_CROSS_BUILD=$(if $(CROSS),1,0)
 FLAGS_tests/plugins := -fPIC
 FLAGS_bench := -Ibench -Itools
 PATH_DEFINES = -DCT_SOURCE_DIR=$(call quote,"$(CURDIR)") \

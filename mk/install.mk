@@ -12,7 +12,8 @@ DIST_FILE ?= $(DIST_NAME).tar.gz
 entries = $(foreach file,$2,$1:$(file):$3/$(notdir $(file:.in=)))
 
 LIB_ENTRIES := \
-  $(foreach file,$(call find,include,*.h) $(call find,include,*.hpp),644:$(file):$(file:include/%=INCLUDEDIR/%)) \
+  $(foreach file,$(call find,include,*.h) $(call find,include,*.hpp), \
+    644:$(file):$(file:include/%=INCLUDEDIR/%)) \
   $(call entries,755,$(SHARED_FILE),LIBDIR) \
   link:$(notdir $(SHARED_FILE)):LIBDIR/$(SONAME) \
   link:$(SONAME):LIBDIR/$(notdir $(SHARED_LIB)) \
@@ -58,7 +59,8 @@ install: install-lib $(call files_of,$(OTHER_ENTRIES))
 INSTALLED := $(foreach entry,$(LIB_ENTRIES) $(OTHER_ENTRIES),$(call field,$(entry),3))
 reverse = $(if $1,$(call reverse,$(wordlist 2,$(words $1),$1)) $(firstword $1))
 # Only the directories named after the project are ours to remove, the deepest first.
-OWN_DIRS := $(call reverse,$(sort $(foreach d,$(dir $(INSTALLED)),$(if $(findstring /cactus,$d),$d))))
+own_dirs = $(if $(findstring /cactus,$1),$1 $(call own_dirs,$(dir $(1:%/=%))))
+OWN_DIRS := $(call reverse,$(sort $(foreach d,$(dir $(INSTALLED)),$(call own_dirs,$d))))
 
 uninstall:
 	@rm -f $(foreach path,$(INSTALLED),$(call destination,$(path)))

@@ -133,17 +133,22 @@ __attribute__((always_inline)) constexpr bool cactus_trace_is_compile_time_()
 }
 }
 
-/* The type's name has no __COUNTER__, so that it is the same type in every source file. */
+/*
+ * The type's name has no __COUNTER__, so that it is the same type in every source file. It can read
+ * only those constants of the function that are scalars.
+ */
 #define CACTUS_TRACE_MARKER_WITH_(given, category, has_own_unit)                                   \
     __extension__({                                                                                \
         constexpr cactus_trace_given_name_ cactus_trace_given_ = cactus_trace_name_of_(given);     \
+        constexpr const char *cactus_trace_text_ = cactus_trace_given_.text;                       \
+        constexpr size_t cactus_trace_size_ = cactus_trace_given_.size;                            \
+        constexpr cactus_trace_given_name_::form cactus_trace_form_ = cactus_trace_given_.is;      \
         constexpr const char *cactus_trace_function_ = __func__;                                   \
         constexpr const char *cactus_trace_category_ = category;                                   \
         struct cactus_trace_at_ {                                                                  \
             static constexpr cactus_trace_given_name_ name() noexcept                              \
             {                                                                                      \
-                return {cactus_trace_given_.text, cactus_trace_given_.size,                        \
-                        cactus_trace_given_.is};                                                   \
+                return {cactus_trace_text_, cactus_trace_size_, cactus_trace_form_};               \
             }                                                                                      \
             static constexpr cactus_trace_site_ site(const char *cactus_trace_name_) noexcept      \
             {                                                                                      \

@@ -1,6 +1,8 @@
 #include "runtime/auto_init.h"
 
 #include <dlfcn.h>
+#include <string.h>
+#include <sys/auxv.h>
 
 #include "base/symbol_users.h"
 #include "runtime/privileges.h"
@@ -9,7 +11,7 @@ static bool has_had_init; /* atomic and relaxed: it guards no other data */
 
 /* Only constructors and destructors use these, which the loader runs one at a time. */
 static bool is_loaded, has_tracy_markup;
-static bool has_markers; /* a module other than the library's has attached a unit */
+static bool has_markers; /* a module with markers has attached a unit */
 static bool lacks_init;  /* and none of those that were loaded by then calls init */
 
 bool ct_program_calls_init(void)
@@ -25,6 +27,14 @@ static bool is_in_other_module(const void *address)
     return dladdr(&is_loaded, &own) && dladdr(address, &other) && own.dli_fbase != other.dli_fbase;
 }
 
+static bool is_static_copy_in_plugin(void)
+{
+    Dl_info own;
+
+    return is_in_other_module((void *)getauxval(AT_PHDR)) && dladdr(&is_loaded, &own) &&
+           !strstr(own.dli_fname, "libcactus_trace.so");
+}
+
 static bool is_before_init(void)
 {
     return !__atomic_load_n(&has_had_init, __ATOMIC_RELAXED);
@@ -37,7 +47,7 @@ bool ct_auto_init_is_due(const struct cactus_trace_unit_ *attached)
 
     if (has_markers || !is_before_init())
         return false;
-    has_markers = is_in_other_module(attached);
+    has_markers = is_in_other_module(attached) || is_static_copy_in_plugin();
     if (is_loaded && !has_markers)
         return false;
     is_loaded = true;

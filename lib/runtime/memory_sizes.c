@@ -138,6 +138,10 @@ void ct_memory_sizes_choose(struct ct_settings *settings)
         *settings = with_defaults(wanted, halvings);
     while (!fits_in(settings, lockable.bytes / 4 * 3) && halvings++ < HALVINGS_MAX);
 
+    /* A C++ program leaves little more than this. */
+    if (!fits_in(settings, lockable.bytes))
+        *settings = with_defaults(wanted, HALVINGS_MAX + 1);
+
     /* Small sizes would gain nothing: the program could not lock its memory even so. */
     if (!lockable.is_locked && !fits_in(settings, lockable.bytes)) {
         wanted.is_limited = false;

@@ -8,15 +8,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/typed_text.h"
 
 #define TEXT_MAX (16 * CT_KIB)
 #define SETTINGS_MAX 64
 
-/* Written only under `once`. */
+/* Written only under `once`. What it points to is allocated only if there is a file, and is kept.
+ */
 static struct {
-    char text[TEXT_MAX + 1];
-    struct ct_file_setting settings[SETTINGS_MAX];
+    char *text;
+    struct ct_file_setting *settings;
     size_t count;
     int code;
     struct ct_error error;
@@ -31,22 +33,35 @@ static bool only_root_can_change(int fd)
 }
 
 /* A file that may not be used is left out with a message, so that the other settings still work. */
-static int read_text(struct ct_error *error)
+static int open_file(void)
 {
     const int fd = open(CT_SETTINGS_FILE, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     struct ct_error warning;
-    ssize_t length = 0;
 
-    if (fd >= 0 && !only_root_can_change(fd)) {
+    if (fd >= 0 && only_root_can_change(fd))
+        return fd;
+    if (fd >= 0) {
+        close(fd);
         ct_message(CT_SETTINGS_FILE " is ignored: it must be a file of root's that nobody else "
                                     "can write to, as with mode 644");
-    } else if (fd < 0 ? errno != ENOENT : (length = read(fd, file.text, sizeof file.text)) < 0) {
+    } else if (errno != ENOENT) {
         ct_error_set(&warning, errno, CT_SETTINGS_FILE " is ignored");
         ct_message("%s", warning.text);
     }
-    if (fd >= 0)
-        close(fd);
-    if (length > (ssize_t)TEXT_MAX || (length > 0 && memchr(file.text, 0, (size_t)length)))
+    return -1;
+}
+
+static int read_text(int fd, struct ct_error *error)
+{
+    if (!(file.text = ct_alloc(TEXT_MAX + 1)) ||
+        !(file.settings = ct_alloc(SETTINGS_MAX * sizeof *file.settings)))
+        return CT_FAIL_MEMORY(error);
+
+    const ssize_t length = read(fd, file.text, TEXT_MAX + 1);
+
+    if (length < 0)
+        return CT_FAIL_ERRNO(error, "cannot read " CT_SETTINGS_FILE);
+    if (length > (ssize_t)TEXT_MAX || memchr(file.text, 0, (size_t)length))
         return CT_FAIL(error, EINVAL, CT_SETTINGS_FILE " is not text of at most 16 KiB, in UTF-8");
     ct_typed_text_clean(file.text);
     return 0;
@@ -140,8 +155,13 @@ static int parse(struct ct_error *error)
 
 static void load(void)
 {
-    if ((file.code = read_text(&file.error)) == 0)
+    const int fd = open_file();
+
+    if (fd < 0)
+        return;
+    if ((file.code = read_text(fd, &file.error)) == 0)
         file.code = parse(&file.error);
+    close(fd);
 }
 
 int ct_settings_file_read(const struct ct_file_setting **settings, size_t *count,

@@ -7,7 +7,6 @@ $(BESIDE_LTTNG): $(call objects,tests/formats/ctf/beside_lttng.c) $(SHARED_LIB) 
 	$(call build,link_host)
 test-programs: $(if $(CROSS),,$(BESIDE_LTTNG))
 
-FLAGS_tests/formats/ctf/lttng.c := -DCT_IS_CROSS_BUILD=$(if $(CROSS),1,0)
 OBJECTS_tests/formats/ctf += $(call objects,$(wildcard tests/support/streams/*.c) \
                                tests/formats/lttng/fixture.c tests/runtime/fixture.c)
 NEEDS_tests/formats/ctf := $(COMMAND) $(if $(CROSS),,$(BESIDE_LTTNG)) \

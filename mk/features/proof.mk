@@ -4,7 +4,7 @@ PROOF := $(BUILD)/tests/proof
 OWN_RULES += $(addprefix tests/proof/,stress/% cost_probe/% disassembly/%)
 ON_X86 := $(filter x86_64,$(shell uname -m))
 PACKAGES_TEST += spin
-PACKAGES_CI += $(if $(ON_X86),g++-aarch64-linux-gnu,gcc-x86-64-linux-gnu libc6-dev-amd64-cross)
+PACKAGES_CI += $(if $(ON_X86),g++-aarch64-linux-gnu,g++-x86-64-linux-gnu libc6-dev-amd64-cross)
 
 STRESS_OBJECTS := $(call objects,$(wildcard tests/proof/stress/*.c) tests/support/streams/checker.c)
 link_stress = $(link) -Wl,--wrap=ct_clock_sample_now $(LIB_LIBS) $(LDLIBS)
@@ -14,9 +14,11 @@ $(PROOF)/stress: $(STRESS_OBJECTS) $(INTERNAL_LIB) FORCE
 # The probe's own symbols are bound at load (-z now), so that lazy binding adds nothing to its counts.
 # The plugin's are bound lazily, as in an ordinary program.
 PROBE_OBJECTS := $(call objects,$(addprefix tests/proof/cost_probe/,main.c measured_thread.c freeze_drain.c))
-TRACED_CODE := $(call objects,tests/proof/cost_probe/traced_code.c)
+TRACED_CODE := $(call objects,tests/proof/cost_probe/traced_code.c tests/proof/cost_probe/traced_cxx.cpp)
 FLAGS_tests/proof/cost_probe/traced_code.c := -fPIC
-LIBS_tests/proof/cost_probe := -rdynamic -Wl,-z,now
+FLAGS_tests/proof/cost_probe/traced_cxx.cpp = -fPIC $(TRACY_MARKUP_FLAGS) -DTRACY_MANUAL_LIFETIME
+LIBS_tests/proof/traced_code.so := -lstdc++
+LIBS_tests/proof/cost_probe := -rdynamic -Wl,-z,now -lstdc++
 link_probe = $(link) $(LIBS_tests/proof/cost_probe) -ldl $(LDLIBS)
 $(PROOF)/cost_probe: $(PROBE_OBJECTS) $(TRACED_CODE) $(SHARED_LIB) FORCE
 	$(call build,link_host)

@@ -21,6 +21,24 @@ Test(coroutines, the_first_to_end_has_its_true_time_and_the_other_is_cut)
                    "run(fast(slow!(fast ends)) between slow ends)");
 }
 
+Test(coroutines, span_objects_both_have_their_true_times)
+{
+    json_t *trace = run("cross_with_spans", 0);
+    const int64_t times[] = {
+        ct_trace_range_ns(trace, "b", "fast"),
+        ct_trace_range_ns(trace, "b", "slow"),
+        ct_trace_ns(ct_trace_only(trace, "fast ends"), "ts"),
+        ct_trace_range_ns(trace, "e", "fast"),
+        ct_trace_ns(ct_trace_only(trace, "between"), "ts"),
+        ct_trace_ns(ct_trace_only(trace, "slow ends"), "ts"),
+        ct_trace_range_ns(trace, "e", "slow"),
+    };
+
+    ct_assert_text(ct_trace_ranges(trace), "fast,slow");
+    for (size_t i = 1; i < sizeof times / sizeof *times; i++)
+        cr_assert_leq(times[i - 1], times[i], "%zu", i);
+}
+
 Test(coroutines, the_spans_in_which_they_are_resumed_stay_whole)
 {
     ct_assert_text(ct_trace_outline(run("end_in_ticks", 2), "main"),

@@ -49,11 +49,12 @@ static void assert_one_result(const char *compiler)
     compile(compiler, "control", "io");
     for (const char *const *order = CT_LIST("first.o second.o", "second.o first.o"); *order;
          order++) {
-        ct_assert_text(link_and_run(*order, "all"),
-                       "on=2 loaded=0\n"
-                       "coroutine=default,in_method=default,inline=default,lambda=default,"
-                       "local=control,log text=log,named=own,static=control,static=io,"
-                       "template=default\n");
+        ct_assert_text(
+            link_and_run(*order, "all"),
+            "on=2 loaded=0\n"
+            "Exported::in_method=default,coroutine=default,inline=default,lambda=default,"
+            "local=control,log text=log,named=own,static=control,static=io,"
+            "template=default\n");
         ct_assert_text(link_and_run(*order, "control,own"),
                        "on=0 loaded=0\nlocal=control,named=own,static=control\n");
     }
@@ -75,9 +76,10 @@ Test(shared_header, files_that_agree_give_their_category)
 {
     for (const char *const *compiler = CT_LIST("g++ -O0", "clang++ -O2"); *compiler; compiler++) {
         compile(*compiler, "control", "control");
-        ct_assert_text(link_and_run("first.o second.o", "control"),
-                       "on=2 loaded=0\n"
-                       "coroutine=control,in_method=control,inline=control,lambda=control,"
-                       "local=control,log text=log,static=control,template=control\n");
+        ct_assert_text(
+            link_and_run("first.o second.o", "control"),
+            "on=2 loaded=0\n"
+            "Exported::in_method=control,coroutine=control,inline=control,lambda=control,"
+            "local=control,log text=log,static=control,template=control\n");
     }
 }

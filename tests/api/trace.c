@@ -152,6 +152,28 @@ const char *ct_trace_outline(json_t *trace, const char *thread)
     return ct_test_keep(text);
 }
 
+const char *ct_trace_ranges(json_t *trace)
+{
+    const json_t *begins = ct_trace_select(trace, "b", NULL),
+                 *ends = ct_trace_select(trace, "e", NULL);
+    const char *names = "";
+
+    for (size_t i = 0; i < json_array_size(ends); i++) {
+        const json_t *end = json_array_get(ends, i);
+        const bool is_cut =
+            ct_trace_arg(end, "cut") || ct_trace_arg(json_array_get(begins, i), "cut");
+
+        names = ct_test_format("%s%s%s%s", names, i ? "," : "", ct_test_json_text(end, "name"),
+                               is_cut ? "!" : "");
+    }
+    return names;
+}
+
+int64_t ct_trace_range_ns(json_t *trace, const char *phase, const char *name)
+{
+    return ct_trace_ns(ct_trace_only(ct_trace_select(trace, phase, name), name), "ts");
+}
+
 struct thread_call {
     const char *name;
     void (*function)(void);

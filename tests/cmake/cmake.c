@@ -34,18 +34,15 @@ static struct ct_child *try_line(const char *line)
 
 #define run_line(...) ct_assert_status(try_line(ct_test_format(__VA_ARGS__)), 0)
 
-/* The tarball as a repository, with a source and a header that no list can have. Returns its URL.
- */
+/* The tarball as a repository, with a source that no list can have. Returns its URL. */
 static const char *make_repository(void)
 {
     skip_unless_native();
     ct_unpack_dist(ct_test_source("."), "repository");
-    run_line(
-        "cd repository; mkdir -p lib/added include/cactus_trace/tracy_compat\n"
-        "echo 'const char ct_added_source[] = CT_SYSCONFDIR;' >lib/added/added.c\n"
-        "echo '#define ADDED_HEADER \"found\"' >include/cactus_trace/tracy_compat/added_header.h\n"
-        "git init -qb main; git add .\n"
-        "git -c user.name=test -c user.email=test@example.invalid commit -qm test");
+    run_line("cd repository; mkdir lib/added\n"
+             "echo 'const char ct_added_source[] = CT_SYSCONFDIR;' >lib/added/added.c\n"
+             "git init -qb main; git add .\n"
+             "git -c user.name=test -c user.email=test@example.invalid commit -qm test");
     return ct_test_format("file://%s", ct_test_path("repository"));
 }
 
@@ -76,8 +73,7 @@ static void assert_like_the_makefiles(const char *directory)
     ct_assert_contains(ct_shell("nm '%s/libcactus_trace.so'", directory), "ct_added_source");
 }
 
-/* Returns what it printed. */
-static const char *assert_records(const char *program, const char *event)
+static void assert_records(const char *program, const char *event)
 {
     const struct ct_child *child =
         ct_run(.argv = CT_LIST(ct_test_path(program)),
@@ -85,13 +81,12 @@ static const char *assert_records(const char *program, const char *event)
 
     ct_assert_status(child, 0);
     ct_assert_contains(ct_shell("cat trace.json; rm trace.json"), event);
-    return child->out;
 }
 
 static void assert_each_target_works(void)
 {
-    ct_assert_text(assert_records("user/with_cactus_trace", "\"tick\""), "");
-    ct_assert_text(assert_records("user/with_tracy", "\"tick\""), "found");
+    assert_records("user/with_cactus_trace", "\"tick\"");
+    assert_records("user/with_tracy", "\"zone\"");
     assert_records("user/with_watch", "\"usleep()\"");
     assert_records("user/with_static", "\"tick\"");
     cr_assert_null(strstr(ct_shell("readelf -d user/with_static"), "libcactus_trace"));

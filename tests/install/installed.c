@@ -95,6 +95,25 @@ Test(installed, pkg_config_links_the_watch_library)
     assert_watches_sleeps("watched", prefix);
 }
 
+Test(installed, tracy_headers_are_found_with_their_own_pkg_config_name_alone)
+{
+    const char *prefix = ct_installed_prefix();
+    const char *build = ct_test_format("export PKG_CONFIG_PATH=%s/lib/pkgconfig;" AS_CXX
+                                       " '%s' -o marked_up -pthread",
+                                       prefix, ct_test_source("tests/programs/tracy_markup.cpp"));
+
+    ct_test_require("pkg-config");
+    ct_shell("%s $(pkg-config --cflags --libs cactus_trace-tracy)", build);
+    ct_assert_contains(
+        ct_shell("LD_LIBRARY_PATH=%s/lib CACTUS_TRACE_OUTPUT=trace.json ./marked_up zones;"
+                 "cat trace.json",
+                 prefix),
+        "game::World::step");
+    cr_assert_null(
+        strstr(ct_shell("%s -M -MG $(pkg-config --cflags cactus_trace); cat marked_up", build),
+               "tracy_compat"));
+}
+
 Test(installed, run_finds_the_libraries_to_preload)
 {
     const char *prefix = ct_installed_prefix();

@@ -1,5 +1,5 @@
 // usage: coroutines CASE. Holds scopes across co_await; tests/api/coroutines.c has the results.
-#include <cactus_trace/cactus_trace.h>
+#include <cactus_trace/cactus_trace.hpp>
 #include <string_view>
 #include <thread>
 
@@ -30,6 +30,14 @@ namespace
     CACTUS_TRACE_NEXT("after");
 }
 
+[[gnu::noinline]] Task with_span(std::string_view name)
+{
+    const cactus_trace::Span span(name);
+
+    co_await std::suspend_always{};
+    CACTUS_TRACE_INSTANT_DYNAMIC(std::string(name) + " ends");
+}
+
 // Runs the action much further in on the stack than the coroutines began.
 template <typename Action> [[gnu::noinline]] void far_down(Action action)
 {
@@ -44,6 +52,15 @@ void cross()
 {
     CACTUS_TRACE_SCOPE("run");
     Task first = fast(), second = slow();
+
+    first.handle.resume();
+    CACTUS_TRACE_INSTANT("between");
+    second.handle.resume();
+}
+
+void cross_with_spans()
+{
+    Task first = with_span("fast"), second = with_span("slow");
 
     first.handle.resume();
     CACTUS_TRACE_INSTANT("between");
@@ -118,6 +135,7 @@ int main(int argc, char **argv)
         std::string_view name;
         void (*run)();
     } cases[] = {{"cross", cross},
+                 {"cross_with_spans", cross_with_spans},
                  {"end_in_ticks", end_in_ticks},
                  {"outlive_a_tick", outlive_a_tick},
                  {"destroy", destroy},

@@ -44,6 +44,7 @@ static void record(int number, float ratio, const char *text)
         CACTUS_TRACE_INSTANT("instant");
     else
         CACTUS_TRACE_FRAME("frame");
+    CACTUS_TRACE_INSTANT_DYNAMIC(text + 2);
     CACTUS_TRACE_FLOW_BEGIN("flow begin", id);
     CACTUS_TRACE_FLOW_STEP("flow step", id);
     CACTUS_TRACE_FLOW_END("flow end", id);

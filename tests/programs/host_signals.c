@@ -76,6 +76,15 @@ static void own_use(const char *steps)
     REQUIRE(cactus_trace_flush() == 0 && !cactus_trace_is_on());
 }
 
+static void report_mask(const char *steps)
+{
+    sigset_t mask;
+
+    prepare(steps);
+    pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    report("blocked", sigismember(&mask, SIGUSR1));
+}
+
 /* A signal that is named in the settings both toggles and calls the program's handler. */
 static void shared_use(const char *steps)
 {
@@ -128,4 +137,4 @@ static void flood(const char *unused)
 }
 
 SCENARIOS({"loop", loop}, {"own", own_use}, {"shared", shared_use}, {"flags", keep_flags},
-          {"flood", flood})
+          {"flood", flood}, {"mask", report_mask})

@@ -10,15 +10,16 @@
 #include "proof/control_flow.h"
 #include "support/test.h"
 
-#define FUNCTION_COUNT 27
-#define OFF_MAX 14    /* instructions for a marker while tracing is off */
-#define STORES_MIN 3  /* a path with fewer cannot have written a record */
-#define COMMON_MAX 56 /* instructions for a marker that records */
-#define LOG_MAX 150   /* the same for a log message, whose longest path has 16 numbers */
+#define FUNCTION_COUNT 28
+#define CXX_FUNCTION_COUNT 8 /* more */
+#define OFF_MAX 14           /* instructions for a marker while tracing is off */
+#define STORES_MIN 3         /* a path with fewer cannot have written a record */
+#define COMMON_MAX 56        /* instructions for a marker that records */
+#define LOG_MAX 150          /* the same for a log message, whose longest path has 16 numbers */
 #define X86_SCOPE_BYTES 32
 #define AARCH64_SCOPE_BYTES 40
 
-static const char *disassemble(const char *target, bool clang, bool shared, const char *fault)
+static const char *disassemble(const char *target, bool clang, bool shared, const char *flags)
 {
     const char *gcc = ct_test_require(ct_test_format("%s-linux-gnu-gcc", target));
     const char *compiler =
@@ -31,7 +32,7 @@ static const char *disassemble(const char *target, bool clang, bool shared, cons
         "%s -I'%s/include' -O2 %s %s -c '%s/tests/proof/disassembly/markers.c' && "
         "%s -nostdlib %s markers.o ./library.so -lgcc -o markers && "
         "%s-linux-gnu-objdump --disassemble --no-show-raw-insn markers",
-        gcc, source, source, compiler, source, shared ? "-fPIC" : "-fPIE", fault, source, gcc,
+        gcc, source, source, compiler, source, shared ? "-fPIC" : "-fPIE", flags, source, gcc,
         shared ? "-shared" : "-pie -Wl,-e0,--unresolved-symbols=ignore-all", target);
 }
 
@@ -83,7 +84,7 @@ static const char *problems_in(const char *listing)
             problems = ct_test_format("%s%s %s\n", problems, name, problem);
         count++;
     }
-    cr_assert_eq(count, FUNCTION_COUNT);
+    cr_assert_eq(count, FUNCTION_COUNT + (strstr(listing, "_chrono>:") ? CXX_FUNCTION_COUNT : 0));
     return problems;
 }
 
@@ -91,6 +92,11 @@ static void assert_straight_line(const char *target, bool clang)
 {
     ct_assert_text(problems_in(disassemble(target, clang, false, "")), "");
     ct_assert_text(problems_in(disassemble(target, clang, true, "")), "");
+
+    const char *cxx = disassemble(target, clang, true, "-x c++ -std=c++17");
+
+    ct_assert_contains(cxx, "_chrono>:");
+    ct_assert_text(problems_in(cxx), "");
 }
 
 static void assert_finds(const char *fault, const char *finding)

@@ -108,6 +108,23 @@ Test(signals, a_handler_of_the_programs_keeps_working)
     keeps_its_signal(CT_LIST("hir", "hri", "ihr", "irh", "rhi", "rih", "irhs", "hirs"));
 }
 
+static bool is_blocked_after(const char *steps, void (*before_exec)(void))
+{
+    return reported(run_host(.argv = CT_LIST(host("signals"), "mask", steps), .env = CT_LIST(SMALL),
+                             .before_exec = before_exec),
+                    "blocked");
+}
+
+Test(signals, shutdown_unblocks_what_registering_blocked_and_no_more)
+{
+    cr_assert(is_blocked_after("ir", NULL));
+    cr_assert_not(is_blocked_after("irs", NULL));
+    cr_assert_not(is_blocked_after("ris", NULL));
+    cr_assert(is_blocked_after("irsi", NULL));
+    cr_assert(is_blocked_after("irfs", NULL));
+    cr_assert(is_blocked_after("irs", block_toggle));
+}
+
 Test(signals, a_signalfd_keeps_working)
 {
     keeps_its_signal(CT_LIST("fir", "fri", "ifr", "irf", "rfi", "rif", "irfs"));

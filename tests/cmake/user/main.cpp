@@ -1,12 +1,9 @@
-// Records a span with a sleep in it, and prints what it found among Tracy's headers.
-#include <cactus_trace/cactus_trace.h>
-#include <cstdio>
+// Records a span with a sleep in it, and a zone if it is built for Tracy's markup.
+#include <cactus_trace/cactus_trace.hpp>
 #include <unistd.h>
 
 #ifdef TRACY_ENABLE
-#include <added_header.h>
-#else
-#define ADDED_HEADER ""
+#include <tracy/Tracy.hpp>
 #endif
 
 int main()
@@ -15,6 +12,8 @@ int main()
         return 1;
 
     CACTUS_TRACE_SCOPE("tick");
+#ifdef TRACY_ENABLE
+    ZoneScopedN("zone");
+#endif
     usleep(1000);
-    std::fputs(ADDED_HEADER, stdout);
 }

@@ -21,6 +21,13 @@ struct traced_code {
 
 extern const struct traced_code probe_traced_code;
 
+/* traced_cxx.cpp: the part of `record_everything` that is in C++. */
+#ifdef __cplusplus
+extern "C"
+#endif
+    void
+    probe_use_cxx(void);
+
 /* measured_thread.c. */
 struct record_costs {
     long system_calls, allocations, locks, page_faults;

@@ -37,6 +37,7 @@ static void use_macros(uint64_t now)
     CACTUS_TRACE_COUNTER("integer", cactus_trace_is_on());
     CACTUS_TRACE_COUNTER("real", 0.5F);
     CACTUS_TRACE_INSTANT("instant");
+    CACTUS_TRACE_INSTANT_DYNAMIC(long_text);
     CACTUS_TRACE_FRAME("frame");
     CACTUS_TRACE_FLOW_BEGIN("flow", id);
     CACTUS_TRACE_FLOW_STEP("flow", id);
@@ -73,6 +74,7 @@ static void use_functions(uint64_t now)
     cactus_trace_counter_uint(label, id);
     cactus_trace_counter_double(label, 0.5);
     cactus_trace_instant(label);
+    cactus_trace_instant_dynamic(label, "dynamic");
     cactus_trace_frame(label);
     cactus_trace_flow_begin(label, id);
     cactus_trace_flow_step(label, id);
@@ -121,6 +123,7 @@ static void record_everything(void)
 {
     use_macros(ct_now());
     use_functions(ct_now());
+    probe_use_cxx();
     if (has_wrappers)
         use_wrapped_functions();
 }

@@ -1,6 +1,7 @@
 /*
  * The input of ../disassembly.c: a function for each marker, which has it between calls of start()
- * and stop(). This is compiled and disassembled, but never run. A FAULT_ macro adds one fault.
+ * and stop(). This is compiled as C and as C++, and disassembled, but never run. A FAULT_ macro
+ * adds one fault.
  */
 #ifdef FAULT_IN_ROUTINE
 #include <cactus_trace/abi.h>
@@ -8,7 +9,15 @@ static uint64_t ticks;
 #define cactus_trace_tick_() __atomic_fetch_add(&ticks, 1, __ATOMIC_SEQ_CST)
 #endif
 
+#ifdef __cplusplus
+#define TRACY_ENABLE
+#define TRACY_MANUAL_LIFETIME
+#include <cactus_trace/cactus_trace.hpp>
+#include <cactus_trace/tracy_compat/tracy/Tracy.hpp>
+extern "C" {
+#else
 #include <cactus_trace/cactus_trace.h>
+#endif
 
 uint64_t start(void);
 void stop(void);
@@ -77,9 +86,22 @@ MARKER(flow_id, 0, 0, __asm__ volatile("" : : "r"(cactus_trace_flow_id())))
 
 /* With tracing on, these call the library. */
 MARKER(dynamic, 2, x, CACTUS_TRACE_SCOPE_DYNAMIC("name"))
+MARKER(dynamic_instant, 1, x, CACTUS_TRACE_INSTANT_DYNAMIC("name"))
 MARKER(text_arg, 1, x, CACTUS_TRACE_ARG("name", "text"))
 MARKER(parsed_log, 1, x, CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%.2s", "text"))
 MARKER(span_at, 1, x, CACTUS_TRACE_SPAN_AT("name", value, value))
 MARKER(fiber_enter, 1, x, CACTUS_TRACE_FIBER_ENTER("name", value))
 MARKER(fiber_leave, 1, x, CACTUS_TRACE_FIBER_LEAVE())
 MARKER(snapshot, 1, x, cactus_trace_snapshot("reason"))
+
+#ifdef __cplusplus
+MARKER(chrono, 2, 2, CACTUS_TRACE_SCOPE_BUDGET("name", std::chrono::milliseconds(1)))
+MARKER(scope_in, 2, 2, CACTUS_TRACE_SCOPE_IN("category", "name"))
+MARKER(view_name, 2, 2, CACTUS_TRACE_SCOPE(std::string_view("name")))
+MARKER(zone, 2, 2, ZoneScoped)
+MARKER(plot, 1, 1, TracyPlot("name", 0.5))
+MARKER(frame_mark, 1, 1, FrameMark)
+MARKER(view, 2, x, CACTUS_TRACE_SCOPE_DYNAMIC(std::string_view("name", value)))
+MARKER(span, 2, x, cactus_trace::Span span(CACTUS_TRACE_SITE("name")))
+}
+#endif
