@@ -177,7 +177,7 @@ template <typename Marker> struct __attribute__((visibility("hidden"))) cactus_t
         {draft.text, draft.size, cactus_trace_given_name_::VIEW}};
 };
 
-template <typename Marker> constexpr const char *cactus_trace_marker_name_()
+template <typename Marker> constexpr const char *cactus_trace_marker_name_() noexcept
 {
     if constexpr (Marker::name().is == cactus_trace_given_name_::C_STRING)
         return Marker::name().text;

@@ -143,6 +143,7 @@ __attribute__((always_inline)) constexpr bool cactus_trace_is_compile_time_()
         constexpr const char *cactus_trace_text_ = cactus_trace_given_.text;                       \
         constexpr size_t cactus_trace_size_ = cactus_trace_given_.size;                            \
         constexpr cactus_trace_given_name_::form cactus_trace_form_ = cactus_trace_given_.is;      \
+        /* NOLINTNEXTLINE(bugprone-lambda-function-name) */                                        \
         constexpr const char *cactus_trace_function_ = __func__;                                   \
         constexpr const char *cactus_trace_category_ = category;                                   \
         struct cactus_trace_at_ {                                                                  \

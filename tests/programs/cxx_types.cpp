@@ -89,7 +89,9 @@ void functions()
     robot::Mpc<float, 3> mpc;
 
     mpc.update(std::vector<int>(), robot::operator_table());
-    if (!(mpc < mpc) && mpc)
+    const auto &same = mpc;
+
+    if (!(mpc < same) && mpc)
         mpc();
     robot::plan(1);
 }

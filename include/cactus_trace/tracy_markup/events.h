@@ -132,8 +132,8 @@ struct cactus_trace_tracy_text_ {
 };
 
 __attribute__((format(printf, 2, 3), unused)) static inline const char *
-cactus_trace_tracy_format_(struct cactus_trace_tracy_text_ *out, const char *format,
-                           ...) /* NOLINT(cert-dcl50-cpp) */
+/* NOLINTNEXTLINE(cert-dcl50-cpp) */
+cactus_trace_tracy_format_(struct cactus_trace_tracy_text_ *out, const char *format, ...)
 {
     va_list values;
 
