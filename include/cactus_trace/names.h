@@ -104,8 +104,9 @@ class cactus_trace_signature_parser_
         put("operator");
         if (takes("()"))
             put("()");
-        while (at < end && *at != '(')
-            name[size++] = *at++;
+        for (; at < end && *at != '('; at++)
+            if (!sees(" [")) /* gcc has a space in "new []" */
+                name[size++] = *at;
     }
 
     /* Reads one part of the signature. False once the name is complete. */
@@ -172,8 +173,8 @@ template <size_t capacity> struct cactus_trace_name_copy_ {
 
 /* The name is made twice, so that the program keeps no room for the rest of a long signature. */
 template <typename Marker> struct __attribute__((visibility("hidden"))) cactus_trace_made_name_ {
-    static constexpr cactus_trace_name_copy_<Marker::name().size> draft{Marker::name()};
-    static constexpr cactus_trace_name_copy_<draft.size> name{
+    static inline constexpr cactus_trace_name_copy_<Marker::name().size> draft{Marker::name()};
+    static inline constexpr cactus_trace_name_copy_<draft.size> name{
         {draft.text, draft.size, cactus_trace_given_name_::VIEW}};
 };
 

@@ -24,7 +24,13 @@ const char *cactus_trace_printf_value_(const cactus_trace_std_string_<Allocator>
     return text.c_str();
 }
 
-#ifndef CACTUS_TRACE_DISABLE
+#ifdef CACTUS_TRACE_DISABLE
+
+CACTUS_TRACE_NOTHING_ void cactus_trace_snapshot(std::string_view)
+{
+}
+
+#else
 
 constexpr cactus_trace_given_name_ cactus_trace_name_of_(std::string_view text)
 {
@@ -64,7 +70,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_any_(cactus_trace_marker_ marker, unsigne
     cactus_trace_any_(marker, kind, std::string_view(text));
 }
 
-/* A log message's strings have to end in a NUL, so a view is copied. */
+/* The strings of a log message or a snapshot have to end in a NUL, so a view is copied. */
 class cactus_trace_terminated_view_
 {
     char text[CACTUS_TRACE_TEXT_MAX + 2]; /* one byte past the limit shows that it is cut */
@@ -85,6 +91,11 @@ class cactus_trace_terminated_view_
         return text;
     }
 };
+
+CACTUS_TRACE_INLINE_ void cactus_trace_snapshot_(std::string_view reason)
+{
+    cactus_trace_snapshot_(cactus_trace_terminated_view_(reason).c_str());
+}
 
 template <typename Type>
 CACTUS_TRACE_INLINE_ decltype(auto) cactus_trace_terminated_(const Type &value)

@@ -43,7 +43,8 @@ Test(cxx, strings_and_views_are_names_arguments_and_values_of_a_log)
     json_t *trace = run("strings");
 
     ct_assert_text(ct_trace_outline(trace, "main"),
-                   "left(temporary(elbow C string left/7/elbow le/  left))");
+                   "left(temporary(elbow C string left/7/elbow le/  left cactus_trace.snapshot))");
+    ct_assert_text(text_of(trace, "cactus_trace.snapshot", "reason"), "left");
     ct_assert_text(text_of(trace, "left", "string"), "left elbow, with a name that is on the heap");
     ct_assert_text(text_of(trace, "left", "view"), "left");
     ct_assert_text(text_of(trace, "left", "empty"), "");
@@ -83,6 +84,14 @@ Test(cxx, a_span_may_have_a_category_of_its_own)
     ct_assert_text(ct_trace_ranges(trace), "kept span");
 }
 
+Test(cxx, an_exception_ends_scopes_and_spans)
+{
+    json_t *trace = run("exception");
+
+    ct_assert_text(ct_trace_outline(trace, "main"), "throws caught");
+    ct_assert_text(ct_trace_ranges(trace), "range");
+}
+
 Test(cxx, a_span_ends_once_wherever_it_has_been_moved)
 {
     json_t *trace = run("moves");
@@ -105,6 +114,8 @@ static void assert_same_with(const char *compiler)
 
         ct_assert_text(ct_trace_outline(run_program(program, "functions"), "main"), FUNCTIONS);
         ct_assert_text(ct_trace_outline(run_program(program, "constants"), "main"), CONSTANTS);
+        ct_assert_text(ct_trace_outline(run_program(program, "exception"), "main"),
+                       "throws caught");
     }
     ct_build_strictly(compiler, "-O2 -DCACTUS_TRACE_DISABLE", "tests/programs/cxx_types.cpp");
     cr_assert_null(strstr(ct_shell("nm -u program"), "cactus_trace"));

@@ -97,7 +97,8 @@ Test(header, a_budget_of_any_type_is_clamped_without_a_warning)
 
 static void check_every_macro(const char *program)
 {
-    ct_assert_status(ct_run(.argv = CT_LIST(ct_test_built(program))), 0);
+    ct_shell("rm -f trace.json");
+    ct_assert_status(ct_run(.argv = CT_LIST(program)), 0);
 
     json_t *trace = ct_test_json_file("trace.json");
     json_t *values = json_object_get(ct_trace_only(trace, "dynamic"), "args");
@@ -118,12 +119,21 @@ static void check_every_macro(const char *program)
 
 Test(header, works_from_c)
 {
-    check_every_macro("tests/programs/every_macro");
+    check_every_macro(ct_test_built("tests/programs/every_macro"));
 }
 
 Test(header, works_from_cxx)
 {
-    check_every_macro("tests/programs/every_macro_cxx");
+    check_every_macro(ct_test_built("tests/programs/every_macro_cxx"));
+}
+
+/* Compilers take what it needs of C++17 as extensions, and say nothing of that in a system header.
+ */
+Test(header, links_as_cxx14)
+{
+    for (const char *const *compiler = CT_LIST("g++", "clang++"); *compiler; compiler++)
+        check_every_macro(
+            ct_build_strictly(*compiler, "-std=gnu++14 -w", "tests/programs/every_macro_cxx.cpp"));
 }
 
 /* On AArch64, compilers really do keep the thread pointer in a register across a call. */

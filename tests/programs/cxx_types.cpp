@@ -110,6 +110,7 @@ void strings()
     CACTUS_TRACE_INSTANT_DYNAMIC("C string");
     CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%s/%d/%s", left, 7, joint.substr(5, 5));
     CACTUS_TRACE_LOG(CACTUS_TRACE_INFO, "%.2s/%6s", joint, left);
+    cactus_trace_snapshot(left);
 }
 
 void times()
@@ -179,6 +180,18 @@ void categories()
     CACTUS_TRACE_INSTANT("in the file's category");
 }
 
+void exception()
+{
+    try {
+        const cactus_trace::Span span("range");
+
+        CACTUS_TRACE_SCOPE("throws");
+        throw std::exception();
+    } catch (const std::exception &) {
+        CACTUS_TRACE_INSTANT("caught");
+    }
+}
+
 // Each instant comes just before the true end of the span that it names.
 void moves()
 {
@@ -216,6 +229,8 @@ int main(int argc, char **argv)
         constants(argc * 10);
     else if (name == "categories")
         categories();
+    else if (name == "exception")
+        exception();
     else if (name == "moves")
         moves();
     return 0;
