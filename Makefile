@@ -19,18 +19,18 @@ in-order:
 
 else
 
-include mk/config.mk mk/compile.mk
+include mk/config.mk mk/libraries.mk mk/compile.mk
 include $(sort $(wildcard mk/features/*.mk))
 include mk/lib.mk mk/test.mk mk/bench.mk mk/install.mk mk/deps.mk mk/lint.mk
 
 .PHONY: all clean help
-all: lib command examples $(ALL_EXTRA)
+all: lib $(if $(WITH_TOOLS),command) examples $(ALL_EXTRA)
 
 clean:
 	rm -rf $(BUILD)
 
 help:
-	@echo 'make [all]      the libraries, the cactus-trace command and the examples'
+	@echo 'make [all]      the libraries, the cactus-trace command and the examples  [LTTNG=off] [TOOLS=off]'
 	@echo 'make lib        the libraries alone'
 	@echo 'make deps GOAL  install the Debian packages that GOAL lacks, then make it'
 	@echo 'make demo       trace the example controller; also demo-tracy, -lttng, -flight and -multi'

@@ -42,14 +42,25 @@ SYSCONFDIR ?= /etc
 
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+LTTNG ?= on
+TOOLS ?= on
 
 # Each build saves these variables, and `make install` takes them from there unless its own command
 # line sets them. So it finds everything up to date, even under sudo, which clears the environment.
-SAVED_VARIABLES := CC AR OBJCOPY CPPFLAGS CFLAGS LDFLAGS LDLIBS SANITIZE WERROR SYSCONFDIR
+SAVED_VARIABLES := CC AR OBJCOPY CPPFLAGS CFLAGS LDFLAGS LDLIBS SANITIZE WERROR LTTNG TOOLS \
+                   SYSCONFDIR PKG_CONFIG PKG_CONFIG_PATH PKG_CONFIG_LIBDIR PKG_CONFIG_SYSROOT_DIR
 SAVED_SETTINGS := $(BUILD)/settings.mk
-ifeq ($(filter-out install install-lib,$(or $(MAKECMDGOALS),all)),)
+ifeq ($(filter-out install install-lib,$(or $(DEPS_FOR),$(MAKECMDGOALS),all)),)
 $(eval $(file <$(SAVED_SETTINGS)))
 endif
+
+# $(call switch,VARIABLE): "on", or nothing. An environment may use these names for something else,
+# such as a path, so only the command line's value has to be one of the words.
+switch = $(if $(filter off OFF Off no NO false 0,$($1)),,on$(if $(filter command,$(origin $1)), \
+  $(if $(filter on ON On yes YES true 1,$($1)),,$(error $1 is on or off, not '$($1)'))))
+WITH_LTTNG := $(strip $(call switch,LTTNG))
+WITH_TOOLS := $(strip $(call switch,TOOLS))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 \
             -Wundef -Wvla -Wpointer-arith -Wimplicit-fallthrough $(if $(filter 1,$(WERROR)),-Werror)
@@ -71,10 +82,6 @@ PATH_DEFINES = -DCT_SOURCE_DIR=$(call quote,"$(CURDIR)") \
 FLAGS_tests/support/files.c = $(PATH_DEFINES)
 FLAGS_bench/support/files.c = $(PATH_DEFINES)
 
-LIB_LIBS := -lurcu-mb -lurcu-common -llz4 -lpthread -ldl
-COMMAND_LIBS := -lsqlite3 -ldw -lelf -liberty -lyajl -lz -lm
-TEST_LIBS := -lcriterion -ljansson
-
 SONAME := libcactus_trace.so.$(VERSION_MAJOR)
 SHARED_FILE := $(BUILD)/lib/libcactus_trace.so.$(VERSION)
 SHARED_LIB := $(BUILD)/lib/libcactus_trace.so
@@ -95,11 +102,12 @@ conda = $(addprefix conda/,$1)
 CONDA_viztracer := --no-deps viztracer=0.17.1
 
 # Debian packages, by what needs them.
-PACKAGES_LIB := gcc libc6-dev binutils liburcu-dev liblz4-dev
-PACKAGES_BUILD := liblttng-ust-dev libsqlite3-dev libdw-dev libelf-dev libiberty-dev libyajl-dev zlib1g-dev
+PACKAGES_LIB := gcc libc6-dev binutils pkgconf liburcu-dev liblz4-dev
+PACKAGES_LTTNG := liblttng-ust-dev
+PACKAGES_COMMAND := libsqlite3-dev libdw-dev libelf-dev libiberty-dev libyajl-dev zlib1g-dev
+PACKAGES_BUILD :=
 PACKAGES_DEMO :=
-PACKAGES_TEST := libcriterion-dev libjansson-dev lttng-tools babeltrace2 pkg-config nodejs g++ \
-                 cmake locales
+PACKAGES_TEST := libcriterion-dev libjansson-dev lttng-tools babeltrace2 nodejs g++ cmake locales
 PACKAGES_BENCH := lttng-tools babeltrace2
 PACKAGES_LINT := clang-format clang-tidy shellcheck
 PACKAGES_CI := clang libclang-rt-14-dev

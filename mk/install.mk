@@ -21,11 +21,13 @@ LIB_ENTRIES := \
   $(INSTALL_LIB_FILES) \
   $(call entries,template,$(wildcard pkgconfig/*.in),LIBDIR/pkgconfig) \
   $(call entries,template,$(wildcard cmake/*.in),LIBDIR/cmake/cactus_trace)
-OTHER_ENTRIES := \
+COMMAND_ENTRIES := \
   $(call entries,755,$(COMMAND),BINDIR) \
-  $(foreach n,1 3 5 7,$(call entries,644,$(wildcard man/*.$n),MANDIR/man$n)) \
   $(foreach file,$(wildcard tools/completion/cactus-trace tools/completion/*.bash), \
-    644:$(file):DATADIR/bash-completion/completions/$(basename $(notdir $(file)))) \
+    644:$(file):DATADIR/bash-completion/completions/$(basename $(notdir $(file))))
+OTHER_ENTRIES := \
+  $(if $(WITH_TOOLS),$(COMMAND_ENTRIES)) \
+  $(foreach n,1 3 5 7,$(call entries,644,$(wildcard man/*.$n),MANDIR/man$n)) \
   $(INSTALL_FILES)
 
 field = $(word $2,$(subst :, ,$1))
@@ -78,8 +80,8 @@ fill_in_template = sed -i $(call substitute,VERSION,$(VERSION)) \
   $(call substitute,INCLUDEDIR,$(call pc_path,$(call below_prefix,$(INCLUDEDIR)))) \
   $(call substitute,LIBDIR_TO_INCLUDEDIR,$(shell realpath --no-symlinks --canonicalize-missing \
     --relative-to=$(call quote,$(LIBDIR)) $(call quote,$(INCLUDEDIR)))) \
-  $(call substitute,LIBS,$(LIB_LIBS)) \
-  $(call substitute,CMAKE_LIBS,$(subst $(space),;,$(LIB_LIBS:-l%=%)))
+  $(call substitute,LIBS,$(INSTALLED_LIBS)) \
+  $(call substitute,CMAKE_LIBS,$(subst $(space),;,$(INSTALLED_LIBS:-l%=%)))
 
 dist:
 	@mk/dist.sh $(DIST_NAME) $(call quote,$(DIST_FILE)) $(BUILD) $(CACHE)

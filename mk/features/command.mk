@@ -6,8 +6,10 @@ COMMAND_MANUAL := $(BUILD)/man/cactus-trace.1
 write_manual = man/generate.sh $< $(COMMAND) $(VERSION) >$@.part && mv -f $@.part $@
 $(COMMAND_MANUAL): man/cactus-trace.1.in man/generate.sh $(COMMAND) FORCE
 	$(call build,write_manual)
+ifdef WITH_TOOLS
 ALL_EXTRA += $(COMMAND_MANUAL)
 INSTALL_FILES += 644:$(COMMAND_MANUAL):MANDIR/man1/cactus-trace.1
+endif
 PACKAGES_TEST += groff-base
 
 COMMAND_HELPERS = $(call objects,$(wildcard tests/support/command/*.c tests/support/streams/*.c)) $(TOOLS_LIB)

@@ -49,7 +49,7 @@ $(BUILD)/fuzz-ctrace $(BUILD)/fuzz-seeds: $(BUILD)/fuzz-%: $(BUILD)/obj/tests/fu
                                           $$(OBJECTS_fuzz-$$*) $(FUZZED) FORCE
 	$(call build,link_internal)
 
-packages_demo-flight = $(packages_all)
+packages_demo-flight = $(packages_command)
 
 .PHONY: demo-flight
 demo-flight: $(BUILD)/examples/flight $(COMMAND)

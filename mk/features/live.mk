@@ -13,7 +13,7 @@ NEEDS_tests/tools/commands/serve := $(LIVE_NEEDS)
 
 NEEDS_bench/capture := $(COMMAND)
 
-packages_demo-multi = $(packages_all)
+packages_demo-multi = $(packages_command)
 
 .PHONY: demo-multi
 demo-multi: $(BUILD)/examples/robot $(COMMAND)

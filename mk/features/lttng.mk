@@ -1,8 +1,7 @@
-# The LTTng plugin, which alone needs LTTng-UST: `make lib` leaves it out.
+# The LTTng plugin, which alone needs LTTng-UST: `make lib` and LTTNG=off leave it out.
 
 LTTNG_FILE := libcactus_trace-lttng.so.$(VERSION_MAJOR)
 LTTNG_PLUGIN := $(BUILD)/lib/$(LTTNG_FILE)
-LTTNG_LIBS := -llttng-ust -llttng-ust-common -ldl
 
 FLAGS_lib/formats/lttng/loader.c = -DCT_LTTNG_FILE=$(call quote,"$(LTTNG_FILE)")
 # The library loads the plugin by file name, and this makes the dynamic loader look beside it.
@@ -16,8 +15,10 @@ link_lttng = $(link) -shared -Wl,-soname,$(LTTNG_FILE) -Wl,-z,now -Wl,-z,relro -
 $(LTTNG_PLUGIN): $(call objects,lib/formats/lttng/plugin/plugin.c) FORCE
 	$(call build,link_lttng)
 
+ifdef WITH_LTTNG
 ALL_EXTRA += $(LTTNG_PLUGIN)
 INSTALL_FILES += 755:$(LTTNG_PLUGIN):LIBDIR/$(LTTNG_FILE)
+endif
 
 # Tells the installed archive where the LTTng plugin is; see lib/formats/lttng/loader.c.
 AFTER_INSTALL_LIB = path=$$(mktemp) && trap 'rm -f "$$path"' EXIT && \
@@ -43,7 +44,7 @@ $(BUILD)/bench/lttng-session: $(call objects,$(wildcard bench/lttng/*.c bench/su
 bench-programs: $(LTTNG_BENCH)
 NEEDS_bench/lttng := $(LTTNG_BENCH)
 
-packages_demo-lttng = $(packages_all) $(LTTNG_TOOLS)
+packages_demo-lttng = $(packages_lib) $(PACKAGES_LTTNG) $(LTTNG_TOOLS)
 
 .PHONY: demo-lttng
 demo-lttng: $(BUILD)/examples/controller $(LTTNG_PLUGIN)

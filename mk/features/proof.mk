@@ -52,7 +52,7 @@ test-programs: $(NEEDS_tests/proof)
 
 # make test-aarch64 [ONLY=...] [FILTER=...]: the tests, cross-built and run under qemu-user.
 SYSROOT := $(abspath $(CACHE))/sysroot-arm64
-SYSROOT_PACKAGES = $(filter lib%-dev zlib%-dev,$(PACKAGES_LIB) $(PACKAGES_BUILD) $(PACKAGES_TEST)) \
+SYSROOT_PACKAGES = $(filter lib%-dev zlib%-dev,$(packages_test)) \
                    libstdc++6
 # All but those that need the build machine's own compilers, LTTng or browser.
 CROSS_TESTS = $(filter-out install formats/lttng new_kind tools/commands/report,$(TEST_DIRS:tests/%=%))

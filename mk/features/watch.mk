@@ -36,7 +36,7 @@ NEEDS_tests/watch := lib $(COMMAND) $(GALLERY) $(call conda,viztracer) \
                      $(addprefix $(BUILD)/tests/programs/,watched unmarked host_toggles)
 PACKAGES_TEST += rt-tests libjemalloc2 libcap2-bin
 
-packages_demo-why = $(packages_all) g++
+packages_demo-why = $(packages_command) g++
 
 .PHONY: demo-why
 demo-why: $(GALLERY) $(COMMAND) $(WATCH_LIB)

@@ -11,7 +11,8 @@ struct ct_child *ct_try_make(const char *directory, const char *arguments)
         cr_skip_test("it builds a tree of its own, to which the sanitizer makes no difference");
     return ct_run(.argv = CT_LIST("sh", "-c", ct_test_format("exec make -j2 %s", arguments)),
                   .env = CT_LIST("MAKEFLAGS", "BUILD", "CACHE", "SANITIZE", "CFLAGS", "LDFLAGS",
-                                 "WERROR", "V", "ONLY", "FILTER", "PREFIX", "LIBDIR", "DESTDIR"),
+                                 "WERROR", "V", "ONLY", "FILTER", "PREFIX", "LIBDIR", "DESTDIR",
+                                 "LTTNG", "TOOLS"),
                   .cwd = directory, .timeout_s = CT_BUILD_TIMEOUT_S);
 }
 

@@ -155,8 +155,114 @@ Test(make, deps_first_installs_what_the_goal_lacks_and_no_more)
     ct_assert_contains(ct_make(".", arguments), "demo in build\n");
     const char *log = ct_test_read("apt.log", NULL);
     ct_assert_contains(log, " update\n");
-    ct_assert_contains(log, "--no-install-recommends binutils libc6-dev liblz4-dev liburcu-dev\n");
+    ct_assert_contains(
+        log, "--no-install-recommends binutils libc6-dev liblz4-dev liburcu-dev pkgconf\n");
 
     ct_make(".", arguments);
     ct_assert_text(ct_test_read("apt.log", NULL), log);
+}
+
+/* A command and an LTTng plugin, with their own fragments. */
+static void add_optional_parts(void)
+{
+    ct_shell("S='%s'; cp $S/mk/features/lttng.mk $S/mk/features/command.mk mk/features;"
+             "cp -r $S/man $S/pkgconfig .; mkdir -p tools/completion lib/formats/lttng/plugin;"
+             ": >tools/completion/cactus-trace.bash",
+             ct_test_source("."));
+    write_text("tools/main.c", "int main(void) { return 0; }\n");
+    write_text("lib/formats/lttng/plugin/plugin.c", "int plugin;\n");
+    write_text("lib/two.c",
+               "__attribute__((section(\".cactus_trace_plugin_path\"))) char path[4096];\n");
+}
+
+/* Puts the library's dependencies, and nothing else, into `directory`. */
+static void write_modules(const char *directory)
+{
+    ct_shell("mkdir -p %s; cd %s; for m in liburcu-mb liblz4 libxxhash; do printf '%%s\\n' "
+             "\"Name: $m\" Description: 'Version: 1' \"Cflags: -I/opt/$m/include\" "
+             "\"Libs: -L/opt/$m/lib\" >$m.pc; done",
+             directory, directory);
+}
+
+static const char *optional_files(void)
+{
+    return ct_shell("find stage ! -type d | grep -oE 'cactus-trace.*|lttng' | sort; rm -r stage");
+}
+
+Test(make, each_switch_leaves_out_its_part_and_install_remembers_it)
+{
+    const char *command = "cactus-trace\ncactus-trace\ncactus-trace.1\n";
+
+    add_optional_parts();
+    ct_make(".", "TOOLS=off");
+    ct_make(".", "install DESTDIR=stage");
+    cr_assert_not(ct_test_exists("build/bin"));
+    ct_assert_text(optional_files(), "lttng\n");
+
+    ct_make(".", "LTTNG=off");
+    ct_make(".", "install DESTDIR=stage");
+    ct_assert_text(optional_files(), command);
+
+    ct_make(".", "install DESTDIR=stage LTTNG=on");
+    ct_assert_text(optional_files(), ct_test_format("%slttng\n", command));
+}
+
+Test(make, a_switch_takes_the_usual_words_and_refuses_others)
+{
+    const char *for_lib = ct_make(".", "deps-list DEPS_FOR=lib");
+    struct ct_child *make = ct_try_make(".", "TOOLS=of");
+
+    ct_assert_status(make, 2);
+    ct_assert_contains(make->err, "TOOLS is on or off, not 'of'");
+    ct_assert_text(ct_make(".", "deps-list DEPS_FOR=all TOOLS=off LTTNG=OFF"), for_lib);
+    ct_assert_text(ct_make(".", "deps-list DEPS_FOR=all TOOLS=0 LTTNG=no"), for_lib);
+    ct_assert_contains(ct_shell("TOOLS=/opt/tools make deps-list DEPS_FOR=all"), "libsqlite3-dev");
+}
+
+static void assert_make_fails(const char *arguments, const char *cause, const char *remedy)
+{
+    struct ct_child *make = ct_try_make(".", arguments);
+
+    ct_assert_status(make, 2);
+    ct_assert_contains(make->err, cause);
+    ct_assert_contains(make->err, remedy);
+}
+
+Test(make, a_missing_dependency_is_named_with_the_switch_that_avoids_it)
+{
+    add_optional_parts();
+    write_modules("pc");
+    assert_make_fails("PKG_CONFIG_LIBDIR=pc TOOLS=off", "cannot find lttng-ust ", "LTTNG=off");
+    assert_make_fails("PKG_CONFIG_LIBDIR=pc LTTNG=off", "cannot find sqlite3 libdw", "TOOLS=off");
+    ct_make(".", "PKG_CONFIG_LIBDIR=pc LTTNG=off TOOLS=off");
+
+    ct_shell("rm pc/liblz4.pc");
+    assert_make_fails("lib PKG_CONFIG_LIBDIR=pc", "cannot find liblz4 or", "`make deps lib`");
+    assert_make_fails("lib PKG_CONFIG=absent", "Cannot run absent", "`make deps lib`");
+}
+
+Test(make, deps_needs_no_pkg_config_or_compiler)
+{
+    mock_apt();
+
+    struct ct_child *make = ct_try_make(".", "deps PKG_CONFIG=absent CC=absent PATH=mock:$PATH");
+
+    ct_assert_status(make, 0);
+    ct_assert_text(make->err, "");
+    ct_assert_contains(ct_test_read("apt.log", NULL), " pkgconf");
+}
+
+Test(make, a_sysroot_supplies_the_flags_and_stays_out_of_installed_files)
+{
+    add_optional_parts();
+    write_modules("root/usr/lib/arm-linux-gnueabihf/pkgconfig");
+
+    /* The link must still find this machine's libc, so only the compiler gets the sysroot. */
+    const char *commands = ct_make(".", "V=1 LTTNG=off TOOLS=off CPPFLAGS=--sysroot=$PWD/root");
+
+    ct_assert_contains(commands, "/root/opt/libxxhash/include ");
+    ct_assert_contains(commands, "/root/opt/liblz4/lib ");
+    ct_assert_contains(ct_make(".", "install DESTDIR=stage"), "cactus_trace.pc");
+    ct_assert_contains(ct_test_read("stage/usr/local/lib/pkgconfig/cactus_trace.pc", NULL),
+                       "Libs.private: -L/opt/liburcu-mb/lib -L/opt/liblz4/lib ");
 }

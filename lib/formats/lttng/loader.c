@@ -80,7 +80,8 @@ static int open_plugin(struct ct_error *error)
 
     if (strncmp(reason, CT_LTTNG_FILE ":", strlen(CT_LTTNG_FILE ":")) == 0)
         return CT_FAIL(error, ENOENT,
-                       "the LTTng plugin %s is missing; `make install` builds and installs it",
+                       "the LTTng plugin %s is missing; `make install LTTNG=on` builds and "
+                       "installs it",
                        CT_LTTNG_FILE);
     return CT_FAIL(error, ELIBACC, "cannot load the LTTng plugin: %s", reason);
 }
