@@ -21,7 +21,8 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
 
 # $(call path_flags,a/b/c.c): FLAGS_a, FLAGS_a/b and FLAGS_a/b/c.c.
 path_flags = $(if $(findstring /,$1),$(call path_flags,$(patsubst %/,%,$(dir $1)))) $(FLAGS_$1)
-common_flags = -D_GNU_SOURCE -pthread $(SANITIZE_FLAGS) $(call path_flags,$1) $(call library_flags,$1)
+common_flags = -D_GNU_SOURCE $(WIDE_TYPES) -pthread $(SANITIZE_FLAGS) $(call path_flags,$1) \
+               $(call library_flags,$1)
 # Our headers come first, ahead of any installed copy that CPPFLAGS may lead to.
 c_flags = -Iinclude -Ilib $(C_WARNINGS) $(CPPFLAGS) $(CFLAGS) -std=c11 $(common_flags)
 cxx_flags = -Iinclude -Ilib $(WARNINGS) $(CPPFLAGS) $(CXXFLAGS) -std=c++17 $(common_flags)

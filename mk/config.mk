@@ -18,13 +18,16 @@ VERSION := $(VERSION_MAJOR).$(call version_part,MINOR).$(call version_part,PATCH
 
 # "aarch64-linux-gnu-" when CC is a cross compiler.
 CROSS := $(patsubst %gcc,%,$(filter %-gcc,$(notdir $(CC))))
+# musl-gcc has no binutils of its own.
+BINUTILS := $(if $(CROSS),$(if $(shell command -v $(CROSS)ar),$(CROSS)))
 ifeq ($(origin CXX),default)
 CXX := $(if $(findstring clang,$(CC)),$(subst clang,clang++,$(CC)),$(CROSS)g++)
 endif
 ifeq ($(origin AR),default)
-AR := $(CROSS)ar
+AR := $(BINUTILS)ar
 endif
-OBJCOPY ?= $(CROSS)objcopy
+OBJCOPY ?= $(BINUTILS)objcopy
+ON_X86 := $(filter x86_64,$(shell uname -m))
 CC_IS_CLANG = $(findstring clang,$(shell $(CC) --version 2>/dev/null))
 
 BUILD ?= build$(CROSS:%-=-%)$(if $(SANITIZE),-$(subst $(comma),-,$(SANITIZE)))
@@ -43,17 +46,27 @@ SYSCONFDIR ?= /etc
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-LTTNG ?= on
-TOOLS ?= on
 
 # Each build saves these variables, and `make install` takes them from there unless its own command
 # line sets them. So it finds everything up to date, even under sudo, which clears the environment.
-SAVED_VARIABLES := CC AR OBJCOPY CPPFLAGS CFLAGS LDFLAGS LDLIBS SANITIZE WERROR LTTNG TOOLS \
+SAVED_VARIABLES := CC AR OBJCOPY CPPFLAGS CFLAGS LDFLAGS LDLIBS SANITIZE WERROR LTTNG TOOLS WATCH \
                    SYSCONFDIR PKG_CONFIG PKG_CONFIG_PATH PKG_CONFIG_LIBDIR PKG_CONFIG_SYSROOT_DIR
 SAVED_SETTINGS := $(BUILD)/settings.mk
 ifeq ($(filter-out install install-lib,$(or $(DEPS_FOR),$(MAKECMDGOALS),all)),)
 $(eval $(file <$(SAVED_SETTINGS)))
 endif
+
+# What the target's compiler and C library define; nothing without a compiler.
+target_macros := $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -include stdint.h -dM -E - </dev/null 2>/dev/null | \
+                   grep -oE '__SIZEOF_POINTER__ 4|__GLIBC__')
+IS_32_BIT := $(filter 4,$(target_macros))
+# For files over 2 GiB, and dates after 2038.
+WIDE_TYPES := $(if $(IS_32_BIT),-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64)
+
+# The command cannot be built for 32 bits, nor the watch library for 32-bit musl.
+LTTNG ?= on
+TOOLS ?= $(if $(IS_32_BIT),off,on)
+WATCH ?= $(if $(IS_32_BIT),$(if $(filter __GLIBC__,$(target_macros)),on,off),on)
 
 # $(call switch,VARIABLE): "on", or nothing. An environment may use these names for something else,
 # such as a path, so only the command line's value has to be one of the words.
@@ -61,6 +74,7 @@ switch = $(if $(filter off OFF Off no NO false 0,$($1)),,on$(if $(filter command
   $(if $(filter on ON On yes YES true 1,$($1)),,$(error $1 is on or off, not '$($1)'))))
 WITH_LTTNG := $(strip $(call switch,LTTNG))
 WITH_TOOLS := $(strip $(call switch,TOOLS))
+WITH_WATCH := $(strip $(call switch,WATCH))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 \
             -Wundef -Wvla -Wpointer-arith -Wimplicit-fallthrough $(if $(filter 1,$(WERROR)),-Werror)

@@ -19,7 +19,8 @@ LIB_ENTRIES := \
   link:$(SONAME):LIBDIR/$(notdir $(SHARED_LIB)) \
   $(call entries,644,$(STATIC_LIB),LIBDIR) \
   $(INSTALL_LIB_FILES) \
-  $(call entries,template,$(wildcard pkgconfig/*.in),LIBDIR/pkgconfig) \
+  $(call entries,template,$(filter-out $(if $(WITH_WATCH),,%-watch.pc.in), \
+    $(wildcard pkgconfig/*.in)),LIBDIR/pkgconfig) \
   $(call entries,template,$(wildcard cmake/*.in),LIBDIR/cmake/cactus_trace)
 COMMAND_ENTRIES := \
   $(call entries,755,$(COMMAND),BINDIR) \

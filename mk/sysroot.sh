@@ -1,25 +1,17 @@
 #!/bin/bash
 # usage: sysroot.sh DIR ARCHITECTURE PACKAGE...
-# Unpacks Debian's packages for another architecture, and all that they need, into DIR. apt works
-# on a state of its own there, so the machine's packages and settings stay as they are.
+# Unpacks Debian's packages for another architecture, and all that they need, into DIR.
 set -euo pipefail
 root=$(realpath --canonicalize-missing "$1")
 architecture=$2
 shift 2
 
 [ "$(cat "$root/.packages" 2>/dev/null)" != "$*" ] || exit 0
-state=$root/.apt
 rm -rf "$root"
-mkdir -p "$state/lists/partial" "$state/archives/partial"
-: >"$state/status"
-printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >"$state/no-hooks"
-
-apt() {
-    apt-get -qq -c "$state/no-hooks" \
-        -o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture" \
-        -o "Dir::State=$state" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state" \
-        -o APT::Sandbox::User="$(id -un)" "$@"
-}
+# shellcheck source=mk/apt.sh
+. "$(dirname "$0")/apt.sh"
+start_apt "$root/.apt"
+printf 'APT::%s "%s";\n' Architecture "$architecture" Architectures "$architecture" >>"$state/config"
 
 apt update
 apt install --yes --download-only --no-install-recommends "$@"

@@ -12,8 +12,26 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if !defined(__linux__) || !defined(__LP64__) || !(defined(__x86_64__) || defined(__aarch64__))
-#error "cactus_trace needs Linux on x86-64 or AArch64; elsewhere, define CACTUS_TRACE_DISABLE"
+/* Whether a program can read the CPU's counter. If not, the library writes every record. */
+#if defined(__linux__) && defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
+#define CACTUS_TRACE_HAS_COUNTER_ 1
+#elif defined(__linux__) && defined(__ARMEL__) && defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8)
+#define CACTUS_TRACE_HAS_COUNTER_ 0
+#else
+#error                                                                                             \
+    "cactus_trace needs Linux on x86-64, AArch64 or ARMv7; elsewhere, define CACTUS_TRACE_DISABLE"
+#endif
+
+/*
+ * With glibc, initial-exec lets a shared object reach a thread-local variable with no call or
+ * allocation. musl refuses to dlopen a module that defines one, and never allocates on access.
+ */
+#if defined(__GLIBC__) || !__STDC_HOSTED__
+#define CACTUS_TRACE_INITIAL_EXEC_ 1
+#define CACTUS_TRACE_TLS_MODEL_ __attribute__((tls_model("initial-exec")))
+#else
+#define CACTUS_TRACE_INITIAL_EXEC_ 0
+#define CACTUS_TRACE_TLS_MODEL_
 #endif
 
 #define CACTUS_TRACE_ABI_ 4
@@ -87,7 +105,7 @@ enum cactus_trace_type_ {
  * marker, from which the drain tells a scope that is still running from one that was left behind by
  * longjmp or a suspended coroutine. Before a scope's end, the top half is the scope's id instead.
  */
-CACTUS_TRACE_INLINE_ uint64_t cactus_trace_caller_word_(uintptr_t stack_pointer)
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_caller_word_(uint64_t stack_pointer)
 {
     return stack_pointer * CACTUS_TRACE_KINDS_ + CACTUS_TRACE_IS_CALLER_;
 }
@@ -187,15 +205,14 @@ struct cactus_trace_calls_ {
 };
 
 CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_site_) == 64);
-CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_cursor_) == 32);
-CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_cursor_, limit) == 16);
-CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_calls_) == 88);
-CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_unit_) == 48);
-CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_unit_, calls) == 32);
+CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_cursor_) == 16 + 2 * sizeof(void *));
+CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_cursor_, limit) == 2 * sizeof(void *));
+CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_calls_) == 11 * sizeof(void *));
+CACTUS_TRACE_ASSERT_(sizeof(struct cactus_trace_unit_) == 16 + 4 * sizeof(void *));
+CACTUS_TRACE_ASSERT_(offsetof(struct cactus_trace_unit_, calls) == 8 + 3 * sizeof(void *));
 
-/* The cursor. Initial-exec, so that a shared object reaches it with no call or allocation. */
 extern CACTUS_TRACE_API_ __thread struct cactus_trace_cursor_ cactus_trace_thread_
-    __attribute__((tls_model("initial-exec")));
+    CACTUS_TRACE_TLS_MODEL_;
 
 CACTUS_TRACE_API_ void cactus_trace_attach_(struct cactus_trace_unit_ *unit,
                                             uint32_t abi) CACTUS_TRACE_NOEXCEPT_;
@@ -209,11 +226,13 @@ CACTUS_TRACE_INLINE_ uint64_t cactus_trace_tick_(void)
 {
 #ifdef __x86_64__
     return __builtin_ia32_rdtsc();
-#else
+#elif defined(__aarch64__)
     uint64_t tick;
 
     __asm__ volatile("mrs %0, cntvct_el0" : "=r"(tick));
     return tick;
+#else
+    __builtin_unreachable();                 /* each caller depends on CACTUS_TRACE_HAS_COUNTER_ */
 #endif
 }
 
@@ -222,8 +241,10 @@ CACTUS_TRACE_INLINE_ void cactus_trace_fence_(void)
 {
 #ifdef __x86_64__
     __asm__ volatile("lfence" ::: "memory");
-#else
+#elif defined(__aarch64__)
     __asm__ volatile("dsb ld\n\tisb" ::: "memory");
+#else
+    __atomic_thread_fence(__ATOMIC_ACQUIRE); /* orders those loads before clock_gettime()'s own */
 #endif
 }
 

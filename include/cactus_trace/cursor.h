@@ -12,22 +12,32 @@
 #define CACTUS_TRACE_BARRIER_() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
 /*
- * The cursor is found by its offset from the thread pointer, which is the same on every thread.
- * The accesses are assembly, so that no compiler keeps one thread's address for use on another.
+ * The cursor is found by its offset from the thread pointer. That is the same on every thread,
+ * unless musl's dlopen loaded the library, which then puts it into no gate.
  */
-#ifdef __x86_64__
-
-typedef uintptr_t cactus_trace_self_;
-
 CACTUS_TRACE_INLINE_ uintptr_t cactus_trace_cursor_offset_(void)
 {
     uintptr_t offset;
 
+#if CACTUS_TRACE_INITIAL_EXEC_ && defined(__x86_64__)
     __asm__("mov{q cactus_trace_thread_@gottpoff(%%rip), %0| %0, QWORD PTR "
             "cactus_trace_thread_@gottpoff[rip]}"
             : "=r"(offset));
+#elif CACTUS_TRACE_INITIAL_EXEC_ && defined(__aarch64__)
+    __asm__("adrp %0, :gottprel:cactus_trace_thread_\n\t"
+            "ldr %0, [%0, #:gottprel_lo12:cactus_trace_thread_]"
+            : "=r"(offset));
+#else
+    offset = CACTUS_TRACE_CAST_(uintptr_t, &cactus_trace_thread_) -
+             CACTUS_TRACE_CAST_(uintptr_t, __builtin_thread_pointer());
+#endif
     return offset;
 }
+
+/* The accesses are assembly, so that no compiler keeps one thread's address for use on another. */
+#ifdef __x86_64__
+
+typedef uintptr_t cactus_trace_self_;
 
 CACTUS_TRACE_INLINE_ cactus_trace_self_ cactus_trace_find_self_(uintptr_t cursor_offset)
 {
@@ -54,21 +64,15 @@ CACTUS_TRACE_INLINE_ cactus_trace_self_ cactus_trace_find_self_(uintptr_t cursor
 
 typedef volatile struct cactus_trace_cursor_ *cactus_trace_self_;
 
-CACTUS_TRACE_INLINE_ uintptr_t cactus_trace_cursor_offset_(void)
-{
-    uintptr_t offset;
-
-    __asm__("adrp %0, :gottprel:cactus_trace_thread_\n\t"
-            "ldr %0, [%0, #:gottprel_lo12:cactus_trace_thread_]"
-            : "=r"(offset));
-    return offset;
-}
-
 CACTUS_TRACE_INLINE_ cactus_trace_self_ cactus_trace_find_self_(uintptr_t cursor_offset)
 {
     cactus_trace_self_ self;
 
+#ifdef __aarch64__
     __asm__ volatile("mrs %0, tpidr_el0\n\tadd %0, %0, %1"
+#else
+    __asm__ volatile("mrc p15, 0, %0, c13, c0, 3\n\tadd %0, %0, %1"
+#endif
                      : "=&r"(self)
                      : "r"(cursor_offset)
                      : "memory");
@@ -78,8 +82,12 @@ CACTUS_TRACE_INLINE_ cactus_trace_self_ cactus_trace_find_self_(uintptr_t cursor
 #define CACTUS_TRACE_GET_(result, self, field) ((result) = (self)->field)
 #define CACTUS_TRACE_SET_(self, field, value) ((self)->field = (value))
 
+#ifdef __aarch64__
 #define CACTUS_TRACE_PREFETCH_(base, bytes)                                                        \
     __asm__ volatile("prfm pstl1keep, [%0, %1]" : : "r"(base), "i"(bytes))
+#else
+#define CACTUS_TRACE_PREFETCH_(base, bytes) __builtin_prefetch((base) + (bytes) / sizeof *(base), 1)
+#endif
 
 #endif
 

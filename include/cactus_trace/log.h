@@ -206,8 +206,9 @@ CACTUS_TRACE_INLINE_ void cactus_trace_send_log_(cactus_trace_marker_ marker, in
 #define CACTUS_TRACE_AND_FITS_(x)                                                                  \
     &&(__builtin_classify_type(x) != 5 || CACTUS_TRACE_IS_STRING_(x)) && !CACTUS_TRACE_IS_WIDE_(x)
 #define CACTUS_TRACE_AND_WORD_(x)                                                                  \
-    , __builtin_choose_expr(CACTUS_TRACE_IS_REAL_(x),                                              \
-                            cactus_trace_bits_((double)CACTUS_TRACE_AS_REAL_(x)), (uint64_t)(x))
+    , __builtin_choose_expr(                                                                       \
+          CACTUS_TRACE_IS_REAL_(x), cactus_trace_bits_((double)CACTUS_TRACE_AS_REAL_(x)),          \
+          (uint64_t) __builtin_choose_expr(__builtin_classify_type(x) == 5, (uintptr_t)(x), (x)))
 #define CACTUS_TRACE_EVALUATE_(x) (void)(x);
 
 /* This expands to "first + 2 * (second + 2 * (0))": a bit for each string. */

@@ -31,10 +31,13 @@ extern "C" {
 /* Relaxed: a change of gate that is seen late only moves the edge of a window. */
 #define CACTUS_TRACE_PEEK_(gate) __atomic_load_n(&(gate), __ATOMIC_RELAXED)
 
-/* In a routine: the word for its caller. Clang's CFA is not the stack pointer on AArch64. */
+/* In a routine: the word for its caller. Clang's CFA is not the stack pointer on ARM. */
 #if defined(__clang__) && defined(__aarch64__)
 #define CACTUS_TRACE_CALLER_()                                                                     \
     cactus_trace_caller_word_(CACTUS_TRACE_CAST_(uintptr_t, __builtin_sponentry()))
+#elif defined(__clang__) && defined(__arm__) /* its frame pointer is below the saved fp and lr */
+#define CACTUS_TRACE_CALLER_()                                                                     \
+    cactus_trace_caller_word_(CACTUS_TRACE_CAST_(uintptr_t, __builtin_frame_address(0)) + 8)
 #else
 #define CACTUS_TRACE_CALLER_()                                                                     \
     cactus_trace_caller_word_(CACTUS_TRACE_CAST_(uintptr_t, __builtin_dwarf_cfa()))
@@ -69,7 +72,7 @@ CACTUS_TRACE_INLINE_ bool cactus_trace_is_off_(uintptr_t gate)
 CACTUS_TRACE_INLINE_ bool cactus_trace_may_write_(struct cactus_trace_writer_ *writer,
                                                   uintptr_t gate)
 {
-    return !CACTUS_TRACE_RARE_(gate <= CACTUS_TRACE_GATE_MUTED_) &&
+    return CACTUS_TRACE_HAS_COUNTER_ && !CACTUS_TRACE_RARE_(gate <= CACTUS_TRACE_GATE_MUTED_) &&
            cactus_trace_take_ring_(writer, gate);
 }
 
@@ -310,7 +313,8 @@ CACTUS_TRACE_ROUTINE_ bool cactus_trace_write_text_log_(const struct cactus_trac
     uint32_t texts = CACTUS_TRACE_CONVERT_(uint32_t, header) >> CACTUS_TRACE_LOG_TEXTS_SHIFT_;
 
     for (texts |= after_last; texts != 1; texts >>= 1, words++) {
-        const char *text = CACTUS_TRACE_CAST_(const char *, *words);
+        const uintptr_t address = *words & UINTPTR_MAX;
+        const char *text = CACTUS_TRACE_CAST_(const char *, address);
 
         if (!(texts & 1)) {
             *writer.next++ = *words;

@@ -49,7 +49,7 @@ static void wait_for_worker(struct ct_worker *worker, struct stall_timer *timer)
 
     struct timespec until = ct_timespec(before + POLL_PERIOD);
 
-    pthread_cond_clockwait(&worker->changed, &worker->mutex, CLOCK_MONOTONIC, &until);
+    pthread_cond_timedwait(&worker->changed, &worker->mutex, &until);
 
     /* Do not count time in which this thread was not running either, as under SIGSTOP. */
     uint64_t now = ct_now();
@@ -307,7 +307,7 @@ static int start_worker(struct ct_async_sink *async, struct ct_error *error)
     struct ct_worker *worker = &async->worker;
 
     pthread_mutex_init(&worker->mutex, NULL);
-    pthread_cond_init(&worker->changed, NULL);
+    ct_condition_init(&worker->changed);
     if ((worker->wake_fd = ct_wake_fd_open()) < 0)
         return CT_FAIL_ERRNO(error, "cannot set up an output");
     if (!ct_delivery_init(&worker->delivery, async->options.chunk_bytes) ||

@@ -16,7 +16,7 @@ void ct_affinity_parse(const char *list, cpu_set_t *cores)
 
         ct_parse_count(range, &last);
         for (; first <= last && first < CPU_SETSIZE; first++)
-            CPU_SET(first, cores);
+            CPU_SET((size_t)first, cores);
     }
 }
 

@@ -56,7 +56,7 @@ static void *map(size_t size)
 
 static unsigned size_class(size_t size)
 {
-    return 64 - (unsigned)__builtin_clzl(CT_MAX(size, SMALLEST) - 1);
+    return 64 - (unsigned)__builtin_clzll(CT_MAX(size, SMALLEST) - 1);
 }
 
 static bool map_chunk(size_t size)

@@ -1,6 +1,7 @@
 /* Small macros that every part of the library uses. */
 #pragma once
 
+#include <cactus_trace/abi.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -8,6 +9,7 @@
 #define CT_UNLIKELY(x) __builtin_expect(!!(x), 0)
 #define CT_INLINE static inline __attribute__((always_inline))
 #define CT_NOINLINE __attribute__((noinline))
+#define CT_THREAD_LOCAL __thread CACTUS_TRACE_TLS_MODEL_
 #define CT_PRINTF(string, first) __attribute__((format(printf, string, first)))
 
 /* Prefetches the memory 1 KiB past `pointer`, which need not be mapped. */
@@ -24,4 +26,7 @@
 #define CT_KIB ((size_t)1024)
 #define CT_MIB (1024 * CT_KIB)
 
+/* For the command, which is only built for 64 bits. The library has base/wide.h instead. */
+#ifdef __SIZEOF_INT128__
 __extension__ typedef unsigned __int128 ct_u128;
+#endif

@@ -12,6 +12,7 @@
 #include "base/text.h"
 
 #define PREFIX "cactus_trace: "
+#define REASON_MAX 128
 
 static void (*message_handler)(const char *, void *);
 static void *message_context;
@@ -20,17 +21,17 @@ void ct_error_set(struct ct_error *error, int append_errno, const char *format, 
 {
     int saved = errno;
     char text[sizeof error->text]; /* the arguments may point into the old text */
-    char scratch[128];
     va_list arguments;
 
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     if (append_errno) {
-        const char *reason = strerror_r(append_errno, scratch, sizeof scratch);
-        size_t length = CT_MIN(strlen(text), sizeof text - sizeof scratch);
+        size_t length = CT_MIN(strlen(text), sizeof text - REASON_MAX);
 
-        snprintf(text + length, sizeof text - length, ": %s", reason);
+        /* Not strerror_r(), whose result differs between glibc and musl. */
+        errno = append_errno;
+        __extension__ snprintf(text + length, sizeof text - length, ": %m");
     }
     memcpy(error->text, text, sizeof text);
     errno = saved;

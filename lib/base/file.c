@@ -17,6 +17,8 @@
 
 #define READER_POLL (50 * CT_MS)
 
+_Static_assert(sizeof(off_t) == 8, "files may exceed 2 GiB: compile with -D_FILE_OFFSET_BITS=64");
+
 /* Makes the name absolute and replaces %p, leaving room in `path` for a file's number. */
 static int expand_pattern(char *path, const char *pattern, struct ct_error *error)
 {

@@ -6,7 +6,11 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+#ifndef STATX_BTIME
+#include <linux/stat.h>
+#endif
 
 #include "base/alloc.h"
 #include "base/error.h"
@@ -39,22 +43,28 @@ char *ct_file_ledger_directory(const char *name, const char *pattern)
     return ct_copy(path, CT_MIN((size_t)length, sizeof path - 1));
 }
 
-static uint64_t nanoseconds(struct statx_timestamp time)
+/* 0 if the file system or the kernel does not say. musl has statx() only from 1.2.5. */
+static uint64_t time_of_birth(int fd)
 {
-    return (uint64_t)time.tv_sec * CT_SECOND + time.tv_nsec;
+    struct statx status;
+
+    if (syscall(SYS_statx, fd, "", AT_EMPTY_PATH, STATX_BTIME, &status) != 0 ||
+        !(status.stx_mask & STATX_BTIME))
+        return 0;
+    return (uint64_t)status.stx_btime.tv_sec * CT_SECOND + status.stx_btime.tv_nsec;
 }
 
 static bool describe(int fd, struct entry *entry)
 {
-    struct statx status;
+    struct stat status;
 
-    if (statx(fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &status) != 0)
+    if (fstat(fd, &status) != 0)
         return false;
-    entry->inode = status.stx_ino;
-    entry->born_at = status.stx_mask & STATX_BTIME ? nanoseconds(status.stx_btime) : 0;
-    entry->size = status.stx_size;
-    entry->modified_at = nanoseconds(status.stx_mtime);
-    return S_ISREG(status.stx_mode) || S_ISDIR(status.stx_mode);
+    entry->inode = status.st_ino;
+    entry->born_at = time_of_birth(fd);
+    entry->size = (uint64_t)status.st_size;
+    entry->modified_at = ct_nanoseconds(status.st_mtim);
+    return S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
 }
 
 static bool is_unchanged(int fd, const struct entry *then)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stddef.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 char *ct_read_text(const char *path, char *text, size_t size)
@@ -24,14 +25,14 @@ const char *ct_directory_next(struct ct_directory_reader *reader)
 
     if (reader->offset >= reader->size) {
         reader->offset = 0;
-        reader->size = getdents64(reader->fd, reader->entries, sizeof reader->entries);
+        reader->size = syscall(SYS_getdents64, reader->fd, reader->entries, sizeof reader->entries);
         if (reader->size <= 0)
             return NULL;
     }
 
     const char *entry = reader->entries + reader->offset;
 
-    memcpy(&length, entry + offsetof(struct dirent64, d_reclen), sizeof length);
+    memcpy(&length, entry + offsetof(struct dirent, d_reclen), sizeof length);
     reader->offset += length;
-    return entry + offsetof(struct dirent64, d_name);
+    return entry + offsetof(struct dirent, d_name);
 }

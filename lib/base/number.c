@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/compiler.h"
 #include "base/text.h"
+#include "base/wide.h"
 
 #define TEN(p) p "0" p "1" p "2" p "3" p "4" p "5" p "6" p "7" p "8" p "9"
 
@@ -71,17 +71,15 @@ char *ct_put_micros(char *out, uint64_t ns)
     return put_pair(out, fraction % 100);
 }
 
-/* `value` times 10^decimals, rounded exactly: 53 bits times 10^22 fit in 128. */
+/* `value` times 10^decimals, rounded exactly: 5^22 fits in 64 bits, and 2^22 is a shift. */
 static uint64_t scale(double value, int decimals)
 {
     int exponent;
     uint64_t mantissa = (uint64_t)(frexp(value, &exponent) * 0x1p53);
-    int shift = 53 - exponent;
-    int first = CT_MIN(decimals, 11);
-    ct_u128 product =
-        (ct_u128)mantissa * (uint64_t)powers[first] * (uint64_t)powers[decimals - first];
+    uint64_t power_of_5 = (uint64_t)(powers[decimals] / (1 << decimals));
+    uint64_t halves = ct_multiply_shift(mantissa, power_of_5, (unsigned)(52 - exponent - decimals));
 
-    return (uint64_t)((product + ((ct_u128)1 << (shift - 1))) >> shift);
+    return (halves + 1) / 2;
 }
 
 /* The significant digits of a positive value, the first of which stands for 10^exponent. */

@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 #include "base/time.h"
+#include "base/wide.h"
 
 struct unit {
     const char *names; /* separated by commas; an empty one matches a number with no unit */
@@ -65,14 +66,14 @@ static bool parse_quantity(struct ct_strview view, const struct unit *units, uin
         (decimals.length && !ct_parse_count(decimals, &fraction)))
         return false;
 
-    ct_u128 total = (ct_u128)fraction * units->factor;
+    uint64_t denominator = 1;
 
     for (size_t i = 0; i < decimals.length; i++)
-        total /= 10;
-    total += (ct_u128)whole * units->factor;
-    if (total > INT64_MAX)
+        denominator *= 10;
+    fraction = ct_multiply_divide(fraction, units->factor, denominator);
+    if (whole > (INT64_MAX - fraction) / units->factor)
         return false;
-    *value = (uint64_t)total;
+    *value = whole * units->factor + fraction;
     return true;
 }
 
@@ -83,7 +84,7 @@ bool ct_parse_size(struct ct_strview view, uint64_t *bytes)
         {"k,kb,ki,kib", CT_KIB},
         {"m,mb,mi,mib", CT_MIB},
         {"g,gb,gi,gib", CT_KIB * CT_MIB},
-        {"t,tb,ti,tib", CT_MIB * CT_MIB},
+        {"t,tb,ti,tib", (uint64_t)CT_MIB * CT_MIB},
         {NULL, 0},
     };
 

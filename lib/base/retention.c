@@ -26,7 +26,7 @@ static bool is_unchanged(const struct ct_completed_file *file)
 
 void ct_retention_add(struct ct_retention *retention, const char *path, const struct stat *status)
 {
-    size_t slot = retention->completed % retention->limit;
+    size_t slot = (size_t)(retention->completed % retention->limit);
 
     if (!CT_RESERVE(retention->files, retention->capacity, slot + 1))
         return;

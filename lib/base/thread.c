@@ -11,7 +11,7 @@
 
 #define STACK_BYTES (128 * CT_KIB) /* small, since mlockall makes all of it resident */
 
-static __thread struct ct_thread *self __attribute__((tls_model("initial-exec")));
+static CT_THREAD_LOCAL struct ct_thread *self;
 
 /* Both atomic and relaxed: they guard no other data. */
 static unsigned running;
@@ -20,13 +20,18 @@ static bool reported_lost_descriptors;
 static void *thread_main(void *argument)
 {
     self = argument;
+    pthread_mutex_lock(&self->lock); /* waits for create() */
+    pthread_mutex_unlock(&self->lock);
     pthread_setname_np(pthread_self(), self->name);
     if (getpriority(PRIO_PROCESS, 0) < 0)
         setpriority(PRIO_PROCESS, 0, 0);
     __atomic_fetch_add(&running, 1, __ATOMIC_RELAXED);
     self->run(self->argument);
     __atomic_fetch_sub(&running, 1, __ATOMIC_RELAXED);
-    sem_post(&self->finished);
+    pthread_mutex_lock(&self->lock);
+    self->has_finished = true;
+    pthread_cond_signal(&self->finished);
+    pthread_mutex_unlock(&self->lock);
     return NULL;
 }
 
@@ -54,37 +59,47 @@ static int create(struct ct_thread *thread)
     /* A library thread already has the right priority and cores to pass on. */
     if (!self) {
         ct_affinity_for_library_threads(&cores);
-        pthread_attr_setaffinity_np(&attributes, sizeof cores, &cores);
         pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
         pthread_attr_setschedpolicy(&attributes, SCHED_OTHER);
         pthread_attr_setschedparam(&attributes, &(struct sched_param){0});
     }
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
+    pthread_mutex_lock(&thread->lock);
 
     int code = pthread_create(&thread->handle, &attributes, thread_main, thread);
 
-    /* A cpuset may forbid those cores. A size of 0 takes the attribute back. */
-    if (code == EINVAL || code == EPERM) {
-        pthread_attr_setaffinity_np(&attributes, 0, &cores);
-        code = pthread_create(&thread->handle, &attributes, thread_main, thread);
-    }
     /* A caller under SCHED_IDLE, or in a sandbox, may not choose the policy. */
     if (code == EPERM) {
         pthread_attr_setinheritsched(&attributes, PTHREAD_INHERIT_SCHED);
         code = pthread_create(&thread->handle, &attributes, thread_main, thread);
     }
+    /* musl has no attribute for this. If a cpuset forbids those cores, the thread keeps ours. */
+    if (code == 0 && !self)
+        pthread_setaffinity_np(thread->handle, sizeof cores, &cores);
+    pthread_mutex_unlock(&thread->lock);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     pthread_attr_destroy(&attributes);
     return code;
 }
 
+void ct_condition_init(pthread_cond_t *condition)
+{
+    pthread_condattr_t monotonic;
+
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+}
+
 int ct_thread_start(struct ct_thread *thread, const char *name, void (*run)(void *), void *argument,
                     struct ct_error *error)
 {
-    *thread = (struct ct_thread){.cancel_at = CT_NEVER, .run = run, .argument = argument};
+    *thread = (struct ct_thread){
+        .lock = PTHREAD_MUTEX_INITIALIZER, .cancel_at = CT_NEVER, .run = run, .argument = argument};
     ct_text_set(thread->name, sizeof thread->name, name);
-    sem_init(&thread->finished, 0, 0);
+    ct_condition_init(&thread->finished);
     thread->cancel_fd = ct_wake_fd_open();
     if (thread->cancel_fd >= 0 && (errno = create(thread)) == 0)
         return 0;
@@ -92,14 +107,21 @@ int ct_thread_start(struct ct_thread *thread, const char *name, void (*run)(void
     return CT_FAIL_ERRNO(error, "cannot start the thread %s", name);
 }
 
-/* Not pthread_clockjoin_np(): ThreadSanitizer does not see it join, and reports false races. */
+/* Not pthread_clockjoin_np(): musl lacks it, and ThreadSanitizer does not see it join. */
 bool ct_thread_join(struct ct_thread *thread, uint64_t deadline)
 {
     struct timespec until = ct_timespec(deadline);
+    int code = 0;
 
-    while (sem_clockwait(&thread->finished, CLOCK_MONOTONIC, &until) != 0)
-        if (errno != EINTR)
-            return false;
+    pthread_mutex_lock(&thread->lock);
+    while (!thread->has_finished && code == 0)
+        code = pthread_cond_timedwait(&thread->finished, &thread->lock, &until);
+
+    const bool has_finished = thread->has_finished;
+
+    pthread_mutex_unlock(&thread->lock);
+    if (!has_finished)
+        return false;
     pthread_join(thread->handle, NULL);
     ct_fd_close(&thread->cancel_fd);
     return true;

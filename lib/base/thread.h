@@ -3,7 +3,6 @@
 
 #include <poll.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,8 +11,10 @@
 
 struct ct_thread {
     pthread_t handle;
-    sem_t finished; /* posted when `run` has returned */
-    int cancel_fd;  /* a wake_fd: makes ct_wait() read `cancel_at` again */
+    pthread_mutex_t lock; /* held until the thread has its cores; guards `has_finished` */
+    pthread_cond_t finished;
+    bool has_finished; /* `run` has returned */
+    int cancel_fd;     /* a wake_fd: makes ct_wait() read `cancel_at` again */
     void (*run)(void *);
     void *argument;
     char name[16];
@@ -26,6 +27,9 @@ struct ct_thread {
     uint64_t progress;      /* counts calls of ct_thread_note_progress() */
     bool idle;              /* in ct_idle() */
 };
+
+/* Makes a condition variable whose timed waits take a deadline in ct_now()'s time. */
+void ct_condition_init(pthread_cond_t *condition);
 
 /* It runs at ordinary priority, off the real-time cores, with every signal blocked. */
 int ct_thread_start(struct ct_thread *thread, const char *name, void (*run)(void *), void *argument,

@@ -71,6 +71,8 @@ void ct_drain_free(struct ct_drain *drain)
 int ct_drain_watch(struct ct_drain *drain, unsigned watch, unsigned unavailable,
                    struct ct_error *error)
 {
+    if (!CT_HAS_STACKS && (watch & CT_WATCH_STACKS))
+        ct_message("CACTUS_TRACE_WATCH: stacks will not be watched in a 32-bit program");
     drain->watch = watch;
     drain->unavailable = unavailable;
     return ct_evidence_init(drain) ? 0 : CT_FAIL_MEMORY(error);

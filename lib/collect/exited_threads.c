@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/compiler.h"
@@ -32,10 +33,11 @@ static bool read_rank(int32_t tid, int *rank)
 
     errno = 0;
 
-    const int policy = sched_getscheduler(tid) & ~SCHED_RESET_ON_FORK;
+    /* Not sched_getscheduler() and sched_getparam(), which always fail in musl. */
+    const int policy = (int)syscall(SYS_sched_getscheduler, tid) & ~SCHED_RESET_ON_FORK;
     const int nice = getpriority(PRIO_PROCESS, (id_t)tid);
 
-    sched_getparam(tid, &parameters);
+    syscall(SYS_sched_getparam, tid, &parameters);
     if (parameters.sched_priority)
         *rank = RANK_REAL_TIME + parameters.sched_priority;
     else

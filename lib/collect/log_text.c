@@ -115,12 +115,36 @@ static int print_argument(const struct print_call *call, unsigned type, const ui
         return PRINT(call, (int)*words);
     if (type == CT_ARGUMENT_LONG)
         return PRINT(call, (long)*words);
+    if (type == CT_ARGUMENT_LONG_LONG)
+        return PRINT(call, (long long)*words);
     if (type == CT_ARGUMENT_LONG_DOUBLE) {
         memcpy(&value, words, sizeof value.long_real);
         return PRINT(call, value.long_real);
     }
     memcpy(&value, words, sizeof *words);
     return type == CT_ARGUMENT_DOUBLE ? PRINT(call, value.real) : PRINT(call, value.pointer);
+}
+
+/*
+ * Rewrites an argument from a 32-bit process as this one would have stored it, for a 64-bit command
+ * that recovers its black box. Returns `wide`, or `words` if nothing differs.
+ */
+static const uint64_t *widen(const struct ct_printf_conversion *conversion, const char *letter,
+                             const uint64_t *words, uint64_t wide[2])
+{
+    if (conversion->type == CT_ARGUMENT_LONG_DOUBLE) {
+        double real;
+
+        memcpy(&real, words, sizeof real);
+        memcpy(wide, &(long double){real}, sizeof(long double));
+    } else if (conversion->type == CT_ARGUMENT_POINTER ||
+               (conversion->type == CT_ARGUMENT_LONG &&
+                ct_is_long_modifier(conversion->length, letter))) {
+        *wide = strchr("di", *letter) ? (uint64_t)(int32_t)*words : (uint32_t)*words;
+    } else {
+        return words;
+    }
+    return wide;
 }
 
 static void append(struct ct_log_text *message, const char *text, size_t length)
@@ -153,6 +177,11 @@ static void convert(struct ct_log_text *message, const struct arguments *argumen
                conversion->letter == '%' ? 1 : (size_t)(end - conversion->start));
         return;
     }
+
+    uint64_t wide[2];
+
+    if (words && (arguments->header & CT_LOG_IS_32_BIT))
+        words = widen(conversion, end - 1, words, wide);
 
     char *out = ct_put(CT_PUT_LITERAL(call.format, "%"), conversion->flags, conversion->flag_count);
 

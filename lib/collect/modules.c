@@ -152,7 +152,7 @@ void ct_modules_refresh(struct ct_modules *modules)
 
 static int compare_address(const void *key, const void *item)
 {
-    const uintptr_t address = *(const uint64_t *)key;
+    const uint64_t address = *(const uint64_t *)key;
     const struct module *module = item;
 
     return address < module->start ? -1 : address >= module->end;

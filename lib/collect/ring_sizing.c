@@ -39,8 +39,8 @@ uint64_t ct_ring_sizing_period(const struct ct_drain *drain)
 
         /* Aim to come back before the ring is a quarter full. */
         if (reader->backlog)
-            period = CT_MIN(
-                period, (uint64_t)((ct_u128)since_last_pass(drain) * words / 4 / reader->backlog));
+            period = CT_MIN(period,
+                            ct_multiply_divide(since_last_pass(drain), words / 4, reader->backlog));
         period = CT_MIN(period, period_for_idle(words + (ring->is_elastic ? pooled : 0)));
 
         /* Threads are exiting, and the pool needs their rings back. */

@@ -41,7 +41,8 @@ int ct_sched_lane_open(struct ct_sched_lane *lane, struct ct_drain *drain, uint3
         ct_perf_buffer_close(&lane->switches);
         return -ENOMEM;
     }
-    if ((drain->watch & CT_WATCH_STACKS) && (code = open_samples(lane)) != 0 && code != -ESRCH)
+    if (CT_HAS_STACKS && (drain->watch & CT_WATCH_STACKS) && (code = open_samples(lane)) != 0 &&
+        code != -ESRCH)
         ct_evidence_report_refusal(drain, code);
     ct_thread_clocks_read_run_delay(&lane->clocks);
     return 0;

@@ -25,7 +25,7 @@ void ct_site_cache_clear(struct ct_site_cache *cache);
 /* Here and below, `word` is the first word of a record. */
 CT_INLINE uintptr_t ct_site_address(uint64_t word)
 {
-    return word - word % CACTUS_TRACE_KINDS_;
+    return (uintptr_t)(word - word % CACTUS_TRACE_KINDS_);
 }
 
 static inline const struct cactus_trace_site_ *ct_host_site(uint64_t word)

@@ -31,8 +31,10 @@ enum word {
 #define REGISTERS                                                                                  \
     (1ULL << PERF_REG_ARM64_X29 | 1ULL << PERF_REG_ARM64_LR | 1ULL << PERF_REG_ARM64_SP |          \
      1ULL << PERF_REG_ARM64_PC)
-#else
+#elif defined(__x86_64__)
 #define REGISTERS (1ULL << PERF_REG_X86_BP | 1ULL << PERF_REG_X86_SP | 1ULL << PERF_REG_X86_IP)
+#else
+#define REGISTERS 0 /* see CT_HAS_STACKS */
 #endif
 
 static int open_sampler(struct ct_perf_buffer *buffer, int32_t tid,
@@ -75,10 +77,10 @@ uint64_t ct_stack_samples_peek(struct ct_perf_buffer *buffer)
 static size_t read_stack(const struct ct_perf_buffer *buffer, struct ct_stack *stack)
 {
     uint64_t words[TIMER_STACK_BYTES / sizeof(uint64_t)];
-    size_t count = ct_perf_buffer_word(buffer, WORD_STACK_SIZE) / sizeof *words;
+    size_t count = (size_t)ct_perf_buffer_word(buffer, WORD_STACK_SIZE) / sizeof *words;
 
     if (count)
-        count = ct_perf_buffer_word(buffer, WORD_STACK + count) / sizeof *words;
+        count = (size_t)ct_perf_buffer_word(buffer, WORD_STACK + count) / sizeof *words;
     count = CT_MIN(count, CT_COUNT(words));
     for (size_t i = 0; i < count; i++)
         words[i] = ct_perf_buffer_word(buffer, WORD_STACK + i);

@@ -36,7 +36,7 @@ void ct_timebase_reset(struct ct_timebase *timebase, struct ct_clock_sample now)
 /* A time daemon may slew the clock by up to a tenth. */
 static bool is_plausible(uint64_t ticks, uint64_t ns, uint64_t rate)
 {
-    ct_u128 expected = (ct_u128)ticks * rate >> CT_SCALE_BITS;
+    uint64_t expected = ct_multiply_shift(ticks, rate, CT_SCALE_BITS);
     uint64_t tolerance = ns / 8 + NOISE;
 
     return expected <= ns + tolerance && expected + tolerance >= ns;
@@ -44,7 +44,7 @@ static bool is_plausible(uint64_t ticks, uint64_t ns, uint64_t rate)
 
 static uint64_t slope(struct ct_clock_sample from, struct ct_clock_sample to)
 {
-    return (uint64_t)(((ct_u128)(to.ns - from.ns) << CT_SCALE_BITS) / (to.tick - from.tick));
+    return ct_multiply_divide(to.ns - from.ns, UINT64_C(1) << CT_SCALE_BITS, to.tick - from.tick);
 }
 
 /* The rate places ticks after a jump. One short pass is too noisy to measure it by. */
@@ -107,9 +107,9 @@ uint64_t ct_timebase_ns(const struct ct_timebase *timebase, uint64_t tick)
     bool early = distance(tick, timebase->from.tick) < distance(tick, timebase->to.tick);
     struct ct_clock_sample anchor = early ? timebase->from : timebase->to;
     uint64_t rate = timebase->rate ? timebase->rate : timebase->scale; /* no rate yet */
-    ct_u128 ns = (ct_u128)distance(tick, anchor.tick) * rate >> CT_SCALE_BITS;
+    uint64_t ns = ct_multiply_shift(distance(tick, anchor.tick), rate, CT_SCALE_BITS);
 
     if ((int64_t)(tick - anchor.tick) < 0)
-        return ns < anchor.ns ? anchor.ns - (uint64_t)ns : 0;
-    return ns < timebase->to.ns - anchor.ns ? anchor.ns + (uint64_t)ns : timebase->to.ns;
+        return ns < anchor.ns ? anchor.ns - ns : 0;
+    return ns < timebase->to.ns - anchor.ns ? anchor.ns + ns : timebase->to.ns;
 }

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/compiler.h"
+#include "base/wide.h"
 
 #define CT_SCALE_BITS 48
 
@@ -40,7 +40,7 @@ void ct_timebase_calibrate(struct ct_timebase *timebase);
 /* Ticks to ns, for `ticks` below `span`. Taking the product's high half saves a slow shift. */
 CT_INLINE uint64_t ct_scale(uint64_t ticks, uint64_t scale)
 {
-    return (uint64_t)((ct_u128)(ticks << (64 - CT_SCALE_BITS)) * scale >> 64);
+    return ct_multiply(ticks << (64 - CT_SCALE_BITS), scale).high;
 }
 
 /* Any tick. The result is never after the last reading. */

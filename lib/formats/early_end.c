@@ -27,8 +27,8 @@ int ct_early_end_write(struct ct_early_end *end, struct ct_file *file, const cha
     if (code == 0)
         return 0;
     if (written > ENDING_MAX)
-        end->safe =
-            (struct ct_cut_point){before.size + whole(data, written - ENDING_MAX), before.time};
+        end->safe = (struct ct_cut_point){before.size + whole(data, (size_t)(written - ENDING_MAX)),
+                                          before.time};
     if (!ct_file_truncate(file, end->safe.size))
         end->safe.size = 0;
     end->next = end->safe;

@@ -15,7 +15,8 @@ extern bool ct_tick_source_is_counter;
 static inline bool ct_ticks_use_counter(void)
 {
     /* Relaxed: the release in set_gates() comes after any change. */
-    return __atomic_load_n(&ct_tick_source_is_counter, __ATOMIC_RELAXED);
+    return CACTUS_TRACE_HAS_COUNTER_ &&
+           __atomic_load_n(&ct_tick_source_is_counter, __ATOMIC_RELAXED);
 }
 
 static inline void ct_ticks_choose(bool counter)

@@ -41,7 +41,7 @@ static inline uint8_t ct_extended_kind(const uint64_t *record)
 /* Of the whole record. */
 static inline size_t ct_extended_words(const uint64_t *record)
 {
-    return record[1] >> 32;
+    return (size_t)(record[1] >> 32);
 }
 
 /* A run-time name follows the record that it names, and is published along with that. */

@@ -39,6 +39,7 @@ static bool switching;
 static bool ever_opened;
 static int32_t print_level = CT_PRINT_NOTHING;
 static bool reported_unknown_abi;
+static uintptr_t offset_at_load; /* the cursor's, on the thread that loaded the library */
 
 struct ct_strview ct_category_name(const char *category)
 {
@@ -77,6 +78,17 @@ static uintptr_t open_gate(uint32_t abi)
     return abi == 1 ? ABI_1_GATE_OPEN : cactus_trace_cursor_offset_();
 }
 
+const char *ct_gates_why_no_counter(void)
+{
+    ct_lock(CT_LOCK_UNITS);
+    const bool offset_is_fixed = offset_at_load == cactus_trace_cursor_offset_();
+    ct_unlock(CT_LOCK_UNITS);
+
+    if (!CACTUS_TRACE_HAS_COUNTER_)
+        return "on 32-bit ARM";
+    return offset_is_fixed ? NULL : "if musl's dlopen loaded the library";
+}
+
 static void set_gates(struct cactus_trace_unit_ *unit, uint32_t abi)
 {
     uintptr_t open = open_gate(abi);
@@ -109,6 +121,8 @@ void ct_unit_attach(struct cactus_trace_unit_ *unit, uint32_t abi)
     bool report = false;
 
     ct_lock(CT_LOCK_UNITS);
+    if (!offset_at_load)
+        offset_at_load = cactus_trace_cursor_offset_();
     if (is_known_abi(abi)) {
         unit->calls = &calls;
         unit->next = units[abi];

@@ -25,6 +25,12 @@ bool ct_unit_exists_in(uintptr_t start, size_t size);
 /* Closes its gates for good. Returns whether they were ever open. */
 bool ct_unit_detach(struct cactus_trace_unit_ *unit);
 
+/*
+ * For a library thread: the end of a sentence on why the header's routines cannot record with the
+ * CPU's counter, or NULL if they can.
+ */
+const char *ct_gates_why_no_counter(void);
+
 /* Opens or closes every gate. Log messages from `print_level` up are recorded in any case. */
 void ct_gates_switch(bool on, int32_t print_level);
 

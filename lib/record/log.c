@@ -38,7 +38,7 @@ static uint64_t *open_record(struct ct_producer **self, const struct cactus_trac
     }
     out[0] = (uintptr_t)site + CACTUS_TRACE_IS_LOG_;
     out[1] = ct_tick();
-    out[2] = header;
+    out[2] = header | (sizeof(long) == 4 ? CT_LOG_IS_32_BIT : 0);
     return out + 3;
 }
 
@@ -60,7 +60,7 @@ void ct_record_log_words(const struct cactus_trace_site_ *site, const uint64_t *
     for (unsigned rest = texts; rest; rest &= rest - 1) {
         int i = __builtin_ctz(rest);
 
-        length_words[i] = ct_measure_text((const char *)values[i], SIZE_MAX);
+        length_words[i] = ct_measure_text((const char *)(uintptr_t)values[i], SIZE_MAX);
         stored += ct_stored_text_words(length_words[i]) - 1;
     }
 
@@ -70,7 +70,7 @@ void ct_record_log_words(const struct cactus_trace_site_ *site, const uint64_t *
         return;
     for (unsigned i = 0; i < count; i++) {
         if (texts >> i & 1)
-            out = ct_store_text(out, (const char *)values[i], length_words[i]);
+            out = ct_store_text(out, (const char *)(uintptr_t)values[i], length_words[i]);
         else
             *out++ = values[i];
     }
@@ -81,7 +81,7 @@ void ct_record_plain_log(const struct cactus_trace_site_ *site, int level, const
 {
     struct ct_producer *self;
     uint64_t length_word = ct_measure_text(text, SIZE_MAX);
-    uint64_t words = ct_stored_text_words(length_word);
+    size_t words = ct_stored_text_words(length_word);
     uint64_t *out = open_record(&self, site,
                                 cactus_trace_log_header_(level, words, 0) | CT_LOG_IS_PLAIN, words);
 
@@ -95,6 +95,8 @@ static void fetch(union argument *argument, unsigned type, va_list *list)
         argument->words[0] = (uint64_t)va_arg(*list, int);
     else if (type == CT_ARGUMENT_LONG)
         argument->words[0] = va_arg(*list, unsigned long);
+    else if (sizeof(long) < sizeof(long long) && type == CT_ARGUMENT_LONG_LONG)
+        argument->words[0] = va_arg(*list, unsigned long long);
     else if (type == CT_ARGUMENT_DOUBLE)
         argument->real = va_arg(*list, double);
     else if (type == CT_ARGUMENT_LONG_DOUBLE)
@@ -141,10 +143,12 @@ static size_t measure(union argument *argument, unsigned type)
 {
     if (!ct_argument_is_text(type))
         return type == CT_ARGUMENT_LONG_DOUBLE ? 2 : 1;
-    argument->text.length_word =
-        type == CT_ARGUMENT_STRING
-            ? ct_measure_text(argument->text.start, argument->text.length_word)
-            : measure_wide_text(argument->text.start, argument->text.length_word);
+
+    const size_t most = (size_t)argument->text.length_word;
+
+    argument->text.length_word = type == CT_ARGUMENT_STRING
+                                     ? ct_measure_text(argument->text.start, most)
+                                     : measure_wide_text(argument->text.start, most);
     return ct_stored_text_words(argument->text.length_word);
 }
 

@@ -35,7 +35,7 @@ static uint64_t limit_for(int flags)
     if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur > PTRDIFF_MAX)
         return UINT64_MAX;
 
-    size_t too_much = limit.rlim_cur + 1;
+    size_t too_much = (size_t)limit.rlim_cur + 1;
     void *probe = mmap(NULL, too_much, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
 
     if (probe == MAP_FAILED)

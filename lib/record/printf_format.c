@@ -82,6 +82,8 @@ static enum ct_argument_type type_of(const char *length, const char *letter)
 
     switch (role_of(*letter)) {
     case INTEGER:
+        if (sizeof(long) < sizeof(long long) && wide && !ct_is_long_modifier(length, letter))
+            return CT_ARGUMENT_LONG_LONG;
         return wide ? CT_ARGUMENT_LONG : CT_ARGUMENT_INT;
     case REAL:
         return wide && (*length != 'l' || letter - length > 1) ? CT_ARGUMENT_LONG_DOUBLE

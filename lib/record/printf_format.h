@@ -10,11 +10,13 @@
 #define CT_FLAGS_MAX 16
 
 /*
- * In a log record's header, above the level. With either flag, the top half counts the words that
- * follow. With neither, the header is that of cactus_trace_log_header_(), and it counts arguments.
+ * In a log record's header, above the level. With either of the last two flags, the top half counts
+ * the words that follow. With neither, the header is that of cactus_trace_log_header_(), and it
+ * counts arguments.
  */
 #define CT_LOG_ERRNO_SHIFT 8
-#define CT_LOG_IS_PLAIN (1U << 30) /* its format is "%s", whatever the site is called */
+#define CT_LOG_IS_32_BIT (1U << 29) /* long has 32 bits, and long double is double */
+#define CT_LOG_IS_PLAIN (1U << 30)  /* its format is "%s", whatever the site is called */
 #define CT_LOG_HAS_ERRNO (1U << 31)
 
 static inline bool ct_log_follows_format(uint64_t header)
@@ -29,8 +31,9 @@ static inline unsigned ct_log_texts(uint64_t header)
 }
 
 enum ct_argument_type {
-    CT_ARGUMENT_INT, /* also one that the format skips */
-    CT_ARGUMENT_LONG,
+    CT_ARGUMENT_INT,       /* also one that the format skips */
+    CT_ARGUMENT_LONG,      /* also size_t and ptrdiff_t */
+    CT_ARGUMENT_LONG_LONG, /* only where that is wider than long */
     CT_ARGUMENT_POINTER,
     CT_ARGUMENT_DOUBLE,
     CT_ARGUMENT_LONG_DOUBLE, /* two words */
@@ -41,6 +44,13 @@ enum ct_argument_type {
 static inline bool ct_argument_is_text(unsigned type)
 {
     return type == CT_ARGUMENT_STRING || type == CT_ARGUMENT_WIDE_STRING;
+}
+
+/* Whether the modifier at `length`, before an integer's `letter`, stands for the size of a long. */
+static inline bool ct_is_long_modifier(const char *length, const char *letter)
+{
+    return letter - length == 1 &&
+           (*length == 'l' || *length == 'z' || *length == 'Z' || *length == 't');
 }
 
 struct ct_printf_conversion {

@@ -6,9 +6,8 @@
 #include "record/clock.h"
 #include "record/registry.h"
 
-__thread struct cactus_trace_cursor_ cactus_trace_thread_
-    __attribute__((tls_model("initial-exec")));
-static __thread struct ct_producer producer __attribute__((tls_model("initial-exec")));
+CT_THREAD_LOCAL struct cactus_trace_cursor_ cactus_trace_thread_;
+static CT_THREAD_LOCAL struct ct_producer producer;
 
 struct ct_producers ct_producers;
 

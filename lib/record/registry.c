@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <urcu/rculist.h>
 #include <urcu/static/urcu-mb.h>
@@ -185,7 +186,7 @@ bool ct_registry_thread_is_gone(const struct ct_ring *ring)
     /* Relaxed: asking the kernel about a thread that has just registered does no harm. */
     if (state != CT_RING_OWNED || __atomic_load_n(&ring->registered, __ATOMIC_RELAXED))
         return state == CT_RING_RELEASED;
-    return tgkill(getpid(), ring->tid, 0) != 0 && errno == ESRCH;
+    return syscall(SYS_tgkill, getpid(), ring->tid, 0) != 0 && errno == ESRCH;
 }
 
 static struct ct_ring *find_abandoned(void)

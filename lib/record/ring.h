@@ -12,8 +12,19 @@
 
 #define CT_RING_MIN (16 * CT_KIB)
 #define CT_RING_DEFAULT (4 * CT_MIB) /* also the most that an elastic ring grows to */
-#define CT_RING_MAX (4096 * CT_MIB)
 #define CT_THREAD_NAME_MAX 80
+
+#ifdef __LP64__
+#define CT_RING_MAX (4096 * CT_MIB)
+#define CT_RING_MAX_GIB "4"
+#else
+#define CT_RING_MAX (1024 * CT_MIB)
+#define CT_RING_MAX_GIB "1"
+#endif
+
+/* Follows a pointer. With 32 bits it leaves zeros, so that a black box has one layout everywhere.
+ */
+#define CT_WORD_ALIGNED _Alignas(uint64_t)
 
 /* Two cache lines, since the prefetcher works on pairs. */
 #define CT_CACHE_ALIGNED _Alignas(128)
@@ -49,16 +60,17 @@ struct ct_ring {
 
     /* The drain writes these. */
     CT_CACHE_ALIGNED uint64_t *tail;
-    struct ct_ring *offer; /* a larger ring for the owner to move on to, or NULL */
+    CT_WORD_ALIGNED struct ct_ring *offer; /* a larger ring for the owner to move on to, or NULL */
     struct ct_ring_reader *reader;
     struct ct_ring *next_finished; /* see collect/commit.h */
     struct ct_ring_snapshot seen;
 
     /* These seldom change. */
     CT_CACHE_ALIGNED uint64_t *data;
-    uint64_t *end;
-    struct ct_ring *previous; /* the ring whose `next` this is, until that is retired */
-    uint32_t generation;      /* counts the times that it has been retired */
+    CT_WORD_ALIGNED uint64_t *end;
+    CT_WORD_ALIGNED struct ct_ring
+        *previous;                       /* the ring whose `next` this is, until that is retired */
+    CT_WORD_ALIGNED uint32_t generation; /* counts the times that it has been retired */
     int state;
     int32_t tid;
     char name[CT_THREAD_NAME_MAX];

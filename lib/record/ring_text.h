@@ -29,7 +29,8 @@ CT_INLINE uint64_t ct_measure_text(const char *text, size_t precision)
 /* How many words the text takes, with its length word. */
 CT_INLINE size_t ct_stored_text_words(uint64_t length_word)
 {
-    return 1 + ((length_word & CT_TEXT_LENGTH_MASK) + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+    return 1 +
+           ((size_t)(length_word & CT_TEXT_LENGTH_MASK) + sizeof(uint64_t) - 1) / sizeof(uint64_t);
 }
 
 /* Writes the length word and the text, and returns the word after them. */

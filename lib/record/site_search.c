@@ -82,8 +82,11 @@ UNCHECKED static bool read_site(struct search *search, const volatile uintptr_t 
 {
     *site = (struct cactus_trace_site_){search->texts[0], search->texts[1], search->texts[2],
                                         search->texts[3], words[4]};
-    if (!words[0] || site->line > INT32_MAX || words[5] || words[6] || words[7])
+    if (!words[0] || site->line > INT32_MAX)
         return false;
+    for (size_t i = 5; i < sizeof *site / sizeof *words; i++)
+        if (words[i])
+            return false;
     for (size_t i = 0; i < CT_COUNT(search->texts); i++)
         if (!copy_string(search, words[i], search->texts[i], sizeof search->texts[i]))
             return false;

@@ -9,6 +9,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The scan and the unwinder know only 64-bit stacks. Of any other, only `pc` is taken. */
+#define CT_HAS_STACKS (sizeof(uintptr_t) == sizeof(uint64_t))
+
 #define CT_STACK_SLOTS 32
 #define CT_STACK_REGISTERS 4
 #define CT_ADDRESS_BITS 48 /* AArch64 may sign a return address in the bits above these */

@@ -32,6 +32,8 @@ static size_t take_stack(struct ct_stack *stack, const struct ct_caller *caller)
     stack->sp = caller->sp;
     stack->fp = caller->fp;
     stack->lr = 0;
+    if (!CT_HAS_STACKS)
+        return CT_STACK_REGISTERS;
     return ct_stack_scan(stack, (const uint64_t *)caller->sp,
                          CT_MIN(caller->stack_end - caller->sp, SCAN_BYTES) / sizeof(uint64_t));
 }

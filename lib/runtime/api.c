@@ -31,11 +31,20 @@
     CACTUS_TRACE_STRING_(major) "." CACTUS_TRACE_STRING_(minor) "." CACTUS_TRACE_STRING_(patch)
 
 /* Init and shutdown hold it for writing. The other calls only use the session, and may overlap. */
-static pthread_rwlock_t session_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+static pthread_rwlock_t session_lock = PTHREAD_RWLOCK_INITIALIZER;
+static pthread_mutex_t waiting_for_session = PTHREAD_MUTEX_INITIALIZER;
 static struct ct_session *session;
 static struct ct_control_server *control_server;
 static bool has_programs_session; /* and not one that has started by itself */
 static pid_t known_pid;
+
+/* The mutex keeps new readers from overtaking a writer that waits, which musl has no option for. */
+static void lock_session(int (*lock)(pthread_rwlock_t *))
+{
+    pthread_mutex_lock(&waiting_for_session);
+    lock(&session_lock);
+    pthread_mutex_unlock(&waiting_for_session);
+}
 
 /* No fork handler runs after vfork or a bare clone. Such a child must not wait for our threads. */
 static bool is_child_without_handlers(void)
@@ -77,7 +86,7 @@ static void shut_down(bool at_exit)
 
     if (is_child_without_handlers() || !ct_setup_call_enter(&call))
         return;
-    pthread_rwlock_wrlock(&session_lock);
+    lock_session(pthread_rwlock_wrlock);
     if (!at_exit) /* while the handler is still there, for a signal that is pending */
         ct_toggle_unblock();
     if (session && !has_lost_descriptors()) {
@@ -123,7 +132,8 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     ct_unlock_all();
-    session_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+    session_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+    waiting_for_session = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     ct_gates_switch(false, CT_PRINT_NOTHING);
     forget_session();
     ct_producer_forget();
@@ -226,7 +236,7 @@ static int init_and_report(const struct cactus_trace_options *options, enum ct_i
 
     if (!ct_setup_call_enter(&call))
         return -EDEADLK;
-    pthread_rwlock_wrlock(&session_lock);
+    lock_session(pthread_rwlock_wrlock);
 
     int code = init(options, initiator, &call.error);
     const bool is_tracing = session && code != -EBADF;
@@ -261,7 +271,8 @@ static int register_thread(const char *name, size_t ring_bytes, struct ct_error 
     struct ct_settings environment;
 
     if (ring_bytes > CT_RING_MAX)
-        return CT_FAIL(error, EINVAL, "a ring of %zu bytes is too large; the most is 4 GiB",
+        return CT_FAIL(error, EINVAL,
+                       "a ring of %zu bytes is too large; the most is " CT_RING_MAX_GIB " GiB",
                        ring_bytes);
     if (!session) {
         ct_settings_read(&environment, NULL, error); /* init will report a bad variable */
@@ -269,8 +280,9 @@ static int register_thread(const char *name, size_t ring_bytes, struct ct_error 
     }
 
     const struct ct_settings *settings = session ? &session->settings : &environment;
-    int code = ct_thread_register(name, ct_ring_size(ring_bytes ? ring_bytes : settings->ring),
-                                  ring_bytes == 0 && settings->is_elastic, error);
+    int code =
+        ct_thread_register(name, ct_ring_size(ring_bytes ? ring_bytes : (size_t)settings->ring),
+                           ring_bytes == 0 && settings->is_elastic, error);
 
     if (code == 0)
         ct_toggle_block(session ? NULL : &environment);
@@ -288,7 +300,7 @@ int cactus_trace_thread_register(const char *name, size_t ring_bytes)
 
     if (!ct_setup_call_enter(&call))
         return -EDEADLK;
-    pthread_rwlock_rdlock(&session_lock);
+    lock_session(pthread_rwlock_rdlock);
 
     int code = register_thread(name, ring_bytes, &call.error);
 
@@ -309,7 +321,7 @@ static int perform(enum action action)
 
     if (!ct_setup_call_enter(&call))
         return -EDEADLK;
-    pthread_rwlock_rdlock(&session_lock);
+    lock_session(pthread_rwlock_rdlock);
     if (has_lost_descriptors())
         code = CT_FAIL(&call.error, EBADF, CT_LOST_DESCRIPTORS_MESSAGE);
     else if (session && action == FLUSH)

@@ -9,7 +9,7 @@
 bool ct_dispatcher_init(struct ct_dispatcher *dispatcher, const struct ct_settings *settings)
 {
     dispatcher->chunk_bytes = settings->chunk + CT_CHUNK_MARGIN;
-    dispatcher->queue_bytes = settings->buffer;
+    dispatcher->queue_bytes = (size_t)settings->buffer;
     dispatcher->clock = settings->clock;
     dispatcher->print_level = settings->print;
     dispatcher->drain = ct_drain_new(&dispatcher->fanout, settings->chunk);
@@ -90,6 +90,12 @@ static void close_window(struct ct_dispatcher *dispatcher, int32_t print_level)
 
 static bool should_use_counter(const struct ct_dispatcher *dispatcher)
 {
+    const char *why_not = ct_gates_why_no_counter();
+
+    if (why_not && dispatcher->clock == CT_CLOCK_COUNTER)
+        ct_message("CACTUS_TRACE_CLOCK: the counter cannot be used %s; using monotonic", why_not);
+    if (why_not)
+        return false;
     if (dispatcher->clock != CT_CLOCK_AUTO)
         return dispatcher->clock == CT_CLOCK_COUNTER;
     return ct_kernel_trusts_counter(dispatcher->past_init && ct_ticks_use_counter());

@@ -70,10 +70,10 @@ static void save_trace(const struct watched *signal)
 
     ct_drain_thread_wake();
 
-    /* A raw system call, because poll() is a cancellation point. */
+    /* A raw system call, because poll() is a cancellation point. Its time is two longs. */
     while (__atomic_load_n(&completed, __ATOMIC_RELAXED) < serial && can_ask_drain() &&
            ct_now() < deadline)
-        syscall(SYS_ppoll, NULL, 0, &(struct timespec){.tv_nsec = POLL_PERIOD_MS * CT_MS}, NULL, 0);
+        syscall(SYS_ppoll, NULL, 0, (long[]){0, POLL_PERIOD_MS * CT_MS}, NULL, 0);
 }
 
 static void handle(int number, siginfo_t *info, void *context)

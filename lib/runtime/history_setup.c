@@ -1,5 +1,6 @@
 #include "runtime/history_setup.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "black_box/black_box.h"
@@ -46,8 +47,15 @@ static int open_box(struct ct_history_setup *setup, const struct ct_settings *se
 
     /* So that it is init that fails, if there is no room for the first thread that registers. */
     if (code == 0 && is_named && !ct_producer_ring())
-        code = ct_registry_add_spare(settings->ring, error);
+        code = ct_registry_add_spare((size_t)settings->ring, error);
     return code ? code : ct_drain_use_black_box(drain, error);
+}
+
+static int fail_to_allocate(const struct ct_settings *settings, struct ct_error *error)
+{
+    return CT_FAIL(error, ENOMEM,
+                   "cannot allocate the %" PRIu64 " KiB that CACTUS_TRACE_FLIGHT needs",
+                   settings->history_size / CT_KIB);
 }
 
 int ct_history_setup_open(struct ct_history_setup *setup, const struct ct_settings *settings,
@@ -55,7 +63,9 @@ int ct_history_setup_open(struct ct_history_setup *setup, const struct ct_settin
 {
     int code = 0;
 
-    setup->size = settings->history_size;
+    if (settings->history_size > PTRDIFF_MAX)
+        return fail_to_allocate(settings, error);
+    setup->size = (size_t)settings->history_size;
     if (settings->black_box != CT_NO_BLACK_BOX)
         code = open_box(setup, settings, dispatcher->drain, error);
     if (code && settings->black_box == CT_NAMED_BLACK_BOX)
@@ -65,8 +75,7 @@ int ct_history_setup_open(struct ct_history_setup *setup, const struct ct_settin
     if (!setup->box_memory && !ct_settings_have_flight_recorder(settings))
         return 0;
     if (!(setup->history = ct_history_new(settings->history_span, setup->size, setup->box_memory)))
-        return CT_FAIL(error, ENOMEM, "cannot allocate the %zu KiB that CACTUS_TRACE_FLIGHT needs",
-                       setup->size / CT_KIB);
+        return fail_to_allocate(settings, error);
     dispatcher->fanout.history = setup->history;
     dispatcher->black_box = setup->box_memory ? settings->black_box : CT_NO_BLACK_BOX;
     return 0;

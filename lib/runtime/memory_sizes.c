@@ -78,10 +78,10 @@ static void choose_rings(struct ct_settings *settings, unsigned halvings)
 {
     settings->is_elastic = settings->ring == CT_UNSET;
     settings->ring =
-        ct_ring_size(settings->is_elastic ? CT_RING_DEFAULT >> halvings : settings->ring);
+        ct_ring_size(settings->is_elastic ? CT_RING_DEFAULT >> halvings : (size_t)settings->ring);
     settings->pool_ring = settings->is_elastic
                               ? ct_ring_size(ELASTIC_RING >> (halvings > 1) >> (halvings > 4))
-                              : settings->ring;
+                              : (size_t)settings->ring;
     if (settings->pool != CT_UNSET)
         return;
 
@@ -116,7 +116,7 @@ static struct ct_settings with_defaults(struct ct_settings settings, unsigned ha
         settings.buffer = CT_MAX(DEFAULT_BUFFER >> 2 * halvings, CT_BUFFER_MIN);
     settings.chunk = settings.is_limited ? CHUNK_IF_LIMITED : CT_CHUNK_TARGET_MAX;
     if (settings.history_size)
-        settings.chunk = CT_MIN(settings.chunk, settings.history_size / CT_HISTORY_PARTS);
+        settings.chunk = (size_t)CT_MIN(settings.chunk, settings.history_size / CT_HISTORY_PARTS);
     return settings;
 }
 

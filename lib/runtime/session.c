@@ -102,7 +102,8 @@ static void install_fatal_signals(const struct ct_session *session)
 
 static int fill_pool(const struct ct_settings *settings, struct ct_error *error)
 {
-    const struct ct_pool_shape shape = {settings->pool, settings->pool_ring, settings->is_elastic};
+    const struct ct_pool_shape shape = {(size_t)settings->pool, settings->pool_ring,
+                                        settings->is_elastic};
     const bool needs_black_box = settings->black_box == CT_NAMED_BLACK_BOX;
 
     ct_pooled_threads_watch();
@@ -162,7 +163,8 @@ int ct_session_open(struct ct_session **result, const struct ct_settings *settin
     struct ct_error warning;
 
     /* Queues take their memory as they fill, which must not map any or depend on the program. */
-    bool has_heap = ct_heap_reserve(ct_memory_sizes_heap(settings));
+    uint64_t heap = ct_memory_sizes_heap(settings);
+    bool has_heap = heap <= PTRDIFF_MAX && ct_heap_reserve((size_t)heap);
     struct ct_session *session = has_heap ? ct_alloc(sizeof *session) : NULL;
     int code = session ? acquire_resources(session, settings, error) : CT_FAIL_MEMORY(error);
 
@@ -176,8 +178,8 @@ int ct_session_open(struct ct_session **result, const struct ct_settings *settin
     settings = &session->settings;
     if (settings->shrunk)
         ct_message("memory is locked under a limit (ulimit -l), so this runs with rings of "
-                   "%" PRIu64 " KiB, a pool of %" PRIu64 " of %" PRIu64
-                   " KiB, and queues of %" PRIu64 " KiB",
+                   "%" PRIu64 " KiB, a pool of %" PRIu64 " of %zu KiB, and queues of %" PRIu64
+                   " KiB",
                    settings->ring / CT_KIB, settings->pool, settings->pool_ring / CT_KIB,
                    settings->buffer / CT_KIB);
     /* An automatic init comes before most of the code has been loaded. */

@@ -34,8 +34,9 @@ struct ct_settings {
     uint64_t pool;
     uint64_t buffer;
     /* That function also chooses these, which are no settings. */
-    bool is_elastic;                         /* `ring` was unset, so a thread may get more room */
-    uint64_t pool_ring, chunk, history_size; /* bytes; the last is 0 for no history */
+    bool is_elastic; /* `ring` was unset, so a thread may get more room */
+    size_t pool_ring, chunk;
+    uint64_t history_size; /* bytes; 0 for no history */
     uint64_t history_span;
     bool is_limited; /* all must fit under the limit on locked memory, now or later */
     bool shrunk;     /* memory is locked now, and defaults were lowered for that */

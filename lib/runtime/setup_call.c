@@ -6,11 +6,11 @@
 #include "base/thread.h"
 #include "runtime/thread_exit.h"
 
-static __thread struct {
+static CT_THREAD_LOCAL struct {
     bool in_call;
     const char *error;
     struct ct_error *copy; /* on the heap: a library loaded by dlopen gets little static TLS */
-} self __attribute__((tls_model("initial-exec")));
+} self;
 
 static void free_copy(void)
 {

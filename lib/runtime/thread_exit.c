@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "base/compiler.h"
+
 #define HANDLERS_MAX 3 /* one for each caller of ct_at_thread_exit() */
 
 /* libc calls key destructors in up to four rounds, and the sanitizers use the last. */
@@ -11,7 +13,7 @@
 /* glibc keeps the values of this many keys in the thread itself, and allocates for the others. */
 #define KEYS_IN_THREAD 32
 
-static __thread void (*handlers[HANDLERS_MAX])(void) __attribute__((tls_model("initial-exec")));
+static CT_THREAD_LOCAL void (*handlers[HANDLERS_MAX])(void);
 
 static pthread_key_t key;
 static int key_error = EAGAIN;

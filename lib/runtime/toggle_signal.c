@@ -16,7 +16,7 @@ static bool previous_has_run; /* atomic and relaxed: it guards no other data */
 static unsigned pending;      /* atomic and relaxed: ct_drain_thread_wake() orders it */
 
 /* The signal that ct_toggle_block() blocked in this thread, unless it was blocked already. */
-static __thread int blocked_here __attribute__((tls_model("initial-exec")));
+static CT_THREAD_LOCAL int blocked_here;
 
 static bool is_handler(const struct sigaction *action)
 {

@@ -21,7 +21,7 @@ static CT_THREAD_LOCAL struct place places[1 << PLACE_BITS];
 static bool is_within_limit(const struct ct_caller *caller)
 {
     const uint64_t hash =
-        (caller->return_address ^ caller->sp << 16) * UINT64_C(0x9E3779B97F4A7C15);
+        (caller->return_address ^ (uint64_t)caller->sp << 16) * UINT64_C(0x9E3779B97F4A7C15);
     const struct place now = {(uint32_t)(hash >> 24),
                               (uint16_t)(ct_time_of(CLOCK_MONOTONIC_COARSE) / CT_MS), 0};
     struct place *place = &places[hash >> (64 - PLACE_BITS)];
@@ -97,21 +97,33 @@ WRAP(int, posix_memalign, "posix_memalign", (void **out, size_t unit, size_t siz
 FREES(free, "free", (void *memory), (memory))
 
 /* Allocators such as jemalloc have their own operators, which do not call malloc(). */
-ALLOCATES(_Znwm, "new", (size_t size), (size), size)
-ALLOCATES(_Znam, "new", (size_t size), (size), size)
-ALLOCATES(_ZnwmRKSt9nothrow_t, "new", (size_t size, const void *tag), (size, tag), size)
-ALLOCATES(_ZnamRKSt9nothrow_t, "new", (size_t size, const void *tag), (size, tag), size)
-ALLOCATES(_ZnwmSt11align_val_t, "new", (size_t size, size_t unit), (size, unit), size)
-ALLOCATES(_ZnamSt11align_val_t, "new", (size_t size, size_t unit), (size, unit), size)
+#define OPERATORS(size_t_letter) \
+    ALLOCATES(_Znw##size_t_letter, "new", (size_t size), (size), size) \
+    ALLOCATES(_Zna##size_t_letter, "new", (size_t size), (size), size) \
+    ALLOCATES(_Znw##size_t_letter##RKSt9nothrow_t, "new", (size_t size, const void *tag), \
+              (size, tag), size) \
+    ALLOCATES(_Zna##size_t_letter##RKSt9nothrow_t, "new", (size_t size, const void *tag), \
+              (size, tag), size) \
+    ALLOCATES(_Znw##size_t_letter##St11align_val_t, "new", (size_t size, size_t unit), \
+              (size, unit), size) \
+    ALLOCATES(_Zna##size_t_letter##St11align_val_t, "new", (size_t size, size_t unit), \
+              (size, unit), size) \
+    FREES(_ZdlPv##size_t_letter, "delete", (void *memory, size_t size), (memory, size)) \
+    FREES(_ZdaPv##size_t_letter, "delete", (void *memory, size_t size), (memory, size))
+#ifdef __LP64__
+OPERATORS(m)
+#else
+OPERATORS(j)
+#endif
 FREES(_ZdlPv, "delete", (void *memory), (memory))
 FREES(_ZdaPv, "delete", (void *memory), (memory))
-FREES(_ZdlPvm, "delete", (void *memory, size_t size), (memory, size))
-FREES(_ZdaPvm, "delete", (void *memory, size_t size), (memory, size))
 
-WRAP(void *, mmap, "mmap", (void *at, size_t size, int access, int flags, int fd, off_t offset),
+WRAP(void *, mmap, "mmap", (void *at, size_t size, int access, int flags, int fd, long offset),
      (at, size, access, flags, fd, offset), size)
-WRAP(void *, mmap64, "mmap", (void *at, size_t size, int access, int flags, int fd, off_t offset),
+#ifdef __GLIBC__
+WRAP(void *, mmap64, "mmap", (void *at, size_t size, int access, int flags, int fd, off64_t offset),
      (at, size, access, flags, fd, offset), size)
+#endif
 WRAP(int, munmap, "munmap", (void *at, size_t size), (at, size), size)
 WRAP(int, mprotect, "mprotect", (void *at, size_t size, int access), (at, size, access), size)
 WRAP(int, madvise, "madvise", (void *at, size_t size, int advice), (at, size, advice), size)

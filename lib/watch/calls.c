@@ -27,13 +27,14 @@
 #define WRAP_SOCKET(name, ...) WRAP_IF(!(flags & MSG_DONTWAIT), ssize_t, name, #name, __VA_ARGS__)
 
 /* Waiting for a condition releases the mutex too. */
-#define WRAP_CONDITION(version, name, parameters, arguments)                                       \
+#define WRAP_CONDITION(version, name, ...) WRAP_CONDITION_AS(version, name, #name, __VA_ARGS__)
+#define WRAP_CONDITION_AS(version, name, label, parameters, arguments)                             \
     CT_VERSIONED_WRAPPER(version, int, name, CT_UNPACK parameters)                                 \
     {                                                                                              \
         if (ct_anyone_waits())                                                                     \
             ct_lock_waits_note_release(mutex, CT_CALLER());                                        \
                                                                                                    \
-        CT_BLOCKING_CALL(#name, CT_CATEGORY_CALL, true);                                           \
+        CT_BLOCKING_CALL(label, CT_CATEGORY_CALL, true);                                           \
         return CT_NEXT(name) arguments;                                                            \
     }
 
@@ -71,19 +72,15 @@
 #define UNTIL const void *until
 #define FORMAT const char *format
 
+/* Under its plain name, a function takes an offset as a long, whatever off_t is here. */
 /* clang-format off */
 WRAP(ssize_t, write, (int fd, BYTES), (fd, data, size))
 WRAP(ssize_t, writev, (int fd, const void *parts, int count), (fd, parts, count))
 WRAP(ssize_t, readv, (int fd, const void *parts, int count), (fd, parts, count))
-WRAP(ssize_t, pwrite, (int fd, BYTES, off_t at), (fd, data, size, at))
-WRAP(ssize_t, pread, (int fd, ROOM, off_t at), (fd, data, size, at))
-WRAP_AS(ssize_t, pwrite64, "pwrite", (int fd, BYTES, off_t at), (fd, data, size, at))
-WRAP_AS(ssize_t, pread64, "pread", (int fd, ROOM, off_t at), (fd, data, size, at))
+WRAP(ssize_t, pwrite, (int fd, BYTES, long at), (fd, data, size, at))
+WRAP(ssize_t, pread, (int fd, ROOM, long at), (fd, data, size, at))
 WRAP_OPTIONAL(open, "open", flags, (const char *path, int flags), (path, flags, optional))
-WRAP_OPTIONAL(open64, "open", flags, (const char *path, int flags), (path, flags, optional))
 WRAP_OPTIONAL(openat, "openat", flags, (int at, const char *path, int flags),
-              (at, path, flags, optional))
-WRAP_OPTIONAL(openat64, "openat", flags, (int at, const char *path, int flags),
               (at, path, flags, optional))
 WRAP_OPTIONAL(ioctl, "ioctl", request, (int fd, unsigned long request), (fd, request, optional))
 WRAP(int, fsync, (int fd), (fd))
@@ -109,11 +106,8 @@ WRAP_CONDITION(CONDITION_VERSION, pthread_cond_wait, (void *condition, void *mut
                (condition, mutex))
 WRAP_CONDITION(CONDITION_VERSION, pthread_cond_timedwait, (void *condition, void *mutex, UNTIL),
                (condition, mutex, until))
-WRAP_CONDITION(NULL, pthread_cond_clockwait, (void *condition, void *mutex, clockid_t clock, UNTIL),
-               (condition, mutex, clock, until))
 WRAP(int, sem_wait, (void *semaphore), (semaphore))
 WRAP(int, sem_timedwait, (void *semaphore, UNTIL), (semaphore, until))
-WRAP(int, sem_clockwait, (void *semaphore, clockid_t clock, UNTIL), (semaphore, clock, until))
 WRAP(int, pthread_barrier_wait, (void *barrier), (barrier))
 WRAP(int, pthread_join, (uintptr_t thread, void **result), (thread, result))
 WRAP(pid_t, waitpid, (pid_t pid, int *status, int options), (pid, status, options))
@@ -121,7 +115,6 @@ WRAP(int, system, (const char *command), (command))
 
 /* The calls that stdio makes inside libc cannot be wrapped, so its own functions are. */
 WRAP(void *, fopen, (const char *path, const char *mode), (path, mode))
-WRAP_AS(void *, fopen64, "fopen", (const char *path, const char *mode), (path, mode))
 WRAP(int, fclose, (void *file), (file))
 WRAP(int, fflush, (void *file), (file))
 WRAP(size_t, fwrite, (BYTES, size_t count, void *file), (data, size, count, file))
@@ -134,6 +127,17 @@ WRAP(int, vfprintf, (void *file, FORMAT, va_list rest), (file, format, rest))
 WRAP_PRINTF(printf, "printf", (FORMAT), vprintf, (format, rest))
 WRAP_PRINTF(fprintf, "fprintf", (void *file, FORMAT), vfprintf, (file, format, rest))
 
+#ifdef __GLIBC__
+WRAP_AS(ssize_t, pwrite64, "pwrite", (int fd, BYTES, off64_t at), (fd, data, size, at))
+WRAP_AS(ssize_t, pread64, "pread", (int fd, ROOM, off64_t at), (fd, data, size, at))
+WRAP_OPTIONAL(open64, "open", flags, (const char *path, int flags), (path, flags, optional))
+WRAP_OPTIONAL(openat64, "openat", flags, (int at, const char *path, int flags),
+              (at, path, flags, optional))
+WRAP_AS(void *, fopen64, "fopen", (const char *path, const char *mode), (path, mode))
+WRAP_CONDITION(NULL, pthread_cond_clockwait, (void *condition, void *mutex, clockid_t clock, UNTIL),
+               (condition, mutex, clock, until))
+WRAP(int, sem_clockwait, (void *semaphore, clockid_t clock, UNTIL), (semaphore, clock, until))
+
 /* _FORTIFY_SOURCE, which some distributions set, calls these instead. */
 WRAP_AS(int, __vprintf_chk, "vprintf", (int level, FORMAT, va_list rest), (level, format, rest))
 WRAP_AS(int, __vfprintf_chk, "vfprintf", (void *file, int level, FORMAT, va_list rest),
@@ -144,11 +148,32 @@ WRAP_PRINTF(__fprintf_chk, "fprintf", (void *file, int level, FORMAT), __vfprint
 WRAP_AS(ssize_t, __read_chk, "read", (int fd, ROOM, size_t room), (fd, data, size, room))
 WRAP_IF(!(flags & MSG_DONTWAIT), ssize_t, __recv_chk, "recv",
         (int fd, ROOM, size_t room, int flags), (fd, data, size, room, flags))
+#endif
+
+#ifdef CT_HAS_TIME64_FUNCTIONS
+WRAP_OPTIONAL(__ioctl_time64, "ioctl", request, (int fd, unsigned long request),
+              (fd, request, optional))
+WRAP_IF(!(flags & MSG_DONTWAIT), ssize_t, __sendmsg64, "sendmsg",
+        (int fd, const void *message, int flags), (fd, message, flags))
+WRAP_IF(!(flags & MSG_DONTWAIT), ssize_t, __recvmsg64, "recvmsg",
+        (int fd, void *message, int flags), (fd, message, flags))
+WRAP_CONDITION_AS(NULL, __pthread_cond_timedwait64, "pthread_cond_timedwait",
+                  (void *condition, void *mutex, UNTIL), (condition, mutex, until))
+WRAP_CONDITION_AS(NULL, __pthread_cond_clockwait64, "pthread_cond_clockwait",
+                  (void *condition, void *mutex, clockid_t clock, UNTIL),
+                  (condition, mutex, clock, until))
+WRAP_AS(int, __sem_timedwait64, "sem_timedwait", (void *semaphore, UNTIL), (semaphore, until))
+WRAP_AS(int, __sem_clockwait64, "sem_clockwait", (void *semaphore, clockid_t clock, UNTIL),
+        (semaphore, clock, until))
+#endif
 /* clang-format on */
 
 static bool is_futex_wait(long number, long operation)
 {
     operation &= FUTEX_CMD_MASK;
+#ifdef SYS_futex_time64
+    number = number == SYS_futex_time64 ? SYS_futex : number;
+#endif
     return number == SYS_futex && (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET ||
                                    operation == FUTEX_LOCK_PI);
 }

@@ -32,22 +32,28 @@ SLEEPS(int, usleep, (unsigned microseconds), (microseconds))
 SLEEPS(unsigned, sleep, (unsigned seconds), (seconds))
 /* clang-format on */
 
-CT_WRAPPER(int, clock_nanosleep, clockid_t clock, int flags, const struct timespec *time,
-           struct timespec *left)
-{
-    const uint64_t release =
-        ct_library.finds_loops && (flags & TIMER_ABSTIME) ? ct_monotonic_time_of(clock, time) : 0;
-    const bool is_loops = release && ct_loop_before_sleep(PLACE(), release);
-    int result;
+/* Ends a wrapper. `release` is when the sleep ends, or 0 if it cannot be that of a loop. */
+#define RETURN_FROM_SLEEP(label, release, sleep)                                                   \
+    const bool is_loops = (release) && ct_loop_before_sleep(PLACE(), release);                     \
+    int result;                                                                                    \
+                                                                                                   \
+    {                                                                                              \
+        CT_BLOCKING_CALL(label, CT_CATEGORY_SLEEP, true);                                          \
+        result = sleep;                                                                            \
+    }                                                                                              \
+    if (is_loops && result == 0)                                                                   \
+        ct_loop_wake(release, 0);                                                                  \
+    return result
 
-    {
-        CT_BLOCKING_CALL("clock_nanosleep", CT_CATEGORY_SLEEP, true);
-        result = CT_NEXT(clock_nanosleep)(clock, flags, time, left);
+#define WRAP_CLOCK_NANOSLEEP(name, type)                                                           \
+    CT_WRAPPER(int, name, clockid_t clock, int flags, const struct type *time, void *left)         \
+    {                                                                                              \
+        const uint64_t release = ct_library.finds_loops && (flags & TIMER_ABSTIME)                 \
+                                     ? ct_monotonic_time_of(clock, CT_TIMESPEC(time))              \
+                                     : 0;                                                          \
+                                                                                                   \
+        RETURN_FROM_SLEEP("clock_nanosleep", release, CT_NEXT(name)(clock, flags, time, left));    \
     }
-    if (is_loops && result == 0)
-        ct_loop_wake(release, 0);
-    return result;
-}
 
 /*
  * std::this_thread::sleep_until() is compiled into the program, and sleeps for the time that is
@@ -60,20 +66,14 @@ static uint64_t release_after(uintptr_t place, const struct timespec *time)
     return left % CT_US || (left && ct_loop_sleeps_at(place)) ? ct_now() + left : 0;
 }
 
-CT_WRAPPER(int, nanosleep, const struct timespec *time, struct timespec *left)
-{
-    const uint64_t release = ct_library.finds_loops ? release_after(PLACE(), time) : 0;
-    const bool is_loops = release && ct_loop_before_sleep(PLACE(), release);
-    int result;
-
-    {
-        CT_BLOCKING_CALL("nanosleep", CT_CATEGORY_SLEEP, true);
-        result = CT_NEXT(nanosleep)(time, left);
+#define WRAP_NANOSLEEP(name, type)                                                                 \
+    CT_WRAPPER(int, name, const struct type *time, void *left)                                     \
+    {                                                                                              \
+        const uint64_t release =                                                                   \
+            ct_library.finds_loops ? release_after(PLACE(), CT_TIMESPEC(time)) : 0;                \
+                                                                                                   \
+        RETURN_FROM_SLEEP("nanosleep", release, CT_NEXT(name)(time, left));                        \
     }
-    if (is_loops && result == 0)
-        ct_loop_wake(release, 0);
-    return result;
-}
 
 /* By descriptor. The program orders its own uses of one descriptor, and so those of its entry. */
 static struct timer {
@@ -109,24 +109,29 @@ CT_WRAPPER(int, timerfd_create, clockid_t clock, int flags)
     return fd;
 }
 
-CT_WRAPPER(int, timerfd_settime, int fd, int flags, const struct itimerspec *setting,
-           struct itimerspec *old)
+/* `now` is from before the timer was set. */
+static void note_setting(struct timer *timer, uint64_t now, int flags, const struct timespec *value,
+                         const struct timespec *interval)
 {
-    struct timer *timer = timer_of(fd);
-    const uint64_t now = ct_now();
-    const int result = CT_NEXT(timerfd_settime)(fd, flags, setting, old);
-
-    if (!timer || result != 0)
-        return result;
-
     const bool is_absolute = flags & TFD_TIMER_ABSTIME;
     const uint64_t first =
-        ct_monotonic_time_of(is_absolute ? timer->clock : CLOCK_MONOTONIC, &setting->it_value);
+        ct_monotonic_time_of(is_absolute ? timer->clock : CLOCK_MONOTONIC, value);
 
     timer->next_expiry = is_absolute ? first : now + first;
-    timer->period = first ? ct_monotonic_time_of(CLOCK_MONOTONIC, &setting->it_interval) : 0;
-    return result;
+    timer->period = first ? ct_monotonic_time_of(CLOCK_MONOTONIC, interval) : 0;
 }
+
+#define WRAP_TIMERFD_SETTIME(name, type)                                                           \
+    CT_WRAPPER(int, name, int fd, int flags, const struct type *setting, void *old)                \
+    {                                                                                              \
+        const uint64_t now = ct_now();                                                             \
+        const int result = CT_NEXT(name)(fd, flags, setting, old);                                 \
+                                                                                                   \
+        if (timer_of(fd) && result == 0)                                                           \
+            note_setting(timer_of(fd), now, flags, &CT_TIMESPEC_OF(setting->it_value),             \
+                         &CT_TIMESPEC_OF(setting->it_interval));                                   \
+        return result;                                                                             \
+    }
 
 CT_WRAPPER(int, close, int fd)
 {
@@ -171,10 +176,11 @@ CT_WRAPPER(ssize_t, read, int fd, void *data, size_t size)
 }
 
 /* clang-format off */
+WRAP_CLOCK_NANOSLEEP(clock_nanosleep, ct_long_timespec)
+WRAP_NANOSLEEP(nanosleep, ct_long_timespec)
+WRAP_TIMERFD_SETTIME(timerfd_settime, ct_long_itimerspec)
 POLLS(poll, "poll", timeout != 0, (void *fds, unsigned long count, int timeout),
       (fds, count, timeout))
-POLLS(__poll_chk, "poll", timeout != 0, (void *fds, unsigned long count, int timeout, size_t room),
-      (fds, count, timeout, room))
 POLLS(ppoll, "ppoll", true, (void *fds, unsigned long count, const void *timeout, const void *mask),
       (fds, count, timeout, mask))
 POLLS(select, "select", true, (int count, void *in, void *out, void *failed, void *timeout),
@@ -184,4 +190,20 @@ POLLS(epoll_wait, "epoll_wait", timeout != 0, (int fd, void *events, int count, 
 POLLS(epoll_pwait, "epoll_pwait", timeout != 0,
       (int fd, void *events, int count, int timeout, const void *mask),
       (fd, events, count, timeout, mask))
+
+#ifdef __GLIBC__
+POLLS(__poll_chk, "poll", timeout != 0, (void *fds, unsigned long count, int timeout, size_t room),
+      (fds, count, timeout, room))
+#endif
+
+#ifdef CT_HAS_TIME64_FUNCTIONS
+WRAP_CLOCK_NANOSLEEP(__clock_nanosleep_time64, timespec)
+WRAP_NANOSLEEP(__nanosleep64, timespec)
+WRAP_TIMERFD_SETTIME(__timerfd_settime64, itimerspec)
+POLLS(__ppoll64, "ppoll", true,
+      (void *fds, unsigned long count, const void *timeout, const void *mask),
+      (fds, count, timeout, mask))
+POLLS(__select64, "select", true, (int count, void *in, void *out, void *failed, void *timeout),
+      (count, in, out, failed, timeout))
+#endif
 /* clang-format on */

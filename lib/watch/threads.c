@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "watch/wrapper.h"
@@ -50,7 +51,8 @@ void ct_adopt_if_real_time(void)
         return;
     policy_changes_seen = changes;
 
-    const int policy = sched_getscheduler(0) & ~SCHED_RESET_ON_FORK;
+    /* Not sched_getscheduler(), which always fails in musl. */
+    const int policy = (int)syscall(SYS_sched_getscheduler, 0) & ~SCHED_RESET_ON_FORK;
 
     if (policy == SCHED_FIFO || policy == SCHED_RR || policy == SCHED_DEADLINE)
         ct_adopt_thread();
@@ -121,7 +123,7 @@ static void *run_thread(void *slot)
 {
     __attribute__((cleanup(on_thread_exit))) const struct start start = give_back(slot);
 
-    /* glibc puts a thread's descriptor at the top of the memory of its stack. */
+    /* libc puts a thread's descriptor at the top of the memory of its stack. */
     ct_self.stack_start = (uintptr_t)pthread_self() - start.stack_size;
     ct_self.stack_end = (uintptr_t)__builtin_frame_address(0);
     if (ct_library.finds_loops)
@@ -179,8 +181,8 @@ CT_WRAPPER(int, __libc_start_main, main_function *main, int count, char **argume
     struct rlimit limit = {0};
 
     getrlimit(RLIMIT_STACK, &limit);
-    ct_self.stack_end = (uintptr_t)stack_end;
-    ct_self.stack_start = ct_self.stack_end - CT_MIN(limit.rlim_cur, MAIN_STACK_MAX);
+    ct_self.stack_end = (uintptr_t)arguments; /* musl passes no `stack_end` */
+    ct_self.stack_start = ct_self.stack_end - (size_t)CT_MIN(limit.rlim_cur, MAIN_STACK_MAX);
     programs_main = main;
     return CT_NEXT(__libc_start_main)(run_main, count, arguments, init, finish, loaders_finish,
                                       stack_end);

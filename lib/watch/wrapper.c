@@ -17,11 +17,14 @@ static void watch_thread(void)
 /* A program that is not position-independent may have only a stub, which leads to the wrapper. */
 static bool wraps_malloc(void)
 {
-    Dl_info own, first;
+    void *const address = dlsym(RTLD_DEFAULT, "malloc");
     const ElfW(Sym) *symbol = NULL;
+    Dl_info own, first;
 
-    return dladdr(&ct_library, &own) &&
-           dladdr1(dlsym(RTLD_DEFAULT, "malloc"), &first, (void **)&symbol, RTLD_DL_SYMENT) &&
+#ifdef __GLIBC__
+    dladdr1(address, &first, (void **)&symbol, RTLD_DL_SYMENT);
+#endif
+    return dladdr(&ct_library, &own) && dladdr(address, &first) &&
            (own.dli_fbase == first.dli_fbase || (symbol && symbol->st_shndx == SHN_UNDEF));
 }
 
@@ -62,8 +65,12 @@ void (*ct_next_find(struct ct_next *next, const void *caller))(void)
         return (void (*)(void))fail_to_allocate;
     in_progress = next;
 
+#ifdef __GLIBC__
     void *found =
         next->version ? dlvsym(RTLD_NEXT, next->name, next->version) : dlsym(RTLD_NEXT, next->name);
+#else
+    void *found = dlsym(RTLD_NEXT, next->name);
+#endif
 
     if (!found)
         found = find_for_caller(next->name, caller);

@@ -15,6 +15,30 @@
 
 #define CT_EXPORTED __attribute__((visibility("default")))
 
+#if !defined(__LP64__) && !defined(__GLIBC__)
+#error "the watch library does not know the names of 32-bit musl's functions: build with WATCH=off"
+#endif
+
+/*
+ * 32-bit glibc has a second function wherever a time is passed, for programs that are built with
+ * _TIME_BITS=64. That takes a struct timespec, and the first these two structs, as on 64 bits.
+ */
+#if !defined(__LP64__) && defined(__USE_TIME_BITS64)
+#define CT_HAS_TIME64_FUNCTIONS
+#endif
+
+struct ct_long_timespec {
+    long tv_sec, tv_nsec;
+};
+
+struct ct_long_itimerspec {
+    struct ct_long_timespec it_interval, it_value;
+};
+
+/* Either sort of timespec as a struct timespec; and the same for a pointer, which may be NULL. */
+#define CT_TIMESPEC_OF(time) ((struct timespec){.tv_sec = (time).tv_sec, .tv_nsec = (time).tv_nsec})
+#define CT_TIMESPEC(pointer) ((pointer) ? &CT_TIMESPEC_OF(*(pointer)) : NULL)
+
 /* The core refers to this as `cactus_trace_watch_1_`. */
 extern struct ct_watch_library ct_library;
 
@@ -23,8 +47,6 @@ struct ct_wrapper_thread {
     uintptr_t inside;                 /* the caller's stack pointer, during a watched call; or 0 */
     uintptr_t stack_start, stack_end; /* 0 if the thread was not started through pthread_create() */
 };
-
-#define CT_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 extern CT_THREAD_LOCAL struct ct_wrapper_thread ct_self;
 
@@ -86,7 +108,7 @@ void (*ct_next_find(struct ct_next *next, const void *caller))(void);
         &site_;                                                                                    \
     })
 
-/* In a wrapper. On both architectures, its frame pointer points to that of its caller. */
+/* In a wrapper. With CT_HAS_STACKS, its frame pointer points to that of its caller. */
 #if defined(__clang__) && defined(__aarch64__)
 #define CT_CALLERS_SP() __builtin_sponentry()
 #else

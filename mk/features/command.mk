@@ -2,6 +2,11 @@
 
 FLAGS_tools/main.c += -DCT_VERSION=$(call quote,"$(VERSION)")
 
+ifdef IS_32_BIT
+FLAGS_tools = $(error The cactus-trace command needs a 64-bit target. Build with TOOLS=off, and read \
+                the traces on a 64-bit machine)
+endif
+
 COMMAND_MANUAL := $(BUILD)/man/cactus-trace.1
 write_manual = man/generate.sh $< $(COMMAND) $(VERSION) >$@.part && mv -f $@.part $@
 $(COMMAND_MANUAL): man/cactus-trace.1.in man/generate.sh $(COMMAND) FORCE

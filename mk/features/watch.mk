@@ -14,9 +14,11 @@ $(BUILD)/lib/$(WATCH_SONAME): $(call objects,$(sort $(wildcard lib/watch/*.c))) 
 	$(call build,link_watch)
 $(WATCH_LIB): $(BUILD)/lib/$(WATCH_SONAME)
 	@ln -sf $(<F) $@
+ifdef WITH_WATCH
 lib: $(WATCH_LIB)
 INSTALL_LIB_FILES += 755:$(BUILD)/lib/$(WATCH_SONAME):LIBDIR/$(WATCH_SONAME) \
                      link:$(WATCH_SONAME):LIBDIR/$(WATCH_NAME)
+endif
 
 # The gallery of planted faults is in C and C++, so only its own goals build it.
 GALLERY := $(BUILD)/examples/gallery/gallery

@@ -19,6 +19,16 @@
 /* A tracepoint provider must never be unloaded, and lazy binding would take ld.so's lock later. */
 #define OPEN_FLAGS (RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)
 
+#ifdef LM_ID_BASE
+#define OPEN dlmopen
+#define OPEN_NAME "dlmopen"
+#define OPEN_ARGUMENTS(file) LM_ID_BASE, file, OPEN_FLAGS
+#else /* musl */
+#define OPEN dlopen
+#define OPEN_NAME "dlopen"
+#define OPEN_ARGUMENTS(file) file, OPEN_FLAGS
+#endif
+
 /*
  * `make install` writes the plugin's path into this section of the installed archive, so that no
  * object has to be compiled for a prefix. In the shared library it stays empty.
@@ -61,17 +71,17 @@ static int check_plugin(void *module, struct ct_error *error)
  */
 static int open_plugin(struct ct_error *error)
 {
-    __typeof__(dlmopen) *open_module =
-        __extension__(__typeof__(dlmopen) *) dlsym(RTLD_DEFAULT, "dlmopen");
+    __typeof__(OPEN) *open_module =
+        __extension__(__typeof__(OPEN) *) dlsym(RTLD_DEFAULT, OPEN_NAME);
 
     if (!open_module)
         return CT_FAIL(error, ENOTSUP,
                        "a program linked with -static cannot load the LTTng plugin");
 
-    void *module = open_module(LM_ID_BASE, CT_LTTNG_FILE, OPEN_FLAGS);
+    void *module = open_module(OPEN_ARGUMENTS(CT_LTTNG_FILE));
 
     if (!module && access(installed_path, F_OK) == 0)
-        module = open_module(LM_ID_BASE, installed_path, OPEN_FLAGS);
+        module = open_module(OPEN_ARGUMENTS(installed_path));
     if (module)
         return check_plugin(module, error);
 

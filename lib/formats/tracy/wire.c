@@ -6,10 +6,10 @@
 
 #if defined(__x86_64__)
 #define ARCHITECTURE 2
-#elif defined(__aarch64__)
-#define ARCHITECTURE 4
+#elif defined(__arm__)
+#define ARCHITECTURE 3
 #else
-#define ARCHITECTURE 0
+#define ARCHITECTURE 4
 #endif
 
 #define CPU_DESCRIPTION_BYTES 16
