@@ -186,11 +186,13 @@ static char *put_value(char *start, char *out, struct ct_modules *modules, uint6
                        uint64_t value)
 {
     out = CT_PUT_LITERAL(out, "=");
-    if (value - sp < FRAME_MAX)
-        out = ct_put_hex(CT_PUT_LITERAL(out, "sp+"), value - sp);
-    else
-        out = put_code_address(out, modules, value);
-    return out ? CT_PUT_LITERAL(out, " ") : start;
+
+    /* Code first, since a module may be mapped less than FRAME_MAX above the stack pointer. */
+    char *end = put_code_address(out, modules, value);
+
+    if (!end && value - sp < FRAME_MAX)
+        end = ct_put_hex(CT_PUT_LITERAL(out, "sp+"), value - sp);
+    return end ? CT_PUT_LITERAL(end, " ") : start;
 }
 
 struct ct_strview ct_modules_stack_text(struct ct_modules *modules, const struct ct_stack *stack,

@@ -25,10 +25,16 @@ static uint32_t window(void)
     return __atomic_load_n(&ct_producers.window, __ATOMIC_RELAXED);
 }
 
+#ifdef __arm__
+#define THUMB_BIT UINT64_C(1) /* set in a return address into Thumb code */
+#else
+#define THUMB_BIT UINT64_C(0)
+#endif
+
 /* Returns the words in use. `pc` is put inside the call instruction, which has the right line. */
 static size_t take_stack(struct ct_stack *stack, const struct ct_caller *caller)
 {
-    stack->pc = ct_stack_slot_value(caller->return_address) - 1;
+    stack->pc = (ct_stack_slot_value(caller->return_address) & ~THUMB_BIT) - 1;
     stack->sp = caller->sp;
     stack->fp = caller->fp;
     stack->lr = 0;
