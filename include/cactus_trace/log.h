@@ -95,7 +95,7 @@ template <typename Type> CACTUS_TRACE_INLINE_ bool cactus_trace_word_(uint64_t *
 {
     *word = cactus_trace_class_<Type>::real ? cactus_trace_bits_(static_cast<double>(value))
                                             : static_cast<uint64_t>(value);
-    return sizeof value <= sizeof *word;
+    return sizeof value <= sizeof *word && !__is_same(Type, long double); /* 8 bytes on ARM */
 }
 
 template <typename Type> CACTUS_TRACE_INLINE_ bool cactus_trace_word_(uint64_t *, Type *)
