@@ -203,7 +203,8 @@ int main(int argc, char **argv)
     for (long number = 0; !atomic_load(&stopping) && (double)number < seconds * 1000; number++) {
         release += PERIOD_NS;
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
-                        &(struct timespec){release / 1000000000, release % 1000000000}, NULL);
+                        &(struct timespec){release / 1000000000, (long)(release % 1000000000)},
+                        NULL);
         CACTUS_TRACE_FRAME("control");
         tick(&motor, number, release);
     }

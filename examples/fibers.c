@@ -21,7 +21,7 @@ struct fiber {
     ucontext_t context;
     ucontext_t *scheduler; /* where it yields to: the context of the thread that is running it */
     bool done;
-    char stack[256 * 1024];
+    _Alignas(16) char stack[256 * 1024];
 };
 
 static struct fiber fibers[FIBERS];

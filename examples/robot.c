@@ -72,7 +72,7 @@ static void run_sensor(double seconds)
     for (long tick = 0; (double)tick < seconds * RATE && sense(tick); tick++) {
         due += SECOND / RATE;
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
-                        &(struct timespec){due / SECOND, due % SECOND}, NULL);
+                        &(struct timespec){due / SECOND, (long)(due % SECOND)}, NULL);
     }
 }
 

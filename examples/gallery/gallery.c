@@ -33,7 +33,7 @@ int64_t now_ns(void)
 void sleep_until(int64_t time)
 {
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
-                    &(struct timespec){time / (1000 * MS), time % (1000 * MS)}, NULL);
+                    &(struct timespec){time / (1000 * MS), (long)(time % (1000 * MS))}, NULL);
 }
 
 /* The fastest of several tries is the one that nothing interrupted. */
