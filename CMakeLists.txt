@@ -44,6 +44,15 @@ include_directories(SYSTEM ${CACTUS_TRACE_URCU_INCLUDE_DIR} ${CACTUS_TRACE_LZ4_I
   ${CACTUS_TRACE_XXHASH_INCLUDE_DIR})
 add_compile_definitions(_GNU_SOURCE CT_SYSCONFDIR="${CACTUS_TRACE_SYSCONFDIR}"
   CT_LTTNG_FILE="libcactus_trace-lttng.so.${VERSION_MAJOR}")
+set(watch watch)
+if(CMAKE_SIZEOF_VOID_P EQUAL 4) # mk/config.mk gives the reasons for these
+  add_compile_definitions(_FILE_OFFSET_BITS=64 _TIME_BITS=64)
+  include(CheckSymbolExists)
+  check_symbol_exists(__GLIBC__ stdint.h CACTUS_TRACE_HAS_GLIBC)
+  if(NOT CACTUS_TRACE_HAS_GLIBC)
+    set(watch "")
+  endif()
+endif()
 # objcopy needs machine code for the static library, so there is no link-time optimisation.
 add_compile_options(-pthread -fvisibility=hidden -fno-plt -fno-lto)
 if(NOT flags MATCHES "(^|[ ;])-O")
@@ -69,12 +78,15 @@ set_target_properties(cactus_trace PROPERTIES VERSION ${VERSION} SOVERSION ${VER
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/mk/exports.map)
 
-add_library(cactus_trace_watch SHARED ${watch_sources})
-target_compile_options(cactus_trace_watch PRIVATE -fexceptions -fno-sanitize=all -U_FORTIFY_SOURCE)
-target_link_libraries(cactus_trace_watch PRIVATE pthread dl)
-target_link_options(cactus_trace_watch PRIVATE ${link_options} -fno-sanitize=all)
-set_target_properties(cactus_trace_watch PROPERTIES OUTPUT_NAME cactus_trace-watch
-  SOVERSION ${VERSION_MAJOR})
+if(watch)
+  add_library(cactus_trace_watch SHARED ${watch_sources})
+  target_compile_options(cactus_trace_watch PRIVATE -fexceptions
+    -fno-sanitize=all -U_FORTIFY_SOURCE)
+  target_link_libraries(cactus_trace_watch PRIVATE pthread dl)
+  target_link_options(cactus_trace_watch PRIVATE ${link_options} -fno-sanitize=all)
+  set_target_properties(cactus_trace_watch PROPERTIES OUTPUT_NAME cactus_trace-watch
+    SOVERSION ${VERSION_MAJOR})
+endif()
 
 add_library(cactus_trace_tracy INTERFACE)
 target_link_libraries(cactus_trace_tracy INTERFACE cactus_trace)

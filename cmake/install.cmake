@@ -4,7 +4,9 @@
 include(GNUInstallDirs)
 
 add_library(cactus_trace::cactus_trace ALIAS cactus_trace)
-foreach(name static watch tracy)
+set(targets cactus_trace)
+foreach(name static ${watch} tracy)
+  list(APPEND targets cactus_trace_${name})
   add_library(cactus_trace::${name} ALIAS cactus_trace_${name})
   set_property(TARGET cactus_trace_${name} PROPERTY EXPORT_NAME ${name})
 endforeach()
@@ -23,8 +25,7 @@ set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/cactus_trace)
 configure_file(cmake/cactus_trace-config-version.cmake.in cactus_traceConfigVersion.cmake @ONLY)
 
 install(DIRECTORY include/ TYPE INCLUDE)
-install(TARGETS cactus_trace cactus_trace_static cactus_trace_watch cactus_trace_tracy
-  EXPORT cactus_trace)
+install(TARGETS ${targets} EXPORT cactus_trace)
 install(EXPORT cactus_trace NAMESPACE cactus_trace:: FILE cactus_traceConfig.cmake
   DESTINATION ${package_directory})
 install(FILES ${PROJECT_BINARY_DIR}/cactus_traceConfigVersion.cmake
