@@ -6,7 +6,7 @@ MODULES_LIB := liburcu-mb liblz4
 MODULES_LIB_HEADERS := libxxhash
 MODULES_LTTNG := lttng-ust
 MODULES_COMMAND := sqlite3 libdw libelf yajl zlib
-MODULES_TEST := criterion jansson
+MODULES_TEST := $(if $(WITHOUT_CRITERION),,criterion) jansson
 
 # A cross build must not get this machine's libraries. Unless told otherwise, pkg-config searches the
 # compiler's --sysroot, or else the target's directory in Debian's multiarch layout.

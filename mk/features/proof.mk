@@ -1,8 +1,7 @@
-# The programs that tests/proof runs, and `make test-aarch64`. docs/guarantees.md has their methods.
+# The programs that tests/proof runs. docs/guarantees.md has their methods.
 
 PROOF := $(BUILD)/tests/proof
 OWN_RULES += $(addprefix tests/proof/,stress/% cost_probe/% disassembly/%)
-ON_X86 := $(filter x86_64,$(shell uname -m))
 PACKAGES_TEST += spin
 PACKAGES_CI += $(if $(ON_X86),g++-aarch64-linux-gnu,g++-x86-64-linux-gnu libc6-dev-amd64-cross)
 
@@ -49,28 +48,3 @@ $(PROBE_FAULTS:%=$(PROOF)/faults/%/$(SONAME)): $(PROOF)/faults/%/$(SONAME): \
 NEEDS_tests/proof := lib $(COMMAND) $(PROOF)/stress $(STRESS_FAULTS:%=$(PROOF)/faults/%/stress) \
   $(if $(SANITIZE),,$(addprefix $(PROOF)/,cost_probe cost_probe-dlopen traced_code.so $(PROBE_FAULTS:%=faults/%/$(SONAME))))
 test-programs: $(NEEDS_tests/proof)
-
-# make test-aarch64 [ONLY=...] [FILTER=...]: the tests, cross-built and run under qemu-user.
-SYSROOT := $(abspath $(CACHE))/sysroot-arm64
-SYSROOT_PACKAGES = $(filter lib%-dev zlib%-dev,$(packages_test)) \
-                   libstdc++6
-# All but those that need the build machine's own compilers, LTTng or browser.
-CROSS_TESTS = $(filter-out install formats/lttng new_kind tools/commands/report,$(TEST_DIRS:tests/%=%))
-CROSS_BUILD := $(BUILD)/aarch64
-cross_make = $(MAKE) BUILD=$(CROSS_BUILD) CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
-  CPPFLAGS=--sysroot=$(SYSROOT) LDFLAGS=--sysroot=$(SYSROOT)
-PACKAGES_CI += $(if $(ON_X86),qemu-user)
-packages_test-aarch64 = $(packages_test) $(PACKAGES_CI)
-CI_EXTRA += $(if $(ON_X86),test-aarch64)
-
-.PHONY: test-aarch64
-test-aarch64:
-	@mk/sysroot.sh $(SYSROOT) arm64 $(sort $(SYSROOT_PACKAGES))
-	+@if tests/proof/qemu.sh $(SYSROOT) true; then \
-	  CT_TEST_SKIPS=$(CURDIR)/tests/proof/qemu-skips.txt \
-	    tests/proof/qemu.sh $(SYSROOT) $(cross_make) test ONLY='$(or $(ONLY),$(CROSS_TESTS))'; \
-	else \
-	  $(cross_make) $(CROSS_BUILD)/tests/proof/stress && \
-	  qemu-aarch64 -L $(SYSROOT) $(CROSS_BUILD)/tests/proof/stress 1 40 && \
-	  echo 'skipped all but the stress program: the runner needs user namespaces and Linux 6.7'; \
-	fi

@@ -6,7 +6,8 @@ WATCH_LIB := $(BUILD)/lib/$(WATCH_NAME)
 OWN_RULES += lib/watch/%
 
 # A sanitizer's runtime calls the wrappers before it is ready, so they are never instrumented.
-FLAGS_lib/watch := -fexceptions -fno-sanitize=all -fno-lto -U_FORTIFY_SOURCE
+EXCEPTIONS := -fexceptions
+FLAGS_lib/watch := $(EXCEPTIONS) -fno-sanitize=all -fno-lto -U_FORTIFY_SOURCE
 link_watch = $(CC) $(CFLAGS) -fno-sanitize=all -pthread $(LDFLAGS) -o $@ $(inputs) -shared \
   -Wl,-soname,$(WATCH_SONAME) -Wl,-z,now -Wl,-z,relro -Wl,-z,nodelete -Wl,-z,defs -ldl $(LDLIBS)
 

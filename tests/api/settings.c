@@ -29,7 +29,7 @@ Test(settings, a_bad_value_fails_init_and_says_what_is_accepted)
         {"SIGNAL", "RTMIN+99", "RTMIN+1"},
         {"RING", "big", "such as 4M"},
         {"RING", "0", "from 1K"},
-        {"RING", "1T", "to 4G"},
+        {"RING", "1T", sizeof(void *) == 4 ? "to 1G" : "to 4G"},
         {"POOL", "-1", "0 to 256"},
         {"BUFFER", "1", "256K"},
         {"CLOCK", "tsc", "monotonic"},

@@ -94,6 +94,12 @@ Test(out_of_turn, a_pile_of_abandoned_scopes_costs_no_other_span)
     cr_assert_eq(drained.cut_spans, rounds);
 }
 
+#ifndef __GLIBC__ /* musl declares these but defines none, so its tests skip the callers */
+#pragma weak getcontext
+#pragma weak makecontext
+#pragma weak swapcontext
+#endif
+
 static ucontext_t scheduler, task;
 
 static void hold_a_scope_across_a_switch(void)
@@ -104,7 +110,7 @@ static void hold_a_scope_across_a_switch(void)
 
 static void start_task(void)
 {
-    static char stack[256 * CT_KIB];
+    static _Alignas(16) char stack[256 * CT_KIB];
 
     if (CT_ANY_SANITIZER)
         cr_skip_test("the sanitizers have to be told of a switch of stacks");

@@ -86,11 +86,12 @@ static void *receive(void *unused)
 
 static void lag_by(const char *ns)
 {
+    REQUIRE(cactus_trace_init(NULL) == 0 && cactus_trace_thread_register("true", 0) == 0);
+    skip_unless(uses_counter(), "this kernel does not keep time by the counter");
+
     uint64_t began = now();
     uint64_t tick = cactus_trace_tick_();
 
-    REQUIRE(cactus_trace_init(NULL) == 0 && cactus_trace_thread_register("true", 0) == 0);
-    skip_unless(uses_counter(), "this kernel does not keep time by the counter");
     sleep_ms(10);
     tick = cactus_trace_tick_() - tick;
     lag = strtoull(ns, NULL, 10) * tick / (now() - began);

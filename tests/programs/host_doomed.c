@@ -111,7 +111,7 @@ int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, cons
         ADD(has_stalled, 1);
         pause();
     }
-    *(void **)&real = dlsym(RTLD_NEXT, "ppoll");
+    *(void **)&real = dlsym(RTLD_NEXT, sizeof(time_t) > sizeof(long) ? "__ppoll64" : "ppoll");
     return real(fds, count, timeout, mask);
 }
 

@@ -63,7 +63,8 @@ static void footprint(const char *unused)
 
 static void masks(const char *unused)
 {
-    const uint64_t unblockable = 1 << (SIGKILL - 1) | 1 << (SIGSTOP - 1) | UINT64_C(3) << 31;
+    const uint64_t of_libc = (UINT64_C(1) << (SIGRTMIN - 1)) - (UINT64_C(1) << 31); /* from 32 */
+    const uint64_t unblockable = 1 << (SIGKILL - 1) | 1 << (SIGSTOP - 1) | of_libc;
     uint64_t own = signal_set(getpid(), "SigBlk:");
 
     (void)unused;
@@ -80,15 +81,16 @@ static void masks(const char *unused)
 static void priority(const char *policy)
 {
     if (is(policy, "fifo"))
-        skip_unless(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){10}) == 0,
+        skip_unless(pthread_setschedparam(pthread_self(), SCHED_FIFO,
+                                          &(struct sched_param){.sched_priority = 10}) == 0,
                     "SCHED_FIFO is not allowed here");
     else
         skip_unless(setpriority(PRIO_PROCESS, 0, -5) == 0, "a negative nice is not allowed here");
     REQUIRE(cactus_trace_init(NULL) == 0);
     for (int i = library_threads(); i-- > 0;)
-        REQUIRE(sched_getscheduler(tids[i]) == SCHED_OTHER &&
+        REQUIRE(syscall(SYS_sched_getscheduler, tids[i]) == SCHED_OTHER &&
                 getpriority(PRIO_PROCESS, tids[i]) >= 0);
-    REQUIRE(is(policy, "fifo") ? sched_getscheduler(0) == SCHED_FIFO
+    REQUIRE(is(policy, "fifo") ? syscall(SYS_sched_getscheduler, 0) == SCHED_FIFO
                                : getpriority(PRIO_PROCESS, 0) == -5);
 }
 
@@ -147,7 +149,11 @@ static void forbid_mapping(void)
 {
     struct sock_filter filter[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+#ifdef SYS_mmap2
+        KILL_ON(SYS_mmap2),
+#else
         KILL_ON(SYS_mmap),
+#endif
         KILL_ON(SYS_munmap),
         KILL_ON(SYS_mremap),
         KILL_ON(SYS_mprotect),

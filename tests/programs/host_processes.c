@@ -115,7 +115,7 @@ static void daemonise(const char *unused)
     REQUIRE(daemon(1, 1) == 0);
     alarm(60);
     REQUIRE(descriptor_count() == descriptors);
-    close_range(0, ~0U, 0);
+    syscall(SYS_close_range, 0, ~0U, 0);
     REQUIRE(cactus_trace_init(NULL) == 0);
 
     /* The library must not have taken the numbers of the standard streams. */
@@ -134,7 +134,7 @@ static void close_everything(const char *then)
     begin();
     REQUIRE(cactus_trace_flush() == 0);
     await_library_asleep();
-    close_range(3, ~0U, 0);
+    syscall(SYS_close_range, 3, ~0U, 0);
     for (int i = 0; i < 40 && is(then, "reuse"); i++)
         REQUIRE(open("own", O_WRONLY | O_CREAT | O_CLOEXEC, 0600) >= 0);
     CACTUS_TRACE_INSTANT("lost");

@@ -1,15 +1,15 @@
 /* A program whose wall clock is set a day ahead while it runs. Only this process sees that. */
 #include <cactus_trace/cactus_trace.h>
-#include <sys/syscall.h>
 
 #include "programs/host.h"
+#include "support/kernel_clock.h"
 
 static int step_s, files_written;
 
 /* It takes the place of the C library's, for the tracer too. */
 __attribute__((visibility("default"))) int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
-    const int result = (int)syscall(SYS_clock_gettime, clock_id, tp);
+    const int result = ct_kernel_clock_gettime(clock_id, tp);
 
     if (clock_id == CLOCK_REALTIME)
         tp->tv_sec += GET(step_s);

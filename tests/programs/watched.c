@@ -40,13 +40,22 @@ static void init_mutex(pthread_mutex_t *lock, int (*set)(pthread_mutexattr_t *, 
     skip_unless(pthread_mutex_init(lock, &attributes) == 0, "there is no such mutex here");
 }
 
-/* glibc sets the word to 2 once a thread waits. */
+/* glibc sets its lock word to 2 once a thread waits. musl counts the waiters. */
+static bool has_waiter(void)
+{
+#ifdef __GLIBC__
+    return GET(mutex.__data.__lock) == 2;
+#else
+    return GET(mutex.__u.__i[2]) > 0;
+#endif
+}
+
 static void *flush_log(void *unused)
 {
     pthread_setname_np(pthread_self(), "logger");
     pthread_mutex_lock(&mutex);
     sem_post(&is_locked);
-    AWAIT(GET(mutex.__data.__lock) == 2);
+    AWAIT(has_waiter());
     sleep_ms(5);
     pthread_mutex_unlock(&mutex);
     block = NULL;
@@ -101,7 +110,9 @@ static void check_locks(void)
     report("lock again", pthread_mutex_lock(&checked));
     report("unlock", pthread_mutex_unlock(&checked));
     report("unlock again", pthread_mutex_unlock(&checked));
+#ifdef __GLIBC__
     report("bad clock", pthread_mutex_clocklock(&mutex, CLOCK_PROCESS_CPUTIME_ID, &past));
+#endif
     report("free", pthread_mutex_timedlock(&mutex, &past));
     report("taken", pthread_mutex_timedlock(&mutex, &past));
     report("bad time", pthread_rwlock_timedrdlock(&shared, &bad));
@@ -190,9 +201,9 @@ static void inherit(const char *unused)
     const pthread_t holder = start(hold_until_boosted, &inheriting);
 
     sem_wait(&is_locked);
-    skip_unless(
-        !pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){RT_PRIORITY}),
-        "it needs a real-time priority");
+    skip_unless(!pthread_setschedparam(pthread_self(), SCHED_FIFO,
+                                       &(struct sched_param){.sched_priority = RT_PRIORITY}),
+                "it needs a real-time priority");
     REQUIRE(pthread_mutex_lock(&inheriting) == 0);
     pthread_setschedparam(pthread_self(), SCHED_OTHER, &(struct sched_param){0});
     pthread_mutex_unlock(&inheriting);

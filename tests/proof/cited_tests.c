@@ -1,4 +1,5 @@
-/* The tests that docs/guarantees.md and qemu-skips.txt name must exist, so renames reach both. */
+/* The tests that docs/guarantees.md and the lists of skips name must exist, so renames reach both.
+ */
 #include <fnmatch.h>
 
 #include "support/test.h"
@@ -40,8 +41,8 @@ Test(cited_tests, of_the_guarantees_exist)
                                51);
 }
 
-Test(cited_tests, that_qemu_skips_exist)
+Test(cited_tests, that_are_skipped_exist)
 {
     assert_each_matches_a_test(
-        ct_shell("sed -n 's/^\\t//p' '%s'", ct_test_source("tests/proof/qemu-skips.txt")), 1);
+        ct_shell("sed -n 's/^\\t//p' '%s'/*-skips.txt", ct_test_source("tests/proof")), 1);
 }

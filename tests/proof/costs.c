@@ -12,6 +12,8 @@
 #define ALL_ZERO ": 0 system calls, 0 allocations, 0 locks, 0 page faults\n"
 #define MEASUREMENTS 158 /* lines of counts in a report */
 
+static const char *preload; /* a setting for the probe alone, or NULL */
+
 static const char *run_probe(const char *thread, bool plugin, const char *setting)
 {
     if (CT_ANY_SANITIZER)
@@ -21,8 +23,8 @@ static const char *run_probe(const char *thread, bool plugin, const char *settin
         ct_run(.argv = CT_LIST(ct_test_built(plugin ? "tests/proof/cost_probe-dlopen"
                                                     : "tests/proof/cost_probe"),
                                thread, plugin ? ct_test_built("tests/proof/traced_code.so") : NULL),
-               .env =
-                   CT_LIST("CACTUS_TRACE_OUTPUT=trace.ctrace", "CACTUS_TRACE_RING=64K", setting));
+               .env = CT_LIST("CACTUS_TRACE_OUTPUT=trace.ctrace", "CACTUS_TRACE_RING=64K", setting,
+                              preload));
 
     if (child->status == NO_SECCOMP)
         cr_skip_test("there is no seccomp here, as under qemu-user");
@@ -163,7 +165,7 @@ Test(costs, are_nothing_with_the_pool_empty)
 Test(costs, are_nothing_in_the_wrappers)
 {
     if (!CT_ANY_SANITIZER)
-        setenv("LD_PRELOAD", ct_test_built("lib/libcactus_trace-watch.so.0"), 1);
+        preload = ct_test_format("LD_PRELOAD=%s", ct_test_built("lib/libcactus_trace-watch.so.0"));
     assert_no_costs(
         run_probe_undisturbed("registered", false, "CACTUS_TRACE_WATCH=locks,alloc,calls"));
 

@@ -61,16 +61,20 @@ Test(memory, defaults_shrink_to_fit_what_is_locked)
     assert_traces("lirw", 2000, CT_LIST("CACTUS_TRACE_OUTPUT=trace.json,trace.pftrace"));
 }
 
+static void assert_needs_more(const char *const *env)
+{
+    struct ct_child *child = run_steps("li", env);
+
+    cr_assert_eq(reported(child, "code"), -ENOMEM, "%s: %s", env[1], child->out);
+    ct_assert_contains(child->out, "the limit is 8192 KiB: raise RLIMIT_MEMLOCK");
+}
+
 Test(memory, what_was_set_is_not_shrunk_and_init_says_what_it_needs)
 {
-    for (const char *const *setting = CT_LIST("CACTUS_TRACE_RING=8M", "CACTUS_TRACE_BUFFER=16M",
-                                              "CACTUS_TRACE_POOL=200", "CACTUS_TRACE_FLIGHT=64MiB");
-         *setting; setting++) {
-        struct ct_child *child = run_steps("li", CT_LIST(TO_FILE, *setting));
-
-        cr_assert_eq(reported(child, "code"), -ENOMEM, "%s: %s", *setting, child->out);
-        ct_assert_contains(child->out, "the limit is 8192 KiB: raise RLIMIT_MEMLOCK");
-    }
+    assert_needs_more(CT_LIST(TO_FILE, "CACTUS_TRACE_RING=8M"));
+    assert_needs_more(CT_LIST(TO_FILE, "CACTUS_TRACE_BUFFER=16M"));
+    assert_needs_more(CT_LIST(TO_FILE, "CACTUS_TRACE_POOL=200", "CACTUS_TRACE_RING=64K"));
+    assert_needs_more(CT_LIST(TO_FILE, "CACTUS_TRACE_FLIGHT=64MiB"));
 }
 
 Test(memory, a_ring_that_does_not_fit_says_so)

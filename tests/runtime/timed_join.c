@@ -1,9 +1,7 @@
 /* Joining a library thread with a deadline, while the wall clock is being set. */
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "base/thread.h"
 #include "base/time.h"
+#include "support/kernel_clock.h"
 #include "support/test.h"
 
 static time_t wall_clock_offset;
@@ -11,7 +9,7 @@ static time_t wall_clock_offset;
 /* To a timeout on the wall clock, an offset here is the same as a step just after the reading. */
 int clock_gettime(clockid_t clock, struct timespec *time) /* NOLINT(*-parameter-name) */
 {
-    int result = (int)syscall(SYS_clock_gettime, clock, time);
+    int result = ct_kernel_clock_gettime(clock, time);
 
     if (clock == CLOCK_REALTIME)
         time->tv_sec += wall_clock_offset;

@@ -29,6 +29,12 @@ Test(wrappers, change_no_result_and_no_errno)
         "pthread_mutex_lock()\npthread_mutex_timedlock()\npthread_rwlock_timedwrlock()\n");
 }
 
+#ifdef __GLIBC__
+#define IS_CUT_BY_CANCELLATION "0"
+#else /* musl does not unwind the stack of a cancelled thread */
+#define IS_CUT_BY_CANCELLATION "1"
+#endif
+
 Test(wrappers, change_no_cancellation_point)
 {
     if (CT_ANY_SANITIZER)
@@ -36,7 +42,7 @@ Test(wrappers, change_no_cancellation_point)
     run_watched("cancel", TO_CTRACE, WATCH_ALL);
     ct_assert_text(ct_query("t.ctrace", "select span.name, cut from span join thread using (tid) "
                                         "where thread.name = 'reader' order by ts desc limit 3"),
-                   "read(),0\nmalloc(),0\npthread_mutex_timedlock(),0\n");
+                   "read()," IS_CUT_BY_CANCELLATION "\nmalloc(),0\npthread_mutex_timedlock(),0\n");
 }
 
 Test(wrappers, keep_priority_inheritance)

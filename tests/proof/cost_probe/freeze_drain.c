@@ -21,7 +21,7 @@ int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, cons
         __atomic_store_n(&is_frozen, true, __ATOMIC_RELAXED);
         usleep(1000);
     }
-    *(void **)&real = dlsym(RTLD_NEXT, "ppoll");
+    *(void **)&real = dlsym(RTLD_NEXT, sizeof(time_t) > sizeof(long) ? "__ppoll64" : "ppoll");
     return real(fds, count, timeout, mask);
 }
 

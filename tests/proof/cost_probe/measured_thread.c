@@ -26,14 +26,21 @@ static int busy; /* a futex: 1 from the start of a job until its end */
 static bool has_filter;
 static void *volatile first_block;
 
-/* Defines an allocation function that counts the call, and passes it on to glibc. */
+/* glibc's dlsym() may allocate, and musl has no second name for its functions. */
+#ifdef __GLIBC__
+#define OF_LIBC(name) __libc_##name
+#else
+#define OF_LIBC(name) (__extension__(__typeof__(name) *) dlsym(RTLD_NEXT, #name))
+#endif
+
+/* Defines an allocation function that counts the call, and passes it on to the C library. */
 #define INTERPOSE(type, name, parameters, ...)                                                     \
     type __libc_##name parameters;                                                                 \
     type name parameters                                                                           \
     {                                                                                              \
         if (is_measured)                                                                           \
             costs.allocations++;                                                                   \
-        return __libc_##name(__VA_ARGS__);                                                         \
+        return OF_LIBC(name)(__VA_ARGS__);                                                         \
     }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */

@@ -1,3 +1,3 @@
 # lib/record/registry.c
-# A thread also asks the kernel for its id.
-s/return ~(clock >> 3);/gettid(); &/
+# A thread also asks the kernel for the id of its parent process.
+s/return ~(clock >> 3);/getppid(); &/

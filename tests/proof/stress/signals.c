@@ -84,6 +84,10 @@ void make_interruptible_call(struct worker *worker, struct call *call)
 
 #endif
 
+#ifndef sigev_notify_thread_id /* glibc 2.36 lacks it */
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
+
 void start_signals(struct worker *worker)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGALRM};
@@ -91,7 +95,7 @@ void start_signals(struct worker *worker)
     self = worker;
     if (!(run.features & CONCURRENT) && install_step_handler())
         return;
-    event._sigev_un._tid = gettid();
+    event.sigev_notify_thread_id = gettid();
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = record_in_handler, .sa_flags = SA_RESTART},
               NULL);
     if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0)
