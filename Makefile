@@ -37,7 +37,8 @@ help:
 	@echo 'make demo-why   find the cause of a planted fault  [FAULT=NAME]'
 	@echo 'make test       run the tests          [ONLY=DIR] [FILTER=suite/name*] [SANITIZE=thread]'
 	@echo 'make check      another name for make test'
-	@echo 'make test-aarch64  the tests, cross-built and under qemu-user'
+	@echo "make test-aarch64  the library's tests for AArch64; also test-armhf and test-musl"
+	@echo "make check-armhf   build the library for 32-bit ARM and check a trace; also check-musl"
 	@echo 'make bench      run the benchmarks     [ONLY=NAME]'
 	@echo 'make install    or uninstall           [PREFIX=/usr/local] [LIBDIR=...] [DESTDIR=...]'
 	@echo 'make dist       a source tarball'
