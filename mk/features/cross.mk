@@ -10,7 +10,7 @@ cross_make = $(MAKE) BUILD=$(BUILD)/$1 CC=$2-gcc CXX=$2-g++ \
 SYSROOTS := $(abspath $(CACHE))/sysroot
 
 # All but the tests of the command alone, and those that need this machine's compilers or LTTng.
-CROSS_TESTS = $(filter-out tools/% install cmake cpp tracy_markup new_kind \
+CROSS_TESTS = $(filter-out tools/% install cmake tracy_markup new_kind \
                 formats/lttng,$(TEST_DIRS:tests/%=%))
 
 OBJECTS_tests/programs/type_sizes += $(call objects,tests/proof/cost_probe/freeze_drain.c)
@@ -75,9 +75,9 @@ test-armhf: $(BUILD)/armhf/bin/cactus-trace
 # has no swapcontext().
 MUSL := $(abspath $(CACHE))/musl
 make_musl = $(MAKE) BUILD=$(BUILD)/musl CC=musl-gcc CXX='musl-gcc -fno-exceptions' \
-  PKG_CONFIG_LIBDIR=$(MUSL)/lib/pkgconfig EXCEPTIONS= LDFLAGS=-Wl,--build-id
-NOT_FOR_MUSL := examples/fibers examples/gallery/gallery $(addprefix tests/programs/,coroutines unmarked \
-                    host_destructors host_destructors-static)
+  PKG_CONFIG_LIBDIR=$(MUSL)/lib/pkgconfig EXCEPTIONS= CXX_LIBRARY= LDFLAGS=-Wl,--build-id
+NOT_FOR_MUSL := examples/fibers examples/gallery/gallery $(addprefix tests/programs/,coroutines cxx_types \
+                  tracy_markup unmarked host_destructors host_destructors-static)
 PACKAGES_MUSL := musl-tools g++ libjansson-dev bzip2
 packages_test-musl = $(packages_test) $(PACKAGES_MUSL)
 packages_check-musl = $(packages_test-musl)

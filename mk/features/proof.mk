@@ -12,12 +12,14 @@ $(PROOF)/stress: $(STRESS_OBJECTS) $(INTERNAL_LIB) FORCE
 
 # The probe's own symbols are bound at load (-z now), so that lazy binding adds nothing to its counts.
 # The plugin's are bound lazily, as in an ordinary program.
+CXX_LIBRARY := -lstdc++
 PROBE_OBJECTS := $(call objects,$(addprefix tests/proof/cost_probe/,main.c measured_thread.c freeze_drain.c))
-TRACED_CODE := $(call objects,tests/proof/cost_probe/traced_code.c tests/proof/cost_probe/traced_cxx.cpp)
-FLAGS_tests/proof/cost_probe/traced_code.c := -fPIC
+TRACED_CODE := $(call objects,tests/proof/cost_probe/traced_code.c \
+                 $(if $(CXX_LIBRARY),tests/proof/cost_probe/traced_cxx.cpp))
+FLAGS_tests/proof/cost_probe/traced_code.c := -fPIC -DCT_HAS_CXX_LIBRARY=$(if $(CXX_LIBRARY),1,0)
 FLAGS_tests/proof/cost_probe/traced_cxx.cpp = -fPIC $(TRACY_MARKUP_FLAGS) -DTRACY_MANUAL_LIFETIME
-LIBS_tests/proof/traced_code.so := -lstdc++
-LIBS_tests/proof/cost_probe := -rdynamic -Wl,-z,now -lstdc++
+LIBS_tests/proof/traced_code.so := $(CXX_LIBRARY)
+LIBS_tests/proof/cost_probe := -rdynamic -Wl,-z,now $(CXX_LIBRARY)
 link_probe = $(link) $(LIBS_tests/proof/cost_probe) -ldl $(LDLIBS)
 $(PROOF)/cost_probe: $(PROBE_OBJECTS) $(TRACED_CODE) $(SHARED_LIB) FORCE
 	$(call build,link_host)

@@ -123,7 +123,9 @@ static void record_everything(void)
 {
     use_macros(ct_now());
     use_functions(ct_now());
+#if CT_HAS_CXX_LIBRARY
     probe_use_cxx();
+#endif
     if (has_wrappers)
         use_wrapped_functions();
 }
