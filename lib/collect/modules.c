@@ -132,7 +132,8 @@ static int visit_module(struct dl_phdr_info *info, size_t size, void *context)
 
     (void)size;
     if (!modules->is_listing) {
-        if (modules->changes == info->dlpi_adds + info->dlpi_subs)
+        /* musl counts from 0, and does not count the modules that a program starts with. */
+        if (modules->count && modules->changes == info->dlpi_adds + info->dlpi_subs)
             return 1;
         modules->changes = info->dlpi_adds + info->dlpi_subs;
         modules->is_listing = true;
