@@ -7,11 +7,17 @@
 #define AUTO "CACTUS_TRACE_AUTO=on"
 #define LOADER host("loader"), "reload", ct_test_built("tests/plugins/without_init.so")
 
+#ifdef __GLIBC__
+#define LOADS 3
+#else /* musl's dlclose() unloads nothing */
+#define LOADS 1
+#endif
+
 static void assert_has_plugins_events(const char *path)
 {
     const json_t *trace = load_trace(path);
 
-    assert_count(trace, "loaded", 3);
+    assert_count(trace, "loaded", LOADS);
     assert_count(trace, "work", 3);
 }
 

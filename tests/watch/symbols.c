@@ -48,7 +48,7 @@ Test(symbols, a_binary_that_has_moved_is_asked_for)
 Test(symbols, a_binary_that_differs_is_never_used)
 {
     record();
-    ct_shell("cp '%s' ran/robot", ct_test_built("examples/gallery/gallery"));
+    ct_shell("cp '%s' ran/robot", host("toggles"));
 
     const struct ct_child *why = ct_command("why", "t.ctrace", "--symbols", "ran");
 
