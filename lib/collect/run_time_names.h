@@ -21,7 +21,6 @@ static inline bool ct_has_rename(const struct ct_ring_reader *reader, const uint
 const uint64_t *ct_run_time_name_as_text(struct ct_drain *drain, struct ct_event *event,
                                          const uint64_t *record);
 
-/* For the kinds whose value is taken, or that are known by their sites: gives the event a site with
- * that name. */
+/* Gives the event a site of that name: for a kind that has a value, or is known by its site. */
 const uint64_t *ct_run_time_name_as_site(struct ct_drain *drain, struct ct_event *event,
                                          const uint64_t *record);

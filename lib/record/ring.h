@@ -22,7 +22,8 @@
 #define CT_RING_MAX_GIB "1"
 #endif
 
-/* Follows a pointer. With 32 bits it leaves zeros, so that a black box has one layout everywhere.
+/*
+ * Follows a pointer. With 32 bits it leaves zeros, so that a black box has one layout everywhere.
  */
 #define CT_WORD_ALIGNED _Alignas(uint64_t)
 
@@ -68,8 +69,8 @@ struct ct_ring {
     /* These seldom change. */
     CT_CACHE_ALIGNED uint64_t *data;
     CT_WORD_ALIGNED uint64_t *end;
-    CT_WORD_ALIGNED struct ct_ring
-        *previous;                       /* the ring whose `next` this is, until that is retired */
+    /* The ring whose `next` this is, until that is retired. */
+    CT_WORD_ALIGNED struct ct_ring *previous;
     CT_WORD_ALIGNED uint32_t generation; /* counts the times that it has been retired */
     int state;
     int32_t tid;

@@ -14,7 +14,8 @@
 #define TEXT_MAX (16 * CT_KIB)
 #define SETTINGS_MAX 64
 
-/* Written only under `once`. What it points to is allocated only if there is a file, and is kept.
+/*
+ * Written only under `once`. What it points to is allocated only if there is a file, and is kept.
  */
 static struct {
     char *text;

@@ -24,7 +24,8 @@ void ct_boot_id_shift(uint8_t id[16], int64_t shift)
         id[i] ^= (uint8_t)((uint64_t)shift >> 8 * i);
 }
 
-/* A page fault or a preemption between the two clocks would add to it, so the quickest try counts.
+/*
+ * A page fault or a preemption between the two clocks would add to it, so the quickest try counts.
  */
 int64_t ct_wall_offset(void)
 {

@@ -127,7 +127,8 @@ Test(header, works_from_cxx)
     check_every_macro(ct_test_built("tests/programs/every_macro_cxx"));
 }
 
-/* Compilers take what it needs of C++17 as extensions, and say nothing of that in a system header.
+/*
+ * Compilers take what it needs of C++17 as extensions, and say nothing of that in a system header.
  */
 Test(header, links_as_cxx14)
 {

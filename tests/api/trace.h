@@ -29,7 +29,8 @@ int64_t ct_trace_ns(const json_t *event, const char *key); /* "ts" or "dur" */
 /* Spans and instants by their nesting, as in "tick(sense act!) done": "!" marks a cut. */
 const char *ct_trace_outline(json_t *trace, const char *thread);
 
-/* The names of the async ranges in the order of their ends, with commas between. "!" marks a cut.
+/*
+ * The names of the async ranges in the order of their ends, with commas between. "!" marks a cut.
  */
 const char *ct_trace_ranges(json_t *trace);
 

@@ -1,4 +1,5 @@
-/* The tests that docs/guarantees.md and the lists of skips name must exist, so renames reach both.
+/*
+ * The tests that docs/guarantees.md and the lists of skips name must exist, so renames reach both.
  */
 #include <fnmatch.h>
 

@@ -1,4 +1,5 @@
-/* <tracy/Tracy.hpp> and <tracy/TracyC.h>, through tests/programs/tracy_markup.cpp and its C twin.
+/*
+ * <tracy/Tracy.hpp> and <tracy/TracyC.h>, through tests/programs/tracy_markup.cpp and its C twin.
  */
 #include <signal.h>
 

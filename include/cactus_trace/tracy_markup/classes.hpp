@@ -1,4 +1,5 @@
-/* Private: the classes behind Tracy's C++ macros, which programs also use in macros of their own.
+/*
+ * Private: the classes behind Tracy's C++ macros, which programs also use in macros of their own.
  */
 #ifndef CACTUS_TRACE_TRACY_CLASSES_HPP
 #define CACTUS_TRACE_TRACY_CLASSES_HPP

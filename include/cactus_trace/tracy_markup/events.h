@@ -1,4 +1,5 @@
-/* Private: the records that Tracy's zones, plots, frames, messages and fibers become, in C and C++.
+/*
+ * Private: the records that Tracy's zones, plots, frames, messages and fibers become, in C and C++.
  */
 #ifndef CACTUS_TRACE_TRACY_EVENTS_H
 #define CACTUS_TRACE_TRACY_EVENTS_H

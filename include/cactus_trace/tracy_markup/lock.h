@@ -81,7 +81,8 @@ CACTUS_TRACE_INLINE_ uint64_t cactus_trace_tracy_depth_(uint64_t holder)
     return depth >> CACTUS_TRACE_TRACY_DEPTH_BITS_ ? 0 : depth;
 }
 
-/* This and the next are for an exclusive hold. Only the outermost of a recursive lock is a range.
+/*
+ * This and the next are for an exclusive hold. Only the outermost of a recursive lock is a range.
  */
 CACTUS_TRACE_INLINE_ void cactus_trace_tracy_acquired_(struct cactus_trace_tracy_lock_ *lock)
 {

@@ -15,7 +15,8 @@
 #else
 #define CACTUS_TRACE_TRACY_IS_STARTED_ true
 
-/* After cactus_trace_load_(), and before the module's ordinary constructors, which may have zones.
+/*
+ * After cactus_trace_load_(), and before the module's ordinary constructors, which may have zones.
  */
 __attribute__((constructor(102))) static void cactus_trace_tracy_load_(void)
 {

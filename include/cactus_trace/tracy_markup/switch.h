@@ -1,4 +1,5 @@
-/* Private: whether Tracy's macros record, and what they expand to if they have nothing to record.
+/*
+ * Private: whether Tracy's macros record, and what they expand to if they have nothing to record.
  */
 #ifndef CACTUS_TRACE_TRACY_SWITCH_H
 #define CACTUS_TRACE_TRACY_SWITCH_H

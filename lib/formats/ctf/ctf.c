@@ -8,7 +8,8 @@
 #include "stream/gap.h"
 #include "stream/stream_state.h"
 
-/* Events come in runs from one thread. This many bytes of them are sorted before they are written.
+/*
+ * Events come in runs from one thread. This many bytes of them are sorted before they are written.
  */
 #define SORTED_BYTES (256 * CT_KIB)
 
