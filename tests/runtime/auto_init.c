@@ -58,6 +58,8 @@ Test(auto_init, is_set_by_capture)
 /* Each of the three loads is a session of its own. */
 Test(auto_init, is_set_by_capture_for_a_plugin_with_the_static_library)
 {
+    if (CT_ANY_SANITIZER)
+        cr_skip_test("what a static copy keeps for the life of the process counts as a leak");
     ct_assert_status(ct_run_command("capture", "-o", "captured.json", "--", host("loader"),
                                     "reload",
                                     ct_test_built("tests/plugins/without_init-static.so")),

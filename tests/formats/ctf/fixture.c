@@ -7,7 +7,7 @@ struct ct_sink *sink_for(const char *name)
 
     cr_assert_eq(ct_file_new_directory(&directory, ct_test_path(name), &error), 0, "%s",
                  error.text);
-    return ct_ctf_sink(directory);
+    return ct_ctf_sink(ct_test_keep(directory));
 }
 
 const char *events_of(const char *traces)
