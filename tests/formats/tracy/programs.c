@@ -201,6 +201,13 @@ static void wait_for_a_million_spans(struct ct_child *program)
         lines += number_after(ct_child_wait_line(program, "a hundred bursts"), "until ") > now;
 }
 
+/* A packed span takes at least 2 bytes, so a million of them overflow its queue. */
+static struct ct_child *spawn_with_small_queue(int port)
+{
+    setenv("CACTUS_TRACE_BUFFER", "1M", 1);
+    return spawn("tracy_loop", "1000", port, "60s");
+}
+
 /*
  * Stalls the server until the program's output has been blocked for a million spans, which is more
  * than its queue holds. No fixed count would do: the socket takes megabytes first, and how small a
@@ -239,7 +246,7 @@ Test(programs, memory_stays_flat_with_no_viewer)
 Test(programs, a_stalled_viewer_costs_no_memory_and_is_told_its_exact_loss)
 {
     int port = fixture_reserve_port();
-    struct ct_child *program = spawn("tracy_loop", "1000", port, "60s");
+    struct ct_child *program = spawn_with_small_queue(port);
     struct ct_server *server = ct_server_start(port, 76);
     uint64_t lost = 0;
 
@@ -268,7 +275,7 @@ Test(programs, a_stalled_viewer_costs_no_memory_and_is_told_its_exact_loss)
 Test(programs, a_stalled_viewer_does_not_hold_up_exit)
 {
     int port = fixture_reserve_port();
-    struct ct_child *program = spawn("tracy_loop", "1000", port, "60s");
+    struct ct_child *program = spawn_with_small_queue(port);
     struct ct_server *server = ct_server_start(port, 76);
 
     overflow_the_queue(program, server);
