@@ -83,6 +83,8 @@ static void add(struct ct_slow_flows *flows, const struct source *source)
     while (at < flows->count && at + 1 < CT_SLOW_FLOWS_MAX &&
            strcmp(flows->items[at].name, source->series->name) != 0)
         at++;
+    if (at < flows->count && strcmp(flows->items[at].name, source->series->name) != 0)
+        flows->truncated = true;
     if (at == flows->count)
         flows->count++;
     else if (flows->items[at].duration < duration)
@@ -99,8 +101,9 @@ static void add(struct ct_slow_flows *flows, const struct source *source)
 void ct_slow_flows_add(struct ct_slow_flows *flows, const struct ct_analysis *analysis,
                        const char *file)
 {
-    const struct ct_series *slowest[CT_SLOW_FLOWS_MAX];
-    const size_t count = ct_key_series(analysis, CT_SERIES_FLOW, slowest, CT_SLOW_FLOWS_MAX);
+    /* One more than are kept, so that add() sees when the list is too short. */
+    const struct ct_series *slowest[CT_SLOW_FLOWS_MAX + 1];
+    const size_t count = ct_key_series(analysis, CT_SERIES_FLOW, slowest, CT_COUNT(slowest));
 
     for (size_t i = 0; i < count; i++)
         add(flows, &(struct source){analysis, slowest[i], file});
@@ -112,6 +115,11 @@ void ct_slow_flows_print(FILE *out, const struct ct_slow_flows *flows, size_t to
         fputs(flows->items[i].text, out);
     if (flows->count > top)
         fprintf(out, "\nand %s more flow%s, which --top 0 lists\n", CT_COUNTED(flows->count - top));
+    if (flows->truncated)
+        fprintf(out,
+                "\nThe flows have more than %d names, and the fastest are left out here; "
+                "`stats --table flows --top 0` lists them\n",
+                CT_SLOW_FLOWS_MAX);
 }
 
 void ct_slow_flows_print_json(FILE *out, const struct ct_slow_flows *flows)

@@ -14,6 +14,7 @@ struct ct_slow_flows {
         uint64_t duration;
     } items[CT_SLOW_FLOWS_MAX]; /* the slowest first */
     size_t count;
+    bool truncated; /* there were more names than `items` holds */
 };
 
 /* `file` is NULL if there is only one. */

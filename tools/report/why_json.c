@@ -169,5 +169,5 @@ void ct_why_print_json(FILE *out, const struct ct_why *why)
         put_hazard(out, before_item(i), findings->hazards[i]);
     fputs("],\n  \"flows\": [", out);
     ct_slow_flows_print_json(out, &why->flows);
-    fputs("]\n}\n", out);
+    fprintf(out, "],\n  \"flows_truncated\": %s\n}\n", why->flows.truncated ? "true" : "false");
 }

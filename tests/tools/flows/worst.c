@@ -78,6 +78,43 @@ Test(worst, a_flow_with_more_steps_than_are_kept_still_has_each_hop_and_its_whol
     cr_assert_eq(total, 40 * CT_MS);
 }
 
+/* One flow of each name from f<first> to f<last>. That of f<n> takes n microseconds. */
+static void write_named_flows(const char *name, int first, int last)
+{
+    ct_script_open(name);
+
+    const uint32_t thread = ct_script_thread(100, "main");
+
+    for (int n = first; n <= last; n++) {
+        const uint64_t start = (uint64_t)n * CT_MS;
+
+        ct_script_mark(CT_FLOW_BEGIN, thread, start, ct_test_format("f%d", n), n);
+        ct_script_mark(CT_FLOW_END, thread, start + (uint64_t)n * CT_US, "done", n);
+    }
+    ct_script_close(CT_SECOND);
+}
+
+Test(worst, why_says_when_flows_have_more_names_than_it_keeps)
+{
+    write_named_flows("full.ctrace", 2, 257);
+    write_named_flows("faster.ctrace", 1, 1);
+    write_named_flows("over.ctrace", 1, 257);
+
+    const json_t *full = ct_json_output("why", "full.ctrace", "full.ctrace");
+    const json_t *over = ct_json_output("why", "over.ctrace");
+    const json_t *joined = ct_json_output("why", "faster.ctrace", "full.ctrace");
+
+    cr_assert(json_is_false(json_object_get(full, "flows_truncated")));
+    cr_assert(json_is_true(json_object_get(over, "flows_truncated")));
+    cr_assert(json_is_true(json_object_get(joined, "flows_truncated")));
+    ct_assert_text(ct_test_json_text(json_array_get(json_object_get(joined, "flows"), 255), "name"),
+                   "f2");
+    ct_assert_contains(ct_command_output("why", "over.ctrace"), "more than 256 names");
+    cr_assert_null(strstr(ct_command_output("why", "full.ctrace"), "more than 256 names"));
+    ct_assert_contains(
+        ct_command_output("stats", "over.ctrace", "--table=flows", "--top=0", "--csv"), "\nf1,");
+}
+
 Test(worst, the_longest_period_says_whether_the_tick_or_the_wait_was_long)
 {
     ct_script_robot("t.ctrace", true);
