@@ -35,7 +35,6 @@ static pthread_rwlock_t session_lock = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_mutex_t waiting_for_session = PTHREAD_MUTEX_INITIALIZER;
 static struct ct_session *session;
 static struct ct_control_server *control_server;
-static bool has_programs_session; /* and not one that has started by itself */
 static pid_t known_pid;
 
 /* The mutex keeps new readers from overtaking a writer that waits, which musl has no option for. */
@@ -187,7 +186,7 @@ void cactus_trace_detach_(struct cactus_trace_unit_ *unit)
 static bool take_over_session(const struct ct_settings *settings)
 {
     if (settings->hash == session->settings.hash && settings->signal == session->settings.signal) {
-        has_programs_session = true;
+        session->settings.is_automatic = false;
         ct_watch_library_start(settings->watch, true);
         return true;
     }
@@ -204,7 +203,7 @@ static int init(const struct cactus_trace_options *options, enum ct_initiator in
 
     if (has_lost_descriptors())
         return CT_FAIL(error, EBADF, CT_LOST_DESCRIPTORS_MESSAGE);
-    if (session && (has_programs_session || initiator != CT_BY_PROGRAM))
+    if (session && (!session->settings.is_automatic || initiator != CT_BY_PROGRAM))
         return CT_FAIL(error, EALREADY, "cactus_trace_init has been called already");
 
     int code = ct_settings_read(&settings, options, error);
@@ -218,7 +217,6 @@ static int init(const struct cactus_trace_options *options, enum ct_initiator in
     if ((code = ct_session_open(&session, &settings, error)))
         return code;
     control_server = ct_control_server_open(session);
-    has_programs_session = initiator == CT_BY_PROGRAM;
     ct_watch_library_start(settings.watch, initiator != CT_BY_RUN);
     ct_toggle_unblock_if_taken();
     /* If this thread registered before init, the options may have named another signal since. */

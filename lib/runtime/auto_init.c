@@ -27,11 +27,16 @@ static bool is_in_other_module(const void *address)
     return dladdr(&is_loaded, &own) && dladdr(address, &other) && own.dli_fbase != other.dli_fbase;
 }
 
+bool ct_library_is_outside_program(void)
+{
+    return is_in_other_module((void *)getauxval(AT_PHDR));
+}
+
 static bool is_static_copy_in_plugin(void)
 {
     Dl_info own;
 
-    return is_in_other_module((void *)getauxval(AT_PHDR)) && dladdr(&is_loaded, &own) &&
+    return ct_library_is_outside_program() && dladdr(&is_loaded, &own) &&
            !strstr(own.dli_fname, "libcactus_trace.so");
 }
 

@@ -16,6 +16,9 @@ enum ct_initiator {
 /* Whether any loaded module refers to cactus_trace_init. Never true with the static library. */
 bool ct_program_calls_init(void);
 
+/* True for the shared library, and for a static copy in a plugin. */
+bool ct_library_is_outside_program(void);
+
 /* For constructors. Each is true at most once, and only if there has been no init of any kind. */
 bool ct_auto_init_is_due(const struct cactus_trace_unit_ *attached);
 bool ct_auto_init_is_due_for_tracy(void);

@@ -99,6 +99,16 @@ static bool is_directory(const char *start, const char *end)
     return access(path, F_OK) == 0;
 }
 
+static bool is_mistaken_separator(char c)
+{
+    return strchr(" \t\n;", c);
+}
+
+static bool is_live_output(struct ct_strview name)
+{
+    return ct_strview_is(name, "tracy") || ct_strview_is(name, "lttng");
+}
+
 /*
  * Whether an output ends before a space or a semicolon, as in "a.json b.ctrace". A path may have
  * spaces too, so one inside the name of a directory that exists does not count.
@@ -109,9 +119,9 @@ static bool looks_like_list(struct ct_strview item)
         const struct ct_strview first = {item.text, at}, rest = {item.text + at, item.length - at};
         const char *slash = memchr(rest.text, '/', rest.length);
 
-        if (!strchr(" \t\n;", item.text[at]))
+        if (!is_mistaken_separator(item.text[at]))
             continue;
-        if (ct_strview_is(first, "tracy") || ct_strview_is(first, "lttng") ||
+        if (is_live_output(first) ||
             (format_of_name(first) && !(slash && is_directory(item.text, slash))))
             return true;
     }
@@ -125,9 +135,9 @@ static bool has_output_after_directory(struct ct_strview name)
         struct ct_strview rest = ct_strview_trim(name.text + at + 1, name.length - at - 1);
         const struct ct_strview next = rest, prefix = ct_strview_split(&rest, ':');
 
-        if (strchr(" \t\n;", name.text[at]) &&
-            (ct_strview_is(prefix, "tracy") || ct_strview_is(prefix, "lttng") ||
-             (rest.length && ct_format_named(prefix)) || format_of_name(next)))
+        if (is_mistaken_separator(name.text[at]) &&
+            (is_live_output(prefix) || (rest.length && ct_format_named(prefix)) ||
+             format_of_name(next)))
             return true;
     }
     return false;

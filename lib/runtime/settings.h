@@ -59,7 +59,7 @@ struct ct_settings {
     bool asks_for_trust;           /* TRUST_ENVIRONMENT */
     bool uses_environment;         /* see privileges.h */
     bool auto_init, auto_init_was_named;
-    bool is_automatic;                   /* it is not the program that calls init */
+    bool is_automatic;                   /* the program has not called init itself */
     struct ct_strview capture_directory; /* CT_CAPTURE_VARIABLE */
     uint64_t hash; /* of the text of all that are set, to tell whether two are the same */
     char *strings; /* set by ct_settings_copy(), for its caller to free */

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
 
 #include "base/symbol_users.h"
 #include "base/thread.h"
@@ -50,13 +49,10 @@ static bool is_likely_loop(void)
 
 static void start(bool if_it_sleeps)
 {
-    Dl_info own, program;
-
     if (ct_program_calls_init() || (if_it_sleeps && !is_likely_loop()))
         return;
     /* A static copy is only linked if the program calls it. */
-    if (dladdr(&init_for_program, &own) && dladdr((void *)getauxval(AT_PHDR), &program) &&
-        own.dli_fbase != program.dli_fbase)
+    if (ct_library_is_outside_program())
         init_for_program();
 }
 

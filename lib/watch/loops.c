@@ -1,5 +1,6 @@
 #include "watch/loops.h"
 
+#include "base/time.h"
 #include "watch/threads.h"
 #include "watch/wrapper.h"
 
@@ -23,7 +24,7 @@ uint64_t ct_monotonic_time_of(clockid_t clock, const struct timespec *time)
     if (!time || time->tv_sec < 0 || time->tv_sec > INT64_MAX / (int64_t)CT_SECOND - 1)
         return 0;
 
-    const uint64_t ns = (uint64_t)time->tv_sec * CT_SECOND + (uint64_t)time->tv_nsec;
+    const uint64_t ns = ct_nanoseconds(*time);
 
     if (clock == CLOCK_MONOTONIC)
         return ns;

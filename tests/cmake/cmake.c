@@ -3,8 +3,8 @@
 
 #include "install/fixture.h"
 
-#define STRING(number) #number
-#define VERSION_OF(major, minor, patch) STRING(major) "." STRING(minor) "." STRING(patch)
+#define VERSION_OF(major, minor, patch)                                                            \
+    CACTUS_TRACE_STRING_(major) "." CACTUS_TRACE_STRING_(minor) "." CACTUS_TRACE_STRING_(patch)
 #define VERSION                                                                                    \
     VERSION_OF(CACTUS_TRACE_VERSION_MAJOR, CACTUS_TRACE_VERSION_MINOR, CACTUS_TRACE_VERSION_PATCH)
 

@@ -9,6 +9,7 @@
 
 #include "programs/host.h"
 #include "programs/tick_counts.h"
+#include "support/libc_ppoll.h"
 #include "support/random.h"
 
 static struct tick_counts *counts;
@@ -103,7 +104,6 @@ static int should_stall, has_stalled;
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
 {
-    int (*real)(struct pollfd *, nfds_t, const struct timespec *, const sigset_t *);
     char name[16] = "";
 
     prctl(PR_GET_NAME, name);
@@ -111,8 +111,7 @@ int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, cons
         ADD(has_stalled, 1);
         pause();
     }
-    *(void **)&real = dlsym(RTLD_NEXT, sizeof(time_t) > sizeof(long) ? "__ppoll64" : "ppoll");
-    return real(fds, count, timeout, mask);
+    return ct_libc_ppoll(fds, count, timeout, mask);
 }
 
 static void *wait_in_span(void *ready)

@@ -1,5 +1,4 @@
 /* Stops the drain thread, so that rings fill up, by interposing the ppoll() that it sleeps in. */
-#include <dlfcn.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -7,13 +6,13 @@
 #include <unistd.h>
 
 #include "proof/cost_probe/cost_probe.h"
+#include "support/libc_ppoll.h"
 
 static bool should_freeze, is_frozen; /* atomic and relaxed: neither publishes other data */
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
 {
-    int (*real)(struct pollfd *, nfds_t, const struct timespec *, const sigset_t *);
     char name[16] = "";
 
     prctl(PR_GET_NAME, name);
@@ -21,8 +20,7 @@ int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, cons
         __atomic_store_n(&is_frozen, true, __ATOMIC_RELAXED);
         usleep(1000);
     }
-    *(void **)&real = dlsym(RTLD_NEXT, sizeof(time_t) > sizeof(long) ? "__ppoll64" : "ppoll");
-    return real(fds, count, timeout, mask);
+    return ct_libc_ppoll(fds, count, timeout, mask);
 }
 
 void freeze_drain(void)
