@@ -90,7 +90,7 @@ enum cactus_trace_kind_ {
 /* An argument with no site is the release of the scope just begun, in CLOCK_MONOTONIC ns. */
 #define CACTUS_TRACE_RELEASE_ CACTUS_TRACE_IS_ARG_
 
-/* One with text is a new name for the span just begun. */
+/* A text argument with no site renames the span just begun. The 6 is CACTUS_TRACE_TEXT_. */
 #define CACTUS_TRACE_RENAME_ (CACTUS_TRACE_IS_ARG_ + 6U)
 
 enum cactus_trace_type_ {

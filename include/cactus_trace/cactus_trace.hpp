@@ -26,7 +26,7 @@
 #define CACTUS_TRACE_SITE(name) CACTUS_TRACE_MARKER_(name)
 #define CACTUS_TRACE_SITE_IN(category, name) CACTUS_TRACE_MARKER_WITH_(name, category, true)
 
-/* That of a Span with no site. Each source file has its own, with its category. */
+/* The site of a Span that is given none. Static, so that it has its source file's category. */
 static const cactus_trace_site_ cactus_trace_span_site_ = {"span", CACTUS_TRACE_CATEGORY_, "", "",
                                                            0};
 

@@ -131,16 +131,17 @@ template <typename... Types> CACTUS_TRACE_INLINE_ unsigned cactus_trace_texts_()
     return texts;
 }
 
-/* Its `type` exists only if the condition holds. */
-template <bool condition> struct cactus_trace_if_ {
+/* std::enable_if, since this header includes none of the C++ library. */
+template <bool condition> struct cactus_trace_enable_if_ {
 };
 
-template <> struct cactus_trace_if_<true> {
+template <> struct cactus_trace_enable_if_<true> {
     using type = bool;
 };
 
 /* cactus_trace.hpp has the overload for classes, which must not be copied. */
-template <typename... Types, typename cactus_trace_if_<!(__is_class(Types) || ...)>::type = true>
+template <typename... Types,
+          typename cactus_trace_enable_if_<!(__is_class(Types) || ...)>::type = true>
 CACTUS_TRACE_INLINE_ void cactus_trace_send_log_(cactus_trace_marker_ marker, int level,
                                                  bool no_errno, const char *format, Types... values)
 {

@@ -13,7 +13,7 @@
 #define CACTUS_TRACE_BEGIN_(kind, name)                                                            \
     CACTUS_TRACE_AT_RUN_TIME_(cactus_trace_begin_(CACTUS_TRACE_NAMED_(name), kind, 0))
 
-/* The argument begins a scope, and yields its id. The macros between expand __COUNTER__. */
+/* The argument begins a scope, and yields its id. __COUNTER__ is expanded before ## joins it. */
 #define CACTUS_TRACE_TO_BLOCK_END_(...) CACTUS_TRACE_GUARD_WITH_(__COUNTER__, __VA_ARGS__)
 #define CACTUS_TRACE_GUARD_WITH_(n, ...) CACTUS_TRACE_DECLARE_GUARD_(n, __VA_ARGS__)
 #define CACTUS_TRACE_DECLARE_GUARD_(n, ...)                                                        \
@@ -110,7 +110,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_any_(cactus_trace_marker_ marker, unsigne
 }
 
 /* The plus turns an enum into its number. */
-template <typename Type, typename cactus_trace_if_<!__is_class(Type)>::type = true>
+template <typename Type, typename cactus_trace_enable_if_<!__is_class(Type)>::type = true>
 CACTUS_TRACE_INLINE_ uint64_t cactus_trace_budget_(Type ns)
 {
     if (cactus_trace_class_<decltype(+ns)>::real)
@@ -121,7 +121,7 @@ CACTUS_TRACE_INLINE_ uint64_t cactus_trace_budget_(Type ns)
 }
 
 /* For a class that converts to a number, such as std::atomic. */
-template <typename Type, typename cactus_trace_if_<__is_class(Type)>::type = true>
+template <typename Type, typename cactus_trace_enable_if_<__is_class(Type)>::type = true>
 CACTUS_TRACE_INLINE_ uint64_t cactus_trace_budget_(const Type &ns)
 {
     return cactus_trace_budget_(+const_cast<Type &>(ns));

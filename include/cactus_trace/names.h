@@ -19,7 +19,7 @@ struct cactus_trace_given_name_ {
 
     const char *text;
     size_t size; /* 0 for a C_STRING */
-    form is;
+    form kind;
 };
 
 constexpr cactus_trace_given_name_ cactus_trace_name_of_(const char *text)
@@ -49,12 +49,12 @@ class cactus_trace_signature_parser_
     char *const name;
     size_t size = 0;
 
-    static constexpr bool is_letter(char c)
+    static constexpr bool is_identifier_char(char c)
     {
         return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z');
     }
 
-    constexpr bool sees(const char *word) const
+    constexpr bool peek(const char *word) const
     {
         for (const char *next = at; *word; word++, next++)
             if (next == end || *next != *word)
@@ -62,9 +62,9 @@ class cactus_trace_signature_parser_
         return true;
     }
 
-    constexpr bool takes(const char *word)
+    constexpr bool consume(const char *word)
     {
-        if (!sees(word))
+        if (!peek(word))
             return false;
         while (*word++)
             at++;
@@ -77,67 +77,68 @@ class cactus_trace_signature_parser_
             name[size++] = *word++;
     }
 
-    /* Between parentheses, < and > may be operators. */
+    /* Skips past the matching bracket. Inside parentheses, < and > may be operators. */
     constexpr void skip_brackets()
     {
-        int round = 0, angle = 0;
+        int parentheses = 0, angles = 0;
 
         do {
-            round += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
-            angle += round ? 0 : (*at == '<') - (*at == '>');
-        } while (++at < end && (round > 0 || angle > 0));
+            parentheses += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
+            angles += parentheses ? 0 : (*at == '<') - (*at == '>');
+        } while (++at < end && (parentheses > 0 || angles > 0));
     }
 
     /* After a function's name. True if that function is only the scope of another. */
     constexpr bool skip_parameters()
     {
-        if (sees("("))
+        if (peek("("))
             skip_brackets();
-        while (takes(" const") || takes(" volatile") || takes(" mutable") || takes(" &") ||
-               takes("&"))
+        while (consume(" const") || consume(" volatile") || consume(" mutable") || consume(" &") ||
+               consume("&"))
             continue;
-        return sees("::");
+        return peek("::");
     }
 
     constexpr void copy_operator()
     {
         put("operator");
-        if (takes("()"))
+        if (consume("()"))
             put("()");
         for (; at < end && *at != '('; at++)
-            if (!sees(" [")) /* gcc has a space in "new []" */
+            if (!peek(" [")) /* gcc has a space in "new []" */
                 name[size++] = *at;
     }
 
     /* Reads one part of the signature. False once the name is complete. */
     constexpr bool read_part()
     {
-        if (takes("{anonymous}::") || takes("(anonymous namespace)::") ||
-            takes("<unnamed struct>::") || takes("<unnamed class>::"))
+        if (consume("{anonymous}::") || consume("(anonymous namespace)::") ||
+            consume("<unnamed struct>::") || consume("<unnamed class>::"))
             return true;
-        if (takes("<lambda") || takes("(anonymous class)::operator()")) {
+        if (consume("<lambda") || consume("(anonymous class)::operator()")) {
             put("lambda");
-            return skip_parameters() || (takes(">") && sees("::"));
+            return skip_parameters() || (consume(">") && peek("::"));
         }
-        if (takes("(anonymous class)::") || takes("(anonymous struct)::"))
+        if (consume("(anonymous class)::") || consume("(anonymous struct)::"))
             return true;
-        if (sees("operator") && !is_letter(at[sizeof "operator" - 1]) && takes("operator")) {
+        if (peek("operator") && !is_identifier_char(at[sizeof "operator" - 1]) &&
+            consume("operator")) {
             copy_operator();
             return skip_parameters();
         }
-        if (takes("decltype (") || takes("decltype(")) {
+        if (consume("decltype (") || consume("decltype(")) {
             at--;
             skip_brackets();
-        } else if (takes("(*") || takes("(&") || takes(" ") || takes("*") || takes("&")) {
+        } else if (consume("(*") || consume("(&") || consume(" ") || consume("*") || consume("&")) {
             size = 0; /* all so far was the type of the result */
-        } else if (sees("(")) {
+        } else if (peek("(")) {
             return skip_parameters();
-        } else if (sees("<")) {
+        } else if (peek("<")) {
             skip_brackets();
         } else {
             do
                 name[size++] = *at++;
-            while (at < end && is_letter(at[-1]) && is_letter(*at));
+            while (at < end && is_identifier_char(at[-1]) && is_identifier_char(*at));
         }
         return true;
     }
@@ -163,7 +164,7 @@ template <size_t capacity> struct cactus_trace_name_copy_ {
 
     constexpr explicit cactus_trace_name_copy_(cactus_trace_given_name_ given)
     {
-        if (given.is == cactus_trace_given_name_::SIGNATURE)
+        if (given.kind == cactus_trace_given_name_::SIGNATURE)
             size = cactus_trace_signature_parser_(given, text).parse();
         else
             for (; size < given.size; size++)
@@ -171,16 +172,16 @@ template <size_t capacity> struct cactus_trace_name_copy_ {
     }
 };
 
-/* The name is made twice, so that the program keeps no room for the rest of a long signature. */
+/* `oversized` is as long as the signature. Only `name`, which fits exactly, is in the program. */
 template <typename Marker> struct __attribute__((visibility("hidden"))) cactus_trace_made_name_ {
-    static inline constexpr cactus_trace_name_copy_<Marker::name().size> draft{Marker::name()};
-    static inline constexpr cactus_trace_name_copy_<draft.size> name{
-        {draft.text, draft.size, cactus_trace_given_name_::VIEW}};
+    static inline constexpr cactus_trace_name_copy_<Marker::name().size> oversized{Marker::name()};
+    static inline constexpr cactus_trace_name_copy_<oversized.size> name{
+        {oversized.text, oversized.size, cactus_trace_given_name_::VIEW}};
 };
 
 template <typename Marker> constexpr const char *cactus_trace_marker_name_() noexcept
 {
-    if constexpr (Marker::name().is == cactus_trace_given_name_::C_STRING)
+    if constexpr (Marker::name().kind == cactus_trace_given_name_::C_STRING)
         return Marker::name().text;
     else
         return cactus_trace_made_name_<Marker>::name.text;

@@ -114,7 +114,7 @@ template <typename Marker> struct cactus_trace_includer_ {
 /*
  * The linker keeps any one source file's copy of an inline function. So a marker in a header cannot
  * use its file's unit. It has its own, whose category all the files that include it decide at load.
- * So has a marker that names its category.
+ * A marker that names its category has its own unit too.
  */
 template <typename Marker, bool has_own_unit>
 CACTUS_TRACE_INLINE_ cactus_trace_marker_ cactus_trace_marker_of_()
@@ -134,15 +134,15 @@ __attribute__((always_inline)) constexpr bool cactus_trace_is_compile_time_()
 }
 
 /*
- * The type's name has no __COUNTER__, so that it is the same type in every source file. It can read
- * only those constants of the function that are scalars.
+ * The type's name has no __COUNTER__, so that it is the same type in every source file. A local
+ * class can read only scalar constants of its function, so the given name is split into three.
  */
 #define CACTUS_TRACE_MARKER_WITH_(given, category, has_own_unit)                                   \
     __extension__({                                                                                \
         constexpr cactus_trace_given_name_ cactus_trace_given_ = cactus_trace_name_of_(given);     \
         constexpr const char *cactus_trace_text_ = cactus_trace_given_.text;                       \
         constexpr size_t cactus_trace_size_ = cactus_trace_given_.size;                            \
-        constexpr cactus_trace_given_name_::form cactus_trace_form_ = cactus_trace_given_.is;      \
+        constexpr cactus_trace_given_name_::form cactus_trace_form_ = cactus_trace_given_.kind;    \
         /* NOLINTNEXTLINE(bugprone-lambda-function-name) */                                        \
         constexpr const char *cactus_trace_function_ = __func__;                                   \
         constexpr const char *cactus_trace_category_ = category;                                   \

@@ -9,7 +9,7 @@
 
 #include "cactus_trace.h"
 
-/* The next two only give the compiler's check of a format their type. */
+/* For CACTUS_TRACE_CHECK_FORMAT_, which never runs: a C++ string is checked as a const char *. */
 inline const char *cactus_trace_printf_value_(std::string_view text)
 {
     return text.data();

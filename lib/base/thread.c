@@ -20,7 +20,7 @@ static bool reported_lost_descriptors;
 static void *thread_main(void *argument)
 {
     self = argument;
-    pthread_mutex_lock(&self->lock); /* waits for create() */
+    pthread_mutex_lock(&self->lock); /* waits until create() has set the affinity */
     pthread_mutex_unlock(&self->lock);
     pthread_setname_np(pthread_self(), self->name);
     if (getpriority(PRIO_PROCESS, 0) < 0)

@@ -11,7 +11,7 @@
 
 struct ct_thread {
     pthread_t handle;
-    pthread_mutex_t lock; /* held until the thread has its cores; guards `has_finished` */
+    pthread_mutex_t lock; /* held while the affinity is set; guards `has_finished` */
     pthread_cond_t finished;
     bool has_finished; /* `run` has returned */
     int cancel_fd;     /* a wake_fd: makes ct_wait() read `cancel_at` again */

@@ -1,6 +1,7 @@
 /*
  * A trace that is a directory, as CTF's is: a metadata file and some stream files. These functions
- * know those by name, and touch no other file. All but the first are async-signal-safe.
+ * know those by name, and touch no other file. All but ct_trace_directory_resolve() are
+ * async-signal-safe.
  */
 #pragma once
 

@@ -26,8 +26,9 @@ bool ct_unit_exists_in(uintptr_t start, size_t size);
 bool ct_unit_detach(struct cactus_trace_unit_ *unit);
 
 /*
- * For a library thread: the end of a sentence on why the header's routines cannot record with the
- * CPU's counter, or NULL if they can.
+ * The end of a sentence on why the header's routines cannot record with the CPU's counter, or NULL
+ * if they can. Call it on a library thread: it compares that thread's TLS offset with that of the
+ * thread which loaded the library.
  */
 const char *ct_gates_why_no_counter(void);
 

@@ -23,7 +23,8 @@
 #endif
 
 /*
- * Follows a pointer. With 32 bits it leaves zeros, so that a black box has one layout everywhere.
+ * For a field after a pointer. It pads a 32-bit pointer with zeros to 8 bytes, so that a black box
+ * has the same layout on every target.
  */
 #define CT_WORD_ALIGNED _Alignas(uint64_t)
 

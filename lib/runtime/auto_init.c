@@ -12,7 +12,7 @@ static bool has_had_init; /* atomic and relaxed: it guards no other data */
 /* Only constructors and destructors use these, which the loader runs one at a time. */
 static bool is_loaded, has_tracy_markup;
 static bool has_markers; /* a module with markers has attached a unit */
-static bool lacks_init;  /* and none of those that were loaded by then calls init */
+static bool lacks_init;  /* `has_markers`, and no module that was loaded by then calls init */
 
 bool ct_program_calls_init(void)
 {

@@ -138,7 +138,7 @@ void ct_memory_sizes_choose(struct ct_settings *settings)
         *settings = with_defaults(wanted, halvings);
     while (!fits_in(settings, lockable.bytes / 4 * 3) && halvings++ < HALVINGS_MAX);
 
-    /* A C++ program leaves little more than this. */
+    /* One more halving rather than fail: libstdc++ uses up much of an 8 MiB RLIMIT_MEMLOCK. */
     if (!fits_in(settings, lockable.bytes))
         *settings = with_defaults(wanted, HALVINGS_MAX + 1);
 

@@ -27,7 +27,7 @@ static bool has_only_harmless_capabilities(void)
            !(((uint64_t)sets[1].permitted << 32 | sets[0].permitted) & ~HARMLESS_CAPABILITIES);
 }
 
-/* As at exec, since a program can get an id back that it has set aside. */
+/* By the ids at exec, since a program that has called seteuid() can get the old one back. */
 static bool is_set_id(void)
 {
     return getauxval(AT_UID) != getauxval(AT_EUID) || getauxval(AT_GID) != getauxval(AT_EGID);
@@ -39,7 +39,7 @@ bool ct_environment_is_usable(bool is_trusted)
            (is_trusted && !is_set_id() && has_only_harmless_capabilities());
 }
 
-/* As many as fit, with ", " between them. */
+/* The names of the CACTUS_TRACE_ variables that are set, as many as fit, separated by ", ". */
 static size_t list_variables(char *out, size_t size)
 {
     size_t length = 0;

@@ -9,5 +9,5 @@
 /* `is_trusted`: the program or the administrator has asked for that. */
 bool ct_environment_is_usable(bool is_trusted);
 
-/* For an environment that is not: names the variables that are ignored, once in a process. */
+/* If the environment is not usable: names the variables that are ignored, once in a process. */
 void ct_environment_report_ignored(bool is_trusted);

@@ -21,7 +21,7 @@
 
 /*
  * 32-bit glibc has a second function wherever a time is passed, for programs that are built with
- * _TIME_BITS=64. That takes a struct timespec, and the first these two structs, as on 64 bits.
+ * _TIME_BITS=64. That one takes our struct timespec. The plain one takes the two structs below.
  */
 #if !defined(__LP64__) && defined(__USE_TIME_BITS64)
 #define CT_HAS_TIME64_FUNCTIONS

@@ -32,7 +32,7 @@ CACTUS_TRACE_INLINE_ struct cactus_trace_marker_ cactus_trace_tracy_unnamed_(voi
     __extension__({                                                                                \
         constexpr const char *cactus_trace_literal_ = __builtin_constant_p(text) ? (text) : "";    \
         function(CACTUS_TRACE_MARKER_(cactus_trace_literal_),                                      \
-                 cactus_trace_tracy_unless_(cactus_trace_literal_, text), __VA_ARGS__);            \
+                 cactus_trace_tracy_run_time_name_(cactus_trace_literal_, text), __VA_ARGS__);     \
     })
 #else
 #define CACTUS_TRACE_TRACY_NAMED_(function, text, ...)                                             \
@@ -40,16 +40,19 @@ CACTUS_TRACE_INLINE_ struct cactus_trace_marker_ cactus_trace_tracy_unnamed_(voi
         const struct cactus_trace_marker_ cactus_trace_named_ =                                    \
             CACTUS_TRACE_MARKER_(__builtin_constant_p(text) ? (text) : "");                        \
         function(cactus_trace_named_,                                                              \
-                 cactus_trace_tracy_unless_(cactus_trace_named_.site->name, text), __VA_ARGS__);   \
+                 cactus_trace_tracy_run_time_name_(cactus_trace_named_.site->name, text),          \
+                 __VA_ARGS__);                                                                     \
     })
 #endif
 
-CACTUS_TRACE_INLINE_ const char *cactus_trace_tracy_unless_(const char *literal, const char *text)
+/* NULL if the site has the name already, as `literal`. */
+CACTUS_TRACE_INLINE_ const char *cactus_trace_tracy_run_time_name_(const char *literal,
+                                                                   const char *text)
 {
     return literal && *literal ? CACTUS_TRACE_NULL_ : text;
 }
 
-/* A NULL `name` leaves the record that of its site. */
+/* With a NULL `name`, the record has its site's name. */
 CACTUS_TRACE_INLINE_ void cactus_trace_tracy_record_(struct cactus_trace_marker_ marker,
                                                      const char *name, unsigned kind,
                                                      uint64_t value)
@@ -60,6 +63,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_tracy_record_(struct cactus_trace_marker_
         cactus_trace_record_(marker, kind, value);
 }
 
+/* The 0U is there because C++20 deprecates adding the constants of two enums. */
 CACTUS_TRACE_INLINE_ void cactus_trace_tracy_plot_(struct cactus_trace_marker_ marker,
                                                    const char *name, double value)
 {
@@ -109,7 +113,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_tracy_enter_fiber_(const char *name)
 /* The format of the marker for cactus_trace_tracy_message_(). */
 #define CACTUS_TRACE_TRACY_FORMAT_ "%.*s"
 
-/* `severity` counts from Tracy's Trace, which is 0, to its Fatal. */
+/* `severity` is Tracy's: 0 Trace, 1 Debug, 2 Info, 3 Warning, 4 Error or 5 Fatal. */
 CACTUS_TRACE_INLINE_ void cactus_trace_tracy_message_(struct cactus_trace_marker_ marker,
                                                       int severity, const char *text, size_t size)
 {
@@ -158,8 +162,8 @@ cactus_trace_tracy_format_(struct cactus_trace_tracy_text_ *out, const char *for
     })
 
 /*
- * In the next three, `id` is that of the innermost span. It is 0 for one that was not recorded, and
- * what is meant for that must not go to the span around it.
+ * In the next three, `id` is that of the innermost span. It is 0 if that was not recorded. They
+ * then record nothing, since the argument would go to the enclosing span.
  */
 CACTUS_TRACE_INLINE_ void cactus_trace_tracy_zone_text_(uint32_t id, const char *text, size_t size)
 {

@@ -23,7 +23,7 @@ typedef struct ___tracy_c_zone_context {
 /* NULL if memory was short, and nothing is then recorded for the lock. */
 typedef struct cactus_trace_tracy_lock_ *TracyCLockCtx, *TracyCSharedLockCtx;
 
-/* `kind` is that of a begin by hand, and `value` its text's address if it has one. */
+/* `kind` is CACTUS_TRACE_IS_BEGIN_, or its dynamic form with the text's address as `value`. */
 CACTUS_TRACE_INLINE_ TracyCZoneCtx cactus_trace_tracy_begin_zone_(
     struct cactus_trace_marker_ marker, bool active, unsigned kind, uint64_t value)
 {

@@ -11,9 +11,9 @@
 
 struct cactus_trace_tracy_lock_ {
     /*
-     * For a recursive lock: the thread that took it last, above how often that one holds it.
-     * Atomic, since C code reports an unlock after it. Relaxed: a thread acts only on what it
-     * stored itself.
+     * The high bits identify the thread that locked it last, and the low ones are its recursion
+     * depth. Atomic, since TracyCLockAfterUnlock runs when the lock is no longer held. Relaxed: a
+     * thread acts only on what it stored itself.
      */
     uint64_t holder;
     char wait[56], hold[56];
@@ -37,20 +37,21 @@ static inline void cactus_trace_tracy_name_lock_(struct cactus_trace_tracy_lock_
     __builtin_memcpy(lock->hold + prefix, lock->wait + prefix, length + 1);
 }
 
-CACTUS_TRACE_INLINE_ uint64_t cactus_trace_tracy_this_thread_(void)
+/* This thread's high bits of `holder`. */
+CACTUS_TRACE_INLINE_ uint64_t cactus_trace_tracy_holder_bits_(void)
 {
     const uint64_t address = CACTUS_TRACE_CAST_(uintptr_t, &cactus_trace_thread_);
 
     return address << CACTUS_TRACE_TRACY_DEPTH_BITS_;
 }
 
-/* Each thread has its own, since several may hold a shared lock. */
+/* The async range's id: a hash of the thread and the lock, since threads may share a lock. */
 CACTUS_TRACE_INLINE_ uint64_t
 cactus_trace_tracy_hold_id_(const struct cactus_trace_tracy_lock_ *lock)
 {
-    const uint64_t mixer = 0x9E3779B97F4A7C15; /* so that two addresses cannot cancel each other */
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
 
-    return CACTUS_TRACE_CAST_(uintptr_t, &cactus_trace_thread_) * mixer +
+    return CACTUS_TRACE_CAST_(uintptr_t, &cactus_trace_thread_) * golden_ratio +
            CACTUS_TRACE_CAST_(uintptr_t, lock);
 }
 
@@ -73,10 +74,10 @@ CACTUS_TRACE_INLINE_ void cactus_trace_tracy_end_hold_(const struct cactus_trace
     cactus_trace_tracy_end_range_(cactus_trace_tracy_hold_id_(lock));
 }
 
-/* How often this thread holds the lock alone, by a value of `holder`. */
+/* This thread's recursion depth, or 0 if `holder` is another thread's. */
 CACTUS_TRACE_INLINE_ uint64_t cactus_trace_tracy_depth_(uint64_t holder)
 {
-    const uint64_t depth = holder ^ cactus_trace_tracy_this_thread_();
+    const uint64_t depth = holder ^ cactus_trace_tracy_holder_bits_();
 
     return depth >> CACTUS_TRACE_TRACY_DEPTH_BITS_ ? 0 : depth;
 }
@@ -89,7 +90,7 @@ CACTUS_TRACE_INLINE_ void cactus_trace_tracy_acquired_(struct cactus_trace_tracy
     const uint64_t depth =
         cactus_trace_tracy_depth_(__atomic_load_n(&lock->holder, __ATOMIC_RELAXED));
 
-    __atomic_store_n(&lock->holder, cactus_trace_tracy_this_thread_() + depth + 1,
+    __atomic_store_n(&lock->holder, cactus_trace_tracy_holder_bits_() + depth + 1,
                      __ATOMIC_RELAXED);
     if (depth == 0)
         cactus_trace_tracy_begin_hold_(lock);

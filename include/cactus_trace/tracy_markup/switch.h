@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The program's own code under TRACY_ENABLE has to go as well. */
+/* This also leaves out the program's own #ifdef TRACY_ENABLE code, which would not compile. */
 #ifdef CACTUS_TRACE_DISABLE
 #undef TRACY_ENABLE
 #endif

@@ -108,7 +108,7 @@ static int ctf_write(struct ct_sink *sink, const struct ct_event *events, size_t
 
 /*
  * Until it is complete, a trace ends with a gap from where its events may be missing. So the trace
- * of a killed process says so, and one on a full disk needs no room to.
+ * of a killed process says so, and one on a full disk needs no more space to say it.
  */
 static int end_with_gap(struct ctf *ctf, enum ct_gap_cause cause, struct ct_error *error)
 {

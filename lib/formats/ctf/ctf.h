@@ -7,5 +7,5 @@
 #include "base/file.h"
 #include "stream/sink.h"
 
-/* `directory` stays the caller's, and `is_directory`. Returns NULL if memory is short. */
+/* The caller owns `directory`, whose `is_directory` must be set. NULL if memory is short. */
 struct ct_sink *ct_ctf_sink(struct ct_file *directory);

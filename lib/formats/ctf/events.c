@@ -36,8 +36,7 @@ enum id {
     ID_COUNT
 };
 
-/* Readers drop a field's leading underscore, which keeps names such as `integer` from being
- * keywords. */
+/* A leading underscore keeps a field such as `integer` from being a keyword. Readers drop it. */
 #define LANE "int32_t _lane; "
 #define NAME "string _name; "
 #define ID "hex64_t _id; "
@@ -178,7 +177,7 @@ CT_INLINE uint8_t *end_record(uint8_t *record, uint8_t *end)
     return end;
 }
 
-/* The same, and `name`. */
+/* begin_record(), and then the field `name`. */
 CT_INLINE uint8_t *begin_named_record(uint8_t *record, enum id id, const struct ct_ctf_event *item)
 {
     const struct ct_event *named = item->begin;
@@ -221,14 +220,17 @@ static uint8_t *store_span(uint8_t *record, const struct ct_ctf_event *item)
 static uint8_t *store_number(uint8_t *out, const struct ct_event *event)
 {
     const uint8_t type = event->flags & (CT_REAL | CT_UNSIGNED | CT_TEXT);
+    const bool is_signed = type == 0;
     struct ct_event nearest = {0};
 
     if (type == CT_REAL)
         nearest.value.real = event->value.real;
+    else if (is_signed)
+        nearest.value.real = (double)event->value.integer;
     else if (type != CT_TEXT)
-        nearest.value.real = type ? (double)event->value.id : (double)event->value.integer;
+        nearest.value.real = (double)event->value.id;
     *out++ = type;
-    out = ct_store_fixed(out, type ? 0 : event->value.id, 8);
+    out = ct_store_fixed(out, is_signed ? event->value.id : 0, 8);
     out = ct_store_fixed(out, type == CT_UNSIGNED ? event->value.id : 0, 8);
     return ct_store_fixed(out, nearest.value.id, 8);
 }
